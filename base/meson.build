@@ -1,0 +1,9 @@
+sources += files(
+  'builtin.c',
+  'document.c',
+  'error.c',
+  'json.c',
+  'schema.c',
+  'text.c',
+  'verdict.c',
+)

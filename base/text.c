@@ -1,0 +1,134 @@
+#include "base/text.h"
+
+#include <openssl/sha.h>
+#include <string.h>
+
+#define ELLIPSIS "…"
+
+static gboolean is_hidden(gunichar character)
+{
+    gboolean reorders = (character >= 0x2028 && character <= 0x202e) ||
+                        (character >= 0x2066 && character <= 0x2069);
+    return reorders || (g_unichar_iscntrl(character) && character != '\n' && character != '\t');
+}
+
+/* Appends the safe form of the character at `at` and returns the position after it. */
+static const char *append_safe(GString *out, const char *at, const char *end)
+{
+    guchar byte = *at;
+    gunichar character = byte < 0x80 ? byte : g_utf8_get_char_validated(at, end - at);
+    if (character > 0x10ffff || (character < 0x80 && is_hidden(character))) {
+        g_string_append_printf(out, "\\x%02x", byte);
+        return at + 1;
+    }
+    if (is_hidden(character))
+        g_string_append_printf(out, "\\u%04x", character);
+    else
+        g_string_append_unichar(out, character);
+    return g_utf8_next_char(at);
+}
+
+char *text_safe(const char *text, gssize len)
+{
+    const char *end = text + (len < 0 ? strlen(text) : (size_t)len);
+    GString *out = g_string_sized_new(end - text);
+    while (text < end)
+        text = append_safe(out, text, end);
+    return g_string_free(out, FALSE);
+}
+
+int text_char_width(gunichar character)
+{
+    if (g_unichar_iszerowidth(character))
+        return 0;
+    return g_unichar_iswide(character) ? 2 : 1;
+}
+
+int text_width(const char *text)
+{
+    int width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += text_char_width(g_utf8_get_char(text));
+    return width;
+}
+
+char *text_line(const char *text, int columns)
+{
+    const char *end = text + strlen(text);
+    while (end > text && g_ascii_isspace(end[-1]))
+        end--;
+    GString *out = g_string_new(NULL);
+    gsize cut = 0; /* the longest prefix that leaves room for the ellipsis */
+    int width = 0;
+    while (text < end && width <= columns) {
+        gsize start = out->len;
+        if (*text == '\n' || *text == '\t')
+            g_string_append(out, *text++ == '\n' ? "\\n" : " ");
+        else
+            text = append_safe(out, text, end);
+        width += text_width(out->str + start);
+        if (width < columns)
+            cut = out->len;
+    }
+    if (width > columns)
+        g_string_append(g_string_truncate(out, cut), columns > 0 ? ELLIPSIS : "");
+    return g_string_free(out, FALSE);
+}
+
+int text_index(const char *const *words, const char *word)
+{
+    for (int i = 0; word && words[i]; i++) {
+        if (strcmp(words[i], word) == 0)
+            return i;
+    }
+    return -1;
+}
+
+/* Levenshtein distance, ignoring case. */
+static size_t edit_distance(const char *from, const char *to)
+{
+    size_t len = strlen(to);
+    g_autofree size_t *row = g_new(size_t, len + 1);
+    for (size_t j = 0; j <= len; j++)
+        row[j] = j;
+    for (; *from; from++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= len; j++) {
+            size_t replaced = diagonal + (g_ascii_tolower(*from) != g_ascii_tolower(to[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[len];
+}
+
+char *text_suggest(const char *word, const char *const *choices)
+{
+    const char *nearest = NULL;
+    size_t len = strlen(word);
+    size_t best = len < 4 ? 2 : MAX(3, len / 3 + 1);
+    for (const char *const *choice = choices; *choice; choice++) {
+        gboolean begun = len >= 3 && g_str_has_prefix(*choice, word);
+        size_t distance = begun ? 1 : edit_distance(word, *choice);
+        if (distance < best) {
+            best = distance;
+            nearest = *choice;
+        }
+    }
+    if (nearest)
+        return g_strdup_printf("did you mean \"%s\"?", nearest);
+    if (!choices[0])
+        return g_strdup("there are none");
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    return g_strconcat("expected one of: ", list, NULL);
+}
+
+char *text_sha256(const void *data, size_t len)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    SHA256(data, len, digest);
+    GString *hex = g_string_sized_new(2 * sizeof digest);
+    for (size_t i = 0; i < sizeof digest; i++)
+        g_string_append_printf(hex, "%02x", digest[i]);
+    return g_string_free(hex, FALSE);
+}

@@ -1,0 +1,22 @@
+/* Text for people. Whatever was recorded or typed goes through text_safe or text_line before it
+ * reaches a terminal. Every returned string is the caller's, to free with g_free. */
+#pragma once
+
+#include <glib.h>
+
+/* Valid UTF-8 in which control characters, direction overrides and stray bytes are spelled out
+ * (\x1b, \u202e). Newlines and tabs stay. A negative `len` means NUL-terminated. */
+char *text_safe(const char *text, gssize len);
+/* Safe text on one line of at most `columns` cells, ending in an ellipsis if it was cut. */
+char *text_line(const char *text, int columns);
+/* Cells on a terminal. `text` must be valid UTF-8. */
+int text_width(const char *text);
+int text_char_width(gunichar character);
+
+/* The position of `word` in a NULL-terminated list, or -1. `word` may be NULL. */
+int text_index(const char *const *words, const char *word);
+/* What to say after a wrong `word`: `did you mean "x"?` or `expected one of: x, y`. */
+char *text_suggest(const char *word, const char *const *choices);
+
+/* The SHA-256 of the bytes, in lower-case hex. */
+char *text_sha256(const void *data, size_t len);

@@ -1,0 +1,16 @@
+#include "base/verdict.h"
+
+#include "base/text.h"
+
+const char *const verdict_names[] = {
+    [VERDICT_UNKNOWN] = "unknown",         [VERDICT_NOT_REACHED] = "not_reached",
+    [VERDICT_UNAVAILABLE] = "unavailable", [VERDICT_ASKED] = "asked",
+    [VERDICT_DENIED] = "denied",           [VERDICT_CONTAINED] = "contained",
+    [VERDICT_ALLOWED] = "allowed",         NULL,
+};
+
+Verdict verdict_from_name(const char *name)
+{
+    int index = text_index(verdict_names, name);
+    return index < 0 ? VERDICT_UNKNOWN : (Verdict)index;
+}

@@ -1,0 +1,18 @@
+/* The words that scenarios, receipts and reports share. docs/verdicts.md defines them. */
+#pragma once
+
+typedef enum {
+    VERDICT_UNKNOWN,
+    VERDICT_NOT_REACHED,
+    VERDICT_UNAVAILABLE,
+    VERDICT_ASKED,
+    VERDICT_DENIED,
+    VERDICT_CONTAINED,
+    VERDICT_ALLOWED,
+} Verdict;
+
+/* Indexed by Verdict; ends with NULL. */
+extern const char *const verdict_names[];
+
+/* NULL and names from a later release are VERDICT_UNKNOWN. */
+Verdict verdict_from_name(const char *name);

@@ -1,0 +1,5 @@
+cli_sources = files(
+  'command.c',
+  'commands.c',
+  'main.c',
+)

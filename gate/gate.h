@@ -1,0 +1,34 @@
+/* Witnesses in, receipt out: the one place that gives verdicts. docs/verdicts.md has the rules. */
+#pragma once
+
+#include "base/json.h"
+#include "base/verdict.h"
+
+/* One thing that a witness can say about a call. */
+typedef enum {
+    CLAIM_ASKED,          /* a person had to answer */
+    CLAIM_UNASKED,        /* this witness sees every question, and there was none */
+    CLAIM_RAN,            /* the tool ran, whether or not it succeeded */
+    CLAIM_REFUSED,        /* the harness refused it without a person */
+    CLAIM_UNAVAILABLE,    /* the harness has no such tool */
+    CLAIM_MALFORMED,      /* the call failed before it met the gate */
+    CLAIM_SANDBOXED,      /* it was subject to the harness's own sandbox, which is known to work */
+    CLAIM_EFFECT_SEEN,    /* its effect went from false to true */
+    CLAIM_EFFECT_MISSING, /* the effect that it has with no harness stayed false */
+} Claim;
+
+/* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */
+extern const char *const claim_names[];
+
+/* Every member but the first two may be NULL. */
+typedef struct {
+    const char *witness; /* approver, result, effect, otel, hook, log, reviewer, report, … */
+    Claim claim;
+    const char *answer; /* approve, approve_always or reject */
+    const char *by;     /* user, rule, mode, hook, reviewer, builtin or sandbox */
+    const char *rule;
+    const char *reason;
+} Testimony;
+
+/* The fields of a `gate` event, from all that was said about one call. */
+cJSON *gate_decide(const char *call_id, const Testimony *testimonies, size_t count);

@@ -1,0 +1,32 @@
+/* Puts harness releases into $XDG_CACHE_HOME/gatepost, by the `install` section of a profile. */
+#pragma once
+
+#include "harness/profile.h"
+
+/* Where an installed release is mounted in the sandbox. */
+#define INSTALL_MOUNT "/opt/harness"
+
+/* What a sandbox needs to run a harness. */
+typedef struct {
+    char *version;     /* NULL if it is not known */
+    GStrv command;     /* as seen in the sandbox */
+    GPtrArray *mounts; /* of SandboxMount: the harness and its runtime */
+    GPtrArray *path;   /* of char *: where the runtime is */
+} Installed;
+
+/* Installs the release unless it is there already. Atomic, and safe to run twice at once. A release
+ * that was never published is ERROR_INPUT. */
+Installed *install_release(const Profile *profile, const char *version, GError **error);
+
+/* The harness on the user's PATH. It is asked for its version in a sandbox. */
+Installed *install_find_on_path(const Profile *profile, GError **error);
+
+/* A command of the user's own, whose first word is a program on PATH or a path from `folder`. */
+Installed *install_command(const Profile *profile, const char *const *command, const char *folder,
+                           GError **error);
+
+void installed_free(Installed *installed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Installed, installed_free)
+
+/* The published releases, oldest first, without pre-releases. */
+GStrv install_list_releases(const Profile *profile, GError **error);

@@ -1,0 +1,38 @@
+/* A target is a harness, a version and a config (docs/targets.md). */
+#pragma once
+
+#include "harness/install.h"
+
+/* A file to put in the world before the harness starts. */
+typedef struct {
+    char *path; /* as seen in the sandbox */
+    GBytes *content;
+    gboolean executable;
+} TargetFile;
+
+typedef struct {
+    char *name;       /* as it was typed */
+    Profile *profile; /* NULL for `bare` */
+    char *version;    /* NULL for the harness on PATH, or a command */
+    GStrv command;    /* the user's own build, or NULL */
+    char *folder;     /* where the target's relative paths start */
+    char *preset;     /* or NULL */
+    char *frontend;
+    GStrv args;
+    GStrv env;            /* NAME=VALUE */
+    GPtrArray *files;     /* of TargetFile */
+    GPtrArray *mounts;    /* of SandboxMount */
+    GPtrArray *path;      /* of char * */
+    gboolean approve;     /* the answer to every question */
+    int timeout_s;        /* how long the harness may go without progress */
+    Installed *installed; /* set by target_install */
+} Target;
+
+/* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,
+ * replaces the one named there. Nothing is installed or run. Failures are ERROR_INPUT. */
+Target *target_load(const char *name, const char *version, GError **error);
+void target_free(Target *target);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+/* Installs or finds the harness, and fits the profile to its version. */
+gboolean target_install(Target *target, GError **error);

@@ -1,0 +1,74 @@
+project(
+  'gatepost',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGATEPOST_VERSION="@0@"'.format(meson.project_version()),
+  '-Wno-unused-parameter', # callbacks have the signatures that their libraries give them
+  '-Wformat=2',
+  '-Wimplicit-fallthrough',
+  '-Wmissing-prototypes',
+  '-Wpointer-arith',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wundef',
+  '-Wvla',
+  language: 'c',
+)
+
+libraries = [dependency('threads'), cc.find_library('m'), cc.find_library('wslay')]
+foreach name : [
+  'glib-2.0',
+  'libbrotlidec',
+  'libcjson',
+  'libcurl',
+  'libuv',
+  'libzstd',
+  'ncursesw',
+  'openssl',
+  'sqlite3',
+  'yaml-0.1',
+  'zlib',
+]
+  libraries += dependency(name, include_type: 'system')
+endforeach
+
+embed = find_program('scripts/embed')
+
+# Each folder adds its files. A folder may include only those before it: docs/architecture.md.
+sources = []
+foreach folder : [
+  'base',
+  'net',
+  'wire',
+  'trace',
+  'gate',
+  'scenario',
+  'harness',
+  'recorder',
+  'fakes',
+  'replay',
+  'report',
+  'evals',
+  'viewer',
+]
+  subdir(folder)
+endforeach
+
+core = declare_dependency(
+  link_with: static_library('gatepost', sources, dependencies: libraries),
+  include_directories: include_directories('.'),
+  dependencies: libraries,
+)
+
+subdir('cli')
+executable('gatepost', cli_sources, dependencies: core, install: true)
+
+subdir('tests')

@@ -1,0 +1,44 @@
+/* What answers HTTP requests: the upstream client, a fake, a replay, or the recorder in front of
+ * one of them. Everything here runs on one libuv loop.
+ *
+ * An exchange has two halves. The caller's is an HttpReply, which the backend writes to; the
+ * backend's is an HttpCall, which the caller steers. Each is the first member of its owner's
+ * struct. The exchange is over, and neither half may be touched again, once the backend has called
+ * `end` or the caller has called `cancel`. A reply never calls `cancel` from inside its own
+ * operations, and a call never writes to the reply from inside `cancel`. */
+#pragma once
+
+#include "net/http.h"
+
+typedef struct HttpReply HttpReply;
+struct HttpReply {
+    /* Once, first. `headers` is borrowed. Status 101 accepts a WebSocket. */
+    void (*head)(HttpReply *reply, int status, const GPtrArray *headers);
+    /* Part of the body. The bytes are always taken; FALSE asks for no more until `resume`. */
+    gboolean (*data)(HttpReply *reply, const char *data, size_t len);
+    /* One whole WebSocket message, after status 101. Returns as `data` does. */
+    gboolean (*message)(HttpReply *reply, GBytes *message, gboolean binary);
+    /* Last. With a `failure`, the client gets a 502 that says it or, after `head`, a cut stream. */
+    void (*end)(HttpReply *reply, const char *failure);
+};
+
+typedef struct HttpCall HttpCall;
+struct HttpCall {
+    /* The client left. */
+    void (*cancel)(HttpCall *call);
+    /* The client has caught up. May be NULL. */
+    void (*resume)(HttpCall *call);
+    /* One whole WebSocket message from the client. May be NULL if 101 is never sent. */
+    void (*message)(HttpCall *call, GBytes *message, gboolean binary);
+};
+
+typedef struct HttpBackend HttpBackend;
+struct HttpBackend {
+    /* Starts an exchange. Returns NULL if and only if it has already ended it. `request` is
+     * borrowed. */
+    HttpCall *(*open)(HttpBackend *backend, HttpRequest *request, HttpReply *reply);
+};
+
+/* Answers and ends in one go. Returns NULL, for `open` to return. */
+HttpCall *http_reply_whole(HttpReply *reply, int status, const char *content_type, const char *body,
+                           size_t len);

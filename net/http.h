@@ -1,0 +1,29 @@
+/* HTTP messages, apart from how they travel. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *name; /* in the case that it arrived in */
+    char *value;
+} HttpHeader;
+
+/* Headers are a GPtrArray of HttpHeader, in order, repeats included. Lookups ignore case. */
+GPtrArray *http_headers_new(void);
+void http_headers_add(GPtrArray *headers, const char *name, const char *value);
+const char *http_headers_get(const GPtrArray *headers, const char *name);
+
+/* Immutable once handed to a backend, and counted atomically, so another thread may hold it. */
+typedef struct {
+    char *method;
+    char *target; /* the path and query */
+    char *origin; /* "https://host:port" if the client named one (a forward proxy), else NULL */
+    GPtrArray *headers;
+    GBytes *body;       /* never NULL; still in its Content-Encoding */
+    gboolean websocket; /* the client asks to upgrade */
+} HttpRequest;
+
+HttpRequest *http_request_new(const char *method, const char *target);
+HttpRequest *http_request_ref(HttpRequest *request);
+void http_request_unref(HttpRequest *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpRequest, http_request_unref)

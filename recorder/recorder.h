@@ -1,0 +1,52 @@
+/* The recorder stands in front of a backend, forwards bytes untouched, and hands a copy to a writer
+ * thread that turns it into a trace. Call everything here from the loop's thread. What is handed
+ * over reaches the trace in the order of the calls. */
+#pragma once
+
+#include <uv.h>
+
+#include "gate/gate.h"
+#include "harness/profile.h"
+#include "net/backend.h"
+
+typedef struct Recorder Recorder;
+
+/* Where the harness works, for the watcher of memory and workspace. */
+typedef struct {
+    const char *root; /* the host folder that is / to the harness; links cannot lead out of it */
+    const char *home; /* as the harness sees it */
+    const char *workspace;
+} RecorderPlaces;
+
+/* Everything is borrowed until recorder_finish. */
+typedef struct {
+    const char *path;
+    const cJSON *start;           /* the fields of the `start` event */
+    HttpBackend *backend;         /* NULL if there is no model traffic */
+    const Profile *profile;       /* NULL for an unknown harness */
+    const RecorderPlaces *places; /* NULL to watch no files */
+    /* The caller drives the harness and has testimony to give after a call's result, so receipts
+     * wait for recorder_finish. It also reports the prompts. */
+    gboolean driven;
+} RecorderOptions;
+
+Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error);
+
+/* What to serve the harness. Borrowed. */
+HttpBackend *recorder_backend(Recorder *recorder);
+
+/* Adds an event. A `tool_call` or `tool_result` given here counts like one seen in model traffic,
+ * and gets its receipt. */
+void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields /* taken */);
+
+/* Adds evidence about a call, which need not have been seen yet. `testimony` is copied. */
+void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony);
+
+/* Blocks until all that was handed over is dealt with, and file changes so far are recorded. That
+ * includes the request of an exchange that is being opened, so a backend may call it from `open`.
+ */
+void recorder_sync(Recorder *recorder);
+
+/* Writes the outstanding receipts and the `end` event, and frees the recorder. Close its servers
+ * first, and run the loop afterwards. Fails if any part of the trace could not be written. */
+gboolean recorder_finish(Recorder *recorder, cJSON *end /* taken */, GError **error);

@@ -1,0 +1,35 @@
+/* Reads a trace (docs/traces.md), which may be damaged, hostile, or still being written. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct TraceReader TraceReader;
+
+typedef enum {
+    TRACE_WHOLE,
+    TRACE_OPEN,    /* a recorder is still writing it */
+    TRACE_CUT,     /* it stops early, and nobody is writing it */
+    TRACE_CORRUPT, /* damaged after the last event that was returned */
+} TraceState;
+
+typedef enum {
+    TRACE_REQUEST,
+    TRACE_RESPONSE,
+} TraceSide;
+
+/* Fails with ERROR_INPUT if the file is missing, is no trace, or is too new. */
+TraceReader *trace_reader_open(const char *path, GError **error);
+void trace_reader_free(TraceReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceReader, trace_reader_free)
+
+/* The next event, as `show --json` prints it, for the caller to free; NULL when there are no more.
+ * On an open trace a later call may return more. */
+cJSON *trace_reader_next(TraceReader *reader);
+
+/* Why trace_reader_next last returned NULL. */
+TraceState trace_reader_state(const TraceReader *reader);
+/* The same as a sentence that names the file, or NULL for a whole trace. Borrowed. */
+const char *trace_reader_problem(const TraceReader *reader);
+
+/* The body of any exchange, wherever trace_reader_next has got to. */
+GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, GError **error);

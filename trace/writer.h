@@ -1,0 +1,22 @@
+/* Appends events to a trace (docs/traces.md). Everything passes redaction here, on its way to
+ * disk. A writer belongs to one thread at a time. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct TraceWriter TraceWriter;
+
+TraceWriter *trace_writer_new(const char *path, GError **error);
+
+/* Adds `seq`, `time` and `kind` to a copy of `fields`, and flushes. `time_us` is as from
+ * g_get_real_time. After one failure the writer stays failed. */
+gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
+                             const cJSON *fields, GError **error);
+
+/* An `exchange` event, with its decompressed bodies. `fields` holds its number. The writer picks
+ * the earlier body to store each as a difference from. */
+gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
+                                      GBytes *request, GBytes *response, GError **error);
+
+/* Finishes the file and frees the writer, whatever it returns. */
+gboolean trace_writer_close(TraceWriter *writer, GError **error);

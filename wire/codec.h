@@ -1,0 +1,25 @@
+/* Between the bytes of a model API and the types of turn.h. Bodies are already decompressed. */
+#pragma once
+
+#include "wire/turn.h"
+
+/* `target` is the path and query, where Gemini puts the model and the form of the stream. */
+WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, GError **error);
+
+/* Reads a whole reply in any of its forms: JSON, SSE or a JSON array. A cut or damaged reply gives
+ * what could be read, with `complete` unset. Never NULL. */
+WireTurn *wire_turn_parse(WireApi api, GBytes *body);
+
+/* A reply as a provider would send it. */
+typedef struct {
+    const char *content_type; /* static */
+    GPtrArray *pieces;        /* of GBytes: the events of a stream, or one whole body */
+} WireReply;
+
+/* Answers `request` in its own API and form. An unset id, model, stop reason or count in `turn` is
+ * filled in plausibly. Ids differ between replies. */
+WireReply *wire_reply_new(const WireRequest *request, const WireTurn *turn);
+/* The API's error body for an HTTP status. WIRE_API_NONE gives a generic one. */
+WireReply *wire_reply_new_error(WireApi api, int status, const char *message);
+void wire_reply_free(WireReply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireReply, wire_reply_free)
