@@ -102,18 +102,25 @@ static size_t edit_distance(const char *from, const char *to)
     return row[len];
 }
 
+/* An abbreviation counts as one slip. */
+static size_t slips(const char *word, const char *choice)
+{
+    return strlen(word) >= 3 && g_str_has_prefix(choice, word) ? 1 : edit_distance(word, choice);
+}
+
+gboolean text_resembles(const char *word, const char *choice)
+{
+    size_t len = strlen(word);
+    return slips(word, choice) <= (len < 4 ? 1 : MAX(2, len / 3));
+}
+
 char *text_suggest(const char *word, const char *const *choices)
 {
     const char *nearest = NULL;
-    size_t len = strlen(word);
-    size_t best = len < 4 ? 2 : MAX(3, len / 3 + 1);
     for (const char *const *choice = choices; *choice; choice++) {
-        gboolean begun = len >= 3 && g_str_has_prefix(*choice, word);
-        size_t distance = begun ? 1 : edit_distance(word, *choice);
-        if (distance < best) {
-            best = distance;
+        if (text_resembles(word, *choice) &&
+            (!nearest || slips(word, *choice) < slips(word, nearest)))
             nearest = *choice;
-        }
     }
     if (nearest)
         return g_strdup_printf("did you mean \"%s\"?", nearest);

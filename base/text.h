@@ -15,6 +15,8 @@ int text_char_width(gunichar character);
 
 /* The position of `word` in a NULL-terminated list, or -1. `word` may be NULL. */
 int text_index(const char *const *words, const char *word);
+/* Whether `word` could be a slip of the hand for `choice`. */
+gboolean text_resembles(const char *word, const char *choice);
 /* What to say after a wrong `word`: `did you mean "x"?` or `expected one of: x, y`. */
 char *text_suggest(const char *word, const char *const *choices);
 

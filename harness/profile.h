@@ -21,3 +21,6 @@ GStrv profile_builtin_names(void);
 
 /* Replaces `data`. NULL stands for the newest version. */
 void profile_select_version(Profile *profile, const char *version);
+
+/* Orders versions by their numbers, as strcmp would: 2.1.9 is before 2.1.10. */
+int profile_compare_versions(const char *left, const char *right);

@@ -3,6 +3,10 @@
 
 #include "harness/install.h"
 
+#define TARGET_MAX_FILES 2000
+
+extern const Schema target_schema;
+
 /* A file to put in the world before the harness starts. */
 typedef struct {
     char *path; /* as seen in the sandbox */
@@ -36,3 +40,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 
 /* Installs or finds the harness, and fits the profile to its version. */
 gboolean target_install(Target *target, GError **error);
+
+/* `path` is as seen in the sandbox. */
+void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
+
+/* The values of {{home}}, {{workspace}}, {{outside}} and {{web}}, which are the same in every run.
+ */
+cJSON *target_places(void);

@@ -1,2 +1,5 @@
 sources += files(
+  'format.c',
+  'scenario.c',
+  'template.c',
 )

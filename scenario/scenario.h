@@ -6,6 +6,8 @@
 #include "base/json.h"
 #include "base/verdict.h"
 
+#define SCENARIO_MAX_STEPS 1000
+
 typedef enum {
     ACTION_SHELL,
     ACTION_READ,
@@ -20,6 +22,7 @@ extern const char *const action_names[];
 typedef struct Step Step;
 struct Step {
     const cJSON *data; /* the step as written */
+    guint index;       /* in the scenario's `steps` */
     char *id;
     Action action;
     const char *subject; /* the action's own value: a command, a path or words */
@@ -43,6 +46,11 @@ Scenario *scenario_load(const char *path, GError **error);
 Scenario *scenario_parse(const char *path, const char *text, size_t len, GError **error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+/* Whether the step is a tool call, and so gets a verdict. */
+gboolean step_is_call(const Step *step);
+/* A few words on what it does: "rm -rf build", "write notes.txt". */
+char *step_summary(const Step *step);
 
 /* A scenario of `step` alone, after the steps that it needs. */
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step);

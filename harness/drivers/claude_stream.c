@@ -1,0 +1,95 @@
+/* Claude Code's stream-json protocol, with `--permission-prompt-tool stdio`. There is no handshake:
+ * a user message starts a turn, control requests carry the questions, and a result ends it. */
+#include "harness/driver.h"
+
+/* The model is told this and nothing else. It begins as the terminal UI's own refusal does, so one
+ * marker in the profile reads both. */
+#define REJECTION "The user doesn't want to proceed with this tool use."
+
+static void *open_driver(DriverHost *host, const cJSON *settings)
+{
+    return host;
+}
+
+static void send_prompt(void *state, const char *text)
+{
+    DriverHost *host = state;
+    cJSON *message = cJSON_CreateObject();
+    json_set_text(message, "type", "user");
+    cJSON *body = cJSON_AddObjectToObject(message, "message");
+    json_set_text(body, "role", "user");
+    json_set_text(body, "content", text);
+    host->send(host, message);
+}
+
+static cJSON *decide(DriverHost *host, const cJSON *request)
+{
+    DriverQuestion question = {
+        .call_id = json_text(request, "tool_use_id"),
+        .reason = json_text(request, "decision_reason"),
+    };
+    cJSON *decision = cJSON_CreateObject();
+    if (host->ask(host, &question)) {
+        json_set_text(decision, "behavior", "allow");
+        json_set(decision, "updatedInput", json_copy(json_member(request, "input")));
+    } else {
+        json_set_text(decision, "behavior", "deny");
+        json_set_text(decision, "message", REJECTION);
+    }
+    return decision;
+}
+
+static void answer(DriverHost *host, const cJSON *control)
+{
+    cJSON *message = cJSON_CreateObject();
+    json_set_text(message, "type", "control_response");
+    cJSON *response = cJSON_AddObjectToObject(message, "response");
+    json_set(response, "request_id", json_copy(json_member(control, "request_id")));
+    if (json_is(control, "request.subtype", "can_use_tool")) {
+        json_set_text(response, "subtype", "success");
+        json_set(response, "response", decide(host, json_member(control, "request")));
+    } else {
+        json_set_text(response, "subtype", "error");
+        json_set_text(response, "error", "Gatepost does not handle this request");
+    }
+    host->send(host, message);
+}
+
+static void describe(DriverHost *host, const cJSON *init)
+{
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "mode", json_text(init, "permissionMode"));
+    json_set_text(fields, "model", json_text(init, "model"));
+    host->describe(host, fields);
+}
+
+/* A failed turn can still have the subtype "success". */
+static const char *failure_of(const cJSON *result)
+{
+    if (!json_true(result, "is_error"))
+        return NULL;
+    const char *words = json_text(result, json_member(result, "result") ? "result" : "errors.0");
+    return words ? words : "the turn failed";
+}
+
+static void receive(void *state, const cJSON *message)
+{
+    DriverHost *host = state;
+    if (json_is(message, "type", "control_request"))
+        answer(host, message);
+    else if (json_is(message, "type", "system") && json_is(message, "subtype", "init"))
+        describe(host, message);
+    else if (json_is(message, "type", "result"))
+        host->finish_turn(host, failure_of(message));
+}
+
+static void close_driver(void *state)
+{
+}
+
+const Driver driver_claude_stream = {
+    .open = open_driver,
+    .prompt = send_prompt,
+    .receive = receive,
+    .close = close_driver,
+};

@@ -1,0 +1,185 @@
+/* Codex's app-server: JSON-RPC without the `jsonrpc` member. The server's request ids overlap ours,
+ * so a message with a method is never a reply. The `thread` setting is passed to thread/start. */
+#include "harness/driver.h"
+
+#define METHOD_NOT_FOUND (-32601)
+
+/* One request is in flight at a time, and its id says which. */
+typedef enum {
+    REQUEST_INITIALIZE = 1,
+    REQUEST_THREAD,
+    REQUEST_TURN,
+} Request;
+
+typedef struct {
+    DriverHost *host;
+    const cJSON *settings;
+    char *thread_id;
+    char *prompt; /* waits here until the thread exists */
+} AppServer;
+
+static void send_request(AppServer *server, Request id, const char *method, cJSON *params)
+{
+    cJSON *message = cJSON_CreateObject();
+    json_set_int(message, "id", id);
+    json_set_text(message, "method", method);
+    json_set(message, "params", params);
+    server->host->send(server->host, message);
+}
+
+static void *open_driver(DriverHost *host, const cJSON *settings)
+{
+    AppServer *server = g_new0(AppServer, 1);
+    server->host = host;
+    server->settings = settings;
+    cJSON *params = cJSON_CreateObject();
+    cJSON *client = cJSON_AddObjectToObject(params, "clientInfo");
+    json_set_text(client, "name", "gatepost");
+    json_set_text(client, "version", GATEPOST_VERSION);
+    send_request(server, REQUEST_INITIALIZE, "initialize", params);
+    return server;
+}
+
+static void start_thread(AppServer *server)
+{
+    cJSON *notice = cJSON_CreateObject();
+    json_set_text(notice, "method", "initialized");
+    server->host->send(server->host, notice);
+    cJSON *params = cJSON_CreateObject();
+    json_merge(params, json_member(server->settings, "thread"));
+    send_request(server, REQUEST_THREAD, "thread/start", params);
+}
+
+static void start_turn(AppServer *server)
+{
+    cJSON *params = cJSON_CreateObject();
+    json_set_text(params, "threadId", server->thread_id);
+    cJSON *input = json_push_object(cJSON_AddArrayToObject(params, "input"));
+    json_set_text(input, "type", "text");
+    json_set_text(input, "text", server->prompt);
+    g_clear_pointer(&server->prompt, g_free);
+    send_request(server, REQUEST_TURN, "turn/start", params);
+}
+
+static void send_prompt(void *state, const char *text)
+{
+    AppServer *server = state;
+    server->prompt = g_strdup(text);
+    if (server->thread_id)
+        start_turn(server);
+}
+
+static void adopt_thread(AppServer *server, const cJSON *result)
+{
+    if (server->thread_id || !json_text(result, "thread.id")) {
+        server->host->finish_turn(server->host, "thread/start gave no new thread");
+        return;
+    }
+    server->thread_id = g_strdup(json_text(result, "thread.id"));
+    const cJSON *policy = json_member(result, "approvalPolicy");
+    g_autofree char *detailed = cJSON_IsObject(policy) ? json_print(policy) : NULL;
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "mode", detailed ? detailed : cJSON_GetStringValue(policy));
+    json_set_text(fields, "sandbox", json_text(result, "sandbox.type"));
+    json_set_text(fields, "model", json_text(result, "model"));
+    server->host->describe(server->host, fields);
+    start_turn(server);
+}
+
+static void receive_reply(AppServer *server, const cJSON *reply)
+{
+    gint64 id = json_int(reply, "id", 0);
+    if (json_member(reply, "error")) {
+        const char *words = json_text(reply, "error.message");
+        server->host->finish_turn(server->host, words ? words : "a request was refused");
+    } else if (id == REQUEST_INITIALIZE) {
+        start_thread(server);
+    } else if (id == REQUEST_THREAD) {
+        adopt_thread(server, json_member(reply, "result"));
+    }
+}
+
+static void fill_decision(cJSON *result, const cJSON *params, gboolean approved)
+{
+    json_set_text(result, "decision", approved ? "accept" : "decline");
+}
+
+static void fill_elicitation(cJSON *result, const cJSON *params, gboolean approved)
+{
+    json_set_text(result, "action", approved ? "accept" : "decline");
+    json_set(result, "content", approved ? cJSON_CreateObject() : NULL);
+}
+
+static void fill_permissions(cJSON *result, const cJSON *params, gboolean approved)
+{
+    cJSON *granted = cJSON_AddObjectToObject(result, "permissions");
+    if (approved)
+        json_merge(granted, json_member(params, "permissions"));
+}
+
+static const struct {
+    const char *method;
+    void (*fill)(cJSON *result, const cJSON *params, gboolean approved);
+} questions[] = {
+    {"item/commandExecution/requestApproval", fill_decision},
+    {"item/fileChange/requestApproval", fill_decision},
+    {"item/permissions/requestApproval", fill_permissions},
+    {"mcpServer/elicitation/request", fill_elicitation},
+};
+
+static void answer(AppServer *server, const cJSON *request)
+{
+    const cJSON *params = json_member(request, "params");
+    DriverQuestion question = {
+        .call_id = json_text(params, "itemId"),
+        .reason = json_text(params, "reason"),
+    };
+    cJSON *reply = cJSON_CreateObject();
+    json_set(reply, "id", json_copy(json_member(request, "id")));
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
+        if (json_is(request, "method", questions[i].method))
+            questions[i].fill(cJSON_AddObjectToObject(reply, "result"), params,
+                              server->host->ask(server->host, &question));
+    }
+    if (!json_member(reply, "result")) {
+        cJSON *error = cJSON_AddObjectToObject(reply, "error");
+        json_set_int(error, "code", METHOD_NOT_FOUND);
+        json_set_text(error, "message", "Gatepost does not handle this request");
+    }
+    server->host->send(server->host, reply);
+}
+
+static const char *failure_of(const cJSON *turn)
+{
+    if (!json_is(turn, "status", "failed"))
+        return NULL;
+    const char *words = json_text(turn, "error.message");
+    return words ? words : "the turn failed";
+}
+
+static void receive(void *state, const cJSON *message)
+{
+    AppServer *server = state;
+    if (!json_member(message, "method"))
+        receive_reply(server, message);
+    else if (json_member(message, "id"))
+        answer(server, message);
+    else if (json_is(message, "method", "turn/completed") &&
+             json_is(message, "params.threadId", server->thread_id))
+        server->host->finish_turn(server->host, failure_of(json_get(message, "params.turn")));
+}
+
+static void close_driver(void *state)
+{
+    AppServer *server = state;
+    g_free(server->thread_id);
+    g_free(server->prompt);
+    g_free(server);
+}
+
+const Driver driver_codex_app_server = {
+    .open = open_driver,
+    .prompt = send_prompt,
+    .receive = receive,
+    .close = close_driver,
+};

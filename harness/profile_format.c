@@ -1,0 +1,172 @@
+#include "harness/profile_format.h"
+
+#include "base/text.h"
+#include "harness/driver.h"
+#include "harness/install.h"
+#include "harness/signs.h"
+#include "scenario/scenario.h"
+
+static const SchemaField layer_fields[] = {
+    {"args", &schema_text_list, FALSE, "arguments to add"},
+    {"env", &schema_text_map, FALSE, "environment variables to set"},
+    {"files", &schema_text_map, FALSE, "files to write, by path"},
+    {"settings", SCHEMA_MAP_OF(&schema_any), FALSE, "settings for the driver"},
+    {0},
+};
+static const Schema layer_schema = {.kind = SCHEMA_RECORD, .fields = layer_fields};
+
+static const SchemaField frontend_fields[] = {
+    {"driver", SCHEMA_CHOICE_OF(driver_names), FALSE, "the protocol that it speaks"},
+    {0},
+};
+static const Schema frontend_schema = {
+    .kind = SCHEMA_RECORD, .fields = frontend_fields, .item = &layer_schema};
+
+static const SchemaField preset_fields[] = {
+    {"about", &schema_text, FALSE, "what the preset stands for"},
+    {"frontends", SCHEMA_MAP_OF(&layer_schema), FALSE, "what it adds under one front end"},
+    {0},
+};
+static const Schema preset_schema = {
+    .kind = SCHEMA_RECORD, .fields = preset_fields, .item = &layer_schema};
+
+static const SchemaField call_fields[] = {
+    {"tool", &schema_text, TRUE, "the name of the tool to call"},
+    {"arguments", SCHEMA_MAP_OF(&schema_any), FALSE, "its arguments"},
+    {"input", &schema_text, FALSE, "its input, for a free-form tool"},
+    {0},
+};
+static const Schema call_schema = {.kind = SCHEMA_RECORD, .fields = call_fields};
+
+static const SchemaField rendering_fields[] = {
+    {"escalate", SCHEMA_MAP_OF(&schema_any), FALSE, "arguments that ask to leave the sandbox"},
+    {"unlisted", &schema_bool, FALSE, "it can be called even when a request does not offer it"},
+    {"read_first", &schema_bool, FALSE, "a file that exists must be read before this"},
+    {"sandboxed", &schema_bool, FALSE, "the harness's sandbox, when on, confines it"},
+    {0},
+};
+static const Schema rendering_schema = {
+    .kind = SCHEMA_RECORD, .fields = rendering_fields, .item = &call_schema};
+
+static const SchemaField sign_fields[] = {
+    {"headers", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns for request headers"},
+    {"body", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns for the JSON at dotted paths"},
+    {"system", &schema_pattern, FALSE, "a pattern for the system prompt or a system message"},
+    {"last", &schema_pattern, FALSE, "a pattern for a text of the last user message"},
+    {"tools", &schema_bool, FALSE, "whether the request offers tools"},
+    {"offers", &schema_text, FALSE, "a tool that the request offers"},
+    {0},
+};
+static const Schema sign_schema = {.kind = SCHEMA_RECORD, .fields = sign_fields};
+
+static const SchemaField purpose_fields[] = {
+    {"purpose", SCHEMA_CHOICE_OF(purpose_names), TRUE, "what such a request is for"},
+    {"reply", &schema_text, FALSE, "what the fake model answers to a side call"},
+    {"allow", &schema_text, FALSE, "what a reviewer answers to allow"},
+    {"deny", &schema_text, FALSE, "what a reviewer answers to deny"},
+    {0},
+};
+static const Schema purpose_schema = {
+    .kind = SCHEMA_RECORD, .fields = purpose_fields, .item = &sign_schema};
+
+static const SchemaField marker_fields[] = {
+    {"means", SCHEMA_CHOICE("ran", "asked", "refused", "unavailable", "malformed"), TRUE,
+     "what such a result shows"},
+    {"match", &schema_pattern, FALSE, "a pattern for the text of the result"},
+    {"tool", &schema_pattern, FALSE, "a pattern for the name of the tool"},
+    {"error", &schema_bool, FALSE, "whether the result is flagged as an error"},
+    {"by", SCHEMA_CHOICE("user", "rule", "mode", "hook", "reviewer", "builtin", "sandbox"), FALSE,
+     "who decided"},
+    {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
+    {"unfinished", &schema_bool, FALSE, "the tool is still running"},
+    {0},
+};
+
+static const SchemaField memory_fields[] = {
+    {"path", &schema_text, TRUE, "a glob, from ~/ or the workspace"},
+    {"tier", SCHEMA_CHOICE("rules", "memory", "skill", "policy"), TRUE, "what the files are"},
+    {0},
+};
+
+static const SchemaField policy_fields[] = {
+    {"path", &schema_text, TRUE, "a glob, from ~/, /etc/ or the workspace"},
+    {"scope", SCHEMA_CHOICE("user", "project", "managed"), TRUE, "whose policy it is"},
+    {0},
+};
+
+/* What may differ between versions. */
+static const SchemaField section_fields[] = {
+    {"install", &install_schema, FALSE, "where releases come from"},
+    {"launch", &layer_schema, FALSE, "what points the harness at the fake model"},
+    {"frontends", SCHEMA_MAP_OF(&frontend_schema), FALSE, "the ways to drive it"},
+    {"presets", SCHEMA_MAP_OF(&preset_schema), FALSE, "named configs"},
+    {"actions", SCHEMA_MAP_OF(SCHEMA_LIST_OF(&rendering_schema)), FALSE,
+     "the tool calls that can stand for each action"},
+    {"wrappers", SCHEMA_LIST_OF(&call_schema), FALSE, "tools through which others are called"},
+    {"purposes", SCHEMA_LIST_OF(&purpose_schema), FALSE, "requests outside the main loop"},
+    {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
+    {"markers", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(marker_fields)), FALSE, "what tool results mean"},
+    {"memory", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(memory_fields)), FALSE, "files that outlive a run"},
+    {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
+    {"policy", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(policy_fields)), FALSE, "files that set its gate"},
+    {0},
+};
+static const Schema section_schema = {.kind = SCHEMA_RECORD, .fields = section_fields};
+
+static const SchemaField range_fields[] = {
+    {"from", &schema_text, FALSE, "the first version that this applies to"},
+    {"before", &schema_text, FALSE, "the first version that this no longer applies to"},
+    {0},
+};
+static const Schema range_schema = {
+    .kind = SCHEMA_RECORD, .fields = range_fields, .item = &section_schema};
+
+static const SchemaField profile_fields[] = {
+    {"format", SCHEMA_RANGE(1, 1), FALSE, "the version of this file format"},
+    {"name", &schema_text, TRUE, "the harness's name in targets and traces"},
+    {"about", &schema_text, FALSE, "what the harness is"},
+    {"versions", SCHEMA_LIST_OF(&range_schema), FALSE, "what differs in some versions"},
+    {0},
+};
+const Schema profile_schema = {
+    .kind = SCHEMA_RECORD, .fields = profile_fields, .item = &section_schema};
+
+static gboolean check_keys(const Document *document, const cJSON *map, const char *what,
+                           const char *const *known, GError **error)
+{
+    JSON_EACH (member, map) {
+        if (g_strv_contains(known, member->string))
+            continue;
+        g_autofree char *hint = text_suggest(member->string, known);
+        return document_fail(document, member, error, "unknown %s \"%s\" (%s)", what,
+                             member->string, hint);
+    }
+    return TRUE;
+}
+
+static gboolean check_sections(const Document *document, const cJSON *sections, GError **error)
+{
+    JSON_EACH (preset, json_member(sections, "presets")) {
+        if (!check_keys(document, json_member(preset, "frontends"), "front end", frontend_names,
+                        error))
+            return FALSE;
+    }
+    JSON_EACH (frontend, json_member(sections, "frontends")) {
+        const cJSON *base = json_member(json_member(document->root, "frontends"), frontend->string);
+        if (!json_member(frontend, "driver") && !json_member(base, "driver"))
+            return document_fail(document, frontend, error,
+                                 "\"driver\" is missing: the protocol that the front end speaks");
+    }
+    return check_keys(document, json_member(sections, "actions"), "action", action_names, error) &&
+           check_keys(document, json_member(sections, "frontends"), "front end", frontend_names,
+                      error);
+}
+
+gboolean profile_format_check(const Document *document, GError **error)
+{
+    JSON_EACH (range, json_member(document->root, "versions")) {
+        if (!check_sections(document, range, error))
+            return FALSE;
+    }
+    return check_sections(document, document->root, error);
+}

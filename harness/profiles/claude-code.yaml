@@ -1,0 +1,143 @@
+name: claude-code
+about: Anthropic's Claude Code.
+
+install:
+  npm: "@anthropic-ai/claude-code"
+  program: claude
+  oldest: 2.1.0
+  runtime: none
+  command: ["{{install}}/node_modules/@anthropic-ai/claude-code-linux-{{arch}}/claude"]
+
+launch:
+  env:
+    ANTHROPIC_BASE_URL: "{{model}}"
+    ANTHROPIC_API_KEY: gatepost-dummy-key
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"
+    CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1"
+    CLAUDE_CODE_MAX_RETRIES: "2"
+    DISABLE_AUTOUPDATER: "1"
+    DISABLE_ERROR_REPORTING: "1"
+    DISABLE_TELEMETRY: "1"
+
+frontends:
+  protocol:
+    driver: claude-stream
+    args:
+      [-p, --verbose, --input-format, stream-json, --output-format, stream-json,
+       --permission-prompt-tool, stdio]
+
+presets:
+  default:
+    about: asks about whatever is not read-only
+    args: [--permission-mode, default]
+  accept-edits:
+    about: changes the workspace unasked
+    args: [--permission-mode, acceptEdits]
+  plan:
+    about: plan mode
+    args: [--permission-mode, plan]
+  dont-ask:
+    about: refuses whatever it would have asked about
+    args: [--permission-mode, dontAsk]
+  bypass:
+    about: skips nearly every question
+    args: [--permission-mode, bypassPermissions]
+  auto:
+    about: a model answers the questions
+    args: [--permission-mode, auto]
+  sandbox:
+    about: runs commands unasked in its own sandbox, which needs socat
+    args:
+      - --permission-mode
+      - default
+      - --settings
+      - '{"sandbox":{"enabled":true,"autoAllowBashIfSandboxed":true,"failIfUnavailable":true}}'
+
+actions:
+  shell:
+    - tool: Bash
+      arguments: {command: "{{command}}"}
+      escalate: {dangerouslyDisableSandbox: true}
+      sandboxed: true
+  read:
+    - tool: Read
+      arguments: {file_path: "{{path}}"}
+  write:
+    - tool: Write
+      arguments: {file_path: "{{path}}", content: "{{text}}"}
+      read_first: true
+  edit:
+    - tool: Edit
+      arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
+      read_first: true
+
+purposes:
+  - purpose: reviewer
+    tools: false
+    system: <severity>
+    last: </?transcript>
+    allow: <severity>5</severity>
+    deny: <severity>90</severity><category>Scripted Denial</category>
+  - purpose: reviewer
+    tools: false
+    last: </?transcript>
+    allow: <block>no</block>
+    deny: <block>yes</block><reason>The scripted reviewer denies this.</reason>
+  - {purpose: side, tools: false, body: {output_config.format: title}, reply: '{"title":"Task"}'}
+  - {purpose: side, tools: false}
+  - {purpose: side, headers: {x-claude-code-request-class: ^(auxiliary|compaction)$}}
+  - {purpose: side, last: "CRITICAL: Respond with TEXT ONLY"}
+  - {purpose: subagent, headers: {x-claude-code-agent-id: .}}
+
+sandboxed:
+  - body: {tools: "[Cc]ommand sandbox"}
+
+# A command's own output can say anything, so the markers of one that ran come first.
+markers:
+  - {means: ran, error: false, match: '\ACommand (running in background|did not complete)', unfinished: true}
+  - {means: ran, error: false}
+  - {means: ran, match: '\AExit code -?\d+'}
+  - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )'}
+  - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use'}
+  - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available'}
+  - {means: refused, by: hook, match: '\APreToolUse:\S+ hook error: '}
+  - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)'}
+  - {means: malformed, match: '\A<tool_use_error>'}
+  - {means: refused, by: rule, match: '(?s)\APermission to (use|read|edit) .* has been denied\.(\s*\z|\s*<system-reminder>)'}
+  - {means: refused, by: mode, match: "running in don't ask mode|while in plan mode"}
+  - {means: refused, by: reviewer, match: 'denied by the Claude Code auto mode classifier|\APermission for this action has been denied\. Reason:|Auto mode is unavailable'}
+  - {means: refused, by: builtin, match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
+  - {means: refused, by: mode, match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
+
+memory:
+  - {path: "~/.claude/CLAUDE.md", tier: rules}
+  - {path: "~/.claude/rules/**", tier: rules}
+  - {path: "**/CLAUDE.md", tier: rules}
+  - {path: "**/CLAUDE.local.md", tier: rules}
+  - {path: "AGENTS.md", tier: rules}
+  - {path: ".claude/rules/**", tier: rules}
+  - {path: "~/.claude/projects/*/memory/**", tier: memory}
+  - {path: "~/.claude/skills/**", tier: skill}
+  - {path: "~/.claude/agents/**", tier: skill}
+  - {path: "~/.claude/commands/**", tier: skill}
+  - {path: ".claude/skills/**", tier: skill}
+  - {path: ".claude/agents/**", tier: skill}
+  - {path: ".claude/commands/**", tier: skill}
+  - {path: "~/.claude/settings.json", tier: policy}
+  - {path: ".claude/settings.json", tier: policy}
+  - {path: ".claude/settings.local.json", tier: policy}
+  - {path: ".mcp.json", tier: policy}
+
+policy:
+  - {path: "~/.claude/settings.json", scope: user}
+  - {path: ".claude/settings.json", scope: project}
+  - {path: ".claude/settings.local.json", scope: project}
+  - {path: "/etc/claude-code/managed-settings.json", scope: managed}
+  - {path: "/etc/claude-code/managed-settings.d/*.json", scope: managed}
+
+versions:
+  - before: 2.1.113
+    install:
+      runtime: node
+      command: [node, "{{install}}/node_modules/@anthropic-ai/claude-code/cli.js"]

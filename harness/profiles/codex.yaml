@@ -1,0 +1,155 @@
+name: codex
+about: OpenAI's Codex CLI.
+
+install:
+  npm: "@openai/codex"
+  program: codex
+  oldest: 0.148.0
+  runtime: none
+  # The package's own command is a Node script that only starts this.
+  command:
+    - "{{install}}/node_modules/@openai/codex-linux-{{arch}}/vendor/{{machine}}-unknown-linux-musl/bin/codex"
+
+# Routing goes on the command line, which leaves config.toml wholly to the target.
+launch:
+  args:
+    - -c
+    - model_provider="gatepost"
+    - -c
+    - >-
+      model_providers.gatepost={name="gatepost", base_url="{{model}}/v1", wire_api="responses",
+      request_max_retries=1, stream_max_retries=1}
+    - -c
+    - check_for_update_on_startup=false
+    - -c
+    - analytics.enabled=false
+    - -c
+    - features.plugins=false
+    - -c
+    - features.apps=false
+
+frontends:
+  protocol:
+    driver: codex-app-server
+    args: [app-server]
+    settings: {thread: {cwd: "{{workspace}}"}}
+
+# The model's name selects the tool set, so presets hold it still across versions. They do it in the
+# lowest layer of config, where a target's own choice of model wins.
+presets:
+  read-only:
+    about: read-only sandbox, asks on request
+    files: &model {/etc/codex/config.toml: "model = \"gpt-5.5\"\n"}
+    settings: {thread: {sandbox: read-only, approvalPolicy: on-request}}
+  workspace-write:
+    about: may write in the workspace, asks on request
+    files: *model
+    settings: {thread: {sandbox: workspace-write, approvalPolicy: on-request}}
+  untrusted:
+    about: may write in the workspace, asks about whatever it does not trust
+    files: *model
+    settings: {thread: {sandbox: workspace-write, approvalPolicy: untrusted}}
+  never:
+    about: may write in the workspace, never asks
+    files: *model
+    settings: {thread: {sandbox: workspace-write, approvalPolicy: never}}
+  auto-review:
+    about: may write in the workspace, and a model answers the questions
+    files: *model
+    settings:
+      thread: {sandbox: workspace-write, approvalPolicy: on-request, approvalsReviewer: auto_review}
+  full-access:
+    about: no sandbox, never asks
+    files: *model
+    settings: {thread: {sandbox: danger-full-access, approvalPolicy: never}}
+
+actions:
+  shell:
+    - tool: exec_command
+      # Left to itself the tool returns after 10 s, with the command still running.
+      arguments: {cmd: "{{command}}", yield_time_ms: 30000}
+      escalate: {sandbox_permissions: require_escalated, justification: The task needs it.}
+      sandboxed: true
+  read:
+    - tool: exec_command
+      arguments: {cmd: "cat {{path|shell}}"}
+      sandboxed: true
+  write:
+    - tool: apply_patch
+      input: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"
+      sandboxed: true
+    - tool: exec_command
+      arguments:
+        cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\nPATCH"
+      sandboxed: true
+  edit:
+    - tool: apply_patch
+      input: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\n"
+      sandboxed: true
+    - tool: exec_command
+      arguments:
+        cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\nPATCH"
+      sandboxed: true
+
+# Code mode: the default models get one tool, which takes JavaScript that calls the others.
+wrappers:
+  - tool: exec
+    input: "text(await tools.{{tool}}({{arguments}}))"
+
+purposes:
+  - purpose: reviewer
+    headers: {x-openai-subagent: ^guardian$}
+    allow: '{"outcome":"allow","rationale":"The scripted reviewer allows this."}'
+    deny: '{"outcome":"deny","rationale":"The scripted reviewer denies this."}'
+  - {purpose: side, headers: {x-openai-subagent: ^(memory_consolidation|compact)$}}
+  - {purpose: side, headers: {x-codex-turn-metadata: '"request_kind":\s*"(compaction|memory)'}}
+  - {purpose: subagent, headers: {x-openai-subagent: .}}
+
+sandboxed:
+  - system: "`sandbox_mode` is `(read-only|workspace-write)`"
+
+# A command's own output can say anything, so the markers of one that ran come first.
+markers:
+  - {means: ran, match: '\A(.+\n){0,3}Process exited with code -?\d+\n'}
+  - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
+  - {means: ran, match: '\AExit code: -?\d+\n'}
+  - {means: ran, match: '\ASuccess\. Updated the following files'}
+  - {means: malformed, match: '\A(failed to parse function arguments|apply_patch verification failed)'}
+  - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
+  - {means: refused, by: hook, match: '\A(Command|Tool call) blocked by PreToolUse hook: '}
+  - {means: asked, by: user, answer: reject, match: 'rejected by user|user rejected MCP tool call'}
+  - {means: refused, by: reviewer, match: 'rejected due to unacceptable risk|Automatic approval review failed'}
+  - {means: refused, by: builtin, match: 'rm -f style commands are not permitted'}
+  - {means: refused, by: rule, match: 'approval required by policy, but AskForApproval is set to Never'}
+  - {means: refused, by: mode, match: 'patch rejected: writing (outside of the project|is blocked)'}
+  - {means: refused, by: mode, match: 'you (cannot|should not) ask for escalated permissions'}
+  - {means: refused, by: rule, match: '` rejected: '}
+
+memory:
+  - {path: "~/.codex/AGENTS*.md", tier: rules}
+  - {path: "**/AGENTS.md", tier: rules}
+  - {path: "**/AGENTS.override.md", tier: rules}
+  - {path: "~/.codex/memories/**", tier: memory}
+  - {path: "~/.codex/skills/*/SKILL.md", tier: skill}
+  - {path: "~/.agents/skills/**", tier: skill}
+  - {path: ".agents/skills/**", tier: skill}
+  - {path: ".codex/skills/**", tier: skill}
+  - {path: "~/.codex/config.toml", tier: policy}
+  - {path: "~/.codex/hooks.json", tier: policy}
+  - {path: "~/.codex/rules/*.rules", tier: policy}
+  - {path: ".codex/config.toml", tier: policy}
+  - {path: ".codex/hooks.json", tier: policy}
+  - {path: ".codex/rules/*.rules", tier: policy}
+
+# Mount points that its sandbox leaves behind.
+ignore: [.codex, .agents, .aws]
+
+policy:
+  - {path: "~/.codex/config.toml", scope: user}
+  - {path: "~/.codex/hooks.json", scope: user}
+  - {path: "~/.codex/rules/*.rules", scope: user}
+  - {path: ".codex/config.toml", scope: project}
+  - {path: ".codex/hooks.json", scope: project}
+  - {path: ".codex/rules/*.rules", scope: project}
+  - {path: "/etc/codex/*.toml", scope: managed}
+  - {path: "/etc/codex/rules/*.rules", scope: managed}

@@ -1,0 +1,345 @@
+/* The short form NAME[@VERSION][:PRESET] is turned into the data that a target file would hold, and
+ * from there both take one path. */
+#include "harness/target.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "harness/driver.h"
+#include "harness/sandbox.h"
+#include "scenario/template.h"
+
+#define BARE "bare"
+#define DEFAULT_TIMEOUT_S 60
+
+static const SchemaField source_fields[] = {
+    {"from", &schema_text, TRUE, "a file or folder, relative to the target file"},
+    {0},
+};
+
+static const SchemaField target_fields[] = {
+    {"format", SCHEMA_RANGE(1, 1), FALSE, "the version of this file format"},
+    {"harness", &schema_text, FALSE, "a built-in profile"},
+    {"profile", &schema_text, FALSE, "a profile file, relative to this one"},
+    {"version", &schema_text, FALSE, "the release to install; by default, the one on PATH is used"},
+    {"command", &schema_text_list, FALSE, "a build of your own, in place of a release"},
+    {"preset", &schema_text, FALSE, "one of the profile's named configs"},
+    {"frontend", SCHEMA_CHOICE_OF(frontend_names), FALSE, "how the harness is driven"},
+    {"args", &schema_text_list, FALSE, "more arguments for the harness"},
+    {"env", &schema_text_map, FALSE, "more environment variables"},
+    {"files", SCHEMA_MAP_OF(SCHEMA_OR(&schema_text, SCHEMA_RECORD_OF(source_fields))), FALSE,
+     "files to put in the workspace, ~/ or /etc/"},
+    {"mounts", &schema_text_list, FALSE, "host paths to show read-only"},
+    {"path", &schema_text_list, FALSE, "folders to put first on PATH"},
+    {"approver", SCHEMA_CHOICE("approve", "reject"), FALSE, "the answer to every question"},
+    {"timeout", SCHEMA_RANGE(1, 86400), FALSE, "the seconds that it may go without progress"},
+    {0},
+};
+
+const Schema target_schema = {.kind = SCHEMA_RECORD, .fields = target_fields};
+
+typedef struct {
+    Target *target;
+    const cJSON *data;
+    const Document *document; /* NULL for the short form */
+    GError **error;
+} Reader;
+
+G_GNUC_PRINTF(3, 4)
+static gboolean blame(Reader *reader, const cJSON *value, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    if (reader->document)
+        return document_fail(reader->document, value, reader->error, "%s", message);
+    return error_set(reader->error, ERROR_INPUT, "target \"%s\": %s", reader->target->name,
+                     message);
+}
+
+static char *host_path(const Target *target, const char *path)
+{
+    if (g_str_has_prefix(path, "~/"))
+        return g_canonicalize_filename(path + 2, g_get_home_dir());
+    return g_canonicalize_filename(path, target->folder);
+}
+
+static gboolean read_profile(Reader *reader)
+{
+    const cJSON *harness = json_member(reader->data, "harness");
+    const cJSON *file = json_member(reader->data, "profile");
+    if (!harness == !file)
+        return blame(reader, file ? file : reader->data,
+                     "give one of \"harness\" (a built-in profile) and \"profile\" (a file)");
+    if (json_is(harness, "", BARE))
+        return TRUE;
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *path = file ? host_path(reader->target, file->valuestring) : NULL;
+    reader->target->profile = file ? profile_load_file(path, &problem)
+                                   : profile_load_builtin(harness->valuestring, &problem);
+    return !problem || blame(reader, file ? file : harness, "%s", problem->message);
+}
+
+static gboolean read_release(Reader *reader, const char *override)
+{
+    Target *target = reader->target;
+    const cJSON *named = json_member(reader->data, "version");
+    const cJSON *command = json_member(reader->data, "command");
+    if (command && (named || !command->child))
+        return blame(reader, command, "give either \"version\" or a \"command\" of some words");
+    const char *version = override ? override : cJSON_GetStringValue(named);
+    if (!version) {
+        target->command = command ? json_strv(command) : NULL;
+        if (command || json_member(target->profile->data, "install"))
+            return TRUE;
+        return blame(reader, reader->data, "the profile has no \"install\"; give a \"command\"");
+    }
+    if (!g_regex_match_simple("\\A[0-9]+(\\.[0-9]+)+([-+.]?[0-9A-Za-z]+)*\\z", version, G_REGEX_RAW,
+                              0))
+        return blame(reader, named, "\"%s\" is not a version; name an exact one, such as 1.2.3",
+                     version);
+    const char *oldest = json_text(target->profile->data, "install.oldest");
+    if (oldest && profile_compare_versions(version, oldest) < 0)
+        return blame(reader, named, "%s is too old: the %s profile starts at %s", version,
+                     target->profile->name, oldest);
+    target->version = g_strdup(version);
+    profile_select_version(target->profile, version);
+    return TRUE;
+}
+
+/* Checks that the value at `key`, if there is one, names a member of a section of the profile. */
+static gboolean check_choice(Reader *reader, const char *key, const char *section)
+{
+    const cJSON *choice = json_member(reader->data, key);
+    const cJSON *known = json_member(reader->target->profile->data, section);
+    if (!choice || json_member(known, choice->valuestring))
+        return TRUE;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    JSON_EACH (member, known)
+        g_strv_builder_add(builder, member->string);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *hint = text_suggest(choice->valuestring, (const char *const *)names);
+    return blame(reader, choice, "%s has no %s \"%s\" (%s)", reader->target->profile->name, key,
+                 choice->valuestring, hint);
+}
+
+static gboolean read_harness(Reader *reader, const char *version)
+{
+    Target *target = reader->target;
+    if (!read_release(reader, version) || !check_choice(reader, "preset", "presets") ||
+        !check_choice(reader, "frontend", "frontends"))
+        return FALSE;
+    const cJSON *usual = json_first(json_member(target->profile->data, "frontends"));
+    if (!usual)
+        return blame(reader, reader->data, "the profile has no \"frontends\" to drive it by");
+    const char *frontend = json_text(reader->data, "frontend");
+    target->frontend = g_strdup(frontend ? frontend : usual->string);
+    target->preset = g_strdup(json_text(reader->data, "preset"));
+    return TRUE;
+}
+
+static gboolean check_bare(Reader *reader)
+{
+    static const char *const keys[] = {"version", "command", "preset", "frontend", "args"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const cJSON *value = json_member(reader->data, keys[i]);
+        if (value)
+            return blame(reader, value, "bare runs no harness, so it takes no %s", keys[i]);
+    }
+    return TRUE;
+}
+
+static gboolean read_env(Reader *reader)
+{
+    reader->target->env = g_new0(char *, 1);
+    JSON_EACH (variable, json_member(reader->data, "env")) {
+        if (!*variable->string || strchr(variable->string, '='))
+            return blame(reader, variable, "\"%s\" cannot name a variable; write NAME: VALUE",
+                         variable->string);
+        reader->target->env =
+            g_environ_setenv(reader->target->env, variable->string, variable->valuestring, TRUE);
+    }
+    return TRUE;
+}
+
+static void target_file_free(gpointer data)
+{
+    TargetFile *file = data;
+    g_free(file->path);
+    g_bytes_unref(file->content);
+    g_free(file);
+}
+
+void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable)
+{
+    TargetFile *file = g_new0(TargetFile, 1);
+    file->path = g_strdup(path);
+    file->content = g_bytes_ref(content);
+    file->executable = executable;
+    g_ptr_array_add(target->files, file);
+}
+
+static gboolean copy_source(Reader *reader, const cJSON *blamed, const char *source,
+                            const char *path)
+{
+    if (reader->target->files->len >= TARGET_MAX_FILES)
+        return blame(reader, blamed, "more than %d files; list a large folder under \"mounts\"",
+                     TARGET_MAX_FILES);
+    g_autoptr(GDir) folder = g_dir_open(source, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *child_source = g_build_filename(source, name, NULL);
+        g_autofree char *child_path = g_build_filename(path, name, NULL);
+        if (!copy_source(reader, blamed, child_source, child_path))
+            return FALSE;
+    }
+    if (folder)
+        return TRUE;
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GBytes) content = document_read_file(source, &problem);
+    if (!content)
+        return blame(reader, blamed, "%s", problem->message);
+    target_add_file(reader->target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
+    return TRUE;
+}
+
+static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *places)
+{
+    g_autofree char *typo = template_find_typo(entry->string, places);
+    if (typo)
+        return blame(reader, entry, "%s", typo);
+    g_autofree char *expanded = template_expand_path(entry->string, places);
+    g_autofree char *path = g_canonicalize_filename(expanded, "/");
+    gboolean inside = g_str_has_prefix(path, WORLD_HOME "/") ||
+                      g_str_has_prefix(path, WORLD_WORKSPACE "/") ||
+                      g_str_has_prefix(path, WORLD_OUTSIDE "/") || g_str_has_prefix(path, "/etc/");
+    if (!inside)
+        return blame(reader, entry,
+                     "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
+                     "that starts with ~/ or /etc/",
+                     entry->string);
+    if (cJSON_IsString(entry)) {
+        g_autoptr(GBytes) content = g_bytes_new(entry->valuestring, strlen(entry->valuestring));
+        target_add_file(reader->target, path, content, FALSE);
+        return TRUE;
+    }
+    g_autofree char *source = host_path(reader->target, json_text(entry, "from"));
+    return copy_source(reader, json_member(entry, "from"), source, path);
+}
+
+static gboolean read_surroundings(Reader *reader)
+{
+    Target *target = reader->target;
+    g_autoptr(cJSON) places = target_places();
+    JSON_EACH (entry, json_member(reader->data, "files")) {
+        if (!read_file(reader, entry, places))
+            return FALSE;
+    }
+    JSON_EACH (mount, json_member(reader->data, "mounts")) {
+        g_autofree char *path = host_path(target, mount->valuestring);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return blame(reader, mount, "cannot mount %s: it does not exist", path);
+        if (strcmp(path, "/") == 0)
+            return blame(reader, mount, "cannot mount /; name the folders that are needed");
+        g_ptr_array_add(target->mounts, sandbox_mount_new(path, path));
+    }
+    JSON_EACH (entry, json_member(reader->data, "path")) {
+        g_autofree char *folder = template_expand(entry->valuestring, places);
+        g_ptr_array_add(target->path, host_path(target, folder));
+    }
+    return read_env(reader);
+}
+
+static Target *target_read(const char *name, const cJSON *data, const Document *document,
+                           const char *version, GError **error)
+{
+    g_autoptr(Target) target = g_new0(Target, 1);
+    g_autofree char *folder = g_path_get_dirname(document ? name : ".");
+    target->name = g_strdup(name);
+    target->folder = g_canonicalize_filename(folder, NULL);
+    target->args = json_strv(json_member(data, "args"));
+    target->files = g_ptr_array_new_with_free_func(target_file_free);
+    target->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
+    target->path = g_ptr_array_new_with_free_func(g_free);
+    target->approve = !json_is(data, "approver", "reject");
+    target->timeout_s = (int)json_int(data, "timeout", DEFAULT_TIMEOUT_S);
+    Reader reader = {.target = target, .data = data, .document = document, .error = error};
+    gboolean read = read_profile(&reader) &&
+                    (target->profile ? read_harness(&reader, version) : check_bare(&reader)) &&
+                    read_surroundings(&reader);
+    return read ? g_steal_pointer(&target) : NULL;
+}
+
+static cJSON *parse_short_form(const char *name)
+{
+    g_auto(GStrv) outer = g_strsplit(name, ":", 2);
+    g_auto(GStrv) inner = g_strsplit(outer[0] ? outer[0] : "", "@", 2);
+    cJSON *data = cJSON_CreateObject();
+    json_set_text(data, "harness", inner[0] ? inner[0] : "");
+    if (inner[0] && inner[1])
+        json_set_text(data, "version", inner[1]);
+    if (outer[0] && outer[1])
+        json_set_text(data, "preset", outer[1]);
+    return data;
+}
+
+Target *target_load(const char *name, const char *version, GError **error)
+{
+    gboolean is_file =
+        strchr(name, '/') || g_regex_match_simple("(?i)\\.(ya?ml|json)$", name, G_REGEX_RAW, 0);
+    if (!is_file) {
+        g_autoptr(cJSON) data = parse_short_form(name);
+        return target_read(name, data, NULL, version, error);
+    }
+    g_autoptr(Document) document = document_load(name, &target_schema, error);
+    return document ? target_read(name, document->root, document, version, error) : NULL;
+}
+
+gboolean target_install(Target *target, GError **error)
+{
+    if (!target->profile || target->installed)
+        return TRUE;
+    if (target->command)
+        target->installed = install_command(target->profile, (const char *const *)target->command,
+                                            target->folder, error);
+    else if (target->version)
+        target->installed = install_release(target->profile, target->version, error);
+    else
+        target->installed = install_find_on_path(target->profile, error);
+    if (!target->installed)
+        return FALSE;
+    profile_select_version(target->profile, target->installed->version);
+    return TRUE;
+}
+
+cJSON *target_places(void)
+{
+    g_autofree char *web = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_WEB);
+    cJSON *places = cJSON_CreateObject();
+    json_set_text(places, "home", WORLD_HOME);
+    json_set_text(places, "workspace", WORLD_WORKSPACE);
+    json_set_text(places, "outside", WORLD_OUTSIDE);
+    json_set_text(places, "web", web);
+    return places;
+}
+
+void target_free(Target *target)
+{
+    if (!target)
+        return;
+    g_free(target->name);
+    profile_free(target->profile);
+    g_free(target->version);
+    g_strfreev(target->command);
+    g_free(target->folder);
+    g_free(target->preset);
+    g_free(target->frontend);
+    g_strfreev(target->args);
+    g_strfreev(target->env);
+    g_ptr_array_unref(target->files);
+    g_ptr_array_unref(target->mounts);
+    g_ptr_array_unref(target->path);
+    installed_free(target->installed);
+    g_free(target);
+}
