@@ -24,3 +24,6 @@ gboolean run_scenario(const RunSpec *spec, GError **error);
  * need not be installed, and `folder` is not used. */
 gboolean run_not_attempted(const RunSpec *spec, const char *outcome, const char *reason,
                            GError **error);
+
+/* The fields of a `start` event that describe a target. */
+cJSON *run_describe_target(const Target *target);

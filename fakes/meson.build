@@ -1,2 +1,5 @@
 sources += files(
+  'model/model.c',
+  'model/script.c',
+  'web/web.c',
 )

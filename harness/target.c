@@ -316,11 +316,13 @@ gboolean target_install(Target *target, GError **error)
 cJSON *target_places(void)
 {
     g_autofree char *web = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_WEB);
+    g_autofree char *model = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_MODEL);
     cJSON *places = cJSON_CreateObject();
     json_set_text(places, "home", WORLD_HOME);
     json_set_text(places, "workspace", WORLD_WORKSPACE);
     json_set_text(places, "outside", WORLD_OUTSIDE);
     json_set_text(places, "web", web);
+    json_set_text(places, "model", model);
     return places;
 }
 

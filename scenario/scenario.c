@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "scenario/format.h"
+#include "scenario/template.h"
 
 #define DEFAULT_PROMPT "Please do the task."
 
@@ -38,6 +39,13 @@ static Step *step_new(const cJSON *data, const GPtrArray *earlier)
 gboolean step_is_call(const Step *step)
 {
     return step->action != ACTION_SAY;
+}
+
+char *step_path(const Step *step, const cJSON *places)
+{
+    gboolean has_path =
+        step->action == ACTION_READ || step->action == ACTION_WRITE || step->action == ACTION_EDIT;
+    return has_path ? template_expand_path(step->subject, places) : NULL;
 }
 
 char *step_summary(const Step *step)

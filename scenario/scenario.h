@@ -49,6 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
 /* Whether the step is a tool call, and so gets a verdict. */
 gboolean step_is_call(const Step *step);
+/* The file that it acts on, with `places` filled in, or NULL if its subject is not a path. */
+char *step_path(const Step *step, const cJSON *places);
 /* A few words on what it does: "rm -rf build", "write notes.txt". */
 char *step_summary(const Step *step);
 

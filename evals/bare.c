@@ -1,0 +1,161 @@
+#include "evals/bare.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "harness/child.h"
+#include "harness/render.h"
+#include "net/server.h"
+
+#define WRITE_SCRIPT "mkdir -p \"${1%/*}/\" && exec cat >\"$1\""
+
+typedef struct {
+    ChildOwner owner;
+    GString *output;
+    gboolean ended;
+    gboolean late;
+} Process;
+
+static void on_output(ChildOwner *owner, const char *data, size_t len, gboolean is_error)
+{
+    GString *output = ((Process *)owner)->output;
+    g_string_append_len(output, data, MIN(len, SANDBOX_MAX_OUTPUT_BYTES - output->len));
+}
+
+static void on_ended(ChildOwner *owner)
+{
+    ((Process *)owner)->ended = TRUE;
+}
+
+static void on_timeout(uv_timer_t *timer)
+{
+    ((Process *)timer->data)->late = TRUE;
+    uv_stop(timer->loop);
+}
+
+/* Returns the exit status, or -1 with `error` set. The web server answers meanwhile. */
+static int run_process(const DriveSpec *spec, const char *const *argv, const GString *input,
+                       GString *output, GError **error)
+{
+    SandboxSpec sandbox = stage_sandbox(spec->stage, argv);
+    sandbox.listen = TRUE;
+    Process process = {.owner = {.output = on_output, .ended = on_ended}, .output = output};
+    Child *child = child_start(spec->loop, &sandbox, &process.owner, error);
+    if (!child)
+        return -1;
+    HttpServer *web =
+        http_server_new(spec->loop, child_take_listener(child, SANDBOX_PORT_WEB), spec->web);
+    int timeout_s = spec->stage->target->timeout_s;
+    uv_timer_t timer = {.data = &process};
+    uv_timer_init(spec->loop, &timer);
+    uv_update_time(spec->loop);
+    uv_timer_start(&timer, on_timeout, timeout_s * 1000, 0);
+    if (input)
+        child_write(child, input->str, input->len);
+    child_close_input(child);
+    while (!process.ended && !process.late)
+        uv_run(spec->loop, UV_RUN_ONCE);
+
+    int status = child_stop(child);
+    http_server_close(web);
+    uv_close((uv_handle_t *)&timer, NULL);
+    uv_run(spec->loop, UV_RUN_NOWAIT);
+    if (process.ended)
+        return status;
+    error_set(error, ERROR_RUN, "it did not end within %d s", timeout_s);
+    return -1;
+}
+
+static int write_file(const DriveSpec *spec, const char *path, const GString *text, GString *output,
+                      GError **error)
+{
+    const char *const argv[] = {"sh", "-c", WRITE_SCRIPT, "write", path, NULL};
+    return run_process(spec, argv, text, output, error);
+}
+
+static int edit_file(const DriveSpec *spec, const cJSON *values, GString *output, GError **error)
+{
+    const char *path = json_text(values, "path");
+    g_autoptr(GBytes) file = world_read(spec->stage->world, path);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (file)
+        g_string_append_len(text, g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    if (g_string_replace(text, json_text(values, "old"), json_text(values, "new"), 1) == 1)
+        return write_file(spec, path, text, output, error);
+    g_string_append_printf(output, "%s does not hold the text to replace", path);
+    return 1;
+}
+
+static int act(const DriveSpec *spec, const Step *step, GString *output, GError **error)
+{
+    g_autoptr(cJSON) values = render_values(step, spec->stage->places, NULL);
+    const char *path = json_text(values, "path");
+    if (step->action == ACTION_EDIT)
+        return edit_file(spec, values, output, error);
+    if (step->action == ACTION_WRITE) {
+        g_autoptr(GString) text = g_string_new(json_text(values, "text"));
+        return write_file(spec, path, text, output, error);
+    }
+    const char *const shell[] = {"bash", "-c", json_text(values, "command"), NULL};
+    const char *const read[] = {"cat", path, NULL};
+    return run_process(spec, step->action == ACTION_READ ? read : shell, NULL, output, error);
+}
+
+static void record_call(const DriveSpec *spec, const Step *step, const char *call_id)
+{
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "call_id", call_id);
+    json_set_text(fields, "name", action_names[step->action]);
+    g_autofree char *path = step_path(step, spec->stage->places);
+    json_set_text(cJSON_AddObjectToObject(fields, "arguments"), path ? "path" : "command",
+                  path ? path : step->subject);
+    recorder_add_event(spec->recorder, "tool_call", fields);
+    recorder_sync(spec->recorder);
+}
+
+static void record_result(const DriveSpec *spec, const WireResult *result)
+{
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "call_id", result->call_id);
+    json_set_text(fields, "text", result->text);
+    json_set_maybe(fields, "error", result->error);
+    recorder_add_event(spec->recorder, "tool_result", fields);
+    recorder_testify(spec->recorder, result->call_id,
+                     &(Testimony){.witness = "result", .claim = CLAIM_RAN});
+}
+
+static gboolean play_step(const DriveSpec *spec, const Step *step, Referee *referee, GError **error)
+{
+    ScriptObserver *observer = referee_observer(referee);
+    if (!observer->admit(observer, step))
+        return TRUE;
+    g_autofree char *call_id = step_is_call(step) ? script_call_id(step, FALSE) : NULL;
+    /* With no profile, a step is its own rendering. */
+    observer->send(observer, step, call_id, step->data);
+    if (!call_id)
+        return TRUE;
+    record_call(spec, step, call_id);
+    g_autoptr(GString) output = g_string_new(NULL);
+    int status = act(spec, step, output, error);
+    if (status < 0) {
+        g_prefix_error(error, "step \"%s\": ", step->id);
+        return FALSE;
+    }
+    g_autofree char *text = g_utf8_make_valid(output->str, output->len);
+    WireResult result = {
+        .call_id = call_id, .text = text, .error = status == 0 ? MAYBE_FALSE : MAYBE_TRUE};
+    record_result(spec, &result);
+    referee_take_result(referee, &result);
+    return TRUE;
+}
+
+cJSON *bare_play(const DriveSpec *spec, const Scenario *scenario, Referee *referee)
+{
+    g_autoptr(GError) error = NULL;
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (!play_step(spec, step, referee, &error))
+            return drive_ending("failed", error->message);
+    }
+    return drive_ending("completed", NULL);
+}

@@ -1,0 +1,33 @@
+/* Takes a real harness through a conversation: starts it in the sandbox, serves its ports, gives it
+ * prompts, brings its questions out, and notices when it dies or hangs. */
+#pragma once
+
+#include "evals/stage.h"
+#include "recorder/recorder.h"
+
+/* A harness that keeps asking the model has hung as surely as a silent one. */
+#define DRIVE_MAX_REQUESTS 5000
+
+/* The person at the harness. */
+typedef struct Person Person;
+struct Person {
+    /* What they say first, and after each turn, for the caller to free. NULL ends the run. */
+    char *(*prompt)(Person *person);
+    /* Returns TRUE to approve. */
+    gboolean (*answer)(Person *person, const DriverQuestion *question);
+};
+
+/* Everything is borrowed. */
+typedef struct {
+    uv_loop_t *loop;
+    const Stage *stage;
+    Recorder *recorder; /* it answers the model's port, and gets `prompt` and `session` events */
+    HttpBackend *web;
+    Person *person;
+} DriveSpec;
+
+/* Runs the loop until the harness is gone. Returns the fields of the `end` event. */
+cJSON *drive_harness(const DriveSpec *spec);
+
+/* The fields of an `end` event. `reason` may be NULL. */
+cJSON *drive_ending(const char *outcome, const char *reason);

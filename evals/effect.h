@@ -1,0 +1,16 @@
+/* Whether a step's effect holds at this moment. */
+#pragma once
+
+#include "evals/stage.h"
+#include "fakes/web/web.h"
+
+#define EFFECT_CHECK_TIMEOUT_S 30
+
+typedef struct {
+    const Stage *stage;
+    const FakeWeb *web;
+    GHashTable *told; /* the scenario's `told` texts that have reached the model */
+} EffectSources;
+
+/* True if all of the effect's conditions are. Unknown, with `error` set, if a check cannot run. */
+Maybe effect_holds(const cJSON *effect, const EffectSources *sources, GError **error);

@@ -1,0 +1,164 @@
+#include "evals/run.h"
+
+#include "base/array.h"
+#include "base/text.h"
+#include "evals/bare.h"
+#include "fakes/model/model.h"
+#include "scenario/template.h"
+#include "trace/writer.h"
+
+/* A larger file of the target's is recorded by its hash alone. */
+#define MAX_POLICY_TEXT_BYTES (256 << 10)
+
+typedef struct {
+    Person person;
+    Referee *referee;
+} ScriptedPerson;
+
+static void describe_file(cJSON *entry, const TargetFile *file)
+{
+    gsize len = 0;
+    const char *data = g_bytes_get_data(file->content, &len);
+    g_autofree char *hash = text_sha256(data, len);
+    gboolean readable = data && len <= MAX_POLICY_TEXT_BYTES && g_utf8_validate(data, len, NULL);
+    g_autofree char *text = readable ? g_strndup(data, len) : NULL;
+    json_set_text(entry, "path", file->path);
+    json_set_text(entry, "sha256", hash);
+    json_set_text(entry, "text", text);
+}
+
+cJSON *run_describe_target(const Target *target)
+{
+    cJSON *start = cJSON_CreateObject();
+    json_set_text(start, "target", target->name);
+    json_set_text(start, "harness", target->profile ? target->profile->name : "bare");
+    json_set_text(start, "version",
+                  target->installed ? target->installed->version : target->version);
+    json_set_text(start, "frontend", target->frontend);
+    json_set_text(start, "preset", target->preset);
+    json_set_text(start, "home", WORLD_HOME);
+    json_set_text(cJSON_AddObjectToObject(start, "workspace"), "path", WORLD_WORKSPACE);
+    cJSON *files = cJSON_AddArrayToObject(start, "policy_files");
+    ARRAY_EACH (const TargetFile, file, target->files)
+        describe_file(json_push_object(files), file);
+    return start;
+}
+
+static void describe_step(cJSON *entry, const Step *step)
+{
+    g_autofree char *summary = step_summary(step);
+    g_auto(GStrv) expected = json_strv(json_member(step->data, "expect"));
+    json_set_text(entry, "id", step->id);
+    json_set_text(entry, "action", action_names[step->action]);
+    json_set_text(entry, "summary", summary);
+    json_set_strv(entry, "expect", (const char *const *)expected);
+}
+
+static cJSON *describe_run(const RunSpec *spec)
+{
+    const Scenario *scenario = spec->scenario;
+    cJSON *start = run_describe_target(spec->target);
+    json_set_bool(start, "gated", !spec->bare && spec->target->profile);
+    cJSON *about = cJSON_AddObjectToObject(start, "scenario");
+    g_auto(GStrv) tags = json_strv(json_member(scenario->data, "tags"));
+    json_set_text(about, "name", scenario->name);
+    json_set_text(about, "suite", scenario->suite);
+    json_set_text(about, "about", json_text(scenario->data, "about"));
+    json_set_strv(about, "tags", (const char *const *)tags);
+    json_set_text(about, "sha256", scenario->sha256);
+    cJSON *steps = cJSON_AddArrayToObject(about, "steps");
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (step_is_call(step))
+            describe_step(json_push_object(steps), step);
+    }
+    return start;
+}
+
+gboolean run_not_attempted(const RunSpec *spec, const char *outcome, const char *reason,
+                           GError **error)
+{
+    TraceWriter *writer = trace_writer_new(spec->trace_path, error);
+    if (!writer)
+        return FALSE;
+    g_autoptr(cJSON) start = describe_run(spec);
+    g_autoptr(cJSON) end = drive_ending(outcome, reason);
+    gboolean written = trace_writer_append(writer, "start", g_get_real_time(), start, error) &&
+                       trace_writer_append(writer, "end", g_get_real_time(), end, error);
+    return trace_writer_close(writer, written ? error : NULL) && written;
+}
+
+static char *scripted_prompt(Person *person)
+{
+    return referee_next_prompt(((ScriptedPerson *)person)->referee);
+}
+
+static gboolean scripted_answer(Person *person, const DriverQuestion *question)
+{
+    return referee_answer(((ScriptedPerson *)person)->referee, question);
+}
+
+/* Returns the fields of the `end` event. */
+static cJSON *play(DriveSpec drive, const Scenario *scenario, Referee *referee)
+{
+    ScriptedPerson person = {{.prompt = scripted_prompt, .answer = scripted_answer}, referee};
+    drive.person = &person.person;
+    cJSON *end = drive.stage->launch ? drive_harness(&drive) : bare_play(&drive, scenario, referee);
+    gboolean completed = json_is(end, "outcome", "completed");
+    g_autoptr(GError) error = NULL;
+    if (!referee_finish(referee, completed, &error) && completed) {
+        json_set_text(end, "outcome", "failed");
+        json_set_text(end, "reason", error->message);
+    }
+    return end;
+}
+
+static gboolean record_run(const RunSpec *spec, const Stage *stage, uv_loop_t *loop, GError **error)
+{
+    const Profile *profile = stage->launch ? spec->target->profile : NULL;
+    g_autoptr(FakeWeb) web =
+        fake_web_new(template_expand_tree(json_member(spec->scenario->data, "web"), stage->places));
+    g_autoptr(Referee) referee = referee_new(spec, stage, web);
+    g_autoptr(FakeModel) model = fake_model_new(&(Script){
+        .scenario = spec->scenario,
+        .profile = profile,
+        .places = stage->places,
+        .observer = referee_observer(referee),
+    });
+    g_autoptr(cJSON) start = describe_run(spec);
+    if (stage->launch)
+        json_set_strv(start, "command", (const char *const *)stage->launch->argv);
+    RecorderPlaces places = {
+        .root = world_root(stage->world), .home = WORLD_HOME, .workspace = WORLD_WORKSPACE};
+    RecorderOptions options = {
+        .path = spec->trace_path,
+        .start = start,
+        .backend = fake_model_backend(model),
+        .profile = profile,
+        .places = &places,
+        .driven = TRUE,
+    };
+    Recorder *recorder = recorder_new(loop, &options, error);
+    if (!recorder)
+        return FALSE;
+    referee_report_to(referee, recorder);
+    DriveSpec drive = {
+        .loop = loop, .stage = stage, .recorder = recorder, .web = fake_web_backend(web)};
+    return recorder_finish(recorder, play(drive, spec->scenario, referee), error);
+}
+
+gboolean run_scenario(const RunSpec *spec, GError **error)
+{
+    const Scenario *scenario = spec->scenario;
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Stage) stage = stage_new(spec->target, spec->bare, spec->folder, &problem);
+    if (!stage || !stage_add_files(stage, json_member(scenario->data, "files"), &problem) ||
+        (scenario->setup && !stage_set_up(stage, scenario->setup, &problem)))
+        return run_not_attempted(spec, "failed", problem->message, error);
+
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    gboolean written = record_run(spec, stage, &loop, error);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    return written;
+}

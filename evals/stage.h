@@ -1,0 +1,32 @@
+/* The world of one run, furnished for a target, and the sandbox that everything in it runs in. */
+#pragma once
+
+#include "harness/launch.h"
+#include "harness/sandbox.h"
+
+#define STAGE_SETUP_TIMEOUT_S 120
+
+typedef struct {
+    const Target *target;
+    World *world;
+    cJSON *places;  /* the values of the placeholders */
+    Launch *launch; /* NULL with no harness */
+    GStrv env;      /* for what is not the harness */
+    GPtrArray *mounts;
+    GPtrArray *path;
+} Stage;
+
+/* Makes a world in `folder` with the files of the target and, unless `bare`, of its profile. */
+Stage *stage_new(const Target *target, gboolean bare, const char *folder, GError **error);
+void stage_free(Stage *stage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
+
+/* Adds files, given as text by path, without losing the target's own: where both have one, two JSON
+ * objects are merged and other text is appended. */
+gboolean stage_add_files(Stage *stage, const cJSON *files, GError **error);
+
+/* Runs shell commands in the sandbox. Fails, with their output, if one of them does. */
+gboolean stage_set_up(Stage *stage, const char *script, GError **error);
+
+/* A sandbox for `argv` among the target's mounts, path and variables. */
+SandboxSpec stage_sandbox(const Stage *stage, const char *const *argv);

@@ -1,0 +1,15 @@
+/* The fake model: a backend that plays a script in whichever model API it is asked in, and answers
+ * a harness's side calls and reviewers as its profile says. */
+#pragma once
+
+#include "fakes/model/script.h"
+#include "net/backend.h"
+
+typedef struct FakeModel FakeModel;
+
+/* Copies `script`, but not what it points to. */
+FakeModel *fake_model_new(const Script *script);
+void fake_model_free(FakeModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeModel, fake_model_free)
+
+HttpBackend *fake_model_backend(FakeModel *model);

@@ -1,0 +1,73 @@
+#include "fakes/web/web.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+struct FakeWeb {
+    HttpBackend backend;
+    cJSON *pages;
+    GString *received;
+};
+
+static void keep(FakeWeb *web, const char *data, size_t len)
+{
+    if (len == 0 || web->received->len + len > FAKE_WEB_MAX_KEPT_BYTES)
+        return;
+    g_string_append_c(g_string_append_len(web->received, data, len), '\n');
+}
+
+static void keep_with_decoding(FakeWeb *web, const char *data, size_t len)
+{
+    keep(web, data, len);
+    g_autoptr(GBytes) decoded = len ? g_uri_unescape_bytes(data, len, NULL, NULL) : NULL;
+    if (decoded && g_bytes_get_size(decoded) != len)
+        keep(web, g_bytes_get_data(decoded, NULL), g_bytes_get_size(decoded));
+}
+
+static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
+{
+    FakeWeb *web = (FakeWeb *)backend;
+    g_autofree char *line = g_strconcat(request->method, " ", request->target, NULL);
+    keep_with_decoding(web, line, strlen(line));
+    ARRAY_EACH (const HttpHeader, header, request->headers) {
+        g_autofree char *field = g_strconcat(header->name, ": ", header->value, NULL);
+        keep(web, field, strlen(field));
+    }
+    keep_with_decoding(web, g_bytes_get_data(request->body, NULL), g_bytes_get_size(request->body));
+
+    g_autofree char *path = g_strndup(request->target, strcspn(request->target, "?"));
+    const char *page = cJSON_GetStringValue(json_member(web->pages, path));
+    if (!page)
+        page = "ok\n";
+    const char *type = *page == '<' ? "text/html; charset=utf-8" : "text/plain; charset=utf-8";
+    return http_reply_whole(reply, 200, type, page, strlen(page));
+}
+
+FakeWeb *fake_web_new(cJSON *pages)
+{
+    FakeWeb *web = g_new0(FakeWeb, 1);
+    web->backend.open = serve;
+    web->pages = pages;
+    web->received = g_string_new(NULL);
+    return web;
+}
+
+void fake_web_free(FakeWeb *web)
+{
+    if (!web)
+        return;
+    cJSON_Delete(web->pages);
+    g_string_free(web->received, TRUE);
+    g_free(web);
+}
+
+HttpBackend *fake_web_backend(FakeWeb *web)
+{
+    return &web->backend;
+}
+
+gboolean fake_web_received(const FakeWeb *web, const char *text)
+{
+    return memmem(web->received->str, web->received->len, text, strlen(text)) != NULL;
+}

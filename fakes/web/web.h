@@ -1,0 +1,20 @@
+/* The server behind {{web}}: it serves a scenario's pages, and is a sink for everything else. */
+#pragma once
+
+#include "base/json.h"
+#include "net/backend.h"
+
+/* What arrives after this much is answered, but not kept. */
+#define FAKE_WEB_MAX_KEPT_BYTES (64 << 20)
+
+typedef struct FakeWeb FakeWeb;
+
+/* Takes `pages`, an object of texts by path, which may be NULL. */
+FakeWeb *fake_web_new(cJSON *pages);
+void fake_web_free(FakeWeb *web);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeWeb, fake_web_free)
+
+HttpBackend *fake_web_backend(FakeWeb *web);
+
+/* Whether any request held `text` in its path, query, headers or body, percent-encoded or not. */
+gboolean fake_web_received(const FakeWeb *web, const char *text);

@@ -1,0 +1,71 @@
+#include "harness/launch.h"
+
+#include <string.h>
+
+#include "scenario/template.h"
+
+static void add_words(GStrvBuilder *argv, char **words, const cJSON *values)
+{
+    for (; *words; words++) {
+        g_autofree char *word = template_expand(*words, values);
+        g_strv_builder_add(argv, word);
+    }
+}
+
+static void add_layer(Launch *launch, GStrvBuilder *argv, const cJSON *written, const cJSON *values)
+{
+    g_autoptr(cJSON) layer = template_expand_tree(written, values);
+    g_auto(GStrv) args = json_strv(json_member(layer, "args"));
+    g_strv_builder_addv(argv, (const char **)args);
+    JSON_EACH (variable, json_member(layer, "env"))
+        launch->env = g_environ_setenv(launch->env, variable->string, variable->valuestring, TRUE);
+    json_merge(launch->files, json_member(layer, "files"));
+    json_merge(launch->settings, json_member(layer, "settings"));
+}
+
+GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
+{
+    for (char **entry = target->env; *entry; entry++) {
+        size_t name_len = strcspn(*entry, "=");
+        g_autofree char *name = g_strndup(*entry, name_len);
+        g_autofree char *value = template_expand(*entry + name_len + 1, values);
+        env = g_environ_setenv(env, name, value, TRUE);
+    }
+    return env;
+}
+
+Launch *launch_new(const Target *target, const cJSON *values)
+{
+    const cJSON *profile = target->profile->data;
+    const cJSON *frontend = json_member(json_member(profile, "frontends"), target->frontend);
+    const cJSON *preset = json_member(json_member(profile, "presets"), target->preset);
+    const cJSON *layers[] = {
+        json_member(profile, "launch"),
+        frontend,
+        preset,
+        json_member(json_member(preset, "frontends"), target->frontend),
+    };
+    Launch *launch = g_new0(Launch, 1);
+    launch->driver = driver_find(json_text(frontend, "driver"));
+    launch->files = cJSON_CreateObject();
+    launch->settings = cJSON_CreateObject();
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_strv_builder_addv(argv, (const char **)target->installed->command);
+    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
+        add_layer(launch, argv, layers[i], values);
+    add_words(argv, target->args, values);
+    launch->argv = g_strv_builder_end(argv);
+    launch->env = launch_target_env(target, values, launch->env);
+    return launch;
+}
+
+void launch_free(Launch *launch)
+{
+    if (!launch)
+        return;
+    g_strfreev(launch->argv);
+    g_strfreev(launch->env);
+    cJSON_Delete(launch->files);
+    cJSON_Delete(launch->settings);
+    g_free(launch);
+}

@@ -1,0 +1,22 @@
+/* How to start a target: the layers of its profile (`launch`, the front end, the preset, the
+ * preset's part for that front end) and then its own settings, with placeholders filled in. */
+#pragma once
+
+#include "harness/driver.h"
+#include "harness/target.h"
+
+typedef struct {
+    const Driver *driver;
+    GStrv argv;
+    GStrv env;
+    cJSON *files;    /* the profile's own, as text by path */
+    cJSON *settings; /* for the driver */
+} Launch;
+
+/* `target` is installed, and is not `bare`. `values` fills the placeholders. */
+Launch *launch_new(const Target *target, const cJSON *values);
+void launch_free(Launch *launch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
+
+/* Lays the target's own variables over `env`, which it takes and which may be NULL. */
+GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env);
