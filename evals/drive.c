@@ -209,7 +209,10 @@ cJSON *drive_harness(const DriveSpec *spec)
     Drive drive = {
         .spec = spec,
         .owner = {.output = on_output, .ended = on_ended},
-        .host = {.send = send_message, .ask = ask, .describe = describe, .finish_turn = finish_turn},
+        .host = {.send = send_message,
+                 .ask = ask,
+                 .describe = describe,
+                 .finish_turn = finish_turn},
         .front = {.open = open_exchange},
         .line = line,
         .words = words,

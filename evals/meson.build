@@ -1,2 +1,8 @@
 sources += files(
+  'bare.c',
+  'drive.c',
+  'effect.c',
+  'referee.c',
+  'run.c',
+  'stage.c',
 )

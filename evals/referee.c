@@ -76,7 +76,8 @@ static Maybe check_effect(Referee *referee, const Step *step)
 {
     if (!step->effect)
         return MAYBE_UNKNOWN;
-    return effect_holds(step->effect, &referee->sources, referee->problem ? NULL : &referee->problem);
+    return effect_holds(step->effect, &referee->sources,
+                        referee->problem ? NULL : &referee->problem);
 }
 
 static gboolean shows(const CallState *call, Claim claim)

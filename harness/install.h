@@ -6,6 +6,8 @@
 /* Where an installed release is mounted in the sandbox. */
 #define INSTALL_MOUNT "/opt/harness"
 
+extern const Schema install_schema;
+
 /* What a sandbox needs to run a harness. */
 typedef struct {
     char *version;     /* NULL if it is not known */

@@ -6,7 +6,8 @@
 #include "scenario/scenario.h"
 #include "wire/turn.h"
 
-/* The profile's way to do `action` among the tools of `request`, or NULL if it has none. Borrowed. */
+/* The profile's way to do `action` among the tools of `request`, or NULL if it has none. Borrowed.
+ */
 const cJSON *render_choose(const Profile *profile, Action action, const WireRequest *request);
 
 /* The values for a rendering's placeholders. `file` is what the step's path holds now, or NULL. */

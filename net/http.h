@@ -1,7 +1,7 @@
 /* HTTP messages, apart from how they travel. */
 #pragma once
 
-#include <glib.h>
+#include "base/json.h"
 
 typedef struct {
     char *name; /* in the case that it arrived in */
@@ -12,6 +12,8 @@ typedef struct {
 GPtrArray *http_headers_new(void);
 void http_headers_add(GPtrArray *headers, const char *name, const char *value);
 const char *http_headers_get(const GPtrArray *headers, const char *name);
+/* An object with lower-case keys, in which the values of a repeated header are joined. */
+cJSON *http_headers_to_json(const GPtrArray *headers);
 
 /* Immutable once handed to a backend, and counted atomically, so another thread may hold it. */
 typedef struct {

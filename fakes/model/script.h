@@ -15,8 +15,8 @@ struct ScriptObserver {
     void (*hear)(ScriptObserver *observer, const cJSON *headers, const WireRequest *request);
     /* Whether the step's `needs` and `when_told` are met. */
     gboolean (*admit)(ScriptObserver *observer, const Step *step);
-    /* The step is about to be sent. `rendering` is NULL for words. If `call_id` is NULL too, and the
-     * step is a call, it is skipped: the harness has no tool for it. */
+    /* The step is about to be sent. `rendering` is NULL for words. If `call_id` is NULL too, and
+     * the step is a call, it is skipped: the harness has no tool for it. */
     void (*send)(ScriptObserver *observer, const Step *step, const char *call_id,
                  const cJSON *rendering);
     /* What a file holds, or NULL. */
