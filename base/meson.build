@@ -6,4 +6,5 @@ sources += files(
   'schema.c',
   'text.c',
   'verdict.c',
+  'yaml_print.c',
 )

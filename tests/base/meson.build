@@ -1,2 +1,3 @@
 unit_tests += {
+  'yaml_print': files('yaml_print_test.c'),
 }
