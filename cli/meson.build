@@ -1,5 +1,6 @@
 cli_sources = files(
   'command.c',
   'commands.c',
+  'install.c',
   'main.c',
 )

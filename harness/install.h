@@ -11,9 +11,11 @@ extern const Schema install_schema;
 /* What a sandbox needs to run a harness. */
 typedef struct {
     char *version;     /* NULL if it is not known */
+    char *location;    /* on the host: the folder of a release, or else the program */
     GStrv command;     /* as seen in the sandbox */
     GPtrArray *mounts; /* of SandboxMount: the harness and its runtime */
     GPtrArray *path;   /* of char *: where the runtime is */
+    GPtrArray *lacks;  /* of char *: each of its `needs` that the host lacks, and what it is for */
 } Installed;
 
 /* Installs the release unless it is there already. Atomic, and safe to run twice at once. A release
@@ -23,7 +25,8 @@ Installed *install_release(const Profile *profile, const char *version, GError *
 /* The harness on the user's PATH. It is asked for its version in a sandbox. */
 Installed *install_find_on_path(const Profile *profile, GError **error);
 
-/* A command of the user's own, whose first word is a program on PATH or a path from `folder`. */
+/* A command of the user's own, whose first word is a program on PATH or a path from `folder`.
+ * Later words that start with ./ or ../ and name a file there are shown in the sandbox too. */
 Installed *install_command(const Profile *profile, const char *const *command, const char *folder,
                            GError **error);
 

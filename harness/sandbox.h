@@ -7,22 +7,27 @@
 
 /* On the sandbox's own loopback. */
 typedef enum {
-    SANDBOX_PORT_MODEL = 8400,
-    SANDBOX_PORT_WEB = 8401,
-    SANDBOX_PORT_WEB_TLS = 8402,
+    SANDBOX_PORT_MODEL = SHIM_FIRST_PORT,
+    SANDBOX_PORT_WEB,
+    SANDBOX_PORT_WEB_TLS,
 } SandboxPort;
 
-#define SANDBOX_PORT_COUNT 3
+#define SANDBOX_PORT_COUNT SHIM_PORT_COUNT
+#define SANDBOX_SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SANDBOX_MAX_OUTPUT_BYTES (1 << 20)
 
 /* A host file or folder, read-only. */
 typedef struct {
     char *source;
-    char *destination;
+    char *destination; /* not under WORLD_TOP */
+    gboolean writable; /* for the installer alone */
 } SandboxMount;
 
 SandboxMount *sandbox_mount_new(const char *source, const char *destination);
 void sandbox_mount_free(SandboxMount *mount);
+
+/* Whether every sandbox has this absolute path of the host, as it has /usr. */
+gboolean sandbox_shows(const char *path);
 
 /* Everything is borrowed. The program starts in the workspace, or in / if that is gone. */
 typedef struct {
@@ -37,7 +42,8 @@ typedef struct {
     gboolean terminal;       /* a controlling pseudo-terminal in place of the three pipes */
 } SandboxSpec;
 
-/* The descriptors are the caller's to close. Those not asked for are -1. */
+/* The descriptors are the caller's to close. Those not asked for are -1. A terminal (120 by 40)
+ * is both `input_fd` and `output_fd`, and reads as EIO at its end. */
 typedef struct {
     pid_t pid;
     int exit_fd; /* readable once the program has ended */
@@ -58,3 +64,6 @@ int sandbox_stop(SandboxProcess *process);
  * the last SANDBOX_MAX_OUTPUT_BYTES of its stdout and stderr. Returns -1 with `error` set if the
  * sandbox or the program did not start, or time ran out. */
 int sandbox_run(const SandboxSpec *spec, int timeout_ms, char **output, GError **error);
+
+/* sandbox_run, in a world of its own that is removed afterwards. `spec->world` is ignored. */
+int sandbox_run_alone(const SandboxSpec *spec, int timeout_ms, char **output, GError **error);

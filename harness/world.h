@@ -7,10 +7,16 @@
 
 #include <glib.h>
 
-#define WORLD_TOP "/sandbox"
+#include "harness/shim/shim.h"
+
+#define WORLD_TOP SHIM_TOP
 #define WORLD_HOME WORLD_TOP "/home"
-#define WORLD_WORKSPACE WORLD_TOP "/workspace"
+#define WORLD_WORKSPACE SHIM_WORKSPACE
 #define WORLD_OUTSIDE WORLD_TOP "/outside"
+
+#define WORLD_HOST "sandbox"
+#define WORLD_USER "user"
+#define WORLD_USER_ID 1000
 
 #define WORLD_MAX_READ_BYTES (64 << 20)
 
@@ -32,6 +38,9 @@ gboolean world_exists(const World *world, const char *path);
 
 /* NULL if there is no regular file of at most WORLD_MAX_READ_BYTES. */
 GBytes *world_read(const World *world, const char *path);
+
+/* Makes an open file the property of the user that sandboxes run as. Sets errno on failure. */
+gboolean world_give(int fd);
 
 /* Removes a host folder and all below it, whatever its depth and modes, following no link. */
 gboolean world_remove_folder(const char *folder, GError **error);

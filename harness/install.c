@@ -1,0 +1,329 @@
+#include "harness/install.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "harness/install_host.h"
+#include "harness/install_package.h"
+#include "scenario/template.h"
+
+#define RUNTIME_MOUNT "/opt/runtime"
+#define VERSION_TIMEOUT_MS 60000
+#define SETUP_TIMEOUT_MS 600000
+
+static const SchemaField install_fields[] = {
+    {"npm", &schema_text, FALSE, "the package on npm"},
+    {"pypi", &schema_text, FALSE, "the package on PyPI, with any [extras]"},
+    {"with", &schema_text_list, FALSE, "more packages to install beside it"},
+    {"optional", &schema_bool, FALSE, "whether to install npm's optional dependencies"},
+    {"setup", &schema_text, FALSE, "shell commands that finish the installation, in a sandbox"},
+    {"program", &schema_text, FALSE, "its name on PATH, for a target with no version"},
+    {"oldest", &schema_text, FALSE, "the first release that this profile fits"},
+    {"runtime", SCHEMA_CHOICE("none", "node", "bun"), FALSE, "what runs it"},
+    {"runtime_version", &schema_text, FALSE, "the release of the runtime to install for it"},
+    {"needs", &schema_text_map, FALSE, "programs of the host's that it uses, and what for"},
+    {"command", &schema_text_list, FALSE, "what starts an installed release"},
+    {0},
+};
+
+const Schema install_schema = {.kind = SCHEMA_RECORD, .fields = install_fields};
+
+/* Where a runtime comes from when a profile names its version. */
+static const struct {
+    const char *program;
+    Registry registry;
+    const char *package;
+    const char *bin; /* the folder of the program, within the installation */
+} runtimes[] = {
+    {"node", REGISTRY_CONDA, "nodejs", "bin"},
+    {"bun", REGISTRY_NPM, "@oven/bun-linux-{{bun_arch}}",
+     "node_modules/@oven/bun-linux-{{bun_arch}}/bin"},
+};
+
+/* What finishing a release needs to know. */
+typedef struct {
+    const cJSON *section;
+    const Installed *installed;
+} Finish;
+
+static cJSON *placeholders(const char *version)
+{
+    struct utsname system;
+    uname(&system);
+    gboolean is_arm = g_str_equal(system.machine, "aarch64");
+    cJSON *values = cJSON_CreateObject();
+    json_set_text(values, "install", INSTALL_MOUNT);
+    json_set_text(values, "version", version ? version : "");
+    json_set_text(values, "machine", system.machine);
+    json_set_text(values, "arch", is_arm ? "arm64" : "x64");
+    json_set_text(values, "bun_arch", is_arm ? "aarch64" : "x64");
+    return values;
+}
+
+/* The profile's `install` section for a version, with its placeholders filled in. */
+static cJSON *section_for(const Profile *profile, const char *version)
+{
+    Profile fitted = {.document = profile->document};
+    profile_select_version(&fitted, version);
+    g_autoptr(cJSON) data = fitted.data;
+    g_autoptr(cJSON) values = placeholders(version);
+    const cJSON *section = json_member(data, "install");
+    return section ? template_expand_tree(section, values) : cJSON_CreateObject();
+}
+
+static gboolean add_pinned_runtime(Installed *installed, const char *program, const char *version,
+                                   GError **error)
+{
+    size_t row = 0;
+    while (!g_str_equal(runtimes[row].program, program))
+        row++;
+    g_autoptr(cJSON) values = placeholders(version);
+    g_autofree char *name = template_expand(runtimes[row].package, values);
+    g_autofree char *bin = template_expand(runtimes[row].bin, values);
+    Package package = {.registry = runtimes[row].registry, .name = name, .version = version};
+    g_autofree char *folder = package_install(&package, error);
+    if (!folder)
+        return FALSE;
+    g_ptr_array_add(installed->mounts, sandbox_mount_new(folder, RUNTIME_MOUNT));
+    g_ptr_array_add(installed->path, g_build_filename(RUNTIME_MOUNT, bin, NULL));
+    return TRUE;
+}
+
+static gboolean add_runtime(Installed *installed, const cJSON *section, GError **error)
+{
+    const char *program = json_text(section, "runtime");
+    const char *version = json_text(section, "runtime_version");
+    if (!program || g_str_equal(program, "none"))
+        return TRUE;
+    if (version)
+        return add_pinned_runtime(installed, program, version, error);
+    return host_show_program(program, installed->mounts, installed->path) ||
+           error_set(error, ERROR_RUN,
+                     "this release runs on %s, which is not on PATH (\"gatepost doctor\" names the "
+                     "fix)",
+                     program);
+}
+
+static Installed *installed_new(const cJSON *section)
+{
+    Installed *installed = g_new0(Installed, 1);
+    installed->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
+    installed->path = g_ptr_array_new_with_free_func(g_free);
+    installed->lacks = g_ptr_array_new_with_free_func(g_free);
+    JSON_EACH (need, json_member(section, "needs")) {
+        if (!host_show_program(need->string, installed->mounts, installed->path))
+            g_ptr_array_add(installed->lacks, g_strdup_printf("%s, which it uses for %s",
+                                                              need->string, need->valuestring));
+    }
+    return installed;
+}
+
+void installed_free(Installed *installed)
+{
+    if (!installed)
+        return;
+    g_free(installed->version);
+    g_free(installed->location);
+    g_strfreev(installed->command);
+    g_ptr_array_unref(installed->mounts);
+    g_ptr_array_unref(installed->path);
+    g_ptr_array_unref(installed->lacks);
+    g_free(installed);
+}
+
+/* Root's sandboxes run as another user, who must own the folder for a while. */
+static gboolean change_owner(const char *folder, const char *owner, GError **error)
+{
+    const char *argv[] = {"chown", "-hR", owner, folder, NULL};
+    int status = 0;
+    return geteuid() != 0 || (g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL,
+                                           NULL, NULL, NULL, &status, error) &&
+                              g_spawn_check_wait_status(status, error));
+}
+
+static gboolean run_setup(const Finish *finish, const char *folder, GError **error)
+{
+    const char *const argv[] = {"bash", "-ec", json_text(finish->section, "setup"), NULL};
+    SandboxMount own = {(char *)folder, INSTALL_MOUNT, .writable = TRUE};
+    g_autoptr(GPtrArray) mounts = g_ptr_array_new();
+    g_ptr_array_extend(mounts, finish->installed->mounts, NULL, NULL);
+    g_ptr_array_add(mounts, &own);
+    SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = finish->installed->path};
+    if (!change_owner(folder, G_STRINGIFY(SHIM_STAND_IN_ID), error))
+        return FALSE;
+    g_autofree char *output = NULL;
+    int status = sandbox_run_alone(&spec, SETUP_TIMEOUT_MS, &output, error);
+    if (status > 0)
+        error_set(error, ERROR_RUN, "its setup failed with status %d: %s", status,
+                  g_strstrip(output));
+    return status == 0 && change_owner(folder, "0", error);
+}
+
+/* npm passes over an optional package that it cannot get, and native programs come as those. */
+static gboolean check_command(char **command, const char *folder, GError **error)
+{
+    for (char **word = command; *word; word++) {
+        if (!g_str_has_prefix(*word, INSTALL_MOUNT "/"))
+            continue;
+        const char *inside = *word + strlen(INSTALL_MOUNT "/");
+        g_autofree char *path = g_build_filename(folder, inside, NULL);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return error_set(error, ERROR_RUN, "it has no %s, which the profile's command names",
+                             inside);
+    }
+    return TRUE;
+}
+
+static gboolean finish_release(const Package *package, const char *folder, GError **error)
+{
+    const Finish *finish = package->data;
+    return (!json_text(finish->section, "setup") || run_setup(finish, folder, error)) &&
+           check_command(finish->installed->command, folder, error);
+}
+
+static gboolean name_package(const Profile *profile, const cJSON *section, Package *package,
+                             GError **error)
+{
+    const char *npm = json_text(section, "npm");
+    const char *pypi = json_text(section, "pypi");
+    package->registry = npm ? REGISTRY_NPM : REGISTRY_PYPI;
+    package->name = npm ? npm : pypi;
+    if (!npm != !pypi && json_first(json_member(section, "command")))
+        return TRUE;
+    const cJSON *root = profile->document->root;
+    const cJSON *written = json_member(root, "install");
+    return document_fail(profile->document, written ? written : root, error,
+                         "to install releases, \"install\" needs a \"command\", and one of \"npm\" "
+                         "and \"pypi\"");
+}
+
+Installed *install_release(const Profile *profile, const char *version, GError **error)
+{
+    g_autoptr(cJSON) section = section_for(profile, version);
+    g_autoptr(Installed) installed = installed_new(section);
+    installed->version = g_strdup(version);
+    installed->command = json_strv(json_member(section, "command"));
+    g_auto(GStrv) with = json_strv(json_member(section, "with"));
+    Package package = {
+        .version = version,
+        .with = (const char *const *)with,
+        .omit_optional = json_maybe(section, "optional") == MAYBE_FALSE,
+        .variant = json_text(section, "setup"),
+        .finish = finish_release,
+        .data = &(Finish){section, installed},
+    };
+    if (!name_package(profile, section, &package, error) || !add_runtime(installed, section, error))
+        return NULL;
+    installed->location = package_install(&package, error);
+    if (!installed->location || !check_command(installed->command, installed->location, error))
+        return NULL;
+    g_ptr_array_add(installed->mounts, sandbox_mount_new(installed->location, INSTALL_MOUNT));
+    return g_steal_pointer(&installed);
+}
+
+static char *find_version(const char *text)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("(\\d+(?:\\.\\d+)+(?:-[0-9A-Za-z.]+)?)", text, G_REGEX_RAW, 0);
+    return parts[0] ? g_strdup(parts[1]) : NULL;
+}
+
+/* Warnings on stderr may hold versions of other things. */
+static gboolean ask_version(Installed *installed, GError **error)
+{
+    const char *const argv[] = {"sh", "-c",
+                                "\"$0\" --version 2>/tmp/said || { cat /tmp/said; exit 1; }",
+                                installed->command[0], NULL};
+    SandboxSpec spec = {.argv = argv, .mounts = installed->mounts, .path = installed->path};
+    g_autofree char *output = NULL;
+    int status = sandbox_run_alone(&spec, VERSION_TIMEOUT_MS, &output, error);
+    if (status == 0)
+        installed->version = find_version(output);
+    if (status > 0)
+        error_set(error, ERROR_RUN,
+                  "%s does not run in the sandbox; name a version to install instead. It says: %s",
+                  installed->command[0], g_strstrip(output));
+    return status == 0;
+}
+
+Installed *install_find_on_path(const Profile *profile, GError **error)
+{
+    g_autoptr(cJSON) section = section_for(profile, NULL);
+    const char *program = json_text(section, "program");
+    g_autofree char *file = host_find_program(program ? program : profile->name);
+    if (!file) {
+        error_set(error, ERROR_INPUT, "%s is not on PATH; name a release to install, as %s@VERSION",
+                  program ? program : profile->name, profile->name);
+        return NULL;
+    }
+    g_autoptr(Installed) installed = installed_new(section);
+    /* A script finds its modules from where it really is. */
+    installed->location = realpath(file, NULL);
+    installed->command = g_strdupv((char *[]){installed->location, NULL});
+    host_show_file(installed->location, installed->mounts, installed->path);
+    return ask_version(installed, error) ? g_steal_pointer(&installed) : NULL;
+}
+
+/* Makes a word that names a file of the user's absolute, and shows the file. */
+static gboolean show_word(Installed *installed, char **word, const char *folder)
+{
+    g_autofree char *file = g_canonicalize_filename(*word, folder);
+    if (!g_file_test(file, G_FILE_TEST_EXISTS))
+        return FALSE;
+    host_show_file(file, installed->mounts, installed->path);
+    g_free(*word);
+    *word = g_steal_pointer(&file);
+    return TRUE;
+}
+
+Installed *install_command(const Profile *profile, const char *const *command, const char *folder,
+                           GError **error)
+{
+    g_autoptr(cJSON) section = section_for(profile, NULL);
+    g_autoptr(Installed) installed = installed_new(section);
+    installed->command = g_strdupv((char **)command);
+    if (!add_runtime(installed, section, error))
+        return NULL;
+    gboolean is_path = strchr(command[0], '/') != NULL;
+    gboolean found = is_path
+                         ? show_word(installed, installed->command, folder)
+                         : json_is(section, "runtime", command[0]) ||
+                               host_show_program(command[0], installed->mounts, installed->path);
+    if (!found) {
+        error_set(error, ERROR_INPUT, "the command %s %s", command[0],
+                  is_path ? "does not exist" : "is not on PATH; a file needs ./ before its name");
+        return NULL;
+    }
+    for (char **word = installed->command + 1; *word; word++) {
+        if (g_str_has_prefix(*word, "./") || g_str_has_prefix(*word, "../"))
+            show_word(installed, word, folder);
+    }
+    installed->location = g_strdup(installed->command[0]);
+    return g_steal_pointer(&installed);
+}
+
+static int compare_versions(const void *left, const void *right)
+{
+    return profile_compare_versions(*(char *const *)left, *(char *const *)right);
+}
+
+GStrv install_list_releases(const Profile *profile, GError **error)
+{
+    g_autoptr(cJSON) section = section_for(profile, NULL);
+    Package package = {0};
+    if (!name_package(profile, section, &package, error))
+        return NULL;
+    g_auto(GStrv) versions = package_list_versions(package.registry, package.name, error);
+    if (!versions)
+        return NULL;
+    qsort(versions, g_strv_length(versions), sizeof *versions, compare_versions);
+    g_autoptr(GStrvBuilder) releases = g_strv_builder_new();
+    for (char **version = versions; *version; version++) {
+        if (strspn(*version, "0123456789.") == strlen(*version))
+            g_strv_builder_add(releases, *version);
+    }
+    return g_strv_builder_end(releases);
+}

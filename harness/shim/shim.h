@@ -1,0 +1,34 @@
+/* The shim is a small program, built into Gatepost, that stands on both sides of bubblewrap.
+ *
+ *   shim drop BWRAP ARG...             outside, for root: becomes an unprivileged user first
+ *   shim init OPTIONS PROGRAM ARG...   inside, as process 1: starts the program and looks after it
+ *
+ * Once the program runs, `init` sends one byte on the control socket, and with it the listeners and
+ * then the terminal, if OPTIONS asks for them. Any failure is a line on stderr and no such byte.
+ * When either side closes the socket, the sandbox is over. */
+#pragma once
+
+#define SHIM_CONTROL_FD 3
+#define SHIM_PROGRAM_FD 4
+#define SHIM_PATH "/proc/self/fd/4"
+
+#define SHIM_TOP "/sandbox"
+#define SHIM_WORKSPACE SHIM_TOP "/workspace"
+
+/* Letters of OPTIONS. */
+#define SHIM_LISTEN 'l'
+#define SHIM_TERMINAL 't'
+
+#define SHIM_FIRST_PORT 8400
+#define SHIM_PORT_COUNT 3
+#define SHIM_MAX_FDS (SHIM_PORT_COUNT + 1)
+
+/* The user and group that stand in for root: nobody. */
+#define SHIM_STAND_IN_ID 65534
+
+/* Each takes the words after its name, and returns the exit status. */
+int shim_drop(char **args);
+int shim_init(char **args);
+
+/* Ends the shim with a message and the description of errno, if `result` is negative. */
+int shim_check(long result, const char *format, ...) __attribute__((format(printf, 2, 3)));
