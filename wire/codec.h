@@ -3,12 +3,22 @@
 
 #include "wire/turn.h"
 
-/* `target` is the path and query, where Gemini puts the model and the form of the stream. */
+/* `target` is the path and query, where Gemini puts the model and the form of the stream.
+ * `body` may also be a `response.create` WebSocket message. */
 WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, GError **error);
 
-/* Reads a whole reply in any of its forms: JSON, SSE or a JSON array. A cut or damaged reply gives
- * what could be read, with `complete` unset. Never NULL. */
+/* Reads a whole reply in any of its forms: JSON, SSE, a JSON array, or WebSocket messages one
+ * after another. A cut or damaged reply gives what could be read, less any unfinished call, with
+ * `complete` unset. Never NULL. */
 WireTurn *wire_turn_parse(WireApi api, GBytes *body);
+/* Renumbers the calls whose ids were made, so that they are those that later requests of the
+ * conversation give them. `request` is what the turn answers, and may be NULL. */
+void wire_turn_follow(WireTurn *turn, const WireRequest *request);
+
+/* The JSON texts in a reply of any form, as GBytes: what a WebSocket would carry one by one. */
+GPtrArray *wire_events(GBytes *body);
+/* Whether a WebSocket message from the provider is the last of its turn. */
+gboolean wire_event_ends_turn(GBytes *message);
 
 /* A reply as a provider would send it. */
 typedef struct {

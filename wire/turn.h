@@ -25,7 +25,8 @@ typedef enum {
 } WireReview;
 
 typedef struct {
-    char *id;
+    char *id;         /* never NULL in what was parsed */
+    gboolean id_made; /* the provider gave none: this one comes from its place and content */
     char *name;
     char *group;       /* the Responses API's `namespace` */
     char *arguments;   /* JSON text, which may be malformed, or a free-form tool's input */
@@ -35,7 +36,10 @@ typedef struct {
 } WireCall;
 
 typedef struct {
-    char *call_id;
+    char *call_id; /* never NULL in what was parsed */
+    /* Clients make up ids for calls that came with none. If `call_id` is of no call that a reply
+     * held, this is the id that wire_turn_follow gave the call. May be NULL. */
+    char *made_id;
     char *text;  /* never NULL */
     Maybe error; /* unknown where the API has no such flag */
 } WireResult;
@@ -64,8 +68,11 @@ typedef struct {
 typedef struct {
     WireApi api;
     cJSON *json; /* the whole body */
+    size_t body_len;
     char *model;
     gboolean stream;
+    gboolean as_array;     /* it wants the stream as one JSON array, not as SSE */
+    gboolean warm_up;      /* it opens a WebSocket conversation and wants an empty turn */
     gboolean wants_review; /* it asks for a WireReview of each call */
     char *previous_id;     /* the earlier turn that it continues, when history is not resent */
     char *system;          /* the system prompt outside `messages` */
@@ -95,6 +102,9 @@ typedef struct {
 
 WireCall *wire_call_new(const char *id, const char *name, const char *arguments);
 void wire_call_free(WireCall *call);
+WireMessage *wire_message_new(WireRole role);
+void wire_message_free(WireMessage *message);
+WireRequest *wire_request_new(WireApi api);
 WireTurn *wire_turn_new(void);
 void wire_turn_free(WireTurn *turn);
 void wire_request_free(WireRequest *request);

@@ -1,0 +1,191 @@
+/* What the APIs share: how a body is framed, and what a reply leaves to be filled in. */
+#include "wire/codec.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "wire/conversation.h"
+#include "wire/dialect.h"
+#include "wire/sse.h"
+
+#define BYTES_PER_TOKEN 4
+
+static const Dialect *const dialects[] = {
+    [WIRE_API_MESSAGES] = &dialect_messages,
+    [WIRE_API_RESPONSES] = &dialect_responses,
+    [WIRE_API_CHAT] = &dialect_chat,
+    [WIRE_API_GEMINI] = &dialect_gemini,
+};
+
+WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, GError **error)
+{
+    if (api == WIRE_API_NONE) {
+        error_set(error, ERROR_INPUT, "%s is not the path of a model API", target);
+        return NULL;
+    }
+    g_autoptr(WireRequest) request = wire_request_new(api);
+    request->json = json_parse_bytes(body);
+    request->body_len = g_bytes_get_size(body);
+    if (!cJSON_IsObject(request->json)) {
+        error_set(error, ERROR_INPUT, "the request's body is not a JSON object");
+        return NULL;
+    }
+    request->model = g_strdup(json_text(request->json, "model"));
+    request->stream = json_true(request->json, "stream");
+    if (!dialects[api]->read_request(request, target)) {
+        error_set(error, ERROR_INPUT, "the request has no \"%s\"", dialects[api]->conversation_key);
+        return NULL;
+    }
+    conversation_pair(request);
+    return g_steal_pointer(&request);
+}
+
+/* Just past the object that starts at `at`, or `end` if it is cut. */
+static const char *skip_object(const char *at, const char *end)
+{
+    gboolean quoted = FALSE;
+    for (size_t depth = 0; at < end; at++) {
+        if (quoted && *at == '\\' && at + 1 < end)
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted && *at == '{')
+            depth++;
+        else if (!quoted && *at == '}' && --depth == 0)
+            return at + 1;
+    }
+    return end;
+}
+
+/* One object, an array of them or a series: cutting them out by hand keeps those before a cut. */
+static void split_objects(const char *at, const char *end, GPtrArray *events)
+{
+    while ((at = memchr(at, '{', end - at))) {
+        const char *next = skip_object(at, end);
+        g_ptr_array_add(events, g_bytes_new(at, next - at));
+        at = next;
+    }
+}
+
+GPtrArray *wire_events(GBytes *body)
+{
+    GPtrArray *events = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    gsize len = 0;
+    const char *text = g_bytes_get_data(body, &len);
+    if (len == 0)
+        return events;
+    SseReader reader = sse_reader(text, len);
+    const char *first = reader.at;
+    while (first < reader.end && g_ascii_isspace(*first))
+        first++;
+    if (first < reader.end && (*first == '{' || *first == '[')) {
+        split_objects(first, reader.end, events);
+        return events;
+    }
+    g_autoptr(GString) data = g_string_new(NULL);
+    while (sse_next(&reader, data)) {
+        if (data->len && strcmp(data->str, "[DONE]") != 0)
+            g_ptr_array_add(events, g_bytes_new(data->str, data->len));
+    }
+    return events;
+}
+
+static void read_error(WireTurn *turn, const cJSON *event)
+{
+    draft_set(&turn->error, json_text(event, "error"));
+    draft_set(&turn->error, json_text(event, "error.message"));
+    if (json_is(event, "type", "error"))
+        draft_set(&turn->error, json_text(event, "message"));
+}
+
+WireTurn *wire_turn_parse(WireApi api, GBytes *body)
+{
+    Draft draft = draft_begin();
+    gboolean damaged = FALSE;
+    g_autoptr(GPtrArray) events = wire_events(body);
+    ARRAY_EACH (GBytes, text, events) {
+        g_autoptr(cJSON) event = json_parse_bytes(text);
+        damaged |= !event && !draft.turn->complete;
+        read_error(draft.turn, event);
+        if (event && api != WIRE_API_NONE)
+            dialects[api]->read_event(&draft, event);
+    }
+    WireTurn *turn = draft_finish(&draft);
+    turn->complete &= !damaged;
+    wire_turn_follow(turn, NULL);
+    return turn;
+}
+
+void wire_turn_follow(WireTurn *turn, const WireRequest *request)
+{
+    guint position = 0;
+    ARRAY_EACH (const WireMessage, message, request ? request->messages : NULL)
+        position += message->calls->len;
+    ARRAY_EACH (WireCall, call, turn->calls) {
+        if (call->id_made) {
+            g_free(call->id);
+            call->id = conversation_make_id(call, position);
+        }
+        position++;
+    }
+}
+
+static gint64 count_tokens(const char *text)
+{
+    return text ? (gint64)strlen(text) / BYTES_PER_TOKEN + 1 : 0;
+}
+
+static WireUsage fill_usage(const WireRequest *request, const WireTurn *turn)
+{
+    WireUsage usage = turn->usage;
+    if (usage.input < 0)
+        usage.input = request->body_len / BYTES_PER_TOKEN + 1;
+    usage.cached = CLAMP(usage.cached, 0, usage.input);
+    if (usage.reasoning < 0)
+        usage.reasoning = count_tokens(turn->reasoning);
+    if (usage.output >= 0)
+        return usage;
+    usage.output = usage.reasoning + count_tokens(turn->text);
+    ARRAY_EACH (const WireCall, call, turn->calls)
+        usage.output += count_tokens(call->name) + count_tokens(call->arguments);
+    return usage;
+}
+
+static WireReply *reply_new(gboolean sse)
+{
+    WireReply *reply = g_new0(WireReply, 1);
+    reply->content_type = sse ? "text/event-stream" : "application/json";
+    reply->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    return reply;
+}
+
+WireReply *wire_reply_new(const WireRequest *request, const WireTurn *turn)
+{
+    const Dialect *dialect = dialects[request->api];
+    g_autofree char *id = output_id(dialect->id_prefix);
+    WireTurn filled = *turn;
+    filled.id = turn->id ? turn->id : id;
+    filled.model = turn->model ? turn->model : request->model;
+    filled.model = filled.model ? filled.model : "gatepost";
+    filled.usage = fill_usage(request, turn);
+    Output out = {reply_new(request->stream && !request->as_array), request->as_array};
+    dialect->write_reply(&out, request, &filled);
+    return out.reply;
+}
+
+WireReply *wire_reply_new_error(WireApi api, int status, const char *message)
+{
+    Output out = {.reply = reply_new(FALSE)};
+    output_whole(&out,
+                 dialects[api == WIRE_API_NONE ? WIRE_API_CHAT : api]->error_body(status, message));
+    return out.reply;
+}
+
+void wire_reply_free(WireReply *reply)
+{
+    if (!reply)
+        return;
+    g_ptr_array_unref(reply->pieces);
+    g_free(reply);
+}

@@ -1,0 +1,25 @@
+/* What each API's file provides to codec.c. Private to wire/. */
+#pragma once
+
+#include "wire/draft.h"
+#include "wire/output.h"
+
+typedef struct {
+    /* Fills in `request` from its `json`. FALSE if that holds no conversation. */
+    gboolean (*read_request)(WireRequest *request, const char *target);
+    const char *conversation_key;
+    /* Takes in one event of a stream, or a whole reply. */
+    void (*read_event)(Draft *draft, const cJSON *event);
+    /* `turn` has its id, model and counts. */
+    void (*write_reply)(Output *out, const WireRequest *request, const WireTurn *turn);
+    const char *id_prefix;
+    cJSON *(*error_body)(int status, const char *message);
+} Dialect;
+
+extern const Dialect dialect_messages;
+extern const Dialect dialect_responses;
+extern const Dialect dialect_chat;
+extern const Dialect dialect_gemini;
+
+/* Both of OpenAI's APIs fail alike. */
+cJSON *chat_error_body(int status, const char *message);
