@@ -62,7 +62,10 @@ class Sandbox:
         self.path += installed["path"]
         self.command = installed["command"]
         name = PROGRAMS.get(installed["harness"], installed["harness"])
-        self.write(f"{TOP}/bin/{name}", f'#!/bin/sh\nexec {shlex.join(self.command)} "$@"\n')
+        if self.command[:-1] in ([], ["node"]):
+            (self.top / "bin" / name).symlink_to(self.command[-1])
+        else:
+            self.write(f"{TOP}/bin/{name}", f'#!/bin/sh\nexec {shlex.join(self.command)} "$@"\n')
 
     def host_path(self, path):
         """Where a path from the workspace, ~/, /etc/ or TOP is on the host."""
