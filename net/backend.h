@@ -20,6 +20,8 @@ struct HttpReply {
     gboolean (*message)(HttpReply *reply, GBytes *message, gboolean binary);
     /* Last. With a `failure`, the client gets a 502 that says it or, after `head`, a cut stream. */
     void (*end)(HttpReply *reply, const char *failure);
+    /* Stops or restarts the call's `message`s, for a backend that is behind. May be NULL. */
+    void (*hold)(HttpReply *reply, gboolean held);
 };
 
 typedef struct HttpCall HttpCall;
@@ -28,7 +30,8 @@ struct HttpCall {
     void (*cancel)(HttpCall *call);
     /* The client has caught up. May be NULL. */
     void (*resume)(HttpCall *call);
-    /* One whole WebSocket message from the client. May be NULL if 101 is never sent. */
+    /* One whole WebSocket message from the client, or bytes for a CONNECT that got status 200.
+     * May be NULL if neither is ever accepted. */
     void (*message)(HttpCall *call, GBytes *message, gboolean binary);
 };
 
@@ -42,3 +45,5 @@ struct HttpBackend {
 /* Answers and ends in one go. Returns NULL, for `open` to return. */
 HttpCall *http_reply_whole(HttpReply *reply, int status, const char *content_type, const char *body,
                            size_t len);
+/* The same, with `message` in the JSON shape that the clients of most APIs know how to show. */
+HttpCall *http_reply_error(HttpReply *reply, int status, const char *message);

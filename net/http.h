@@ -3,6 +3,11 @@
 
 #include "base/json.h"
 
+/* The request line and the headers together. */
+#define HTTP_MAX_HEAD_BYTES (128 << 10)
+/* A request's body, or one WebSocket message. Response bodies are streamed and have no limit. */
+#define HTTP_MAX_BODY_BYTES (128 << 20)
+
 typedef struct {
     char *name; /* in the case that it arrived in */
     char *value;
@@ -14,6 +19,13 @@ void http_headers_add(GPtrArray *headers, const char *name, const char *value);
 const char *http_headers_get(const GPtrArray *headers, const char *name);
 /* An object with lower-case keys, in which the values of a repeated header are joined. */
 cJSON *http_headers_to_json(const GPtrArray *headers);
+/* Whether one of the comma-separated values of `name` is `token`. */
+gboolean http_headers_list(const GPtrArray *headers, const char *name, const char *token);
+/* Whether `name` concerns only the connection on which `headers` arrived (RFC 9110, 7.6.1). */
+gboolean http_headers_hop_by_hop(const GPtrArray *headers, const char *name);
+
+/* The host of "host", "host:port" or "[v6]:port", in lower case and without brackets. */
+char *http_host_of(const char *authority);
 
 /* Immutable once handed to a backend, and counted atomically, so another thread may hold it. */
 typedef struct {

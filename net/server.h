@@ -1,14 +1,30 @@
-/* An HTTP/1.1 server that hands each request to a backend. */
+/* An HTTP/1.1 server that hands each request to a backend. It has no idle limit, since
+ * a model may think in silence for a long time. It refuses requests made by web pages. */
 #pragma once
 
 #include <uv.h>
 
+#include "net/authority.h"
 #include "net/backend.h"
+
+#define HTTP_MAX_CONNECTIONS 2048
 
 typedef struct HttpServer HttpServer;
 
 /* Accepts on `listener_fd`, a listening TCP socket, which it takes. `backend` is borrowed. */
 HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backend);
+
+/* What makes a server a forward proxy as well. */
+typedef struct {
+    /* Requests for these hosts reach the server's backend, with TLS opened by `authority`. A name
+     * may hold `*`. */
+    const char *const *hosts;
+    Authority *authority;
+    HttpBackend *others; /* gets CONNECT and plain requests for every other host */
+} HttpForward;
+
+/* `forward` is borrowed until http_server_close. */
+void http_server_forward(HttpServer *server, const HttpForward *forward);
 
 /* Stops accepting and cancels the open exchanges, so the backend may be freed when this returns.
  * The server frees itself as the loop runs on. Accepts NULL. */

@@ -1,2 +1,1 @@
-unit_tests += {
-}
+unit_tests += {'request_parser': files('request_parser_test.c')}

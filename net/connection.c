@@ -1,0 +1,326 @@
+/* A connection is the HttpReply of its current exchange. A request becomes a response, a WebSocket,
+ * a tunnel, or (for a host that the forward proxy opens) TLS with more requests inside. */
+#include "net/connection.h"
+
+#include <string.h>
+
+#include "net/browser.h"
+#include "net/request_parser.h"
+#include "net/response.h"
+#include "net/stream.h"
+#include "net/websocket.h"
+
+#define CONNECT_ACCEPTED "HTTP/1.1 200 Connection established\r\n\r\n"
+
+typedef enum {
+    PHASE_READING,
+    PHASE_WAITING, /* for the backend's head */
+    PHASE_RESPONDING,
+    PHASE_WEBSOCKET,
+    PHASE_TUNNEL,
+    PHASE_OVER,
+} Phase;
+
+struct Connection {
+    HttpReply reply;
+    Site *site;
+    GList link;
+    Stream *stream;
+    GString *out; /* the stream's */
+    RequestParser *parser;
+    char *origin; /* of the requests inside an opened CONNECT */
+    Phase phase;
+    /* The current exchange. */
+    HttpCall *call;
+    Response response;
+    gboolean connect;
+    char *websocket_key;
+    WebSocket *websocket;
+    gboolean held;
+};
+
+static void finish(Connection *connection)
+{
+    connection->phase = PHASE_OVER;
+    stream_finish(connection->stream);
+}
+
+static void cancel(Connection *connection)
+{
+    connection->phase = PHASE_OVER;
+    HttpCall *call = g_steal_pointer(&connection->call);
+    if (call)
+        call->cancel(call);
+}
+
+/* From the backend to the client */
+
+static void reply_head(HttpReply *reply, int status, const GPtrArray *headers)
+{
+    Connection *connection = (Connection *)reply;
+    if (status == 101 && connection->websocket_key) {
+        response_upgrade(connection->websocket_key, headers, connection->out);
+        connection->websocket = websocket_new(WEBSOCKET_SERVER, connection->out);
+        connection->phase = PHASE_WEBSOCKET;
+        stream_offer_again(connection->stream);
+    } else if (status == 200 && connection->connect) {
+        g_string_append(connection->out, CONNECT_ACCEPTED);
+        connection->phase = PHASE_TUNNEL;
+        stream_offer_again(connection->stream);
+    } else {
+        response_head(&connection->response, status, headers, connection->out);
+        connection->phase = PHASE_RESPONDING;
+    }
+    stream_send(connection->stream);
+}
+
+static gboolean reply_data(HttpReply *reply, const char *data, size_t len)
+{
+    Connection *connection = (Connection *)reply;
+    if (connection->phase == PHASE_TUNNEL)
+        g_string_append_len(connection->out, data, len);
+    else
+        response_data(&connection->response, data, len, connection->out);
+    return stream_send(connection->stream);
+}
+
+static gboolean reply_message(HttpReply *reply, GBytes *message, gboolean binary)
+{
+    Connection *connection = (Connection *)reply;
+    websocket_send(connection->websocket, message, binary);
+    return stream_send(connection->stream);
+}
+
+static void reply_end(HttpReply *reply, const char *failure)
+{
+    Connection *connection = (Connection *)reply;
+    connection->call = NULL;
+    if (connection->phase == PHASE_WAITING) {
+        http_reply_error(reply, 502, failure ? failure : "there was no response");
+        return;
+    }
+    if (connection->phase == PHASE_WEBSOCKET)
+        websocket_close(connection->websocket,
+                        failure ? WEBSOCKET_CLOSE_FAILED : WEBSOCKET_CLOSE_NORMAL, failure);
+    if (connection->phase != PHASE_RESPONDING || failure ||
+        !response_end(&connection->response, connection->out)) {
+        finish(connection);
+        return;
+    }
+    connection->phase = PHASE_READING;
+    stream_flush(connection->stream);
+    stream_offer_again(connection->stream);
+}
+
+static void reply_hold(HttpReply *reply, gboolean held)
+{
+    Connection *connection = (Connection *)reply;
+    connection->held = held;
+    if (!held)
+        stream_offer_again(connection->stream);
+}
+
+static void refuse(Connection *connection, int status, const char *reason)
+{
+    connection->response = (Response){.keep_alive = FALSE};
+    http_reply_error(&connection->reply, status, reason);
+}
+
+/* From the client to the backend */
+
+static void open_exchange(Connection *connection, HttpBackend *backend, HttpRequest *request)
+{
+    connection->phase = PHASE_WAITING;
+    g_free(connection->websocket_key);
+    connection->websocket_key =
+        request->websocket ? g_strdup(http_headers_get(request->headers, "Sec-WebSocket-Key"))
+                           : NULL;
+    connection->call = backend->open(backend, request, &connection->reply);
+}
+
+static gboolean opens(const HttpForward *forward, const char *host)
+{
+    for (const char *const *pattern = forward->hosts; *pattern; pattern++) {
+        g_autofree char *lower = g_ascii_strdown(*pattern, -1);
+        if (g_pattern_match_simple(lower, host))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void route_connect(Connection *connection, HttpRequest *request)
+{
+    const HttpForward *forward = connection->site->forward;
+    if (!forward || connection->origin) {
+        refuse(connection, 405, "this is not a forward proxy; give its URL as the API's base URL");
+        return;
+    }
+    g_autofree char *host = http_host_of(request->target);
+    if (!opens(forward, host)) {
+        open_exchange(connection, forward->others, request);
+        return;
+    }
+    SSL *tls = authority_impersonate(forward->authority, host);
+    if (!tls) {
+        refuse(connection, 400, "no certificate can be made for that host name");
+        return;
+    }
+    g_string_append(connection->out, CONNECT_ACCEPTED);
+    stream_start_tls(connection->stream, tls);
+    connection->origin = g_strconcat("https://", request->target, NULL);
+}
+
+static void route(Connection *connection, HttpRequest *request)
+{
+    const Site *site = connection->site;
+    HttpBackend *backend = site->backend;
+    connection->connect = strcmp(request->method, "CONNECT") == 0;
+    if (connection->connect) {
+        route_connect(connection, request);
+        return;
+    }
+    if (connection->origin) {
+        g_free(request->origin);
+        request->origin = g_strdup(connection->origin);
+    } else if (request->origin && site->forward) {
+        g_autofree char *host = http_host_of(strstr(request->origin, "://") + strlen("://"));
+        if (!opens(site->forward, host))
+            backend = site->forward->others;
+    }
+    open_exchange(connection, backend, request);
+}
+
+static void admit(Connection *connection, const RequestStep *step)
+{
+    const HttpRequest *request = step->request;
+    /* A page cannot make a browser speak to a port as to a proxy. */
+    gboolean proxied = connection->origin || request->origin || *request->target != '/';
+    const char *refusal = proxied && connection->site->forward
+                              ? NULL
+                              : browser_refusal(request, connection->site->loopback && !proxied);
+    if (refusal) {
+        refuse(connection, 403, refusal);
+        return;
+    }
+    connection->response = (Response){
+        .head_only = strcmp(request->method, "HEAD") == 0,
+        .http_1_0 = step->http_1_0,
+        .keep_alive = step->keep_alive,
+    };
+    if (!step->http_1_0 && http_headers_list(request->headers, "Expect", "100-continue")) {
+        g_string_append(connection->out, "HTTP/1.1 100 Continue\r\n\r\n");
+        stream_flush(connection->stream);
+    }
+}
+
+static size_t read_request(Connection *connection, const char *data, size_t len)
+{
+    RequestStep step = request_parser_feed(connection->parser, data, len);
+    size_t used = step.used;
+    if (step.progress == REQUEST_HEAD) {
+        admit(connection, &step);
+        if (connection->phase == PHASE_OVER)
+            return len;
+        step = request_parser_feed(connection->parser, data + used, len - used);
+        used += step.used;
+    }
+    if (step.progress == REQUEST_REFUSED) {
+        refuse(connection, step.status, step.reason);
+    } else if (step.progress == REQUEST_WHOLE) {
+        g_autoptr(HttpRequest) request = request_parser_take(connection->parser);
+        route(connection, request);
+    }
+    return used;
+}
+
+static void read_frames(Connection *connection, const char *data, size_t len)
+{
+    gboolean open = websocket_feed(connection->websocket, data, len);
+    stream_send(connection->stream);
+    while (connection->call) {
+        gboolean binary;
+        g_autoptr(GBytes) message = websocket_next(connection->websocket, &binary);
+        if (!message)
+            break;
+        connection->call->message(connection->call, message, binary);
+    }
+    if (!open) {
+        cancel(connection);
+        finish(connection);
+    }
+}
+
+static size_t on_data(void *owner, const char *data, size_t len)
+{
+    Connection *connection = owner;
+    /* A client that does not read its responses gets no more of them until it does. */
+    if (connection->phase == PHASE_READING)
+        return stream_send(connection->stream) ? read_request(connection, data, len) : 0;
+    if (connection->held)
+        return 0;
+    if (connection->phase == PHASE_WEBSOCKET) {
+        read_frames(connection, data, len);
+        return len;
+    }
+    if (connection->phase == PHASE_TUNNEL) {
+        g_autoptr(GBytes) bytes = g_bytes_new(data, len);
+        connection->call->message(connection->call, bytes, TRUE);
+        return len;
+    }
+    return 0;
+}
+
+static void on_drained(void *owner)
+{
+    Connection *connection = owner;
+    stream_offer_again(connection->stream);
+    if (connection->call && connection->call->resume)
+        connection->call->resume(connection->call);
+}
+
+static void on_left(void *owner)
+{
+    cancel(owner);
+}
+
+static void on_freed(void *owner)
+{
+    Connection *connection = owner;
+    g_queue_unlink(&connection->site->connections, &connection->link);
+    g_rc_box_release(connection->site);
+    request_parser_free(connection->parser);
+    websocket_free(connection->websocket);
+    g_free(connection->websocket_key);
+    g_free(connection->origin);
+    g_free(connection);
+}
+
+void connection_accept(uv_stream_t *listener, Site *site)
+{
+    static const StreamEvents events = {
+        .data = on_data, .drained = on_drained, .left = on_left, .freed = on_freed};
+    Connection *connection = g_new0(Connection, 1);
+    connection->reply = (HttpReply){
+        .head = reply_head,
+        .data = reply_data,
+        .message = reply_message,
+        .end = reply_end,
+        .hold = reply_hold,
+    };
+    connection->site = g_rc_box_acquire(site);
+    connection->link.data = connection;
+    g_queue_push_tail_link(&site->connections, &connection->link);
+    connection->parser = request_parser_new();
+    connection->stream = stream_accept(listener, &events, connection);
+    connection->out = stream_output(connection->stream);
+
+    if (site->connections.length > HTTP_MAX_CONNECTIONS)
+        refuse(connection, 503,
+               "the limit of " G_STRINGIFY(HTTP_MAX_CONNECTIONS) " connections is reached");
+}
+
+void connection_close(Connection *connection)
+{
+    cancel(connection);
+    stream_close(connection->stream);
+}

@@ -1,0 +1,19 @@
+/* One client of a server: its requests, one at a time, and what they turn into. */
+#pragma once
+
+#include "net/server.h"
+
+/* What the connections of a server share. */
+typedef struct {
+    HttpBackend *backend;
+    const HttpForward *forward; /* NULL unless the server is a forward proxy */
+    gboolean loopback;
+    GQueue connections; /* each adds and removes itself */
+} Site;
+
+typedef struct Connection Connection;
+
+/* `site` is a GRcBox, and the connection holds a reference until it has freed itself. */
+void connection_accept(uv_stream_t *listener, Site *site);
+/* Cancels the open exchange, if any. The site's backends are not used again. */
+void connection_close(Connection *connection);

@@ -1,0 +1,113 @@
+#include "net/http.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+static void header_free(gpointer data)
+{
+    HttpHeader *header = data;
+    g_free(header->name);
+    g_free(header->value);
+    g_free(header);
+}
+
+GPtrArray *http_headers_new(void)
+{
+    return g_ptr_array_new_with_free_func(header_free);
+}
+
+void http_headers_add(GPtrArray *headers, const char *name, const char *value)
+{
+    HttpHeader *header = g_new(HttpHeader, 1);
+    *header = (HttpHeader){.name = g_strdup(name), .value = g_strdup(value)};
+    g_ptr_array_add(headers, header);
+}
+
+const char *http_headers_get(const GPtrArray *headers, const char *name)
+{
+    ARRAY_EACH (const HttpHeader, header, headers) {
+        if (g_ascii_strcasecmp(header->name, name) == 0)
+            return header->value;
+    }
+    return NULL;
+}
+
+cJSON *http_headers_to_json(const GPtrArray *headers)
+{
+    cJSON *object = cJSON_CreateObject();
+    ARRAY_EACH (const HttpHeader, header, headers) {
+        g_autofree char *key = g_ascii_strdown(header->name, -1);
+        const char *earlier = cJSON_GetStringValue(json_member(object, key));
+        g_autofree char *joined = earlier ? g_strconcat(earlier, ", ", header->value, NULL) : NULL;
+        json_set_text(object, key, joined ? joined : header->value);
+    }
+    return object;
+}
+
+static gboolean list_has(const char *list, const char *token)
+{
+    size_t token_len = strlen(token);
+    while (*list) {
+        list += strspn(list, ", \t");
+        size_t len = strcspn(list, ", \t");
+        if (len == token_len && g_ascii_strncasecmp(list, token, len) == 0)
+            return TRUE;
+        list += len;
+    }
+    return FALSE;
+}
+
+gboolean http_headers_list(const GPtrArray *headers, const char *name, const char *token)
+{
+    ARRAY_EACH (const HttpHeader, header, headers) {
+        if (g_ascii_strcasecmp(header->name, name) == 0 && list_has(header->value, token))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean http_headers_hop_by_hop(const GPtrArray *headers, const char *name)
+{
+    static const char always[] = "connection, keep-alive, proxy-authenticate, proxy-authorization, "
+                                 "proxy-connection, te, trailer, transfer-encoding, upgrade";
+    return list_has(always, name) || http_headers_list(headers, "Connection", name);
+}
+
+char *http_host_of(const char *authority)
+{
+    if (*authority == '[')
+        return g_ascii_strdown(authority + 1, strcspn(authority + 1, "]"));
+    return g_ascii_strdown(authority, strcspn(authority, ":"));
+}
+
+HttpRequest *http_request_new(const char *method, const char *target)
+{
+    HttpRequest *request = g_atomic_rc_box_new0(HttpRequest);
+    request->method = g_strdup(method);
+    request->target = g_strdup(target);
+    request->headers = http_headers_new();
+    request->body = g_bytes_new_static("", 0);
+    return request;
+}
+
+HttpRequest *http_request_ref(HttpRequest *request)
+{
+    return g_atomic_rc_box_acquire(request);
+}
+
+static void request_clear(gpointer data)
+{
+    HttpRequest *request = data;
+    g_free(request->method);
+    g_free(request->target);
+    g_free(request->origin);
+    g_ptr_array_unref(request->headers);
+    g_bytes_unref(request->body);
+}
+
+void http_request_unref(HttpRequest *request)
+{
+    if (request)
+        g_atomic_rc_box_release_full(request, request_clear);
+}

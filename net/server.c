@@ -1,0 +1,81 @@
+#include "net/server.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "net/connection.h"
+
+struct HttpServer {
+    uv_tcp_t listener;
+    Site *site;
+};
+
+static void on_connection(uv_stream_t *listener, int status)
+{
+    HttpServer *server = listener->data;
+    if (status == 0)
+        connection_accept(listener, server->site);
+}
+
+static gboolean is_on_loopback(int socket_fd)
+{
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    } address = {0};
+    socklen_t len = sizeof address;
+    getsockname(socket_fd, &address.any, &len);
+    if (address.any.sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr);
+    return ntohl(address.v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+static void do_nothing(int number)
+{
+}
+
+/* A write to a peer that has left must fail, not kill. Unlike SIG_IGN, a handler is not inherited
+ * by the programs that this one starts. */
+static void survive_broken_pipes(void)
+{
+    const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+}
+
+HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backend)
+{
+    survive_broken_pipes();
+    HttpServer *server = g_new0(HttpServer, 1);
+    server->site = g_rc_box_new0(Site);
+    server->site->backend = backend;
+    server->site->loopback = is_on_loopback(listener_fd);
+    uv_tcp_init(loop, &server->listener);
+    server->listener.data = server;
+    if (uv_tcp_open(&server->listener, listener_fd) < 0 ||
+        uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection) < 0)
+        g_error("descriptor %d is not a listening socket", listener_fd);
+    return server;
+}
+
+void http_server_forward(HttpServer *server, const HttpForward *forward)
+{
+    server->site->forward = forward;
+}
+
+static void on_closed(uv_handle_t *listener)
+{
+    HttpServer *server = listener->data;
+    g_rc_box_release(server->site);
+    g_free(server);
+}
+
+void http_server_close(HttpServer *server)
+{
+    if (!server)
+        return;
+    for (GList *link = server->site->connections.head; link; link = link->next)
+        connection_close(link->data);
+    uv_close((uv_handle_t *)&server->listener, on_closed);
+}

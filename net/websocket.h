@@ -1,0 +1,36 @@
+/* One end of a WebSocket (RFC 6455) after its handshake: bytes in, bytes out, no I/O. Pings are
+ * answered here, and no extension is spoken. */
+#pragma once
+
+#include <glib.h>
+
+#define WEBSOCKET_CLOSE_NORMAL 1000
+#define WEBSOCKET_CLOSE_FAILED 1011
+
+typedef enum {
+    WEBSOCKET_SERVER,
+    WEBSOCKET_CLIENT,
+} WebSocketRole;
+
+typedef struct WebSocket WebSocket;
+
+/* Whatever is to be sent is appended to `out`, which is borrowed. */
+WebSocket *websocket_new(WebSocketRole role, GString *out);
+void websocket_free(WebSocket *socket);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WebSocket, websocket_free)
+
+/* Returns FALSE once the peer has closed or broken the protocol. Messages may still be waiting. */
+gboolean websocket_feed(WebSocket *socket, const char *data, size_t len);
+/* The next whole message, or NULL. */
+GBytes *websocket_next(WebSocket *socket, gboolean *binary);
+/* What went wrong, as the rest of a sentence about the peer; NULL if it closed in good order. */
+const char *websocket_failure(const WebSocket *socket);
+
+void websocket_send(WebSocket *socket, GBytes *message, gboolean binary);
+/* `reason` may be NULL, and is cut to fit. */
+void websocket_close(WebSocket *socket, int code, const char *reason);
+
+/* For the handshake. */
+char *websocket_accept_for(const char *key);
+/* Whether a header is settled by each hop's own handshake, and so is not passed on. */
+gboolean websocket_owns_header(const char *name);
