@@ -26,3 +26,9 @@ HttpCall *http_reply_error(HttpReply *reply, int status, const char *message)
     g_string_append(body, "}}\n");
     return http_reply_whole(reply, status, "application/json", body->str, body->len);
 }
+
+void http_reply_hold(HttpReply *reply, gboolean held)
+{
+    if (reply->hold)
+        reply->hold(reply, held);
+}

@@ -10,6 +10,8 @@
 
 #include "net/http.h"
 
+#define HTTP_NOT_A_FORWARD_PROXY "this is not a forward proxy; give its URL as the API's base URL"
+
 typedef struct HttpReply HttpReply;
 struct HttpReply {
     /* Once, first. `headers` is borrowed. Status 101 accepts a WebSocket. */
@@ -47,3 +49,5 @@ HttpCall *http_reply_whole(HttpReply *reply, int status, const char *content_typ
                            size_t len);
 /* The same, with `message` in the JSON shape that the clients of most APIs know how to show. */
 HttpCall *http_reply_error(HttpReply *reply, int status, const char *message);
+/* Calls the reply's `hold`, if it has one. */
+void http_reply_hold(HttpReply *reply, gboolean held);

@@ -152,7 +152,7 @@ static void route_connect(Connection *connection, HttpRequest *request)
 {
     const HttpForward *forward = connection->site->forward;
     if (!forward || connection->origin) {
-        refuse(connection, 405, "this is not a forward proxy; give its URL as the API's base URL");
+        refuse(connection, 400, HTTP_NOT_A_FORWARD_PROXY);
         return;
     }
     g_autofree char *host = http_host_of(request->target);
@@ -313,6 +313,8 @@ void connection_accept(uv_stream_t *listener, Site *site)
     connection->parser = request_parser_new();
     connection->stream = stream_accept(listener, &events, connection);
     connection->out = stream_output(connection->stream);
+    if (site->authority)
+        stream_start_tls(connection->stream, authority_impersonate(site->authority, "127.0.0.1"));
 
     if (site->connections.length > HTTP_MAX_CONNECTIONS)
         refuse(connection, 503,

@@ -7,6 +7,7 @@
 typedef struct {
     HttpBackend *backend;
     const HttpForward *forward; /* NULL unless the server is a forward proxy */
+    Authority *authority;       /* NULL unless connections start with TLS */
     gboolean loopback;
     GQueue connections; /* each adds and removes itself */
 } Site;

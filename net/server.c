@@ -59,6 +59,14 @@ HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backe
     return server;
 }
 
+HttpServer *http_server_new_tls(uv_loop_t *loop, int listener_fd, HttpBackend *backend,
+                                Authority *authority)
+{
+    HttpServer *server = http_server_new(loop, listener_fd, backend);
+    server->site->authority = authority;
+    return server;
+}
+
 void http_server_forward(HttpServer *server, const HttpForward *forward)
 {
     server->site->forward = forward;

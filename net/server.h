@@ -14,6 +14,10 @@ typedef struct HttpServer HttpServer;
 /* Accepts on `listener_fd`, a listening TCP socket, which it takes. `backend` is borrowed. */
 HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backend);
 
+/* The same with TLS, and a certificate for 127.0.0.1 from `authority`, which is borrowed. */
+HttpServer *http_server_new_tls(uv_loop_t *loop, int listener_fd, HttpBackend *backend,
+                                Authority *authority);
+
 /* What makes a server a forward proxy as well. */
 typedef struct {
     /* Requests for these hosts reach the server's backend, with TLS opened by `authority`. A name

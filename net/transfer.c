@@ -1,0 +1,180 @@
+#include "net/transfer.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "net/trust.h"
+
+#define CONNECT_TIMEOUT_SECONDS 60L
+#define KEPT_CONNECTIONS 64L
+
+struct TransferPool {
+    uv_timer_t timer;
+    CURLM *multi;
+    /* libcurl parses authorities once if they are a file, and per connection if they are a blob. */
+    int trust_fd;
+    char *trust_path;
+};
+
+typedef struct {
+    uv_poll_t poll;
+    curl_socket_t socket;
+} Watch;
+
+static char *describe_failure(const Transfer *transfer, CURLcode result)
+{
+    const char *detail = *transfer->detail ? transfer->detail : curl_easy_strerror(result);
+    const char *advice = result == CURLE_PEER_FAILED_VERIFICATION
+                             ? " (to trust a private authority, name its PEM file in SSL_CERT_FILE)"
+                             : "";
+    return g_strconcat("the upstream failed: ", detail, advice, NULL);
+}
+
+static void advance(TransferPool *pool, curl_socket_t socket, int events)
+{
+    int count;
+    curl_multi_socket_action(pool->multi, socket, events, &count);
+    for (CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
+        char *private;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &private);
+        Transfer *transfer = (Transfer *)private;
+        CURLcode result = message->data.result;
+        g_autofree char *failure = result == CURLE_OK ? NULL : describe_failure(transfer, result);
+        transfer->done(transfer->owner, failure);
+    }
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    const Watch *watch = (Watch *)poll;
+    /* After an error, libcurl's own read or write finds the cause, and what arrived before it. */
+    if (status < 0)
+        events = UV_READABLE | UV_WRITABLE;
+    advance(poll->data, watch->socket,
+            (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+                (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    g_free(handle);
+}
+
+static int on_socket(CURL *curl, curl_socket_t socket, int wanted, void *pool_data,
+                     void *watch_data)
+{
+    TransferPool *pool = pool_data;
+    Watch *watch = watch_data;
+    if (wanted == CURL_POLL_REMOVE) {
+        if (watch)
+            uv_close((uv_handle_t *)&watch->poll, free_handle);
+        return 0;
+    }
+    if (!watch) {
+        watch = g_new(Watch, 1);
+        watch->socket = socket;
+        uv_poll_init_socket(pool->timer.loop, &watch->poll, socket);
+        watch->poll.data = pool;
+        curl_multi_assign(pool->multi, socket, watch);
+    }
+    uv_poll_start(&watch->poll,
+                  (wanted & CURL_POLL_IN ? UV_READABLE : 0) |
+                      (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0),
+                  on_ready);
+    return 0;
+}
+
+static void on_timeout(uv_timer_t *timer)
+{
+    advance(timer->data, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int on_timer_change(CURLM *multi, long timeout_ms, void *data)
+{
+    TransferPool *pool = data;
+    if (timeout_ms < 0)
+        uv_timer_stop(&pool->timer);
+    else
+        uv_timer_start(&pool->timer, on_timeout, timeout_ms, 0);
+    return 0;
+}
+
+static int open_trust(GError **error)
+{
+    g_autofree char *certificates = trust_certificates();
+    ssize_t len = strlen(certificates);
+    int fd = memfd_create("authorities", MFD_CLOEXEC);
+    if (fd >= 0 && write(fd, certificates, len) == len)
+        return fd;
+    error_set_errno(error, ERROR_RUN, "cannot load the trusted certificate authorities");
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+TransferPool *transfer_pool_new(uv_loop_t *loop, GError **error)
+{
+    int trust_fd = open_trust(error);
+    if (trust_fd < 0)
+        return NULL;
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    TransferPool *pool = g_new0(TransferPool, 1);
+    pool->trust_fd = trust_fd;
+    pool->trust_path = g_strdup_printf("/proc/self/fd/%d", trust_fd);
+    uv_timer_init(loop, &pool->timer);
+    pool->timer.data = pool;
+    pool->multi = curl_multi_init();
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, on_timer_change);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, KEPT_CONNECTIONS);
+    return pool;
+}
+
+uv_loop_t *transfer_pool_loop(const TransferPool *pool)
+{
+    return pool->timer.loop;
+}
+
+void transfer_pool_close(TransferPool *pool)
+{
+    curl_multi_cleanup(pool->multi);
+    curl_global_cleanup();
+    close(pool->trust_fd);
+    g_free(pool->trust_path);
+    uv_close((uv_handle_t *)&pool->timer, free_handle);
+}
+
+/* The harness is a child of this process, and must not inherit connections. */
+static curl_socket_t open_socket(void *data, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+void transfer_start(Transfer *transfer, TransferPool *pool, const char *url, TransferDone done,
+                    void *owner)
+{
+    CURL *curl = curl_easy_init();
+    *transfer = (Transfer){.curl = curl, .pool = pool, .done = done, .owner = owner};
+    curl_easy_setopt(curl, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, pool->trust_path);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, g_getenv("SSL_CERT_DIR"));
+    curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, pool->trust_path);
+    curl_multi_add_handle(pool->multi, curl);
+}
+
+void transfer_clear(Transfer *transfer)
+{
+    curl_multi_remove_handle(transfer->pool->multi, transfer->curl);
+    curl_easy_cleanup(g_steal_pointer(&transfer->curl));
+}

@@ -1,0 +1,32 @@
+/* libcurl on a libuv loop, with the settings that every outgoing connection shares: verified TLS,
+ * the user's authorities, and the user's proxy. */
+#pragma once
+
+#include <curl/curl.h>
+#include <glib.h>
+#include <uv.h>
+
+/* Holds the connections that are kept for reuse. */
+typedef struct TransferPool TransferPool;
+
+TransferPool *transfer_pool_new(uv_loop_t *loop, GError **error);
+uv_loop_t *transfer_pool_loop(const TransferPool *pool);
+/* Clear every transfer first. The pool frees itself as the loop runs on. */
+void transfer_pool_close(TransferPool *pool);
+
+/* `failure` is NULL on success, and is borrowed. The transfer may be cleared from here. */
+typedef void (*TransferDone)(void *owner, const char *failure);
+
+typedef struct {
+    CURL *curl; /* for the owner's own options, until the loop next runs */
+    TransferPool *pool;
+    TransferDone done;
+    void *owner;
+    char detail[CURL_ERROR_SIZE];
+} Transfer;
+
+/* Nothing happens, and `done` is not called, before the loop next runs. */
+void transfer_start(Transfer *transfer, TransferPool *pool, const char *url, TransferDone done,
+                    void *owner);
+/* Cancels it, if it is still running. */
+void transfer_clear(Transfer *transfer);

@@ -1,0 +1,15 @@
+/* The backend that passes requests on to the real server. */
+#pragma once
+
+#include <uv.h>
+
+#include "net/backend.h"
+
+typedef struct Upstream Upstream;
+
+/* The path of a request is appended to `base_url`. With `forward`, a request that names its own
+ * origin goes there, CONNECT is tunnelled, and `base_url` may be NULL. */
+Upstream *upstream_new(uv_loop_t *loop, const char *base_url, gboolean forward, GError **error);
+HttpBackend *upstream_backend(Upstream *upstream);
+/* Close its servers first, and run the loop afterwards. Accepts NULL. */
+void upstream_close(Upstream *upstream);
