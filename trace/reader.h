@@ -33,3 +33,14 @@ const char *trace_reader_problem(const TraceReader *reader);
 
 /* The body of any exchange, wherever trace_reader_next has got to. */
 GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, GError **error);
+
+/* Where an event is in the file, so that it need not be kept in memory. */
+typedef struct {
+    gint64 frame;
+    guint32 offset;
+} TraceMark;
+
+/* Of the event that trace_reader_next last returned. */
+TraceMark trace_reader_mark(const TraceReader *reader);
+/* That event again, for the caller to free; NULL if the file has since been damaged. */
+cJSON *trace_reader_event_at(TraceReader *reader, TraceMark mark);

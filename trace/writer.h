@@ -6,15 +6,18 @@
 
 typedef struct TraceWriter TraceWriter;
 
+/* Refuses a file that already holds something: a caller that means to replace it unlinks it. */
 TraceWriter *trace_writer_new(const char *path, GError **error);
 
 /* Adds `seq`, `time` and `kind` to a copy of `fields`, and flushes. `time_us` is as from
- * g_get_real_time. After one failure the writer stays failed. */
+ * g_get_real_time. After one failure the writer stays failed. An event over the size limit becomes
+ * a `warning`. */
 gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
                              const cJSON *fields, GError **error);
 
-/* An `exchange` event, with its decompressed bodies. `fields` holds its number. The writer picks
- * the earlier body to store each as a difference from. */
+/* An `exchange` event, with its decompressed bodies, which may be NULL. `fields` holds its number.
+ * The writer picks the earlier body to store each as a difference from, and may keep a reference to
+ * both. A body over the size limit is cut, and a `warning` follows. */
 gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
                                       GBytes *request, GBytes *response, GError **error);
 

@@ -1,2 +1,3 @@
 unit_tests += {
+  'trace_file': files('file_test.c', 'sample.c'),
 }

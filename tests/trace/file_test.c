@@ -1,0 +1,276 @@
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/trace/sample.h"
+#include "tests/unit.h"
+#include "trace/format.h"
+
+#define SMALL_EVENTS 7
+
+static size_t size_of(const char *path)
+{
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return status.st_size;
+}
+
+static char *small_request(int turn)
+{
+    return sample_words(1, 300 + 20 * turn);
+}
+
+/* Notes in `ends` the size of the file after each event, and returns how many were written. */
+static int write_small(const char *path, size_t ends[SMALL_EVENTS], gboolean *closed)
+{
+    TraceWriter *writer = trace_writer_new(path, NULL);
+    int written = 0;
+    for (int i = 0; i < SMALL_EVENTS; i++) {
+        g_autofree char *request = small_request(i / 2 + 1);
+        written += i % 2 ? sample_append_exchange(writer, i / 2 + 1, request, "data: {}\n\n")
+                         : sample_append(writer, "prompt", "{\"text\":\"hello\"}");
+        ends[i] = size_of(path);
+    }
+    *closed = trace_writer_close(writer, NULL);
+    return written;
+}
+
+static GBytes *small_trace(const char *path, size_t ends[SMALL_EVENTS])
+{
+    gboolean closed = FALSE;
+    assert_int_equal(write_small(path, ends, &closed), SMALL_EVENTS);
+    char *data = NULL;
+    gsize len = 0;
+    assert_true(closed && g_file_get_contents(path, &data, &len, NULL));
+    return g_bytes_new_take(data, len);
+}
+
+static TraceReader *open_bytes(const char *path, const char *data, size_t len)
+{
+    assert_true(g_file_set_contents_full(path, data, (gssize)len, 0, 0600, NULL));
+    return trace_reader_open(path, NULL);
+}
+
+static int events_within(const size_t ends[SMALL_EVENTS], size_t len)
+{
+    int count = 0;
+    while (count < SMALL_EVENTS && ends[count] <= len)
+        count++;
+    return count;
+}
+
+static void events_come_back_with_seq_time_and_kind(void **state)
+{
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    sample_append(writer, "start", "{\"format\":\"x\",\"seq\":9,\"n\":18446744073709551616}");
+    assert_true(trace_writer_close(writer, NULL));
+
+    g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+    g_autoptr(cJSON) event = trace_reader_next(reader);
+    g_autofree char *text = json_print(event);
+    assert_string_equal(text, "{\"seq\":1,\"time\":\"2023-11-14T22:13:20.123Z\",\"kind\":\"start\","
+                              "\"format\":\"x\",\"n\":18446744073709551616}");
+    assert_null(trace_reader_next(reader));
+    assert_int_equal(trace_reader_state(reader), TRACE_WHOLE);
+    assert_null(trace_reader_problem(reader));
+}
+
+static void a_trace_is_private_and_never_overwritten(void **state)
+{
+    assert_true(g_file_set_contents_full(*state, "", 0, 0, 0644, NULL));
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    assert_null(trace_writer_new(*state, NULL));
+    assert_true(trace_writer_close(writer, NULL));
+    struct stat status;
+    assert_int_equal(stat(*state, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+    g_autoptr(GError) error = NULL;
+    assert_null(trace_writer_new(*state, &error));
+    assert_contains(error->message, "already exists");
+}
+
+static void a_cut_at_any_offset_keeps_every_whole_event(void **state)
+{
+    size_t ends[SMALL_EVENTS];
+    g_autoptr(GBytes) bytes = small_trace(*state, ends);
+    Slice whole = slice_of_bytes(bytes);
+    for (size_t len = 1; len < whole.len; len++) {
+        g_autoptr(TraceReader) reader = open_bytes(*state, whole.data, len);
+        int expected = events_within(ends, len);
+        g_autofree char *request = small_request(expected / 2);
+        if (expected >= 2)
+            sample_assert_body(reader, expected / 2, TRACE_REQUEST, request);
+        assert_int_equal(sample_count(reader), expected);
+        assert_int_equal(trace_reader_state(reader), TRACE_CUT);
+    }
+}
+
+static void a_flipped_byte_never_passes_or_costs_an_earlier_event(void **state)
+{
+    size_t ends[SMALL_EVENTS];
+    g_autoptr(GBytes) bytes = small_trace(*state, ends);
+    Slice whole = slice_of_bytes(bytes);
+    for (size_t at = 0; at < whole.len; at++) {
+        g_autofree char *copy = g_memdup2(whole.data, whole.len);
+        copy[at] ^= 0xff;
+        g_autoptr(TraceReader) reader = open_bytes(*state, copy, whole.len);
+        if (!reader) {
+            assert_true(at < ends[0]);
+            continue;
+        }
+        assert_true(sample_count(reader) >= events_within(ends, at));
+        assert_int_not_equal(trace_reader_state(reader), TRACE_WHOLE);
+        if (at < whole.len - TRACE_END_MARK_LEN)
+            assert_int_equal(trace_reader_state(reader), TRACE_CORRUPT);
+    }
+}
+
+static void a_failed_write_is_reported_and_keeps_what_came_before(void **state)
+{
+    size_t ends[SMALL_EVENTS], unused[SMALL_EVENTS];
+    g_autoptr(GBytes) bytes = small_trace(*state, ends);
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    for (size_t room = 1; room < g_bytes_get_size(bytes); room += 7) {
+        unlink(*state);
+        gboolean closed = TRUE;
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max});
+        int written = write_small(*state, unused, &closed);
+        setrlimit(RLIMIT_FSIZE, &usual);
+        assert_false(closed);
+        assert_int_equal(written, events_within(ends, room));
+        g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+        assert_int_equal(sample_count(reader), written);
+    }
+}
+
+static void an_open_trace_yields_events_as_they_are_written(void **state)
+{
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+    for (int turn = 1; turn <= 3; turn++) {
+        for (int poll = 0; poll < 40; poll++)
+            assert_null(trace_reader_next(reader));
+        assert_int_equal(trace_reader_state(reader), TRACE_OPEN);
+        g_autofree char *request = sample_words(turn, TRACE_FRAME_BYTES / 2);
+        sample_append_exchange(writer, turn, request, "");
+        sample_assert_body(reader, turn, TRACE_REQUEST, request);
+        assert_int_equal(sample_count(reader), 1);
+    }
+    assert_true(trace_writer_close(writer, NULL));
+    assert_null(trace_reader_next(reader));
+    assert_int_equal(trace_reader_state(reader), TRACE_WHOLE);
+}
+
+static GBytes *random_body(GRand *random, const char *stem)
+{
+    static const char *const bits[] = {"\"", "\\", "\n", "\t", "¨", "¶",    "¤",    "\\u",
+                                       "d8", "00", "é",  "語", "x", "\xff", "\xc2", "¤5c"};
+    GString *body = g_string_new(stem);
+    gboolean binary = g_rand_boolean(random);
+    for (int left = g_rand_int_range(random, 0, 300); left; left--) {
+        gssize at = g_rand_int_range(random, 0, 4) ? -1 : g_rand_int(random) % (body->len + 1);
+        if (binary)
+            g_string_insert_c(body, -1, (char)g_rand_int(random));
+        else
+            g_string_insert(body, left > 8 ? -1 : at, bits[g_rand_int(random) % 16]);
+    }
+    return g_string_free_to_bytes(body);
+}
+
+static void any_bytes_come_back(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(cJSON) fields = cJSON_CreateObject();
+    g_autofree char *stem = sample_words(1, 3000);
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    for (int i = 0; i < 1000; i++) {
+        g_ptr_array_add(bodies, random_body(random, i % 3 ? stem : ""));
+        json_set_int(fields, "exchange", i + 1);
+        assert_true(trace_writer_append_exchange(writer, 0, fields, bodies->pdata[i], NULL, NULL));
+    }
+    assert_true(trace_writer_close(writer, NULL));
+    g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+    for (int i = 999; i >= 0; i--) {
+        g_autoptr(GBytes) body = trace_reader_body(reader, i + 1, TRACE_REQUEST, NULL);
+        assert_true(body && g_bytes_equal(body, bodies->pdata[i]));
+        sample_assert_body(reader, i + 1, TRACE_RESPONSE, "");
+    }
+}
+
+/* Three conversations take turns; each request has a nonce at both ends. */
+static char *conversation_request(char *const histories[3], int turn)
+{
+    return g_strdup_printf("%d nonce %.*s %d", turn % 3, 5000 + 100 * (turn / 3),
+                           histories[turn % 3], turn);
+}
+
+static void long_interleaved_conversations_are_small_and_reachable_in_any_order(void **state)
+{
+    enum { TURNS = 3 * (TRACE_MAX_CHAIN + 20), REPLY_LEN = 20000 };
+    char *histories[] = {sample_words(1, 40000), sample_words(2, 40000), sample_words(3, 40000),
+                         NULL};
+    g_autofree char *filler = g_strnfill(REPLY_LEN, '"');
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    for (int turn = 0; turn < TURNS; turn++) {
+        g_autofree char *request = conversation_request(histories, turn);
+        memset(filler, 'a' + turn % 26, REPLY_LEN);
+        /* Exchanges finish out of order. */
+        assert_true(sample_append_exchange(writer, (turn ^ 1) + 1, request, filler));
+    }
+    assert_true(trace_writer_close(writer, NULL));
+    assert_true(size_of(*state) < 3 * 27000 * 2 + TURNS * 100);
+
+    for (int turn = TURNS - 1; turn >= 0; turn -= 37) {
+        g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+        g_autofree char *request = conversation_request(histories, turn);
+        sample_assert_body(reader, (turn ^ 1) + 1, TRACE_REQUEST, request);
+    }
+    g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+    cJSON_Delete(trace_reader_next(reader));
+    TraceMark first = trace_reader_mark(reader);
+    assert_int_equal(sample_count(reader), TURNS - 1);
+    assert_true(trace_reader_mark(reader).frame > 0);
+    g_autoptr(cJSON) again = trace_reader_event_at(reader, first);
+    assert_int_equal(json_int(again, "exchange", 0), 2);
+    for (char **history = histories; *history; history++)
+        g_free(*history);
+}
+
+static void what_is_over_a_limit_leaves_a_warning(void **state)
+{
+    g_autofree char *huge = g_strnfill(TRACE_MAX_BODY_BYTES + 1, ' ');
+    g_autoptr(cJSON) fields = cJSON_CreateObject();
+    json_set_text(fields, "text", huge + TRACE_MAX_BODY_BYTES - TRACE_MAX_EVENT_BYTES);
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    assert_true(trace_writer_append(writer, "prompt", 0, fields, NULL));
+    assert_true(sample_append_exchange(writer, 1, huge, ""));
+    assert_true(trace_writer_close(writer, NULL));
+
+    g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+    g_autoptr(cJSON) dropped = trace_reader_next(reader);
+    assert_contains(json_text(dropped, "message"), "prompt event was left out");
+    cJSON_Delete(trace_reader_next(reader));
+    g_autoptr(cJSON) cut = trace_reader_next(reader);
+    assert_contains(json_text(cut, "message"), "exchange 1 was cut at 128 MiB");
+    sample_assert_body(reader, 1, TRACE_REQUEST, huge + 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SAMPLE_TEST(events_come_back_with_seq_time_and_kind),
+        SAMPLE_TEST(a_trace_is_private_and_never_overwritten),
+        SAMPLE_TEST(a_cut_at_any_offset_keeps_every_whole_event),
+        SAMPLE_TEST(a_flipped_byte_never_passes_or_costs_an_earlier_event),
+        SAMPLE_TEST(a_failed_write_is_reported_and_keeps_what_came_before),
+        SAMPLE_TEST(an_open_trace_yields_events_as_they_are_written),
+        SAMPLE_TEST(any_bytes_come_back),
+        SAMPLE_TEST(long_interleaved_conversations_are_small_and_reachable_in_any_order),
+        SAMPLE_TEST(what_is_over_a_limit_leaves_a_warning),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

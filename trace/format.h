@@ -1,0 +1,43 @@
+/* What the writer and the reader agree on. docs/traces.md describes the format. */
+#pragma once
+
+#include <glib.h>
+
+#define TRACE_FORMAT 1
+
+/* A frame ends after the line that takes it past this much text. */
+#define TRACE_FRAME_LOG 22
+#define TRACE_FRAME_BYTES (1 << TRACE_FRAME_LOG)
+/* How many earlier bodies one body may depend on. */
+#define TRACE_MAX_CHAIN 200
+
+#define TRACE_MAX_BODY_BYTES (128 << 20)
+#define TRACE_MAX_EVENT_BYTES (64 << 20)
+/* Room for a full frame, one event and two encoded bodies. */
+#define TRACE_MAX_FRAME_BYTES (512 << 20)
+
+/* JSON strings cannot hold a raw tab, so tabs cut a line into parts without parsing it. */
+#define TRACE_FRAME_START "{\"format\":"
+#define TRACE_FRAME_HIGHEST ",\"highest_exchange\":"
+#define TRACE_PART_LINK ",\t\"stored_as\":["
+#define TRACE_PART_REQUEST ",\t\"request_body\":"
+#define TRACE_PART_RESPONSE ",\t\"response_body\":"
+#define TRACE_PART_CRC ",\t\"crc\":\""
+#define TRACE_CRC_LEN (sizeof TRACE_PART_CRC "12345678\"}" - 1)
+
+/* A skippable frame (RFC 8878, 3.1.2) that only a finished trace ends with. */
+#define TRACE_END_MARK "\x5e\x2a\x4d\x18\x08\0\0\0gatepost"
+#define TRACE_END_MARK_LEN (sizeof TRACE_END_MARK - 1)
+
+/* Borrowed bytes. */
+typedef struct {
+    const char *data;
+    size_t len;
+} Slice;
+
+static inline Slice slice_of_bytes(GBytes *bytes)
+{
+    gsize len = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &len) : NULL;
+    return (Slice){data ? data : "", len};
+}

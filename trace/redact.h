@@ -1,0 +1,30 @@
+/* Replaces credentials with one fixed placeholder (docs/traces.md lists what counts as one).
+ *
+ * A redactor remembers the credentials that it has met, and replaces them wherever they turn up
+ * later. To normalise a live request as the trace's were, keep one redactor for the run and give it
+ * each request's headers and path, then its body. Redacting twice changes nothing more. */
+#pragma once
+
+#include "base/json.h"
+
+#define REDACTED "[REDACTED]"
+
+typedef struct Redactor Redactor;
+
+Redactor *redactor_new(void);
+void redactor_free(Redactor *redactor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Redactor, redactor_free)
+
+/* Any text: a path with its query, a config file. NULL if it holds no credential. */
+char *redactor_text(Redactor *redactor, const char *text);
+
+/* A request or response body, which may be NULL. JSON stays JSON, and a credential that a stream
+ * spreads over several deltas is found. Never returns NULL. */
+GBytes *redactor_body(Redactor *redactor, GBytes *body);
+
+/* In place; returns whether anything changed. An object whose key ends in "headers" holds HTTP
+ * headers. */
+gboolean redactor_json(Redactor *redactor, cJSON *value);
+
+/* Remembers the header's value if it is a credential, and returns whether it is. */
+gboolean redactor_learn_header(Redactor *redactor, const char *name, const char *value);

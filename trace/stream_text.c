@@ -1,0 +1,143 @@
+/* Fragments belong together if they have the same key and their lines have the same indexes, which
+ * keeps parallel tool calls apart in all four model APIs. */
+#include "trace/stream_text.h"
+
+#include <string.h>
+
+static const char *const delta_keys[] = {
+    "text",     "delta",     "content",           "partial_json", "arguments",
+    "thinking", "reasoning", "reasoning_content", "refusal",
+};
+
+typedef struct {
+    guint key;
+    Span span;
+} Fragment;
+
+typedef struct {
+    Slice body;
+    GPtrArray *texts;
+    GHashTable *by_channel;
+    /* Of the line being read: */
+    GArray *fragments;
+    guint indexes;
+    gboolean repeats; /* it says again, whole, what deltas have said */
+} Gathering;
+
+static void stream_text_free(gpointer data)
+{
+    StreamText *text = data;
+    g_string_free(text->joined, TRUE);
+    g_array_unref(text->fragments);
+    g_free(text);
+}
+
+static gboolean is_stream(Slice body)
+{
+    static const char *const starts[] = {"data:", "event:", "id:", ":", "[", "\xef\xbb\xbf"};
+    while (body.len && g_ascii_isspace(*body.data))
+        body = (Slice){body.data + 1, body.len - 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        if (body.len >= strlen(starts[i]) && memcmp(body.data, starts[i], strlen(starts[i])) == 0)
+            return TRUE;
+    }
+    return memmem(body.data, body.len, "\n{", 2) != NULL;
+}
+
+static StreamText *text_of_channel(Gathering *gathering, guint channel)
+{
+    StreamText *text = g_hash_table_lookup(gathering->by_channel, GUINT_TO_POINTER(channel));
+    if (text)
+        return text;
+    text = g_new(StreamText, 1);
+    *text = (StreamText){g_string_new(NULL), g_array_new(FALSE, FALSE, sizeof(Span))};
+    g_ptr_array_add(gathering->texts, text);
+    g_hash_table_insert(gathering->by_channel, GUINT_TO_POINTER(channel), text);
+    return text;
+}
+
+static void end_line(Gathering *gathering)
+{
+    for (guint i = 0; !gathering->repeats && i < gathering->fragments->len; i++) {
+        Fragment fragment = g_array_index(gathering->fragments, Fragment, i);
+        StreamText *text = text_of_channel(gathering, gathering->indexes * 16 + fragment.key);
+        g_string_append_len(text->joined, gathering->body.data + fragment.span.start,
+                            (gssize)(fragment.span.end - fragment.span.start));
+        g_array_append_val(text->fragments, fragment.span);
+    }
+    g_array_set_size(gathering->fragments, 0);
+    gathering->indexes = 0;
+    gathering->repeats = FALSE;
+}
+
+static gboolean span_is(Slice body, Span span, const char *word)
+{
+    return body.data[span.start] == *word && span.end - span.start == strlen(word) &&
+           memcmp(body.data + span.start, word, strlen(word)) == 0;
+}
+
+static gboolean span_ends(Slice body, Span span, const char *word)
+{
+    size_t len = strlen(word);
+    return span.end - span.start >= len && span_is(body, (Span){span.end - len, span.end}, word);
+}
+
+static void take_member(Gathering *gathering, Span key, Span value)
+{
+    Slice body = gathering->body;
+    if (span_is(body, key, "type"))
+        gathering->repeats |= span_ends(body, value, ".done") ||
+                              span_is(body, value, "response.completed");
+    for (guint i = 0; value.end > value.start && i < G_N_ELEMENTS(delta_keys); i++) {
+        if (span_is(body, key, delta_keys[i]))
+            g_array_append_val(gathering->fragments, ((Fragment){i, value}));
+    }
+}
+
+static Span string_from(Slice body, size_t start)
+{
+    size_t end = start;
+    while (end < body.len && body.data[end] != '"' && body.data[end] != '\n')
+        end += body.data[end] == '\\' ? 2 : 1;
+    return (Span){start, MIN(end, body.len)};
+}
+
+/* Reads the string that opens at `at`, and its value if it is a key. Returns where it stopped. */
+static size_t read_member(Gathering *gathering, size_t at)
+{
+    Slice body = gathering->body;
+    Span key = string_from(body, at + 1);
+    at = key.end + 1;
+    if (at >= body.len || body.data[at] != ':')
+        return key.end;
+    while (++at < body.len && body.data[at] == ' ')
+        continue;
+    if (at < body.len && body.data[at] == '"') {
+        Span value = string_from(body, at + 1);
+        take_member(gathering, key, value);
+        return value.end;
+    }
+    if (span_ends(body, key, "index")) {
+        for (; at < body.len && g_ascii_isdigit(body.data[at]); at++)
+            gathering->indexes = gathering->indexes * 31 + (body.data[at] - '0');
+    }
+    return at - 1;
+}
+
+GPtrArray *stream_texts(Slice body)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(stream_text_free);
+    if (!is_stream(body))
+        return texts;
+    g_autoptr(GHashTable) by_channel = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) fragments = g_array_new(FALSE, FALSE, sizeof(Fragment));
+    Gathering gathering = {body, texts, by_channel, fragments, 0, FALSE};
+    for (size_t at = 0; at < body.len; at++) {
+        if (body.data[at] == '"')
+            at = read_member(&gathering, at);
+        if (at < body.len && (body.data[at] == '\n' || body.data[at] == '\r'))
+            end_line(&gathering);
+    }
+    end_line(&gathering);
+    return texts;
+}

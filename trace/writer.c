@@ -1,0 +1,245 @@
+/* Each event is one line, compressed into the open frame and flushed with one write. The lock on
+ * the file tells readers that more may come, and the kernel drops it if the recorder is killed. */
+#include "trace/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/error.h"
+#include "trace/bases.h"
+#include "trace/redact.h"
+
+#define COMPRESSION_LEVEL 9
+#define HASH_LOG 20
+
+struct TraceWriter {
+    char *path;
+    int fd;
+    ZSTD_CCtx *zstd;
+    Redactor *redactor;
+    Bases *bases;
+    GHashTable *exchanges; /* the numbers stored so far */
+    gint64 highest_exchange;
+    gint64 seq;
+    guint frames;     /* finished ones */
+    size_t frame_len; /* text in the open frame */
+    GError *failure;
+};
+
+static gboolean claim_file(int fd, const char *path, GError **error)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return error_set_errno(error, ERROR_INPUT, "cannot write %s", path);
+    if (!S_ISREG(status.st_mode))
+        return TRUE;
+    if (status.st_size > 0 || (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK))
+        return error_set(error, ERROR_INPUT, "%s already exists; remove it or choose another name",
+                         path);
+    if (fchmod(fd, 0600) != 0)
+        return error_set_errno(error, ERROR_INPUT, "cannot make %s private", path);
+    return TRUE;
+}
+
+TraceWriter *trace_writer_new(const char *path, GError **error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        error_set_errno(error, ERROR_INPUT, "cannot write %s", path);
+        return NULL;
+    }
+    if (!claim_file(fd, path, error)) {
+        close(fd);
+        return NULL;
+    }
+    TraceWriter *writer = g_new(TraceWriter, 1);
+    *writer = (TraceWriter){
+        .path = g_strdup(path),
+        .fd = fd,
+        .zstd = ZSTD_createCCtx(),
+        .redactor = redactor_new(),
+        .bases = bases_new(),
+        .exchanges = g_hash_table_new(NULL, NULL),
+    };
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_windowLog, TRACE_FRAME_LOG);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, HASH_LOG);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
+    return writer;
+}
+
+static void write_bytes(TraceWriter *writer, const char *data, size_t len)
+{
+    while (len && !writer->failure) {
+        ssize_t written = write(writer->fd, data, len);
+        if (written >= 0) {
+            data += written;
+            len -= written;
+        } else if (errno != EINTR) {
+            error_set_errno(&writer->failure, ERROR_RUN, "cannot write %s", writer->path);
+        }
+    }
+}
+
+static void compress_text(TraceWriter *writer, Slice text, ZSTD_EndDirective directive)
+{
+    char buffer[1 << 16];
+    ZSTD_inBuffer in = {text.data, text.len, 0};
+    for (size_t pending = 1; pending && !writer->failure;) {
+        ZSTD_outBuffer out = {buffer, sizeof buffer, 0};
+        pending = ZSTD_compressStream2(writer->zstd, &out, &in, directive);
+        if (ZSTD_isError(pending))
+            error_set(&writer->failure, ERROR_RUN, "cannot compress %s: %s", writer->path,
+                      ZSTD_getErrorName(pending));
+        write_bytes(writer, buffer, out.pos);
+    }
+}
+
+static gboolean still_sound(const TraceWriter *writer, GError **error)
+{
+    if (writer->failure)
+        g_propagate_error(error, g_error_copy(writer->failure));
+    return !writer->failure;
+}
+
+static void append_time(GString *line, gint64 time_us)
+{
+    time_us = MAX(time_us, 0);
+    time_t seconds = time_us / G_USEC_PER_SEC;
+    struct tm fields;
+    char text[32];
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &fields));
+    g_string_append_printf(line, "\"%s.%03dZ\"", text, (int)(time_us / 1000 % 1000));
+}
+
+/* The line of the next event, as far as the end of its fields. */
+static GString *start_line(TraceWriter *writer, const char *kind, gint64 time_us,
+                           const cJSON *fields)
+{
+    GString *line = g_string_sized_new(1024);
+    if (writer->frame_len == 0)
+        g_string_printf(line, TRACE_FRAME_START "%d" TRACE_FRAME_HIGHEST "%" G_GINT64_FORMAT ",",
+                        TRACE_FORMAT, writer->highest_exchange);
+    else
+        g_string_append_c(line, '{');
+    g_string_append_printf(line, "\"seq\":%" G_GINT64_FORMAT ",\"time\":", writer->seq + 1);
+    append_time(line, time_us);
+    json_append_text(g_string_append(line, ",\"kind\":"), kind, strlen(kind));
+
+    g_autoptr(cJSON) copy = cJSON_IsObject(fields) ? json_copy(fields) : NULL;
+    redactor_json(writer->redactor, copy);
+    JSON_EACH (field, copy) {
+        const char *key = field->string;
+        if (g_strv_contains((const char *const[]){"seq", "time", "kind", NULL}, key))
+            continue;
+        json_append_text(g_string_append_c(line, ','), key, strlen(key));
+        json_append(g_string_append_c(line, ':'), field);
+    }
+    return line;
+}
+
+static void finish_line(TraceWriter *writer, GString *line)
+{
+    g_string_append_printf(line, TRACE_PART_CRC "%08lx\"}\n",
+                           crc32_z(0, (const Bytef *)line->str, line->len));
+    writer->seq++;
+    writer->frame_len += line->len;
+    gboolean full = writer->frame_len >= TRACE_FRAME_BYTES;
+    compress_text(writer, (Slice){line->str, line->len}, ZSTD_e_flush);
+    if (!full)
+        return;
+    compress_text(writer, (Slice){0}, ZSTD_e_end);
+    writer->frames++;
+    writer->frame_len = 0;
+}
+
+static void warn(TraceWriter *writer, gint64 time_us, char *message /* taken */)
+{
+    g_autoptr(cJSON) fields = cJSON_CreateObject();
+    json_set_text(fields, "message", message);
+    g_free(message);
+    g_autoptr(GString) line = start_line(writer, "warning", time_us, fields);
+    finish_line(writer, line);
+}
+
+/* Whether the reader will take the event; if not, a warning has taken its place. */
+static gboolean fits(TraceWriter *writer, const GString *line, const char *kind, gint64 time_us)
+{
+    if (line->len <= TRACE_MAX_EVENT_BYTES)
+        return TRUE;
+    warn(writer, time_us,
+         g_strdup_printf("one %s event was left out: it is over the limit of %d MiB", kind,
+                         TRACE_MAX_EVENT_BYTES >> 20));
+    return FALSE;
+}
+
+gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
+                             const cJSON *fields, GError **error)
+{
+    if (!still_sound(writer, error))
+        return FALSE;
+    g_autoptr(GString) line = start_line(writer, kind, time_us, fields);
+    if (fits(writer, line, kind, time_us))
+        finish_line(writer, line);
+    return still_sound(writer, error);
+}
+
+/* Redaction comes first, because the cut could leave part of a credential unrecognisable. */
+static GBytes *prepare_body(TraceWriter *writer, GBytes *body, gboolean *cut)
+{
+    g_autoptr(GBytes) redacted = redactor_body(writer->redactor, body);
+    size_t len = g_bytes_get_size(redacted);
+    *cut |= len > TRACE_MAX_BODY_BYTES;
+    return g_bytes_new_from_bytes(redacted, 0, MIN(len, TRACE_MAX_BODY_BYTES));
+}
+
+gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
+                                      GBytes *request, GBytes *response, GError **error)
+{
+    if (!still_sound(writer, error))
+        return FALSE;
+    gint64 exchange = json_int(fields, "exchange", 0);
+    if (exchange < 1 || !g_hash_table_add(writer->exchanges, GSIZE_TO_POINTER(exchange)))
+        return error_set(error, ERROR_RUN, "%s: an exchange needs a number of its own",
+                         writer->path);
+    g_autoptr(GString) line = start_line(writer, "exchange", time_us, fields);
+    if (!fits(writer, line, "exchange", time_us))
+        return still_sound(writer, error);
+
+    gboolean cut = FALSE;
+    g_autoptr(GBytes) stored_request = prepare_body(writer, request, &cut);
+    g_autoptr(GBytes) stored_response = prepare_body(writer, response, &cut);
+    bases_encode(writer->bases, line, exchange, writer->frames, stored_request, stored_response);
+    writer->highest_exchange = MAX(writer->highest_exchange, exchange);
+    finish_line(writer, line);
+    if (cut)
+        warn(writer, time_us,
+             g_strdup_printf("a body of exchange %" G_GINT64_FORMAT " was cut at %d MiB", exchange,
+                             TRACE_MAX_BODY_BYTES >> 20));
+    return still_sound(writer, error);
+}
+
+gboolean trace_writer_close(TraceWriter *writer, GError **error)
+{
+    if (writer->frame_len)
+        compress_text(writer, (Slice){0}, ZSTD_e_end);
+    write_bytes(writer, TRACE_END_MARK, TRACE_END_MARK_LEN);
+    if (close(writer->fd) != 0 && !writer->failure)
+        error_set_errno(&writer->failure, ERROR_RUN, "cannot write %s", writer->path);
+    gboolean sound = still_sound(writer, error);
+    g_clear_error(&writer->failure);
+    g_hash_table_unref(writer->exchanges);
+    bases_free(writer->bases);
+    redactor_free(writer->redactor);
+    ZSTD_freeCCtx(writer->zstd);
+    g_free(writer->path);
+    g_free(writer);
+    return sound;
+}
