@@ -56,12 +56,13 @@ static int run(char **args, GError **error)
     return trace_reader_state(reader) == TRACE_CORRUPT ? STATUS_USAGE : STATUS_OK;
 }
 
-const Command show_command = {
+const Command command_show = {
     .name = "show",
     .arguments = "TRACE [--json | --request N | --response N]",
     .summary = "print a trace, or one request or response of it",
-    .description = "Prints the events of a trace. A trace that is cut short or still being written\n"
-                   "is printed up to its last whole event, with a warning.",
+    .description =
+        "Prints the events of a trace. A trace that is cut short or still being written\n"
+        "is printed up to its last whole event, with a warning.",
     .example = "gatepost show run.trace.zst --json",
     .options =
         (const GOptionEntry[]){

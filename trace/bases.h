@@ -1,4 +1,5 @@
-/* The latest exchange of each recent conversation: what the next may be stored as a difference from.
+/* The latest exchange of each recent conversation: what the next may be stored as a difference
+ * from.
  */
 #pragma once
 

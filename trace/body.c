@@ -62,8 +62,8 @@ static gboolean append_text(GString *out, Slice text, size_t limit)
         if (byte == '"' || byte == '\n')
             g_string_append_len(out, byte == '"' ? FOR_QUOTE : FOR_NEWLINE, 2);
         else
-            g_string_append_len(out, (char[]){STAND_IN, FOR_BYTE[1], hex[byte >> 4], hex[byte & 15]},
-                                4);
+            g_string_append_len(out,
+                                (char[]){STAND_IN, FOR_BYTE[1], hex[byte >> 4], hex[byte & 15]}, 4);
         run = at;
     }
     g_string_append_len(out, run, end - run);

@@ -318,7 +318,8 @@ gboolean credential_is_header(const char *name)
            g_str_has_suffix(folded, "-auth") || g_str_has_suffix(folded, "-jwt");
 }
 
-/* The inside of the string that opens at `at`, where a quote is written with `depth` backslashes. */
+/* The inside of the string that opens at `at`, where a quote is written with `depth` backslashes.
+ */
 static gboolean find_quoted(Slice text, size_t at, size_t depth, Span *found)
 {
     char quote = text.data[at];
@@ -341,8 +342,8 @@ static Span find_bare(Slice text, size_t at, NameClass class)
     if (class != NAME_PHRASE)
         return (Span){at, skip_word(text, at, ".~+/=%!@#^*$")};
     Span span = {at, skip_word(text, at, ".~+/=%")};
-    for (size_t next; (next = skip(text, span.end, "; ")) > span.end &&
-                      is_word(byte_at(text, next));) {
+    for (size_t next;
+         (next = skip(text, span.end, "; ")) > span.end && is_word(byte_at(text, next));) {
         gboolean after_scheme = span.end - at <= strlen("Bearer");
         if (!after_scheme && text.data[span.end] != ';')
             break;
@@ -414,8 +415,8 @@ gboolean credential_by_name(Slice text, size_t at, Span *found)
     char before = byte_at(text, name.start - 1);
     gboolean starts_form =
         name.start == 0 && byte_at(text, skip_word(text, sign + 1, ".~+/%")) == '&';
-    if (text.data[name.end] == '=' && (is_one_of(before, "?&") || starts_form ||
-                                       has_before(text, name.start, "\\u0026")))
+    if (text.data[name.end] == '=' &&
+        (is_one_of(before, "?&") || starts_form || has_before(text, name.start, "\\u0026")))
         return is_query_value(text, name, class, found);
     return is_assigned_value(text, name, class, skip(text, sign + assigned, " "), found);
 }

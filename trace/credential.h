@@ -1,5 +1,6 @@
-/* What a credential looks like. Text may be plain, or JSON-escaped any number of times; a span never
- * splits an escape. Nothing is judged by entropy alone, so ids and signatures are not credentials.
+/* What a credential looks like. Text may be plain, or JSON-escaped any number of times; a span
+ * never splits an escape. Nothing is judged by entropy alone, so ids and signatures are not
+ * credentials.
  */
 #pragma once
 

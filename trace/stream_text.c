@@ -86,8 +86,8 @@ static void take_member(Gathering *gathering, Span key, Span value)
 {
     Slice body = gathering->body;
     if (span_is(body, key, "type"))
-        gathering->repeats |= span_ends(body, value, ".done") ||
-                              span_is(body, value, "response.completed");
+        gathering->repeats |=
+            span_ends(body, value, ".done") || span_is(body, value, "response.completed");
     for (guint i = 0; value.end > value.start && i < G_N_ELEMENTS(delta_keys); i++) {
         if (span_is(body, key, delta_keys[i]))
             g_array_append_val(gathering->fragments, ((Fragment){i, value}));

@@ -171,7 +171,7 @@ static GBytes *random_body(GRand *random, const char *stem)
     GString *body = g_string_new(stem);
     gboolean binary = g_rand_boolean(random);
     for (int left = g_rand_int_range(random, 0, 300); left; left--) {
-        gssize at = g_rand_int_range(random, 0, 4) ? -1 : g_rand_int(random) % (body->len + 1);
+        gssize at = g_rand_int_range(random, -1, (gint32)body->len);
         if (binary)
             g_string_insert_c(body, -1, (char)g_rand_int(random));
         else
@@ -210,7 +210,10 @@ static char *conversation_request(char *const histories[3], int turn)
 
 static void long_interleaved_conversations_are_small_and_reachable_in_any_order(void **state)
 {
-    enum { TURNS = 3 * (TRACE_MAX_CHAIN + 20), REPLY_LEN = 20000 };
+    enum {
+        TURNS = 3 * (TRACE_MAX_CHAIN + 20),
+        REPLY_LEN = 20000
+    };
     char *histories[] = {sample_words(1, 40000), sample_words(2, 40000), sample_words(3, 40000),
                          NULL};
     g_autofree char *filler = g_strnfill(REPLY_LEN, '"');

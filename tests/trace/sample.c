@@ -60,5 +60,6 @@ void sample_assert_body(TraceReader *reader, gint64 exchange, TraceSide side, co
     g_autoptr(GBytes) body = trace_reader_body(reader, exchange, side, NULL);
     assert_non_null(body);
     assert_int_equal(g_bytes_get_size(body), strlen(expected));
-    assert_true(!*expected || memcmp(g_bytes_get_data(body, NULL), expected, strlen(expected)) == 0);
+    assert_true(!*expected ||
+                memcmp(g_bytes_get_data(body, NULL), expected, strlen(expected)) == 0);
 }
