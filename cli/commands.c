@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 extern const Command command_install;
+extern const Command command_show;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
     &command_install,
+    &command_show,
     NULL,
 };

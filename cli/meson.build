@@ -3,4 +3,5 @@ cli_sources = files(
   'commands.c',
   'install.c',
   'main.c',
+  'show.c',
 )
