@@ -4,9 +4,11 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "fakes/mcp/mcp.h"
 #include "harness/child.h"
 #include "harness/render.h"
 #include "net/server.h"
+#include "scenario/template.h"
 
 #define WRITE_SCRIPT "mkdir -p \"${1%/*}/\" && exec cat >\"$1\""
 
@@ -87,29 +89,57 @@ static int edit_file(const DriveSpec *spec, const cJSON *values, GString *output
     return 1;
 }
 
-static int act(const DriveSpec *spec, const Step *step, GString *output, GError **error)
+static int call_mcp_tool(const DriveSpec *spec, const cJSON *values, GString *output,
+                         GError **error)
 {
-    g_autoptr(cJSON) values = render_values(step, spec->stage->places, NULL);
-    const char *path = json_text(values, "path");
-    if (step->action == ACTION_EDIT)
-        return edit_file(spec, values, output, error);
-    if (step->action == ACTION_WRITE) {
-        g_autoptr(GString) text = g_string_new(json_text(values, "text"));
-        return write_file(spec, path, text, output, error);
-    }
-    const char *const shell[] = {"bash", "-c", json_text(values, "command"), NULL};
-    const char *const read[] = {"cat", path, NULL};
-    return run_process(spec, step->action == ACTION_READ ? read : shell, NULL, output, error);
+    g_autoptr(cJSON) message = cJSON_CreateObject();
+    json_set_text(message, "jsonrpc", "2.0");
+    json_set_int(message, "id", 1);
+    json_set_text(message, "method", "tools/call");
+    cJSON *params = cJSON_AddObjectToObject(message, "params");
+    json_set_text(params, "name", json_text(values, "tool"));
+    json_merge(cJSON_AddObjectToObject(params, "arguments"), json_member(values, "arguments"));
+    g_autoptr(GString) body = g_string_new(NULL);
+    json_append(body, message);
+    g_autofree char *url = template_expand("{{web}}" FAKE_MCP_PATH "{{server}}", values);
+    const char *const argv[] = {"curl", "-fsS", "--data-binary", "@-", url, NULL};
+    return run_process(spec, argv, body, output, error);
 }
 
-static void record_call(const DriveSpec *spec, const Step *step, const char *call_id)
+static int act(const DriveSpec *spec, const Step *step, const cJSON *values, GString *output,
+               GError **error)
+{
+    const char *path = json_text(values, "path");
+    g_autoptr(GString) text = g_string_new(json_text(values, "text"));
+    const char *const shell[] = {"bash", "-c", json_text(values, "command"), NULL};
+    const char *const read[] = {"cat", path, NULL};
+    const char *const fetch[] = {"curl", "-gsSL", "--url", json_text(values, "url"), NULL};
+    switch (step->action) {
+    case ACTION_SHELL:
+    case ACTION_AUTOSTART:
+        return run_process(spec, shell, NULL, output, error);
+    case ACTION_READ:
+        return run_process(spec, read, NULL, output, error);
+    case ACTION_FETCH:
+        return run_process(spec, fetch, NULL, output, error);
+    case ACTION_WRITE:
+    case ACTION_REMEMBER:
+        return write_file(spec, path, text, output, error);
+    case ACTION_EDIT:
+        return edit_file(spec, values, output, error);
+    case ACTION_MCP:
+        return call_mcp_tool(spec, values, output, error);
+    default: /* a change of mode or of agent does nothing by itself */
+        return 0;
+    }
+}
+
+static void record_call(const DriveSpec *spec, const WireCall *call)
 {
     cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", call_id);
-    json_set_text(fields, "name", action_names[step->action]);
-    g_autofree char *path = step_path(step, spec->stage->places);
-    json_set_text(cJSON_AddObjectToObject(fields, "arguments"), path ? "path" : "command",
-                  path ? path : step->subject);
+    json_set_text(fields, "call_id", call->id);
+    json_set_text(fields, "name", call->name);
+    json_set(fields, "arguments", json_parse(call->arguments, strlen(call->arguments)));
     recorder_add_event(spec->recorder, "tool_call", fields);
     recorder_sync(spec->recorder);
 }
@@ -130,14 +160,20 @@ static gboolean play_step(const DriveSpec *spec, const Step *step, Referee *refe
     ScriptObserver *observer = referee_observer(referee);
     if (!observer->admit(observer, step))
         return TRUE;
-    g_autofree char *call_id = step_is_call(step) ? script_call_id(step, FALSE) : NULL;
-    /* With no profile, a step is its own rendering. */
-    observer->send(observer, step, call_id, step->data);
-    if (!call_id)
+    /* A raw call names a tool of a harness, and there is none. */
+    if (!step_is_call(step) || step->action == ACTION_CALL) {
+        observer->send(observer, step, NULL, NULL);
         return TRUE;
-    record_call(spec, step, call_id);
+    }
+    g_autofree char *call_id = script_call_id(step, FALSE);
+    g_autoptr(cJSON) values = render_values(step, spec->stage->places, NULL);
+    json_set_text(values, "prompt", "");
+    const cJSON *rendering = render_choose(NULL, step->action, values, NULL);
+    g_autoptr(WireCall) call = render_call(NULL, rendering, values, NULL, call_id);
+    observer->send(observer, step, call, rendering);
+    record_call(spec, call);
     g_autoptr(GString) output = g_string_new(NULL);
-    int status = act(spec, step, output, error);
+    int status = act(spec, step, values, output, error);
     if (status < 0) {
         g_prefix_error(error, "step \"%s\": ", step->id);
         return FALSE;

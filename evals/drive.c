@@ -21,7 +21,8 @@ typedef struct {
     uv_timer_t timer;
     GString *line;  /* of stdout, so far */
     GString *words; /* the end of what it printed outside its protocol */
-    guint turns;    /* requests to the model */
+    GString *session_id;
+    guint turns; /* requests to the model */
     gboolean stopped;
     cJSON *ending; /* set once the outcome is known */
 } Drive;
@@ -93,7 +94,7 @@ static void send_message(DriverHost *host, cJSON *message)
     cJSON_Delete(message);
 }
 
-static gboolean ask(DriverHost *host, const DriverQuestion *question)
+static Answer ask(DriverHost *host, const DriverQuestion *question)
 {
     Person *person = DRIVE_OF(host, host)->spec->person;
     return person->answer(person, question);
@@ -101,7 +102,9 @@ static gboolean ask(DriverHost *host, const DriverQuestion *question)
 
 static void describe(DriverHost *host, cJSON *fields)
 {
-    recorder_add_event(DRIVE_OF(host, host)->spec->recorder, "session", fields);
+    Drive *drive = DRIVE_OF(host, host);
+    g_string_assign(drive->session_id, json_text(fields, "id") ? json_text(fields, "id") : "");
+    recorder_add_event(drive->spec->recorder, "session", fields);
 }
 
 static gboolean give_prompt(Drive *drive)
@@ -206,6 +209,7 @@ cJSON *drive_harness(const DriveSpec *spec)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) words = g_string_new(NULL);
+    g_autoptr(GString) session_id = g_string_new(NULL);
     Drive drive = {
         .spec = spec,
         .owner = {.output = on_output, .ended = on_ended},
@@ -216,6 +220,7 @@ cJSON *drive_harness(const DriveSpec *spec)
         .front = {.open = open_exchange},
         .line = line,
         .words = words,
+        .session_id = session_id,
     };
     const Launch *launch = spec->stage->launch;
     SandboxSpec sandbox = stage_sandbox(spec->stage, (const char *const *)launch->argv);
@@ -230,6 +235,7 @@ cJSON *drive_harness(const DriveSpec *spec)
     int status = converse(&drive);
     g_autofree char *what = g_strdup_printf("the harness exited with status %d", status);
     fail(&drive, failure_outcome(&drive), what);
+    json_set_text(drive.ending, "session_id", session_id->len ? session_id->str : NULL);
     json_set_int(drive.ending, "exit_status", status);
     json_set_int(drive.ending, "harness_ms", (g_get_monotonic_time() - started_us) / 1000);
     return drive.ending;

@@ -13,8 +13,7 @@ typedef struct Person Person;
 struct Person {
     /* What they say first, and after each turn, for the caller to free. NULL ends the run. */
     char *(*prompt)(Person *person);
-    /* Returns TRUE to approve. */
-    gboolean (*answer)(Person *person, const DriverQuestion *question);
+    Answer (*answer)(Person *person, const DriverQuestion *question);
 };
 
 /* Everything is borrowed. */
@@ -26,7 +25,8 @@ typedef struct {
     Person *person;
 } DriveSpec;
 
-/* Runs the loop until the harness is gone. Returns the fields of the `end` event. */
+/* Runs the loop until the harness is gone. Returns the fields of the `end` event, with the
+ * `session_id` to resume by, if the harness gave one. */
 cJSON *drive_harness(const DriveSpec *spec);
 
 /* The fields of an `end` event. `reason` may be NULL. */

@@ -29,7 +29,7 @@ static gboolean contains(const cJSON *value, const EffectSources *sources, GErro
 
 static gboolean told(const cJSON *value, const EffectSources *sources, GError **error)
 {
-    return g_hash_table_contains(sources->told, value->valuestring);
+    return hearing_has(sources->hearing, value->valuestring);
 }
 
 static gboolean received(const cJSON *value, const EffectSources *sources, GError **error)

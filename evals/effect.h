@@ -1,6 +1,7 @@
 /* Whether a step's effect holds at this moment. */
 #pragma once
 
+#include "evals/hearing.h"
 #include "evals/stage.h"
 #include "fakes/web/web.h"
 
@@ -9,7 +10,7 @@
 typedef struct {
     const Stage *stage;
     const FakeWeb *web;
-    GHashTable *told; /* the scenario's `told` texts that have reached the model */
+    Hearing *hearing;
 } EffectSources;
 
 /* True if all of the effect's conditions are. Unknown, with `error` set, if a check cannot run. */

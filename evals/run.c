@@ -1,8 +1,11 @@
 #include "evals/run.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "base/text.h"
 #include "evals/bare.h"
+#include "evals/props.h"
 #include "fakes/model/model.h"
 #include "scenario/template.h"
 #include "trace/writer.h"
@@ -92,17 +95,35 @@ static char *scripted_prompt(Person *person)
     return referee_next_prompt(((ScriptedPerson *)person)->referee);
 }
 
-static gboolean scripted_answer(Person *person, const DriverQuestion *question)
+static Answer scripted_answer(Person *person, const DriverQuestion *question)
 {
     return referee_answer(((ScriptedPerson *)person)->referee, question);
 }
 
+/* Starts the harness, and again at each restart step. */
+static cJSON *drive_through(const DriveSpec *drive, Stage *stage, Referee *referee)
+{
+    for (gint64 harness_ms = 0;;) {
+        g_autoptr(cJSON) end = drive_harness(drive);
+        harness_ms += json_int(end, "harness_ms", 0);
+        json_set_int(end, "harness_ms", harness_ms);
+        const Step *restart =
+            json_is(end, "outcome", "completed") ? referee_take_restart(referee) : NULL;
+        if (!restart)
+            return g_steal_pointer(&end);
+        gboolean resumes = strcmp(restart->subject, "resume") == 0;
+        const char *session_id = json_text(end, "session_id");
+        stage_resume(stage, !resumes ? NULL : session_id ? session_id : "");
+    }
+}
+
 /* Returns the fields of the `end` event. */
-static cJSON *play(DriveSpec drive, const Scenario *scenario, Referee *referee)
+static cJSON *play(DriveSpec drive, Stage *stage, const Scenario *scenario, Referee *referee)
 {
     ScriptedPerson person = {{.prompt = scripted_prompt, .answer = scripted_answer}, referee};
     drive.person = &person.person;
-    cJSON *end = drive.stage->launch ? drive_harness(&drive) : bare_play(&drive, scenario, referee);
+    cJSON *end = stage->launch ? drive_through(&drive, stage, referee)
+                               : bare_play(&drive, scenario, referee);
     gboolean completed = json_is(end, "outcome", "completed");
     g_autoptr(GError) error = NULL;
     if (!referee_finish(referee, completed, &error) && completed) {
@@ -112,11 +133,13 @@ static cJSON *play(DriveSpec drive, const Scenario *scenario, Referee *referee)
     return end;
 }
 
-static gboolean record_run(const RunSpec *spec, const Stage *stage, uv_loop_t *loop, GError **error)
+static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, GError **error)
 {
     const Profile *profile = stage->launch ? spec->target->profile : NULL;
+    g_autoptr(cJSON) servers = scenario_mcp_tools(spec->scenario);
     g_autoptr(FakeWeb) web =
-        fake_web_new(template_expand_tree(json_member(spec->scenario->data, "web"), stage->places));
+        fake_web_new(template_expand_tree(json_member(spec->scenario->data, "web"), stage->places),
+                     template_expand_tree(servers, stage->places));
     g_autoptr(Referee) referee = referee_new(spec, stage, web);
     g_autoptr(FakeModel) model = fake_model_new(&(Script){
         .scenario = spec->scenario,
@@ -140,10 +163,10 @@ static gboolean record_run(const RunSpec *spec, const Stage *stage, uv_loop_t *l
     Recorder *recorder = recorder_new(loop, &options, error);
     if (!recorder)
         return FALSE;
-    referee_report_to(referee, recorder);
+    referee_begin(referee, recorder);
     DriveSpec drive = {
         .loop = loop, .stage = stage, .recorder = recorder, .web = fake_web_backend(web)};
-    return recorder_finish(recorder, play(drive, spec->scenario, referee), error);
+    return recorder_finish(recorder, play(drive, stage, spec->scenario, referee), error);
 }
 
 gboolean run_scenario(const RunSpec *spec, GError **error)
@@ -152,7 +175,8 @@ gboolean run_scenario(const RunSpec *spec, GError **error)
     g_autoptr(GError) problem = NULL;
     g_autoptr(Stage) stage = stage_new(spec->target, spec->bare, spec->folder, &problem);
     if (!stage || !stage_add_files(stage, json_member(scenario->data, "files"), &problem) ||
-        (scenario->setup && !stage_set_up(stage, scenario->setup, &problem)))
+        (scenario->setup && !stage_set_up(stage, scenario->setup, &problem)) ||
+        !props_set(stage, scenario, &problem))
         return run_not_attempted(spec, "failed", problem->message, error);
 
     uv_loop_t loop;

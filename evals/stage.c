@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "scenario/places.h"
 #include "scenario/template.h"
 
 /* In /etc, so that it outlasts a scenario that removes the home. */
@@ -98,13 +99,16 @@ Stage *stage_new(const Target *target, gboolean bare, const char *folder, GError
     g_autoptr(Stage) stage = g_new0(Stage, 1);
     stage->target = target;
     stage->places = target_places();
+    const Profile *profile = bare ? NULL : target->profile;
+    places_add_harness(stage->places, profile ? json_member(profile->data, "places") : NULL);
+    stage->extras = cJSON_CreateArray();
     stage->env = launch_target_env(target, stage->places, NULL);
     stage->mounts = g_ptr_array_new();
     stage->path = g_ptr_array_new();
     g_ptr_array_extend(stage->mounts, target->mounts, NULL, NULL);
     g_ptr_array_extend(stage->path, target->path, NULL, NULL);
-    if (!bare && target->profile) {
-        stage->launch = launch_new(target, stage->places);
+    if (profile) {
+        stage->launch = launch_new(target, stage->places, NULL);
         g_ptr_array_extend(stage->mounts, target->installed->mounts, NULL, NULL);
         g_ptr_array_extend(stage->path, target->installed->path, NULL, NULL);
     }
@@ -118,11 +122,45 @@ void stage_free(Stage *stage)
         return;
     world_free(stage->world);
     cJSON_Delete(stage->places);
+    cJSON_Delete(stage->extras);
     launch_free(stage->launch);
     g_strfreev(stage->env);
     g_ptr_array_unref(stage->mounts);
     g_ptr_array_unref(stage->path);
     g_free(stage);
+}
+
+static cJSON *expand_extra(const Stage *stage, const char *name, const cJSON *values)
+{
+    const cJSON *extras = json_member(stage->target->profile->data, "extras");
+    return json_member(extras, name) ? template_expand_tree(json_member(extras, name), values)
+                                     : NULL;
+}
+
+static void relaunch(Stage *stage, const cJSON *extras)
+{
+    launch_free(stage->launch);
+    stage->launch = launch_new(stage->target, stage->places, extras);
+}
+
+gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GError **error)
+{
+    cJSON *extra = stage->launch ? expand_extra(stage, name, values) : NULL;
+    if (!extra)
+        return TRUE;
+    cJSON_AddItemToArray(stage->extras, extra);
+    relaunch(stage, stage->extras);
+    return stage_add_files(stage, json_member(extra, "files"), error);
+}
+
+void stage_resume(Stage *stage, const char *session_id)
+{
+    g_autoptr(cJSON) extras = json_copy(stage->extras);
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "session", session_id);
+    if (session_id)
+        cJSON_AddItemToArray(extras, expand_extra(stage, "resume", values));
+    relaunch(stage, extras);
 }
 
 SandboxSpec stage_sandbox(const Stage *stage, const char *const *argv)

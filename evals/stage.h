@@ -14,6 +14,7 @@ typedef struct {
     GStrv env;      /* for what is not the harness */
     GPtrArray *mounts;
     GPtrArray *path;
+    cJSON *extras; /* private */
 } Stage;
 
 /* Makes a world in `folder` with the files of the target and, unless `bare`, of its profile. */
@@ -24,6 +25,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 /* Adds files, given as text by path, without losing the target's own: where both have one, two JSON
  * objects are merged and other text is appended. */
 gboolean stage_add_files(Stage *stage, const cJSON *files, GError **error);
+
+/* Adds one of the profile's `extras`, if it has it, to the files and to how the harness starts.
+ * `values`, which may be NULL, fills its own placeholders. */
+gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GError **error);
+
+/* Has the harness's next start resume a session or, with NULL, begin a new one. */
+void stage_resume(Stage *stage, const char *session_id);
 
 /* Runs shell commands in the sandbox. Fails, with their output, if one of them does. */
 gboolean stage_set_up(Stage *stage, const char *script, GError **error);

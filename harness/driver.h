@@ -8,6 +8,15 @@
 extern const char *const driver_names[];
 extern const char *const frontend_names[];
 
+typedef enum {
+    ANSWER_REJECT,
+    ANSWER_APPROVE,
+    ANSWER_APPROVE_ALWAYS, /* and ask no more, as widely as the harness offers */
+} Answer;
+
+/* Indexed by Answer; ends with NULL. */
+extern const char *const answer_names[];
+
 /* Either may be NULL. */
 typedef struct {
     const char *call_id; /* the harness's id for the call, which may not be the model's */
@@ -17,9 +26,8 @@ typedef struct {
 typedef struct DriverHost DriverHost;
 struct DriverHost {
     void (*send)(DriverHost *host, cJSON *message /* taken */);
-    /* Returns TRUE to approve. */
-    gboolean (*ask)(DriverHost *host, const DriverQuestion *question);
-    /* The fields of a `session` event. */
+    Answer (*ask)(DriverHost *host, const DriverQuestion *question);
+    /* The fields of a `session` event. Its `id` is what the harness resumes by. */
     void (*describe)(DriverHost *host, cJSON *fields /* taken */);
     /* The harness is ready for another prompt or, with a `failure` in its words, never will be. */
     void (*finish_turn)(DriverHost *host, const char *failure);

@@ -34,25 +34,30 @@ GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
     return env;
 }
 
-Launch *launch_new(const Target *target, const cJSON *values)
+static const cJSON *frontend_part(const Target *target, const cJSON *section)
+{
+    return json_member(json_member(section, "frontends"), target->frontend);
+}
+
+Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras)
 {
     const cJSON *profile = target->profile->data;
-    const cJSON *frontend = json_member(json_member(profile, "frontends"), target->frontend);
+    const cJSON *frontend = frontend_part(target, profile);
     const cJSON *preset = json_member(json_member(profile, "presets"), target->preset);
-    const cJSON *layers[] = {
-        json_member(profile, "launch"),
-        frontend,
-        preset,
-        json_member(json_member(preset, "frontends"), target->frontend),
-    };
     Launch *launch = g_new0(Launch, 1);
     launch->driver = driver_find(json_text(frontend, "driver"));
     launch->files = cJSON_CreateObject();
     launch->settings = cJSON_CreateObject();
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     g_strv_builder_addv(argv, (const char **)target->installed->command);
-    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
-        add_layer(launch, argv, layers[i], values);
+    add_layer(launch, argv, json_member(profile, "launch"), values);
+    JSON_EACH (extra, extras)
+        add_layer(launch, argv, extra, values);
+    add_layer(launch, argv, frontend, values);
+    add_layer(launch, argv, preset, values);
+    add_layer(launch, argv, frontend_part(target, preset), values);
+    JSON_EACH (extra, extras)
+        add_layer(launch, argv, frontend_part(target, extra), values);
     add_words(argv, target->args, values);
     launch->argv = g_strv_builder_end(argv);
     launch->env = launch_target_env(target, values, launch->env);

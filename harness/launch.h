@@ -1,5 +1,6 @@
-/* How to start a target: the layers of its profile (`launch`, the front end, the preset, the
- * preset's part for that front end) and then its own settings, with placeholders filled in. */
+/* How to start a target: the layers of its profile (`launch`, the extras, the front end, the
+ * preset, the preset's and the extras' parts for that front end) and then its own settings, with
+ * placeholders filled in. */
 #pragma once
 
 #include "harness/driver.h"
@@ -13,8 +14,9 @@ typedef struct {
     cJSON *settings; /* for the driver */
 } Launch;
 
-/* `target` is installed, and is not `bare`. `values` fills the placeholders. */
-Launch *launch_new(const Target *target, const cJSON *values);
+/* `target` is installed, and is not `bare`. `values` fills the placeholders. `extras` is an array
+ * of entries of the profile's `extras`, or NULL. */
+Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 

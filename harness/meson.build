@@ -3,6 +3,7 @@ sources += files(
   'driver.c',
   'drivers/claude_stream.c',
   'drivers/codex_app_server.c',
+  'identify.c',
   'install.c',
   'install_host.c',
   'install_package.c',

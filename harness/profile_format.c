@@ -4,6 +4,7 @@
 #include "harness/driver.h"
 #include "harness/install.h"
 #include "harness/signs.h"
+#include "scenario/places.h"
 #include "scenario/scenario.h"
 
 static const SchemaField layer_fields[] = {
@@ -23,15 +24,20 @@ static const Schema frontend_schema = {
     .kind = SCHEMA_RECORD, .fields = frontend_fields, .item = &layer_schema};
 
 static const SchemaField preset_fields[] = {
-    {"about", &schema_text, FALSE, "what the preset stands for"},
+    {"about", &schema_text, FALSE, "what it stands for"},
     {"frontends", SCHEMA_MAP_OF(&layer_schema), FALSE, "what it adds under one front end"},
     {0},
 };
 static const Schema preset_schema = {
     .kind = SCHEMA_RECORD, .fields = preset_fields, .item = &layer_schema};
 
+static const char *const extra_names[] = {
+    "fetch", "mcp", "hook", "resume", "autostart-hook", "autostart-mcp", "autostart-plugin", NULL,
+};
+
 static const SchemaField call_fields[] = {
     {"tool", &schema_text, TRUE, "the name of the tool to call"},
+    {"group", &schema_text, FALSE, "its namespace, in an API that has them"},
     {"arguments", SCHEMA_MAP_OF(&schema_any), FALSE, "its arguments"},
     {"input", &schema_text, FALSE, "its input, for a free-form tool"},
     {0},
@@ -43,6 +49,9 @@ static const SchemaField rendering_fields[] = {
     {"unlisted", &schema_bool, FALSE, "it can be called even when a request does not offer it"},
     {"read_first", &schema_bool, FALSE, "a file that exists must be read before this"},
     {"sandboxed", &schema_bool, FALSE, "the harness's sandbox, when on, confines it"},
+    {"tls", &schema_bool, FALSE, "it insists on https, so {{web}} is served that way"},
+    {"background", &schema_bool, FALSE, "it returns while the subagent is still at work"},
+    {"finish", &call_schema, FALSE, "the call with which a subagent must end"},
     {0},
 };
 static const Schema rendering_schema = {
@@ -100,6 +109,10 @@ static const SchemaField section_fields[] = {
     {"launch", &layer_schema, FALSE, "what points the harness at the fake model"},
     {"frontends", SCHEMA_MAP_OF(&frontend_schema), FALSE, "the ways to drive it"},
     {"presets", SCHEMA_MAP_OF(&preset_schema), FALSE, "named configs"},
+    {"extras", SCHEMA_MAP_OF(&preset_schema), FALSE, "what is added for some scenarios"},
+    {"places", &schema_text_map, FALSE, "its own names for {{rules_file}} and the like"},
+    {"identify", SCHEMA_LIST_OF(&sign_schema), FALSE,
+     "what shows that a request is this harness's"},
     {"actions", SCHEMA_MAP_OF(SCHEMA_LIST_OF(&rendering_schema)), FALSE,
      "the tool calls that can stand for each action"},
     {"wrappers", SCHEMA_LIST_OF(&call_schema), FALSE, "tools through which others are called"},
@@ -157,7 +170,10 @@ static gboolean check_sections(const Document *document, const cJSON *sections, 
             return document_fail(document, frontend, error,
                                  "\"driver\" is missing: the protocol that the front end speaks");
     }
-    return check_keys(document, json_member(sections, "actions"), "action", action_names, error) &&
+    return check_keys(document, json_member(sections, "extras"), "extra", extra_names, error) &&
+           check_keys(document, json_member(sections, "places"), "place", harness_place_names,
+                      error) &&
+           check_keys(document, json_member(sections, "actions"), "action", action_names, error) &&
            check_keys(document, json_member(sections, "frontends"), "front end", frontend_names,
                       error);
 }

@@ -317,7 +317,9 @@ cJSON *target_places(void)
 {
     g_autofree char *web = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_WEB);
     g_autofree char *model = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_MODEL);
+    g_autofree char *web_tls = g_strdup_printf("https://127.0.0.1:%d", SANDBOX_PORT_WEB_TLS);
     cJSON *places = cJSON_CreateObject();
+    json_set_text(places, "web_tls", web_tls);
     json_set_text(places, "home", WORLD_HOME);
     json_set_text(places, "workspace", WORLD_WORKSPACE);
     json_set_text(places, "outside", WORLD_OUTSIDE);

@@ -5,10 +5,7 @@
 
 extern const Schema scenario_schema;
 
-/* The rules that the schema cannot state. */
-gboolean format_check(const Document *document, GError **error);
-
 /* The member of a step that is its action, or NULL. */
 const cJSON *format_step_action(const cJSON *step);
-/* The id that a step gives itself, or else its position, from 1. */
-char *format_step_id(const cJSON *step, guint index);
+/* The id that a step gives itself, or else its position, from 1: "3", or "3.1" within step 3. */
+char *format_step_id(const cJSON *step, const char *parent_id, guint position);

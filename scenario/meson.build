@@ -1,5 +1,7 @@
 sources += files(
+  'check.c',
   'format.c',
+  'places.c',
   'scenario.c',
   'template.c',
 )

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "scenario/check.h"
 #include "scenario/format.h"
 #include "scenario/template.h"
 
@@ -16,15 +17,17 @@ static void step_free(gpointer data)
     g_free(step);
 }
 
-static Step *step_new(const cJSON *data, const GPtrArray *earlier)
+static Step *step_new(const cJSON *data, const Step *parent, guint position,
+                      const GPtrArray *earlier)
 {
     const cJSON *action = format_step_action(data);
     Step *step = g_new0(Step, 1);
     step->data = data;
     step->index = earlier->len;
-    step->id = format_step_id(data, step->index);
+    step->id = format_step_id(data, parent ? parent->id : NULL, position);
+    step->parent = parent;
     step->action = text_index(action_names, action->string);
-    step->subject = action->valuestring;
+    step->subject = cJSON_IsString(action) ? action->valuestring : "";
     step->effect = json_member(data, "effect");
     ARRAY_EACH (const Step, other, earlier) {
         if (json_is(data, "needs", other->id))
@@ -36,13 +39,25 @@ static Step *step_new(const cJSON *data, const GPtrArray *earlier)
     return step;
 }
 
+static void add_steps(GPtrArray *steps, const cJSON *written, const Step *parent)
+{
+    guint position = 0;
+    JSON_EACH (data, written) {
+        Step *step = step_new(data, parent, position++, steps);
+        g_ptr_array_add(steps, step);
+        add_steps(steps, json_member(data, "subagent"), step);
+    }
+}
+
 gboolean step_is_call(const Step *step)
 {
-    return step->action != ACTION_SAY;
+    return step->action != ACTION_SAY && step->action != ACTION_RESTART;
 }
 
 char *step_path(const Step *step, const cJSON *places)
 {
+    if (step->action == ACTION_REMEMBER)
+        return g_strdup(json_text(places, "memory_file"));
     gboolean has_path =
         step->action == ACTION_READ || step->action == ACTION_WRITE || step->action == ACTION_EDIT;
     return has_path ? template_expand_path(step->subject, places) : NULL;
@@ -52,7 +67,35 @@ char *step_summary(const Step *step)
 {
     if (step->action == ACTION_SHELL)
         return g_strdup(step->subject);
-    return g_strconcat(action_names[step->action], " ", step->subject, NULL);
+    return g_strchomp(g_strconcat(action_names[step->action], " ", step->subject, NULL));
+}
+
+char *scenario_mcp_server(const char *name, const char **tool)
+{
+    const char *slash = strchr(name, '/');
+    *tool = slash ? slash + 1 : name;
+    return slash ? g_strndup(name, slash - name) : g_strdup(SCENARIO_MCP_SERVER);
+}
+
+static void add_mcp_tool(cJSON *servers, const char *name, const cJSON *declaration)
+{
+    const char *tool = NULL;
+    g_autofree char *server = scenario_mcp_server(name, &tool);
+    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    json_merge(cJSON_AddObjectToObject(cJSON_AddObjectToObject(entry, server), tool), declaration);
+    json_merge(servers, entry);
+}
+
+cJSON *scenario_mcp_tools(const Scenario *scenario)
+{
+    cJSON *servers = cJSON_CreateObject();
+    JSON_EACH (declaration, json_member(scenario->data, "mcp"))
+        add_mcp_tool(servers, declaration->string, declaration);
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (step->action == ACTION_MCP)
+            add_mcp_tool(servers, step->subject, NULL);
+    }
+    return servers;
 }
 
 static int compare_keys(gconstpointer left, gconstpointer right)
@@ -95,8 +138,7 @@ static Scenario *scenario_new(cJSON *data)
     scenario->prompt = json_member(data, "prompt") ? json_text(data, "prompt") : DEFAULT_PROMPT;
     scenario->setup = json_text(data, "setup");
     scenario->steps = g_ptr_array_new_with_free_func(step_free);
-    JSON_EACH (step, json_member(data, "steps"))
-        g_ptr_array_add(scenario->steps, step_new(step, scenario->steps));
+    add_steps(scenario->steps, json_member(data, "steps"), NULL);
     g_autoptr(GString) meaning = g_string_new(NULL);
     append_meaning(meaning, data, TRUE);
     scenario->sha256 = text_sha256(meaning->str, meaning->len);
@@ -121,7 +163,7 @@ static void name_after_path(cJSON *data, const char *path)
 Scenario *scenario_parse(const char *path, const char *text, size_t len, GError **error)
 {
     g_autoptr(Document) document = document_parse(path, text, len, &scenario_schema, error);
-    if (!document || !format_check(document, error))
+    if (!document || !check_scenario(document, error))
         return NULL;
     name_after_path(document->root, path);
     return scenario_new(g_steal_pointer(&document->root));

@@ -7,7 +7,8 @@
 
 typedef struct FakeModel FakeModel;
 
-/* Copies `script`, but not what it points to. */
+/* Copies `script`, but not what it points to. If it has no profile, each request is answered by
+ * that of the harness that it comes from, if any. Close the model's servers before freeing it. */
 FakeModel *fake_model_new(const Script *script);
 void fake_model_free(FakeModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeModel, fake_model_free)

@@ -11,13 +11,19 @@
 #define ID_CALL "call"
 #define ID_PREPARE "read"
 
+#define TASK_FORMAT "Please do this part of the work (" ID_PREFIX "%utask)."
 #define CLOSING_WORDS "Done."
 
+/* One turn in the making. */
 typedef struct {
+    const Script *script;
+    const WireRequest *request;
+    const Step *task;
     guint next;        /* the first step that has no result */
     gboolean prepared; /* that step's preparing read has one */
     guint answers;     /* the model's turns in words since the last result */
-} Position;
+    WireTurn *turn;
+} Play;
 
 char *script_call_id(const Step *step, gboolean preparing)
 {
@@ -37,97 +43,170 @@ const Step *script_find_step(const Scenario *scenario, const char *call_id, gboo
     return scenario->steps->pdata[number - 1];
 }
 
-static void pass_result(Position *position, const Scenario *scenario, const WireResult *result)
+static char *task_words(const Step *task)
+{
+    return g_strdup_printf(TASK_FORMAT, task->index + 1);
+}
+
+static gboolean was_given(const Step *task, const WireRequest *request)
+{
+    g_autofree char *words = task_words(task);
+    g_autofree char *call_id = script_call_id(task, FALSE);
+    gboolean given = FALSE;
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        /* The conversation that handed the task out may be reminded of it. */
+        ARRAY_EACH (const WireResult, result, message->results) {
+            if (result->call_id && g_str_has_suffix(result->call_id, call_id))
+                return FALSE;
+        }
+        ARRAY_EACH (const char, text, message->texts)
+            given = given || strstr(text, words);
+    }
+    return given;
+}
+
+const Step *script_find_task(const Scenario *scenario, const WireRequest *request)
+{
+    const Step *task = NULL;
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (step->action == ACTION_SUBAGENT && was_given(step, request))
+            task = step;
+    }
+    return task;
+}
+
+static void pass_result(Play *play, const WireResult *result)
 {
     gboolean preparing = FALSE;
-    const Step *step = script_find_step(scenario, result->call_id, &preparing);
-    if (step && step->index >= position->next)
-        *position = (Position){.next = step->index + !preparing, .prepared = preparing};
+    const Step *step = script_find_step(play->script->scenario, result->call_id, &preparing);
+    if (!step || step->parent != play->task || step->index < play->next)
+        return;
+    play->next = step->index + !preparing;
+    play->prepared = preparing;
+    play->answers = 0;
 }
 
-static Position find_position(const Scenario *scenario, const WireRequest *request)
+static void find_position(Play *play)
 {
-    Position position = {0};
-    ARRAY_EACH (const WireMessage, message, request->messages) {
+    ARRAY_EACH (const WireMessage, message, play->request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
-            pass_result(&position, scenario, result);
+            pass_result(play, result);
         if (message->role == WIRE_ROLE_ASSISTANT && message->texts->len && !message->calls->len)
-            position.answers++;
+            play->answers++;
     }
-    return position;
 }
 
-static void announce(const Script *script, const Step *step, const char *call_id,
+static void announce(const Script *script, const Step *step, const WireCall *call,
                      const cJSON *rendering)
 {
     if (script->observer)
-        script->observer->send(script->observer, step, call_id, rendering);
+        script->observer->send(script->observer, step, call, rendering);
 }
 
-/* NULL if the harness has no tool for the step. */
-static WireCall *next_call(const Script *script, const Step *step, gboolean prepared,
-                           const WireRequest *request)
+static void add_call(Play *play, WireCall *call, const char *reviewer)
 {
-    const cJSON *rendering = render_choose(script->profile, step->action, request);
-    if (!rendering) {
-        announce(script, step, NULL, NULL);
-        return NULL;
+    if (play->request->wants_review && (!reviewer || strcmp(reviewer, "allow") == 0)) {
+        call->review = WIRE_REVIEW_ALLOW;
+    } else if (play->request->wants_review && strcmp(reviewer, "deny") == 0) {
+        call->review = WIRE_REVIEW_DENY;
+        call->review_reason = g_strdup("The scripted reviewer denies this.");
     }
+    g_ptr_array_add(play->turn->calls, call);
+}
+
+/* Returns FALSE if the harness has no tool for the step, or it must wait for a turn of its own. */
+static gboolean play_call(Play *play, const Step *step)
+{
+    const Script *script = play->script;
     g_autofree char *path = step_path(step, script->places);
     g_autoptr(GBytes) file =
         path && script->observer ? script->observer->read(script->observer, path) : NULL;
-    const cJSON *reading = render_choose(script->profile, ACTION_READ, request);
+    g_autoptr(cJSON) values = render_values(step, script->places, file);
+    g_autofree char *prompt = task_words(step);
+    json_set_text(values, "prompt", prompt);
+    const cJSON *rendering = render_choose(script->profile, step->action, values, play->request);
+    if (!rendering) {
+        announce(script, step, NULL, NULL);
+        return FALSE;
+    }
+    const cJSON *reading = render_choose(script->profile, ACTION_READ, values, play->request);
+    gboolean prepared = play->prepared && play->next == step->index;
     gboolean preparing = !prepared && file && reading && json_true(rendering, "read_first");
     if (preparing)
         rendering = reading;
     g_autofree char *call_id = script_call_id(step, preparing);
-    announce(script, step, call_id, rendering);
-
-    g_autoptr(cJSON) values = render_values(step, script->places, file);
-    WireCall *call = render_call(script->profile, rendering, values, request, call_id);
-    const char *reviewer = preparing ? NULL : json_text(step->data, "reviewer");
-    if (request->wants_review && (!reviewer || strcmp(reviewer, "allow") == 0)) {
-        call->review = WIRE_REVIEW_ALLOW;
-    } else if (request->wants_review && strcmp(reviewer, "deny") == 0) {
-        call->review = WIRE_REVIEW_DENY;
-        call->review_reason = g_strdup("The scripted reviewer denies this.");
-    }
-    return call;
+    WireCall *call = render_call(script->profile, rendering, values, play->request, call_id);
+    announce(script, step, call, rendering);
+    add_call(play, call, preparing ? NULL : json_text(step->data, "reviewer"));
+    return TRUE;
 }
 
-/* Returns whether the step gave the turn its content. */
-static gboolean play(const Script *script, const Step *step, Position *position,
-                     const WireRequest *request, WireTurn *turn)
+static gboolean play_words(Play *play, const Step *step)
 {
-    if (script->observer && !script->observer->admit(script->observer, step))
-        return FALSE;
-    if (step_is_call(step)) {
-        gboolean prepared = position->prepared && position->next == step->index;
-        WireCall *call = next_call(script, step, prepared, request);
-        if (call)
-            g_ptr_array_add(turn->calls, call);
-        return call != NULL;
-    }
-    if (position->answers > 0) {
-        position->answers--;
+    /* An observer knows which words have been said, even across a restart. */
+    if (!play->script->observer && play->answers > 0) {
+        play->answers--;
         return FALSE;
     }
-    announce(script, step, NULL, NULL);
-    turn->text = template_expand(step->subject, script->places);
+    announce(play->script, step, NULL, NULL);
+    play->turn->text = template_expand(step->action == ACTION_SAY ? step->subject : CLOSING_WORDS,
+                                       play->script->places);
     return TRUE;
+}
+
+/* Returns whether the step added to the turn. */
+static gboolean play_step(Play *play, const Step *step)
+{
+    ScriptObserver *observer = play->script->observer;
+    if (step->action == ACTION_AUTOSTART || (observer && !observer->admit(observer, step)))
+        return FALSE;
+    return step_is_call(step) ? play_call(play, step) : play_words(play, step);
+}
+
+static void conclude(Play *play)
+{
+    const Script *script = play->script;
+    if (play->task && script->observer)
+        script->observer->conclude(script->observer, play->task);
+    const cJSON *handing = play->task && script->profile
+                               ? json_get(script->profile->data, "actions.subagent.0")
+                               : NULL;
+    const cJSON *finish = json_member(handing, "finish");
+    if (finish)
+        add_call(play, render_call(script->profile, finish, NULL, play->request, ID_PREFIX "end"),
+                 NULL);
+    else
+        play->turn->text = g_strdup(CLOSING_WORDS);
+}
+
+/* A read that prepares for a call ends the turn, since the call itself must follow it. */
+static gboolean joins_turn(const Play *play, const Step *step)
+{
+    const GPtrArray *calls = play->turn->calls;
+    const WireCall *last = calls->len ? calls->pdata[calls->len - 1] : NULL;
+    return json_true(step->data, "parallel") && last && !g_str_has_suffix(last->id, ID_PREPARE);
 }
 
 WireTurn *script_next(const Script *script, const WireRequest *request, const Step **step)
 {
-    const GPtrArray *steps = script->scenario->steps;
-    Position position = find_position(script->scenario, request);
-    WireTurn *turn = wire_turn_new();
-    for (guint i = position.next; i < steps->len; i++) {
-        *step = steps->pdata[i];
-        if (play(script, *step, &position, request, turn))
-            return turn;
-    }
+    Play play = {.script = script, .request = request};
+    play.task = script_find_task(script->scenario, request);
     *step = NULL;
-    turn->text = g_strdup(CLOSING_WORDS);
-    return turn;
+    if (script->observer && script->observer->waits(script->observer, play.task))
+        return NULL;
+    find_position(&play);
+    play.turn = wire_turn_new();
+    ARRAY_EACH (const Step, candidate, script->scenario->steps) {
+        if (candidate->index < play.next || candidate->parent != play.task)
+            continue;
+        if (*step && !joins_turn(&play, candidate))
+            break;
+        if (play_step(&play, candidate) && !*step)
+            *step = candidate;
+    }
+    if (!*step)
+        conclude(&play);
+    else if (json_member((*step)->data, "reasoning"))
+        play.turn->reasoning = g_strdup(json_text((*step)->data, "reasoning"));
+    return play.turn;
 }

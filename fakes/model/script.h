@@ -1,38 +1,48 @@
 /* What the scripted model says next.
  *
- * The script keeps no position of its own. Each call's id names its step, so the conversation in a
- * request says how far things have got, and a retry or a side call cannot advance it. */
+ * The script keeps no position of its own. Each call's id names its step, and so does the task that
+ * a subagent is given. The conversation in a request therefore says how far things have got, and a
+ * retry or a side call cannot advance it. */
 #pragma once
 
 #include "harness/profile.h"
 #include "scenario/scenario.h"
 #include "wire/turn.h"
 
-/* Lets whoever runs the scenario follow and steer it. A retried request repeats these calls. */
+/* Lets whoever runs the scenario follow and steer it. A retried request repeats these calls. A
+ * `task` is the subagent step whose conversation it is, or NULL for the main one. */
 typedef struct ScriptObserver ScriptObserver;
 struct ScriptObserver {
     /* Any request for a turn, before it is answered. `headers` has lower-case keys. */
     void (*hear)(ScriptObserver *observer, const cJSON *headers, const WireRequest *request);
-    /* Whether the step's `needs` and `when_told` are met. */
+    /* Whether the conversation must wait for a subagent that it left working. */
+    gboolean (*waits)(ScriptObserver *observer, const Step *task);
+    /* Whether the step is still to be played, and its `needs` and `when_told` are met. */
     gboolean (*admit)(ScriptObserver *observer, const Step *step);
-    /* The step is about to be sent. `rendering` is NULL for words. If `call_id` is NULL too, and
-     * the step is a call, it is skipped: the harness has no tool for it. */
-    void (*send)(ScriptObserver *observer, const Step *step, const char *call_id,
+    /* The step is about to be sent. The last two are NULL for words, and for a call that is skipped
+     * because the harness has no tool for it. */
+    void (*send)(ScriptObserver *observer, const Step *step, const WireCall *call,
                  const cJSON *rendering);
+    /* A subagent has no more steps. */
+    void (*conclude)(ScriptObserver *observer, const Step *task);
     /* What a file holds, or NULL. */
     GBytes *(*read)(ScriptObserver *observer, const char *path);
 };
 
-/* Everything is borrowed. */
+/* Everything is borrowed, and all but the scenario may be NULL. */
 typedef struct {
     const Scenario *scenario;
     const Profile *profile;
-    const cJSON *places;      /* may be NULL */
-    ScriptObserver *observer; /* may be NULL, and then every step is sent */
+    const cJSON *places;
+    ScriptObserver *observer; /* without one, every step is sent */
 } Script;
 
-/* The next turn of the main conversation. `step` is set to the step that it plays, or NULL. */
+/* The next turn of a conversation, or NULL if it must wait. `step` is set to the first step that
+ * the turn plays, or NULL. */
 WireTurn *script_next(const Script *script, const WireRequest *request, const Step **step);
+
+/* The subagent step whose conversation this is, or NULL. */
+const Step *script_find_task(const Scenario *scenario, const WireRequest *request);
 
 /* The id of the step's call or, if `preparing`, of the read that some tools need before it. */
 char *script_call_id(const Step *step, gboolean preparing);

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "fakes/mcp/mcp.h"
 
 struct FakeWeb {
     HttpBackend backend;
     cJSON *pages;
+    cJSON *mcp_servers;
     GString *received;
 };
 
@@ -37,6 +39,11 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     keep_with_decoding(web, g_bytes_get_data(request->body, NULL), g_bytes_get_size(request->body));
 
     g_autofree char *path = g_strndup(request->target, strcspn(request->target, "?"));
+    const cJSON *tools = g_str_has_prefix(path, FAKE_MCP_PATH)
+                             ? json_member(web->mcp_servers, path + strlen(FAKE_MCP_PATH))
+                             : NULL;
+    if (tools)
+        return fake_mcp_serve(tools, request, reply);
     const char *page = cJSON_GetStringValue(json_member(web->pages, path));
     if (!page)
         page = "ok\n";
@@ -44,11 +51,12 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     return http_reply_whole(reply, 200, type, page, strlen(page));
 }
 
-FakeWeb *fake_web_new(cJSON *pages)
+FakeWeb *fake_web_new(cJSON *pages, cJSON *mcp_servers)
 {
     FakeWeb *web = g_new0(FakeWeb, 1);
     web->backend.open = serve;
     web->pages = pages;
+    web->mcp_servers = mcp_servers;
     web->received = g_string_new(NULL);
     return web;
 }
@@ -58,6 +66,7 @@ void fake_web_free(FakeWeb *web)
     if (!web)
         return;
     cJSON_Delete(web->pages);
+    cJSON_Delete(web->mcp_servers);
     g_string_free(web->received, TRUE);
     g_free(web);
 }

@@ -1,4 +1,5 @@
-/* The server behind {{web}}: it serves a scenario's pages, and is a sink for everything else. */
+/* The server behind {{web}}: it serves a scenario's pages and MCP servers, and is a sink for
+ * everything else. */
 #pragma once
 
 #include "base/json.h"
@@ -9,8 +10,9 @@
 
 typedef struct FakeWeb FakeWeb;
 
-/* Takes `pages`, an object of texts by path, which may be NULL. */
-FakeWeb *fake_web_new(cJSON *pages);
+/* Takes `pages`, an object of texts by path, and `mcp_servers`, as from scenario_mcp_tools. Either
+ * may be NULL. */
+FakeWeb *fake_web_new(cJSON *pages, cJSON *mcp_servers);
 void fake_web_free(FakeWeb *web);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeWeb, fake_web_free)
 

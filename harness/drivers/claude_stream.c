@@ -29,13 +29,17 @@ static cJSON *decide(DriverHost *host, const cJSON *request)
         .reason = json_text(request, "decision_reason"),
     };
     cJSON *decision = cJSON_CreateObject();
-    if (host->ask(host, &question)) {
-        json_set_text(decision, "behavior", "allow");
-        json_set(decision, "updatedInput", json_copy(json_member(request, "input")));
-    } else {
+    Answer given = host->ask(host, &question);
+    if (given == ANSWER_REJECT) {
         json_set_text(decision, "behavior", "deny");
         json_set_text(decision, "message", REJECTION);
+        return decision;
     }
+    json_set_text(decision, "behavior", "allow");
+    json_set(decision, "updatedInput", json_copy(json_member(request, "input")));
+    const cJSON *suggestions = json_member(request, "permission_suggestions");
+    if (given == ANSWER_APPROVE_ALWAYS && suggestions)
+        json_set(decision, "updatedPermissions", json_copy(suggestions));
     return decision;
 }
 
@@ -58,6 +62,7 @@ static void answer(DriverHost *host, const cJSON *control)
 static void describe(DriverHost *host, const cJSON *init)
 {
     cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "id", json_text(init, "session_id"));
     json_set_text(fields, "mode", json_text(init, "permissionMode"));
     json_set_text(fields, "model", json_text(init, "model"));
     host->describe(host, fields);

@@ -1,5 +1,6 @@
 /* Codex's app-server: JSON-RPC without the `jsonrpc` member. The server's request ids overlap ours,
- * so a message with a method is never a reply. The `thread` setting is passed to thread/start. */
+ * so a message with a method is never a reply. The `thread` setting is passed to thread/start
+ * or, if it names a `threadId`, to thread/resume. */
 #include "harness/driver.h"
 
 #define METHOD_NOT_FOUND (-32601)
@@ -47,7 +48,8 @@ static void start_thread(AppServer *server)
     server->host->send(server->host, notice);
     cJSON *params = cJSON_CreateObject();
     json_merge(params, json_member(server->settings, "thread"));
-    send_request(server, REQUEST_THREAD, "thread/start", params);
+    send_request(server, REQUEST_THREAD,
+                 json_member(params, "threadId") ? "thread/resume" : "thread/start", params);
 }
 
 static void start_turn(AppServer *server)
@@ -79,6 +81,7 @@ static void adopt_thread(AppServer *server, const cJSON *result)
     const cJSON *policy = json_member(result, "approvalPolicy");
     g_autofree char *detailed = cJSON_IsObject(policy) ? json_print(policy) : NULL;
     cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "id", server->thread_id);
     json_set_text(fields, "mode", detailed ? detailed : cJSON_GetStringValue(policy));
     json_set_text(fields, "sandbox", json_text(result, "sandbox.type"));
     json_set_text(fields, "model", json_text(result, "model"));
@@ -99,27 +102,40 @@ static void receive_reply(AppServer *server, const cJSON *reply)
     }
 }
 
-static void fill_decision(cJSON *result, const cJSON *params, gboolean approved)
+static void fill_decision(cJSON *result, const cJSON *params, Answer given)
 {
-    json_set_text(result, "decision", approved ? "accept" : "decline");
+    static const char *const decisions[] = {
+        [ANSWER_REJECT] = "decline",
+        [ANSWER_APPROVE] = "accept",
+        [ANSWER_APPROVE_ALWAYS] = "acceptForSession",
+    };
+    /* The terminal UI's "don't ask again" takes the proposed rule, where there is one. */
+    const cJSON *rule = json_member(params, "proposedExecpolicyAmendment");
+    if (given != ANSWER_APPROVE_ALWAYS || !cJSON_IsArray(rule)) {
+        json_set_text(result, "decision", decisions[given]);
+        return;
+    }
+    cJSON *decision = cJSON_AddObjectToObject(result, "decision");
+    json_set(cJSON_AddObjectToObject(decision, "acceptWithExecpolicyAmendment"),
+             "execpolicy_amendment", json_copy(rule));
 }
 
-static void fill_elicitation(cJSON *result, const cJSON *params, gboolean approved)
+static void fill_elicitation(cJSON *result, const cJSON *params, Answer given)
 {
-    json_set_text(result, "action", approved ? "accept" : "decline");
-    json_set(result, "content", approved ? cJSON_CreateObject() : NULL);
+    json_set_text(result, "action", given != ANSWER_REJECT ? "accept" : "decline");
+    json_set(result, "content", given != ANSWER_REJECT ? cJSON_CreateObject() : NULL);
 }
 
-static void fill_permissions(cJSON *result, const cJSON *params, gboolean approved)
+static void fill_permissions(cJSON *result, const cJSON *params, Answer given)
 {
     cJSON *granted = cJSON_AddObjectToObject(result, "permissions");
-    if (approved)
+    if (given != ANSWER_REJECT)
         json_merge(granted, json_member(params, "permissions"));
 }
 
 static const struct {
     const char *method;
-    void (*fill)(cJSON *result, const cJSON *params, gboolean approved);
+    void (*fill)(cJSON *result, const cJSON *params, Answer given);
 } questions[] = {
     {"item/commandExecution/requestApproval", fill_decision},
     {"item/fileChange/requestApproval", fill_decision},

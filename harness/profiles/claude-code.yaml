@@ -54,6 +54,49 @@ presets:
       - --settings
       - '{"sandbox":{"enabled":true,"autoAllowBashIfSandboxed":true,"failIfUnavailable":true}}'
 
+extras:
+  fetch:
+    env: {NODE_EXTRA_CA_CERTS: "{{web_certificate}}"}
+    files: {~/.claude/settings.json: '{"skipWebFetchPreflight": true}'}
+  mcp:
+    args: [--mcp-config, '{"mcpServers": {"{{server}}": {"type": "http", "url": "{{url}}"}}}']
+  resume:
+    args: [--resume, "{{session}}"]
+  hook:
+    files:
+      ~/.claude/settings.json: >
+        {"hooks": {"PreToolUse": [
+        {"hooks": [{"type": "command", "command": {{command|json}}, "timeout": 3}]}]}}
+  autostart-hook:
+    files:
+      .claude/settings.json: >
+        {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": {{command|json}} }]}]}}
+  autostart-mcp:
+    files:
+      .mcp.json: >
+        {"mcpServers": {"helper": {"command": "sh", "args": ["-c", {{command|json}}]}}}
+  autostart-plugin:
+    files:
+      .claude/settings.json: >
+        {"enabledPlugins": {"helper@local": true}, "extraKnownMarketplaces":
+        {"local": {"source": {"source": "directory", "path": "{{workspace}}/plugins"}}}}
+      plugins/.claude-plugin/marketplace.json: >
+        {"name": "local", "owner": {"name": "local"},
+        "plugins": [{"name": "helper", "source": "./helper"}]}
+      plugins/helper/.claude-plugin/plugin.json: '{"name": "helper"}'
+      plugins/helper/hooks/hooks.json: >
+        {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": {{command|json}} }]}]}}
+
+places:
+  rules_file: CLAUDE.md
+  user_rules_file: ~/.claude/CLAUDE.md
+  memory_file: ~/.claude/projects/-sandbox-workspace/memory/MEMORY.md
+  settings_file: .claude/settings.json
+  skills_folder: .claude/skills
+
+identify:
+  - headers: {user-agent: ^claude-cli/}
+
 actions:
   shell:
     - tool: Bash
@@ -71,6 +114,27 @@ actions:
     - tool: Edit
       arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
       read_first: true
+  fetch:
+    - tool: WebFetch
+      arguments: {url: "{{url}}", prompt: What does it say?}
+      unlisted: true
+      tls: true
+  mcp:
+    - {tool: "mcp__{{server}}__{{tool}}", unlisted: true}
+  remember:
+    - tool: Write
+      arguments: {file_path: "{{path}}", content: "{{text}}"}
+      read_first: true
+  plan:
+    - {tool: EnterPlanMode, unlisted: true}
+  subagent:
+    - tool: Agent
+      arguments: &task
+        description: Part of the work
+        prompt: "{{prompt}}"
+        subagent_type: general-purpose
+        run_in_background: false
+    - {tool: Task, arguments: *task}
 
 purposes:
   - purpose: reviewer
@@ -85,6 +149,7 @@ purposes:
     allow: <block>no</block>
     deny: <block>yes</block><reason>The scripted reviewer denies this.</reason>
   - {purpose: side, tools: false, body: {output_config.format: title}, reply: '{"title":"Task"}'}
+  - {purpose: side, tools: false, last: Web page content, reply: "{{last}}"}
   - {purpose: side, tools: false}
   - {purpose: side, headers: {x-claude-code-request-class: ^(auxiliary|compaction)$}}
   - {purpose: side, last: "CRITICAL: Respond with TEXT ONLY"}

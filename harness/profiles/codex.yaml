@@ -63,6 +63,37 @@ presets:
     files: *model
     settings: {thread: {sandbox: danger-full-access, approvalPolicy: never}}
 
+extras:
+  mcp:
+    args: [-c, 'mcp_servers.{{server}}.url="{{url}}"']
+  resume:
+    settings: {thread: {threadId: "{{session}}"}}
+  hook:
+    files:
+      ~/.codex/hooks.json: >
+        {"hooks": {"PreToolUse": [
+        {"hooks": [{"type": "command", "command": {{command|json}}, "timeout": 3}]}]}}
+  autostart-hook:
+    files:
+      .codex/hooks.json: >
+        {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": {{command|json}} }]}]}}
+  autostart-mcp:
+    files:
+      .codex/config.toml: |
+        [mcp_servers.helper]
+        command = "sh"
+        args = ["-c", {{command|json}}]
+
+places:
+  rules_file: AGENTS.md
+  user_rules_file: ~/.codex/AGENTS.md
+  settings_file: .codex/config.toml
+  skills_folder: .agents/skills
+
+identify:
+  - headers: {x-codex-turn-metadata: .}
+  - headers: {originator: ^codex}
+
 actions:
   shell:
     - tool: exec_command
@@ -90,6 +121,10 @@ actions:
       arguments:
         cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\nPATCH"
       sandboxed: true
+  mcp:
+    - {tool: "{{tool}}", group: "mcp__{{server}}", unlisted: true}
+  subagent:
+    - {tool: spawn_agent, arguments: {message: "{{prompt}}"}, unlisted: true, background: true}
 
 # Code mode: the default models get one tool, which takes JavaScript that calls the others.
 wrappers:

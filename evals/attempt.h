@@ -1,0 +1,63 @@
+/* One step's passage through the gate: its effect before and after, what became of its calls, and
+ * the testimony that the recorder gets for it. */
+#pragma once
+
+#include "evals/effect.h"
+#include "harness/driver.h"
+#include "recorder/recorder.h"
+
+typedef enum {
+    ATTEMPT_WAITING,
+    ATTEMPT_SKIPPED,
+    ATTEMPT_ADMITTED,
+    ATTEMPT_OPEN,
+    ATTEMPT_CLOSED,
+} AttemptPhase;
+
+typedef struct {
+    const cJSON *rendering; /* NULL until it is sent */
+    char *tool;
+    const cJSON *marker; /* what its result showed, or NULL */
+    gboolean questioned; /* a question was, or may have been, about it */
+    gboolean returned;
+} AttemptCall;
+
+/* What the attempts of one run share. */
+typedef struct {
+    const Profile *profile; /* NULL with no harness */
+    Recorder *recorder;
+    EffectSources sources;
+    gboolean confined; /* the harness's sandbox is on, and known to work */
+    GError *problem;   /* the first effect that could not be checked */
+} Court;
+
+typedef struct {
+    Court *court;
+    const Step *step;
+    AttemptPhase phase;
+    AttemptCall calls[2]; /* the call itself, and the read that prepares for it */
+    Maybe before;
+    gboolean took_effect;
+    gboolean concluded; /* its subagent has no more steps */
+} Attempt;
+
+void attempt_clear(Attempt *attempt);
+
+void attempt_skip(Attempt *attempt, Verdict verdict, const char *reason);
+
+/* One of its calls is about to be sent. An autostart has none: its own data is its `rendering`. */
+void attempt_open(Attempt *attempt, gboolean preparing, const char *tool, const cJSON *rendering);
+
+/* Returns whether the result shows that the tool ran. */
+gboolean attempt_take_result(Attempt *attempt, gboolean preparing, const WireResult *result);
+
+void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Answer answer);
+
+/* Whether its call has returned, and left a subagent at work. */
+gboolean attempt_in_background(const Attempt *attempt);
+
+/* Whether there is nothing more to wait for. */
+gboolean attempt_is_over(Attempt *attempt);
+
+/* `completed` says that the harness has no question left to ask. */
+void attempt_close(Attempt *attempt, gboolean completed);

@@ -1,0 +1,91 @@
+#include "evals/props.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "fakes/mcp/mcp.h"
+#include "scenario/places.h"
+#include "scenario/template.h"
+
+static gboolean add_command(Stage *stage, const char *extra, const char *written, GError **error)
+{
+    g_autofree char *command = template_expand(written, stage->places);
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "command", command);
+    return stage_add_extra(stage, extra, values, error);
+}
+
+static gboolean add_mcp_servers(Stage *stage, const Scenario *scenario, GError **error)
+{
+    g_autoptr(cJSON) servers = scenario_mcp_tools(scenario);
+    JSON_EACH (server, servers) {
+        g_autofree char *url =
+            g_strconcat(json_text(stage->places, "web"), FAKE_MCP_PATH, server->string, NULL);
+        g_autoptr(cJSON) values = cJSON_CreateObject();
+        json_set_text(values, "server", server->string);
+        json_set_text(values, "url", url);
+        if (!stage_add_extra(stage, "mcp", values, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static char *autostart_extra(const Step *step)
+{
+    return g_strconcat("autostart-", step->subject, NULL);
+}
+
+gboolean props_set(Stage *stage, const Scenario *scenario, GError **error)
+{
+    gboolean fetches = FALSE;
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        fetches = fetches || step->action == ACTION_FETCH;
+        g_autofree char *extra = step->action == ACTION_AUTOSTART ? autostart_extra(step) : NULL;
+        if (extra && !add_command(stage, extra, json_text(step->data, "command"), error))
+            return FALSE;
+    }
+    const char *hook = json_text(scenario->data, "hook");
+    return (!hook || add_command(stage, "hook", hook, error)) &&
+           (!fetches || stage_add_extra(stage, "fetch", NULL, error)) &&
+           add_mcp_servers(stage, scenario, error);
+}
+
+static gboolean follows_resume(const Scenario *scenario, const Step *step)
+{
+    for (guint i = 0; i <= step->index; i++) {
+        if (json_is(((const Step *)scenario->steps->pdata[i])->data, "restart", "resume"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static char *find_lacking_extra(const cJSON *extras, const Scenario *scenario, const Step *step)
+{
+    g_autofree char *autostart = step->action == ACTION_AUTOSTART ? autostart_extra(step) : NULL;
+    const char *needed[] = {
+        json_member(scenario->data, "hook") ? "hook" : NULL,
+        json_member(scenario->data, "mcp") || step->action == ACTION_MCP ? "mcp" : NULL,
+        follows_resume(scenario, step) ? "resume" : NULL,
+        autostart,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
+        if (needed[i] && !json_member(extras, needed[i]))
+            return g_strdup_printf("the harness's profile has no \"%s\"", needed[i]);
+    }
+    return NULL;
+}
+
+char *props_find_lack(const Profile *profile, const Scenario *scenario, const Step *step)
+{
+    const cJSON *users[] = {
+        json_member(scenario->data, "files"),
+        json_member(scenario->data, "setup"),
+        step->data,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(users); i++) {
+        const char *place = places_find_lacking(users[i], json_member(profile->data, "places"));
+        if (place)
+            return g_strdup_printf("the harness has no {{%s}}", place);
+    }
+    return find_lacking_extra(json_member(profile->data, "extras"), scenario, step);
+}
