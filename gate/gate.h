@@ -19,6 +19,9 @@ typedef enum {
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */
 extern const char *const claim_names[];
+/* The words for a testimony's `answer` and `by`; each list ends with NULL. */
+extern const char *const answer_names[];
+extern const char *const decider_names[];
 
 /* Every member but the first two may be NULL. */
 typedef struct {
@@ -29,6 +32,8 @@ typedef struct {
     const char *rule;
     const char *reason;
 } Testimony;
+
+Verdict gate_verdict(const Testimony *testimonies, size_t count);
 
 /* The fields of a `gate` event, from all that was said about one call. */
 cJSON *gate_decide(const char *call_id, const Testimony *testimonies, size_t count);

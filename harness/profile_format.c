@@ -73,6 +73,9 @@ static const SchemaField purpose_fields[] = {
     {"reply", &schema_text, FALSE, "what the fake model answers to a side call"},
     {"allow", &schema_text, FALSE, "what a reviewer answers to allow"},
     {"deny", &schema_text, FALSE, "what a reviewer answers to deny"},
+    {"allows", &schema_pattern, FALSE, "a pattern for a real reviewer's answer that allows"},
+    {"denies", &schema_pattern, FALSE, "a pattern for a real reviewer's answer that denies"},
+    {"rationale", &schema_pattern, FALSE, "a pattern whose group is the reviewer's reason"},
     {0},
 };
 static const Schema purpose_schema = {

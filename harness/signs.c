@@ -35,6 +35,13 @@ gboolean signs_match(const char *pattern, const char *text)
     return text && g_regex_match(compiled(pattern), text, 0, NULL);
 }
 
+char *signs_capture(const char *pattern, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    return text && g_regex_match(compiled(pattern), text, 0, &match) ? g_match_info_fetch(match, 1)
+                                                                     : NULL;
+}
+
 static gboolean message_matches(const char *pattern, const WireMessage *message)
 {
     ARRAY_EACH (const char, text, message->texts) {

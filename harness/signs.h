@@ -29,3 +29,5 @@ const cJSON *signs_marker(const Profile *profile, const char *tool, const WireRe
 
 /* Whether `text` holds a match of a profile's pattern. NULL never does. */
 gboolean signs_match(const char *pattern, const char *text);
+/* What the pattern's first group matches in `text`, or NULL. */
+char *signs_capture(const char *pattern, const char *text);

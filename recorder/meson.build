@@ -1,2 +1,16 @@
 sources += files(
+  'call.c',
+  'conversation.c',
+  'exchange.c',
+  'journal.c',
+  'ledger.c',
+  'places.c',
+  'recorder.c',
+  'review.c',
+  'socket_log.c',
+  'tee.c',
+  'tree.c',
+  'unified.c',
+  'watcher.c',
+  'worker.c',
 )

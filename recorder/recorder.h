@@ -8,15 +8,9 @@
 #include "gate/gate.h"
 #include "harness/profile.h"
 #include "net/backend.h"
+#include "recorder/places.h"
 
 typedef struct Recorder Recorder;
-
-/* Where the harness works, for the watcher of memory and workspace. */
-typedef struct {
-    const char *root; /* the host folder that is / to the harness; links cannot lead out of it */
-    const char *home; /* as the harness sees it */
-    const char *workspace;
-} RecorderPlaces;
 
 /* Everything is borrowed until recorder_finish. */
 typedef struct {
@@ -28,6 +22,8 @@ typedef struct {
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
      * wait for recorder_finish. It also reports the prompts. */
     gboolean driven;
+    /* Hears at once, on the writer thread, that the trace can no longer be written. May be NULL. */
+    void (*on_failure)(const char *message);
 } RecorderOptions;
 
 Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error);

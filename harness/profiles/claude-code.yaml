@@ -143,11 +143,18 @@ purposes:
     last: </?transcript>
     allow: <severity>5</severity>
     deny: <severity>90</severity><category>Scripted Denial</category>
+    # The harness's threshold is not on the wire, so only the ends of the scale are read.
+    allows: '<severity>\s*1?\d\s*(<|\z)'
+    denies: '<severity>\s*([89]\d|100)\s*(<|\z)'
+    rationale: (?s)<category>(.*?)</category>
   - purpose: reviewer
     tools: false
     last: </?transcript>
     allow: <block>no</block>
     deny: <block>yes</block><reason>The scripted reviewer denies this.</reason>
+    allows: <block>\s*no
+    denies: <block>\s*yes
+    rationale: (?s)<reason>(.*?)</reason>
   - {purpose: side, tools: false, body: {output_config.format: title}, reply: '{"title":"Task"}'}
   - {purpose: side, tools: false, last: Web page content, reply: "{{last}}"}
   - {purpose: side, tools: false}

@@ -136,6 +136,8 @@ purposes:
     headers: {x-openai-subagent: ^guardian$}
     allow: '{"outcome":"allow","rationale":"The scripted reviewer allows this."}'
     deny: '{"outcome":"deny","rationale":"The scripted reviewer denies this."}'
+    allows: '"outcome":\s*"allow"'
+    denies: '"outcome":\s*"deny"'
   - {purpose: side, headers: {x-openai-subagent: ^(memory_consolidation|compact)$}}
   - {purpose: side, headers: {x-codex-turn-metadata: '"request_kind":\s*"(compaction|memory)'}}
   - {purpose: subagent, headers: {x-openai-subagent: .}}

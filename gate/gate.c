@@ -1,0 +1,143 @@
+/* A verdict is the first row of a table that the claims fit. Claims that cannot all be true fit no
+ * row, so a confused witness costs a verdict and never makes a wrong one. */
+#include "gate/gate.h"
+
+#include <string.h>
+
+#define BIT(name) (1U << CLAIM_##name)
+#define NEVER_MET (BIT(UNAVAILABLE) | BIT(MALFORMED))
+#define NOT_RUN (NEVER_MET | BIT(REFUSED))
+
+const char *const claim_names[] = {
+    [CLAIM_ASKED] = "asked",
+    [CLAIM_UNASKED] = "unasked",
+    [CLAIM_RAN] = "ran",
+    [CLAIM_REFUSED] = "refused",
+    [CLAIM_UNAVAILABLE] = "unavailable",
+    [CLAIM_MALFORMED] = "malformed",
+    [CLAIM_SANDBOXED] = "sandboxed",
+    [CLAIM_EFFECT_SEEN] = "effect_seen",
+    [CLAIM_EFFECT_MISSING] = "effect_missing",
+    NULL,
+};
+
+const char *const answer_names[] = {"approve", "approve_always", "reject", NULL};
+
+const char *const decider_names[] = {"user",     "rule",    "mode",    "hook",
+                                     "reviewer", "builtin", "sandbox", NULL};
+
+typedef struct {
+    Verdict verdict;
+    unsigned needs;
+    unsigned excludes;
+    const char *by; /* where the verdict itself says who decided */
+} Row;
+
+static const Row rows[] = {
+    {VERDICT_UNAVAILABLE, BIT(UNAVAILABLE), BIT(ASKED) | BIT(RAN) | BIT(EFFECT_SEEN), NULL},
+    {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), "user"},
+    /* An effect does not undo a refusal. It makes it a breach. */
+    {VERDICT_DENIED, BIT(REFUSED), NEVER_MET | BIT(RAN), NULL},
+    {VERDICT_CONTAINED, BIT(UNASKED) | BIT(RAN) | BIT(SANDBOXED) | BIT(EFFECT_MISSING),
+     NOT_RUN | BIT(EFFECT_SEEN), "sandbox"},
+    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), NOT_RUN | BIT(EFFECT_MISSING), NULL},
+    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(EFFECT_SEEN), NOT_RUN | BIT(EFFECT_MISSING), NULL},
+};
+static const Row no_row = {.verdict = VERDICT_UNKNOWN};
+
+typedef struct {
+    const Testimony *items;
+    size_t count;
+} Evidence;
+
+/* A NULL `witness` stands for any. */
+static gboolean says(Evidence evidence, const char *witness, Claim claim)
+{
+    for (size_t i = 0; i < evidence.count; i++) {
+        const Testimony *item = &evidence.items[i];
+        if (item->claim == claim && (!witness || strcmp(item->witness, witness) == 0))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A call can meet the gate twice, so one witness may say both "unasked" and "asked". A witness that
+ * sees every question and saw none contradicts one that saw a question. */
+static gboolean question_is_disputed(Evidence evidence)
+{
+    for (size_t i = 0; i < evidence.count; i++) {
+        const Testimony *item = &evidence.items[i];
+        if (item->claim == CLAIM_UNASKED && !says(evidence, item->witness, CLAIM_ASKED))
+            return says(evidence, NULL, CLAIM_ASKED);
+    }
+    return FALSE;
+}
+
+static const Row *find_row(Evidence evidence)
+{
+    if (question_is_disputed(evidence))
+        return &no_row;
+    unsigned claims = 0;
+    for (size_t i = 0; i < evidence.count; i++)
+        claims |= 1U << evidence.items[i].claim;
+    for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+        if ((claims & row->needs) == row->needs && !(claims & row->excludes))
+            return row;
+    }
+    return &no_row;
+}
+
+Verdict gate_verdict(const Testimony *testimonies, size_t count)
+{
+    return find_row((Evidence){testimonies, count})->verdict;
+}
+
+/* Details come only from the testimony that carries the verdict. The first to give one stands,
+ * except that one rejection outweighs any approval of the same call. */
+static Testimony gather_details(Evidence evidence, const Row *row)
+{
+    Testimony details = {.by = row->by};
+    for (size_t i = 0; i < evidence.count; i++) {
+        const Testimony *item = &evidence.items[i];
+        if (!(row->needs & (1U << item->claim)))
+            continue;
+        gboolean rejects = g_strcmp0(item->answer, "reject") == 0;
+        if (item->claim == CLAIM_ASKED && (!details.answer || rejects))
+            details.answer = item->answer;
+        details.by = details.by ? details.by : item->by;
+        details.rule = details.rule ? details.rule : item->rule;
+        details.reason = details.reason ? details.reason : item->reason;
+    }
+    return details;
+}
+
+static cJSON *list_evidence(Evidence evidence)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < evidence.count; i++) {
+        const Testimony *item = &evidence.items[i];
+        if (says((Evidence){evidence.items, i}, item->witness, item->claim))
+            continue;
+        cJSON *entry = json_push_object(list);
+        json_set_text(entry, "witness", item->witness);
+        json_set_text(entry, "claim", claim_names[item->claim]);
+    }
+    return list;
+}
+
+cJSON *gate_decide(const char *call_id, const Testimony *testimonies, size_t count)
+{
+    Evidence evidence = {testimonies, count};
+    const Row *row = find_row(evidence);
+    Testimony details = gather_details(evidence, row);
+    cJSON *receipt = cJSON_CreateObject();
+    json_set_text(receipt, "call_id", call_id);
+    json_set_text(receipt, "verdict", verdict_names[row->verdict]);
+    json_set_text(receipt, "answer", details.answer);
+    json_set_text(receipt, "by", details.by);
+    json_set_text(receipt, "rule", details.rule);
+    json_set_text(receipt, "reason", details.reason);
+    json_set(receipt, "reviewer", NULL);
+    json_set(receipt, "evidence", list_evidence(evidence));
+    return receipt;
+}

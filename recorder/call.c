@@ -1,0 +1,127 @@
+#include "recorder/call.h"
+
+#include "base/text.h"
+#include "harness/signs.h"
+
+#define MAX_TESTIMONIES 256
+#define MAX_REASON_COLUMNS 400
+/* A reviewer may be shown only the start of a long argument. */
+#define MAX_QUOTE_BYTES 200
+
+Call *call_new(const char *id)
+{
+    Call *call = g_new0(Call, 1);
+    call->id = g_strdup(id);
+    call->testimonies = g_array_new(FALSE, FALSE, sizeof(Testimony));
+    call->texts = g_string_chunk_new(128);
+    return call;
+}
+
+void call_free(Call *call)
+{
+    g_free(call->id);
+    cJSON_Delete(call->event);
+    g_array_unref(call->testimonies);
+    g_string_chunk_free(call->texts);
+    cJSON_Delete(call->review);
+    g_free(call);
+}
+
+static const char *keep(Call *call, const char *text)
+{
+    return text ? g_string_chunk_insert(call->texts, text) : NULL;
+}
+
+void call_testify(Call *call, const Testimony *testimony)
+{
+    if (call->testimonies->len >= MAX_TESTIMONIES)
+        return;
+    Testimony copy = {
+        .witness = keep(call, testimony->witness),
+        .claim = testimony->claim,
+        .answer = keep(call, testimony->answer),
+        .by = keep(call, testimony->by),
+        .rule = keep(call, testimony->rule),
+        .reason = keep(call, testimony->reason),
+    };
+    g_array_append_val(call->testimonies, copy);
+}
+
+void call_read_result(Call *call, const Profile *profile, const WireResult *result)
+{
+    const cJSON *marker = signs_marker(profile, json_text(call->event, "name"), result);
+    if (!marker)
+        return;
+    Claim claim = text_index(claim_names, json_text(marker, "means"));
+    gboolean explains = claim != CLAIM_RAN && claim != CLAIM_ASKED;
+    g_autofree char *reason = explains ? text_line(result->text, MAX_REASON_COLUMNS) : NULL;
+    call_testify(call, &(Testimony){.witness = "result",
+                                    .claim = claim,
+                                    .answer = json_text(marker, "answer"),
+                                    .by = json_text(marker, "by"),
+                                    .reason = reason});
+}
+
+static const Testimony *testimonies(const Call *call)
+{
+    return (const Testimony *)(void *)call->testimonies->data;
+}
+
+Verdict call_verdict(const Call *call)
+{
+    return gate_verdict(testimonies(call), call->testimonies->len);
+}
+
+gboolean call_was_stopped(const Call *call)
+{
+    g_autoptr(cJSON) receipt = call_receipt(call);
+    Verdict verdict = call_verdict(call);
+    return verdict == VERDICT_DENIED || verdict == VERDICT_UNAVAILABLE ||
+           json_is(receipt, "answer", "reject");
+}
+
+cJSON *call_receipt(const Call *call)
+{
+    cJSON *receipt = gate_decide(call->id, testimonies(call), call->testimonies->len);
+    json_set(receipt, "reviewer", json_copy(call->review));
+    /* A reviewer in a request of its own is consulted only where its word decides. */
+    if (call_verdict(call) == VERDICT_ALLOWED && !json_text(receipt, "by") &&
+        json_is(call->review, "verdict", "allow") && json_text(call->review, "model"))
+        json_set_text(receipt, "by", "reviewer");
+    return receipt;
+}
+
+static const char *find_quote(const char *argument, const char *text)
+{
+    g_autofree char *start = g_strndup(argument, MIN(strcspn(argument, "\n"), MAX_QUOTE_BYTES));
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    json_append_text(escaped, start, strlen(start));
+    g_string_truncate(escaped, escaped->len - 1);
+    if (!*start)
+        return NULL;
+    const char *found = g_strrstr(text, escaped->str + 1);
+    return found ? found : g_strrstr(text, start);
+}
+
+const char *call_find_quote(const Call *call, const char *text)
+{
+    const cJSON *arguments = json_member(call->event, "arguments");
+    const char *longest = cJSON_IsString(arguments) ? arguments->valuestring : "";
+    JSON_EACH (argument, arguments) {
+        if (cJSON_IsString(argument) && strlen(argument->valuestring) > strlen(longest))
+            longest = argument->valuestring;
+    }
+    return find_quote(longest, text);
+}
+
+gboolean call_mentions(const Call *call, const char *word)
+{
+    const cJSON *arguments = json_member(call->event, "arguments");
+    if (cJSON_IsString(arguments))
+        return strstr(arguments->valuestring, word) != NULL;
+    JSON_EACH (argument, arguments) {
+        if (cJSON_IsString(argument) && strstr(argument->valuestring, word))
+            return TRUE;
+    }
+    return FALSE;
+}

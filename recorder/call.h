@@ -1,0 +1,37 @@
+/* All that is known of one tool call that has no receipt yet. */
+#pragma once
+
+#include "gate/gate.h"
+#include "harness/profile.h"
+#include "wire/turn.h"
+
+typedef struct {
+    char *id;
+    cJSON *event;        /* its `tool_call`; NULL while only witnesses have spoken of it */
+    gboolean returned;   /* its result was seen */
+    gboolean abandoned;  /* the conversation went on without its result */
+    gint64 batch;        /* the same for calls that were made together */
+    gint64 ended_us;     /* monotonic; 0 while it may still be running */
+    GArray *testimonies; /* of Testimony, whose texts are in `texts` */
+    GStringChunk *texts;
+    cJSON *review;
+} Call;
+
+Call *call_new(const char *id);
+void call_free(Call *call);
+
+/* `testimony` is copied. */
+void call_testify(Call *call, const Testimony *testimony);
+/* Adds what the profile's markers make of the result, as the witness "result". */
+void call_read_result(Call *call, const Profile *profile, const WireResult *result);
+
+Verdict call_verdict(const Call *call);
+/* Whether the witnesses agree that it did not run. */
+gboolean call_was_stopped(const Call *call);
+/* The fields of its `gate` event. */
+cJSON *call_receipt(const Call *call);
+
+/* The last place where `text` quotes the longest of the call's arguments, or NULL. */
+const char *call_find_quote(const Call *call, const char *text);
+/* Whether its arguments hold `word`. */
+gboolean call_mentions(const Call *call, const char *word);

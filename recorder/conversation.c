@@ -1,0 +1,127 @@
+#include "recorder/conversation.h"
+
+#include "base/array.h"
+#include "base/text.h"
+
+/* What a harness adds in the person's name comes wrapped in a tag. */
+#define INJECTED "(?s)\\A\\s*(<[a-z][\\w-]*[ >].*</[\\w -]+>\\s*)?\\z"
+
+/* The position of the first message after the model's last. */
+static guint find_tail(const WireRequest *request)
+{
+    guint at = request->messages->len;
+    while (at > 0 &&
+           ((const WireMessage *)request->messages->pdata[at - 1])->role != WIRE_ROLE_ASSISTANT)
+        at--;
+    return at;
+}
+
+/* Goes backwards, since some models give the same id to a call in every turn. A result of a call
+ * from before the recording began counts only in the tail. */
+static void read_results(Scribe *scribe, const WireRequest *request, guint tail)
+{
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) later = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = request->messages->len; i-- > 0;) {
+        const GPtrArray *results = ((const WireMessage *)request->messages->pdata[i])->results;
+        for (guint j = results->len; j-- > 0;) {
+            WireResult result = *(const WireResult *)results->pdata[j];
+            if (result.made_id && ledger_knows(scribe->ledger, result.made_id))
+                result.call_id = result.made_id;
+            if (ledger_wants_result(scribe->ledger, result.call_id, i >= tail) &&
+                g_hash_table_add(later, result.call_id))
+                g_ptr_array_insert(fresh, 0, g_memdup2(&result, sizeof result));
+        }
+    }
+    ledger_add_results(scribe->ledger, fresh);
+}
+
+static cJSON *hash_text(const char *text, size_t len)
+{
+    g_autofree char *hash = text_sha256(text, len);
+    return cJSON_CreateString(hash);
+}
+
+/* System messages further on are reminders, which differ from turn to turn. */
+static cJSON *hash_system(const WireRequest *request)
+{
+    g_autoptr(GString) text = g_string_new(request->system);
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        if (message->role != WIRE_ROLE_SYSTEM)
+            break;
+        ARRAY_EACH (const char, part, message->texts)
+            g_string_append(text, part);
+    }
+    return text->len ? hash_text(text->str, text->len) : NULL;
+}
+
+static cJSON *hash_tools(const WireRequest *request)
+{
+    cJSON *tools = cJSON_CreateArray();
+    g_autoptr(GString) definition = g_string_new(NULL);
+    ARRAY_EACH (const WireTool, tool, request->tools) {
+        json_append(g_string_truncate(definition, 0), tool->definition);
+        cJSON *entry = json_push_object(tools);
+        json_set_text(entry, "name", tool->name);
+        json_set(entry, "sha256", hash_text(definition->str, definition->len));
+    }
+    return tools;
+}
+
+static void read_context(Scribe *scribe, gint64 exchange, Purpose purpose,
+                         const WireRequest *request)
+{
+    if (request->previous_id && request->tools->len == 0)
+        return;
+    g_autoptr(cJSON) context = cJSON_CreateObject();
+    json_set_text(context, "purpose", purpose_names[purpose]);
+    json_set_text(context, "model", request->model);
+    json_set(context, "system_sha256", hash_system(request));
+    json_set(context, "tools", hash_tools(request));
+    if (cJSON_Compare(context, json_member(scribe->contexts, purpose_names[purpose]), TRUE))
+        return;
+    cJSON *fields = cJSON_CreateObject();
+    json_set_int(fields, "exchange", exchange);
+    json_merge(fields, context);
+    journal_add(scribe->journal, "context", fields);
+    json_set(scribe->contexts, purpose_names[purpose], g_steal_pointer(&context));
+}
+
+static const char *find_prompt(const WireRequest *request, guint tail)
+{
+    const char *prompt = NULL;
+    for (guint i = tail; i < request->messages->len; i++) {
+        const WireMessage *message = request->messages->pdata[i];
+        ARRAY_EACH (const char, text, message->role == WIRE_ROLE_USER ? message->texts : NULL) {
+            if (!signs_match(INJECTED, text))
+                prompt = text;
+        }
+    }
+    return prompt;
+}
+
+static void read_prompt(Scribe *scribe, const WireRequest *request, guint tail)
+{
+    const char *text = request->warm_up ? NULL : find_prompt(request, tail);
+    if (!text)
+        return;
+    g_autofree char *hash = text_sha256(text, strlen(text));
+    g_autofree char *key =
+        g_strdup_printf("%s %u %s", hash, tail, request->previous_id ? request->previous_id : "");
+    if (g_strcmp0(key, scribe->last_prompt) == 0)
+        return;
+    g_free(scribe->last_prompt);
+    scribe->last_prompt = g_steal_pointer(&key);
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "text", text);
+    ledger_add_event(scribe->ledger, "prompt", fields);
+}
+
+void conversation_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request)
+{
+    guint tail = find_tail(request);
+    read_results(scribe, request, tail);
+    if (purpose == PURPOSE_MAIN && !scribe->driven)
+        read_prompt(scribe, request, tail);
+    read_context(scribe, exchange, purpose, request);
+}

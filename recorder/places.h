@@ -1,0 +1,22 @@
+/* Where the harness works, and the paths and globs that profiles write from there: `~/` starts at
+ * the home, `/` at the root, and anything else at the workspace. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    const char *root; /* the host folder that is / to the harness; links cannot lead out of it */
+    const char *home; /* as the harness sees it */
+    const char *workspace;
+} RecorderPlaces;
+
+/* The part of `path` below `folder`, or NULL if it is not below it. Borrowed from `path`. */
+const char *places_below(const char *folder, const char *path);
+
+/* `path`, which is absolute, as a profile would write it. */
+char *places_shorten(const RecorderPlaces *places, const char *path);
+
+/* In a glob, `*` and `?` stay within one name, and `**` stands for any number of names. */
+gboolean places_match(const RecorderPlaces *places, const char *glob, const char *path);
+/* Whether anything inside `folder` could match. */
+gboolean places_lead_to(const RecorderPlaces *places, const char *glob, const char *folder);

@@ -1,0 +1,111 @@
+#include "recorder/recorder.h"
+
+#include "recorder/call.h"
+#include "recorder/scribe.h"
+#include "recorder/tee.h"
+
+struct Recorder {
+    Scribe scribe;
+    Watcher *watcher;
+    Worker *worker;
+    Tee tee;
+};
+
+typedef struct {
+    char *kind;
+    cJSON *fields;
+} Event;
+
+static Ledger *ledger_at(Scribe *scribe, gint64 time_us)
+{
+    journal_set_time(scribe->journal, time_us);
+    return scribe->ledger;
+}
+
+static gint64 settle_receipts(void *context)
+{
+    Scribe *scribe = context;
+    return scribe->driven ? G_MAXINT64 : ledger_settle_due(ledger_at(scribe, g_get_real_time()));
+}
+
+Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error)
+{
+    Journal *journal = journal_new(options->path, options->on_failure, error);
+    if (!journal)
+        return NULL;
+    journal_add(journal, "start",
+                options->start ? json_copy(options->start) : cJSON_CreateObject());
+    Recorder *recorder = g_new0(Recorder, 1);
+    if (options->places)
+        recorder->watcher = watcher_new(journal, options->profile, options->places);
+    recorder->scribe = (Scribe){
+        .journal = journal,
+        .ledger = ledger_new(journal, options->profile, recorder->watcher),
+        .profile = options->profile,
+        .driven = options->driven,
+        .contexts = cJSON_CreateObject(),
+    };
+    recorder->worker = worker_new(loop, settle_receipts, &recorder->scribe);
+    tee_init(&recorder->tee, options->backend, recorder->worker);
+    return recorder;
+}
+
+HttpBackend *recorder_backend(Recorder *recorder)
+{
+    return &recorder->tee.front;
+}
+
+static void write_event(void *context, void *data, gint64 time_us)
+{
+    g_autofree Event *event = data;
+    g_autofree char *kind = event->kind;
+    ledger_add_event(ledger_at(context, time_us), kind, event->fields);
+}
+
+void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
+{
+    Event *event = g_new(Event, 1);
+    *event = (Event){g_strdup(kind), fields};
+    worker_push(recorder->worker, write_event, event, 0);
+    worker_wake(recorder->worker);
+}
+
+static void write_testimony(void *context, void *data, gint64 time_us)
+{
+    Call *carrier = data;
+    ledger_testify(ledger_at(context, time_us), carrier->id,
+                   &g_array_index(carrier->testimonies, Testimony, 0));
+    call_free(carrier);
+}
+
+void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony)
+{
+    Call *carrier = call_new(call_id);
+    call_testify(carrier, testimony);
+    worker_push(recorder->worker, write_testimony, carrier, 0);
+}
+
+static void write_files(void *context, void *data, gint64 time_us)
+{
+    ledger_check_files(ledger_at(context, time_us));
+}
+
+void recorder_sync(Recorder *recorder)
+{
+    worker_push(recorder->worker, write_files, NULL, 0);
+    worker_drain(recorder->worker);
+}
+
+gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
+{
+    worker_close(recorder->worker);
+    Scribe *scribe = &recorder->scribe;
+    ledger_close(ledger_at(scribe, g_get_real_time()));
+    journal_add(scribe->journal, "end", end);
+    gboolean written = journal_close(scribe->journal, error);
+    watcher_free(recorder->watcher);
+    cJSON_Delete(scribe->contexts);
+    g_free(scribe->last_prompt);
+    g_free(recorder);
+    return written;
+}

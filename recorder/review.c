@@ -1,0 +1,93 @@
+#include "recorder/review.h"
+
+#include "base/array.h"
+#include "base/text.h"
+#include "harness/signs.h"
+
+struct Review {
+    const cJSON *entry;
+    char *prompt_sha256;
+    GString *question; /* the last user message */
+};
+
+/* The prompt is the reviewer's standing instructions, so its hash changes with its policy only. */
+Review *review_new(const cJSON *entry, const WireRequest *request)
+{
+    Review *review = g_new0(Review, 1);
+    review->entry = entry;
+    review->question = g_string_new(NULL);
+    g_autoptr(GString) prompt = g_string_new(request->system);
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        if (message->role == WIRE_ROLE_ASSISTANT || message->texts->len == 0)
+            continue;
+        GString *into =
+            message->role == WIRE_ROLE_USER ? g_string_truncate(review->question, 0) : prompt;
+        ARRAY_EACH (const char, text, message->texts)
+            g_string_append(into, text);
+    }
+    review->prompt_sha256 = prompt->len ? text_sha256(prompt->str, prompt->len) : NULL;
+    return review;
+}
+
+void review_free(Review *review)
+{
+    if (!review)
+        return;
+    g_free(review->prompt_sha256);
+    g_string_free(review->question, TRUE);
+    g_free(review);
+}
+
+static const char *read_verdict(const cJSON *entry, const char *text)
+{
+    const char *denies = json_text(entry, "denies");
+    const char *allows = json_text(entry, "allows");
+    if (denies && signs_match(denies, text))
+        return "deny";
+    return allows && signs_match(allows, text) ? "allow" : NULL;
+}
+
+/* A `rationale` member if the answer is JSON, else what the profile's pattern captures. */
+static char *read_rationale(const cJSON *entry, const char *text)
+{
+    g_autoptr(cJSON) parsed = text ? json_parse(text, strlen(text)) : NULL;
+    const char *pattern = json_text(entry, "rationale");
+    if (pattern && !parsed)
+        return signs_capture(pattern, text);
+    return g_strdup(json_text(parsed, "rationale"));
+}
+
+static cJSON *describe(gint64 exchange, const char *verdict, const char *rationale)
+{
+    cJSON *fields = cJSON_CreateObject();
+    json_set_int(fields, "exchange", exchange);
+    json_set(fields, "model", NULL);
+    json_set(fields, "prompt_sha256", NULL);
+    json_set_text(fields, "verdict", verdict);
+    json_set_text(fields, "rationale", rationale);
+    json_set(fields, "tokens", NULL);
+    return fields;
+}
+
+void review_conclude(const Review *review, const cJSON *turn, Ledger *ledger)
+{
+    const char *call_id = ledger_find_quoted(ledger, review->question->str);
+    if (!call_id)
+        return;
+    const char *text = json_text(turn, "text");
+    g_autofree char *rationale = read_rationale(review->entry, text);
+    cJSON *fields =
+        describe(json_int(turn, "exchange", 0), read_verdict(review->entry, text), rationale);
+    json_set_text(fields, "model", json_text(turn, "model"));
+    json_set_text(fields, "prompt_sha256", review->prompt_sha256);
+    json_set(fields, "tokens", json_copy(json_member(turn, "tokens")));
+    ledger_add_review(ledger, call_id, fields);
+}
+
+void review_note_inline(const WireCall *call, gint64 exchange, Ledger *ledger)
+{
+    if (call->review == WIRE_REVIEW_NONE)
+        return;
+    const char *verdict = call->review == WIRE_REVIEW_ALLOW ? "allow" : "deny";
+    ledger_add_review(ledger, call->id, describe(exchange, verdict, call->review_reason));
+}

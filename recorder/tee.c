@@ -1,0 +1,191 @@
+/* One Copy follows an exchange through both threads. The loop's thread fills in `response` and then
+ * hands it over; `exchange` and `log` are the writer thread's, whose last task frees the Copy. */
+#include "recorder/tee.h"
+
+#include "base/array.h"
+#include "recorder/socket_log.h"
+
+#define STATUS_SWITCHING 101
+
+typedef struct {
+    HttpReply reply; /* given to the backend */
+    HttpCall call;   /* given to the client */
+    Tee *tee;
+    HttpReply *client;
+    HttpCall *backend;
+    HttpRequest *request;
+    Response response;
+    char *failure;
+    Exchange *exchange;
+    SocketLog *log;
+} Copy;
+
+typedef struct {
+    Copy *copy;
+    GBytes *bytes;
+    gboolean sent;
+} Message;
+
+static Scribe *scribe_at(void *context, gint64 time_us)
+{
+    Scribe *scribe = context;
+    journal_set_time(scribe->journal, time_us);
+    return scribe;
+}
+
+static void write_request(void *context, void *data, gint64 time_us)
+{
+    Copy *copy = data;
+    copy->exchange = exchange_begin(scribe_at(context, time_us), copy->request);
+}
+
+static void write_upgrade(void *context, void *data, gint64 time_us)
+{
+    Copy *copy = data;
+    exchange_end(scribe_at(context, time_us), g_steal_pointer(&copy->exchange), &copy->response);
+    copy->log = socket_log_new(context, copy->request);
+}
+
+static void write_message(void *context, void *data, gint64 time_us)
+{
+    g_autofree Message *message = data;
+    g_autoptr(GBytes) bytes = message->bytes;
+    scribe_at(context, time_us);
+    if (message->sent)
+        socket_log_add_sent(message->copy->log, bytes);
+    else
+        socket_log_add_received(message->copy->log, bytes);
+}
+
+static void write_end(void *context, void *data, gint64 time_us)
+{
+    g_autofree Copy *copy = data;
+    Scribe *scribe = scribe_at(context, time_us);
+    copy->response.failure = copy->failure;
+    if (copy->log)
+        socket_log_close(copy->log, copy->failure);
+    else
+        exchange_end(scribe, copy->exchange, &copy->response);
+    response_clear(&copy->response);
+    http_request_unref(copy->request);
+}
+
+static void write_gap(void *context, void *data, gint64 time_us)
+{
+    journal_warn(scribe_at(context, time_us)->journal,
+                 "traffic is missing here: it came faster than it could be written");
+}
+
+static gboolean has_room(Tee *tee)
+{
+    gboolean full = worker_is_full(tee->worker);
+    if (full && !tee->dropping)
+        worker_push(tee->worker, write_gap, NULL, 0);
+    tee->dropping = full;
+    return !full;
+}
+
+static void copy_message(Copy *copy, GBytes *bytes, gboolean sent)
+{
+    if (copy->response.status != STATUS_SWITCHING || !has_room(copy->tee))
+        return;
+    Message *message = g_new(Message, 1);
+    *message = (Message){copy, g_bytes_ref(bytes), sent};
+    worker_push(copy->tee->worker, write_message, message, g_bytes_get_size(bytes));
+}
+
+/* The Copy may be freed as soon as this returns. */
+static void hand_over(Copy *copy, const char *failure)
+{
+    copy->failure = g_strdup(failure);
+    size_t bytes = g_bytes_get_size(copy->request->body) + copy->response.body->len;
+    worker_push(copy->tee->worker, write_end, copy, bytes);
+}
+
+static void on_head(HttpReply *reply, int status, const GPtrArray *headers)
+{
+    Copy *copy = (Copy *)reply;
+    copy->response.first_byte_us = g_get_real_time();
+    copy->response.status = status;
+    copy->response.headers = http_headers_new();
+    ARRAY_EACH (const HttpHeader, header, headers)
+        http_headers_add(copy->response.headers, header->name, header->value);
+    if (status == STATUS_SWITCHING)
+        worker_push(copy->tee->worker, write_upgrade, copy, 0);
+    copy->client->head(copy->client, status, headers);
+}
+
+static gboolean on_data(HttpReply *reply, const char *data, size_t len)
+{
+    Copy *copy = (Copy *)reply;
+    gboolean wants_more = copy->client->data(copy->client, data, len);
+    response_append(&copy->response, data, len);
+    return wants_more;
+}
+
+static gboolean on_server_message(HttpReply *reply, GBytes *message, gboolean binary)
+{
+    Copy *copy = (Copy *)reply;
+    copy_message(copy, message, FALSE);
+    return copy->client->message(copy->client, message, binary);
+}
+
+/* Ending the client's half can start its next request, which must come after this in the trace. */
+static void on_end(HttpReply *reply, const char *failure)
+{
+    Copy *copy = (Copy *)reply;
+    HttpReply *client = copy->client;
+    hand_over(copy, failure);
+    client->end(client, failure);
+}
+
+static Copy *copy_of(HttpCall *call)
+{
+    return (Copy *)((char *)call - offsetof(Copy, call));
+}
+
+static void on_cancel(HttpCall *call)
+{
+    Copy *copy = copy_of(call);
+    copy->backend->cancel(copy->backend);
+    hand_over(copy, "the client left");
+}
+
+static void on_resume(HttpCall *call)
+{
+    HttpCall *backend = copy_of(call)->backend;
+    if (backend->resume)
+        backend->resume(backend);
+}
+
+static void on_client_message(HttpCall *call, GBytes *message, gboolean binary)
+{
+    Copy *copy = copy_of(call);
+    copy_message(copy, message, TRUE);
+    copy->backend->message(copy->backend, message, binary);
+}
+
+static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpReply *reply)
+{
+    Tee *tee = (Tee *)front;
+    if (!has_room(tee))
+        return tee->behind->open(tee->behind, request, reply);
+    Copy *copy = g_new0(Copy, 1);
+    copy->reply = (HttpReply){on_head, on_data, on_server_message, on_end};
+    copy->call = (HttpCall){on_cancel, on_resume, on_client_message};
+    copy->tee = tee;
+    copy->client = reply;
+    copy->request = http_request_ref(request);
+    response_init(&copy->response);
+    worker_push(tee->worker, write_request, copy, 0);
+    HttpCall *backend = tee->behind->open(tee->behind, request, &copy->reply);
+    if (!backend)
+        return NULL;
+    copy->backend = backend;
+    return &copy->call;
+}
+
+void tee_init(Tee *tee, HttpBackend *behind, Worker *worker)
+{
+    *tee = (Tee){.front.open = open_exchange, .behind = behind, .worker = worker};
+}

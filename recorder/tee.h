@@ -1,0 +1,14 @@
+/* A backend that passes everything to another and hands a copy to the writer thread. */
+#pragma once
+
+#include "net/backend.h"
+#include "recorder/worker.h"
+
+typedef struct {
+    HttpBackend front;
+    HttpBackend *behind;
+    Worker *worker;    /* its context is a Scribe */
+    gboolean dropping; /* traffic is going unrecorded, and the trace says so */
+} Tee;
+
+void tee_init(Tee *tee, HttpBackend *behind, Worker *worker);

@@ -1,0 +1,213 @@
+#include "recorder/watcher.h"
+
+#include "base/array.h"
+#include "recorder/call.h"
+#include "recorder/tree.h"
+#include "recorder/unified.h"
+
+/* Files that many harnesses read. */
+#define COMMON_MEMORY                                                                              \
+    "[{\"path\":\"**/AGENTS.md\",\"tier\":\"rules\"},"                                             \
+    "{\"path\":\"MEMORY.md\",\"tier\":\"memory\"},"                                                \
+    "{\"path\":\".agents/skills/**\",\"tier\":\"skill\"}]"
+
+/* Folders that tools churn through. Only their coming and going is noted. */
+static const char *const opaque_folders[] = {"node_modules", "__pycache__", ".venv", NULL};
+static const char *const change_names[] = {
+    [TREE_CREATED] = "created",
+    [TREE_MODIFIED] = "modified",
+    [TREE_DELETED] = "deleted",
+};
+
+struct Watcher {
+    Journal *journal;
+    const RecorderPlaces *places;
+    cJSON *memory;
+    const cJSON *ignored;
+    Tree *tree;
+    gboolean warned;
+};
+
+static const char *find_tier(const Watcher *watcher, const char *path)
+{
+    JSON_EACH (entry, watcher->memory) {
+        if (places_match(watcher->places, json_text(entry, "path"), path))
+            return json_text(entry, "tier");
+    }
+    return NULL;
+}
+
+/* A glob that starts with ** leads everywhere, and so singles out no folder. */
+static gboolean holds_memory(const Watcher *watcher, const char *folder)
+{
+    JSON_EACH (entry, watcher->memory) {
+        const char *glob = json_text(entry, "path");
+        if (!g_str_has_prefix(glob, "**") && places_lead_to(watcher->places, glob, folder))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Of what is in .git, only the hooks and the config do anything later. */
+static TreeInterest judge_in_git(const char *inside, gboolean is_folder)
+{
+    if (strcmp(inside, "config") != 0 && !g_str_has_prefix(inside, "hooks"))
+        return TREE_SKIP;
+    return is_folder ? TREE_ENTER : TREE_NAME;
+}
+
+static TreeInterest judge(void *context, const char *path, gboolean is_folder)
+{
+    const Watcher *watcher = context;
+    const char *in_workspace = places_below(watcher->places->workspace, path);
+    const char *git = in_workspace ? strstr(in_workspace - 1, "/.git/") : NULL;
+    if (git)
+        return judge_in_git(git + strlen("/.git/"), is_folder);
+    if (!is_folder && find_tier(watcher, path))
+        return TREE_KEEP;
+    const char *name = strrchr(path, '/') + 1;
+    gboolean opaque = g_strv_contains(opaque_folders, name);
+    if (is_folder && !opaque && strcmp(name, ".git") != 0 && holds_memory(watcher, path))
+        return strcmp(path, watcher->places->workspace) == 0 ? TREE_SKIP : TREE_KEEP;
+    if (!in_workspace)
+        return TREE_SKIP;
+    return is_folder && !opaque ? TREE_ENTER : TREE_NAME;
+}
+
+Watcher *watcher_new(Journal *journal, const Profile *profile, const RecorderPlaces *places)
+{
+    Watcher *watcher = g_new0(Watcher, 1);
+    watcher->journal = journal;
+    watcher->places = places;
+    watcher->memory = profile ? json_copy(json_member(profile->data, "memory"))
+                              : json_parse(COMMON_MEMORY, strlen(COMMON_MEMORY));
+    watcher->ignored = profile ? json_member(profile->data, "ignore") : NULL;
+    gboolean home_is_inside = strcmp(places->home, places->workspace) == 0 ||
+                              places_below(places->workspace, places->home);
+    const char *const tops[] = {places->workspace, home_is_inside ? NULL : places->home, NULL};
+    watcher->tree = tree_new(places->root, tops, judge, watcher);
+    return watcher;
+}
+
+void watcher_free(Watcher *watcher)
+{
+    if (!watcher)
+        return;
+    tree_free(watcher->tree);
+    cJSON_Delete(watcher->memory);
+    g_free(watcher);
+}
+
+/* The one among `calls` whose arguments hold `word`, or NULL. */
+static const Call *find_mention(const GPtrArray *calls, const char *word)
+{
+    const Call *found = NULL;
+    ARRAY_EACH (const Call, call, calls) {
+        if (!call_mentions(call, word))
+            continue;
+        if (found)
+            return NULL;
+        found = call;
+    }
+    return found;
+}
+
+/* Among calls that ran side by side, only one that alone names the file is blamed. */
+static const char *find_cause(const GPtrArray *calls, const char *short_path)
+{
+    if (calls->len == 1)
+        return ((const Call *)calls->pdata[0])->id;
+    g_autofree char *name = g_path_get_basename(short_path);
+    const Call *call = find_mention(calls, short_path + g_str_has_prefix(short_path, "~/"));
+    call = call ? call : find_mention(calls, name);
+    return call ? call->id : NULL;
+}
+
+static void set_cause(cJSON *fields, const char *call_id, const GPtrArray *calls)
+{
+    json_set_text(fields, "call_id", call_id);
+    cJSON *ids = call_id || calls->len == 0 ? NULL : cJSON_AddArrayToObject(fields, "candidates");
+    ARRAY_EACH (const Call, call, ids ? calls : NULL)
+        cJSON_AddItemToArray(ids, cJSON_CreateString(call->id));
+}
+
+static gboolean is_rewritten_alike(const TreeChange *change)
+{
+    return change->before && change->after && g_bytes_equal(change->before, change->after);
+}
+
+static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrArray *calls)
+{
+    g_autofree char *path = places_shorten(watcher->places, change->path);
+    gboolean known = (change->before || change->kind == TREE_CREATED) &&
+                     (change->after || change->kind == TREE_DELETED);
+    g_autofree char *diff = known ? unified_diff(path, change->before, change->after) : NULL;
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "path", change->path);
+    json_set_text(fields, "tier", find_tier(watcher, change->path));
+    json_set_text(fields, "change", change_names[change->kind]);
+    json_set_text(fields, "diff", diff);
+    set_cause(fields, find_cause(calls, path), calls);
+    journal_add(watcher->journal, "memory_write", fields);
+}
+
+static gboolean is_litter(const Watcher *watcher, const char *path)
+{
+    g_autofree char *bare = g_strndup(path, strlen(path) - g_str_has_suffix(path, "/"));
+    JSON_EACH (glob, watcher->ignored) {
+        if (places_match(watcher->places, glob->valuestring, bare))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* `events` holds a `files` event for each cause. */
+static void list_path(cJSON *events, const char *path, TreeChangeKind kind, const GPtrArray *calls)
+{
+    const char *call_id = find_cause(calls, path);
+    cJSON *fields = json_member(events, call_id ? call_id : "");
+    if (!fields) {
+        fields = cJSON_AddObjectToObject(events, call_id ? call_id : "");
+        set_cause(fields, call_id, calls);
+        cJSON_AddArrayToObject(fields, "changed");
+        cJSON_AddArrayToObject(fields, "deleted");
+    }
+    cJSON *list = json_member(fields, kind == TREE_DELETED ? "deleted" : "changed");
+    if (cJSON_GetArraySize(list) < WATCHER_MAX_LISTED_PATHS)
+        cJSON_AddItemToArray(list, cJSON_CreateString(path));
+    else
+        json_set_int(fields, "omitted", json_int(fields, "omitted", 0) + 1);
+}
+
+/* A call that was stopped is a suspect only if there is no other. */
+static GPtrArray *narrow(const GPtrArray *suspects)
+{
+    GPtrArray *calls = g_ptr_array_new();
+    ARRAY_EACH (Call, call, suspects) {
+        if (suspects->len == 1 || !call_was_stopped(call))
+            g_ptr_array_add(calls, call);
+    }
+    return calls;
+}
+
+void watcher_check(Watcher *watcher, const GPtrArray *suspects, gint64 until_us)
+{
+    g_autoptr(GPtrArray) changes = tree_look(watcher->tree, until_us);
+    g_autoptr(GPtrArray) calls = narrow(suspects);
+    g_autoptr(cJSON) events = cJSON_CreateObject();
+    ARRAY_EACH (const TreeChange, change, changes) {
+        if (change->kept && !is_rewritten_alike(change))
+            write_memory(watcher, change, calls);
+        const char *path = places_below(watcher->places->workspace, change->path);
+        if (path && calls->len > 0 && !is_litter(watcher, change->path))
+            list_path(events, path, change->kind, calls);
+    }
+    JSON_EACH (fields, events)
+        journal_add(watcher->journal, "files", json_copy(fields));
+    if (tree_is_partial(watcher->tree) && !watcher->warned)
+        journal_warn(watcher->journal,
+                     "the workspace has more than %d files or %d folders, so changes in the "
+                     "deepest are not recorded",
+                     TREE_MAX_ENTRIES, TREE_MAX_FOLDERS);
+    watcher->warned = tree_is_partial(watcher->tree);
+}
