@@ -139,6 +139,11 @@ static void on_end(HttpReply *reply, const char *failure)
     client->end(client, failure);
 }
 
+static void on_hold(HttpReply *reply, gboolean held)
+{
+    http_reply_hold(((Copy *)reply)->client, held);
+}
+
 static Copy *copy_of(HttpCall *call)
 {
     return (Copy *)((char *)call - offsetof(Copy, call));
@@ -171,7 +176,7 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
     if (!has_room(tee))
         return tee->behind->open(tee->behind, request, reply);
     Copy *copy = g_new0(Copy, 1);
-    copy->reply = (HttpReply){on_head, on_data, on_server_message, on_end};
+    copy->reply = (HttpReply){on_head, on_data, on_server_message, on_end, on_hold};
     copy->call = (HttpCall){on_cancel, on_resume, on_client_message};
     copy->tee = tee;
     copy->client = reply;
