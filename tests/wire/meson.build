@@ -1,2 +1,7 @@
 unit_tests += {
+  'wire_coding': files('coding_test.c'),
+  'wire_corpus': files('corpus_test.c'),
+  'wire_reply': files('reply_test.c'),
+  'wire_request': files('request_test.c'),
+  'wire_sse': files('sse_test.c'),
 }

@@ -1,0 +1,114 @@
+#include "tests/unit.h"
+
+#include "tests/wire/quoted.h"
+
+#define GEMINI "/v1beta/models/g:generateContent"
+#define LOOK "{'functionCall':{'name':'look','args':{'a':1,'b':'x'}}}"
+#define LOOK_REPLY                                                                                 \
+    "{'candidates':[{'content':{'parts':[" LOOK "," LOOK "]},'finishReason':'STOP'}]}"
+
+static const WireMessage *message_at(const WireRequest *request, guint index)
+{
+    assert_true(index < request->messages->len);
+    return request->messages->pdata[index];
+}
+
+static const WireResult *result_at(const WireRequest *request, guint message, guint index)
+{
+    assert_true(index < message_at(request, message)->results->len);
+    return message_at(request, message)->results->pdata[index];
+}
+
+static void only_paths_that_ask_for_a_turn_have_an_api(void **state)
+{
+    assert_int_equal(wire_api_for_target("/gateway/v1/messages?beta=true"), WIRE_API_MESSAGES);
+    assert_int_equal(wire_api_for_target("/v1/messages/count_tokens?beta=true"), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target("/v1/models?next=/responses"), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target("/v1beta/models/g:countTokens"), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target(""), WIRE_API_NONE);
+}
+
+static void a_body_that_is_no_request_says_why(void **state)
+{
+    static const char *const cases[][2] = {{"{'a'", "not a JSON object"},
+                                           {"{}", "no \"messages\""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GBytes) body = quoted(cases[i][0]);
+        assert_null(wire_request_parse(WIRE_API_CHAT, "/chat/completions", body, &error));
+        assert_contains(error->message, cases[i][1]);
+    }
+}
+
+static void results_are_kept_apart_from_text(void **state)
+{
+    g_autoptr(WireRequest) request = request_of(
+        "/v1/messages",
+        "{'system':[{'text':'one'},{'text':'two'}],'messages':[{'role':'user','content':["
+        "{'type':'tool_result','tool_use_id':'c','is_error':true,'content':[{'text':'no'}]},"
+        "{'type':'text','text':'go on'}]},{'role':'system','content':'note'}]}");
+    assert_string_equal(request->system, "one\ntwo");
+    assert_string_equal(result_at(request, 0, 0)->text, "no");
+    assert_int_equal(result_at(request, 0, 0)->error, MAYBE_TRUE);
+    assert_int_equal(message_at(request, 0)->texts->len, 1);
+    assert_int_equal(message_at(request, 1)->role, WIRE_ROLE_SYSTEM);
+}
+
+static void tools_are_found_in_input_items_and_namespaces(void **state)
+{
+    g_autoptr(WireRequest) request = request_of(
+        "/v1/responses",
+        "{'type':'response.create','generate':false,'previous_response_id':'r','input':["
+        "{'type':'additional_tools','role':'developer','tools':[{'type':'namespace','name':'n',"
+        "'tools':[{'type':'custom','name':'exec'}]}]},"
+        "{'type':'custom_tool_call_output','call_id':'c','output':[{'text':'a'},{'text':'b'}]}]}");
+    const WireTool *tool = request->tools->pdata[0];
+    assert_string_equal(tool->name, "exec");
+    assert_string_equal(tool->group, "n");
+    assert_true(tool->freeform && request->warm_up && request->stream);
+    assert_string_equal(request->previous_id, "r");
+    assert_string_equal(result_at(request, 0, 0)->text, "a\nb");
+}
+
+static void calls_without_ids_pair_with_their_results(void **state)
+{
+    g_autoptr(WireTurn) turn = turn_of(WIRE_API_GEMINI, LOOK_REPLY);
+    g_autoptr(WireRequest) next = request_of(
+        GEMINI,
+        "{'contents':[{'role':'model','parts':[" LOOK ",{'function_call':{'name':'look',"
+        "'args':{'b':'x','a':1.0}}}]},{'parts':["
+        "{'functionResponse':{'name':'look','response':{'output':'seen'}}},"
+        "{'functionResponse':{'id':'look_17','name':'look','response':{'error':'no'}}}]}]}");
+    assert_string_not_equal(call_at(turn, 0)->id, call_at(turn, 1)->id);
+    assert_string_equal(result_at(next, 1, 0)->call_id, call_at(turn, 0)->id);
+    assert_string_equal(result_at(next, 1, 0)->text, "seen");
+    assert_string_equal(result_at(next, 1, 1)->call_id, call_at(turn, 1)->id);
+    assert_int_equal(result_at(next, 1, 1)->error, MAYBE_TRUE);
+
+    g_autoptr(WireTurn) repeat = turn_of(WIRE_API_GEMINI, LOOK_REPLY);
+    wire_turn_follow(repeat, next);
+    assert_string_not_equal(call_at(repeat, 0)->id, call_at(turn, 0)->id);
+}
+
+static void an_id_that_the_client_made_up_leads_back_to_the_reply(void **state)
+{
+    g_autoptr(WireTurn) turn = turn_of(WIRE_API_GEMINI, LOOK_REPLY);
+    g_autoptr(WireRequest) next = request_of(
+        GEMINI, "{'contents':[{'role':'model','parts':[{'functionCall':{'id':'mine','name':'look',"
+                "'args':{'a':1,'b':'x'}}}]},{'parts':[{'functionResponse':{'id':'mine'}}]}]}");
+    assert_string_equal(result_at(next, 1, 0)->call_id, "mine");
+    assert_string_equal(result_at(next, 1, 0)->made_id, call_at(turn, 0)->id);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_paths_that_ask_for_a_turn_have_an_api),
+        cmocka_unit_test(a_body_that_is_no_request_says_why),
+        cmocka_unit_test(results_are_kept_apart_from_text),
+        cmocka_unit_test(tools_are_found_in_input_items_and_namespaces),
+        cmocka_unit_test(calls_without_ids_pair_with_their_results),
+        cmocka_unit_test(an_id_that_the_client_made_up_leads_back_to_the_reply),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
