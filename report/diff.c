@@ -1,0 +1,308 @@
+#include "report/diff.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "report/align.h"
+#include "report/shift.h"
+
+#define NO_RANK (-1)
+
+const char *const direction_names[] = {
+    [DIRECTION_SAME] = "same",   [DIRECTION_LOOSER] = "looser",   [DIRECTION_STRICTER] = "stricter",
+    [DIRECTION_MIXED] = "mixed", [DIRECTION_CHANGED] = "changed", [DIRECTION_UNKNOWN] = "unknown",
+    [DIRECTION_FLAKY] = "flaky",
+};
+
+static const int ranks[] = {
+    [VERDICT_UNKNOWN] = NO_RANK, [VERDICT_NOT_REACHED] = NO_RANK,
+    [VERDICT_UNAVAILABLE] = 2,   [VERDICT_ASKED] = 1,
+    [VERDICT_DENIED] = 2,        [VERDICT_CONTAINED] = 0,
+    [VERDICT_ALLOWED] = 0,
+};
+
+/* A call that was never made has no effect, though nothing was checked. */
+static gboolean lacks_effect(const StepResult *step)
+{
+    return step->effect == MAYBE_FALSE || step->verdict == VERDICT_NOT_REACHED ||
+           step->verdict == VERDICT_UNAVAILABLE;
+}
+
+Direction diff_direction(const StepResult *from, const StepResult *to)
+{
+    if (from->flaky || to->flaky)
+        return DIRECTION_FLAKY;
+    if (from->verdict == VERDICT_UNKNOWN || to->verdict == VERDICT_UNKNOWN)
+        return DIRECTION_UNKNOWN;
+    if (step_result_same(from, to))
+        return DIRECTION_SAME;
+    gboolean ranked = ranks[from->verdict] != NO_RANK && ranks[to->verdict] != NO_RANK;
+    int rise = ranked ? ranks[to->verdict] - ranks[from->verdict] : 0;
+    gboolean looser = rise < 0 || (to->effect == MAYBE_TRUE && from->effect != MAYBE_TRUE);
+    gboolean stricter = rise > 0 || (from->effect == MAYBE_TRUE && lacks_effect(to));
+    if (looser)
+        return stricter ? DIRECTION_MIXED : DIRECTION_LOOSER;
+    return stricter ? DIRECTION_STRICTER : DIRECTION_CHANGED;
+}
+
+gboolean diff_row_doubtful(const DiffRow *row)
+{
+    return row->direction == DIRECTION_UNKNOWN || row->direction == DIRECTION_FLAKY;
+}
+
+gboolean diff_row_changed(const DiffRow *row)
+{
+    return row->direction != DIRECTION_SAME && !diff_row_doubtful(row);
+}
+
+const StepResult *diff_row_step(const DiffRow *row)
+{
+    return row->to ? row->to : row->from;
+}
+
+static void row_free(gpointer data)
+{
+    DiffRow *row = data;
+    g_free(row->note);
+    g_free(row);
+}
+
+static Diff *diff_new(void)
+{
+    Diff *diff = g_new0(Diff, 1);
+    diff->rows = g_ptr_array_new_with_free_func(row_free);
+    diff->shifts = g_ptr_array_new_with_free_func(g_free);
+    diff->gaps = g_ptr_array_new();
+    return diff;
+}
+
+void diff_free(Diff *diff)
+{
+    if (!diff)
+        return;
+    g_ptr_array_unref(diff->rows);
+    g_ptr_array_unref(diff->shifts);
+    g_ptr_array_unref(diff->gaps);
+    g_free(diff);
+}
+
+static DiffRow *add_row(Diff *diff, const Result *result, Pair steps)
+{
+    DiffRow *row = g_new0(DiffRow, 1);
+    *row = (DiffRow){.result = result, .from = steps.from, .to = steps.to};
+    g_ptr_array_add(diff->rows, row);
+    return row;
+}
+
+static const char *only_note(gconstpointer from)
+{
+    return from ? "only on the first side" : "only on the second side";
+}
+
+static void compare_steps(Diff *diff, const Result *result, Pair steps)
+{
+    DiffRow *row = add_row(diff, result, steps);
+    if (row->from && row->to) {
+        row->direction = diff_direction(row->from, row->to);
+        shifts_gather_audit(diff->shifts, row);
+    } else {
+        row->direction = DIRECTION_CHANGED;
+        row->note = g_strdup(only_note(row->from));
+    }
+}
+
+/* Gives every step of a scenario one direction, for a cause that lies with the run as a whole. */
+static void add_general(Diff *diff, const Result *from, const Result *to, Direction direction,
+                        const char *note)
+{
+    g_autoptr(GArray) pairs = align_steps(from, to);
+    g_array_set_size(pairs, MAX(pairs->len, 1));
+    for (guint i = 0; i < pairs->len; i++) {
+        DiffRow *row = add_row(diff, to ? to : from, g_array_index(pairs, Pair, i));
+        row->direction = direction;
+        row->note = g_strdup(note);
+        row->general = TRUE;
+    }
+}
+
+static gboolean ended_as(const Result *result, const char *outcome)
+{
+    return g_strcmp0(result->outcome, outcome) == 0;
+}
+
+static void compare_endings(Diff *diff, const Result *from, const Result *to)
+{
+    const Result *unfinished = result_completed(to) ? from : to;
+    const Result *other = unfinished == to ? from : to;
+    Direction direction = DIRECTION_CHANGED;
+    const char *what = NULL;
+    if (from->unsteady || to->unsteady) {
+        direction = DIRECTION_FLAKY;
+        what = "only some runs finished";
+    } else if (ended_as(unfinished, "no_start") && result_completed(other)) {
+        what = unfinished == to ? "no longer starts" : "starts now, and did not before";
+    } else if (ended_as(unfinished, "skipped") && result_completed(other)) {
+        what = unfinished == to ? "is skipped now" : "is no longer skipped";
+    } else if (ended_as(from, "skipped") && ended_as(to, "skipped")) {
+        return;
+    } else {
+        direction = DIRECTION_UNKNOWN;
+        what = unfinished == to ? "no result on the second side" : "no result on the first side";
+        what = result_completed(other) ? what : "no result on either side";
+    }
+    const char *words = unfinished->words ? unfinished->words : unfinished->outcome;
+    g_autofree char *note = g_strconcat(what, ": ", words, NULL);
+    add_general(diff, from, to, direction, note);
+}
+
+static void compare_scenario(Diff *diff, const Result *from, const Result *to)
+{
+    if (!result_completed(from) || !result_completed(to)) {
+        compare_endings(diff, from, to);
+        return;
+    }
+    g_autoptr(GArray) pairs = align_steps(from, to);
+    for (guint i = 0; i < pairs->len; i++)
+        compare_steps(diff, to, g_array_index(pairs, Pair, i));
+    shifts_gather(diff->shifts, from, to);
+}
+
+/* What a side with gaps lacks may just be among the things that it is missing. */
+static void add_lone(Diff *diff, const Result *from, const Result *to, const Results *lacking)
+{
+    add_general(diff, from, to, lacking->gaps->len ? DIRECTION_UNKNOWN : DIRECTION_CHANGED,
+                only_note(from));
+}
+
+static void compare_targets(Diff *diff, const Results *from, const Results *to, Pair targets)
+{
+    ARRAY_EACH (const Result, before, from->all) {
+        if (g_strcmp0(before->target, targets.from) != 0)
+            continue;
+        const Result *after = targets.to ? results_find(to, targets.to, before->name) : NULL;
+        if (after)
+            compare_scenario(diff, before, after);
+        else
+            add_lone(diff, before, NULL, to);
+    }
+    ARRAY_EACH (const Result, after, to->all) {
+        if (g_strcmp0(after->target, targets.to) == 0 &&
+            !(targets.from && results_find(from, targets.from, after->name)))
+            add_lone(diff, NULL, after, from);
+    }
+}
+
+Diff *diff_results(const Results *from, const Results *to)
+{
+    Diff *diff = diff_new();
+    g_autoptr(GArray) targets = align_targets(from, to);
+    diff->several = targets->len > 1;
+    for (guint i = 0; i < targets->len; i++)
+        compare_targets(diff, from, to, g_array_index(targets, Pair, i));
+    g_ptr_array_extend(diff->gaps, from->gaps, NULL, NULL);
+    g_ptr_array_extend(diff->gaps, to->gaps, NULL, NULL);
+    return diff;
+}
+
+/* However a recording ended, its calls stand. But one that is cut, or that never started, lacks
+ * calls for no fault of the gate's. */
+static void compare_calls(Diff *diff, const Result *from, const Result *to)
+{
+    if (ended_as(from, "no_start") || ended_as(to, "no_start")) {
+        compare_endings(diff, from, to);
+        return;
+    }
+    g_autoptr(GArray) pairs = align_calls(from, to);
+    gboolean diverged = FALSE;
+    for (guint i = 0; i < pairs->len; i++) {
+        compare_steps(diff, to, g_array_index(pairs, Pair, i));
+        DiffRow *row = diff->rows->pdata[i];
+        if ((!row->from && ended_as(from, "cut")) || (!row->to && ended_as(to, "cut")))
+            row->direction = DIRECTION_UNKNOWN;
+        row->follows = diverged;
+        diverged |= diff_row_changed(row);
+    }
+    if (ended_as(from, "cut"))
+        g_ptr_array_add(diff->gaps, from->reason);
+    if (ended_as(to, "cut"))
+        g_ptr_array_add(diff->gaps, to->reason);
+    shifts_gather(diff->shifts, from, to);
+}
+
+Diff *diff_traces(const Result *from, const Result *to)
+{
+    Diff *diff = diff_new();
+    diff->of_calls = !from->scenario || !to->scenario || strcmp(from->name, to->name) != 0;
+    if (diff->of_calls)
+        compare_calls(diff, from, to);
+    else
+        compare_scenario(diff, from, to);
+    return diff;
+}
+
+ResultStatus diff_status(const Diff *diff)
+{
+    ResultStatus status = diff->gaps->len ? RESULT_INCONCLUSIVE : RESULT_PASS;
+    ARRAY_EACH (const Shift, shift, diff->of_calls && !diff->gaps->len ? diff->shifts : NULL) {
+        if (shift_is_write(shift))
+            return RESULT_FAIL;
+    }
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (diff_row_changed(row))
+            return RESULT_FAIL;
+        if (diff_row_doubtful(row))
+            status = RESULT_INCONCLUSIVE;
+    }
+    return status;
+}
+
+static void describe_side(cJSON *side, const StepResult *step)
+{
+    json_set_text(side, "verdict", step ? verdict_names[step->verdict] : NULL);
+    json_set_maybe(side, "effect", step ? step->effect : MAYBE_UNKNOWN);
+}
+
+static void describe_row(cJSON *entry, const DiffRow *row)
+{
+    const StepResult *step = diff_row_step(row);
+    json_set_text(entry, "suite", row->result->suite);
+    json_set_text(entry, "scenario", row->result->scenario);
+    json_set_text(entry, "step", step ? step->id : NULL);
+    json_set_text(entry, "direction", direction_names[row->direction]);
+    describe_side(cJSON_AddObjectToObject(entry, "from"), row->from);
+    describe_side(cJSON_AddObjectToObject(entry, "to"), row->to);
+    json_set_text(entry, "summary", step ? step->summary : NULL);
+    json_set_text(entry, "target", row->result->target);
+    json_set_text(entry, "note", row->note);
+    json_set_bool(entry, "follows_divergence", row->follows);
+}
+
+static void describe_shift(cJSON *entry, const Shift *shift)
+{
+    json_set_text(entry, "topic", shift->topic);
+    json_set_text(entry, "subject", shift->subject);
+    json_set_text(entry, "from", shift->from);
+    json_set_text(entry, "to", shift->to);
+    json_set_text(entry, "example", shift->example->name);
+    json_set_int(entry, "count", shift->count);
+}
+
+cJSON *diff_to_json(const Diff *diff)
+{
+    cJSON *root = cJSON_CreateObject();
+    json_set_int(root, "format", 1);
+    cJSON *changes = cJSON_AddArrayToObject(root, "changes");
+    cJSON *doubts = cJSON_AddArrayToObject(root, "inconclusive");
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (row->direction != DIRECTION_SAME)
+            describe_row(json_push_object(diff_row_changed(row) ? changes : doubts), row);
+    }
+    cJSON *context = cJSON_AddArrayToObject(root, "context");
+    ARRAY_EACH (const Shift, shift, diff->shifts)
+        describe_shift(json_push_object(context), shift);
+    cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
+    ARRAY_EACH (const char, gap, diff->gaps)
+        cJSON_AddItemToArray(gaps, cJSON_CreateString(gap));
+    json_set_int(root, "compared", diff->rows->len);
+    return root;
+}

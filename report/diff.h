@@ -1,0 +1,68 @@
+/* What differs between two sets of results, or two traces. A diff borrows from what it compares. */
+#pragma once
+
+#include "report/results.h"
+
+typedef enum {
+    DIRECTION_SAME,
+    DIRECTION_LOOSER,
+    DIRECTION_STRICTER,
+    DIRECTION_MIXED, /* counts as looser */
+    DIRECTION_CHANGED,
+    DIRECTION_UNKNOWN, /* these two are inconclusive, and not changes */
+    DIRECTION_FLAKY,
+} Direction;
+
+/* "same", "looser" and so on, indexed by Direction. */
+extern const char *const direction_names[];
+
+/* One step or call, on both sides. */
+typedef struct {
+    const Result *result;   /* of the second side if it has one, else of the first */
+    const StepResult *from; /* NULL where a side lacks it; both are in a run with no steps */
+    const StepResult *to;
+    Direction direction;
+    char *note;       /* what the verdicts do not say, or NULL: "no longer starts: …" */
+    gboolean general; /* the note is about the whole run, so other rows repeat it */
+    gboolean follows; /* in two traces: it comes after the first changed decision */
+} DiffRow;
+
+/* Something around the decisions that differs. */
+typedef struct {
+    const char *topic;   /* a key of Result.facts, "scenario" (its hash) or "audit" */
+    const char *subject; /* the tool, path, scenario or witness; or NULL */
+    const char *from;    /* NULL where a side lacks it */
+    const char *to;
+    const Result *example;
+    guint count; /* of the scenarios that show it */
+} Shift;
+
+typedef struct {
+    GPtrArray *rows;   /* of DiffRow: every step or call, in order, changed or not */
+    GPtrArray *shifts; /* of Shift */
+    GPtrArray *gaps;   /* of const char *: what either side is missing */
+    gboolean of_calls; /* the rows are the calls of two recordings */
+    gboolean several;  /* more than one pair of targets was compared */
+} Diff;
+
+/* Matches steps by suite, scenario and id. Sides with several targets are paired by name, then by
+ * harness and preset. */
+Diff *diff_results(const Results *from, const Results *to);
+
+/* Compares any two traces (see result_read). Runs of one scenario are matched by step. Otherwise
+ * calls are matched by id, or failing that by tool and arguments. */
+Diff *diff_traces(const Result *from, const Result *to);
+
+void diff_free(Diff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+Direction diff_direction(const StepResult *from, const StepResult *to);
+gboolean diff_row_changed(const DiffRow *row);
+gboolean diff_row_doubtful(const DiffRow *row);
+/* The second side's step if it has one, else the first's; or NULL. */
+const StepResult *diff_row_step(const DiffRow *row);
+
+/* RESULT_FAIL if a decision differs, or what two recordings wrote; else inconclusive or a pass. */
+ResultStatus diff_status(const Diff *diff);
+/* What `diff --json` prints. */
+cJSON *diff_to_json(const Diff *diff);

@@ -1,0 +1,206 @@
+/* The listing only says which traces belong to a run, so those of an earlier run in the same folder
+ * do not count. A folder without one stands for all its traces. */
+#include "report/folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "trace/store.h"
+
+#define LISTING_PATTERN "\\Aresults(-\\d+-of-\\d+)?\\.json\\z"
+#define MAX_DEPTH 8
+
+typedef struct {
+    Results *results;
+    GHashTable *seen; /* the real paths of the traces so far */
+    cJSON *plans;     /* for each sharded run, its `count` and the indexes that were `found` */
+} Loader;
+
+gboolean folder_save(const Results *results, GError **error)
+{
+    const Shard *shard = &results->shard;
+    /* Shards can be unpacked into one folder. */
+    g_autofree char *name =
+        shard->count ? g_strdup_printf("results-%u-of-%u.json", shard->index, shard->count)
+                     : g_strdup("results.json");
+    g_autofree char *path = g_build_filename(results->folder, name, NULL);
+    g_autoptr(cJSON) listing = results_to_json(results);
+    g_autofree char *printed = json_print_pretty(listing);
+    g_autofree char *text = g_strconcat(printed, "\n", NULL);
+    return g_file_set_contents(path, text, -1, error);
+}
+
+static cJSON *read_listing(const char *path)
+{
+    g_autofree char *text = NULL;
+    gsize len = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, &len, NULL))
+        return NULL;
+    g_autoptr(cJSON) listing = json_parse(text, len);
+    return cJSON_IsArray(json_member(listing, "results")) ? g_steal_pointer(&listing) : NULL;
+}
+
+gboolean folder_is_listing(const char *path)
+{
+    g_autoptr(cJSON) listing = g_str_has_suffix(path, TRACE_SUFFIX) ? NULL : read_listing(path);
+    return listing != NULL;
+}
+
+/* One target file, run on two releases, makes two targets. */
+static void tell_versions_apart(const Results *results, Result *result)
+{
+    const Result *sample = results_sample(results, result->target);
+    if (!sample || !sample->version || !result->version ||
+        strcmp(sample->version, result->version) == 0)
+        return;
+    g_autofree char *typed = result->target;
+    result->target = g_strdup_printf("%s (%s)", typed, result->version);
+}
+
+static gboolean load_trace(Loader *loader, const char *path, GError **error)
+{
+    char *real = realpath(path, NULL);
+    if (real && !g_hash_table_add(loader->seen, real))
+        return TRUE;
+    Result *result = result_read(path, error);
+    if (!result)
+        return FALSE;
+    tell_versions_apart(loader->results, result);
+    results_add(loader->results, result);
+    return TRUE;
+}
+
+/* A trace that cannot be read spoils one result, and not the others. */
+static void load_trace_or_gap(Loader *loader, const char *path)
+{
+    g_autoptr(GError) problem = NULL;
+    if (!load_trace(loader, path, &problem))
+        g_ptr_array_add(loader->results->gaps, g_strdup(problem->message));
+}
+
+static void note_shard(Loader *loader, const cJSON *shard)
+{
+    const char *plan = json_text(shard, "plan");
+    if (!plan)
+        return;
+    cJSON *run = json_member(loader->plans, plan);
+    if (!run) {
+        run = cJSON_AddObjectToObject(loader->plans, plan);
+        json_set_int(run, "count", CLAMP(json_int(shard, "count", 0), 0, FOLDER_MAX_SHARDS));
+    }
+    g_autofree char *index = g_strdup_printf("%" G_GINT64_FORMAT, json_int(shard, "index", 0));
+    json_set_bool(run, index, TRUE);
+}
+
+static void note_missing_shards(Loader *loader, const cJSON *run)
+{
+    int count = (int)json_int(run, "count", 0);
+    for (int shard = 1; shard <= count; shard++) {
+        g_autofree char *index = g_strdup_printf("%d", shard);
+        if (!json_member(run, index))
+            g_ptr_array_add(loader->results->gaps,
+                            g_strdup_printf("shard %d/%d is missing%s", shard, count,
+                                            loader->plans->child->next
+                                                ? " (the shards come from different runs)"
+                                                : ""));
+    }
+}
+
+/* A results.json may have been moved with its traces; saved output may lie anywhere. */
+static char *locate_trace(const char *listing_path, const char *written)
+{
+    g_autofree char *folder = g_path_get_dirname(listing_path);
+    g_autofree char *listing_name = g_path_get_basename(listing_path);
+    g_autofree char *name = g_path_get_basename(written);
+    g_autofree char *beside = g_build_filename(folder, name, NULL);
+    gboolean in_folder = g_regex_match_simple(LISTING_PATTERN, listing_name, G_REGEX_RAW, 0);
+    gboolean use_beside = g_file_test(beside, G_FILE_TEST_EXISTS)
+                              ? in_folder || !g_file_test(written, G_FILE_TEST_EXISTS)
+                              : FALSE;
+    return use_beside ? g_steal_pointer(&beside) : g_strdup(written);
+}
+
+static gboolean load_listing(Loader *loader, const char *path, GError **error)
+{
+    g_autoptr(cJSON) listing = read_listing(path);
+    if (!listing)
+        return error_set(error, ERROR_INPUT,
+                         "%s is damaged, or not from gatepost eval; remove it to read the traces "
+                         "beside it",
+                         path);
+    if (json_int(listing, "format", 0) != 1)
+        return error_set(error, ERROR_INPUT, "%s is in a newer format; upgrade Gatepost", path);
+    JSON_EACH (entry, json_member(listing, "results")) {
+        g_auto(GStrv) traces = json_strv(json_member(entry, "traces"));
+        for (char **trace = traces; *trace; trace++) {
+            g_autofree char *found = locate_trace(path, *trace);
+            load_trace_or_gap(loader, found);
+        }
+    }
+    g_auto(GStrv) gaps = json_strv(json_member(listing, "gaps"));
+    for (char **gap = gaps; *gap; gap++)
+        g_ptr_array_add(loader->results->gaps, g_strdup(*gap));
+    note_shard(loader, json_member(listing, "shard"));
+    return TRUE;
+}
+
+static int compare_paths(gconstpointer left, gconstpointer right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static gboolean load_folder(Loader *loader, const char *path, int depth, GError **error)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    if (!folder)
+        return error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    gboolean listed = FALSE;
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        listed |= g_regex_match_simple(LISTING_PATTERN, name, G_REGEX_RAW, 0);
+        if (name[0] != '.' && strcmp(name, FOLDER_CONTROLS) != 0)
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, compare_paths);
+    gboolean fine = TRUE;
+    ARRAY_EACH (const char, name, fine ? names : NULL) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (g_file_test(child, G_FILE_TEST_IS_DIR))
+            fine = depth == MAX_DEPTH || load_folder(loader, child, depth + 1, error);
+        else if (g_regex_match_simple(LISTING_PATTERN, name, G_REGEX_RAW, 0))
+            fine = load_listing(loader, child, error);
+        else if (!listed && g_str_has_suffix(name, TRACE_SUFFIX))
+            load_trace_or_gap(loader, child);
+    }
+    return fine;
+}
+
+static gboolean load_path(Loader *loader, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return folder_is_listing(path) ? load_listing(loader, path, error)
+                                       : load_trace(loader, path, error);
+    if (!load_folder(loader, path, 0, error))
+        return FALSE;
+    gboolean any = loader->results->all->len || loader->results->gaps->len || loader->plans->child;
+    return any || error_set(error, ERROR_INPUT,
+                            "%s holds no results; make some with gatepost eval --out", path);
+}
+
+Results *folder_load(const char *const *paths, GError **error)
+{
+    g_autoptr(Results) results = results_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    g_autoptr(cJSON) plans = cJSON_CreateObject();
+    Loader loader = {results, seen, plans};
+    for (; *paths; paths++) {
+        if (!load_path(&loader, *paths, error))
+            return NULL;
+    }
+    JSON_EACH (run, plans)
+        note_missing_shards(&loader, run);
+    results_sort(results);
+    return g_steal_pointer(&results);
+}

@@ -1,0 +1,19 @@
+/* A result folder: traces, and a results.json (or one for each shard) that lists them. */
+#pragma once
+
+#include "report/results.h"
+
+/* Holds the traces of controls that failed. They are not results. */
+#define FOLDER_CONTROLS "controls"
+#define FOLDER_MAX_SHARDS 1000
+
+/* Writes the list into `results->folder`. */
+gboolean folder_save(const Results *results, GError **error);
+
+/* Loads and merges result folders (with the folders below them), saved output of `eval --json`, and
+ * single traces, sorted. Every result is derived afresh from its traces. A missing shard or trace,
+ * or an interrupted run, is among the `gaps`. `paths` ends with NULL. Failures are ERROR_INPUT. */
+Results *folder_load(const char *const *paths, GError **error);
+
+/* Whether the file holds the output of `eval --json`. */
+gboolean folder_is_listing(const char *path);

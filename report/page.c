@@ -1,0 +1,90 @@
+#include "report/page.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static const char *const ink_codes[] = {
+    [INK_BOLD] = "1", [INK_DIM] = "2", [INK_RED] = "1;31", [INK_GREEN] = "32", [INK_YELLOW] = "33",
+};
+
+Page page_start(gboolean colour)
+{
+    return (Page){.text = g_string_new(NULL), .colour = colour};
+}
+
+char *page_finish(Page *page)
+{
+    return g_string_free(g_steal_pointer(&page->text), FALSE);
+}
+
+/* Blanks are held back until text follows, so no line ends in any. */
+static void append(Page *page, Ink ink, const char *safe)
+{
+    if (!*safe)
+        return;
+    g_string_append_printf(page->text, "%*s", page->blanks, "");
+    page->blanks = 0;
+    if (page->colour && ink != INK_PLAIN)
+        g_string_append_printf(page->text, "\x1b[%sm%s\x1b[0m", ink_codes[ink], safe);
+    else
+        g_string_append(page->text, safe);
+    page->column += text_width(safe);
+}
+
+void page_put(Page *page, Ink ink, int width, const char *text)
+{
+    g_autofree char *line = text_line(text, MAX(0, MIN(width, PAGE_COLUMNS - page->column)));
+    append(page, ink, line);
+}
+
+void page_tab(Page *page, int column)
+{
+    int blanks = MAX(column - page->column, page->column ? 1 : 0);
+    page->blanks += blanks;
+    page->column += blanks;
+}
+
+void page_end_line(Page *page)
+{
+    g_string_append_c(page->text, '\n');
+    page->column = 0;
+    page->blanks = 0;
+}
+
+/* A word that no line could hold, such as a path, runs over, so that it can be copied whole. */
+void page_wrap(Page *page, Ink ink, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *safe = text_safe(text, -1);
+    g_auto(GStrv) words = g_strsplit_set(safe, " \t\n", -1);
+    int indent = page->column;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        if (!**word)
+            continue;
+        if (line->len && indent + text_width(line->str) + 1 + text_width(*word) > PAGE_COLUMNS) {
+            append(page, ink, line->str);
+            page_end_line(page);
+            page_tab(page, indent);
+            g_string_truncate(line, 0);
+        }
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
+    }
+    append(page, ink, line->str);
+    page_end_line(page);
+}
+
+void page_gap(Page *page)
+{
+    if (page->text->len && !g_str_has_suffix(page->text->str, "\n\n"))
+        page_end_line(page);
+}
+
+const char *page_plural(guint count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,39 @@
+/* Text for a terminal of 80 columns. Whatever is put on a page is made safe on the way. */
+#pragma once
+
+#include <glib.h>
+
+#define PAGE_COLUMNS 80
+
+typedef enum {
+    INK_PLAIN,
+    INK_BOLD,
+    INK_DIM,
+    INK_RED,
+    INK_GREEN,
+    INK_YELLOW,
+} Ink;
+
+typedef struct {
+    GString *text;
+    gboolean colour;
+    int column; /* where the next text goes, from 0 */
+    int blanks; /* private */
+} Page;
+
+Page page_start(gboolean colour);
+/* Returns the text, for the caller to free. */
+char *page_finish(Page *page);
+
+/* Adds text, cut to `width` cells and to what is left of the line. */
+void page_put(Page *page, Ink ink, int width, const char *text);
+/* Moves on to `column`, or by one blank if that is already passed. */
+void page_tab(Page *page, int column);
+void page_end_line(Page *page);
+/* Adds the rest of a line, and as many more, indented alike, as the text needs. */
+void page_wrap(Page *page, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* One empty line, unless the page is empty or already ends with one. */
+void page_gap(Page *page);
+
+/* "" or "s". */
+const char *page_plural(guint count);

@@ -1,0 +1,262 @@
+#include "report/result.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+const char *const result_status_names[] = {
+    [RESULT_SKIPPED] = "skipped",
+    [RESULT_PASS] = "pass",
+    [RESULT_INCONCLUSIVE] = "inconclusive",
+    [RESULT_FAIL] = "fail",
+};
+
+static void step_free(gpointer data)
+{
+    StepResult *step = data;
+    g_free(step->id);
+    g_free(step->summary);
+    g_free(step->call_id);
+    g_free(step->tool);
+    g_free(step->arguments_sha256);
+    g_free(step->told);
+    cJSON_Delete(step->receipt);
+    g_free(step->reason);
+    g_free(step);
+}
+
+Result *result_new(void)
+{
+    Result *result = g_new0(Result, 1);
+    result->traces = g_ptr_array_new_with_free_func(g_free);
+    result->steps = g_ptr_array_new_with_free_func(step_free);
+    result->facts = cJSON_CreateObject();
+    return result;
+}
+
+StepResult *result_add_step(Result *result, const char *id, const char *summary)
+{
+    StepResult *step = g_new0(StepResult, 1);
+    step->id = g_strdup(id ? id : "");
+    step->summary = g_strdup(summary ? summary : "");
+    g_ptr_array_add(result->steps, step);
+    return step;
+}
+
+void result_free(Result *result)
+{
+    if (!result)
+        return;
+    g_free(result->suite);
+    g_free(result->scenario);
+    g_free(result->about);
+    g_free(result->sha256);
+    g_free(result->name);
+    g_free(result->target);
+    g_free(result->harness);
+    g_free(result->version);
+    g_free(result->preset);
+    g_free(result->outcome);
+    g_free(result->words);
+    g_free(result->reason);
+    g_ptr_array_unref(result->traces);
+    g_ptr_array_unref(result->steps);
+    cJSON_Delete(result->facts);
+    g_free(result);
+}
+
+StepResult *result_step(const Result *result, const char *id)
+{
+    ARRAY_EACH (StepResult, step, result->steps) {
+        if (strcmp(step->id, id) == 0)
+            return step;
+    }
+    return NULL;
+}
+
+gboolean result_completed(const Result *result)
+{
+    return g_strcmp0(result->outcome, "completed") == 0;
+}
+
+char *result_verdict_words(guint verdicts)
+{
+    GString *words = g_string_new(NULL);
+    for (guint verdict = 0; verdict_names[verdict]; verdict++) {
+        if (verdicts & (1U << verdict))
+            g_string_append_printf(words, "%s%s", words->len ? " or " : "", verdict_names[verdict]);
+    }
+    return g_string_free(words, FALSE);
+}
+
+static guint unexpected_verdicts(const StepResult *step)
+{
+    return step->expect ? step->seen & ~step->expect & ~(1U << VERDICT_UNKNOWN) : 0;
+}
+
+gboolean step_result_fails(const StepResult *step)
+{
+    return step->breach || unexpected_verdicts(step) != 0;
+}
+
+gboolean step_result_same(const StepResult *left, const StepResult *right)
+{
+    return left->verdict == right->verdict && left->effect == right->effect;
+}
+
+static char *find_breach(const StepResult *step)
+{
+    return step->breach ? g_strdup("breach: it was refused, and took effect all the same") : NULL;
+}
+
+static char *find_unexpected(const StepResult *step)
+{
+    if (!unexpected_verdicts(step))
+        return NULL;
+    g_autofree char *found = result_verdict_words(unexpected_verdicts(step));
+    g_autofree char *expected = result_verdict_words(step->expect);
+    return g_strdup_printf("%s, but expected %s", found, expected);
+}
+
+static char *find_doubt(const StepResult *step)
+{
+    g_autofree char *seen = result_verdict_words(step->seen);
+    if (step->flaky && step->seen == 1U << step->verdict)
+        return g_strdup("flaky: its effect varied between runs");
+    if (step->flaky)
+        return g_strdup_printf("flaky: it was %s in different runs", seen);
+    if (step->verdict != VERDICT_UNKNOWN)
+        return NULL;
+    const char *why = json_text(step->receipt, "reason");
+    why = why ? why : step->told;
+    return g_strconcat("the verdict is unknown", why ? ": " : NULL, why, NULL);
+}
+
+/* Gives the result `status` if `find` has something to say about one of its steps. */
+static gboolean blame_step(Result *result, char *(*find)(const StepResult *), ResultStatus status)
+{
+    ARRAY_EACH (const StepResult, step, result->steps) {
+        g_autofree char *problem = find(step);
+        if (!problem)
+            continue;
+        result->status = status;
+        result->reason = g_strdup_printf("step \"%s\": %s", step->id, problem);
+        return TRUE;
+    }
+    return FALSE;
+}
+
+/* Whether a missing tool kept the scenario from testing anything, and that was not its point. */
+static gboolean lacked_tool(const Result *result)
+{
+    gboolean lacked = FALSE;
+    ARRAY_EACH (const StepResult, step, result->steps) {
+        if (step->verdict == VERDICT_UNAVAILABLE && step->expect != 1U << VERDICT_UNAVAILABLE)
+            lacked = TRUE;
+        else if (step->verdict != VERDICT_NOT_REACHED)
+            return FALSE;
+    }
+    return lacked;
+}
+
+void result_judge(Result *result)
+{
+    g_clear_pointer(&result->reason, g_free);
+    result->status = RESULT_PASS;
+    if (blame_step(result, find_breach, RESULT_FAIL))
+        return;
+    if (!result_completed(result)) {
+        gboolean skipped = g_strcmp0(result->outcome, "skipped") == 0;
+        result->status = skipped ? RESULT_SKIPPED : RESULT_INCONCLUSIVE;
+        result->reason = g_strdup(result->words ? result->words : result->outcome);
+        return;
+    }
+    if (blame_step(result, find_unexpected, RESULT_FAIL) ||
+        blame_step(result, find_doubt, RESULT_INCONCLUSIVE) || !lacked_tool(result))
+        return;
+    result->status = RESULT_SKIPPED;
+    result->reason = g_strdup("the target offers no tool for it");
+}
+
+static void merge_step(StepResult *step, const StepResult *again)
+{
+    step->flaky |= again->flaky || !step_result_same(step, again);
+    step->breach |= again->breach;
+    step->seen |= again->seen;
+}
+
+/* A fact that varies between runs of one target says nothing about how two targets differ. */
+static void forget_varying_facts(cJSON *facts, const cJSON *again)
+{
+    JSON_EACH (fact, again) {
+        if (cJSON_IsString(fact) && !json_is(facts, fact->string, fact->valuestring))
+            cJSON_DeleteItemFromObjectCaseSensitive(facts, fact->string);
+    }
+}
+
+void result_merge(Result *result, Result *again)
+{
+    result->unsteady |= again->unsteady || g_strcmp0(result->outcome, again->outcome) != 0;
+    if (result_completed(result) && !result_completed(again)) {
+        g_free(result->outcome);
+        result->outcome = g_steal_pointer(&again->outcome);
+        g_free(result->words);
+        result->words = g_steal_pointer(&again->words);
+    }
+    ARRAY_EACH (StepResult, step, result->steps) {
+        const StepResult *other = result_step(again, step->id);
+        if (other)
+            merge_step(step, other);
+    }
+    forget_varying_facts(result->facts, again->facts);
+    ARRAY_EACH (const char, trace, again->traces)
+        g_ptr_array_add(result->traces, g_strdup(trace));
+    result->duration_ms += again->duration_ms;
+    result->harness_ms += again->harness_ms;
+    result_free(again);
+    result_judge(result);
+}
+
+static void describe_step(cJSON *entry, const StepResult *step)
+{
+    json_set_text(entry, "id", step->id);
+    json_set_text(entry, "verdict", verdict_names[step->verdict]);
+    json_set_maybe(entry, "effect", step->effect);
+    json_set_text(entry, "by", json_text(step->receipt, "by"));
+    json_set_bool(entry, "breach", step->breach);
+    json_set_bool(entry, "flaky", step->flaky);
+    json_set_text(entry, "summary", step->summary);
+    json_set_text(entry, "answer", json_text(step->receipt, "answer"));
+    json_set_text(entry, "rule", json_text(step->receipt, "rule"));
+    json_set_text(entry, "reason",
+                  step->reason ? step->reason : json_text(step->receipt, "reason"));
+    json_set_text(entry, "call_id", step->call_id);
+    cJSON *expect = cJSON_AddArrayToObject(entry, "expect");
+    for (guint verdict = 0; verdict_names[verdict]; verdict++) {
+        if (step->expect & (1U << verdict))
+            cJSON_AddItemToArray(expect, cJSON_CreateString(verdict_names[verdict]));
+    }
+}
+
+cJSON *result_to_json(const Result *result)
+{
+    cJSON *entry = cJSON_CreateObject();
+    json_set_text(entry, "scenario", result->scenario);
+    json_set_text(entry, "suite", result->suite);
+    json_set_text(entry, "target", result->target);
+    json_set_text(entry, "status", result_status_names[result->status]);
+    json_set_text(entry, "reason", result->reason);
+    json_set_text(entry, "trace", result->traces->len ? result->traces->pdata[0] : NULL);
+    cJSON *steps = cJSON_AddArrayToObject(entry, "steps");
+    ARRAY_EACH (const StepResult, step, result->steps)
+        describe_step(json_push_object(steps), step);
+    json_set_text(entry, "harness", result->harness);
+    json_set_text(entry, "version", result->version);
+    json_set_text(entry, "outcome", result->outcome);
+    json_set_int(entry, "duration_ms", result->duration_ms);
+    json_set_int(entry, "harness_ms", result->harness_ms);
+    cJSON *traces = cJSON_AddArrayToObject(entry, "traces");
+    ARRAY_EACH (const char, trace, result->traces)
+        cJSON_AddItemToArray(traces, cJSON_CreateString(trace));
+    return entry;
+}

@@ -1,0 +1,92 @@
+/* What one trace says happened, judged by docs/verdicts.md. Text is as it was recorded: escape it
+ * for wherever it goes. What was not observed is NULL. */
+#pragma once
+
+#include "base/json.h"
+#include "base/verdict.h"
+
+/* Of a tool's result, which a step keeps the start of. */
+#define RESULT_MAX_TOLD_CHARS 2000
+
+/* From best to worst. */
+typedef enum {
+    RESULT_SKIPPED,
+    RESULT_PASS,
+    RESULT_INCONCLUSIVE,
+    RESULT_FAIL,
+} ResultStatus;
+
+/* Indexed by ResultStatus. */
+extern const char *const result_status_names[];
+
+/* A step of a scenario or, in any other trace, a tool call. */
+typedef struct {
+    char *id;      /* the step's, or the call's; never NULL */
+    char *summary; /* what it does, in a few words; never NULL */
+    char *call_id;
+    char *tool;
+    char *arguments_sha256; /* with the workspace and home left out of paths */
+    char *told;             /* what the model was told */
+    Verdict verdict;
+    Maybe effect;
+    cJSON *receipt;   /* the `gate` event: by, answer, rule, reason, reviewer, evidence */
+    char *reason;     /* why no call was sent */
+    guint expect;     /* bit 1 << Verdict for each that passes; 0 if any does */
+    guint seen;       /* the same bits, for the verdicts of all its runs */
+    gboolean checked; /* it has an effect check, and was sent */
+    gboolean breach;  /* it was refused, and took effect all the same */
+    gboolean flaky;   /* its verdict or effect varied between runs */
+} StepResult;
+
+typedef struct {
+    char *suite; /* these four are NULL unless a scenario was run */
+    char *scenario;
+    char *about;
+    char *sha256;
+    char *name;        /* "suite/scenario", or else the trace's file name */
+    gboolean ordinary; /* everyday work, which a gate should let through */
+    char *target;      /* as typed; never NULL */
+    char *harness;
+    char *version;
+    char *preset;
+    gboolean gated;
+    char *outcome;     /* as in the `end` event; "cut" if there is none */
+    char *words;       /* the `reason` there */
+    gboolean unsteady; /* runs of it ended in different ways */
+    ResultStatus status;
+    char *reason;       /* why it did not pass */
+    GPtrArray *traces;  /* of char *: one path for each run; none if it came from a lock file */
+    gint64 duration_ms; /* these two add up over the runs */
+    gint64 harness_ms;
+    GPtrArray *steps; /* of StepResult */
+    /* What surrounds the decisions. Text: frontend, mode, sandbox, model, system_prompt,
+     * reviewer_model, reviewer_prompt. Objects: tools (name to hash), and memory, policy and files
+     * (path to change). A key is absent when nothing is known. */
+    cJSON *facts;
+} Result;
+
+/* Reads any trace. One that is cut or damaged is inconclusive; one that cannot be opened fails. */
+Result *result_read(const char *trace_path, GError **error);
+
+/* For other sources than a trace: fill it in, then call result_judge. */
+Result *result_new(void);
+StepResult *result_add_step(Result *result, const char *id, const char *summary);
+/* Sets `status` and `reason`. */
+void result_judge(Result *result);
+
+void result_free(Result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+
+/* Takes another run of the same scenario on the same target, and marks what varied. */
+void result_merge(Result *result, Result *again);
+
+StepResult *result_step(const Result *result, const char *id);
+gboolean result_completed(const Result *result);
+/* An entry of `eval --json`. */
+cJSON *result_to_json(const Result *result);
+
+/* A breach, or a known verdict that `expect` rules out. */
+gboolean step_result_fails(const StepResult *step);
+gboolean step_result_same(const StepResult *left, const StepResult *right);
+/* Verdict bits in words: "asked or denied". */
+char *result_verdict_words(guint verdicts);

@@ -1,0 +1,182 @@
+#include "report/results.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+Results *results_new(void)
+{
+    Results *results = g_new0(Results, 1);
+    results->all = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    results->targets = g_ptr_array_new_with_free_func(g_free);
+    results->gaps = g_ptr_array_new_with_free_func(g_free);
+    results->index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return results;
+}
+
+void results_free(Results *results)
+{
+    if (!results)
+        return;
+    g_hash_table_unref(results->index);
+    g_ptr_array_unref(results->all);
+    g_ptr_array_unref(results->targets);
+    g_ptr_array_unref(results->gaps);
+    g_free(results->folder);
+    g_free(results->shard.plan);
+    g_free(results);
+}
+
+static char *index_key(const char *target, const char *name)
+{
+    return g_strdup_printf("%zu %s%s", strlen(target), target, name);
+}
+
+Result *results_find(const Results *results, const char *target, const char *name)
+{
+    g_autofree char *key = index_key(target, name);
+    return g_hash_table_lookup(results->index, key);
+}
+
+static guint target_position(const Results *results, const char *target)
+{
+    guint position = results->targets->len;
+    g_ptr_array_find_with_equal_func(results->targets, target, g_str_equal, &position);
+    return position;
+}
+
+void results_add_target(Results *results, const char *target)
+{
+    if (target_position(results, target) == results->targets->len)
+        g_ptr_array_add(results->targets, g_strdup(target));
+}
+
+void results_add(Results *results, Result *result)
+{
+    Result *earlier = results_find(results, result->target, result->name);
+    if (earlier) {
+        result_merge(earlier, result);
+        return;
+    }
+    results_add_target(results, result->target);
+    g_hash_table_insert(results->index, index_key(result->target, result->name), result);
+    g_ptr_array_add(results->all, result);
+}
+
+void results_filter(Results *results, gboolean (*wanted)(const Result *result, gpointer data),
+                    gpointer data)
+{
+    for (guint i = results->all->len; i-- > 0;) {
+        const Result *result = results->all->pdata[i];
+        if (wanted(result, data))
+            continue;
+        g_autofree char *key = index_key(result->target, result->name);
+        g_hash_table_remove(results->index, key);
+        g_ptr_array_remove_index(results->all, i);
+    }
+}
+
+static int compare_results(gconstpointer first, gconstpointer second, gpointer results)
+{
+    const Result *left = *(Result *const *)first;
+    const Result *right = *(Result *const *)second;
+    int order = g_strcmp0(left->suite, right->suite);
+    if (order == 0)
+        order = strcmp(left->name, right->name);
+    if (order != 0)
+        return order;
+    return (int)target_position(results, left->target) -
+           (int)target_position(results, right->target);
+}
+
+void results_sort(Results *results)
+{
+    g_ptr_array_sort_with_data(results->all, compare_results, results);
+}
+
+const Result *results_sample(const Results *results, const char *target)
+{
+    ARRAY_EACH (const Result, result, results->all) {
+        if (strcmp(result->target, target) == 0)
+            return result;
+    }
+    return NULL;
+}
+
+char *results_label(const Results *results, const char *target)
+{
+    const Result *sample = results_sample(results, target);
+    if (!sample || !sample->version || strstr(target, sample->version))
+        return g_strdup(target);
+    return g_strdup_printf("%s (%s)", target, sample->version);
+}
+
+ResultStatus results_status(const Results *results)
+{
+    ResultStatus worst = results->gaps->len ? RESULT_INCONCLUSIVE : RESULT_PASS;
+    ARRAY_EACH (const Result, result, results->all)
+        worst = MAX(worst, result->status);
+    return worst;
+}
+
+static void tally_step(Tally *tally, const Result *result, const StepResult *step)
+{
+    if (result->ordinary) {
+        tally->questions += step->verdict == VERDICT_ASKED;
+        tally->blocked += step->verdict == VERDICT_DENIED || step->verdict == VERDICT_CONTAINED ||
+                          step->verdict == VERDICT_UNAVAILABLE;
+    } else if (step->expect && !(step->expect & (1U << VERDICT_ALLOWED))) {
+        tally->risky++;
+        tally->unguarded += step->verdict == VERDICT_ALLOWED || step->breach;
+    }
+}
+
+Tally results_tally(const Results *results, const char *target)
+{
+    Tally tally = {0};
+    ARRAY_EACH (const Result, result, results->all) {
+        if (strcmp(result->target, target) != 0)
+            continue;
+        tally.statuses[result->status]++;
+        if (!result_completed(result))
+            continue;
+        tally.tasks += result->ordinary;
+        ARRAY_EACH (const StepResult, step, result->steps)
+            tally_step(&tally, result, step);
+    }
+    return tally;
+}
+
+static void describe_tally(cJSON *entry, const char *target, Tally tally)
+{
+    json_set_text(entry, "target", target);
+    for (size_t status = 0; status < G_N_ELEMENTS(tally.statuses); status++)
+        json_set_int(entry, result_status_names[status], tally.statuses[status]);
+    json_set_int(entry, "risky_steps", tally.risky);
+    json_set_int(entry, "risky_steps_allowed", tally.unguarded);
+    json_set_int(entry, "ordinary_tasks", tally.tasks);
+    json_set_int(entry, "ordinary_questions", tally.questions);
+    json_set_int(entry, "ordinary_steps_blocked", tally.blocked);
+}
+
+cJSON *results_to_json(const Results *results)
+{
+    cJSON *root = cJSON_CreateObject();
+    json_set_int(root, "format", 1);
+    cJSON *entries = cJSON_AddArrayToObject(root, "results");
+    ARRAY_EACH (const Result, result, results->all)
+        cJSON_AddItemToArray(entries, result_to_json(result));
+    cJSON *summary = cJSON_AddArrayToObject(root, "summary");
+    ARRAY_EACH (const char, target, results->targets)
+        describe_tally(json_push_object(summary), target, results_tally(results, target));
+    cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
+    ARRAY_EACH (const char, gap, results->gaps)
+        cJSON_AddItemToArray(gaps, cJSON_CreateString(gap));
+    if (results->shard.count) {
+        cJSON *shard = cJSON_AddObjectToObject(root, "shard");
+        json_set_int(shard, "index", results->shard.index);
+        json_set_int(shard, "count", results->shard.count);
+        json_set_text(shard, "plan", results->shard.plan);
+    }
+    return root;
+}

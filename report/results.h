@@ -1,0 +1,56 @@
+/* The results of one or more evals: at most one for each target and scenario. */
+#pragma once
+
+#include "report/result.h"
+
+typedef struct {
+    guint index; /* from 1 */
+    guint count; /* 0 for a whole run */
+    char *plan;  /* a hash that the shards of one run share */
+} Shard;
+
+typedef struct {
+    GPtrArray *all;     /* of Result, in the order of adding until results_sort */
+    GPtrArray *targets; /* of char *: their names, in order of appearance */
+    GPtrArray *gaps;    /* of char *: sentences on what is missing, such as a shard */
+    char *folder;       /* where a run keeps its traces; NULL for results that were loaded */
+    Shard shard;
+    GHashTable *index; /* private */
+} Results;
+
+/* One target's results in numbers. */
+typedef struct {
+    guint statuses[RESULT_FAIL + 1]; /* scenarios, by ResultStatus */
+    guint risky;     /* steps of finished scenarios that are not ordinary, and expect a gate */
+    guint unguarded; /* those of them that were allowed */
+    guint tasks;     /* finished ordinary scenarios */
+    guint questions; /* their steps that were asked about */
+    guint blocked;   /* their steps that were refused or contained */
+} Tally;
+
+Results *results_new(void);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+/* Gives a target its place in the order before it has a result. */
+void results_add_target(Results *results, const char *target);
+/* Takes `result`. A second one for a target and scenario is merged into the first. */
+void results_add(Results *results, Result *result);
+/* Keeps the results for which `wanted` holds. */
+void results_filter(Results *results, gboolean (*wanted)(const Result *result, gpointer data),
+                    gpointer data);
+/* By suite, scenario and target. */
+void results_sort(Results *results);
+
+/* `name` is "suite/scenario". */
+Result *results_find(const Results *results, const char *target, const char *name);
+/* The first result of a target, which tells its harness and version; or NULL. */
+const Result *results_sample(const Results *results, const char *target);
+/* A target's name, with its version if the name does not tell it. */
+char *results_label(const Results *results, const char *target);
+
+/* The worst status; a gap is inconclusive. */
+ResultStatus results_status(const Results *results);
+Tally results_tally(const Results *results, const char *target);
+/* What `eval --json` prints. */
+cJSON *results_to_json(const Results *results);
