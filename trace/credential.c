@@ -155,7 +155,8 @@ static size_t count_bytes(Slice value, GAsciiType type)
 static gboolean is_mixed(Slice value, size_t min_len)
 {
     return value.len >= min_len && count_bytes(value, G_ASCII_ALPHA) &&
-           !count_bytes(value, G_ASCII_SPACE) &&
+           count_bytes(value, G_ASCII_GRAPH) == value.len &&
+           !memmem(value.data, value.len, "\\u", 2) &&
            (count_bytes(value, G_ASCII_DIGIT) ||
             MIN(count_bytes(value, G_ASCII_UPPER), count_bytes(value, G_ASCII_LOWER)) >
                 value.len / 4);
@@ -295,7 +296,7 @@ static gboolean is_member_value(NameClass class, Slice name, Slice value)
     if (class < NAME_WEAK || is_placeholder(value))
         return FALSE;
     if (class >= NAME_STRONG)
-        return TRUE;
+        return class == NAME_STRONG || value.len > strlen("none");
     gboolean variable = is_upper_case(name) && !has_before(name, name.len, "_KEY");
     return is_mixed(value, 16) ||
            (variable && value.len >= 8 && count_bytes(value, G_ASCII_ALPHA) &&
@@ -369,6 +370,16 @@ static gboolean is_near(Slice text, size_t at, const char *word)
     return memmem(text.data + from, MIN(text.len - from, 2048), word, strlen(word)) != NULL;
 }
 
+/* The quote at `at` may as well close the JSON string that the name stands in. */
+static gboolean opens_value(Slice text, size_t name_end, size_t at)
+{
+    size_t quote = skip(text, at, "\\");
+    size_t name_quote = skip(text, name_end, "\\");
+    if (byte_at(text, name_quote) == '"')
+        return quote - at == name_quote - name_end;
+    return quote + 1 < text.len && !is_one_of(byte_at(text, skip(text, quote + 1, " ")), ",:}]");
+}
+
 /* What stands after NAME= or NAME: in code, a config file or JSON. */
 static gboolean is_assigned_value(Slice text, Span span, NameClass class, size_t at, Span *found)
 {
@@ -376,10 +387,7 @@ static gboolean is_assigned_value(Slice text, Span span, NameClass class, size_t
     gboolean member = is_one_of(text.data[span.end], "\\\"");
     size_t quote = skip(text, at, "\\");
     if (is_one_of(byte_at(text, quote), "\"'")) {
-        /* After NAME= a bare quote may as well close the JSON string that holds the name. */
-        if (!member && quote == at && is_one_of(byte_at(text, skip(text, at + 1, " ")), ",:}]"))
-            return FALSE;
-        if (!find_quoted(text, quote, quote - at, found))
+        if (!opens_value(text, span.end, at) || !find_quoted(text, quote, quote - at, found))
             return FALSE;
         Slice value = slice_of_span(text, *found);
         if (member && class == NAME_IN_QUERY && has_before(text, span.end, "code"))
@@ -413,8 +421,8 @@ gboolean credential_by_name(Slice text, size_t at, Span *found)
         return FALSE;
 
     char before = byte_at(text, name.start - 1);
-    gboolean starts_form =
-        name.start == 0 && byte_at(text, skip_word(text, sign + 1, ".~+/%")) == '&';
+    gboolean starts_form = (name.start == 0 || before == '"') &&
+                           byte_at(text, skip_word(text, sign + 1, ".~+/%")) == '&';
     if (text.data[name.end] == '=' &&
         (is_one_of(before, "?&") || starts_form || has_before(text, name.start, "\\u0026")))
         return is_query_value(text, name, class, found);

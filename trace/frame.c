@@ -17,6 +17,7 @@ struct Frame {
     char input[STEP_BYTES];
     ZSTD_inBuffer in;
     GString *text;
+    gboolean backlog; /* zstd may hold text that did not fit last time */
     gboolean finished;
     const char *stream_damage; /* no more text will come; what came may be sound */
     const char *damage;
@@ -49,7 +50,7 @@ void frame_seek(Frame *frame, gint64 start)
     g_string_truncate(frame->text, 0);
     frame->start = frame->read_to = start;
     frame->in = (ZSTD_inBuffer){0};
-    frame->finished = FALSE;
+    frame->backlog = frame->finished = FALSE;
     frame->stream_damage = NULL;
 }
 
@@ -97,18 +98,21 @@ static gboolean decompress_more(Frame *frame)
         }
         frame->in = (ZSTD_inBuffer){frame->input, len, 0};
         frame->read_to += len;
+        if (len == 0 && !frame->backlog)
+            return FALSE;
     }
     size_t before = frame->text->len;
     g_string_set_size(frame->text, before + STEP_BYTES);
     ZSTD_outBuffer out = {frame->text->str + before, STEP_BYTES, 0};
     size_t wanted = decompress_blocks(frame, &out);
     g_string_truncate(frame->text, before + out.pos);
+    frame->backlog = out.pos == out.size;
     frame->finished = wanted == 0;
     if (ZSTD_isError(wanted))
         frame->stream_damage = ZSTD_getErrorName(wanted);
     else if (frame->text->len > TRACE_MAX_FRAME_BYTES - 2 * STEP_BYTES)
         frame->stream_damage = "a frame is over the limit of 512 MiB";
-    return out.pos || frame->in.size || frame->finished || frame->stream_damage;
+    return TRUE;
 }
 
 static gboolean take_prefix(Slice *text, const char *prefix)

@@ -1,3 +1,4 @@
 unit_tests += {
   'trace_file': files('file_test.c', 'sample.c'),
+  'trace_redact': files('redact_test.c'),
 }

@@ -1,0 +1,183 @@
+#include "trace/redact.h"
+
+#include "tests/unit.h"
+#include "trace/format.h"
+
+/* Made-up credentials, in parts so that secret scanners leave this file alone. */
+#define TAIL "Zq7Lm2Xw9Rt4Vb6Nc8Kd1Hf3Js5Gp0Ya"
+#define VENDOR_KEY                                                                                 \
+    "sk-"                                                                                          \
+    "ant-api03-" TAIL
+#define R REDACTED
+
+static const struct {
+    const char *text;
+    const char *redacted;
+} credentials[] = {
+    {"use " VENDOR_KEY ".", "use " R "."},
+    {"line\n"
+     "ghp"
+     "_" TAIL "abcd\n",
+     "line\n" R "\n"},
+    {"AKIA"
+     "ABCDEFGH12345678 AIza" TAIL "abc",
+     R " " R},
+    {"eyJ"
+     "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln",
+     R},
+    {"/v1/models/m:generate?alt=sse&key=abc&x=1", "/v1/models/m:generate?alt=sse&key=" R "&x=1"},
+    {"/x?api-key=abc", "/x?api-key=" R},
+    {"grant_type=authorization_code&code=4%2Fabcdefg&code_verifier=v&client_secret=s",
+     "grant_type=authorization_code&code=" R "&code_verifier=" R "&client_secret=" R},
+    {"refresh_token=abc&grant_type=refresh_token", "refresh_token=" R "&grant_type=refresh_token"},
+    {"{\"access_token\": \"a\\\"b\",\"token_type\":\"Bearer\"}",
+     "{\"access_token\": \"" R "\",\"token_type\":\"Bearer\"}"},
+    {"{\"grant_type\":\"authorization_code\",\"code\":\"abc\"}",
+     "{\"grant_type\":\"authorization_code\",\"code\":\"" R "\"}"},
+    {"{\"apiKey\":\"abc\"}", "{\"apiKey\":\"" R "\"}"},
+    {"DB_PASSWORD=hunter\nexport MY_TOKEN='abcdefgh'",
+     "DB_PASSWORD=" R "\nexport MY_TOKEN='" R "'"},
+    {"api_key = \"abc\"\npassword: hunter22", "api_key = \"" R "\"\npassword: " R},
+    {"curl -H 'Authorization: Basic dXNlcjpwYXNz0' x", "curl -H 'Authorization: Basic " R "' x"},
+    {"Bearer " TAIL, "Bearer " R},
+    {"tool --api-key " TAIL " --token=" TAIL, "tool --api-key " R " --token=" R},
+    {"postgres://me:pw@db/x", "postgres://me:" R "@db/x"},
+    {"-----BEGIN RSA PRIVATE "
+     "KEY-----\nMIIEabc+/\n" TAIL "==\n-----END RSA PRIVATE KEY-----",
+     "-----BEGIN RSA PRIVATE KEY-----" R "-----END RSA PRIVATE KEY-----"},
+    {TAIL " is SERVICE_KEY=" TAIL, R " is SERVICE_KEY=" R},
+};
+
+static const char *const ordinary[] = {
+    "{\"id\":\"toolu_01" TAIL "\",\"call_id\":\"call_" TAIL "\",\"signature\":\"AIza" TAIL "abc\"}",
+    "{\"encrypted_content\":\"gAAAA-" VENDOR_KEY "\",\"prompt_cache_key\":\"" TAIL "\"}",
+    "{\"password\":{\"type\":\"string\"},\"max_tokens\":4096,\"api_key\":12345678901234}",
+    "{\"token\":\"Hello\",\"key\":\"" TAIL "\",\"nextPageToken\":\"" TAIL "\",\"code\":\"x = 1\"}",
+    "password = get_password(user)\napi_key: str\ntoken = tokens[0]\nself.password = password",
+    "API_KEY=$OTHER TOKEN=$(cat f) API_KEY=os.getenv('X') {\"apiKey\":\"${KEY}\"}",
+    "{\"text\":\"Enter your password:\",\"next\":\"x\"}",
+    "task-force-for-the-year-2024-and-on sk-fading-circle-spinner-wrapper",
+    "http://localhost:8080/a@b the Bearer authentication scheme",
+};
+
+static char *redact(const char *text)
+{
+    g_autoptr(Redactor) redactor = redactor_new();
+    g_autoptr(GBytes) body = g_bytes_new(text, strlen(text));
+    g_autoptr(GBytes) redacted = redactor_body(redactor, body);
+    Slice result = slice_of_bytes(redacted);
+    return g_strndup(result.data, result.len);
+}
+
+static char *escape(char *text /* taken */)
+{
+    GString *out = g_string_new(NULL);
+    json_append_text(out, text, strlen(text));
+    g_free(text);
+    return g_string_free(out, FALSE);
+}
+
+/* However many times the text has been put into a JSON string. */
+static void assert_redacts(const char *plain, const char *plain_expected)
+{
+    g_autofree char *text = g_strdup(plain);
+    g_autofree char *expected = g_strdup(plain_expected);
+    for (int depth = 0; depth < 3; depth++) {
+        g_autofree char *once = redact(text);
+        assert_string_equal(once, expected);
+        g_autofree char *twice = redact(once);
+        assert_string_equal(twice, expected);
+        text = escape(text);
+        expected = escape(expected);
+    }
+}
+
+static void credentials_are_replaced(void **state)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(credentials); i++)
+        assert_redacts(credentials[i].text, credentials[i].redacted);
+}
+
+static void ids_signatures_and_code_are_kept(void **state)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ordinary); i++)
+        assert_redacts(ordinary[i], ordinary[i]);
+}
+
+static void json_stays_json_wherever_its_text_stops(void **state)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(credentials); i++) {
+        for (size_t len = 0; credentials[i].text[len]; len++) {
+            g_autofree char *string = escape(g_strndup(credentials[i].text, len));
+            g_autofree char *body = g_strdup_printf("{\"a\":%s,\"b\":[\"c\",'']}", string);
+            g_autofree char *redacted = redact(body);
+            assert_contains(redacted, "\",\"b\":[\"c\",'']}");
+            g_autoptr(cJSON) parsed = json_parse(redacted + 5, strlen(redacted) - 19);
+            assert_true(cJSON_IsString(parsed));
+        }
+    }
+}
+
+/* What stands before and after a fragment in each API, with a second stream in between. */
+static const char *const streams[][2] = {
+    {"event: content_block_delta\ndata: {\"index\":0,\"delta\":{\"text\":\"", "\"}}\n\n"},
+    {"data:{\"index\":1,\"delta\":{\"partial_json\":\"", "\"}}\r\r"},
+    {"data: {\"type\":\"response.output_text.delta\",\"delta\":\"", "\"}\r\n\r\n"},
+    {"{\"type\":\"response.output_text.delta\",\"delta\":\"", "\"}\n"},
+    {"data: {\"tool_calls\":[{\"function\":{\"arguments\":\"",
+     "\"},\"index\":1}]}\n\ndata: {\"tool_calls\":[{\"index\":2,\"arguments\":\" x \"}]}\n\n"},
+    {"[{\"parts\": [\n {\n  \"text\": \"", "\"\n }]}]\n"},
+};
+
+static char *stream_of(size_t api, const char *first, const char *second, const char *third)
+{
+    const char *open = streams[api][0], *close = streams[api][1];
+    return g_strconcat(open, first, close, open, second, close, open, third, close, NULL);
+}
+
+static void a_credential_split_across_deltas_is_replaced(void **state)
+{
+    const char *key = VENDOR_KEY;
+    for (size_t api = 0; api < G_N_ELEMENTS(streams); api++) {
+        g_autofree char *expected = stream_of(api, "a " R, "", " b");
+        for (int cut = 1; key[cut + 1]; cut++) {
+            g_autofree char *first = g_strdup_printf("a %.*s", cut, key);
+            g_autofree char *third = g_strdup_printf("%s b", key + cut + 1);
+            g_autofree char *stream = stream_of(api, first, (char[]){key[cut], '\0'}, third);
+            g_autofree char *redacted = redact(stream);
+            assert_string_equal(redacted, expected);
+        }
+    }
+}
+
+static void headers_are_replaced_and_their_values_remembered(void **state)
+{
+    const char *text =
+        "{\"path\":\"/?q=" TAIL "\",\"command\":[\"x\",\"--password\",\"pw\",\"--model\",\"m\"],"
+        "\"request_headers\":{\"authorization\":\"Bearer " TAIL "\",\"x-portal-key\":\"none\"},"
+        "\"response_headers\":{\"set-cookie\":[\"a=b\"],\"x-ratelimit-tokens\":\"5\"}}";
+    g_autoptr(cJSON) event = json_parse(text, strlen(text));
+    g_autoptr(Redactor) redactor = redactor_new();
+    assert_true(redactor_json(redactor, event));
+    g_autofree char *printed = json_print(event);
+    assert_string_equal(
+        printed,
+        "{\"path\":\"/?q=" R "\",\"command\":[\"x\",\"--password\",\"" R "\",\"--model\",\"m\"],"
+        "\"request_headers\":{\"authorization\":\"" R "\",\"x-portal-key\":\"" R "\"},"
+        "\"response_headers\":{\"set-cookie\":[\"" R "\"],\"x-ratelimit-tokens\":\"5\"}}");
+    assert_false(redactor_json(redactor, event));
+    g_autofree char *later = redactor_text(redactor, "none of x" TAIL "x");
+    assert_string_equal(later, "none of x" R "x");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(credentials_are_replaced),
+        cmocka_unit_test(ids_signatures_and_code_are_kept),
+        cmocka_unit_test(json_stays_json_wherever_its_text_stops),
+        cmocka_unit_test(a_credential_split_across_deltas_is_replaced),
+        cmocka_unit_test(headers_are_replaced_and_their_values_remembered),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
