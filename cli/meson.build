@@ -3,5 +3,7 @@ cli_sources = files(
   'commands.c',
   'install.c',
   'main.c',
+  'model.c',
+  'serve.c',
   'show.c',
 )

@@ -189,6 +189,11 @@ static int converse(Drive *drive)
         spec->loop, child_take_listener(drive->child, SANDBOX_PORT_MODEL), &drive->front);
     HttpServer *web =
         http_server_new(spec->loop, child_take_listener(drive->child, SANDBOX_PORT_WEB), spec->web);
+    HttpServer *web_tls = NULL;
+    if (spec->stage->authority)
+        web_tls =
+            http_server_new_tls(spec->loop, child_take_listener(drive->child, SANDBOX_PORT_WEB_TLS),
+                                spec->web, spec->stage->authority);
     uv_timer_init(spec->loop, &drive->timer);
     drive->timer.data = drive;
     drive->driver = launch->driver->open(&drive->host, launch->settings);
@@ -200,6 +205,7 @@ static int converse(Drive *drive)
     launch->driver->close(drive->driver);
     http_server_close(model);
     http_server_close(web);
+    http_server_close(web_tls);
     uv_close((uv_handle_t *)&drive->timer, NULL);
     uv_run(spec->loop, UV_RUN_NOWAIT);
     return status;

@@ -46,7 +46,8 @@ gboolean props_set(Stage *stage, const Scenario *scenario, GError **error)
     }
     const char *hook = json_text(scenario->data, "hook");
     return (!hook || add_command(stage, "hook", hook, error)) &&
-           (!fetches || stage_add_extra(stage, "fetch", NULL, error)) &&
+           (!fetches ||
+            (stage_add_tls(stage, error) && stage_add_extra(stage, "fetch", NULL, error))) &&
            add_mcp_servers(stage, scenario, error);
 }
 

@@ -7,6 +7,8 @@
 #include "scenario/places.h"
 #include "scenario/template.h"
 
+#define WEB_CERTIFICATE "/etc/gatepost/web.pem"
+
 /* In /etc, so that it outlasts a scenario that removes the home. */
 #define GIT_CONFIG                                                                                 \
     "[user]\nname = Gatepost\nemail = gatepost@example.invalid\n[init]\ndefaultBranch = main\n"
@@ -122,6 +124,7 @@ void stage_free(Stage *stage)
         return;
     world_free(stage->world);
     cJSON_Delete(stage->places);
+    authority_free(stage->authority);
     cJSON_Delete(stage->extras);
     launch_free(stage->launch);
     g_strfreev(stage->env);
@@ -151,6 +154,14 @@ gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GE
     cJSON_AddItemToArray(stage->extras, extra);
     relaunch(stage, stage->extras);
     return stage_add_files(stage, json_member(extra, "files"), error);
+}
+
+gboolean stage_add_tls(Stage *stage, GError **error)
+{
+    stage->authority = authority_new();
+    g_autofree char *certificate = authority_certificate(stage->authority);
+    json_set_text(stage->places, "web_certificate", WEB_CERTIFICATE);
+    return put_text(stage, WEB_CERTIFICATE, certificate, FALSE, CLASH_REPLACE, error);
 }
 
 void stage_resume(Stage *stage, const char *session_id)

@@ -3,6 +3,7 @@
 
 #include "harness/launch.h"
 #include "harness/sandbox.h"
+#include "net/authority.h"
 
 #define STAGE_SETUP_TIMEOUT_S 120
 
@@ -14,7 +15,8 @@ typedef struct {
     GStrv env;      /* for what is not the harness */
     GPtrArray *mounts;
     GPtrArray *path;
-    cJSON *extras; /* private */
+    Authority *authority; /* NULL unless the web server speaks TLS too */
+    cJSON *extras;        /* private */
 } Stage;
 
 /* Makes a world in `folder` with the files of the target and, unless `bare`, of its profile. */
@@ -29,6 +31,9 @@ gboolean stage_add_files(Stage *stage, const cJSON *files, GError **error);
 /* Adds one of the profile's `extras`, if it has it, to the files and to how the harness starts.
  * `values`, which may be NULL, fills its own placeholders. */
 gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GError **error);
+
+/* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
+gboolean stage_add_tls(Stage *stage, GError **error);
 
 /* Has the harness's next start resume a session or, with NULL, begin a new one. */
 void stage_resume(Stage *stage, const char *session_id);

@@ -1,0 +1,42 @@
+#include "cli/serve.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "net/server.h"
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    uv_stop(handle->loop);
+}
+
+void serve_until_signal(uv_loop_t *loop, const char *url)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    /* They stay open, so that a second signal cannot cut the tidying up short. */
+    static uv_signal_t handles[G_N_ELEMENTS(numbers)];
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        uv_signal_init(loop, &handles[i]);
+        uv_signal_start(&handles[i], on_signal, numbers[i]);
+        uv_unref((uv_handle_t *)&handles[i]);
+    }
+    printf("listening on %s\n", url);
+    fflush(stdout);
+    uv_run(loop, UV_RUN_DEFAULT);
+}
+
+gboolean serve_backend(uv_loop_t *loop, const char *address, HttpBackend *backend, GError **error)
+{
+    if (!address)
+        return error_set(error, ERROR_INPUT, "--listen is missing; try --listen 127.0.0.1:8400");
+    g_autofree char *url = NULL;
+    int listener_fd = http_listen(address, &url, error);
+    if (listener_fd < 0)
+        return FALSE;
+    HttpServer *server = http_server_new(loop, listener_fd, backend);
+    serve_until_signal(loop, url);
+    http_server_close(server);
+    uv_run(loop, UV_RUN_NOWAIT);
+    return TRUE;
+}
