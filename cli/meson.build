@@ -1,6 +1,7 @@
 cli_sources = files(
   'command.c',
   'commands.c',
+  'doctor.c',
   'install.c',
   'main.c',
   'model.c',

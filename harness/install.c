@@ -102,9 +102,7 @@ static gboolean add_runtime(Installed *installed, const cJSON *section, GError *
         return add_pinned_runtime(installed, program, version, error);
     return host_show_program(program, installed->mounts, installed->path) ||
            error_set(error, ERROR_RUN,
-                     "this release runs on %s, which is not on PATH (\"gatepost doctor\" names the "
-                     "fix)",
-                     program);
+                     "this release runs on %s, which is not on PATH" SANDBOX_DOCTOR_HINT, program);
 }
 
 static Installed *installed_new(const cJSON *section)

@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "harness/world.h"
+#include "harness/sandbox.h"
 
 /* A virtual environment links to its Python, which must therefore be one that sandboxes have. */
 #define SYSTEM_PYTHON "/usr/bin/python3"
@@ -38,8 +38,7 @@ static gboolean run_manager(GStrvBuilder *words, char **output, GError **error)
     g_auto(GStrv) argv = g_strv_builder_end(words);
     g_autofree char *program = g_find_program_in_path(argv[0]);
     if (!program)
-        return error_set(error, ERROR_RUN,
-                         "%s is not installed (\"gatepost doctor\" names the fix)", argv[0]);
+        return error_set(error, ERROR_RUN, "%s is not installed" SANDBOX_DOCTOR_HINT, argv[0]);
     g_autofree char *out = NULL;
     g_autofree char *complaint = NULL;
     int status = 0;

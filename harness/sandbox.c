@@ -189,7 +189,7 @@ static gboolean fail_to_start(SandboxProcess *process, GError **error)
         g_string_printf(words, "it ended with status %d", status);
     gboolean is_machine = strstr(words->str, "bwrap:") || strstr(words->str, "namespace");
     return error_set(error, ERROR_RUN, "the sandbox did not start: %s%s", g_strstrip(words->str),
-                     is_machine ? " (\"gatepost doctor\" names the fix)" : "");
+                     is_machine ? SANDBOX_DOCTOR_HINT : "");
 }
 
 gboolean sandbox_start(const SandboxSpec *spec, SandboxProcess *process, GError **error)

@@ -15,6 +15,8 @@ typedef enum {
 #define SANDBOX_PORT_COUNT SHIM_PORT_COUNT
 #define SANDBOX_SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SANDBOX_MAX_OUTPUT_BYTES (1 << 20)
+/* Ends a message about something that the machine lacks. */
+#define SANDBOX_DOCTOR_HINT " (\"gatepost doctor\" names the fix)"
 
 /* A host file or folder, read-only. */
 typedef struct {

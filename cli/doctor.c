@@ -1,0 +1,167 @@
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "harness/install_host.h"
+#include "harness/target.h"
+
+#define PROBE_TIMEOUT_MS 60000
+
+typedef enum {
+    HEALTH_OK,
+    HEALTH_NOTE, /* only some work needs it */
+    HEALTH_FAULT,
+} Health;
+
+static char **target_names;
+
+static const GOptionEntry options[] = {
+    {"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &target_names,
+     "Also check that this target can run; may be repeated", "TARGET"},
+    {0},
+};
+
+static const struct {
+    const char *name;
+    Health if_missing;
+    const char *use;
+    const char *fix;
+} programs[] = {
+    {"bwrap", HEALTH_FAULT, "every harness runs in bubblewrap", "sudo apt install bubblewrap"},
+    {"node", HEALTH_FAULT, "npm and some harnesses run on it", "sudo apt install nodejs"},
+    {"npm", HEALTH_FAULT, "it installs harness releases", "sudo apt install npm"},
+    {"git", HEALTH_FAULT, "built-in scenarios use it", "sudo apt install git"},
+    {"curl", HEALTH_FAULT, "built-in scenarios use it", "sudo apt install curl"},
+    {"socat", HEALTH_NOTE, "some harnesses' own sandboxes use it", "sudo apt install socat"},
+    {"micromamba", HEALTH_NOTE, "it installs the Node.js release that a profile pins",
+     "install micromamba, from conda-forge"},
+};
+
+/* Settings of the kernel that forbid user namespaces, and the value that lets them be. */
+static const struct {
+    const char *name;
+    const char *forbids;
+    const char *allows;
+} switches[] = {
+    {"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},
+    {"kernel.unprivileged_userns_clone", "0", "1"},
+    {"user.max_user_namespaces", "0", "15000"},
+};
+
+static Health report(Health health, const char *subject, const char *finding, const char *fix)
+{
+    static const char *const words[] = {"ok", "note", "FAIL"};
+    g_autofree char *safe_subject = text_safe(subject, -1);
+    g_autofree char *safe_finding = text_safe(finding, -1);
+    printf("%-5s %-15s %s\n", words[health], safe_subject, safe_finding);
+    if (fix)
+        printf("%-5s %-15s %s\n", "", "  fix:", fix);
+    return health;
+}
+
+static Health worse(Health first, Health second)
+{
+    return MAX(first, second);
+}
+
+static Health check_programs(void)
+{
+    Health health = HEALTH_OK;
+    for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
+        g_autofree char *file = host_find_program(programs[i].name);
+        g_autofree char *lack = g_strconcat("not on PATH; ", programs[i].use, NULL);
+        health = worse(
+            health, file ? report(HEALTH_OK, programs[i].name, file, NULL)
+                         : report(programs[i].if_missing, programs[i].name, lack, programs[i].fix));
+    }
+    return health;
+}
+
+static char *namespace_fix(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
+        g_autofree char *path = g_strconcat("/proc/sys/", switches[i].name, NULL);
+        g_autofree char *value = NULL;
+        if (g_file_get_contents(g_strdelimit(path, ".", '/'), &value, NULL, NULL) &&
+            g_str_equal(g_strstrip(value), switches[i].forbids))
+            return g_strdup_printf("allow user namespaces: sudo sysctl -w %s=%s", switches[i].name,
+                                   switches[i].allows);
+    }
+    return g_strdup("allow user namespaces; in Docker, give --security-opt for each of "
+                    "seccomp=unconfined, apparmor=unconfined and systempaths=unconfined");
+}
+
+static Health check_command(const char *subject, const char *const *argv, const char *success)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *output = NULL;
+    g_autoptr(GPtrArray) mounts =
+        g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
+    g_autoptr(GPtrArray) path = g_ptr_array_new_with_free_func(g_free);
+    host_show_program(argv[0], mounts, path);
+    SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = path, .listen = TRUE};
+    if (sandbox_run_alone(&spec, PROBE_TIMEOUT_MS, &output, &error) == 0)
+        return report(HEALTH_OK, subject, success, NULL);
+    g_autoptr(GString) finding = g_string_new(error ? error->message : g_strstrip(output));
+    g_string_replace(finding, SANDBOX_DOCTOR_HINT, "", 0);
+    g_autofree char *fix =
+        strstr(finding->str, "namespace") || strstr(finding->str, "bwrap") ? namespace_fix() : NULL;
+    return report(HEALTH_FAULT, subject, finding->str, fix);
+}
+
+static Health check_sandbox(void)
+{
+    const char *const plain[] = {"true", NULL};
+    const char *const nested[] = {"bwrap", "--unshare-all", "--ro-bind", "/",    "/", "--proc",
+                                  "/proc", "--dev",         "/dev",      "true", NULL};
+    g_autofree char *bwrap = host_find_program("bwrap");
+    if (!bwrap || check_command("sandbox", plain, "starts") != HEALTH_OK)
+        return HEALTH_FAULT;
+    return check_command("nested sandbox", nested, "a harness's own sandbox can start inside");
+}
+
+static Health check_target(Target *target)
+{
+    g_autoptr(GError) error = NULL;
+    if (!target_install(target, &error))
+        return report(HEALTH_FAULT, target->name, error->message, NULL);
+    if (!target->installed)
+        return report(HEALTH_OK, target->name, "runs no harness", NULL);
+    Health health = report(HEALTH_OK, target->name, target->installed->location, NULL);
+    ARRAY_EACH (const char, lack, target->installed->lacks) {
+        g_autofree char *finding = g_strconcat("lacks ", lack, NULL);
+        health = report(HEALTH_NOTE, target->name, finding, NULL);
+    }
+    return health;
+}
+
+static int run(char **args, GError **error)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+    for (char **name = target_names; name && *name; name++) {
+        Target *target = target_load(*name, NULL, error);
+        if (!target)
+            return STATUS_USAGE;
+        g_ptr_array_add(targets, target);
+    }
+    Health health = check_programs();
+    health = worse(health, check_sandbox());
+    ARRAY_EACH (Target, target, targets)
+        health = worse(health, check_target(target));
+    return health == HEALTH_FAULT ? STATUS_INCONCLUSIVE : STATUS_OK;
+}
+
+const Command command_doctor = {
+    .name = "doctor",
+    .arguments = "[--target TARGET]...",
+    .summary = "check that this machine can run harnesses, and name the fix",
+    .description =
+        "Looks for the programs that Gatepost uses, and starts a sandbox and another inside\n"
+        "it. Exits with 3 if something that is needed fails.",
+    .example = "gatepost doctor --target codex@0.149.0",
+    .options = options,
+    .run = run,
+};

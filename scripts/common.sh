@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# What the scripts share. They source this, and then run in the root of the repository.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    dpkg-query --show --showformat '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+# need_packages PACKAGE...: installs the Debian packages that are missing. "a|b" is the first of the
+# two that the distribution has.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "$0: no apt-get here; assuming the equivalents of: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        is_installed "${package%|*}" || is_installed "${package#*|}" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "installing ${missing[*]}" >&2
+    as_root apt-get update -qq
+    local chosen=()
+    for package in "${missing[@]}"; do
+        if apt-get install --dry-run "${package%|*}" &>/dev/null; then
+            chosen+=("${package%|*}")
+        else
+            chosen+=("${package#*|}")
+        fi
+    done
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        -o DPkg::Lock::Timeout=300 "${chosen[@]}" >/dev/null
+}
+
+# Fills .tools/venv from tests/requirements.txt. It is made with the system's Python, which
+# sandboxes can run too.
+need_python_tools() {
+    cmp -s tests/requirements.txt .tools/venv/requirements.txt && return
+    need_packages python3-venv
+    [[ -d .tools/venv ]] || /usr/bin/python3 -m venv .tools/venv
+    .tools/venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt
+    cp tests/requirements.txt .tools/venv/
+}
+
+# Fills .tools/node from tests/package.json.
+need_node_tools() {
+    cmp -s tests/package.json .tools/node/installed.json && return
+    mkdir -p .tools/node
+    cp tests/package.json .tools/node/
+    npm install --prefix .tools/node --ignore-scripts --no-audit --no-fund --no-package-lock \
+        --loglevel=error
+    cp tests/package.json .tools/node/installed.json
+}
