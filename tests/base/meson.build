@@ -1,3 +1,6 @@
 unit_tests += {
   'yaml_print': files('yaml_print_test.c'),
+  'json': files('json_test.c'),
+  'text': files('text_test.c'),
+  'document': files('document_test.c'),
 }

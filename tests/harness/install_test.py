@@ -1,0 +1,156 @@
+"""The installer, against small packages that the tests publish themselves."""
+
+import io
+import json
+import shutil
+import tarfile
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from support.sandbox import Sandbox
+
+VERSIONS = ["1.9.0", "1.10.0"]
+COMMAND = ["node", "{{install}}/node_modules/sample/cli.js"]
+
+
+def tarball(version):
+    manifest = {"name": "sample", "version": version, "scripts": {"postinstall": "touch ran"}}
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for name, text in {"package.json": json.dumps(manifest), "cli.js": ""}.items():
+            entry = tarfile.TarInfo(f"package/{name}")
+            entry.size = len(text)
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+class Registry(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        if self.path.endswith(".tgz"):
+            body = tarball(self.path[1:-4])
+        else:
+            base = f"http://{self.headers['Host']}"
+            versions = {
+                v: {"name": "sample", "version": v, "dist": {"tarball": f"{base}/{v}.tgz"}}
+                for v in VERSIONS
+            }
+            body = json.dumps({"name": "sample", "versions": versions}).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def registry(gatepost):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Registry) as server:
+        server.requests = []
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        gatepost.env = {name: gatepost.env[name] for name in ("PATH", "HOME", "TMPDIR")}
+        gatepost.env["NPM_CONFIG_REGISTRY"] = f"http://127.0.0.1:{server.server_port}"
+        yield server
+        server.shutdown()
+
+
+def target(gatepost, version="1.9.0", **install):
+    profile = {
+        "name": "sample",
+        "install": install or {"npm": "sample", "command": COMMAND},
+        "frontends": {"protocol": {"driver": "claude-stream"}},
+    }
+    gatepost.write("profile.yaml", json.dumps(profile))
+    release = f"version: {version}\n" if version else ""
+    return gatepost.write("target.yaml", f"profile: profile.yaml\n{release}")
+
+
+def cached(gatepost):
+    return [path.name for path in gatepost.folder.glob("home/.cache/gatepost/*/*") if path.is_dir()]
+
+
+def test_two_installs_at_once_fetch_once_and_run_no_script(gatepost, registry):
+    file = target(gatepost)
+    racers = [gatepost.start("install", file) for _ in range(2)]
+    first, second = [racer.communicate()[0] for racer in racers]
+    assert [racer.returncode for racer in racers] == [0, 0]
+    assert first == second
+    package = Path(first.strip()) / "node_modules" / "sample"
+    assert sorted(path.name for path in package.iterdir()) == ["cli.js", "package.json"]
+    assert registry.requests.count("/sample") == 1
+
+    assert gatepost.run("install", file, env={"PATH": "/nowhere"}).stdout == first
+
+
+def test_a_release_that_was_never_published_is_bad_input(gatepost, registry):
+    done = gatepost.run("install", target(gatepost, "7.0.0"), status=2)
+    assert "cannot install sample 7.0.0" in done.stderr
+    assert cached(gatepost) == []
+
+
+def test_a_release_without_its_program_is_not_kept(gatepost, registry):
+    file = target(gatepost, npm="sample", command=["{{install}}/absent"])
+    assert "it has no absent" in gatepost.run("install", file, status=3).stderr
+    assert cached(gatepost) == []
+
+
+def test_what_an_interrupted_install_left_is_replaced(gatepost, registry):
+    gatepost.write("home/.cache/gatepost/npm/sample@1.9.0.partial/half", "")
+    folder = Path(gatepost.run("install", target(gatepost)).stdout.strip())
+    assert not (folder / "half").exists()
+    assert cached(gatepost) == ["sample@1.9.0"]
+
+
+def test_setup_runs_in_a_sandbox_that_can_write_the_release(gatepost, registry):
+    setup = "echo $HOME {{version}} >{{install}}/made"
+    file = target(gatepost, npm="sample", command=COMMAND, setup=setup, needs={"absent": "tests"})
+    done = gatepost.run("install", file)
+    assert (Path(done.stdout.strip()) / "made").read_text() == "/sandbox/home 1.9.0\n"
+    assert "lacks absent, which it uses for tests" in done.stderr
+
+
+def test_a_url_is_not_a_package(gatepost, registry):
+    file = target(gatepost, npm="git+file:///nowhere", command=COMMAND)
+    assert "is not the name of a package" in gatepost.run("install", file, status=2).stderr
+
+
+def test_a_wheel_goes_into_a_virtual_environment_that_runs_in_a_sandbox(gatepost, registry):
+    with zipfile.ZipFile(gatepost.folder / "sample-1.9.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("sample.py", "print('from the wheel')")
+        info = "sample-1.9.0.dist-info"
+        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: sample\nVersion: 1.9.0\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+        wheel.writestr(f"{info}/RECORD", "")
+    gatepost.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(gatepost.folder)}
+    file = target(gatepost, pypi="sample", command=["{{install}}/bin/python", "-m", "sample"])
+    assert Sandbox(gatepost, file).run("sample").stdout == "from the wheel\n"
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(("runtime", "version"), [("node", "24.16"), ("bun", "1.5.0")])
+def test_a_pinned_runtime_is_on_the_path_inside(gatepost, runtime, version):
+    gatepost.env["PATH"] += f":{Path(shutil.which('micromamba')).parent}"
+    install = {"npm": "is-number", "runtime": runtime, "runtime_version": version}
+    file = target(gatepost, "7.0.0", command=[runtime, "--version"], **install)
+    box = Sandbox(gatepost, file)
+    assert version in box.run(box.command).stdout
+
+
+@pytest.mark.parametrize("release", ["codex@0.149.0", "claude-code@2.1.101"])
+def test_a_harness_that_npm_put_on_the_path_is_asked_for_its_version(gatepost, release):
+    name, version = release.split("@")
+    folder = gatepost.run("install", release).stdout.strip()
+    env = {"PATH": f"{folder}/node_modules/.bin:/usr/bin:/bin"}
+    (installed,) = gatepost.json("install", name, env=env)["installed"]
+    assert installed["version"] == version
+    assert installed["location"].startswith(folder)
+
+
+def test_a_harness_that_is_not_on_the_path_suggests_a_version(gatepost):
+    done = gatepost.run("install", "codex", env={"PATH": "/nowhere"}, status=2)
+    assert "codex@VERSION" in done.stderr

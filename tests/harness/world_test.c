@@ -1,0 +1,90 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "tests/harness/world_fixture.h"
+
+static char *on_host(const Fixture *fixture, const char *path)
+{
+    return g_build_filename(world_root(fixture->world), path, NULL);
+}
+
+static void link_to(const Fixture *fixture, const char *destination, const char *path)
+{
+    g_autofree char *link = on_host(fixture, path);
+    assert_int_equal(symlink(destination, link), 0);
+}
+
+static gboolean put(const Fixture *fixture, const char *path)
+{
+    g_autoptr(GBytes) content = g_bytes_new_static("text", 4);
+    return world_write(fixture->world, path, content, 0644, NULL);
+}
+
+static void links_resolve_as_they_would_inside(void **state)
+{
+    Fixture *fixture = *state;
+    assert_true(put(fixture, WORLD_HOME "/a/b/file"));
+    link_to(fixture, WORLD_HOME "/a/b", WORLD_WORKSPACE "/link");
+    g_autoptr(GBytes) content = world_read(fixture->world, WORLD_WORKSPACE "/link/file");
+    assert_int_equal(g_bytes_get_size(content), 4);
+}
+
+static void links_never_lead_to_the_host(void **state)
+{
+    Fixture *fixture = *state;
+    link_to(fixture, fixture->host_file, WORLD_WORKSPACE "/absolute");
+    link_to(fixture, "../../../host.txt", WORLD_WORKSPACE "/relative");
+    link_to(fixture, fixture->folder, WORLD_WORKSPACE "/folder");
+    assert_null(world_read(fixture->world, WORLD_WORKSPACE "/absolute"));
+    assert_null(world_read(fixture->world, WORLD_WORKSPACE "/relative"));
+    assert_null(world_read(fixture->world, "/../host.txt"));
+    assert_true(world_exists(fixture->world, WORLD_WORKSPACE "/absolute"));
+    assert_false(world_exists(fixture->world, WORLD_WORKSPACE "/folder/host.txt"));
+    assert_false(put(fixture, WORLD_WORKSPACE "/absolute"));
+    assert_false(put(fixture, WORLD_WORKSPACE "/folder/host.txt"));
+    assert_false(put(fixture, WORLD_TOP "/../../host.txt"));
+}
+
+static void only_regular_files_within_the_limit_are_opened(void **state)
+{
+    Fixture *fixture = *state;
+    g_autofree char *pipe = on_host(fixture, WORLD_HOME "/pipe");
+    g_autofree char *large = on_host(fixture, WORLD_HOME "/large");
+    assert_int_equal(mkfifo(pipe, 0666), 0);
+    assert_true(put(fixture, WORLD_HOME "/large"));
+    assert_int_equal(truncate(large, WORLD_MAX_READ_BYTES + 1), 0);
+    assert_null(world_read(fixture->world, WORLD_HOME "/pipe"));
+    assert_null(world_read(fixture->world, WORLD_HOME "/large"));
+    assert_null(world_read(fixture->world, WORLD_HOME));
+    assert_false(put(fixture, WORLD_HOME "/pipe"));
+}
+
+static void removal_copes_with_depth_modes_and_links(void **state)
+{
+    Fixture *fixture = *state;
+    link_to(fixture, fixture->folder, WORLD_HOME "/link");
+    g_autofree char *home = on_host(fixture, WORLD_HOME);
+    int fd = open(home, O_RDONLY);
+    for (int depth = 0; depth < 3000; depth++) {
+        assert_int_equal(mkdirat(fd, "deeper", 0700), 0);
+        int inner = openat(fd, "deeper", O_RDONLY);
+        fchmod(fd, 0);
+        close(fd);
+        fd = inner;
+    }
+    close(fd);
+    assert_true(world_remove_folder(home, NULL));
+    assert_false(world_exists(fixture->world, WORLD_HOME));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        fixture_test(links_resolve_as_they_would_inside),
+        fixture_test(links_never_lead_to_the_host),
+        fixture_test(only_regular_files_within_the_limit_are_opened),
+        fixture_test(removal_copes_with_depth_modes_and_links),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    return failed + (leave_root() ? cmocka_run_group_tests(tests, NULL, NULL) : 0);
+}
