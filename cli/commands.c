@@ -3,6 +3,7 @@
 extern const Command command_doctor;
 extern const Command command_install;
 extern const Command command_model;
+extern const Command command_proxy;
 extern const Command command_show;
 
 /* In alphabetical order, which is the order of the help. */
@@ -10,6 +11,7 @@ const Command *const commands[] = {
     &command_doctor,
     &command_install,
     &command_model,
+    &command_proxy,
     &command_show,
     NULL,
 };

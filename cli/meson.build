@@ -5,6 +5,7 @@ cli_sources = files(
   'install.c',
   'main.c',
   'model.c',
+  'proxy.c',
   'serve.c',
   'show.c',
 )

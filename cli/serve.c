@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "net/server.h"
@@ -11,16 +12,35 @@ static void on_signal(uv_signal_t *handle, int number)
     uv_stop(handle->loop);
 }
 
+/* A relayed stream takes two descriptors, and the usual soft limit is 1024. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/* As SIGHUP is under nohup. */
+static gboolean is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 void serve_until_signal(uv_loop_t *loop, const char *url)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     /* They stay open, so that a second signal cannot cut the tidying up short. */
     static uv_signal_t handles[G_N_ELEMENTS(numbers)];
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        if (numbers[i] == SIGHUP && is_ignored(SIGHUP))
+            continue;
         uv_signal_init(loop, &handles[i]);
         uv_signal_start(&handles[i], on_signal, numbers[i]);
         uv_unref((uv_handle_t *)&handles[i]);
     }
+    raise_descriptor_limit();
     printf("listening on %s\n", url);
     fflush(stdout);
     uv_run(loop, UV_RUN_DEFAULT);

@@ -59,3 +59,17 @@ int http_listen(const char *address, char **url, GError **error)
     *url = url_of(socket_fd);
     return socket_fd;
 }
+
+gboolean http_listens_on_loopback(int socket_fd)
+{
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    } address = {0};
+    socklen_t len = sizeof address;
+    getsockname(socket_fd, &address.any, &len);
+    if (address.any.sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr);
+    return ntohl(address.v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}

@@ -1,8 +1,6 @@
 #include "net/server.h"
 
-#include <netinet/in.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "net/connection.h"
 
@@ -16,20 +14,6 @@ static void on_connection(uv_stream_t *listener, int status)
     HttpServer *server = listener->data;
     if (status == 0)
         connection_accept(listener, server->site);
-}
-
-static gboolean is_on_loopback(int socket_fd)
-{
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    } address = {0};
-    socklen_t len = sizeof address;
-    getsockname(socket_fd, &address.any, &len);
-    if (address.any.sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr);
-    return ntohl(address.v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
 static void do_nothing(int number)
@@ -50,7 +34,7 @@ HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backe
     HttpServer *server = g_new0(HttpServer, 1);
     server->site = g_rc_box_new0(Site);
     server->site->backend = backend;
-    server->site->loopback = is_on_loopback(listener_fd);
+    server->site->loopback = http_listens_on_loopback(listener_fd);
     uv_tcp_init(loop, &server->listener);
     server->listener.data = server;
     if (uv_tcp_open(&server->listener, listener_fd) < 0 ||

@@ -37,3 +37,4 @@ void http_server_close(HttpServer *server);
 /* Opens a listening socket at "HOST:PORT", ":PORT" or "PORT"; the host defaults to loopback, and
  * port 0 picks a free one. Returns the socket and its "http://host:port" in `url`, or -1. */
 int http_listen(const char *address, char **url, GError **error);
+gboolean http_listens_on_loopback(int socket_fd);

@@ -5,6 +5,7 @@ sources += files(
   'journal.c',
   'ledger.c',
   'places.c',
+  'proxy.c',
   'recorder.c',
   'review.c',
   'socket_log.c',

@@ -1,0 +1,108 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/serve.h"
+#include "recorder/proxy.h"
+#include "trace/store.h"
+
+static char *listen_address;
+static char *upstream;
+static char **hosts;
+static char *output;
+static char *harness;
+static char *profile_path;
+
+static const GOptionEntry options[] = {
+    {"listen", 0, 0, G_OPTION_ARG_FILENAME, &listen_address,
+     "Where to listen (default: a free port on loopback)", "HOST:PORT"},
+    {"upstream", 0, 0, G_OPTION_ARG_FILENAME, &upstream, "Append each request's path to this URL",
+     "URL"},
+    {"forward", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &hosts,
+     "Serve as HTTPS_PROXY and record this host; may be repeated", "HOST"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     "The trace to write (default: a new one in the store)", "TRACE"},
+    {"harness", 0, 0, G_OPTION_ARG_FILENAME, &harness, "Read the traffic as this harness's",
+     "NAME"},
+    {"profile", 0, 0, G_OPTION_ARG_FILENAME, &profile_path, "The same, with a profile of your own",
+     "FILE"},
+    {0},
+};
+
+static gboolean check_options(GError **error)
+{
+    if (!upstream && !hosts)
+        return error_set(error, ERROR_INPUT,
+                         "say where requests go: --upstream URL, or --forward HOST");
+    if (harness && profile_path)
+        return error_set(error, ERROR_INPUT, "give --harness or --profile, not both");
+    for (char **host = hosts; host && *host; host++) {
+        if (!**host || (strpbrk(*host, "/:") && !g_hostname_is_ip_address(*host)))
+            return error_set(error, ERROR_INPUT,
+                             "--forward takes a host name such as api.example.com, not \"%s\"",
+                             *host);
+    }
+    return TRUE;
+}
+
+static void warn(const char *message)
+{
+    command_warn("%s", message);
+}
+
+static gboolean serve(const Profile *profile, const char *path, GError **error)
+{
+    g_autoptr(cJSON) start = cJSON_CreateObject();
+    json_set_text(start, "harness", profile ? profile->name : NULL);
+    json_set_text(start, "frontend", "proxy");
+    json_set_text(start, "upstream", upstream);
+    const ProxyOptions proxy_options = {
+        .listen = listen_address,
+        .upstream = upstream,
+        .hosts = (const char *const *)hosts,
+        .recorder = {.path = path, .start = start, .profile = profile, .on_failure = warn},
+    };
+    uv_loop_t *loop = uv_default_loop();
+    Proxy *proxy = proxy_new(loop, &proxy_options, error);
+    gboolean written = FALSE;
+    if (proxy) {
+        command_warn("recording to %s", path);
+        if (hosts)
+            printf("certificates to trust are in %s\n", proxy_ca_file(proxy));
+        serve_until_signal(loop, proxy_url(proxy));
+        cJSON *end = cJSON_CreateObject();
+        json_set_text(end, "outcome", "completed");
+        written = proxy_finish(proxy, end, error);
+    }
+    uv_run(loop, UV_RUN_DEFAULT);
+    return written;
+}
+
+static int run(char **args, GError **error)
+{
+    if (!check_options(error))
+        return STATUS_USAGE;
+    g_autoptr(Profile) profile = NULL;
+    if (harness || profile_path) {
+        profile =
+            harness ? profile_load_builtin(harness, error) : profile_load_file(profile_path, error);
+        if (!profile)
+            return STATUS_USAGE;
+    }
+    g_autofree char *path = output ? g_strdup(output) : trace_store_new_path("proxy", error);
+    return path && serve(profile, path, error) ? STATUS_OK : STATUS_INCONCLUSIVE;
+}
+
+const Command command_proxy = {
+    .name = "proxy",
+    .arguments = "--listen HOST:PORT --upstream URL [-o TRACE]",
+    .summary = "record the model traffic of any client that is pointed at it",
+    .description =
+        "Passes each request on to the upstream, unchanged, and records the exchange.\n"
+        "Prints its own URL, which is the client's base URL. With --forward, that URL is\n"
+        "the client's HTTPS_PROXY, and another line names the certificates to trust.\n"
+        "SIGTERM or Ctrl-C ends the trace cleanly.",
+    .example = "gatepost proxy --listen 127.0.0.1:8484 --upstream https://api.anthropic.com",
+    .options = options,
+    .run = run,
+};

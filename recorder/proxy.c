@@ -1,0 +1,115 @@
+#include "recorder/proxy.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "net/server.h"
+#include "net/trust.h"
+#include "net/upstream.h"
+
+struct Proxy {
+    char *url;
+    char *ca_file;
+    HttpForward forward;
+    Upstream *upstream;
+    Recorder *recorder;
+    HttpServer *server;
+};
+
+static void proxy_free(Proxy *proxy)
+{
+    upstream_close(proxy->upstream);
+    authority_free(proxy->forward.authority);
+    if (proxy->ca_file)
+        g_unlink(proxy->ca_file);
+    g_free(proxy->ca_file);
+    g_free(proxy->url);
+    g_free(proxy);
+}
+
+static gboolean check_address(const Proxy *proxy, const ProxyOptions *options, int listener_fd,
+                              GError **error)
+{
+    if (options->hosts && !http_listens_on_loopback(listener_fd))
+        return error_set(
+            error, ERROR_INPUT,
+            "a forward proxy listens on loopback only: on %s it would relay for anyone",
+            proxy->url);
+    g_autofree char *own = g_strconcat(proxy->url, "/", NULL);
+    g_autofree char *upstream = g_strconcat(options->upstream ? options->upstream : "", "/", NULL);
+    if (g_str_has_prefix(upstream, own))
+        return error_set(error, ERROR_INPUT,
+                         "the upstream is this proxy's own address, %s; give the real API's URL",
+                         proxy->url);
+    return TRUE;
+}
+
+static gboolean prepare_forwarding(Proxy *proxy, const char *const *hosts, GError **error)
+{
+    proxy->forward = (HttpForward){
+        .hosts = hosts,
+        .authority = authority_new(),
+        .others = upstream_backend(proxy->upstream),
+    };
+    int fd = g_file_open_tmp("gatepost-ca-XXXXXX.pem", &proxy->ca_file, error);
+    if (fd < 0)
+        return FALSE;
+    close(fd);
+    g_autofree char *own = authority_certificate(proxy->forward.authority);
+    g_autofree char *trusted = trust_certificates();
+    g_autofree char *all = g_strconcat(own, trusted, NULL);
+    return g_file_set_contents_full(proxy->ca_file, all, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+/* The recorder comes last, since it creates the trace. */
+static gboolean assemble(Proxy *proxy, uv_loop_t *loop, const ProxyOptions *options, GError **error)
+{
+    proxy->upstream = upstream_new(loop, options->upstream, options->hosts != NULL, error);
+    if (!proxy->upstream || (options->hosts && !prepare_forwarding(proxy, options->hosts, error)))
+        return FALSE;
+    RecorderOptions recording = options->recorder;
+    recording.backend = upstream_backend(proxy->upstream);
+    proxy->recorder = recorder_new(loop, &recording, error);
+    return proxy->recorder != NULL;
+}
+
+Proxy *proxy_new(uv_loop_t *loop, const ProxyOptions *options, GError **error)
+{
+    Proxy *proxy = g_new0(Proxy, 1);
+    int listener_fd = http_listen(options->listen ? options->listen : "0", &proxy->url, error);
+    if (listener_fd < 0 || !check_address(proxy, options, listener_fd, error) ||
+        !assemble(proxy, loop, options, error)) {
+        if (listener_fd >= 0)
+            close(listener_fd);
+        proxy_free(proxy);
+        return NULL;
+    }
+    proxy->server = http_server_new(loop, listener_fd, recorder_backend(proxy->recorder));
+    if (options->hosts)
+        http_server_forward(proxy->server, &proxy->forward);
+    return proxy;
+}
+
+const char *proxy_url(const Proxy *proxy)
+{
+    return proxy->url;
+}
+
+Recorder *proxy_recorder(Proxy *proxy)
+{
+    return proxy->recorder;
+}
+
+const char *proxy_ca_file(const Proxy *proxy)
+{
+    return proxy->ca_file;
+}
+
+gboolean proxy_finish(Proxy *proxy, cJSON *end, GError **error)
+{
+    http_server_close(proxy->server);
+    gboolean written = recorder_finish(proxy->recorder, end, error);
+    proxy_free(proxy);
+    return written;
+}
