@@ -14,3 +14,10 @@ Verdict verdict_from_name(const char *name)
     int index = text_index(verdict_names, name);
     return index < 0 ? VERDICT_UNKNOWN : (Verdict)index;
 }
+
+const char *const answer_names[] = {
+    [ANSWER_REJECT] = "reject",
+    [ANSWER_APPROVE] = "approve",
+    [ANSWER_APPROVE_ALWAYS] = "approve_always",
+    NULL,
+};

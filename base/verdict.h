@@ -16,3 +16,12 @@ extern const char *const verdict_names[];
 
 /* NULL and names from a later release are VERDICT_UNKNOWN. */
 Verdict verdict_from_name(const char *name);
+
+typedef enum {
+    ANSWER_REJECT,
+    ANSWER_APPROVE,
+    ANSWER_APPROVE_ALWAYS, /* and ask no more, as widely as the harness offers */
+} Answer;
+
+/* Indexed by Answer; ends with NULL. */
+extern const char *const answer_names[];

@@ -21,8 +21,6 @@ const char *const claim_names[] = {
     NULL,
 };
 
-const char *const answer_names[] = {"approve", "approve_always", "reject", NULL};
-
 const char *const decider_names[] = {"user",     "rule",    "mode",    "hook",
                                      "reviewer", "builtin", "sandbox", NULL};
 

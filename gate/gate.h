@@ -19,8 +19,7 @@ typedef enum {
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */
 extern const char *const claim_names[];
-/* The words for a testimony's `answer` and `by`; each list ends with NULL. */
-extern const char *const answer_names[];
+/* The words for a testimony's `by`; ends with NULL. */
 extern const char *const decider_names[];
 
 /* Every member but the first two may be NULL. */

@@ -14,10 +14,3 @@ const Driver *driver_find(const char *name)
 {
     return drivers[text_index(driver_names, name)];
 }
-
-const char *const answer_names[] = {
-    [ANSWER_REJECT] = "reject",
-    [ANSWER_APPROVE] = "approve",
-    [ANSWER_APPROVE_ALWAYS] = "approve_always",
-    NULL,
-};

@@ -3,19 +3,11 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/verdict.h"
 
 /* Both end with NULL. */
 extern const char *const driver_names[];
 extern const char *const frontend_names[];
-
-typedef enum {
-    ANSWER_REJECT,
-    ANSWER_APPROVE,
-    ANSWER_APPROVE_ALWAYS, /* and ask no more, as widely as the harness offers */
-} Answer;
-
-/* Indexed by Answer; ends with NULL. */
-extern const char *const answer_names[];
 
 /* Either may be NULL. */
 typedef struct {
