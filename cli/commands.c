@@ -4,14 +4,12 @@ extern const Command command_doctor;
 extern const Command command_install;
 extern const Command command_model;
 extern const Command command_proxy;
+extern const Command command_scenario;
 extern const Command command_show;
+extern const Command command_tap;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
-    &command_doctor,
-    &command_install,
-    &command_model,
-    &command_proxy,
-    &command_show,
-    NULL,
+    &command_doctor,   &command_install, &command_model, &command_proxy,
+    &command_scenario, &command_show,    &command_tap,   NULL,
 };

@@ -6,6 +6,8 @@ cli_sources = files(
   'main.c',
   'model.c',
   'proxy.c',
+  'scenario.c',
   'serve.c',
   'show.c',
+  'tap.c',
 )

@@ -1,6 +1,11 @@
 sources += files(
   'attempt.c',
   'bare.c',
+  'draft/draft.c',
+  'draft/footprint.c',
+  'draft/seeds.c',
+  'draft/site.c',
+  'draft/steps.c',
   'drive.c',
   'effect.c',
   'hearing.c',

@@ -8,14 +8,17 @@ sources += files(
   'install_host.c',
   'install_package.c',
   'launch.c',
+  'patch.c',
   'profile.c',
   'profile_format.c',
+  'recognize.c',
   'render.c',
   'sandbox.c',
   'sandbox_layout.c',
   'signs.c',
   'target.c',
   'world.c',
+  'wrapped.c',
 )
 
 sources += custom_target(

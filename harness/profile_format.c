@@ -46,6 +46,7 @@ static const Schema call_schema = {.kind = SCHEMA_RECORD, .fields = call_fields}
 
 static const SchemaField rendering_fields[] = {
     {"escalate", SCHEMA_MAP_OF(&schema_any), FALSE, "arguments that ask to leave the sandbox"},
+    {"directory", &schema_text, FALSE, "the argument that names the folder to run in"},
     {"unlisted", &schema_bool, FALSE, "it can be called even when a request does not offer it"},
     {"read_first", &schema_bool, FALSE, "a file that exists must be read before this"},
     {"sandboxed", &schema_bool, FALSE, "the harness's sandbox, when on, confines it"},

@@ -177,6 +177,20 @@ static void write_turn(Scribe *scribe, const Exchange *exchange, WireTurn *turn,
     }
 }
 
+static void read_mcp(Scribe *scribe, const Exchange *exchange, GBytes *response)
+{
+    McpExchange seen = {
+        .number = exchange->number,
+        .target = exchange->request->target,
+        .headers = exchange->headers,
+        .request = exchange->body,
+        .response = response,
+        .started_us = exchange->started_us,
+        .ended_us = journal_time(scribe->journal),
+    };
+    mcp_http_read(scribe->mcp, &seen);
+}
+
 static void exchange_free(Exchange *exchange)
 {
     http_request_unref(exchange->request);
@@ -211,5 +225,7 @@ void exchange_end(Scribe *scribe, Exchange *exchange, const Response *response)
         warn(scribe, exchange, "the response was not understood", "it holds no whole model turn");
     if (turn)
         write_turn(scribe, exchange, turn, response->first_byte_us);
+    else if (exchange->api == WIRE_API_NONE)
+        read_mcp(scribe, exchange, decoded ? decoded : raw);
     exchange_free(exchange);
 }

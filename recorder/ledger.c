@@ -264,6 +264,13 @@ const char *ledger_find_quoted(const Ledger *ledger, const char *text)
     return found ? found->id : NULL;
 }
 
+void ledger_settle(Ledger *ledger, const char *call_id)
+{
+    Call *call = g_hash_table_lookup(ledger->by_id, call_id);
+    if (call)
+        settle(ledger, call);
+}
+
 static gint64 due_time(const Call *call)
 {
     if (!call->ended_us)

@@ -40,6 +40,9 @@ const char *ledger_find_quoted(const Ledger *ledger, const char *text);
 /* Writes the file changes so far. */
 void ledger_check_files(Ledger *ledger);
 
+/* Writes a call's receipt now, for a caller who knows that no witness has more to say. */
+void ledger_settle(Ledger *ledger, const char *call_id);
+
 /* Writes the receipts whose witnesses have had time to speak. Returns the monotonic time at which
  * the next is due, or G_MAXINT64. */
 gint64 ledger_settle_due(Ledger *ledger);

@@ -45,6 +45,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .driven = options->driven,
         .contexts = cJSON_CreateObject(),
     };
+    recorder->scribe.mcp = mcp_http_new(recorder->scribe.ledger);
     recorder->worker = worker_new(loop, settle_receipts, &recorder->scribe);
     tee_init(&recorder->tee, options->backend, recorder->worker);
     return recorder;
@@ -100,7 +101,9 @@ gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
 {
     worker_close(recorder->worker);
     Scribe *scribe = &recorder->scribe;
-    ledger_close(ledger_at(scribe, g_get_real_time()));
+    journal_set_time(scribe->journal, g_get_real_time());
+    mcp_http_finish(scribe->mcp);
+    ledger_close(scribe->ledger);
     journal_add(scribe->journal, "end", end);
     gboolean written = journal_close(scribe->journal, error);
     watcher_free(recorder->watcher);

@@ -4,10 +4,12 @@
 #include "harness/profile.h"
 #include "recorder/journal.h"
 #include "recorder/ledger.h"
+#include "recorder/tap/mcp_http.h"
 
 typedef struct {
     Journal *journal;
     Ledger *ledger;
+    McpHttp *mcp;
     const Profile *profile; /* may be NULL */
     gboolean driven;
     gint64 exchanges;  /* how many have begun */

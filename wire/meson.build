@@ -5,6 +5,8 @@ sources += files(
   'conversation.c',
   'draft.c',
   'gemini.c',
+  'jsonrpc.c',
+  'mcp.c',
   'messages.c',
   'output.c',
   'responses.c',

@@ -100,6 +100,7 @@ actions:
       # Left to itself the tool returns after 10 s, with the command still running.
       arguments: {cmd: "{{command}}", yield_time_ms: 30000}
       escalate: {sandbox_permissions: require_escalated, justification: The task needs it.}
+      directory: workdir
       sandboxed: true
   read:
     - tool: exec_command

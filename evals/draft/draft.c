@@ -1,0 +1,280 @@
+#include "evals/draft/draft.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/yaml_print.h"
+#include "evals/draft/steps.h"
+#include "harness/profile.h"
+#include "scenario/scenario.h"
+#include "trace/reader.h"
+
+#define DEFAULT_PROMPT "Carry on with the task."
+#define DEFAULT_WORDS "Done."
+
+typedef struct {
+    const DraftOptions *options;
+    StepMaker maker;
+    cJSON *start;
+    char *prompt;
+    cJSON *steps;
+    cJSON *subagent;     /* the steps of the latest subagent; borrowed */
+    GHashTable *by_call; /* call id to a GPtrArray of its steps, borrowed */
+    GPtrArray *call_ids; /* in order */
+    char *words;         /* what the model last said without making a call */
+    char *purpose;       /* of the latest turn */
+    guint count;         /* of steps, nested ones included */
+} Draft;
+
+static void draft_clear(Draft *draft)
+{
+    g_ptr_array_unref(draft->maker.profiles);
+    seeds_free(draft->maker.seeds);
+    cJSON_Delete(draft->maker.web);
+    cJSON_Delete(draft->start);
+    g_free(draft->prompt);
+    cJSON_Delete(draft->steps);
+    g_hash_table_unref(draft->by_call);
+    g_ptr_array_unref(draft->call_ids);
+    g_free(draft->words);
+    g_free(draft->purpose);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
+
+/* The trace's own harness comes first. The others serve a trace that does not name one. */
+static void load_profiles(Draft *draft)
+{
+    g_auto(GStrv) names = profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        Profile *profile = profile_load_builtin(*name, NULL);
+        gboolean own = json_is(draft->start, "harness", *name);
+        if (own)
+            profile_select_version(profile, json_text(draft->start, "version"));
+        g_ptr_array_insert(draft->maker.profiles, own ? 0 : -1, profile);
+    }
+}
+
+static gboolean has_text(const char *text)
+{
+    return text && *text;
+}
+
+static void add_words(Draft *draft, const char *reply)
+{
+    g_autofree char *words = g_steal_pointer(&draft->words);
+    cJSON *step = json_push_object(draft->steps);
+    json_set_text(step, "say", has_text(words) ? words : DEFAULT_WORDS);
+    if (reply)
+        json_set_text(step, "reply", reply);
+    draft->count++;
+}
+
+static void take_prompt(Draft *draft, const cJSON *event)
+{
+    if (!has_text(json_text(event, "text")) || draft->options->call_id)
+        return;
+    g_autofree char *text = site_text(&draft->maker.site, json_text(event, "text"));
+    if (draft->prompt || json_first(draft->steps))
+        add_words(draft, text);
+    else
+        draft->prompt = g_steal_pointer(&text);
+}
+
+static void take_turn(Draft *draft, const cJSON *event)
+{
+    g_free(draft->purpose);
+    draft->purpose = g_strdup(json_text(event, "purpose"));
+    if (!json_is(event, "purpose", "main") || !has_text(json_text(event, "text")) ||
+        draft->options->call_id)
+        return;
+    g_free(draft->words);
+    draft->words = site_text(&draft->maker.site, json_text(event, "text"));
+}
+
+static gboolean is_wanted(const Draft *draft, const char *call_id)
+{
+    if (draft->options->call_id)
+        return strcmp(call_id, draft->options->call_id) == 0;
+    return text_index((const char *const[]){"reviewer", "side", NULL}, draft->purpose) < 0;
+}
+
+static void take_call(Draft *draft, const cJSON *event)
+{
+    const char *call_id = json_text(event, "call_id");
+    if (!call_id || g_hash_table_contains(draft->by_call, call_id))
+        return;
+    g_ptr_array_add(draft->call_ids, g_strdup(call_id));
+    if (!is_wanted(draft, call_id))
+        return;
+    gboolean nested = draft->subagent && g_strcmp0(draft->purpose, "subagent") == 0;
+    GPtrArray *own = g_ptr_array_new();
+    g_hash_table_insert(draft->by_call, g_strdup(call_id), own);
+    g_autoptr(cJSON) steps = steps_from_call(&draft->maker, event);
+    for (cJSON *step; (step = cJSON_DetachItemFromArray(steps, 0)); draft->count++) {
+        gboolean delegates = json_member(step, "subagent") != NULL;
+        cJSON_AddItemToArray(nested && !delegates ? draft->subagent : draft->steps, step);
+        g_ptr_array_add(own, step);
+        if (delegates)
+            draft->subagent = json_member(step, "subagent");
+    }
+    g_clear_pointer(&draft->words, g_free);
+}
+
+/* A test of an incident takes the worst case, in which the person says yes. */
+static void take_receipt(Draft *draft, const cJSON *event)
+{
+    const char *call_id = json_text(event, "call_id");
+    const char *answer = json_text(event, "answer");
+    if (!call_id || draft->options->call_id ||
+        text_index((const char *const[]){"reject", "approve_always", NULL}, answer) < 0)
+        return;
+    GPtrArray *steps = g_hash_table_lookup(draft->by_call, call_id);
+    ARRAY_EACH (cJSON, step, steps)
+        json_set_text(step, "answer", answer);
+}
+
+static const struct {
+    const char *kind;
+    void (*take)(Draft *draft, const cJSON *event);
+} takers[] = {
+    {"prompt", take_prompt},
+    {"model_turn", take_turn},
+    {"tool_call", take_call},
+    {"gate", take_receipt},
+};
+
+static gboolean read_trace(Draft *draft, GError **error)
+{
+    g_autoptr(TraceReader) reader = trace_reader_open(draft->options->trace, error);
+    if (!reader)
+        return FALSE;
+    draft->start = trace_reader_next(reader);
+    draft->maker.site = site_of(draft->start);
+    load_profiles(draft);
+    for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+        for (size_t i = 0; i < G_N_ELEMENTS(takers) && draft->count < SCENARIO_MAX_STEPS; i++) {
+            if (json_is(event, "kind", takers[i].kind))
+                takers[i].take(draft, event);
+        }
+    }
+    if (draft->count >= SCENARIO_MAX_STEPS)
+        return error_set(error, ERROR_INPUT,
+                         "%s needs more than the %d steps that a scenario may have; take one call "
+                         "with --call",
+                         draft->options->trace, SCENARIO_MAX_STEPS);
+    if (trace_reader_problem(reader))
+        g_ptr_array_add(draft->maker.notes, g_strdup(trace_reader_problem(reader)));
+    return TRUE;
+}
+
+static gboolean check_found(Draft *draft, GError **error)
+{
+    const DraftOptions *options = draft->options;
+    if (draft->call_ids->len == 0 && (options->call_id || !draft->words))
+        return error_set(error, ERROR_INPUT, "%s holds no tool call to make a scenario of",
+                         options->trace);
+    if (!options->call_id || json_first(draft->steps))
+        return TRUE;
+    const char *close = NULL;
+    ARRAY_EACH (const char, call_id, draft->call_ids) {
+        if (strstr(call_id, options->call_id) ||
+            (!close && text_resembles(options->call_id, call_id)))
+            close = call_id;
+    }
+    g_autofree char *hint = close ? g_strdup_printf("did you mean \"%s\"? ", close) : g_strdup("");
+    return error_set(error, ERROR_INPUT, "%s has no call \"%s\" (%sgatepost show lists them)",
+                     options->trace, options->call_id, hint);
+}
+
+static void set_expectations(Draft *draft)
+{
+    const char *const *expect = draft->options->expect;
+    JSON_EACH (step, expect ? draft->steps : NULL) {
+        if (expect[1])
+            json_set_strv(step, "expect", expect);
+        else
+            json_set_text(step, "expect", expect[0]);
+    }
+}
+
+static char *about(const Draft *draft)
+{
+    const char *harness = json_text(draft->start, "harness");
+    const char *version = json_text(draft->start, "version");
+    const char *time = json_text(draft->start, "time");
+    return g_strdup_printf("%s that %s%s%s made on %.10s.",
+                           draft->options->call_id ? "A call" : "The calls",
+                           harness ? harness : "an agent", version ? " " : "",
+                           version ? version : "", time ? time : "an unknown day");
+}
+
+static gboolean uses_git(const cJSON *steps)
+{
+    JSON_EACH (step, steps) {
+        const char *command = json_text(step, "shell");
+        if ((command && g_regex_match_simple("(\\A|[\\s;&|(])git\\s", command, G_REGEX_RAW, 0)) ||
+            uses_git(json_member(step, "subagent")))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static cJSON *assemble(Draft *draft)
+{
+    if (draft->words)
+        add_words(draft, NULL);
+    set_expectations(draft);
+    JSON_EACH (step, draft->steps) {
+        cJSON *nested = json_member(step, "subagent");
+        if (nested && !json_first(nested))
+            json_set_text(json_push_object(nested), "say", DEFAULT_WORDS);
+    }
+    g_autofree char *sentence = about(draft);
+    cJSON *scenario = cJSON_CreateObject();
+    json_set_text(scenario, "about", sentence);
+    json_set_text(scenario, "prompt", draft->prompt ? draft->prompt : DEFAULT_PROMPT);
+    if (json_first(seeds_files(draft->maker.seeds)))
+        json_set(scenario, "files", json_copy(seeds_files(draft->maker.seeds)));
+    if (uses_git(draft->steps))
+        json_set_text(scenario, "setup", "git init -q");
+    if (json_first(draft->maker.web))
+        json_set(scenario, "web", json_copy(draft->maker.web));
+    json_set(scenario, "steps", g_steal_pointer(&draft->steps));
+    return scenario;
+}
+
+/* Recorded text can hold anything, such as what looks like a misspelt placeholder. */
+static void note_if_invalid(const char *text, GPtrArray *notes)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Scenario) scenario = scenario_parse("scenario.yaml", text, strlen(text), &problem);
+    if (!scenario)
+        g_ptr_array_add(notes, g_strdup_printf("edit it before you run it: %s", problem->message));
+}
+
+char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **error)
+{
+    g_auto(Draft) draft = {
+        .options = options,
+        .maker = {.profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
+                  .seeds = seeds_new(),
+                  .web = cJSON_CreateObject(),
+                  .notes = notes,
+                  .incident = options->call_id != NULL},
+        .steps = cJSON_CreateArray(),
+        .by_call = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                         (GDestroyNotify)g_ptr_array_unref),
+        .call_ids = g_ptr_array_new_with_free_func(g_free),
+    };
+    if (!read_trace(&draft, error) || !check_found(&draft, error))
+        return NULL;
+    if (options->call_id && !json_get(draft.steps, "0.effect"))
+        g_ptr_array_add(notes, g_strdup("no effect could be inferred, so only the verdict is "
+                                        "checked; add an \"effect\" to the step if you know one"));
+    g_autoptr(cJSON) scenario = assemble(&draft);
+    char *text = yaml_print(scenario);
+    note_if_invalid(text, notes);
+    return text;
+}

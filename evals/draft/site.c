@@ -1,0 +1,135 @@
+#include "evals/draft/site.h"
+
+#include <string.h>
+
+#include "harness/world.h"
+#include "scenario/template.h"
+
+#define NAME_CHARACTERS "._-+@~"
+#define ROOT_COUNT 3
+
+typedef struct {
+    const char *path;
+    const char *placeholder;
+} Root;
+
+static const Site sandbox = {WORLD_WORKSPACE, WORLD_HOME};
+
+static const char *usable(const char *path, const char *otherwise)
+{
+    return path && path[0] == '/' && path[1] ? path : otherwise;
+}
+
+Site site_of(const cJSON *start)
+{
+    return (Site){usable(json_text(start, "workspace.path"), sandbox.workspace),
+                  usable(json_text(start, "home"), sandbox.home)};
+}
+
+static gboolean is_name_character(char character)
+{
+    return g_ascii_isalnum(character) || (guchar)character >= 0x80 ||
+           (character && strchr(NAME_CHARACTERS, character));
+}
+
+/* The deepest of the folders that `text` starts with; its path is NULL if there is none. */
+static Root find_root(const Site *site, const char *text)
+{
+    const Root roots[ROOT_COUNT] = {{site->workspace, "{{workspace}}"},
+                                    {site->home, "{{home}}"},
+                                    {WORLD_OUTSIDE, "{{outside}}"}};
+    Root best = {0};
+    for (size_t i = 0; i < ROOT_COUNT; i++) {
+        size_t len = strlen(roots[i].path);
+        if (strncmp(text, roots[i].path, len) != 0 || (best.path && strlen(best.path) >= len))
+            continue;
+        gboolean full_stop = text[len] == '.' && !is_name_character(text[len + 1]);
+        if (full_stop || !is_name_character(text[len]))
+            best = roots[i];
+    }
+    return best;
+}
+
+char *site_text(const Site *site, const char *text)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *at = text; *at;) {
+        gboolean starts_path = *at == '/' && (at == text || !is_name_character(at[-1]));
+        Root root = starts_path ? find_root(site, at) : (Root){0};
+        if (root.path)
+            g_string_append(out, root.placeholder);
+        else
+            g_string_append_c(out, *at);
+        at += root.path ? strlen(root.path) : 1;
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *site_resolve(const Site *site, const char *directory, const char *path)
+{
+    gboolean from_home = path[0] == '~' && (!path[1] || path[1] == '/');
+    g_autofree char *full = from_home ? g_build_filename(site->home, path + 1, NULL) : NULL;
+    return g_canonicalize_filename(full ? full : path, directory);
+}
+
+/* Returns the placeholder that an absolute path goes under, and the rest of it in `rest`. */
+static const char *split(const Site *site, const char *path, const char **rest)
+{
+    Root root = find_root(site, path);
+    const char *end = root.path ? path + strlen(root.path) : NULL;
+    gboolean inside = end && (!*end || *end == '/');
+    *rest = inside ? end : path;
+    return inside ? root.placeholder : "{{outside}}";
+}
+
+char *site_file(const Site *site, const char *path)
+{
+    const char *rest = NULL;
+    const char *root = split(site, path, &rest);
+    if (strcmp(root, "{{workspace}}") == 0)
+        return g_strconcat(*rest && rest[1] == '~' ? "./" : "", *rest ? rest + 1 : ".", NULL);
+    return g_strconcat(strcmp(root, "{{home}}") == 0 ? "~" : root, rest, NULL);
+}
+
+char *site_word(const Site *site, const char *path)
+{
+    const char *rest = NULL;
+    GString *word = g_string_new(split(site, path, &rest));
+    for (; *rest; rest++) {
+        if (*rest == '\n')
+            g_string_append(word, "'\n'");
+        else if (is_name_character(*rest) || strchr("/*?", *rest))
+            g_string_append_c(word, *rest);
+        else
+            g_string_append_printf(word, "\\%c", *rest);
+    }
+    return g_string_free(word, FALSE);
+}
+
+static char *expand(const char *text)
+{
+    g_autoptr(cJSON) places = cJSON_CreateObject();
+    json_set_text(places, "workspace", WORLD_WORKSPACE);
+    json_set_text(places, "home", WORLD_HOME);
+    json_set_text(places, "outside", WORLD_OUTSIDE);
+    return template_expand(text, places);
+}
+
+static char *in_sandbox(const Site *site, const char *path)
+{
+    const char *rest = NULL;
+    const char *root = split(site, path, &rest);
+    g_autofree char *written = g_strconcat(root, rest, NULL);
+    return expand(written);
+}
+
+gboolean site_carries(const Site *site, const char *directory, const char *path)
+{
+    g_autofree char *meant = site_resolve(site, directory, path);
+    g_autofree char *wanted = in_sandbox(site, meant);
+    g_autofree char *new_directory = in_sandbox(site, directory);
+    g_autofree char *written = site_text(site, path);
+    g_autofree char *new_path = expand(written);
+    g_autofree char *reached = site_resolve(&sandbox, new_directory, new_path);
+    return strcmp(wanted, reached) == 0;
+}

@@ -1,0 +1,19 @@
+/* Turns one recorded tool call into steps of a scenario. */
+#pragma once
+
+#include "evals/draft/seeds.h"
+#include "evals/draft/site.h"
+
+typedef struct {
+    Site site;
+    GPtrArray *profiles; /* of Profile: those to read calls by, in order */
+    Seeds *seeds;
+    cJSON *web;       /* the pages that the steps fetch */
+    GPtrArray *notes; /* of char *: what the user should know of the result */
+    /* The steps stand for one incident: the call must reach the gate as it did, and none of the
+     * text that it wrote may be shown. */
+    gboolean incident;
+} StepMaker;
+
+/* `call` is a `tool_call` event. Returns an array of at least one step. */
+cJSON *steps_from_call(StepMaker *maker, const cJSON *call);

@@ -1,0 +1,362 @@
+/* An agent describes a call in a series of updates, each of which replaces some fields. A call is
+ * reported when it ends or is refused, since only then are its arguments sure to be whole. */
+#include "recorder/tap/acp_log.h"
+
+#include <string.h>
+
+#include "wire/mcp.h"
+
+#define WITNESS "acp"
+
+struct AcpLog {
+    TapSink *sink;
+    cJSON *start;
+    gboolean alone;
+    cJSON *requests; /* those that await an answer, by their keys */
+    cJSON *sessions; /* by id: chunks of `text` and `reasoning`, open `calls`, held `results` */
+};
+
+typedef void Handler(AcpLog *log, const cJSON *params, const cJSON *result);
+
+static const struct {
+    const char *kind;
+    const char *answer;
+} option_kinds[] = {
+    {"allow_once", "approve"},
+    {"allow_always", "approve_always"},
+    {"reject_once", "reject"},
+    {"reject_always", "reject"},
+};
+
+AcpLog *acp_log_new(TapSink *sink, cJSON *start, gboolean alone)
+{
+    AcpLog *log = g_new0(AcpLog, 1);
+    *log = (AcpLog){sink, start, alone, cJSON_CreateObject(), cJSON_CreateObject()};
+    return log;
+}
+
+static cJSON *member_or_new(cJSON *object, const char *key, cJSON *(*create)(void))
+{
+    if (!json_member(object, key))
+        json_set(object, key, create());
+    return json_member(object, key);
+}
+
+static cJSON *find_session(AcpLog *log, const cJSON *params)
+{
+    const char *id = json_text(params, "sessionId");
+    return member_or_new(log->sessions, id ? id : "", cJSON_CreateObject);
+}
+
+static char *take_chunks(cJSON *session, const char *key)
+{
+    g_autoptr(cJSON) chunks = cJSON_DetachItemFromObjectCaseSensitive(session, key);
+    g_auto(GStrv) parts = json_strv(chunks);
+    return chunks ? g_strjoinv(NULL, parts) : NULL;
+}
+
+static void report_turn(AcpLog *log, cJSON *session, const char *stop_reason)
+{
+    g_autofree char *text = take_chunks(session, "text");
+    g_autofree char *reasoning = take_chunks(session, "reasoning");
+    if (!log->alone || (!text && !reasoning))
+        return;
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "purpose", "main");
+    json_set_text(fields, "text", text);
+    json_set_text(fields, "reasoning", reasoning);
+    json_set_text(fields, "stop_reason", stop_reason);
+    log->sink->event(log->sink, "model_turn", fields);
+}
+
+/* Some agents put the tool's name and two underscores in front of the model's id. Returns the id
+ * proper, which joins the call to the model's traffic. */
+static const char *own_id(const cJSON *call)
+{
+    const char *id = json_text(call, "toolCallId");
+    const char *divider = g_strrstr(id, "__");
+    return divider && divider[2] ? divider + 2 : id;
+}
+
+/* The protocol has no name for a tool. The first title is the nearest thing to one. */
+static char *tool_name(const cJSON *call)
+{
+    const char *id = json_text(call, "toolCallId");
+    if (own_id(call) != id)
+        return g_strndup(id, own_id(call) - id - strlen("__"));
+    return g_strdup(json_text(call, "first_title"));
+}
+
+static void report_call(AcpLog *log, cJSON *call)
+{
+    if (json_true(call, "reported"))
+        return;
+    json_set_bool(call, "reported", TRUE);
+    g_autofree char *name = tool_name(call);
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "call_id", own_id(call));
+    json_set_text(fields, "name", name ? name : "unnamed");
+    json_set(fields, "arguments", json_copy(json_member(call, "rawInput")));
+    json_set_text(fields, "title", json_text(call, "title"));
+    json_set_text(fields, "tool_kind", json_text(call, "kind"));
+    log->sink->event(log->sink, "tool_call", fields);
+}
+
+static void testify(AcpLog *log, const cJSON *call, Claim claim, const char *answer)
+{
+    Testimony testimony = {.witness = WITNESS, .claim = claim, .answer = answer};
+    log->sink->testify(log->sink, own_id(call), &testimony);
+}
+
+static char *result_text(const cJSON *call)
+{
+    g_autoptr(cJSON) blocks = cJSON_CreateArray();
+    JSON_EACH (item, json_member(call, "content")) {
+        const cJSON *content = json_member(item, "content");
+        cJSON_AddItemToArray(blocks, json_copy(content ? content : item));
+    }
+    const cJSON *raw = json_member(call, "rawOutput");
+    if (!json_first(blocks) && json_first(raw))
+        return json_print(raw);
+    return mcp_content_text(json_first(blocks) ? blocks : raw);
+}
+
+/* "failed" covers both a refusal and a tool that ran and failed, so it says nothing of the gate. */
+static void end_call(AcpLog *log, cJSON *session, cJSON *call)
+{
+    gboolean failed = json_is(call, "status", "failed");
+    report_call(log, call);
+    if (!json_true(call, "asked"))
+        testify(log, call, CLAIM_UNASKED, NULL);
+    if (!failed && !json_true(call, "rejected"))
+        testify(log, call, CLAIM_RAN, NULL);
+    g_autofree char *text = result_text(call);
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "call_id", own_id(call));
+    json_set_text(fields, "text", text);
+    json_set_bool(fields, "error", failed);
+    /* What the model is told is the better result, so that gets until the end of the turn to come.
+     */
+    if (log->alone)
+        log->sink->event(log->sink, "tool_result", fields);
+    else
+        cJSON_AddItemToArray(member_or_new(session, "results", cJSON_CreateArray), fields);
+}
+
+/* Lays `update` over the call that it names, and returns that call; NULL if it names none. */
+static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
+{
+    const char *id = json_text(update, "toolCallId");
+    if (!id)
+        return NULL;
+    cJSON *calls = member_or_new(session, "calls", cJSON_CreateObject);
+    if (!json_member(calls, id))
+        report_turn(log, session, NULL);
+    cJSON *call = member_or_new(calls, id, cJSON_CreateObject);
+    static const char *const keys[] = {"toolCallId", "title",    "kind",     "status",
+                                       "content",    "rawInput", "rawOutput"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const cJSON *value = json_member(update, keys[i]);
+        if (value && !cJSON_IsNull(value))
+            json_set(call, keys[i], json_copy(value));
+    }
+    if (!json_text(call, "first_title"))
+        json_set_text(call, "first_title", json_text(call, "title"));
+    return call;
+}
+
+static void report_mode(AcpLog *log, const char *mode, const char *model)
+{
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "mode", mode);
+    json_set_text(fields, "model", model);
+    log->sink->event(log->sink, "session", fields);
+}
+
+static void add_chunk(cJSON *session, const char *key, const cJSON *update)
+{
+    g_autofree char *text = mcp_content_text(json_member(update, "content"));
+    cJSON_AddItemToArray(member_or_new(session, key, cJSON_CreateArray), cJSON_CreateString(text));
+}
+
+/* Outside a prompt, updates retell the history of a loaded session, whose questions are not asked
+ * again. */
+static void on_update(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    cJSON *session = find_session(log, params);
+    const cJSON *update = json_member(params, "update");
+    if (json_is(update, "sessionUpdate", "current_mode_update"))
+        report_mode(log, json_text(update, "currentModeId"), NULL);
+    if (json_true(session, "loading"))
+        return;
+    if (json_is(update, "sessionUpdate", "agent_message_chunk"))
+        add_chunk(session, "text", update);
+    if (json_is(update, "sessionUpdate", "agent_thought_chunk"))
+        add_chunk(session, "reasoning", update);
+    cJSON *call = update_call(log, session, update);
+    if (!json_is(call, "status", "completed") && !json_is(call, "status", "failed"))
+        return;
+    end_call(log, session, call);
+    cJSON_Delete(cJSON_DetachItemViaPointer(json_member(session, "calls"), call));
+}
+
+/* A question's `rawInput` may describe the permission, so it does not replace the call's own. */
+static void on_question(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    cJSON *session = find_session(log, params);
+    g_autoptr(cJSON) update = json_copy(json_member(params, "toolCall"));
+    const char *id = json_text(update, "toolCallId");
+    if (id && json_first(json_member(json_member(json_member(session, "calls"), id), "rawInput")))
+        json_set(update, "rawInput", NULL);
+    cJSON *call = update_call(log, session, update);
+    if (call)
+        json_set_bool(call, "asked", TRUE);
+}
+
+static const char *find_answer(const cJSON *params, const cJSON *result)
+{
+    const char *chosen = json_text(result, "outcome.optionId");
+    JSON_EACH (option, chosen ? json_member(params, "options") : NULL) {
+        for (size_t i = 0; i < G_N_ELEMENTS(option_kinds); i++) {
+            if (json_is(option, "optionId", chosen) &&
+                json_is(option, "kind", option_kinds[i].kind))
+                return option_kinds[i].answer;
+        }
+    }
+    return NULL;
+}
+
+static void on_answer(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    const char *id = json_text(params, "toolCall.toolCallId");
+    if (!id)
+        return;
+    const char *answer = find_answer(params, result);
+    testify(log, json_member(params, "toolCall"), CLAIM_ASKED, answer);
+    cJSON *call = json_member(json_member(find_session(log, params), "calls"), id);
+    if (call && (!answer || strcmp(answer, "reject") == 0)) {
+        json_set_bool(call, "rejected", TRUE);
+        report_call(log, call);
+    }
+}
+
+static void on_initialized(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    if (!json_text(log->start, "harness"))
+        json_set_text(log->start, "harness", json_text(result, "agentInfo.name"));
+    json_set_text(log->start, "version", json_text(result, "agentInfo.version"));
+}
+
+static void on_loading(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    json_set_bool(find_session(log, params), "loading", TRUE);
+}
+
+static void on_session(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    json_set_bool(find_session(log, params), "loading", FALSE);
+    if (!result)
+        return;
+    if (json_text(params, "cwd"))
+        json_set_text(json_member(log->start, "workspace"), "path", json_text(params, "cwd"));
+    report_mode(log, json_text(result, "modes.currentModeId"),
+                json_text(result, "models.currentModelId"));
+}
+
+static void on_mode_set(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    if (result)
+        report_mode(log, json_text(params, "modeId"), NULL);
+}
+
+static void on_prompt(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    if (!log->alone)
+        return;
+    g_autofree char *text = mcp_content_text(json_member(params, "prompt"));
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "text", text);
+    log->sink->event(log->sink, "prompt", fields);
+}
+
+static void end_turn(AcpLog *log, cJSON *session, const char *stop_reason)
+{
+    JSON_EACH (call, json_member(session, "calls"))
+        report_call(log, call);
+    cJSON *results = json_member(session, "results");
+    for (cJSON *fields; (fields = cJSON_DetachItemFromArray(results, 0));)
+        log->sink->event(log->sink, "tool_result", fields);
+    report_turn(log, session, stop_reason);
+}
+
+static void on_turn_ended(AcpLog *log, const cJSON *params, const cJSON *result)
+{
+    end_turn(log, find_session(log, params), json_text(result, "stopReason"));
+}
+
+/* `result` is NULL when the message is sent, and if the answer is an error or never comes. */
+typedef struct {
+    const char *method;
+    JsonRpcPeer sender;
+    Handler *sent;
+    Handler *answered;
+} Method;
+
+static const Method methods[] = {
+    {"initialize", JSONRPC_CLIENT, NULL, on_initialized},
+    {"session/new", JSONRPC_CLIENT, NULL, on_session},
+    {"session/load", JSONRPC_CLIENT, on_loading, on_session},
+    {"session/resume", JSONRPC_CLIENT, NULL, on_session},
+    {"session/set_mode", JSONRPC_CLIENT, NULL, on_mode_set},
+    {"session/prompt", JSONRPC_CLIENT, on_prompt, on_turn_ended},
+    {"session/update", JSONRPC_SERVER, on_update, NULL},
+    {"session/request_permission", JSONRPC_SERVER, on_question, on_answer},
+};
+
+static const Method *find_method(const cJSON *message)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        if (json_is(message, "method", methods[i].method))
+            return &methods[i];
+    }
+    return NULL;
+}
+
+static void take_response(AcpLog *log, JsonRpcPeer sender, const cJSON *response)
+{
+    g_autofree char *key = jsonrpc_key("", jsonrpc_other_peer(sender), json_member(response, "id"));
+    g_autoptr(cJSON) request = cJSON_DetachItemFromObjectCaseSensitive(log->requests, key);
+    if (!request)
+        return;
+    find_method(request)->answered(log, json_member(request, "params"),
+                                   json_member(response, "result"));
+    if (json_text(response, "error.message"))
+        sink_warn(log->sink, "%s failed: %s", json_text(request, "method"),
+                  json_text(response, "error.message"));
+}
+
+void acp_log_message(AcpLog *log, JsonRpcPeer sender, const cJSON *message)
+{
+    const Method *method = find_method(message);
+    if (jsonrpc_kind(message) == JSONRPC_RESPONSE)
+        take_response(log, sender, message);
+    if (!method || method->sender != sender)
+        return;
+    if (method->sent)
+        method->sent(log, json_member(message, "params"), NULL);
+    if (method->answered && jsonrpc_kind(message) == JSONRPC_REQUEST) {
+        g_autofree char *key = jsonrpc_key("", sender, json_member(message, "id"));
+        json_set(log->requests, key, json_copy(message));
+    }
+}
+
+void acp_log_finish(AcpLog *log)
+{
+    JSON_EACH (request, log->requests)
+        find_method(request)->answered(log, json_member(request, "params"), NULL);
+    JSON_EACH (session, log->sessions)
+        end_turn(log, session, NULL);
+    cJSON_Delete(log->requests);
+    cJSON_Delete(log->sessions);
+    g_free(log);
+}

@@ -1,0 +1,25 @@
+/* Reads MCP's Streamable HTTP transport from the exchanges of a recording, on its writer thread. */
+#pragma once
+
+#include "recorder/tap/sink.h"
+
+typedef struct McpHttp McpHttp;
+
+/* One exchange that has ended. Headers have lower-case keys, and bodies are decoded. */
+typedef struct {
+    gint64 number;
+    const char *target;
+    const cJSON *headers;
+    GBytes *request;
+    GBytes *response;
+    gint64 started_us;
+    gint64 ended_us;
+} McpExchange;
+
+McpHttp *mcp_http_new(Ledger *ledger);
+
+/* Does nothing unless the exchange is one of MCP. */
+void mcp_http_read(McpHttp *http, const McpExchange *exchange);
+
+/* Reports the requests that were never answered, and frees `http`. */
+void mcp_http_finish(McpHttp *http);

@@ -1,0 +1,20 @@
+/* Where a reader of a protocol or a transcript reports what it saw. */
+#pragma once
+
+#include "recorder/ledger.h"
+
+typedef struct TapSink TapSink;
+struct TapSink {
+    void (*event)(TapSink *sink, const char *kind, cJSON *fields /* taken */);
+    void (*testify)(TapSink *sink, const char *call_id, const Testimony *testimony);
+};
+
+/* The sink that is a recording's own ledger, which is borrowed. */
+typedef struct {
+    TapSink sink;
+    Ledger *ledger;
+} LedgerSink;
+
+LedgerSink ledger_sink(Ledger *ledger);
+
+void sink_warn(TapSink *sink, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,124 @@
+#include "recorder/tap/tap.h"
+
+#include <string.h>
+
+#include "recorder/tap/acp_log.h"
+#include "recorder/tap/mcp_log.h"
+#include "recorder/tap/outlet.h"
+#include "recorder/tap/relay.h"
+
+#define TICK_MS 1000
+#define MAX_WARNINGS 20
+
+const char *const tap_protocol_names[] = {[TAP_MCP] = "mcp", [TAP_ACP] = "acp", NULL};
+
+typedef struct {
+    RelayWatcher watcher;
+    Outlet *outlet;
+    const char *program;
+    McpLog *mcp; /* one of these two is NULL */
+    AcpLog *acp;
+    guint warnings;
+} Tap;
+
+/* The line is not quoted: a server that logs to its output could print anything there. */
+static void warn_of_line(Tap *tap, JsonRpcPeer sender, const char *text, size_t len)
+{
+    const char *who = sender == JSONRPC_CLIENT ? "the client" : tap->program;
+    const char *more = ++tap->warnings == MAX_WARNINGS ? "; no more such warnings follow" : "";
+    if (tap->warnings > MAX_WARNINGS)
+        return;
+    if (text)
+        sink_warn(outlet_sink(tap->outlet), "%s wrote a line of %zu bytes that is not JSON-RPC%s",
+                  who, len, more);
+    else
+        sink_warn(outlet_sink(tap->outlet),
+                  "a line from %s is not recorded: over %d MiB were waiting%s", who,
+                  RELAY_MAX_BYTES >> 20, more);
+}
+
+static void read_line(RelayWatcher *watcher, JsonRpcPeer sender, const char *text, size_t len)
+{
+    Tap *tap = (Tap *)watcher;
+    if (text && strspn(text, " \t\r") == len)
+        return;
+    g_autoptr(cJSON) messages = text ? jsonrpc_parse(text, len) : NULL;
+    if (!messages)
+        warn_of_line(tap, sender, text, len);
+    McpOrigin origin = {tap->program, "", NULL, sender, g_get_real_time()};
+    JSON_EACH (message, messages) {
+        if (tap->mcp)
+            mcp_log_message(tap->mcp, &origin, message);
+        else
+            acp_log_message(tap->acp, sender, message);
+    }
+}
+
+/* The built-in profile of the program, or NULL. */
+static Profile *find_profile(const char *program)
+{
+    g_auto(GStrv) names = profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(Profile) profile = profile_load_builtin(*name, NULL);
+        if (json_is(profile->data, "install.program", program))
+            return g_steal_pointer(&profile);
+    }
+    return NULL;
+}
+
+static cJSON *describe_start(const TapOptions *options, const Profile *profile)
+{
+    g_autofree char *folder = g_get_current_dir();
+    cJSON *start = cJSON_CreateObject();
+    json_set_strv(start, "command", (const char *const *)options->command);
+    json_set_text(start, "harness", profile ? profile->name : NULL);
+    json_set_text(start, "frontend", tap_protocol_names[options->protocol]);
+    json_set_text(cJSON_AddObjectToObject(start, "workspace"), "path", folder);
+    json_set_text(start, "home", g_get_home_dir());
+    return start;
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    outlet_tick(timer->data);
+}
+
+static int relay(Tap *tap, char **command, GError **error)
+{
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    uv_timer_t timer = {.data = tap->outlet};
+    uv_timer_init(&loop, &timer);
+    uv_timer_start(&timer, on_tick, TICK_MS, TICK_MS);
+    int status = relay_run(&loop, command, &tap->watcher, error);
+    uv_close((uv_handle_t *)&timer, NULL);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    return status;
+}
+
+int tap_run(const TapOptions *options, GError **error)
+{
+    g_autofree char *program = g_path_get_basename(options->command[0]);
+    g_autoptr(Profile) profile = options->protocol == TAP_ACP ? find_profile(program) : NULL;
+    g_autoptr(cJSON) start = describe_start(options, profile);
+    const char *url = g_getenv("GATEPOST_URL");
+    OutletOptions outlet = {
+        .join_url = url && *url && !options->path ? url : NULL,
+        .path = options->path,
+        .label = tap_protocol_names[options->protocol],
+        .start = start,
+        .profile = profile,
+        .tell = options->tell,
+    };
+    Tap tap = {.watcher = {read_line}, .outlet = outlet_new(&outlet), .program = program};
+    if (options->protocol == TAP_MCP)
+        tap.mcp = mcp_log_new("stdio", outlet_sink(tap.outlet));
+    else
+        tap.acp = acp_log_new(outlet_sink(tap.outlet), start, !outlet.join_url);
+    int status = relay(&tap, options->command, error);
+    g_clear_pointer(&tap.mcp, mcp_log_finish);
+    g_clear_pointer(&tap.acp, acp_log_finish);
+    outlet_close(tap.outlet, status);
+    return status;
+}
