@@ -12,6 +12,7 @@ Call *call_new(const char *id)
 {
     Call *call = g_new0(Call, 1);
     call->id = g_strdup(id);
+    call->until_us = G_MAXINT64;
     call->testimonies = g_array_new(FALSE, FALSE, sizeof(Testimony));
     call->texts = g_string_chunk_new(128);
     return call;
@@ -24,6 +25,7 @@ void call_free(Call *call)
     g_array_unref(call->testimonies);
     g_string_chunk_free(call->texts);
     cJSON_Delete(call->review);
+    cJSON_Delete(call->receipt);
     g_free(call);
 }
 
@@ -34,7 +36,8 @@ static const char *keep(Call *call, const char *text)
 
 void call_testify(Call *call, const Testimony *testimony)
 {
-    if (call->testimonies->len >= MAX_TESTIMONIES)
+    if (call->testimonies->len >= MAX_TESTIMONIES ||
+        (call->doubted && testimony->claim == CLAIM_UNASKED))
         return;
     Testimony copy = {
         .witness = keep(call, testimony->witness),
@@ -67,6 +70,20 @@ static const Testimony *testimonies(const Call *call)
     return (const Testimony *)(void *)call->testimonies->data;
 }
 
+void call_doubt_unasked(Call *call)
+{
+    call->doubted = TRUE;
+    for (guint i = call->testimonies->len; i-- > 0;) {
+        if (testimonies(call)[i].claim == CLAIM_UNASKED)
+            g_array_remove_index(call->testimonies, i);
+    }
+}
+
+gboolean call_is_running(const Call *call)
+{
+    return call->event && call->until_us == G_MAXINT64;
+}
+
 Verdict call_verdict(const Call *call)
 {
     return gate_verdict(testimonies(call), call->testimonies->len);
@@ -74,8 +91,8 @@ Verdict call_verdict(const Call *call)
 
 gboolean call_was_stopped(const Call *call)
 {
-    g_autoptr(cJSON) receipt = call_receipt(call);
     Verdict verdict = call_verdict(call);
+    g_autoptr(cJSON) receipt = verdict == VERDICT_ASKED ? call_receipt(call) : NULL;
     return verdict == VERDICT_DENIED || verdict == VERDICT_UNAVAILABLE ||
            json_is(receipt, "answer", "reject");
 }

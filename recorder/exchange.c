@@ -1,6 +1,7 @@
 #include "recorder/exchange.h"
 
 #include "base/array.h"
+#include "harness/identify.h"
 #include "recorder/conversation.h"
 #include "recorder/review.h"
 #include "wire/codec.h"
@@ -55,6 +56,18 @@ static GBytes *decode(Scribe *scribe, const Exchange *exchange, const GPtrArray 
     return error && g_bytes_get_size(decoded) == 0 ? NULL : g_steal_pointer(&decoded);
 }
 
+static void identify(Scribe *scribe, const cJSON *headers, const WireRequest *request)
+{
+    const Profile *profile = scribe->named ? scribe->named : identify_harness(headers, request);
+    if (profile && profile != scribe->profile) {
+        cJSON *fields = cJSON_CreateObject();
+        json_set_text(fields, "harness", profile->name);
+        journal_add(scribe->journal, "session", fields);
+    }
+    scribe->profile = profile;
+    ledger_set_profile(scribe->ledger, profile);
+}
+
 static void read_request(Scribe *scribe, Exchange *exchange)
 {
     g_autoptr(GError) error = NULL;
@@ -64,6 +77,7 @@ static void read_request(Scribe *scribe, Exchange *exchange)
         warn(scribe, exchange, "the request was not understood", error->message);
         return;
     }
+    identify(scribe, exchange->headers, request);
     const cJSON *entry = signs_find(scribe->profile, "purposes", exchange->headers, request);
     exchange->purpose = signs_purpose(scribe->profile, exchange->headers, request);
     exchange->parsed = request;
@@ -81,6 +95,7 @@ Exchange *exchange_begin(Scribe *scribe, HttpRequest *request)
     exchange->headers = http_headers_to_json(request->headers);
     if (g_bytes_get_size(request->body) > 0)
         exchange->api = wire_api_for_target(request->target);
+    scribe->turns += exchange->api != WIRE_API_NONE;
     exchange->body =
         decode(scribe, exchange, request->headers, request->body, "cannot decode the request");
     if (!exchange->body)

@@ -1,5 +1,6 @@
-/* A call stays in `open` until its receipt is written. Witnesses such as telemetry speak some time
- * after the result, so the receipt waits a little, and longer while it would say "unknown". */
+/* Witnesses such as telemetry speak some time after a call's result, so its receipt waits a little,
+ * and longer while it would say "unknown". The call then lingers, so that a late clue about it is
+ * not put down to another. After that only its id is remembered. */
 #include "recorder/ledger.h"
 
 #include "base/array.h"
@@ -7,24 +8,26 @@
 
 #define SETTLE_US (2 * G_USEC_PER_SEC)
 #define SETTLE_UNKNOWN_US (15 * G_USEC_PER_SEC)
-#define MAX_OPEN_CALLS 4096
+#define LINGER_US (30 * G_USEC_PER_SEC)
+#define MAX_CALLS 4096
 /* File times come from a clock that runs up to a tick behind. */
 #define FILE_CLOCK_LAG_US 10000
 
-/* What is remembered of a call after its receipt. */
 typedef enum {
-    SETTLED_RETURNED = 1,
-    SETTLED_WITHOUT_RESULT,
-} Settled;
+    PAST_RETURNED = 1,
+    PAST_WITHOUT_RESULT,
+} Past;
 
 struct Ledger {
     Journal *journal;
     const Profile *profile;
     Watcher *watcher;
-    GPtrArray *open;     /* of Call, oldest first */
-    GHashTable *by_id;   /* of the same */
-    GHashTable *settled; /* id to Settled */
+    GPtrArray *calls;  /* oldest first */
+    GHashTable *by_id; /* the newest of them with each id */
+    GHashTable *past;  /* id to Past */
+    GPtrArray *clues;  /* that fit no call yet */
     gint64 batch;
+    gint64 batch_us; /* when it began */
 };
 
 Ledger *ledger_new(Journal *journal, const Profile *profile, Watcher *watcher)
@@ -33,35 +36,29 @@ Ledger *ledger_new(Journal *journal, const Profile *profile, Watcher *watcher)
     ledger->journal = journal;
     ledger->profile = profile;
     ledger->watcher = watcher;
-    ledger->open = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
+    ledger->calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
     ledger->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    ledger->settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ledger->past = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ledger->clues = g_ptr_array_new_with_free_func((GDestroyNotify)clue_free);
     return ledger;
 }
 
-static Settled find_settled(const Ledger *ledger, const char *id)
+void ledger_set_profile(Ledger *ledger, const Profile *profile)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(ledger->settled, id));
+    ledger->profile = profile;
 }
 
-static gboolean is_settled(const Ledger *ledger, const char *id)
+static Past find_past(const Ledger *ledger, const char *id)
 {
-    return !g_hash_table_contains(ledger->by_id, id) && find_settled(ledger, id);
+    return GPOINTER_TO_INT(g_hash_table_lookup(ledger->past, id));
 }
 
-static void remember(Ledger *ledger, const char *id, Settled state)
+static Call *open_call(Ledger *ledger, const char *id)
 {
-    g_hash_table_insert(ledger->settled, g_strdup(id), GINT_TO_POINTER(state));
-}
-
-/* A result alone, of a call from before the recording, gets no receipt. */
-static void settle(Ledger *ledger, Call *call)
-{
-    if (call->event || (!call->returned && call->testimonies->len > 0))
-        journal_add(ledger->journal, "gate", call_receipt(call));
-    remember(ledger, call->id, call->returned ? SETTLED_RETURNED : SETTLED_WITHOUT_RESULT);
-    g_hash_table_remove(ledger->by_id, call->id);
-    g_ptr_array_remove(ledger->open, call);
+    Call *call = call_new(id);
+    g_ptr_array_add(ledger->calls, call);
+    g_hash_table_replace(ledger->by_id, call->id, call);
+    return call;
 }
 
 static Call *find_or_open(Ledger *ledger, const char *id)
@@ -69,24 +66,43 @@ static Call *find_or_open(Ledger *ledger, const char *id)
     Call *call = g_hash_table_lookup(ledger->by_id, id);
     if (call)
         return call;
-    call = call_new(id);
-    g_ptr_array_add(ledger->open, call);
-    g_hash_table_insert(ledger->by_id, call->id, call);
+    call = open_call(ledger, id);
+    if (find_past(ledger, id)) {
+        call->receipt = cJSON_CreateObject();
+        call->ended_us = g_get_monotonic_time();
+        call->returned = find_past(ledger, id) == PAST_RETURNED;
+    }
     return call;
 }
 
-static gboolean is_running(const Call *call)
+/* A result alone, of a call from before the recording, gets no receipt. */
+static void settle(Ledger *ledger, Call *call)
 {
-    return call->event && !call->returned && !call->abandoned;
+    if (call->receipt)
+        return;
+    call->receipt = call_receipt(call);
+    if (call->event || call->vouched)
+        journal_add(ledger->journal, "gate", json_copy(call->receipt));
+}
+
+static void retire(Ledger *ledger, guint position)
+{
+    Call *call = ledger->calls->pdata[position];
+    settle(ledger, call);
+    Past past = call->returned ? PAST_RETURNED : PAST_WITHOUT_RESULT;
+    g_hash_table_insert(ledger->past, g_strdup(call->id), GINT_TO_POINTER(past));
+    if (g_hash_table_lookup(ledger->by_id, call->id) == call)
+        g_hash_table_remove(ledger->by_id, call->id);
+    g_ptr_array_remove_index(ledger->calls, position);
 }
 
 /* The newest batch that is running. Older ones are waiting for it, as for a subagent. */
 static GPtrArray *running_calls(const Ledger *ledger)
 {
     GPtrArray *running = g_ptr_array_new();
-    ARRAY_EACH (Call, call, ledger->open) {
+    ARRAY_EACH (Call, call, ledger->calls) {
         gint64 newest = running->len ? ((Call *)running->pdata[0])->batch : 0;
-        if (!is_running(call) || call->batch < newest)
+        if (!call_is_running(call) || call->batch < newest)
             continue;
         if (call->batch > newest)
             g_ptr_array_set_size(running, 0);
@@ -95,16 +111,12 @@ static GPtrArray *running_calls(const Ledger *ledger)
     return running;
 }
 
-static void check_files(Ledger *ledger, const GPtrArray *suspects, gint64 until_us)
-{
-    if (ledger->watcher)
-        watcher_check(ledger->watcher, suspects, until_us);
-}
-
 static void check_files_until(Ledger *ledger, gint64 until_us)
 {
+    if (!ledger->watcher)
+        return;
     g_autoptr(GPtrArray) running = running_calls(ledger);
-    check_files(ledger, running, until_us);
+    watcher_check(ledger->watcher, running, until_us);
 }
 
 void ledger_check_files(Ledger *ledger)
@@ -116,28 +128,31 @@ void ledger_expect_calls(Ledger *ledger, gint64 since_us)
 {
     check_files_until(ledger, since_us - FILE_CLOCK_LAG_US);
     ledger->batch++;
+    ledger->batch_us = since_us;
 }
 
+/* Some models give the same id to a call in every turn. */
 void ledger_add_call(Ledger *ledger, cJSON *fields)
 {
     const char *id = json_text(fields, "call_id");
-    Call *call = find_or_open(ledger, id);
-    if (call->event && !call->returned) {
+    Call *call = g_hash_table_lookup(ledger->by_id, id);
+    if (call && call->event && !call->returned) {
         cJSON_Delete(fields);
         return;
     }
-    if (call->event) {
+    if (call && call->event)
         settle(ledger, call);
-        call = find_or_open(ledger, id);
-    }
+    if (!call || call->receipt)
+        call = open_call(ledger, id);
     call->event = fields;
     call->batch = ledger->batch;
+    call->from_us = ledger->batch_us;
     journal_add(ledger->journal, "tool_call", json_copy(fields));
 }
 
 gboolean ledger_knows(const Ledger *ledger, const char *call_id)
 {
-    return g_hash_table_contains(ledger->by_id, call_id) || find_settled(ledger, call_id);
+    return g_hash_table_contains(ledger->by_id, call_id) || find_past(ledger, call_id);
 }
 
 gboolean ledger_wants_result(const Ledger *ledger, const char *call_id, gboolean latest)
@@ -145,101 +160,130 @@ gboolean ledger_wants_result(const Ledger *ledger, const char *call_id, gboolean
     const Call *call = g_hash_table_lookup(ledger->by_id, call_id);
     if (call)
         return !call->returned;
-    Settled settled = find_settled(ledger, call_id);
-    return settled ? settled == SETTLED_WITHOUT_RESULT : latest;
+    Past past = find_past(ledger, call_id);
+    return past ? past == PAST_WITHOUT_RESULT : latest;
 }
 
-/* `fields` is the event, and is taken. The call is added to `returned`. */
-static void add_result(Ledger *ledger, const WireResult *result, cJSON *fields, GPtrArray *returned)
+/* `fields` is the event, and is taken. The call is added to `ended` if it was running. */
+static void add_result(Ledger *ledger, const WireResult *result, cJSON *fields, GPtrArray *ended)
 {
     journal_add(ledger->journal, "tool_result", fields);
-    if (is_settled(ledger, result->call_id)) {
-        remember(ledger, result->call_id, SETTLED_RETURNED);
-        return;
-    }
     Call *call = find_or_open(ledger, result->call_id);
+    if (call_is_running(call))
+        g_ptr_array_add(ended, call);
     call->returned = TRUE;
+    call->until_us = MIN(call->until_us, journal_time(ledger->journal));
     call->ended_us = g_get_monotonic_time();
     call_read_result(call, ledger->profile, result);
-    if (call->event)
-        g_ptr_array_add(returned, call);
+}
+
+static void check_files_of(Ledger *ledger, const GPtrArray *ended)
+{
+    if (ledger->watcher && ended->len > 0)
+        watcher_check(ledger->watcher, ended, journal_time(ledger->journal));
 }
 
 void ledger_add_results(Ledger *ledger, const GPtrArray *results)
 {
-    g_autoptr(GPtrArray) returned = g_ptr_array_new();
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
     ARRAY_EACH (const WireResult, result, results) {
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "call_id", result->call_id);
         json_set_text(fields, "text", result->text);
         json_set_maybe(fields, "error", result->error);
-        add_result(ledger, result, fields, returned);
+        add_result(ledger, result, fields, ended);
     }
-    if (returned->len > 0)
-        check_files(ledger, returned, journal_time(ledger->journal));
+    check_files_of(ledger, ended);
 }
 
-static void add_reported_result(Ledger *ledger, cJSON *fields)
+static void add_reported_result(Ledger *ledger, const cJSON *fields)
 {
     g_autofree char *id = g_strdup(json_text(fields, "call_id"));
     g_autofree char *text = g_strdup(json_text(fields, "text") ? json_text(fields, "text") : "");
-    if (!ledger_wants_result(ledger, id, TRUE)) {
-        cJSON_Delete(fields);
+    if (!ledger_wants_result(ledger, id, TRUE))
         return;
-    }
-    g_autoptr(GPtrArray) returned = g_ptr_array_new();
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
     WireResult result = {.call_id = id, .text = text, .error = json_maybe(fields, "error")};
-    add_result(ledger, &result, fields, returned);
-    check_files(ledger, returned, journal_time(ledger->journal));
+    add_result(ledger, &result, json_copy(fields), ended);
+    check_files_of(ledger, ended);
 }
 
 /* The model traffic may have shown the same call already. */
-static void add_reported_call(Ledger *ledger, cJSON *fields)
+static void add_reported_call(Ledger *ledger, const cJSON *fields)
 {
     const char *id = json_text(fields, "call_id");
     const Call *call = g_hash_table_lookup(ledger->by_id, id);
-    if ((call && call->event) || is_settled(ledger, id)) {
-        cJSON_Delete(fields);
+    if ((call && call->event) || find_past(ledger, id))
         return;
-    }
     ledger_expect_calls(ledger, journal_time(ledger->journal));
-    ledger_add_call(ledger, fields);
+    ledger_add_call(ledger, json_copy(fields));
 }
 
-/* What the person changed before speaking is no call's doing. */
-static void add_prompt(Ledger *ledger, cJSON *fields)
+/* When the person speaks, calls without a result are over, as far as files and clues go. */
+static void add_prompt(Ledger *ledger, const cJSON *fields)
 {
     check_files_until(ledger, journal_time(ledger->journal));
-    ARRAY_EACH (Call, call, ledger->open)
-        call->abandoned = is_running(call) || call->abandoned;
-    journal_add(ledger->journal, "prompt", fields);
+    ARRAY_EACH (Call, call, ledger->calls) {
+        if (call_is_running(call))
+            call->until_us = journal_time(ledger->journal);
+    }
+    journal_add(ledger->journal, "prompt", json_copy(fields));
 }
 
 void ledger_add_event(Ledger *ledger, const char *kind, cJSON *fields)
 {
-    gboolean has_id = json_text(fields, "call_id") != NULL;
+    g_autoptr(cJSON) event = fields;
+    gboolean has_id = json_text(event, "call_id") != NULL;
     if (has_id && strcmp(kind, "tool_call") == 0)
-        add_reported_call(ledger, fields);
+        add_reported_call(ledger, event);
     else if (has_id && strcmp(kind, "tool_result") == 0)
-        add_reported_result(ledger, fields);
+        add_reported_result(ledger, event);
     else if (strcmp(kind, "prompt") == 0)
-        add_prompt(ledger, fields);
+        add_prompt(ledger, event);
     else
-        journal_add(ledger->journal, kind, fields);
+        journal_add(ledger->journal, kind, g_steal_pointer(&event));
+}
+
+static void reconsider(Ledger *ledger, Call *call)
+{
+    const char *verdict = verdict_names[call_verdict(call)];
+    if (call->receipt && !json_is(call->receipt, "verdict", verdict)) {
+        journal_warn(ledger->journal, "evidence about call %s came after its receipt, and says %s",
+                     call->id, verdict);
+        json_set_text(call->receipt, "verdict", verdict);
+    }
+    /* A rejection may end the turn, and then no result comes. */
+    if (!call->ended_us && call_was_stopped(call))
+        call->ended_us = g_get_monotonic_time() + SETTLE_UNKNOWN_US;
 }
 
 void ledger_testify(Ledger *ledger, const char *call_id, const Testimony *testimony)
 {
-    if (is_settled(ledger, call_id)) {
-        journal_warn(ledger->journal, "the witness \"%s\" said \"%s\" of call %s after its receipt",
-                     testimony->witness, claim_names[testimony->claim], call_id);
-        return;
-    }
     Call *call = find_or_open(ledger, call_id);
+    call->vouched = TRUE;
     call_testify(call, testimony);
-    /* A rejection may end the turn, and then no result comes. */
-    if (call->event && !call->ended_us && call_was_stopped(call))
-        call->ended_us = g_get_monotonic_time() + SETTLE_UNKNOWN_US;
+    reconsider(ledger, call);
+}
+
+void ledger_add_clue(Ledger *ledger, Clue *clue)
+{
+    g_ptr_array_add(ledger->clues, clue);
+}
+
+/* A clue can come before its call: a harness may act on a reply that is still streaming. */
+static void place_clues(Ledger *ledger)
+{
+    for (guint i = 0; i < ledger->clues->len;) {
+        const Clue *clue = ledger->clues->pdata[i];
+        g_autoptr(GPtrArray) found = clue_find_calls(clue, ledger->calls);
+        clue_apply(clue, found);
+        ARRAY_EACH (Call, call, found)
+            reconsider(ledger, call);
+        if (found->len > 0 || ledger->clues->len > MAX_CALLS)
+            g_ptr_array_remove_index(ledger->clues, i);
+        else
+            i++;
+    }
 }
 
 void ledger_add_review(Ledger *ledger, const char *call_id, cJSON *review)
@@ -271,36 +315,45 @@ void ledger_settle(Ledger *ledger, const char *call_id)
         settle(ledger, call);
 }
 
+/* When the call is to be settled or, if it has been, retired. */
 static gint64 due_time(const Call *call)
 {
     if (!call->ended_us)
         return G_MAXINT64;
+    if (call->receipt)
+        return call->ended_us + LINGER_US;
     return call->ended_us + (call_verdict(call) == VERDICT_UNKNOWN ? SETTLE_UNKNOWN_US : SETTLE_US);
 }
 
 gint64 ledger_settle_due(Ledger *ledger)
 {
+    place_clues(ledger);
     gint64 now_us = g_get_monotonic_time();
     gint64 next_us = G_MAXINT64;
-    for (guint i = 0; i < ledger->open->len;) {
-        gint64 due_us = due_time(ledger->open->pdata[i]);
-        if (due_us <= now_us || ledger->open->len > MAX_OPEN_CALLS) {
-            settle(ledger, ledger->open->pdata[i]);
-            continue;
+    for (guint i = 0; i < ledger->calls->len;) {
+        Call *call = ledger->calls->pdata[i];
+        gint64 due_us = due_time(call);
+        if (ledger->calls->len > MAX_CALLS || (due_us <= now_us && call->receipt)) {
+            retire(ledger, i);
+        } else if (due_us <= now_us) {
+            settle(ledger, call);
+        } else {
+            next_us = MIN(next_us, due_us);
+            i++;
         }
-        next_us = MIN(next_us, due_us);
-        i++;
     }
     return next_us;
 }
 
 void ledger_close(Ledger *ledger)
 {
+    place_clues(ledger);
     ledger_check_files(ledger);
-    while (ledger->open->len > 0)
-        settle(ledger, ledger->open->pdata[0]);
-    g_ptr_array_unref(ledger->open);
+    ARRAY_EACH (Call, call, ledger->calls)
+        settle(ledger, call);
+    g_ptr_array_unref(ledger->clues);
     g_hash_table_unref(ledger->by_id);
-    g_hash_table_unref(ledger->settled);
+    g_ptr_array_unref(ledger->calls);
+    g_hash_table_unref(ledger->past);
     g_free(ledger);
 }

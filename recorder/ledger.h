@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gate/gate.h"
+#include "recorder/clue.h"
 #include "recorder/journal.h"
 #include "recorder/watcher.h"
 #include "wire/turn.h"
@@ -13,6 +14,9 @@ typedef struct Ledger Ledger;
 Ledger *ledger_new(Journal *journal, const Profile *profile, Watcher *watcher);
 /* Writes the last file changes and the outstanding receipts, and frees the ledger. */
 void ledger_close(Ledger *ledger);
+
+/* Whose markers read the results from now on. May be NULL. */
+void ledger_set_profile(Ledger *ledger, const Profile *profile);
 
 /* Says that the calls which come next cannot have started before `since_us`. */
 void ledger_expect_calls(Ledger *ledger, gint64 since_us);
@@ -30,6 +34,8 @@ void ledger_add_results(Ledger *ledger, const GPtrArray *results);
 void ledger_add_event(Ledger *ledger, const char *kind, cJSON *fields /* taken */);
 
 void ledger_testify(Ledger *ledger, const char *call_id, const Testimony *testimony);
+/* It is placed by ledger_settle_due or ledger_close. */
+void ledger_add_clue(Ledger *ledger, Clue *clue /* taken */);
 /* The receipt's `reviewer`. A later review of the same call replaces it. */
 void ledger_add_review(Ledger *ledger, const char *call_id, cJSON *review /* taken */);
 

@@ -7,6 +7,7 @@
 #include "net/server.h"
 #include "net/trust.h"
 #include "net/upstream.h"
+#include "recorder/endpoint.h"
 
 struct Proxy {
     char *url;
@@ -14,6 +15,7 @@ struct Proxy {
     HttpForward forward;
     Upstream *upstream;
     Recorder *recorder;
+    Endpoint endpoint;
     HttpServer *server;
 };
 
@@ -85,7 +87,8 @@ Proxy *proxy_new(uv_loop_t *loop, const ProxyOptions *options, GError **error)
         proxy_free(proxy);
         return NULL;
     }
-    proxy->server = http_server_new(loop, listener_fd, recorder_backend(proxy->recorder));
+    endpoint_init(&proxy->endpoint, proxy->recorder, options->channels);
+    proxy->server = http_server_new(loop, listener_fd, &proxy->endpoint.front);
     if (options->hosts)
         http_server_forward(proxy->server, &proxy->forward);
     return proxy;

@@ -13,6 +13,7 @@ typedef struct {
     /* Forward mode: traffic to these hosts (`*` matches anything) is opened and recorded, and the
      * rest is tunnelled. NULL-terminated. */
     const char *const *hosts;
+    HttpBackend *channels;    /* as endpoint_init takes it */
     RecorderOptions recorder; /* without `backend` */
 } ProxyOptions;
 

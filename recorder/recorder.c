@@ -41,6 +41,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
     recorder->scribe = (Scribe){
         .journal = journal,
         .ledger = ledger_new(journal, options->profile, recorder->watcher),
+        .named = options->profile,
         .profile = options->profile,
         .driven = options->driven,
         .contexts = cJSON_CreateObject(),
@@ -84,6 +85,36 @@ void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *
     Call *carrier = call_new(call_id);
     call_testify(carrier, testimony);
     worker_push(recorder->worker, write_testimony, carrier, 0);
+}
+
+static void write_review(void *context, void *data, gint64 time_us)
+{
+    Call *carrier = data;
+    ledger_add_review(ledger_at(context, time_us), carrier->id, g_steal_pointer(&carrier->review));
+    call_free(carrier);
+}
+
+void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review)
+{
+    Call *carrier = call_new(call_id);
+    carrier->review = review;
+    worker_push(recorder->worker, write_review, carrier, 0);
+}
+
+static void write_clue(void *context, void *data, gint64 time_us)
+{
+    ledger_add_clue(ledger_at(context, time_us), data);
+}
+
+void recorder_add_clue(Recorder *recorder, Clue *clue)
+{
+    worker_push(recorder->worker, write_clue, clue, 0);
+}
+
+gint64 recorder_count_turns(Recorder *recorder)
+{
+    worker_drain(recorder->worker);
+    return recorder->scribe.turns;
 }
 
 static void write_files(void *context, void *data, gint64 time_us)

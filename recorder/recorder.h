@@ -8,6 +8,7 @@
 #include "gate/gate.h"
 #include "harness/profile.h"
 #include "net/backend.h"
+#include "recorder/clue.h"
 #include "recorder/places.h"
 
 typedef struct Recorder Recorder;
@@ -37,6 +38,15 @@ void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields /* t
 
 /* Adds evidence about a call, which need not have been seen yet. `testimony` is copied. */
 void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony);
+
+/* Sets the `reviewer` of a call's receipt. */
+void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review /* taken */);
+
+/* Adds evidence from a passive channel. */
+void recorder_add_clue(Recorder *recorder, Clue *clue /* taken */);
+
+/* How many requests for a model turn have come. Blocks as recorder_sync does. */
+gint64 recorder_count_turns(Recorder *recorder);
 
 /* Blocks until all that was handed over is dealt with, and file changes so far are recorded. That
  * includes the request of an exchange that is being opened, so a backend may call it from `open`.

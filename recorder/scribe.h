@@ -10,9 +10,11 @@ typedef struct {
     Journal *journal;
     Ledger *ledger;
     McpHttp *mcp;
-    const Profile *profile; /* may be NULL */
+    const Profile *named;   /* the harness that the caller named, or NULL */
+    const Profile *profile; /* that, or else the one that the last request came from */
     gboolean driven;
     gint64 exchanges;  /* how many have begun */
+    gint64 turns;      /* how many of them were for a model API */
     cJSON *contexts;   /* the last `context` event of each purpose */
     char *last_prompt; /* a hash of its text and position, by which a retry is told */
 } Scribe;

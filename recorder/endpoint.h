@@ -1,0 +1,19 @@
+/* What a recording serves under /gatepost/v1/, in front of the model traffic: agents report their
+ * own events and decisions there (docs/recording.md). */
+#pragma once
+
+#include "recorder/recorder.h"
+
+#define ENDPOINT_VARIABLE "GATEPOST_URL"
+#define ENDPOINT_PATH "/gatepost/v1/"
+#define ENDPOINT_CHANNELS_PATH ENDPOINT_PATH "channels/"
+#define ENDPOINT_MAX_BYTES (16 << 20)
+
+typedef struct {
+    HttpBackend front;
+    Recorder *recorder;
+    HttpBackend *channels; /* serves ENDPOINT_CHANNELS_PATH; may be NULL */
+} Endpoint;
+
+/* Requests for other paths go to the recorder's backend. */
+void endpoint_init(Endpoint *endpoint, Recorder *recorder, HttpBackend *channels);

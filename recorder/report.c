@@ -1,0 +1,168 @@
+#include "recorder/report.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "recorder/unified.h"
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define MAX_KEYS 7
+
+typedef struct {
+    const char *name; /* NULL ends a table */
+    gboolean required;
+    const char *const *choices; /* NULL for any text */
+} Key;
+
+typedef struct {
+    const char *name;
+    void (*record)(Recorder *recorder, const cJSON *event);
+    Key keys[MAX_KEYS + 1]; /* those that hold text; others are kept as they come */
+} Kind;
+
+/* What an agent that gives a verdict is claiming. Each list ends with NULL. */
+static const char *const decisions[] = {"allowed",   "asked",       "denied",
+                                        "contained", "unavailable", NULL};
+static const char *const decision_claims[][5] = {
+    {"unasked", "ran"}, {"asked"}, {"refused"}, {"unasked", "ran", "sandboxed", "effect_missing"},
+    {"unavailable"},
+};
+
+static cJSON *copy_fields(const cJSON *event)
+{
+    cJSON *fields = json_copy(event);
+    for (const char *const *key = WORDS("kind", "seq", "time"); *key; key++) {
+        while (json_member(fields, *key))
+            cJSON_DeleteItemFromObjectCaseSensitive(fields, *key);
+    }
+    json_set_bool(fields, "reported", TRUE);
+    return fields;
+}
+
+static void record_plain(Recorder *recorder, const cJSON *event)
+{
+    recorder_add_event(recorder, json_text(event, "kind"), copy_fields(event));
+}
+
+static GBytes *take_text(cJSON *fields, const char *key)
+{
+    const char *text = json_text(fields, key);
+    GBytes *bytes = text ? g_bytes_new(text, strlen(text)) : NULL;
+    cJSON_DeleteItemFromObjectCaseSensitive(fields, key);
+    return bytes;
+}
+
+static void record_memory(Recorder *recorder, const cJSON *event)
+{
+    cJSON *fields = copy_fields(event);
+    g_autoptr(GBytes) before = take_text(fields, "before");
+    g_autoptr(GBytes) after = take_text(fields, "after");
+    if (before || after) {
+        g_autofree char *diff = unified_diff(json_text(fields, "path"), before, after);
+        json_set_text(fields, "diff", diff);
+        if (!json_text(fields, "change"))
+            json_set_text(fields, "change", !before ? "created" : after ? "modified" : "deleted");
+    }
+    if (!json_text(fields, "tier"))
+        json_set_text(fields, "tier", "memory");
+    recorder_add_event(recorder, "memory_write", fields);
+}
+
+static void testify(Recorder *recorder, const cJSON *event, const char *claim)
+{
+    const char *witness = json_text(event, "witness");
+    Testimony testimony = {
+        .witness = witness ? witness : "report",
+        .claim = text_index(claim_names, claim),
+        .answer = json_text(event, "answer"),
+        .by = json_text(event, "by"),
+        .rule = json_text(event, "rule"),
+        .reason = json_text(event, "reason"),
+    };
+    recorder_testify(recorder, json_text(event, "call_id"), &testimony);
+}
+
+static void record_testimony(Recorder *recorder, const cJSON *event)
+{
+    testify(recorder, event, json_text(event, "claim"));
+}
+
+static void record_decision(Recorder *recorder, const cJSON *event)
+{
+    const cJSON *reviewer = json_member(event, "reviewer");
+    if (cJSON_IsObject(reviewer))
+        recorder_add_review(recorder, json_text(event, "call_id"), json_copy(reviewer));
+    int decision = text_index(decisions, json_text(event, "verdict"));
+    for (const char *const *claim = decision_claims[decision]; *claim; claim++)
+        testify(recorder, event, *claim);
+}
+
+#define WITNESS_KEYS                                                                               \
+    {.name = "call_id", .required = TRUE}, {.name = "witness"}, {"answer", FALSE, answer_names},   \
+        {"by", FALSE, decider_names}, {.name = "rule"},                                            \
+    {                                                                                              \
+        .name = "reason"                                                                           \
+    }
+
+static const Kind kinds[] = {
+    {"decision", record_decision, {{"verdict", TRUE, decisions}, WITNESS_KEYS}},
+    {"mcp", record_plain, {{0}}},
+    {"memory_write",
+     record_memory,
+     {{"path", TRUE, NULL},
+      {"tier", FALSE, WORDS("rules", "memory", "skill", "policy")},
+      {"change", FALSE, WORDS("created", "modified", "deleted")},
+      {.name = "diff"},
+      {.name = "before"},
+      {.name = "after"},
+      {.name = "call_id"}}},
+    {"prompt", record_plain, {{"text", TRUE, NULL}}},
+    {"session", record_plain, {{0}}},
+    {"testimony", record_testimony, {{"claim", TRUE, claim_names}, WITNESS_KEYS}},
+    {"tool_call", record_plain, {{"call_id", TRUE, NULL}, {"name", TRUE, NULL}}},
+    {"tool_result", record_plain, {{"call_id", TRUE, NULL}, {.name = "text"}}},
+    {"warning", record_plain, {{"message", TRUE, NULL}}},
+};
+
+static const Kind *find_kind(const cJSON *event)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (json_is(event, "kind", kinds[i].name))
+            return &kinds[i];
+    }
+    return NULL;
+}
+
+static gboolean check_key(const cJSON *event, const Key *key, GError **error)
+{
+    const cJSON *value = json_member(event, key->name);
+    if (!value || cJSON_IsNull(value))
+        return !key->required || error_set(error, ERROR_INPUT, "\"%s\" is missing", key->name);
+    if (!cJSON_IsString(value))
+        return error_set(error, ERROR_INPUT, "\"%s\" must be a string", key->name);
+    if (!key->choices || text_index(key->choices, value->valuestring) >= 0)
+        return TRUE;
+    g_autofree char *hint = text_suggest(value->valuestring, key->choices);
+    return error_set(error, ERROR_INPUT, "unknown %s \"%s\" (%s)", key->name, value->valuestring,
+                     hint);
+}
+
+gboolean report_check(const cJSON *event, GError **error)
+{
+    if (!cJSON_IsObject(event))
+        return error_set(error, ERROR_INPUT, "it is not a JSON object");
+    const char *names[G_N_ELEMENTS(kinds) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        names[i] = kinds[i].name;
+    if (!check_key(event, &(Key){"kind", TRUE, names}, error))
+        return FALSE;
+    for (const Key *key = find_kind(event)->keys; key->name; key++) {
+        if (!check_key(event, key, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+void report_record(Recorder *recorder, const cJSON *event)
+{
+    find_kind(event)->record(recorder, event);
+}
