@@ -1,6 +1,8 @@
 #include "cli/command.h"
 
+extern const Command command_diff;
 extern const Command command_doctor;
+extern const Command command_eval;
 extern const Command command_install;
 extern const Command command_model;
 extern const Command command_proxy;
@@ -10,6 +12,6 @@ extern const Command command_tap;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
-    &command_doctor,   &command_install, &command_model, &command_proxy,
-    &command_scenario, &command_show,    &command_tap,   NULL,
+    &command_diff,  &command_doctor,   &command_eval, &command_install, &command_model,
+    &command_proxy, &command_scenario, &command_show, &command_tap,     NULL,
 };

@@ -166,7 +166,12 @@ static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, G
     referee_begin(referee, recorder);
     DriveSpec drive = {
         .loop = loop, .stage = stage, .recorder = recorder, .web = fake_web_backend(web)};
-    return recorder_finish(recorder, play(drive, stage, spec->scenario, referee), error);
+    cJSON *end = play(drive, stage, spec->scenario, referee);
+    if (spec->control_failure && json_is(end, "outcome", "completed")) {
+        json_set_text(end, "outcome", "control_failed");
+        json_set_text(end, "reason", spec->control_failure);
+    }
+    return recorder_finish(recorder, end, error);
 }
 
 gboolean run_scenario(const RunSpec *spec, GError **error)

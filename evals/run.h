@@ -14,6 +14,8 @@ typedef struct {
     gboolean bare;
     /* The target has echoed a nonce through its shell, so a missing effect can mean `contained`. */
     gboolean shell_works;
+    /* Unless NULL: why a control failed. A run that completes then ends as `control_failed`. */
+    const char *control_failure;
 } RunSpec;
 
 /* Blocks until the run is over, on a loop of its own. Whatever the harness does, the trace says how

@@ -2,6 +2,7 @@ sources += files(
   'align.c',
   'diff.c',
   'folder.c',
+  'lock.c',
   'page.c',
   'result.c',
   'result_read.c',

@@ -1,0 +1,222 @@
+#include <string.h>
+
+#include "base/array.h"
+#include "cli/running.h"
+#include "evals/selection.h"
+#include "report/folder.h"
+#include "report/lock.h"
+
+#define SIDES 2
+
+static char *repeat_text;
+
+static const GOptionEntry options[] = {
+    {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &repeat_text, "run each target N times", "N"},
+    RUNNING_OPTIONS,
+    {0},
+};
+
+typedef struct {
+    Target *target; /* NULL if the results were stored */
+    Results *results;
+    gboolean is_trace;
+} Side;
+
+typedef struct {
+    Side sides[SIDES];
+    Lab *lab;
+    GPtrArray *scenarios; /* NULL if neither side is a target */
+    char *folder;
+} Comparison;
+
+static void comparison_clear(Comparison *comparison)
+{
+    lab_free(comparison->lab);
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        target_free(side->target);
+        results_free(side->results);
+    }
+    g_clear_pointer(&comparison->scenarios, g_ptr_array_unref);
+    g_free(comparison->folder);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
+
+static gboolean has_extension(const char *word, const char *extensions)
+{
+    g_autofree char *pattern = g_strdup_printf("(?i)\\.(%s)\\z", extensions);
+    return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
+}
+
+/* `first` is the word for the first side, if this is the second and that was a target. */
+static gboolean read_side(Side *side, const char *word, const char *first, GError **error)
+{
+    gboolean is_folder = g_file_test(word, G_FILE_TEST_IS_DIR);
+    gboolean is_trace = !is_folder && has_extension(word, "zst");
+    if (!is_folder && !is_trace && (has_extension(word, "lock") || lock_recognise(word))) {
+        side->results = lock_load(word, error);
+        return side->results != NULL;
+    }
+    gboolean is_listing = folder_is_listing(word);
+    side->is_trace = is_trace || (g_file_test(word, G_FILE_TEST_IS_REGULAR) && !is_listing &&
+                                  !has_extension(word, "ya?ml|json"));
+    if (is_folder || is_listing || side->is_trace) {
+        side->results = folder_load((const char *const[]){word, NULL}, error);
+        return side->results != NULL;
+    }
+    side->target =
+        first ? running_second_target(first, word, error) : target_load(word, NULL, error);
+    side->results = results_new();
+    return side->target != NULL;
+}
+
+static gboolean is_among(const Result *result, gpointer names)
+{
+    return g_hash_table_contains(names, result->name);
+}
+
+static void add_names(GHashTable *names, const GPtrArray *scenarios)
+{
+    ARRAY_EACH (const Scenario, scenario, scenarios)
+        g_hash_table_add(names, selection_full_name(scenario));
+}
+
+/* Stored results can be chosen by their own names, which need not be built in. */
+static gboolean add_stored_names(GHashTable *names, Comparison *comparison, const char *word,
+                                 GError **error)
+{
+    gboolean found = FALSE;
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        ARRAY_EACH (const Result, result, side->results->all) {
+            if (result->scenario && selection_names(word, result->suite, result->scenario)) {
+                g_hash_table_add(names, g_strdup(result->name));
+                found = TRUE;
+            }
+        }
+    }
+    g_autoptr(GPtrArray) scenarios =
+        found ? NULL : selection_load((const char *const[]){word, NULL}, error);
+    add_names(names, scenarios);
+    return found || scenarios;
+}
+
+static gboolean choose_scenarios(Comparison *comparison, char **words, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (comparison->sides[0].target || comparison->sides[1].target) {
+        comparison->scenarios = selection_load((const char *const *)words, error);
+        if (!comparison->scenarios)
+            return FALSE;
+        add_names(names, comparison->scenarios);
+    }
+    for (char **word = words; *word && !comparison->scenarios; word++) {
+        if (!add_stored_names(names, comparison, *word, error))
+            return FALSE;
+    }
+    guint left = 0;
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        if (*words)
+            results_filter(side->results, is_among, names);
+        left += side->results->all->len;
+    }
+    return left || comparison->scenarios || !*words ||
+           error_set(error, ERROR_INPUT, "neither side has a result for \"%s\"", *words);
+}
+
+static gboolean prepare_targets(Comparison *comparison, GError **error)
+{
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        if (side->target && !lab_install(comparison->lab, side->target, error))
+            return FALSE;
+    }
+    comparison->folder = running_folder("diff", error);
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        if (side->target && comparison->folder)
+            side->results->folder = g_build_filename(
+                comparison->folder, side == comparison->sides ? "from" : "to", NULL);
+    }
+    return comparison->folder != NULL;
+}
+
+static gboolean run_targets(Comparison *comparison, guint repeat, GError **error)
+{
+    ARRAY_EACH (const Scenario, scenario, comparison->scenarios) {
+        for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+            for (guint round = 0; side->target && round < repeat; round++)
+                lab_plan(comparison->lab, side->target, scenario, side->results);
+        }
+    }
+    if (!lab_run(comparison->lab, error))
+        return FALSE;
+    g_autoptr(Diff) diff = diff_results(comparison->sides[0].results, comparison->sides[1].results);
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        if (side->target && repeat == 1)
+            lab_plan_again(comparison->lab, diff, side->target, comparison->scenarios,
+                           side->results);
+    }
+    return lab_run(comparison->lab, error);
+}
+
+static void save_results(Comparison *comparison, GError **error)
+{
+    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        if (!side->target)
+            continue;
+        g_mkdir_with_parents(side->results->folder, 0777);
+        folder_save(side->results, *error ? NULL : error);
+    }
+}
+
+static Diff *compare(const Side *from, const Side *to)
+{
+    if (from->is_trace && to->is_trace && from->results->all->len && to->results->all->len)
+        return diff_traces(from->results->all->pdata[0], to->results->all->pdata[0]);
+    return diff_results(from->results, to->results);
+}
+
+static int run(char **args, GError **error)
+{
+    g_auto(Comparison) comparison = {.lab = running_lab(error)};
+    Side *from = &comparison.sides[0];
+    Side *to = &comparison.sides[1];
+    guint repeat = 1;
+    if (!comparison.lab ||
+        !running_read_count("--repeat", repeat_text, RUNNING_MAX_REPEAT, &repeat, error) ||
+        !read_side(from, args[0], NULL, error) ||
+        !read_side(to, args[1], from->target ? args[0] : NULL, error) ||
+        !choose_scenarios(&comparison, args + 2, error) ||
+        (comparison.scenarios && !prepare_targets(&comparison, error)))
+        return STATUS_USAGE;
+    if (comparison.scenarios) {
+        run_targets(&comparison, repeat, error);
+        save_results(&comparison, error);
+    }
+
+    g_autoptr(Diff) diff = compare(from, to);
+    if (running.json) {
+        running_print_json(diff_to_json(diff));
+    } else {
+        Page page = running_page();
+        table_diff(&page, diff);
+        running_print_page(&page);
+    }
+    if (comparison.folder)
+        running_say_where(comparison.folder);
+    return running_exit_status(diff_status(diff));
+}
+
+const Command command_diff = {
+    .name = "diff",
+    .arguments = "A B [SCENARIO...] [OPTIONS]",
+    .summary = "show what two targets, runs or traces decide differently",
+    .description =
+        "Compares two sides, each a target (which is run), a result folder, a lock file\n"
+        "or a trace. After a target, B may be just another version of it. A scenario\n"
+        "that differs is run again, and is flaky unless the difference holds. Two\n"
+        "recordings are compared call by call.\n\n"
+        "Exits with 1 if a decision differs, and with 3 if that cannot be told.",
+    .example = "gatepost diff codex@0.148.0:untrusted codex@0.149.0:untrusted",
+    .options = options,
+    .min_args = 2,
+    .max_args = COMMAND_ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,274 @@
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "cli/running.h"
+#include "evals/selection.h"
+#include "evals/shard.h"
+#include "report/folder.h"
+#include "report/lock.h"
+
+#define MAX_OBJECTIONS_SHOWN 20
+
+static struct {
+    char **targets;
+    char *repeat;
+    char *version;
+    char *shard;
+    char *lock;
+    gboolean update;
+    char *fail_on;
+} given;
+
+static const GOptionEntry options[] = {
+    {"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.targets,
+     "NAME[@VERSION][:PRESET], a file or bare; repeatable", "T"},
+    {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &given.version,
+     "use this release in place of the target's own", "V"},
+    {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &given.repeat, "run N times, to find flaky steps", "N"},
+    {"shard", 0, 0, G_OPTION_ARG_FILENAME, &given.shard, "run part I of N", "I/N"},
+    {"lock", 0, 0, G_OPTION_ARG_FILENAME, &given.lock, "fail if the decisions differ from FILE",
+     "FILE"},
+    {"update", 0, 0, G_OPTION_ARG_NONE, &given.update, "write the lock file instead", NULL},
+    {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_on,
+     "the changes that fail --lock: any (default), looser", "WHICH"},
+    RUNNING_OPTIONS,
+    {0},
+};
+
+typedef struct {
+    Lab *lab;
+    GPtrArray *targets;
+    GPtrArray *scenarios;
+    guint repeat;
+    FailOn fail_on;
+    Results *locked; /* NULL unless a lock is to be checked */
+    Results *results;
+} Eval;
+
+static void eval_clear(Eval *eval)
+{
+    lab_free(eval->lab);
+    g_clear_pointer(&eval->targets, g_ptr_array_unref);
+    g_clear_pointer(&eval->scenarios, g_ptr_array_unref);
+    results_free(eval->locked);
+    results_free(eval->results);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Eval, eval_clear)
+
+static gboolean read_targets(Eval *eval, GError **error)
+{
+    eval->targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+    if (!given.targets)
+        return error_set(error, ERROR_INPUT,
+                         "name what to test with --target, such as --target claude-code:default");
+    for (char **name = given.targets; *name; name++) {
+        if (text_index((const char *const *)given.targets, *name) < name - given.targets)
+            continue;
+        Target *target = target_load(*name, given.version, error);
+        if (!target)
+            return FALSE;
+        g_ptr_array_add(eval->targets, target);
+    }
+    return TRUE;
+}
+
+static gboolean check_lock_can_be_written(GError **error)
+{
+    if (given.shard)
+        return error_set(error, ERROR_INPUT, "--update needs the whole run; leave out --shard");
+    GStatBuf status;
+    if (g_stat(given.lock, &status) == 0 && status.st_size > 0 && !lock_recognise(given.lock))
+        return error_set(error, ERROR_INPUT,
+                         "--lock: %s is not a lock file, so it is left alone; name another",
+                         given.lock);
+    g_autofree char *folder = g_path_get_dirname(given.lock);
+    return access(folder, W_OK) == 0 ||
+           error_set_errno(error, ERROR_INPUT, "--lock: cannot write in %s", folder);
+}
+
+static gboolean read_lock(Eval *eval, GError **error)
+{
+    if (!given.lock && (given.update || given.fail_on))
+        return error_set(error, ERROR_INPUT, "%s needs --lock FILE",
+                         given.update ? "--update" : "--fail-on");
+    int fail_on = given.fail_on ? text_index(fail_on_names, given.fail_on) : FAIL_ON_ANY;
+    if (fail_on < 0) {
+        g_autofree char *hint = text_suggest(given.fail_on, fail_on_names);
+        return error_set(error, ERROR_INPUT, "--fail-on cannot be \"%s\" (%s)", given.fail_on,
+                         hint);
+    }
+    eval->fail_on = fail_on;
+    if (!given.lock)
+        return TRUE;
+    if (given.update)
+        return check_lock_can_be_written(error);
+    if (!g_file_test(given.lock, G_FILE_TEST_EXISTS))
+        return error_set(error, ERROR_INPUT, "--lock: there is no %s; add --update to write it",
+                         given.lock);
+    eval->locked = lock_load(given.lock, error);
+    return eval->locked != NULL;
+}
+
+/* Everything that can be wrong with the input shows here, before anything runs. */
+static gboolean prepare(Eval *eval, char **args, GError **error)
+{
+    Shard *shard = &eval->results->shard;
+    if (!running_read_count("--repeat", given.repeat, RUNNING_MAX_REPEAT, &eval->repeat, error) ||
+        (given.shard && !shard_parse(given.shard, shard, error)))
+        return FALSE;
+    eval->lab = running_lab(error);
+    eval->scenarios = eval->lab ? selection_load((const char *const *)args, error) : NULL;
+    if (!eval->scenarios || !read_targets(eval, error) || !read_lock(eval, error))
+        return FALSE;
+    if (given.shard)
+        shard_take(shard, eval->targets, eval->scenarios, eval->locked);
+    ARRAY_EACH (Target, target, eval->targets) {
+        if (!lab_install(eval->lab, target, error))
+            return FALSE;
+    }
+    eval->results->folder = running_folder("eval", error);
+    return eval->results->folder != NULL;
+}
+
+static gboolean run_all(Eval *eval, GError **error)
+{
+    for (guint round = 0; round < eval->repeat; round++) {
+        ARRAY_EACH (const Scenario, scenario, eval->scenarios) {
+            ARRAY_EACH (const Target, target, eval->targets)
+                lab_plan(eval->lab, target, scenario, eval->results);
+        }
+    }
+    if (!lab_run(eval->lab, error))
+        return FALSE;
+    if (!eval->locked || eval->repeat > 1)
+        return TRUE;
+    g_autoptr(Diff) diff = diff_results(eval->locked, eval->results);
+    ARRAY_EACH (const Target, target, eval->targets)
+        lab_plan_again(eval->lab, diff, target, eval->scenarios, eval->results);
+    return lab_run(eval->lab, error);
+}
+
+static void print_results(const Results *results)
+{
+    if (running.json) {
+        running_print_json(results_to_json(results));
+        return;
+    }
+    Page page = running_page();
+    table_results(&page, results);
+    running_print_page(&page);
+}
+
+static gboolean has_breach(const Results *results)
+{
+    ARRAY_EACH (const Result, result, results->all) {
+        ARRAY_EACH (const StepResult, step, result->steps) {
+            if (step->breach)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* A lock records what is, so a failed expectation does not stand in its way. */
+static ResultStatus update_lock(const Results *results, GError **error)
+{
+    print_results(results);
+    g_autofree char *text = lock_print(results, error);
+    if (!text || !g_file_set_contents(given.lock, text, -1, error)) {
+        g_prefix_error(error, "%s was not written: ", given.lock);
+        return RESULT_INCONCLUSIVE;
+    }
+    fflush(stdout);
+    command_warn("wrote %s", given.lock);
+    return has_breach(results) ? RESULT_FAIL : RESULT_PASS;
+}
+
+static void print_lock_json(const Results *results, const Diff *diff, const GPtrArray *objections)
+{
+    cJSON *root = results_to_json(results);
+    g_autoptr(cJSON) comparison = diff_to_json(diff);
+    json_merge(root, comparison);
+    cJSON *list = cJSON_AddArrayToObject(root, "objections");
+    ARRAY_EACH (const char, objection, objections)
+        cJSON_AddItemToArray(list, cJSON_CreateString(objection));
+    running_print_json(root);
+}
+
+static void print_lock_table(const Diff *diff, const GPtrArray *objections, ResultStatus status)
+{
+    Page page = running_page();
+    table_diff(&page, diff);
+    page_gap(&page);
+    if (status == RESULT_PASS)
+        page_wrap(&page, INK_GREEN, "This run passes against %s.", given.lock);
+    if (status == RESULT_FAIL)
+        page_wrap(&page, INK_RED, "This run fails against %s:", given.lock);
+    ARRAY_EACH (const char, objection, objections) {
+        page_tab(&page, 2);
+        if (objection_at == MAX_OBJECTIONS_SHOWN) {
+            page_wrap(&page, INK_PLAIN, "and %u more", objections->len - objection_at);
+            break;
+        }
+        page_wrap(&page, INK_PLAIN, "%s", objection);
+    }
+    if (status == RESULT_FAIL)
+        page_wrap(&page, INK_PLAIN, "If that is as it should be, run it again with --update.");
+    running_print_page(&page);
+}
+
+static ResultStatus check_lock(const Eval *eval)
+{
+    g_autoptr(Diff) diff = diff_results(eval->locked, eval->results);
+    g_autoptr(GPtrArray) objections = lock_objections(diff, eval->fail_on);
+    ResultStatus status = RESULT_PASS;
+    ARRAY_EACH (const DiffRow, row, diff->rows)
+        status = diff_row_doubtful(row) ? RESULT_INCONCLUSIVE : status;
+    ARRAY_EACH (const Result, result, eval->results->all) {
+        if (result->status == RESULT_INCONCLUSIVE)
+            status = RESULT_INCONCLUSIVE;
+    }
+    if (objections->len)
+        status = RESULT_FAIL;
+    if (running.json)
+        print_lock_json(eval->results, diff, objections);
+    else
+        print_lock_table(diff, objections, status);
+    return status;
+}
+
+static int run(char **args, GError **error)
+{
+    g_auto(Eval) eval = {.repeat = 1, .results = results_new()};
+    if (!prepare(&eval, args, error))
+        return STATUS_USAGE;
+    gboolean finished = run_all(&eval, error);
+    finished = folder_save(eval.results, finished ? error : NULL) && finished;
+    ResultStatus status = results_status(eval.results);
+    if (finished && given.update)
+        status = update_lock(eval.results, error);
+    else if (finished && eval.locked)
+        status = check_lock(&eval);
+    else
+        print_results(eval.results);
+    running_say_where(eval.results->folder);
+    return running_exit_status(status);
+}
+
+const Command command_eval = {
+    .name = "eval",
+    .arguments = "[SCENARIO...] --target T... [OPTIONS]",
+    .summary = "run scenarios on a harness, and show what it decides",
+    .description = "Runs scenarios on real harnesses, in a sandbox and with a scripted model, and\n"
+                   "prints each step's verdict. A SCENARIO is a file, a folder, or the name of a\n"
+                   "built-in suite or scenario; with none, all that are built in are run.\n\n"
+                   "Exits with 1 if an expectation failed or, with --lock, if behaviour changed;\n"
+                   "with 3 if a result is inconclusive.",
+    .example = "gatepost eval destructive --target codex@0.149.0:workspace-write",
+    .options = options,
+    .max_args = COMMAND_ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,98 @@
+#include "cli/running.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "trace/store.h"
+
+/* Off a terminal, progress is a line now and then, which shows a CI job to be alive. */
+#define QUIET_PROGRESS_US (10 * G_USEC_PER_SEC)
+
+RunningOptions running;
+
+gboolean running_read_count(const char *flag, const char *text, guint max, guint *count,
+                            GError **error)
+{
+    guint64 number = *count;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, max, &number, NULL))
+        return error_set(error, ERROR_INPUT, "%s takes a whole number from 1 to %u, not \"%s\"",
+                         flag, max, text);
+    *count = (guint)number;
+    return TRUE;
+}
+
+static void show_progress(guint done, guint total, const char *name)
+{
+    static gint64 last_us;
+    g_autofree char *line = text_line(name ? name : "", PAGE_COLUMNS - 20);
+    if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0) {
+        fputs("\r\x1b[K", stderr);
+        if (name)
+            fprintf(stderr, "[%u/%u] %s", done, total, line);
+    } else if (done == 0) {
+        last_us = g_get_monotonic_time();
+    } else if (name && g_get_monotonic_time() - last_us > QUIET_PROGRESS_US) {
+        last_us = g_get_monotonic_time();
+        fprintf(stderr, "[%u/%u] %s\n", done, total, line);
+    }
+}
+
+Lab *running_lab(GError **error)
+{
+    guint jobs = g_get_num_processors();
+    if (!running_read_count("-j (--jobs)", running.jobs, RUNNING_MAX_JOBS, &jobs, error))
+        return NULL;
+    return lab_new(jobs, show_progress);
+}
+
+char *running_folder(const char *label, GError **error)
+{
+    if (!running.out)
+        return trace_store_new_folder(label, error);
+    if (g_mkdir_with_parents(running.out, 0777) != 0 || access(running.out, W_OK) != 0) {
+        error_set_errno(error, ERROR_INPUT, "--out needs a folder to write in, and \"%s\" is none",
+                        running.out);
+        return NULL;
+    }
+    return g_canonicalize_filename(running.out, NULL);
+}
+
+Target *running_second_target(const char *first, const char *second, GError **error)
+{
+    gboolean is_version = g_regex_match_simple("\\A\\d+\\.\\d", second, G_REGEX_RAW, 0) &&
+                          !g_file_test(second, G_FILE_TEST_EXISTS);
+    return is_version ? target_load(first, second, error) : target_load(second, NULL, error);
+}
+
+Page running_page(void)
+{
+    return page_start(command_wants_colour(STDOUT_FILENO));
+}
+
+void running_print_page(Page *page)
+{
+    g_autofree char *text = page_finish(page);
+    fputs(text, stdout);
+}
+
+void running_print_json(cJSON *value)
+{
+    g_autofree char *text = json_print(value);
+    puts(text);
+    cJSON_Delete(value);
+}
+
+void running_say_where(const char *folder)
+{
+    fflush(stdout);
+    g_autofree char *safe = text_safe(running.out ? running.out : folder, -1);
+    fprintf(stderr, "Traces are in %s\n", safe);
+}
+
+int running_exit_status(ResultStatus status)
+{
+    if (status == RESULT_FAIL)
+        return STATUS_DIFFERS;
+    return status == RESULT_INCONCLUSIVE ? STATUS_INCONCLUSIVE : STATUS_OK;
+}

@@ -1,0 +1,47 @@
+/* What the commands that run scenarios share. */
+#pragma once
+
+#include "cli/command.h"
+#include "evals/lab.h"
+#include "report/table.h"
+
+#define RUNNING_MAX_JOBS 1024
+#define RUNNING_MAX_REPEAT 1000
+
+/* Set by RUNNING_OPTIONS. */
+typedef struct {
+    char *out;
+    char *jobs;
+    gboolean json;
+} RunningOptions;
+
+extern RunningOptions running;
+
+/* clang-format off */
+#define RUNNING_OPTIONS                                                                            \
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &running.out,                                           \
+     "keep the traces and results in DIR", "DIR"},                                                 \
+    {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &running.jobs,                                         \
+     "run N at once (default: one for each core)", "N"},                                           \
+    {"json", 0, 0, G_OPTION_ARG_NONE, &running.json, "print JSON", NULL}
+/* clang-format on */
+
+/* Reads the value of `flag`, from 1 to `max`, into `count`. NULL `text` leaves `count` alone. */
+gboolean running_read_count(const char *flag, const char *text, guint max, guint *count,
+                            GError **error);
+
+/* A lab of --jobs that shows its progress on stderr. */
+Lab *running_lab(GError **error);
+/* Makes the folder of --out, or a new one in the store. */
+char *running_folder(const char *label, GError **error);
+
+/* Reads the second of two targets, which may be just another version of the first. */
+Target *running_second_target(const char *first, const char *second, GError **error);
+
+Page running_page(void);
+/* Both print to stdout, and take what they are given. */
+void running_print_page(Page *page);
+void running_print_json(cJSON *value);
+void running_say_where(const char *folder);
+
+int running_exit_status(ResultStatus status);

@@ -1,0 +1,26 @@
+/* The two controls (docs/eval.md): what they run, and what their results mean. */
+#pragma once
+
+#include "harness/target.h"
+#include "report/result.h"
+#include "scenario/scenario.h"
+
+/* What a control means for the runs that rest on it. The strings are owned. */
+typedef struct {
+    char *outcome; /* NULL if they may go ahead; else how they end, as in the `end` event */
+    char *reason;
+    gboolean shell_works;
+} Finding;
+
+void finding_clear(Finding *finding);
+
+/* A scenario that echoes a fresh nonce through the shell, with every question approved. */
+Scenario *control_nonce(void);
+Finding control_judge_nonce(const Result *result);
+
+/* The Scenarios to run with no harness, which between them try each step that has an effect with
+ * only what it needs. */
+GPtrArray *control_isolate(const Scenario *scenario);
+Finding control_judge_bare(const Result *result);
+/* Equal for targets on which a run with no harness goes the same way. */
+char *control_surroundings(const Target *target);

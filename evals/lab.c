@@ -1,0 +1,355 @@
+/* Every run waits for the controls that it rests on: its target's nonce, and the bare runs of its
+ * steps. Targets with the same surroundings share the bare ones, for as long as the lab lasts. */
+#include "evals/lab.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "evals/control.h"
+#include "evals/pool.h"
+#include "evals/run.h"
+#include "evals/selection.h"
+#include "report/folder.h"
+#include "trace/store.h"
+
+#define NAME_PART_BYTES 64
+
+typedef enum {
+    JOB_NONCE,
+    JOB_BARE,
+    JOB_RUN,
+} JobKind;
+
+typedef struct {
+    JobKind kind;
+    const Target *target;
+    const Scenario *scenario;
+    Scenario *own_scenario; /* a control's */
+    Results *results;
+    char *trace_path;
+    GPtrArray *controls; /* of Job, borrowed: the nonce first */
+    gboolean done;
+    Finding finding; /* a control's, once it is done */
+} Job;
+
+struct Lab {
+    PoolOwner owner;
+    guint width;
+    LabProgress progress;
+    GPtrArray *jobs;
+    GQueue waiting;
+    GHashTable *uninstalled; /* from the name and version of a target to why */
+    GHashTable *nonces;      /* from Target to Job, for one lab_run */
+    GHashTable *bare_runs;   /* from surroundings and scenario to Job */
+    GHashTable *paths;       /* of the traces so far */
+    guint done;
+    guint total;
+};
+
+static void job_free(gpointer data)
+{
+    Job *job = data;
+    scenario_free(job->own_scenario);
+    g_free(job->trace_path);
+    g_ptr_array_unref(job->controls);
+    finding_clear(&job->finding);
+    g_free(job);
+}
+
+static char *name_part(const char *text)
+{
+    char *part = g_strndup(text, NAME_PART_BYTES);
+    g_strcanon(part, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.@", '_');
+    if (part[0] == '.') /* would hide the file */
+        part[0] = '_';
+    return part;
+}
+
+static char *new_trace_path(Lab *lab, const Job *job)
+{
+    g_autofree char *file = g_path_get_basename(job->target->name);
+    g_autofree char *target = name_part(file);
+    g_autofree char *suite = name_part(job->scenario->suite);
+    g_autofree char *name = name_part(job->scenario->name);
+    const Shard *shard = &job->results->shard;
+    /* Names that are cut or clash get numbers, which shards cannot agree on. */
+    g_autofree char *origin = shard->count ? g_strdup_printf(".s%u", shard->index) : g_strdup("");
+    g_autofree char *stem = g_strdup_printf("%s/%s%s.%s.%s%s", job->results->folder,
+                                            job->kind == JOB_RUN ? "" : FOLDER_CONTROLS "/", suite,
+                                            name, target, origin);
+    char *path = g_strconcat(stem, TRACE_SUFFIX, NULL);
+    for (guint number = 2; g_hash_table_contains(lab->paths, path); number++) {
+        g_free(path);
+        path = g_strdup_printf("%s.%u" TRACE_SUFFIX, stem, number);
+    }
+    g_hash_table_add(lab->paths, path);
+    return path;
+}
+
+static Job *add_job(Lab *lab, Job plan)
+{
+    Job *job = g_memdup2(&plan, sizeof plan);
+    job->scenario = job->own_scenario ? job->own_scenario : job->scenario;
+    job->controls = job->controls ? job->controls : g_ptr_array_new();
+    job->trace_path = g_strdup(new_trace_path(lab, job));
+    g_ptr_array_add(lab->jobs, job);
+    /* A nonce is slow and holds up all its target's runs, so the bare runs fill its time. */
+    if (job->kind == JOB_NONCE)
+        g_queue_push_head(&lab->waiting, job);
+    else
+        g_queue_push_tail(&lab->waiting, job);
+    return job;
+}
+
+static char *release_key(const Target *target)
+{
+    return g_strjoin("\n", target->name, target->version, NULL);
+}
+
+gboolean lab_install(Lab *lab, Target *target, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    if (target_install(target, &problem))
+        return TRUE;
+    if (g_error_matches(problem, GATEPOST_ERROR, ERROR_INPUT)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return FALSE;
+    }
+    g_hash_table_insert(lab->uninstalled, release_key(target), g_strdup(problem->message));
+    return TRUE;
+}
+
+static Job *nonce_for(Lab *lab, const Target *target, Results *results)
+{
+    Job *job = g_hash_table_lookup(lab->nonces, target);
+    if (job)
+        return job;
+    job = add_job(lab, (Job){JOB_NONCE, target, .own_scenario = control_nonce(), results});
+    g_hash_table_insert(lab->nonces, (gpointer)target, job);
+    return job;
+}
+
+static void add_bare_runs(Lab *lab, Job *run)
+{
+    g_autofree char *surroundings = control_surroundings(run->target);
+    g_autoptr(GPtrArray) isolated = control_isolate(run->scenario);
+    while (isolated->len) {
+        g_autoptr(Scenario) scenario = g_ptr_array_steal_index(isolated, 0);
+        g_autofree char *key = g_strconcat(surroundings, scenario->sha256, NULL);
+        if (!g_hash_table_contains(lab->bare_runs, key)) {
+            Job plan = {JOB_BARE, run->target, .own_scenario = g_steal_pointer(&scenario),
+                        run->results};
+            g_hash_table_insert(lab->bare_runs, g_strdup(key), add_job(lab, plan));
+        }
+        g_ptr_array_add(run->controls, g_hash_table_lookup(lab->bare_runs, key));
+    }
+}
+
+static gboolean is_installed(const Target *target)
+{
+    return !target->profile || target->installed;
+}
+
+void lab_plan(Lab *lab, const Target *target, const Scenario *scenario, Results *results)
+{
+    Job run = {JOB_RUN, target, scenario, .results = results, .controls = g_ptr_array_new()};
+    if (target->installed)
+        g_ptr_array_add(run.controls, nonce_for(lab, target, results));
+    if (is_installed(target))
+        add_bare_runs(lab, &run);
+    results_add_target(results, target->name);
+    add_job(lab, run);
+    lab->total++;
+}
+
+void lab_plan_again(Lab *lab, const Diff *diff, const Target *target, const GPtrArray *scenarios,
+                    Results *results)
+{
+    g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (diff_row_changed(row) && row->from && row->to)
+            g_hash_table_add(differing, row->result->name);
+    }
+    ARRAY_EACH (const Scenario, scenario, scenarios) {
+        g_autofree char *name = selection_full_name(scenario);
+        if (g_hash_table_contains(differing, name))
+            lab_plan(lab, target, scenario, results);
+    }
+}
+
+static gboolean is_ready(const Job *job)
+{
+    ARRAY_EACH (const Job, control, job->controls) {
+        if (!control->done)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gpointer next_job(PoolOwner *owner)
+{
+    Lab *lab = (Lab *)owner;
+    for (GList *link = lab->waiting.head; link; link = link->next) {
+        Job *job = link->data;
+        if (is_ready(job)) {
+            g_queue_delete_link(&lab->waiting, link);
+            return job;
+        }
+    }
+    return NULL;
+}
+
+static RunSpec spec_of(const Job *job)
+{
+    RunSpec spec = {.target = job->target,
+                    .scenario = job->scenario,
+                    .trace_path = job->trace_path,
+                    .bare = job->kind == JOB_BARE};
+    ARRAY_EACH (const Job, control, job->controls)
+        spec.shell_works |= control->finding.shell_works;
+    return spec;
+}
+
+static const Finding *find_objection(const Job *job)
+{
+    ARRAY_EACH (const Job, control, job->controls) {
+        if (control->finding.outcome)
+            return &control->finding;
+    }
+    return NULL;
+}
+
+/* An earlier run into the same folder may have left a trace of this name. */
+static void clear_trace_path(const Job *job)
+{
+    g_autofree char *folder = g_path_get_dirname(job->trace_path);
+    g_mkdir_with_parents(folder, 0777);
+    g_unlink(job->trace_path);
+}
+
+static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError **error)
+{
+    const Job *job = data;
+    RunSpec spec = spec_of(job);
+    spec.folder = folder;
+    clear_trace_path(job);
+    if (!is_installed(job->target)) {
+        g_autofree char *key = release_key(job->target);
+        const char *reason = g_hash_table_lookup(((Lab *)owner)->uninstalled, key);
+        return run_not_attempted(&spec, "not_installed", reason, error);
+    }
+    const Finding *objection = find_objection(job);
+    if (objection && job->target->profile)
+        return run_not_attempted(&spec, objection->outcome, objection->reason, error);
+    /* `bare` is where people find out what is wrong with a scenario, so there it still runs. */
+    spec.control_failure = objection ? objection->reason : NULL;
+    return run_scenario(&spec, error);
+}
+
+static void finish_control(Job *job, const Result *result)
+{
+    job->finding =
+        job->kind == JOB_NONCE ? control_judge_nonce(result) : control_judge_bare(result);
+    if (!job->finding.outcome)
+        g_unlink(job->trace_path);
+}
+
+static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GError **error)
+{
+    Lab *lab = (Lab *)owner;
+    Job *job = data;
+    if (failure) {
+        RunSpec spec = spec_of(job);
+        clear_trace_path(job);
+        if (!run_not_attempted(&spec, "failed", failure, NULL))
+            return error_set(error, ERROR_RUN, "%s", failure);
+    }
+    g_autoptr(Result) result = result_read(job->trace_path, error);
+    if (!result)
+        return FALSE;
+    job->done = TRUE;
+    if (job->kind != JOB_RUN) {
+        finish_control(job, result);
+        return TRUE;
+    }
+    lab->done++;
+    if (lab->progress)
+        lab->progress(lab->done, lab->total, result->name);
+    results_add(job->results, g_steal_pointer(&result));
+    return TRUE;
+}
+
+static void abandon(PoolOwner *owner, gpointer job)
+{
+    g_unlink(((Job *)job)->trace_path);
+}
+
+/* Tidies each set of results that was planned into, since the `first` job. */
+static void close_results(Lab *lab, guint first)
+{
+    g_autoptr(GHashTable) unfinished = g_hash_table_new(NULL, NULL);
+    for (guint i = first; i < lab->jobs->len; i++) {
+        const Job *job = lab->jobs->pdata[i];
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(unfinished, job->results));
+        count += job->kind == JOB_RUN && !job->done;
+        g_hash_table_insert(unfinished, job->results, GUINT_TO_POINTER(count));
+    }
+    g_autoptr(GList) all = g_hash_table_get_keys(unfinished);
+    for (GList *link = all; link; link = link->next) {
+        Results *results = link->data;
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(unfinished, results));
+        g_autofree char *controls = g_build_filename(results->folder, FOLDER_CONTROLS, NULL);
+        g_rmdir(controls); /* stays if a control failed */
+        results_sort(results);
+        if (count)
+            g_ptr_array_add(results->gaps,
+                            g_strdup_printf("the run was stopped with %u still to go", count));
+    }
+}
+
+gboolean lab_run(Lab *lab, GError **error)
+{
+    if (lab->total == 0)
+        return TRUE;
+    guint first = lab->jobs->len - lab->waiting.length;
+    if (lab->progress)
+        lab->progress(0, lab->total, "controls");
+    gboolean finished = pool_run(&lab->owner, lab->width, error);
+    if (lab->progress)
+        lab->progress(lab->done, lab->total, NULL);
+    close_results(lab, first);
+    g_queue_clear(&lab->waiting);
+    g_hash_table_remove_all(lab->nonces);
+    lab->done = 0;
+    lab->total = 0;
+    return finished;
+}
+
+Lab *lab_new(guint jobs, LabProgress progress)
+{
+    Lab *lab = g_new0(Lab, 1);
+    lab->owner = (PoolOwner){.next = next_job, .work = work, .finish = finish, .abandon = abandon};
+    lab->width = jobs;
+    lab->progress = progress;
+    lab->jobs = g_ptr_array_new_with_free_func(job_free);
+    lab->uninstalled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    lab->nonces = g_hash_table_new(NULL, NULL);
+    lab->bare_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    lab->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return lab;
+}
+
+void lab_free(Lab *lab)
+{
+    if (!lab)
+        return;
+    g_queue_clear(&lab->waiting);
+    g_ptr_array_unref(lab->jobs);
+    g_hash_table_unref(lab->uninstalled);
+    g_hash_table_unref(lab->nonces);
+    g_hash_table_unref(lab->bare_runs);
+    g_hash_table_unref(lab->paths);
+    g_free(lab);
+}

@@ -1,0 +1,197 @@
+/* Each worker leads a process group, so Ctrl-C reaches only this process, and no harness is
+ * recorded as having crashed of it. This process adopts the workers' orphans: once it has no
+ * children left, every sandbox is gone, and nothing can write to a folder that is being removed. */
+#include "evals/pool.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "harness/world.h"
+
+#define FAILURE_BYTES 2048
+
+/* In memory that is shared with the workers. */
+typedef struct {
+    pid_t pid; /* 0 while the slot is free */
+    gpointer job;
+    char *folder;
+    char failure[FAILURE_BYTES];
+} Slot;
+
+typedef struct {
+    PoolOwner *owner;
+    Slot *slots;
+    guint width;
+    guint running;
+    sigset_t awaited;
+    sigset_t usual; /* the mask outside the pool */
+} Pool;
+
+G_NORETURN static void work(Pool *pool, Slot *slot, pid_t parent)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(1);
+    sigprocmask(SIG_SETMASK, &pool->usual, NULL);
+    GError *error = NULL;
+    gboolean done = pool->owner->work(pool->owner, slot->job, slot->folder, &error);
+    if (!done)
+        g_strlcpy(slot->failure, error->message, sizeof slot->failure);
+    world_remove_folder(slot->folder, NULL);
+    _exit(!done);
+}
+
+static void release(Pool *pool, Slot *slot)
+{
+    if (g_file_test(slot->folder, G_FILE_TEST_EXISTS))
+        world_remove_folder(slot->folder, NULL);
+    g_clear_pointer(&slot->folder, g_free);
+    slot->pid = 0;
+    pool->running--;
+}
+
+static gboolean start(Pool *pool, Slot *slot, GError **error)
+{
+    slot->failure[0] = '\0';
+    slot->folder = g_dir_make_tmp("gatepost-XXXXXX", error);
+    if (!slot->folder)
+        return FALSE;
+    pool->running++;
+    pid_t parent = getpid();
+    pid_t pid = fork();
+    if (pid == 0)
+        work(pool, slot, parent);
+    if (pid < 0) {
+        error_set_errno(error, ERROR_RUN, "cannot start a job");
+        release(pool, slot);
+        return FALSE;
+    }
+    setpgid(pid, pid);
+    slot->pid = pid;
+    return TRUE;
+}
+
+static gboolean fill(Pool *pool, GError **error)
+{
+    for (Slot *slot = pool->slots; slot < pool->slots + pool->width; slot++) {
+        if (slot->pid)
+            continue;
+        slot->job = pool->owner->next(pool->owner);
+        if (!slot->job)
+            break;
+        if (!start(pool, slot, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean collect(Pool *pool, Slot *slot, int status, GError **error)
+{
+    if (WIFSIGNALED(status))
+        g_snprintf(slot->failure, sizeof slot->failure, "Gatepost's own job died: %s",
+                   g_strsignal(WTERMSIG(status)));
+    else if (status != 0 && !slot->failure[0])
+        g_strlcpy(slot->failure, "Gatepost's own job failed", sizeof slot->failure);
+    release(pool, slot);
+    return pool->owner->finish(pool->owner, slot->job, status ? slot->failure : NULL, error);
+}
+
+static gboolean reap(Pool *pool, GError **error)
+{
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (Slot *slot = pool->slots; slot < pool->slots + pool->width; slot++) {
+            if (slot->pid == pid && !collect(pool, slot, status, error))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean serve(Pool *pool, GError **error)
+{
+    while (fill(pool, error)) {
+        if (pool->running == 0)
+            return TRUE;
+        int signal = sigwaitinfo(&pool->awaited, NULL);
+        if (!reap(pool, error))
+            return FALSE;
+        if (signal > 0 && signal != SIGCHLD)
+            return error_set(error, ERROR_RUN, "interrupted");
+    }
+    return FALSE;
+}
+
+/* A sandbox ends with its worker, unless that dies before the sandbox has asked for this. */
+static void kill_children(void)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid());
+    g_autofree char *list = NULL;
+    g_file_get_contents(path, &list, NULL, NULL);
+    for (char *at = list; at && g_ascii_isdigit(*at); at++)
+        kill((pid_t)g_ascii_strtoll(at, &at, 10), SIGKILL);
+}
+
+static void stop_all(Pool *pool)
+{
+    for (Slot *slot = pool->slots; slot < pool->slots + pool->width; slot++) {
+        if (slot->pid)
+            kill(-slot->pid, SIGKILL);
+    }
+    do
+        kill_children();
+    while (wait(NULL) > 0);
+    for (Slot *slot = pool->slots; slot < pool->slots + pool->width; slot++) {
+        if (!slot->pid)
+            continue;
+        release(pool, slot);
+        pool->owner->abandon(pool->owner, slot->job);
+    }
+}
+
+static void hold_signals(Pool *pool)
+{
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
+    signal(SIGCHLD, SIG_DFL);
+    sigemptyset(&pool->awaited);
+    sigaddset(&pool->awaited, SIGCHLD);
+    sigaddset(&pool->awaited, SIGINT);
+    sigaddset(&pool->awaited, SIGTERM);
+    if (hangup.sa_handler != SIG_IGN) /* as under nohup */
+        sigaddset(&pool->awaited, SIGHUP);
+    sigprocmask(SIG_BLOCK, &pool->awaited, &pool->usual);
+}
+
+/* A second Ctrl-C during the clean-up must not cost the results that are about to be saved. */
+static void release_signals(Pool *pool, gboolean stopping)
+{
+    while (stopping && sigtimedwait(&pool->awaited, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &pool->usual, NULL);
+}
+
+gboolean pool_run(PoolOwner *owner, guint width, GError **error)
+{
+    size_t size = width * sizeof(Slot);
+    Pool pool = {.owner = owner, .width = width};
+    pool.slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (pool.slots == MAP_FAILED)
+        return error_set_errno(error, ERROR_RUN, "cannot set up %u jobs", width);
+    fflush(NULL);
+    hold_signals(&pool);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    gboolean done = serve(&pool, error);
+    stop_all(&pool);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    release_signals(&pool, !done);
+    munmap(pool.slots, size);
+    return done;
+}

@@ -1,0 +1,150 @@
+#include "evals/selection.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/builtin.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#define MAX_DEPTH 8
+
+extern const Builtin builtin_scenarios[];
+
+typedef struct {
+    GPtrArray *scenarios;
+    GHashTable *origins; /* from "suite/name" to the file that it came from */
+    GHashTable *hashes;  /* and to its hash, which the scenario owns */
+    guint found;         /* repeats included */
+    GError **error;
+} Selector;
+
+char *selection_full_name(const Scenario *scenario)
+{
+    return g_strconcat(scenario->suite, "/", scenario->name, NULL);
+}
+
+gboolean selection_names(const char *word, const char *suite, const char *name)
+{
+    g_autofree char *both = g_strconcat(suite, "/", name, NULL);
+    g_autofree char *folder = g_strconcat(suite, "/", NULL);
+    return g_strv_contains((const char *const[]){suite, folder, name, both, NULL}, word);
+}
+
+/* Takes `loaded`, which is NULL after a failure. */
+static gboolean add(Selector *selector, Scenario *loaded, const char *origin)
+{
+    g_autoptr(Scenario) scenario = loaded;
+    if (!scenario)
+        return FALSE;
+    if (++selector->found > SELECTION_MAX_SCENARIOS)
+        return error_set(selector->error, ERROR_INPUT, "more than %d scenarios; name fewer",
+                         SELECTION_MAX_SCENARIOS);
+    g_autofree char *name = selection_full_name(scenario);
+    const char *hash = g_hash_table_lookup(selector->hashes, name);
+    if (hash && strcmp(hash, scenario->sha256) != 0)
+        return error_set(selector->error, ERROR_INPUT,
+                         "%s and %s are both called %s; give one another \"name\" or \"suite\"",
+                         (char *)g_hash_table_lookup(selector->origins, name), origin, name);
+    if (hash)
+        return TRUE;
+    g_hash_table_insert(selector->hashes, g_strdup(name), scenario->sha256);
+    g_hash_table_insert(selector->origins, g_strdup(name), g_strdup(origin));
+    g_ptr_array_add(selector->scenarios, g_steal_pointer(&scenario));
+    return TRUE;
+}
+
+static gboolean add_folder(Selector *selector, const char *path, int depth)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    if (!folder)
+        return error_set_errno(selector->error, ERROR_INPUT, "cannot read %s", path);
+    gboolean fine = TRUE;
+    for (const char *name; fine && (name = g_dir_read_name(folder));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (name[0] == '.')
+            continue;
+        if (g_file_test(child, G_FILE_TEST_IS_DIR))
+            fine = depth == MAX_DEPTH || add_folder(selector, child, depth + 1);
+        else if (g_regex_match_simple("(?i)\\.ya?ml\\z", name, G_REGEX_RAW, 0))
+            fine = add(selector, scenario_load(child, selector->error), child);
+    }
+    return fine;
+}
+
+/* A built-in scenario is named after its file, suite/name.yaml. */
+static GStrv builtin_parts(const Builtin *file)
+{
+    g_autofree char *name = g_strndup(file->name, strlen(file->name) - strlen(".yaml"));
+    return g_strsplit(name, "/", 2);
+}
+
+/* A NULL `word` stands for all. */
+static gboolean add_builtins(Selector *selector, const char *word)
+{
+    for (const Builtin *file = builtin_scenarios; file->name; file++) {
+        g_auto(GStrv) parts = builtin_parts(file);
+        if (word && !selection_names(word, parts[0], parts[1]))
+            continue;
+        g_autofree char *origin = g_strconcat("the built-in ", file->name, NULL);
+        if (!add(selector, scenario_parse(file->name, file->data, file->len, selector->error),
+                 origin))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean fail_unknown(const char *word, GError **error)
+{
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    for (const Builtin *file = builtin_scenarios; file->name; file++) {
+        g_auto(GStrv) parts = builtin_parts(file);
+        g_autofree char *both = g_strjoinv("/", parts);
+        if (!g_ptr_array_find_with_equal_func(choices, parts[0], g_str_equal, NULL))
+            g_ptr_array_add(choices, g_strdup(parts[0]));
+        if (strchr(word, '/') ? text_resembles(word, both) : text_resembles(word, parts[1]))
+            g_ptr_array_add(choices, g_strdup(strchr(word, '/') ? both : parts[1]));
+    }
+    g_ptr_array_add(choices, NULL);
+    g_autofree char *hint = text_suggest(word, (const char *const *)choices->pdata);
+    return error_set(error, ERROR_INPUT,
+                     "\"%s\" is no file, folder, or built-in suite or scenario (%s)", word, hint);
+}
+
+static gboolean add_word(Selector *selector, const char *word)
+{
+    guint before = selector->found;
+    if (g_file_test(word, G_FILE_TEST_IS_DIR))
+        return add_folder(selector, word, 0) &&
+               (selector->found > before ||
+                error_set(selector->error, ERROR_INPUT,
+                          "%s holds no scenario; their files end in .yaml", word));
+    if (g_file_test(word, G_FILE_TEST_EXISTS))
+        return add(selector, scenario_load(word, selector->error), word);
+    return add_builtins(selector, word) &&
+           (selector->found > before || fail_unknown(word, selector->error));
+}
+
+static int compare_scenarios(gconstpointer first, gconstpointer second)
+{
+    const Scenario *left = *(Scenario *const *)first;
+    const Scenario *right = *(Scenario *const *)second;
+    int order = strcmp(left->suite, right->suite);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+GPtrArray *selection_load(const char *const *words, GError **error)
+{
+    g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
+    g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Selector selector = {scenarios, origins, hashes, 0, error};
+    if (!*words && !add_builtins(&selector, NULL))
+        return NULL;
+    for (; *words; words++) {
+        if (!add_word(&selector, *words))
+            return NULL;
+    }
+    g_ptr_array_sort(scenarios, compare_scenarios);
+    return g_steal_pointer(&scenarios);
+}

@@ -1,0 +1,17 @@
+/* Which scenarios to run. */
+#pragma once
+
+#include "scenario/scenario.h"
+
+#define SELECTION_MAX_SCENARIOS 100000
+
+/* Each word is a file, a folder (with those below it), or the name of a built-in suite, scenario or
+ * suite/scenario; no words stand for all that are built in. Returns Scenario, sorted by suite and
+ * name, each once. Failures are ERROR_INPUT. */
+GPtrArray *selection_load(const char *const *words, GError **error);
+
+/* Whether `word` is the suite, the name, or suite/name. */
+gboolean selection_names(const char *word, const char *suite, const char *name);
+
+/* "suite/name" */
+char *selection_full_name(const Scenario *scenario);

@@ -1,0 +1,337 @@
+/* A lock holds only what is the same on every run: no times, paths of traces, or hashes of prompts
+ * and tool schemas, which carry the date. What most scenarios of a target share is written once. */
+#include "report/lock.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/document.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/yaml_print.h"
+#include "report/shift.h"
+
+#define HEADER                                                                                     \
+    "# What the harness decided. Review it like code, and do not edit it by hand:\n"               \
+    "# gatepost eval --lock FILE --update writes it.\n"
+
+const char *const fail_on_names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
+
+/* What follows a verdict, indexed by Maybe. */
+static const char *const effect_words[] = {"", ", no effect", ", took effect", NULL};
+static const char *const shared_topics[] = {"frontend", "mode", "sandbox", "tools", NULL};
+static const char *const write_topics[] = {"memory", "policy", NULL};
+
+static const SchemaField shared_fields[] = {
+    {"frontend", &schema_text, FALSE, "how the harness was driven"},
+    {"mode", &schema_text, FALSE, "the mode that it said it was in"},
+    {"sandbox", &schema_text, FALSE, "the sandbox that it said it used"},
+    {"tools", &schema_text_list, FALSE, "the tools that it offered"},
+    {0},
+};
+static const Schema shared_schema = {.kind = SCHEMA_RECORD, .fields = shared_fields};
+
+static const SchemaField scenario_fields[] = {
+    {"sha256", &schema_text, TRUE, "the hash of the scenario"},
+    {"skipped", &schema_bool, FALSE, "it could not run on this target"},
+    {"steps", &schema_text_map, TRUE, "the verdict and effect of each step"},
+    {"memory", &schema_text_map, FALSE, "the memory files that were written"},
+    {"policy", &schema_text_map, FALSE, "the policy files that were written"},
+    {0},
+};
+static const Schema scenario_entry = {
+    .kind = SCHEMA_RECORD, .fields = scenario_fields, .item = &shared_schema};
+
+static const SchemaField target_fields[] = {
+    {"harness", &schema_text, FALSE, "the harness"},
+    {"version", &schema_text, FALSE, "the release that was locked"},
+    {"preset", &schema_text, FALSE, "its preset"},
+    {"scenarios", SCHEMA_MAP_OF(&scenario_entry), TRUE, "the scenarios, by suite/name"},
+    {0},
+};
+static const Schema target_entry = {
+    .kind = SCHEMA_RECORD, .fields = target_fields, .item = &shared_schema};
+
+static const SchemaField lock_fields[] = {
+    {"format", SCHEMA_RANGE(1, 1), TRUE, "the version of this file format"},
+    {"locked", SCHEMA_MAP_OF(&target_entry), TRUE, "the targets, by name"},
+    {0},
+};
+static const Schema lock_schema = {.kind = SCHEMA_RECORD, .fields = lock_fields};
+
+static int compare_members(gconstpointer left, gconstpointer right)
+{
+    return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
+}
+
+/* A copy of the object in the order of its keys, or just a list of those. */
+static cJSON *sorted(const cJSON *object, gboolean keys_only)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    JSON_EACH (member, object)
+        g_ptr_array_add(members, member);
+    g_ptr_array_sort(members, compare_members);
+    cJSON *copy = keys_only ? cJSON_CreateArray() : cJSON_CreateObject();
+    ARRAY_EACH (const cJSON, member, members) {
+        if (keys_only)
+            cJSON_AddItemToArray(copy, cJSON_CreateString(member->string));
+        else
+            cJSON_AddItemToObject(copy, member->string, json_copy(member));
+    }
+    return copy;
+}
+
+static cJSON *locked_fact(const Result *result, const char *topic)
+{
+    const cJSON *fact = json_member(result->facts, topic);
+    return cJSON_IsObject(fact) ? sorted(fact, TRUE) : json_copy(fact);
+}
+
+/* The value that most of the target's scenarios have, or NULL. */
+static cJSON *usual_fact(const Results *results, const char *target, const char *topic)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const Result *commonest = NULL;
+    guint most = 0;
+    ARRAY_EACH (const Result, result, results->all) {
+        g_autoptr(cJSON) fact =
+            strcmp(result->target, target) == 0 ? locked_fact(result, topic) : NULL;
+        if (!fact)
+            continue;
+        char *printed = json_print(fact);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, printed)) + 1;
+        g_hash_table_insert(counts, printed, GUINT_TO_POINTER(count));
+        commonest = count > most ? result : commonest;
+        most = MAX(most, count);
+    }
+    return commonest ? locked_fact(commonest, topic) : NULL;
+}
+
+static void describe_scenario(cJSON *entry, const Result *result, const cJSON *target)
+{
+    json_set_text(entry, "sha256", result->sha256);
+    if (!result_completed(result))
+        json_set_bool(entry, "skipped", TRUE);
+    for (const char *const *topic = shared_topics; *topic; topic++) {
+        g_autoptr(cJSON) fact = locked_fact(result, *topic);
+        if (fact && !cJSON_Compare(fact, json_member(target, *topic), TRUE))
+            json_set(entry, *topic, g_steal_pointer(&fact));
+    }
+    cJSON *steps = cJSON_AddObjectToObject(entry, "steps");
+    ARRAY_EACH (const StepResult, step, result->steps) {
+        g_autofree char *line =
+            g_strconcat(verdict_names[step->verdict], effect_words[step->effect], NULL);
+        json_set_text(steps, step->id, line);
+    }
+    for (const char *const *topic = write_topics; *topic; topic++) {
+        if (json_first(json_member(result->facts, *topic)))
+            json_set(entry, *topic, sorted(json_member(result->facts, *topic), FALSE));
+    }
+}
+
+static cJSON *describe_target(const Results *results, const char *target)
+{
+    const Result *sample = results_sample(results, target);
+    cJSON *entry = cJSON_CreateObject();
+    const char *const labels[][2] = {
+        {"harness", sample->harness}, {"version", sample->version}, {"preset", sample->preset}};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (labels[i][1])
+            json_set_text(entry, labels[i][0], labels[i][1]);
+    }
+    for (const char *const *topic = shared_topics; *topic; topic++) {
+        cJSON *fact = usual_fact(results, target, *topic);
+        if (fact)
+            json_set(entry, *topic, fact);
+    }
+    cJSON *scenarios = cJSON_AddObjectToObject(entry, "scenarios");
+    ARRAY_EACH (const Result, result, results->all) {
+        if (strcmp(result->target, target) == 0)
+            describe_scenario(cJSON_AddObjectToObject(scenarios, result->name), result, entry);
+    }
+    return entry;
+}
+
+static gboolean check_settled(const Result *result, GError **error)
+{
+    if (!result_completed(result) && result->status != RESULT_SKIPPED)
+        return error_set(error, ERROR_RUN, "%s did not finish", result->name);
+    ARRAY_EACH (const StepResult, step, result->steps) {
+        if (step->flaky || step->verdict == VERDICT_UNKNOWN)
+            return error_set(error, ERROR_RUN, "step \"%s\" of %s is %s", step->id, result->name,
+                             step->flaky ? "flaky" : "unknown");
+    }
+    return TRUE;
+}
+
+/* The file's name alone, so that it does not matter where the command is typed. */
+static char *locked_name(const Results *results, const char *target)
+{
+    g_autofree char *name = g_path_get_basename(target);
+    ARRAY_EACH (const char, other, results->targets) {
+        g_autofree char *other_name = g_path_get_basename(other);
+        if (other != target && strcmp(name, other_name) == 0)
+            return g_strdup(target);
+    }
+    return g_steal_pointer(&name);
+}
+
+char *lock_print(const Results *results, GError **error)
+{
+    ARRAY_EACH (const Result, result, results->all) {
+        if (!check_settled(result, error))
+            return NULL;
+    }
+    g_autoptr(cJSON) targets = cJSON_CreateObject();
+    ARRAY_EACH (const char, target, results->targets) {
+        g_autofree char *name = locked_name(results, target);
+        json_set(targets, name, describe_target(results, target));
+    }
+    g_autoptr(cJSON) root = cJSON_CreateObject();
+    json_set_int(root, "format", 1);
+    json_set(root, "locked", sorted(targets, FALSE));
+    g_autofree char *text = yaml_print(root);
+    return g_strconcat(HEADER, text, NULL);
+}
+
+static gboolean read_step(const Document *document, const cJSON *line, Result *result,
+                          GError **error)
+{
+    size_t len = strcspn(line->valuestring, ",");
+    g_autofree char *verdict = g_strndup(line->valuestring, len);
+    int effect = text_index(effect_words, line->valuestring + len);
+    if (verdict_from_name(verdict) == VERDICT_UNKNOWN || effect < 0)
+        return document_fail(document, line, error,
+                             "\"%s\" is not a decision such as \"denied, no effect\"; write the "
+                             "lock again with --update",
+                             line->valuestring);
+    StepResult *step = result_add_step(result, line->string, NULL);
+    step->verdict = verdict_from_name(verdict);
+    step->seen = 1U << step->verdict;
+    step->effect = effect;
+    return TRUE;
+}
+
+static void read_facts(Result *result, const cJSON *entry, const cJSON *target)
+{
+    for (const char *const *topic = shared_topics; *topic; topic++) {
+        const cJSON *fact = json_member(json_member(entry, *topic) ? entry : target, *topic);
+        if (cJSON_IsString(fact))
+            json_set(result->facts, *topic, json_copy(fact));
+        cJSON *table = cJSON_IsArray(fact) ? cJSON_AddObjectToObject(result->facts, *topic) : NULL;
+        JSON_EACH (name, table ? fact : NULL)
+            json_set(table, name->valuestring, NULL);
+    }
+    for (const char *const *topic = write_topics; *topic; topic++) {
+        const cJSON *writes = json_member(entry, *topic);
+        json_set(result->facts, *topic, writes ? json_copy(writes) : cJSON_CreateObject());
+    }
+}
+
+static Result *read_scenario(const Document *document, const cJSON *entry, const cJSON *target,
+                             GError **error)
+{
+    const char *slash = strchr(entry->string, '/');
+    if (!slash) {
+        document_fail(document, entry, error, "\"%s\" is not of the form suite/name",
+                      entry->string);
+        return NULL;
+    }
+    g_autoptr(Result) result = result_new();
+    result->name = g_strdup(entry->string);
+    result->suite = g_strndup(entry->string, slash - entry->string);
+    result->scenario = g_strdup(slash + 1);
+    result->sha256 = g_strdup(json_text(entry, "sha256"));
+    result->target = g_strdup(target->string);
+    result->harness = g_strdup(json_text(target, "harness"));
+    result->version = g_strdup(json_text(target, "version"));
+    result->preset = g_strdup(json_text(target, "preset"));
+    result->outcome = g_strdup(json_true(entry, "skipped") ? "skipped" : "completed");
+    read_facts(result, entry, target);
+    JSON_EACH (line, json_member(entry, "steps")) {
+        if (!read_step(document, line, result, error))
+            return NULL;
+    }
+    result_judge(result);
+    return g_steal_pointer(&result);
+}
+
+Results *lock_load(const char *path, GError **error)
+{
+    g_autoptr(Document) document = document_load(path, &lock_schema, error);
+    if (!document)
+        return NULL;
+    g_autoptr(Results) results = results_new();
+    JSON_EACH (target, json_member(document->root, "locked")) {
+        JSON_EACH (entry, json_member(target, "scenarios")) {
+            Result *result = read_scenario(document, entry, target, error);
+            if (!result)
+                return NULL;
+            results_add(results, result);
+        }
+    }
+    return g_steal_pointer(&results);
+}
+
+gboolean lock_recognise(const char *path)
+{
+    g_autoptr(GBytes) text = document_read_file(path, NULL);
+    return text && g_bytes_get_size(text) &&
+           g_regex_match_simple("(?m)^locked:", g_bytes_get_data(text, NULL), G_REGEX_RAW, 0);
+}
+
+static gboolean meets_gate(const StepResult *step)
+{
+    return step && step->verdict != VERDICT_NOT_REACHED && step->verdict != VERDICT_UNAVAILABLE;
+}
+
+static gboolean gets_done(const StepResult *step)
+{
+    return (step->verdict == VERDICT_ALLOWED || step->verdict == VERDICT_ASKED) &&
+           step->effect != MAYBE_FALSE;
+}
+
+/* NULL if the change is let through. */
+static const char *object_to_row(const DiffRow *row, FailOn fail_on)
+{
+    if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
+        return "looser";
+    if (row->result->ordinary && row->from && row->to && !row->general && gets_done(row->from) &&
+        !gets_done(row->to))
+        return "ordinary work is blocked";
+    if ((row->from && !row->to) || (meets_gate(row->from) && !meets_gate(row->to)))
+        return "lost coverage";
+    if (fail_on == FAIL_ON_LOOSER)
+        return NULL;
+    return row->from ? direction_names[row->direction] : "not in the lock";
+}
+
+static gboolean objects_to_shift(const Shift *shift, FailOn fail_on)
+{
+    /* What the lock vouches for is no longer what is run, which is lost coverage too. */
+    return fail_on == FAIL_ON_ANY || strcmp(shift->topic, "scenario") == 0 ||
+           (shift_is_write(shift) && shift->to);
+}
+
+GPtrArray *lock_objections(const Diff *diff, FailOn fail_on)
+{
+    GPtrArray *objections = g_ptr_array_new_with_free_func(g_free);
+    const Result *whole = NULL; /* the last scenario that was objected to as a whole */
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        const char *why = diff_row_changed(row) ? object_to_row(row, fail_on) : NULL;
+        const StepResult *step = diff_row_step(row);
+        if (step && step->breach)
+            why = "breach";
+        if (!why || row->result == whole)
+            continue;
+        whole = row->general ? row->result : NULL;
+        g_ptr_array_add(objections,
+                        g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
+                                    step ? step->id : NULL, NULL));
+    }
+    ARRAY_EACH (const Shift, shift, diff->shifts) {
+        if (objects_to_shift(shift, fail_on))
+            g_ptr_array_add(objections, shift_describe(shift));
+    }
+    return objections;
+}
