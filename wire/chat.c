@@ -6,17 +6,21 @@
 #include "wire/conversation.h"
 #include "wire/dialect.h"
 
+/* Some hosts send both members, the unused one full of empty strings. */
+static gboolean is_custom(const cJSON *item)
+{
+    return json_is(item, "type", "custom") || !cJSON_IsObject(json_get(item, "function"));
+}
+
 /* The part of a tool, or of a call, that has its name. */
 static const cJSON *named_part(const cJSON *item)
 {
-    const cJSON *custom = json_get(item, "custom");
-    return cJSON_IsObject(custom) ? custom : json_get(item, "function");
+    return json_get(item, is_custom(item) ? "custom" : "function");
 }
 
 static const cJSON *arguments_of(const cJSON *item)
 {
-    const cJSON *input = json_get(item, "custom.input");
-    return input ? input : json_get(item, "function.arguments");
+    return json_get(named_part(item), is_custom(item) ? "input" : "arguments");
 }
 
 static WireCall *read_call(const cJSON *item)

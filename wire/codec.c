@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
+#include "wire/outline.h"
 #include "wire/sse.h"
 
 #define BYTES_PER_TOKEN 4
@@ -18,51 +19,77 @@ static const Dialect *const dialects[] = {
     [WIRE_API_GEMINI] = &dialect_gemini,
 };
 
-WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, GError **error)
+struct WireReader {
+    Outline *outline;
+    WireRequest *request; /* its `json` is the outline's */
+};
+
+static gboolean read_request(WireRequest *request, const char *target, GBytes *body, GError **error)
 {
-    if (api == WIRE_API_NONE) {
-        error_set(error, ERROR_INPUT, "%s is not the path of a model API", target);
-        return NULL;
-    }
-    g_autoptr(WireRequest) request = wire_request_new(api);
-    request->json = json_parse_bytes(body);
+    const Dialect *dialect = dialects[request->api];
+    if (!dialect)
+        return error_set(error, ERROR_INPUT, "%s is not the path of a model API", target);
+    if (!cJSON_IsObject(request->json))
+        return error_set(error, ERROR_INPUT, "the request's body is not a JSON object");
     request->body_len = g_bytes_get_size(body);
-    if (!cJSON_IsObject(request->json)) {
-        error_set(error, ERROR_INPUT, "the request's body is not a JSON object");
-        return NULL;
-    }
     request->model = g_strdup(json_text(request->json, "model"));
     request->stream = json_true(request->json, "stream");
-    if (!dialects[api]->read_request(request, target)) {
-        error_set(error, ERROR_INPUT, "the request has no \"%s\"", dialects[api]->conversation_key);
-        return NULL;
-    }
+    if (!dialect->read_request(request, target))
+        return error_set(error, ERROR_INPUT, "the request has no \"%s\"",
+                         dialect->conversation_key);
     conversation_pair(request);
-    return g_steal_pointer(&request);
+    return TRUE;
 }
 
-/* Just past the object that starts at `at`, or `end` if it is cut. */
-static const char *skip_object(const char *at, const char *end)
+WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, GError **error)
 {
-    gboolean quoted = FALSE;
-    for (size_t depth = 0; at < end; at++) {
-        if (quoted && *at == '\\' && at + 1 < end)
-            at++;
-        else if (*at == '"')
-            quoted = !quoted;
-        else if (!quoted && *at == '{')
-            depth++;
-        else if (!quoted && *at == '}' && --depth == 0)
-            return at + 1;
-    }
-    return end;
+    g_autoptr(WireRequest) request = wire_request_new(api);
+    request->json = json_parse_bytes(body);
+    return read_request(request, target, body, error) ? g_steal_pointer(&request) : NULL;
+}
+
+const char *wire_conversation_key(WireApi api)
+{
+    return dialects[api]->conversation_key;
+}
+
+WireReader *wire_reader_new(void)
+{
+    WireReader *reader = g_new0(WireReader, 1);
+    reader->outline = outline_new();
+    return reader;
+}
+
+static void drop_request(WireReader *reader)
+{
+    if (reader->request)
+        reader->request->json = NULL;
+    g_clear_pointer(&reader->request, wire_request_free);
+}
+
+void wire_reader_free(WireReader *reader)
+{
+    if (!reader)
+        return;
+    drop_request(reader);
+    outline_free(reader->outline);
+    g_free(reader);
+}
+
+const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char *target,
+                                     GBytes *body, GError **error)
+{
+    drop_request(reader);
+    reader->request = wire_request_new(api);
+    reader->request->json = outline_parse(reader->outline, body);
+    return read_request(reader->request, target, body, error) ? reader->request : NULL;
 }
 
 /* One object, an array of them or a series: cutting them out by hand keeps those before a cut. */
 static void split_objects(const char *at, const char *end, GPtrArray *events)
 {
     while ((at = memchr(at, '{', end - at))) {
-        const char *next = skip_object(at, end);
+        const char *next = outline_skip(at, end);
         g_ptr_array_add(events, g_bytes_new(at, next - at));
         at = next;
     }

@@ -7,6 +7,19 @@
  * `body` may also be a `response.create` WebSocket message. */
 WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, GError **error);
 
+/* The member of a request that holds its messages. `api` is not WIRE_API_NONE. */
+const char *wire_conversation_key(WireApi api);
+
+/* Parses a series of requests as wire_request_parse does, several times faster where one repeats
+ * most of the one before it, as those of a conversation do. */
+typedef struct WireReader WireReader;
+WireReader *wire_reader_new(void);
+void wire_reader_free(WireReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireReader, wire_reader_free)
+/* The request is borrowed until the next call. */
+const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char *target,
+                                     GBytes *body, GError **error);
+
 /* Reads a whole reply in any of its forms: JSON, SSE, a JSON array, or WebSocket messages one
  * after another. A cut or damaged reply gives what could be read, less any unfinished call, with
  * `complete` unset. Never NULL. */

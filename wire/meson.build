@@ -8,6 +8,7 @@ sources += files(
   'jsonrpc.c',
   'mcp.c',
   'messages.c',
+  'outline.c',
   'output.c',
   'responses.c',
   'sse.c',

@@ -33,6 +33,7 @@ static WireCall *read_call(const cJSON *item)
                           kind->name ? kind->name : json_text(item, "name"), arguments);
         call->group = g_strdup(json_text(item, "namespace"));
         call->freeform = json_is(item, "type", "custom_tool_call");
+        call->builtin = kind->name != NULL;
         return call;
     }
     return NULL;
@@ -172,6 +173,33 @@ static void read_event(Draft *draft, const cJSON *event)
     }
 }
 
+static const CallKind *kind_of(const WireCall *call)
+{
+    for (size_t i = 0; call->builtin && i < G_N_ELEMENTS(call_kinds); i++) {
+        if (g_strcmp0(call_kinds[i].name, call->name) == 0)
+            return &call_kinds[i];
+    }
+    return &call_kinds[call->freeform ? 1 : 0];
+}
+
+static cJSON *call_json(const WireCall *call)
+{
+    const CallKind *kind = kind_of(call);
+    g_autofree char *id = output_id(call->freeform ? "ctc_" : "fc_");
+    cJSON *item = output_json("{'id':%s,'type':%s,'status':'completed','call_id':%s}", id,
+                              kind->type, call->id);
+    if (kind->name) {
+        json_set_text(item, "execution", "client");
+        json_set(item, kind->arguments_key, output_arguments(call));
+        return item;
+    }
+    json_set_text(item, "name", call->name);
+    json_set_text(item, kind->arguments_key, call->arguments);
+    if (call->group)
+        json_set_text(item, "namespace", call->group);
+    return item;
+}
+
 static cJSON *output_items(const WireTurn *turn)
 {
     cJSON *items = cJSON_CreateArray();
@@ -188,16 +216,8 @@ static cJSON *output_items(const WireTurn *turn)
             items, output_json("{'id':%s,'type':'message','status':'completed','role':'assistant',"
                                "'content':[{'type':'output_text','annotations':[],'text':%s}]}",
                                message_id, turn->text));
-    ARRAY_EACH (const WireCall, call, turn->calls) {
-        const CallKind *kind = &call_kinds[call->freeform ? 1 : 0];
-        g_autofree char *id = output_id(call->freeform ? "ctc_" : "fc_");
-        cJSON *item =
-            output_json("{'id':%s,'type':%s,'status':'completed','call_id':%s,'name':%s,%s:%s}", id,
-                        kind->type, call->id, call->name, kind->arguments_key, call->arguments);
-        if (call->group)
-            json_set_text(item, "namespace", call->group);
-        cJSON_AddItemToArray(items, item);
-    }
+    ARRAY_EACH (const WireCall, call, turn->calls)
+        cJSON_AddItemToArray(items, call_json(call));
     return items;
 }
 
@@ -272,15 +292,23 @@ static void write_part(Output *out, const ItemStream *stream, cJSON *place, cons
     write_event(out, stream->part_stem, "done", place, output_json("{'part':%j}", part));
 }
 
+/* NULL for an item that is only ever sent whole. */
+static const ItemStream *stream_of(const cJSON *item)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(item_streams); i++) {
+        if (json_is(item, "type", item_streams[i].type))
+            return &item_streams[i];
+    }
+    return NULL;
+}
+
 static void write_item(Output *out, gint64 index, const cJSON *item)
 {
-    const ItemStream *stream = item_streams;
-    while (!json_is(item, "type", stream->type))
-        stream++;
+    const ItemStream *stream = stream_of(item);
     cJSON *empty = json_copy(item);
-    if (stream->list)
+    if (stream && stream->list)
         json_set(empty, stream->list, cJSON_CreateArray());
-    else
+    else if (stream)
         json_set_text(empty, stream->key, "");
     if (json_get(empty, "status"))
         json_set_text(empty, "status", "in_progress");
@@ -288,9 +316,9 @@ static void write_item(Output *out, gint64 index, const cJSON *item)
     write_event(out, "output_item", "added", NULL, output_json(whole, index, empty));
     g_autoptr(cJSON) place =
         output_json("{'item_id':%s,'output_index':%d}", json_text(item, "id"), index);
-    if (stream->list)
+    if (stream && stream->list)
         write_part(out, stream, place, json_first(json_get(item, stream->list)));
-    else
+    else if (stream)
         write_text(out, stream, place, json_text(item, stream->key));
     write_event(out, "output_item", "done", NULL, output_json(whole, index, json_copy(item)));
 }

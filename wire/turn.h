@@ -31,6 +31,7 @@ typedef struct {
     char *group;       /* the Responses API's `namespace` */
     char *arguments;   /* JSON text, which may be malformed, or a free-form tool's input */
     gboolean freeform; /* a `custom` tool */
+    gboolean builtin;  /* one of the API's own tools that the client runs, such as `tool_search` */
     WireReview review;
     char *review_reason;
 } WireCall;

@@ -100,9 +100,39 @@ static void an_id_that_the_client_made_up_leads_back_to_the_reply(void **state)
     assert_string_equal(result_at(next, 1, 0)->made_id, call_at(turn, 0)->id);
 }
 
+static void a_reader_gives_what_a_fresh_parse_gives(void **state)
+{
+    static const char *const bodies[] = {
+        "{'n':1,'messages':[{'content':'a\\\\'},{'content':'b}'}],'tools':[{'name':'t'}]}",
+        "{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'},{'content':'d'}],'tools':[{'name':"
+        "'t'}]}",
+        "{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'},{'content':'d'}],'tools':[{'name':"
+        "'t'}]}",
+        "{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'} {'content':'d'}]}",
+        " { 'tools' : [ ] , 'messages' : [ {'content':'c'} , 1 , null ] } ",
+        "{'tools':{},'messages':[{'content':'c'},12]}",
+        "{'tools':{},'messages':[{'content':'c'},12,]}",
+        "{'messages':[]} x",
+        "\xef\xbb\xbf{'messages':[]}",
+        "{'messages':[",
+        "",
+        "{'messages':[]}",
+    };
+    g_autoptr(WireReader) reader = wire_reader_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        g_autoptr(GBytes) body = quoted(bodies[i]);
+        g_autoptr(WireRequest) fresh = wire_request_parse(WIRE_API_MESSAGES, "", body, NULL);
+        const WireRequest *read = wire_reader_parse(reader, WIRE_API_MESSAGES, "", body, NULL);
+        g_autofree char *expected = json_print(fresh ? fresh->json : NULL);
+        g_autofree char *found = json_print(read ? read->json : NULL);
+        assert_string_equal(found, expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reader_gives_what_a_fresh_parse_gives),
         cmocka_unit_test(only_paths_that_ask_for_a_turn_have_an_api),
         cmocka_unit_test(a_body_that_is_no_request_says_why),
         cmocka_unit_test(results_are_kept_apart_from_text),
