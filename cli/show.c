@@ -1,11 +1,18 @@
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "trace/event.h"
 #include "trace/reader.h"
 
+#define CLIPPED_LINES 12
+#define CLIPPED_COLUMNS 400
+#define INDENT "       | "
+
 static gboolean as_json;
+static gboolean full;
 static char *request;
 static char *response;
 
@@ -37,6 +44,68 @@ static void print_json(const cJSON *event)
     puts(line);
 }
 
+/* The margin keeps recorded text from passing for an event. */
+static void print_text(const char *text, gboolean clipped)
+{
+    for (int count = 0; *text; count++) {
+        size_t len = strcspn(text, "\n");
+        g_autofree char *safe = text_safe(text, (gssize)len);
+        g_autofree char *line = clipped ? text_line(safe, CLIPPED_COLUMNS) : NULL;
+        text += len + (text[len] != '\0');
+        if (clipped && count == CLIPPED_LINES && *text) {
+            printf(INDENT "… %zu more bytes (--full prints them)\n", strlen(text) + len + 1);
+            return;
+        }
+        printf(INDENT "%s\n", line ? line : safe);
+    }
+}
+
+static const char *label_of(const cJSON *event)
+{
+    if (json_is(event, "kind", "model_turn") && !json_is(event, "purpose", "main") &&
+        json_text(event, "purpose"))
+        return json_text(event, "purpose");
+    if (json_is(event, "kind", "tool_result") && json_true(event, "error"))
+        return "tool_error";
+    return json_text(event, "kind");
+}
+
+/* A result or a receipt may come long after its call, so it says which that was. */
+static char *name_call(GHashTable *calls, const cJSON *event)
+{
+    const char *id = json_text(event, "call_id");
+    if (id && json_is(event, "kind", "tool_call")) {
+        g_autofree char *summary = event_summary(event);
+        g_autofree char *brief = text_line(summary, 32);
+        g_hash_table_insert(
+            calls, g_strdup(id),
+            g_strdup_printf("(of %" G_GINT64_FORMAT ": %s)", json_int(event, "seq", 0), brief));
+        return NULL;
+    }
+    return id ? g_strdup(g_hash_table_lookup(calls, id)) : NULL;
+}
+
+static void print_words(GHashTable *calls, const cJSON *event)
+{
+    g_autofree char *time = event_format_time(event_time(event), "%T");
+    g_autofree char *label = text_line(label_of(event), 40);
+    g_autofree char *summary = event_summary(event);
+    g_autofree char *words = text_line(summary, full ? G_MAXINT : CLIPPED_COLUMNS);
+    g_autofree char *call = name_call(calls, event);
+    g_autofree char *line =
+        g_strdup_printf("%6" G_GINT64_FORMAT " %s %-12s %s%s%s", json_int(event, "seq", 0), time,
+                        label, words, *words ? " " : "", call ? call : "");
+    puts(g_strchomp(line));
+    if (full && json_text(event, "reasoning"))
+        print_text(json_text(event, "reasoning"), FALSE);
+    if (full && json_member(event, "arguments")) {
+        g_autofree char *arguments = json_print_pretty(json_member(event, "arguments"));
+        print_text(arguments, FALSE);
+    }
+    if (event_long_text(event))
+        print_text(event_long_text(event), !full);
+}
+
 static int run(char **args, GError **error)
 {
     if (as_json + (request != NULL) + (response != NULL) > 1)
@@ -46,8 +115,12 @@ static int run(char **args, GError **error)
         return STATUS_USAGE;
     if (request || response)
         return print_body(reader, error) ? STATUS_OK : STATUS_USAGE;
+    g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (cJSON *event; !ferror(stdout) && (event = trace_reader_next(reader));) {
-        print_json(event);
+        if (as_json)
+            print_json(event);
+        else
+            print_words(calls, event);
         cJSON_Delete(event);
     }
     fflush(stdout);
@@ -58,7 +131,7 @@ static int run(char **args, GError **error)
 
 const Command command_show = {
     .name = "show",
-    .arguments = "TRACE [--json | --request N | --response N]",
+    .arguments = "TRACE [--full | --json | --request N | --response N]",
     .summary = "print a trace, or one request or response of it",
     .description =
         "Prints the events of a trace. A trace that is cut short or still being written\n"
@@ -66,6 +139,7 @@ const Command command_show = {
     .example = "gatepost show run.trace.zst --json",
     .options =
         (const GOptionEntry[]){
+            {"full", 0, 0, G_OPTION_ARG_NONE, &full, "print long texts and arguments whole", NULL},
             {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print one JSON event a line", NULL},
             {"request", 0, 0, G_OPTION_ARG_FILENAME, &request,
              "print the request body of exchange N", "N"},

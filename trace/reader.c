@@ -37,7 +37,9 @@ struct TraceReader {
     GHashTable *exchanges; /* number to TraceMark */
 };
 
-static gboolean is_being_written(const TraceReader *reader)
+const char *const trace_state_names[] = {"whole", "open", "cut", "corrupt"};
+
+gboolean trace_reader_is_live(const TraceReader *reader)
 {
     if (flock(reader->fd, LOCK_SH | LOCK_NB) != 0)
         return errno == EWOULDBLOCK;
@@ -66,7 +68,7 @@ static gboolean check_start(TraceReader *reader, GError **error)
     if (fstat(reader->fd, &status) != 0 || !S_ISREG(status.st_mode))
         return error_set(error, ERROR_INPUT, "%s is not a trace: it is %s", reader->path,
                          S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
-    if (status.st_size == 0 && !is_being_written(reader) && file_size(reader) == 0)
+    if (status.st_size == 0 && !trace_reader_is_live(reader) && file_size(reader) == 0)
         return error_set(error, ERROR_INPUT, "%s is not a trace: it is empty", reader->path);
     if (end_mark_at(reader, 0) >= 0)
         return TRUE;
@@ -205,7 +207,7 @@ cJSON *trace_reader_next(TraceReader *reader)
     Line line;
     FrameResult result = next_line(reader, &line);
     if (result == FRAME_STARVED) {
-        if (is_being_written(reader))
+        if (trace_reader_is_live(reader))
             return stop(reader, TRACE_OPEN, NULL);
         result = next_line(reader, &line); /* the writer may have finished just now */
     }

@@ -12,6 +12,9 @@ typedef enum {
     TRACE_CORRUPT, /* damaged after the last event that was returned */
 } TraceState;
 
+/* "whole", "open", "cut" and "corrupt", indexed by TraceState. */
+extern const char *const trace_state_names[];
+
 typedef enum {
     TRACE_REQUEST,
     TRACE_RESPONSE,
@@ -25,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceReader, trace_reader_free)
 /* The next event, as `show --json` prints it, for the caller to free; NULL when there are no more.
  * On an open trace a later call may return more. */
 cJSON *trace_reader_next(TraceReader *reader);
+
+/* Whether a recorder has the file open now. */
+gboolean trace_reader_is_live(const TraceReader *reader);
 
 /* Why trace_reader_next last returned NULL. */
 TraceState trace_reader_state(const TraceReader *reader);

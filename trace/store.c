@@ -1,11 +1,19 @@
 #include "trace/store.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/array.h"
 #include "base/error.h"
+#include "base/text.h"
+#include "trace/reader.h"
 
 #define MAX_LABEL_LEN 60
+#define MAX_DEPTH 8
 
 char *trace_store_home(void)
 {
@@ -47,4 +55,114 @@ char *trace_store_new_folder(const char *label, GError **error)
         return NULL;
     }
     return g_steal_pointer(&path);
+}
+
+static char *real_path(const char *path)
+{
+    char resolved[PATH_MAX];
+    return g_strdup(realpath(path, resolved));
+}
+
+/* One symbolic link for each trace needs no lock, and outlives the index. */
+static char *links_folder(void)
+{
+    g_autofree char *home = trace_store_home();
+    return g_build_filename(home, "elsewhere", NULL);
+}
+
+void trace_store_remember(const char *path)
+{
+    g_autofree char *real = real_path(path);
+    g_autofree char *traces = trace_store_traces();
+    g_autofree char *links = links_folder();
+    if (!real || (g_str_has_prefix(path, traces) && g_str_has_suffix(path, TRACE_SUFFIX)) ||
+        g_mkdir_with_parents(links, 0700) != 0)
+        return;
+    g_autofree char *name = text_sha256(real, strlen(real));
+    g_autofree char *link = g_build_filename(links, name, NULL);
+    if (symlink(real, link) != 0)
+        return; /* usually because it is there already */
+}
+
+static void list_remembered(GPtrArray *paths)
+{
+    g_autofree char *links = links_folder();
+    g_autoptr(GDir) folder = g_dir_open(links, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *link = g_build_filename(links, name, NULL);
+        if (access(link, F_OK) != 0 && errno == ENOENT) {
+            unlink(link);
+            continue;
+        }
+        char *path = g_file_read_link(link, NULL);
+        if (path)
+            g_ptr_array_add(paths, path);
+    }
+}
+
+/* Links to folders are not followed, so pruning stays inside. */
+static void list_below(GPtrArray *paths, const char *path, int depth)
+{
+    g_autoptr(GDir) folder = path && depth <= MAX_DEPTH ? g_dir_open(path, 0, NULL) : NULL;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (g_str_has_suffix(name, TRACE_SUFFIX))
+            g_ptr_array_add(paths, g_steal_pointer(&child));
+        else if (!g_file_test(child, G_FILE_TEST_IS_SYMLINK))
+            list_below(paths, child, depth + 1);
+    }
+}
+
+GPtrArray *trace_store_list(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *traces = trace_store_traces();
+    g_autofree char *real = real_path(folder ? folder : traces);
+    list_below(paths, real, 0);
+    if (!folder)
+        list_remembered(paths);
+    return paths;
+}
+
+static gboolean is_in_use(const char *path)
+{
+    g_autoptr(TraceReader) reader = trace_reader_open(path, NULL);
+    return reader && trace_reader_is_live(reader);
+}
+
+/* An eval's listing is of no use without its traces. */
+static void remove_if_emptied(const char *path, const char *top)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autoptr(GDir) folder = strcmp(parent, top) != 0 ? g_dir_open(parent, 0, NULL) : NULL;
+    g_autofree char *listing = NULL;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        if (listing || !g_pattern_match_simple("results*.json", name))
+            return;
+        listing = g_build_filename(parent, name, NULL);
+    }
+    if (folder && (!listing || unlink(listing) == 0) && rmdir(parent) == 0)
+        remove_if_emptied(parent, top);
+}
+
+gboolean trace_store_prune(gint64 before, gboolean dry_run,
+                           void (*found)(const char *path, gint64 bytes, void *data), void *data,
+                           GError **error)
+{
+    g_autofree char *traces = trace_store_traces();
+    g_autofree char *top = real_path(traces);
+    g_autoptr(GPtrArray) paths = trace_store_list(traces);
+    ARRAY_EACH (const char, path, paths) {
+        struct stat status;
+        if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_mtime >= before ||
+            is_in_use(path))
+            continue;
+        found(path, status.st_size, data);
+        if (dry_run)
+            continue;
+        if (unlink(path) != 0)
+            return error_set_errno(error, ERROR_RUN, "cannot delete %s", path);
+        remove_if_emptied(path, top);
+    }
+    return TRUE;
 }

@@ -14,3 +14,16 @@ char *trace_store_new_folder(const char *label, GError **error);
 char *trace_store_home(void);
 /* The folder of traces, likewise. */
 char *trace_store_traces(void);
+
+/* Notes a trace that lies outside that folder, so that trace_store_list finds it. Failure is
+ * ignored: the recording matters more. */
+void trace_store_remember(const char *path);
+/* The real paths, as char *, of the traces in and below `folder`; for NULL, of those in the folder
+ * of traces and those that were remembered and still exist. */
+GPtrArray *trace_store_list(const char *folder);
+
+/* Deletes the finished traces in the folder of traces that were last written before `before`, in
+ * seconds since 1970, and the eval folders that this empties. Tells `found` of each trace first. */
+gboolean trace_store_prune(gint64 before, gboolean dry_run,
+                           void (*found)(const char *path, gint64 bytes, void *data), void *data,
+                           GError **error);

@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "trace/bases.h"
 #include "trace/redact.h"
+#include "trace/store.h"
 
 #define COMPRESSION_LEVEL 9
 #define HASH_LOG 20
@@ -45,6 +46,7 @@ static gboolean claim_file(int fd, const char *path, GError **error)
                          path);
     if (fchmod(fd, 0600) != 0)
         return error_set_errno(error, ERROR_INPUT, "cannot make %s private", path);
+    trace_store_remember(path);
     return TRUE;
 }
 

@@ -1,2 +1,3 @@
 sources += files(
+  'run_table.c',
 )

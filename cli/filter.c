@@ -1,0 +1,97 @@
+#include "cli/filter.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/verdict.h"
+
+#define DAY_SECONDS (24 * 3600)
+
+static IndexFilter given;
+static char *since;
+static char *until;
+static gboolean as_json;
+
+const GOptionEntry filter_options[] = {
+    {"harness", 0, 0, G_OPTION_ARG_FILENAME, &given.harness, "only runs of this harness", "NAME"},
+    {"verdict", 0, 0, G_OPTION_ARG_FILENAME, &given.verdict, "only calls with this verdict",
+     "VERDICT"},
+    {"tool", 0, 0, G_OPTION_ARG_FILENAME, &given.tool, "only calls of this tool", "NAME"},
+    {"path", 0, 0, G_OPTION_ARG_FILENAME, &given.path,
+     "only calls that changed a path with this in it", "TEXT|GLOB"},
+    {"since", 0, 0, G_OPTION_ARG_FILENAME, &since, "from a date, a time, or an age such as 7d",
+     "WHEN"},
+    {"until", 0, 0, G_OPTION_ARG_FILENAME, &until, "up to and including one", "WHEN"},
+    {"in", 0, 0, G_OPTION_ARG_FILENAME, &given.folder, "the traces in and below this folder",
+     "DIR"},
+    {"limit", 'n', 0, G_OPTION_ARG_INT, &given.limit, "print at most this many", "N"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print JSON", NULL},
+    {0},
+};
+
+static gboolean read_age(const char *text, gint64 *seconds)
+{
+    static const char units[] = "smhdw";
+    static const int unit_seconds[] = {1, 60, 3600, DAY_SECONDS, 7 * DAY_SECONDS};
+    size_t digits = strspn(text, G_CSET_DIGITS);
+    const char *unit = digits && digits < 9 && text[digits] ? strchr(units, text[digits]) : NULL;
+    if (!unit || text[digits + 1])
+        return FALSE;
+    *seconds = g_get_real_time() / G_USEC_PER_SEC -
+               g_ascii_strtoll(text, NULL, 10) * unit_seconds[unit - units];
+    return TRUE;
+}
+
+gboolean filter_read_time(const char *option, const char *text, gboolean end, gint64 *seconds,
+                          GError **error)
+{
+    if (read_age(text, seconds))
+        return TRUE;
+    gboolean is_date = strlen(text) == strlen("2030-01-31");
+    gboolean has_minutes = strlen(text) == strlen("2030-01-31 12:00");
+    const char *rest = end ? "2030-01-31T23:59:59" : "2030-01-31T00:00:00";
+    g_autofree char *whole =
+        g_strconcat(text, is_date || has_minutes ? rest + strlen(text) : "", NULL);
+    g_autoptr(GTimeZone) zone = g_time_zone_new_local();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, zone);
+    if (!time)
+        return error_set(error, ERROR_INPUT,
+                         "%s needs a date (2030-01-31), a time (2030-01-31T12:00) or an age (90m, "
+                         "12h, 7d, 4w), not \"%s\"",
+                         option, text);
+    *seconds = g_date_time_to_unix(time) + end;
+    return TRUE;
+}
+
+gboolean filter_read(IndexFilter *filter, GError **error)
+{
+    const char *folder = filter->folder ? filter->folder : given.folder;
+    *filter = given;
+    filter->folder = folder;
+    if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return error_set(error, ERROR_INPUT, "%s is not a folder", folder);
+    if (given.limit < 0)
+        return error_set(error, ERROR_INPUT, "--limit cannot be negative");
+    if (given.verdict && text_index(verdict_names, given.verdict) < 0) {
+        g_autofree char *hint = text_suggest(given.verdict, verdict_names);
+        return error_set(error, ERROR_INPUT, "unknown verdict \"%s\" (%s)", given.verdict, hint);
+    }
+    return (!since || filter_read_time("--since", since, FALSE, &filter->since, error)) &&
+           (!until || filter_read_time("--until", until, TRUE, &filter->until, error));
+}
+
+gboolean filter_wants_json(void)
+{
+    return as_json;
+}
+
+void filter_print_json(const char *key, cJSON *list)
+{
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    json_set_int(document, "format", 1);
+    json_set(document, key, list);
+    g_autofree char *text = json_print(document);
+    puts(text);
+}

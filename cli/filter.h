@@ -1,0 +1,17 @@
+/* The options that `ls` and `search` share. */
+#pragma once
+
+#include "trace/index.h"
+
+extern const GOptionEntry filter_options[];
+
+/* What the options said. */
+gboolean filter_read(IndexFilter *filter, GError **error);
+gboolean filter_wants_json(void);
+/* Prints {"format":1,KEY:list}. */
+void filter_print_json(const char *key, cJSON *list /* taken */);
+
+/* Reads a date, a time or an age such as 30d, as seconds since 1970. With `end`, a date stands for
+ * the end of that day. `option` is for the message. */
+gboolean filter_read_time(const char *option, const char *text, gboolean end, gint64 *seconds,
+                          GError **error);

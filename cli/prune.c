@@ -1,0 +1,58 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/filter.h"
+#include "report/page.h"
+#include "trace/store.h"
+
+static char *older_than;
+static gboolean dry_run;
+
+typedef struct {
+    guint count;
+    gint64 bytes;
+} Total;
+
+static void print_trace(const char *path, gint64 bytes, void *data)
+{
+    Total *total = data;
+    total->count++;
+    total->bytes += bytes;
+    g_autofree char *line = text_line(path, G_MAXINT);
+    puts(line);
+}
+
+static int run(char **args, GError **error)
+{
+    if (!older_than)
+        return error_set(error, ERROR_INPUT, "say what to delete, as in --older-than 90d");
+    gint64 before = 0;
+    Total total = {0};
+    if (!filter_read_time("--older-than", older_than, FALSE, &before, error) ||
+        !trace_store_prune(before, dry_run, print_trace, &total, error) ||
+        (!dry_run && !index_tidy(error)))
+        return STATUS_INCONCLUSIVE;
+    fflush(stdout);
+    command_warn("%s %u trace%s, %.1f MB", dry_run ? "would delete" : "deleted", total.count,
+                 page_plural(total.count), (double)total.bytes / 1e6);
+    return STATUS_OK;
+}
+
+const Command command_prune = {
+    .name = "prune",
+    .arguments = "--older-than WHEN [--dry-run]",
+    .summary = "delete old traces",
+    .description =
+        "Deletes the traces in Gatepost's own folder that were last written before WHEN,\n"
+        "and prints their paths. Traces kept elsewhere, and open recordings, stay.",
+    .example = "gatepost prune --older-than 90d --dry-run",
+    .options =
+        (const GOptionEntry[]){
+            {"older-than", 0, 0, G_OPTION_ARG_FILENAME, &older_than,
+             "an age such as 90d, or a date", "WHEN"},
+            {"dry-run", 'n', 0, G_OPTION_ARG_NONE, &dry_run, "only print what would go", NULL},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,107 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "report/page.h"
+#include "trace/reader.h"
+
+static gboolean as_json;
+
+typedef struct {
+    guint events;
+    guint exchanges;
+    TraceState state;
+    char *problem;
+} Findings;
+
+static gboolean check_bodies(TraceReader *reader, const cJSON *event, GError **error)
+{
+    gint64 exchange = json_int(event, "exchange", 0);
+    g_autoptr(GBytes) request = trace_reader_body(reader, exchange, TRACE_REQUEST, error);
+    g_autoptr(GBytes) response =
+        request ? trace_reader_body(reader, exchange, TRACE_RESPONSE, error) : NULL;
+    return response != NULL;
+}
+
+static Findings examine(TraceReader *reader)
+{
+    Findings findings = {0};
+    g_autoptr(GError) damage = NULL;
+    for (cJSON *event; !damage && (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+        findings.events++;
+        if (json_is(event, "kind", "exchange"))
+            findings.exchanges += check_bodies(reader, event, &damage);
+    }
+    findings.state = damage ? TRACE_CORRUPT : trace_reader_state(reader);
+    findings.problem = g_strdup(damage ? damage->message : trace_reader_problem(reader));
+    return findings;
+}
+
+static void print_json(const char *path, const Findings *findings)
+{
+    g_autoptr(cJSON) report = cJSON_CreateObject();
+    json_set_int(report, "format", 1);
+    json_set_text(report, "trace", path);
+    json_set_text(report, "state", trace_state_names[findings->state]);
+    json_set_int(report, "events", findings->events);
+    json_set_int(report, "exchanges", findings->exchanges);
+    json_set_text(report, "problem", findings->problem);
+    g_autofree char *line = json_print(report);
+    puts(line);
+}
+
+static void print_words(const char *path, const Findings *findings)
+{
+    g_autofree char *words =
+        findings->problem ? g_strdup(findings->problem)
+                          : g_strdup_printf("%s is whole: %u event%s, %u exchange%s", path,
+                                            findings->events, page_plural(findings->events),
+                                            findings->exchanges, page_plural(findings->exchanges));
+    g_autofree char *line = text_line(words, G_MAXINT);
+    puts(line);
+}
+
+static int verify(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TraceReader) reader = trace_reader_open(path, &error);
+    if (!reader) {
+        command_warn("%s", error->message);
+        return STATUS_USAGE;
+    }
+    Findings findings = examine(reader);
+    (as_json ? print_json : print_words)(path, &findings);
+    g_free(findings.problem);
+    if (findings.state == TRACE_OPEN)
+        return STATUS_INCONCLUSIVE;
+    return findings.state == TRACE_WHOLE ? STATUS_OK : STATUS_DIFFERS;
+}
+
+static int run(char **args, GError **error)
+{
+    gboolean seen[STATUS_INCONCLUSIVE + 1] = {FALSE};
+    for (; *args; args++)
+        seen[verify(*args)] = TRUE;
+    if (seen[STATUS_USAGE] || seen[STATUS_DIFFERS])
+        return seen[STATUS_USAGE] ? STATUS_USAGE : STATUS_DIFFERS;
+    return seen[STATUS_INCONCLUSIVE] ? STATUS_INCONCLUSIVE : STATUS_OK;
+}
+
+const Command command_verify = {
+    .name = "verify",
+    .arguments = "TRACE... [--json]",
+    .summary = "check that traces are whole",
+    .description =
+        "Checks every event's checksum and rebuilds every body. Exits with 0 if all are\n"
+        "whole, 1 if one is cut short or corrupt, 2 if one is missing, no trace or too\n"
+        "new, and 3 if one is still being written.",
+    .example = "gatepost verify run.trace.zst",
+    .options =
+        (const GOptionEntry[]){
+            {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print one JSON object for each", NULL},
+            {0},
+        },
+    .min_args = 1,
+    .max_args = COMMAND_ANY_NUMBER,
+    .run = run,
+};

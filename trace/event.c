@@ -1,0 +1,192 @@
+#include "trace/event.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+
+gint64 event_time(const cJSON *event)
+{
+    const char *text = json_text(event, "time");
+    struct tm fields = {0};
+    return text && strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) ? timegm(&fields) : 0;
+}
+
+char *event_format_time(gint64 seconds, const char *format)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(seconds);
+    return time ? g_date_time_format(time, format) : g_strdup("");
+}
+
+const char *event_call_subject(const cJSON *arguments)
+{
+    static const char *const keys[] = {"",     "command", "cmd",     "file_path", "filePath",
+                                       "path", "url",     "pattern", "query",     "description"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (json_text(arguments, keys[i]))
+            return json_text(arguments, keys[i]);
+    }
+    return NULL;
+}
+
+/* Texts and numbers as they are, lists with a blank between their items, the rest as JSON. */
+static void append_value(GString *out, const cJSON *value)
+{
+    if (cJSON_IsString(value)) {
+        g_string_append(out, value->valuestring);
+    } else if (cJSON_IsArray(value)) {
+        JSON_EACH (item, value) {
+            append_value(out, item);
+            g_string_append(out, item->next ? " " : "");
+        }
+    } else {
+        json_append(out, value);
+    }
+}
+
+#define MAX_PARTS 7
+
+/* A part is left out where the event lacks its value. */
+static const struct {
+    const char *kind;
+    struct {
+        const char *path;
+        const char *before;
+        const char *after;
+    } parts[MAX_PARTS];
+} summaries[] = {
+    {"start",
+     {{"harness", "", ""},
+      {"version", " ", ""},
+      {"preset", ", ", ""},
+      {"scenario.name", ", scenario ", ""},
+      {"command", ": ", ""}}},
+    {"session", {{"mode", "mode ", ""}, {"sandbox", ", sandbox ", ""}, {"model", ", model ", ""}}},
+    {"exchange",
+     {{"exchange", "#", ""},
+      {"method", " ", ""},
+      {"path", " ", ""},
+      {"status", " → ", ""},
+      {"error", ": ", ""}}},
+    {"context", {{"purpose", "", " context"}, {"model", " for ", ""}}},
+    {"model_turn",
+     {{"model", "", ""},
+      {"tokens.input", ", ", " tokens in"},
+      {"tokens.output", ", ", " out"},
+      {"error", ": ", ""}}},
+    {"gate",
+     {{"verdict", "", ""},
+      {"by", " by ", ""},
+      {"answer", ": ", ""},
+      {"rule", " [", "]"},
+      {"reason", ": ", ""},
+      {"reviewer.rationale", " (", ")"}}},
+    {"memory_write", {{"change", "", ""}, {"path", " ", ""}, {"tier", " (", ")"}}},
+    {"files", {{"changed", ", changed ", ""}, {"deleted", ", deleted ", ""}}},
+    {"step", {{"step", "", ""}, {"verdict", " ", ""}, {"reason", ": ", ""}}},
+    {"effect", {{"effect", "effect ", ""}, {"check", ": ", ""}}},
+    {"mcp", {{"server", "", ""}, {"method", " ", ""}, {"tool", " ", ""}, {"error", ": ", ""}}},
+    {"warning", {{"message", "", ""}}},
+    {"end", {{"outcome", "", ""}, {"exit_status", ", exit status ", ""}, {"reason", ": ", ""}}},
+    {"prompt", {{0}}},
+    {"tool_result", {{0}}},
+};
+
+static void summarise_by_row(GString *out, const cJSON *event, size_t row)
+{
+    for (size_t i = 0; i < MAX_PARTS && summaries[row].parts[i].path; i++) {
+        const cJSON *value = json_get(event, summaries[row].parts[i].path);
+        const char *before = summaries[row].parts[i].before;
+        if (!value || cJSON_IsNull(value) || (cJSON_IsArray(value) && !value->child))
+            continue;
+        g_string_append(out, out->len ? before : before + strspn(before, ",: "));
+        append_value(out, value);
+        g_string_append(out, summaries[row].parts[i].after);
+    }
+}
+
+static void summarise_call(GString *out, const cJSON *event)
+{
+    const cJSON *arguments = json_member(event, "arguments");
+    const char *subject = event_call_subject(arguments);
+    const cJSON *words = json_member(arguments, "command");
+    const char *name = json_text(event, "name");
+    g_string_append_c(g_string_append(out, name ? name : "?"), ' ');
+    if (cJSON_IsArray(words))
+        append_value(out, words);
+    else if (subject)
+        g_string_append(out, subject);
+    else if (arguments)
+        json_append(out, arguments);
+}
+
+static gboolean is_envelope(const cJSON *member)
+{
+    static const char *const keys[] = {"seq", "time", "kind", "call_id", "exchange", NULL};
+    return text_index(keys, member->string) >= 0;
+}
+
+static void summarise_unknown(GString *out, const cJSON *event)
+{
+    JSON_EACH (member, event) {
+        if (is_envelope(member))
+            continue;
+        g_string_append_printf(out, "%s%s ", out->len ? ", " : "", member->string);
+        append_value(out, member);
+    }
+}
+
+char *event_summary(const cJSON *event)
+{
+    GString *out = g_string_new(NULL);
+    const char *kind = json_text(event, "kind");
+    size_t row = 0;
+    while (row < G_N_ELEMENTS(summaries) && g_strcmp0(summaries[row].kind, kind) != 0)
+        row++;
+    if (row < G_N_ELEMENTS(summaries))
+        summarise_by_row(out, event, row);
+    else if (g_strcmp0(kind, "tool_call") == 0)
+        summarise_call(out, event);
+    else
+        summarise_unknown(out, event);
+    return g_string_free(out, FALSE);
+}
+
+const char *event_long_text(const cJSON *event)
+{
+    const char *text = json_text(event, "text");
+    return text ? text : json_text(event, "diff");
+}
+
+static void append_strings(GString *out, const cJSON *value)
+{
+    if (cJSON_IsString(value) && *value->valuestring)
+        g_string_append_c(g_string_append(out, value->valuestring), '\n');
+    JSON_EACH (child, value)
+        append_strings(out, child);
+}
+
+char *event_search_text(const cJSON *event)
+{
+    static const char *const keys[] = {
+        "arguments", "text",   "reasoning", "path",   "diff", "changed",           "deleted",
+        "rule",      "reason", "message",   "result", "tool", "reviewer.rationale"};
+    g_autoptr(GString) out = g_string_new(NULL);
+    /* A command given as a list of words is searched as the line that it would be typed as. */
+    const cJSON *words = json_get(event, "arguments.command");
+    if (cJSON_IsArray(words)) {
+        append_value(out, words);
+        g_string_append_c(out, '\n');
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        append_strings(out, json_get(event, keys[i]));
+    append_strings(out, json_member(event, "name"));
+    return g_utf8_make_valid(out->str, (gssize)out->len);
+}
+
+GRegex *event_search_pattern(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *escaped = g_regex_escape_string(valid, -1);
+    return g_regex_new(escaped, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
+}

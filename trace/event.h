@@ -1,0 +1,22 @@
+/* An event (docs/events.md) in words, for `show`, `search` and the viewer. Text is as it was
+ * recorded: make it safe for wherever it goes. */
+#pragma once
+
+#include "base/json.h"
+
+/* Seconds since 1970, or 0. */
+gint64 event_time(const cJSON *event);
+/* In the local zone, by a format of g_date_time_format. */
+char *event_format_time(gint64 seconds, const char *format);
+
+/* The argument that says most about a call, whichever tool it is for; or NULL. Borrowed. */
+const char *event_call_subject(const cJSON *arguments);
+
+/* What the event says, apart from its long text. Never NULL; may be empty. */
+char *event_summary(const cJSON *event);
+/* The prompt, reply, result or diff; or NULL. Borrowed. */
+const char *event_long_text(const cJSON *event);
+/* All that a person would search it for, as valid UTF-8, with strings unescaped. */
+char *event_search_text(const cJSON *event);
+/* Matches `text` as it stands, ignoring case. */
+GRegex *event_search_pattern(const char *text);

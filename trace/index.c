@@ -1,0 +1,206 @@
+/* The queries. What the user typed only ever reaches SQLite as a bound value, and the full-text
+ * index only as quoted trigrams. */
+#include "trace/index.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "trace/event.h"
+#include "trace/index_db.h"
+
+#define MAX_TRIGRAMS 24
+#define EXCERPT_CHARS_BEFORE 60
+#define EXCERPT_CHARS_AFTER 200
+
+/* ?1 harness, ?2 verdict, ?3 tool, ?4 path, ?5 since, ?6 until, ?7 trigrams. */
+#define TRACE_FITS "t.id IN scope AND (?1 IS NULL OR t.harness = ?1)"
+#define CALL_FITS "(?2 IS NULL OR c.verdict = ?2) AND (?3 IS NULL OR c.tool = ?3 COLLATE NOCASE)"
+#define PATH_FITS                                                                                  \
+    "(instr(p.path, ?4) OR p.path GLOB ?4 OR (?4 GLOB '/*' AND"                                    \
+    " (instr(t.workspace || '/' || p.path, ?4) = 1 OR t.workspace || '/' || p.path GLOB ?4)))"
+#define UTC(column) "strftime('%Y-%m-%dT%H:%M:%SZ', " column ", 'unixepoch')"
+
+static const char list_sql[] = "SELECT summary, path AS trace, " UTC(
+    "started") " AS time, state, harness, workspace, events"
+               " FROM traces t WHERE " TRACE_FITS " AND ended >= ?5 AND started < ?6"
+               " AND (coalesce(?2, ?3) IS NULL OR EXISTS (SELECT 1 FROM calls c"
+               "   WHERE c.trace = t.id AND " CALL_FITS
+               " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM paths p"
+               "     WHERE p.trace = t.id AND p.call_id = c.call_id AND " PATH_FITS "))))"
+               " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM paths p WHERE p.trace = t.id "
+               "AND " PATH_FITS "))"
+               " ORDER BY started DESC, path DESC";
+
+#define SEARCH(source, condition)                                                                  \
+    "SELECT e.id, t.path AS trace, e.seq, " UTC(                                                   \
+        "e.time") " AS time, t.harness, e.kind,"                                                   \
+                  " e.call_id, c.tool, c.verdict FROM " source                                     \
+                  " LEFT JOIN calls c ON c.trace = e.trace AND c.call_id = e.call_id"              \
+                  " WHERE " condition " AND " TRACE_FITS " AND " CALL_FITS                         \
+                  " AND e.time >= ?5 AND e.time < ?6"                                              \
+                  " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM paths p WHERE p.trace = t.id"         \
+                  "   AND p.call_id = coalesce(e.call_id, '') AND (e.call_id NOTNULL OR p.seq = "  \
+                  "e.seq)"                                                                         \
+                  "   AND " PATH_FITS "))"                                                         \
+                  " ORDER BY t.started DESC, t.path DESC, e.seq"
+#define EVERY_ENTRY "traces t CROSS JOIN entries e ON e.trace = t.id"
+
+static const char search_by_trigrams_sql[] =
+    SEARCH("words CROSS JOIN entries e ON e.id = words.rowid CROSS JOIN traces t ON t.id = e.trace",
+           "words MATCH ?7");
+/* For words shorter than a trigram. */
+static const char search_everything_sql[] = SEARCH(EVERY_ENTRY, "1");
+/* A change that no one call caused has to stand for itself. */
+static const char search_calls_sql[] =
+    SEARCH(EVERY_ENTRY, "e.kind IN ('tool_call', 'files', 'memory_write')"
+                        " AND (e.kind = 'tool_call' OR e.call_id IS NULL)");
+
+typedef struct {
+    const IndexFilter *filter;
+    GPtrArray *patterns; /* of GRegex */
+    char *trigrams;      /* an FTS5 query, or empty */
+} Search;
+
+static sqlite3_stmt *query_filtered(Db *db, const char *sql, const IndexFilter *filter,
+                                    const char *trigrams)
+{
+    return db_query(db, sql, trigrams ? "ttttiit" : "ttttii", filter->harness, filter->verdict,
+                    filter->tool, filter->path, filter->since,
+                    filter->until ? filter->until : G_MAXINT64, trigrams);
+}
+
+/* Appends an object with every column but the first. */
+static cJSON *push_row(cJSON *list, sqlite3_stmt *row)
+{
+    cJSON *entry = json_push_object(list);
+    for (int i = 1; i < sqlite3_column_count(row); i++) {
+        const char *name = sqlite3_column_name(row, i);
+        if (sqlite3_column_type(row, i) == SQLITE_INTEGER)
+            json_set_int(entry, name, sqlite3_column_int64(row, i));
+        else
+            json_set_text(entry, name, (const char *)sqlite3_column_text(row, i));
+    }
+    return entry;
+}
+
+static cJSON *list_traces(Db *db, gconstpointer data)
+{
+    const IndexFilter *filter = data;
+    db_refresh(db, filter->folder);
+    cJSON *list = cJSON_CreateArray();
+    sqlite3_stmt *row = query_filtered(db, list_sql, filter, NULL);
+    for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row); count++) {
+        const char *text = (const char *)sqlite3_column_text(row, 0);
+        g_autoptr(cJSON) summary = json_parse(text, sqlite3_column_bytes(row, 0));
+        if (!summary)
+            db->status = SQLITE_CORRUPT;
+        json_merge(push_row(list, row), summary);
+    }
+    return list;
+}
+
+cJSON *index_list(const IndexFilter *filter, GError **error)
+{
+    return db_with_index(list_traces, filter, error);
+}
+
+/* The line that holds the bytes from `start` to `end`, or as much of it as is near them. */
+static char *excerpt(const char *text, int start, int end)
+{
+    const char *from = text + start;
+    const char *to = text + end;
+    for (int i = 0; i < EXCERPT_CHARS_BEFORE && from > text && from[-1] != '\n'; i++)
+        from = g_utf8_prev_char(from);
+    for (int i = 0; i < EXCERPT_CHARS_AFTER && *to && *to != '\n'; i++)
+        to = g_utf8_next_char(to);
+    return g_strdup_printf("%s%.*s%s", from > text && from[-1] != '\n' ? "…" : "", (int)(to - from),
+                           from, *to && *to != '\n' ? "…" : "");
+}
+
+/* NULL unless the entry holds every word. */
+static char *match_entry(Db *db, const Search *search, gint64 id)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT text FROM entries WHERE id = ?1", "i", id);
+    const char *text = db_next(db, row) ? (const char *)sqlite3_column_text(row, 0) : NULL;
+    if (!text || !g_utf8_validate(text, -1, NULL)) {
+        db->status = db->status ? db->status : SQLITE_CORRUPT;
+        return NULL;
+    }
+    int start = 0, end = 0;
+    ARRAY_EACH (const GRegex, pattern, search->patterns) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(pattern, text, 0, &match))
+            return NULL;
+        if (pattern_at == 0)
+            g_match_info_fetch_pos(match, 0, &start, &end);
+    }
+    return excerpt(text, start, end);
+}
+
+static cJSON *search_entries(Db *db, gconstpointer data)
+{
+    const Search *search = data;
+    const IndexFilter *filter = search->filter;
+    db_refresh(db, filter->folder);
+    sqlite3_stmt *row = NULL;
+    if (*search->trigrams) {
+        db_index_words(db);
+        row = query_filtered(db, search_by_trigrams_sql, filter, search->trigrams);
+    } else {
+        row = query_filtered(db, search->patterns->len ? search_everything_sql : search_calls_sql,
+                             filter, NULL);
+    }
+    cJSON *list = cJSON_CreateArray();
+    for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row);) {
+        g_autofree char *text = match_entry(db, search, sqlite3_column_int64(row, 0));
+        if (text) {
+            json_set_text(push_row(list, row), "text", text);
+            count++;
+        }
+    }
+    return list;
+}
+
+/* A sample of them is enough, since candidates are checked. */
+static void add_trigrams(GString *query, const char *word)
+{
+    g_autofree char *valid = g_utf8_make_valid(word, -1);
+    glong count = g_utf8_strlen(valid, -1) - 2;
+    for (glong at = 0; at < count; at += count / MAX_TRIGRAMS + 1) {
+        g_autofree char *letters = g_utf8_substring(valid, at, at + 3);
+        g_autoptr(GString) trigram = g_string_new(letters);
+        g_string_replace(trigram, "\"", "\"\"", 0);
+        g_string_append_printf(query, "\"%s\" ", trigram->str);
+    }
+}
+
+cJSON *index_search(const IndexFilter *filter, const char *const *words, GError **error)
+{
+    g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    g_autoptr(GString) trigrams = g_string_new(NULL);
+    size_t bytes = 0;
+    for (; *words; words++) {
+        if ((bytes += strlen(*words)) > INDEX_MAX_WORD_BYTES) {
+            error_set(error, ERROR_INPUT, "the query is over the limit of %d bytes",
+                      INDEX_MAX_WORD_BYTES);
+            return NULL;
+        }
+        g_ptr_array_add(patterns, event_search_pattern(*words));
+        add_trigrams(trigrams, *words);
+    }
+    return db_with_index(search_entries, &(Search){filter, patterns, trigrams->str}, error);
+}
+
+static cJSON *tidy(Db *db, gconstpointer data)
+{
+    db_refresh(db, NULL);
+    db_run(db, "INSERT INTO words (words) VALUES ('optimize')", "");
+    return cJSON_CreateNull();
+}
+
+gboolean index_tidy(GError **error)
+{
+    g_autoptr(cJSON) done = db_with_index(tidy, NULL, error);
+    return done != NULL;
+}

@@ -1,0 +1,141 @@
+#include "trace/index_db.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "trace/store.h"
+
+#define SCHEMA_VERSION 1
+
+/* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
+ * so a search checks its candidates against `entries`. */
+static const char schema[] =
+    "CREATE TABLE traces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, origin TEXT,"
+    "  state TEXT, started INTEGER, ended INTEGER, harness TEXT, workspace TEXT, events INTEGER,"
+    "  summary TEXT);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, trace INTEGER, seq INTEGER,"
+    "  time INTEGER, kind TEXT, call_id TEXT, text TEXT);"
+    "CREATE INDEX entries_of_trace ON entries (trace, kind, call_id, seq, time);"
+    "CREATE TABLE calls (trace INTEGER, call_id TEXT, tool TEXT, verdict TEXT DEFAULT 'unknown',"
+    "  PRIMARY KEY (trace, call_id)) WITHOUT ROWID;"
+    "CREATE TABLE paths (trace INTEGER, call_id TEXT, seq INTEGER, path TEXT,"
+    "  PRIMARY KEY (trace, call_id, seq, path)) WITHOUT ROWID;"
+    "CREATE VIRTUAL TABLE words USING fts5 (text, content = entries, content_rowid = id,"
+    "  tokenize = trigram, detail = none, columnsize = 0);"
+    "CREATE TABLE progress (last_entry_in_words INTEGER);"
+    "INSERT INTO progress VALUES (0);"
+    "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION);
+
+static gboolean check(Db *db, int status)
+{
+    if (!db->status && status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE) {
+        db->status = status;
+        db->message = g_strdup(sqlite3_errmsg(db->sqlite));
+    }
+    return !db->status;
+}
+
+static void execute(Db *db, const char *sql)
+{
+    if (!db->status)
+        check(db, sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL));
+}
+
+sqlite3_stmt *db_query(Db *db, const char *sql, const char *types, ...)
+{
+    sqlite3_stmt *statement = g_hash_table_lookup(db->statements, sql);
+    if (db->status ||
+        (!statement && !check(db, sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL))))
+        return NULL;
+    if (!g_hash_table_contains(db->statements, sql))
+        g_hash_table_insert(db->statements, (gpointer)sql, statement);
+    sqlite3_reset(statement);
+    va_list args;
+    va_start(args, types);
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 'i')
+            sqlite3_bind_int64(statement, i + 1, va_arg(args, gint64));
+        else
+            sqlite3_bind_text(statement, i + 1, va_arg(args, const char *), -1, SQLITE_TRANSIENT);
+    }
+    va_end(args);
+    return statement;
+}
+
+gboolean db_next(Db *db, sqlite3_stmt *statement)
+{
+    int status = db->status ? SQLITE_DONE : sqlite3_step(statement);
+    return check(db, status) && status == SQLITE_ROW;
+}
+
+static void finalize(gpointer statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static void prepare_schema(Db *db)
+{
+    sqlite3_stmt *row = db_query(db, "PRAGMA user_version", "");
+    int version = db_next(db, row) ? sqlite3_column_int(row, 0) : 0;
+    sqlite3_reset(row);
+    if (version == 0)
+        execute(db, schema);
+    else if (version != SCHEMA_VERSION)
+        check(db, SQLITE_SCHEMA);
+}
+
+/* Rebuilding cannot help with these. */
+static gboolean is_outside_fault(int status)
+{
+    return status == SQLITE_FULL || status == SQLITE_IOERR || status == SQLITE_BUSY;
+}
+
+static cJSON *attempt(const char *path, cJSON *(*work)(Db *db, gconstpointer data),
+                      gconstpointer data, int *status, GError **error)
+{
+    /* SQLite would make the file readable by all; its journal inherits this mode. */
+    close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    Db db = {.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
+    check(&db, sqlite3_open_v2(path, &db.sqlite, SQLITE_OPEN_READWRITE, NULL));
+    execute(&db,
+            "PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL; PRAGMA busy_timeout = 10000;"
+            "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000; BEGIN");
+    prepare_schema(&db);
+    g_autoptr(cJSON) made = work(&db, data);
+    g_hash_table_unref(db.statements);
+    execute(&db, "COMMIT");
+    sqlite3_close(db.sqlite);
+    *status = db.status;
+    if (!db.status)
+        return g_steal_pointer(&made);
+    error_set(error, ERROR_RUN, "cannot use the index %s: %s", path,
+              db.message ? db.message : sqlite3_errstr(db.status));
+    g_free(db.message);
+    return NULL;
+}
+
+cJSON *db_with_index(cJSON *(*work)(Db *db, gconstpointer data), gconstpointer data, GError **error)
+{
+    g_autofree char *home = trace_store_home();
+    g_autofree char *path = g_build_filename(home, "index.sqlite", NULL);
+    g_autofree char *journal = g_strconcat(path, "-journal", NULL);
+    /* SQLite's own locks would not cover deleting the file, so the folder is locked instead. */
+    int lock = g_mkdir_with_parents(home, 0700) == 0 ? open(home, O_RDONLY | O_CLOEXEC) : -1;
+    if (lock < 0) {
+        error_set_errno(error, ERROR_RUN, "cannot keep an index in %s", home);
+        return NULL;
+    }
+    flock(lock, LOCK_EX);
+    int status = SQLITE_OK;
+    cJSON *made = attempt(path, work, data, &status, error);
+    if (!made && !is_outside_fault(status)) {
+        g_clear_error(error);
+        unlink(journal);
+        unlink(path);
+        made = attempt(path, work, data, &status, error);
+    }
+    close(lock);
+    return made;
+}

@@ -1,0 +1,31 @@
+/* The index's database, private to trace/index*.c. After the first failure every call does nothing,
+ * so a piece of work is checked once, at its end. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "base/json.h"
+
+typedef struct {
+    sqlite3 *sqlite;
+    GHashTable *statements; /* by their SQL */
+    int status;             /* of the first failure */
+    char *message;
+} Db;
+
+/* Runs `work` in one transaction, with other processes locked out. If the index proves damaged, it
+ * is deleted and `work` runs again on an empty one. Returns what `work` made. */
+cJSON *db_with_index(cJSON *(*work)(Db *db, gconstpointer data), gconstpointer data,
+                     GError **error);
+
+/* `types` has a letter for each parameter, ?1 first: `t` for a text or NULL, `i` for a gint64.
+ * `sql` must outlive the Db. Step the statement with db_next. */
+sqlite3_stmt *db_query(Db *db, const char *sql, const char *types, ...);
+gboolean db_next(Db *db, sqlite3_stmt *statement);
+#define db_run(db, ...) db_next(db, db_query(db, __VA_ARGS__))
+
+/* Makes the index agree with the files, and leaves the ids of the traces that trace_store_list
+ * gives for `folder` in the table `scope`. */
+void db_refresh(Db *db, const char *folder);
+/* Adds the entries so far to the full-text index, which only a search needs. */
+void db_index_words(Db *db);

@@ -1,0 +1,74 @@
+#include "viewer/run_table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "trace/event.h"
+
+const RunColumn run_columns[] = {
+    {"time", "Time", -11},
+    {"harness", "Harness", -19},
+    {"turns", "Turns", 5},
+    {"tokens", "Tokens", 6},
+    {"asked", "Ask", 3},
+    {"denied", "Deny", 4},
+    {"memory_writes", "Mem", 3},
+    {"prompt", "First prompt", -400},
+    {0},
+};
+
+static char *count_words(gint64 count, int width)
+{
+    if (count < (width > 3 ? 10000 : 1000))
+        return g_strdup_printf("%d", (int)count);
+    if (count < 999500)
+        return g_strdup_printf("%.0fk", (double)count / 1e3);
+    return g_strdup_printf(count < 1e8 ? "%.1fM" : "%.0fM", (double)count / 1e6);
+}
+
+static const char *text_or(const cJSON *run, const char *key, const char *otherwise)
+{
+    return json_text(run, key) ? json_text(run, key) : otherwise;
+}
+
+static char *prompt_words(const cJSON *run)
+{
+    GString *words = g_string_new(NULL);
+    if (!json_is(run, "state", "whole"))
+        g_string_append_printf(words, "[%s] ", text_or(run, "state", "?"));
+    if (json_text(run, "scenario"))
+        g_string_append_printf(words, "%s: ", json_text(run, "scenario"));
+    return g_string_free(g_string_append(words, text_or(run, "prompt", "")), FALSE);
+}
+
+static char *time_words(const cJSON *run)
+{
+    gint64 time = event_time(run);
+    gboolean recent = g_get_real_time() / G_USEC_PER_SEC - time < 300 * 24 * 3600;
+    return event_format_time(time, recent ? "%m-%d %R" : "%F");
+}
+
+static char *cell_words(const cJSON *run, const RunColumn *column)
+{
+    if (column->width > 0)
+        return count_words(json_int(run, column->key, 0), column->width);
+    if (strcmp(column->key, "time") == 0)
+        return time_words(run);
+    if (strcmp(column->key, "harness") == 0)
+        return g_strconcat(text_or(run, "harness", "-"), " ", text_or(run, "version", ""), NULL);
+    return prompt_words(run);
+}
+
+char *run_table_line(const cJSON *run)
+{
+    GString *line = g_string_new(NULL);
+    for (const RunColumn *column = run_columns; column->key; column++) {
+        g_autofree char *words = run ? cell_words(run, column) : g_strdup(column->heading);
+        g_autofree char *cell = text_line(words, abs(column->width));
+        int spare = abs(column->width) - text_width(cell);
+        g_string_append_printf(line, "%*s%s%*s ", column->width > 0 ? spare : 0, "", cell,
+                               column->width > 0 ? 0 : spare, "");
+    }
+    return g_strchomp(g_string_free(line, FALSE));
+}
