@@ -4,14 +4,30 @@ extern const Command command_diff;
 extern const Command command_doctor;
 extern const Command command_eval;
 extern const Command command_install;
+extern const Command command_ls;
 extern const Command command_model;
 extern const Command command_proxy;
+extern const Command command_prune;
 extern const Command command_scenario;
+extern const Command command_search;
 extern const Command command_show;
 extern const Command command_tap;
+extern const Command command_verify;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
-    &command_diff,  &command_doctor,   &command_eval, &command_install, &command_model,
-    &command_proxy, &command_scenario, &command_show, &command_tap,     NULL,
+    &command_diff,
+    &command_doctor,
+    &command_eval,
+    &command_install,
+    &command_ls,
+    &command_model,
+    &command_proxy,
+    &command_prune,
+    &command_scenario,
+    &command_search,
+    &command_show,
+    &command_tap,
+    &command_verify,
+    NULL,
 };

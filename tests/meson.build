@@ -30,5 +30,11 @@ foreach name, test_sources : unit_tests
     dependencies: [core, cmocka],
     build_by_default: false,
   )
-  test(name, program, workdir: meson.project_source_root(), timeout: 300)
+  test(
+    name,
+    program,
+    workdir: meson.project_source_root(),
+    env: {'XDG_DATA_HOME': meson.current_build_dir() / 'data'},
+    timeout: 300,
+  )
 endforeach

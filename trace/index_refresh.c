@@ -1,5 +1,6 @@
 /* A file whose size and time of change are as they were is not opened. One that was still being
  * written is read again, but only its new events are added. */
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 
