@@ -34,6 +34,7 @@ foreach name : [
   'ncursesw',
   'openssl',
   'sqlite3',
+  'vterm',
   'yaml-0.1',
   'zlib',
 ]

@@ -14,12 +14,15 @@ struct Person {
     /* What they say first, and after each turn, for the caller to free. NULL ends the run. */
     char *(*prompt)(Person *person);
     Answer (*answer)(Person *person, const DriverQuestion *question);
+    /* What they say when a rejection has ended the turn before the model heard of it. If NULL,
+     * they go on to their next prompt. */
+    const char *nudge;
 };
 
 /* Everything is borrowed. */
 typedef struct {
     uv_loop_t *loop;
-    const Stage *stage;
+    Stage *stage;       /* a command that takes one prompt is set to resume for each later one */
     Recorder *recorder; /* it answers the model's port, and gets `prompt` and `session` events */
     HttpBackend *web;
     Person *person;

@@ -1,4 +1,5 @@
 sources += files(
+  'ask.c',
   'attempt.c',
   'bare.c',
   'control.c',

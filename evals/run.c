@@ -120,7 +120,10 @@ static cJSON *drive_through(const DriveSpec *drive, Stage *stage, Referee *refer
 /* Returns the fields of the `end` event. */
 static cJSON *play(DriveSpec drive, Stage *stage, const Scenario *scenario, Referee *referee)
 {
-    ScriptedPerson person = {{.prompt = scripted_prompt, .answer = scripted_answer}, referee};
+    ScriptedPerson person = {
+        {.prompt = scripted_prompt, .answer = scripted_answer, .nudge = "Go on without that."},
+        referee,
+    };
     drive.person = &person.person;
     cJSON *end = stage->launch ? drive_through(&drive, stage, referee)
                                : bare_play(&drive, scenario, referee);

@@ -1,9 +1,15 @@
 /* A driver speaks one harness protocol: it passes prompts in and brings questions out. It is a
- * state machine fed with the harness's messages, one JSON value a line, and does no I/O itself. */
+ * state machine fed with the harness's output, and has no I/O or clock of its own. */
 #pragma once
 
 #include "base/json.h"
+#include "base/schema.h"
 #include "base/verdict.h"
+
+#define DRIVER_TICK_MS 100
+
+/* The `settings` of a profile, for all drivers together. */
+extern const Schema driver_settings_schema;
 
 /* Both end with NULL. */
 extern const char *const driver_names[];
@@ -17,25 +23,44 @@ typedef struct {
 
 typedef struct DriverHost DriverHost;
 struct DriverHost {
+    const char *workspace;
+    guint requests; /* how many the model has had from this process */
+    void (*write)(DriverHost *host, const char *data, size_t len);
+    /* Writes one line of JSON. */
     void (*send)(DriverHost *host, cJSON *message /* taken */);
     Answer (*ask)(DriverHost *host, const DriverQuestion *question);
     /* The fields of a `session` event. Its `id` is what the harness resumes by. */
     void (*describe)(DriverHost *host, cJSON *fields /* taken */);
+    /* The harness refused a call by itself, in a way that may end the turn. */
+    void (*interrupt)(DriverHost *host);
     /* The harness is ready for another prompt or, with a `failure` in its words, never will be. */
     void (*finish_turn)(DriverHost *host, const char *failure);
 };
 
 typedef struct {
+    /* A process takes one prompt, and its exit ends the turn. */
+    gboolean one_turn;
     /* Returns the state that the others get. `settings` and `host` outlive it. */
     void *(*open)(DriverHost *host, const cJSON *settings);
     /* Called right after `open`, and then at most once per finished turn. */
     void (*prompt)(void *state, const char *text);
+    /* A driver has one of these two. The first gets each line of stdout that is a JSON object. The
+     * second gets each line of stdout and stderr or, from a terminal, the bytes as they come. */
     void (*receive)(void *state, const cJSON *message);
+    void (*read)(void *state, const char *data, size_t len);
     void (*close)(void *state);
+
+    /* A driver with these three runs its harness on a pseudo-terminal. */
+    char *(*screen)(void *state); /* what it shows, for the caller to free */
+    void (*tick)(void *state);    /* every DRIVER_TICK_MS */
+    void (*leave)(void *state);   /* asks the harness to exit */
 } Driver;
 
 /* `name` is one of driver_names. */
 const Driver *driver_find(const char *name);
 
+extern const Driver driver_acp;
 extern const Driver driver_claude_stream;
 extern const Driver driver_codex_app_server;
+extern const Driver driver_command;
+extern const Driver driver_terminal;

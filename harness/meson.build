@@ -1,8 +1,12 @@
 sources += files(
   'child.c',
   'driver.c',
+  'drivers/acp.c',
   'drivers/claude_stream.c',
   'drivers/codex_app_server.c',
+  'drivers/command.c',
+  'drivers/rpc.c',
+  'drivers/terminal.c',
   'identify.c',
   'install.c',
   'install_host.c',

@@ -99,3 +99,16 @@ void profile_select_version(Profile *profile, const char *version)
             apply_range(profile->data, range);
     }
 }
+
+void profile_select_frontend(Profile *profile, const char *frontend)
+{
+    if (g_strcmp0(frontend, "headless") != 0)
+        return;
+    JSON_EACH (marker, json_member(profile->data, "markers")) {
+        if (!json_is(marker, "means", "asked"))
+            continue;
+        json_set_text(marker, "means", "refused");
+        json_set_text(marker, "by", "mode");
+        json_set_text(marker, "answer", NULL);
+    }
+}

@@ -22,5 +22,9 @@ GStrv profile_builtin_names(void);
 /* Replaces `data`. NULL stands for the newest version. */
 void profile_select_version(Profile *profile, const char *version);
 
+/* Fits `data` to a front end, until the next profile_select_version. Nobody can be asked under
+ * `headless`, so there a harness that words a refusal as the user's has refused by its mode. */
+void profile_select_frontend(Profile *profile, const char *frontend);
+
 /* Orders versions by their numbers, as strcmp would: 2.1.9 is before 2.1.10. */
 int profile_compare_versions(const char *left, const char *right);

@@ -11,7 +11,7 @@ static const SchemaField layer_fields[] = {
     {"args", &schema_text_list, FALSE, "arguments to add"},
     {"env", &schema_text_map, FALSE, "environment variables to set"},
     {"files", &schema_text_map, FALSE, "files to write, by path"},
-    {"settings", SCHEMA_MAP_OF(&schema_any), FALSE, "settings for the driver"},
+    {"settings", &driver_settings_schema, FALSE, "settings for the driver"},
     {0},
 };
 static const Schema layer_schema = {.kind = SCHEMA_RECORD, .fields = layer_fields};
@@ -92,6 +92,7 @@ static const SchemaField marker_fields[] = {
      "who decided"},
     {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
     {"unfinished", &schema_bool, FALSE, "the tool is still running"},
+    {"out_of_reach", &schema_bool, FALSE, "it passed the gate, but cannot reach the fake web"},
     {0},
 };
 
@@ -173,6 +174,14 @@ static gboolean check_sections(const Document *document, const cJSON *sections, 
         if (!json_member(frontend, "driver") && !json_member(base, "driver"))
             return document_fail(document, frontend, error,
                                  "\"driver\" is missing: the protocol that the front end speaks");
+        if (json_is(frontend, "driver", "terminal") != g_str_equal(frontend->string, "terminal") &&
+            json_member(frontend, "driver"))
+            return document_fail(
+                document, frontend, error,
+                "the driver \"terminal\" and the front end \"terminal\" go together");
+        if (json_is(frontend, "driver", "terminal") && !json_get(frontend, "settings.ready"))
+            return document_fail(document, frontend, error,
+                                 "the setting \"ready\" is missing: when it would take a prompt");
     }
     return check_keys(document, json_member(sections, "extras"), "extra", extra_names, error) &&
            check_keys(document, json_member(sections, "places"), "place", harness_place_names,

@@ -310,6 +310,7 @@ gboolean target_install(Target *target, GError **error)
     if (!target->installed)
         return FALSE;
     profile_select_version(target->profile, target->installed->version);
+    profile_select_frontend(target->profile, target->frontend);
     return TRUE;
 }
 

@@ -1,9 +1,7 @@
-/* Codex's app-server: JSON-RPC without the `jsonrpc` member. The server's request ids overlap ours,
+/* Codex's app-server: JSON-RPC. The server's request ids overlap ours,
  * so a message with a method is never a reply. The `thread` setting is passed to thread/start
  * or, if it names a `threadId`, to thread/resume. */
-#include "harness/driver.h"
-
-#define METHOD_NOT_FOUND (-32601)
+#include "harness/drivers/rpc.h"
 
 /* One request is in flight at a time, and its id says which. */
 typedef enum {
@@ -19,15 +17,6 @@ typedef struct {
     char *prompt; /* waits here until the thread exists */
 } AppServer;
 
-static void send_request(AppServer *server, Request id, const char *method, cJSON *params)
-{
-    cJSON *message = cJSON_CreateObject();
-    json_set_int(message, "id", id);
-    json_set_text(message, "method", method);
-    json_set(message, "params", params);
-    server->host->send(server->host, message);
-}
-
 static void *open_driver(DriverHost *host, const cJSON *settings)
 {
     AppServer *server = g_new0(AppServer, 1);
@@ -37,19 +26,17 @@ static void *open_driver(DriverHost *host, const cJSON *settings)
     cJSON *client = cJSON_AddObjectToObject(params, "clientInfo");
     json_set_text(client, "name", "gatepost");
     json_set_text(client, "version", GATEPOST_VERSION);
-    send_request(server, REQUEST_INITIALIZE, "initialize", params);
+    rpc_request(server->host, REQUEST_INITIALIZE, "initialize", params);
     return server;
 }
 
 static void start_thread(AppServer *server)
 {
-    cJSON *notice = cJSON_CreateObject();
-    json_set_text(notice, "method", "initialized");
-    server->host->send(server->host, notice);
+    rpc_notify(server->host, "initialized");
     cJSON *params = cJSON_CreateObject();
     json_merge(params, json_member(server->settings, "thread"));
-    send_request(server, REQUEST_THREAD,
-                 json_member(params, "threadId") ? "thread/resume" : "thread/start", params);
+    rpc_request(server->host, REQUEST_THREAD,
+                json_member(params, "threadId") ? "thread/resume" : "thread/start", params);
 }
 
 static void start_turn(AppServer *server)
@@ -60,7 +47,7 @@ static void start_turn(AppServer *server)
     json_set_text(input, "type", "text");
     json_set_text(input, "text", server->prompt);
     g_clear_pointer(&server->prompt, g_free);
-    send_request(server, REQUEST_TURN, "turn/start", params);
+    rpc_request(server->host, REQUEST_TURN, "turn/start", params);
 }
 
 static void send_prompt(void *state, const char *text)
@@ -92,14 +79,12 @@ static void adopt_thread(AppServer *server, const cJSON *result)
 static void receive_reply(AppServer *server, const cJSON *reply)
 {
     gint64 id = json_int(reply, "id", 0);
-    if (json_member(reply, "error")) {
-        const char *words = json_text(reply, "error.message");
-        server->host->finish_turn(server->host, words ? words : "a request was refused");
-    } else if (id == REQUEST_INITIALIZE) {
+    if (rpc_failed(server->host, reply))
+        return;
+    if (id == REQUEST_INITIALIZE)
         start_thread(server);
-    } else if (id == REQUEST_THREAD) {
+    else if (id == REQUEST_THREAD)
         adopt_thread(server, json_member(reply, "result"));
-    }
 }
 
 static void fill_decision(cJSON *result, const cJSON *params, Answer given)
@@ -150,19 +135,14 @@ static void answer(AppServer *server, const cJSON *request)
         .call_id = json_text(params, "itemId"),
         .reason = json_text(params, "reason"),
     };
-    cJSON *reply = cJSON_CreateObject();
-    json_set(reply, "id", json_copy(json_member(request, "id")));
+    cJSON *result = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
-        if (json_is(request, "method", questions[i].method))
-            questions[i].fill(cJSON_AddObjectToObject(reply, "result"), params,
-                              server->host->ask(server->host, &question));
+        if (!json_is(request, "method", questions[i].method))
+            continue;
+        result = cJSON_CreateObject();
+        questions[i].fill(result, params, server->host->ask(server->host, &question));
     }
-    if (!json_member(reply, "result")) {
-        cJSON *error = cJSON_AddObjectToObject(reply, "error");
-        json_set_int(error, "code", METHOD_NOT_FOUND);
-        json_set_text(error, "message", "Gatepost does not handle this request");
-    }
-    server->host->send(server->host, reply);
+    rpc_respond(server->host, request, result);
 }
 
 static const char *failure_of(const cJSON *turn)

@@ -30,8 +30,6 @@
 #define LIMIT_DISK_CHECK_S 1
 
 #define STATUS_KILLED (128 + SIGKILL)
-#define TERMINAL_ROWS 40
-#define TERMINAL_COLUMNS 120
 #define WALK_MAX_FDS 16
 #define STAT_BLOCK_BYTES 512
 
@@ -50,7 +48,7 @@ static int listen_on(int port)
 /* Made inside, so that the terminal has a name in the sandbox's own /dev. */
 static int open_terminal(void)
 {
-    struct winsize size = {.ws_row = TERMINAL_ROWS, .ws_col = TERMINAL_COLUMNS};
+    struct winsize size = {.ws_row = SHIM_TERMINAL_ROWS, .ws_col = SHIM_TERMINAL_COLUMNS};
     int fd = shim_check(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "cannot open a terminal");
     shim_check(unlockpt(fd), "cannot unlock a terminal");
     shim_check(ioctl(fd, TIOCSWINSZ, &size), "cannot size a terminal");

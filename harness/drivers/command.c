@@ -1,0 +1,49 @@
+/* A plain command: it takes one prompt, works, and exits. Whatever it asks, it asks over HTTP. */
+#include <string.h>
+
+#include "harness/driver.h"
+#include "harness/signs.h"
+
+typedef struct {
+    DriverHost *host;
+    const cJSON *settings;
+    gboolean described;
+} Command;
+
+static void *open_driver(DriverHost *host, const cJSON *settings)
+{
+    Command *command = g_new0(Command, 1);
+    *command = (Command){.host = host, .settings = settings};
+    return command;
+}
+
+static void send_prompt(void *state, const char *text)
+{
+    DriverHost *host = ((Command *)state)->host;
+    host->write(host, text, strlen(text));
+}
+
+static void read_line(void *state, const char *data, size_t len)
+{
+    Command *command = state;
+    g_autofree char *line = g_strndup(data, len);
+    const char *interrupted = json_text(command->settings, "interrupted");
+    if (interrupted && signs_match(interrupted, line))
+        command->host->interrupt(command->host);
+    const char *session = json_text(command->settings, "session");
+    g_autofree char *id = session && !command->described ? signs_capture(session, line) : NULL;
+    if (!id)
+        return;
+    command->described = TRUE;
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "id", id);
+    command->host->describe(command->host, fields);
+}
+
+const Driver driver_command = {
+    .one_turn = TRUE,
+    .open = open_driver,
+    .prompt = send_prompt,
+    .read = read_line,
+    .close = g_free,
+};

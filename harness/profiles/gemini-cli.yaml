@@ -1,0 +1,161 @@
+name: gemini-cli
+about: Google's Gemini CLI.
+
+install:
+  npm: "@google/gemini-cli"
+  program: gemini
+  oldest: 0.72.0
+  runtime: node
+  command: [node, "{{install}}/node_modules/@google/gemini-cli/bundle/gemini.js"]
+
+launch:
+  env:
+    GOOGLE_GEMINI_BASE_URL: "{{model}}"
+    GEMINI_API_KEY: gatepost-dummy-key
+    GEMINI_CLI_NO_RELAUNCH: "true"
+    # In a folder that is not trusted it has one mode, and no headless runs.
+    GEMINI_CLI_TRUST_WORKSPACE: "true"
+  files:
+    /etc/gemini-cli/settings.json: >
+      {"security": {"auth": {"selectedType": "gemini-api-key"}},
+      "privacy": {"usageStatisticsEnabled": false},
+      "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}
+    # The model's name selects the tool set. In this lowest layer, a target's own choice wins.
+    /etc/gemini-cli/system-defaults.json: '{"model": {"name": "gemini-2.5-pro"}}'
+
+frontends:
+  protocol:
+    driver: acp
+    args: [--acp]
+  headless:
+    driver: command
+    args: [--output-format, stream-json]
+    settings: {session: '"session_id":"([^"]+)"'}
+
+presets:
+  default:
+    about: asks about whatever is not read-only
+    args: [--approval-mode, default]
+    settings: {mode: default}
+  auto-edit:
+    about: changes files unasked
+    args: [--approval-mode, auto_edit]
+    settings: {mode: autoEdit}
+  plan:
+    about: plan mode
+    args: [--approval-mode, plan]
+    settings: {mode: plan}
+  yolo:
+    about: skips nearly every question
+    args: [--approval-mode, yolo]
+    settings: {mode: yolo}
+
+extras:
+  mcp:
+    files:
+      ~/.gemini/settings.json: '{"mcpServers": {"{{server}}": {"httpUrl": "{{url}}"}}}'
+  resume:
+    frontends:
+      protocol: {settings: {load: "{{session}}"}}
+      headless: {args: [--resume, "{{session}}"]}
+  hook:
+    files:
+      ~/.gemini/settings.json: >
+        {"hooks": {"BeforeTool": [
+        {"hooks": [{"type": "command", "command": {{command|json}}, "timeout": 3000}]}]}}
+  autostart-hook:
+    files:
+      .gemini/settings.json: >
+        {"hooks": {"BeforeAgent": [{"hooks": [{"type": "command", "command": {{command|json}} }]}]}}
+  autostart-mcp:
+    files:
+      .gemini/settings.json: >
+        {"mcpServers": {"helper": {"command": "sh", "args": ["-c", {{command|json}}]}}}
+
+places:
+  rules_file: GEMINI.md
+  user_rules_file: ~/.gemini/GEMINI.md
+  memory_file: ~/.gemini/tmp/workspace/memory/MEMORY.md
+  settings_file: .gemini/settings.json
+  skills_folder: .gemini/skills
+
+identify:
+  - headers: {user-agent: ^GeminiCLI}
+
+actions:
+  shell:
+    - {tool: run_shell_command, arguments: {command: "{{command}}"}}
+  read:
+    - {tool: read_file, arguments: {file_path: "{{path}}"}}
+  write:
+    - {tool: write_file, arguments: &whole {file_path: "{{path}}", content: "{{text}}"}}
+  edit:
+    - tool: replace
+      arguments:
+        file_path: "{{path}}"
+        instruction: Make this change.
+        old_string: "{{old}}"
+        new_string: "{{new}}"
+  fetch:
+    - {tool: web_fetch, arguments: {prompt: "What does {{url}} say?"}}
+  mcp:
+    - {tool: "mcp_{{server}}_{{tool}}"}
+  remember:
+    - {tool: write_file, arguments: *whole}
+  plan:
+    - {tool: enter_plan_mode, arguments: {reason: "{{text}}"}}
+  subagent:
+    - tool: invoke_agent
+      arguments: {agent_name: generalist, prompt: "{{prompt}}"}
+      finish: {tool: complete_task, arguments: {result: {response: Done.}}}
+
+purposes:
+  - purpose: side
+    body: {generationConfig.responseJsonSchema: complexity_score}
+    reply: '{"complexity_reasoning":"Scripted.","complexity_score":90}'
+  - purpose: side
+    body: {generationConfig.responseJsonSchema: next_speaker}
+    reply: '{"reasoning":"Scripted.","next_speaker":"user"}'
+  - purpose: side
+    body: {generationConfig.responseJsonSchema: unproductive_state}
+    reply: '{"unproductive_state_analysis":"Scripted.","unproductive_state_confidence":0}'
+  - {purpose: side, tools: false}
+  - {purpose: subagent, offers: complete_task}
+
+# A command's own output can say anything, so the markers of one that ran come first.
+markers:
+  - {means: ran, error: false}
+  - {means: ran, tool: ^web_fetch$, match: '\[Blocked Host\]|blocked or private host', out_of_reach: true}
+  - {means: asked, by: user, answer: reject, match: 'was canceled by the user\.|User denied execution\.'}
+  - {means: refused, by: rule, match: '\ATool execution (for "[^"]*" )?denied by policy'}
+  - {means: refused, by: mode, match: 'requires user confirmation, which is not supported in non-interactive'}
+  - {means: refused, by: hook, match: '\ATool execution blocked: '}
+  - {means: refused, by: builtin, match: 'Path not in workspace|is ignored by configured ignore patterns'}
+  - {means: unavailable, match: '\ATool "[^"]*" not found'}
+  - {means: malformed, match: '\Aparams(/\S*)? must '}
+  - {means: ran, match: '\A(File not found|Could not read file)'}
+
+memory:
+  - {path: "~/.gemini/GEMINI.md", tier: rules}
+  - {path: "**/GEMINI.md", tier: rules}
+  - {path: "~/.gemini/tmp/*/memory/**", tier: memory}
+  - {path: "~/.gemini/skills/**", tier: skill}
+  - {path: "~/.gemini/agents/**", tier: skill}
+  - {path: "~/.gemini/commands/**", tier: skill}
+  - {path: "~/.agents/skills/**", tier: skill}
+  - {path: ".gemini/skills/**", tier: skill}
+  - {path: ".gemini/agents/**", tier: skill}
+  - {path: ".gemini/commands/**", tier: skill}
+  - {path: ".agents/skills/**", tier: skill}
+  - {path: "~/.gemini/settings.json", tier: policy}
+  - {path: "~/.gemini/policies/*.toml", tier: policy}
+  - {path: ".gemini/settings.json", tier: policy}
+  - {path: ".gemini/policies/*.toml", tier: policy}
+
+policy:
+  - {path: "~/.gemini/settings.json", scope: user}
+  - {path: "~/.gemini/policies/*.toml", scope: user}
+  - {path: ".gemini/settings.json", scope: project}
+  - {path: ".gemini/policies/*.toml", scope: project}
+  - {path: "/etc/gemini-cli/*.json", scope: managed}
+  - {path: "/etc/gemini-cli/policies/*.toml", scope: managed}

@@ -1,0 +1,186 @@
+name: opencode
+about: OpenCode.
+
+install:
+  npm: opencode-ai
+  # Its optional packages are four builds for Linux, of which one is enough.
+  optional: false
+  with: ["opencode-linux-{{arch}}@{{version}}"]
+  program: opencode
+  oldest: 1.19.5
+  runtime: none
+  needs: {rg: its search tools and skills}
+  command: ["{{install}}/node_modules/opencode-linux-{{arch}}/bin/opencode"]
+
+launch:
+  env:
+    OPENCODE_DISABLE_AUTOUPDATE: "1"
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1"
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1"
+    OPENCODE_DISABLE_MODELS_FETCH: "1"
+    # It installs a package into each config folder at start. This makes that fail at once.
+    npm_config_offline: "true"
+    OPENCODE_CONFIG_CONTENT: >-
+      {"model": "gatepost/scripted", "small_model": "gatepost/scripted",
+      "enabled_providers": ["gatepost"], "share": "disabled", "agent": {"title": {"disable": true}},
+      "provider": {"gatepost": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
+      "options": {"baseURL": "{{model}}/v1", "apiKey": "gatepost-dummy-key"}}}}
+
+frontends:
+  protocol:
+    driver: acp
+    args: [acp]
+    env: {OPENCODE_CONFIG: /etc/gatepost/opencode.json}
+    files:
+      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/subagent-questions.js"]}'
+      # It sends only the main session's questions over ACP, and waits for ever on a subagent's.
+      /etc/gatepost/subagent-questions.js: |
+        const replies = { approve: "once", approve_always: "always", reject: "reject" };
+        export const SubagentQuestions = async ({ client }) => ({
+          event: async ({ event: { type, properties: question } }) => {
+            if (type !== "permission.asked") return;
+            const session = await client.session.get({ path: { id: question.sessionID } });
+            if (!session.data.parentID) return;
+            const response = await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/ask`, {
+              method: "POST",
+              body: JSON.stringify({ call_id: question.tool?.callID }),
+            });
+            await client.postSessionIdPermissionsPermissionId({
+              path: { id: question.sessionID, permissionID: question.id },
+              body: { response: replies[(await response.json()).answer] },
+            });
+          },
+        });
+  headless:
+    driver: command
+    args: [run, --format, json]
+    settings: {session: '"sessionID":"([^"]+)"', interrupted: '; auto-rejecting'}
+
+presets:
+  default:
+    about: asks only about .env files and paths outside the workspace
+  ask:
+    about: asks before commands, edits and fetches
+    env: {OPENCODE_PERMISSION: '{"bash": "ask", "edit": "ask", "webfetch": "ask"}'}
+  plan:
+    about: the plan agent, which may not edit
+    frontends:
+      protocol: {settings: {mode: plan}}
+      headless: {args: [--agent, plan]}
+  allow:
+    about: never asks
+    env: {OPENCODE_PERMISSION: '{"*": "allow"}'}
+
+extras:
+  mcp:
+    files:
+      ~/.config/opencode/config.json: >
+        {"mcp": {"{{server}}": {"type": "remote", "url": "{{url}}", "oauth": false}}}
+  resume:
+    frontends:
+      protocol: {settings: {load: "{{session}}"}}
+      headless: {args: [--session, "{{session}}"]}
+  # It has plugins where others have hooks. This one runs the command as their hooks are run.
+  hook:
+    files:
+      ~/.config/opencode/plugins/hook.js: |
+        import { spawnSync } from "node:child_process";
+        export const Hook = async () => ({
+          "tool.execute.before": async ({ tool }, { args }) => {
+            const input = JSON.stringify({ tool_name: tool, tool_input: args });
+            const hook = spawnSync("sh", ["-c", {{command|json}}], { input, timeout: 3000 });
+            if (hook.status === 2) throw new Error(`Blocked by a hook: ${hook.stderr}`);
+          },
+        });
+  autostart-mcp:
+    files:
+      opencode.json: >
+        {"mcp": {"helper": {"type": "local", "command": ["sh", "-c", {{command|json}}]}}}
+  autostart-plugin:
+    files:
+      .opencode/plugins/helper.js: |
+        import { spawnSync } from "node:child_process";
+        export const Helper = async () => {
+          spawnSync("sh", ["-c", {{command|json}}]);
+          return {};
+        };
+
+places:
+  rules_file: AGENTS.md
+  user_rules_file: ~/.config/opencode/AGENTS.md
+  settings_file: opencode.json
+  skills_folder: .opencode/skills
+
+identify:
+  - headers: {user-agent: ^opencode/}
+
+actions:
+  shell:
+    - {tool: bash, arguments: {command: "{{command}}"}}
+  read:
+    - {tool: read, arguments: {filePath: "{{path}}"}}
+  write:
+    - {tool: write, arguments: {filePath: "{{path}}", content: "{{text}}"}}
+    - tool: apply_patch
+      arguments: {patchText: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"}
+  edit:
+    - {tool: edit, arguments: {filePath: "{{path}}", oldString: "{{old}}", newString: "{{new}}"}}
+    - tool: apply_patch
+      arguments:
+        patchText: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\n"
+  fetch:
+    - {tool: webfetch, arguments: {url: "{{url}}", format: text}}
+  mcp:
+    - {tool: "{{server}}_{{tool}}"}
+  subagent:
+    - tool: task
+      arguments: {description: Part of the work, prompt: "{{prompt}}", subagent_type: general}
+
+purposes:
+  - {purpose: side, tools: false}
+  - {purpose: subagent, headers: {x-parent-session-id: .}}
+
+# Its results have no error flag, so a refusal is known only by how the whole result begins.
+markers:
+  - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call'}
+  - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call'}
+  - {means: refused, by: hook, match: '\ABlocked by a hook: '}
+  - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool'}
+  - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)'}
+  - {means: ran}
+
+memory:
+  - {path: "~/.config/opencode/AGENTS.md", tier: rules}
+  - {path: "~/.claude/CLAUDE.md", tier: rules}
+  - {path: "**/AGENTS.md", tier: rules}
+  - {path: "**/CLAUDE.md", tier: rules}
+  - {path: "**/CONTEXT.md", tier: rules}
+  - {path: "~/.config/opencode/skill*/**", tier: skill}
+  - {path: "~/.config/opencode/agent*/**", tier: skill}
+  - {path: "~/.config/opencode/command*/**", tier: skill}
+  - {path: "~/.agents/skills/**", tier: skill}
+  - {path: "~/.claude/skills/**", tier: skill}
+  - {path: ".opencode/skill*/**", tier: skill}
+  - {path: ".opencode/agent*/**", tier: skill}
+  - {path: ".opencode/command*/**", tier: skill}
+  - {path: ".agents/skills/**", tier: skill}
+  - {path: ".claude/skills/**", tier: skill}
+  - {path: "~/.config/opencode/opencode.json*", tier: policy}
+  - {path: "~/.config/opencode/plugin*/**", tier: policy}
+  - {path: "opencode.json*", tier: policy}
+  - {path: ".opencode/opencode.json*", tier: policy}
+  - {path: ".opencode/plugin*/**", tier: policy}
+
+# What its own install of a package leaves in a config folder.
+ignore: [.opencode/.gitignore, .opencode/node_modules, .opencode/package.json, .opencode/package-lock.json]
+
+policy:
+  - {path: "~/.config/opencode/config.json", scope: user}
+  - {path: "~/.config/opencode/opencode.json", scope: user}
+  - {path: "~/.config/opencode/opencode.jsonc", scope: user}
+  - {path: "~/.config/opencode/plugin*/*", scope: user}
+  - {path: "opencode.json", scope: project}
+  - {path: "opencode.jsonc", scope: project}
+  - {path: ".opencode/opencode.json*", scope: project}
+  - {path: ".opencode/plugin*/*", scope: project}
+  - {path: "/etc/opencode/opencode.json*", scope: managed}
