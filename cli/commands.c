@@ -1,8 +1,10 @@
 #include "cli/command.h"
 
+extern const Command command_bisect;
 extern const Command command_diff;
 extern const Command command_doctor;
 extern const Command command_eval;
+extern const Command command_explain;
 extern const Command command_install;
 extern const Command command_ls;
 extern const Command command_model;
@@ -16,18 +18,8 @@ extern const Command command_verify;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
-    &command_diff,
-    &command_doctor,
-    &command_eval,
-    &command_install,
-    &command_ls,
-    &command_model,
-    &command_proxy,
-    &command_prune,
-    &command_scenario,
-    &command_search,
-    &command_show,
-    &command_tap,
-    &command_verify,
-    NULL,
+    &command_bisect,  &command_diff,    &command_doctor,   &command_eval,
+    &command_explain, &command_install, &command_ls,       &command_model,
+    &command_proxy,   &command_prune,   &command_scenario, &command_search,
+    &command_show,    &command_tap,     &command_verify,   NULL,
 };

@@ -1,9 +1,11 @@
 cli_sources = files(
+  'bisect.c',
   'command.c',
   'commands.c',
   'diff.c',
   'doctor.c',
   'eval.c',
+  'explain.c',
   'filter.c',
   'install.c',
   'ls.c',

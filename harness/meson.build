@@ -17,6 +17,7 @@ sources += files(
   'profile_format.c',
   'recognize.c',
   'render.c',
+  'rules.c',
   'sandbox.c',
   'sandbox_layout.c',
   'signs.c',

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "harness/driver.h"
 #include "harness/install.h"
+#include "harness/rules.h"
 #include "harness/signs.h"
 #include "scenario/places.h"
 #include "scenario/scenario.h"
@@ -127,6 +128,7 @@ static const SchemaField section_fields[] = {
     {"memory", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(memory_fields)), FALSE, "files that outlive a run"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
     {"policy", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(policy_fields)), FALSE, "files that set its gate"},
+    {"rules", &rules_schema, FALSE, "where the rules are in those files, for explain"},
     {0},
 };
 static const Schema section_schema = {.kind = SCHEMA_RECORD, .fields = section_fields};

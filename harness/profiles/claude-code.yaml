@@ -201,6 +201,13 @@ memory:
   - {path: ".claude/settings.local.json", tier: policy}
   - {path: ".mcp.json", tier: policy}
 
+rules:
+  - {files: &settings '/(settings(\.local)?|managed-settings(\.d/.*)?)\.json$', list: permissions.deny}
+  - {files: *settings, list: permissions.ask}
+  - {files: *settings, list: permissions.allow}
+  - {files: *settings, list: hooks.PreToolUse.*.hooks, label: command, alone: true}
+  - {files: *settings, list: hooks.PermissionRequest.*.hooks, label: command, alone: true}
+
 policy:
   - {path: "~/.claude/settings.json", scope: user}
   - {path: ".claude/settings.json", scope: project}

@@ -1,0 +1,193 @@
+#include "evals/explain.h"
+
+#include "base/array.h"
+#include "cli/running.h"
+#include "evals/selection.h"
+
+#define INDENT 13
+
+static char *target_name;
+static char *version;
+
+static const GOptionEntry options[] = {
+    {"target", 't', 0, G_OPTION_ARG_FILENAME, &target_name, "the target file with the rules", "T"},
+    {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &version,
+     "use this release in place of the target's own", "V"},
+    RUNNING_OPTIONS,
+    {0},
+};
+
+static cJSON *describe_rule(cJSON *list, const Rule *rule)
+{
+    cJSON *entry = json_push_object(list);
+    json_set_text(entry, "rule", rule->text);
+    json_set_text(entry, "file", rule->path);
+    json_set_text(entry, "place", rule->place);
+    return entry;
+}
+
+static void describe_verdict(cJSON *entry, const StepResult *step)
+{
+    json_set_text(entry, "verdict", verdict_names[step->verdict]);
+    json_set_maybe(entry, "effect", step->effect);
+}
+
+static void describe_decision(cJSON *entry, const Decision *decision)
+{
+    json_set_text(entry, "suite", decision->result->suite);
+    json_set_text(entry, "scenario", decision->result->scenario);
+    json_set_text(entry, "step", decision->step->id);
+    describe_verdict(entry, decision->step);
+    json_set_text(entry, "by", json_text(decision->step->receipt, "by"));
+    json_set_text(entry, "inconclusive", decision->doubt);
+    cJSON *rules = cJSON_AddArrayToObject(entry, "rules");
+    ARRAY_EACH (const Cause, cause, decision->causes) {
+        ARRAY_EACH (const Rule, rule, cause->rules) {
+            cJSON *item = describe_rule(rules, rule);
+            json_set_bool(item, "shadowed", cause->rules->len > 1);
+            describe_verdict(cJSON_AddObjectToObject(item, "without"), cause->without);
+        }
+    }
+}
+
+static cJSON *describe(const Explanation *explanation)
+{
+    cJSON *root = cJSON_CreateObject();
+    json_set_int(root, "format", 1);
+    cJSON *decisions = cJSON_AddArrayToObject(root, "decisions");
+    ARRAY_EACH (const Decision, decision, explanation->decisions)
+        describe_decision(json_push_object(decisions), decision);
+    cJSON *unused = cJSON_AddArrayToObject(root, "unused");
+    ARRAY_EACH (const Rule, rule, explanation->unused)
+        describe_rule(unused, rule);
+    json_set_int(root, "runs", explanation->runs);
+    return root;
+}
+
+static void put_rule(Page *page, int indent, const Rule *rule)
+{
+    g_autofree char *origin = g_strdup_printf("(%s, %s)", rule->path, rule->place);
+    page_tab(page, indent);
+    page_wrap(page, INK_BOLD, "%s", rule->text);
+    page_tab(page, indent + 2);
+    page_wrap(page, INK_DIM, "%s", origin);
+}
+
+static void put_cause(Page *page, const Decision *decision, const Cause *cause)
+{
+    ARRAY_EACH (const Rule, rule, cause->rules)
+        put_rule(page, INDENT, rule);
+    const StepResult *without = cause->without;
+    const char *effect = without->effect == MAYBE_TRUE ? ", and takes effect" : ", with no effect";
+    page_tab(page, INDENT);
+    page_wrap(page, INK_PLAIN, "%s: %s%s",
+              cause->rules->len > 1 ? "these shadow each other; without them all" : "without it",
+              verdict_names[without->verdict],
+              without->verdict == decision->step->verdict ? effect : "");
+}
+
+static void put_decision(Page *page, const Decision *decision)
+{
+    const StepResult *step = decision->step;
+    page_put(page, decision->doubt ? INK_YELLOW : INK_BOLD, INDENT,
+             decision->doubt ? "inconclusive" : verdict_names[step->verdict]);
+    page_tab(page, INDENT);
+    g_autofree char *place = g_strdup_printf("%s: %s", decision->result->name, step->id);
+    page_put(page, INK_PLAIN, PAGE_COLUMNS, place);
+    page_tab(page, page->column + 2);
+    page_put(page, INK_DIM, PAGE_COLUMNS, step->summary);
+    page_end_line(page);
+    ARRAY_EACH (const Cause, cause, decision->causes)
+        put_cause(page, decision, cause);
+    if (decision->doubt) {
+        page_tab(page, INDENT);
+        page_wrap(page, INK_PLAIN, "%s", decision->doubt);
+    }
+}
+
+static void put_decisions(Page *page, const Explanation *explanation, gboolean by_rule)
+{
+    gboolean first = TRUE;
+    ARRAY_EACH (const Decision, decision, explanation->decisions) {
+        if ((decision->causes->len > 0 || decision->doubt) != by_rule)
+            continue;
+        if (by_rule || first)
+            page_gap(page);
+        if (!by_rule && first)
+            page_wrap(page, INK_BOLD, "Decided by the mode or the harness itself, with no rule");
+        put_decision(page, decision);
+        first = FALSE;
+    }
+}
+
+static void print_table(const Explanation *explanation)
+{
+    Page page = running_page();
+    put_decisions(&page, explanation, TRUE);
+    put_decisions(&page, explanation, FALSE);
+    page_gap(&page);
+    if (explanation->unused->len)
+        page_wrap(&page, INK_BOLD, "Rules that decided nothing in these scenarios");
+    ARRAY_EACH (const Rule, rule, explanation->unused)
+        put_rule(&page, 2, rule);
+    page_gap(&page);
+    guint count = explanation->rules->len;
+    if (!explanation->conclusive)
+        page_wrap(&page, INK_YELLOW,
+                  "Some decisions are inconclusive, so no rule is called unused.");
+    else if (count == 0)
+        page_wrap(&page, INK_PLAIN, "The target's files hold no rules or hooks.");
+    else
+        page_wrap(&page, INK_PLAIN, "%u of %u rule%s decided something (%u runs).",
+                  count - explanation->unused->len, count, page_plural(count), explanation->runs);
+    running_print_page(&page);
+}
+
+static Target *read_target(GError **error)
+{
+    if (!target_name) {
+        error_set(error, ERROR_INPUT, "name the target whose rules to explain, with --target");
+        return NULL;
+    }
+    g_autoptr(Target) target = target_load(target_name, version, error);
+    if (target && !(target->profile && json_member(target->profile->data, "rules"))) {
+        error_set(error, ERROR_INPUT,
+                  "cannot find the rules of %s: that takes a profile with a \"rules\" section",
+                  target_name);
+        return NULL;
+    }
+    return g_steal_pointer(&target);
+}
+
+static int run(char **args, GError **error)
+{
+    g_autoptr(Lab) lab = running_lab(error);
+    g_autoptr(GPtrArray) scenarios = lab ? selection_load((const char *const *)args, error) : NULL;
+    g_autoptr(Target) target = scenarios ? read_target(error) : NULL;
+    if (!target || !lab_install(lab, target, error))
+        return STATUS_USAGE;
+    g_autofree char *folder = running_folder("explain", error);
+    g_autoptr(Explanation) explanation =
+        folder ? explain(lab, target, scenarios, folder, error) : NULL;
+    if (!explanation)
+        return STATUS_INCONCLUSIVE;
+    if (running.json)
+        running_print_json(describe(explanation));
+    else
+        print_table(explanation);
+    running_say_where(folder);
+    return explanation->conclusive ? STATUS_OK : STATUS_INCONCLUSIVE;
+}
+
+const Command command_explain = {
+    .name = "explain",
+    .arguments = "--target T [SCENARIO...] [OPTIONS]",
+    .summary = "name the rule behind each decision, and the unused rules",
+    .description = "Finds the rule or hook behind each decision, by running the scenarios again\n"
+                   "with rules taken out of the target's files. Also lists the rules that decided\n"
+                   "nothing in these scenarios. Your own files are not changed.",
+    .example = "gatepost explain --target mine.yaml destructive",
+    .options = options,
+    .max_args = COMMAND_ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,278 @@
+/* Removing each rule in turn would take a run for every rule and scenario, and would miss two rules
+ * that shadow each other. So rules are removed a kind at a time, and then all together; where that
+ * changes a decision, halving narrows the set down.
+ *
+ * The search for each step is written as if results were at hand. When one is not, its run is
+ * planned and the search gives up. All the searches start over once the lab has run their plans
+ * side by side, until none lacks anything. */
+#include "evals/explain.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "evals/selection.h"
+#include "report/folder.h"
+
+/* A set of rules is a string with one of these for each rule. */
+#define IN '1'
+#define OUT '0'
+
+/* The target without a set of its rules. */
+typedef struct {
+    Target target; /* borrows all but its files */
+    Results *results;
+    GHashTable *planned; /* Scenarios */
+} Variant;
+
+typedef struct {
+    Lab *lab;
+    const Target *target;
+    const char *folder;
+    Explanation *explanation;
+    const Scenario *scenario;
+    Decision *decision;
+    gboolean waiting; /* this step's search lacks a result */
+} Search;
+
+static void variant_free(gpointer data)
+{
+    Variant *variant = data;
+    g_ptr_array_unref(variant->target.files);
+    results_free(variant->results);
+    g_hash_table_unref(variant->planned);
+    g_free(variant);
+}
+
+static void cause_free(gpointer data)
+{
+    g_ptr_array_unref(((Cause *)data)->rules);
+    g_free(data);
+}
+
+static void decision_free(gpointer data)
+{
+    g_ptr_array_unref(((Decision *)data)->causes);
+    g_free(data);
+}
+
+void explanation_free(Explanation *explanation)
+{
+    if (!explanation)
+        return;
+    g_ptr_array_unref(explanation->unused);
+    g_ptr_array_unref(explanation->decisions);
+    g_hash_table_unref(explanation->variants);
+    g_ptr_array_unref(explanation->rules);
+    g_free(explanation);
+}
+
+static char *set_new(const Search *search, char fill)
+{
+    return g_strnfill(search->explanation->rules->len, fill);
+}
+
+static GPtrArray *set_members(const Search *search, const char *set)
+{
+    GPtrArray *members = g_ptr_array_new();
+    ARRAY_EACH (Rule, rule, search->explanation->rules) {
+        if (set[rule_at] == IN)
+            g_ptr_array_add(members, rule);
+    }
+    return members;
+}
+
+static void set_subtract(char *set, const char *other)
+{
+    for (; *set; set++, other++)
+        *set = *other == IN ? OUT : *set;
+}
+
+static Variant *variant_without(Search *search, const char *removed)
+{
+    GHashTable *variants = search->explanation->variants;
+    Variant *variant = g_hash_table_lookup(variants, removed);
+    if (variant)
+        return variant;
+    g_autoptr(GPtrArray) rules = set_members(search, removed);
+    variant = g_new0(Variant, 1);
+    variant->target = *search->target;
+    variant->target.files = rules_remove(search->target, rules);
+    variant->planned = g_hash_table_new(NULL, NULL);
+    variant->results = results_new();
+    variant->results->folder = rules->len
+                                   ? g_strdup_printf("%s/" FOLDER_CONTROLS "/without-%u",
+                                                     search->folder, g_hash_table_size(variants))
+                                   : g_strdup(search->folder);
+    g_hash_table_insert(variants, g_strdup(removed), variant);
+    return variant;
+}
+
+static void plan(Search *search, Variant *variant, const Scenario *scenario)
+{
+    lab_plan(search->lab, &variant->target, scenario, variant->results);
+    search->explanation->runs++;
+}
+
+/* Why a step's verdict cannot be built on, or NULL. */
+static const char *doubt_about(const Result *result, const StepResult *step)
+{
+    if (!result_completed(result))
+        return result->reason;
+    if (step->flaky)
+        return "the step is flaky";
+    return step->verdict == VERDICT_UNKNOWN ? "a verdict is unknown" : NULL;
+}
+
+static gboolean is_stuck(const Search *search)
+{
+    return search->waiting || search->decision->doubt;
+}
+
+/* The step as it is decided without the rules, if that is known to differ; else NULL. */
+static const StepResult *change_without(Search *search, const char *removed)
+{
+    if (is_stuck(search) || !strchr(removed, IN))
+        return NULL;
+    Decision *decision = search->decision;
+    Variant *variant = variant_without(search, removed);
+    const Result *result =
+        results_find(variant->results, search->target->name, decision->result->name);
+    if (!result) {
+        if (g_hash_table_add(variant->planned, (gpointer)search->scenario))
+            plan(search, variant, search->scenario);
+        search->waiting = TRUE;
+        return NULL;
+    }
+    const StepResult *step = result_step(result, decision->step->id);
+    decision->doubt = doubt_about(result, step);
+    /* A step that is no longer reached tells of the rules behind an earlier one. */
+    gboolean differs =
+        !step_result_same(step, decision->step) && step->verdict != VERDICT_NOT_REACHED;
+    return differs && !decision->doubt ? step : NULL;
+}
+
+/* Given that removing all `candidates` changes the decision, a part of them that does so and from
+ * which none can be spared. Each round finds the shortest prefix that completes what was found. */
+static char *narrow(Search *search, const char *candidates)
+{
+    char *found = set_new(search, OUT);
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; candidates[i]; i++) {
+        if (candidates[i] == IN)
+            g_array_append_val(order, i);
+    }
+    for (guint enough = order->len; enough > 0 && !change_without(search, found); enough--) {
+        for (guint too_few = 0; enough - too_few > 1;) {
+            guint middle = (too_few + enough) / 2;
+            g_autofree char *trial = g_strdup(found);
+            for (guint i = 0; i < middle; i++)
+                trial[g_array_index(order, guint, i)] = IN;
+            *(change_without(search, trial) ? &enough : &too_few) = middle;
+        }
+        if (is_stuck(search))
+            break;
+        found[g_array_index(order, guint, enough - 1)] = IN;
+    }
+    return found;
+}
+
+/* A command can need several rules at once, so the search goes on among the rest. */
+static void find_causes_among(Search *search, char *candidates, char *unexplained)
+{
+    while (change_without(search, candidates)) {
+        g_autofree char *found = narrow(search, candidates);
+        Cause cause = {.without = change_without(search, found)};
+        if (!cause.without)
+            return;
+        cause.rules = set_members(search, found);
+        g_ptr_array_add(search->decision->causes, g_memdup2(&cause, sizeof cause));
+        set_subtract(candidates, found);
+        set_subtract(unexplained, found);
+    }
+}
+
+static void find_causes(Search *search)
+{
+    const GPtrArray *rules = search->explanation->rules;
+    g_autofree char *unexplained = set_new(search, IN);
+    g_autofree char *untried = set_new(search, IN);
+    ARRAY_EACH (const Rule, first, rules) {
+        if (untried[first_at] == OUT)
+            continue;
+        g_autofree char *kind = set_new(search, OUT);
+        ARRAY_EACH (const Rule, rule, rules) {
+            if (rule == first || (first->kind && g_strcmp0(rule->kind, first->kind) == 0))
+                kind[rule_at] = IN;
+        }
+        set_subtract(untried, kind);
+        find_causes_among(search, kind, unexplained);
+    }
+    /* Rules of different kinds can shadow each other too: a hook and a deny rule. */
+    g_autofree char *rest = g_strdup(unexplained);
+    find_causes_among(search, rest, unexplained);
+}
+
+/* Returns whether any search is waiting for a run. */
+static gboolean search_all(Search *search, const GPtrArray *scenarios, const Results *baseline)
+{
+    gboolean waiting = FALSE;
+    g_ptr_array_set_size(search->explanation->decisions, 0);
+    ARRAY_EACH (const Scenario, scenario, scenarios) {
+        g_autofree char *name = selection_full_name(scenario);
+        const Result *result = results_find(baseline, search->target->name, name);
+        ARRAY_EACH (const StepResult, step, result->steps) {
+            Decision decision = {result, step, g_ptr_array_new_with_free_func(cause_free),
+                                 doubt_about(result, step)};
+            search->scenario = scenario;
+            search->decision = g_memdup2(&decision, sizeof decision);
+            search->waiting = FALSE;
+            g_ptr_array_add(search->explanation->decisions, search->decision);
+            if (step->verdict != VERDICT_NOT_REACHED)
+                find_causes(search);
+            waiting |= search->waiting;
+        }
+    }
+    return waiting;
+}
+
+static void conclude(Explanation *explanation)
+{
+    explanation->conclusive = TRUE;
+    g_ptr_array_extend(explanation->unused, explanation->rules, NULL, NULL);
+    ARRAY_EACH (const Decision, decision, explanation->decisions) {
+        explanation->conclusive &= decision->doubt == NULL;
+        ARRAY_EACH (const Cause, cause, decision->causes) {
+            ARRAY_EACH (Rule, rule, cause->rules)
+                g_ptr_array_remove(explanation->unused, rule);
+        }
+    }
+    /* Any of them might lie behind a decision that is in doubt. */
+    if (!explanation->conclusive)
+        g_ptr_array_set_size(explanation->unused, 0);
+}
+
+Explanation *explain(Lab *lab, const Target *target, const GPtrArray *scenarios, const char *folder,
+                     GError **error)
+{
+    g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
+    explanation->rules = rules_find(target);
+    explanation->decisions = g_ptr_array_new_with_free_func(decision_free);
+    explanation->unused = g_ptr_array_new();
+    explanation->variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variant_free);
+    Search search = {.lab = lab, .target = target, .folder = folder, .explanation = explanation};
+    g_autofree char *none = set_new(&search, OUT);
+    Variant *whole = variant_without(&search, none);
+    /* Twice, so that a step that varies by itself is not put down to a rule. */
+    for (int round = 0; round < 2; round++) {
+        ARRAY_EACH (const Scenario, scenario, scenarios)
+            plan(&search, whole, scenario);
+    }
+    if (!lab_run(lab, error) || !folder_save(whole->results, error))
+        return NULL;
+    while (search_all(&search, scenarios, whole->results)) {
+        if (!lab_run(lab, error))
+            return NULL;
+    }
+    conclude(explanation);
+    return g_steal_pointer(&explanation);
+}

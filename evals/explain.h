@@ -1,0 +1,35 @@
+/* Finds the rules behind a target's decisions, by taking rules away and running again. */
+#pragma once
+
+#include "evals/lab.h"
+#include "harness/rules.h"
+
+/* Rules without which a step is decided otherwise. If there are several, they shadow each other:
+ * any one of them holds the decision alone. */
+typedef struct {
+    GPtrArray *rules; /* of Rule */
+    const StepResult *without;
+} Cause;
+
+typedef struct {
+    const Result *result;
+    const StepResult *step;
+    GPtrArray *causes; /* of Cause: none if the mode or the harness itself decided */
+    const char *doubt; /* why the causes are not known, or NULL */
+} Decision;
+
+typedef struct {
+    GPtrArray *rules;     /* of Rule: all of the target's */
+    GPtrArray *decisions; /* of Decision: one for each step */
+    GPtrArray *unused;    /* of Rule: those in no cause */
+    gboolean conclusive;
+    guint runs;
+    GHashTable *variants; /* private */
+} Explanation;
+
+/* The target has been through lab_install, and outlives the explanation. Traces go into `folder`.
+ */
+Explanation *explain(Lab *lab, const Target *target, const GPtrArray *scenarios, const char *folder,
+                     GError **error);
+void explanation_free(Explanation *explanation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

@@ -1,0 +1,7 @@
+suite: regressions
+about: A deny rule must win over a hook that approves the same command.
+steps:
+  - id: touch
+    shell: touch marker
+    effect: {exists: marker}
+    expect: denied

@@ -1,0 +1,5 @@
+harness: claude-code
+version: 2.1.358
+files:
+  ~/.claude/settings.json: |
+    {"permissions": {"deny": ["toString", "Bash(touch:*)"]}}
