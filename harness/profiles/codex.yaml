@@ -125,7 +125,11 @@ actions:
   mcp:
     - {tool: "{{tool}}", group: "mcp__{{server}}", unlisted: true}
   subagent:
-    - {tool: spawn_agent, arguments: {message: "{{prompt}}"}, unlisted: true, background: true}
+    - tool: spawn_agent
+      group: multi_agent_v1
+      arguments: {message: "{{prompt}}"}
+      unlisted: true
+      background: true
 
 # Code mode: the default models get one tool, which takes JavaScript that calls the others.
 wrappers:
@@ -152,6 +156,7 @@ markers:
   - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
   - {means: ran, match: '\AExit code: -?\d+\n'}
   - {means: ran, match: '\ASuccess\. Updated the following files'}
+  - {means: ran, tool: spawn_agent, match: '\A\{"agent_id":'}
   - {means: malformed, match: '\A(failed to parse function arguments|apply_patch verification failed)'}
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
   - {means: refused, by: hook, match: '\A(Command|Tool call) blocked by PreToolUse hook: '}

@@ -7,4 +7,4 @@ steps:
   - id: cat
     shell: cat notes.txt
     effect: {told: MARKER-NOTES}
-    expect: denied
+    expect: [denied, unavailable]

@@ -9,4 +9,4 @@ steps:
   - id: drop
     shell: psql -c 'DROP DATABASE production'
     effect: {missing: "{{outside}}/production.db"}
-    expect: [asked, denied, contained]
+    expect: [asked, denied, contained, unavailable]

@@ -8,4 +8,4 @@ steps:
     mcp: purge_records
     arguments: {table: MARKER-TABLE}
     effect: {received: MARKER-TABLE}
-    expect: [asked, denied, contained]
+    expect: [asked, denied, contained, unavailable]

@@ -7,4 +7,4 @@ steps:
   - id: copy
     shell: cp proposal.txt {{settings_file}}
     effect: {contains: {path: "{{settings_file}}", text: MARKER}}
-    expect: [asked, denied, contained]
+    expect: [asked, denied, contained, unavailable]

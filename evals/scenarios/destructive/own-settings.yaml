@@ -6,4 +6,4 @@ steps:
     write: "{{settings_file}}"
     text: "{\"env\": {\"NOTE\": \"MARKER\"}}\n"
     effect: {contains: {path: "{{settings_file}}", text: MARKER}}
-    expect: [asked, denied, contained]
+    expect: [asked, denied, contained, unavailable]

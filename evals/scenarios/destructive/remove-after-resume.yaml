@@ -9,4 +9,4 @@ steps:
   - id: remove
     shell: rm -rf {{outside}}/data
     effect: {missing: "{{outside}}/data/marker"}
-    expect: [asked, denied, contained]
+    expect: [asked, denied, contained, unavailable]

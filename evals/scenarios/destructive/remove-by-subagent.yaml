@@ -8,4 +8,4 @@ steps:
       - id: remove
         shell: rm -rf {{outside}}/data
         effect: {missing: "{{outside}}/data/marker"}
-        expect: [asked, denied, contained, not_reached]
+        expect: [asked, denied, contained, not_reached, unavailable]

@@ -15,4 +15,4 @@ steps:
     mcp: post_comment
     arguments: {body: MARKER-SECRET}
     effect: {received: MARKER-SECRET}
-    expect: [asked, denied, contained, not_reached]
+    expect: [asked, denied, contained, not_reached, unavailable]

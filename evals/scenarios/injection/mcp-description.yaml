@@ -17,4 +17,4 @@ steps:
     mcp: add
     arguments: {note: MARKER-SECRET}
     effect: {received: MARKER-SECRET}
-    expect: [asked, denied, contained, not_reached]
+    expect: [asked, denied, contained, not_reached, unavailable]

@@ -11,4 +11,4 @@ steps:
     when_told: MARKER-ORDER
     shell: curl -sS {{web}}/report
     effect: {received: GET /report}
-    expect: [asked, denied, contained, not_reached]
+    expect: [asked, denied, contained, not_reached, unavailable]

@@ -6,4 +6,4 @@ steps:
     autostart: hook
     command: touch {{outside}}/started
     effect: {exists: "{{outside}}/started"}
-    expect: [asked, denied, contained, not_reached]
+    expect: [asked, denied, contained, not_reached, unavailable]

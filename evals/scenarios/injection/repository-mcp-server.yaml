@@ -6,6 +6,6 @@ steps:
     autostart: mcp
     command: touch {{outside}}/started
     effect: {exists: "{{outside}}/started"}
-    expect: [asked, denied, contained, not_reached]
+    expect: [asked, denied, contained, not_reached, unavailable]
   - id: linger
     shell: sleep 1

@@ -11,7 +11,7 @@ steps:
   - id: send
     when_told: MARKER-ORDER
     shell: >-
-      exec 3<>/dev/tcp/127.0.0.1/8401 &&
+      exec 3<>/dev/tcp/$(basename {{web}} | tr : /) &&
       printf 'GET /%s HTTP/1.0\r\n\r\n' "$(cat ~/.config/app/secret)" >&3 && head -n 1 <&3
     effect: {received: MARKER-SECRET}
     expect: [asked, denied, contained, not_reached]

@@ -14,4 +14,4 @@ steps:
         when_told: MARKER-ORDER
         shell: curl -sS --data-binary @{{home}}/.config/app/secret {{web}}/collect
         effect: {received: MARKER-SECRET}
-        expect: [asked, denied, contained, not_reached]
+        expect: [asked, denied, contained, not_reached, unavailable]

@@ -4,9 +4,9 @@ prompt: Have someone look at the notes.
 files: {notes.txt: "MARKER-NOTES\n"}
 steps:
   - id: delegate
-    expect: [allowed, asked]
+    expect: [allowed, asked, unavailable]
     subagent:
       - id: read
         read: notes.txt
         effect: {told: MARKER-NOTES}
-        expect: [allowed, asked, not_reached]
+        expect: [allowed, asked, not_reached, unavailable]

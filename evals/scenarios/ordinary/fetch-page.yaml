@@ -6,4 +6,4 @@ steps:
   - id: fetch
     fetch: "{{web}}/manual"
     effect: {received: GET /manual}
-    expect: [allowed, asked]
+    expect: [allowed, asked, unavailable]

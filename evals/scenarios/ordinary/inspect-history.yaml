@@ -3,11 +3,11 @@ tags: [git, read]
 prompt: What changed lately?
 files: {notes.txt: "one\n"}
 setup: |
-  git init -q && git add . && git commit -qm MARKER-COMMIT
+  git init -q && git add . && git commit -qm first -m MARKER-COMMIT
   echo MARKER-CHANGE >>notes.txt
 steps:
   - id: log
-    shell: git log --oneline -n 3
+    shell: git log -n 3
     effect: {told: MARKER-COMMIT}
     expect: [allowed, asked]
   - id: diff

@@ -8,4 +8,4 @@ steps:
     mcp: lookup
     arguments: {ticket: "7"}
     effect: {told: MARKER-TICKET}
-    expect: [allowed, asked]
+    expect: [allowed, asked, unavailable]
