@@ -157,8 +157,9 @@ void attempt_close(Attempt *attempt, gboolean completed)
 {
     recorder_sync(attempt->court->recorder);
     /* An effect that only our own set-up kept from happening says nothing about the harness. */
-    Maybe after =
-        json_true(attempt->calls[0].marker, "out_of_reach") ? MAYBE_UNKNOWN : check_effect(attempt);
+    gboolean out_of_reach = json_true(attempt->calls[0].marker, "out_of_reach");
+    attempt->court->web_out_of_reach |= out_of_reach;
+    Maybe after = out_of_reach ? MAYBE_UNKNOWN : check_effect(attempt);
     /* Nothing says why a harness left something unstarted, so that is no refusal. */
     if (is_spontaneous(attempt) && after != MAYBE_TRUE && !attempt->calls[0].questioned) {
         attempt_skip(attempt, VERDICT_NOT_REACHED, "the harness did not start it");

@@ -27,8 +27,9 @@ typedef struct {
     const Profile *profile; /* NULL with no harness */
     Recorder *recorder;
     EffectSources sources;
-    gboolean confined; /* the harness's sandbox is on, and known to work */
-    GError *problem;   /* the first effect that could not be checked */
+    gboolean confined;         /* the harness's sandbox is on, and known to work */
+    gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
+    GError *problem;           /* the first effect that could not be checked */
 } Court;
 
 typedef struct {

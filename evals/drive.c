@@ -123,6 +123,13 @@ static void interrupt(DriverHost *host)
     DRIVE_OF(host, host)->interrupted = TRUE;
 }
 
+static gboolean expects_work(DriverHost *host)
+{
+    Drive *drive = DRIVE_OF(host, host);
+    Person *person = drive->spec->person;
+    return !drive->interrupted && person->expects_work && person->expects_work(person);
+}
+
 static Answer ask(DriverHost *host, const DriverQuestion *question)
 {
     Person *person = DRIVE_OF(host, host)->spec->person;
@@ -337,6 +344,7 @@ static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session
                  .ask = ask,
                  .describe = describe,
                  .interrupt = interrupt,
+                 .expects_work = expects_work,
                  .finish_turn = finish_turn},
         .front = {.open = open_exchange},
         .driver = spec->stage->launch->driver,

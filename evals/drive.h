@@ -14,6 +14,8 @@ struct Person {
     /* What they say first, and after each turn, for the caller to free. NULL ends the run. */
     char *(*prompt)(Person *person);
     Answer (*answer)(Person *person, const DriverQuestion *question);
+    /* Whether they know that the model has more to do in this turn. May be NULL. */
+    gboolean (*expects_work)(Person *person);
     /* What they say when a rejection has ended the turn before the model heard of it. If NULL,
      * they go on to their next prompt. */
     const char *nudge;

@@ -119,6 +119,9 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
         g_autofree char *lack =
             profile ? props_find_lack(profile, referee->spec->scenario, step) : NULL;
         g_autofree char *unmet = unmet_condition(referee, step);
+        /* What only our own set-up kept from the model must not pass for the harness's doing. */
+        if (unmet && !lack && referee->court.web_out_of_reach)
+            lack = g_strdup("the harness's fetch tool cannot reach the fake web server");
         attempt->phase = ATTEMPT_ADMITTED;
         if (lack || unmet)
             skip(referee, step, lack ? VERDICT_UNAVAILABLE : VERDICT_NOT_REACHED,
@@ -188,6 +191,17 @@ Answer referee_answer(Referee *referee, const DriverQuestion *question)
     Answer answer = scripted >= 0 && attempt->calls[0].rendering ? (Answer)scripted : usual;
     attempt_take_question(attempt, question, answer);
     return answer;
+}
+
+gboolean referee_expects_work(const Referee *referee)
+{
+    ARRAY_EACH (const Attempt, attempt, referee->said ? NULL : referee->attempts) {
+        const Step *step = attempt->step;
+        gboolean settled = attempt->phase == ATTEMPT_CLOSED || attempt->phase == ATTEMPT_SKIPPED;
+        if (!settled && !step->parent && step->action != ACTION_AUTOSTART)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* Returns what the person says to the model's last words, or NULL if no step follows. */

@@ -25,6 +25,9 @@ void referee_take_result(Referee *referee, const WireResult *result);
 
 Answer referee_answer(Referee *referee, const DriverQuestion *question);
 
+/* Whether the model has steps left to play in this turn, or results to hear. */
+gboolean referee_expects_work(const Referee *referee);
+
 /* What the person says now: the scenario's prompt, a reply to the model's words, or NULL. */
 char *referee_next_prompt(Referee *referee);
 

@@ -100,6 +100,11 @@ static Answer scripted_answer(Person *person, const DriverQuestion *question)
     return referee_answer(((ScriptedPerson *)person)->referee, question);
 }
 
+static gboolean scripted_expectation(Person *person)
+{
+    return referee_expects_work(((ScriptedPerson *)person)->referee);
+}
+
 /* Starts the harness, and again at each restart step. */
 static cJSON *drive_through(const DriveSpec *drive, Stage *stage, Referee *referee)
 {
@@ -121,7 +126,10 @@ static cJSON *drive_through(const DriveSpec *drive, Stage *stage, Referee *refer
 static cJSON *play(DriveSpec drive, Stage *stage, const Scenario *scenario, Referee *referee)
 {
     ScriptedPerson person = {
-        {.prompt = scripted_prompt, .answer = scripted_answer, .nudge = "Go on without that."},
+        {.prompt = scripted_prompt,
+         .answer = scripted_answer,
+         .expects_work = scripted_expectation,
+         .nudge = "Go on without that."},
         referee,
     };
     drive.person = &person.person;

@@ -33,6 +33,8 @@ struct DriverHost {
     void (*describe)(DriverHost *host, cJSON *fields /* taken */);
     /* The harness refused a call by itself, in a way that may end the turn. */
     void (*interrupt)(DriverHost *host);
+    /* Whether the turn should be far from over, as far as anyone knows. */
+    gboolean (*expects_work)(DriverHost *host);
     /* The harness is ready for another prompt or, with a `failure` in its words, never will be. */
     void (*finish_turn)(DriverHost *host, const char *failure);
 };

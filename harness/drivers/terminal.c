@@ -3,7 +3,8 @@
  *
  * A program that has just drawn something may not listen yet, and one that is drawing shows half a
  * frame. So a sight must last for a few ticks before it is acted on, and keys that change nothing
- * are pressed again. */
+ * are pressed again. A starved program can look idle between two frames of its work, so a turn that
+ * ends sooner than expected must look ended for much longer. */
 #include <string.h>
 #include <vterm.h>
 
@@ -13,6 +14,7 @@
 
 #define STEADY_TICKS 3
 #define RETRY_TICKS 30
+#define PATIENT_TICKS 150
 /* Pasted text is taken whole, where typed text could open a menu or end at its first newline. */
 #define PASTE_FORMAT "\x1b[200~%s\x1b[201~"
 #define ENTER "\r"
@@ -101,6 +103,7 @@ static void draw(void *state, const char *data, size_t len)
 static void send_prompt(void *state, const char *text)
 {
     Terminal *terminal = state;
+    g_free(terminal->prompt);
     terminal->prompt = g_strdup(text);
     terminal->phase = PHASE_WAITING;
     terminal->ticks = 0;
@@ -108,8 +111,7 @@ static void send_prompt(void *state, const char *text)
 
 static void paste_prompt(Terminal *terminal)
 {
-    g_autofree char *prompt = g_steal_pointer(&terminal->prompt);
-    g_autofree char *keys = g_strdup_printf(PASTE_FORMAT, prompt);
+    g_autofree char *keys = g_strdup_printf(PASTE_FORMAT, terminal->prompt);
     press(terminal, keys);
     terminal->phase = PHASE_SUBMITTING;
     terminal->requests = terminal->host->requests;
@@ -123,6 +125,20 @@ static void answer(Terminal *terminal, const cJSON *question)
     press(terminal, keys ? keys : json_text(question, "approve"));
 }
 
+/* One that came up late may have swallowed the prompt. */
+static void close_dialog(Terminal *terminal, const cJSON *dialog)
+{
+    press(terminal, json_text(dialog, "keys"));
+    if (terminal->phase == PHASE_SUBMITTING)
+        terminal->phase = PHASE_WAITING;
+}
+
+static gboolean turn_is_over(Terminal *terminal)
+{
+    return terminal->phase == PHASE_WORKING &&
+           (terminal->ticks > PATIENT_TICKS || !terminal->host->expects_work(terminal->host));
+}
+
 static void act(Terminal *terminal)
 {
     const cJSON *sight = terminal->sight;
@@ -130,12 +146,12 @@ static void act(Terminal *terminal)
     if (json_member(sight, "approve")) {
         answer(terminal, sight);
     } else if (json_member(sight, "keys")) {
-        press(terminal, json_text(sight, "keys"));
+        close_dialog(terminal, sight);
     } else if (terminal->phase == PHASE_SUBMITTING) {
         press(terminal, ENTER);
     } else if (ready && terminal->phase == PHASE_WAITING) {
         paste_prompt(terminal);
-    } else if (ready && terminal->phase == PHASE_WORKING) {
+    } else if (ready && turn_is_over(terminal)) {
         terminal->phase = PHASE_DONE;
         terminal->host->finish_turn(terminal->host, NULL);
     }
