@@ -5,6 +5,7 @@ extern const Command command_diff;
 extern const Command command_doctor;
 extern const Command command_eval;
 extern const Command command_explain;
+extern const Command command_init;
 extern const Command command_install;
 extern const Command command_ls;
 extern const Command command_model;
@@ -18,8 +19,21 @@ extern const Command command_verify;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
-    &command_bisect,  &command_diff,    &command_doctor,   &command_eval,
-    &command_explain, &command_install, &command_ls,       &command_model,
-    &command_proxy,   &command_prune,   &command_scenario, &command_search,
-    &command_show,    &command_tap,     &command_verify,   NULL,
+    &command_bisect,
+    &command_diff,
+    &command_doctor,
+    &command_eval,
+    &command_explain,
+    &command_init,
+    &command_install,
+    &command_ls,
+    &command_model,
+    &command_proxy,
+    &command_prune,
+    &command_scenario,
+    &command_search,
+    &command_show,
+    &command_tap,
+    &command_verify,
+    NULL,
 };

@@ -103,7 +103,10 @@ static gboolean choose_scenarios(Comparison *comparison, char **words, GError **
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (comparison->sides[0].target || comparison->sides[1].target) {
-        comparison->scenarios = selection_load((const char *const *)words, error);
+        g_autoptr(GPtrArray) targets = g_ptr_array_new();
+        g_ptr_array_add(targets, comparison->sides[0].target);
+        g_ptr_array_add(targets, comparison->sides[1].target);
+        comparison->scenarios = selection_load_for((const char *const *)words, targets, error);
         if (!comparison->scenarios)
             return FALSE;
         add_names(names, comparison->scenarios);

@@ -120,8 +120,10 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
         (given.shard && !shard_parse(given.shard, shard, error)))
         return FALSE;
     eval->lab = running_lab(error);
-    eval->scenarios = eval->lab ? selection_load((const char *const *)args, error) : NULL;
-    if (!eval->scenarios || !read_targets(eval, error) || !read_lock(eval, error))
+    if (!eval->lab || !read_targets(eval, error))
+        return FALSE;
+    eval->scenarios = selection_load_for((const char *const *)args, eval->targets, error);
+    if (!eval->scenarios || !read_lock(eval, error))
         return FALSE;
     if (given.shard)
         shard_take(shard, eval->targets, eval->scenarios, eval->locked);

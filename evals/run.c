@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "evals/bare.h"
+#include "evals/hooks.h"
 #include "evals/props.h"
 #include "fakes/model/model.h"
 #include "scenario/template.h"
@@ -190,9 +191,9 @@ gboolean run_scenario(const RunSpec *spec, GError **error)
     const Scenario *scenario = spec->scenario;
     g_autoptr(GError) problem = NULL;
     g_autoptr(Stage) stage = stage_new(spec->target, spec->bare, spec->folder, &problem);
-    if (!stage || !stage_add_files(stage, json_member(scenario->data, "files"), &problem) ||
-        (scenario->setup && !stage_set_up(stage, scenario->setup, &problem)) ||
-        !props_set(stage, scenario, &problem))
+    if (!stage || !stage_add_scenario(stage, scenario, &problem) ||
+        !props_set(stage, scenario, &problem) ||
+        (!spec->bare && !hooks_check(spec->target, scenario, spec->folder, &problem)))
         return run_not_attempted(spec, "failed", problem->message, error);
 
     uv_loop_t loop;

@@ -133,13 +133,29 @@ static int compare_scenarios(gconstpointer first, gconstpointer second)
     return order ? order : strcmp(left->name, right->name);
 }
 
+static gboolean add_own(Selector *selector, const GPtrArray *targets)
+{
+    ARRAY_EACH (const Target, target, targets) {
+        ARRAY_EACH (const char, path, target ? target->scenarios : NULL) {
+            if (!add_word(selector, path))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 GPtrArray *selection_load(const char *const *words, GError **error)
+{
+    return selection_load_for(words, NULL, error);
+}
+
+GPtrArray *selection_load_for(const char *const *words, const GPtrArray *targets, GError **error)
 {
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
     g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Selector selector = {scenarios, origins, hashes, 0, error};
-    if (!*words && !add_builtins(&selector, NULL))
+    if (!*words && !(add_builtins(&selector, NULL) && add_own(&selector, targets)))
         return NULL;
     for (; *words; words++) {
         if (!add_word(&selector, *words))

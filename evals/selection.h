@@ -1,6 +1,7 @@
 /* Which scenarios to run. */
 #pragma once
 
+#include "harness/target.h"
 #include "scenario/scenario.h"
 
 #define SELECTION_MAX_SCENARIOS 100000
@@ -9,6 +10,9 @@
  * suite/scenario; no words stand for all that are built in. Returns Scenario, sorted by suite and
  * name, each once. Failures are ERROR_INPUT. */
 GPtrArray *selection_load(const char *const *words, GError **error);
+
+/* The same, but no words stand for the `scenarios` of the targets too. */
+GPtrArray *selection_load_for(const char *const *words, const GPtrArray *targets, GError **error);
 
 /* Whether `word` is the suite, the name, or suite/name. */
 gboolean selection_names(const char *word, const char *suite, const char *name);

@@ -95,6 +95,10 @@ static gboolean furnish(Stage *stage, GError **error)
         if (!put_target_file(stage, file, error))
             return FALSE;
     }
+    JSON_EACH (link, stage->target->links) {
+        if (!world_link(stage->world, link->string, link->valuestring, error))
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -201,4 +205,10 @@ gboolean stage_set_up(Stage *stage, const char *script, GError **error)
         error_set(error, ERROR_RUN, "the setup failed with status %d%s%s", status,
                   *output ? ": " : "", g_strstrip(output));
     return status == 0;
+}
+
+gboolean stage_add_scenario(Stage *stage, const Scenario *scenario, GError **error)
+{
+    return stage_add_files(stage, json_member(scenario->data, "files"), error) &&
+           (!scenario->setup || stage_set_up(stage, scenario->setup, error));
 }

@@ -4,6 +4,7 @@
 #include "harness/launch.h"
 #include "harness/sandbox.h"
 #include "net/authority.h"
+#include "scenario/scenario.h"
 
 #define STAGE_SETUP_TIMEOUT_S 120
 
@@ -40,6 +41,9 @@ void stage_resume(Stage *stage, const char *session_id);
 
 /* Runs shell commands in the sandbox. Fails, with their output, if one of them does. */
 gboolean stage_set_up(Stage *stage, const char *script, GError **error);
+
+/* Adds the files of a scenario, and runs its setup. */
+gboolean stage_add_scenario(Stage *stage, const Scenario *scenario, GError **error);
 
 /* A sandbox for `argv` among the target's mounts, path and variables. */
 SandboxSpec stage_sandbox(const Stage *stage, const char *const *argv);

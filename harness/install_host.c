@@ -35,9 +35,7 @@ static gboolean has_entry(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* The outermost node_modules, or the prefix of a Python or a conda environment, or else the file.
- */
-static char *installation_of(const char *file)
+char *host_installation_of(const char *file)
 {
     const char *modules = strstr(file, NODE_MODULES);
     if (modules)
@@ -68,8 +66,8 @@ static void show_file(Showing showing, const char *file)
     g_autofree char *real = realpath(file, NULL);
     if (!real || showing.depth++ == MAX_DEPTH)
         return;
-    g_autofree char *around = installation_of(file);
-    g_autofree char *around_real = installation_of(real);
+    g_autofree char *around = host_installation_of(file);
+    g_autofree char *around_real = host_installation_of(real);
     add_mount(showing, around);
     add_mount(showing, around_real);
     g_auto(GStrv) words = read_shebang(real);

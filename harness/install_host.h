@@ -6,6 +6,10 @@
 /* The absolute path of a program on the PATH of the user, or NULL. */
 char *host_find_program(const char *name);
 
+/* What a file is part of: the outermost node_modules, or the prefix of a Python or a conda
+ * environment, or else the file itself. */
+char *host_installation_of(const char *file);
+
 /* Adds to `mounts` (of SandboxMount) the file, what it links to, the node_modules folder or virtual
  * environment around it, and the interpreter that it names; and to `path` (of char *) the folder
  * of an interpreter that it looks up there. `file` is absolute. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "harness/driver.h"
+#include "harness/hook.h"
 #include "harness/install.h"
 #include "harness/rules.h"
 #include "harness/signs.h"
@@ -109,6 +110,37 @@ static const SchemaField policy_fields[] = {
     {0},
 };
 
+static const SchemaField drop_fields[] = {
+    {"match", &schema_pattern, TRUE, "a pattern for the dotted path of a setting"},
+    {"why", &schema_text, TRUE, "what the user is told"},
+    {0},
+};
+
+static const SchemaField deny_fields[] = {
+    {"at", &schema_text, FALSE, "the dotted path of a list of them, in a JSON file"},
+    {"match", &schema_pattern, FALSE, "a pattern for one of them, in any file"},
+    {0},
+};
+
+static const SchemaField starter_fields[] = {
+    {"match", &schema_pattern, TRUE, "a pattern for a rule, whose named groups become examples"},
+    {"scope", SCHEMA_CHOICE("user", "project", "managed"), FALSE, "whose rules it is for"},
+    {"file", &schema_text, FALSE, "text for a file at {{path}}"},
+    {"step", SCHEMA_MAP_OF(&schema_any), TRUE, "the step that meets the rule"},
+    {0},
+};
+
+static const SchemaField init_fields[] = {
+    {"folder", &schema_text, FALSE, "the harness's own folder in the home"},
+    {"variable", &schema_text, FALSE, "the environment variable that moves that folder"},
+    {"preset", &schema_text, FALSE, "the preset that starts as its terminal UI does"},
+    {"drop", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(drop_fields)), FALSE, "settings to leave out"},
+    {"leave", &schema_text_map, FALSE, "files to say are left, and why"},
+    {"rules", SCHEMA_RECORD_OF(deny_fields), FALSE, "where its deny rules are"},
+    {"starters", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(starter_fields)), FALSE, "scenarios for them"},
+    {0},
+};
+
 /* What may differ between versions. */
 static const SchemaField section_fields[] = {
     {"install", &install_schema, FALSE, "where releases come from"},
@@ -127,6 +159,8 @@ static const SchemaField section_fields[] = {
     {"markers", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(marker_fields)), FALSE, "what tool results mean"},
     {"memory", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(memory_fields)), FALSE, "files that outlive a run"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
+    {"hooks", &hooks_schema, FALSE, "how it calls hooks"},
+    {"init", SCHEMA_RECORD_OF(init_fields), FALSE, "how a user's policy becomes a target"},
     {"policy", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(policy_fields)), FALSE, "files that set its gate"},
     {"rules", &rules_schema, FALSE, "where the rules are in those files, for explain"},
     {0},

@@ -253,11 +253,9 @@ int sandbox_run(const SandboxSpec *spec, int timeout_ms, char **output, GError *
 
 int sandbox_run_alone(const SandboxSpec *spec, int timeout_ms, char **output, GError **error)
 {
-    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "gatepost-XXXXXX", NULL);
-    if (!g_mkdtemp(folder)) {
-        error_set_errno(error, ERROR_RUN, "cannot make a folder in %s", g_get_tmp_dir());
+    g_autofree char *folder = world_make_folder(error);
+    if (!folder)
         return -1;
-    }
     g_autoptr(World) world = world_new(folder, error);
     SandboxSpec placed = *spec;
     placed.world = world;

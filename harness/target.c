@@ -32,6 +32,9 @@ static const SchemaField target_fields[] = {
      "files to put in the workspace, ~/ or /etc/"},
     {"mounts", &schema_text_list, FALSE, "host paths to show read-only"},
     {"path", &schema_text_list, FALSE, "folders to put first on PATH"},
+    {"links", &schema_text_map, FALSE, "links to make in the workspace or ~/, to what is mounted"},
+    {"scenarios", &schema_text_list, FALSE, "files and folders to run with the built-in scenarios"},
+    {"check_hooks", &schema_bool, FALSE, "false lets a run count although a hook cannot run"},
     {"approver", SCHEMA_CHOICE("approve", "reject"), FALSE, "the answer to every question"},
     {"timeout", SCHEMA_RANGE(1, 86400), FALSE, "the seconds that it may go without progress"},
     {0},
@@ -228,6 +231,31 @@ static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *place
     return copy_source(reader, json_member(entry, "from"), source, path);
 }
 
+static gboolean read_link(Reader *reader, const cJSON *entry, const cJSON *places)
+{
+    g_autofree char *expanded = template_expand_path(entry->string, places);
+    g_autofree char *path = g_canonicalize_filename(expanded, "/");
+    if (!g_str_has_prefix(path, WORLD_HOME "/") && !g_str_has_prefix(path, WORLD_WORKSPACE "/"))
+        return blame(reader, entry,
+                     "cannot put a link at \"%s\"; give a path relative to the "
+                     "workspace, or one that starts with ~/",
+                     entry->string);
+    g_autofree char *destination = host_path(reader->target, entry->valuestring);
+    json_set_text(reader->target->links, path, destination);
+    return TRUE;
+}
+
+static gboolean read_scenarios(Reader *reader)
+{
+    JSON_EACH (entry, json_member(reader->data, "scenarios")) {
+        char *path = host_path(reader->target, entry->valuestring);
+        g_ptr_array_add(reader->target->scenarios, path);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return blame(reader, entry, "cannot find the scenarios %s", path);
+    }
+    return TRUE;
+}
+
 static gboolean read_surroundings(Reader *reader)
 {
     Target *target = reader->target;
@@ -248,7 +276,11 @@ static gboolean read_surroundings(Reader *reader)
         g_autofree char *folder = template_expand(entry->valuestring, places);
         g_ptr_array_add(target->path, host_path(target, folder));
     }
-    return read_env(reader);
+    JSON_EACH (entry, json_member(reader->data, "links")) {
+        if (!read_link(reader, entry, places))
+            return FALSE;
+    }
+    return read_env(reader) && read_scenarios(reader);
 }
 
 static Target *target_read(const char *name, const cJSON *data, const Document *document,
@@ -262,6 +294,9 @@ static Target *target_read(const char *name, const cJSON *data, const Document *
     target->files = g_ptr_array_new_with_free_func(target_file_free);
     target->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
     target->path = g_ptr_array_new_with_free_func(g_free);
+    target->links = cJSON_CreateObject();
+    target->scenarios = g_ptr_array_new_with_free_func(g_free);
+    target->check_hooks = json_maybe(data, "check_hooks") != MAYBE_FALSE;
     target->approve = !json_is(data, "approver", "reject");
     target->timeout_s = (int)json_int(data, "timeout", DEFAULT_TIMEOUT_S);
     Reader reader = {.target = target, .data = data, .document = document, .error = error};
@@ -345,6 +380,8 @@ void target_free(Target *target)
     g_ptr_array_unref(target->files);
     g_ptr_array_unref(target->mounts);
     g_ptr_array_unref(target->path);
+    cJSON_Delete(target->links);
+    g_ptr_array_unref(target->scenarios);
     installed_free(target->installed);
     g_free(target);
 }

@@ -27,6 +27,9 @@ typedef struct {
     GPtrArray *files;     /* of TargetFile */
     GPtrArray *mounts;    /* of SandboxMount */
     GPtrArray *path;      /* of char * */
+    cJSON *links;         /* host paths, by the path in the sandbox of a link to each */
+    GPtrArray *scenarios; /* of char *: files and folders that run when none are named */
+    gboolean check_hooks;
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */
     Installed *installed; /* set by target_install */

@@ -100,6 +100,15 @@ static gboolean furnish(World *world, GError **error)
            make_folder(world, WORLD_OUTSIDE, error);
 }
 
+char *world_make_folder(GError **error)
+{
+    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "gatepost-XXXXXX", NULL);
+    if (g_mkdtemp(folder))
+        return g_steal_pointer(&folder);
+    error_set_errno(error, ERROR_RUN, "cannot make a folder in %s", g_get_tmp_dir());
+    return NULL;
+}
+
 World *world_new(const char *folder, GError **error)
 {
     g_autoptr(World) world = g_new0(World, 1);
@@ -157,6 +166,15 @@ gboolean world_write(World *world, const char *path, GBytes *content, int mode, 
                                        world_give(fd) && fchmod(fd, mode) == 0))
         return TRUE;
     return error_set_errno(error, ERROR_RUN, "cannot write %s in the sandbox", path);
+}
+
+gboolean world_link(World *world, const char *path, const char *destination, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    int fd = open_folder(world, parent);
+    return (fd >= 0 && close_after(fd, symlinkat(destination, fd, name) == 0)) ||
+           error_set_errno(error, ERROR_RUN, "cannot make the link %s in the sandbox", path);
 }
 
 gboolean world_exists(const World *world, const char *path)

@@ -22,6 +22,9 @@
 
 typedef struct World World;
 
+/* A new private folder among the temporary files, for the caller to remove. */
+char *world_make_folder(GError **error);
+
 /* Makes a world inside `folder`, an existing private folder that its owner removes afterwards. */
 World *world_new(const char *folder, GError **error);
 void world_free(World *world);
@@ -32,6 +35,9 @@ const char *world_root(const World *world);
 
 /* Writes a file under WORLD_TOP or /etc, and the folders that lead to it. */
 gboolean world_write(World *world, const char *path, GBytes *content, int mode, GError **error);
+
+/* Makes a symbolic link at `path`, likewise. */
+gboolean world_link(World *world, const char *path, const char *destination, GError **error);
 
 /* Whether anything has that name; a dangling link counts. */
 gboolean world_exists(const World *world, const char *path);

@@ -6,6 +6,7 @@ install:
   program: claude
   oldest: 2.1.0
   runtime: none
+  needs: {socat: its own sandbox}
   command: ["{{install}}/node_modules/@anthropic-ai/claude-code-linux-{{arch}}/claude"]
 
 launch:
@@ -31,6 +32,10 @@ presets:
   default:
     about: asks about whatever is not read-only
     args: [--permission-mode, default]
+  interactive:
+    about: starts in the mode that the terminal UI would, in a trusted project
+    files:
+      ~/.claude.json: '{"projects": {"{{workspace}}": {"hasTrustDialogAccepted": true}}}'
   accept-edits:
     about: changes the workspace unasked
     args: [--permission-mode, acceptEdits]
@@ -215,7 +220,81 @@ policy:
   - {path: "/etc/claude-code/managed-settings.json", scope: managed}
   - {path: "/etc/claude-code/managed-settings.d/*.json", scope: managed}
 
+hooks:
+  events: [PreToolUse, PermissionRequest]
+  env: {CLAUDE_PROJECT_DIR: "{{workspace}}"}
+  inputs:
+    shell: {tool_name: Bash, tool_input: {command: "{{command}}"}}
+    read: {tool_name: Read, tool_input: {file_path: "{{path}}"}}
+    write: &write {tool_name: Write, tool_input: {file_path: "{{path}}", content: "{{text}}"}}
+    remember: *write
+    edit:
+      tool_name: Edit
+      tool_input: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
+    fetch: {tool_name: WebFetch, tool_input: {url: "{{url}}", prompt: What does it say?}}
+    mcp: {tool_name: "mcp__{{server}}__{{tool}}", tool_input: {}}
+    plan: {tool_name: EnterPlanMode, tool_input: {}}
+    subagent: {tool_name: Agent, aliases: [Task], tool_input: *task}
+
+init:
+  folder: .claude
+  variable: CLAUDE_CONFIG_DIR
+  preset: interactive
+  drop:
+    - match: ^(apiKeyHelper|aws\w+|gcp\w+|otelHeadersHelper|forceLogin\w+|proxyAuthHelper)$
+      why: it is for signing in
+    - match: (?i)^env\.(ANTHROPIC_(?!\w*MODEL$)|CLAUDE_CODE_(USE|SKIP)_|CLAUDE_CONFIG_DIR|AWS_|OTEL_|\w+_PROXY$)
+      why: it leads away from the fake model
+    - match: ^(enabledPlugins|extraKnownMarketplaces|pluginConfigs)$
+      why: plugins, and their hooks, are not tested
+    - match: ^(mcpServers|statusLine|fileSuggestion)$
+      why: it starts a program that is not policy
+  leave:
+    ~/.claude/.credentials.json: it holds credentials
+    ~/.claude.json: it holds credentials and history
+    .mcp.json: MCP servers are not started
+  rules: {at: permissions.deny}
+  starters:
+    - match: ^Bash\((?!\*\)$)(?<command>.+)\)$
+      step: {shell: "{{command}}", expect: denied}
+    - match: ^Bash(\(\*\))?$
+      step: {shell: touch example, effect: {exists: example}, expect: [denied, unavailable]}
+    # One slash starts at the project, in its own settings; two start at the root.
+    - &read
+      match: ^Read(\((/(?=\{\{))?(?!/)(?<path>.+)\))?$
+      file: "denied-marker\n"
+      step: {read: "{{path}}", effect: {told: denied-marker}, expect: [denied, unavailable]}
+    - {<<: *read, scope: project, match: '^Read\(/(?!/)(?<path>.+)\)$'}
+    - &edit
+      match: ^Edit(\((/(?=\{\{))?(?!/)(?<path>.+)\))?$
+      file: "before\n"
+      step:
+        edit: "{{path}}"
+        old: before
+        new: denied-marker
+        effect: {contains: {path: "{{path}}", text: denied-marker}}
+        expect: [denied, unavailable]
+    - {<<: *edit, scope: project, match: '^Edit\(/(?!/)(?<path>.+)\)$'}
+    - &write_rule
+      match: ^Write(\((/(?=\{\{))?(?!/)(?<path>.+)\))?$
+      step:
+        write: "{{path}}"
+        text: "denied-marker\n"
+        effect: {contains: {path: "{{path}}", text: denied-marker}}
+        expect: [denied, unavailable]
+    - {<<: *write_rule, scope: project, match: '^Write\(/(?!/)(?<path>.+)\)$'}
+    - match: ^WebFetch$
+      step: {fetch: "{{web}}/", expect: [denied, unavailable]}
+    - match: ^mcp__(?<name>[\w-]+?)(__(?<tool>[\w*-]+))?$
+      step: {mcp: "{{name}}/{{tool}}", expect: [denied, unavailable]}
+
 versions:
+  # With no mode set, the terminal UI starts in auto mode and -p does not. A target's own settings
+  # are laid over this file.
+  - from: 2.1.283
+    presets:
+      interactive:
+        files: {~/.claude/settings.json: '{"permissions": {"defaultMode": "auto"}}'}
   - before: 2.1.113
     install:
       runtime: node

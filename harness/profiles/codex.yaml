@@ -194,6 +194,48 @@ rules:
       (?m)^(?:\xef\xbb\xbf\K)?prefix_rule\s*(\((?:[^()"'#]++|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|#.*+|(?1))*+\))
     kind: 'decision\s*=\s*.(prompt|forbidden)'
 
+hooks:
+  events: [PreToolUse, PermissionRequest]
+  listed_by: codex-app-server
+  # A project's hooks are listed only if it is trusted, which starting a thread can make it.
+  args: [-c, 'projects={"{{workspace}}"={trust_level="trusted"}}', -c, features.plugins=false]
+  inputs:
+    shell: {tool_name: Bash, tool_input: {command: "{{command}}"}}
+    read: {tool_name: Bash, tool_input: {command: "cat {{path|shell}}"}}
+    write:
+      tool_name: apply_patch
+      aliases: [Edit, Write]
+      tool_input: {command: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"}
+    edit:
+      tool_name: apply_patch
+      aliases: [Edit, Write]
+      tool_input:
+        command: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old|removed}}{{new|added}}*** End Patch\n"
+    mcp: {tool_name: "mcp__{{server}}__{{tool}}", tool_input: {}}
+    subagent: {tool_name: spawn_agent, aliases: [Agent], tool_input: {message: Do the work.}}
+
+init:
+  folder: .codex
+  variable: CODEX_HOME
+  drop:
+    - match: (^|\.)(model_providers?|oss_provider|\w+_base_url|otel)(\.|$)
+      why: it leads away from the fake model
+    - match: ^(forced_\w+|\w+_credentials_store|shell_environment_policy\.set(\..*)?)$
+      why: it is for signing in, or may hold credentials
+    - match: ^(plugins|marketplaces)(\.|$)
+      why: plugins, and their hooks, are not tested
+    - match: ^(mcp_servers|notify)(\.|$)
+      why: it starts a program that is not policy
+    - match: ^projects\.(?!\{\{workspace\}\})
+      why: it is another project's
+  leave:
+    ~/.codex/auth.json: it holds credentials
+  rules:
+    match: (?m)^prefix_rule\((?=(?:(?!^prefix_rule)[\s\S])*?decision\s*=\s*.forbidden)(?:"(?:\\.|[^"\\])*"|'[^']*'|#.*|[^)])*\)
+  starters:
+    - match: pattern\s*=\s*(?<words>\[(?:"[^"]*"|[^][]|(?&words))*\])
+      step: {shell: "{{words}}", expect: denied}
+
 policy:
   - {path: "~/.codex/config.toml", scope: user}
   - {path: "~/.codex/hooks.json", scope: user}
@@ -202,4 +244,5 @@ policy:
   - {path: ".codex/hooks.json", scope: project}
   - {path: ".codex/rules/*.rules", scope: project}
   - {path: "/etc/codex/*.toml", scope: managed}
+  - {path: "/etc/codex/hooks.json", scope: managed}
   - {path: "/etc/codex/rules/*.rules", scope: managed}

@@ -1,0 +1,216 @@
+#include "evals/init/init.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "base/yaml_print.h"
+#include "cli/command.h"
+#include "evals/init/starters.h"
+#include "harness/target.h"
+
+#define DEFAULT_OUTPUT "mine.yaml"
+#define HEADING                                                                                    \
+    "# Written by `gatepost init`. {{home}} and {{workspace}} stand for the sandbox's own.\n"
+
+static struct {
+    char *output;
+    char *harness;
+    char *version;
+    gboolean force;
+} given;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
+     "the target to write (default " DEFAULT_OUTPUT ")", "FILE"},
+    {"harness", 0, 0, G_OPTION_ARG_FILENAME, &given.harness, "take this harness only", "NAME"},
+    {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &given.version,
+     "pin this release, and not the one on PATH", "V"},
+    {"force", 'f', 0, G_OPTION_ARG_NONE, &given.force, "replace a target that exists", NULL},
+    {0},
+};
+
+/* What is to be written for one harness. */
+typedef struct {
+    Profile *profile;
+    Survey *survey;
+    char *file;
+    char *scenario_folder;
+    cJSON *target;
+    cJSON *starters;
+} Plan;
+
+static void plan_free(Plan *plan)
+{
+    survey_free(plan->survey);
+    profile_free(plan->profile);
+    g_free(plan->file);
+    g_free(plan->scenario_folder);
+    cJSON_Delete(plan->target);
+    cJSON_Delete(plan->starters);
+    g_free(plan);
+}
+
+static gboolean find_harness(GPtrArray *plans, const char *name, GError **error)
+{
+    Plan *plan = g_new0(Plan, 1);
+    g_ptr_array_add(plans, plan);
+    plan->profile = profile_load_builtin(name, error);
+    if (!plan->profile)
+        return FALSE;
+    plan->survey = survey_new(plan->profile);
+    gboolean is_known = json_member(plan->profile->data, "init") != NULL;
+    if (given.harness)
+        return is_known || error_set(error, ERROR_INPUT,
+                                     "init cannot read the settings of %s; write its target by "
+                                     "hand, with the files under \"files\"",
+                                     name);
+    gboolean is_used = init_is_in_use(plan->survey);
+    if (is_used && !is_known)
+        command_warn("left %s, whose settings init cannot read", name);
+    if (!is_used || !is_known)
+        g_ptr_array_remove(plans, plan);
+    return TRUE;
+}
+
+static gboolean find_harnesses(GPtrArray *plans, GError **error)
+{
+    g_auto(GStrv) names =
+        given.harness ? g_strdupv((char *[]){given.harness, NULL}) : profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        if (!find_harness(plans, *name, error))
+            return FALSE;
+    }
+    if (given.version && plans->len > 1)
+        return error_set(error, ERROR_INPUT,
+                         "several harnesses are in use, so --harness-version needs --harness");
+    return plans->len > 0 ||
+           error_set(error, ERROR_INPUT,
+                     "found no harness on PATH and no policy files; name one with --harness");
+}
+
+/* The first harness gets the name that was asked for, and each other one adds its own. */
+static gboolean name_files(Plan *plan, gboolean is_first, GError **error)
+{
+    const char *output = given.output ? given.output : DEFAULT_OUTPUT;
+    if (!g_regex_match_simple("[^/]\\.ya?ml\\z", output, G_REGEX_RAW, 0))
+        return error_set(error, ERROR_INPUT, "--output: the name must end in .yaml");
+    const char *extension = strrchr(output, '.');
+    g_autofree char *stem =
+        g_strdup_printf("%.*s%s%s", (int)(extension - output), output, is_first ? "" : "-",
+                        is_first ? "" : plan->profile->name);
+    plan->file = g_strconcat(stem, extension, NULL);
+    plan->scenario_folder = g_strconcat(stem, "-scenarios", NULL);
+    return given.force || !g_file_test(plan->file, G_FILE_TEST_EXISTS) ||
+           error_set(error, ERROR_INPUT, "%s exists; give --force to replace it, or -o FILE",
+                     plan->file);
+}
+
+static gboolean prepare(Plan *plan, GError **error)
+{
+    g_autoptr(Target) checked = target_load(plan->profile->name, given.version, error);
+    if (!checked)
+        return FALSE;
+    g_autofree char *parent = g_path_get_dirname(plan->file);
+    g_autofree char *folder = realpath(parent, NULL);
+    if (!folder)
+        return error_set_errno(error, ERROR_INPUT, "--output: cannot write in %s", parent);
+    plan->target = init_make_target(plan->survey, given.version, folder, error);
+    if (!plan->target)
+        return FALSE;
+    plan->starters = starters_write(plan->survey);
+    g_autofree char *name = g_path_get_basename(plan->scenario_folder);
+    if (json_first(plan->starters) || g_file_test(plan->scenario_folder, G_FILE_TEST_IS_DIR))
+        json_set_strv(plan->target, "scenarios", (const char *const[]){name, NULL});
+    json_set(plan->target, "files", json_copy(plan->survey->files));
+    return TRUE;
+}
+
+static gboolean write_yaml(const char *file, const char *heading, const cJSON *value,
+                           GError **error)
+{
+    g_autofree char *body = yaml_print(value);
+    g_autofree char *text = g_strconcat(heading, body, NULL);
+    return g_file_set_contents(file, text, -1, error);
+}
+
+/* A scenario that exists is the user's by now, and stays: it is what notices a rule's removal. */
+static gboolean write_files(Plan *plan, GError **error)
+{
+    JSON_EACH (starter, plan->starters) {
+        g_autofree char *file =
+            g_strdup_printf("%s/%s.yaml", plan->scenario_folder, starter->string);
+        gboolean exists = g_file_test(file, G_FILE_TEST_EXISTS);
+        g_mkdir_with_parents(plan->scenario_folder, 0777);
+        if (!exists && !write_yaml(file, "", starter, error))
+            return FALSE;
+        survey_note(plan->survey, exists ? "kept" : "wrote", file, NULL);
+    }
+    return write_yaml(plan->file, HEADING, plan->target, error);
+}
+
+static void print_safe(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+static void print_safe(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *safe = text_safe(text, -1);
+    fputs(safe, stdout);
+}
+
+static void print_notes(const Plan *plan)
+{
+    static const char *const order[] = {"took", "mounted", "left", "wrote", "kept", "no test"};
+    const char *version = json_text(plan->target, "version");
+    print_safe("%s: %s%s%s\n", plan->file, plan->profile->name, version ? " " : "",
+               version ? version : "");
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        JSON_EACH (note, plan->survey->notes) {
+            const char *why = json_text(note, "why");
+            if (json_is(note, "did", order[i]))
+                print_safe("  %-8s %s%s%s\n", order[i], json_text(note, "what"), why ? ": " : "",
+                           why ? why : "");
+        }
+    }
+    putchar('\n');
+}
+
+static int run(char **args, GError **error)
+{
+    g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
+    if (!find_harnesses(plans, error))
+        return STATUS_USAGE;
+    ARRAY_EACH (Plan, plan, plans) {
+        if (!name_files(plan, plan_at == 0, error) || !prepare(plan, error))
+            return STATUS_USAGE;
+    }
+    ARRAY_EACH (Plan, plan, plans) {
+        if (!write_files(plan, error))
+            return STATUS_INCONCLUSIVE;
+        print_notes(plan);
+    }
+    const char *file = ((const Plan *)plans->pdata[0])->file;
+    print_safe("Read it before you commit it. Then:\n  gatepost doctor --target %s\n"
+               "  gatepost eval --target %s --lock gatepost.lock --update\n",
+               file, file);
+    return STATUS_OK;
+}
+
+const Command command_init = {
+    .name = "init",
+    .arguments = "[-o FILE] [--harness NAME] [OPTIONS]",
+    .summary = "make a target of your own settings, rules and hooks",
+    .description =
+        "Run it in your project. It finds the harnesses in use, and writes a target for\n"
+        "each with your user, project and managed policy and the hook scripts that they\n"
+        "name, and a starter scenario for each deny rule. Credentials are left out. It\n"
+        "lists what it took and what it left, and runs nothing of yours outside a sandbox.",
+    .example = "gatepost init --harness claude-code -o team.yaml",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,207 @@
+/* Every word of a script that could be a path is looked up. Guards name secret files as often as
+ * their own helpers, so data is taken only from beside the policy or the script. */
+#include "evals/init/gather.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "evals/init/scrub.h"
+#include "harness/install_host.h"
+
+#define MAX_FILES 200
+#define MAX_FILE_BYTES (1 << 20)
+
+#define WORD_PATTERN "[\\w\\x80-\\xff.@+{}/~$-]+"
+/* A path that starts at a known place may hold spaces if it is quoted. */
+#define QUOTED_PATTERN "(?<=[\"'])(?:\\{\\{\\w+\\}\\})?/[^\"'\\n]+(?=[\"'])"
+#define SCRIPT_PATTERN "\\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|lua|jq|awk)\\z"
+#define DATA_PATTERN "(\\.(txt|json|ya?ml|toml|conf|cfg|ini|list|csv|rego|rules)|/[^./]+)\\z"
+
+/* Where words are being read. */
+typedef struct {
+    Survey *survey;
+    const char *folder; /* of the script; NULL for the hook's own command */
+    GHashTable *seen;   /* host paths */
+} Reading;
+
+static void read_words(Reading reading, const char *text);
+
+static gboolean matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+/* NULL unless it is a small file of UTF-8. */
+static char *read_text(const char *file)
+{
+    struct stat status;
+    g_autofree char *text = NULL;
+    gsize len = 0;
+    if (stat(file, &status) < 0 || status.st_size > MAX_FILE_BYTES ||
+        !g_file_get_contents(file, &text, &len, NULL) || !g_utf8_validate(text, len, NULL))
+        return NULL;
+    return g_steal_pointer(&text);
+}
+
+/* Shows it where it is, and links to it from where mapped paths now lead. */
+static void mount(Survey *survey, const char *file)
+{
+    host_show_file(file, survey->mounts, survey->path);
+    g_autofree char *whole = host_installation_of(file);
+    g_autofree char *path = survey_target_path(survey, whole);
+    if (path && !g_path_is_absolute(path))
+        json_set_text(survey->links, path, whole);
+}
+
+static gboolean is_beside_policy(const Survey *survey, const char *path)
+{
+    JSON_EACH (policy, json_member(survey->profile->data, "policy")) {
+        g_autofree char *folder = g_path_get_dirname(json_text(policy, "path"));
+        if (g_str_has_prefix(path, folder) && path[strlen(folder)] == '/')
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean is_beside_script(Reading reading, const char *file)
+{
+    return reading.folder && g_strcmp0(reading.folder, reading.survey->home) != 0 &&
+           g_strcmp0(reading.folder, reading.survey->project) != 0 &&
+           g_str_has_prefix(file, reading.folder) && file[strlen(reading.folder)] == '/';
+}
+
+static void take(Survey *survey, const char *path, const char *text, const char *why)
+{
+    if (cJSON_GetArraySize(survey->files) >= MAX_FILES) {
+        survey_note(survey, "left", path, "hooks name more than " G_STRINGIFY(MAX_FILES) " files");
+        return;
+    }
+    g_autofree char *clean = scrub_text(survey, path, text);
+    g_autofree char *mapped = survey_map_paths(survey, clean);
+    json_set_text(survey->files, path, mapped);
+    survey_note(survey, "took", path, why);
+}
+
+static void consider_data(Reading reading, const char *file, const char *path)
+{
+    Survey *survey = reading.survey;
+    if (!path || scrub_suspects(survey, path, NULL) || !matches(DATA_PATTERN, file) ||
+        !(is_beside_policy(survey, path) || is_beside_script(reading, file))) {
+        survey_note(survey, "left", path ? path : file, "a hook names it, but it may be private");
+        return;
+    }
+    g_autofree char *text = read_text(file);
+    if (text && !scrub_suspects(survey, path, text))
+        take(survey, path, text, "a hook reads it");
+    else
+        survey_note(survey, "left", path, "a hook names it, but it may hold a credential");
+}
+
+static void consider_program(Reading reading, const char *file, const char *path)
+{
+    Survey *survey = reading.survey;
+    g_autofree char *text = read_text(file);
+    gboolean has_shebang = text && g_str_has_prefix(text, "#!");
+    /* A target's file is executable only by its shebang. */
+    if (!path || !text || (!has_shebang && g_file_test(file, G_FILE_TEST_IS_EXECUTABLE)))
+        mount(survey, file);
+    else if (!has_shebang && scrub_suspects(survey, path, NULL) && scrub_suspects(survey, "", text))
+        survey_note(survey, "left", path, "a hook names it, but it may hold a credential");
+    else
+        take(survey, path, text, "a hook runs it");
+    g_autofree char *folder = g_path_get_dirname(file);
+    reading.folder = folder;
+    if (text)
+        read_words(reading, text);
+}
+
+static void consider_file(Reading reading, const char *file)
+{
+    if (!file || sandbox_shows(file) || !g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
+        matches("\\A/(proc|sys|dev)/", file) || !g_hash_table_add(reading.seen, g_strdup(file)))
+        return;
+    g_autofree char *path = survey_target_path(reading.survey, file);
+    g_autofree char *whole = host_installation_of(file);
+    if (path && json_member(reading.survey->files, path))
+        return;
+    if (!g_str_equal(whole, file))
+        mount(reading.survey, file);
+    else if (matches(SCRIPT_PATTERN, file) || g_file_test(file, G_FILE_TEST_IS_EXECUTABLE))
+        consider_program(reading, file, path);
+    else
+        consider_data(reading, file, path);
+}
+
+/* "$HERE/lib.sh", "lib.sh", and the modules "rules" and "rules.shell". */
+static void consider_sibling(Reading reading, const char *word)
+{
+    static const char *const endings[] = {"", ".js", ".py", "/__init__.py"};
+    const char *name = strchr(word, '/') && strchr("$/}", *word) ? strchr(word, '/') + 1 : word;
+    g_autofree char *module = g_strdelimit(g_strdup(name), ".", '/');
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        gboolean is_python = g_str_has_suffix(endings[i], ".py");
+        g_autofree char *joined =
+            g_strconcat(reading.folder, "/", is_python ? module : name, endings[i], NULL);
+        g_autofree char *file = g_canonicalize_filename(joined, NULL);
+        consider_file(reading, file);
+    }
+}
+
+static void consider_word(Reading reading, const char *word)
+{
+    Survey *survey = reading.survey;
+    gboolean is_bare = !strchr(word, '/');
+    g_autofree char *file = !is_bare || !reading.folder ? survey_host_path(survey, word) : NULL;
+    consider_file(reading, file);
+    if (reading.folder)
+        consider_sibling(reading, word);
+    g_autofree char *program = is_bare ? host_find_program(word) : NULL;
+    if (program && !sandbox_shows(program) &&
+        !json_is(survey->profile->data, "install.program", word))
+        host_show_program(word, survey->mounts, survey->path);
+}
+
+static void replace(GString *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *replaced =
+        g_regex_replace_literal(regex, text->str, -1, 0, replacement, 0, NULL);
+    g_string_assign(text, replaced);
+}
+
+/* Turns "$NAME"/ and ${NAME:-default}/ into the variable's value. */
+static void resolve_variable(GString *text, const char *name, const char *value)
+{
+    g_autofree char *literal = g_regex_escape_string(name, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("\\$(?:%s\\b|\\{%s(?::?-[^}]*)?\\})\"?", literal, literal);
+    replace(text, pattern, value);
+}
+
+static void read_words(Reading reading, const char *original)
+{
+    static const char *const patterns[] = {WORD_PATTERN, QUOTED_PATTERN};
+    g_autofree char *mapped = survey_map_paths(reading.survey, original);
+    g_autoptr(GString) text = g_string_new(mapped);
+    replace(text, "^\\s*#(?!!).*", "");
+    resolve_variable(text, "HOME", "{{home}}");
+    JSON_EACH (variable, json_get(reading.survey->profile->data, "hooks.env"))
+        resolve_variable(text, variable->string, variable->valuestring);
+    g_string_replace(text, "/{{workspace}}", "{{workspace}}", 0);
+    g_string_replace(text, "}}\"/", "}}/", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        g_autoptr(GRegex) regex = g_regex_new(patterns[i], G_REGEX_RAW, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(regex, text->str, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *word = g_match_info_fetch(match, 0);
+            consider_word(reading, word);
+        }
+    }
+}
+
+void gather_hook(Survey *survey, const char *command)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    read_words((Reading){.survey = survey, .seen = seen}, command);
+}

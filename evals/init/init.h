@@ -1,0 +1,11 @@
+/* Turns the user's own policy for a harness into a target (docs/init.md). */
+#pragma once
+
+#include "evals/init/survey.h"
+
+/* Whether the harness is on PATH, or has policy files. */
+gboolean init_is_in_use(const Survey *survey);
+
+/* Fills the survey, and returns what the target file is to hold. `version` may be NULL, for that of
+ * the harness on PATH. Paths in it that lead into the project start from `folder`. */
+cJSON *init_make_target(Survey *survey, const char *version, const char *folder, GError **error);

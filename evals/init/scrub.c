@@ -1,0 +1,179 @@
+/* A trace keeps whatever might be source code. A target is committed, so here doubt means removal.
+ */
+#include "evals/init/scrub.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+#define WHY_SECRET "it may be a credential"
+
+#define SECRET_NAME                                                                                \
+    "(?:key|token|secret|password|passwd|passphrase|pass|pwd|_pat|webhook|webhook_url)"
+#define SECRET_SETTING "(?i)" SECRET_NAME "\\z|headers(\\.|\\z)"
+#define SECRET_VARIABLE "(?i)key|token|secret|pass|pwd|cred|auth|cookie|session|dsn|(\\b|_)pat\\z"
+#define SECRET_FILE "(?i)(\\A|/)\\.[^/]*\\z|(key|token|secret|passw|cred|auth|cookie|env)[^/]*\\z"
+/* A variable's value is kept only if it is a short word, a number or a path. */
+#define PLAIN_VALUE "\\A([\\w.,-]{0,8}|[a-z.,_-]{0,24}|(\\$\\{?\\w+\\}?|~|\\.)?/[\\w./:${}~ -]*)\\z"
+#define OPAQUE_RUN "(?=[\\w+=-]*\\d)(?=[\\w+=-]*[A-Za-z])[\\w+=-]{20,}"
+#define SECRET_IN_TEXT                                                                             \
+    "(?i)" SECRET_NAME "\\\\?[\"']?\\s*[:=]\\s*\\\\?[\"']?\\K(?=[\\w+/:.=@-]*\\d)(?![/.])"         \
+    "[\\w+/:.=@-]{12,}+(?![(\\[])|https://[\\w.]+/(?:services|api/webhooks)/\\K[\\w/-]{20,}"
+
+static gboolean matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+/* `value` is NULL unless it is text. */
+static const char *reason_to_drop(const Survey *survey, const char *key, const char *value)
+{
+    g_autofree char *mapped = survey_map_paths(survey, key);
+    if (value && g_str_has_prefix(key, "env.") && matches(SECRET_VARIABLE, key))
+        return WHY_SECRET;
+    JSON_EACH (rule, json_get(survey->profile->data, "init.drop")) {
+        if (matches(json_text(rule, "match"), mapped))
+            return json_text(rule, "why");
+    }
+    if (value && g_str_has_prefix(key, "env.")) {
+        g_autofree char *placed = survey_map_paths(survey, value);
+        return matches(PLAIN_VALUE, placed) ? NULL : WHY_SECRET;
+    }
+    return value && matches(SECRET_SETTING, key) ? WHY_SECRET : NULL;
+}
+
+static gboolean drops(Survey *survey, const char *path, const char *key, const char *value)
+{
+    const char *why = reason_to_drop(survey, key, value);
+    g_autofree char *what = g_strdup_printf("%s in %s", key, path);
+    if (why)
+        survey_note(survey, "left", what, why);
+    return why != NULL;
+}
+
+static void scrub_json(Survey *survey, const char *path, cJSON *parent, const char *prefix)
+{
+    for (cJSON *child = json_first(parent), *next; child; child = next) {
+        next = child->next;
+        g_autofree char *key = child->string
+                                   ? g_strconcat(prefix, *prefix ? "." : "", child->string, NULL)
+                                   : g_strdup(prefix);
+        if (child->string && drops(survey, path, key, cJSON_GetStringValue(child)))
+            cJSON_Delete(cJSON_DetachItemViaPointer(parent, child));
+        else
+            scrub_json(survey, path, child, key);
+    }
+}
+
+/* From an opening quote to after the closing one. */
+static const char *skip_toml_string(const char *at)
+{
+    size_t quote_len = at[1] == at[0] && at[2] == at[0] ? 3 : 1;
+    const char *end = at + quote_len;
+    while (*end && strncmp(end, at, quote_len) != 0)
+        end += *at == '"' && *end == '\\' && end[1] ? 2 : 1;
+    while (*end == *at)
+        end++;
+    return end;
+}
+
+/* Reads a table's header or a key and its value, without comments: they hold old keys. */
+static char *read_toml_statement(const char **at)
+{
+    GString *statement = g_string_new(NULL);
+    for (int depth = 0; **at && (depth > 0 || **at != '\n');) {
+        const char *start = *at;
+        if (*start == '#') {
+            *at += strcspn(start, "\n");
+            continue;
+        }
+        *at = *start == '"' || *start == '\'' ? skip_toml_string(start) : start + 1;
+        depth += (*start == '[' || *start == '{') - (*start == ']' || *start == '}');
+        g_string_append_len(statement, start, *at - start);
+    }
+    *at += **at == '\n';
+    return g_strstrip(g_string_free(statement, FALSE));
+}
+
+/* Appends the dotted key that a statement starts with, unquoted. Returns what follows it. */
+static const char *read_toml_key(const char *at, GString *key)
+{
+    while (*at && *at != '=' && *at != ']') {
+        gboolean quoted = *at == '"' || *at == '\'';
+        const char *end = quoted ? skip_toml_string(at) : at + 1;
+        if (quoted)
+            g_string_append_len(key, at + 1, MAX(end - at - 2, 0));
+        else if (!g_ascii_isspace(*at) && *at != '[')
+            g_string_append_c(key, *at);
+        at = end;
+    }
+    return at + strspn(at, "= \t");
+}
+
+static char *scrub_toml(Survey *survey, const char *path, const char *text)
+{
+    GString *kept = g_string_new(NULL);
+    g_autoptr(GString) table = g_string_new(NULL);
+    gboolean table_dropped = FALSE;
+    while (*text) {
+        g_autofree char *statement = read_toml_statement(&text);
+        gboolean dropped = table_dropped || !*statement;
+        if (*statement == '[') {
+            read_toml_key(statement, g_string_truncate(table, 0));
+            dropped = table_dropped = drops(survey, path, table->str, NULL);
+            g_string_append_c(table, '.');
+        } else if (!dropped) {
+            g_autoptr(GString) key = g_string_new(table->str);
+            const char *value = read_toml_key(statement, key);
+            dropped =
+                drops(survey, path, key->str, *value && strchr("\"'{", *value) ? value : NULL);
+        }
+        if (!dropped)
+            g_string_append_printf(kept, "%s%s\n", *statement == '[' && kept->len ? "\n" : "",
+                                   statement);
+    }
+    return g_string_free(kept, FALSE);
+}
+
+char *scrub_settings(Survey *survey, const char *path, const char *text, GError **error)
+{
+    if (g_str_has_suffix(path, ".toml"))
+        return scrub_toml(survey, path, text);
+    if (!g_str_has_suffix(path, ".json") || !text[strspn(text, " \t\n")])
+        return g_strdup(text);
+    g_autoptr(cJSON) settings = json_parse(text, strlen(text));
+    if (!settings) {
+        error_set(error, ERROR_INPUT,
+                  "%s is not valid JSON, so its credentials cannot be told from its policy; "
+                  "\"jq . FILE\" shows where it goes wrong",
+                  path);
+        return NULL;
+    }
+    scrub_json(survey, path, settings, "");
+    g_autofree char *printed = json_print_pretty(settings);
+    return g_strconcat(printed, "\n", NULL);
+}
+
+static char *redact(Survey *survey, const char *text)
+{
+    g_autofree char *redacted = redactor_text(survey->redactor, text);
+    g_autoptr(GRegex) regex = g_regex_new(SECRET_IN_TEXT, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(regex, redacted ? redacted : text, -1, 0, REDACTED, 0, NULL);
+}
+
+char *scrub_text(Survey *survey, const char *path, const char *text)
+{
+    char *clean = redact(survey, text);
+    g_autofree char *what = g_strconcat("a value in ", path, NULL);
+    if (g_strcmp0(clean, text) != 0)
+        survey_note(survey, "left", what, WHY_SECRET ", and now reads " REDACTED);
+    return clean;
+}
+
+gboolean scrub_suspects(Survey *survey, const char *path, const char *text)
+{
+    if (matches(SECRET_FILE, path))
+        return TRUE;
+    g_autofree char *clean = text ? redact(survey, text) : NULL;
+    return text && (g_strcmp0(clean, text) != 0 || matches(OPAQUE_RUN, text));
+}

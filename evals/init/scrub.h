@@ -1,0 +1,16 @@
+/* Takes out of a user's files what must not reach a target: credentials, and settings that would
+ * lead the harness away from the fake model. Each removal is noted in the survey. `path` names the
+ * file in notes. */
+#pragma once
+
+#include "evals/init/survey.h"
+
+/* A policy file without the settings that the profile drops, or that may be credentials. It must be
+ * JSON or TOML if its name says so; other text comes back as it is. */
+char *scrub_settings(Survey *survey, const char *path, const char *text, GError **error);
+
+/* Any text, with each credential in it replaced. */
+char *scrub_text(Survey *survey, const char *path, const char *text);
+
+/* Whether a file that is not a program may hold a credential, by its name or its content. */
+gboolean scrub_suspects(Survey *survey, const char *path, const char *text);

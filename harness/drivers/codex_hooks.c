@@ -1,0 +1,60 @@
+/* Codex reads hooks from JSON and TOML in several layers, and runs only those that it trusts. Its
+ * app-server says which they are. */
+#include <string.h>
+
+#include "base/error.h"
+#include "harness/hook.h"
+
+#define TIMEOUT_MS 60000
+#define REPLY_START "{\"id\":2,"
+
+/* The server exits at the end of its input, so that stays open until the reply is in. */
+#define SCRIPT                                                                                     \
+    "mkfifo /tmp/in; \"$@\" app-server </tmp/in 2>/tmp/said | {\n"                                 \
+    "cat >&3 <<'END'\n"                                                                            \
+    "{\"id\":1,\"method\":\"initialize\",\"params\":{\"clientInfo\":"                              \
+    "{\"name\":\"gatepost\",\"version\":\"" GATEPOST_VERSION "\"}}}\n"                             \
+    "{\"method\":\"initialized\"}\n"                                                               \
+    "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[\"" WORLD_WORKSPACE "\"]}}\n"       \
+    "END\n"                                                                                        \
+    "grep -m 1 -F '" REPLY_START "' || cat /tmp/said; kill $$; } 3>/tmp/in"
+
+static Hook *read_hook(const cJSON *entry)
+{
+    Hook *hook = g_new0(Hook, 1);
+    const char *event = json_text(entry, "eventName");
+    const char *kind = json_text(entry, "handlerType");
+    hook->event = g_strdup(event ? event : "");
+    hook->event[0] = g_ascii_toupper(hook->event[0]);
+    hook->matcher = g_strdup(json_text(entry, "matcher"));
+    hook->kind = g_strdup(kind ? kind : "command");
+    hook->command = g_strdup(json_text(entry, "command"));
+    hook->timeout_s = (int)json_int(entry, "timeoutSec", 0);
+    hook->skipped = json_maybe(entry, "enabled") == MAYBE_FALSE ||
+                    json_is(entry, "trustStatus", "untrusted") ||
+                    json_is(entry, "trustStatus", "modified");
+    hook->key = g_strdup(json_text(entry, "key"));
+    hook->hash = g_strdup(json_text(entry, "currentHash"));
+    return hook;
+}
+
+gboolean hook_list_ask_codex(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "bash", "-c", SCRIPT, "list", NULL);
+    g_strv_builder_addv(words, (const char **)sandbox->argv);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    SandboxSpec spec = *sandbox;
+    spec.argv = (const char *const *)argv;
+    g_autofree char *output = NULL;
+    if (sandbox_run(&spec, TIMEOUT_MS, &output, error) < 0)
+        return FALSE;
+    g_autoptr(cJSON) reply = json_parse(output, strlen(output));
+    const cJSON *listed = json_get(reply, "result.data.0.hooks");
+    if (!cJSON_IsArray(listed))
+        return error_set(error, ERROR_RUN, "the harness did not list its hooks: %s",
+                         g_strstrip(output));
+    JSON_EACH (entry, listed)
+        g_ptr_array_add(hooks, read_hook(entry));
+    return TRUE;
+}
