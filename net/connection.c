@@ -31,6 +31,7 @@ struct Connection {
     char *origin; /* of the requests inside an opened CONNECT */
     Phase phase;
     /* The current exchange. */
+    size_t body_room;
     HttpCall *call;
     Response response;
     gboolean connect;
@@ -39,15 +40,25 @@ struct Connection {
     gboolean held;
 };
 
+/* Returns whether the server is within its limit. */
+static gboolean set_body_room(Connection *connection, size_t room)
+{
+    connection->site->body_room += room - connection->body_room;
+    connection->body_room = room;
+    return connection->site->body_room <= (size_t)HTTP_MAX_OPEN_BODIES_MIB << 20;
+}
+
 static void finish(Connection *connection)
 {
     connection->phase = PHASE_OVER;
+    g_clear_pointer(&connection->parser, request_parser_free);
     stream_finish(connection->stream);
 }
 
 static void cancel(Connection *connection)
 {
     connection->phase = PHASE_OVER;
+    set_body_room(connection, 0);
     HttpCall *call = g_steal_pointer(&connection->call);
     if (call)
         call->cancel(call);
@@ -95,6 +106,7 @@ static void reply_end(HttpReply *reply, const char *failure)
 {
     Connection *connection = (Connection *)reply;
     connection->call = NULL;
+    set_body_room(connection, 0);
     if (connection->phase == PHASE_WAITING) {
         http_reply_error(reply, 502, failure ? failure : "there was no response");
         return;
@@ -190,6 +202,16 @@ static void route(Connection *connection, HttpRequest *request)
     open_exchange(connection, backend, request);
 }
 
+static gboolean find_room(Connection *connection, const RequestStep *step)
+{
+    if (set_body_room(connection, step->body_room))
+        return TRUE;
+    refuse(connection, 503,
+           "the open requests together are larger than the limit of " G_STRINGIFY(
+               HTTP_MAX_OPEN_BODIES_MIB) " MiB");
+    return FALSE;
+}
+
 static void admit(Connection *connection, const RequestStep *step)
 {
     const HttpRequest *request = step->request;
@@ -202,6 +224,8 @@ static void admit(Connection *connection, const RequestStep *step)
         refuse(connection, 403, refusal);
         return;
     }
+    if (!find_room(connection, step))
+        return;
     connection->response = (Response){
         .head_only = strcmp(request->method, "HEAD") == 0,
         .http_1_0 = step->http_1_0,
@@ -226,7 +250,7 @@ static size_t read_request(Connection *connection, const char *data, size_t len)
     }
     if (step.progress == REQUEST_REFUSED) {
         refuse(connection, step.status, step.reason);
-    } else if (step.progress == REQUEST_WHOLE) {
+    } else if (find_room(connection, &step) && step.progress == REQUEST_WHOLE) {
         g_autoptr(HttpRequest) request = request_parser_take(connection->parser);
         route(connection, request);
     }

@@ -5,15 +5,14 @@
 #include <string.h>
 
 #define MAX_HEADERS 1000
-/* A declared length is believed only this far until the bytes arrive. */
-#define MAX_RESERVED_BYTES (1 << 20)
 
 struct RequestParser {
     llhttp_t llhttp;
     HttpRequest *request;
     GString *name; /* holds the target first */
     GString *value;
-    GString *body; /* NULL until the head is whole */
+    char *body; /* NULL until some arrives, then of step.body_room bytes and a NUL */
+    size_t body_len;
     size_t head_len;
     RequestStep step;
     char *reason;
@@ -89,7 +88,7 @@ static int on_header_end(llhttp_t *llhttp)
     if (parser->request->headers->len == MAX_HEADERS)
         return refuse(parser, 431, "the request has more than the limit of %d headers",
                       MAX_HEADERS);
-    gboolean trailer = parser->body != NULL;
+    gboolean trailer = parser->step.request != NULL;
     if (!trailer)
         http_headers_add(parser->request->headers, parser->name->str,
                          g_strchomp(parser->value->str));
@@ -112,10 +111,10 @@ static int on_head_end(llhttp_t *llhttp)
     request->websocket = llhttp->method == HTTP_GET && llhttp->upgrade &&
                          http_headers_list(request->headers, "Upgrade", "websocket") &&
                          http_headers_get(request->headers, "Sec-WebSocket-Key");
-    parser->body = g_string_sized_new(MIN(llhttp->content_length, MAX_RESERVED_BYTES));
     parser->step = (RequestStep){
         .progress = REQUEST_HEAD,
         .request = request,
+        .body_room = llhttp->content_length,
         .http_1_0 = llhttp->http_minor == 0,
         .keep_alive = llhttp->http_minor > 0 && llhttp_should_keep_alive(llhttp),
     };
@@ -125,17 +124,27 @@ static int on_head_end(llhttp_t *llhttp)
 static int on_body(llhttp_t *llhttp, const char *data, size_t len)
 {
     RequestParser *parser = llhttp->data;
-    if (parser->body->len + len > HTTP_MAX_BODY_BYTES)
+    size_t needed = parser->body_len + len;
+    if (needed > HTTP_MAX_BODY_BYTES)
         return refuse_body(parser);
-    g_string_append_len(parser->body, data, len);
+    gboolean outgrown = needed > parser->step.body_room;
+    if (outgrown)
+        parser->step.body_room = MIN(2 * needed, HTTP_MAX_BODY_BYTES);
+    if (outgrown || !parser->body)
+        parser->body = g_realloc(parser->body, parser->step.body_room + 1);
+    memcpy(parser->body + parser->body_len, data, len);
+    parser->body[needed] = '\0';
+    parser->body_len = needed;
     return 0;
 }
 
 static int on_request_end(llhttp_t *llhttp)
 {
     RequestParser *parser = llhttp->data;
-    g_bytes_unref(parser->request->body);
-    parser->request->body = g_string_free_to_bytes(g_steal_pointer(&parser->body));
+    if (parser->body) {
+        g_bytes_unref(parser->request->body);
+        parser->request->body = g_bytes_new_take(g_steal_pointer(&parser->body), parser->body_len);
+    }
     parser->step.progress = REQUEST_WHOLE;
     return HPE_PAUSED;
 }
@@ -155,6 +164,7 @@ static void restart(RequestParser *parser)
     llhttp_init(&parser->llhttp, HTTP_REQUEST, &settings);
     parser->llhttp.data = parser;
     parser->head_len = 0;
+    parser->body_len = 0;
     parser->step = (RequestStep){0};
 }
 
@@ -174,8 +184,7 @@ void request_parser_free(RequestParser *parser)
     http_request_unref(parser->request);
     g_string_free(parser->name, TRUE);
     g_string_free(parser->value, TRUE);
-    if (parser->body)
-        g_string_free(parser->body, TRUE);
+    g_free(parser->body);
     g_free(parser->reason);
     g_free(parser);
 }

@@ -8,6 +8,8 @@
 #include "net/backend.h"
 
 #define HTTP_MAX_CONNECTIONS 2048
+/* The bodies of all the requests that are arriving or being answered. */
+#define HTTP_MAX_OPEN_BODIES_MIB 1024
 
 typedef struct HttpServer HttpServer;
 

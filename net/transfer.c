@@ -1,10 +1,7 @@
 #include "net/transfer.h"
 
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <openssl/ssl.h>
 
-#include "base/error.h"
 #include "net/trust.h"
 
 #define CONNECT_TIMEOUT_SECONDS 60L
@@ -13,9 +10,7 @@
 struct TransferPool {
     uv_timer_t timer;
     CURLM *multi;
-    /* libcurl parses authorities once if they are a file, and per connection if they are a blob. */
-    int trust_fd;
-    char *trust_path;
+    X509_STORE *trust; /* NULL until the first TLS connection */
 };
 
 typedef struct {
@@ -101,28 +96,10 @@ static int on_timer_change(CURLM *multi, long timeout_ms, void *data)
     return 0;
 }
 
-static int open_trust(GError **error)
+TransferPool *transfer_pool_new(uv_loop_t *loop)
 {
-    g_autofree char *certificates = trust_certificates();
-    ssize_t len = strlen(certificates);
-    int fd = memfd_create("authorities", MFD_CLOEXEC);
-    if (fd >= 0 && write(fd, certificates, len) == len)
-        return fd;
-    error_set_errno(error, ERROR_RUN, "cannot load the trusted certificate authorities");
-    if (fd >= 0)
-        close(fd);
-    return -1;
-}
-
-TransferPool *transfer_pool_new(uv_loop_t *loop, GError **error)
-{
-    int trust_fd = open_trust(error);
-    if (trust_fd < 0)
-        return NULL;
     curl_global_init(CURL_GLOBAL_DEFAULT);
     TransferPool *pool = g_new0(TransferPool, 1);
-    pool->trust_fd = trust_fd;
-    pool->trust_path = g_strdup_printf("/proc/self/fd/%d", trust_fd);
     uv_timer_init(loop, &pool->timer);
     pool->timer.data = pool;
     pool->multi = curl_multi_init();
@@ -143,8 +120,7 @@ void transfer_pool_close(TransferPool *pool)
 {
     curl_multi_cleanup(pool->multi);
     curl_global_cleanup();
-    close(pool->trust_fd);
-    g_free(pool->trust_path);
+    X509_STORE_free(pool->trust);
     uv_close((uv_handle_t *)&pool->timer, free_handle);
 }
 
@@ -152,6 +128,16 @@ void transfer_pool_close(TransferPool *pool)
 static curl_socket_t open_socket(void *data, curlsocktype purpose, struct curl_sockaddr *address)
 {
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+/* libcurl takes only one file of authorities, and would parse it again for each connection. */
+static CURLcode share_trust(CURL *curl, void *context, void *data)
+{
+    TransferPool *pool = data;
+    if (!pool->trust)
+        pool->trust = trust_store_new();
+    SSL_CTX_set1_cert_store(context, pool->trust);
+    return CURLE_OK;
 }
 
 void transfer_start(Transfer *transfer, TransferPool *pool, const char *url, TransferDone done,
@@ -167,9 +153,10 @@ void transfer_start(Transfer *transfer, TransferPool *pool, const char *url, Tra
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    curl_easy_setopt(curl, CURLOPT_CAINFO, pool->trust_path);
-    curl_easy_setopt(curl, CURLOPT_CAPATH, g_getenv("SSL_CERT_DIR"));
-    curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, pool->trust_path);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, share_trust);
+    curl_easy_setopt(curl, CURLOPT_SSL_CTX_DATA, pool);
     curl_multi_add_handle(pool->multi, curl);
 }
 

@@ -9,7 +9,7 @@
 /* Holds the connections that are kept for reuse. */
 typedef struct TransferPool TransferPool;
 
-TransferPool *transfer_pool_new(uv_loop_t *loop, GError **error);
+TransferPool *transfer_pool_new(uv_loop_t *loop);
 uv_loop_t *transfer_pool_loop(const TransferPool *pool);
 /* Clear every transfer first. The pool frees itself as the loop runs on. */
 void transfer_pool_close(TransferPool *pool);

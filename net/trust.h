@@ -1,9 +1,11 @@
-/* The certificate authorities that the user trusts. */
+/* The certificate authorities that the user trusts: the system's, and those in the files that
+ * SSL_CERT_FILE, CURL_CA_BUNDLE, REQUESTS_CA_BUNDLE and NODE_EXTRA_CA_CERTS name. A file that
+ * cannot be read is passed over, as Node does. */
 #pragma once
 
-#include <glib.h>
+#include <openssl/types.h>
 
-/* As PEM: the system's, and those in the files that SSL_CERT_FILE, CURL_CA_BUNDLE,
- * REQUESTS_CA_BUNDLE and NODE_EXTRA_CA_CERTS name. Files that cannot be read are passed over, as
- * Node does. Free with g_free. */
+/* As PEM. Free with g_free. */
 char *trust_certificates(void);
+/* As a store, which also looks in SSL_CERT_DIR. */
+X509_STORE *trust_store_new(void);

@@ -58,12 +58,9 @@ Upstream *upstream_new(uv_loop_t *loop, const char *base_url, gboolean forward, 
 {
     if (base_url && !check_url(base_url, error))
         return NULL;
-    TransferPool *pool = transfer_pool_new(loop, error);
-    if (!pool)
-        return NULL;
     Upstream *upstream = g_new0(Upstream, 1);
     upstream->backend.open = open_call;
-    upstream->pool = pool;
+    upstream->pool = transfer_pool_new(loop);
     upstream->forward = forward;
     if (base_url)
         upstream->base_url =

@@ -1,0 +1,176 @@
+"""WebSockets between an independent client and server, with the proxy in the middle."""
+
+import json
+import queue
+import ssl
+import threading
+
+import pytest
+from support.proxy import Proxy, eventually
+from support.traffic import RESPONSES, response_events
+from support.upstream import PATIENCE
+from websockets.exceptions import ConnectionClosedError, ConnectionClosedOK, InvalidStatus
+from websockets.sync.client import connect
+from websockets.sync.server import serve
+
+MIB = 1 << 20
+
+
+def echo(socket):
+    for message in socket:
+        socket.send(message)
+
+
+def model(socket):
+    """Sends its last event twice, as some servers do."""
+    for number, _ in enumerate(socket):
+        events = response_events(f"call_{number}")
+        for event in [*events, events[-1]]:
+            socket.send(json.dumps(event))
+
+
+def take_turn(socket, text="hello"):
+    socket.send(json.dumps({"type": "response.create", "model": "m", "input": text}))
+    return [json.loads(socket.recv(PATIENCE)) for _ in range(4)]
+
+
+@pytest.fixture
+def start_server(running):
+    """Returns the port."""
+
+    def start(handler, **options):
+        server = running(serve(handler, "127.0.0.1", 0, max_size=None, **options))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        return server.socket.getsockname()[1]
+
+    return start
+
+
+@pytest.fixture
+def in_front_of(running, gatepost, start_server):
+    def start(handler, **options):
+        url = f"http://127.0.0.1:{start_server(handler, **options)}/base"
+        return running(Proxy(gatepost, "--upstream", url))
+
+    return start
+
+
+def dial(proxy, path=RESPONSES, **options):
+    return connect(f"ws://127.0.0.1:{proxy.port}{path}", proxy=None, max_size=None, **options)
+
+
+def test_messages_of_every_kind_pass_both_ways(in_front_of):
+    with dial(in_front_of(echo), "/other") as socket:
+        for message in ["日本語", b"\x00\xff", "", "x" * 8 * MIB]:
+            socket.send(message)
+            assert socket.recv(PATIENCE) == message
+        socket.send(["in ", "three ", "fragments"])
+        assert socket.recv(PATIENCE) == "in three fragments"
+        assert socket.ping().wait(PATIENCE)
+
+
+def test_the_handshake_keeps_the_path_headers_and_protocol(in_front_of):
+    def describe(socket):
+        request = socket.request
+        socket.send(f"{request.path} {request.headers['X-Own']}")
+
+    proxy = in_front_of(describe, subprotocols=["b"], server_header="upstream")
+    with dial(
+        proxy, "/p?q=1", additional_headers={"X-Own": "1"}, subprotocols=["a", "b"]
+    ) as socket:
+        assert socket.recv(PATIENCE) == "/base/p?q=1 1"
+        assert (socket.subprotocol, socket.response.headers["Server"]) == ("b", "upstream")
+        with pytest.raises(ConnectionClosedOK):
+            socket.recv(PATIENCE)
+
+
+def test_each_turn_is_recorded_as_it_ends_and_only_once(in_front_of):
+    proxy = in_front_of(model)
+    with dial(proxy) as socket:
+        for number in range(3):
+            assert take_turn(socket)[:3] == response_events(f"call_{number}")
+        eventually(lambda: len(proxy.events_so_far("tool_call")) == 3)
+    assert [call["call_id"] for call in proxy.events("tool_call")] == ["call_0", "call_1", "call_2"]
+    assert [turn["complete"] for turn in proxy.events("model_turn")] == [True] * 3
+
+
+@pytest.mark.extended
+def test_memory_stays_flat_over_many_turns_on_one_socket(in_front_of):
+    proxy = in_front_of(model)
+    with dial(proxy) as socket:
+        peaks = []
+        for _ in range(4):
+            for number in range(1500):
+                take_turn(socket, f"{number} " * 4000)
+            peaks.append(proxy.memory_mib())
+    assert peaks[-1] - peaks[0] < 8
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_refused_upgrade_reaches_the_client_as_it_was(proxy, upstream, chunked):
+    def answer(peer, request):
+        if chunked:
+            peer.stream([b"use ", b"HTTP"], 426)
+        else:
+            peer.whole(b"use HTTP", 426)
+
+    upstream.answer = answer
+    with pytest.raises(InvalidStatus) as refused:
+        dial(proxy).close()
+    assert refused.value.response.status_code == 426
+    assert proxy.events("exchange")[0]["status"] == 426
+    assert proxy.body("response", 1) == b"use HTTP"
+
+
+@pytest.mark.parametrize("sent", [b"", b"junk\r\n", b"HTTP/1.1 101 No key\r\n\r\n"])
+def test_a_broken_handshake_gives_a_502(proxy, upstream, sent):
+    upstream.answer = lambda peer, request: (peer.send(sent), peer.hang_up())
+    with pytest.raises(InvalidStatus) as refused:
+        dial(proxy).close()
+    assert refused.value.response.status_code == 502
+
+
+@pytest.mark.parametrize(
+    ("leave", "reason"),
+    [
+        (lambda socket: socket.close(1008, "over quota"), "code 1008: over quota"),
+        (lambda socket: socket.socket.shutdown(2), "dropped the connection"),
+        (lambda socket: socket.socket.sendall(b"\xf3\x00"), "broke the WebSocket protocol"),
+    ],
+)
+def test_an_upstream_that_fails_mid_turn_closes_the_client_with_the_reason(
+    in_front_of, leave, reason
+):
+    def fail(socket):
+        socket.recv()
+        leave(socket)
+
+    proxy = in_front_of(fail)
+    with dial(proxy) as socket, pytest.raises(ConnectionClosedError) as closed:
+        take_turn(socket)
+    assert reason in closed.value.rcvd.reason
+    assert reason in proxy.events("exchange")[-1]["error"]
+
+
+def test_a_client_that_vanishes_closes_the_upstream(in_front_of):
+    codes = queue.Queue()
+    with dial(in_front_of(lambda socket: (echo(socket), codes.put(socket.close_code)))) as socket:
+        socket.socket.shutdown(2)
+        assert codes.get(timeout=PATIENCE) == 1000
+
+
+def test_a_message_past_the_limit_is_refused_at_its_header(in_front_of):
+    with dial(in_front_of(echo)) as socket, pytest.raises(ConnectionClosedError) as closed:
+        socket.socket.sendall(b"\x82\xff" + (129 * MIB).to_bytes(8, "big") + b"mask!")
+        socket.recv(PATIENCE)
+    assert closed.value.rcvd.code == 1009
+
+
+def test_an_upgrade_inside_an_opened_tunnel_is_relayed(running, gatepost, start_server, identity):
+    port = start_server(model, ssl=identity.server_context())
+    env = {"SSL_CERT_FILE": identity.certificate}
+    proxy = running(Proxy(gatepost, "--forward", "localhost", env=env))
+    tls = ssl.create_default_context(cafile=proxy.certificates)
+    with connect(f"wss://localhost:{port}{RESPONSES}", proxy=proxy.url, ssl=tls) as socket:
+        assert take_turn(socket, "x" * MIB)[:3] == response_events("call_0")
+    assert [call["call_id"] for call in proxy.events("tool_call")] == ["call_0"]
