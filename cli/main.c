@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -50,9 +51,16 @@ static int dispatch(char **argv, GError **error)
     return command ? command_main(command, words, error) : STATUS_USAGE;
 }
 
+/* A write past the file size limit then fails, as on a full disk, instead of killing the process.
+ * Unlike SIG_IGN, a handler is not inherited by a recorded command. */
+static void on_file_too_large(int number)
+{
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    signal(SIGXFSZ, on_file_too_large);
     g_autoptr(GError) error = NULL;
     int status = dispatch(argv + 1, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))

@@ -93,7 +93,7 @@ Exchange *exchange_begin(Scribe *scribe, HttpRequest *request)
     exchange->started_us = journal_time(scribe->journal);
     exchange->request = http_request_ref(request);
     exchange->headers = http_headers_to_json(request->headers);
-    if (g_bytes_get_size(request->body) > 0)
+    if (g_bytes_get_size(request->body) > 0 || strcmp(request->method, "POST") == 0)
         exchange->api = wire_api_for_target(request->target);
     scribe->turns += exchange->api != WIRE_API_NONE;
     exchange->body =

@@ -10,6 +10,8 @@
 #define SETTLE_UNKNOWN_US (15 * G_USEC_PER_SEC)
 #define LINGER_US (30 * G_USEC_PER_SEC)
 #define MAX_CALLS 4096
+/* More than a conversation can hold. */
+#define MAX_PAST_IDS 8192
 /* File times come from a clock that runs up to a tick behind. */
 #define FILE_CLOCK_LAG_US 10000
 
@@ -25,6 +27,7 @@ struct Ledger {
     GPtrArray *calls;  /* oldest first */
     GHashTable *by_id; /* the newest of them with each id */
     GHashTable *past;  /* id to Past */
+    GHashTable *older; /* what `past` was when it last filled up */
     GPtrArray *clues;  /* that fit no call yet */
     gint64 batch;
     gint64 batch_us; /* when it began */
@@ -39,6 +42,7 @@ Ledger *ledger_new(Journal *journal, const Profile *profile, Watcher *watcher)
     ledger->calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
     ledger->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     ledger->past = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ledger->older = g_hash_table_new_similar(ledger->past);
     ledger->clues = g_ptr_array_new_with_free_func((GDestroyNotify)clue_free);
     return ledger;
 }
@@ -50,7 +54,18 @@ void ledger_set_profile(Ledger *ledger, const Profile *profile)
 
 static Past find_past(const Ledger *ledger, const char *id)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(ledger->past, id));
+    gpointer past = g_hash_table_lookup(ledger->past, id);
+    return GPOINTER_TO_INT(past ? past : g_hash_table_lookup(ledger->older, id));
+}
+
+static void remember_past(Ledger *ledger, const char *id, Past past)
+{
+    if (g_hash_table_size(ledger->past) == MAX_PAST_IDS) {
+        g_hash_table_unref(ledger->older);
+        ledger->older = ledger->past;
+        ledger->past = g_hash_table_new_similar(ledger->older);
+    }
+    g_hash_table_insert(ledger->past, g_strdup(id), GINT_TO_POINTER(past));
 }
 
 static Call *open_call(Ledger *ledger, const char *id)
@@ -89,8 +104,7 @@ static void retire(Ledger *ledger, guint position)
 {
     Call *call = ledger->calls->pdata[position];
     settle(ledger, call);
-    Past past = call->returned ? PAST_RETURNED : PAST_WITHOUT_RESULT;
-    g_hash_table_insert(ledger->past, g_strdup(call->id), GINT_TO_POINTER(past));
+    remember_past(ledger, call->id, call->returned ? PAST_RETURNED : PAST_WITHOUT_RESULT);
     if (g_hash_table_lookup(ledger->by_id, call->id) == call)
         g_hash_table_remove(ledger->by_id, call->id);
     g_ptr_array_remove_index(ledger->calls, position);
@@ -137,7 +151,13 @@ void ledger_add_call(Ledger *ledger, cJSON *fields)
     const char *id = json_text(fields, "call_id");
     Call *call = g_hash_table_lookup(ledger->by_id, id);
     if (call && call->event && !call->returned) {
-        cJSON_Delete(fields);
+        /* Another reply that holds the open call, as after a retry, shows it but shares its
+         * receipt. */
+        gint64 first = json_int(call->event, "exchange", 0);
+        if (first && first != json_int(fields, "exchange", first))
+            journal_add(ledger->journal, "tool_call", fields);
+        else
+            cJSON_Delete(fields);
         return;
     }
     if (call && call->event)
@@ -355,5 +375,6 @@ void ledger_close(Ledger *ledger)
     g_hash_table_unref(ledger->by_id);
     g_ptr_array_unref(ledger->calls);
     g_hash_table_unref(ledger->past);
+    g_hash_table_unref(ledger->older);
     g_free(ledger);
 }

@@ -26,7 +26,8 @@ struct TraceWriter {
     ZSTD_CCtx *zstd;
     Redactor *redactor;
     Bases *bases;
-    GHashTable *exchanges; /* the numbers stored so far */
+    gint64 stored_up_to;   /* every exchange up to this number is stored */
+    GHashTable *exchanges; /* the later numbers that are stored */
     gint64 highest_exchange;
     gint64 seq;
     guint frames;     /* finished ones */
@@ -202,13 +203,23 @@ static GBytes *prepare_body(TraceWriter *writer, GBytes *body, gboolean *cut)
     return g_bytes_new_from_bytes(redacted, 0, MIN(len, TRACE_MAX_BODY_BYTES));
 }
 
+static gboolean claim_number(TraceWriter *writer, gint64 exchange)
+{
+    if (exchange <= writer->stored_up_to ||
+        !g_hash_table_add(writer->exchanges, GSIZE_TO_POINTER(exchange)))
+        return FALSE;
+    while (g_hash_table_remove(writer->exchanges, GSIZE_TO_POINTER(writer->stored_up_to + 1)))
+        writer->stored_up_to++;
+    return TRUE;
+}
+
 gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
                                       GBytes *request, GBytes *response, GError **error)
 {
     if (!still_sound(writer, error))
         return FALSE;
     gint64 exchange = json_int(fields, "exchange", 0);
-    if (exchange < 1 || !g_hash_table_add(writer->exchanges, GSIZE_TO_POINTER(exchange)))
+    if (!claim_number(writer, exchange))
         return error_set(error, ERROR_RUN, "%s: an exchange needs a number of its own",
                          writer->path);
     g_autoptr(GString) line = start_line(writer, "exchange", time_us, fields);

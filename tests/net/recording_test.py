@@ -204,7 +204,7 @@ def test_a_client_that_closes_straight_after_the_last_event_leaves_a_whole_turn(
 
 
 def test_credentials_reach_the_other_end_and_never_the_disk(proxy, upstream):
-    places = "bearer key cookie query form json set-cookie token".split()
+    places = ["bearer", "key", "cookie", "query", "form", "json", "set-cookie", "token"]
     secret = {place: random.Random(place).randbytes(16).hex() for place in places}
     headers = {
         "Authorization": f"Bearer {secret['bearer']}",

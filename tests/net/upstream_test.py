@@ -33,7 +33,8 @@ def test_headers_pass_in_both_directions_with_none_added(proxy, upstream):
     )
     answer = proxy.exchange_raw(
         b"POST / HTTP/1.1\r\nHost: localhost\r\nX-Case: A\r\nx-case: b\r\nX-Empty:\r\n"
-        b"Connection: close, X-Hop\r\nX-Hop: 1\r\nProxy-Authorization: p\r\nContent-Length: 1\r\n\r\n!"
+        b"Connection: close, X-Hop\r\nX-Hop: 1\r\nProxy-Authorization: p\r\n"
+        b"Content-Length: 1\r\n\r\n!"
     )
     assert upstream.last.headers.items() == [
         ("Host", f"127.0.0.1:{upstream.port}"),

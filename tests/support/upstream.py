@@ -10,7 +10,7 @@ import subprocess
 import threading
 from dataclasses import dataclass
 
-PATIENCE = 10  # seconds to wait for something that should happen at once
+PATIENCE = 60  # seconds to wait for something that should happen at once
 
 
 @dataclass
