@@ -5,6 +5,7 @@ sources += files(
   'json.c',
   'schema.c',
   'text.c',
+  'unified.c',
   'verdict.c',
   'yaml_print.c',
 )

@@ -22,7 +22,6 @@ sources += files(
   'tap/tap.c',
   'tee.c',
   'tree.c',
-  'unified.c',
   'watcher.c',
   'worker.c',
 )

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "recorder/unified.h"
+#include "base/unified.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define MAX_KEYS 7

@@ -1,9 +1,9 @@
 #include "recorder/watcher.h"
 
 #include "base/array.h"
+#include "base/unified.h"
 #include "recorder/call.h"
 #include "recorder/tree.h"
-#include "recorder/unified.h"
 
 /* Files that many harnesses read. */
 #define COMMON_MEMORY                                                                              \

@@ -1,6 +1,6 @@
 /* The lines that both texts start and end with are set aside, and the rest is aligned by its
  * longest common subsequence. A rest that is too large for that is shown as replaced whole. */
-#include "recorder/unified.h"
+#include "base/unified.h"
 
 #include <string.h>
 
