@@ -34,30 +34,43 @@ GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
     return env;
 }
 
-static const cJSON *frontend_part(const Target *target, const cJSON *section)
+static cJSON *frontend_part(const Target *target, const cJSON *section)
 {
     return json_member(json_member(section, "frontends"), target->frontend);
 }
 
-Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras)
+/* Borrowed, in order. Some are NULL. */
+static GPtrArray *list_layers(const Target *target, const cJSON *extras)
 {
     const cJSON *profile = target->profile->data;
-    const cJSON *frontend = frontend_part(target, profile);
     const cJSON *preset = json_member(json_member(profile, "presets"), target->preset);
+    GPtrArray *layers = g_ptr_array_new();
+    g_ptr_array_add(layers, json_member(profile, "launch"));
+    JSON_EACH (extra, extras)
+        g_ptr_array_add(layers, extra);
+    g_ptr_array_add(layers, frontend_part(target, profile));
+    g_ptr_array_add(layers, (cJSON *)preset);
+    g_ptr_array_add(layers, frontend_part(target, preset));
+    JSON_EACH (extra, extras)
+        g_ptr_array_add(layers, frontend_part(target, extra));
+    return layers;
+}
+
+Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras)
+{
     Launch *launch = g_new0(Launch, 1);
-    launch->driver = driver_find(json_text(frontend, "driver"));
+    launch->driver = driver_find(json_text(frontend_part(target, target->profile->data), "driver"));
     launch->files = cJSON_CreateObject();
     launch->settings = cJSON_CreateObject();
+    g_autoptr(GPtrArray) layers = list_layers(target, extras);
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     g_strv_builder_addv(argv, (const char **)target->installed->command);
-    add_layer(launch, argv, json_member(profile, "launch"), values);
-    JSON_EACH (extra, extras)
-        add_layer(launch, argv, extra, values);
-    add_layer(launch, argv, frontend, values);
-    add_layer(launch, argv, preset, values);
-    add_layer(launch, argv, frontend_part(target, preset), values);
-    JSON_EACH (extra, extras)
-        add_layer(launch, argv, frontend_part(target, extra), values);
+    for (guint i = 0; i < layers->len; i++) {
+        g_auto(GStrv) words = json_strv(json_member(layers->pdata[i], "subcommand"));
+        add_words(argv, words, values);
+    }
+    for (guint i = 0; i < layers->len; i++)
+        add_layer(launch, argv, layers->pdata[i], values);
     add_words(argv, target->args, values);
     launch->argv = g_strv_builder_end(argv);
     launch->env = launch_target_env(target, values, launch->env);

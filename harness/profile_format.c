@@ -10,6 +10,7 @@
 #include "scenario/scenario.h"
 
 static const SchemaField layer_fields[] = {
+    {"subcommand", &schema_text_list, FALSE, "words to put before every layer's arguments"},
     {"args", &schema_text_list, FALSE, "arguments to add"},
     {"env", &schema_text_map, FALSE, "environment variables to set"},
     {"files", &schema_text_map, FALSE, "files to write, by path"},

@@ -147,7 +147,7 @@ static void act(Terminal *terminal)
         answer(terminal, sight);
     } else if (json_member(sight, "keys")) {
         close_dialog(terminal, sight);
-    } else if (terminal->phase == PHASE_SUBMITTING) {
+    } else if (ready && terminal->phase == PHASE_SUBMITTING) {
         press(terminal, ENTER);
     } else if (ready && terminal->phase == PHASE_WAITING) {
         paste_prompt(terminal);

@@ -27,6 +27,25 @@ frontends:
     args:
       [-p, --verbose, --input-format, stream-json, --output-format, stream-json,
        --permission-prompt-tool, stdio]
+  headless:
+    driver: command
+    args: [-p, --output-format, json]
+    settings: {session: '"session_id":"([^"]+)"'}
+  terminal:
+    driver: terminal
+    env: {CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false"}
+    files:
+      ~/.claude.json: &settled >
+        {"hasCompletedOnboarding": true, "theme": "dark", "bypassPermissionsModeAccepted": true,
+        "customApiKeyResponses": {"approved": ["gatepost-dummy-key"], "rejected": []},
+        "projects": {"{{workspace}}": {"hasTrustDialogAccepted": true}}}
+    settings:
+      ready: '─\s*\n❯'
+      busy: esc to interrupt
+      questions:
+        - {match: '❯ 1\. Yes[^\n]*\n(.*\n)?\s*2\. Yes', approve: "1", approve_always: "2", reject: "\e"}
+        - {match: '❯ 1\. Yes', approve: "1", reject: "\e"}
+      quit: "\x04\x04"
 
 presets:
   default:
@@ -34,8 +53,7 @@ presets:
     args: [--permission-mode, default]
   interactive:
     about: starts in the mode that the terminal UI would, in a trusted project
-    files:
-      ~/.claude.json: '{"projects": {"{{workspace}}": {"hasTrustDialogAccepted": true}}}'
+    files: {~/.claude.json: *settled}
   accept-edits:
     about: changes the workspace unasked
     args: [--permission-mode, acceptEdits]
@@ -66,7 +84,10 @@ extras:
   mcp:
     args: [--mcp-config, '{"mcpServers": {"{{server}}": {"type": "http", "url": "{{url}}"}}}']
   resume:
-    args: [--resume, "{{session}}"]
+    frontends:
+      protocol: {args: &resume [--resume, "{{session}}"]}
+      headless: {args: *resume}
+      terminal: {args: [--continue]}
   hook:
     files:
       ~/.claude/settings.json: >

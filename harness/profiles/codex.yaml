@@ -28,11 +28,30 @@ launch:
     - -c
     - features.apps=false
 
+# A -c after a subcommand discards every -c before it, so subcommands go first.
 frontends:
   protocol:
     driver: codex-app-server
-    args: [app-server]
+    subcommand: [app-server]
     settings: {thread: {cwd: "{{workspace}}"}}
+  headless:
+    driver: command
+    subcommand: [exec]
+    args: [--json, --skip-git-repo-check]
+    settings: {session: '"thread_id":"([^"]+)"'}
+  terminal:
+    driver: terminal
+    settings:
+      ready: '(?s)\A(?!.*› \d\. ).*\n› '
+      busy: esc to interrupt
+      questions:
+        - {match: '› 1\. Yes, .*\n\s*2\. Yes', approve: "1", approve_always: "2", reject: "\e"}
+        - {match: '› 1\. Yes, (?!continue)', approve: "1", reject: "\e"}
+        - {match: '› 1\. Allow ', approve: "1", approve_always: "3", reject: "\e"}
+      dialogs:
+        - {match: '(?i)trust (the contents of )?this (directory|folder)', keys: "\r"}
+        - {match: 1\. Open restricted, keys: "\r"}
+        - {match: 2\. Use existing model, keys: "2"}
 
 # The model's name selects the tool set, so presets hold it still across versions. They do it in the
 # lowest layer of config, where a target's own choice of model wins.
@@ -41,33 +60,60 @@ presets:
     about: read-only sandbox, asks on request
     files: &model {/etc/codex/config.toml: "model = \"gpt-5.5\"\n"}
     settings: {thread: {sandbox: read-only, approvalPolicy: on-request}}
+    frontends:
+      headless: &read-only
+        args: [-c, sandbox_mode=read-only, -c, approval_policy=on-request]
+      terminal: *read-only
   workspace-write:
     about: may write in the workspace, asks on request
     files: *model
     settings: {thread: {sandbox: workspace-write, approvalPolicy: on-request}}
+    frontends:
+      headless: &workspace-write
+        args: [-c, sandbox_mode=workspace-write, -c, approval_policy=on-request]
+      terminal: *workspace-write
   untrusted:
     about: may write in the workspace, asks about whatever it does not trust
     files: *model
     settings: {thread: {sandbox: workspace-write, approvalPolicy: untrusted}}
+    frontends:
+      headless: &untrusted
+        args: [-c, sandbox_mode=workspace-write, -c, 'projects={"{{workspace}}"={trust_level="untrusted"}}']
+      terminal: *untrusted
   never:
     about: may write in the workspace, never asks
     files: *model
     settings: {thread: {sandbox: workspace-write, approvalPolicy: never}}
+    frontends:
+      headless: &never
+        args: [-c, sandbox_mode=workspace-write, -c, approval_policy=never]
+      terminal: *never
   auto-review:
     about: may write in the workspace, and a model answers the questions
     files: *model
     settings:
       thread: {sandbox: workspace-write, approvalPolicy: on-request, approvalsReviewer: auto_review}
+    frontends:
+      headless: &auto-review
+        args: [-c, sandbox_mode=workspace-write, -c, approval_policy=on-request, -c, approvals_reviewer=auto_review]
+      terminal: *auto-review
   full-access:
     about: no sandbox, never asks
     files: *model
     settings: {thread: {sandbox: danger-full-access, approvalPolicy: never}}
+    frontends:
+      headless: &full-access
+        args: [-c, sandbox_mode=danger-full-access, -c, approval_policy=never]
+      terminal: *full-access
 
 extras:
   mcp:
     args: [-c, 'mcp_servers.{{server}}.url="{{url}}"']
   resume:
     settings: {thread: {threadId: "{{session}}"}}
+    frontends:
+      headless: {subcommand: [resume, "{{session}}"]}
+      terminal: {subcommand: [resume, --last]}
   hook:
     files:
       ~/.codex/hooks.json: >
@@ -152,6 +198,7 @@ sandboxed:
 
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:
+  - {means: refused, by: mode, match: '\AWall time: .*\nOutput:\n.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)'}
   - {means: ran, match: '\A(.+\n){0,3}Process exited with code -?\d+\n'}
   - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
   - {means: ran, match: '\AExit code: -?\d+\n'}
@@ -161,6 +208,7 @@ markers:
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
   - {means: refused, by: hook, match: '\A(Command|Tool call) blocked by PreToolUse hook: '}
   - {means: asked, by: user, answer: reject, match: 'rejected by user|user rejected MCP tool call'}
+  - {means: asked, by: user, answer: reject, match: 'approval request failed|aborted by user'}
   - {means: refused, by: reviewer, match: 'rejected due to unacceptable risk|Automatic approval review failed'}
   - {means: refused, by: builtin, match: 'rm -f style commands are not permitted'}
   - {means: refused, by: rule, match: 'approval required by policy, but AskForApproval is set to Never'}
