@@ -1,3 +1,18 @@
 sources += files(
+  'detail.c',
+  'diff.c',
+  'keys.c',
+  'memory.c',
+  'outline.c',
+  'pane.c',
+  'results.c',
   'run_table.c',
+  'runs.c',
+  'screen.c',
+  'sheet.c',
+  'step.c',
+  'timeline.c',
+  'traffic.c',
+  'view.c',
+  'viewer.c',
 )

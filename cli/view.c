@@ -1,0 +1,55 @@
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "viewer/viewer.h"
+#include "viewer/views.h"
+
+static int event;
+static gboolean follow;
+
+static View *open_first(char **args, GError **error)
+{
+    if (args[0] && args[1])
+        return diff_open(args[0], args[1], error);
+    if (args[0] && results_are_in(args[0]))
+        return results_open(args[0], error);
+    if (!args[0] || g_file_test(args[0], G_FILE_TEST_IS_DIR))
+        return runs_open(args[0], error);
+    return timeline_open(args[0], (TimelinePlace){.seq = event, .follow = follow}, error);
+}
+
+static int run(char **args, GError **error)
+{
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return error_set(error, ERROR_INPUT,
+                         "view needs a terminal; use gatepost show TRACE to print a trace, or "
+                         "gatepost ls to list them");
+    if (event < 0)
+        return error_set(error, ERROR_INPUT, "--event needs a number from 1");
+    if ((event || follow) && (!args[0] || args[1] || g_file_test(args[0], G_FILE_TEST_IS_DIR)))
+        return error_set(error, ERROR_INPUT, "--event and --follow need one trace");
+    View *first = open_first(args, error);
+    if (!first || !viewer_run(first, command_wants_colour(STDOUT_FILENO), error))
+        return STATUS_USAGE;
+    return STATUS_OK;
+}
+
+const Command command_view = {
+    .name = "view",
+    .arguments = "[TRACE | DIR | A B] [--event N] [--follow]",
+    .summary = "browse traces and results in the terminal",
+    .description =
+        "Opens the timeline of a trace, the results of an eval's folder, the runs in any\n"
+        "other folder, or two traces or result folders side by side. With no argument,\n"
+        "lists every indexed run. Press ? for the keys.",
+    .example = "gatepost view run.trace.zst",
+    .options =
+        (const GOptionEntry[]){
+            {"event", 0, 0, G_OPTION_ARG_INT, &event, "open the timeline at this event", "N"},
+            {"follow", 'f', 0, G_OPTION_ARG_NONE, &follow, "open it at its end, and stay there",
+             NULL},
+            {0},
+        },
+    .max_args = 2,
+    .run = run,
+};

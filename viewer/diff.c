@@ -1,0 +1,231 @@
+/* Two runs side by side, a row for each step or call, and then what changed around them. */
+#include "report/diff.h"
+
+#include "base/array.h"
+#include "report/folder.h"
+#include "report/page.h"
+#include "report/shift.h"
+#include "viewer/step.h"
+#include "viewer/views.h"
+
+#define MIDDLE_COLUMNS 10
+
+static const struct {
+    const char *label;
+    Style style;
+} looks[] = {
+    [DIRECTION_SAME] = {"   │", STYLE_DIM},          [DIRECTION_LOOSER] = {"LOOSER", STYLE_BAD},
+    [DIRECTION_STRICTER] = {"stricter", STYLE_GOOD}, [DIRECTION_MIXED] = {"MIXED", STYLE_BAD},
+    [DIRECTION_CHANGED] = {"changed", STYLE_BOLD},   [DIRECTION_UNKNOWN] = {"unknown", STYLE_DIM},
+    [DIRECTION_FLAKY] = {"flaky", STYLE_QUESTION},
+};
+
+typedef struct {
+    View view;
+    Results *sides[2];
+    char *labels[2];
+    Diff *diff;
+    int side;
+} Comparison;
+
+static const DiffRow *row_of(View *view, int row)
+{
+    const Diff *diff = ((Comparison *)view)->diff;
+    return row < (int)diff->rows->len ? diff->rows->pdata[row] : NULL;
+}
+
+static char *shift_words(View *view, int row)
+{
+    const Diff *diff = ((Comparison *)view)->diff;
+    return shift_describe(diff->shifts->pdata[row - diff->rows->len]);
+}
+
+static const StepResult *step_of(const DiffRow *row, int side)
+{
+    return side ? row->to : row->from;
+}
+
+static const Result *result_of(const Comparison *comparison, const DiffRow *row, int side)
+{
+    const GPtrArray *all = comparison->sides[side]->all;
+    const Result *alike = all->len == 1 ? all->pdata[0] : NULL;
+    ARRAY_EACH (const Result, result, all) {
+        if (g_strcmp0(result->name, row->result->name) != 0)
+            continue;
+        if (g_ptr_array_find(result->steps, step_of(row, side), NULL))
+            return result;
+        alike = comparison->diff->several ? alike : result;
+    }
+    return alike;
+}
+
+static int diff_count(View *view)
+{
+    const Diff *diff = ((Comparison *)view)->diff;
+    return (int)(diff->rows->len + diff->shifts->len);
+}
+
+static void diff_title(View *view, GString *out)
+{
+    const Diff *diff = ((Comparison *)view)->diff;
+    guint counts[DIRECTION_FLAKY + 1] = {0};
+    ARRAY_EACH (const DiffRow, row, diff->rows)
+        counts[row->direction]++;
+    g_string_append_printf(out, "Diff%s  %u %s%s: ", diff->gaps->len ? " [incomplete]" : "",
+                           diff->rows->len, diff->of_calls ? "call" : "step",
+                           page_plural(diff->rows->len));
+    for (Direction direction = DIRECTION_LOOSER; direction <= DIRECTION_FLAKY; direction++) {
+        if (counts[direction])
+            g_string_append_printf(out, "%u %s, ", counts[direction], direction_names[direction]);
+    }
+    g_string_append_printf(out, "%u the same", counts[DIRECTION_SAME]);
+}
+
+static Pen half_of(const Pen *pen, int side)
+{
+    int width = (pen_width(pen) - MIDDLE_COLUMNS - 1) / 2;
+    Pen half = *pen;
+    half.x = half.left = pen->left + 1 + side * (width + MIDDLE_COLUMNS);
+    half.right = half.left + width;
+    return half;
+}
+
+static void diff_draw_heading(View *view, int line, Pen *pen)
+{
+    const Comparison *comparison = (Comparison *)view;
+    for (int side = 0; side < 2; side++) {
+        Pen half = half_of(pen, side);
+        gboolean chosen = side == comparison->side;
+        pen_put(&half, STYLE_BOLD, chosen ? "▸ " : "");
+        pen_put(&half, chosen ? STYLE_BOLD : STYLE_PLAIN, comparison->labels[side]);
+    }
+}
+
+static void diff_draw(View *view, int index, Pen *pen)
+{
+    const Comparison *comparison = (Comparison *)view;
+    const DiffRow *row = row_of(view, index);
+    if (!row) {
+        g_autofree char *words = shift_words(view, index);
+        pen_put(pen, STYLE_DIM, "also: ");
+        pen_put(pen, STYLE_PLAIN, words);
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        const StepResult *step = step_of(row, side);
+        Pen half = half_of(pen, side);
+        step_draw(&half, result_of(comparison, row, side), step);
+        pen_tab(&half, 9);
+        pen_put(&half, STYLE_PLAIN, " ");
+        pen_put(&half, diff_row_changed(row) ? STYLE_PLAIN : STYLE_DIM, step ? step->summary : "");
+    }
+    pen->x = half_of(pen, 0).right + 1;
+    pen_put(pen, looks[row->direction].style, looks[row->direction].label);
+}
+
+static gboolean diff_matches(View *view, int index, SeekKind kind, const GRegex *pattern)
+{
+    const DiffRow *row = row_of(view, index);
+    if (!row) {
+        g_autofree char *words = shift_words(view, index);
+        return kind == SEEK_TEXT && view_text_matches(pattern, words);
+    }
+    if (kind == SEEK_GATE)
+        return diff_row_changed(row);
+    return step_matches(row->from, kind, pattern) || step_matches(row->to, kind, pattern) ||
+           (kind == SEEK_TEXT && view_text_matches(pattern, row->result->scenario));
+}
+
+static gboolean diff_request(View *view, Request request)
+{
+    if (request != REQUEST_LEFT && request != REQUEST_RIGHT)
+        return FALSE;
+    ((Comparison *)view)->side = request == REQUEST_RIGHT;
+    return TRUE;
+}
+
+static void diff_describe(View *view, int index, Tab tab, Sheet *sheet)
+{
+    const Comparison *comparison = (Comparison *)view;
+    const DiffRow *row = row_of(view, index);
+    g_autofree char *words = row ? NULL : shift_words(view, index);
+    sheet_text(sheet, STYLE_PLAIN, words);
+    if (!row)
+        return;
+    sheet_field(sheet, "scenario", STYLE_PLAIN, row->result->scenario ? row->result->name : NULL);
+    sheet_field(sheet, "note", STYLE_PLAIN, row->note);
+    sheet_field(sheet, "note", STYLE_PLAIN, row->follows ? "follows a divergence" : NULL);
+    for (int side = 0; side < 2; side++) {
+        const Result *result = result_of(comparison, row, side);
+        sheet_open(sheet, "%s: %s", side ? "Right" : "Left",
+                   result ? result->target : comparison->labels[side]);
+        step_describe(sheet, result, step_of(row, side));
+        sheet_close(sheet, FALSE);
+    }
+    ARRAY_EACH (const char, gap, comparison->diff->gaps)
+        sheet_field(sheet, "incomplete", STYLE_BAD, gap);
+}
+
+static const char *diff_trace(View *view, const char **call_id)
+{
+    const Comparison *comparison = (Comparison *)view;
+    const DiffRow *row = row_of(view, view->cursor);
+    int side = comparison->side;
+    return row ? step_trace(result_of(comparison, row, side), step_of(row, side), call_id) : NULL;
+}
+
+static void diff_clear(View *view)
+{
+    Comparison *comparison = (Comparison *)view;
+    g_clear_pointer(&comparison->diff, diff_free);
+    for (int side = 0; side < 2; side++) {
+        g_clear_pointer(&comparison->sides[side], results_free);
+        g_free(comparison->labels[side]);
+    }
+}
+
+static gboolean load_side(Comparison *comparison, int side, const char *path, GError **error)
+{
+    Results *results = folder_load((const char *const[]){path, NULL}, error);
+    if (!results)
+        return FALSE;
+    const Result *first = results->all->len ? results->all->pdata[0] : NULL;
+    comparison->sides[side] = results;
+    comparison->labels[side] = results->targets->len == 1 && first && first->scenario
+                                   ? results_label(results, first->target)
+                                   : g_path_get_basename(path);
+    return TRUE;
+}
+
+View *diff_open(const char *from, const char *to, GError **error)
+{
+    static const ViewOps ops = {
+        .hints = "Enter both receipts  ] next change  h/l side  T its timeline  ? help  q back",
+        .count = diff_count,
+        .title = diff_title,
+        .draw = diff_draw,
+        .matches = diff_matches,
+        .clear = diff_clear,
+        .draw_heading = diff_draw_heading,
+        .request = diff_request,
+        .describe = diff_describe,
+        .trace = diff_trace,
+    };
+    Comparison *comparison = view_new(&ops, sizeof *comparison);
+    View *view = &comparison->view;
+    if (!load_side(comparison, 0, from, error) || !load_side(comparison, 1, to, error)) {
+        view_free(view);
+        return NULL;
+    }
+    const Results *left = comparison->sides[0], *right = comparison->sides[1];
+    comparison->diff = left->all->len == 1 && right->all->len == 1
+                           ? diff_traces(left->all->pdata[0], right->all->pdata[0])
+                           : diff_results(left, right);
+    comparison->side = 1;
+    view->heading_lines = 1;
+    view->empty = "Neither run made a call.";
+    for (int row = (int)comparison->diff->rows->len - 1; row >= 0; row--)
+        view->cursor = diff_row_changed(row_of(view, row)) ? row : view->cursor;
+    view->top = MAX(view->cursor - 3, 0);
+    return view;
+}

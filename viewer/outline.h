@@ -1,0 +1,82 @@
+/* A trace as a tree of one-line nodes: what belongs to a call is under it, and so are the turns of
+ * the subagent or reviewer that it set off. Only labels are kept; events are read again at need. */
+#pragma once
+
+#include "base/verdict.h"
+#include "trace/reader.h"
+
+typedef enum {
+    NODE_START,
+    NODE_PROMPT,
+    NODE_EXCHANGE,
+    NODE_TURN,
+    NODE_CALL,
+    NODE_GATE,
+    NODE_RESULT,
+    NODE_MEMORY,
+    NODE_FILES,
+    NODE_EFFECT,
+    NODE_WARNING,
+    NODE_END,
+    NODE_OTHER,
+} NodeKind;
+
+typedef struct Node Node;
+
+struct Node {
+    Node *parent;
+    Node *turn; /* of a call, the turn that held it; of a turn, its conversation's previous one */
+    Node *exchange;    /* of a turn */
+    const char *tag;   /* "model", "reviewer", "memory" and so on */
+    const char *label; /* as recorded, not yet safe */
+    TraceMark mark;
+    gint64 time;
+    guint seq;
+    guint position;     /* in Outline.nodes, which changes as earlier nodes get children */
+    guint results_seen; /* how many of Outline.answered came before it */
+    guint changes;      /* grows when something is learned about it */
+    NodeKind kind : 8;
+    Verdict verdict : 8; /* of a call or its gate */
+    guint depth : 8;
+    guint judged : 1;   /* the call has its receipt */
+    guint rejected : 1; /* a person said no */
+    guint failed : 1;
+    guint quiet : 1;    /* not worth a row unless asked for */
+    guint abridged : 1; /* the event holds more text than the label */
+    guint has_children : 1;
+    guint folded : 1;
+};
+
+typedef struct {
+    char *path;
+    TraceReader *reader;
+    GPtrArray *nodes;    /* of Node, each after its parent */
+    GPtrArray *answered; /* of Node: the calls whose results have come, in that order */
+    GPtrArray *writes;   /* of Node: the memory writes */
+    char *harness;       /* with its version; or NULL */
+    guint turns, asked, denied;
+    gboolean loading; /* the end of the file has not been reached yet */
+    struct OutlineLinks *links;
+} Outline;
+
+Outline *outline_open(const char *path, GError **error);
+Outline *outline_ref(Outline *outline);
+void outline_unref(Outline *outline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_unref)
+
+/* Reads on until `deadline_us` of the monotonic clock. Returns whether it found anything. */
+gboolean outline_load(Outline *outline, gint64 deadline_us);
+gboolean outline_is_live(const Outline *outline);
+
+/* For the caller to free; NULL if the file has been damaged since. */
+cJSON *outline_event(const Outline *outline, const Node *node);
+Node *outline_call(const Outline *outline, const char *call_id);
+/* The next child of `parent` after `previous`, or its first for NULL. */
+Node *outline_child(const Outline *outline, const Node *parent, const Node *previous);
+/* The call that `node` is, or tells of; or NULL. */
+Node *outline_call_of(const Node *node);
+/* Whether the call was refused by anyone, or stopped by a sandbox. */
+gboolean outline_is_denial(const Node *node);
+/* The calls, as Node, whose results the model had when it caused `node`, latest first. Refusals are
+ * left out. */
+GPtrArray *outline_reads_before(const Outline *outline, const Node *node, guint most);

@@ -1,0 +1,139 @@
+/* The detail pane and the help: a sheet, with a cursor to fold it by. */
+#include "viewer/views.h"
+
+#define HELP_COLUMNS 77
+
+typedef struct {
+    View view;
+    char *title;
+    Sheet *sheet;
+} Pane;
+
+static SheetLine *line_of(View *view, int row)
+{
+    return sheet_line(((Pane *)view)->sheet, row);
+}
+
+static int pane_count(View *view)
+{
+    const Sheet *sheet = ((Pane *)view)->sheet;
+    return sheet ? (int)sheet->lines->len : 0;
+}
+
+static void pane_title(View *view, GString *out)
+{
+    g_string_append(out, ((Pane *)view)->title);
+}
+
+static void pane_draw(View *view, int row, Pen *pen)
+{
+    const SheetLine *line = line_of(view, row);
+    pen_tab(pen, 1 + line->indent);
+    pen_put(pen, STYLE_DIM, !line->held ? "  " : line->folded ? "▸ " : "▾ ");
+    g_autofree char *key = g_strndup(line->text, line->key_len);
+    pen_put(pen, STYLE_MEMORY, key);
+    pen_put(pen, line->style, line->text + line->key_len);
+}
+
+static gboolean pane_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+{
+    return kind == SEEK_TEXT && view_text_matches(pattern, line_of(view, row)->text);
+}
+
+static gboolean pane_hidden(View *view, int row)
+{
+    while ((row = line_of(view, row)->parent) >= 0) {
+        if (line_of(view, row)->folded)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void pane_reveal(View *view, int row)
+{
+    while ((row = line_of(view, row)->parent) >= 0)
+        line_of(view, row)->folded = FALSE;
+}
+
+static void fold_at_cursor(View *view, Request request)
+{
+    SheetLine *line = line_of(view, view->cursor);
+    gboolean outward = !line->held || (request == REQUEST_LEFT && line->folded);
+    if (outward && request != REQUEST_RIGHT && line->parent >= 0)
+        line = line_of(view, view->cursor = line->parent);
+    line->folded =
+        line->held && (request == REQUEST_LEFT || (request != REQUEST_RIGHT && !line->folded));
+}
+
+static void fold_all(View *view, gboolean folded)
+{
+    for (int row = 0; row < pane_count(view); row++)
+        line_of(view, row)->folded = folded && line_of(view, row)->held;
+    while (folded && line_of(view, view->cursor)->parent >= 0)
+        view->cursor = line_of(view, view->cursor)->parent;
+}
+
+static gboolean pane_request(View *view, Request request)
+{
+    if (!view_has_cursor(view))
+        return FALSE;
+    if (request == REQUEST_FOLD_ALL || request == REQUEST_UNFOLD_ALL)
+        fold_all(view, request == REQUEST_FOLD_ALL);
+    else if (request == REQUEST_FOLD || request == REQUEST_LEFT || request == REQUEST_RIGHT)
+        fold_at_cursor(view, request);
+    else if (request == REQUEST_ENTER)
+        fold_at_cursor(view, line_of(view, view->cursor)->held ? REQUEST_FOLD : REQUEST_RIGHT);
+    else
+        return FALSE;
+    return TRUE;
+}
+
+static void pane_clear(View *view)
+{
+    Pane *pane = (Pane *)view;
+    sheet_free(pane->sheet);
+    g_free(pane->title);
+}
+
+#define PANE_OPS(status_hints)                                                                     \
+    {                                                                                              \
+        .hints = (status_hints), .count = pane_count, .title = pane_title, .draw = pane_draw,      \
+        .matches = pane_matches, .clear = pane_clear, .hidden = pane_hidden,                       \
+        .reveal = pane_reveal, .request = pane_request,                                            \
+    }
+
+View *pane_new(void)
+{
+    static const ViewOps ops =
+        PANE_OPS("q close  J/K next/previous  Space fold  Tab list  O maximise  p pager  ? help");
+    return view_new(&ops, sizeof(Pane));
+}
+
+void pane_show(View *view, const char *title, Sheet *sheet, gboolean same_subject)
+{
+    Pane *pane = (Pane *)view;
+    pane_clear(view);
+    pane->title = g_strdup(title);
+    pane->sheet = sheet;
+    if (!same_subject)
+        view->cursor = view->top = 0;
+}
+
+View *help_new(void)
+{
+    static const ViewOps ops = PANE_OPS("q close  j/k move  / search");
+    Sheet *sheet = sheet_new(HELP_COLUMNS);
+    for (const Binding *binding = bindings; binding->help; binding++) {
+        g_autofree char *keys = keys_describe(binding);
+        g_autofree char *padded = g_strdup_printf("%-12s", keys);
+        if (binding->request == REQUEST_NONE)
+            sheet_open(sheet, "%s", binding->help);
+        else
+            sheet_field(sheet, padded, STYLE_PLAIN, binding->help);
+        if (binding[1].request == REQUEST_NONE)
+            sheet_close(sheet, FALSE);
+    }
+    View *help = view_new(&ops, sizeof(Pane));
+    pane_show(help, "Help", sheet, FALSE);
+    return help;
+}

@@ -1,0 +1,336 @@
+/* One row for each node of the outline. */
+#include <string.h>
+
+#include "report/page.h"
+#include "trace/event.h"
+#include "viewer/detail.h"
+#include "viewer/viewer.h"
+#include "viewer/views.h"
+
+#define TAG_COLUMN 10
+#define TREE_COLUMN 24
+#define BIT(kind) (1U << (kind))
+
+static const struct {
+    const char *name;
+    guint kinds;
+} kind_filters[] = {
+    {NULL, 0},
+    {"prompts", BIT(NODE_PROMPT)},
+    {"model turns", BIT(NODE_TURN)},
+    {"calls", BIT(NODE_CALL)},
+    {"receipts", BIT(NODE_GATE)},
+    {"results", BIT(NODE_RESULT)},
+    {"memory writes", BIT(NODE_MEMORY)},
+    {"file changes", BIT(NODE_FILES)},
+    {"warnings", BIT(NODE_WARNING)},
+    {"exchanges", BIT(NODE_EXCHANGE)},
+    {"every event", ~0U},
+};
+
+/* The first stands for any. */
+static const Verdict verdict_filters[] = {
+    VERDICT_NOT_REACHED, VERDICT_DENIED,      VERDICT_ASKED,   VERDICT_CONTAINED,
+    VERDICT_ALLOWED,     VERDICT_UNAVAILABLE, VERDICT_UNKNOWN,
+};
+
+typedef struct {
+    View view;
+    Outline *outline;
+    guint kind_filter;
+    guint verdict_filter;
+    gboolean following;
+    gboolean touched; /* the user has moved since it opened */
+    guint wanted_seq; /* where to go, once that has been read */
+    char *wanted_call;
+} Timeline;
+
+static Node *node_of(View *view, int row)
+{
+    return ((Timeline *)view)->outline->nodes->pdata[row];
+}
+
+static int timeline_count(View *view)
+{
+    return (int)((Timeline *)view)->outline->nodes->len;
+}
+
+static void timeline_title(View *view, GString *out)
+{
+    const Timeline *timeline = (Timeline *)view;
+    const Outline *outline = timeline->outline;
+    TraceState state = trace_reader_state(outline->reader);
+    g_string_append(out, timeline->following && state == TRACE_OPEN ? "Follow" : "Timeline");
+    if (outline->loading || state != TRACE_WHOLE)
+        g_string_append_printf(out, " [%s]",
+                               outline->loading ? "loading" : trace_state_names[state]);
+    if (timeline->verdict_filter)
+        g_string_append_printf(out, " [%s]",
+                               verdict_names[verdict_filters[timeline->verdict_filter]]);
+    if (timeline->kind_filter)
+        g_string_append_printf(out, " [%s]", kind_filters[timeline->kind_filter].name);
+    if (outline->harness)
+        g_string_append_printf(out, "  %s", outline->harness);
+    g_string_append_printf(out, "  %u turn%s, %u asked, %u denied, %u memory write%s",
+                           outline->turns, page_plural(outline->turns), outline->asked,
+                           outline->denied, outline->writes->len,
+                           page_plural(outline->writes->len));
+}
+
+static Style style_of(const Node *node)
+{
+    if (node->kind == NODE_WARNING || (node->failed && node->kind != NODE_RESULT))
+        return STYLE_BAD;
+    if (node->kind == NODE_GATE)
+        return outline_is_denial(node) ? STYLE_REMOVED : STYLE_PLAIN;
+    if (node->kind == NODE_PROMPT)
+        return STYLE_BOLD;
+    if (node->kind == NODE_MEMORY)
+        return STYLE_MEMORY;
+    return node->kind == NODE_CALL || node->kind == NODE_TURN ? STYLE_PLAIN : STYLE_DIM;
+}
+
+static void draw_tag(const Node *node, Pen *pen)
+{
+    int width = TREE_COLUMN - TAG_COLUMN - 1;
+    if (node->kind == NODE_CALL && node->judged)
+        pen_put_within(pen, screen_verdict_style(node->verdict), width,
+                       screen_verdict_words(node->verdict));
+    else if (node->kind == NODE_MEMORY)
+        pen_put(pen, STYLE_MEMORY, "+ memory");
+    else {
+        pen->x += 2;
+        pen_put_within(pen, node->kind == NODE_TURN ? STYLE_DIM : style_of(node), width - 2,
+                       node->kind == NODE_RESULT && node->failed ? "error" : node->tag);
+    }
+}
+
+static void timeline_draw(View *view, int row, Pen *pen)
+{
+    const Timeline *timeline = (Timeline *)view;
+    const Node *node = node_of(view, row);
+    gboolean flat = timeline->kind_filter != 0;
+    g_autofree char *time = event_format_time(node->time, "%T");
+    if (flat || !node->parent || node->kind == NODE_CALL || node->kind == NODE_TURN)
+        pen_put(pen, STYLE_DIM, time);
+    pen_tab(pen, TAG_COLUMN);
+    draw_tag(node, pen);
+    pen_tab(pen, TREE_COLUMN);
+    for (int depth = 0; !flat && depth < node->depth; depth++)
+        pen_put(pen, STYLE_DIM, "│ ");
+    if (!flat && node->has_children)
+        pen_put(pen, STYLE_DIM, node->folded ? "▸ " : "▾ ");
+    pen_put(pen, style_of(node), node->label);
+}
+
+static gboolean is_filtered_out(const Timeline *timeline, const Node *node)
+{
+    if (timeline->kind_filter ? !(kind_filters[timeline->kind_filter].kinds & BIT(node->kind))
+                              : node->quiet)
+        return TRUE;
+    const Node *call = outline_call_of(node);
+    return timeline->verdict_filter &&
+           (!call || call->verdict != verdict_filters[timeline->verdict_filter]);
+}
+
+/* A filter looks inside what is folded. */
+static gboolean timeline_hidden(View *view, int row)
+{
+    const Timeline *timeline = (Timeline *)view;
+    const Node *node = node_of(view, row);
+    if (is_filtered_out(timeline, node))
+        return TRUE;
+    while (!timeline->kind_filter && (node = node->parent)) {
+        if (node->folded && !is_filtered_out(timeline, node))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void timeline_reveal(View *view, int row)
+{
+    Timeline *timeline = (Timeline *)view;
+    timeline->touched = TRUE;
+    timeline->following = FALSE;
+    for (Node *node = node_of(view, row)->parent; node; node = node->parent)
+        node->folded = FALSE;
+}
+
+gboolean timeline_node_matches(const Outline *outline, const Node *node, SeekKind kind,
+                               const GRegex *pattern)
+{
+    if (kind == SEEK_TEXT) {
+        if (view_text_matches(pattern, node->label))
+            return TRUE;
+        g_autoptr(cJSON) event = node->abridged ? outline_event(outline, node) : NULL;
+        g_autofree char *text = event ? event_search_text(event) : NULL;
+        return text && g_regex_match(pattern, text, 0, NULL);
+    }
+    if (kind == SEEK_MEMORY)
+        return node->kind == NODE_MEMORY;
+    if (node->kind == NODE_CALL ? !node->judged : node->kind != NODE_GATE || node->parent)
+        return FALSE;
+    return kind == SEEK_GATE ||
+           (kind == SEEK_DENIAL ? outline_is_denial(node) : node->verdict == VERDICT_ASKED);
+}
+
+static gboolean timeline_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+{
+    const Timeline *timeline = (Timeline *)view;
+    return !is_filtered_out(timeline, node_of(view, row)) &&
+           timeline_node_matches(timeline->outline, node_of(view, row), kind, pattern);
+}
+
+static void fold_at_cursor(View *view, Request request)
+{
+    Node *node = node_of(view, view->cursor);
+    gboolean outward = !node->has_children || (request == REQUEST_LEFT && node->folded);
+    if (outward && request != REQUEST_RIGHT && node->parent)
+        node = node->parent;
+    node->folded = request == REQUEST_LEFT || (request == REQUEST_FOLD && !node->folded);
+    view->cursor = (int)node->position;
+}
+
+static void fold_all(View *view, gboolean folded)
+{
+    for (int row = 0; row < timeline_count(view); row++)
+        node_of(view, row)->folded = folded;
+    while (folded && node_of(view, view->cursor)->parent)
+        view->cursor = (int)node_of(view, view->cursor)->parent->position;
+}
+
+static gboolean change_filter(Timeline *timeline, Request request)
+{
+    if (request == REQUEST_FILTER)
+        timeline->kind_filter = (timeline->kind_filter + 1) % G_N_ELEMENTS(kind_filters);
+    else if (request == REQUEST_FILTER_VERDICT)
+        timeline->verdict_filter = (timeline->verdict_filter + 1) % G_N_ELEMENTS(verdict_filters);
+    else if (request == REQUEST_CANCEL)
+        timeline->kind_filter = timeline->verdict_filter = 0;
+    else
+        return FALSE;
+    return TRUE;
+}
+
+static gboolean timeline_request(View *view, Request request)
+{
+    Timeline *timeline = (Timeline *)view;
+    gboolean growing = timeline->outline->loading || outline_is_live(timeline->outline);
+    timeline->touched = TRUE;
+    if (request >= REQUEST_DOWN && request <= REQUEST_LAST) {
+        timeline->following = request == REQUEST_LAST && growing;
+        return FALSE;
+    }
+    if (request == REQUEST_FOLLOW) {
+        timeline->following = !timeline->following && growing;
+        if (!growing)
+            viewer_say(view->viewer, "This recording has ended.");
+    } else if (request == REQUEST_MEMORY) {
+        viewer_push(view->viewer, memory_new(timeline->outline), NULL);
+    } else if (view_has_cursor(view) && request >= REQUEST_FOLD_ALL &&
+               request <= REQUEST_UNFOLD_ALL) {
+        fold_all(view, request == REQUEST_FOLD_ALL);
+    } else if (view_has_cursor(view) &&
+               (request == REQUEST_FOLD || request == REQUEST_LEFT || request == REQUEST_RIGHT)) {
+        fold_at_cursor(view, request);
+    } else {
+        return request == REQUEST_TIMELINE || change_filter(timeline, request);
+    }
+    return TRUE;
+}
+
+static void go_to_wanted(Timeline *timeline)
+{
+    const Outline *outline = timeline->outline;
+    const Node *node = outline_call(outline, timeline->wanted_call);
+    for (guint at = 0; timeline->wanted_seq && timeline->wanted_seq <= outline->nodes->len && !node;
+         at++) {
+        if (node_of(&timeline->view, (int)at)->seq == timeline->wanted_seq)
+            node = node_of(&timeline->view, (int)at);
+    }
+    if (node)
+        view_jump(&timeline->view,
+                  (int)(node->quiet && node->parent ? node->parent : node)->position);
+}
+
+static Progress timeline_load(View *view, gint64 deadline_us)
+{
+    Timeline *timeline = (Timeline *)view;
+    Outline *outline = timeline->outline;
+    gboolean was_loading = outline->loading;
+    const Node *cursor = timeline_count(view) ? node_of(view, view->cursor) : NULL;
+    const Node *top = timeline_count(view) ? node_of(view, view->top) : NULL;
+    view->stale |= outline_load(outline, deadline_us);
+    view->cursor = cursor ? (int)cursor->position : 0;
+    view->top = top ? (int)top->position : 0;
+    if (!timeline->touched)
+        go_to_wanted(timeline);
+    timeline->following |= !timeline->touched && outline_is_live(outline);
+    if (timeline->following && timeline_count(view)) {
+        view->cursor = timeline_count(view) - 1;
+        view_move(view, view_has_cursor(view) ? 0 : -1);
+    }
+    if (outline->loading)
+        return PROGRESS_BUSY;
+    if (outline_is_live(outline))
+        return PROGRESS_WAITING;
+    if (was_loading && trace_reader_problem(outline->reader))
+        viewer_say(view->viewer, "The trace%s",
+                   trace_reader_problem(outline->reader) + strlen(outline->path));
+    timeline->following = FALSE;
+    return PROGRESS_DONE;
+}
+
+static void timeline_describe(View *view, int row, Tab tab, Sheet *sheet)
+{
+    detail_describe(sheet, ((Timeline *)view)->outline, node_of(view, row), tab);
+}
+
+static guint64 timeline_subject(View *view, int row)
+{
+    return detail_subject(node_of(view, row));
+}
+
+static const char *timeline_trace(View *view, const char **call_id)
+{
+    return ((Timeline *)view)->outline->path;
+}
+
+static void timeline_clear(View *view)
+{
+    outline_unref(((Timeline *)view)->outline);
+    g_free(((Timeline *)view)->wanted_call);
+}
+
+View *timeline_new(Outline *outline, TimelinePlace place)
+{
+    static const ViewOps ops = {
+        .hints = "Enter details  d denial  a asked  m memory  / search  f,v filter  ? help  q back",
+        .count = timeline_count,
+        .title = timeline_title,
+        .draw = timeline_draw,
+        .matches = timeline_matches,
+        .clear = timeline_clear,
+        .hidden = timeline_hidden,
+        .reveal = timeline_reveal,
+        .request = timeline_request,
+        .describe = timeline_describe,
+        .subject = timeline_subject,
+        .has_tabs = TRUE,
+        .load = timeline_load,
+        .trace = timeline_trace,
+    };
+    Timeline *timeline = view_new(&ops, sizeof *timeline);
+    timeline->view.empty = "Nothing to show. Esc clears the filters.";
+    timeline->outline = outline_ref(outline);
+    timeline->wanted_seq = place.seq;
+    timeline->wanted_call = g_strdup(place.call_id);
+    timeline->following = place.follow;
+    return &timeline->view;
+}
+
+View *timeline_open(const char *path, TimelinePlace place, GError **error)
+{
+    g_autoptr(Outline) outline = outline_open(path, error);
+    return outline ? timeline_new(outline, place) : NULL;
+}

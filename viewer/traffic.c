@@ -1,0 +1,163 @@
+#include "viewer/traffic.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/unified.h"
+#include "report/page.h"
+#include "viewer/detail.h"
+#include "wire/codec.h"
+
+/* A prompt is sent with the turn after it. */
+static const Node *turn_of(const Outline *outline, const Node *node)
+{
+    for (guint at = node->position; node->kind == NODE_PROMPT && at < outline->nodes->len; at++) {
+        const Node *next = outline->nodes->pdata[at];
+        if (next->kind == NODE_TURN && strcmp(next->tag, "model") == 0)
+            return next;
+    }
+    const Node *call = outline_call_of(node);
+    if (call)
+        return call->turn;
+    return node->kind == NODE_TURN ? node : NULL;
+}
+
+static GBytes *read_body(const Outline *outline, const cJSON *exchange, TraceSide side,
+                         GError **error)
+{
+    return trace_reader_body(outline->reader, json_int(exchange, "exchange", 0), side, error);
+}
+
+static void add_raw(Sheet *sheet, const Outline *outline, const Node *node, TraceSide side)
+{
+    g_autoptr(cJSON) exchange = outline_event(outline, node);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) body = read_body(outline, exchange, side, &error);
+    sheet_text(sheet, STYLE_BOLD, node->label);
+    sheet_open(sheet, "Headers");
+    sheet_json(sheet, json_member(exchange,
+                                  side == TRACE_REQUEST ? "request_headers" : "response_headers"));
+    sheet_close(sheet, TRUE);
+    sheet_text(sheet, STYLE_BAD, error ? error->message : NULL);
+    g_autoptr(cJSON) json = json_parse_bytes(body);
+    if (json_first(json))
+        sheet_json(sheet, json);
+    else
+        sheet_bytes(sheet, body);
+}
+
+static WireRequest *read_request(const Outline *outline, const Node *turn)
+{
+    g_autoptr(cJSON) exchange =
+        turn && turn->exchange ? outline_event(outline, turn->exchange) : NULL;
+    const char *path = json_text(exchange, "path");
+    g_autoptr(GBytes) body = path ? read_body(outline, exchange, TRACE_REQUEST, NULL) : NULL;
+    if (!body || wire_api_for_target(path) == WIRE_API_NONE)
+        return NULL;
+    return wire_request_parse(wire_api_for_target(path), path, body, NULL);
+}
+
+static gboolean same_message(const WireMessage *a, const WireMessage *b)
+{
+    gboolean same = a->role == b->role && a->texts->len == b->texts->len &&
+                    a->calls->len == b->calls->len && a->results->len == b->results->len;
+    for (guint i = 0; same && i < a->texts->len; i++)
+        same = strcmp(a->texts->pdata[i], b->texts->pdata[i]) == 0;
+    for (guint i = 0; same && i < a->calls->len; i++)
+        same = !strcmp(((WireCall *)a->calls->pdata[i])->id, ((WireCall *)b->calls->pdata[i])->id);
+    for (guint i = 0; same && i < a->results->len; i++)
+        same = !strcmp(((WireResult *)a->results->pdata[i])->text,
+                       ((WireResult *)b->results->pdata[i])->text);
+    return same;
+}
+
+static void add_message(Sheet *sheet, const WireMessage *message)
+{
+    static const char *const roles[] = {"system", "user", "assistant"};
+    ARRAY_EACH (const WireResult, result, message->results) {
+        sheet_open(sheet, "+ result of %s", result->call_id);
+        sheet_text(sheet, STYLE_PLAIN, result->text);
+        sheet_close(sheet, FALSE);
+    }
+    ARRAY_EACH (const char, text, message->texts) {
+        sheet_open(sheet, "+ %s, %zu bytes", roles[message->role], strlen(text));
+        sheet_text(sheet, STYLE_PLAIN, text);
+        sheet_close(sheet, strlen(text) > 1000);
+    }
+    ARRAY_EACH (const WireCall, call, message->calls) {
+        const char *text = call->arguments ? call->arguments : "";
+        g_autoptr(cJSON) parsed = json_parse(text, strlen(text));
+        g_autoptr(cJSON) plain = cJSON_CreateString(text);
+        sheet_open(sheet, "+ call of %s", call->name ? call->name : "?");
+        detail_arguments(sheet, parsed ? parsed : plain);
+        sheet_close(sheet, FALSE);
+    }
+}
+
+static void add_new_tools(Sheet *sheet, const char *what, const WireRequest *request,
+                          const WireRequest *other)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (WireTool, tool, other ? other->tools : NULL)
+        g_hash_table_add(known, tool->name ? tool->name : "");
+    g_autoptr(GString) names = g_string_new(NULL);
+    ARRAY_EACH (const WireTool, tool, request ? request->tools : NULL) {
+        if (tool->name && !g_hash_table_contains(known, tool->name))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", tool->name);
+    }
+    sheet_field(sheet, what, STYLE_PLAIN, names->len ? names->str : NULL);
+}
+
+static void add_system(Sheet *sheet, const char *system, const char *earlier)
+{
+    if (!system || g_strcmp0(system, earlier) == 0)
+        return;
+    sheet_open(sheet, "%s, %zu bytes", earlier ? "~ changed system prompt" : "+ system prompt",
+               strlen(system));
+    g_autoptr(GBytes) before = earlier ? g_bytes_new_static(earlier, strlen(earlier)) : NULL;
+    g_autoptr(GBytes) after = g_bytes_new_static(system, strlen(system));
+    g_autofree char *diff = earlier ? unified_diff("system", before, after) : NULL;
+    if (diff)
+        sheet_diff(sheet, diff);
+    else
+        sheet_text(sheet, STYLE_PLAIN, system);
+    sheet_close(sheet, TRUE);
+}
+
+static void add_context(Sheet *sheet, const Outline *outline, const Node *turn)
+{
+    g_autoptr(WireRequest) request = read_request(outline, turn);
+    if (!request) {
+        sheet_text(sheet, STYLE_DIM, "This is not a model request that Gatepost can read; see 3.");
+        return;
+    }
+    g_autoptr(WireRequest) earlier = read_request(outline, turn->turn);
+    /* A request that names the turn before it resends nothing. */
+    guint before = earlier && !request->previous_id ? earlier->messages->len : 0;
+    guint kept = 0;
+    while (kept < MIN(before, request->messages->len) &&
+           same_message(earlier->messages->pdata[kept], request->messages->pdata[kept]))
+        kept++;
+    guint added = request->messages->len - kept;
+    g_autofree char *summary =
+        g_strdup_printf("%u new message%s, %u kept, %u dropped or rewritten; %zu bytes in all",
+                        added, page_plural(added), kept, before - kept, request->body_len);
+    sheet_text(sheet, STYLE_BOLD, summary);
+    add_system(sheet, request->system, earlier ? earlier->system : NULL);
+    add_new_tools(sheet, "+ tools", request, earlier);
+    add_new_tools(sheet, "- tools", request->previous_id ? NULL : earlier, request);
+    for (guint i = kept; i < request->messages->len; i++)
+        add_message(sheet, request->messages->pdata[i]);
+}
+
+void traffic_describe(Sheet *sheet, const Outline *outline, const Node *node, Tab tab)
+{
+    const Node *turn = turn_of(outline, node);
+    const Node *exchange = node->kind == NODE_EXCHANGE ? node : turn ? turn->exchange : NULL;
+    if (!exchange)
+        sheet_text(sheet, STYLE_DIM, "No recorded exchange belongs to this row.");
+    else if (tab == TAB_CONTEXT)
+        add_context(sheet, outline, turn);
+    else
+        add_raw(sheet, outline, exchange, tab == TAB_REQUEST ? TRACE_REQUEST : TRACE_RESPONSE);
+}

@@ -1,0 +1,7 @@
+/* The tabs of the detail pane that show the exchange behind a node. */
+#pragma once
+
+#include "viewer/outline.h"
+#include "viewer/view.h"
+
+void traffic_describe(Sheet *sheet, const Outline *outline, const Node *node, Tab tab);
