@@ -16,6 +16,7 @@ extern const Command command_search;
 extern const Command command_show;
 extern const Command command_tap;
 extern const Command command_verify;
+extern const Command command_view;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
@@ -35,5 +36,6 @@ const Command *const commands[] = {
     &command_show,
     &command_tap,
     &command_verify,
+    &command_view,
     NULL,
 };

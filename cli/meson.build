@@ -21,4 +21,5 @@ cli_sources = files(
   'show.c',
   'tap.c',
   'verify.c',
+  'view.c',
 )
