@@ -114,9 +114,10 @@ extras:
     frontends:
       headless: {subcommand: [resume, "{{session}}"]}
       terminal: {subcommand: [resume, --last]}
+  # A managed hook needs no trust.
   hook:
     files:
-      ~/.codex/hooks.json: >
+      /etc/codex/hooks.json: >
         {"hooks": {"PreToolUse": [
         {"hooks": [{"type": "command", "command": {{command|json}}, "timeout": 3}]}]}}
   autostart-hook:
