@@ -1,0 +1,178 @@
+#include "replay/difference.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define BYTES_BEFORE 60
+#define BYTES_SHOWN 200
+#define NOTHING "(nothing)"
+
+static guint count_same_settings(const Spot *recorded, const Spot *live)
+{
+    return (recorded->model == live->model) + (recorded->form == live->form) +
+           (recorded->tools == live->tools);
+}
+
+gboolean difference_none(const Spot *recorded, const Spot *live)
+{
+    return recorded->node == live->node && recorded->api == live->api &&
+           count_same_settings(recorded, live) == 3;
+}
+
+static guint shared_depth(const Node *left, const Node *right)
+{
+    left = trail_ancestor(left, MIN(left->depth, right->depth));
+    right = trail_ancestor(right, left->depth);
+    for (; left != right; right = right->parent)
+        left = left->parent;
+    return left->depth;
+}
+
+static size_t shared_len(const char *left, const char *right)
+{
+    size_t len = 0;
+    while (left[len] && left[len] == right[len])
+        len++;
+    return len;
+}
+
+guint64 difference_nearness(const Spot *recorded, const Spot *live)
+{
+    guint depth = shared_depth(recorded->node, live->node);
+    const Node *expected = trail_ancestor(recorded->node, depth + 1);
+    const Node *found = trail_ancestor(live->node, depth + 1);
+    guint64 nearness = (guint64)(recorded->api == live->api) << 32 | depth;
+    nearness = nearness << 1 | (recorded->node == live->node);
+    nearness = nearness << 2 | count_same_settings(recorded, live);
+    nearness = nearness << 1 | (recorded->node->depth == live->node->depth);
+    size_t len = expected && found ? shared_len(expected->item.text, found->item.text) + 1 : 0;
+    return nearness << 16 | MIN(len, G_MAXUINT16);
+}
+
+static char *excerpt(const char *text, size_t at)
+{
+    size_t from = at > BYTES_BEFORE ? at - BYTES_BEFORE : 0;
+    while (from > 0 && (text[from] & 0xc0) == 0x80)
+        from--;
+    size_t to = from + strnlen(text + from, BYTES_SHOWN);
+    while ((text[to] & 0xc0) == 0x80)
+        to++;
+    return g_strdup_printf("%s%.*s%s", from ? "…" : "", (int)(to - from), text + from,
+                           text[to] ? "…" : "");
+}
+
+/* Takes `field`. */
+static void fill(Difference *difference, char *field, const char *recorded, const char *live)
+{
+    recorded = recorded ? recorded : NOTHING;
+    live = live ? live : NOTHING;
+    size_t at = shared_len(recorded, live);
+    difference->field = field;
+    difference->recorded = excerpt(recorded, at);
+    difference->live = excerpt(live, at);
+}
+
+static const char *const kind_names[] = {
+    [ITEM_USER] = "user text",   [ITEM_ASSISTANT] = "assistant text", [ITEM_CALL] = "tool call",
+    [ITEM_RESULT] = "tool result", [ITEM_ROUTE] = "path",               [ITEM_BODY] = "body",
+};
+
+static char *describe_item(const Node *node)
+{
+    if (!node)
+        return NULL;
+    const Item *item = &node->item;
+    return g_strconcat(kind_names[item->kind], *item->id ? " " : "", item->id, *item->name ? " " : "",
+                       item->name, ": ", item->text, NULL);
+}
+
+/* Such as "messages[4]"; only the key if the item is not among the live request's own. */
+static char *name_place(const Spot *live, const GArray *places, guint depth)
+{
+    const char *key = wire_conversation_key(live->api);
+    guint inherited = live->node->depth - places->len;
+    if (depth <= inherited || depth > live->node->depth)
+        return g_strdup(key);
+    return g_strdup_printf("%s[%u]", key, g_array_index(places, guint, depth - inherited - 1));
+}
+
+static void compare_items(Difference *difference, const Spot *recorded, const Spot *live,
+                          const GArray *places)
+{
+    guint depth = shared_depth(recorded->node, live->node) + 1;
+    const Node *expected = trail_ancestor(recorded->node, depth);
+    const Node *found = trail_ancestor(live->node, depth);
+    if (live->api == WIRE_API_NONE) {
+        fill(difference, g_strdup(kind_names[found->item.kind]), expected->item.text, found->item.text);
+        return;
+    }
+    g_autofree char *place = name_place(live, places, depth);
+    if (!expected || !found || expected->item.kind != found->item.kind ||
+        expected->item.id != found->item.id || expected->item.name != found->item.name) {
+        g_autofree char *expected_text = describe_item(expected);
+        g_autofree char *found_text = describe_item(found);
+        fill(difference, g_steal_pointer(&place), expected_text, found_text);
+        return;
+    }
+    const Item *item = &found->item;
+    fill(difference,
+         g_strconcat(place, " (", kind_names[item->kind], *item->id ? " " : "", item->id, ")", NULL),
+         expected->item.text, item->text);
+}
+
+Difference *difference_new(gint64 exchange, const Spot *recorded, const Spot *live,
+                           const GArray *places)
+{
+    Difference *difference = g_new0(Difference, 1);
+    difference->exchange = exchange;
+    if (recorded->api != live->api)
+        fill(difference, g_strdup("API"), wire_api_name(recorded->api), wire_api_name(live->api));
+    else if (recorded->node != live->node)
+        compare_items(difference, recorded, live, places);
+    else if (recorded->model != live->model)
+        fill(difference, g_strdup("model"), recorded->model, live->model);
+    else if (recorded->tools != live->tools)
+        fill(difference, g_strdup("tools"), recorded->tools, live->tools);
+    else if (recorded->form != live->form)
+        fill(difference, g_strdup("stream"), recorded->form, live->form);
+    else
+        fill(difference, g_strdup("system"), recorded->system, live->system);
+    return difference;
+}
+
+void difference_free(Difference *difference)
+{
+    if (!difference)
+        return;
+    g_free(difference->field);
+    g_free(difference->recorded);
+    g_free(difference->live);
+    g_free(difference);
+}
+
+static char *quote(const char *text)
+{
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    json_append_text(quoted, text, strlen(text));
+    return text_safe(quoted->str, quoted->len);
+}
+
+char *difference_describe(const Difference *difference)
+{
+    g_autofree char *field = text_line(difference->field, BYTES_SHOWN);
+    g_autofree char *recorded = quote(difference->recorded);
+    g_autofree char *live = quote(difference->live);
+    return g_strdup_printf("exchange %" G_GINT64_FORMAT ", field %s\n  recorded: %s\n  live:     %s",
+                           difference->exchange, field, recorded, live);
+}
+
+cJSON *difference_to_json(const Difference *difference)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_set_int(json, "exchange", difference->exchange);
+    json_set_text(json, "field", difference->field);
+    json_set_text(json, "recorded", difference->recorded);
+    json_set_text(json, "live", difference->live);
+    return json;
+}

@@ -1,0 +1,27 @@
+/* The first thing in which a live request differs from a recorded one. */
+#pragma once
+
+#include "replay/trail.h"
+
+typedef struct {
+    gint64 exchange;
+    char *field;
+    char *recorded; /* both are cut down to the part around the difference, and not terminal-safe */
+    char *live;
+} Difference;
+
+/* Whether a reply to the one can be a reply to the other. Their system prompts may differ. */
+gboolean difference_none(const Spot *recorded, const Spot *live);
+
+/* Higher for a recorded request that agrees with the live one for longer. */
+guint64 difference_nearness(const Spot *recorded, const Spot *live);
+
+/* `places` is as trail_follow gave it for `live`. Where all else agrees, it is the system prompt. */
+Difference *difference_new(gint64 exchange, const Spot *recorded, const Spot *live,
+                           const GArray *places);
+void difference_free(Difference *difference);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)
+
+/* Three lines, safe for a terminal, without a final newline. */
+char *difference_describe(const Difference *difference);
+cJSON *difference_to_json(const Difference *difference);

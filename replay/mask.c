@@ -1,0 +1,132 @@
+#include "replay/mask.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+#define HASH_SAMPLES 32
+#define BLANK "…"
+
+#define MONTH "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?"
+#define WEEKDAY "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
+#define CLOCK "\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?(?: ?[AP]M|Z|[+-]\\d\\d:?\\d\\d)?"
+#define EVER_VARYING                                                                               \
+    "\\b(?:" WEEKDAY "(?:\\d{4}[-/]\\d\\d[-/]\\d\\d(?:T" CLOCK ")?|\\d\\d?/\\d\\d?/\\d{4}"         \
+    "|" MONTH " +\\d\\d?(?:,? \\d{4})?|\\d\\d? " MONTH ",? \\d{4})"                                \
+    "|" CLOCK "|1\\d{9}(?:\\d{3}){0,3}(?:\\.\\d+)?"                                                \
+    "|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[0-9a-f]{16,})\\b"
+
+struct Mask {
+    GPtrArray *dropped; /* of GRegex: the profile's */
+    GRegex *blanked;
+    GHashTable *kept;  /* every text that was given or returned */
+    GHashTable *texts; /* from a kept text to its masked form */
+    GHashTable *jsons;
+};
+
+/* Reads only some of a long text, since the comparison that follows reads it all. */
+static guint hash_text(gconstpointer data)
+{
+    const guchar *text = data;
+    size_t len = strlen(data);
+    size_t step = MAX(sizeof(guint64), len / HASH_SAMPLES);
+    guint64 hash = len;
+    for (size_t at = 0; at < len; at += step) {
+        guint64 word = 0;
+        memcpy(&word, text + at, MIN(sizeof word, len - at));
+        hash = (hash ^ word ^ hash >> 29) * 0x9e3779b97f4a7c15U;
+    }
+    return hash >> 32;
+}
+
+Mask *mask_new(const Profile *profile)
+{
+    const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_OPTIMIZE;
+    Mask *mask = g_new0(Mask, 1);
+    mask->dropped = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    JSON_EACH (pattern, profile ? json_get(profile->data, "replay.varies") : NULL)
+        g_ptr_array_add(mask->dropped, g_regex_new(pattern->valuestring, G_REGEX_RAW, 0, NULL));
+    mask->blanked = g_regex_new(EVER_VARYING, flags, 0, NULL);
+    mask->kept = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
+    mask->texts = g_hash_table_new(hash_text, g_str_equal);
+    mask->jsons = g_hash_table_new(hash_text, g_str_equal);
+    return mask;
+}
+
+void mask_free(Mask *mask)
+{
+    g_ptr_array_unref(mask->dropped);
+    g_regex_unref(mask->blanked);
+    g_hash_table_unref(mask->kept);
+    g_hash_table_unref(mask->texts);
+    g_hash_table_unref(mask->jsons);
+    g_free(mask);
+}
+
+const char *mask_nothing(Mask *mask, const char *text)
+{
+    text = text ? text : "";
+    char *kept = g_hash_table_lookup(mask->kept, text);
+    if (!kept) {
+        kept = g_strdup(text);
+        g_hash_table_add(mask->kept, kept);
+    }
+    return kept;
+}
+
+static void replace(char **text, const GRegex *regex, const char *replacement)
+{
+    char *replaced = g_regex_replace_literal(regex, *text, -1, 0, replacement, 0, NULL);
+    if (!replaced)
+        return; /* the pattern ran out of room on this text */
+    g_free(*text);
+    *text = replaced;
+}
+
+static const char *remember(Mask *mask, GHashTable *table, const char *text, const char *masked)
+{
+    g_hash_table_insert(table, (char *)mask_nothing(mask, text), (char *)masked);
+    return masked;
+}
+
+const char *mask_text(Mask *mask, const char *text)
+{
+    const char *known = g_hash_table_lookup(mask->texts, text);
+    if (known)
+        return known;
+    g_autofree char *masked = g_strdup(text);
+    ARRAY_EACH (const GRegex, regex, mask->dropped)
+        replace(&masked, regex, "");
+    replace(&masked, mask->blanked, BLANK);
+    return remember(mask, mask->texts, text, mask_nothing(mask, g_strstrip(masked)));
+}
+
+static int by_key(gconstpointer left, gconstpointer right)
+{
+    return g_strcmp0((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
+}
+
+static void sort_keys(cJSON *value)
+{
+    g_autoptr(GPtrArray) children = g_ptr_array_new();
+    while (value->child)
+        g_ptr_array_add(children, cJSON_DetachItemViaPointer(value, value->child));
+    if (cJSON_IsObject(value))
+        g_ptr_array_sort(children, by_key);
+    ARRAY_EACH (cJSON, child, children) {
+        sort_keys(child);
+        cJSON_AddItemToArray(value, child); /* which leaves its key alone */
+    }
+}
+
+const char *mask_json(Mask *mask, const char *text)
+{
+    const char *known = g_hash_table_lookup(mask->jsons, text);
+    if (known)
+        return known;
+    g_autoptr(cJSON) value = json_parse(text, strlen(text));
+    if (value)
+        sort_keys(value);
+    g_autofree char *sorted = value ? json_print(value) : NULL;
+    return remember(mask, mask->jsons, text, mask_text(mask, sorted ? sorted : text));
+}

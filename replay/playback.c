@@ -1,0 +1,278 @@
+#include "replay/playback.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "trace/redact.h"
+#include "wire/sse.h"
+
+#define MAX_WAIT_MS ((gint64)60 * 60 * 1000)
+
+typedef struct {
+    HttpCall call;
+    HttpReply *reply;
+    uv_timer_t timer;
+    GQueue takes;
+    guint sent; /* pieces of the first take */
+    guint64 began_ms;
+    HttpRequest *upgrade; /* NULL over HTTP */
+    PlaybackResponder *respond;
+    gpointer data;
+} Playback;
+
+static Take *take_new(int status)
+{
+    Take *take = g_new0(Take, 1);
+    take->status = status;
+    take->headers = http_headers_new();
+    take->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    return take;
+}
+
+void take_free(Take *take)
+{
+    if (!take)
+        return;
+    g_ptr_array_unref(take->headers);
+    g_ptr_array_unref(take->pieces);
+    g_free(take->failure);
+    g_free(take);
+}
+
+/* The body is stored decoded, and a header from a trace may try to be two. */
+static gboolean can_send_header(const char *name, const char *value)
+{
+    static const char *const stale[] = {"content-encoding", "content-length", "sec-websocket-accept",
+                                        "sec-websocket-extensions", NULL};
+    return value && text_index(stale, name) < 0 && !strstr(value, REDACTED) &&
+           !strpbrk(value, "\r\n") && *name &&
+           !name[strspn(name, G_CSET_a_2_z G_CSET_DIGITS "-_.")];
+}
+
+static void add_bytes(Take *take, GBytes *body, const char *from, const char *to)
+{
+    const char *start = g_bytes_get_data(body, NULL);
+    if (to > from)
+        g_ptr_array_add(take->pieces, g_bytes_new_from_bytes(body, from - start, to - from));
+}
+
+/* The same bytes, cut after each event. */
+static void add_events(Take *take, GBytes *body)
+{
+    gsize len = 0;
+    const char *from = g_bytes_get_data(body, &len);
+    SseReader reader = sse_reader(from, len);
+    g_autoptr(GString) data = g_string_new(NULL);
+    for (; sse_next(&reader, data); from = reader.at)
+        add_bytes(take, body, from, reader.at);
+    add_bytes(take, body, from, reader.end);
+}
+
+static void add_lines(Take *take, GBytes *body)
+{
+    gsize len = 0;
+    const char *at = g_bytes_get_data(body, &len);
+    for (const char *end = at + len, *newline; (newline = memchr(at, '\n', end - at)); at = newline + 1)
+        add_bytes(take, body, at, newline);
+}
+
+/* On a WebSocket an error is an event, which carries the status. */
+static void add_error_message(Take *take, GBytes *body)
+{
+    g_autoptr(cJSON) parsed = json_parse_bytes(body);
+    g_autoptr(cJSON) event = cJSON_CreateObject();
+    json_set_text(event, "type", "error");
+    json_set_int(event, "status", take->status);
+    json_set(event, "error", json_copy(json_get(parsed, "error")));
+    char *text = json_print(event);
+    g_ptr_array_add(take->pieces, g_bytes_new_take(text, strlen(text)));
+}
+
+static void add_messages(Take *take, GBytes *body)
+{
+    if (take->status >= 400) {
+        add_error_message(take, body);
+        return;
+    }
+    GPtrArray *events = wire_events(body);
+    if (events->len == 0)
+        add_lines(take, body);
+    g_ptr_array_extend_and_steal(take->pieces, events);
+}
+
+static void add_messages_as_events(Take *take, GBytes *body)
+{
+    take->status = 200;
+    http_headers_add(take->headers, "Content-Type", "text/event-stream");
+    g_autoptr(GPtrArray) messages = wire_events(body);
+    ARRAY_EACH (GBytes, message, messages) {
+        g_autoptr(cJSON) event = json_parse_bytes(message);
+        g_autofree char *type = text_line(json_text(event, "type") ? json_text(event, "type") : "", 100);
+        GString *piece = g_string_new(NULL);
+        g_string_printf(piece, "event: %s\ndata: ", type);
+        json_append(piece, event);
+        g_ptr_array_add(take->pieces, g_string_free_to_bytes(g_string_append(piece, "\n\n")));
+    }
+}
+
+static void add_body(Take *take, const Recorded *exchange, gboolean paced)
+{
+    gsize len = g_bytes_get_size(exchange->response);
+    if (len && paced)
+        add_events(take, exchange->response);
+    else if (len)
+        g_ptr_array_add(take->pieces, g_bytes_ref(exchange->response));
+    if (take->failure || exchange->status < 200)
+        return;
+    g_autofree char *length = g_strdup_printf("%zu", len);
+    http_headers_add(take->headers, "Content-Length", length);
+}
+
+Take *take_new_recorded(const Recorded *exchange, gboolean websocket, gboolean paced)
+{
+    Take *take = take_new(exchange->status);
+    take->failure = g_strdup(json_text(exchange->event, "error"));
+    JSON_EACH (header, json_get(exchange->event, "response_headers")) {
+        if (header->string && can_send_header(header->string, cJSON_GetStringValue(header)))
+            http_headers_add(take->headers, header->string, header->valuestring);
+    }
+    gboolean has_body = g_bytes_get_size(exchange->response) > 0;
+    if (websocket && has_body)
+        add_messages(take, exchange->response);
+    else if (exchange->status == RECORDING_WEBSOCKET_STATUS && !websocket)
+        add_messages_as_events(take, exchange->response);
+    else
+        add_body(take, exchange, paced);
+    if (paced) {
+        take->first_ms = CLAMP(json_int(exchange->event, "timing.first_byte_ms", 0), 0, MAX_WAIT_MS);
+        take->last_ms = CLAMP(json_int(exchange->event, "timing.total_ms", 0), (gint64)take->first_ms, MAX_WAIT_MS);
+    }
+    return take;
+}
+
+Take *take_new_made(int status, WireReply *reply, gboolean websocket)
+{
+    Take *take = take_new(status);
+    http_headers_add(take->headers, "Content-Type", reply->content_type);
+    ARRAY_EACH (GBytes, piece, reply->pieces) {
+        if (websocket)
+            add_messages(take, piece);
+        else
+            g_ptr_array_add(take->pieces, g_bytes_ref(piece));
+    }
+    wire_reply_free(reply);
+    return take;
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    Playback *playback = timer->data;
+    g_queue_clear_full(&playback->takes, (GDestroyNotify)take_free);
+    g_clear_pointer(&playback->upgrade, http_request_unref);
+    g_free(playback);
+}
+
+static void close_playback(HttpCall *call)
+{
+    uv_close((uv_handle_t *)&((Playback *)call)->timer, on_closed);
+}
+
+/* A trace has the times of a reply's first and last bytes; the pieces between are spaced evenly. */
+static guint64 due_ms(const Take *take, guint piece)
+{
+    if (take->pieces->len <= 1)
+        return take->last_ms;
+    guint last = take->pieces->len - 1;
+    return take->first_ms + (take->last_ms - take->first_ms) * piece / last;
+}
+
+static void on_due(uv_timer_t *timer);
+
+/* Returns FALSE if the rest is not due yet. */
+static gboolean send_due(Playback *playback, const Take *take)
+{
+    HttpReply *reply = playback->reply;
+    for (; playback->sent < MAX(take->pieces->len, 1); playback->sent++) {
+        guint64 elapsed_ms = uv_now(playback->timer.loop) - playback->began_ms;
+        if (due_ms(take, playback->sent) > elapsed_ms) {
+            uv_timer_start(&playback->timer, on_due, due_ms(take, playback->sent) - elapsed_ms, 0);
+            return FALSE;
+        }
+        if (playback->sent == 0 && !playback->upgrade)
+            reply->head(reply, take->status, take->headers);
+        GBytes *piece = take->pieces->len ? take->pieces->pdata[playback->sent] : NULL;
+        gsize len = 0;
+        const char *data = piece ? g_bytes_get_data(piece, &len) : NULL;
+        if (piece && playback->upgrade)
+            reply->message(reply, piece, !g_utf8_validate_len(data, len, NULL));
+        else if (piece)
+            reply->data(reply, data, len);
+    }
+    return TRUE;
+}
+
+/* Returns the call, or NULL once the exchange is over. */
+static HttpCall *play(Playback *playback)
+{
+    while (playback->takes.length && send_due(playback, g_queue_peek_head(&playback->takes))) {
+        g_autoptr(Take) take = g_queue_pop_head(&playback->takes);
+        playback->sent = 0;
+        playback->began_ms = uv_now(playback->timer.loop);
+        if (!playback->upgrade || take->failure) {
+            playback->reply->end(playback->reply, take->failure);
+            close_playback(&playback->call);
+            return NULL;
+        }
+    }
+    return &playback->call;
+}
+
+static void on_due(uv_timer_t *timer)
+{
+    play(timer->data);
+}
+
+static HttpCall *enqueue(Playback *playback, Take *take)
+{
+    uv_update_time(playback->timer.loop);
+    if (playback->takes.length == 0)
+        playback->began_ms = uv_now(playback->timer.loop);
+    if (take)
+        g_queue_push_tail(&playback->takes, take);
+    return play(playback);
+}
+
+static Playback *playback_new(uv_loop_t *loop, HttpReply *reply)
+{
+    Playback *playback = g_new0(Playback, 1);
+    playback->call.cancel = close_playback;
+    playback->reply = reply;
+    uv_timer_init(loop, &playback->timer);
+    playback->timer.data = playback;
+    return playback;
+}
+
+HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, Take *take)
+{
+    return enqueue(playback_new(loop, reply), take);
+}
+
+static void on_message(HttpCall *call, GBytes *message, gboolean binary)
+{
+    Playback *playback = (Playback *)call;
+    enqueue(playback, playback->respond(playback->data, playback->upgrade, message));
+}
+
+HttpCall *playback_accept(uv_loop_t *loop, HttpRequest *upgrade, HttpReply *reply,
+                          const GPtrArray *headers, PlaybackResponder *respond, gpointer data)
+{
+    Playback *playback = playback_new(loop, reply);
+    playback->call.message = on_message;
+    playback->upgrade = http_request_ref(upgrade);
+    playback->respond = respond;
+    playback->data = data;
+    reply->head(reply, RECORDING_WEBSOCKET_STATUS, headers);
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    return enqueue(playback, respond(data, upgrade, nothing));
+}

@@ -1,0 +1,34 @@
+/* Sends replies on one HTTP exchange or one WebSocket, at once or spread over time. */
+#pragma once
+
+#include <uv.h>
+
+#include "net/backend.h"
+#include "replay/recording.h"
+
+/* A reply, ready for either transport. */
+typedef struct {
+    int status;
+    GPtrArray *headers;
+    GPtrArray *pieces; /* of GBytes: parts of the body, or messages */
+    char *failure;     /* if the reply breaks off after them */
+    guint64 first_ms;  /* when the first and the last are due */
+    guint64 last_ms;
+} Take;
+
+Take *take_new_recorded(const Recorded *exchange, gboolean websocket, gboolean paced);
+/* Takes `reply`. */
+Take *take_new_made(int status, WireReply *reply, gboolean websocket);
+
+void take_free(Take *take);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Take, take_free)
+
+/* Answers an HTTP request with `take`, which it takes. Returns what a backend's `open` must. */
+HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, Take *take);
+
+/* Gives the answer to a message, or NULL for none. `message` is empty when the socket opens. */
+typedef Take *PlaybackResponder(gpointer data, const HttpRequest *upgrade, GBytes *message);
+
+/* Accepts a WebSocket, and answers its messages in turn until the client leaves. */
+HttpCall *playback_accept(uv_loop_t *loop, HttpRequest *upgrade, HttpReply *reply,
+                          const GPtrArray *headers, PlaybackResponder *respond, gpointer data);

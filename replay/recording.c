@@ -1,0 +1,148 @@
+#include "replay/recording.h"
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "harness/identify.h"
+
+/* How many exchanges are looked at to tell the harness of a trace that does not name it. */
+#define IDENTIFYING_EXCHANGES 8
+
+static void recorded_free(gpointer data)
+{
+    Recorded *exchange = data;
+    g_bytes_unref(exchange->response);
+    wire_turn_free(exchange->turn);
+    g_free(exchange);
+}
+
+static Recorded *recorded_new(const cJSON *event)
+{
+    gint64 status = json_int(event, "status", 0);
+    gboolean answered = status == RECORDING_WEBSOCKET_STATUS || (status >= 200 && status <= 599);
+    if (!answered || !json_text(event, "method") || !json_text(event, "path"))
+        return NULL;
+    Recorded *exchange = g_new0(Recorded, 1);
+    exchange->event = event;
+    exchange->number = json_int(event, "exchange", 0);
+    exchange->method = json_text(event, "method");
+    exchange->path = json_text(event, "path");
+    exchange->status = (int)status;
+    exchange->api = wire_api_for_target(exchange->path);
+    return exchange;
+}
+
+static void take_event(Recording *recording, const cJSON *event)
+{
+    GPtrArray *exchanges = recording->exchanges;
+    if (json_is(event, "kind", "start") && !recording->start) {
+        recording->start = event;
+    } else if (json_is(event, "kind", "exchange")) {
+        Recorded *exchange = recorded_new(event);
+        if (exchange)
+            g_ptr_array_add(exchanges, exchange);
+    } else if (json_is(event, "kind", "model_turn") && exchanges->len) {
+        /* It follows its exchange. */
+        Recorded *exchange = exchanges->pdata[exchanges->len - 1];
+        int purpose = text_index(purpose_names, json_text(event, "purpose"));
+        if (exchange->number == json_int(event, "exchange", 0) && purpose >= 0)
+            exchange->purpose = (Purpose)purpose;
+    }
+}
+
+static gboolean check_state(Recording *recording, GError **error)
+{
+    const char *problem = trace_reader_problem(recording->reader);
+    TraceState state = trace_reader_state(recording->reader);
+    if (state == TRACE_OPEN)
+        return error_set(error, ERROR_INPUT, "%s; replay it once the recording has ended", problem);
+    if (state == TRACE_CORRUPT)
+        return error_set(error, ERROR_INPUT, "%s", problem);
+    if (recording->exchanges->len == 0 && problem)
+        return error_set(error, ERROR_INPUT, "%s, and holds no reply to replay", problem);
+    if (recording->exchanges->len == 0)
+        return error_set(error, ERROR_INPUT,
+                         "%s holds no model traffic to replay; to run its calls on a harness, "
+                         "make a scenario of them with `gatepost scenario`",
+                         recording->path);
+    if (problem)
+        recording->warning = g_strconcat(problem, "; it is replayed as far as it goes", NULL);
+    return TRUE;
+}
+
+static gboolean read_replies(Recording *recording, GError **error)
+{
+    ARRAY_EACH (Recorded, exchange, recording->exchanges) {
+        exchange->response =
+            trace_reader_body(recording->reader, exchange->number, TRACE_RESPONSE, error);
+        if (!exchange->response)
+            return FALSE;
+        if (exchange->api != WIRE_API_NONE && exchange->status < 300 &&
+            g_bytes_get_size(exchange->response) > 0)
+            exchange->turn = wire_turn_parse(exchange->api, exchange->response);
+    }
+    return TRUE;
+}
+
+static const char *name_harness(const Recording *recording)
+{
+    const char *name = json_text(recording->start, "harness");
+    for (guint i = 0; !name && i < MIN(recording->exchanges->len, IDENTIFYING_EXCHANGES); i++) {
+        const Recorded *exchange = recording->exchanges->pdata[i];
+        g_autoptr(GBytes) body = recording_request(recording, exchange, NULL);
+        g_autoptr(WireRequest) request =
+            body ? wire_request_parse(exchange->api, exchange->path, body, NULL) : NULL;
+        const Profile *profile =
+            request ? identify_harness(json_get(exchange->event, "request_headers"), request) : NULL;
+        name = profile ? profile->name : NULL;
+    }
+    return name;
+}
+
+static int by_number(gconstpointer left, gconstpointer right)
+{
+    gint64 first = (*(Recorded *const *)left)->number;
+    gint64 second = (*(Recorded *const *)right)->number;
+    return (first > second) - (first < second);
+}
+
+Recording *recording_load(const char *path, GError **error)
+{
+    g_autoptr(Recording) recording = g_new0(Recording, 1);
+    recording->path = g_strdup(path);
+    recording->events = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    recording->exchanges = g_ptr_array_new_with_free_func(recorded_free);
+    recording->reader = trace_reader_open(path, error);
+    if (!recording->reader)
+        return NULL;
+    for (cJSON *event; (event = trace_reader_next(recording->reader));) {
+        g_ptr_array_add(recording->events, event);
+        take_event(recording, event);
+    }
+    g_ptr_array_sort(recording->exchanges, by_number);
+    if (!check_state(recording, error) || !read_replies(recording, error))
+        return NULL;
+    const char *harness = name_harness(recording);
+    recording->profile = harness ? profile_load_builtin(harness, NULL) : NULL;
+    if (recording->profile)
+        profile_select_version(recording->profile, json_text(recording->start, "version"));
+    return g_steal_pointer(&recording);
+}
+
+void recording_free(Recording *recording)
+{
+    if (!recording)
+        return;
+    g_free(recording->path);
+    trace_reader_free(recording->reader);
+    g_ptr_array_unref(recording->events);
+    g_ptr_array_unref(recording->exchanges);
+    profile_free(recording->profile);
+    g_free(recording->warning);
+    g_free(recording);
+}
+
+GBytes *recording_request(const Recording *recording, const Recorded *exchange, GError **error)
+{
+    return trace_reader_body(recording->reader, exchange->number, TRACE_REQUEST, error);
+}

@@ -1,0 +1,39 @@
+/* A trace, loaded for replay: its events and replies are in memory, and its requests, which are
+ * most of its bulk, are read when they are wanted. Nothing in it can be trusted. */
+#pragma once
+
+#include "harness/signs.h"
+#include "trace/reader.h"
+#include "wire/codec.h"
+
+#define RECORDING_WEBSOCKET_STATUS 101
+
+typedef struct {
+    const cJSON *event;
+    gint64 number;
+    const char *method;
+    const char *path; /* with its query */
+    int status;
+    Purpose purpose;
+    WireApi api; /* of its path */
+    GBytes *response;
+    WireTurn *turn; /* NULL unless a model answered */
+} Recorded;
+
+typedef struct {
+    char *path;
+    TraceReader *reader;
+    const cJSON *start;   /* may be NULL */
+    GPtrArray *events;    /* of cJSON, in the order of the file */
+    GPtrArray *exchanges; /* of Recorded, by number; only those that got an answer */
+    Profile *profile;     /* the built-in one for the recorded harness and version, or NULL */
+    char *warning;        /* for a trace that is cut short; else NULL */
+} Recording;
+
+/* Refuses, with ERROR_INPUT, a trace that is missing, corrupt, too new, still being written or
+ * without exchanges. */
+Recording *recording_load(const char *path, GError **error);
+void recording_free(Recording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+GBytes *recording_request(const Recording *recording, const Recorded *exchange, GError **error);

@@ -1,0 +1,169 @@
+#include "replay/service.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "replay/matcher.h"
+#include "replay/playback.h"
+#include "wire/coding.h"
+
+/* Clients retry most other statuses, or fall back to another request. */
+#define STATUS_MISMATCH 400
+#define SIDE_REPLY "Done."
+
+struct Service {
+    HttpBackend backend;
+    uv_loop_t *loop;
+    ServiceOptions options;
+    Matcher *matcher;
+    guint served;
+    guint repeated;
+    guint improvised;
+    guint unmatched;
+    cJSON *differences;
+    gboolean told_of_system;
+};
+
+static Take *refuse(int status, const LiveRequest *live, const char *message)
+{
+    return take_new_made(status,
+                         wire_reply_new_error(wire_api_for_target(live->target), status, message),
+                         strcmp(live->method, MATCHER_MESSAGE) == 0);
+}
+
+static Take *report_mismatch(Service *service, const LiveRequest *live, const Difference *difference)
+{
+    g_autofree char *description = difference_describe(difference);
+    g_autofree char *message = g_strconcat(
+        "a request does not match the trace; the first difference is in ", description, NULL);
+    if (++service->unmatched <= SERVICE_MAX_REPORTED) {
+        service->options.warn("%s", message);
+        cJSON_AddItemToArray(service->differences, difference_to_json(difference));
+    }
+    g_autofree char *signed_message = g_strconcat("gatepost replay: ", message, NULL);
+    return refuse(STATUS_MISMATCH, live, signed_message);
+}
+
+/* Titles, summaries and warm-ups come and go with timing and transport, and decide nothing. Returns
+ * NULL for any other request. */
+static WireTurn *improvise(const Service *service, const LiveRequest *live, const WireRequest *request)
+{
+    const cJSON *entry = signs_find(service->options.recording->profile, "purposes", live->headers, request);
+    if (!request->warm_up && !json_is(entry, "purpose", purpose_names[PURPOSE_SIDE]))
+        return NULL;
+    WireTurn *turn = wire_turn_new();
+    g_autofree char *id = g_uuid_string_random();
+    turn->id = g_strconcat("gatepost-", id, NULL);
+    if (!request->warm_up)
+        turn->text = g_strdup(json_text(entry, "reply") ? json_text(entry, "reply") : SIDE_REPLY);
+    return turn;
+}
+
+static Take *take_recorded(Service *service, const Match *match, gboolean websocket)
+{
+    if (match->difference && !service->told_of_system) {
+        g_autofree char *description = difference_describe(match->difference);
+        service->options.warn("the system prompt is not the recorded one, which does not stop the replay: %s", description);
+        service->told_of_system = TRUE;
+    }
+    service->served++;
+    service->repeated += match->repeated;
+    return take_new_recorded(match->exchange, websocket, service->options.paced);
+}
+
+static Take *answer(Service *service, const LiveRequest *live)
+{
+    gboolean websocket = strcmp(live->method, MATCHER_MESSAGE) == 0;
+    Match match = matcher_match(service->matcher, live);
+    g_autoptr(Difference) difference = match.difference;
+    if (match.exchange)
+        return take_recorded(service, &match, websocket);
+    if (websocket && g_bytes_get_size(live->body) == 0)
+        return NULL; /* the provider did not speak first */
+    if (strcmp(live->method, "GET") == 0 || strcmp(live->method, "HEAD") == 0)
+        return refuse(404, live, "gatepost replay: the trace has no such request");
+    g_autoptr(WireTurn) turn = match.request ? improvise(service, live, match.request) : NULL;
+    if (!turn)
+        return report_mismatch(service, live, difference);
+    service->improvised += !match.request->warm_up;
+    matcher_note_reply(service->matcher, &match, turn);
+    return take_new_made(200, wire_reply_new(match.request, turn), websocket);
+}
+
+static Take *answer_message(gpointer data, const HttpRequest *upgrade, GBytes *message)
+{
+    g_autoptr(cJSON) headers = http_headers_to_json(upgrade->headers);
+    return answer(data, &(LiveRequest){MATCHER_MESSAGE, upgrade->target, headers, message});
+}
+
+/* An upgrade is refused only if it was in the recording. */
+static HttpCall *open_socket(Service *service, HttpRequest *request, HttpReply *reply,
+                             const cJSON *headers)
+{
+    Match match = matcher_match(service->matcher,
+                                &(LiveRequest){MATCHER_UPGRADE, request->target, headers, request->body});
+    difference_free(match.difference);
+    if (match.exchange && match.exchange->status != RECORDING_WEBSOCKET_STATUS)
+        return playback_answer(service->loop, reply, take_new_recorded(match.exchange, FALSE, FALSE));
+    g_autoptr(Take) take = match.exchange ? take_new_recorded(match.exchange, TRUE, FALSE) : NULL;
+    g_autoptr(GPtrArray) none = http_headers_new();
+    return playback_accept(service->loop, request, reply, take ? take->headers : none, answer_message, service);
+}
+
+static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
+{
+    Service *service = (Service *)backend;
+    g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
+    if (request->websocket)
+        return open_socket(service, request, reply, headers);
+    /* A body that cannot be decoded was recorded as it came. */
+    g_autoptr(GBytes) body = wire_decode(json_text(headers, "content-encoding"), request->body, NULL);
+    LiveRequest live = {request->method, request->target, headers, body ? body : request->body};
+    return playback_answer(service->loop, reply, answer(service, &live));
+}
+
+Service *service_new(uv_loop_t *loop, const ServiceOptions *options, GError **error)
+{
+    g_autoptr(Service) service = g_new0(Service, 1);
+    service->backend.open = open_exchange;
+    service->loop = loop;
+    service->options = *options;
+    service->differences = cJSON_CreateArray();
+    service->matcher = matcher_new(options->recording, options->loose, error);
+    return service->matcher ? g_steal_pointer(&service) : NULL;
+}
+
+void service_free(Service *service)
+{
+    if (!service)
+        return;
+    matcher_free(service->matcher);
+    cJSON_Delete(service->differences);
+    g_free(service);
+}
+
+HttpBackend *service_backend(Service *service)
+{
+    return &service->backend;
+}
+
+cJSON *service_summary(const Service *service)
+{
+    cJSON *summary = cJSON_CreateObject();
+    json_set_int(summary, "format", 1);
+    json_set_int(summary, "served", service->served);
+    json_set_int(summary, "repeated", service->repeated);
+    json_set_int(summary, "improvised", service->improvised);
+    json_set_int(summary, "unmatched", service->unmatched);
+    json_set(summary, "differences", json_copy(service->differences));
+    cJSON *list = cJSON_AddArrayToObject(summary, "unused");
+    g_autoptr(GPtrArray) unused = matcher_unused(service->matcher);
+    ARRAY_EACH (const Recorded, exchange, unused) {
+        cJSON *entry = json_push_object(list);
+        json_set_int(entry, "exchange", exchange->number);
+        json_set_text(entry, "method", exchange->method);
+        json_set_text(entry, "path", exchange->path);
+        json_set_text(entry, "purpose", exchange->turn ? purpose_names[exchange->purpose] : NULL);
+    }
+    return summary;
+}

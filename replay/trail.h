@@ -1,0 +1,55 @@
+/* Conversations as paths in one tree. A request is reduced to a series of items, with what varies
+ * masked; two requests are at the same point of the same conversation if and only if they lead to
+ * the same node. Equal texts here are equal pointers. */
+#pragma once
+
+#include "replay/recording.h"
+
+typedef enum {
+    ITEM_USER,
+    ITEM_ASSISTANT,
+    ITEM_CALL,
+    ITEM_RESULT,
+    ITEM_ROUTE, /* these two make up a request that asks for no model turn */
+    ITEM_BODY,
+} ItemKind;
+
+typedef struct {
+    ItemKind kind;
+    const char *id;   /* of the call; all three are "" where they do not apply */
+    const char *name; /* of its tool */
+    const char *text;
+} Item;
+
+typedef struct Node Node;
+struct Node {
+    const Node *parent; /* NULL at the root, which has no item */
+    Item item;
+    guint depth;
+};
+
+/* Where a request leads, and what it has around its conversation. */
+typedef struct {
+    const Node *node;
+    WireApi api;
+    const char *model;
+    const char *form;   /* of the reply that it wants */
+    const char *tools;  /* their names, in order */
+    const char *system; /* the prompt, with any system messages that open the conversation */
+} Spot;
+
+typedef struct Trail Trail;
+
+/* With `loose`, what tools returned does not count. `recording` is only read here. */
+Trail *trail_new(const Recording *recording, gboolean loose);
+void trail_free(Trail *trail);
+
+/* `places`, unless NULL, gets for each item of this request the position of its message. */
+Spot trail_follow(Trail *trail, const WireRequest *request, GArray *places /* of guint */);
+Spot trail_follow_other(Trail *trail, const char *method, const char *target, GBytes *body);
+
+/* Notes that `turn` answered at `spot`, for a request that names it in place of its history. */
+void trail_note_reply(Trail *trail, const Spot *spot, const WireTurn *turn);
+
+/* The node on the way to `node` that has this depth, or NULL if the way is shorter. */
+const Node *trail_ancestor(const Node *node, guint depth);
