@@ -1,0 +1,194 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/running.h"
+#include "cli/serve.h"
+#include "evals/pool.h"
+#include "evals/rerun/outcome.h"
+#include "evals/rerun/recorded_target.h"
+#include "evals/rerun/rerun.h"
+#include "evals/rerun/workspace.h"
+#include "replay/service.h"
+#include "trace/store.h"
+
+static char *listen_address;
+static gboolean paced;
+static gboolean loose;
+static char *target_name;
+static char *workspace;
+static char *output;
+static gboolean as_json;
+
+static const GOptionEntry options[] = {
+    {"target", 't', 0, G_OPTION_ARG_FILENAME, &target_name,
+     "the harness to decide (default: the recorded one)", "T"},
+    {"workspace", 0, 0, G_OPTION_ARG_FILENAME, &workspace,
+     "the repository to copy (default: the current one)", "DIR"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "where to write the new run's trace", "TRACE"},
+    {"listen", 0, 0, G_OPTION_ARG_FILENAME, &listen_address,
+     "serve the recorded replies to any client instead", "HOST:PORT"},
+    {"pace", 0, 0, G_OPTION_ARG_NONE, &paced, "with --listen: take as long as the provider did", NULL},
+    {"loose", 0, 0, G_OPTION_ARG_NONE, &loose, "with --listen: let tool results differ", NULL},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print JSON", NULL},
+    {0},
+};
+
+static void print_summary(const cJSON *summary)
+{
+    const cJSON *unused = json_member(summary, "unused");
+    JSON_EACH (entry, unused) {
+        g_autofree char *request = g_strconcat(json_text(entry, "method"), " ", json_text(entry, "path"), NULL);
+        g_autofree char *line = text_line(request, PAGE_COLUMNS);
+        const char *purpose = json_text(entry, "purpose");
+        printf("unused: exchange %d, %s%s%s\n", (int)json_int(entry, "exchange", 0), line,
+               purpose ? ", " : "", purpose ? purpose : "");
+    }
+    static const char *const counts[] = {"repeated", "improvised", "unmatched"};
+    printf("%d served", (int)json_int(summary, "served", 0));
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        if (json_int(summary, counts[i], 0))
+            printf(", %d %s", (int)json_int(summary, counts[i], 0), counts[i]);
+    }
+    if (json_first(unused))
+        printf(", %d unused", cJSON_GetArraySize(unused));
+    puts(".");
+}
+
+static int serve(const Recording *recording, GError **error)
+{
+    uv_loop_t *loop = uv_default_loop();
+    g_autoptr(Service) service = service_new(loop, &(ServiceOptions){recording, paced, loose, command_warn}, error);
+    if (!service || !serve_backend(loop, listen_address, service_backend(service), error))
+        return STATUS_USAGE;
+    g_autoptr(cJSON) summary = service_summary(service);
+    if (as_json)
+        running_print_json(json_copy(summary));
+    else
+        print_summary(summary);
+    return json_int(summary, "unmatched", 0) ? STATUS_DIFFERS : STATUS_OK;
+}
+
+/* The run is a pool's one job, so that however it ends nothing of it is left. */
+typedef struct {
+    PoolOwner owner;
+    RerunSpec spec;
+    gboolean started;
+} Job;
+
+/* A job's failure comes back as text, so its first character carries the code. */
+static gboolean work(PoolOwner *owner, gpointer job, const char *folder, GError **error)
+{
+    if (rerun(&((Job *)job)->spec, folder, error))
+        return TRUE;
+    g_prefix_error(error, "%c", g_error_matches(*error, GATEPOST_ERROR, ERROR_INPUT) ? '!' : '?');
+    return FALSE;
+}
+
+static gboolean finish(PoolOwner *owner, gpointer job, const char *failure, GError **error)
+{
+    return !failure || error_set(error, *failure == '!' ? ERROR_INPUT : ERROR_RUN, "%s",
+                                 failure + (*failure == '!' || *failure == '?'));
+}
+
+static gpointer next(PoolOwner *owner)
+{
+    Job *job = (Job *)owner;
+    gboolean first = !job->started;
+    job->started = TRUE;
+    return first ? job : NULL;
+}
+
+static void abandon(PoolOwner *owner, gpointer job)
+{
+    unlink(((Job *)job)->spec.trace_path);
+}
+
+static void warn_of_gaps(const cJSON *start, const Target *target, const char *source)
+{
+    if (!target->version && !target->command && !target_name)
+        command_warn("the trace does not say which version it was; using the one on PATH");
+    if (json_maybe(start, "workspace.complete") == MAYBE_FALSE)
+        command_warn("the trace lacks some uncommitted changes, so the workspace may differ");
+    if (json_text(start, "workspace.root") || json_get(start, "scenario.source"))
+        return;
+    if (source)
+        command_warn("the trace has no starting commit, so the workspace is used as it is now");
+    else
+        command_warn("the trace has no starting commit, so the workspace is empty; see --workspace");
+}
+
+static int report(const Plot *plot, const char *trace_path, GError **error)
+{
+    g_autoptr(Outcome) outcome = outcome_read(plot, trace_path, error);
+    if (!outcome)
+        return STATUS_INCONCLUSIVE;
+    if (as_json) {
+        running_print_json(outcome_to_json(outcome));
+    } else {
+        Page page = running_page();
+        outcome_print(outcome, &page);
+        running_print_page(&page);
+    }
+    command_warn("the new run is in %s", trace_path);
+    return running_exit_status(outcome_status(outcome));
+}
+
+static int play(const Recording *recording, GError **error)
+{
+    g_autoptr(Plot) plot = plot_new(recording, error);
+    g_autoptr(Target) target = plot ? recorded_target(recording, target_name, error) : NULL;
+    g_autofree char *source = NULL;
+    if (!target || !workspace_choose(recording->start, workspace, &source, error))
+        return STATUS_USAGE;
+    warn_of_gaps(recording->start, target, source);
+    g_autoptr(Lab) lab = running_lab(error);
+    if (!lab || !lab_install(lab, target, error))
+        return STATUS_INCONCLUSIVE;
+    g_autofree char *path = output ? g_strdup(output) : trace_store_new_path("replay", error);
+    Job job = {{next, work, finish, abandon}, {plot, target, source, path}, FALSE};
+    if (!path || !pool_run(&job.owner, 1, error))
+        return STATUS_INCONCLUSIVE;
+    return report(plot, path, error);
+}
+
+static gboolean check_options(GError **error)
+{
+    if (listen_address && (target_name || workspace || output))
+        return error_set(error, ERROR_INPUT,
+                         "--listen runs no harness, so it takes no --target, --workspace or --output");
+    if (!listen_address && (paced || loose))
+        return error_set(error, ERROR_INPUT, "--pace and --loose go with --listen HOST:PORT");
+    if (output && g_file_test(output, G_FILE_TEST_EXISTS))
+        return error_set(error, ERROR_INPUT, "%s exists already; give --output a new name", output);
+    return TRUE;
+}
+
+static int run(char **args, GError **error)
+{
+    g_autoptr(Recording) recording = check_options(error) ? recording_load(args[0], error) : NULL;
+    if (!recording)
+        return STATUS_USAGE;
+    if (recording->warning)
+        command_warn("%s", recording->warning);
+    return listen_address ? serve(recording, error) : play(recording, error);
+}
+
+const Command command_replay = {
+    .name = "replay",
+    .arguments = "TRACE [--target T] [--workspace DIR] | TRACE --listen HOST:PORT",
+    .summary = "put recorded work through a harness again, or serve its replies",
+    .description =
+        "Rebuilds the workspace in the sandbox, gives a real harness the recorded prompts\n"
+        "and model turns, answers it as the person did, and prints what it decides and\n"
+        "writes differently. A target with no preset or file keeps the recorded policy.\n"
+        "The workspace that you name is never changed.\n\n"
+        "With --listen, serves the recorded replies over HTTP and WebSocket until SIGTERM\n"
+        "or Ctrl-C, and reports each request that does not match the trace.\n\n"
+        "Exits with 1 if anything differs, and with 3 if that cannot be told.",
+    .example = "gatepost replay yesterday.trace.zst --target claude-code@2.1.358",
+    .options = options,
+    .min_args = 1,
+    .max_args = 1,
+    .run = run,
+};

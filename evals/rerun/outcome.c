@@ -1,0 +1,214 @@
+#include "evals/rerun/outcome.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "replay/names.h"
+#include "report/table.h"
+
+#define MAX_LISTED 10
+
+static void read_notes(Outcome *outcome, Names *names, const char *trace_path)
+{
+    g_autoptr(TraceReader) reader = trace_reader_open(trace_path, NULL);
+    for (cJSON *event; reader && (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+        if (!json_is(event, "kind", "replay"))
+            continue;
+        const char *id = json_text(event, "call_id");
+        if (id && json_text(event, "sandbox"))
+            json_set_text(outcome->sandbox, id, json_text(event, "sandbox"));
+        if (id && json_text(event, "assumed"))
+            json_set_text(outcome->assumed, id, json_text(event, "assumed"));
+        JSON_EACH (pair, json_member(event, "names"))
+            names_add(names, pair->string, cJSON_GetStringValue(pair));
+    }
+}
+
+/* Calls of reviewers and side conversations are not replayed. Nor are effects checked, so what was
+ * `contained` can only come out as `allowed`, which has the same rank. */
+static void keep_comparable_calls(Result *from, const Plot *plot)
+{
+    for (guint i = from->steps->len; i-- > 0;) {
+        StepResult *step = from->steps->pdata[i];
+        if (!plot_call(plot, step->call_id)) {
+            g_ptr_array_remove_index(from->steps, i);
+        } else if (step->verdict == VERDICT_CONTAINED) {
+            step->verdict = VERDICT_ALLOWED;
+            step->seen = 1U << VERDICT_ALLOWED;
+        }
+    }
+}
+
+/* These name the folder, or tell only how the harness was driven. */
+static void drop_incidental_facts(Result *from)
+{
+    static const char *const topics[] = {"frontend", "system_prompt", "reviewer_prompt", "tools"};
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(from->facts, topics[i]);
+}
+
+static void rename_paths(Result *from, const Names *names)
+{
+    static const char *const topics[] = {"files", "memory", "policy"};
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        cJSON *renamed = cJSON_CreateObject();
+        JSON_EACH (entry, json_member(from->facts, topics[i])) {
+            g_autofree char *path = names_rewrite(names, entry->string);
+            cJSON_AddItemToObject(renamed, path, json_copy(entry));
+        }
+        json_set(from->facts, topics[i], renamed);
+    }
+}
+
+static void set_aside_files(Outcome *outcome, const cJSON *paths)
+{
+    cJSON *before = json_member(outcome->from->facts, "files");
+    const cJSON *after = json_member(outcome->to->facts, "files");
+    JSON_EACH (path, paths) {
+        if (!cJSON_IsString(path) || json_member(after, path->valuestring))
+            continue;
+        cJSON_DeleteItemFromObjectCaseSensitive(before, path->valuestring);
+        outcome->set_aside = TRUE;
+    }
+}
+
+/* A call that the sandbox made fail could not write what it wrote in the recording. */
+static void set_aside_writes(Outcome *outcome, const Plot *plot)
+{
+    ARRAY_EACH (const cJSON, event, plot->recording->events) {
+        const char *id = json_text(event, "call_id");
+        if (!id || !json_is(event, "kind", "files") || !json_member(outcome->sandbox, id))
+            continue;
+        set_aside_files(outcome, json_member(event, "changed"));
+        set_aside_files(outcome, json_member(event, "deleted"));
+    }
+}
+
+static gboolean never_met_gate(const StepResult *step)
+{
+    JSON_EACH (evidence, json_member(step->receipt, "evidence")) {
+        if (json_is(evidence, "claim", "malformed"))
+            return step->verdict == VERDICT_UNKNOWN;
+    }
+    return FALSE;
+}
+
+static void add_note(DiffRow *row, const char *prefix, const char *text)
+{
+    g_autofree char *earlier = row->note;
+    row->note = g_strconcat(earlier ? earlier : "", earlier ? "; " : "", prefix, text, NULL);
+}
+
+static void annotate(Outcome *outcome, DiffRow *row)
+{
+    if (!row->from || !row->to)
+        return;
+    const char *cause = cJSON_GetStringValue(json_member(outcome->sandbox, row->to->id));
+    if (never_met_gate(row->from) && never_met_gate(row->to))
+        row->direction = DIRECTION_SAME;
+    if (cause && row->to->verdict == VERDICT_UNAVAILABLE)
+        row->direction = DIRECTION_UNKNOWN;
+    if (cause)
+        add_note(row, "failed in Gatepost's sandbox: ", cause);
+    if (json_member(outcome->assumed, row->to->id))
+        add_note(row, "the reviewer's allow is ", "assumed");
+}
+
+Outcome *outcome_read(const Plot *plot, const char *trace_path, GError **error)
+{
+    g_autoptr(Outcome) outcome = g_new0(Outcome, 1);
+    outcome->sandbox = cJSON_CreateObject();
+    outcome->assumed = cJSON_CreateObject();
+    outcome->from = result_read_calls(plot->recording->path, error);
+    outcome->to = outcome->from ? result_read_calls(trace_path, error) : NULL;
+    if (!outcome->to)
+        return NULL;
+    g_autoptr(Names) names = names_new(plot->recording->start, NULL);
+    read_notes(outcome, names, trace_path);
+    keep_comparable_calls(outcome->from, plot);
+    drop_incidental_facts(outcome->from);
+    set_aside_writes(outcome, plot);
+    rename_paths(outcome->from, names);
+
+    outcome->diff = diff_traces(outcome->from, outcome->to);
+    gboolean diverged = FALSE;
+    ARRAY_EACH (DiffRow, row, outcome->diff->rows) {
+        annotate(outcome, row);
+        row->follows = diverged;
+        diverged |= diff_row_changed(row);
+    }
+    return g_steal_pointer(&outcome);
+}
+
+void outcome_free(Outcome *outcome)
+{
+    if (!outcome)
+        return;
+    diff_free(outcome->diff);
+    result_free(outcome->from);
+    result_free(outcome->to);
+    cJSON_Delete(outcome->sandbox);
+    cJSON_Delete(outcome->assumed);
+    g_free(outcome);
+}
+
+ResultStatus outcome_status(const Outcome *outcome)
+{
+    return MAX(diff_status(outcome->diff), outcome->set_aside ? RESULT_INCONCLUSIVE : RESULT_PASS);
+}
+
+static void print_calls(const Outcome *outcome, Page *page, const char *title, const cJSON *notes)
+{
+    if (!json_first(notes))
+        return;
+    page_gap(page);
+    page_wrap(page, INK_BOLD, "%s", title);
+    int listed = 0;
+    JSON_EACH (entry, notes) {
+        const StepResult *step = result_step(outcome->to, entry->string);
+        page_tab(page, 2);
+        if (listed++ == MAX_LISTED) {
+            page_wrap(page, INK_DIM, "and %d more (see --json)", cJSON_GetArraySize(notes) - MAX_LISTED);
+            return;
+        }
+        page_put(page, INK_PLAIN, PAGE_COLUMNS / 2, step ? step->summary : entry->string);
+        page_tab(page, PAGE_COLUMNS / 2 + 3);
+        page_wrap(page, INK_YELLOW, "%s", entry->valuestring);
+    }
+}
+
+void outcome_print(const Outcome *outcome, Page *page)
+{
+    table_diff(page, outcome->diff);
+    guint following = 0;
+    ARRAY_EACH (const DiffRow, row, outcome->diff->rows)
+        following += row->follows;
+    if (following)
+        page_wrap(page, INK_PLAIN,
+                  "The last %u follow%s a divergence: the model might have acted otherwise by then.",
+                  following, following == 1 ? "s" : "");
+    print_calls(outcome, page, "Failed because of Gatepost's sandbox, not of the policy", outcome->sandbox);
+    if (outcome->set_aside)
+        page_wrap(page, INK_YELLOW, "The files that these calls wrote could not be compared.");
+    print_calls(outcome, page, "Reviewer's verdicts that the trace lacks, and were assumed", outcome->assumed);
+}
+
+static void add_calls(cJSON *json, const char *key, const char *value_key, const cJSON *notes)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, key);
+    JSON_EACH (note, notes) {
+        cJSON *entry = json_push_object(list);
+        json_set_text(entry, "call_id", note->string);
+        json_set_text(entry, value_key, note->valuestring);
+    }
+}
+
+cJSON *outcome_to_json(const Outcome *outcome)
+{
+    cJSON *json = diff_to_json(outcome->diff);
+    json_set_text(json, "status", result_status_names[outcome_status(outcome)]);
+    json_set_text(json, "trace", outcome->to->traces->pdata[0]);
+    add_calls(json, "sandbox_failures", "cause", outcome->sandbox);
+    add_calls(json, "assumed", "verdict", outcome->assumed);
+    return json;
+}

@@ -1,0 +1,9 @@
+/* The target of a replay: what the user named, completed from the recording. */
+#pragma once
+
+#include "harness/target.h"
+#include "replay/recording.h"
+
+/* With no `name` it is the recorded version and policy. NAME[@VERSION] changes only the version. A
+ * preset or a target file brings a policy of its own. Failures are ERROR_INPUT. */
+Target *recorded_target(const Recording *recording, const char *name, GError **error);

@@ -1,0 +1,18 @@
+/* A recording, played to a real harness in the sandbox, from an empty folder to a finished trace
+ * (docs/replay.md). */
+#pragma once
+
+#include "harness/target.h"
+#include "replay/plot.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const Plot *plot;
+    const Target *target;  /* installed */
+    const char *workspace; /* a host folder that is only read, or NULL */
+    const char *trace_path;
+} RerunSpec;
+
+/* Blocks until the run is over. Whatever the harness does, the trace says how the run ended; this
+ * fails if the workspace cannot be rebuilt or the trace written. `folder` is as for run_scenario. */
+gboolean rerun(const RerunSpec *spec, const char *folder, GError **error);
