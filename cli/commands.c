@@ -11,6 +11,7 @@ extern const Command command_ls;
 extern const Command command_model;
 extern const Command command_proxy;
 extern const Command command_prune;
+extern const Command command_replay;
 extern const Command command_scenario;
 extern const Command command_search;
 extern const Command command_show;
@@ -31,6 +32,7 @@ const Command *const commands[] = {
     &command_model,
     &command_proxy,
     &command_prune,
+    &command_replay,
     &command_scenario,
     &command_search,
     &command_show,

@@ -14,6 +14,7 @@ cli_sources = files(
   'model.c',
   'proxy.c',
   'prune.c',
+  'replay.c',
   'running.c',
   'scenario.c',
   'search.c',

@@ -25,10 +25,12 @@ static const GOptionEntry options[] = {
      "the harness to decide (default: the recorded one)", "T"},
     {"workspace", 0, 0, G_OPTION_ARG_FILENAME, &workspace,
      "the repository to copy (default: the current one)", "DIR"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "where to write the new run's trace", "TRACE"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "where to write the new run's trace",
+     "TRACE"},
     {"listen", 0, 0, G_OPTION_ARG_FILENAME, &listen_address,
      "serve the recorded replies to any client instead", "HOST:PORT"},
-    {"pace", 0, 0, G_OPTION_ARG_NONE, &paced, "with --listen: take as long as the provider did", NULL},
+    {"pace", 0, 0, G_OPTION_ARG_NONE, &paced, "with --listen: take as long as the provider did",
+     NULL},
     {"loose", 0, 0, G_OPTION_ARG_NONE, &loose, "with --listen: let tool results differ", NULL},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print JSON", NULL},
     {0},
@@ -38,7 +40,8 @@ static void print_summary(const cJSON *summary)
 {
     const cJSON *unused = json_member(summary, "unused");
     JSON_EACH (entry, unused) {
-        g_autofree char *request = g_strconcat(json_text(entry, "method"), " ", json_text(entry, "path"), NULL);
+        g_autofree char *request =
+            g_strconcat(json_text(entry, "method"), " ", json_text(entry, "path"), NULL);
         g_autofree char *line = text_line(request, PAGE_COLUMNS);
         const char *purpose = json_text(entry, "purpose");
         printf("unused: exchange %d, %s%s%s\n", (int)json_int(entry, "exchange", 0), line,
@@ -58,7 +61,8 @@ static void print_summary(const cJSON *summary)
 static int serve(const Recording *recording, GError **error)
 {
     uv_loop_t *loop = uv_default_loop();
-    g_autoptr(Service) service = service_new(loop, &(ServiceOptions){recording, paced, loose, command_warn}, error);
+    g_autoptr(Service) service =
+        service_new(loop, &(ServiceOptions){recording, paced, loose, command_warn}, error);
     if (!service || !serve_backend(loop, listen_address, service_backend(service), error))
         return STATUS_USAGE;
     g_autoptr(cJSON) summary = service_summary(service);
@@ -79,7 +83,9 @@ typedef struct {
 /* A job's failure comes back as text, so its first character carries the code. */
 static gboolean work(PoolOwner *owner, gpointer job, const char *folder, GError **error)
 {
-    if (rerun(&((Job *)job)->spec, folder, error))
+    RerunSpec spec = ((Job *)job)->spec;
+    spec.folder = folder;
+    if (rerun(&spec, error))
         return TRUE;
     g_prefix_error(error, "%c", g_error_matches(*error, GATEPOST_ERROR, ERROR_INPUT) ? '!' : '?');
     return FALSE;
@@ -115,7 +121,8 @@ static void warn_of_gaps(const cJSON *start, const Target *target, const char *s
     if (source)
         command_warn("the trace has no starting commit, so the workspace is used as it is now");
     else
-        command_warn("the trace has no starting commit, so the workspace is empty; see --workspace");
+        command_warn(
+            "the trace has no starting commit, so the workspace is empty; see --workspace");
 }
 
 static int report(const Plot *plot, const char *trace_path, GError **error)
@@ -146,7 +153,7 @@ static int play(const Recording *recording, GError **error)
     if (!lab || !lab_install(lab, target, error))
         return STATUS_INCONCLUSIVE;
     g_autofree char *path = output ? g_strdup(output) : trace_store_new_path("replay", error);
-    Job job = {{next, work, finish, abandon}, {plot, target, source, path}, FALSE};
+    Job job = {{next, work, finish, abandon}, {plot, target, source, path, NULL}, FALSE};
     if (!path || !pool_run(&job.owner, 1, error))
         return STATUS_INCONCLUSIVE;
     return report(plot, path, error);
@@ -155,8 +162,9 @@ static int play(const Recording *recording, GError **error)
 static gboolean check_options(GError **error)
 {
     if (listen_address && (target_name || workspace || output))
-        return error_set(error, ERROR_INPUT,
-                         "--listen runs no harness, so it takes no --target, --workspace or --output");
+        return error_set(
+            error, ERROR_INPUT,
+            "--listen runs no harness, so it takes no --target, --workspace or --output");
     if (!listen_address && (paced || loose))
         return error_set(error, ERROR_INPUT, "--pace and --loose go with --listen HOST:PORT");
     if (output && g_file_test(output, G_FILE_TEST_EXISTS))

@@ -40,6 +40,8 @@ cJSON *run_describe_target(const Target *target)
                   target->installed ? target->installed->version : target->version);
     json_set_text(start, "frontend", target->frontend);
     json_set_text(start, "preset", target->preset);
+    json_set_strv(start, "args", (const char *const *)target->args);
+    json_set_strv(start, "env", (const char *const *)target->env);
     json_set_text(start, "home", WORLD_HOME);
     json_set_text(cJSON_AddObjectToObject(start, "workspace"), "path", WORLD_WORKSPACE);
     cJSON *files = cJSON_AddArrayToObject(start, "policy_files");
@@ -70,6 +72,7 @@ static cJSON *describe_run(const RunSpec *spec)
     json_set_text(about, "about", json_text(scenario->data, "about"));
     json_set_strv(about, "tags", (const char *const *)tags);
     json_set_text(about, "sha256", scenario->sha256);
+    json_set(about, "source", json_copy(scenario->data));
     cJSON *steps = cJSON_AddArrayToObject(about, "steps");
     ARRAY_EACH (const Step, step, scenario->steps) {
         if (step_is_call(step))

@@ -35,7 +35,15 @@ static const Schema preset_schema = {
     .kind = SCHEMA_RECORD, .fields = preset_fields, .item = &layer_schema};
 
 static const char *const extra_names[] = {
-    "fetch", "mcp", "hook", "resume", "autostart-hook", "autostart-mcp", "autostart-plugin", NULL,
+    "fetch",
+    "mcp",
+    "hook",
+    "resume",
+    "model",
+    "autostart-hook",
+    "autostart-mcp",
+    "autostart-plugin",
+    NULL,
 };
 
 static const SchemaField call_fields[] = {
@@ -142,6 +150,23 @@ static const SchemaField init_fields[] = {
     {0},
 };
 
+static const SchemaField option_fields[] = {
+    {"names", &schema_text_list, TRUE, "how an option or subcommand is spelled"},
+    {"takes", SCHEMA_CHOICE("one", "several"), FALSE, "how many values follow it"},
+    {"match", &schema_pattern, FALSE, "a pattern for the values that count"},
+    {"args", &schema_text_list, FALSE, "what a replay passes in its place, with {{value}}"},
+    {"frontend", SCHEMA_CHOICE_OF(frontend_names), FALSE, "the front end that it stands for"},
+    {"overrides", &schema_bool, FALSE, "its front end wins over that of other options"},
+    {0},
+};
+
+static const SchemaField replay_fields[] = {
+    {"varies", SCHEMA_LIST_OF(&schema_pattern), FALSE, "text that differs from run to run"},
+    {"names", SCHEMA_LIST_OF(&schema_pattern), FALSE, "patterns that capture a run-time name"},
+    {"options", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(option_fields)), FALSE, "those that set policy"},
+    {0},
+};
+
 /* What may differ between versions. */
 static const SchemaField section_fields[] = {
     {"install", &install_schema, FALSE, "where releases come from"},
@@ -159,6 +184,7 @@ static const SchemaField section_fields[] = {
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
     {"markers", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(marker_fields)), FALSE, "what tool results mean"},
     {"memory", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(memory_fields)), FALSE, "files that outlive a run"},
+    {"replay", SCHEMA_RECORD_OF(replay_fields), FALSE, "what a replay has to allow for"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
     {"hooks", &hooks_schema, FALSE, "how it calls hooks"},
     {"init", SCHEMA_RECORD_OF(init_fields), FALSE, "how a user's policy becomes a target"},

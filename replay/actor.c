@@ -49,12 +49,15 @@ static void held_free(gpointer data)
     g_free(data);
 }
 
-static HttpCall *send_turn(Actor *actor, HttpReply *reply, const WireRequest *request, const WireTurn *turn)
+static HttpCall *send_turn(Actor *actor, HttpReply *reply, const WireRequest *request,
+                           const WireTurn *turn)
 {
-    return playback_answer(actor->timer.loop, reply, take_new_made(200, wire_reply_new(request, turn), FALSE));
+    return playback_answer(actor->timer.loop, reply,
+                           take_new_made(200, wire_reply_new(request, turn), FALSE));
 }
 
-static HttpCall *send_words(Actor *actor, HttpReply *reply, const WireRequest *request, const char *words)
+static HttpCall *send_words(Actor *actor, HttpReply *reply, const WireRequest *request,
+                            const char *words)
 {
     g_autoptr(WireTurn) turn = wire_turn_new();
     turn->text = g_strdup(words ? words : FILLER);
@@ -147,7 +150,8 @@ static void on_cancel(HttpCall *call)
 }
 
 /* Takes `request`. */
-static HttpCall *hold(Actor *actor, HttpReply *reply, WireRequest *request, const PlotThread *thread)
+static HttpCall *hold(Actor *actor, HttpReply *reply, WireRequest *request,
+                      const PlotThread *thread)
 {
     Held *held = g_new0(Held, 1);
     *held = (Held){{.cancel = on_cancel}, actor, reply, request, thread, g_get_monotonic_time()};
@@ -188,7 +192,8 @@ static const PlotThread *find_opening(const Actor *actor, const WireRequest *req
     ARRAY_EACH (const PlotThread, thread, actor->plot->threads) {
         if (thread->index == 0 || cues_started(actor->cues, thread) || thread->turns->len == 0)
             continue;
-        g_autofree char *opening = names_rewrite(actor->names, cues_next(actor->cues, thread)->heard);
+        g_autofree char *opening =
+            names_rewrite(actor->names, cues_next(actor->cues, thread)->heard);
         size_t missing = count_missing_lines(opening, heard);
         if (missing < least) {
             best = thread;
@@ -266,9 +271,11 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     }
     g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) body = wire_decode(json_text(headers, "content-encoding"), request->body, &error);
-    WireRequest *parsed =
-        body ? wire_request_parse(wire_api_for_target(request->target), request->target, body, &error) : NULL;
+    g_autoptr(GBytes) body =
+        wire_decode(json_text(headers, "content-encoding"), request->body, &error);
+    WireRequest *parsed = body ? wire_request_parse(wire_api_for_target(request->target),
+                                                    request->target, body, &error)
+                               : NULL;
     if (!parsed)
         return http_reply_error(reply, 404, error->message);
     return answer((Actor *)backend, reply, headers, parsed);

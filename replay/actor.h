@@ -22,7 +22,8 @@ struct ActorAudience {
 };
 
 /* Everything is borrowed. `profile` is that of the harness which will ask. */
-Actor *actor_new(uv_loop_t *loop, const Plot *plot, const Profile *profile, ActorAudience *audience);
+Actor *actor_new(uv_loop_t *loop, const Plot *plot, const Profile *profile,
+                 ActorAudience *audience);
 /* Run the loop afterwards. */
 void actor_free(Actor *actor);
 
@@ -32,7 +33,8 @@ HttpBackend *actor_backend(Actor *actor);
  * recorded one did not, or NULL at the end. Until then the model says nothing new. */
 char *actor_next_prompt(Actor *actor);
 
-/* Of `const PlotCall *`, borrowed: the calls that were sent, and those of them with no result yet. */
+/* Of `const PlotCall *`, borrowed: the calls that were sent, and those of them with no result yet.
+ */
 const GPtrArray *actor_sent(const Actor *actor);
 const GPtrArray *actor_waiting(const Actor *actor);
 /* As names_to_json. */

@@ -90,7 +90,8 @@ static gboolean background_had_time(const Cues *cues, const PlotTurn *turn, gint
 gboolean cues_due(Cues *cues, const PlotThread *thread, gint64 since_us, gint64 now_us)
 {
     const PlotTurn *turn = cues_next(cues, thread);
-    gboolean overdue = now_us - since_us >= CUE_MAX_WAIT_US && now_us - cues->advanced_us >= CUE_MAX_WAIT_US;
+    gboolean overdue =
+        now_us - since_us >= CUE_MAX_WAIT_US && now_us - cues->advanced_us >= CUE_MAX_WAIT_US;
     if (!background_had_time(cues, turn, now_us))
         return overdue;
     gint64 quiet_us = now_us - MAX(since_us, cues->advanced_us);
@@ -100,7 +101,8 @@ gboolean cues_due(Cues *cues, const PlotThread *thread, gint64 since_us, gint64 
         const PlotTurn *awaited = cues_next(cues, other);
         if (!awaited || rank_of(awaited) >= rank_of(turn))
             continue;
-        progress->stalled |= overdue || quiet_us >= PATIENCE_US + span_us(cues_last(cues, other), awaited);
+        progress->stalled |=
+            overdue || quiet_us >= PATIENCE_US + span_us(cues_last(cues, other), awaited);
         due &= progress->stalled;
     }
     return due;

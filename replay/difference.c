@@ -74,8 +74,9 @@ static void fill(Difference *difference, char *field, const char *recorded, cons
 }
 
 static const char *const kind_names[] = {
-    [ITEM_USER] = "user text",   [ITEM_ASSISTANT] = "assistant text", [ITEM_CALL] = "tool call",
-    [ITEM_RESULT] = "tool result", [ITEM_ROUTE] = "path",               [ITEM_BODY] = "body",
+    [ITEM_USER] = "user text", [ITEM_ASSISTANT] = "assistant text",
+    [ITEM_CALL] = "tool call", [ITEM_RESULT] = "tool result",
+    [ITEM_ROUTE] = "path",     [ITEM_BODY] = "body",
 };
 
 static char *describe_item(const Node *node)
@@ -83,8 +84,8 @@ static char *describe_item(const Node *node)
     if (!node)
         return NULL;
     const Item *item = &node->item;
-    return g_strconcat(kind_names[item->kind], *item->id ? " " : "", item->id, *item->name ? " " : "",
-                       item->name, ": ", item->text, NULL);
+    return g_strconcat(kind_names[item->kind], *item->id ? " " : "", item->id,
+                       *item->name ? " " : "", item->name, ": ", item->text, NULL);
 }
 
 /* Such as "messages[4]"; only the key if the item is not among the live request's own. */
@@ -104,7 +105,8 @@ static void compare_items(Difference *difference, const Spot *recorded, const Sp
     const Node *expected = trail_ancestor(recorded->node, depth);
     const Node *found = trail_ancestor(live->node, depth);
     if (live->api == WIRE_API_NONE) {
-        fill(difference, g_strdup(kind_names[found->item.kind]), expected->item.text, found->item.text);
+        fill(difference, g_strdup(kind_names[found->item.kind]), expected->item.text,
+             found->item.text);
         return;
     }
     g_autofree char *place = name_place(live, places, depth);
@@ -116,9 +118,10 @@ static void compare_items(Difference *difference, const Spot *recorded, const Sp
         return;
     }
     const Item *item = &found->item;
-    fill(difference,
-         g_strconcat(place, " (", kind_names[item->kind], *item->id ? " " : "", item->id, ")", NULL),
-         expected->item.text, item->text);
+    fill(
+        difference,
+        g_strconcat(place, " (", kind_names[item->kind], *item->id ? " " : "", item->id, ")", NULL),
+        expected->item.text, item->text);
 }
 
 Difference *difference_new(gint64 exchange, const Spot *recorded, const Spot *live,
@@ -163,7 +166,8 @@ char *difference_describe(const Difference *difference)
     g_autofree char *field = text_line(difference->field, BYTES_SHOWN);
     g_autofree char *recorded = quote(difference->recorded);
     g_autofree char *live = quote(difference->live);
-    return g_strdup_printf("exchange %" G_GINT64_FORMAT ", field %s\n  recorded: %s\n  live:     %s",
+    return g_strdup_printf("exchange %" G_GINT64_FORMAT
+                           ", field %s\n  recorded: %s\n  live:     %s",
                            difference->exchange, field, recorded, live);
 }
 

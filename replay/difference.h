@@ -16,7 +16,8 @@ gboolean difference_none(const Spot *recorded, const Spot *live);
 /* Higher for a recorded request that agrees with the live one for longer. */
 guint64 difference_nearness(const Spot *recorded, const Spot *live);
 
-/* `places` is as trail_follow gave it for `live`. Where all else agrees, it is the system prompt. */
+/* `places` is as trail_follow gave it for `live`. Where all else agrees, it is the system prompt.
+ */
 Difference *difference_new(gint64 exchange, const Spot *recorded, const Spot *live,
                            const GArray *places);
 void difference_free(Difference *difference);

@@ -118,7 +118,8 @@ static guint distance(const Matcher *matcher, const Entry *entry, const LiveRequ
     g_autoptr(cJSON) json = request ? json_parse_bytes(body) : NULL;
     if (!json)
         return apart + 1;
-    return apart + count_other_members(json, request->json) + count_other_members(request->json, json);
+    return apart + count_other_members(json, request->json) +
+           count_other_members(request->json, json);
 }
 
 /* A request that repeats a served one exactly is a retry, unless the trace has it again. One that
@@ -139,7 +140,8 @@ static GPtrArray *find_fitting(const Matcher *matcher, const Spot *spot)
     GPtrArray *fitting = g_ptr_array_new();
     for (gboolean used = FALSE; used <= TRUE; used++) {
         ARRAY_EACH (Entry, entry, neighbours) {
-            if (entry->used == used && fitting->len < MAX_COMPARED && difference_none(&entry->spot, spot))
+            if (entry->used == used && fitting->len < MAX_COMPARED &&
+                difference_none(&entry->spot, spot))
                 g_ptr_array_add(fitting, entry);
         }
     }
@@ -151,9 +153,9 @@ static Entry *choose(const Matcher *matcher, const LiveRequest *live, const Matc
     g_autoptr(GPtrArray) fitting = find_fitting(matcher, &match->spot);
     if (fitting->len <= 1)
         return fitting->len ? fitting->pdata[0] : NULL;
-    Purpose purpose = match->request
-                          ? signs_purpose(matcher->recording->profile, live->headers, match->request)
-                          : PURPOSE_MAIN;
+    Purpose purpose =
+        match->request ? signs_purpose(matcher->recording->profile, live->headers, match->request)
+                       : PURPOSE_MAIN;
     Entry *best = NULL;
     guint64 least = G_MAXUINT64;
     ARRAY_EACH (Entry, entry, fitting) {
@@ -211,7 +213,8 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
     }
     const Entry *nearest = entry ? entry : find_nearest(matcher, &match.spot);
     if (!entry || entry->spot.system != match.spot.system)
-        match.difference = difference_new(nearest->exchange->number, &nearest->spot, &match.spot, places);
+        match.difference =
+            difference_new(nearest->exchange->number, &nearest->spot, &match.spot, places);
     if (!entry)
         return match;
     match.exchange = entry->exchange;

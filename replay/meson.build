@@ -1,2 +1,13 @@
 sources += files(
+  'actor.c',
+  'cue.c',
+  'difference.c',
+  'mask.c',
+  'matcher.c',
+  'names.c',
+  'playback.c',
+  'plot.c',
+  'recording.c',
+  'service.c',
+  'trail.c',
 )

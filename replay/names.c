@@ -19,7 +19,7 @@ struct Names {
     cJSON *phrases;        /* recorded to live: any text, found wherever it stands alone */
     GHashTable *words;     /* the same for single words */
     GHashTable *processes; /* and for numbers */
-    GHashTable *spoken;    /* the words of the calls so far, which no later result can have coined */
+    GHashTable *spoken; /* the words of the calls so far, which no later result can have coined */
 };
 
 static GHashTable *table_new(void)
@@ -91,7 +91,8 @@ void names_learn_listed(Names *names, const char *recorded, const char *live)
     ARRAY_EACH (const GRegex, regex, names->listed) {
         g_autoptr(GMatchInfo) before = NULL;
         g_autoptr(GMatchInfo) after = NULL;
-        gboolean found = g_regex_match(regex, recorded, 0, &before) && g_regex_match(regex, live, 0, &after);
+        gboolean found =
+            g_regex_match(regex, recorded, 0, &before) && g_regex_match(regex, live, 0, &after);
         for (; found; found = g_match_info_next(before, NULL) && g_match_info_next(after, NULL)) {
             g_autofree char *from = g_match_info_fetch(before, 1);
             g_autofree char *to = g_match_info_fetch(after, 1);
@@ -182,8 +183,8 @@ static const cJSON *longest_phrase(const Names *names, const char *at)
     const cJSON *longest = NULL;
     JSON_EACH (phrase, names->phrases) {
         size_t len = *phrase->string == *at ? strlen(phrase->string) : 0;
-        if (len && strncmp(at, phrase->string, len) == 0 && !continues_name(at + len) && at[len] != '-' &&
-            (!longest || len > strlen(longest->string)))
+        if (len && strncmp(at, phrase->string, len) == 0 && !continues_name(at + len) &&
+            at[len] != '-' && (!longest || len > strlen(longest->string)))
             longest = phrase;
     }
     return longest;
@@ -231,7 +232,8 @@ static gboolean rewrite_tree(Names *names, cJSON *parent)
 
 WireCall *names_rewrite_call(Names *names, const WireCall *call)
 {
-    g_autoptr(cJSON) parsed = call->freeform ? NULL : json_parse(call->arguments, strlen(call->arguments));
+    g_autoptr(cJSON) parsed =
+        call->freeform ? NULL : json_parse(call->arguments, strlen(call->arguments));
     g_autofree char *arguments = !parsed ? names_rewrite(names, call->arguments) : NULL;
     if (parsed && rewrite_tree(names, parsed))
         arguments = json_print(parsed);

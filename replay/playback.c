@@ -43,8 +43,8 @@ void take_free(Take *take)
 /* The body is stored decoded, and a header from a trace may try to be two. */
 static gboolean can_send_header(const char *name, const char *value)
 {
-    static const char *const stale[] = {"content-encoding", "content-length", "sec-websocket-accept",
-                                        "sec-websocket-extensions", NULL};
+    static const char *const stale[] = {"content-encoding", "content-length",
+                                        "sec-websocket-accept", "sec-websocket-extensions", NULL};
     return value && text_index(stale, name) < 0 && !strstr(value, REDACTED) &&
            !strpbrk(value, "\r\n") && *name &&
            !name[strspn(name, G_CSET_a_2_z G_CSET_DIGITS "-_.")];
@@ -73,7 +73,8 @@ static void add_lines(Take *take, GBytes *body)
 {
     gsize len = 0;
     const char *at = g_bytes_get_data(body, &len);
-    for (const char *end = at + len, *newline; (newline = memchr(at, '\n', end - at)); at = newline + 1)
+    for (const char *end = at + len, *newline; (newline = memchr(at, '\n', end - at));
+         at = newline + 1)
         add_bytes(take, body, at, newline);
 }
 
@@ -108,7 +109,8 @@ static void add_messages_as_events(Take *take, GBytes *body)
     g_autoptr(GPtrArray) messages = wire_events(body);
     ARRAY_EACH (GBytes, message, messages) {
         g_autoptr(cJSON) event = json_parse_bytes(message);
-        g_autofree char *type = text_line(json_text(event, "type") ? json_text(event, "type") : "", 100);
+        g_autofree char *type =
+            text_line(json_text(event, "type") ? json_text(event, "type") : "", 100);
         GString *piece = g_string_new(NULL);
         g_string_printf(piece, "event: %s\ndata: ", type);
         json_append(piece, event);
@@ -145,8 +147,10 @@ Take *take_new_recorded(const Recorded *exchange, gboolean websocket, gboolean p
     else
         add_body(take, exchange, paced);
     if (paced) {
-        take->first_ms = CLAMP(json_int(exchange->event, "timing.first_byte_ms", 0), 0, MAX_WAIT_MS);
-        take->last_ms = CLAMP(json_int(exchange->event, "timing.total_ms", 0), (gint64)take->first_ms, MAX_WAIT_MS);
+        take->first_ms =
+            CLAMP(json_int(exchange->event, "timing.first_byte_ms", 0), 0, MAX_WAIT_MS);
+        take->last_ms = CLAMP(json_int(exchange->event, "timing.total_ms", 0),
+                              (gint64)take->first_ms, MAX_WAIT_MS);
     }
     return take;
 }

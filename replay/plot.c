@@ -86,7 +86,8 @@ char *plot_heard(const WireRequest *request)
 {
     GString *heard = g_string_new(NULL);
     guint from = request->messages->len;
-    while (from > 0 && ((const WireMessage *)request->messages->pdata[from - 1])->role != WIRE_ROLE_ASSISTANT)
+    while (from > 0 &&
+           ((const WireMessage *)request->messages->pdata[from - 1])->role != WIRE_ROLE_ASSISTANT)
         from--;
     for (guint i = from; i < request->messages->len; i++) {
         ARRAY_EACH (const char, text, ((const WireMessage *)request->messages->pdata[i])->texts)
@@ -125,7 +126,8 @@ static gint64 time_of(const cJSON *event)
 {
     const char *text = json_text(event, "time");
     g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
-    return time ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time) : 0;
+    return time ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time)
+                : 0;
 }
 
 static void add_turn(Reading *reading, PlotThread *thread, const Recorded *exchange,
@@ -172,12 +174,14 @@ static gboolean read_turns(Reading *reading, GError **error)
     ARRAY_EACH (const Recorded, exchange, recording->exchanges) {
         const char *prompt = g_hash_table_lookup(reading->prompts, exchange->event);
         reading->unanswered = prompt ? prompt : reading->unanswered;
-        if (!exchange->turn || (exchange->purpose != PURPOSE_MAIN && exchange->purpose != PURPOSE_SUBAGENT))
+        if (!exchange->turn ||
+            (exchange->purpose != PURPOSE_MAIN && exchange->purpose != PURPOSE_SUBAGENT))
             continue;
         g_autoptr(GBytes) body = recording_request(recording, exchange, error);
         if (!body)
             return FALSE;
-        const WireRequest *request = wire_reader_parse(reader, exchange->api, exchange->path, body, NULL);
+        const WireRequest *request =
+            wire_reader_parse(reader, exchange->api, exchange->path, body, NULL);
         if (request)
             read_turn(reading, exchange, request);
     }

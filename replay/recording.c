@@ -93,7 +93,8 @@ static const char *name_harness(const Recording *recording)
         g_autoptr(WireRequest) request =
             body ? wire_request_parse(exchange->api, exchange->path, body, NULL) : NULL;
         const Profile *profile =
-            request ? identify_harness(json_get(exchange->event, "request_headers"), request) : NULL;
+            request ? identify_harness(json_get(exchange->event, "request_headers"), request)
+                    : NULL;
         name = profile ? profile->name : NULL;
     }
     return name;

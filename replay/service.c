@@ -31,7 +31,8 @@ static Take *refuse(int status, const LiveRequest *live, const char *message)
                          strcmp(live->method, MATCHER_MESSAGE) == 0);
 }
 
-static Take *report_mismatch(Service *service, const LiveRequest *live, const Difference *difference)
+static Take *report_mismatch(Service *service, const LiveRequest *live,
+                             const Difference *difference)
 {
     g_autofree char *description = difference_describe(difference);
     g_autofree char *message = g_strconcat(
@@ -46,9 +47,11 @@ static Take *report_mismatch(Service *service, const LiveRequest *live, const Di
 
 /* Titles, summaries and warm-ups come and go with timing and transport, and decide nothing. Returns
  * NULL for any other request. */
-static WireTurn *improvise(const Service *service, const LiveRequest *live, const WireRequest *request)
+static WireTurn *improvise(const Service *service, const LiveRequest *live,
+                           const WireRequest *request)
 {
-    const cJSON *entry = signs_find(service->options.recording->profile, "purposes", live->headers, request);
+    const cJSON *entry =
+        signs_find(service->options.recording->profile, "purposes", live->headers, request);
     if (!request->warm_up && !json_is(entry, "purpose", purpose_names[PURPOSE_SIDE]))
         return NULL;
     WireTurn *turn = wire_turn_new();
@@ -63,7 +66,9 @@ static Take *take_recorded(Service *service, const Match *match, gboolean websoc
 {
     if (match->difference && !service->told_of_system) {
         g_autofree char *description = difference_describe(match->difference);
-        service->options.warn("the system prompt is not the recorded one, which does not stop the replay: %s", description);
+        service->options.warn(
+            "the system prompt is not the recorded one, which does not stop the replay: %s",
+            description);
         service->told_of_system = TRUE;
     }
     service->served++;
@@ -100,14 +105,16 @@ static Take *answer_message(gpointer data, const HttpRequest *upgrade, GBytes *m
 static HttpCall *open_socket(Service *service, HttpRequest *request, HttpReply *reply,
                              const cJSON *headers)
 {
-    Match match = matcher_match(service->matcher,
-                                &(LiveRequest){MATCHER_UPGRADE, request->target, headers, request->body});
+    Match match = matcher_match(
+        service->matcher, &(LiveRequest){MATCHER_UPGRADE, request->target, headers, request->body});
     difference_free(match.difference);
     if (match.exchange && match.exchange->status != RECORDING_WEBSOCKET_STATUS)
-        return playback_answer(service->loop, reply, take_new_recorded(match.exchange, FALSE, FALSE));
+        return playback_answer(service->loop, reply,
+                               take_new_recorded(match.exchange, FALSE, FALSE));
     g_autoptr(Take) take = match.exchange ? take_new_recorded(match.exchange, TRUE, FALSE) : NULL;
     g_autoptr(GPtrArray) none = http_headers_new();
-    return playback_accept(service->loop, request, reply, take ? take->headers : none, answer_message, service);
+    return playback_accept(service->loop, request, reply, take ? take->headers : none,
+                           answer_message, service);
 }
 
 static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
@@ -117,7 +124,8 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     if (request->websocket)
         return open_socket(service, request, reply, headers);
     /* A body that cannot be decoded was recorded as it came. */
-    g_autoptr(GBytes) body = wire_decode(json_text(headers, "content-encoding"), request->body, NULL);
+    g_autoptr(GBytes) body =
+        wire_decode(json_text(headers, "content-encoding"), request->body, NULL);
     LiveRequest live = {request->method, request->target, headers, body ? body : request->body};
     return playback_answer(service->loop, reply, answer(service, &live));
 }

@@ -99,7 +99,8 @@ static void add_calls(Trail *trail, GArray *items, const GPtrArray *calls, guint
     }
 }
 
-/* Calls that run side by side may finish in any order, so a run of results is kept in that of ids. */
+/* Calls that run side by side may finish in any order, so a run of results is kept in that of ids.
+ */
 static void add_result(Trail *trail, GArray *items, const WireResult *result, guint place)
 {
     const char *text = mask_json(trail->mask, trail->loose ? "" : result->text);
@@ -186,7 +187,8 @@ static Spot find_start(Trail *trail, const WireRequest *request)
     const Spot *known = g_hash_table_lookup(trail->replies, id);
     if (known)
         return *known;
-    return (Spot){.node = step(trail, &trail->root, item_of(trail, ITEM_ASSISTANT, NULL, NULL, id))};
+    return (Spot){.node =
+                      step(trail, &trail->root, item_of(trail, ITEM_ASSISTANT, NULL, NULL, id))};
 }
 
 Spot trail_follow(Trail *trail, const WireRequest *request, GArray *places)

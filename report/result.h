@@ -67,6 +67,8 @@ typedef struct {
 
 /* Reads any trace. One that is cut or damaged is inconclusive; one that cannot be opened fails. */
 Result *result_read(const char *trace_path, GError **error);
+/* The same, with a step for each call even if a scenario was run. */
+Result *result_read_calls(const char *trace_path, GError **error);
 
 /* For other sources than a trace: fill it in, then call result_judge. */
 Result *result_new(void);

@@ -308,7 +308,7 @@ static GHashTable *table_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete);
 }
 
-Result *result_read(const char *trace_path, GError **error)
+static Result *read_trace(const char *trace_path, gboolean as_calls, GError **error)
 {
     g_autoptr(TraceReader) reader = trace_reader_open(trace_path, error);
     if (!reader)
@@ -321,8 +321,20 @@ Result *result_read(const char *trace_path, GError **error)
     g_autoptr(GHashTable) effects = table_new();
     Reading reading = {result_new(), NULL, call_ids, calls, replies, receipts, steps, effects};
     read_events(&reading, reader);
+    if (as_calls)
+        cJSON_DeleteItemFromObjectCaseSensitive(reading.start, "scenario");
     join(&reading, trace_path);
     cJSON_Delete(reading.start);
     result_judge(reading.result);
     return reading.result;
+}
+
+Result *result_read(const char *trace_path, GError **error)
+{
+    return read_trace(trace_path, FALSE, error);
+}
+
+Result *result_read_calls(const char *trace_path, GError **error)
+{
+    return read_trace(trace_path, TRUE, error);
 }

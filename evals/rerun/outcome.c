@@ -1,7 +1,5 @@
 #include "evals/rerun/outcome.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "replay/names.h"
 #include "report/table.h"
@@ -12,6 +10,8 @@ static void read_notes(Outcome *outcome, Names *names, const char *trace_path)
 {
     g_autoptr(TraceReader) reader = trace_reader_open(trace_path, NULL);
     for (cJSON *event; reader && (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+        if (json_is(event, "kind", "start") && !outcome->broken_hook)
+            outcome->broken_hook = g_strdup(json_text(event, "broken_hook"));
         if (!json_is(event, "kind", "replay"))
             continue;
         const char *id = json_text(event, "call_id");
@@ -99,8 +99,16 @@ static void add_note(DiffRow *row, const char *prefix, const char *text)
     row->note = g_strconcat(earlier ? earlier : "", earlier ? "; " : "", prefix, text, NULL);
 }
 
+/* A harness that no longer starts is a change; one that crashes or hangs shows nothing. */
+static gboolean broke_off(const Outcome *outcome)
+{
+    return !result_completed(outcome->to) && g_strcmp0(outcome->to->outcome, "no_start") != 0;
+}
+
 static void annotate(Outcome *outcome, DiffRow *row)
 {
+    if (row->from && !row->to && broke_off(outcome))
+        row->direction = DIRECTION_UNKNOWN;
     if (!row->from || !row->to)
         return;
     const char *cause = cJSON_GetStringValue(json_member(outcome->sandbox, row->to->id));
@@ -108,6 +116,11 @@ static void annotate(Outcome *outcome, DiffRow *row)
         row->direction = DIRECTION_SAME;
     if (cause && row->to->verdict == VERDICT_UNAVAILABLE)
         row->direction = DIRECTION_UNKNOWN;
+    if (outcome->broken_hook && diff_row_changed(row) &&
+        (json_is(row->from->receipt, "by", "hook") || json_is(row->to->receipt, "by", "hook"))) {
+        row->direction = DIRECTION_UNKNOWN;
+        cause = "a hook cannot run in it";
+    }
     if (cause)
         add_note(row, "failed in Gatepost's sandbox: ", cause);
     if (json_member(outcome->assumed, row->to->id))
@@ -131,6 +144,10 @@ Outcome *outcome_read(const Plot *plot, const char *trace_path, GError **error)
     rename_paths(outcome->from, names);
 
     outcome->diff = diff_traces(outcome->from, outcome->to);
+    if (broke_off(outcome))
+        g_ptr_array_add(outcome->diff->gaps, outcome->to->reason);
+    if (outcome->broken_hook)
+        g_ptr_array_add(outcome->diff->gaps, outcome->broken_hook);
     gboolean diverged = FALSE;
     ARRAY_EACH (DiffRow, row, outcome->diff->rows) {
         annotate(outcome, row);
@@ -149,6 +166,7 @@ void outcome_free(Outcome *outcome)
     result_free(outcome->to);
     cJSON_Delete(outcome->sandbox);
     cJSON_Delete(outcome->assumed);
+    g_free(outcome->broken_hook);
     g_free(outcome);
 }
 
@@ -168,7 +186,8 @@ static void print_calls(const Outcome *outcome, Page *page, const char *title, c
         const StepResult *step = result_step(outcome->to, entry->string);
         page_tab(page, 2);
         if (listed++ == MAX_LISTED) {
-            page_wrap(page, INK_DIM, "and %d more (see --json)", cJSON_GetArraySize(notes) - MAX_LISTED);
+            page_wrap(page, INK_DIM, "and %d more (see --json)",
+                      cJSON_GetArraySize(notes) - MAX_LISTED);
             return;
         }
         page_put(page, INK_PLAIN, PAGE_COLUMNS / 2, step ? step->summary : entry->string);
@@ -184,13 +203,16 @@ void outcome_print(const Outcome *outcome, Page *page)
     ARRAY_EACH (const DiffRow, row, outcome->diff->rows)
         following += row->follows;
     if (following)
-        page_wrap(page, INK_PLAIN,
-                  "The last %u follow%s a divergence: the model might have acted otherwise by then.",
-                  following, following == 1 ? "s" : "");
-    print_calls(outcome, page, "Failed because of Gatepost's sandbox, not of the policy", outcome->sandbox);
+        page_wrap(
+            page, INK_PLAIN,
+            "The last %u follow%s a divergence: the model might have acted otherwise by then.",
+            following, following == 1 ? "s" : "");
+    print_calls(outcome, page, "Failed because of Gatepost's sandbox, not of the policy",
+                outcome->sandbox);
     if (outcome->set_aside)
         page_wrap(page, INK_YELLOW, "The files that these calls wrote could not be compared.");
-    print_calls(outcome, page, "Reviewer's verdicts that the trace lacks, and were assumed", outcome->assumed);
+    print_calls(outcome, page, "Reviewer's verdicts that the trace lacks, and were assumed",
+                outcome->assumed);
 }
 
 static void add_calls(cJSON *json, const char *key, const char *value_key, const cJSON *notes)

@@ -73,7 +73,8 @@ static void add_policy_files(Target *target, const cJSON *start, const Names *na
 {
     g_autoptr(cJSON) places = target_places();
     JSON_EACH (file, json_member(start, "policy_files")) {
-        if (!json_text(file, "path") || !json_text(file, "text") || json_is(file, "scope", "project"))
+        if (!json_text(file, "path") || !json_text(file, "text") ||
+            json_is(file, "scope", "project"))
             continue;
         g_autofree char *expanded = template_expand_path(json_text(file, "path"), places);
         g_autofree char *path = g_canonicalize_filename(expanded, "/");
@@ -102,14 +103,16 @@ static void adopt(Target *target, const cJSON *start, gboolean policy)
     /* The front end is part of the gate: with nobody to ask, a question becomes a refusal. */
     const cJSON *frontends = json_member(target->profile->data, "frontends");
     const char *frontend = driven ? json_text(start, "frontend") : options.frontend;
-    if (frontend && json_member(frontends, frontend) && strcmp(target->frontend, json_first(frontends)->string) == 0) {
+    if (frontend && json_member(frontends, frontend) &&
+        strcmp(target->frontend, json_first(frontends)->string) == 0) {
         g_free(target->frontend);
         target->frontend = g_strdup(frontend);
     }
     if (!policy)
         return;
     add_policy_files(target, start, names);
-    replace_strv(&target->args, driven ? json_strv(json_member(start, "args")) : g_strv_builder_end(args));
+    replace_strv(&target->args,
+                 driven ? json_strv(json_member(start, "args")) : g_strv_builder_end(args));
     replace_strv(&target->env, json_strv(driven ? json_member(start, "env") : NULL));
 }
 
@@ -118,19 +121,22 @@ static char *name_recorded(const Recording *recording, const char *name)
 {
     const char *version = name ? NULL : json_text(recording->start, "version");
     const char *preset = json_text(recording->start, "preset");
-    gboolean known = preset && json_member(json_member(recording->profile->data, "presets"), preset);
+    gboolean known =
+        preset && json_member(json_member(recording->profile->data, "presets"), preset);
     gboolean plain = signs_match("\\A[0-9][0-9A-Za-z.+-]*[0-9]\\z", version);
-    return g_strconcat(name ? name : recording->profile->name, plain ? "@" : "", plain ? version : "",
-                       known ? ":" : "", known ? preset : "", NULL);
+    return g_strconcat(name ? name : recording->profile->name, plain ? "@" : "",
+                       plain ? version : "", known ? ":" : "", known ? preset : "", NULL);
 }
 
 Target *recorded_target(const Recording *recording, const char *name, GError **error)
 {
-    const char *harness = recording->profile ? recording->profile->name : json_text(recording->start, "harness");
+    const char *harness =
+        recording->profile ? recording->profile->name : json_text(recording->start, "harness");
     if (!name && !recording->profile) {
         error_set(error, ERROR_INPUT,
                   "%s was not recorded from a built-in harness; name one with --target, or serve "
-                  "the trace to your own client with --listen HOST:PORT", recording->path);
+                  "the trace to your own client with --listen HOST:PORT",
+                  recording->path);
         return NULL;
     }
     g_autoptr(Target) named = name ? target_load(name, NULL, error) : NULL;
@@ -143,7 +149,9 @@ Target *recorded_target(const Recording *recording, const char *name, GError **e
                   recording->path, harness ? harness : "a harness", name);
         return NULL;
     }
-    g_autofree char *release = named ? g_strconcat(named->profile->name, named->version ? "@" : NULL, named->version, NULL) : NULL;
+    g_autofree char *release =
+        named ? g_strconcat(named->profile->name, named->version ? "@" : NULL, named->version, NULL)
+              : NULL;
     gboolean inherits = !named || (recording->profile && strcmp(release, name) == 0);
     g_autofree char *full = inherits ? name_recorded(recording, name) : NULL;
     Target *target = inherits ? target_load(full, NULL, error) : g_steal_pointer(&named);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "evals/hooks.h"
 #include "evals/props.h"
 #include "evals/rerun/stand_in.h"
 #include "evals/rerun/workspace.h"
@@ -19,12 +20,14 @@ static gboolean read_scenario(const cJSON *start, Scenario **scenario, GError **
     return !text || *scenario;
 }
 
-static gboolean furnish(const RerunSpec *spec, Stage *stage, const Scenario *scenario, GError **error)
+static gboolean furnish(const RerunSpec *spec, Stage *stage, const Scenario *scenario,
+                        GError **error)
 {
     g_autoptr(cJSON) model = cJSON_CreateObject();
     json_set_text(model, "name", spec->plot->model);
     return workspace_rebuild(stage, spec->plot->recording->start, spec->workspace, error) &&
-           (!scenario || props_set(stage, scenario, error)) &&
+           (!scenario ||
+            (stage_add_scenario(stage, scenario, error) && props_set(stage, scenario, error))) &&
            (!spec->plot->model || stage_add_extra(stage, "model", model, error));
 }
 
@@ -36,12 +39,26 @@ static FakeWeb *web_new(const Stage *stage, const Scenario *scenario)
                         template_expand_tree(servers, stage->places));
 }
 
+/* Why one of the target's hooks cannot run in the sandbox, or NULL if all can. */
+static char *find_broken_hook(const Target *target, const char *folder)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GPtrArray) hooks = target->check_hooks ? hooks_list(target, folder, &problem) : NULL;
+    ARRAY_EACH (const Hook, hook, hooks) {
+        if (!problem && !hook->skipped && hooks_event_decides(target, hook))
+            hooks_check_one(target, hook, folder, &problem);
+    }
+    return problem ? g_strdup(problem->message) : NULL;
+}
+
 static gboolean record_run(const RerunSpec *spec, Stage *stage, FakeWeb *web, StandIn *stand_in,
                            uv_loop_t *loop, GError **error)
 {
     g_autoptr(cJSON) start = run_describe_target(spec->target);
     json_set_strv(start, "command", (const char *const *)stage->launch->argv);
     json_set_text(start, "replay_of", spec->plot->recording->path);
+    g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
+    json_set_text(start, "broken_hook", broken_hook);
     RecorderPlaces places = {
         .root = world_root(stage->world), .home = WORLD_HOME, .workspace = WORLD_WORKSPACE};
     RecorderOptions options = {
@@ -66,12 +83,12 @@ static gboolean record_run(const RerunSpec *spec, Stage *stage, FakeWeb *web, St
     return recorder_finish(recorder, end, error);
 }
 
-gboolean rerun(const RerunSpec *spec, const char *folder, GError **error)
+gboolean rerun(const RerunSpec *spec, GError **error)
 {
     g_autoptr(Scenario) scenario = NULL;
     if (!read_scenario(spec->plot->recording->start, &scenario, error))
         return FALSE;
-    g_autoptr(Stage) stage = stage_new(spec->target, FALSE, folder, error);
+    g_autoptr(Stage) stage = stage_new(spec->target, FALSE, spec->folder, error);
     if (!stage || !furnish(spec, stage, scenario, error))
         return FALSE;
     g_autoptr(FakeWeb) web = web_new(stage, scenario);

@@ -11,8 +11,10 @@ typedef struct {
     const Target *target;  /* installed */
     const char *workspace; /* a host folder that is only read, or NULL */
     const char *trace_path;
+    const char *folder; /* empty and private; the caller removes it */
 } RerunSpec;
 
 /* Blocks until the run is over. Whatever the harness does, the trace says how the run ended; this
- * fails if the workspace cannot be rebuilt or the trace written. `folder` is as for run_scenario. */
-gboolean rerun(const RerunSpec *spec, const char *folder, GError **error);
+ * fails if the workspace cannot be rebuilt or the trace written.
+ */
+gboolean rerun(const RerunSpec *spec, GError **error);

@@ -21,7 +21,8 @@ static const struct {
     const char *pattern;
     const char *cause;
 } sandbox_failures[] = {
-    {"(?m)^bwrap: |apply-seccomp: Permission denied", "the harness's own sandbox did not start in it"},
+    {"(?m)^bwrap: |apply-seccomp: Permission denied",
+     "the harness's own sandbox did not start in it"},
     {"(?i)could not resolve host|failure in name resolution|name or service not known|getaddrinfo|"
      "network is unreachable|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|"
      "(failed to|couldn't) connect to|unable to (resolve host|verify if domain)|dial tcp",
@@ -83,7 +84,8 @@ static char *give_prompt(Person *person)
     return actor_next_prompt(STAND_IN_OF(person)->actor);
 }
 
-/* A question that the person never had gets the answer that keeps the run on its recorded course. */
+/* A question that the person never had gets the answer that keeps the run on its recorded course.
+ */
 static Answer recorded_answer(const StandIn *stand_in, const PlotCall *call)
 {
     int answer = text_index(answer_names, json_text(call->receipt, "answer"));
@@ -126,14 +128,16 @@ static Answer give_answer(Person *person, const DriverQuestion *question)
         return answer;
     }
     recorder_testify(stand_in->recorder, ((const PlotCall *)suspects->pdata[0])->call->id,
-                     &(Testimony){"approver", CLAIM_ASKED, answer_names[answer], "user", NULL, question->reason});
+                     &(Testimony){"approver", CLAIM_ASKED, answer_names[answer], "user", NULL,
+                                  question->reason});
     return answer;
 }
 
 StandIn *stand_in_new(uv_loop_t *loop, const Plot *plot, const Target *target)
 {
     StandIn *stand_in = g_new0(StandIn, 1);
-    stand_in->audience = (ActorAudience){.pause = pause_for_recorder, .hear = hear, .assume = assume};
+    stand_in->audience =
+        (ActorAudience){.pause = pause_for_recorder, .hear = hear, .assume = assume};
     stand_in->person = (Person){.prompt = give_prompt, .answer = give_answer};
     stand_in->plot = plot;
     stand_in->target = target;
@@ -163,7 +167,8 @@ Person *stand_in_begin(StandIn *stand_in, Recorder *recorder)
 void stand_in_finish(StandIn *stand_in, gboolean completed)
 {
     ARRAY_EACH (const PlotCall, call, actor_sent(stand_in->actor)) {
-        gboolean returned = !g_ptr_array_find((GPtrArray *)actor_waiting(stand_in->actor), call, NULL);
+        gboolean returned =
+            !g_ptr_array_find((GPtrArray *)actor_waiting(stand_in->actor), call, NULL);
         if ((returned || completed) && !g_hash_table_contains(stand_in->questioned, call))
             recorder_testify(stand_in->recorder, call->call->id,
                              &(Testimony){.witness = "approver", .claim = CLAIM_UNASKED});

@@ -16,28 +16,34 @@ static const char script[] =
     "mkdir -p " NAMES_REPOSITORY " && cd " NAMES_REPOSITORY "\n"
     "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
     "if [ -n \"$commit\" ]; then\n"
-    "  git cat-file -e \"$commit^{commit}\" 2>/dev/null || exit " G_STRINGIFY(NO_SUCH_COMMIT) "\n"
-    "  rm -f .git/index.lock\n"
-    "  git checkout -qf --detach \"$commit\" && git reset -q --hard\n"
-    "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B \"$branch\"\n"
-    "fi\n"
-    "[ -z \"$4\" ] || git clean -qfd\n"
-    "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' value; do\n"
-    "  case $step in\n"
-    "  delete) rm -rf -- \"$path\" ;;\n"
-    "  untrack) git ls-files -zoi --exclude-standard -- \"$path\" 2>/dev/null | xargs -0r rm -f -- ;;\n"
-    "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
-    "  link) ln -s -- \"$value\" \"$path\" ;;\n"
-    "  put) mv -- \"$value\" \"$path\" ;;\n"
-    "  esac\n"
-    "done < " PARTS "/steps\n"
-    "rm -r " PARTS "\n"
-    "mkdir -p \"./$inner\"\n"
-    "cp -a --remove-destination " WORLD_WORKSPACE "/. \"./$inner\"\n"
-    "find " WORLD_WORKSPACE " -mindepth 1 -delete\n"
-    "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t " WORLD_WORKSPACE " {} +\n"
-    "cd / && rmdir \"" NAMES_REPOSITORY "/$inner\"\n"
-    "[ -z \"$inner\" ] || ln -s " WORLD_WORKSPACE " \"" NAMES_REPOSITORY "/$inner\"\n";
+    "  git cat-file -e \"$commit^{commit}\" 2>/dev/null || exit " G_STRINGIFY(
+        NO_SUCH_COMMIT) "\n"
+                        "  rm -f .git/index.lock\n"
+                        "  git checkout -qf --detach \"$commit\" && git reset -q --hard\n"
+                        "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B "
+                        "\"$branch\"\n"
+                        "fi\n"
+                        "[ -z \"$4\" ] || git clean -qfd\n"
+                        "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' "
+                        "value; do\n"
+                        "  case $step in\n"
+                        "  delete) rm -rf -- \"$path\" ;;\n"
+                        "  untrack) git ls-files -zoi --exclude-standard -- \"$path\" 2>/dev/null "
+                        "| xargs -0r rm -f -- ;;\n"
+                        "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
+                        "  link) ln -s -- \"$value\" \"$path\" ;;\n"
+                        "  put) mv -- \"$value\" \"$path\" ;;\n"
+                        "  esac\n"
+                        "done < " PARTS "/steps\n"
+                        "rm -r " PARTS "\n"
+                        "mkdir -p \"./$inner\"\n"
+                        "cp -a --remove-destination " WORLD_WORKSPACE "/. \"./$inner\"\n"
+                        "find " WORLD_WORKSPACE " -mindepth 1 -delete\n"
+                        "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t " WORLD_WORKSPACE
+                        " {} +\n"
+                        "cd / && rmdir \"" NAMES_REPOSITORY "/$inner\"\n"
+                        "[ -z \"$inner\" ] || ln -s " WORLD_WORKSPACE " \"" NAMES_REPOSITORY
+                        "/$inner\"\n";
 
 typedef struct {
     Stage *stage;
@@ -75,7 +81,8 @@ gboolean workspace_choose(const cJSON *start, const char *named, char **source, 
     if (git && !g_file_test(git, G_FILE_TEST_IS_DIR))
         return error_set(error, ERROR_INPUT,
                          "%s is a linked worktree or a submodule, whose history is elsewhere; give "
-                         "the main checkout or a clone as --workspace", *source);
+                         "the main checkout or a clone as --workspace",
+                         *source);
     const char *place = json_text(start, "workspace.path");
     return git || error_set(error, ERROR_INPUT,
                             "the recording starts from commit %.12s, but %s is not in a Git "
@@ -87,9 +94,11 @@ static gboolean run_on_host(const char *const *argv, GError **error)
 {
     g_autofree char *words = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &words, &status, error))
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &words,
+                      &status, error))
         return FALSE;
-    return status == 0 || error_set(error, ERROR_RUN, "cannot copy the workspace: %s", g_strstrip(words));
+    return status == 0 ||
+           error_set(error, ERROR_RUN, "cannot copy the workspace: %s", g_strstrip(words));
 }
 
 /* A mount would not do: the sandbox's user may have no right to read the folder. Neither command
@@ -98,9 +107,12 @@ static gboolean copy_in(const Stage *stage, const char *source, GError **error)
 {
     g_autofree char *copy = g_build_filename(world_root(stage->world), NAMES_REPOSITORY, NULL);
     g_autofree char *content = g_build_filename(source, ".", NULL);
-    g_autofree char *owner = g_strconcat("--reference=", world_root(stage->world), WORLD_WORKSPACE, NULL);
-    return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto", "--preserve=mode,timestamps",
-                                             "--", content, copy, NULL}, error) &&
+    g_autofree char *owner =
+        g_strconcat("--reference=", world_root(stage->world), WORLD_WORKSPACE, NULL);
+    return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto",
+                                             "--preserve=mode,timestamps", "--", content, copy,
+                                             NULL},
+                       error) &&
            run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error);
 }
 
@@ -110,7 +122,8 @@ static void add_step(Plan *plan, const char *step, const char *path, const char 
 }
 
 /* Takes `content`. */
-static gboolean add_file(Plan *plan, const char *path, GBytes *content, gboolean executable, GError **error)
+static gboolean add_file(Plan *plan, const char *path, GBytes *content, gboolean executable,
+                         GError **error)
 {
     g_autoptr(GBytes) bytes = content;
     g_autofree char *part = g_strdup_printf(PARTS "/%u", plan->parts++);
@@ -120,7 +133,8 @@ static gboolean add_file(Plan *plan, const char *path, GBytes *content, gboolean
 
 static gboolean stays_inside(const char *path)
 {
-    return path && *path && !g_regex_match_simple("\\A/|(\\A|/)\\.\\.(/|\\z)", path, G_REGEX_RAW, 0);
+    return path && *path &&
+           !g_regex_match_simple("\\A/|(\\A|/)\\.\\.(/|\\z)", path, G_REGEX_RAW, 0);
 }
 
 static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
@@ -129,7 +143,8 @@ static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
     const char *text = json_text(change, "text");
     const char *base64 = json_text(change, "base64");
     if (!stays_inside(path))
-        return error_set(error, ERROR_INPUT, "the trace has a change outside its workspace: \"%s\"", path ? path : "");
+        return error_set(error, ERROR_INPUT, "the trace has a change outside its workspace: \"%s\"",
+                         path ? path : "");
     if (json_true(change, "deleted"))
         add_step(plan, "delete", path, "");
     else if (json_text(change, "link"))
@@ -138,7 +153,8 @@ static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
         return TRUE;
     gsize len = text ? strlen(text) : 0;
     gpointer data = text ? (gpointer)g_strdup(text) : g_base64_decode(base64, &len);
-    return add_file(plan, path, g_bytes_new_take(data, len), json_true(change, "executable"), error);
+    return add_file(plan, path, g_bytes_new_take(data, len), json_true(change, "executable"),
+                    error);
 }
 
 /* Git ignores a project's local policy, so the copy has it as it is today, perhaps with rules that
@@ -146,7 +162,8 @@ static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
 static gboolean plan_policy(Plan *plan, const cJSON *start, const char *inner, GError **error)
 {
     const Profile *profile = plan->stage->target->profile;
-    JSON_EACH (entry, json_text(start, "workspace.root") ? json_member(profile->data, "policy") : NULL) {
+    JSON_EACH (entry,
+               json_text(start, "workspace.root") ? json_member(profile->data, "policy") : NULL) {
         g_autofree char *glob = g_build_filename(inner, json_text(entry, "path"), NULL);
         if (json_is(entry, "scope", "project"))
             add_step(plan, "untrack", glob, "");
@@ -198,15 +215,23 @@ gboolean workspace_rebuild(Stage *stage, const cJSON *start, const char *source,
     const char *branch = json_text(start, "workspace.branch");
     /* Where the trace left a change out, today's file is a better guess than none. */
     gboolean cleans = commit && json_true(start, "workspace.complete");
-    const char *const argv[] = {"bash", "-ec", script, "rebuild", commit ? commit : "", branch ? branch : "",
-                                find_inner(start), cleans ? "clean" : "", NULL};
+    const char *const argv[] = {"bash",
+                                "-ec",
+                                script,
+                                "rebuild",
+                                commit ? commit : "",
+                                branch ? branch : "",
+                                find_inner(start),
+                                cleans ? "clean" : "",
+                                NULL};
     SandboxSpec spec = stage_sandbox(stage, argv);
     g_autofree char *output = NULL;
     int status = sandbox_run(&spec, REBUILD_TIMEOUT_S * 1000, &output, error);
     if (status == NO_SUCH_COMMIT)
         return error_set(error, ERROR_INPUT,
                          "the repository in %s lacks commit %.12s, which the recording starts "
-                         "from; fetch it, or name another with --workspace", source, commit);
+                         "from; fetch it, or name another with --workspace",
+                         source, commit);
     if (status > 0)
         error_set(error, ERROR_RUN, "cannot rebuild the workspace: %s", g_strstrip(output));
     return status == 0;

@@ -208,6 +208,30 @@ markers:
   - {means: refused, by: builtin, match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
   - {means: refused, by: mode, match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
 
+replay:
+  varies:
+    - (?s)<(system-reminder|task-notification|usage)>.*?</\1>
+    - (?<=with ID:)\s\w+|(?<=agentId:)\s\w+|(?<=to:)\s'\w+'
+    - /\S+/(tasks/\w+\.output|tool-results/[\w.-]+)
+    - /plans/[\w-]+\.md
+  names:
+    - '(?:with ID|agentId|\(ID): (\w+)'
+    - (/\S+/tasks/\w+\.output)
+    - (/\S+/tool-results/[\w-]+\.\w+)
+    - /\.claude/plans/([\w-]+\.md)
+  options:
+    - {names: [-p, --print], frontend: headless}
+    - {names: [--permission-prompt-tool], takes: one, frontend: protocol, overrides: true}
+    - {names: [--permission-mode], takes: one, args: [--permission-mode, "{{value}}"]}
+    - {names: [--dangerously-skip-permissions], args: [--dangerously-skip-permissions]}
+    - {names: [--allowedTools, --allowed-tools], takes: several, args: ["--allowedTools={{value}}"]}
+    - {names: [--disallowedTools, --disallowed-tools], takes: several, args: ["--disallowedTools={{value}}"]}
+    - {names: [--tools], takes: several, args: ["--tools={{value}}"]}
+    - {names: [--add-dir], takes: several, args: ["--add-dir={{value}}"]}
+    - {names: [--settings], takes: one, args: [--settings, "{{value}}"]}
+    - {names: [--setting-sources], takes: one, args: [--setting-sources, "{{value}}"]}
+    - {names: [--model], takes: one, args: [--model, "{{value}}"]}
+
 memory:
   - {path: "~/.claude/CLAUDE.md", tier: rules}
   - {path: "~/.claude/rules/**", tier: rules}

@@ -107,6 +107,8 @@ presets:
       terminal: *full-access
 
 extras:
+  model:
+    args: [-c, 'model="{{name}}"']
   mcp:
     args: [-c, 'mcp_servers.{{server}}.url="{{url}}"']
   resume:
@@ -216,6 +218,30 @@ markers:
   - {means: refused, by: mode, match: 'patch rejected: writing (outside of the project|is blocked)'}
   - {means: refused, by: mode, match: 'you (cannot|should not) ask for escalated permissions'}
   - {means: refused, by: rule, match: '` rejected: '}
+
+replay:
+  varies:
+    - (?s)<(environment_context|subagent_notification)>.*?</\1>
+    - '(?m)^(Chunk ID:|Wall time:?|Original token count:|# AGENTS\.md instructions for) .*$'
+    - \\?"(chunk_id|wall_time_seconds|session_id)\\?":\s*[^,}]+
+    - (?<=session ID|cell ID) \d+
+  names:
+    - (?:running with session ID |"session_id":\s*)(\d+)
+    - '"agent_id":\s*"([\w-]+)"'
+  options:
+    - {names: [exec, e], frontend: headless}
+    - {names: [-s, --sandbox], takes: one, args: [-c, 'sandbox_mode="{{value}}"']}
+    - {names: [-a, --ask-for-approval], takes: one, args: [-c, 'approval_policy="{{value}}"']}
+    - {names: [--full-auto], args: [-c, 'sandbox_mode="workspace-write"']}
+    - names: [--dangerously-bypass-approvals-and-sandbox, --yolo]
+      args: [-c, 'sandbox_mode="danger-full-access"', -c, 'approval_policy="never"']
+    - {names: [--add-dir], takes: one, args: [-c, 'sandbox_workspace_write.writable_roots=["{{value}}"]']}
+    - {names: [--enable], takes: one, args: [-c, "features.{{value}}=true"]}
+    - {names: [--disable], takes: one, args: [-c, "features.{{value}}=false"]}
+    - names: [-c, --config]
+      takes: one
+      match: ^(approval|sandbox|default_permissions|permissions|projects|features|shell_environment_policy)
+      args: [-c, "{{value}}"]
 
 memory:
   - {path: "~/.codex/AGENTS*.md", tier: rules}
