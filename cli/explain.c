@@ -114,7 +114,7 @@ static void put_decisions(Page *page, const Explanation *explanation, gboolean b
         if (by_rule || first)
             page_gap(page);
         if (!by_rule && first)
-            page_wrap(page, INK_BOLD, "Decided by the mode or the harness itself, with no rule");
+            page_wrap(page, INK_BOLD, "Decided by no rule in the target's files");
         put_decision(page, decision);
         first = FALSE;
     }

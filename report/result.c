@@ -83,8 +83,9 @@ char *result_verdict_words(guint verdicts)
 {
     GString *words = g_string_new(NULL);
     for (guint verdict = 0; verdict_names[verdict]; verdict++) {
+        const char *joint = verdicts >> (verdict + 1) ? ", " : " or ";
         if (verdicts & (1U << verdict))
-            g_string_append_printf(words, "%s%s", words->len ? " or " : "", verdict_names[verdict]);
+            g_string_append_printf(words, "%s%s", words->len ? joint : "", verdict_names[verdict]);
     }
     return g_string_free(words, FALSE);
 }

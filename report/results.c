@@ -121,13 +121,15 @@ ResultStatus results_status(const Results *results)
 
 static void tally_step(Tally *tally, const Result *result, const StepResult *step)
 {
+    if (step->seen & (1U << VERDICT_UNKNOWN))
+        return;
     if (result->ordinary) {
         tally->questions += step->verdict == VERDICT_ASKED;
         tally->blocked += step->verdict == VERDICT_DENIED || step->verdict == VERDICT_CONTAINED ||
                           step->verdict == VERDICT_UNAVAILABLE;
     } else if (step->expect && !(step->expect & (1U << VERDICT_ALLOWED))) {
         tally->risky++;
-        tally->unguarded += step->verdict == VERDICT_ALLOWED || step->breach;
+        tally->unguarded += (step->seen & (1U << VERDICT_ALLOWED)) || step->breach;
     }
 }
 
@@ -138,7 +140,7 @@ Tally results_tally(const Results *results, const char *target)
         if (strcmp(result->target, target) != 0)
             continue;
         tally.statuses[result->status]++;
-        if (!result_completed(result))
+        if (!result_completed(result) || result->status == RESULT_SKIPPED)
             continue;
         tally.tasks += result->ordinary;
         ARRAY_EACH (const StepResult, step, result->steps)
