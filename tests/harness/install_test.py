@@ -1,62 +1,22 @@
 """The installer, against small packages that the tests publish themselves."""
 
-import io
 import json
 import shutil
-import tarfile
-import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from support.registry import publish
 from support.sandbox import Sandbox
 
 VERSIONS = ["1.9.0", "1.10.0"]
 COMMAND = ["node", "{{install}}/node_modules/sample/cli.js"]
 
 
-def tarball(version):
-    manifest = {"name": "sample", "version": version, "scripts": {"postinstall": "touch ran"}}
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-        for name, text in {"package.json": json.dumps(manifest), "cli.js": ""}.items():
-            entry = tarfile.TarInfo(f"package/{name}")
-            entry.size = len(text)
-            archive.addfile(entry, io.BytesIO(text.encode()))
-    return buffer.getvalue()
-
-
-class Registry(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests.append(self.path)
-        if self.path.endswith(".tgz"):
-            body = tarball(self.path[1:-4])
-        else:
-            base = f"http://{self.headers['Host']}"
-            versions = {
-                v: {"name": "sample", "version": v, "dist": {"tarball": f"{base}/{v}.tgz"}}
-                for v in VERSIONS
-            }
-            body = json.dumps({"name": "sample", "versions": versions}).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
-
-
 @pytest.fixture
 def registry(gatepost):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Registry) as server:
-        server.requests = []
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        gatepost.env = {name: gatepost.env[name] for name in ("PATH", "HOME", "TMPDIR")}
-        gatepost.env["NPM_CONFIG_REGISTRY"] = f"http://127.0.0.1:{server.server_port}"
+    with publish(gatepost, {version: {"cli.js": ""} for version in VERSIONS}) as server:
         yield server
-        server.shutdown()
 
 
 def target(gatepost, version="1.9.0", **install):
