@@ -5,6 +5,7 @@ extern const Command command_diff;
 extern const Command command_doctor;
 extern const Command command_eval;
 extern const Command command_explain;
+extern const Command command_import;
 extern const Command command_init;
 extern const Command command_install;
 extern const Command command_ls;
@@ -26,6 +27,7 @@ const Command *const commands[] = {
     &command_doctor,
     &command_eval,
     &command_explain,
+    &command_import,
     &command_init,
     &command_install,
     &command_ls,

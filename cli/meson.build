@@ -7,6 +7,7 @@ cli_sources = files(
   'eval.c',
   'explain.c',
   'filter.c',
+  'import.c',
   'init.c',
   'install.c',
   'ls.c',

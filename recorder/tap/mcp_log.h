@@ -1,5 +1,5 @@
 /* Turns the messages of MCP into `mcp` events, one for each request with its answer, and into
- * `memory_write` events for the tools of memory servers. docs/tap.md lists the keys. */
+ * `memory_write` events for the tools of memory servers. docs/taps.md lists the keys. */
 #pragma once
 
 #include "recorder/tap/sink.h"

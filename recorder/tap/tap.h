@@ -1,4 +1,4 @@
-/* Records a protocol that a command speaks on its standard input and output (docs/tap.md). */
+/* Records a protocol that a command speaks on its standard input and output (docs/taps.md). */
 #pragma once
 
 #include <glib.h>

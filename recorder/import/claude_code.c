@@ -1,0 +1,287 @@
+/* Claude Code's transcripts: ~/.claude/projects/PROJECT/SESSION.jsonl, with its subagents' in
+ * SESSION/subagents/. A reply is spread over rows, one for each block, that share a message id. */
+#include <string.h>
+
+#include "base/unified.h"
+#include "harness/signs.h"
+#include "recorder/import/transcript.h"
+#include "wire/mcp.h"
+
+/* What the harness says in the person's name. */
+#define NOT_A_PROMPT                                                                               \
+    "\\A(<(local-command-|bash-std|task-notification|system-reminder)|\\[Request interrupted)"
+#define TYPED_COMMAND                                                                              \
+    "<bash-input>(?<shell>.*)</bash-input>|"                                                       \
+    "<command-name>(?<name>.*?)</command-name>(.*<command-args>(?<args>.*)</command-args>)?"
+
+typedef struct {
+    Transcript *transcript;
+    GHashTable *turns; /* message id to its model_turn */
+    GHashTable *seen;  /* row ids: a resumed session repeats rows */
+} Reader;
+
+/* By the `reasonType` of a decision. */
+static const struct {
+    const char *reason;
+    const char *by;
+} deciders[] = {
+    {"rule", "rule"},           {"mode", "mode"},           {"hook", "hook"},
+    {"classifier", "reviewer"}, {"safetyCheck", "builtin"},
+};
+
+static const char *find_decider(const cJSON *decision)
+{
+    if (json_is(decision, "source", "hook"))
+        return "hook";
+    for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
+        if (json_is(decision, "reasonType", deciders[i].reason))
+            return deciders[i].by;
+    }
+    return json_text(decision, "ruleSource") ? "rule" : NULL;
+}
+
+/* A `source` of user_… is also given to what the user's own rules decide, but then with a
+ * `reasonType`. Such a call is left to the markers in its result. */
+static const char *find_answer(const cJSON *row)
+{
+    const cJSON *decision = json_member(row, "permissionDecision");
+    const char *scope = json_text(decision, "grantScope");
+    if (json_true(row, "toolDenialByPerson"))
+        return "reject";
+    if (json_text(decision, "reasonType"))
+        return NULL;
+    if (json_is(decision, "source", "user_reject"))
+        return "reject";
+    if (json_is(decision, "source", "user_permanent"))
+        return "approve_always";
+    if (json_is(decision, "source", "user_temporary"))
+        return !scope || strcmp(scope, "once") == 0 ? "approve" : "approve_always";
+    return NULL;
+}
+
+static void read_decision(Transcript *transcript, const cJSON *row, const char *call_id)
+{
+    const cJSON *decision = json_member(row, "permissionDecision");
+    const char *answer = find_answer(row);
+    const char *by = find_decider(decision);
+    if (answer) {
+        transcript_testify(transcript, call_id,
+                           &(Testimony){.claim = CLAIM_ASKED, .answer = answer});
+        return;
+    }
+    if (!json_is(decision, "source", "config") && !json_is(decision, "source", "hook"))
+        return;
+    if (json_is(decision, "decision", "reject"))
+        transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_REFUSED, .by = by});
+    if (json_is(decision, "decision", "accept")) {
+        transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_UNASKED, .by = by});
+        transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_RAN});
+    }
+}
+
+static char *diff_of(const char *path, const cJSON *outcome)
+{
+    if (json_is(outcome, "type", "create")) {
+        const char *content = json_text(outcome, "content");
+        g_autoptr(GBytes) after = g_bytes_new(content, content ? strlen(content) : 0);
+        return unified_diff(path, NULL, after);
+    }
+    GString *diff = g_string_new(NULL);
+    g_string_printf(diff, "--- %s\n+++ %s\n", path, path);
+    JSON_EACH (hunk, json_member(outcome, "structuredPatch")) {
+        g_auto(GStrv) lines = json_strv(json_member(hunk, "lines"));
+        g_autofree char *joined = g_strjoinv("\n", lines);
+        g_string_append_printf(
+            diff, "@@ -%d,%d +%d,%d @@\n%s\n", (int)json_int(hunk, "oldStart", 0),
+            (int)json_int(hunk, "oldLines", 0), (int)json_int(hunk, "newStart", 0),
+            (int)json_int(hunk, "newLines", 0), joined);
+    }
+    return g_string_free(diff, FALSE);
+}
+
+static void read_result(Transcript *transcript, const cJSON *row, const cJSON *block)
+{
+    const char *call_id = json_text(block, "tool_use_id");
+    const cJSON *outcome = json_member(row, "toolUseResult");
+    const char *path = json_text(outcome, "filePath");
+    if (!call_id)
+        return;
+    /* What the row says beside its message belongs to its one result. */
+    if (!json_get(row, "message.content.1.tool_use_id"))
+        read_decision(transcript, row, call_id);
+    if (path && json_member(outcome, "structuredPatch")) {
+        g_autofree char *diff = diff_of(path, outcome);
+        transcript_add_change(transcript, call_id, path,
+                              json_is(outcome, "type", "create") ? "created" : "modified", diff);
+    }
+    transcript_add_result(transcript, call_id, json_member(block, "content"),
+                          json_true(block, "is_error") ? MAYBE_TRUE : MAYBE_FALSE);
+}
+
+/* A slash command or a `!` command is stored in tags. Returns it as it was typed, or NULL. */
+static char *typed_command(const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(TYPED_COMMAND, G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (*text != '<' || !g_regex_match(regex, text, 0, &match))
+        return NULL;
+    return g_strstrip(g_match_info_expand_references(
+        match, g_str_has_prefix(text, "<bash") ? "!\\g<shell>" : "\\g<name> \\g<args>", NULL));
+}
+
+static void read_prompt(Transcript *transcript, const cJSON *content)
+{
+    g_autoptr(cJSON) said = cJSON_IsArray(content) ? cJSON_CreateArray() : json_copy(content);
+    JSON_EACH (block, cJSON_IsArray(content) ? content : NULL) {
+        if (!signs_match(NOT_A_PROMPT, json_text(block, "text")))
+            cJSON_AddItemToArray(said, json_copy(block));
+    }
+    g_autofree char *text = mcp_content_text(said);
+    g_autofree char *command = typed_command(text);
+    if (*text && !signs_match(NOT_A_PROMPT, text))
+        transcript_add_prompt(transcript, command ? command : text);
+}
+
+static void read_user(Transcript *transcript, const cJSON *row)
+{
+    const cJSON *content = json_get(row, "message.content");
+    gboolean has_results = FALSE;
+    JSON_EACH (block, content) {
+        if (!json_is(block, "type", "tool_result"))
+            continue;
+        read_result(transcript, row, block);
+        has_results = TRUE;
+    }
+    if (!has_results && !json_true(row, "isSidechain") && !json_true(row, "isMeta") &&
+        !json_true(row, "isCompactSummary"))
+        read_prompt(transcript, content);
+}
+
+static void set_tokens(cJSON *turn, const cJSON *usage)
+{
+    gint64 cached = json_int(usage, "cache_read_input_tokens", 0);
+    cJSON *tokens = cJSON_CreateObject();
+    json_set_int(tokens, "input",
+                 (guint32)json_int(usage, "input_tokens", 0) + (guint32)cached +
+                     (guint32)json_int(usage, "cache_creation_input_tokens", 0));
+    json_set(tokens, "output", json_copy(json_member(usage, "output_tokens")));
+    json_set_int(tokens, "cached", cached);
+    json_set(turn, "tokens", tokens);
+}
+
+static cJSON *find_turn(Reader *reader, const cJSON *row)
+{
+    const char *id = json_text(row, "message.id");
+    const char *model = json_text(row, "message.model");
+    gboolean aside = json_true(row, "isSidechain");
+    cJSON *turn = id ? g_hash_table_lookup(reader->turns, id) : NULL;
+    if (turn)
+        return turn;
+    if (!aside)
+        transcript_note_session(reader->transcript, "model", model);
+    turn = transcript_add_turn(reader->transcript, "messages", model, aside ? "subagent" : "main");
+    if (id)
+        g_hash_table_insert(reader->turns, g_strdup(id), turn);
+    return turn;
+}
+
+static void read_assistant(Reader *reader, const cJSON *row)
+{
+    const cJSON *message = json_member(row, "message");
+    /* The harness writes failures of the API, and filler, as replies of a model of this name. */
+    if (json_is(message, "model", "<synthetic>")) {
+        if (json_true(row, "isApiErrorMessage"))
+            json_set_text(transcript_add_turn(reader->transcript, "messages", NULL, "main"),
+                          "error", json_text(message, "content.0.text"));
+        return;
+    }
+    cJSON *turn = find_turn(reader, row);
+    transcript_learn(turn, "stop_reason", json_text(message, "stop_reason"));
+    if (json_member(message, "usage"))
+        set_tokens(turn, json_member(message, "usage"));
+    JSON_EACH (block, json_member(message, "content")) {
+        transcript_extend_turn(turn, "text", json_text(block, "text"));
+        transcript_extend_turn(turn, "reasoning", json_text(block, "thinking"));
+        if (json_is(block, "type", "tool_use") && json_text(block, "id"))
+            transcript_add_call(reader->transcript, json_text(block, "id"),
+                                json_text(block, "name"), json_copy(json_member(block, "input")),
+                                json_text(row, "cwd"));
+    }
+}
+
+static void read_row(Reader *reader, const cJSON *row)
+{
+    Transcript *transcript = reader->transcript;
+    const char *id = json_text(row, "uuid");
+    if (!id || !g_hash_table_add(reader->seen, g_strdup(id)))
+        return;
+    cJSON *workspace = json_member(transcript->start, "workspace");
+    transcript_advance(transcript, json_text(row, "timestamp"));
+    transcript_learn(transcript->start, "version", json_text(row, "version"));
+    transcript_learn(transcript->start, "session_id", json_text(row, "sessionId"));
+    transcript_learn(workspace, "path", json_text(row, "cwd"));
+    if (!json_is(row, "gitBranch", "HEAD") && !json_is(row, "gitBranch", ""))
+        transcript_learn(workspace, "branch", json_text(row, "gitBranch"));
+    transcript_note_session(transcript, "mode", json_text(row, "permissionMode"));
+    if (json_is(row, "type", "user"))
+        read_user(transcript, row);
+    else if (json_is(row, "type", "assistant"))
+        read_assistant(reader, row);
+    else if (json_is(row, "attachment.type", "queued_command"))
+        read_prompt(transcript, json_get(row, "attachment.prompt"));
+}
+
+static void read_rows(Reader *reader, Rows *rows)
+{
+    reader->transcript->time_us = 0;
+    for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))
+        read_row(reader, row);
+    transcript_note_problem(reader->transcript, rows);
+}
+
+static void read_subagent(Reader *reader, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Rows) rows = rows_open(path, &error);
+    if (rows)
+        read_rows(reader, rows);
+    else
+        json_set_text(transcript_add(reader->transcript, "warning"), "message", error->message);
+}
+
+/* They are looked for by the session's id, so a renamed copy beside their folder finds them too. */
+static void read_subagents(Reader *reader, const char *path)
+{
+    const char *session = json_text(reader->transcript->start, "session_id");
+    if (!signs_match("\\A[\\w-]+\\z", session))
+        return;
+    g_autofree char *beside = g_path_get_dirname(path);
+    g_autofree char *folder = g_build_filename(beside, session, "subagents", NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *file = g_build_filename(folder, name, NULL);
+        if (g_str_has_suffix(name, ".jsonl"))
+            read_subagent(reader, file);
+    }
+}
+
+static void read_transcript(Transcript *transcript, Rows *rows, const char *path)
+{
+    g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {transcript, turns, seen};
+    read_rows(&reader, rows);
+    read_subagents(&reader, path);
+}
+
+static gboolean recognizes(const cJSON *row)
+{
+    return json_text(row, "sessionId") && json_text(row, "uuid");
+}
+
+const TranscriptReader claude_code_reader = {
+    .harness = "claude-code",
+    .recognizes = recognizes,
+    .read = read_transcript,
+    .home_pattern = "(?:\\A|[`\"])(/[^`\"\\\\\\n]{1,255}?)/\\.claude/projects/",
+};

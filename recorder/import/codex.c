@@ -1,0 +1,219 @@
+/* Codex's rollouts: ~/.codex/sessions/YYYY/MM/DD/rollout-….jsonl. Its `response_item` rows are the
+ * items of the Responses API. Questions are not stored, so verdicts come from results alone. */
+#include <string.h>
+
+#include "base/unified.h"
+#include "recorder/import/transcript.h"
+#include "wire/mcp.h"
+
+typedef struct {
+    Transcript *transcript;
+    const char *purpose;
+    char *directory;
+    cJSON *turn;       /* the latest model_turn */
+    gboolean answered; /* a result or prompt has come since, so the next item begins a turn */
+    const cJSON *call; /* the latest tool_call */
+    GHashTable *call_ids;
+} Reader;
+
+typedef void Handler(Reader *reader, const cJSON *payload);
+
+static void read_meta(Reader *reader, const cJSON *meta)
+{
+    cJSON *start = reader->transcript->start;
+    cJSON *workspace = json_member(start, "workspace");
+    if (!json_text(start, "session_id") && json_get(meta, "source.subagent"))
+        reader->purpose =
+            json_is(meta, "source.subagent.other", "guardian") ? "reviewer" : "subagent";
+    transcript_learn(start, "version", json_text(meta, "cli_version"));
+    transcript_learn(start, "session_id", json_text(meta, "id"));
+    transcript_learn(workspace, "path", json_text(meta, "cwd"));
+    transcript_learn(workspace, "commit", json_text(meta, "git.commit_hash"));
+    transcript_learn(workspace, "branch", json_text(meta, "git.branch"));
+}
+
+static void read_context(Reader *reader, const cJSON *context)
+{
+    Transcript *transcript = reader->transcript;
+    g_free(reader->directory);
+    reader->directory = g_strdup(json_text(context, "cwd"));
+    transcript_learn(json_member(transcript->start, "workspace"), "path", reader->directory);
+    transcript_note_session(transcript, "mode", json_text(context, "approval_policy"));
+    transcript_note_session(transcript, "sandbox", json_text(context, "sandbox_policy.type"));
+    transcript_note_session(transcript, "model", json_text(context, "model"));
+}
+
+static cJSON *current_turn(Reader *reader)
+{
+    const char *model = json_text(reader->transcript->session, "model");
+    if (!reader->turn || reader->answered)
+        reader->turn = transcript_add_turn(reader->transcript, "responses", model, reader->purpose);
+    reader->answered = FALSE;
+    return reader->turn;
+}
+
+static void read_message(Reader *reader, const cJSON *item)
+{
+    if (!json_is(item, "role", "assistant"))
+        return;
+    g_autofree char *text = mcp_content_text(json_member(item, "content"));
+    transcript_extend_turn(current_turn(reader), "text", text);
+}
+
+static void read_reasoning(Reader *reader, const cJSON *item)
+{
+    g_autofree char *text = mcp_content_text(json_member(item, "summary"));
+    transcript_extend_turn(current_turn(reader), "reasoning", text);
+}
+
+static cJSON *call_arguments(const cJSON *item)
+{
+    const char *text = json_text(item, "arguments");
+    cJSON *parsed = text ? json_parse(text, strlen(text)) : NULL;
+    static const char *const keys[] = {"arguments", "input", "action"};
+    for (size_t i = 0; !parsed && i < G_N_ELEMENTS(keys); i++)
+        parsed = json_copy(json_member(item, keys[i]));
+    return parsed;
+}
+
+static void read_call(Reader *reader, const cJSON *item)
+{
+    const char *call_id = json_text(item, "call_id");
+    const char *name = json_text(item, "name");
+    if (!call_id)
+        return;
+    current_turn(reader);
+    cJSON *call =
+        transcript_add_call(reader->transcript, call_id, name ? name : json_text(item, "type"),
+                            call_arguments(item), reader->directory);
+    transcript_learn(call, "namespace", json_text(item, "namespace"));
+    g_hash_table_add(reader->call_ids, g_strdup(call_id));
+    reader->call = call;
+}
+
+static void read_output(Reader *reader, const cJSON *item)
+{
+    reader->answered = TRUE;
+    if (json_text(item, "call_id"))
+        transcript_add_result(reader->transcript, json_text(item, "call_id"),
+                              json_member(item, "output"), MAYBE_UNKNOWN);
+}
+
+/* The user messages among the response items also hold what the harness adds. These do not. */
+static void read_prompt(Reader *reader, const cJSON *event)
+{
+    const cJSON *message = json_member(event, "message");
+    g_autofree char *text = mcp_content_text(message ? message : json_member(event, "content"));
+    reader->answered = TRUE;
+    transcript_add_prompt(reader->transcript, text);
+}
+
+static void read_change(Reader *reader, const char *call_id, const cJSON *change)
+{
+    const char *path = change->string;
+    const char *content = json_text(change, "content");
+    const char *moved_to = json_text(change, "move_path");
+    gboolean added = json_is(change, "type", "add");
+    g_autoptr(GBytes) bytes = g_bytes_new(content, content ? strlen(content) : 0);
+    g_autofree char *diff = content ? unified_diff(path, added ? NULL : bytes, added ? bytes : NULL)
+                                    : g_strdup(json_text(change, "unified_diff"));
+    const char *what = moved_to || json_is(change, "type", "delete") ? "deleted" : "modified";
+    transcript_add_change(reader->transcript, call_id, path, added ? "created" : what, diff);
+    if (moved_to)
+        transcript_add_change(reader->transcript, call_id, moved_to, "created", NULL);
+}
+
+/* A patch inside a script has an id of its own, and belongs to the call that holds the script. */
+static void read_changes(Reader *reader, const cJSON *event)
+{
+    const char *call_id = json_text(event, json_text(event, "call_id") ? "call_id" : "id");
+    const cJSON *changes = json_member(event, "changes");
+    if (!json_is(event, "status", "completed") && !json_true(event, "success"))
+        return;
+    if (!call_id || !g_hash_table_contains(reader->call_ids, call_id))
+        call_id = json_text(reader->call, "call_id");
+    JSON_EACH (change, cJSON_IsObject(changes) ? changes : NULL)
+        read_change(reader, call_id, change);
+}
+
+static void read_usage(Reader *reader, const cJSON *event)
+{
+    static const char *const keys[][2] = {{"input", "input_tokens"},
+                                          {"output", "output_tokens"},
+                                          {"cached", "cached_input_tokens"},
+                                          {"reasoning", "reasoning_output_tokens"}};
+    const cJSON *usage = json_get(event, "info.last_token_usage");
+    if (!usage || !reader->turn || json_member(reader->turn, "tokens"))
+        return;
+    cJSON *tokens = cJSON_AddObjectToObject(reader->turn, "tokens");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        json_set(tokens, keys[i][0], json_copy(json_member(usage, keys[i][1])));
+}
+
+static void read_turn_end(Reader *reader, const cJSON *event)
+{
+    gboolean aborted = json_is(event, "type", "turn_aborted");
+    reader->answered = TRUE;
+    json_set_text(reader->transcript->end, "outcome", aborted ? "interrupted" : "completed");
+    json_set_text(reader->transcript->end, "reason",
+                  json_text(event, aborted ? "reason" : "error.message"));
+}
+
+/* By the type of a row, of its payload or, for a completed item, of that item. */
+static const struct {
+    const char *type;
+    Handler *read;
+} handlers[] = {
+    {"session_meta", read_meta},
+    {"turn_context", read_context},
+    {"message", read_message},
+    {"reasoning", read_reasoning},
+    {"function_call", read_call},
+    {"custom_tool_call", read_call},
+    {"local_shell_call", read_call},
+    {"function_call_output", read_output},
+    {"custom_tool_call_output", read_output},
+    {"user_message", read_prompt},
+    {"UserMessage", read_prompt},
+    {"patch_apply_end", read_changes},
+    {"FileChange", read_changes},
+    {"token_count", read_usage},
+    {"task_complete", read_turn_end},
+    {"turn_aborted", read_turn_end},
+};
+
+static void read_row(Reader *reader, const cJSON *row)
+{
+    const cJSON *payload = json_member(row, "payload");
+    if (json_is(payload, "type", "item_completed"))
+        payload = json_member(payload, "item");
+    transcript_advance(reader->transcript, json_text(row, "timestamp"));
+    for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
+        if (json_is(row, "type", handlers[i].type) || json_is(payload, "type", handlers[i].type))
+            handlers[i].read(reader, payload);
+    }
+}
+
+static void read_transcript(Transcript *transcript, Rows *rows, const char *path)
+{
+    g_autoptr(GHashTable) call_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {.transcript = transcript, .purpose = "main", .call_ids = call_ids};
+    for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))
+        read_row(&reader, row);
+    transcript_note_problem(transcript, rows);
+    g_free(reader.directory);
+}
+
+static gboolean recognizes(const cJSON *row)
+{
+    return json_member(row, "payload") &&
+           (json_is(row, "type", "session_meta") || json_is(row, "type", "response_item"));
+}
+
+const TranscriptReader codex_reader = {
+    .harness = "codex",
+    .recognizes = recognizes,
+    .read = read_transcript,
+    .home_pattern =
+        "(?:\\A|`|file: )(/[^`\"\\\\\\n()]{1,255}?)/\\.codex/(skills/\\.system|\\w*sessions/)",
+};

@@ -1,0 +1,65 @@
+/* What a harness's transcript says, gathered by its reader and then written as a trace. A trace
+ * begins with facts that a transcript gives only as it goes, so all of it is held first. */
+#pragma once
+
+#include "gate/gate.h"
+#include "harness/profile.h"
+#include "recorder/import/rows.h"
+
+typedef struct {
+    cJSON *start; /* the fields of these two events */
+    cJSON *end;
+    cJSON *session;     /* as last reported */
+    GPtrArray *entries; /* private */
+    gint64 time_us;     /* of the entries that are added next; 0 until a row has a time */
+    guint prompts;
+    guint calls;
+} Transcript;
+
+typedef struct {
+    const char *harness; /* the name of its profile */
+    gboolean (*recognizes)(const cJSON *row);
+    void (*read)(Transcript *transcript, Rows *rows, const char *path);
+    /* Finds the home folder, as its first group, in the file's text or in its absolute path. */
+    const char *home_pattern;
+} TranscriptReader;
+
+extern const TranscriptReader claude_code_reader;
+extern const TranscriptReader codex_reader;
+
+Transcript *transcript_new(void);
+void transcript_free(Transcript *transcript);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
+
+/* Moves the clock on to an RFC 3339 time, which may be NULL. It never moves back. */
+void transcript_advance(Transcript *transcript, const char *time);
+
+/* Adds an event, and returns its fields to fill in. They last as long as the transcript. */
+cJSON *transcript_add(Transcript *transcript, const char *kind);
+
+void transcript_add_prompt(Transcript *transcript, const char *text);
+cJSON *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
+                           const char *purpose);
+/* Adds a paragraph to a turn's `text` or `reasoning`. `text` may be NULL. */
+void transcript_extend_turn(cJSON *turn, const char *key, const char *text);
+/* `arguments` is taken. `directory` is where the harness was, and may be NULL. */
+cJSON *transcript_add_call(Transcript *transcript, const char *call_id, const char *name,
+                           cJSON *arguments, const char *directory);
+/* `content` is text or a list of blocks. */
+void transcript_add_result(Transcript *transcript, const char *call_id, const cJSON *content,
+                           Maybe error);
+/* Before the call's result. The strings of `testimony` are static. */
+void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony);
+/* A file that a call "created", "modified" or "deleted". `diff` may be NULL. */
+void transcript_add_change(Transcript *transcript, const char *call_id, const char *path,
+                           const char *change, const char *diff);
+/* Reports `mode`, `sandbox` or `model` if that is news. `value` may be NULL. */
+void transcript_note_session(Transcript *transcript, const char *key, const char *value);
+/* Keeps the first value that a key of `object` is given. `value` may be NULL. */
+void transcript_learn(cJSON *object, const char *key, const char *value);
+/* Adds a warning of the lines that were skipped, if any. */
+void transcript_note_problem(Transcript *transcript, const Rows *rows);
+
+/* Writes the trace. Its warnings are also added to `warnings`. */
+gboolean transcript_write(Transcript *transcript, const Profile *profile, const char *path,
+                          GPtrArray *warnings, GError **error);
