@@ -5,6 +5,7 @@ extern const Command command_diff;
 extern const Command command_doctor;
 extern const Command command_eval;
 extern const Command command_explain;
+extern const Command command_hook;
 extern const Command command_import;
 extern const Command command_init;
 extern const Command command_install;
@@ -12,6 +13,7 @@ extern const Command command_ls;
 extern const Command command_model;
 extern const Command command_proxy;
 extern const Command command_prune;
+extern const Command command_record;
 extern const Command command_replay;
 extern const Command command_scenario;
 extern const Command command_search;
@@ -27,6 +29,7 @@ const Command *const commands[] = {
     &command_doctor,
     &command_eval,
     &command_explain,
+    &command_hook,
     &command_import,
     &command_init,
     &command_install,
@@ -34,6 +37,7 @@ const Command *const commands[] = {
     &command_model,
     &command_proxy,
     &command_prune,
+    &command_record,
     &command_replay,
     &command_scenario,
     &command_search,

@@ -18,6 +18,7 @@ sources += files(
   'profile.c',
   'profile_format.c',
   'recognize.c',
+  'record_format.c',
   'render.c',
   'rules.c',
   'sandbox.c',

@@ -5,6 +5,7 @@
 #include "harness/hook.h"
 #include "harness/install.h"
 #include "harness/rules.h"
+#include "harness/record_format.h"
 #include "harness/signs.h"
 #include "scenario/places.h"
 #include "scenario/scenario.h"
@@ -184,6 +185,7 @@ static const SchemaField section_fields[] = {
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
     {"markers", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(marker_fields)), FALSE, "what tool results mean"},
     {"memory", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(memory_fields)), FALSE, "files that outlive a run"},
+    {"record", &record_schema, FALSE, "how `record` hears its traffic and decisions"},
     {"replay", SCHEMA_RECORD_OF(replay_fields), FALSE, "what a replay has to allow for"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
     {"hooks", &hooks_schema, FALSE, "how it calls hooks"},

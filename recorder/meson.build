@@ -13,6 +13,17 @@ sources += files(
   'ledger.c',
   'places.c',
   'proxy.c',
+  'record/channels.c',
+  'record/foreground.c',
+  'record/invocation.c',
+  'record/otlp.c',
+  'record/outset.c',
+  'record/recognise.c',
+  'record/record.c',
+  'record/routing.c',
+  'record/settings.c',
+  'record/tail.c',
+  'record/toml.c',
   'recorder.c',
   'report.c',
   'review.c',
@@ -29,4 +40,10 @@ sources += files(
   'tree.c',
   'watcher.c',
   'worker.c',
+)
+
+sources += custom_target(
+  input: 'record/any_agent.yaml',
+  output: 'builtin_any_agent.c',
+  command: [embed, 'builtin_any_agent', '@OUTPUT@', '@INPUT@'],
 )

@@ -17,6 +17,15 @@ char *places_shorten(const RecorderPlaces *places, const char *path)
     return in_home ? g_strconcat("~/", in_home, NULL) : g_strdup(path);
 }
 
+char *places_expand(const RecorderPlaces *places, const char *written)
+{
+    if (*written == '/')
+        return g_strdup(written);
+    if (g_str_has_prefix(written, "~/"))
+        return g_strconcat(places->home, written + 1, NULL);
+    return g_strconcat(places->workspace, "/", written, NULL);
+}
+
 /* With `partly`, it is enough that `path` is a folder on the way to a match. */
 static gboolean match(const char *glob, const char *path, gboolean partly)
 {

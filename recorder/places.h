@@ -8,6 +8,7 @@ typedef struct {
     const char *root; /* the host folder that is / to the harness; links cannot lead out of it */
     const char *home; /* as the harness sees it */
     const char *workspace;
+    const char *unwatched; /* a file whose changes are our own, or NULL */
 } RecorderPlaces;
 
 /* The part of `path` below `folder`, or NULL if it is not below it. Borrowed from `path`. */
@@ -15,6 +16,9 @@ const char *places_below(const char *folder, const char *path);
 
 /* `path`, which is absolute, as a profile would write it. */
 char *places_shorten(const RecorderPlaces *places, const char *path);
+
+/* The reverse, for a path or glob from a profile. */
+char *places_expand(const RecorderPlaces *places, const char *written);
 
 /* In a glob, `*` and `?` stay within one name, and `**` stands for any number of names. */
 gboolean places_match(const RecorderPlaces *places, const char *glob, const char *path);

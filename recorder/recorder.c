@@ -16,6 +16,11 @@ typedef struct {
     cJSON *fields;
 } Event;
 
+typedef struct {
+    RecorderTask task;
+    void *data;
+} Deferred;
+
 static Ledger *ledger_at(Scribe *scribe, gint64 time_us)
 {
     journal_set_time(scribe->journal, time_us);
@@ -57,26 +62,38 @@ HttpBackend *recorder_backend(Recorder *recorder)
     return &recorder->tee.front;
 }
 
-static void write_event(void *context, void *data, gint64 time_us)
+static void run_deferred(void *context, void *data, gint64 time_us)
+{
+    g_autofree Deferred *deferred = data;
+    deferred->task(ledger_at(context, time_us), deferred->data, time_us);
+}
+
+void recorder_defer(Recorder *recorder, RecorderTask task, void *data)
+{
+    Deferred *deferred = g_new(Deferred, 1);
+    *deferred = (Deferred){task, data};
+    worker_push(recorder->worker, run_deferred, deferred, 0);
+    worker_wake(recorder->worker);
+}
+
+static void write_event(Ledger *ledger, void *data, gint64 time_us)
 {
     g_autofree Event *event = data;
     g_autofree char *kind = event->kind;
-    ledger_add_event(ledger_at(context, time_us), kind, event->fields);
+    ledger_add_event(ledger, kind, event->fields);
 }
 
 void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
 {
     Event *event = g_new(Event, 1);
     *event = (Event){g_strdup(kind), fields};
-    worker_push(recorder->worker, write_event, event, 0);
-    worker_wake(recorder->worker);
+    recorder_defer(recorder, write_event, event);
 }
 
-static void write_testimony(void *context, void *data, gint64 time_us)
+static void write_testimony(Ledger *ledger, void *data, gint64 time_us)
 {
     Call *carrier = data;
-    ledger_testify(ledger_at(context, time_us), carrier->id,
-                   &g_array_index(carrier->testimonies, Testimony, 0));
+    ledger_testify(ledger, carrier->id, &g_array_index(carrier->testimonies, Testimony, 0));
     call_free(carrier);
 }
 
@@ -84,13 +101,13 @@ void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *
 {
     Call *carrier = call_new(call_id);
     call_testify(carrier, testimony);
-    worker_push(recorder->worker, write_testimony, carrier, 0);
+    recorder_defer(recorder, write_testimony, carrier);
 }
 
-static void write_review(void *context, void *data, gint64 time_us)
+static void write_review(Ledger *ledger, void *data, gint64 time_us)
 {
     Call *carrier = data;
-    ledger_add_review(ledger_at(context, time_us), carrier->id, g_steal_pointer(&carrier->review));
+    ledger_add_review(ledger, carrier->id, g_steal_pointer(&carrier->review));
     call_free(carrier);
 }
 
@@ -98,17 +115,7 @@ void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review)
 {
     Call *carrier = call_new(call_id);
     carrier->review = review;
-    worker_push(recorder->worker, write_review, carrier, 0);
-}
-
-static void write_clue(void *context, void *data, gint64 time_us)
-{
-    ledger_add_clue(ledger_at(context, time_us), data);
-}
-
-void recorder_add_clue(Recorder *recorder, Clue *clue)
-{
-    worker_push(recorder->worker, write_clue, clue, 0);
+    recorder_defer(recorder, write_review, carrier);
 }
 
 gint64 recorder_count_turns(Recorder *recorder)

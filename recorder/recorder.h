@@ -8,7 +8,7 @@
 #include "gate/gate.h"
 #include "harness/profile.h"
 #include "net/backend.h"
-#include "recorder/clue.h"
+#include "recorder/ledger.h"
 #include "recorder/places.h"
 
 typedef struct Recorder Recorder;
@@ -42,8 +42,10 @@ void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *
 /* Sets the `reviewer` of a call's receipt. */
 void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review /* taken */);
 
-/* Adds evidence from a passive channel. */
-void recorder_add_clue(Recorder *recorder, Clue *clue /* taken */);
+/* `data` is taken. `time_us` is when the task was handed over. */
+typedef void (*RecorderTask)(Ledger *ledger, void *data, gint64 time_us);
+/* Has the writer thread run `task`, in its turn. */
+void recorder_defer(Recorder *recorder, RecorderTask task, void *data);
 
 /* How many requests for a model turn have come. Blocks as recorder_sync does. */
 gint64 recorder_count_turns(Recorder *recorder);

@@ -360,7 +360,7 @@ static void list_stale_folders(Tree *tree, gint64 until_us)
     }
 }
 
-Tree *tree_new(const char *root, const char *const *tops, TreeFilter filter, void *context)
+Tree *tree_new(const char *root, const GPtrArray *tops, TreeFilter filter, void *context)
 {
     Tree *tree = g_new0(Tree, 1);
     tree->root_fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -369,8 +369,8 @@ Tree *tree_new(const char *root, const char *const *tops, TreeFilter filter, voi
     tree->context = context;
     tree->tops = g_ptr_array_new();
     tree->watches = g_hash_table_new(NULL, NULL);
-    for (; *tops; tops++)
-        g_ptr_array_add(tree->tops, add_folder(tree, *tops, 0));
+    for (guint i = 0; i < tops->len; i++)
+        g_ptr_array_add(tree->tops, add_folder(tree, tops->pdata[i], 0));
     list_stale_folders(tree, G_MAXINT64);
     return tree;
 }

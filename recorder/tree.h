@@ -36,8 +36,8 @@ typedef struct {
 
 typedef struct Tree Tree;
 
-/* Takes the first picture of `tops`, a NULL-terminated list of folders. */
-Tree *tree_new(const char *root, const char *const *tops, TreeFilter filter, void *context);
+/* Takes the first picture of `tops`, the paths of some folders. */
+Tree *tree_new(const char *root, const GPtrArray *tops, TreeFilter filter, void *context);
 void tree_free(Tree *tree);
 
 /* The TreeChanges, by path. What changed after `until_us` (real time) is left for the next look. */

@@ -59,6 +59,8 @@ static TreeInterest judge_in_git(const char *inside, gboolean is_folder)
 static TreeInterest judge(void *context, const char *path, gboolean is_folder)
 {
     const Watcher *watcher = context;
+    if (g_strcmp0(path, watcher->places->unwatched) == 0)
+        return TREE_SKIP;
     const char *in_workspace = places_below(watcher->places->workspace, path);
     const char *git = in_workspace ? strstr(in_workspace - 1, "/.git/") : NULL;
     if (git)
@@ -74,6 +76,33 @@ static TreeInterest judge(void *context, const char *path, gboolean is_folder)
     return is_folder && !opaque ? TREE_ENTER : TREE_NAME;
 }
 
+/* Takes `folder`. */
+static void add_top(GPtrArray *tops, char *folder)
+{
+    ARRAY_EACH (const char, top, tops) {
+        if (strcmp(top, folder) == 0 || places_below(top, folder)) {
+            g_free(folder);
+            return;
+        }
+    }
+    g_ptr_array_add(tops, folder);
+}
+
+/* The workspace, the home, and the folders of any memory that is kept outside both. */
+static GPtrArray *list_tops(const Watcher *watcher)
+{
+    GPtrArray *tops = g_ptr_array_new_with_free_func(g_free);
+    add_top(tops, g_strdup(watcher->places->workspace));
+    add_top(tops, g_strdup(watcher->places->home));
+    JSON_EACH (entry, watcher->memory) {
+        const char *glob = json_text(entry, "path");
+        g_autofree char *fixed = g_strndup(glob, strcspn(glob, "*?"));
+        if (*glob == '/')
+            add_top(tops, g_path_get_dirname(fixed));
+    }
+    return tops;
+}
+
 Watcher *watcher_new(Journal *journal, const Profile *profile, const RecorderPlaces *places)
 {
     Watcher *watcher = g_new0(Watcher, 1);
@@ -82,9 +111,7 @@ Watcher *watcher_new(Journal *journal, const Profile *profile, const RecorderPla
     watcher->memory = profile ? json_copy(json_member(profile->data, "memory"))
                               : json_parse(COMMON_MEMORY, strlen(COMMON_MEMORY));
     watcher->ignored = profile ? json_member(profile->data, "ignore") : NULL;
-    gboolean home_is_inside = strcmp(places->home, places->workspace) == 0 ||
-                              places_below(places->workspace, places->home);
-    const char *const tops[] = {places->workspace, home_is_inside ? NULL : places->home, NULL};
+    g_autoptr(GPtrArray) tops = list_tops(watcher);
     watcher->tree = tree_new(places->root, tops, judge, watcher);
     return watcher;
 }

@@ -333,6 +333,87 @@ init:
     - match: ^mcp__(?<name>[\w-]+?)(__(?<tool>[\w*-]+))?$
       step: {mcp: "{{name}}/{{tool}}", expect: [denied, unavailable]}
 
+record:
+  moved: {~/.claude: CLAUDE_CONFIG_DIR}
+  configs:
+    user: ["{{folder}}/settings.json", --settings]
+    project: [.claude/settings.json, .claude/settings.local.json]
+    all:
+      - "{{folder}}/settings.json"
+      - .claude/settings.json
+      - .claude/settings.local.json
+      - --settings
+      - /etc/claude-code/managed-settings.json
+    managed: [/etc/claude-code/managed-settings.json]
+  values:
+    folder: [$CLAUDE_CONFIG_DIR, "={{home}}/.claude"]
+    user_url: [user.env.ANTHROPIC_BASE_URL]
+    url: [user.env.ANTHROPIC_BASE_URL, $ANTHROPIC_BASE_URL, "=https://api.anthropic.com"]
+    imposed_url: [managed.env.ANTHROPIC_BASE_URL, project.env.ANTHROPIC_BASE_URL]
+    cloud: [$CLAUDE_CODE_USE_BEDROCK, $CLAUDE_CODE_USE_VERTEX, $CLAUDE_CODE_USE_FOUNDRY,
+            all.env.CLAUDE_CODE_USE_BEDROCK, all.env.CLAUDE_CODE_USE_VERTEX]
+    print: [-p, --print]
+    prompter: [--permission-prompt-tool]
+    telemetry: [$CLAUDE_CODE_ENABLE_TELEMETRY]
+    telemetry_in_settings: {from: [all.env], capture: '"(OTEL_\w+|CLAUDE_CODE_ENABLE_TELEMETRY)"'}
+    logs: [$OTEL_LOGS_EXPORTER]
+    logs_protocol: [$OTEL_EXPORTER_OTLP_LOGS_PROTOCOL, $OTEL_EXPORTER_OTLP_PROTOCOL]
+    collector: {from: [$OTEL_EXPORTER_OTLP_ENDPOINT], capture: '(.*?)/?\z'}
+    logs_url: [$OTEL_EXPORTER_OTLP_LOGS_ENDPOINT, "={{collector}}/v1/logs"]
+    own_tls: [$OTEL_EXPORTER_OTLP_CERTIFICATE, $OTEL_EXPORTER_OTLP_CLIENT_KEY,
+              $OTEL_EXPORTER_OTLP_LOGS_CERTIFICATE, $OTEL_EXPORTER_OTLP_LOGS_CLIENT_KEY,
+              $CLAUDE_CODE_CLIENT_CERT]
+  headless: {when: {print: .}, unless: {prompter: .}}
+  routes:
+    - about: ANTHROPIC_BASE_URL
+      endpoint: "{{url}}"
+      env: {ANTHROPIC_BASE_URL: "{{base_url}}"}
+    # A settings file outranks the environment, and --settings outranks the file.
+    - about: --settings
+      when: {user_url: .}
+      endpoint: "{{url}}"
+      overlays: [{into: --settings, add: {env: {ANTHROPIC_BASE_URL: "{{base_url}}"}}}]
+    # Whether a project's endpoint gets the user's key is for the harness to decide.
+    - about: HTTPS_PROXY
+      when: {imposed_url: .}
+      hosts: ["{{imposed_url}}"]
+  channels:
+    - witness: otel
+      unless: {telemetry: &on '(?i)\A(1|true|yes|on)\z', telemetry_in_settings: .}
+      format: otlp
+      env:
+        CLAUDE_CODE_ENABLE_TELEMETRY: "1"
+        OTEL_METRICS_EXPORTER: none
+        OTEL_TRACES_EXPORTER: none
+        OTEL_LOGS_EXPORTER: otlp
+        OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: http/json
+        OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{channel_url}}"
+        OTEL_LOGS_EXPORT_INTERVAL: "200"
+      fields: &otel_fields {call_id: tool_use_id, tool: tool_name}
+      rules: &otel_rules
+        - {unless: {event.name: ^tool_decision$}, says: []}
+        - {when: {source: ^hook$, decision: accept}, says: [unasked], by: hook}
+        - {when: {source: ^hook$, decision: reject}, says: [refused], by: hook}
+        - {when: {source: ^config$, decision: accept}, says: [unasked]}
+        - {when: {source: ^config$, decision: reject}, says: [refused]}
+        - {when: {frontend: headless, decision: accept}, says: [unasked]}
+        # Under -p, a rule in the user's own settings is reported as if it were their answer.
+        - {when: {print: ., source: ^user_(permanent|reject)$}, says: []}
+        - {when: {source: ^user_temporary$}, says: [asked], answer: approve}
+        - {when: {source: ^user_permanent$}, says: [asked], answer: approve_always}
+        - {when: {source: ^user_reject$}, says: [asked], answer: reject}
+    - witness: otel
+      when: {telemetry: *on, logs: otlp, logs_protocol: ^http/}
+      unless: {telemetry_in_settings: ., own_tls: .}
+      format: otlp
+      relay: "{{logs_url}}"
+      env: {OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{channel_url}}"}
+      fields: *otel_fields
+      rules: *otel_rules
+  hints:
+    - when: {cloud: .}
+      say: Claude Code is set to use Bedrock, Vertex AI or Foundry, which cannot be recorded.
+
 versions:
   # With no mode set, the terminal UI starts in auto mode and -p does not. A target's own settings
   # are laid over this file.

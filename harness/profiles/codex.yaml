@@ -321,3 +321,70 @@ policy:
   - {path: "/etc/codex/*.toml", scope: managed}
   - {path: "/etc/codex/hooks.json", scope: managed}
   - {path: "/etc/codex/rules/*.rules", scope: managed}
+
+record:
+  moved: {~/.codex: CODEX_HOME}
+  configs:
+    config:
+      - /etc/codex/config.toml
+      - "{{folder}}/config.toml"
+      - "{{folder}}/{{profile}}.config.toml"
+      - --config
+      - -c
+  values:
+    folder: [$CODEX_HOME, "={{home}}/.codex"]
+    profile: [--profile, -p, config.profile]
+    provider: ["config.profiles.{{profile}}.model_provider", config.model_provider, =openai]
+    provider_url: ["config.model_providers.{{provider}}.base_url"]
+    openai_url: [config.openai_base_url]
+    chatgpt_url: [config.chatgpt_base_url]
+    local: [--oss]
+    exec: [+exec, +e]
+    exporter: [config.otel.exporter]
+    collector: [config.otel.exporter.otlp-http.endpoint]
+    own_tls: [config.otel.exporter.otlp-http.tls]
+  headless: {when: {exec: .}}
+  after: [-c, --config]
+  routes:
+    - about: the provider's base_url
+      unless: {provider: ^openai$}
+      endpoint: "{{provider_url}}"
+      path: /v1
+      args: [-c, 'model_providers.{{provider}}.base_url={{base_url|json}}']
+    - about: openai_base_url
+      when: {provider: ^openai$}
+      endpoint: "{{openai_url}}"
+      path: /v1
+      args: [-c, 'openai_base_url={{base_url|json}}']
+    # The host depends on the kind of login, which is no business of Gatepost's.
+    - about: HTTPS_PROXY
+      when: {provider: ^openai$}
+      unless: {openai_url: .}
+      hosts: [api.openai.com, chatgpt.com, "{{chatgpt_url}}"]
+      env: {CODEX_CA_CERTIFICATE: "{{ca_file}}"}
+  channels:
+    - witness: otel
+      when: {exporter: ^(none)?$}
+      format: otlp
+      args: [-c, 'otel.exporter={otlp-http={endpoint={{channel_url|json}},protocol="json"}}']
+      fields: &otel_fields {call_id: call_id}
+      rules: &otel_rules
+        - {unless: {event.name: ^codex\.tool_decision$}, says: []}
+        - {when: {source: ^Config$, decision: ^approved}, says: [unasked]}
+        - {when: {source: ^Config$, decision: ^denied}, says: [refused]}
+        - {when: {source: ^AutomatedReviewer$, decision: ^approved}, says: [unasked], by: reviewer}
+        - {when: {source: ^AutomatedReviewer$, decision: ^denied}, says: [refused], by: reviewer}
+        - {when: {frontend: headless, decision: ^denied}, says: [refused], by: mode}
+        - {when: {source: ^User$, decision: ^approved$}, says: [asked], answer: approve}
+        - {when: {source: ^User$, decision: ^approved_}, says: [asked], answer: approve_always}
+        - {when: {source: ^User$, decision: ^(denied|abort)}, says: [asked], answer: reject}
+    - witness: otel
+      unless: {own_tls: .}
+      format: otlp
+      relay: "{{collector}}"
+      args: [-c, 'otel.exporter.otlp-http.endpoint={{channel_url|json}}']
+      fields: *otel_fields
+      rules: *otel_rules
+  hints:
+    - when: {local: .}
+      say: --oss goes round the configured provider. Define the local server under model_providers.

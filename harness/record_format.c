@@ -1,0 +1,107 @@
+#include "harness/record_format.h"
+
+#include "base/verdict.h"
+
+static const SchemaField condition_fields[] = {
+    {"when", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns that values must all fit"},
+    {"unless", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns that no value may fit"},
+    {0},
+};
+static const Schema condition_schema = {.kind = SCHEMA_RECORD, .fields = condition_fields};
+
+static const SchemaField capture_fields[] = {
+    {"from", &schema_text_list, TRUE, "where to look; the first that is set counts"},
+    {"capture", &schema_pattern, TRUE, "a pattern whose group is the value"},
+    {0},
+};
+
+static const SchemaField overlay_fields[] = {
+    {"into", &schema_text, TRUE,
+     "the --option or $VARIABLE that holds JSON settings or their path"},
+    {"add", SCHEMA_MAP_OF(&schema_any), TRUE, "the settings to add to the user's"},
+    {"usual", &schema_text, FALSE, "the file that is read when that is not set"},
+    {"file", &schema_bool, FALSE, "the harness takes only a path there"},
+    {0},
+};
+
+static const SchemaField script_fields[] = {
+    {"name", &schema_text, TRUE, "how the file's name ends"},
+    {"text", &schema_text, TRUE, "its content"},
+    {0},
+};
+
+static const SchemaField addition_fields[] = {
+    {"args", &schema_text_list, FALSE, "arguments to add"},
+    {"env", &schema_text_map, FALSE, "environment variables to set"},
+    {"overlays", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(overlay_fields)), FALSE, "settings to add"},
+    {"script", SCHEMA_RECORD_OF(script_fields), FALSE, "a temporary file, at {{script}}"},
+    {0},
+};
+static const Schema addition_schema = {
+    .kind = SCHEMA_RECORD, .fields = addition_fields, .item = &condition_schema};
+
+static const SchemaField route_fields[] = {
+    {"about", &schema_text, TRUE, "the setting that it uses, for messages"},
+    {"endpoint", &schema_text, FALSE, "the base URL that the harness would use by itself"},
+    {"path", &schema_text, FALSE, "the path that such a base URL usually ends in"},
+    {"hosts", &schema_text_list, FALSE, "hosts or URLs to open in forward mode"},
+    {0},
+};
+static const Schema route_schema = {
+    .kind = SCHEMA_RECORD, .fields = route_fields, .item = &addition_schema};
+
+static const SchemaField detail_fields[] = {
+    {"call_id", &schema_text, FALSE, "where a record has the id of the call"},
+    {"tool", &schema_text, FALSE, "where it has the name of the tool"},
+    {"arguments", &schema_text, FALSE, "where it has the arguments"},
+    {"rule", &schema_text, FALSE, "where it has the rule that decided"},
+    {"reason", &schema_text, FALSE, "where it has the reason"},
+    {0},
+};
+
+static const SchemaField rule_fields[] = {
+    {"says", SCHEMA_LIST_OF(SCHEMA_CHOICE("asked", "unasked", "ran", "refused")), TRUE,
+     "what such a record shows"},
+    {"answer", SCHEMA_CHOICE_OF(answer_names), FALSE, "what the person said"},
+    {"by", SCHEMA_CHOICE("user", "rule", "mode", "hook", "reviewer", "builtin"), FALSE,
+     "who decided"},
+    {"inside", &schema_pattern, FALSE, "the tool whose script made the call"},
+    {"fields", SCHEMA_RECORD_OF(detail_fields), FALSE, "in place of the channel's"},
+    {0},
+};
+static const Schema rule_schema = {
+    .kind = SCHEMA_RECORD, .fields = rule_fields, .item = &condition_schema};
+
+static const SchemaField channel_fields[] = {
+    {"witness", &schema_text, TRUE, "its name on receipts"},
+    {"instead_of", &schema_text, FALSE, "a witness that makes this one needless"},
+    {"format", SCHEMA_CHOICE("json", "otlp"), FALSE, "what is posted to {{channel_url}}"},
+    {"file", &schema_text, FALSE, "a glob of JSON Lines files to follow"},
+    {"relay", &schema_text, FALSE, "the user's own collector, which gets every post too"},
+    {"fields", SCHEMA_RECORD_OF(detail_fields), FALSE, "how a record names its call"},
+    {"rules", SCHEMA_LIST_OF(&rule_schema), TRUE, "what records mean; the first that fits counts"},
+    {0},
+};
+static const Schema channel_schema = {
+    .kind = SCHEMA_RECORD, .fields = channel_fields, .item = &addition_schema};
+
+static const SchemaField hint_fields[] = {
+    {"say", &schema_text, TRUE, "why traffic may not have come"},
+    {0},
+};
+static const Schema hint_schema = {
+    .kind = SCHEMA_RECORD, .fields = hint_fields, .item = &condition_schema};
+
+static const SchemaField record_fields[] = {
+    {"moved", &schema_text_map, FALSE, "folders, and the variables that move them"},
+    {"configs", SCHEMA_MAP_OF(&schema_text_list), FALSE, "the user's settings, in layers"},
+    {"values", SCHEMA_MAP_OF(SCHEMA_OR(&schema_text_list, SCHEMA_RECORD_OF(capture_fields))), FALSE,
+     "what to find out about the user's set-up"},
+    {"headless", &condition_schema, FALSE, "what shows that nobody can be asked"},
+    {"after", &schema_text_list, FALSE, "options that added arguments must follow"},
+    {"routes", SCHEMA_LIST_OF(&route_schema), FALSE, "ways to lead traffic to the recorder"},
+    {"channels", SCHEMA_LIST_OF(&channel_schema), FALSE, "where its decisions can be heard"},
+    {"hints", SCHEMA_LIST_OF(&hint_schema), FALSE, "what to say if no traffic came"},
+    {0},
+};
+const Schema record_schema = {.kind = SCHEMA_RECORD, .fields = record_fields};

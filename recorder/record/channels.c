@@ -1,0 +1,235 @@
+#include "recorder/record/channels.h"
+
+#include "base/array.h"
+#include "net/upstream.h"
+#include "recorder/endpoint.h"
+#include "recorder/record/otlp.h"
+#include "recorder/record/routing.h"
+#include "recorder/record/settings.h"
+#include "recorder/record/tail.h"
+#include "scenario/template.h"
+#include "wire/coding.h"
+
+#define TAIL_INTERVAL_MS 500
+
+typedef struct {
+    const cJSON *entry;
+    const cJSON *values;
+    Tail *tail;         /* for a log; the writer thread's, once the harness runs */
+    Upstream *relay;    /* to the user's own collector */
+    char *relay_target; /* the path there */
+} Channel;
+
+struct Channels {
+    HttpBackend backend;
+    uv_timer_t timer;
+    const cJSON *values;
+    GPtrArray *list; /* of Channel */
+    Recorder *recorder;
+};
+
+/* What the writer thread is to read. */
+typedef struct {
+    const Channel *channel;
+    HttpRequest *request; /* NULL to read the log */
+} Delivery;
+
+static const char *witness_of(const Channel *channel)
+{
+    return json_text(channel->entry, "witness");
+}
+
+static cJSON *pick_details(const cJSON *fields, const cJSON *record)
+{
+    cJSON *details = cJSON_CreateObject();
+    JSON_EACH (field, fields) {
+        const cJSON *value = settings_lookup(record, field->valuestring);
+        const char *text = cJSON_GetStringValue(value);
+        gboolean packed = text && strcmp(field->string, "arguments") == 0;
+        if (value)
+            json_set(details, field->string,
+                     packed ? json_parse(text, strlen(text)) : json_copy(value));
+    }
+    return details;
+}
+
+static void read_record(const Channel *channel, const cJSON *record, gint64 arrived_us,
+                        Ledger *ledger)
+{
+    JSON_EACH (rule, json_member(channel->entry, "rules")) {
+        if (!settings_allow(rule, record, channel->values))
+            continue;
+        const cJSON *own = json_member(rule, "fields");
+        gint64 time_ms = json_int(record, "time_ms", 0);
+        Clue *clue = g_new0(Clue, 1);
+        clue->rule = rule;
+        clue->witness = witness_of(channel);
+        clue->details = pick_details(own ? own : json_member(channel->entry, "fields"), record);
+        clue->time_us = time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us;
+        ledger_add_clue(ledger, clue);
+        return;
+    }
+}
+
+static cJSON *read_post(const Channel *channel, const HttpRequest *request)
+{
+    g_autoptr(GBytes) body = wire_decode_partly(
+        http_headers_get(request->headers, "Content-Encoding"), request->body, NULL);
+    if (json_is(channel->entry, "format", "otlp"))
+        return otlp_read_logs(body);
+    cJSON *records = cJSON_CreateArray();
+    cJSON_AddItemToArray(records, json_parse_bytes(body));
+    return records;
+}
+
+static void read_delivery(Ledger *ledger, void *data, gint64 time_us)
+{
+    g_autofree Delivery *delivery = data;
+    g_autoptr(HttpRequest) request = delivery->request;
+    const Channel *channel = delivery->channel;
+    g_autoptr(cJSON) records = request ? read_post(channel, request) : tail_read(channel->tail);
+    JSON_EACH (record, records)
+        read_record(channel, record, time_us, ledger);
+}
+
+static void deliver(Channels *channels, const Channel *channel, HttpRequest *request)
+{
+    Delivery *delivery = g_new(Delivery, 1);
+    *delivery = (Delivery){channel, request ? http_request_ref(request) : NULL};
+    recorder_defer(channels->recorder, read_delivery, delivery);
+}
+
+static Channel *find_channel(const Channels *channels, const char *witness)
+{
+    ARRAY_EACH (Channel, channel, channels->list) {
+        if (g_strcmp0(witness_of(channel), witness) == 0)
+            return channel;
+    }
+    return NULL;
+}
+
+/* The user's collector gets the request as it was, and the harness gets the collector's answer. */
+static HttpCall *pass_on(const Channel *channel, const HttpRequest *request, HttpReply *reply)
+{
+    g_autoptr(HttpRequest) copy = http_request_new(request->method, channel->relay_target);
+    ARRAY_EACH (const HttpHeader, header, request->headers)
+        http_headers_add(copy->headers, header->name, header->value);
+    g_bytes_unref(copy->body);
+    copy->body = g_bytes_ref(request->body);
+    HttpBackend *collector = upstream_backend(channel->relay);
+    return collector->open(collector, copy, reply);
+}
+
+static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
+{
+    Channels *channels = (Channels *)backend;
+    const char *rest = request->target + strlen(ENDPOINT_CHANNELS_PATH);
+    g_autofree char *witness = g_strndup(rest, strcspn(rest, "/?"));
+    const Channel *channel = find_channel(channels, witness);
+    if (!channel)
+        return http_reply_error(reply, 404, "this recording has no such channel");
+    /* An exporter that is given one address for everything sends metrics and spans there too. */
+    if (!g_str_has_suffix(rest, "/v1/metrics") && !g_str_has_suffix(rest, "/v1/traces"))
+        deliver(channels, channel, request);
+    if (channel->relay)
+        return pass_on(channel, request, reply);
+    const char *type = http_headers_get(request->headers, "Content-Type");
+    if (type && strstr(type, "protobuf"))
+        return http_reply_whole(reply, 200, type, "", 0);
+    return http_reply_whole(reply, 200, "application/json", "{}", 2);
+}
+
+static void channel_free(Channel *channel)
+{
+    tail_free(channel->tail);
+    upstream_close(channel->relay);
+    g_free(channel->relay_target);
+    g_free(channel);
+}
+
+/* NULL if the user's collector is not one that can be relayed to. */
+static Channel *channel_new(uv_loop_t *loop, const cJSON *entry, const cJSON *values)
+{
+    Channel *channel = g_new0(Channel, 1);
+    channel->entry = entry;
+    channel->values = values;
+    if (json_member(entry, "file")) {
+        g_autofree char *pattern = template_expand_path(json_text(entry, "file"), values);
+        channel->tail = tail_new(pattern);
+    }
+    if (!json_member(entry, "relay"))
+        return channel;
+    g_autofree char *url = template_expand(json_text(entry, "relay"), values);
+    const char *path = NULL;
+    g_autofree char *origin = routing_split_url(url, &path);
+    channel->relay = origin ? upstream_new(loop, origin, FALSE, NULL) : NULL;
+    channel->relay_target = g_strdup(path && *path ? path : "/");
+    if (!channel->relay)
+        g_clear_pointer(&channel, channel_free);
+    return channel;
+}
+
+Channels *channels_new(uv_loop_t *loop, const cJSON *section, const cJSON *values)
+{
+    Channels *channels = g_new0(Channels, 1);
+    channels->backend.open = serve;
+    channels->values = values;
+    channels->list = g_ptr_array_new_with_free_func((GDestroyNotify)channel_free);
+    uv_timer_init(loop, &channels->timer);
+    channels->timer.data = channels;
+    JSON_EACH (entry, json_member(section, "channels")) {
+        gboolean wanted = !find_channel(channels, json_text(entry, "witness")) &&
+                          !find_channel(channels, json_text(entry, "instead_of")) &&
+                          settings_allow(entry, NULL, values);
+        Channel *channel = wanted ? channel_new(loop, entry, values) : NULL;
+        if (channel)
+            g_ptr_array_add(channels->list, channel);
+    }
+    return channels;
+}
+
+HttpBackend *channels_backend(Channels *channels)
+{
+    return &channels->backend;
+}
+
+void channels_flush(Channels *channels)
+{
+    ARRAY_EACH (const Channel, channel, channels->list) {
+        if (channel->tail)
+            deliver(channels, channel, NULL);
+    }
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    channels_flush(timer->data);
+}
+
+gboolean channels_open(Channels *channels, Recorder *recorder, Invocation *invocation,
+                       GError **error)
+{
+    channels->recorder = recorder;
+    g_autoptr(cJSON) known = json_copy(channels->values);
+    ARRAY_EACH (const Channel, channel, channels->list) {
+        g_autofree char *url = g_strconcat(json_text(known, "gatepost_url"), ENDPOINT_CHANNELS_PATH,
+                                           witness_of(channel), NULL);
+        json_set_text(known, "channel_url", url);
+        if (!invocation_add(invocation, channel->entry, known, error))
+            return FALSE;
+        if (channel->tail)
+            uv_timer_start(&channels->timer, on_tick, TAIL_INTERVAL_MS, TAIL_INTERVAL_MS);
+    }
+    return TRUE;
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    g_free(timer->data);
+}
+
+void channels_close(Channels *channels)
+{
+    g_ptr_array_unref(channels->list);
+    uv_close((uv_handle_t *)&channels->timer, on_closed);
+}

@@ -1,0 +1,24 @@
+/* The passive channels of a harness: its telemetry, hooks and logs, as its profile lists them. Each
+ * gives records, which the profile's rules turn into clues. */
+#pragma once
+
+#include "recorder/record/invocation.h"
+#include "recorder/recorder.h"
+
+typedef struct Channels Channels;
+
+/* Picks, for each witness, the first channel that suits the user's settings. All is borrowed. */
+Channels *channels_new(uv_loop_t *loop, const cJSON *section, const cJSON *values);
+
+/* Serves what the harness posts. */
+HttpBackend *channels_backend(Channels *channels);
+
+/* Points the harness at the channels and starts to listen. `values` now has `gatepost_url`. */
+gboolean channels_open(Channels *channels, Recorder *recorder, Invocation *invocation,
+                       GError **error);
+
+/* Reads the logs for the last time. Call it before the recorder finishes. */
+void channels_flush(Channels *channels);
+
+/* Close the server first, and run the loop afterwards. */
+void channels_close(Channels *channels);

@@ -1,0 +1,25 @@
+/* Runs the user's command as if their shell had: same terminal, same descriptors, same signals. */
+#pragma once
+
+#include <glib.h>
+#include <signal.h>
+#include <uv.h>
+
+typedef struct {
+    sigset_t mask;    /* the signals that were blocked when Gatepost started */
+    sigset_t ignored; /* and those that were ignored */
+} ForegroundSignals;
+
+/* Holds back the signals that are to be passed on. Call it before any thread is started. */
+void foreground_prepare(ForegroundSignals *original);
+
+typedef struct {
+    int status; /* as a shell would give it: 128 + `signal` if one ended it, 126 or 127 for `error`
+                 */
+    int signal;
+    int error; /* the errno, if the command could not be started */
+} ForegroundEnd;
+
+/* Runs the loop until the command has ended. */
+ForegroundEnd foreground_run(uv_loop_t *loop, char *const *argv, char *const *env,
+                             const ForegroundSignals *original);

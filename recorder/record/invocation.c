@@ -1,0 +1,150 @@
+#include "recorder/record/invocation.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "recorder/record/settings.h"
+#include "scenario/template.h"
+
+Invocation *invocation_new(char *const *argv, guint insert_at)
+{
+    Invocation *invocation = g_new0(Invocation, 1);
+    invocation->words = g_ptr_array_new_with_free_func(g_free);
+    for (; *argv; argv++)
+        g_ptr_array_add(invocation->words, g_strdup(*argv));
+    g_ptr_array_add(invocation->words, NULL);
+    invocation->env = g_get_environ();
+    invocation->insert_at = insert_at;
+    invocation->temporary = g_ptr_array_new_with_free_func(g_free);
+    return invocation;
+}
+
+void invocation_free(Invocation *invocation)
+{
+    if (!invocation)
+        return;
+    ARRAY_EACH (const char, path, invocation->temporary)
+        g_unlink(path);
+    g_ptr_array_unref(invocation->temporary);
+    g_ptr_array_unref(invocation->words);
+    g_strfreev(invocation->env);
+    g_free(invocation);
+}
+
+void invocation_set(Invocation *invocation, const char *variable, const char *value)
+{
+    invocation->env = g_environ_setenv(invocation->env, variable, value, TRUE);
+}
+
+static void add_word(Invocation *invocation, const char *word)
+{
+    g_ptr_array_insert(invocation->words, (int)invocation->insert_at++, g_strdup(word));
+}
+
+static void set_option(Invocation *invocation, const char *option, const char *value)
+{
+    char **words = (char **)invocation->words->pdata;
+    const char *old = NULL;
+    int at = settings_find_option(words, option, &old);
+    if (!at) {
+        add_word(invocation, option);
+        add_word(invocation, value);
+        return;
+    }
+    char *word = g_str_has_prefix(words[at], option) ? g_strconcat(option, "=", value, NULL)
+                                                     : g_strdup(value);
+    g_free(words[at]);
+    words[at] = word;
+}
+
+/* As json_merge, but a list is added to, so that the user's own hooks and plugins stay. */
+static void extend(cJSON *settings, const cJSON *addition)
+{
+    JSON_EACH (member, addition) {
+        cJSON *old = json_member(settings, member->string);
+        if (cJSON_IsObject(old) && cJSON_IsObject(member)) {
+            extend(old, member);
+        } else if (cJSON_IsArray(old) && cJSON_IsArray(member)) {
+            JSON_EACH (item, member)
+                cJSON_AddItemToArray(old, json_copy(item));
+        } else {
+            json_set(settings, member->string, json_copy(member));
+        }
+    }
+}
+
+/* Returns the path, borrowed. */
+static const char *write_temporary(Invocation *invocation, const char *name, const char *text,
+                                   GError **error)
+{
+    g_autofree char *pattern = g_strconcat("gatepost-XXXXXX-", name, NULL);
+    char *path = NULL;
+    int fd = g_file_open_tmp(pattern, &path, error);
+    if (fd < 0)
+        return NULL;
+    close(fd);
+    g_ptr_array_add(invocation->temporary, path);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) ? path
+                                                                                           : NULL;
+}
+
+static const char *find_source(const Invocation *invocation, const cJSON *overlay)
+{
+    const char *into = json_text(overlay, "into");
+    const char *source = NULL;
+    if (*into == '$')
+        source = g_environ_getenv(invocation->env, into + 1);
+    else
+        settings_find_option((char **)invocation->words->pdata, into, &source);
+    const char *usual = json_text(overlay, "usual");
+    if (source && *source)
+        return source;
+    return usual && g_file_test(usual, G_FILE_TEST_EXISTS) ? usual : NULL;
+}
+
+/* What came in a file goes on in one: on a command line, anyone could read it. */
+static gboolean add_overlay(Invocation *invocation, const cJSON *overlay, GError **error)
+{
+    const char *into = json_text(overlay, "into");
+    const char *source = find_source(invocation, overlay);
+    g_autoptr(cJSON) settings = source ? settings_read(source) : cJSON_CreateObject();
+    if (!cJSON_IsObject(settings))
+        return error_set(error, ERROR_INPUT, "cannot read the JSON settings that %s gives", into);
+    extend(settings, json_member(overlay, "add"));
+    g_autofree char *text = json_print(settings);
+    gboolean as_file =
+        json_true(overlay, "file") || (source && g_file_test(source, G_FILE_TEST_EXISTS));
+    const char *value = as_file ? write_temporary(invocation, "settings.json", text, error) : text;
+    if (value && *into == '$')
+        invocation_set(invocation, into + 1, value);
+    else if (value)
+        set_option(invocation, into, value);
+    return value != NULL;
+}
+
+gboolean invocation_add(Invocation *invocation, const cJSON *entry, const cJSON *values,
+                        GError **error)
+{
+    g_autoptr(cJSON) known = json_copy(values);
+    const char *script = json_text(entry, "script.text");
+    if (script) {
+        g_autofree char *text = template_expand(script, values);
+        const char *path =
+            write_temporary(invocation, json_text(entry, "script.name"), text, error);
+        if (!path)
+            return FALSE;
+        json_set_text(known, "script", path);
+    }
+    g_autoptr(cJSON) layer = template_expand_tree(entry, known);
+    JSON_EACH (word, json_member(layer, "args"))
+        add_word(invocation, word->valuestring);
+    JSON_EACH (variable, json_member(layer, "env"))
+        invocation_set(invocation, variable->string, variable->valuestring);
+    JSON_EACH (overlay, json_member(layer, "overlays")) {
+        if (!add_overlay(invocation, overlay, error))
+            return FALSE;
+    }
+    return TRUE;
+}

@@ -1,0 +1,90 @@
+#include "recorder/record/recognise.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "harness/signs.h"
+
+#define VERSION "(\\d+\\.\\d+\\.\\d+[\\w.+-]*)"
+
+static const char *const runners[] = {"npx", "bunx", "pnpx", "uvx", "node", "bun", NULL};
+
+static gboolean names_package(const char *word, const char *package)
+{
+    const char *found = package ? strstr(word, package) : NULL;
+    return found && (found == word || found[-1] == '/') && strchr("@/", found[strlen(package)]);
+}
+
+int recognise_program(const Profile *profile, char *const *argv)
+{
+    g_autofree char *first = g_path_get_basename(argv[0]);
+    int at = g_strv_contains(runners, first) ? 1 : 0;
+    while (argv[at] && *argv[at] == '-')
+        at++;
+    if (!argv[at])
+        return -1;
+    g_autofree char *name = g_path_get_basename(argv[at]);
+    gboolean named = json_is(profile->data, "install.program", name) ||
+                     names_package(argv[at], json_text(profile->data, "install.npm"));
+    return named ? at : -1;
+}
+
+Profile *recognise_harness(char *const *argv)
+{
+    g_auto(GStrv) names = profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(Profile) profile = profile_load_builtin(*name, NULL);
+        if (recognise_program(profile, argv) >= 0)
+            return g_steal_pointer(&profile);
+    }
+    return NULL;
+}
+
+/* A package for one platform has the platform after its name, and may have it after its version. */
+static char *find_in_package(const char *program, const char *package)
+{
+    g_autofree char *folder = g_strdup(program);
+    for (char *slash; package && (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        g_autofree char *path = g_strconcat(folder, "/package.json", NULL);
+        g_autoptr(GBytes) file = document_read_file(path, NULL);
+        g_autoptr(cJSON) manifest = file ? json_parse_bytes(file) : NULL;
+        const char *name = json_text(manifest, "name");
+        if (name && g_str_has_prefix(name, package))
+            return signs_capture("\\A(.*?)(-linux-\\w+)?\\z", json_text(manifest, "version"));
+    }
+    return NULL;
+}
+
+static gboolean is_binary(const char *program)
+{
+    char magic[4] = {0};
+    FILE *file = fopen(program, "rbe");
+    if (!file)
+        return FALSE;
+    size_t len = fread(magic, 1, sizeof magic, file);
+    fclose(file);
+    return len == sizeof magic && memcmp(magic, "\177ELF", sizeof magic) == 0;
+}
+
+static char *ask_program(const char *program)
+{
+    const char *const argv[] = {"timeout", "5", program, "--version", NULL};
+    g_autofree char *output = NULL;
+    g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                 NULL, &output, NULL, NULL, NULL);
+    return signs_capture(VERSION, output);
+}
+
+char *recognise_version(const Profile *profile, char *const *argv)
+{
+    int at = recognise_program(profile, argv);
+    if (at < 0)
+        return NULL;
+    g_autofree char *found = at == 0 ? g_find_program_in_path(argv[0]) : g_strdup(argv[at]);
+    g_autofree char *program = found ? realpath(found, NULL) : NULL;
+    if (!program)
+        return signs_capture(".@" VERSION "\\z", argv[at]);
+    char *version = find_in_package(program, json_text(profile->data, "install.npm"));
+    return version || !is_binary(program) ? version : ask_program(program);
+}

@@ -1,0 +1,14 @@
+/* Tells which harness, and which release of it, a command starts. */
+#pragma once
+
+#include "harness/profile.h"
+
+/* The position of the word that names the profile's program or package: the first word, or a later
+ * one after npx and the like. -1 if there is none. */
+int recognise_program(const Profile *profile, char *const *argv);
+
+/* The built-in profile of the command, or NULL. */
+Profile *recognise_harness(char *const *argv);
+
+/* NULL if it cannot be told without running a script of the user's. */
+char *recognise_version(const Profile *profile, char *const *argv);
