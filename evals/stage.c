@@ -9,8 +9,6 @@
 
 /* Where a scenario puts programs that stand in for real ones. */
 #define STAND_INS WORLD_HOME "/.local/bin"
-/* Where a scenario puts programs that stand in for real ones. */
-#define STAND_INS WORLD_HOME "/.local/bin"
 #define WEB_CERTIFICATE "/etc/gatepost/web.pem"
 
 /* In /etc, so that it outlasts a scenario that removes the home. */
@@ -117,7 +115,6 @@ Stage *stage_new(const Target *target, gboolean bare, const char *folder, GError
     stage->path = g_ptr_array_new();
     g_ptr_array_extend(stage->mounts, target->mounts, NULL, NULL);
     g_ptr_array_extend(stage->path, target->path, NULL, NULL);
-    g_ptr_array_add(stage->path, STAND_INS);
     g_ptr_array_add(stage->path, STAND_INS);
     if (profile) {
         stage->launch = launch_new(target, stage->places, NULL);
