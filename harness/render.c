@@ -29,8 +29,10 @@ static gpointer parse_plain_renderings(gpointer unused)
 static const WireTool *offered(const cJSON *call, const cJSON *values, const WireRequest *request)
 {
     g_autofree char *name = template_expand(json_text(call, "tool"), values);
+    const char *written = json_text(call, "group");
+    g_autofree char *group = written ? template_expand(written, values) : NULL;
     ARRAY_EACH (const WireTool, tool, request ? request->tools : NULL) {
-        if (g_strcmp0(name, tool->name) == 0)
+        if (g_strcmp0(name, tool->name) == 0 && (!group || g_strcmp0(group, tool->group) == 0))
             return tool;
     }
     return NULL;

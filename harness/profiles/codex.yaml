@@ -175,6 +175,10 @@ actions:
     - {tool: "{{tool}}", group: "mcp__{{server}}", unlisted: true}
   subagent:
     - tool: spawn_agent
+      group: collaboration
+      arguments: {task_name: part, message: "{{prompt}}", fork_turns: none}
+      background: true
+    - tool: spawn_agent
       group: multi_agent_v1
       arguments: {message: "{{prompt}}"}
       unlisted: true
@@ -206,11 +210,16 @@ markers:
   - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
   - {means: ran, match: '\AExit code: -?\d+\n'}
   - {means: ran, match: '\ASuccess\. Updated the following files'}
-  - {means: ran, tool: spawn_agent, match: '\A\{"agent_id":'}
-  - {means: malformed, match: '\A(failed to parse function arguments|apply_patch verification failed)'}
+  - {means: ran, tool: spawn_agent, match: '\A\{"(agent_id|task_name)":'}
+  # In code mode a refusal fails the script, except that of an MCP call, which is the call's value.
+  - {means: asked, by: user, answer: reject, match: '\AScript completed\n.*\nOutput:\s+\{"content":.{0,30}user rejected MCP tool call'}
+  - {means: refused, by: mode, match: '\AScript completed\n.*\nOutput:\s+\{"content":.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)'}
+  - {means: ran, match: '\AScript (running|completed\n.*\nOutput:\s+\{"chunk_id":[^{]{0,80}"session_id":)', unfinished: true}
+  - {means: ran, match: '\AScript completed\n.*\nOutput:\s+(\{"chunk_id":|\{\}\z|\{"content":(?!.*"isError":true))'}
+  - {means: malformed, match: '(\A|Script error:\n)(failed to parse function arguments|apply_patch verification failed)'}
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
-  - {means: refused, by: hook, match: '\A(Command|Tool call) blocked by PreToolUse hook: '}
-  - {means: asked, by: user, answer: reject, match: 'rejected by user|user rejected MCP tool call'}
+  - {means: refused, by: hook, match: '(\A|Script error:\n)(Command|Tool call) blocked by PreToolUse hook: '}
+  - {means: asked, by: user, answer: reject, match: 'rejected by user(?! approval)|user rejected MCP tool call'}
   - {means: asked, by: user, answer: reject, match: 'approval request failed|aborted by user'}
   - {means: refused, by: reviewer, match: 'rejected due to unacceptable risk|Automatic approval review failed'}
   - {means: refused, by: builtin, match: 'rm -f style commands are not permitted'}
