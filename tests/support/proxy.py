@@ -52,7 +52,7 @@ class Proxy:
     def stop(self, status=0):
         self.process.terminate()
         try:
-            self.stderr = self.process.communicate(timeout=PATIENCE)[1]
+            self.stdout, self.stderr = self.process.communicate(timeout=PATIENCE)
         finally:
             self.process.kill()
         assert self.process.returncode == status, self.stderr
