@@ -37,14 +37,16 @@ need_packages() {
         -o DPkg::Lock::Timeout=300 "${chosen[@]}" >/dev/null
 }
 
-# Fills .tools/venv from tests/requirements.txt. It is made with the system's Python, which
-# sandboxes can run too.
+# need_python_tools [REQUIREMENTS VENV]: fills .tools/venv from tests/requirements.txt, or another
+# pair. It is made with the system's Python, which sandboxes can run too.
+# shellcheck disable=SC2120
 need_python_tools() {
-    cmp -s tests/requirements.txt .tools/venv/requirements.txt && return
+    local requirements=${1:-tests/requirements.txt} venv=${2:-.tools/venv}
+    cmp -s "$requirements" "$venv/requirements.txt" && return
     need_packages python3-venv
-    [[ -d .tools/venv ]] || /usr/bin/python3 -m venv .tools/venv
-    .tools/venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt
-    cp tests/requirements.txt .tools/venv/
+    [[ -d $venv ]] || /usr/bin/python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$requirements"
+    cp "$requirements" "$venv/requirements.txt"
 }
 
 # Fills .tools/node from tests/package.json.
