@@ -1,0 +1,74 @@
+"""Traces and options that `replay` cannot use, or can use only in part."""
+
+import pytest
+from support.proxy import Proxy, eventually, refusal
+from support.replay import Replay, record
+from support.traffic import MESSAGES, ask, message_stream, text_block
+from support.upstream import Upstream
+
+EXCHANGES = [
+    (MESSAGES, ask(f"question {n}"), b"".join(message_stream(text_block(0, f"answer {n}"))))
+    for n in range(20)
+]
+
+
+@pytest.fixture
+def trace(gatepost):
+    return record(gatepost, EXCHANGES)
+
+
+def complaint(gatepost, trace):
+    """It is the same in both modes."""
+    served = gatepost.run("replay", trace, "--listen", "127.0.0.1:0", status=2, timeout=60)
+    assert (served.stdout, served.stderr) == ("", gatepost.run("replay", trace, status=2).stderr)
+    assert str(trace) in served.stderr
+    return served.stderr
+
+
+def test_a_missing_trace(gatepost):
+    assert "No such file" in complaint(gatepost, "absent.trace.zst")
+
+
+def test_a_file_that_is_no_trace(gatepost):
+    assert "is not a trace" in complaint(gatepost, gatepost.write("notes.txt", "hello\n" * 9))
+
+
+def test_a_corrupt_trace(gatepost, trace):
+    data = bytearray(trace.read_bytes())
+    data[len(data) // 2] ^= 0x55
+    assert "corrupt" in complaint(gatepost, gatepost.write("flipped.trace.zst", bytes(data)))
+
+
+def test_a_trace_that_is_still_open(gatepost):
+    with Upstream() as upstream, Proxy(gatepost, "--upstream", upstream.url) as proxy:
+        proxy.post(MESSAGES, ask())
+        eventually(lambda: proxy.events_so_far("exchange"))
+        assert "once the recording has ended" in complaint(gatepost, proxy.trace)
+
+
+def test_a_trace_without_traffic(gatepost):
+    assert "no model traffic" in complaint(gatepost, record(gatepost, []))
+
+
+def test_a_cut_trace_replays_as_far_as_it_goes(gatepost, trace):
+    cut = gatepost.write("cut.trace.zst", trace.read_bytes()[: trace.stat().st_size * 2 // 3])
+    with Replay(gatepost, cut) as replay:
+        for path, request, reply in EXCHANGES[:5]:
+            assert replay.post(path, request) == reply
+        assert refusal(replay.open(*EXCHANGES[-1][:2]))[0] == 400
+        replay.stop(status=1)
+    assert "replayed as far as it goes" in replay.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--listen", "127.0.0.1:0", "--target", "codex"], "--listen runs no harness"),
+        (["--pace"], "go with --listen"),
+        (["-o", "recorded.trace.zst"], "exists already"),
+        ([], "not recorded from a built-in harness"),
+        (["--target", "bare"], "gatepost scenario"),
+    ],
+)
+def test_options_that_do_not_fit(gatepost, trace, options, message):
+    assert message in gatepost.run("replay", trace, *options, status=2).stderr
