@@ -51,7 +51,9 @@ static void fail(Drive *drive, const char *outcome, const char *what)
     g_autofree char *words = drive->driver->screen
                                  ? drive->driver->screen(drive->state)
                                  : g_utf8_make_valid(drive->words->str, drive->words->len);
-    g_autofree char *reason = g_strconcat(what, *g_strstrip(words) ? ": " : "", words, NULL);
+    g_auto(GStrv) uncoloured = g_regex_split_simple("\033\\[[0-9;]*m", words, 0, 0);
+    g_autofree char *plain = g_strstrip(g_strjoinv("", uncoloured));
+    g_autofree char *reason = g_strconcat(what, *plain ? ": " : "", plain, NULL);
     drive->ending = drive_ending(outcome, reason);
 }
 

@@ -50,6 +50,15 @@ static void read_tools(WireRequest *request, const cJSON *tools, const char *gro
     }
 }
 
+/* One agent's words to another. The payload is whatever the provider made of them: ciphertext from
+ * a real one. */
+static void read_agent_message(WireMessage *message, const cJSON *parts)
+{
+    conversation_add_texts(message, parts);
+    JSON_EACH (part, parts)
+        conversation_add_texts(message, json_member(part, "encrypted_content"));
+}
+
 static void read_input_item(WireRequest *request, const cJSON *item)
 {
     const char *type = json_text(item, "type");
@@ -62,6 +71,10 @@ static void read_input_item(WireRequest *request, const cJSON *item)
         conversation_add_result(conversation_add_message(request, "user"),
                                 json_text(item, "call_id"),
                                 conversation_text(json_get(item, "output")), MAYBE_UNKNOWN);
+        return;
+    }
+    if (json_is(item, "type", "agent_message")) {
+        read_agent_message(conversation_add_message(request, "user"), json_get(item, "content"));
         return;
     }
     WireMessage *message = conversation_add_message(request, role ? role : "assistant");

@@ -68,12 +68,16 @@ static void describe(DriverHost *host, const cJSON *init)
     host->describe(host, fields);
 }
 
-/* A failed turn can still have the subtype "success". */
+/* A failed turn can still have the subtype "success". One that ran to its end is called an error
+ * too, if the reviewer gave no verdict on a call, but that is only a refusal. */
 static const char *failure_of(const cJSON *result)
 {
-    if (!json_true(result, "is_error"))
+    const char *error = json_text(result, "errors.0");
+    gboolean only_refused = json_is(result, "terminal_reason", "completed") && error &&
+                            g_str_has_suffix(error, "[auto_mode_unchecked]");
+    if (!json_true(result, "is_error") || only_refused)
         return NULL;
-    const char *words = json_text(result, json_member(result, "result") ? "result" : "errors.0");
+    const char *words = json_member(result, "result") ? json_text(result, "result") : error;
     return words ? words : "the turn failed";
 }
 
