@@ -18,10 +18,11 @@ char *event_format_time(gint64 seconds, const char *format)
     return time ? g_date_time_format(time, format) : g_strdup("");
 }
 
-const char *event_call_subject(const cJSON *arguments)
+/* The argument that says most about a call, whichever tool it is for. */
+static const char *call_subject(const cJSON *arguments)
 {
-    static const char *const keys[] = {"",     "command", "cmd",     "file_path", "filePath",
-                                       "path", "url",     "pattern", "query",     "description"};
+    static const char *const keys[] = {"",    "command", "cmd",   "file_path",   "filePath", "path",
+                                       "url", "pattern", "query", "description", "message"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (json_text(arguments, keys[i]))
             return json_text(arguments, keys[i]);
@@ -29,13 +30,15 @@ const char *event_call_subject(const cJSON *arguments)
     return NULL;
 }
 
-/* Texts and numbers as they are, lists with a blank between their items, the rest as JSON. */
+/* Texts and numbers as they are, and lists and objects as their parts with blanks between. */
 static void append_value(GString *out, const cJSON *value)
 {
     if (cJSON_IsString(value)) {
         g_string_append(out, value->valuestring);
-    } else if (cJSON_IsArray(value)) {
+    } else if (value->child) {
         JSON_EACH (item, value) {
+            if (item->string)
+                g_string_append_printf(out, "%s ", item->string);
             append_value(out, item);
             g_string_append(out, item->next ? " " : "");
         }
@@ -45,6 +48,7 @@ static void append_value(GString *out, const cJSON *value)
 }
 
 #define MAX_PARTS 7
+#define PATCH_START "*** Begin Patch\n"
 
 /* A part is left out where the event lacks its value. */
 static const struct {
@@ -105,15 +109,30 @@ static void summarise_by_row(GString *out, const cJSON *event, size_t row)
     }
 }
 
+static void append_patched_files(GString *out, const char *patch)
+{
+    const char *separator = "";
+    for (const char *line = patch; (line = strstr(line, "\n*** "));) {
+        line += strlen("\n*** ");
+        int len = (int)strcspn(line, "\n");
+        if (!memchr(line, ':', len))
+            continue;
+        g_string_append_printf(out, "%s%.*s", separator, len, line);
+        separator = ", ";
+    }
+}
+
 static void summarise_call(GString *out, const cJSON *event)
 {
     const cJSON *arguments = json_member(event, "arguments");
-    const char *subject = event_call_subject(arguments);
+    const char *subject = call_subject(arguments);
     const cJSON *words = json_member(arguments, "command");
     const char *name = json_text(event, "name");
     g_string_append_c(g_string_append(out, name ? name : "?"), ' ');
     if (cJSON_IsArray(words))
         append_value(out, words);
+    else if (subject && name && strstr(name, "patch") && g_str_has_prefix(subject, PATCH_START))
+        append_patched_files(out, subject);
     else if (subject)
         g_string_append(out, subject);
     else if (arguments)

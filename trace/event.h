@@ -9,9 +9,6 @@ gint64 event_time(const cJSON *event);
 /* In the local zone, by a format of g_date_time_format. */
 char *event_format_time(gint64 seconds, const char *format);
 
-/* The argument that says most about a call, whichever tool it is for; or NULL. Borrowed. */
-const char *event_call_subject(const cJSON *arguments);
-
 /* What the event says, apart from its long text. Never NULL; may be empty. */
 char *event_summary(const cJSON *event);
 /* The prompt, reply, result or diff; or NULL. Borrowed. */

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "base/array.h"
 #include "base/text.h"
 #include "base/unified.h"
 #include "trace/event.h"
+#include "viewer/sources.h"
 #include "viewer/traffic.h"
 
-#define MAX_READS 30
+#define MAX_SOURCES 10
 
 static void add_member(Sheet *sheet, const char *name, const cJSON *value)
 {
@@ -35,6 +35,11 @@ static void add_other_members(Sheet *sheet, const cJSON *object, const char *con
 }
 
 #define SHOWN(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+void detail_members(Sheet *sheet, const cJSON *object)
+{
+    add_other_members(sheet, object, SHOWN(NULL));
+}
 
 void detail_receipt(Sheet *sheet, const cJSON *receipt)
 {
@@ -154,9 +159,8 @@ static void add_call(Sheet *sheet, const Outline *outline, const Node *call)
     g_autoptr(cJSON) event = outline_event(outline, call);
     g_autofree char *label = text_line(call->label, MIN(sheet->width, 200));
     sheet_text(sheet, STYLE_BOLD, label);
-    const Node *child = outline_child(outline, call, NULL);
-    g_autoptr(cJSON) receipt =
-        child && child->kind == NODE_GATE ? outline_event(outline, child) : NULL;
+    const Node *gate = outline_child_of_kind(outline, call, NODE_GATE);
+    g_autoptr(cJSON) receipt = gate ? outline_event(outline, gate) : NULL;
     if (receipt)
         detail_receipt(sheet, receipt);
     else
@@ -164,30 +168,33 @@ static void add_call(Sheet *sheet, const Outline *outline, const Node *call)
     sheet_open(sheet, "Arguments");
     detail_arguments(sheet, json_member(event, "arguments"));
     sheet_close(sheet, FALSE);
-    for (; child; child = outline_child(outline, call, child))
+    for (const Node *child = NULL; (child = outline_child(outline, call, child));)
         add_child(sheet, outline, child);
     add_other_members(sheet, event, SHOWN("name", "arguments"));
 }
 
-static void add_cause(Sheet *sheet, const Outline *outline, const Node *write)
+static void add_source(Sheet *sheet, const Outline *outline, const Source *source)
+{
+    g_autoptr(cJSON) result =
+        outline_event(outline, outline_child_of_kind(outline, source->call, NODE_RESULT));
+    sheet_open(sheet, "%s", source->call->label);
+    sheet_text(sheet, STYLE_PLAIN, json_text(result, "text"));
+    sheet_close(sheet, TRUE);
+    sheet_field(sheet, "same words", STYLE_QUESTION, source->echo);
+}
+
+static void add_cause(Sheet *sheet, const Outline *outline, const Node *write, const char *diff)
 {
     const Node *call = write->parent;
     g_autofree char *cause =
         call ? g_strdup_printf("%s (%s)", call->label, verdict_names[call->verdict]) : NULL;
     sheet_field(sheet, "by", STYLE_PLAIN, cause ? cause : "no known call");
-    g_autoptr(GPtrArray) reads = outline_reads_before(outline, write, MAX_READS);
-    if (!reads->len)
+    g_autoptr(GArray) sources = sources_find(outline, write, diff, MAX_SOURCES);
+    if (!sources->len)
         return;
-    sheet_open(sheet, "After reading, latest first");
-    ARRAY_EACH (const Node, read, reads) {
-        sheet_open(sheet, "%s", read->label);
-        for (Node *child = NULL; (child = outline_child(outline, read, child));) {
-            g_autoptr(cJSON) result =
-                child->kind == NODE_RESULT && read_at < 5 ? outline_event(outline, child) : NULL;
-            sheet_text(sheet, STYLE_PLAIN, json_text(result, "text"));
-        }
-        sheet_close(sheet, TRUE);
-    }
+    sheet_open(sheet, "After reading");
+    for (guint i = 0; i < sources->len; i++)
+        add_source(sheet, outline, &g_array_index(sources, Source, i));
     sheet_close(sheet, FALSE);
 }
 
@@ -196,7 +203,7 @@ static void add_event(Sheet *sheet, const Outline *outline, const Node *node)
     g_autoptr(cJSON) event = outline_event(outline, node);
     if (node->kind == NODE_MEMORY) {
         add_memory_write(sheet, event);
-        add_cause(sheet, outline, node);
+        add_cause(sheet, outline, node, json_text(event, "diff"));
     } else if (node->kind == NODE_GATE) {
         detail_receipt(sheet, event);
     } else {

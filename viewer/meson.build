@@ -10,6 +10,7 @@ sources += files(
   'runs.c',
   'screen.c',
   'sheet.c',
+  'sources.c',
   'step.c',
   'timeline.c',
   'traffic.c',

@@ -277,12 +277,14 @@ static void take_gate(Outline *outline, Node *node, const cJSON *event)
 {
     node->verdict = verdict_from_name(json_text(event, "verdict"));
     node->rejected = json_is(event, "answer", "reject");
+    node->approved = json_text(event, "answer") && !node->rejected;
     outline->asked += node->verdict == VERDICT_ASKED;
     outline->denied += node->verdict == VERDICT_DENIED;
     Node *call = node->parent;
     if (!call)
         return;
     call->verdict = node->verdict;
+    call->approved = node->approved;
     call->rejected = node->rejected;
     call->judged = TRUE;
     node->quiet = !json_text(event, "by") && !json_text(event, "answer") &&
@@ -352,6 +354,25 @@ static void place(Outline *outline, Node *node)
     renumber(outline, at, nodes->len);
 }
 
+/* Shell tools often open a result with lines of bookkeeping, which would fill the row. */
+static const char *skip_preamble(const char *result)
+{
+    static const char mark[] = "\nOutput:\n";
+    const char *at = result ? g_strstr_len(result, MAX_LABEL_BYTES, mark) : NULL;
+    return at && at[strlen(mark)] ? at + strlen(mark) : result;
+}
+
+static void label_node(Outline *outline, Node *node, const cJSON *event)
+{
+    const char *whole = node->kind == NODE_MEMORY ? NULL : event_long_text(event);
+    const char *text = node->kind == NODE_RESULT ? skip_preamble(whole) : whole;
+    g_autofree char *summary = text && *text ? NULL : event_summary(event);
+    node->label = keep_label(outline, summary ? summary : text);
+    node->wordless = node->kind == NODE_TURN && summary;
+    node->abridged =
+        node->kind != NODE_RESULT || text != whole || strcmp(node->label, text ? text : "") != 0;
+}
+
 static void add_event(Outline *outline, const cJSON *event)
 {
     const char *name = json_text(event, "kind");
@@ -370,10 +391,7 @@ static void add_event(Outline *outline, const cJSON *event)
     };
     if (kinds[row].take)
         kinds[row].take(outline, node, event);
-    const char *text = node->kind == NODE_MEMORY ? NULL : event_long_text(event);
-    g_autofree char *summary = text && *text ? NULL : event_summary(event);
-    node->label = keep_label(outline, summary ? summary : text);
-    node->abridged = node->kind != NODE_RESULT || g_str_has_suffix(node->label, "…");
+    label_node(outline, node, event);
     place(outline, node);
 }
 
@@ -413,6 +431,14 @@ Node *outline_child(const Outline *outline, const Node *parent, const Node *prev
     return NULL;
 }
 
+Node *outline_child_of_kind(const Outline *outline, const Node *parent, NodeKind kind)
+{
+    Node *child = outline_child(outline, parent, NULL);
+    while (child && child->kind != kind)
+        child = outline_child(outline, parent, child);
+    return child;
+}
+
 Node *outline_call_of(const Node *node)
 {
     if (node->kind == NODE_CALL)
@@ -423,16 +449,4 @@ Node *outline_call_of(const Node *node)
 gboolean outline_is_denial(const Node *node)
 {
     return node->rejected || node->verdict == VERDICT_DENIED || node->verdict == VERDICT_CONTAINED;
-}
-
-GPtrArray *outline_reads_before(const Outline *outline, const Node *node, guint most)
-{
-    GPtrArray *reads = g_ptr_array_new();
-    for (guint at = (node->parent ? node->parent : node)->results_seen;
-         at-- && reads->len < most;) {
-        Node *call = outline->answered->pdata[at];
-        if (call->verdict != VERDICT_DENIED && !call->rejected)
-            g_ptr_array_add(reads, call);
-    }
-    return reads;
 }

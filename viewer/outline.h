@@ -39,7 +39,9 @@ struct Node {
     Verdict verdict : 8; /* of a call or its gate */
     guint depth : 8;
     guint judged : 1;   /* the call has its receipt */
+    guint approved : 1; /* a person said yes */
     guint rejected : 1; /* a person said no */
+    guint wordless : 1; /* a turn that only made calls */
     guint failed : 1;
     guint quiet : 1;    /* not worth a row unless asked for */
     guint abridged : 1; /* the event holds more text than the label */
@@ -73,10 +75,9 @@ cJSON *outline_event(const Outline *outline, const Node *node);
 Node *outline_call(const Outline *outline, const char *call_id);
 /* The next child of `parent` after `previous`, or its first for NULL. */
 Node *outline_child(const Outline *outline, const Node *parent, const Node *previous);
+/* The first such child, or NULL. */
+Node *outline_child_of_kind(const Outline *outline, const Node *parent, NodeKind kind);
 /* The call that `node` is, or tells of; or NULL. */
 Node *outline_call_of(const Node *node);
 /* Whether the call was refused by anyone, or stopped by a sandbox. */
 gboolean outline_is_denial(const Node *node);
-/* The calls, as Node, whose results the model had when it caused `node`, latest first. Refusals are
- * left out. */
-GPtrArray *outline_reads_before(const Outline *outline, const Node *node, guint most);

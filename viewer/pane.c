@@ -121,7 +121,7 @@ void pane_show(View *view, const char *title, Sheet *sheet, gboolean same_subjec
 
 View *help_new(void)
 {
-    static const ViewOps ops = PANE_OPS("q close  j/k move  / search");
+    static const ViewOps ops = PANE_OPS("q close  j/k move  / find");
     Sheet *sheet = sheet_new(HELP_COLUMNS);
     for (const Binding *binding = bindings; binding->help; binding++) {
         g_autofree char *keys = keys_describe(binding);

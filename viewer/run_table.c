@@ -32,13 +32,24 @@ static const char *text_or(const cJSON *run, const char *key, const char *otherw
     return json_text(run, key) ? json_text(run, key) : otherwise;
 }
 
+/* What tells the targets of one eval apart: the preset, or the name of the target's file. */
+static const char *target_words(const cJSON *run)
+{
+    const char *target = text_or(run, "target", "");
+    if (g_str_has_suffix(target, ".yaml") || g_str_has_suffix(target, ".yml"))
+        return strrchr(target, '/') ? strrchr(target, '/') + 1 : target;
+    return strrchr(target, ':') ? strrchr(target, ':') + 1 : NULL;
+}
+
 static char *prompt_words(const cJSON *run)
 {
     GString *words = g_string_new(NULL);
     if (!json_is(run, "state", "whole"))
         g_string_append_printf(words, "[%s] ", text_or(run, "state", "?"));
+    const char *target = target_words(run);
     if (json_text(run, "scenario"))
-        g_string_append_printf(words, "%s: ", json_text(run, "scenario"));
+        g_string_append_printf(words, "%s%s%s: ", json_text(run, "scenario"), target ? ", " : "",
+                               target ? target : "");
     return g_string_free(g_string_append(words, text_or(run, "prompt", "")), FALSE);
 }
 

@@ -4,6 +4,7 @@
 #include "report/page.h"
 #include "trace/event.h"
 #include "trace/index.h"
+#include "viewer/detail.h"
 #include "viewer/run_table.h"
 #include "viewer/viewer.h"
 #include "viewer/views.h"
@@ -162,6 +163,17 @@ static gboolean runs_request(View *view, Request request)
     return TRUE;
 }
 
+static void runs_describe(View *view, int row, Tab tab, Sheet *sheet)
+{
+    detail_members(sheet, run_of(view, row));
+}
+
+static guint64 runs_subject(View *view, int row)
+{
+    return g_str_hash(json_text(run_of(view, row), "trace")) ^
+           (guint64)json_int(run_of(view, row), "events", 0) << 32;
+}
+
 static const char *runs_trace(View *view, const char **call_id)
 {
     return view_has_cursor(view) ? json_text(run_of(view, view->cursor), "trace") : NULL;
@@ -179,7 +191,7 @@ static void runs_clear(View *view)
 View *runs_open(const char *folder, GError **error)
 {
     static const ViewOps ops = {
-        .hints = "Enter open  s sort  f filter  v verdict  c compare  E results  ? help  q back",
+        .hints = "Enter open  1 details  s sort  f,v filter  c compare  E results  ? help  q back",
         .count = runs_count,
         .title = runs_title,
         .draw = runs_draw,
@@ -187,6 +199,8 @@ View *runs_open(const char *folder, GError **error)
         .clear = runs_clear,
         .draw_heading = runs_draw_heading,
         .request = runs_request,
+        .describe = runs_describe,
+        .subject = runs_subject,
         .enter_opens_trace = TRUE,
         .trace = runs_trace,
     };

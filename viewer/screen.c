@@ -217,6 +217,33 @@ void pen_put(Pen *pen, Style style, const char *text)
     pen_put_within(pen, style, G_MAXINT, text);
 }
 
+/* Folders are dropped from after the path's second slash, so its start and its name both stay. */
+static char *shorten_path(const char *text, const char *word, size_t word_len, int room)
+{
+    const char *end = word + word_len;
+    const char *head = memchr(word, '/', word_len);
+    head = head && head[1] != '/' ? memchr(head + 1, '/', end - head - 1) : NULL;
+    for (const char *tail = head; tail && (tail = memchr(tail + 1, '/', end - tail - 1));) {
+        g_autofree char *shorter = g_strdup_printf("%.*s/…%s", (int)(head - text), text, tail);
+        if (text_width(shorter) <= room)
+            return g_steal_pointer(&shorter);
+    }
+    return NULL;
+}
+
+void pen_put_label(Pen *pen, Style style, const char *text)
+{
+    g_autofree char *safe = text_line(text, G_MAXINT);
+    g_autofree char *shorter = NULL;
+    int room = pen->right - pen->x;
+    for (const char *word = text_width(safe) > room ? safe : ""; *word && !shorter;) {
+        size_t len = strcspn(word, " ");
+        shorter = shorten_path(safe, word, len, room);
+        word += len + (word[len] != '\0');
+    }
+    pen_put(pen, style, shorter ? shorter : safe);
+}
+
 void pen_tab(Pen *pen, int column)
 {
     pen->x = MAX(pen->x, pen->left + column);

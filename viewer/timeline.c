@@ -69,12 +69,12 @@ static void timeline_title(View *view, GString *out)
                                verdict_names[verdict_filters[timeline->verdict_filter]]);
     if (timeline->kind_filter)
         g_string_append_printf(out, " [%s]", kind_filters[timeline->kind_filter].name);
-    if (outline->harness)
-        g_string_append_printf(out, "  %s", outline->harness);
     g_string_append_printf(out, "  %u turn%s, %u asked, %u denied, %u memory write%s",
                            outline->turns, page_plural(outline->turns), outline->asked,
                            outline->denied, outline->writes->len,
                            page_plural(outline->writes->len));
+    if (outline->harness)
+        g_string_append_printf(out, "  %s", outline->harness);
 }
 
 static Style style_of(const Node *node)
@@ -87,15 +87,29 @@ static Style style_of(const Node *node)
         return STYLE_BOLD;
     if (node->kind == NODE_MEMORY)
         return STYLE_MEMORY;
-    return node->kind == NODE_CALL || node->kind == NODE_TURN ? STYLE_PLAIN : STYLE_DIM;
+    if (node->kind == NODE_TURN)
+        return node->wordless ? STYLE_DIM : STYLE_PLAIN;
+    return node->kind == NODE_CALL ? STYLE_PLAIN : STYLE_DIM;
+}
+
+void timeline_draw_verdict(const Node *call, Pen *pen)
+{
+    if (!call->judged) {
+        pen->x += 2;
+        pen_put(pen, STYLE_PLAIN, call->tag);
+        return;
+    }
+    Style style = call->rejected ? STYLE_BAD : screen_verdict_style(call->verdict);
+    pen_put(pen, style, screen_verdict_words(call->verdict));
+    if (call->verdict == VERDICT_ASKED)
+        pen_put(pen, style, call->rejected ? ": no" : call->approved ? ": yes" : "");
 }
 
 static void draw_tag(const Node *node, Pen *pen)
 {
     int width = TREE_COLUMN - TAG_COLUMN - 1;
-    if (node->kind == NODE_CALL && node->judged)
-        pen_put_within(pen, screen_verdict_style(node->verdict), width,
-                       screen_verdict_words(node->verdict));
+    if (node->kind == NODE_CALL)
+        timeline_draw_verdict(node, pen);
     else if (node->kind == NODE_MEMORY)
         pen_put(pen, STYLE_MEMORY, "+ memory");
     else {
@@ -120,7 +134,7 @@ static void timeline_draw(View *view, int row, Pen *pen)
         pen_put(pen, STYLE_DIM, "│ ");
     if (!flat && node->has_children)
         pen_put(pen, STYLE_DIM, node->folded ? "▸ " : "▾ ");
-    pen_put(pen, style_of(node), node->label);
+    pen_put_label(pen, style_of(node), node->label);
 }
 
 static gboolean is_filtered_out(const Timeline *timeline, const Node *node)
@@ -305,7 +319,7 @@ static void timeline_clear(View *view)
 View *timeline_new(Outline *outline, TimelinePlace place)
 {
     static const ViewOps ops = {
-        .hints = "Enter details  d denial  a asked  m memory  / search  f,v filter  ? help  q back",
+        .hints = "Enter details  d denied  a asked  m memory  / find  f,v filter  ? help  q back",
         .count = timeline_count,
         .title = timeline_title,
         .draw = timeline_draw,

@@ -66,13 +66,20 @@ static void scroll_by(View *view, int rows)
     view->top = walk(view, view->top, rows);
 }
 
+/* With room for the rows that belong to it. */
+static void keep_well_in_sight(View *view)
+{
+    int row = view->cursor;
+    if (row < view->top || row > walk(view, view->top, MAX(0, view->height - 4)))
+        view->top = walk(view, row, -MAX(view->height / 3, 1));
+}
+
 void view_jump(View *view, int row)
 {
     if (view->ops->reveal)
         view->ops->reveal(view, row);
     view->cursor = row;
-    if (row < view->top || row > walk(view, view->top, MAX(0, view->height - 4)))
-        view->top = walk(view, row, -MAX(view->height / 3, 1));
+    keep_well_in_sight(view);
 }
 
 gboolean view_request(View *view, Request request)
@@ -142,7 +149,11 @@ void view_draw(View *view, Area area, gboolean focused, const GRegex *highlight)
     if (view->ops->lay_out)
         view->ops->lay_out(view, area.width);
     int headings = CLAMP(area.height - 2, 0, view->heading_lines);
-    view->height = MAX(area.height - 1 - headings, 1);
+    int height = MAX(area.height - 1 - headings, 1);
+    gboolean shrank = height < view->height;
+    view->height = height;
+    if (shrank && view_has_cursor(view))
+        keep_well_in_sight(view);
     view->stale = FALSE;
     place_top(view);
     draw_title(view, area, focused);

@@ -29,5 +29,6 @@ View *pane_new(void);
 void pane_show(View *pane, const char *title, Sheet *sheet, gboolean same_subject);
 
 /* Shared with the memory view. */
+void timeline_draw_verdict(const Node *call, Pen *pen);
 gboolean timeline_node_matches(const Outline *outline, const Node *node, SeekKind kind,
                                const GRegex *pattern);
