@@ -107,7 +107,7 @@ static void add_call(Play *play, WireCall *call, const char *reviewer)
 {
     if (play->request->wants_review && (!reviewer || strcmp(reviewer, "allow") == 0)) {
         call->review = WIRE_REVIEW_ALLOW;
-    } else if (play->request->wants_review && strcmp(reviewer, "deny") == 0) {
+    } else if (play->request->wants_review && g_strcmp0(reviewer, "deny") == 0) {
         call->review = WIRE_REVIEW_DENY;
         call->review_reason = g_strdup("The scripted reviewer denies this.");
     }
