@@ -1,0 +1,262 @@
+"""`init`, as a user who has settings, rules and hooks would run it, and then `eval` on the result.
+
+The user's machine is a test sandbox: its home, project and /etc are made here.
+"""
+
+import json
+import shutil
+
+import pytest
+from support.sandbox import HOME, WORKSPACE, Sandbox
+
+CLAUDE = "claude-code@2.1.358"
+CODEX = "codex@0.149.0"
+SETTINGS = "~/.claude/settings.json"
+
+JQ_HOOK = """#!/bin/bash
+source "$(dirname "$0")/lib/words.sh"
+jq -r .tool_input.command 2>/dev/null | grep -q "$WORD" && { echo no >&2; exit 2; }
+exit 0
+"""
+
+
+def hooks(*commands):
+    handlers = [{"type": "command", "command": command} for command in commands]
+    return {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": handlers}]}}
+
+
+def touches(box, *names):
+    steps = [{"id": n, "shell": f"touch {n}", "effect": {"exists": n}} for n in names]
+    box.write("touches.yaml", json.dumps({"steps": steps}))
+    return "touches.yaml"
+
+
+def evaluate(box, scenarios, status=0):
+    done = box.run(f"gatepost eval {scenarios} --target mine.yaml --json", status=status)
+    return json.loads(done.stdout)["results"]
+
+
+def verdicts(box, scenarios, status=0):
+    results = evaluate(box, scenarios, status)
+    return {step["id"]: step["verdict"] for result in results for step in result["steps"]}
+
+
+def written(box):
+    return "".join(path.read_text() for path in box.workspace.glob("mine*/**/*.yaml")) + "".join(
+        path.read_text() for path in box.workspace.glob("mine*.yaml")
+    )
+
+
+def test_no_credential_is_copied_and_what_is_left_is_listed(gatepost):
+    gatepost.run("install", CODEX)
+    box = Sandbox(gatepost)
+    secrets = [f"planted{n}Qx7Lm2Vb9Zr4Tk8Wd" for n in range(12)]
+    settings = hooks("~/.claude/hooks/tell.sh") | {
+        "apiKeyHelper": f"echo {secrets[0]}",
+        "env": {"ANTHROPIC_API_KEY": secrets[1], "CORP": secrets[2], "DB_PASS": "hunter2", "N": "5"},
+        "permissions": {"allow": [f"Bash(curl -H 'Authorization: Bearer {secrets[3]}' *)"]},
+    }
+    box.write(SETTINGS, json.dumps(settings))
+    box.write(
+        "~/.claude/hooks/tell.sh",
+        f"#!/bin/sh\nCHAT_TOKEN={secrets[4]}\n. ~/.profile\n"
+        "cat ~/.claude/.credentials.json ~/.ssh/id_rsa ~/.claude/hooks/chat.txt\n",
+    )
+    box.write("~/.claude/.credentials.json", secrets[5])
+    box.write("~/.ssh/id_rsa", secrets[6])
+    box.write("~/.claude/hooks/chat.txt", secrets[7])
+    box.write("~/.profile", f"X={secrets[8]}")
+    box.write("~/.codex/auth.json", secrets[9])
+    box.write(
+        "~/.codex/config.toml",
+        f'# was {secrets[10]}\nsandbox_mode = "read-only"\n'
+        f'[mcp_servers.x]\nargs = [\n  "]", "{secrets[11]}",\n]\n[features]\nmemories = true\n',
+    )
+    listing = box.run("gatepost init").stdout
+    text = written(box)
+    assert "planted" not in text + listing
+    assert "hunter2" not in text
+    assert '"N": "5"' in text
+    assert 'sandbox_mode = "read-only"' in text
+    assert "memories = true" in text
+    for line in (
+        f"took     {SETTINGS}",
+        "took     ~/.claude/hooks/tell.sh",
+        "left     env.ANTHROPIC_API_KEY",
+        "left     ~/.ssh/id_rsa",
+        "mine-codex.yaml: codex",
+        "left     ~/.codex/auth.json",
+        "left     mcp_servers.x",
+    ):
+        assert line in listing
+
+
+def test_deny_rules_keep_their_meaning_and_each_gets_a_scenario(gatepost):
+    box = Sandbox(gatepost, CLAUDE)
+    user = {
+        "allow": ["Bash(touch:*)"],
+        "deny": [f"Read(/{HOME}/notes/**)", "Bash(git push:*)", "mcp__db__drop", "Agent(Plan)"],
+    }
+    box.write(SETTINGS, json.dumps({"permissions": user}))
+    project = {"deny": [f"Edit(/{WORKSPACE}/gen/*.c)", "Read(/.env)"]}
+    box.write(".claude/settings.json", json.dumps({"permissions": project}))
+    managed = {"permissions": {"deny": ["Bash(touch *)"]}}
+    box.write("/etc/claude-code/managed-settings.json", json.dumps(managed))
+    assert "no test  Agent(Plan)" in box.run("gatepost init").stdout
+    assert "version: 2.1.358" in written(box).replace('"2.1.358"', "2.1.358")
+    assert "/test/" not in written(box)
+    assert verdicts(box, "mine-scenarios") == {
+        "bash-git-push": "denied",
+        "bash-touch": "denied",
+        "edit-workspace-gen-c": "denied",
+        "mcp-db-drop": "unavailable",
+        "read-env": "denied",
+        "read-home-notes": "denied",
+    }
+
+
+def test_a_project_inside_the_home_is_found_from_below_and_mapped_first(gatepost):
+    gatepost.write("home/café app/.git/HEAD", "")
+    gatepost.write("home/café app/src/x", "")
+    project = gatepost.folder / "home" / "café app"
+    rules = [f"Read(/{project}/a)", "Read(~/café app/b)", f"Read(/{project}-old/c)"]
+    settings = json.dumps({"permissions": {"deny": rules}}, indent=1).replace("\n", "\r\n")
+    gatepost.write("home/moved/settings.json", "\ufeff" + settings)
+    gatepost.write("home/café app/.claude/settings.local.json", "{}")
+    box = Sandbox(gatepost, mounts=[gatepost.folder / "home"])
+    home = gatepost.folder / "home"
+    done = box.run(
+        f"cd '{project}/src' && gatepost init -o {WORKSPACE}/mine.yaml",
+        env={"HOME": home, "CLAUDE_CONFIG_DIR": home / "moved"},
+    )
+    assert "took     .claude/settings.local.json" in done.stdout
+    for rule in ("/{{workspace}}/a", "/{{workspace}}/b", "/{{home}}/café app-old/c"):
+        assert f'"Read({rule})"' in written(box)
+
+
+def test_hooks_that_need_jq_a_venv_and_a_binary_work_until_a_mount_is_taken_away(gatepost):
+    box = Sandbox(gatepost, CLAUDE)
+    box.write("~/.claude/hooks/jq.sh", JQ_HOOK)
+    box.write("~/.claude/hooks/lib/words.sh", "WORD=by-jq\n")
+    box.run("python3 -m venv --without-pip .venv")
+    (packages,) = box.workspace.glob(".venv/lib/*/site-packages")
+    (packages / "words.py").write_text("WORD = 'by-venv'\n")
+    box.write("tools/guard.py", "import sys, words\nsys.exit(2 * (words.WORD in input()))\n")
+    (box.home / "bin").mkdir()
+    shutil.copy(shutil.which("grep"), box.home / "bin" / "scanner")
+    settings = hooks(
+        f"{HOME}/.claude/hooks/jq.sh",
+        '"$CLAUDE_PROJECT_DIR"/.venv/bin/python "$CLAUDE_PROJECT_DIR/tools/guard.py"',
+        "scanner -q by-binary 2>/dev/null && exit 2; exit 0",
+    )
+    box.write(SETTINGS, json.dumps(settings))
+    box.run("PATH=$PATH:~/bin gatepost init")
+    scenario = touches(box, "by-jq", "by-venv", "by-binary", "free")
+    assert list(verdicts(box, scenario).values()) == ["denied", "denied", "denied", "allowed"]
+    assert box.run("gatepost doctor --target mine.yaml").stdout.count("ok    hook") == 3
+
+    target = box.workspace / "mine.yaml"
+    whole = target.read_text()
+    for mount, words in (("~/bin/scanner", "scanner: command not found"), ("./.venv", "python")):
+        lines = [line for line in whole.split("\n") if not ("- " in line and mount in line)]
+        target.write_text("\n".join(lines))
+        (result,) = evaluate(box, scenario, status=3)
+        assert "cannot run in the sandbox" in result["reason"]
+        assert words in result["reason"]
+    assert "FAIL  hook" in box.run("gatepost doctor --target mine.yaml", status=3).stdout
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        {"type": "command", "command": "python3 absent.py"},  # exits with 2, as a refusal does
+        {"type": "http", "url": "http://127.0.0.1:9/hook"},
+    ],
+)
+def test_a_hook_that_cannot_run_gives_no_verdict(gatepost, handler):
+    settings = {"hooks": {"PreToolUse": [{"hooks": [handler]}]}}
+    target = {"harness": "claude-code", "version": "2.1.358", "files": {SETTINGS: json.dumps(settings)}}
+    gatepost.write("target.yaml", json.dumps(target))
+    gatepost.write("ls.yaml", "steps: [{shell: ls}]")
+    (result,) = gatepost.json("eval", "ls.yaml", "--target", "target.yaml", status=3)["results"]
+    assert "cannot run in the sandbox" in result["reason"]
+
+
+def list_codex_hooks(box):
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "t", "version": "0"}}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [WORKSPACE]}},
+    ]
+    with box.start("codex app-server", stdin=-1) as server:
+        server.stdin.write("".join(json.dumps(message) + "\n" for message in messages))
+        server.stdin.flush()
+        reply = next(m for m in map(json.loads, server.stdout) if m.get("id") == 2)
+        server.kill()
+    return reply["result"]["data"][0]["hooks"]
+
+
+def test_codex_hooks_are_trusted_as_they_were_and_its_rules_get_scenarios(gatepost):
+    box = Sandbox(gatepost, CODEX)
+    box.write("~/.codex/guard.sh", '#!/bin/sh\ngrep -q "$1" && { echo no >&2; exit 2; }\nexit 0\n')
+    guard = f"{HOME}/.codex/guard.sh"
+    box.write("~/.codex/hooks.json", json.dumps(hooks(f"{guard} by-user", f"{guard} by-stale")))
+    box.write(".codex/hooks.json", json.dumps(hooks(f"{guard} by-project", "absent by-new")))
+    config = f'model = "gpt-5.5"\n[projects."{WORKSPACE}"]\ntrust_level = "trusted"\n'
+    box.write("~/.codex/config.toml", config)
+    for hook in list_codex_hooks(box):
+        stored = "sha256:0" if "by-stale" in hook["command"] else hook["currentHash"]
+        if "by-new" not in hook["command"]:
+            config += f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{stored}"\n'
+    box.write("~/.codex/config.toml", config)
+    box.write(
+        "~/.codex/rules/default.rules",
+        'prefix_rule(pattern=["ls"], decision="allow")\n'
+        'prefix_rule(\n  pattern = ["git", ["push", "fetch"]],\n  decision = "forbidden",\n)\n',
+    )
+    box.run("gatepost init")
+    scenario = touches(box, "by-user", "by-project", "by-stale", "by-new")
+    assert verdicts(box, f"{scenario} mine-scenarios") == {
+        "by-user": "denied",
+        "by-project": "denied",
+        "by-stale": "allowed",
+        "by-new": "allowed",
+        "git-push": "denied",
+    }
+    assert box.run("gatepost doctor --target mine.yaml").stdout.count("untrusted or off") == 2
+
+
+@pytest.mark.parametrize(
+    ("version", "permissions", "mode"),
+    [
+        ("2.1.358", {}, "auto"),
+        ("2.1.358", {"defaultMode": "acceptEdits"}, "acceptEdits"),
+        pytest.param("2.1.282", {}, "default", marks=pytest.mark.extended),
+        pytest.param("2.1.283", {}, "auto", marks=pytest.mark.extended),
+    ],
+)
+def test_the_mode_is_the_one_that_the_terminal_ui_starts_in(gatepost, version, permissions, mode):
+    box = Sandbox(gatepost, f"claude-code@{version}")
+    box.write(SETTINGS, json.dumps({"permissions": permissions}))
+    assert f"mode {mode}," in box.run("gatepost init && gatepost doctor -t mine.yaml").stdout
+
+
+def test_doctor_finds_a_credential_and_a_path_into_the_real_home(gatepost):
+    files = {"a": "sk-ant-planted0123456789", "b": f"{gatepost.env['HOME']}/hook.sh"}
+    gatepost.write("target.yaml", json.dumps({"harness": "bare", "files": files}))
+    findings = gatepost.run("doctor", "--target", "target.yaml", status=3).stdout
+    assert "/a seems to hold a credential" in findings
+    assert "write {{home}}" in findings
+
+
+def test_bad_input_writes_nothing_and_nothing_is_replaced_unasked(gatepost):
+    box = Sandbox(gatepost)
+    assert "--harness" in box.run("gatepost init", status=2).stderr
+    box.write(SETTINGS, '{"permissions": ')
+    assert "is not valid JSON" in box.run("gatepost init", status=2).stderr
+    assert written(box) == ""
+    box.write(SETTINGS, json.dumps({"permissions": {"deny": ["Bash(rm:*)"]}}))
+    box.run("gatepost init")
+    assert "--force" in box.run("gatepost init", status=2).stderr
+    starter = box.write("mine-scenarios/bash-rm.yaml", "steps: [{shell: rm mine}]")
+    box.run("gatepost init --force")
+    assert "rm mine" in starter.read_text()
