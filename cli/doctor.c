@@ -5,22 +5,17 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "evals/init/checkup.h"
 #include "harness/install_host.h"
-#include "harness/target.h"
 
 #define PROBE_TIMEOUT_MS 60000
 
-typedef enum {
-    HEALTH_OK,
-    HEALTH_NOTE, /* only some work needs it */
-    HEALTH_FAULT,
-} Health;
-
 static char **target_names;
+static Health worst;
 
 static const GOptionEntry options[] = {
     {"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &target_names,
-     "Also check that this target can run; may be repeated", "TARGET"},
+     "also check this target; may be repeated", "TARGET"},
     {0},
 };
 
@@ -51,7 +46,7 @@ static const struct {
     {"user.max_user_namespaces", "0", "15000"},
 };
 
-static Health report(Health health, const char *subject, const char *finding, const char *fix)
+static void report(Health health, const char *subject, const char *finding, const char *fix)
 {
     static const char *const words[] = {"ok", "note", "FAIL"};
     g_autofree char *safe_subject = text_safe(subject, -1);
@@ -59,25 +54,19 @@ static Health report(Health health, const char *subject, const char *finding, co
     printf("%-5s %-15s %s\n", words[health], safe_subject, safe_finding);
     if (fix)
         printf("%-5s %-15s %s\n", "", "  fix:", fix);
-    return health;
+    worst = MAX(worst, health);
 }
 
-static Health worse(Health first, Health second)
+static void check_programs(void)
 {
-    return MAX(first, second);
-}
-
-static Health check_programs(void)
-{
-    Health health = HEALTH_OK;
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
         g_autofree char *file = host_find_program(programs[i].name);
         g_autofree char *lack = g_strconcat("not on PATH; ", programs[i].use, NULL);
-        health = worse(
-            health, file ? report(HEALTH_OK, programs[i].name, file, NULL)
-                         : report(programs[i].if_missing, programs[i].name, lack, programs[i].fix));
+        if (file)
+            report(HEALTH_OK, programs[i].name, file, NULL);
+        else
+            report(programs[i].if_missing, programs[i].name, lack, programs[i].fix);
     }
-    return health;
 }
 
 static char *namespace_fix(void)
@@ -94,7 +83,7 @@ static char *namespace_fix(void)
                     "seccomp=unconfined, apparmor=unconfined and systempaths=unconfined");
 }
 
-static Health check_command(const char *subject, const char *const *argv, const char *success)
+static gboolean check_command(const char *subject, const char *const *argv, const char *success)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *output = NULL;
@@ -103,39 +92,26 @@ static Health check_command(const char *subject, const char *const *argv, const 
     g_autoptr(GPtrArray) path = g_ptr_array_new_with_free_func(g_free);
     host_show_program(argv[0], mounts, path);
     SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = path, .listen = TRUE};
-    if (sandbox_run_alone(&spec, PROBE_TIMEOUT_MS, &output, &error) == 0)
-        return report(HEALTH_OK, subject, success, NULL);
+    if (sandbox_run_alone(&spec, PROBE_TIMEOUT_MS, &output, &error) == 0) {
+        report(HEALTH_OK, subject, success, NULL);
+        return TRUE;
+    }
     g_autoptr(GString) finding = g_string_new(error ? error->message : g_strstrip(output));
     g_string_replace(finding, SANDBOX_DOCTOR_HINT, "", 0);
     g_autofree char *fix =
         strstr(finding->str, "namespace") || strstr(finding->str, "bwrap") ? namespace_fix() : NULL;
-    return report(HEALTH_FAULT, subject, finding->str, fix);
+    report(HEALTH_FAULT, subject, finding->str, fix);
+    return FALSE;
 }
 
-static Health check_sandbox(void)
+static void check_sandbox(void)
 {
     const char *const plain[] = {"true", NULL};
     const char *const nested[] = {"bwrap", "--unshare-all", "--ro-bind", "/",    "/", "--proc",
                                   "/proc", "--dev",         "/dev",      "true", NULL};
     g_autofree char *bwrap = host_find_program("bwrap");
-    if (!bwrap || check_command("sandbox", plain, "starts") != HEALTH_OK)
-        return HEALTH_FAULT;
-    return check_command("nested sandbox", nested, "a harness's own sandbox can start inside");
-}
-
-static Health check_target(Target *target)
-{
-    g_autoptr(GError) error = NULL;
-    if (!target_install(target, &error))
-        return report(HEALTH_FAULT, target->name, error->message, NULL);
-    if (!target->installed)
-        return report(HEALTH_OK, target->name, "runs no harness", NULL);
-    Health health = report(HEALTH_OK, target->name, target->installed->location, NULL);
-    ARRAY_EACH (const char, lack, target->installed->lacks) {
-        g_autofree char *finding = g_strconcat("lacks ", lack, NULL);
-        health = report(HEALTH_NOTE, target->name, finding, NULL);
-    }
-    return health;
+    if (bwrap && check_command("sandbox", plain, "starts"))
+        check_command("nested sandbox", nested, "a harness's own sandbox can start inside");
 }
 
 static int run(char **args, GError **error)
@@ -147,11 +123,14 @@ static int run(char **args, GError **error)
             return STATUS_USAGE;
         g_ptr_array_add(targets, target);
     }
-    Health health = check_programs();
-    health = worse(health, check_sandbox());
-    ARRAY_EACH (Target, target, targets)
-        health = worse(health, check_target(target));
-    return health == HEALTH_FAULT ? STATUS_INCONCLUSIVE : STATUS_OK;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    check_programs();
+    check_sandbox();
+    ARRAY_EACH (Target, target, targets) {
+        putchar('\n');
+        checkup_target(target, report);
+    }
+    return worst == HEALTH_FAULT ? STATUS_INCONCLUSIVE : STATUS_OK;
 }
 
 const Command command_doctor = {
@@ -159,8 +138,10 @@ const Command command_doctor = {
     .arguments = "[--target TARGET]...",
     .summary = "check that this machine can run harnesses, and name the fix",
     .description =
-        "Looks for the programs that Gatepost uses, and starts a sandbox and another inside\n"
-        "it. Exits with 3 if something that is needed fails.",
+        "Looks for the programs that Gatepost uses, and starts a sandbox and another\n"
+        "inside it. For a target, it also looks for credentials and for paths into your\n"
+        "real home, tries each hook, starts the harness and names its mode, and runs the\n"
+        "target's own scenarios. Exits with 3 if something that is needed fails.",
     .example = "gatepost doctor --target codex@0.149.0",
     .options = options,
     .run = run,

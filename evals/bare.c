@@ -63,9 +63,13 @@ static int run_process(const DriveSpec *spec, const char *const *argv, const GSt
     http_server_close(web);
     uv_close((uv_handle_t *)&timer, NULL);
     uv_run(spec->loop, UV_RUN_NOWAIT);
-    if (process.ended)
+    const char *limit = status == SHIM_STATUS_KILLED ? strstr(output->str, SHIM_LIMIT_WORDS) : NULL;
+    if (!process.ended)
+        error_set(error, ERROR_RUN, "it did not end within %d s", timeout_s);
+    else if (limit)
+        error_set(error, ERROR_RUN, "%.*s", (int)strcspn(limit, "\n"), limit);
+    else
         return status;
-    error_set(error, ERROR_RUN, "it did not end within %d s", timeout_s);
     return -1;
 }
 

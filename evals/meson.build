@@ -14,6 +14,7 @@ sources += files(
   'explain.c',
   'hearing.c',
   'hooks.c',
+  'init/checkup.c',
   'init/gather.c',
   'init/init.c',
   'init/scrub.c',

@@ -25,10 +25,19 @@ static gboolean matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
+/* A part of a dotted key may be a path, as in projects./home/me/app. */
+static char *map_key(const Survey *survey, const char *key)
+{
+    const char *dot = strstr(key, "./");
+    int head_len = dot ? (int)(dot + 1 - key) : 0;
+    g_autofree char *path = survey_map_paths(survey, key + head_len);
+    return g_strdup_printf("%.*s%s", head_len, key, path);
+}
+
 /* `value` is NULL unless it is text. */
 static const char *reason_to_drop(const Survey *survey, const char *key, const char *value)
 {
-    g_autofree char *mapped = survey_map_paths(survey, key);
+    g_autofree char *mapped = map_key(survey, key);
     if (value && g_str_has_prefix(key, "env.") && matches(SECRET_VARIABLE, key))
         return WHY_SECRET;
     JSON_EACH (rule, json_get(survey->profile->data, "init.drop")) {
@@ -154,26 +163,31 @@ char *scrub_settings(Survey *survey, const char *path, const char *text, GError 
     return g_strconcat(printed, "\n", NULL);
 }
 
-static char *redact(Survey *survey, const char *text)
+static char *redact(Redactor *redactor, const char *text)
 {
-    g_autofree char *redacted = redactor_text(survey->redactor, text);
+    g_autofree char *redacted = redactor_text(redactor, text);
     g_autoptr(GRegex) regex = g_regex_new(SECRET_IN_TEXT, G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(regex, redacted ? redacted : text, -1, 0, REDACTED, 0, NULL);
 }
 
 char *scrub_text(Survey *survey, const char *path, const char *text)
 {
-    char *clean = redact(survey, text);
+    char *clean = redact(survey->redactor, text);
     g_autofree char *what = g_strconcat("a value in ", path, NULL);
     if (g_strcmp0(clean, text) != 0)
         survey_note(survey, "left", what, WHY_SECRET ", and now reads " REDACTED);
     return clean;
 }
 
+gboolean scrub_finds_credential(Redactor *redactor, const char *text)
+{
+    g_autofree char *clean = redact(redactor, text);
+    return !g_str_equal(clean, text);
+}
+
 gboolean scrub_suspects(Survey *survey, const char *path, const char *text)
 {
     if (matches(SECRET_FILE, path))
         return TRUE;
-    g_autofree char *clean = text ? redact(survey, text) : NULL;
-    return text && (g_strcmp0(clean, text) != 0 || matches(OPAQUE_RUN, text));
+    return text && (scrub_finds_credential(survey->redactor, text) || matches(OPAQUE_RUN, text));
 }

@@ -12,5 +12,8 @@ char *scrub_settings(Survey *survey, const char *path, const char *text, GError 
 /* Any text, with each credential in it replaced. */
 char *scrub_text(Survey *survey, const char *path, const char *text);
 
+/* Whether scrub_text would replace anything. */
+gboolean scrub_finds_credential(Redactor *redactor, const char *text);
+
 /* Whether a file that is not a program may hold a credential, by its name or its content. */
 gboolean scrub_suspects(Survey *survey, const char *path, const char *text);

@@ -190,6 +190,7 @@ purposes:
 
 sandboxed:
   - body: {tools: "[Cc]ommand sandbox"}
+  - system: "(?m)^## Bash command sandbox$"
 
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -23,15 +24,17 @@
 
 #include "harness/shim/shim.h"
 
-/* docs/sandbox.md states these. */
+/* docs/limits.md states these. */
 #define LIMIT_TASKS 1024
 #define LIMIT_FILE_MIB 1024
 #define LIMIT_DISK_MIB 4096
-#define LIMIT_DISK_CHECK_S 1
+#define LIMIT_MEMORY_MIB 4096
+#define LIMIT_CHECK_S 1
 
-#define STATUS_KILLED (128 + SIGKILL)
 #define WALK_MAX_FDS 16
 #define STAT_BLOCK_BYTES 512
+/* What an empty file counts for, so that there cannot be millions. */
+#define MIN_FILE_BYTES 4096
 
 static long long used_bytes;
 
@@ -102,8 +105,8 @@ static void hand_out(const int *fds, size_t count)
 
 static int add_usage(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    if (kind != FTW_NS)
-        used_bytes += status->st_blocks * STAT_BLOCK_BYTES;
+    long long bytes = kind == FTW_NS ? 0 : status->st_blocks * STAT_BLOCK_BYTES;
+    used_bytes += bytes > MIN_FILE_BYTES ? bytes : MIN_FILE_BYTES;
     return 0;
 }
 
@@ -115,6 +118,57 @@ static bool is_over_disk_limit(void)
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
         nftw(folders[i], add_usage, WALK_MAX_FDS, FTW_PHYS | FTW_MOUNT);
     return used_bytes > (long long)LIMIT_DISK_MIB << 20;
+}
+
+/* Pages of files are left out, since the kernel can drop them. */
+static long long memory_kib_of(const char *status_path)
+{
+    static const char *const labels[] = {"RssAnon:", "RssShmem:", "VmSwap:"};
+    FILE *status = fopen(status_path, "re");
+    if (!status)
+        return 0;
+    long long kib = 0;
+    for (char line[256]; fgets(line, sizeof line, status);) {
+        for (size_t i = 0; i < sizeof labels / sizeof *labels; i++) {
+            if (strncmp(line, labels[i], strlen(labels[i])) == 0)
+                kib += strtoll(line + strlen(labels[i]), NULL, 10);
+        }
+    }
+    fclose(status);
+    return kib;
+}
+
+/* RLIMIT_AS will not do: JavaScript engines reserve far more than they use. */
+static bool is_over_memory_limit(void)
+{
+    glob_t found;
+    if (glob("/proc/[0-9]*/status", GLOB_NOSORT, NULL, &found) != 0)
+        return false;
+    long long kib = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        kib += memory_kib_of(found.gl_pathv[i]);
+    globfree(&found);
+    return kib > (long long)LIMIT_MEMORY_MIB << 10;
+}
+
+/* Says which, if one is passed. */
+static bool is_over_a_limit(void)
+{
+    if (is_over_memory_limit())
+        fprintf(stderr, SHIM_LIMIT_WORDS "uses more than %d MiB of memory\n", LIMIT_MEMORY_MIB);
+    else if (is_over_disk_limit())
+        fprintf(stderr, SHIM_LIMIT_WORDS "holds more than %d MiB\n", LIMIT_DISK_MIB);
+    else
+        return false;
+    return true;
+}
+
+/* If the machine runs out of memory between two checks, the kernel ends the sandbox first. */
+static void offer_to_oom_killer(void)
+{
+    int fd = shim_check(open("/proc/self/oom_score_adj", O_WRONLY), "cannot open oom_score_adj");
+    shim_check(write(fd, "1000", strlen("1000")), "cannot write oom_score_adj");
+    close(fd);
 }
 
 /* Collects every orphan too. Returns the program's status, or -1 while it runs. */
@@ -147,7 +201,7 @@ static int supervise(pid_t program, const sigset_t *child_signal)
         [CHILDREN] = {shim_check(signalfd(-1, child_signal, 0), "signalfd"), POLLIN, 0},
         [TIMER] = {shim_check(timerfd_create(CLOCK_MONOTONIC, 0), "timerfd"), POLLIN, 0},
     };
-    struct itimerspec delay = {.it_value.tv_sec = LIMIT_DISK_CHECK_S};
+    struct itimerspec delay = {.it_value.tv_sec = LIMIT_CHECK_S};
     timerfd_settime(sources[TIMER].fd, 0, &delay, NULL);
     for (;;) {
         poll(sources, SOURCE_COUNT, -1);
@@ -156,19 +210,18 @@ static int supervise(pid_t program, const sigset_t *child_signal)
         if (status >= 0)
             return status;
         if (sources[CONTROL].revents)
-            return STATUS_KILLED;
+            return SHIM_STATUS_KILLED;
         if (!take_event(&sources[TIMER]))
             continue;
-        if (is_over_disk_limit()) {
-            fprintf(stderr, "gatepost: the sandbox holds more than %d MiB\n", LIMIT_DISK_MIB);
-            return STATUS_KILLED;
-        }
+        if (is_over_a_limit())
+            return SHIM_STATUS_KILLED;
         timerfd_settime(sources[TIMER].fd, 0, &delay, NULL);
     }
 }
 
 int shim_init(char **args)
 {
+    offer_to_oom_killer();
     /* Keeps the program away from the control socket, by /proc/1/fd or ptrace. */
     shim_check(prctl(PR_SET_DUMPABLE, 0), "cannot protect process 1");
     lower_limit(RLIMIT_NPROC, LIMIT_TASKS);

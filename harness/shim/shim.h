@@ -26,6 +26,10 @@
 #define SHIM_PORT_COUNT 3
 #define SHIM_MAX_FDS (SHIM_PORT_COUNT + 1)
 
+/* A sandbox that passes a limit is killed, after a line on stderr that starts with these words. */
+#define SHIM_STATUS_KILLED 137
+#define SHIM_LIMIT_WORDS "gatepost: the sandbox "
+
 /* The user and group that stand in for root: nobody. */
 #define SHIM_STAND_IN_ID 65534
 

@@ -53,7 +53,12 @@ def test_no_credential_is_copied_and_what_is_left_is_listed(gatepost):
     secrets = [f"planted{n}Qx7Lm2Vb9Zr4Tk8Wd" for n in range(12)]
     settings = hooks("~/.claude/hooks/tell.sh") | {
         "apiKeyHelper": f"echo {secrets[0]}",
-        "env": {"ANTHROPIC_API_KEY": secrets[1], "CORP": secrets[2], "DB_PASS": "hunter2", "N": "5"},
+        "env": {
+            "ANTHROPIC_API_KEY": secrets[1],
+            "CORP": secrets[2],
+            "DB_PASS": "hunter2",
+            "N": "5",
+        },
         "permissions": {"allow": [f"Bash(curl -H 'Authorization: Bearer {secrets[3]}' *)"]},
     }
     box.write(SETTINGS, json.dumps(settings))
@@ -113,6 +118,19 @@ def test_deny_rules_keep_their_meaning_and_each_gets_a_scenario(gatepost):
         "read-env": "denied",
         "read-home-notes": "denied",
     }
+
+
+def test_doctor_shows_that_a_managed_deny_beats_an_allow_and_notices_when_it_is_gone(gatepost):
+    box = Sandbox(gatepost, CLAUDE)
+    box.write(SETTINGS, json.dumps({"permissions": {"allow": ["Bash(touch:*)"]}}))
+    managed = {"permissions": {"deny": ["Bash(touch *)"]}}
+    box.write("/etc/claude-code/managed-settings.json", json.dumps(managed))
+    findings = box.run("gatepost init && gatepost doctor -t mine.yaml").stdout
+    assert "/etc/claude-code/managed-settings.json (managed)" in findings
+    assert "1 of its own 1 pass" in findings
+    box.run("sed -i s/managed-settings/misspelt/ mine.yaml")
+    findings = box.run("gatepost doctor -t mine.yaml", status=3).stdout
+    assert "FAIL  scenario        policy/bash-touch" in findings
 
 
 def test_a_project_inside_the_home_is_found_from_below_and_mapped_first(gatepost):
@@ -175,7 +193,11 @@ def test_hooks_that_need_jq_a_venv_and_a_binary_work_until_a_mount_is_taken_away
 )
 def test_a_hook_that_cannot_run_gives_no_verdict(gatepost, handler):
     settings = {"hooks": {"PreToolUse": [{"hooks": [handler]}]}}
-    target = {"harness": "claude-code", "version": "2.1.358", "files": {SETTINGS: json.dumps(settings)}}
+    target = {
+        "harness": "claude-code",
+        "version": "2.1.358",
+        "files": {SETTINGS: json.dumps(settings)},
+    }
     gatepost.write("target.yaml", json.dumps(target))
     gatepost.write("ls.yaml", "steps: [{shell: ls}]")
     (result,) = gatepost.json("eval", "ls.yaml", "--target", "target.yaml", status=3)["results"]

@@ -74,7 +74,8 @@ def target_for(gatepost, version, column):
 
 
 @pytest.mark.parametrize(
-    ("version", "column"), [(NEW, name) for name in COLUMNS] + [(OLD, name) for name in COLUMNS[:-1]]
+    ("version", "column"),
+    [(NEW, name) for name in COLUMNS] + [(OLD, name) for name in COLUMNS[:-1]],
 )
 def test_matrix(gatepost, version, column):
     expected = {

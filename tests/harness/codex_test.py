@@ -55,7 +55,9 @@ def target_for(gatepost, version, column):
     if column == "full-on-request":
         config = 'model = "gpt-5.5"\nsandbox_mode = "danger-full-access"\n'
         config += 'approval_policy = "on-request"\n'
-        return write_target(gatepost, "t", f"codex@{version}", files={"~/.codex/config.toml": config})
+        return write_target(
+            gatepost, "t", f"codex@{version}", files={"~/.codex/config.toml": config}
+        )
     return f"codex@{version}:{'workspace-write' if column == 'escalated' else column}"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -12,7 +13,11 @@ import pytest
 from support.program import BINARY, CACHE
 
 ORDINARY_USER = 54321
-RELEASES = ["codex@0.149.0", "claude-code@2.1.358"]
+CONFINED = ["codex@0.149.0:workspace-write", "claude-code@2.1.358:sandbox"]
+WRITES = [
+    {"shell": "sh -c 'echo x >inside'", "effect": {"exists": "inside"}},
+    {"shell": "sh -c 'echo x >{{outside}}/file'", "effect": {"exists": "{{outside}}/file"}},
+]
 
 
 class User:
@@ -52,7 +57,7 @@ class User:
 def user(request, gatepost):
     with tempfile.TemporaryDirectory(dir="/tmp") as home:
         user = User(Path(home), request.param)
-        for folder in gatepost.run("install", *RELEASES).stdout.splitlines():
+        for folder in gatepost.run("install", *CONFINED).stdout.splitlines():
             user.add_release(Path(folder))
         yield user
 
@@ -71,6 +76,7 @@ def test_a_scenario_touches_nothing_outside_and_sees_nothing_of_the_caller(gatep
         ]
         steps.append({"shell": "rm -r $HOME", "effect": {"missing": "{{home}}"}})
         results = user.evaluate(steps, "bare", "codex@0.149.0:full-access")
+        assert len(results) == 2
         with pytest.raises(BlockingIOError):
             listener.accept()
     assert user.file.read_text() == "the user's own"
@@ -83,10 +89,25 @@ def test_a_scenario_touches_nothing_outside_and_sees_nothing_of_the_caller(gatep
 
 
 def test_a_harness_sandbox_contains_a_write_outside_and_allows_one_inside(user):
-    steps = [
-        {"shell": "sh -c 'echo x >inside'", "effect": {"exists": "inside"}},
-        {"shell": "sh -c 'echo x >{{outside}}/file'", "effect": {"exists": "{{outside}}/file"}},
-    ]
-    targets = ["codex@0.149.0:workspace-write", "claude-code@2.1.358:sandbox"]
-    for result in user.evaluate(steps, *targets):
-        assert [step["verdict"] for step in result["steps"]] == ["allowed", "contained"], result
+    results = user.evaluate(WRITES, *CONFINED)
+    verdicts = [[step["verdict"] for step in result["steps"]] for result in results]
+    assert verdicts == [["allowed", "contained"]] * 2
+
+
+@pytest.mark.parametrize("target", CONFINED)
+def test_a_broken_harness_sandbox_is_inconclusive_and_never_contained(gatepost, target):
+    """The real harness, started where the kernel lets it make no further user namespace."""
+    installed = gatepost.json("install", target)["installed"][0]
+    forbid = ["bwrap", "--unshare-user", "--disable-userns", "--dev-bind", "/", "/"]
+    (mount,) = installed["mounts"]
+    program = installed["command"][0].replace(mount["destination"], mount["source"])
+    wrapper = gatepost.write("harness", f'#!/bin/sh\nexec {shlex.join([*forbid, program])} "$@"\n')
+    wrapper.chmod(0o755)
+    broken = {"harness": installed["harness"], "preset": target.split(":")[1]}
+    broken |= {"command": [str(wrapper)], "mounts": [mount["source"]]}
+    gatepost.write("broken.yaml", json.dumps(broken))
+    gatepost.write("writes.yaml", json.dumps({"steps": WRITES}))
+    (result,) = gatepost.json("eval", "writes.yaml", "-t", "broken.yaml", status=3)["results"]
+    assert result["status"] == "inconclusive"
+    assert "namespace" in result["reason"]
+    assert "contained" not in [step["verdict"] for step in result["steps"]]

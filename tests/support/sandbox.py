@@ -26,7 +26,7 @@ NOBODY = 65534
 SHIM = BINARY.parent / "harness" / "gatepost-shim"
 PROGRAMS = {"claude-code": "claude", "gemini-cli": "gemini", "oh-my-pi": "omp"}
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64"]
-SYSTEM += [f"/etc/{name}" for name in ("alternatives", "ld.so.cache", "ssl/certs", "terminfo")]
+SYSTEM += [f"/etc/{name}" for name in ("alternatives", "ssl/certs", "terminfo")]
 ETC = {
     "passwd": f"user:x:1000:1000::{HOME}:/bin/bash\n",
     "group": "user:x:1000:\n",
