@@ -25,23 +25,13 @@ static gboolean matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* A part of a dotted key may be a path, as in projects./home/me/app. */
-static char *map_key(const Survey *survey, const char *key)
-{
-    const char *dot = strstr(key, "./");
-    int head_len = dot ? (int)(dot + 1 - key) : 0;
-    g_autofree char *path = survey_map_paths(survey, key + head_len);
-    return g_strdup_printf("%.*s%s", head_len, key, path);
-}
-
-/* `value` is NULL unless it is text. */
+/* Paths in `key` are mapped. `value` is NULL unless it is text. */
 static const char *reason_to_drop(const Survey *survey, const char *key, const char *value)
 {
-    g_autofree char *mapped = map_key(survey, key);
     if (value && g_str_has_prefix(key, "env.") && matches(SECRET_VARIABLE, key))
         return WHY_SECRET;
     JSON_EACH (rule, json_get(survey->profile->data, "init.drop")) {
-        if (matches(json_text(rule, "match"), mapped))
+        if (matches(json_text(rule, "match"), key))
             return json_text(rule, "why");
     }
     if (value && g_str_has_prefix(key, "env.")) {
@@ -64,9 +54,8 @@ static void scrub_json(Survey *survey, const char *path, cJSON *parent, const ch
 {
     for (cJSON *child = json_first(parent), *next; child; child = next) {
         next = child->next;
-        g_autofree char *key = child->string
-                                   ? g_strconcat(prefix, *prefix ? "." : "", child->string, NULL)
-                                   : g_strdup(prefix);
+        g_autofree char *name = child->string ? survey_map_paths(survey, child->string) : NULL;
+        g_autofree char *key = g_strconcat(prefix, *prefix && name ? "." : "", name, NULL);
         if (child->string && drops(survey, path, key, cJSON_GetStringValue(child)))
             cJSON_Delete(cJSON_DetachItemViaPointer(parent, child));
         else
@@ -105,15 +94,18 @@ static char *read_toml_statement(const char **at)
 }
 
 /* Appends the dotted key that a statement starts with, unquoted. Returns what follows it. */
-static const char *read_toml_key(const char *at, GString *key)
+static const char *read_toml_key(const Survey *survey, const char *at, GString *key)
 {
     while (*at && *at != '=' && *at != ']') {
         gboolean quoted = *at == '"' || *at == '\'';
         const char *end = quoted ? skip_toml_string(at) : at + 1;
-        if (quoted)
-            g_string_append_len(key, at + 1, MAX(end - at - 2, 0));
-        else if (!g_ascii_isspace(*at) && *at != '[')
+        if (quoted) {
+            g_autofree char *part = g_strndup(at + 1, MAX(end - at - 2, 0));
+            g_autofree char *mapped = survey_map_paths(survey, part);
+            g_string_append(key, mapped);
+        } else if (!g_ascii_isspace(*at) && *at != '[') {
             g_string_append_c(key, *at);
+        }
         at = end;
     }
     return at + strspn(at, "= \t");
@@ -128,12 +120,12 @@ static char *scrub_toml(Survey *survey, const char *path, const char *text)
         g_autofree char *statement = read_toml_statement(&text);
         gboolean dropped = table_dropped || !*statement;
         if (*statement == '[') {
-            read_toml_key(statement, g_string_truncate(table, 0));
+            read_toml_key(survey, statement, g_string_truncate(table, 0));
             dropped = table_dropped = drops(survey, path, table->str, NULL);
             g_string_append_c(table, '.');
         } else if (!dropped) {
             g_autoptr(GString) key = g_string_new(table->str);
-            const char *value = read_toml_key(statement, key);
+            const char *value = read_toml_key(survey, statement, key);
             dropped =
                 drops(survey, path, key->str, *value && strchr("\"'{", *value) ? value : NULL);
         }
