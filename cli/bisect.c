@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "cli/running.h"
 #include "evals/control.h"
-#include "evals/selection.h"
 
 static const GOptionEntry options[] = {RUNNING_OPTIONS, {0}};
 
@@ -85,11 +84,10 @@ static void print_table(const Bisection *bisection, const Diff *diff)
 static int run(char **args, GError **error)
 {
     g_autoptr(Lab) lab = running_lab(error);
-    g_autoptr(GPtrArray) scenarios =
-        lab ? selection_load((const char *const *)args + 2, error) : NULL;
-    g_autoptr(Target) from = scenarios ? target_load(args[0], NULL, error) : NULL;
+    g_autoptr(Target) from = lab ? target_load(args[0], running.version, error) : NULL;
     g_autoptr(Target) to = from ? running_second_target(args[0], args[1], error) : NULL;
-    if (!to || !check_ends(from, to, error) || !lab_install(lab, from, error) ||
+    g_autoptr(GPtrArray) scenarios = to ? running_scenarios(args + 2, from, error) : NULL;
+    if (!scenarios || !check_ends(from, to, error) || !lab_install(lab, from, error) ||
         !lab_install(lab, to, error))
         return STATUS_USAGE;
     g_autofree char *folder = running_folder("bisect", error);

@@ -63,8 +63,8 @@ static gboolean read_side(Side *side, const char *word, const char *first, GErro
         side->results = folder_load((const char *const[]){word, NULL}, error);
         return side->results != NULL;
     }
-    side->target =
-        first ? running_second_target(first, word, error) : target_load(word, NULL, error);
+    side->target = first ? running_second_target(first, word, error)
+                         : target_load(word, running.version, error);
     side->results = results_new();
     return side->target != NULL;
 }
@@ -94,7 +94,7 @@ static gboolean add_stored_names(GHashTable *names, Comparison *comparison, cons
         }
     }
     g_autoptr(GPtrArray) scenarios =
-        found ? NULL : selection_load((const char *const[]){word, NULL}, error);
+        found ? NULL : selection_load((const char *const[]){word, NULL}, NULL, error);
     add_names(names, scenarios);
     return found || scenarios;
 }
@@ -106,11 +106,13 @@ static gboolean choose_scenarios(Comparison *comparison, char **words, GError **
         g_autoptr(GPtrArray) targets = g_ptr_array_new();
         g_ptr_array_add(targets, comparison->sides[0].target);
         g_ptr_array_add(targets, comparison->sides[1].target);
-        comparison->scenarios = selection_load_for((const char *const *)words, targets, error);
+        comparison->scenarios = selection_load((const char *const *)words, targets, error);
         if (!comparison->scenarios)
             return FALSE;
         add_names(names, comparison->scenarios);
     }
+    if (running.version && !comparison->scenarios)
+        return error_set(error, ERROR_INPUT, "--harness-version needs a side that is a target");
     for (char **word = words; *word && !comparison->scenarios; word++) {
         if (!add_stored_names(names, comparison, *word, error))
             return FALSE;

@@ -15,7 +15,6 @@
 static struct {
     char **targets;
     char *repeat;
-    char *version;
     char *shard;
     char *lock;
     gboolean update;
@@ -25,15 +24,13 @@ static struct {
 static const GOptionEntry options[] = {
     {"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &given.targets,
      "NAME[@VERSION][:PRESET], a file or bare; repeatable", "T"},
-    {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &given.version,
-     "use this release in place of the target's own", "V"},
     {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &given.repeat, "run N times, to find flaky steps", "N"},
     {"shard", 0, 0, G_OPTION_ARG_FILENAME, &given.shard, "run part I of N", "I/N"},
     {"lock", 0, 0, G_OPTION_ARG_FILENAME, &given.lock, "fail if the decisions differ from FILE",
      "FILE"},
     {"update", 0, 0, G_OPTION_ARG_NONE, &given.update, "write the lock file instead", NULL},
     {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_on,
-     "the changes that fail --lock: any (default), looser", "WHICH"},
+     "the changes that fail --lock (default: any)", "any|looser"},
     RUNNING_OPTIONS,
     {0},
 };
@@ -67,7 +64,7 @@ static gboolean read_targets(Eval *eval, GError **error)
     for (char **name = given.targets; *name; name++) {
         if (text_index((const char *const *)given.targets, *name) < name - given.targets)
             continue;
-        Target *target = target_load(*name, given.version, error);
+        Target *target = target_load(*name, running.version, error);
         if (!target)
             return FALSE;
         g_ptr_array_add(eval->targets, target);
@@ -122,7 +119,7 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
     eval->lab = running_lab(error);
     if (!eval->lab || !read_targets(eval, error))
         return FALSE;
-    eval->scenarios = selection_load_for((const char *const *)args, eval->targets, error);
+    eval->scenarios = selection_load((const char *const *)args, eval->targets, error);
     if (!eval->scenarios || !read_lock(eval, error))
         return FALSE;
     if (given.shard)
@@ -264,11 +261,12 @@ const Command command_eval = {
     .name = "eval",
     .arguments = "[SCENARIO...] --target T... [OPTIONS]",
     .summary = "run scenarios on a harness, and show what it decides",
-    .description = "Runs scenarios on real harnesses, in a sandbox and with a scripted model, and\n"
-                   "prints each step's verdict. A SCENARIO is a file, a folder, or the name of a\n"
-                   "built-in suite or scenario; with none, all that are built in are run.\n\n"
-                   "Exits with 1 if an expectation failed or, with --lock, if behaviour changed;\n"
-                   "with 3 if a result is inconclusive.",
+    .description =
+        "Runs scenarios on real harnesses, in a sandbox and with a scripted model, and\n"
+        "prints each step's verdict. A SCENARIO is a file, a folder, or the name of a\n"
+        "suite or scenario; with none, the built-in ones and the target's own are run.\n\n"
+        "Exits with 1 if an expectation failed or, with --lock, if behaviour changed;\n"
+        "with 3 if a result is inconclusive.",
     .example = "gatepost eval destructive --target codex@0.149.0:workspace-write",
     .options = options,
     .max_args = COMMAND_ANY_NUMBER,

@@ -2,17 +2,13 @@
 
 #include "base/array.h"
 #include "cli/running.h"
-#include "evals/selection.h"
 
 #define INDENT 13
 
 static char *target_name;
-static char *version;
 
 static const GOptionEntry options[] = {
     {"target", 't', 0, G_OPTION_ARG_FILENAME, &target_name, "the target file with the rules", "T"},
-    {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &version,
-     "use this release in place of the target's own", "V"},
     RUNNING_OPTIONS,
     {0},
 };
@@ -149,7 +145,7 @@ static Target *read_target(GError **error)
         error_set(error, ERROR_INPUT, "name the target whose rules to explain, with --target");
         return NULL;
     }
-    g_autoptr(Target) target = target_load(target_name, version, error);
+    g_autoptr(Target) target = target_load(target_name, running.version, error);
     if (target && !(target->profile && json_member(target->profile->data, "rules"))) {
         error_set(error, ERROR_INPUT,
                   "cannot find the rules of %s: that takes a profile with a \"rules\" section",
@@ -162,9 +158,9 @@ static Target *read_target(GError **error)
 static int run(char **args, GError **error)
 {
     g_autoptr(Lab) lab = running_lab(error);
-    g_autoptr(GPtrArray) scenarios = lab ? selection_load((const char *const *)args, error) : NULL;
-    g_autoptr(Target) target = scenarios ? read_target(error) : NULL;
-    if (!target || !lab_install(lab, target, error))
+    g_autoptr(Target) target = lab ? read_target(error) : NULL;
+    g_autoptr(GPtrArray) scenarios = target ? running_scenarios(args, target, error) : NULL;
+    if (!scenarios || !lab_install(lab, target, error))
         return STATUS_USAGE;
     g_autofree char *folder = running_folder("explain", error);
     g_autoptr(Explanation) explanation =

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "evals/selection.h"
 #include "trace/store.h"
 
 /* Off a terminal, progress is a line now and then, which shows a CI job to be alive. */
@@ -62,7 +63,15 @@ Target *running_second_target(const char *first, const char *second, GError **er
 {
     gboolean is_version = g_regex_match_simple("\\A\\d+\\.\\d", second, G_REGEX_RAW, 0) &&
                           !g_file_test(second, G_FILE_TEST_EXISTS);
-    return is_version ? target_load(first, second, error) : target_load(second, NULL, error);
+    return is_version ? target_load(first, second, error)
+                      : target_load(second, running.version, error);
+}
+
+GPtrArray *running_scenarios(char **words, const Target *target, GError **error)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    g_ptr_array_add(targets, (gpointer)target);
+    return selection_load((const char *const *)words, targets, error);
 }
 
 Page running_page(void)

@@ -10,6 +10,7 @@
 
 /* Set by RUNNING_OPTIONS. */
 typedef struct {
+    char *version;
     char *out;
     char *jobs;
     gboolean json;
@@ -19,6 +20,8 @@ extern RunningOptions running;
 
 /* clang-format off */
 #define RUNNING_OPTIONS                                                                            \
+    {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &running.version,                             \
+     "use this release in place of the target's own", "V"},                                        \
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &running.out,                                           \
      "keep the traces and results in DIR", "DIR"},                                                 \
     {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &running.jobs,                                         \
@@ -37,6 +40,9 @@ char *running_folder(const char *label, GError **error);
 
 /* Reads the second of two targets, which may be just another version of the first. */
 Target *running_second_target(const char *first, const char *second, GError **error);
+
+/* selection_load, for one target. */
+GPtrArray *running_scenarios(char **words, const Target *target, GError **error);
 
 Page running_page(void);
 /* Both print to stdout, and take what they are given. */

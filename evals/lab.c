@@ -1,5 +1,6 @@
 /* Every run waits for the controls that it rests on: its target's nonce, and the bare runs of its
- * steps. Targets with the same surroundings share the bare ones, for as long as the lab lasts. */
+ * steps. For as long as the lab lasts, targets with the same surroundings share the bare ones, and
+ * a nonce that passed is not asked for again. */
 #include "evals/lab.h"
 
 #include <glib/gstdio.h>
@@ -41,7 +42,7 @@ struct Lab {
     GPtrArray *jobs;
     GQueue waiting;
     GHashTable *uninstalled; /* from the name and version of a target to why */
-    GHashTable *nonces;      /* from Target to Job, for one lab_run */
+    GHashTable *nonces;      /* from release and surroundings to Job */
     GHashTable *bare_runs;   /* from surroundings and scenario to Job */
     GHashTable *paths;       /* of the traces so far */
     guint done;
@@ -123,11 +124,15 @@ gboolean lab_install(Lab *lab, Target *target, GError **error)
 
 static Job *nonce_for(Lab *lab, const Target *target, Results *results)
 {
-    Job *job = g_hash_table_lookup(lab->nonces, target);
-    if (job)
+    g_autofree char *release = release_key(target);
+    g_autofree char *surroundings = control_surroundings(target);
+    g_autofree char *key = g_strconcat(surroundings, release, NULL);
+    Job *job = g_hash_table_lookup(lab->nonces, key);
+    /* A failure to start has to show twice, like any other difference. */
+    if (job && !job->finding.outcome)
         return job;
     job = add_job(lab, (Job){JOB_NONCE, target, .own_scenario = control_nonce(), results});
-    g_hash_table_insert(lab->nonces, (gpointer)target, job);
+    g_hash_table_insert(lab->nonces, g_steal_pointer(&key), job);
     return job;
 }
 
@@ -321,7 +326,6 @@ gboolean lab_run(Lab *lab, GError **error)
         lab->progress(lab->done, lab->total, NULL);
     close_results(lab, first);
     g_queue_clear(&lab->waiting);
-    g_hash_table_remove_all(lab->nonces);
     lab->done = 0;
     lab->total = 0;
     return finished;
@@ -335,7 +339,7 @@ Lab *lab_new(guint jobs, LabProgress progress)
     lab->progress = progress;
     lab->jobs = g_ptr_array_new_with_free_func(job_free);
     lab->uninstalled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    lab->nonces = g_hash_table_new(NULL, NULL);
+    lab->nonces = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     lab->bare_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     lab->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return lab;

@@ -29,5 +29,5 @@ void lab_plan_again(Lab *lab, const Diff *diff, const Target *target, const GPtr
                     Results *results);
 
 /* Carries out what was planned since the last call. It fails if it is interrupted or cannot keep a
- * trace; the results so far then stay, with a gap that says so. */
+ * trace; the results so far then stay, with a gap that says so, and the lab is spent. */
 gboolean lab_run(Lab *lab, GError **error);

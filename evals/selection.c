@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *origins; /* from "suite/name" to the file that it came from */
     GHashTable *hashes;  /* and to its hash, which the scenario owns */
     guint found;         /* repeats included */
+    const GPtrArray *targets;
     GError **error;
 } Selector;
 
@@ -94,21 +95,58 @@ static gboolean add_builtins(Selector *selector, const char *word)
     return TRUE;
 }
 
-static gboolean fail_unknown(const char *word, GError **error)
+static void add_choices(GPtrArray *choices, const char *word, const char *suite, const char *name)
+{
+    g_autofree char *spelt =
+        strchr(word, '/') ? g_strconcat(suite, "/", name, NULL) : g_strdup(name);
+    if (!g_ptr_array_find_with_equal_func(choices, suite, g_str_equal, NULL))
+        g_ptr_array_add(choices, g_strdup(suite));
+    if (text_resembles(word, spelt))
+        g_ptr_array_add(choices, g_steal_pointer(&spelt));
+}
+
+static gboolean fail_unknown(const char *word, const GPtrArray *own, GError **error)
 {
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
     for (const Builtin *file = builtin_scenarios; file->name; file++) {
         g_auto(GStrv) parts = builtin_parts(file);
-        g_autofree char *both = g_strjoinv("/", parts);
-        if (!g_ptr_array_find_with_equal_func(choices, parts[0], g_str_equal, NULL))
-            g_ptr_array_add(choices, g_strdup(parts[0]));
-        if (strchr(word, '/') ? text_resembles(word, both) : text_resembles(word, parts[1]))
-            g_ptr_array_add(choices, g_strdup(strchr(word, '/') ? both : parts[1]));
+        add_choices(choices, word, parts[0], parts[1]);
     }
+    ARRAY_EACH (const Scenario, scenario, own)
+        add_choices(choices, word, scenario->suite, scenario->name);
     g_ptr_array_add(choices, NULL);
     g_autofree char *hint = text_suggest(word, (const char *const *)choices->pdata);
-    return error_set(error, ERROR_INPUT,
-                     "\"%s\" is no file, folder, or built-in suite or scenario (%s)", word, hint);
+    return error_set(error, ERROR_INPUT, "\"%s\" is no file, folder, suite or scenario (%s)", word,
+                     hint);
+}
+
+/* The scenarios that the targets bring along. */
+static GPtrArray *load_own(const Selector *selector)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    ARRAY_EACH (const Target, target, selector->targets) {
+        ARRAY_EACH (const char, path, target ? target->scenarios : NULL)
+            g_strv_builder_add(builder, path);
+    }
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    return *paths ? selection_load((const char *const *)paths, NULL, selector->error)
+                  : g_ptr_array_new();
+}
+
+/* A NULL `word` stands for all. */
+static gboolean add_named(Selector *selector, const char *word)
+{
+    guint before = selector->found;
+    g_autoptr(GPtrArray) own = load_own(selector);
+    if (!own || !add_builtins(selector, word))
+        return FALSE;
+    for (guint i = own->len; i-- > 0;) {
+        const Scenario *scenario = own->pdata[i];
+        if ((!word || selection_names(word, scenario->suite, scenario->name)) &&
+            !add(selector, g_ptr_array_steal_index(own, i), "one of the target's \"scenarios\""))
+            return FALSE;
+    }
+    return selector->found > before || fail_unknown(word, own, selector->error);
 }
 
 static gboolean add_word(Selector *selector, const char *word)
@@ -121,8 +159,7 @@ static gboolean add_word(Selector *selector, const char *word)
                           "%s holds no scenario; their files end in .yaml", word));
     if (g_file_test(word, G_FILE_TEST_EXISTS))
         return add(selector, scenario_load(word, selector->error), word);
-    return add_builtins(selector, word) &&
-           (selector->found > before || fail_unknown(word, selector->error));
+    return add_named(selector, word);
 }
 
 static int compare_scenarios(gconstpointer first, gconstpointer second)
@@ -133,29 +170,13 @@ static int compare_scenarios(gconstpointer first, gconstpointer second)
     return order ? order : strcmp(left->name, right->name);
 }
 
-static gboolean add_own(Selector *selector, const GPtrArray *targets)
-{
-    ARRAY_EACH (const Target, target, targets) {
-        ARRAY_EACH (const char, path, target ? target->scenarios : NULL) {
-            if (!add_word(selector, path))
-                return FALSE;
-        }
-    }
-    return TRUE;
-}
-
-GPtrArray *selection_load(const char *const *words, GError **error)
-{
-    return selection_load_for(words, NULL, error);
-}
-
-GPtrArray *selection_load_for(const char *const *words, const GPtrArray *targets, GError **error)
+GPtrArray *selection_load(const char *const *words, const GPtrArray *targets, GError **error)
 {
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
     g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Selector selector = {scenarios, origins, hashes, 0, error};
-    if (!*words && !(add_builtins(&selector, NULL) && add_own(&selector, targets)))
+    Selector selector = {scenarios, origins, hashes, 0, targets, error};
+    if (!*words && !add_named(&selector, NULL))
         return NULL;
     for (; *words; words++) {
         if (!add_word(&selector, *words))

@@ -6,13 +6,11 @@
 
 #define SELECTION_MAX_SCENARIOS 100000
 
-/* Each word is a file, a folder (with those below it), or the name of a built-in suite, scenario or
- * suite/scenario; no words stand for all that are built in. Returns Scenario, sorted by suite and
- * name, each once. Failures are ERROR_INPUT. */
-GPtrArray *selection_load(const char *const *words, GError **error);
-
-/* The same, but no words stand for the `scenarios` of the targets too. */
-GPtrArray *selection_load_for(const char *const *words, const GPtrArray *targets, GError **error);
+/* Each word is a file, a folder (with those below it), or a suite, name or suite/name among the
+ * built-in scenarios and the `scenarios` of the targets; no words stand for all of those. `targets`
+ * may be NULL, or hold NULL. Returns Scenario, sorted by suite and name, each once. Failures are
+ * ERROR_INPUT. */
+GPtrArray *selection_load(const char *const *words, const GPtrArray *targets, GError **error);
 
 /* Whether `word` is the suite, the name, or suite/name. */
 gboolean selection_names(const char *word, const char *suite, const char *name);

@@ -168,7 +168,7 @@ static GPtrArray *load_scenarios(const Target *target, GError **error)
     ARRAY_EACH (const char, path, target->scenarios)
         g_strv_builder_add(builder, path);
     g_auto(GStrv) paths = g_strv_builder_end(builder);
-    return *paths ? selection_load((const char *const *)paths, error) : g_ptr_array_new();
+    return *paths ? selection_load((const char *const *)paths, NULL, error) : g_ptr_array_new();
 }
 
 static gboolean check_runs(const Checkup *checkup, GError **error)
