@@ -38,7 +38,9 @@ static void send_beginning(HttpReply *reply, const WireReply *content)
 static void spoil_calls(WireTurn *turn)
 {
     ARRAY_EACH (WireCall, call, turn->calls) {
-        call->arguments[strlen(call->arguments) / 2] = '\0';
+        const char *end = NULL;
+        g_utf8_validate_len(call->arguments, strlen(call->arguments) / 2, &end);
+        call->arguments[end - call->arguments] = '\0';
         g_free(call->id);
         call->id = g_strdup_printf("malformed%08x", g_random_int());
     }
