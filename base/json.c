@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
+
 typedef struct {
     const char *start;
     size_t len;
@@ -173,7 +175,7 @@ void json_append_text(GString *out, const char *text, size_t len)
         gunichar character = byte < 0x80 ? byte : g_utf8_get_char_validated(at, end - at);
         gboolean valid = character <= 0x10ffff;
         const char *next = valid ? g_utf8_next_char(at) : at + 1;
-        if (!valid || character < 0xa0) {
+        if (!valid || character < 0xa0 || text_char_reorders(character)) {
             g_string_append_len(out, run, at - run);
             append_escape(out, valid ? character : 0xfffd);
             run = next;

@@ -5,11 +5,16 @@
 
 #define ELLIPSIS "…"
 
+gboolean text_char_reorders(gunichar character)
+{
+    return (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 static gboolean is_hidden(gunichar character)
 {
-    gboolean reorders = (character >= 0x2028 && character <= 0x202e) ||
-                        (character >= 0x2066 && character <= 0x2069);
-    return reorders || (g_unichar_iscntrl(character) && character != '\n' && character != '\t');
+    return text_char_reorders(character) ||
+           (g_unichar_iscntrl(character) && character != '\n' && character != '\t');
 }
 
 /* Appends the safe form of the character at `at` and returns the position after it. */

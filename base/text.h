@@ -12,6 +12,8 @@ char *text_line(const char *text, int columns);
 /* Cells on a terminal. `text` must be valid UTF-8. */
 int text_width(const char *text);
 int text_char_width(gunichar character);
+/* Whether it would break a line or change the direction of what follows. */
+gboolean text_char_reorders(gunichar character);
 
 /* The position of `word` in a NULL-terminated list, or -1. `word` may be NULL. */
 int text_index(const char *const *words, const char *word);

@@ -49,13 +49,14 @@ gboolean filter_read_time(const char *option, const char *text, gboolean end, gi
 {
     if (read_age(text, seconds))
         return TRUE;
-    gboolean is_date = strlen(text) == strlen("2030-01-31");
-    gboolean has_minutes = strlen(text) == strlen("2030-01-31 12:00");
-    const char *rest = end ? "2030-01-31T23:59:59" : "2030-01-31T00:00:00";
-    g_autofree char *whole =
-        g_strconcat(text, is_date || has_minutes ? rest + strlen(text) : "", NULL);
+    g_autoptr(GString) whole = g_string_new(text);
+    const size_t minutes_end = strlen("2030-01-31T12:00");
+    if (whole->len == strlen("2030-01-31"))
+        g_string_append(whole, end ? "T23:59" : "T00:00");
+    if (whole->len >= minutes_end && whole->str[minutes_end] != ':')
+        g_string_insert(whole, (gssize)minutes_end, end ? ":59" : ":00");
     g_autoptr(GTimeZone) zone = g_time_zone_new_local();
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, zone);
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole->str, zone);
     if (!time)
         return error_set(error, ERROR_INPUT,
                          "%s needs a date (2030-01-31), a time (2030-01-31T12:00) or an age (90m, "

@@ -97,7 +97,7 @@ static void diff_draw_heading(View *view, int line, Pen *pen)
         Pen half = half_of(pen, side);
         gboolean chosen = side == comparison->side;
         pen_put(&half, STYLE_BOLD, chosen ? "▸ " : "");
-        pen_put(&half, chosen ? STYLE_BOLD : STYLE_PLAIN, comparison->labels[side]);
+        pen_put_label(&half, chosen ? STYLE_BOLD : STYLE_PLAIN, comparison->labels[side]);
     }
 }
 

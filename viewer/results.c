@@ -90,7 +90,7 @@ static void results_draw_heading(View *view, int line, Pen *pen)
     int column = matrix->first_column + line;
     g_autofree char *label =
         results_label(matrix->results, matrix->results->targets->pdata[column]);
-    g_autofree char *name = text_line(label, MAX(matrix->left_width - 2, 1));
+    g_autofree char *name = screen_fit_label(label, matrix->left_width - 2);
     pen_tab(pen, matrix->left_width - 1 - text_width(name));
     pen_put(pen, column == matrix->column ? STYLE_BOLD : STYLE_PLAIN, name);
     pen_tab(pen, matrix->left_width);

@@ -231,17 +231,22 @@ static char *shorten_path(const char *text, const char *word, size_t word_len, i
     return NULL;
 }
 
-void pen_put_label(Pen *pen, Style style, const char *text)
+char *screen_fit_label(const char *text, int room)
 {
     g_autofree char *safe = text_line(text, G_MAXINT);
     g_autofree char *shorter = NULL;
-    int room = pen->right - pen->x;
     for (const char *word = text_width(safe) > room ? safe : ""; *word && !shorter;) {
         size_t len = strcspn(word, " ");
         shorter = shorten_path(safe, word, len, room);
         word += len + (word[len] != '\0');
     }
-    pen_put(pen, style, shorter ? shorter : safe);
+    return text_line(shorter ? shorter : safe, MAX(room, 1));
+}
+
+void pen_put_label(Pen *pen, Style style, const char *text)
+{
+    g_autofree char *label = screen_fit_label(text, pen->right - pen->x);
+    pen_put(pen, style, label);
 }
 
 void pen_tab(Pen *pen, int column)

@@ -57,6 +57,8 @@ void pen_put_within(Pen *pen, Style style, int width, const char *text);
 void pen_put(Pen *pen, Style style, const char *text);
 /* If leaving out the middle of a long path makes the text fit, that is what is cut. */
 void pen_put_label(Pen *pen, Style style, const char *text);
+/* What that would put in `room` columns. */
+char *screen_fit_label(const char *text, int room);
 /* Moves on to a column, counted from the start of the line. */
 void pen_tab(Pen *pen, int column);
 int pen_width(const Pen *pen);

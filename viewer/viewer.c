@@ -178,6 +178,8 @@ static gboolean open_pane(Viewer *viewer, Tab tab)
     Layer *layer = top(viewer);
     if (!layer->list->ops->describe || (tab != TAB_DETAILS && !layer->list->ops->has_tabs))
         return FALSE;
+    if (!layer->pane && !view_has_cursor(layer->list))
+        return FALSE;
     if (!layer->pane) {
         layer->pane = pane_new();
         layer->pane->viewer = viewer;
