@@ -1,0 +1,144 @@
+"""The index keeps itself current, and pruning leaves nothing of a trace in it."""
+
+import contextlib
+import os
+import random
+import sqlite3
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.proxy import Proxy
+from support.trace_file import NOON, TraceFile
+from support.traffic import MESSAGES, ask, message_stream, text_block
+from support.upstream import Upstream
+
+
+@pytest.fixture
+def index(gatepost, store):
+    assert count(gatepost, "rm -rf") == 2
+    return store.parent / "index.sqlite"
+
+
+def count(gatepost, query):
+    return len(gatepost.json("search", query)["matches"])
+
+
+def states(gatepost):
+    return [entry["state"] for entry in gatepost.json("ls")["traces"]]
+
+
+def test_it_is_private(index):
+    assert stat.S_IMODE(index.stat().st_mode) == 0o600
+
+
+def test_a_growing_trace_is_found_once_and_its_state_is_current(gatepost, store, index):
+    trace = TraceFile(store / "live.trace.zst", time=NOON * 2)
+    for calls in (1, 2, 3):
+        trace.call("make marmalade")
+        assert (count(gatepost, "marmalade"), states(gatepost)[0]) == (calls, "open")
+    trace.abandon()
+    assert (count(gatepost, "marmalade"), states(gatepost)[0]) == (3, "cut")
+
+
+def test_replaced_moved_and_deleted_traces_are_noticed(gatepost, store, index):
+    with TraceFile(store / "first.trace.zst") as trace:
+        trace.call("something else")
+    assert (count(gatepost, "rm -rf"), count(gatepost, "something else")) == (1, 1)
+    moved = (store / "second.trace.zst").rename(store / "eval" / "moved.trace.zst")
+    assert [match["trace"] for match in gatepost.json("search", "rm -rf")["matches"]] == [
+        str(moved)
+    ]
+    moved.unlink()
+    assert count(gatepost, "rm -rf") == 0
+
+
+def test_files_that_are_no_traces_are_marked_and_stop_nothing(gatepost, store, index):
+    (store / "text.trace.zst").write_text("not compressed, and not a trace either")
+    os.mkfifo(store / "pipe.trace.zst")
+    with TraceFile(store / "future.trace.zst", format=2) as trace:
+        trace.call("rm -rf later")
+    assert sorted(states(gatepost)) == ["unreadable"] * 3 + ["whole"] * 3
+    assert count(gatepost, "rm -rf") == 2
+
+
+def run_sql(index, statement):
+    with contextlib.closing(sqlite3.connect(index)) as db:
+        db.executescript(statement)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda index: index.unlink(),
+        lambda index: index.write_bytes(b"junk" * 5000),
+        lambda index: os.truncate(index, 5000),
+        lambda index: run_sql(index, "PRAGMA user_version = 99"),
+        lambda index: run_sql(index, "DROP TABLE calls"),
+    ],
+    ids=["deleted", "overwritten", "cut", "another version", "a table gone"],
+)
+def test_it_is_rebuilt(gatepost, index, damage):
+    before = gatepost.json("ls"), gatepost.json("search", "rm -rf")
+    damage(index)
+    assert (gatepost.json("ls"), gatepost.json("search", "rm -rf")) == before
+
+
+def test_it_is_rebuilt_whichever_page_is_ruined(gatepost, index):
+    whole, before = index.read_bytes(), gatepost.json("search", "rm -rf")
+    for start in range(0, len(whole), 4096):
+        index.write_bytes(
+            whole[:start] + random.Random(start).randbytes(4096) + whole[start + 4096 :]
+        )
+        assert gatepost.json("search", "rm -rf") == before
+
+
+def test_recorders_and_searches_at_once_lose_nothing(gatepost):
+    reply = message_stream(text_block(0, "a tangerine"))
+
+    def record(number):
+        with Proxy(gatepost, "--upstream", upstream.url, trace=f"{number}.trace.zst") as proxy:
+            for _ in range(5):
+                proxy.post(MESSAGES, ask())
+                assert count(gatepost, "tangerine") <= 20
+
+    with Upstream(lambda peer, _: peer.stream(reply)) as upstream, ThreadPoolExecutor(4) as pool:
+        list(pool.map(record, range(4)))
+    assert (count(gatepost, "tangerine"), states(gatepost)) == (20, ["whole"] * 4)
+
+
+def age(*paths):
+    for path in paths:
+        os.utime(path, (NOON, NOON), follow_symlinks=False)
+
+
+def test_prune_deletes_old_traces_their_text_and_emptied_evals(gatepost, store, index):
+    old = [store / "first.trace.zst", store / "eval" / "third.trace.zst"]
+    age(*old)
+    (store / "eval" / "results.json").write_text("{}")
+    assert b"recursive removal" in index.read_bytes()
+    dry = gatepost.run("prune", "--older-than", "90d", "--dry-run")
+    assert sorted(dry.stdout.split()) == sorted(map(str, old))
+    assert all(path.exists() for path in old)
+    done = gatepost.run("prune", "--older-than", "90d")
+    assert (done.stdout, "deleted 2 traces" in done.stderr) == (dry.stdout, True)
+    assert [path.name for path in store.iterdir()] == ["second.trace.zst"]
+    assert b"recursive removal" not in index.read_bytes()
+
+
+def test_prune_spares_open_recordings_and_traces_kept_elsewhere(gatepost, store):
+    with TraceFile(gatepost.folder / "mine" / "kept.trace.zst") as kept:
+        kept.call("keep me")
+    (store / "folder").symlink_to(kept.path.parent)
+    (store / "link.trace.zst").symlink_to(kept.path)
+    with TraceFile(store / "live.trace.zst") as live:
+        live.call("still going")
+        age(kept.path, live.path, store / "link.trace.zst")
+        assert gatepost.run("prune", "--older-than", "1d").stdout == ""
+    assert kept.path.exists() and live.path.exists()
+
+
+def test_prune_needs_an_age(gatepost, store):
+    assert "--older-than 90d" in gatepost.run("prune", status=2).stderr
+    assert 'not "90"' in gatepost.run("prune", "--older-than", "90", status=2).stderr
+    assert len(states(gatepost)) == 3
