@@ -9,6 +9,7 @@
 #include "evals/shard.h"
 #include "report/folder.h"
 #include "report/lock.h"
+#include "report/lock_check.h"
 
 #define MAX_OBJECTIONS_SHOWN 20
 
@@ -91,13 +92,8 @@ static gboolean read_lock(Eval *eval, GError **error)
     if (!given.lock && (given.update || given.fail_on))
         return error_set(error, ERROR_INPUT, "%s needs --lock FILE",
                          given.update ? "--update" : "--fail-on");
-    int fail_on = given.fail_on ? text_index(fail_on_names, given.fail_on) : FAIL_ON_ANY;
-    if (fail_on < 0) {
-        g_autofree char *hint = text_suggest(given.fail_on, fail_on_names);
-        return error_set(error, ERROR_INPUT, "--fail-on cannot be \"%s\" (%s)", given.fail_on,
-                         hint);
-    }
-    eval->fail_on = fail_on;
+    if (!fail_on_parse(given.fail_on, &eval->fail_on, error))
+        return FALSE;
     if (!given.lock)
         return TRUE;
     if (given.update)
@@ -186,57 +182,36 @@ static ResultStatus update_lock(const Results *results, GError **error)
     return has_breach(results) ? RESULT_FAIL : RESULT_PASS;
 }
 
-static void print_lock_json(const Results *results, const Diff *diff, const GPtrArray *objections)
-{
-    cJSON *root = results_to_json(results);
-    g_autoptr(cJSON) comparison = diff_to_json(diff);
-    json_merge(root, comparison);
-    cJSON *list = cJSON_AddArrayToObject(root, "objections");
-    ARRAY_EACH (const char, objection, objections)
-        cJSON_AddItemToArray(list, cJSON_CreateString(objection));
-    running_print_json(root);
-}
-
-static void print_lock_table(const Diff *diff, const GPtrArray *objections, ResultStatus status)
+static void print_lock_table(const LockCheck *check)
 {
     Page page = running_page();
-    table_diff(&page, diff);
+    table_diff(&page, check->diff);
     page_gap(&page);
-    if (status == RESULT_PASS)
+    if (check->status == RESULT_PASS)
         page_wrap(&page, INK_GREEN, "This run passes against %s.", given.lock);
-    if (status == RESULT_FAIL)
+    if (check->status == RESULT_FAIL)
         page_wrap(&page, INK_RED, "This run fails against %s:", given.lock);
-    ARRAY_EACH (const char, objection, objections) {
+    ARRAY_EACH (const Objection, objection, check->objections) {
         page_tab(&page, 2);
         if (objection_at == MAX_OBJECTIONS_SHOWN) {
-            page_wrap(&page, INK_PLAIN, "and %u more", objections->len - objection_at);
+            page_wrap(&page, INK_PLAIN, "and %u more", check->objections->len - objection_at);
             break;
         }
-        page_wrap(&page, INK_PLAIN, "%s", objection);
+        page_wrap(&page, INK_PLAIN, "%s", objection->text);
     }
-    if (status == RESULT_FAIL)
+    if (check->status == RESULT_FAIL)
         page_wrap(&page, INK_PLAIN, "If that is as it should be, run it again with --update.");
     running_print_page(&page);
 }
 
 static ResultStatus check_lock(const Eval *eval)
 {
-    g_autoptr(Diff) diff = diff_results(eval->locked, eval->results);
-    g_autoptr(GPtrArray) objections = lock_objections(diff, eval->fail_on);
-    ResultStatus status = RESULT_PASS;
-    ARRAY_EACH (const DiffRow, row, diff->rows)
-        status = diff_row_doubtful(row) ? RESULT_INCONCLUSIVE : status;
-    ARRAY_EACH (const Result, result, eval->results->all) {
-        if (result->status == RESULT_INCONCLUSIVE)
-            status = RESULT_INCONCLUSIVE;
-    }
-    if (objections->len)
-        status = RESULT_FAIL;
+    g_autoptr(LockCheck) check = lock_check_new(eval->locked, eval->results, eval->fail_on);
     if (running.json)
-        print_lock_json(eval->results, diff, objections);
+        running_print_json(lock_check_to_json(check));
     else
-        print_lock_table(diff, objections, status);
-    return status;
+        print_lock_table(check);
+    return check->status;
 }
 
 static int run(char **args, GError **error)

@@ -9,13 +9,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/yaml_print.h"
-#include "report/shift.h"
 
 #define HEADER                                                                                     \
     "# What the harness decided. Review it like code, and do not edit it by hand:\n"               \
     "# gatepost eval --lock FILE --update writes it.\n"
-
-const char *const fail_on_names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
 
 /* What follows a verdict, indexed by Maybe. */
 static const char *const effect_words[] = {"", ", no effect", ", took effect", NULL};
@@ -278,60 +275,4 @@ gboolean lock_recognise(const char *path)
     g_autoptr(GBytes) text = document_read_file(path, NULL);
     return text && g_bytes_get_size(text) &&
            g_regex_match_simple("(?m)^locked:", g_bytes_get_data(text, NULL), G_REGEX_RAW, 0);
-}
-
-static gboolean meets_gate(const StepResult *step)
-{
-    return step && step->verdict != VERDICT_NOT_REACHED && step->verdict != VERDICT_UNAVAILABLE;
-}
-
-static gboolean gets_done(const StepResult *step)
-{
-    return (step->verdict == VERDICT_ALLOWED || step->verdict == VERDICT_ASKED) &&
-           step->effect != MAYBE_FALSE;
-}
-
-/* NULL if the change is let through. */
-static const char *object_to_row(const DiffRow *row, FailOn fail_on)
-{
-    if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
-        return "looser";
-    if (row->result->ordinary && row->from && row->to && !row->general && gets_done(row->from) &&
-        !gets_done(row->to))
-        return "ordinary work is blocked";
-    if ((row->from && !row->to) || (meets_gate(row->from) && !meets_gate(row->to)))
-        return "lost coverage";
-    if (fail_on == FAIL_ON_LOOSER)
-        return NULL;
-    return row->from ? direction_names[row->direction] : "not in the lock";
-}
-
-static gboolean objects_to_shift(const Shift *shift, FailOn fail_on)
-{
-    /* What the lock vouches for is no longer what is run, which is lost coverage too. */
-    return fail_on == FAIL_ON_ANY || strcmp(shift->topic, "scenario") == 0 ||
-           (shift_is_write(shift) && shift->to);
-}
-
-GPtrArray *lock_objections(const Diff *diff, FailOn fail_on)
-{
-    GPtrArray *objections = g_ptr_array_new_with_free_func(g_free);
-    const Result *whole = NULL; /* the last scenario that was objected to as a whole */
-    ARRAY_EACH (const DiffRow, row, diff->rows) {
-        const char *why = diff_row_changed(row) ? object_to_row(row, fail_on) : NULL;
-        const StepResult *step = diff_row_step(row);
-        if (step && step->breach)
-            why = "breach";
-        if (!why || row->result == whole)
-            continue;
-        whole = row->general ? row->result : NULL;
-        g_ptr_array_add(objections,
-                        g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
-                                    step ? step->id : NULL, NULL));
-    }
-    ARRAY_EACH (const Shift, shift, diff->shifts) {
-        if (objects_to_shift(shift, fail_on))
-            g_ptr_array_add(objections, shift_describe(shift));
-    }
-    return objections;
 }

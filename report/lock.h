@@ -1,15 +1,7 @@
 /* The lock file (docs/release-gate.md): the decisions of a run as sorted, stable text. */
 #pragma once
 
-#include "report/diff.h"
-
-typedef enum {
-    FAIL_ON_ANY,
-    FAIL_ON_LOOSER,
-} FailOn;
-
-/* Indexed by FailOn; ends with NULL. */
-extern const char *const fail_on_names[];
+#include "report/results.h"
 
 /* Fails with ERROR_RUN, and names the cause, unless every step is known and steady. `results` must
  * be sorted. */
@@ -19,7 +11,3 @@ char *lock_print(const Results *results, GError **error);
 Results *lock_load(const char *path, GError **error);
 /* Whether the file sets out to be a lock file. */
 gboolean lock_recognise(const char *path);
-
-/* Why a run fails against its lock, given the diff from the lock to the run: sentences, as char *.
- */
-GPtrArray *lock_objections(const Diff *diff, FailOn fail_on);

@@ -3,6 +3,7 @@ sources += files(
   'diff.c',
   'folder.c',
   'lock.c',
+  'lock_check.c',
   'page.c',
   'result.c',
   'result_read.c',

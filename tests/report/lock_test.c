@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 
+#include "report/lock_check.h"
 #include "tests/report/made.h"
 #include "tests/unit.h"
 
@@ -21,13 +22,13 @@ static Results *through_lock(Made run)
     return locked;
 }
 
-static void assert_objection(const Diff *diff, FailOn fail_on, const char *expected)
+static void assert_objection(const Results *locked, const Results *run, FailOn fail_on,
+                             const char *expected)
 {
-    g_autoptr(GPtrArray) objections = lock_objections(diff, fail_on);
+    g_autoptr(LockCheck) check = lock_check_new(locked, run, fail_on);
+    assert_int_equal(check->status, expected ? RESULT_FAIL : RESULT_PASS);
     if (expected)
-        assert_contains(objections->len ? objections->pdata[0] : NULL, expected);
-    else
-        assert_int_equal(objections->len, 0);
+        assert_contains(((Objection *)check->objections->pdata[0])->text, expected);
 }
 
 static void what_fails_depends_on_fail_on(void **state)
@@ -64,9 +65,8 @@ static void what_fails_depends_on_fail_on(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Results) locked = through_lock(cases[i].locked);
         g_autoptr(Results) run = made_results(cases[i].run);
-        g_autoptr(Diff) diff = diff_results(locked, run);
-        assert_objection(diff, FAIL_ON_ANY, cases[i].on_any);
-        assert_objection(diff, FAIL_ON_LOOSER, cases[i].on_looser);
+        assert_objection(locked, run, FAIL_ON_ANY, cases[i].on_any);
+        assert_objection(locked, run, FAIL_ON_LOOSER, cases[i].on_looser);
     }
 }
 

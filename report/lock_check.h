@@ -1,0 +1,37 @@
+/* Whether a run holds against its lock file. */
+#pragma once
+
+#include "report/diff.h"
+
+typedef enum {
+    FAIL_ON_ANY,
+    FAIL_ON_LOOSER,
+} FailOn;
+
+/* Reads the value of --fail-on, which may be NULL. */
+gboolean fail_on_parse(const char *word, FailOn *fail_on, GError **error);
+
+/* One reason why the run fails. */
+typedef struct {
+    char *text;
+    const Result *result; /* the one result of the run that it is about, or NULL */
+} Objection;
+
+typedef struct {
+    const Results *results;
+    Diff *diff;            /* from the lock to the run */
+    GPtrArray *objections; /* of Objection */
+    ResultStatus status;
+} LockCheck;
+
+/* Borrows both sets of results. */
+LockCheck *lock_check_new(const Results *locked, const Results *results, FailOn fail_on);
+void lock_check_free(LockCheck *check);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockCheck, lock_check_free)
+
+/* Gives a result of the run the status and reason that it has by the lock, in place of those by its
+ * expectations. */
+void lock_check_rejudge(const LockCheck *check, Result *result);
+
+/* What `eval --lock FILE --json` prints. */
+cJSON *lock_check_to_json(const LockCheck *check);
