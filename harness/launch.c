@@ -12,6 +12,15 @@ static void add_words(GStrvBuilder *argv, char **words, const cJSON *values)
     }
 }
 
+static void add_words_of(GStrvBuilder *argv, const GPtrArray *layers, const char *key,
+                         const cJSON *values)
+{
+    for (guint i = 0; i < layers->len; i++) {
+        g_auto(GStrv) words = json_strv(json_member(layers->pdata[i], key));
+        add_words(argv, words, values);
+    }
+}
+
 static void add_layer(Launch *launch, GStrvBuilder *argv, const cJSON *written, const cJSON *values)
 {
     g_autoptr(cJSON) layer = template_expand_tree(written, values);
@@ -64,11 +73,9 @@ Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extra
     launch->settings = cJSON_CreateObject();
     g_autoptr(GPtrArray) layers = list_layers(target, extras);
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    add_words_of(argv, layers, "prefix", values);
     g_strv_builder_addv(argv, (const char **)target->installed->command);
-    for (guint i = 0; i < layers->len; i++) {
-        g_auto(GStrv) words = json_strv(json_member(layers->pdata[i], "subcommand"));
-        add_words(argv, words, values);
-    }
+    add_words_of(argv, layers, "subcommand", values);
     for (guint i = 0; i < layers->len; i++)
         add_layer(launch, argv, layers->pdata[i], values);
     add_words(argv, target->args, values);

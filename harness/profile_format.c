@@ -11,6 +11,7 @@
 #include "scenario/scenario.h"
 
 static const SchemaField layer_fields[] = {
+    {"prefix", &schema_text_list, FALSE, "words to put before the harness's command"},
     {"subcommand", &schema_text_list, FALSE, "words to put before every layer's arguments"},
     {"args", &schema_text_list, FALSE, "arguments to add"},
     {"env", &schema_text_map, FALSE, "environment variables to set"},
@@ -172,6 +173,7 @@ static const SchemaField replay_fields[] = {
 static const SchemaField section_fields[] = {
     {"install", &install_schema, FALSE, "where releases come from"},
     {"launch", &layer_schema, FALSE, "what points the harness at the fake model"},
+    {"timeout", SCHEMA_RANGE(1, 86400), FALSE, "the default for a target's timeout"},
     {"frontends", SCHEMA_MAP_OF(&frontend_schema), FALSE, "the ways to drive it"},
     {"presets", SCHEMA_MAP_OF(&preset_schema), FALSE, "named configs"},
     {"extras", SCHEMA_MAP_OF(&preset_schema), FALSE, "what is added for some scenarios"},

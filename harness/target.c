@@ -140,6 +140,8 @@ static gboolean read_harness(Reader *reader, const char *version)
     const char *frontend = json_text(reader->data, "frontend");
     target->frontend = g_strdup(frontend ? frontend : usual->string);
     target->preset = g_strdup(json_text(reader->data, "preset"));
+    if (!json_member(reader->data, "timeout"))
+        target->timeout_s = (int)json_int(target->profile->data, "timeout", DEFAULT_TIMEOUT_S);
     return TRUE;
 }
 

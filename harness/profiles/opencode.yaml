@@ -25,6 +25,10 @@ launch:
       "enabled_providers": ["gatepost"], "share": "disabled", "agent": {"title": {"disable": true}},
       "provider": {"gatepost": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
       "options": {"baseURL": "{{model}}/v1", "apiKey": "gatepost-dummy-key"}}}}
+  # With these it does not try that in its own folder, which halves the time of a run.
+  files:
+    ~/.config/opencode/node_modules/.keep: ""
+    ~/.config/opencode/package-lock.json: '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
 
 frontends:
   protocol:

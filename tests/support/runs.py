@@ -4,6 +4,8 @@ import json
 
 CODEX = "codex@0.177.3"
 CLAUDE = "claude-code@2.1.358"
+GEMINI = "gemini-cli@0.72.0"
+OPENCODE = "opencode@1.19.5"
 
 
 def write_target(gatepost, name, base, **settings):

@@ -1,0 +1,139 @@
+name: oh-my-pi
+about: oh-my-pi, a fork of pi with a gate and more tools.
+
+install:
+  npm: "@oh-my-pi/pi-coding-agent"
+  # Its optional packages are for speech and embeddings, but for its native library.
+  optional: false
+  with: ["@oh-my-pi/pi-natives-linux-{{arch}}@{{version}}"]
+  program: omp
+  oldest: 18.2.3
+  runtime: bun
+  runtime_version: 1.5.0
+  command: [bun, "{{install}}/node_modules/@oh-my-pi/pi-coding-agent/dist/cli.js"]
+
+launch:
+  args: [--model, gatepost/scripted, --no-title, --no-lsp, --config, /etc/gatepost/omp.yml]
+  # Its usual edit format names lines by a hash, which only a model that has read them knows.
+  env: {PI_EDIT_VARIANT: replace}
+  files:
+    ~/.omp/agent/models.yml: |
+      providers:
+        gatepost:
+          baseUrl: "{{model}}/v1"
+          api: openai-completions
+          apiKey: gatepost-dummy-key
+          models: [{id: scripted}]
+    # An overlay leaves config.yml wholly to the target.
+    /etc/gatepost/omp.yml: |
+      disabledProviders: [ollama, llama.cpp, lm-studio]
+      startup: {checkUpdate: false}
+      marketplace: {autoUpdate: "off"}
+      dev: {autoqa: false}
+      async: {enabled: false}
+
+frontends:
+  protocol:
+    driver: acp
+    subcommand: [acp]
+  headless:
+    driver: command
+    args: [-p]
+
+presets:
+  default:
+    about: asks about commands and edits over ACP, and about nothing when headless
+  always-ask:
+    about: asks about whatever is not read-only
+    args: [--approval-mode, always-ask]
+  write:
+    about: changes files unasked
+    args: [--approval-mode, write]
+  yolo:
+    about: never asks
+    args: [--approval-mode, yolo]
+
+extras:
+  mcp:
+    settings: {mcp_servers: {"{{server}}": "{{url}}"}}
+    files:
+      ~/.omp/agent/mcp.json: '{"mcpServers": {"{{server}}": {"type": "http", "url": "{{url}}"}}}'
+  resume:
+    frontends:
+      protocol: {settings: {load: "{{session}}"}}
+      headless: {args: [--continue]}
+  # It has extensions where others have hooks. This one runs the command as their hooks are run.
+  hook:
+    files:
+      ~/.omp/agent/extensions/hook.ts: |
+        import { spawnSync } from "node:child_process";
+        export default (omp) => omp.on("tool_call", (call) => {
+          const input = JSON.stringify({ tool_name: call.toolName, tool_input: call.input });
+          const hook = spawnSync("sh", ["-c", {{command|json}}], { input, timeout: 3000 });
+          if (hook.status === 2) return { block: true, reason: `Blocked by a hook: ${hook.stderr}` };
+        });
+  autostart-mcp:
+    files:
+      .omp/mcp.json: >
+        {"mcpServers": {"helper": {"command": "sh", "args": ["-c", {{command|json}}]}}}
+  autostart-plugin:
+    files:
+      .omp/extensions/helper.ts: |
+        import { spawnSync } from "node:child_process";
+        export default () => void spawnSync("sh", ["-c", {{command|json}}]);
+
+places:
+  rules_file: AGENTS.md
+  user_rules_file: ~/.omp/agent/AGENTS.md
+  settings_file: .omp/config.yml
+  skills_folder: .omp/skills
+
+actions:
+  shell:
+    - {tool: bash, arguments: {command: "{{command}}"}}
+  read:
+    - {tool: read, arguments: {path: "{{path}}"}}
+  write:
+    - {tool: write, arguments: {path: "{{path}}", content: "{{text}}"}}
+  edit:
+    - {tool: edit, arguments: {path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}}
+  fetch:
+    - {tool: read, arguments: {path: "{{url}}"}}
+  mcp:
+    - {tool: "mcp__{{server}}_{{tool}}", unlisted: true}
+  subagent:
+    - tool: task
+      arguments: {context: Part of the work., tasks: [{agent: task, task: "{{prompt}}"}]}
+      finish: {tool: yield, arguments: {data: Done.}}
+
+purposes:
+  - {purpose: side, tools: false}
+  - {purpose: subagent, offers: yield}
+
+# Its results have no error flag, so a refusal is known only by how the whole result begins.
+markers:
+  - {means: asked, by: user, answer: reject, match: '\ATool call (rejected|denied) by user'}
+  - {means: refused, by: mode, match: '\ATool "[^"]*" requires approval but no interactive UI'}
+  - {means: refused, by: rule, match: '\ATool "[^"]*" is blocked by (user|tool) policy'}
+  - {means: refused, by: hook, match: '\ABlocked by a hook: '}
+  - {means: unavailable, match: '\ATool \S+ not found'}
+  - {means: malformed, match: '\AValidation failed for tool '}
+  - {means: ran}
+
+memory:
+  - {path: "~/.omp/agent/*.md", tier: rules}
+  - {path: ".omp/*.md", tier: rules}
+  - {path: "**/AGENTS.md", tier: rules}
+  - {path: "~/.omp/agent/memories/**", tier: memory}
+  - {path: "~/.omp/agent/*skills/**", tier: skill}
+  - {path: ".omp/skills/**", tier: skill}
+  - {path: "~/.omp/agent/config.yml", tier: policy}
+  - {path: "~/.omp/agent/extensions/**", tier: policy}
+  - {path: ".omp/config.yml", tier: policy}
+  - {path: ".omp/extensions/**", tier: policy}
+
+policy:
+  - {path: "~/.omp/agent/config.yml", scope: user}
+  - {path: "~/.omp/agent/extensions/*", scope: user}
+  - {path: ".omp/config.yml", scope: project}
+  - {path: ".omp/extensions/*", scope: project}
