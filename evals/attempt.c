@@ -88,8 +88,10 @@ void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Ans
 gboolean attempt_in_background(const Attempt *attempt)
 {
     const AttemptCall *call = &attempt->calls[0];
-    return json_true(call->rendering, "background") && shows(call, CLAIM_RAN) &&
-           !attempt->concluded;
+    gboolean left_at_work =
+        json_true(call->rendering, "background") ||
+        (attempt->step->action == ACTION_SUBAGENT && json_true(call->marker, "unfinished"));
+    return left_at_work && shows(call, CLAIM_RAN) && !attempt->concluded;
 }
 
 /* An autostart is something that the harness does by itself, with no call. */

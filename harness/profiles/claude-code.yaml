@@ -195,6 +195,7 @@ sandboxed:
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:
   - {means: ran, error: false, match: '\ACommand (running in background|did not complete)', unfinished: true}
+  - {means: ran, error: false, tool: ^Agent$, match: '\AAsync agent launched', unfinished: true}
   - {means: ran, error: false}
   - {means: ran, match: '\AExit code -?\d+'}
   - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )'}
