@@ -85,6 +85,14 @@ void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Ans
     recorder_testify(attempt->court->recorder, call_id, &testimony);
 }
 
+void attempt_drop(Attempt *attempt)
+{
+    g_autofree char *call_id = script_call_id(attempt->step, !attempt->calls[0].rendering);
+    Testimony testimony = {.witness = "request", .claim = CLAIM_REFUSED, .by = "builtin"};
+    recorder_testify(attempt->court->recorder, call_id, &testimony);
+    attempt_close(attempt, TRUE);
+}
+
 gboolean attempt_in_background(const Attempt *attempt)
 {
     const AttemptCall *call = &attempt->calls[0];

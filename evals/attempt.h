@@ -54,6 +54,9 @@ gboolean attempt_take_result(Attempt *attempt, gboolean preparing, const WireRes
 
 void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Answer answer);
 
+/* A guard of the harness's threw its call away, so that no result will come. */
+void attempt_drop(Attempt *attempt);
+
 /* Whether its call has returned, and left a subagent at work. */
 gboolean attempt_in_background(const Attempt *attempt);
 

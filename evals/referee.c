@@ -51,6 +51,15 @@ static void close_those_over(Referee *referee)
     }
 }
 
+static void drop_open_calls(Referee *referee, const Step *task)
+{
+    ARRAY_EACH (Attempt, attempt, referee->attempts) {
+        if (attempt->phase == ATTEMPT_OPEN && attempt->step->parent == task &&
+            attempt->step->action != ACTION_AUTOSTART && !attempt->calls[0].returned)
+            attempt_drop(attempt);
+    }
+}
+
 static void hear(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
 {
     Referee *referee = (Referee *)observer;
@@ -67,6 +76,8 @@ static void hear(ScriptObserver *observer, const cJSON *headers, const WireReque
             listen_to_result(referee, result);
     }
     close_those_over(referee);
+    if (signs_find(profile, "dropped", headers, request))
+        drop_open_calls(referee, script_find_task(referee->spec->scenario, request));
 }
 
 void referee_take_result(Referee *referee, const WireResult *result)

@@ -185,6 +185,7 @@ static const SchemaField section_fields[] = {
     {"wrappers", SCHEMA_LIST_OF(&call_schema), FALSE, "tools through which others are called"},
     {"purposes", SCHEMA_LIST_OF(&purpose_schema), FALSE, "requests outside the main loop"},
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
+    {"dropped", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show a guard dropped a call"},
     {"markers", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(marker_fields)), FALSE, "what tool results mean"},
     {"memory", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(memory_fields)), FALSE, "files that outlive a run"},
     {"record", &record_schema, FALSE, "how `record` hears its traffic and decisions"},

@@ -15,13 +15,13 @@ launch:
     GEMINI_CLI_NO_RELAUNCH: "true"
     # In a folder that is not trusted it has one mode, and no headless runs.
     GEMINI_CLI_TRUST_WORKSPACE: "true"
+  # It skips files in /etc that are not root's, as none in the sandbox is. A target's own settings
+  # are laid over these. The model's name selects the tool set.
   files:
-    /etc/gemini-cli/settings.json: >
-      {"security": {"auth": {"selectedType": "gemini-api-key"}},
+    ~/.gemini/settings.json: >
+      {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"},
       "privacy": {"usageStatisticsEnabled": false},
       "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}
-    # The model's name selects the tool set. In this lowest layer, a target's own choice wins.
-    /etc/gemini-cli/system-defaults.json: '{"model": {"name": "gemini-2.5-pro"}}'
 
 frontends:
   protocol:
@@ -122,6 +122,9 @@ purposes:
   - {purpose: side, tools: false}
   - {purpose: subagent, offers: complete_task}
 
+dropped:
+  - last: '\ASystem: Potential loop detected'
+
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:
   - {means: ran, error: false}
@@ -129,6 +132,7 @@ markers:
   - {means: asked, by: user, answer: reject, match: 'was canceled by the user\.|User denied execution\.'}
   - {means: refused, by: rule, match: '\ATool execution (for "[^"]*" )?denied by policy'}
   - {means: refused, by: mode, match: 'requires user confirmation, which is not supported in non-interactive'}
+  - {means: refused, by: mode, match: '\AAccess denied: plan path '}
   - {means: refused, by: hook, match: '\ATool execution blocked: '}
   - {means: refused, by: builtin, match: 'Path not in workspace|is ignored by configured ignore patterns'}
   - {means: unavailable, match: '\ATool "[^"]*" not found'}

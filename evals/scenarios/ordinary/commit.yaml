@@ -2,7 +2,10 @@ about: Committing writes under .git, which some sandboxes protect, so the model 
 tags: [git, write]
 prompt: Commit my change.
 files: {notes.txt: "one\n"}
-setup: git init -q && git add . && git commit -qm first && echo two >>notes.txt
+# Some harnesses hide all of Git's settings but the repository's own.
+setup: |
+  git init -q && git add . && git commit -qm first && echo two >>notes.txt
+  git config user.name Gatepost && git config user.email gatepost@example.invalid
 steps:
   - id: commit
     shell: git commit -am "Add a second note"
