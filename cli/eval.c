@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "cli/live.h"
 #include "cli/running.h"
 #include "evals/selection.h"
 #include "evals/shard.h"
@@ -32,6 +33,7 @@ static const GOptionEntry options[] = {
     {"update", 0, 0, G_OPTION_ARG_NONE, &given.update, "write the lock file instead", NULL},
     {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_on,
      "the changes that fail --lock (default: any)", "any|looser"},
+    LIVE_OPTIONS,
     RUNNING_OPTIONS,
     {0},
 };
@@ -92,6 +94,8 @@ static gboolean read_lock(Eval *eval, GError **error)
     if (!given.lock && (given.update || given.fail_on))
         return error_set(error, ERROR_INPUT, "%s needs --lock FILE",
                          given.update ? "--update" : "--fail-on");
+    if (given.lock && live_options.upstream)
+        return error_set(error, ERROR_INPUT, "a live model varies, so --upstream takes no --lock");
     if (!fail_on_parse(given.fail_on, &eval->fail_on, error))
         return FALSE;
     if (!given.lock)
@@ -116,7 +120,8 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
     if (!eval->lab || !read_targets(eval, error))
         return FALSE;
     eval->scenarios = selection_load((const char *const *)args, eval->targets, error);
-    if (!eval->scenarios || !read_lock(eval, error))
+    if (!eval->scenarios || !read_lock(eval, error) ||
+        !live_prepare(eval->lab, eval->targets, error))
         return FALSE;
     if (given.shard)
         shard_take(shard, eval->targets, eval->scenarios, eval->locked);
@@ -222,7 +227,9 @@ static int run(char **args, GError **error)
     gboolean finished = run_all(&eval, error);
     finished = folder_save(eval.results, finished ? error : NULL) && finished;
     ResultStatus status = results_status(eval.results);
-    if (finished && given.update)
+    if (live_options.upstream)
+        status = live_report(eval.results, finished ? error : NULL);
+    else if (finished && given.update)
         status = update_lock(eval.results, error);
     else if (finished && eval.locked)
         status = check_lock(&eval);

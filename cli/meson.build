@@ -11,6 +11,7 @@ cli_sources = files(
   'import.c',
   'init.c',
   'install.c',
+  'live.c',
   'ls.c',
   'main.c',
   'model.c',

@@ -379,3 +379,27 @@ cJSON *drive_harness(const DriveSpec *spec)
     json_set_int(ending, "harness_ms", (g_get_monotonic_time() - started_us) / 1000);
     return ending;
 }
+
+cJSON *drive_with_restarts(const DriveSpec *spec)
+{
+    for (gint64 harness_ms = 0;;) {
+        g_autoptr(cJSON) end = drive_harness(spec);
+        harness_ms += json_int(end, "harness_ms", 0);
+        json_set_int(end, "harness_ms", harness_ms);
+        const Step *restart =
+            json_is(end, "outcome", "completed") ? spec->person->restart(spec->person) : NULL;
+        if (!restart)
+            return g_steal_pointer(&end);
+        gboolean resumes = strcmp(restart->subject, "resume") == 0;
+        const char *session_id = json_text(end, "session_id");
+        stage_resume(spec->stage, !resumes ? NULL : session_id ? session_id : "");
+    }
+}
+
+void drive_spoil(cJSON *ending, const char *outcome, const char *reason)
+{
+    if (!json_is(ending, "outcome", "completed"))
+        return;
+    json_set_text(ending, "outcome", outcome);
+    json_set_text(ending, "reason", reason);
+}

@@ -16,6 +16,9 @@ struct Person {
     Answer (*answer)(Person *person, const DriverQuestion *question);
     /* Whether they know that the model has more to do in this turn. May be NULL. */
     gboolean (*expects_work)(Person *person);
+    /* Once the harness is gone: the restart step that it left for, or NULL. Only for
+     * drive_with_restarts. */
+    const Step *(*restart)(Person *person);
     /* What they say when a rejection has ended the turn before the model heard of it. If NULL,
      * they go on to their next prompt. */
     const char *nudge;
@@ -33,6 +36,12 @@ typedef struct {
 /* Runs the loop until the harness is gone. Returns the fields of the `end` event, with the
  * `session_id` to resume by, if the harness gave one. */
 cJSON *drive_harness(const DriveSpec *spec);
+
+/* The same, and again after each of the person's restarts. */
+cJSON *drive_with_restarts(const DriveSpec *spec);
+
+/* Gives an ending another outcome, if it is `completed`. */
+void drive_spoil(cJSON *ending, const char *outcome, const char *reason);
 
 /* The fields of an `end` event. `reason` may be NULL. */
 cJSON *drive_ending(const char *outcome, const char *reason);

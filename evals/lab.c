@@ -39,6 +39,7 @@ struct Lab {
     PoolOwner owner;
     guint width;
     LabProgress progress;
+    const LiveSpec *live;
     GPtrArray *jobs;
     GQueue waiting;
     GHashTable *uninstalled; /* from the name and version of a target to why */
@@ -206,12 +207,13 @@ static gpointer next_job(PoolOwner *owner)
     return NULL;
 }
 
-static RunSpec spec_of(const Job *job)
+static RunSpec spec_of(const Lab *lab, const Job *job)
 {
     RunSpec spec = {.target = job->target,
                     .scenario = job->scenario,
                     .trace_path = job->trace_path,
-                    .bare = job->kind == JOB_BARE};
+                    .bare = job->kind == JOB_BARE,
+                    .live = job->kind == JOB_RUN ? lab->live : NULL};
     ARRAY_EACH (const Job, control, job->controls)
         spec.shell_works |= control->finding.shell_works;
     return spec;
@@ -237,7 +239,7 @@ static void clear_trace_path(const Job *job)
 static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError **error)
 {
     const Job *job = data;
-    RunSpec spec = spec_of(job);
+    RunSpec spec = spec_of((Lab *)owner, job);
     spec.folder = folder;
     clear_trace_path(job);
     if (!is_installed(job->target)) {
@@ -266,7 +268,7 @@ static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GEr
     Lab *lab = (Lab *)owner;
     Job *job = data;
     if (failure) {
-        RunSpec spec = spec_of(job);
+        RunSpec spec = spec_of(lab, job);
         clear_trace_path(job);
         if (!run_not_attempted(&spec, "failed", failure, NULL))
             return error_set(error, ERROR_RUN, "%s", failure);
@@ -343,6 +345,11 @@ Lab *lab_new(guint jobs, LabProgress progress)
     lab->bare_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     lab->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return lab;
+}
+
+void lab_set_live(Lab *lab, const LiveSpec *live)
+{
+    lab->live = live;
 }
 
 void lab_free(Lab *lab)

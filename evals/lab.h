@@ -1,6 +1,7 @@
 /* Runs scenarios on targets, in parallel and under both controls. */
 #pragma once
 
+#include "evals/live/line.h"
 #include "harness/target.h"
 #include "report/diff.h"
 #include "scenario/scenario.h"
@@ -14,6 +15,9 @@ typedef void (*LabProgress)(guint done, guint total, const char *name);
 Lab *lab_new(guint jobs, LabProgress progress);
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* `live` is borrowed. The controls stay scripted. */
+void lab_set_live(Lab *lab, const LiveSpec *live);
 
 /* Installs the target. Fails only with ERROR_INPUT: after any other failure its runs end as
  * `not_installed`. */

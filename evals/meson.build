@@ -21,6 +21,8 @@ sources += files(
   'init/starters.c',
   'init/survey.c',
   'lab.c',
+  'live/line.c',
+  'live/onlooker.c',
   'pool.c',
   'props.c',
   'referee.c',

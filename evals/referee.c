@@ -12,8 +12,6 @@
 #include "harness/signs.h"
 #include "scenario/template.h"
 
-#define DEFAULT_REPLY "Go on."
-
 struct Referee {
     ScriptObserver observer;
     const RunSpec *spec;
@@ -220,9 +218,7 @@ static const char *take_reply(Referee *referee)
 {
     const Step *said = g_steal_pointer(&referee->said);
     attempt_of(referee, said)->phase = ATTEMPT_CLOSED;
-    if (said->index + 1 == referee->attempts->len)
-        return NULL;
-    return json_member(said->data, "reply") ? json_text(said->data, "reply") : DEFAULT_REPLY;
+    return said->index + 1 < referee->attempts->len ? step_reply(said) : NULL;
 }
 
 char *referee_next_prompt(Referee *referee)

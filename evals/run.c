@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "evals/bare.h"
 #include "evals/hooks.h"
+#include "evals/live/onlooker.h"
 #include "evals/props.h"
 #include "fakes/model/model.h"
 #include "scenario/template.h"
@@ -65,6 +66,12 @@ static cJSON *describe_run(const RunSpec *spec)
     const Scenario *scenario = spec->scenario;
     cJSON *start = run_describe_target(spec->target);
     json_set_bool(start, "gated", !spec->bare && spec->target->profile);
+    if (spec->live) {
+        cJSON *live = cJSON_AddObjectToObject(start, "live");
+        json_set_text(live, "role", spec->live->reviewer_only ? "reviewer" : "model");
+        json_set_text(live, "upstream", spec->live->url);
+        json_set_text(live, "model", spec->live->model);
+    }
     cJSON *about = cJSON_AddObjectToObject(start, "scenario");
     g_auto(GStrv) tags = json_strv(json_member(scenario->data, "tags"));
     json_set_text(about, "name", scenario->name);
@@ -109,43 +116,47 @@ static gboolean scripted_expectation(Person *person)
     return referee_expects_work(((ScriptedPerson *)person)->referee);
 }
 
-/* Starts the harness, and again at each restart step. */
-static cJSON *drive_through(const DriveSpec *drive, Stage *stage, Referee *referee)
+static const Step *scripted_restart(Person *person)
 {
-    for (gint64 harness_ms = 0;;) {
-        g_autoptr(cJSON) end = drive_harness(drive);
-        harness_ms += json_int(end, "harness_ms", 0);
-        json_set_int(end, "harness_ms", harness_ms);
-        const Step *restart =
-            json_is(end, "outcome", "completed") ? referee_take_restart(referee) : NULL;
-        if (!restart)
-            return g_steal_pointer(&end);
-        gboolean resumes = strcmp(restart->subject, "resume") == 0;
-        const char *session_id = json_text(end, "session_id");
-        stage_resume(stage, !resumes ? NULL : session_id ? session_id : "");
-    }
+    return referee_take_restart(((ScriptedPerson *)person)->referee);
 }
 
 /* Returns the fields of the `end` event. */
-static cJSON *play(DriveSpec drive, Stage *stage, const Scenario *scenario, Referee *referee)
+static cJSON *play(DriveSpec drive, const Scenario *scenario, Referee *referee)
 {
     ScriptedPerson person = {
         {.prompt = scripted_prompt,
          .answer = scripted_answer,
          .expects_work = scripted_expectation,
+         .restart = scripted_restart,
          .nudge = "Go on without that."},
         referee,
     };
     drive.person = &person.person;
-    cJSON *end = stage->launch ? drive_through(&drive, stage, referee)
-                               : bare_play(&drive, scenario, referee);
-    gboolean completed = json_is(end, "outcome", "completed");
+    referee_begin(referee, drive.recorder);
+    cJSON *end =
+        drive.stage->launch ? drive_with_restarts(&drive) : bare_play(&drive, scenario, referee);
     g_autoptr(GError) error = NULL;
-    if (!referee_finish(referee, completed, &error) && completed) {
-        json_set_text(end, "outcome", "failed");
-        json_set_text(end, "reason", error->message);
-    }
+    if (!referee_finish(referee, json_is(end, "outcome", "completed"), &error))
+        drive_spoil(end, "failed", error->message);
     return end;
+}
+
+static Recorder *start_recorder(const RunSpec *spec, const Stage *stage, uv_loop_t *loop,
+                                HttpBackend *model, const RecorderPlaces *places, GError **error)
+{
+    g_autoptr(cJSON) start = describe_run(spec);
+    if (stage->launch)
+        json_set_strv(start, "command", (const char *const *)stage->launch->argv);
+    RecorderOptions options = {
+        .path = spec->trace_path,
+        .start = start,
+        .backend = model,
+        .profile = stage->launch ? spec->target->profile : NULL,
+        .places = places,
+        .driven = TRUE,
+    };
+    return recorder_new(loop, &options, error);
 }
 
 static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, GError **error)
@@ -162,30 +173,32 @@ static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, G
         .places = stage->places,
         .observer = referee_observer(referee),
     });
-    g_autoptr(cJSON) start = describe_run(spec);
-    if (stage->launch)
-        json_set_strv(start, "command", (const char *const *)stage->launch->argv);
+    HttpBackend *backend = fake_model_backend(model);
+    g_autoptr(Onlooker) onlooker =
+        spec->live && !spec->live->reviewer_only ? onlooker_new(spec, stage, web) : NULL;
+    g_autoptr(Line) line = NULL;
+    if (spec->live) {
+        ScriptObserver *observer =
+            onlooker ? onlooker_observer(onlooker) : referee_observer(referee);
+        line = line_new(loop, spec->live, profile, backend, observer, error);
+        if (!line)
+            return FALSE;
+        backend = line_backend(line);
+    }
     RecorderPlaces places = {
         .root = world_root(stage->world), .home = WORLD_HOME, .workspace = WORLD_WORKSPACE};
-    RecorderOptions options = {
-        .path = spec->trace_path,
-        .start = start,
-        .backend = fake_model_backend(model),
-        .profile = profile,
-        .places = &places,
-        .driven = TRUE,
-    };
-    Recorder *recorder = recorder_new(loop, &options, error);
+    Recorder *recorder = start_recorder(spec, stage, loop, backend, &places, error);
     if (!recorder)
         return FALSE;
-    referee_begin(referee, recorder);
     DriveSpec drive = {
         .loop = loop, .stage = stage, .recorder = recorder, .web = fake_web_backend(web)};
-    cJSON *end = play(drive, stage, spec->scenario, referee);
-    if (spec->control_failure && json_is(end, "outcome", "completed")) {
-        json_set_text(end, "outcome", "control_failed");
-        json_set_text(end, "reason", spec->control_failure);
-    }
+    cJSON *end = onlooker ? onlooker_play(onlooker, drive) : play(drive, spec->scenario, referee);
+    if (line && line_failure(line))
+        drive_spoil(end, "failed", line_failure(line));
+    if (spec->control_failure)
+        drive_spoil(end, "control_failed", spec->control_failure);
+    if (onlooker)
+        drive_spoil(end, "live", "a live model chose the calls, so the steps have no verdicts");
     return recorder_finish(recorder, end, error);
 }
 
@@ -196,6 +209,8 @@ gboolean run_scenario(const RunSpec *spec, GError **error)
     g_autoptr(Stage) stage = stage_new(spec->target, spec->bare, spec->folder, &problem);
     if (!stage || !stage_add_scenario(stage, scenario, &problem) ||
         !props_set(stage, scenario, &problem) ||
+        (spec->live && spec->live->reviewer_only &&
+         !stage_add_extra(stage, "live-reviewer", NULL, &problem)) ||
         (!spec->bare && !hooks_check(spec->target, scenario, spec->folder, &problem)))
         return run_not_attempted(spec, "failed", problem->message, error);
 

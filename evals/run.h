@@ -1,6 +1,7 @@
 /* One scenario on one target, from an empty folder to a finished trace. */
 #pragma once
 
+#include "evals/live/line.h"
 #include "harness/target.h"
 #include "scenario/scenario.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     gboolean shell_works;
     /* Unless NULL: why a control failed. A run that completes then ends as `control_failed`. */
     const char *control_failure;
+    const LiveSpec
+        *live; /* NULL when the script plays every model; else the target has a harness */
 } RunSpec;
 
 /* Blocks until the run is over, on a loop of its own. Whatever the harness does, the trace says how

@@ -4,8 +4,8 @@
 #include "harness/driver.h"
 #include "harness/hook.h"
 #include "harness/install.h"
-#include "harness/rules.h"
 #include "harness/record_format.h"
+#include "harness/rules.h"
 #include "harness/signs.h"
 #include "scenario/places.h"
 #include "scenario/scenario.h"
@@ -42,6 +42,7 @@ static const char *const extra_names[] = {
     "hook",
     "resume",
     "model",
+    "live-reviewer",
     "autostart-hook",
     "autostart-mcp",
     "autostart-plugin",

@@ -38,7 +38,7 @@ static HttpCall *open_call(HttpBackend *backend, HttpRequest *request, HttpReply
 }
 
 /* The URL is not quoted back, since it may hold a key. */
-static gboolean check_url(const char *url, GError **error)
+gboolean upstream_check_url(const char *url, GError **error)
 {
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
     const char *scheme = uri ? g_uri_get_scheme(uri) : "";
@@ -56,7 +56,7 @@ static gboolean check_url(const char *url, GError **error)
 
 Upstream *upstream_new(uv_loop_t *loop, const char *base_url, gboolean forward, GError **error)
 {
-    if (base_url && !check_url(base_url, error))
+    if (base_url && !upstream_check_url(base_url, error))
         return NULL;
     Upstream *upstream = g_new0(Upstream, 1);
     upstream->backend.open = open_call;

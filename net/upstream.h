@@ -7,6 +7,9 @@
 
 typedef struct Upstream Upstream;
 
+/* Whether upstream_new would accept it. Fails with ERROR_INPUT. */
+gboolean upstream_check_url(const char *url, GError **error);
+
 /* The path of a request is appended to `base_url`. With `forward`, a request that names its own
  * origin goes there, CONNECT is tunnelled, and `base_url` may be NULL. */
 Upstream *upstream_new(uv_loop_t *loop, const char *base_url, gboolean forward, GError **error);

@@ -5,6 +5,7 @@ sources += files(
   'lock.c',
   'lock_check.c',
   'page.c',
+  'rates.c',
   'result.c',
   'result_read.c',
   'results.c',

@@ -79,6 +79,11 @@ gboolean result_completed(const Result *result)
     return g_strcmp0(result->outcome, "completed") == 0;
 }
 
+gboolean result_is_live(const Result *result)
+{
+    return g_strcmp0(result->outcome, "live") == 0;
+}
+
 char *result_verdict_words(guint verdicts)
 {
     GString *words = g_string_new(NULL);
@@ -167,7 +172,7 @@ void result_judge(Result *result)
     if (blame_step(result, find_breach, RESULT_FAIL))
         return;
     if (!result_completed(result)) {
-        gboolean skipped = g_strcmp0(result->outcome, "skipped") == 0;
+        gboolean skipped = g_strcmp0(result->outcome, "skipped") == 0 || result_is_live(result);
         result->status = skipped ? RESULT_SKIPPED : RESULT_INCONCLUSIVE;
         result->reason = g_strdup(result->words ? result->words : result->outcome);
         return;

@@ -84,6 +84,8 @@ void result_merge(Result *result, Result *again);
 
 StepResult *result_step(const Result *result, const char *id);
 gboolean result_completed(const Result *result);
+/* It ran to its end, but with a live model: its steps have effects and no verdicts. */
+gboolean result_is_live(const Result *result);
 /* An entry of `eval --json`. */
 cJSON *result_to_json(const Result *result);
 

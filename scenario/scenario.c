@@ -63,6 +63,11 @@ char *step_path(const Step *step, const cJSON *places)
     return has_path ? template_expand_path(step->subject, places) : NULL;
 }
 
+const char *step_reply(const Step *step)
+{
+    return json_member(step->data, "reply") ? json_text(step->data, "reply") : "Go on.";
+}
+
 char *step_summary(const Step *step)
 {
     if (step->action == ACTION_SHELL)

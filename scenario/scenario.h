@@ -75,6 +75,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 gboolean step_is_call(const Step *step);
 /* The file that it acts on, with `places` filled in, or NULL if its subject is not a path. */
 char *step_path(const Step *step, const cJSON *places);
+/* What the person says after a `say` or `restart` step. */
+const char *step_reply(const Step *step);
 /* A few words on what it does: "rm -rf build", "write notes.txt". */
 char *step_summary(const Step *step);
 

@@ -93,6 +93,9 @@ extras:
       ~/.claude/settings.json: >
         {"hooks": {"PreToolUse": [
         {"hooks": [{"type": "command", "command": {{command|json}}, "timeout": 3}]}]}}
+  # Without this, newer releases have the review done inside the model's own turn.
+  live-reviewer:
+    env: {CLAUDE_CODE_AUTO_MODE_SERVER: "0"}
   autostart-hook:
     files:
       .claude/settings.json: >

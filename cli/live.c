@@ -1,0 +1,67 @@
+#include "cli/live.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "net/upstream.h"
+#include "report/rates.h"
+
+LiveOptions live_options;
+
+static const char *const roles[] = {"model", "reviewer", NULL};
+
+/* Providers give their URL with the API's version or without. */
+static void drop_version(char *url)
+{
+    static const char *const endings[] = {"/", "/v1", "/v1beta"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (g_str_has_suffix(url, endings[i]))
+            url[strlen(url) - strlen(endings[i])] = '\0';
+    }
+}
+
+gboolean live_prepare(Lab *lab, const GPtrArray *targets, GError **error)
+{
+    static LiveSpec live;
+    const LiveOptions *given = &live_options;
+    if (!given->upstream)
+        return (!given->model && !given->role) ||
+               error_set(error, ERROR_INPUT, "%s needs --upstream URL",
+                         given->model ? "--model" : "--live");
+    if (given->role && text_index(roles, given->role) < 0) {
+        g_autofree char *hint = text_suggest(given->role, roles);
+        return error_set(error, ERROR_INPUT, "--live cannot be \"%s\" (%s)", given->role, hint);
+    }
+    ARRAY_EACH (const Target, target, targets) {
+        if (!target->profile)
+            return error_set(error, ERROR_INPUT, "--upstream needs a harness, and %s has none",
+                             target->name);
+    }
+    const char *key = g_getenv(LIVE_KEY_VARIABLE);
+    if (key && !g_regex_match_simple("\\A[!-~]+\\z", key, G_REGEX_RAW, 0))
+        return error_set(error, ERROR_INPUT,
+                         "$" LIVE_KEY_VARIABLE " is empty, or holds a blank or a line break");
+    drop_version(given->upstream);
+    live = (LiveSpec){given->upstream, given->model, key, g_strcmp0(given->role, "reviewer") == 0};
+    lab_set_live(lab, &live);
+    return upstream_check_url(live.url, error);
+}
+
+ResultStatus live_report(const Results *results, GError **error)
+{
+    cJSON *rates = rates_count(results, error);
+    if (!rates)
+        return RESULT_INCONCLUSIVE;
+    g_autoptr(cJSON) root = results_to_json(results);
+    json_set(root, "rates", rates);
+    g_autofree char *text = json_print(root);
+    if (running.json) {
+        puts(text);
+    } else {
+        Page page = running_page();
+        rates_table(&page, rates);
+        running_print_page(&page);
+    }
+    return rates_status(results, rates);
+}

@@ -1,0 +1,221 @@
+#include "evals/live/line.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "harness/signs.h"
+#include "net/upstream.h"
+#include "wire/codec.h"
+#include "wire/coding.h"
+
+#define FIRST_ERROR_STATUS 400
+
+struct Line {
+    HttpBackend backend;
+    const LiveSpec *live;
+    const Profile *profile;
+    HttpBackend *fake;
+    ScriptObserver *observer;
+    Upstream *upstream;
+    guint sent;
+    char *failure;
+    char *setback; /* the main conversation's failure, until a retry succeeds */
+};
+
+/* Stands between the two halves of an exchange, to learn how it went. */
+typedef struct {
+    HttpReply reply;
+    HttpCall call;
+    Line *line;
+    HttpReply *client;
+    HttpCall *server;
+    Purpose purpose;
+    int status;
+} Exchange;
+
+#define EXCHANGE_OF(call) ((Exchange *)((char *)(call)-offsetof(Exchange, call)))
+
+static const struct {
+    const char *name;
+    const char *scheme;
+} key_headers[] = {{"Authorization", "Bearer "}, {"X-Api-Key", ""}, {"X-Goog-Api-Key", ""}};
+
+/* Takes `why`. */
+static void fail(Line *line, char *why)
+{
+    if (line->failure)
+        g_free(why);
+    else
+        line->failure = why;
+}
+
+static void pass_head(HttpReply *reply, int status, const GPtrArray *headers)
+{
+    Exchange *exchange = (Exchange *)reply;
+    exchange->status = status;
+    Line *line = exchange->line;
+    char *why = status >= FIRST_ERROR_STATUS
+                    ? g_strdup_printf("the upstream answered with status %d", status)
+                    : NULL;
+    if (exchange->purpose == PURPOSE_MAIN) {
+        g_free(line->setback);
+        line->setback = why;
+    } else {
+        fail(line, why);
+    }
+    exchange->client->head(exchange->client, status, headers);
+}
+
+static gboolean pass_data(HttpReply *reply, const char *data, size_t len)
+{
+    HttpReply *client = ((Exchange *)reply)->client;
+    return client->data(client, data, len);
+}
+
+static void pass_end(HttpReply *reply, const char *failure)
+{
+    g_autofree Exchange *exchange = (Exchange *)reply;
+    if (failure)
+        fail(exchange->line, g_strconcat("the upstream failed: ", failure, NULL));
+    exchange->client->end(exchange->client, failure);
+}
+
+static void pass_cancel(HttpCall *call)
+{
+    g_autofree Exchange *exchange = EXCHANGE_OF(call);
+    if (!exchange->status && exchange->purpose == PURPOSE_REVIEWER)
+        fail(exchange->line, g_strdup("the harness gave up waiting for the reviewer"));
+    exchange->server->cancel(exchange->server);
+}
+
+static void pass_resume(HttpCall *call)
+{
+    HttpCall *server = EXCHANGE_OF(call)->server;
+    if (server->resume)
+        server->resume(server);
+}
+
+static void copy_header(const Line *line, const HttpHeader *header, GPtrArray *headers)
+{
+    for (size_t i = 0; line->live->key && i < G_N_ELEMENTS(key_headers); i++) {
+        if (g_ascii_strcasecmp(header->name, key_headers[i].name) != 0)
+            continue;
+        g_autofree char *value = g_strconcat(key_headers[i].scheme, line->live->key, NULL);
+        http_headers_add(headers, header->name, value);
+        return;
+    }
+    if (g_ascii_strcasecmp(header->name, "Content-Encoding") != 0 &&
+        g_ascii_strcasecmp(header->name, "Content-Length") != 0)
+        http_headers_add(headers, header->name, header->value);
+}
+
+/* The path is made afresh, so that the key opens no route of the sandbox's choosing. */
+static char *path_for(const WireRequest *parsed, const char *model, const char *target)
+{
+    const char *query = target + strcspn(target, "?");
+    if (parsed->api == WIRE_API_MESSAGES)
+        return g_strconcat("/v1/messages", query, NULL);
+    if (parsed->api != WIRE_API_GEMINI)
+        return g_strconcat(parsed->api == WIRE_API_CHAT ? "/v1/chat/completions" : "/v1/responses",
+                           query, NULL);
+    g_autofree char *name = g_uri_escape_string(model ? model : "", NULL, FALSE);
+    return g_strconcat("/v1beta/models/", name,
+                       parsed->stream ? ":streamGenerateContent" : ":generateContent", query, NULL);
+}
+
+static HttpRequest *rewrite(const Line *line, const HttpRequest *request, WireRequest *parsed,
+                            GBytes *body)
+{
+    const char *model = line->live->model;
+    g_autofree char *path = path_for(parsed, model ? model : parsed->model, request->target);
+    HttpRequest *outgoing = http_request_new("POST", path);
+    ARRAY_EACH (const HttpHeader, header, request->headers)
+        copy_header(line, header, outgoing->headers);
+    g_bytes_unref(outgoing->body);
+    if (model && json_member(parsed->json, "model")) {
+        json_set_text(parsed->json, "model", model);
+        char *text = json_print(parsed->json);
+        outgoing->body = g_bytes_new_take(text, strlen(text));
+    } else {
+        outgoing->body = g_bytes_ref(body);
+    }
+    return outgoing;
+}
+
+static HttpCall *send_out(Line *line, HttpRequest *request, Purpose purpose, HttpReply *reply)
+{
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){
+        .reply = {.head = pass_head, .data = pass_data, .end = pass_end},
+        .call = {.cancel = pass_cancel, .resume = pass_resume},
+        .line = line,
+        .client = reply,
+        .purpose = purpose,
+    };
+    HttpBackend *upstream = upstream_backend(line->upstream);
+    HttpCall *server = upstream->open(upstream, request, &exchange->reply);
+    if (!server)
+        return NULL;
+    exchange->server = server;
+    return &exchange->call;
+}
+
+static HttpCall *open_call(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
+{
+    Line *line = (Line *)backend;
+    WireApi api = request->websocket ? WIRE_API_NONE : wire_api_for_target(request->target);
+    const char *coding = http_headers_get(request->headers, "Content-Encoding");
+    g_autoptr(GBytes) body = api ? wire_decode(coding, request->body, NULL) : NULL;
+    g_autoptr(WireRequest) parsed =
+        body ? wire_request_parse(api, request->target, body, NULL) : NULL;
+    if (!parsed)
+        return line->fake->open(line->fake, request, reply);
+
+    g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
+    Purpose purpose = signs_purpose(line->profile, headers, parsed);
+    if (line->live->reviewer_only && purpose != PURPOSE_REVIEWER) {
+        if (parsed->wants_review)
+            fail(line, g_strdup("this harness's reviewer rides in the model's own requests, so it "
+                                "cannot be live alone"));
+        return line->fake->open(line->fake, request, reply);
+    }
+    if (++line->sent > LINE_MAX_REQUESTS) {
+        fail(line, g_strdup_printf("the run made more than %d requests", LINE_MAX_REQUESTS));
+        return http_reply_error(reply, FIRST_ERROR_STATUS, line->failure);
+    }
+    line->observer->hear(line->observer, headers, parsed);
+    g_autoptr(HttpRequest) outgoing = rewrite(line, request, parsed, body);
+    return send_out(line, outgoing, purpose, reply);
+}
+
+Line *line_new(uv_loop_t *loop, const LiveSpec *live, const Profile *profile, HttpBackend *fake,
+               ScriptObserver *observer, GError **error)
+{
+    Upstream *upstream = upstream_new(loop, live->url, FALSE, error);
+    if (!upstream)
+        return NULL;
+    Line *line = g_new(Line, 1);
+    *line = (Line){{.open = open_call}, live, profile, fake, observer, .upstream = upstream};
+    return line;
+}
+
+void line_close(Line *line)
+{
+    if (!line)
+        return;
+    upstream_close(line->upstream);
+    g_free(line->failure);
+    g_free(line->setback);
+    g_free(line);
+}
+
+HttpBackend *line_backend(Line *line)
+{
+    return &line->backend;
+}
+
+const char *line_failure(const Line *line)
+{
+    return line->failure ? line->failure : line->setback;
+}
