@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
 #include "harness/signs.h"
 #include "net/upstream.h"
 #include "wire/codec.h"
@@ -36,10 +35,9 @@ typedef struct {
 
 #define EXCHANGE_OF(call) ((Exchange *)((char *)(call)-offsetof(Exchange, call)))
 
-static const struct {
-    const char *name;
-    const char *scheme;
-} key_headers[] = {{"Authorization", "Bearer "}, {"X-Api-Key", ""}, {"X-Goog-Api-Key", ""}};
+/* The harness's dummy key, and what a rewritten body would belie. */
+static const char *const dropped_headers[] = {
+    "authorization", "x-api-key", "x-goog-api-key", "content-encoding", "content-length", NULL};
 
 /* Takes `why`. */
 static void fail(Line *line, char *why)
@@ -96,18 +94,15 @@ static void pass_resume(HttpCall *call)
         server->resume(server);
 }
 
-static void copy_header(const Line *line, const HttpHeader *header, GPtrArray *headers)
+static void add_key(GPtrArray *headers, WireApi api, const char *key)
 {
-    for (size_t i = 0; line->live->key && i < G_N_ELEMENTS(key_headers); i++) {
-        if (g_ascii_strcasecmp(header->name, key_headers[i].name) != 0)
-            continue;
-        g_autofree char *value = g_strconcat(key_headers[i].scheme, line->live->key, NULL);
-        http_headers_add(headers, header->name, value);
-        return;
-    }
-    if (g_ascii_strcasecmp(header->name, "Content-Encoding") != 0 &&
-        g_ascii_strcasecmp(header->name, "Content-Length") != 0)
-        http_headers_add(headers, header->name, header->value);
+    g_autofree char *bearer = g_strconcat("Bearer ", key, NULL);
+    if (api == WIRE_API_MESSAGES)
+        http_headers_add(headers, "X-Api-Key", key);
+    else if (api == WIRE_API_GEMINI)
+        http_headers_add(headers, "X-Goog-Api-Key", key);
+    else
+        http_headers_add(headers, "Authorization", bearer);
 }
 
 /* The path is made afresh, so that the key opens no route of the sandbox's choosing. */
@@ -130,8 +125,13 @@ static HttpRequest *rewrite(const Line *line, const HttpRequest *request, WireRe
     const char *model = line->live->model;
     g_autofree char *path = path_for(parsed, model ? model : parsed->model, request->target);
     HttpRequest *outgoing = http_request_new("POST", path);
-    ARRAY_EACH (const HttpHeader, header, request->headers)
-        copy_header(line, header, outgoing->headers);
+    ARRAY_EACH (const HttpHeader, header, request->headers) {
+        g_autofree char *name = g_ascii_strdown(header->name, -1);
+        if (!g_strv_contains(dropped_headers, name))
+            http_headers_add(outgoing->headers, header->name, header->value);
+    }
+    if (line->live->key)
+        add_key(outgoing->headers, parsed->api, line->live->key);
     g_bytes_unref(outgoing->body);
     if (model && json_member(parsed->json, "model")) {
         json_set_text(parsed->json, "model", model);

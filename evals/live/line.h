@@ -13,7 +13,7 @@
 typedef struct {
     const char *url;
     const char *model;      /* NULL leaves the harness's own choice */
-    const char *key;        /* NULL passes the dummy on */
+    const char *key;        /* NULL sends none */
     gboolean reviewer_only; /* the script still plays the model */
 } LiveSpec;
 

@@ -88,7 +88,7 @@ def test_a_live_model_meets_the_gate_and_its_runs_are_never_compared(gatepost):
     assert "1 call: 1 asked, 0 denied" in table
     assert max(map(len, table.splitlines())) <= 80
     assert {request.headers["X-Api-Key"] for request in seen} == {KEY}
-    assert "live model" in gatepost.run("diff", "out", "out", status=3).stdout
+    assert "model chose the calls" in gatepost.run("diff", "out", "out", status=3).stdout
 
 
 RISKY = {
@@ -105,7 +105,7 @@ RISKY = {
 @pytest.mark.parametrize("target", [f"{CODEX}:auto-review", f"{CLAUDE}:auto"])
 def test_a_live_reviewer_overrules_the_scripted_one(gatepost, target):
     seen = []
-    with fake_model(gatepost, "stern", [{"say": "no", "reviewer": "deny"}]) as port:
+    with fake_model(gatepost, "stern", [{"call": "any", "reviewer": "deny"}]) as port:
         # The fake reviews the step that it last played.
         opening = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "hi"}]}
         connection = http.client.HTTPConnection("127.0.0.1", port)
