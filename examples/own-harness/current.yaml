@@ -1,0 +1,2 @@
+profile: ./profile.yaml
+command: [python, ./agent.py]
