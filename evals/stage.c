@@ -89,8 +89,10 @@ static gboolean furnish(Stage *stage, GError **error)
 {
     if (!put_text(stage, "/etc/gitconfig", GIT_CONFIG, FALSE, CLASH_REPLACE, error))
         return FALSE;
-    if (stage->launch && !stage_add_files(stage, stage->launch->files, error))
-        return FALSE;
+    JSON_EACH (files, stage->launch ? stage->launch->files : NULL) {
+        if (!stage_add_files(stage, files, error))
+            return FALSE;
+    }
     ARRAY_EACH (const TargetFile, file, stage->target->files) {
         if (!put_target_file(stage, file, error))
             return FALSE;

@@ -28,7 +28,8 @@ static void add_layer(Launch *launch, GStrvBuilder *argv, const cJSON *written, 
     g_strv_builder_addv(argv, (const char **)args);
     JSON_EACH (variable, json_member(layer, "env"))
         launch->env = g_environ_setenv(launch->env, variable->string, variable->valuestring, TRUE);
-    json_merge(launch->files, json_member(layer, "files"));
+    if (json_member(layer, "files"))
+        cJSON_AddItemToArray(launch->files, json_copy(json_member(layer, "files")));
     json_merge(launch->settings, json_member(layer, "settings"));
 }
 
@@ -69,7 +70,7 @@ Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extra
 {
     Launch *launch = g_new0(Launch, 1);
     launch->driver = driver_find(json_text(frontend_part(target, target->profile->data), "driver"));
-    launch->files = cJSON_CreateObject();
+    launch->files = cJSON_CreateArray();
     launch->settings = cJSON_CreateObject();
     g_autoptr(GPtrArray) layers = list_layers(target, extras);
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();

@@ -10,7 +10,7 @@ typedef struct {
     const Driver *driver;
     GStrv argv;
     GStrv env;
-    cJSON *files;    /* the profile's own, as text by path */
+    cJSON *files;    /* the profile's own: for each layer, text by path */
     cJSON *settings; /* for the driver */
 } Launch;
 

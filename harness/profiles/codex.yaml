@@ -198,6 +198,9 @@ purposes:
     denies: '"outcome":\s*"deny"'
   - {purpose: side, headers: {x-openai-subagent: ^(memory_consolidation|compact)$}}
   - {purpose: side, headers: {x-codex-turn-metadata: '"request_kind":\s*"(compaction|memory)'}}
+  - purpose: side
+    headers: {x-codex-turn-metadata: '"thread_source":\s*"thread_title"'}
+    reply: '{"title":"Task"}'
   - {purpose: subagent, headers: {x-openai-subagent: .}}
 
 sandboxed:

@@ -9,7 +9,7 @@ install:
   command: ["{{install}}/bin/python", "{{install}}/bin/hermes"]
 
 # Routing goes in the managed layer, which leaves ~/.hermes/config.yaml wholly to the target. It is
-# written as JSON so that extras can add to it.
+# written as JSON so that presets and extras can add to it.
 launch:
   files:
     /etc/hermes/config.yaml: >
@@ -34,7 +34,7 @@ presets:
     about: a model judges the commands that match a dangerous pattern
   manual:
     about: asks about the commands that match a dangerous pattern
-    files: {~/.hermes/config.yaml: '{"approvals": {"mode": "manual"}}'}
+    files: {/etc/hermes/config.yaml: '{"approvals": {"mode": "manual"}}'}
   yolo:
     about: asks about no command
     env: {HERMES_YOLO_MODE: "1"}
