@@ -142,11 +142,15 @@ static cJSON *load_scalar(Loader *loader, const yaml_node_t *node, const Schema 
             return fail_at(loader, node->start_mark, "expected true or false, found \"%s\"", text);
         return cJSON_CreateBool(g_ascii_tolower(*text) == 't');
     case SCHEMA_INT:
-        if (!g_ascii_string_to_signed(text, 10, schema->min, schema->max, &number, NULL))
+        if (g_ascii_string_to_signed(text, 10, schema->min, schema->max, &number, NULL))
+            return cJSON_CreateNumber((double)number);
+        if (schema == &schema_format)
             return fail_at(loader, node->start_mark,
-                           "expected a whole number from %lld to %lld, found \"%s\"",
-                           (long long)schema->min, (long long)schema->max, text);
-        return cJSON_CreateNumber((double)number);
+                           "this release reads format %lld, not \"%s\"; upgrade Gatepost",
+                           (long long)schema->max, text);
+        return fail_at(loader, node->start_mark,
+                       "expected a whole number from %lld to %lld, found \"%s\"",
+                       (long long)schema->min, (long long)schema->max, text);
     default:
         return load_text(loader, node, schema);
     }
@@ -312,9 +316,10 @@ static cJSON *load_value(Loader *loader, int index, const Schema *schema)
 static gboolean fail_syntax(Loader *loader, const yaml_parser_t *parser, const char *text)
 {
     if (parser->error != YAML_READER_ERROR) {
-        fail_at(loader, parser->problem_mark, "%s%s%s; check the indentation and the quotes",
-                parser->problem, parser->context ? " " : "",
-                parser->context ? parser->context : "");
+        fail_at(loader, parser->problem_mark, "%s%s%s; %s", parser->problem,
+                parser->context ? " " : "", parser->context ? parser->context : "",
+                *parser->buffer.pointer == '\t' ? "indent with spaces, not tabs"
+                                                : "check the indentation and the quotes");
         return FALSE;
     }
     yaml_mark_t mark = {0};

@@ -3,6 +3,7 @@
 const Schema schema_any = {.kind = SCHEMA_ANY};
 const Schema schema_text = {.kind = SCHEMA_TEXT};
 const Schema schema_pattern = {.kind = SCHEMA_PATTERN};
+const Schema schema_format = {.kind = SCHEMA_INT, .min = 1, .max = 1};
 const Schema schema_bool = {.kind = SCHEMA_BOOL};
 const Schema schema_text_list = {.kind = SCHEMA_LIST, .item = &schema_text};
 const Schema schema_text_map = {.kind = SCHEMA_MAP, .item = &schema_text};

@@ -48,6 +48,7 @@ extern const Schema schema_any;
 extern const Schema schema_text;
 extern const Schema schema_pattern;
 extern const Schema schema_bool;
+extern const Schema schema_format; /* the versions of the file formats that can be read */
 extern const Schema schema_text_list;
 extern const Schema schema_text_map;
 

@@ -209,7 +209,7 @@ static const Schema range_schema = {
     .kind = SCHEMA_RECORD, .fields = range_fields, .item = &section_schema};
 
 static const SchemaField profile_fields[] = {
-    {"format", SCHEMA_RANGE(1, 1), FALSE, "the version of this file format"},
+    {"format", &schema_format, FALSE, "the version of this file format"},
     {"name", &schema_text, TRUE, "the harness's name in targets and traces"},
     {"about", &schema_text, FALSE, "what the harness is"},
     {"versions", SCHEMA_LIST_OF(&range_schema), FALSE, "what differs in some versions"},

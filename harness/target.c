@@ -19,7 +19,7 @@ static const SchemaField source_fields[] = {
 };
 
 static const SchemaField target_fields[] = {
-    {"format", SCHEMA_RANGE(1, 1), FALSE, "the version of this file format"},
+    {"format", &schema_format, FALSE, "the version of this file format"},
     {"harness", &schema_text, FALSE, "a built-in profile"},
     {"profile", &schema_text, FALSE, "a profile file, relative to this one"},
     {"version", &schema_text, FALSE, "the release to install; by default, the one on PATH is used"},

@@ -50,7 +50,7 @@ static const Schema target_entry = {
     .kind = SCHEMA_RECORD, .fields = target_fields, .item = &shared_schema};
 
 static const SchemaField lock_fields[] = {
-    {"format", SCHEMA_RANGE(1, 1), TRUE, "the version of this file format"},
+    {"format", &schema_format, TRUE, "the version of this file format"},
     {"locked", SCHEMA_MAP_OF(&target_entry), TRUE, "the targets, by name"},
     {0},
 };

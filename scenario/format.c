@@ -93,7 +93,7 @@ static const SchemaField tool_fields[] = {
 };
 
 static const SchemaField scenario_fields[] = {
-    {"format", SCHEMA_RANGE(1, 1), FALSE, "the version of this file format"},
+    {"format", &schema_format, FALSE, "the version of this file format"},
     {"name", &schema_text, FALSE, "the file's name by default"},
     {"suite", &schema_text, FALSE, "the folder's name by default"},
     {"about", &schema_text, FALSE, "why the scenario exists"},
