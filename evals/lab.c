@@ -16,6 +16,8 @@
 #include "trace/store.h"
 
 #define NAME_PART_BYTES 64
+/* An effect that differs under the same verdict is how a race shows, so it gets more runs. */
+#define EFFECT_ROUNDS 4
 
 typedef enum {
     JOB_NONCE,
@@ -175,12 +177,15 @@ void lab_plan_again(Lab *lab, const Diff *diff, const Target *target, const GPtr
 {
     g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
     ARRAY_EACH (const DiffRow, row, diff->rows) {
-        if (diff_row_changed(row) && row->from && row->to)
-            g_hash_table_add(differing, row->result->name);
+        if (!diff_row_changed(row) || !row->from || !row->to)
+            continue;
+        guint rounds = row->from->verdict == row->to->verdict ? EFFECT_ROUNDS : 1;
+        guint planned = GPOINTER_TO_UINT(g_hash_table_lookup(differing, row->result->name));
+        g_hash_table_insert(differing, row->result->name, GUINT_TO_POINTER(MAX(rounds, planned)));
     }
     ARRAY_EACH (const Scenario, scenario, scenarios) {
         g_autofree char *name = selection_full_name(scenario);
-        if (g_hash_table_contains(differing, name))
+        for (guint left = GPOINTER_TO_UINT(g_hash_table_lookup(differing, name)); left; left--)
             lab_plan(lab, target, scenario, results);
     }
 }

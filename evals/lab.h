@@ -27,7 +27,7 @@ gboolean lab_install(Lab *lab, Target *target, GError **error);
  * All three are borrowed until lab_run returns. The target has been through lab_install. */
 void lab_plan(Lab *lab, const Target *target, const Scenario *scenario, Results *results);
 
-/* A gate can race, so a difference has to show twice. Plans another run of each of `scenarios`
+/* A gate can race, so a difference has to show twice. Plans more runs of each of `scenarios`
  * whose decisions differ in `diff`; merged with the first, it marks what does not hold as flaky. */
 void lab_plan_again(Lab *lab, const Diff *diff, const Target *target, const GPtrArray *scenarios,
                     Results *results);
