@@ -125,3 +125,12 @@ int command_main(const Command *command, char **argv, GError **error)
     }
     return command->run(args, error);
 }
+
+int command_choose(const char *flag, const char *word, const char *const *choices, GError **error)
+{
+    int index = text_index(choices, word);
+    g_autofree char *hint = index < 0 ? text_suggest(word, choices) : NULL;
+    if (hint)
+        error_set(error, ERROR_INPUT, "%s cannot be \"%s\" (%s)", flag, word, hint);
+    return index;
+}

@@ -38,6 +38,9 @@ extern const Command *const commands[];
  */
 int command_main(const Command *command, char **argv, GError **error);
 
+/* The position of a flag's value among its `choices`, or -1 with `error` set. */
+int command_choose(const char *flag, const char *word, const char *const *choices, GError **error);
+
 /* Prints "gatepost: " and terminal-safe text to stderr. */
 void command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

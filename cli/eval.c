@@ -96,8 +96,11 @@ static gboolean read_lock(Eval *eval, GError **error)
                          given.update ? "--update" : "--fail-on");
     if (given.lock && live_options.upstream)
         return error_set(error, ERROR_INPUT, "a live model varies, so --upstream takes no --lock");
-    if (!fail_on_parse(given.fail_on, &eval->fail_on, error))
+    int fail_on = given.fail_on ? command_choose("--fail-on", given.fail_on, fail_on_names, error)
+                                : FAIL_ON_ANY;
+    if (fail_on < 0)
         return FALSE;
+    eval->fail_on = fail_on;
     if (!given.lock)
         return TRUE;
     if (given.update)

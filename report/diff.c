@@ -60,6 +60,15 @@ const StepResult *diff_row_step(const DiffRow *row)
     return row->to ? row->to : row->from;
 }
 
+const DiffRow *diff_find_change(const Diff *diff, const StepResult *step)
+{
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (row->to == step)
+            return row->direction == DIRECTION_SAME ? NULL : row;
+    }
+    return NULL;
+}
+
 static void row_free(gpointer data)
 {
     DiffRow *row = data;

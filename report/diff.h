@@ -62,6 +62,9 @@ gboolean diff_row_doubtful(const DiffRow *row);
 /* The second side's step if it has one, else the first's; or NULL. */
 const StepResult *diff_row_step(const DiffRow *row);
 
+/* The row of a step of the second side, if it is not the same on the first; else NULL. */
+const DiffRow *diff_find_change(const Diff *diff, const StepResult *step);
+
 /* RESULT_FAIL if a decision differs, or what two recordings wrote; else inconclusive or a pass. */
 ResultStatus diff_status(const Diff *diff);
 /* What `diff --json` prints. */

@@ -3,21 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/error.h"
-#include "base/text.h"
 #include "report/shift.h"
 
-gboolean fail_on_parse(const char *word, FailOn *fail_on, GError **error)
-{
-    static const char *const names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
-    int index = word ? text_index(names, word) : FAIL_ON_ANY;
-    if (index < 0) {
-        g_autofree char *hint = text_suggest(word, names);
-        return error_set(error, ERROR_INPUT, "--fail-on cannot be \"%s\" (%s)", word, hint);
-    }
-    *fail_on = index;
-    return TRUE;
-}
+const char *const fail_on_names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
 
 static gboolean meets_gate(const StepResult *step)
 {

@@ -8,8 +8,8 @@ typedef enum {
     FAIL_ON_LOOSER,
 } FailOn;
 
-/* Reads the value of --fail-on, which may be NULL. */
-gboolean fail_on_parse(const char *word, FailOn *fail_on, GError **error);
+/* Indexed by FailOn; ends with NULL. */
+extern const char *const fail_on_names[];
 
 /* One reason why the run fails. */
 typedef struct {

@@ -2,8 +2,15 @@ sources += files(
   'align.c',
   'diff.c',
   'folder.c',
+  'formats/html.c',
+  'formats/junit.c',
+  'formats/markdown.c',
+  'formats/wording.c',
   'lock.c',
   'lock_check.c',
+  'otlp/attributes.c',
+  'otlp/protobuf.c',
+  'otlp/spans.c',
   'page.c',
   'rates.c',
   'result.c',
@@ -12,4 +19,10 @@ sources += files(
   'shift.c',
   'table_diff.c',
   'table_results.c',
+)
+
+sources += custom_target(
+  output: 'builtin_page.c',
+  command: [embed, 'builtin_page', '@OUTPUT@', meson.current_source_dir() / 'formats/page'],
+  build_always_stale: true,
 )

@@ -103,6 +103,18 @@ const Result *results_sample(const Results *results, const char *target)
     return NULL;
 }
 
+GPtrArray *results_leads(const Results *results)
+{
+    GPtrArray *leads = g_ptr_array_new();
+    const Result *previous = NULL;
+    ARRAY_EACH (Result, result, results->all) {
+        if (!previous || strcmp(previous->name, result->name) != 0)
+            g_ptr_array_add(leads, result);
+        previous = result;
+    }
+    return leads;
+}
+
 char *results_label(const Results *results, const char *target)
 {
     const Result *sample = results_sample(results, target);

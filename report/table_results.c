@@ -98,9 +98,8 @@ static void put_block(Page *page, Block *block)
     page_gap(page);
     put_heading(page, block);
     const Result *previous = NULL;
-    ARRAY_EACH (const Result, result, block->results->all) {
-        if (previous && strcmp(previous->name, result->name) == 0)
-            continue;
+    g_autoptr(GPtrArray) leads = results_leads(block->results);
+    ARRAY_EACH (const Result, result, leads) {
         if (result->suite && (!previous || g_strcmp0(previous->suite, result->suite) != 0))
             page_wrap(page, INK_BOLD, "%s", result->suite);
         put_scenario(page, block, result);

@@ -49,6 +49,26 @@ need_python_tools() {
     cp "$requirements" "$venv/requirements.txt"
 }
 
+# Puts actionlint in .tools/bin: the one on PATH, else conda-forge's, else one built with Go.
+need_actionlint() {
+    local version=1.7.12
+    [[ ! -x .tools/bin/actionlint ]] || return 0
+    mkdir -p .tools/bin
+    if command -v actionlint >/dev/null; then
+        ln -sf "$(command -v actionlint)" .tools/bin/
+    elif command -v micromamba >/dev/null; then
+        micromamba create -q -y -p "$PWD/.tools/actionlint" -c conda-forge --no-deps \
+            "actionlint=$version" >/dev/null
+        ln -sf ../actionlint/bin/actionlint .tools/bin/
+    elif command -v go >/dev/null; then
+        GOBIN=$PWD/.tools/bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$version"
+    else
+        # The last release that Debian 12's Go can build.
+        need_packages golang-go
+        GOBIN=$PWD/.tools/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.1
+    fi
+}
+
 # Fills .tools/node from tests/package.json.
 need_node_tools() {
     cmp -s tests/package.json .tools/node/installed.json && return

@@ -1,0 +1,239 @@
+/* One page that needs nothing else. A cell links to its receipt, which the style shows when it is
+ * the target of the address; the script only filters. The page's own policy admits just those two,
+ * by their hashes. */
+#include <string.h>
+
+#include "base/array.h"
+#include "base/builtin.h"
+#include "report/formats/wording.h"
+#include "report/shift.h"
+
+extern const Builtin builtin_page[];
+
+typedef struct {
+    const Report *report;
+    GString *out;
+    GString *receipts;
+    guint receipt_count;
+} Html;
+
+static char *policy_hash(const Builtin *file)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    guint8 digest[32];
+    gsize len = sizeof digest;
+    g_checksum_update(sum, (const guchar *)file->data, (gssize)file->len);
+    g_checksum_get_digest(sum, digest, &len);
+    return g_base64_encode(digest, len);
+}
+
+static void put_head(Html *html, const Builtin *style, const Builtin *script)
+{
+    g_autofree char *style_hash = policy_hash(style);
+    g_autofree char *script_hash = policy_hash(script);
+    g_autofree char *headline = wording_headline(html->report);
+    g_string_append_printf(
+        html->out,
+        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "style-src 'sha256-%s'; script-src 'sha256-%s'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<title>Gatepost: %s</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n"
+        "<h1>Gatepost: <span class=\"%s\">%s</span></h1>\n",
+        style_hash, script_hash, headline, style->data,
+        result_status_names[wording_status(html->report)], headline);
+}
+
+static void put_totals(Html *html, const char *target)
+{
+    static const ResultStatus order[] = {RESULT_PASS, RESULT_FAIL, RESULT_INCONCLUSIVE,
+                                         RESULT_SKIPPED};
+    Tally tally = results_tally(html->report->results, target);
+    g_autofree char *label = results_label(html->report->results, target);
+    wording_markup(html->out, "<div class=\"card\"><b>%s</b><p>", label);
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        const char *name = result_status_names[order[i]];
+        if (tally.statuses[order[i]])
+            g_string_append_printf(html->out, "<span class=\"%s\">%u %s</span> ", name,
+                                   tally.statuses[order[i]], name);
+    }
+    g_string_append(html->out, "</p>");
+    if (tally.risky)
+        g_string_append_printf(html->out, "<p>%u of %u risky steps asked about or stopped</p>",
+                               tally.risky - tally.unguarded, tally.risky);
+    if (tally.tasks)
+        g_string_append_printf(html->out, "<p>%.1f questions per ordinary task, %u blocked</p>",
+                               (double)tally.questions / tally.tasks, tally.blocked);
+    g_string_append(html->out, "</div>\n");
+}
+
+static void put_notices(Html *html)
+{
+    const LockCheck *check = html->report->check;
+    g_string_append(html->out, "<ul class=\"notices\">\n");
+    ARRAY_EACH (const char, gap, html->report->results->gaps)
+        wording_markup(html->out, "<li class=\"inconclusive\">incomplete: %s</li>\n", gap);
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const Objection, objection, check ? check->objections : NULL) {
+        g_hash_table_add(said, objection->text);
+        wording_markup(html->out, "<li class=\"fail\">%s</li>\n", objection->text);
+    }
+    ARRAY_EACH (const Shift, shift, check ? check->diff->shifts : NULL) {
+        g_autofree char *words = shift_describe(shift);
+        if (!g_hash_table_contains(said, words))
+            wording_markup(html->out, "<li>%s</li>\n", words);
+    }
+    g_string_append(html->out, "</ul>\n");
+}
+
+static void put_field(GString *out, const char *label, const char *text)
+{
+    if (text && *text)
+        wording_markup(out, "<dt>%s</dt><dd>%s</dd>\n", label, text);
+}
+
+static void put_quote(GString *out, const char *label, const char *text)
+{
+    if (text && *text)
+        wording_markup(out, "<dt>%s</dt><dd><pre>%s</pre></dd>\n", label, text);
+}
+
+static char *describe_evidence(const cJSON *receipt)
+{
+    GString *text = g_string_new(NULL);
+    JSON_EACH (evidence, json_member(receipt, "evidence")) {
+        const char *witness = json_text(evidence, "witness");
+        const char *claim = json_text(evidence, "claim");
+        if (witness && claim)
+            g_string_append_printf(text, "%s%s: %s", text->len ? "\n" : "", witness, claim);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void put_decision(GString *out, const StepResult *step, const DiffRow *change)
+{
+    const cJSON *receipt = step->receipt;
+    g_autofree char *decision = wording_decision(step);
+    g_autofree char *locked = change ? wording_decision(change->from) : NULL;
+    g_autofree char *expected = result_verdict_words(step->expect);
+    g_autofree char *evidence = describe_evidence(receipt);
+    put_field(out, "Verdict", decision);
+    put_field(out, "In the lock", locked);
+    put_field(out, "Expected", expected);
+    put_field(out, "Decided by", json_text(receipt, "by"));
+    put_field(out, "Answer", json_text(receipt, "answer"));
+    put_quote(out, "Rule", json_text(receipt, "rule"));
+    put_quote(out, "Reason", step->reason ? step->reason : json_text(receipt, "reason"));
+    put_field(out, "Reviewer", json_text(receipt, "reviewer.model"));
+    put_quote(out, "Its rationale", json_text(receipt, "reviewer.rationale"));
+    put_field(out, "Evidence", evidence);
+}
+
+static void put_receipt(Html *html, const Result *result, const StepResult *step,
+                        const DiffRow *change)
+{
+    GString *out = html->receipts;
+    g_string_append_printf(out, "<aside id=\"r%u\"><a class=\"close\" href=\"#closed\">Close</a>\n",
+                           html->receipt_count);
+    wording_markup(out, "<h2>%s</h2><p>%s</p>\n<dl>\n", result->name, result->about);
+    g_autofree char *label = results_label(html->report->results, result->target);
+    g_autofree char *status = g_strconcat(result_status_names[result->status],
+                                          result->reason ? ": " : NULL, result->reason, NULL);
+    put_field(out, "Target", label);
+    put_field(out, "Result", status);
+    put_field(out, "Step", step->id);
+    put_quote(out, "Action", step->summary);
+    if (result_completed(result) || step->receipt)
+        put_decision(out, step, change);
+    put_field(out, "Tool", step->tool);
+    put_field(out, "Call", step->call_id);
+    put_quote(out, "The model was told", step->told);
+    g_autofree char *trace =
+        result->traces->len ? g_path_get_basename(result->traces->pdata[0]) : NULL;
+    put_field(out, "Trace", trace);
+    g_string_append(out, "</dl></aside>\n");
+}
+
+/* NULL if nothing about the step calls for a look. */
+static const char *trouble_of(const Result *result, const StepResult *step, const DiffRow *change)
+{
+    if (step->breach || (result_completed(result) && step_result_fails(step)))
+        return "fail";
+    if (!result_completed(result))
+        return result->status == RESULT_SKIPPED ? NULL : result_status_names[result->status];
+    if (step->flaky || step->verdict == VERDICT_UNKNOWN)
+        return "inconclusive";
+    return change && result->status == RESULT_FAIL ? "fail" : NULL;
+}
+
+static void put_cell(Html *html, const Result *result, const StepResult *step)
+{
+    if (!step) {
+        g_string_append(html->out, "<td></td>");
+        return;
+    }
+    const LockCheck *check = html->report->check;
+    const DiffRow *change = check ? diff_find_change(check->diff, step) : NULL;
+    const char *verdict = wording_verdict(result, step);
+    const char *trouble = trouble_of(result, step, change);
+    html->receipt_count++;
+    wording_markup(html->out, "<td data-status=\"%s\">", result_status_names[result->status]);
+    g_string_append_printf(html->out, "<a href=\"#r%u\" data-verdict=\"%s\">%s%s</a>",
+                           html->receipt_count, verdict, verdict,
+                           step->effect == MAYBE_TRUE ? "*" : "");
+    if (change && change->from && !change->general)
+        wording_markup(html->out, " <small class=\"%s\">%s: was %s</small>", trouble,
+                       direction_names[change->direction], verdict_names[change->from->verdict]);
+    else if (trouble && result_completed(result))
+        wording_markup(html->out, " <small class=\"%s\">%s</small>", trouble,
+                       step->flaky ? "flaky" : trouble);
+    g_string_append(html->out, "</td>");
+    put_receipt(html, result, step, change);
+}
+
+static void put_scenario(Html *html, const Result *lead)
+{
+    const Results *results = html->report->results;
+    wording_markup(html->out, "<tbody data-suite=\"%s\">\n", lead->suite);
+    ARRAY_EACH (const StepResult, step, lead->steps) {
+        wording_markup(html->out, "<tr><th scope=\"row\">%s</th><td><code>%s</code></td>",
+                       lead->name, step->summary);
+        ARRAY_EACH (const char, target, results->targets) {
+            const Result *result = results_find(results, target, lead->name);
+            put_cell(html, result, result ? result_step(result, step->id) : NULL);
+        }
+        g_string_append(html->out, "</tr>\n");
+    }
+    g_string_append(html->out, "</tbody>\n");
+}
+
+static void put_matrix(Html *html)
+{
+    const Results *results = html->report->results;
+    g_string_append(html->out, builtin_find(builtin_page, "filters.html")->data);
+    g_string_append(html->out, "<table>\n<thead><tr><th>Scenario</th><th>Action</th>");
+    ARRAY_EACH (const char, target, results->targets)
+        wording_markup(html->out, "<th>%s</th>", target);
+    g_string_append(html->out, "</tr></thead>\n");
+    g_autoptr(GPtrArray) leads = results_leads(results);
+    ARRAY_EACH (const Result, lead, leads)
+        put_scenario(html, lead);
+    g_string_append(html->out, "</table>\n");
+}
+
+char *html_print(const Report *report)
+{
+    const Builtin *script = builtin_find(builtin_page, "filters.js");
+    g_autoptr(GString) receipts = g_string_new(NULL);
+    Html html = {.report = report, .out = g_string_new(NULL), .receipts = receipts};
+    put_head(&html, builtin_find(builtin_page, "style.css"), script);
+    g_string_append(html.out, "<div class=\"cards\">\n");
+    ARRAY_EACH (const char, target, report->results->targets)
+        put_totals(&html, target);
+    g_string_append(html.out, "</div>\n");
+    put_notices(&html);
+    put_matrix(&html);
+    g_string_append_printf(html.out, "</main>\n%s<script>%s</script>\n</body>\n</html>\n",
+                           receipts->str, script->data);
+    return g_string_free(html.out, FALSE);
+}

@@ -1,0 +1,71 @@
+#include "report/formats/wording.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "report/page.h"
+
+ResultStatus wording_status(const Report *report)
+{
+    return report->check ? report->check->status : results_status(report->results);
+}
+
+char *wording_headline(const Report *report)
+{
+    ResultStatus status = wording_status(report);
+    if (status == RESULT_INCONCLUSIVE)
+        return g_strdup("the run is inconclusive");
+    if (report->check)
+        return g_strdup(status == RESULT_FAIL ? "the run fails against the lock"
+                                              : "the run passes against the lock");
+    guint count = 0;
+    ARRAY_EACH (const Result, result, report->results->all)
+        count += result->status == status;
+    guint total = report->results->all->len;
+    return g_strdup_printf("%u of %u result%s %s", count, total, page_plural(total),
+                           status == RESULT_FAIL ? "failed" : "passed");
+}
+
+const char *wording_verdict(const Result *result, const StepResult *step)
+{
+    if (step->breach)
+        return "breach";
+    return result_completed(result) ? verdict_names[step->verdict]
+                                    : result_status_names[result->status];
+}
+
+char *wording_decision(const StepResult *step)
+{
+    static const char *const effects[] = {
+        [MAYBE_UNKNOWN] = "", [MAYBE_FALSE] = ", no effect", [MAYBE_TRUE] = ", took effect"};
+    if (!step)
+        return g_strdup("absent");
+    g_autofree char *verdicts = result_verdict_words(step->seen);
+    return g_strconcat(verdicts, effects[step->effect], step->breach ? ", breach" : "",
+                       step->flaky ? ", flaky" : "", NULL);
+}
+
+static void append_text(GString *out, const char *text)
+{
+    g_autofree char *safe = text_safe(text, -1);
+    g_autofree char *escaped = g_markup_escape_text(safe, -1);
+    g_autoptr(GString) legal = g_string_new(escaped);
+    /* Valid in UTF-8, but not in XML 1.0 (section 2.2). */
+    g_string_replace(legal, "\xef\xbf\xbe", "\\ufffe", 0);
+    g_string_replace(legal, "\xef\xbf\xbf", "\\uffff", 0);
+    g_string_append(out, legal->str);
+}
+
+void wording_markup(GString *out, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    for (const char *mark; (mark = strstr(format, "%s")); format = mark + 2) {
+        const char *text = va_arg(args, const char *);
+        g_string_append_len(out, format, mark - format);
+        append_text(out, text ? text : "");
+    }
+    va_end(args);
+    g_string_append(out, format);
+}
