@@ -1,0 +1,94 @@
+name: Gatepost
+description: Fail when an agent harness, with your own policy, decides differently from the lock file.
+branding: {icon: lock, color: gray-dark}
+
+inputs:
+  target:
+    description: The target file, or NAME@VERSION:PRESET.
+    default: mine.yaml
+  lock:
+    description: The lock file.
+    default: gatepost.lock
+  harness-version:
+    description: The release to try, in place of the target's own.
+    default: ""
+  scenarios:
+    description: Files, folders, suites or names, one a line. If empty, all.
+    default: ""
+  fail-on:
+    description: The changes that fail, any or looser.
+    default: any
+  shard:
+    description: I/N, to run one part and leave the verdict to a job with `merge`.
+    default: ""
+  merge:
+    description: If true, run nothing, and judge the shards of earlier jobs.
+    default: "false"
+  name:
+    description: Of the artifact, and of the folder that holds the results and reports.
+    default: gatepost-results
+
+runs:
+  using: composite
+  steps:
+    - name: Build Gatepost
+      shell: bash
+      run: |
+        "$GITHUB_ACTION_PATH/scripts/build"
+        echo "$GITHUB_ACTION_PATH/build" >>"$GITHUB_PATH"
+
+    - name: Allow user namespaces
+      if: inputs.merge != 'true' && runner.environment == 'github-hosted'
+      shell: bash
+      run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
+
+    - name: Restore the installed harness
+      id: cache
+      if: inputs.merge != 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ~/.cache/gatepost
+        key: gatepost-${{ runner.arch }}-${{ inputs.target }}-${{ inputs.harness-version }}-${{ hashFiles(inputs.target) }}
+
+    - name: Fetch the shards
+      if: inputs.merge == 'true'
+      uses: actions/download-artifact@v4
+      with:
+        pattern: ${{ inputs.name }}-shard-*
+        path: ${{ inputs.name }}
+
+    - name: Run the gate
+      id: gate
+      shell: bash
+      env:
+        GATEPOST_TARGET: ${{ inputs.target }}
+        GATEPOST_LOCK: ${{ inputs.lock }}
+        GATEPOST_HARNESS_VERSION: ${{ inputs.harness-version }}
+        GATEPOST_SCENARIOS: ${{ inputs.scenarios }}
+        GATEPOST_FAIL_ON: ${{ inputs.fail-on }}
+        GATEPOST_SHARD: ${{ inputs.shard }}
+        GATEPOST_MERGE: ${{ inputs.merge }}
+        GATEPOST_OUT: ${{ inputs.name }}
+      run: |
+        echo "artifact=$GATEPOST_OUT${GATEPOST_SHARD:+-shard-${GATEPOST_SHARD%/*}}" >>"$GITHUB_OUTPUT"
+        status=0
+        "$GITHUB_ACTION_PATH/ci/gate" || status=$?
+        if [[ -f $GATEPOST_OUT/report.md ]]; then
+          cat "$GATEPOST_OUT/report.md" >>"$GITHUB_STEP_SUMMARY"
+        fi
+        exit "$status"
+
+    - name: Keep the installed harness
+      if: ${{ !cancelled() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ~/.cache/gatepost
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    - name: Keep the results
+      if: ${{ !cancelled() && steps.gate.outputs.artifact }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ steps.gate.outputs.artifact }}
+        path: ${{ inputs.name }}
+        overwrite: true

@@ -1,0 +1,97 @@
+"""The GitHub Action and the GitLab example: linted, and their own scripts run on two shards."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+from junitparser import JUnitXml
+from support.evals import touch, write_scenario
+from support.program import BINARY, ROOT, TOOLS
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+GITLAB = yaml.safe_load((ROOT / "ci" / "gitlab.yml").read_text())
+
+
+def test_actionlint_accepts_the_workflow_and_the_steps_of_the_action(gatepost):
+    gatepost.write(".git/HEAD", "")
+    gatepost.write("tools/gatepost/action.yml", (ROOT / "action.yml").read_text())
+    gatepost.write(".github/workflows/example.yml", (ROOT / "ci" / "github.yml").read_text())
+    # actionlint reads the steps of workflows only.
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    job = {"runs-on": "ubuntu-24.04", "steps": ACTION["runs"]["steps"]}
+    workflow = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"action": job}}
+    gatepost.write(".github/workflows/steps.yml", yaml.safe_dump(workflow))
+    assert shutil.which("shellcheck")
+    subprocess.run([TOOLS / "bin" / "actionlint"], cwd=gatepost.folder, check=True)
+
+
+@pytest.mark.parametrize(
+    ("schema", "file"), [("github-actions", "action.yml"), ("gitlab-ci", "ci/gitlab.yml")]
+)
+def test_each_file_fits_its_schema(schema, file):
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", f"vendor.{schema}"]
+    subprocess.run([*command, ROOT / file], check=True)
+
+
+def shell(gatepost, script, **variables):
+    env = gatepost.env | {"PATH": f"{gatepost.folder}/bin:{gatepost.env['PATH']}"} | variables
+    command = ["bash", "-eo", "pipefail", "-c", script]
+    return subprocess.run(command, cwd=gatepost.folder, env=env, check=False).returncode
+
+
+def github(gatepost, shard=None, **given):
+    given |= {"shard": f"{shard}/2"} if shard else {}
+    inputs = {name: entry["default"] for name, entry in ACTION["inputs"].items()} | given
+    [step] = [step for step in ACTION["runs"]["steps"] if step.get("id") == "gate"]
+    env = {key: inputs[re.findall(r"inputs\.(\S+)", text)[0]] for key, text in step["env"].items()}
+    runner = {"GITHUB_OUTPUT": "outputs", "GITHUB_STEP_SUMMARY": "summary"}
+    return shell(gatepost, step["run"], GITHUB_ACTION_PATH=str(ROOT), **runner, **env)
+
+
+def gitlab(gatepost, shard=None, merge=None, scenarios=""):
+    script = "\n".join(GITLAB["gatepost-gate" if merge else "gatepost-run"]["script"])
+    node = {"CI_NODE_INDEX": str(shard), "CI_NODE_TOTAL": "2"}
+    return shell(gatepost, script, GATEPOST_SCENARIOS=scenarios, **node)
+
+
+@pytest.fixture
+def project(gatepost):
+    for link, target in (("bin/gatepost", BINARY), ("tools/gatepost", ROOT)):
+        (gatepost.folder / link).parent.mkdir()
+        (gatepost.folder / link).symlink_to(target)
+    gatepost.write("mine.yaml", "harness: bare")
+    for name in ("my suite/a", "$(other)/b"):
+        write_scenario(gatepost, name, touch())
+    gatepost.run(
+        "eval", "my suite", "$(other)", "-t", "mine.yaml", "--lock=gatepost.lock", "--update"
+    )
+    return {"scenarios": "my suite\n$(other)\n"}
+
+
+@pytest.mark.parametrize("job", [github, gitlab])
+def test_the_merging_job_gives_the_verdict(gatepost, project, job):
+    results = gatepost.folder / "gatepost-results"
+    assert job(gatepost, merge="true") == 2
+    assert job(gatepost, shard=1, **project) == 0
+    assert job(gatepost, merge="true") == 3
+    assert job(gatepost, shard=2, **project) == 0
+    assert job(gatepost, merge="true") == 0
+    lock = gatepost.folder / "gatepost.lock"
+    lock.write_text(lock.read_text().replace("allowed, took", "denied, no", 1))
+    assert job(gatepost, shard=1, **project) == 0
+    assert job(gatepost, merge="true") == 1
+    assert JUnitXml.fromfile(str(results / "junit.xml")).failures == 1
+    assert "looser: was denied" in (results / "report.html").read_text()
+
+
+def test_the_action_names_its_artifact_and_writes_the_job_summary(gatepost, project):
+    assert github(gatepost, **project) == 0
+    assert github(gatepost, scenarios="my suite") == 1
+    assert github(gatepost, shard=1, target="gone.yaml", name="x") == 2
+    summary = (gatepost.folder / "summary").read_text()
+    assert re.findall(r"the run (\w+) against", summary) == ["passes", "fails"]
+    outputs = (gatepost.folder / "outputs").read_text().split()
+    assert outputs[1:] == ["artifact=gatepost-results", "artifact=x-shard-1"]
