@@ -52,6 +52,7 @@ static cJSON *describe(const Bisection *bisection, const Diff *diff)
     g_autoptr(cJSON) comparison = diff ? diff_to_json(diff) : NULL;
     json_set(root, "changes",
              diff ? json_copy(json_member(comparison, "changes")) : cJSON_CreateArray());
+    json_set(root, "releases", diff ? cJSON_CreateNumber(bisection->releases) : NULL);
     cJSON *tried = cJSON_AddArrayToObject(root, "tried");
     ARRAY_EACH (const Probe, probe, bisection->probes) {
         cJSON *entry = json_push_object(tried);

@@ -159,7 +159,9 @@ static gboolean halve(Walk *walk, GError **error)
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     for (char **release = releases; *release; release++)
         g_ptr_array_add(open, *release);
-    for (keep_between(open, bisection); open->len; keep_between(open, bisection)) {
+    keep_between(open, bisection);
+    bisection->releases = open->len + 2;
+    for (; open->len; keep_between(open, bisection)) {
         const Probe *probe =
             try_release(walk, g_ptr_array_remove_index(open, open->len / 2), error);
         if (!probe)

@@ -36,6 +36,7 @@ typedef struct {
     const Probe *last_same;
     const Probe *first_changed; /* NULL if the two ends decide alike */
     GPtrArray *skipped;         /* of char *: the versions between those two */
+    guint releases;             /* published from one end to the other, if those differ */
 } Bisection;
 
 /* Fails with ERROR_RUN if the ends themselves cannot be compared. */

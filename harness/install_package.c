@@ -204,6 +204,10 @@ GStrv package_list_versions(Registry registry, const char *name, GError **error)
     if (!check_name(name, error))
         return NULL;
     GStrv versions = registry == REGISTRY_NPM ? list_npm(name, error) : list_pypi(name, error);
+    if (versions && !*versions) {
+        g_clear_pointer(&versions, g_strfreev);
+        error_set(error, ERROR_RUN, "the registry names none");
+    }
     if (!versions)
         g_prefix_error(error, "cannot list the releases of %s: ", name);
     return versions;

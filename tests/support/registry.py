@@ -31,7 +31,8 @@ class Handler(BaseHTTPRequestHandler):
                 v: {"name": "sample", "version": v, "dist": {"tarball": f"{base}/{v}.tgz"}}
                 for v in self.server.releases
             }
-            body = json.dumps({"name": "sample", "versions": versions}).encode()
+            tags = {"latest": max(versions, default=None)}
+            body = json.dumps({"name": "sample", "dist-tags": tags, "versions": versions}).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
