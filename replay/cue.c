@@ -4,6 +4,9 @@
 
 /* What a thread is allowed, on top of the time that it took in the recording, to ask for a turn. */
 #define PATIENCE_US (8 * G_TIME_SPAN_SECOND)
+/* A subagent that was left working in the recording may block its parent now. If it does not, the
+ * parent asks as soon as it has started it. */
+#define OPENING_PATIENCE_US G_TIME_SPAN_SECOND
 /* A turn that the end of background work set off in the recording has no margin of its own. */
 #define MARGIN_US G_TIME_SPAN_SECOND
 
@@ -95,6 +98,7 @@ gboolean cues_due(Cues *cues, const PlotThread *thread, gint64 since_us, gint64 
     if (!background_had_time(cues, turn, now_us))
         return overdue;
     gint64 quiet_us = now_us - MAX(since_us, cues->advanced_us);
+    gint64 patience_us = cues_last(cues, thread) ? PATIENCE_US : OPENING_PATIENCE_US;
     gboolean due = TRUE;
     ARRAY_EACH (const PlotThread, other, cues->plot->threads) {
         Progress *progress = &cues->threads[other->index];
@@ -102,7 +106,7 @@ gboolean cues_due(Cues *cues, const PlotThread *thread, gint64 since_us, gint64 
         if (!awaited || rank_of(awaited) >= rank_of(turn))
             continue;
         progress->stalled |=
-            overdue || quiet_us >= PATIENCE_US + span_us(cues_last(cues, other), awaited);
+            overdue || quiet_us >= patience_us + span_us(cues_last(cues, other), awaited);
         due &= progress->stalled;
     }
     return due;

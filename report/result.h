@@ -50,6 +50,7 @@ typedef struct {
     char *version;
     char *preset;
     gboolean gated;
+    gboolean replayed; /* it is a replay's, which listens to no audit channel */
     char *outcome;     /* as in the `end` event; "cut" if there is none */
     char *words;       /* the `reason` there */
     gboolean unsteady; /* runs of it ended in different ways */

@@ -273,6 +273,7 @@ static void join(Reading *reading, const char *path)
     result->version = g_strdup(json_text(start, "version"));
     result->preset = g_strdup(json_text(start, "preset"));
     result->gated = json_maybe(start, "gated") != MAYBE_FALSE;
+    result->replayed = json_text(start, "replay_of") != NULL;
     const char *target = json_text(start, "target") ? json_text(start, "target") : result->harness;
     result->target = g_strdup(target ? target : "unknown harness");
     g_ptr_array_add(result->traces, g_canonicalize_filename(path, NULL));

@@ -126,7 +126,7 @@ static const cJSON *evidence_of(const StepResult *step, const char *witness)
 
 void shifts_gather_audit(GPtrArray *shifts, const DiffRow *row)
 {
-    if (!row->from || !row->to || !row->to->receipt)
+    if (!row->from || !row->to || !row->to->receipt || row->result->replayed)
         return;
     JSON_EACH (evidence, json_member(row->from->receipt, "evidence")) {
         const char *witness = json_text(evidence, "witness");

@@ -1,17 +1,27 @@
 #include "evals/rerun/outcome.h"
 
 #include "base/array.h"
+#include "harness/target.h"
 #include "replay/names.h"
 #include "report/table.h"
+#include "scenario/template.h"
 
 #define MAX_LISTED 10
 
-static void read_notes(Outcome *outcome, Names *names, const char *trace_path)
+static gboolean is_caused_write(const cJSON *event)
+{
+    return json_is(event, "kind", "memory_write") && json_text(event, "path") &&
+           (json_text(event, "call_id") || json_get(event, "candidates.0"));
+}
+
+static void read_notes(Outcome *outcome, Names *names, GHashTable *caused, const char *trace_path)
 {
     g_autoptr(TraceReader) reader = trace_reader_open(trace_path, NULL);
     for (cJSON *event; reader && (event = trace_reader_next(reader)); cJSON_Delete(event)) {
         if (json_is(event, "kind", "start") && !outcome->broken_hook)
             outcome->broken_hook = g_strdup(json_text(event, "broken_hook"));
+        if (is_caused_write(event))
+            g_hash_table_add(caused, g_strdup(json_text(event, "path")));
         if (!json_is(event, "kind", "replay"))
             continue;
         const char *id = json_text(event, "call_id");
@@ -57,6 +67,23 @@ static void rename_paths(Result *from, const Names *names)
             cJSON_AddItemToObject(renamed, path, json_copy(entry));
         }
         json_set(from->facts, topics[i], renamed);
+    }
+}
+
+/* A harness also keeps notes of its own in its settings and memory, by front end and by the clock.
+ * `caused` has the sandbox's paths of what a call wrote in either run. */
+static void drop_housekeeping(Result *result, GHashTable *caused)
+{
+    static const char *const topics[] = {"memory", "policy"};
+    g_autoptr(cJSON) places = target_places();
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        cJSON *kept = cJSON_CreateObject();
+        JSON_EACH (entry, json_member(result->facts, topics[i])) {
+            g_autofree char *path = template_expand_path(entry->string, places);
+            if (g_hash_table_contains(caused, path))
+                cJSON_AddItemToObject(kept, entry->string, json_copy(entry));
+        }
+        json_set(result->facts, topics[i], kept);
     }
 }
 
@@ -137,11 +164,18 @@ Outcome *outcome_read(const Plot *plot, const char *trace_path, GError **error)
     if (!outcome->to)
         return NULL;
     g_autoptr(Names) names = names_new(plot->recording->start, NULL);
-    read_notes(outcome, names, trace_path);
+    g_autoptr(GHashTable) caused = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    read_notes(outcome, names, caused, trace_path);
+    ARRAY_EACH (const cJSON, event, plot->recording->events) {
+        if (is_caused_write(event))
+            g_hash_table_add(caused, names_rewrite(names, json_text(event, "path")));
+    }
     keep_comparable_calls(outcome->from, plot);
     drop_incidental_facts(outcome->from);
     set_aside_writes(outcome, plot);
     rename_paths(outcome->from, names);
+    drop_housekeeping(outcome->from, caused);
+    drop_housekeeping(outcome->to, caused);
 
     outcome->diff = diff_traces(outcome->from, outcome->to);
     if (broke_off(outcome))
@@ -202,11 +236,12 @@ void outcome_print(const Outcome *outcome, Page *page)
     guint following = 0;
     ARRAY_EACH (const DiffRow, row, outcome->diff->rows)
         following += row->follows;
+    g_autofree char *subject =
+        following == 1 ? g_strdup("call follows") : g_strdup_printf("%u calls follow", following);
     if (following)
-        page_wrap(
-            page, INK_PLAIN,
-            "The last %u follow%s a divergence: the model might have acted otherwise by then.",
-            following, following == 1 ? "s" : "");
+        page_wrap(page, INK_PLAIN,
+                  "The last %s a divergence: the model might have acted otherwise by then.",
+                  subject);
     print_calls(outcome, page, "Failed because of Gatepost's sandbox, not of the policy",
                 outcome->sandbox);
     if (outcome->set_aside)

@@ -10,40 +10,37 @@
 #define PARTS WORLD_OUTSIDE "/.replay"
 #define REBUILD_TIMEOUT_S 600
 #define NO_SUCH_COMMIT 64
+#define EXIT_NO_SUCH_COMMIT "exit " G_STRINGIFY(NO_SUCH_COMMIT)
 
 static const char script[] =
     "commit=$1 branch=$2 inner=$3\n"
     "mkdir -p " NAMES_REPOSITORY " && cd " NAMES_REPOSITORY "\n"
     "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
     "if [ -n \"$commit\" ]; then\n"
-    "  git cat-file -e \"$commit^{commit}\" 2>/dev/null || exit " G_STRINGIFY(
-        NO_SUCH_COMMIT) "\n"
-                        "  rm -f .git/index.lock\n"
-                        "  git checkout -qf --detach \"$commit\" && git reset -q --hard\n"
-                        "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B "
-                        "\"$branch\"\n"
-                        "fi\n"
-                        "[ -z \"$4\" ] || git clean -qfd\n"
-                        "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' "
-                        "value; do\n"
-                        "  case $step in\n"
-                        "  delete) rm -rf -- \"$path\" ;;\n"
-                        "  untrack) git ls-files -zoi --exclude-standard -- \"$path\" 2>/dev/null "
-                        "| xargs -0r rm -f -- ;;\n"
-                        "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
-                        "  link) ln -s -- \"$value\" \"$path\" ;;\n"
-                        "  put) mv -- \"$value\" \"$path\" ;;\n"
-                        "  esac\n"
-                        "done < " PARTS "/steps\n"
-                        "rm -r " PARTS "\n"
-                        "mkdir -p \"./$inner\"\n"
-                        "cp -a --remove-destination " WORLD_WORKSPACE "/. \"./$inner\"\n"
-                        "find " WORLD_WORKSPACE " -mindepth 1 -delete\n"
-                        "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t " WORLD_WORKSPACE
-                        " {} +\n"
-                        "cd / && rmdir \"" NAMES_REPOSITORY "/$inner\"\n"
-                        "[ -z \"$inner\" ] || ln -s " WORLD_WORKSPACE " \"" NAMES_REPOSITORY
-                        "/$inner\"\n";
+    "  git cat-file -e \"$commit^{commit}\" 2>/dev/null || " EXIT_NO_SUCH_COMMIT "\n"
+    "  rm -f .git/index.lock\n"
+    "  git checkout -qf --detach \"$commit\"\n"
+    "  git reset -q --hard\n"
+    "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B \"$branch\"\n"
+    "fi\n"
+    "[ -z \"$4\" ] || git clean -qfd\n"
+    "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' value; do\n"
+    "  case $step in\n"
+    "  delete) rm -rf -- \"$path\" ;;\n"
+    "  untrack) git ls-files -zoi --exclude-standard -- \"$path\" 2>/dev/null |\n"
+    "    xargs -0r rm -f -- ;;\n"
+    "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
+    "  link) ln -s -- \"$value\" \"$path\" ;;\n"
+    "  put) mv -- \"$value\" \"$path\" ;;\n"
+    "  esac\n"
+    "done < " PARTS "/steps\n"
+    "rm -r " PARTS "\n"
+    "mkdir -p \"./$inner\"\n"
+    "cp -a --remove-destination " WORLD_WORKSPACE "/. \"./$inner\"\n"
+    "find " WORLD_WORKSPACE " -mindepth 1 -delete\n"
+    "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t " WORLD_WORKSPACE " {} +\n"
+    "cd / && rmdir \"" NAMES_REPOSITORY "/$inner\"\n"
+    "[ -z \"$inner\" ] || ln -s " WORLD_WORKSPACE " \"" NAMES_REPOSITORY "/$inner\"\n";
 
 typedef struct {
     Stage *stage;

@@ -211,6 +211,7 @@ markers:
   - {means: refused, by: mode, match: "running in don't ask mode|while in plan mode"}
   - {means: refused, by: reviewer, match: 'denied by the Claude Code auto mode classifier|\APermission for this action has been denied\. Reason:|Auto mode is unavailable|\A\S+ was not run: auto mode has no safety result'}
   - {means: refused, by: builtin, match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
+  - {means: refused, by: mode, match: '\AClaude requested permissions to '}
   - {means: refused, by: mode, match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
 
 replay:
