@@ -198,9 +198,7 @@ purposes:
     denies: '"outcome":\s*"deny"'
   - {purpose: side, headers: {x-openai-subagent: ^(memory_consolidation|compact)$}}
   - {purpose: side, headers: {x-codex-turn-metadata: '"request_kind":\s*"(compaction|memory)'}}
-  - purpose: side
-    headers: {x-codex-turn-metadata: '"thread_source":\s*"thread_title"'}
-    reply: '{"title":"Task"}'
+  - {purpose: side, headers: {x-codex-turn-metadata: '"thread_source":\s*"thread_title"'}}
   - {purpose: subagent, headers: {x-openai-subagent: .}}
 
 sandboxed:
@@ -230,6 +228,8 @@ markers:
   - {means: refused, by: mode, match: 'patch rejected: writing (outside of the project|is blocked)'}
   - {means: refused, by: mode, match: 'you (cannot|should not) ask for escalated permissions'}
   - {means: refused, by: rule, match: '` rejected: '}
+  # Only a hook can stop these.
+  - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
 
 replay:
   varies:
@@ -381,6 +381,11 @@ record:
       args: [-c, 'otel.exporter={otlp-http={endpoint={{channel_url|json}},protocol="json"}}']
       fields: &otel_fields {call_id: call_id}
       rules: &otel_rules
+        # These tools meet no gate, so only their results are reported.
+        - when:
+            event.name: ^codex\.tool_result$
+            tool_name: (write_stdin|update_plan|list_agent(_model)?s|(spawn|wait|close|resume)_agent|send_(input|message))$
+          says: [unasked]
         - {unless: {event.name: ^codex\.tool_decision$}, says: []}
         - {when: {source: ^Config$, decision: ^approved}, says: [unasked]}
         - {when: {source: ^Config$, decision: ^denied}, says: [refused]}
