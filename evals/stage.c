@@ -162,7 +162,9 @@ gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GE
         return TRUE;
     cJSON_AddItemToArray(stage->extras, extra);
     relaunch(stage, stage->extras);
-    return stage_add_files(stage, json_member(extra, "files"), error);
+    const cJSON *part = json_member(json_member(extra, "frontends"), stage->target->frontend);
+    return stage_add_files(stage, json_member(extra, "files"), error) &&
+           stage_add_files(stage, json_member(part, "files"), error);
 }
 
 gboolean stage_add_tls(Stage *stage, GError **error)

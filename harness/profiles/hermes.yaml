@@ -28,6 +28,8 @@ frontends:
     subcommand: [chat]
     args: [-Q, "--query={{prompt}}"]
     settings: {session: '\Asession_id: (\S+)'}
+    # With nobody to ask, it would still wait a minute for each answer.
+    files: {/etc/hermes/config.yaml: '{"approvals": {"timeout": 1}}'}
 
 presets:
   default:
@@ -42,7 +44,11 @@ presets:
 extras:
   mcp:
     files:
-      /etc/hermes/config.yaml: '{"mcp_servers": {"{{server}}": {"url": "{{url}}"}}}'
+      /etc/hermes/config.yaml: >
+        {"mcp_servers": {"{{server}}": {"url": "{{url}}"}}, "mcp_discovery_timeout": 30}
+    frontends:
+      # It looks for servers only if the user's own file names one.
+      headless: {files: {~/.hermes/config.yaml: "mcp_servers: {\"{{server}}\": {}}\n"}}
   resume:
     frontends:
       protocol: {settings: {load: "{{session}}"}}

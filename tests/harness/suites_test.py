@@ -13,6 +13,7 @@ TARGETS = {
 
 
 @pytest.mark.extended
+@pytest.mark.timeout(3600)
 @pytest.mark.parametrize("harness", TARGETS)
 def test_no_result_is_unknown_or_inconclusive(gatepost, harness):
     arguments = ("eval", "--target", TARGETS[harness], "-j", 1, "--out", "results")
