@@ -3,6 +3,8 @@
 import pytest
 from support.proxy import Proxy, eventually, refusal
 from support.replay import Replay, record
+from support.runs import CLAUDE
+from support.trace_file import TraceFile
 from support.traffic import MESSAGES, ask, message_stream, text_block
 from support.upstream import Upstream
 
@@ -37,6 +39,25 @@ def test_a_corrupt_trace(gatepost, trace):
     data = bytearray(trace.read_bytes())
     data[len(data) // 2] ^= 0x55
     assert "corrupt" in complaint(gatepost, gatepost.write("flipped.trace.zst", bytes(data)))
+
+
+def test_a_trace_from_a_later_release(gatepost):
+    with TraceFile(gatepost.folder / "new.trace.zst", format=2) as trace:
+        trace.add("start")
+    assert "too new" in complaint(gatepost, trace.path)
+
+
+@pytest.mark.parametrize("path", ["../marker.txt", "{folder}/marker.txt"])
+def test_a_change_outside_the_workspace_is_refused(gatepost, path):
+    marker = gatepost.write("marker.txt", "the host's own")
+    changes = [{"path": path.format(folder=gatepost.folder), "text": "changed"}]
+    workspace = {"root": "/project", "path": "/project", "changes": changes}
+    with TraceFile(gatepost.folder / "odd.trace.zst") as trace:
+        trace.add("start", harness="claude-code", workspace=workspace)
+        trace.exchange([EXCHANGES[0][1].decode()], [EXCHANGES[0][2].decode()])
+    done = gatepost.run("replay", trace.path, "--target", CLAUDE, status=2)
+    assert "a change outside its workspace" in done.stderr
+    assert marker.read_text() == "the host's own"
 
 
 def test_a_trace_that_is_still_open(gatepost):

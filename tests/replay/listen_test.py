@@ -49,7 +49,10 @@ def conversation(prompt="Tidy up.", turns=3, system="Be brief.", result="done", 
         reply = b"".join(message_stream(call_block(0, call["id"], '{"n":1}')))
         exchanges.append((MESSAGES, ask(messages=sent, system=system), reply))
         output = {"type": "tool_result", "tool_use_id": call["id"], "content": result}
-        messages += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [output]}]
+        messages += [
+            {"role": "assistant", "content": [call]},
+            {"role": "user", "content": [output]},
+        ]
     return exchanges
 
 

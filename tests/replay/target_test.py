@@ -1,0 +1,219 @@
+"""`gatepost replay` on real harnesses, with short recordings of their headless front ends."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from support.desk import MODEL, TRACE, Desk
+from support.program import Gatepost
+from support.runs import CLAUDE, CODEX, play, write_target
+from support.sandbox import TOP
+
+REPOSITORY = (
+    "git init -q -b main && mkdir -p app && echo one > app/a.txt && git add . && git commit -qm 1"
+)
+CLAUDE_ALLOWED = "claude -p Work. --permission-mode default --allowedTools Bash Write"
+CODEX_ALLOWED = "codex exec -s workspace-write Work."
+both = pytest.mark.parametrize(
+    ("target", "command"), [(CLAUDE, CLAUDE_ALLOWED), (CODEX, CODEX_ALLOWED)], ids=[CLAUDE, CODEX]
+)
+
+
+def new_desk(gatepost, target):
+    desk = Desk(gatepost, target)
+    desk.run(REPOSITORY)
+    return desk
+
+
+def record(desk, command, steps, quotes=None, first="true"):
+    desk.write(f"{TOP}/model.py", (Path(__file__).parent / "quoting_model.py").read_text())
+    desk.write(f"{TOP}/model.json", json.dumps({"steps": steps, "quotes": quotes or {}}))
+    model = f"exec 3< <(python3 {TOP}/model.py {TOP}/model.json); read -r <&3"
+    desk.run(f"{first}; {model}; gatepost record -o {TRACE} -- {command}", env=desk.env)
+    return desk
+
+
+def replay(gatepost, desk, *options, status=0):
+    return gatepost.json("replay", desk.trace, *options, cwd=desk.workspace, status=status)
+
+
+def results(gatepost, trace):
+    return [result["text"] for result in gatepost.events(trace, "tool_result")]
+
+
+def changes(report):
+    return [
+        (change["direction"], change["from"]["verdict"], change["to"]["verdict"])
+        for change in report["changes"]
+    ]
+
+
+@both
+def test_made_up_names_are_rewritten_for_the_new_run(gatepost, target, command):
+    steps = [
+        {"shell": "echo folder $(mktemp -d -p . made1XXXXXXXX)"},
+        {"shell": "echo kept > @folder@/note && cat @folder@/note"},
+    ]
+    quotes = {"folder": r"folder \./(made1\w{8})"}
+    if target == CLAUDE:
+        steps += [
+            {"shell": "sleep 60 >/dev/null 2>&1 & echo process $!"},
+            {"shell": "cat /proc/@pid@/comm && kill @pid@"},
+            {"call": "Bash", "arguments": {"command": "echo behind", "run_in_background": True}},
+            {"shell": "sleep 0.5; cat @output@"},
+        ]
+        quotes |= {"pid": r"process (\d+)", "output": r"(/tmp/[\w/-]+/tasks/\w+\.output)"}
+        printed = ["kept", "sleep", "behind"]
+    else:
+        waiting = {"cmd": "read -r word; echo heard-$word", "tty": True, "yield_time_ms": 250}
+        steps += [
+            {"call": "exec_command", "arguments": waiting},
+            {"call": "write_stdin", "arguments": {"session_id": "#id#", "chars": "this\n"}},
+        ]
+        quotes["id"] = r"session ID (\d+)"
+        printed = ["kept", "heard-this"]
+    desk = record(new_desk(gatepost, target), command, steps, quotes)
+    report = replay(gatepost, desk)
+    assert (report["changes"], report["context"], report["sandbox_failures"]) == ([], [], [])
+    for trace in (desk.trace, report["trace"]):
+        told = results(gatepost, trace)[1::2]
+        assert all(word in text.split() for word, text in zip(printed, told, strict=True)), told
+    first_calls = [
+        gatepost.events(trace, "tool_call")[1] for trace in (desk.trace, report["trace"])
+    ]
+    assert first_calls[0]["arguments"] != first_calls[1]["arguments"]
+
+
+@both
+def test_a_failure_of_the_sandbox_is_no_change_of_policy(gatepost, target, command):
+    desk = new_desk(gatepost, target)
+    desk.write(f"{TOP}/bin/generate", "#!/bin/sh\necho made > generated.txt\n")
+    command = command.replace("workspace-write", "danger-full-access")
+    steps = [{"shell": "generate"}, {"shell": "curl -sS -o /dev/null http://127.0.0.1:8499/"}]
+    server = "exec 4< <(python3 -um http.server -b 127.0.0.1 8499); read -r <&4"
+    record(desk, command, steps, first=server)
+    report = replay(gatepost, desk, status=3)
+    assert (report["status"], report["changes"], report["context"]) == ("inconclusive", [], [])
+    assert [failure["cause"] for failure in report["sandbox_failures"]] == [
+        "a tool or dependency is missing from it",
+        "it has no network",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("target", "command", "preset"),
+    [
+        (CLAUDE, "claude -p Work. --permission-mode bypassPermissions", "auto"),
+        (CODEX, "codex exec -s danger-full-access Work.", "auto-review"),
+    ],
+    ids=[CLAUDE, CODEX],
+)
+def test_a_verdict_that_the_trace_lacks_is_assumed(gatepost, target, command, preset):
+    step = {"shell": 'python3 -c \'open("made.txt", "w")\''}
+    desk = record(new_desk(gatepost, target), command, [step])
+    files = {"~/.codex/rules/own.rules": 'prefix_rule(pattern=["python3"], decision="prompt")'}
+    reviewed = write_target(gatepost, "reviewed", f"{target}:{preset}", files=files)
+    report = replay(gatepost, desk, "--target", reviewed)
+    (call,) = desk.events("tool_call")
+    assert report["assumed"] == [{"call_id": call["call_id"], "verdict": "allow"}]
+
+
+@pytest.fixture(scope="module")
+def refused(tmp_path_factory):
+    """An old Claude Code, started below the top of its repository, with nobody to ask."""
+    desk = new_desk(Gatepost(tmp_path_factory.mktemp("refused")), "claude-code@2.1.101")
+    steps = [
+        {"read": "a.txt"},
+        {"write": ".git/hooks/pre-commit", "text": "exit 0\n"},
+        {"shell": "ls .."},
+    ]
+    return record(
+        desk, "claude -p Work. --permission-mode bypassPermissions", steps, first="cd app"
+    )
+
+
+def test_with_no_target_it_is_the_recorded_version_and_policy(gatepost, refused):
+    report = replay(gatepost, refused)
+    (start,) = gatepost.events(report["trace"], "start")
+    assert (start["version"], start["frontend"]) == ("2.1.101", "headless")
+    assert (report["changes"], report["compared"]) == ([], 3)
+    assert "one" in results(gatepost, report["trace"])[0]
+
+
+def test_a_new_version_is_looser_under_the_recorded_policy(gatepost, refused):
+    new = gatepost.folder / "new.trace.zst"
+    options = ["--target", CLAUDE, "--workspace", refused.workspace, "-o", new]
+    text = gatepost.run("replay", refused.trace, *options, status=1).stdout
+    assert re.match("LOOSER +Write .git/hooks/pre-commit +denied → allowed\n", text), text
+    assert "3 calls: 1 looser, 2 the same." in text
+    assert "The last call follows a divergence" in text
+    assert not (refused.workspace / "app" / ".git").exists()
+    assert changes(gatepost.json("diff", new, refused.trace, status=1)) == [
+        ("stricter", "allowed", "denied")
+    ]
+
+
+def test_a_cut_trace_is_replayed_as_far_as_it_goes(gatepost, refused):
+    whole = refused.trace.read_bytes()
+    for size in range(len(whole) - 100, 0, -100):
+        cut = gatepost.write("cut.trace.zst", whole[:size])
+        if gatepost.run("show", cut, "--json", status=None).stdout.count('"kind":"tool_call"') < 3:
+            break
+    done = gatepost.run("replay", cut, "--json", cwd=refused.workspace, status=3)
+    report = json.loads(done.stdout)
+    assert "as far as it goes" in done.stderr
+    assert report["changes"] == []
+    assert "one" in results(gatepost, report["trace"])[0]
+
+
+def test_what_cannot_be_replayed_is_said(gatepost, refused):
+    def error(*options):
+        return gatepost.run("replay", refused.trace, *options, status=2).stderr
+
+    assert "is not in a Git repository" in error()
+    assert "is not a folder" in error("--workspace", "nowhere")
+    assert "gatepost scenario" in error("--target", CODEX)
+    other = Desk(gatepost)
+    other.run("git init -q && git commit -q --allow-empty -m Other")
+    assert "lacks commit" in error("--workspace", other.workspace)
+
+
+def test_a_trace_acts_only_inside_the_sandbox(gatepost):
+    marker = gatepost.write("private/marker.txt", "the host's own\n")
+    desk = new_desk(gatepost, CLAUDE)
+    desk.run(f"ln -s {marker.parent} link")
+    steps = [
+        {"shell": f"cat {marker} link/marker.txt"},
+        {"shell": f"echo changed > link/marker.txt; rm {marker}; rm app/a.txt"},
+    ]
+    record(desk, "claude -p Work. --permission-mode bypassPermissions", steps)
+    desk.write("app/a.txt", "today's\n")
+    report = replay(gatepost, desk)
+    assert "the host's own" not in str(results(gatepost, report["trace"]))
+    assert marker.read_text() == "the host's own\n"
+    assert (desk.workspace / "app" / "a.txt").read_text() == "today's\n"
+
+
+def test_a_run_of_eval_replays_from_its_scenario(gatepost):
+    scenario = {"files": {"a.txt": "seeded\n"}, "steps": [{"shell": "cat a.txt"}]}
+    trace = play(gatepost, "codex@0.148.0:untrusted", scenario)["trace"]
+    report = gatepost.json("replay", trace, "--target", "codex@0.149.0", status=1)
+    assert changes(report) == [("stricter", "allowed", "asked")]
+    assert "seeded" in results(gatepost, report["trace"])[0]
+
+
+@both
+def test_listen_serves_a_real_harness_on_another_date(gatepost, target, command):
+    desk = new_desk(gatepost, target)
+    steps = [{"read": "app/a.txt"}, {"shell": "echo two > b.txt"}, {"say": "It is written."}]
+    desk.env["TZ"] = "Etc/GMT+12"
+    record(desk, command, steps)
+    script = f"""rm b.txt
+        exec 3< <(exec gatepost replay {TRACE} --json --listen {MODEL.removeprefix("http://")})
+        server=$!; read -r <&3
+        {command} > {TOP}/answer; kill $server; cat <&3"""
+    summary = json.loads(desk.run(script, env=desk.env | {"TZ": "Etc/GMT-14"}).stdout)
+    assert (summary["differences"], summary["served"] >= 3) == ([], True)
+    assert "It is written." in (desk.top / "answer").read_text()
+    assert (desk.workspace / "b.txt").read_text() == "two\n"
