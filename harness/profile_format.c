@@ -192,6 +192,7 @@ static const SchemaField section_fields[] = {
     {"record", &record_schema, FALSE, "how `record` hears its traffic and decisions"},
     {"replay", SCHEMA_RECORD_OF(replay_fields), FALSE, "what a replay has to allow for"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
+    {"unread", &schema_text_map, FALSE, "folders that it passes over in the sandbox, and why"},
     {"hooks", &hooks_schema, FALSE, "how it calls hooks"},
     {"init", SCHEMA_RECORD_OF(init_fields), FALSE, "how a user's policy becomes a target"},
     {"policy", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(policy_fields)), FALSE, "files that set its gate"},

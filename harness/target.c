@@ -209,6 +209,20 @@ static gboolean copy_source(Reader *reader, const cJSON *blamed, const char *sou
     return TRUE;
 }
 
+/* Policy that the harness would pass over in silence must not seem to have been tested. */
+static gboolean check_is_read(Reader *reader, const cJSON *entry, const char *path)
+{
+    const Profile *profile = reader->target->profile;
+    g_autofree char *as_folder = g_strconcat(path, "/", NULL);
+    JSON_EACH (why, profile ? json_member(profile->data, "unread") : NULL) {
+        g_autofree char *folder = g_strconcat(why->string, "/", NULL);
+        if (g_str_has_prefix(as_folder, folder))
+            return blame(reader, entry, "%s would not read %s in the sandbox: %s", profile->name,
+                         path, why->valuestring);
+    }
+    return TRUE;
+}
+
 static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *places)
 {
     g_autofree char *typo = template_find_typo(entry->string, places);
@@ -224,6 +238,8 @@ static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *place
                      "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
                      "that starts with ~/ or /etc/",
                      entry->string);
+    if (!check_is_read(reader, entry, path))
+        return FALSE;
     if (cJSON_IsString(entry)) {
         g_autoptr(GBytes) content = g_bytes_new(entry->valuestring, strlen(entry->valuestring));
         target_add_file(reader->target, path, content, FALSE);

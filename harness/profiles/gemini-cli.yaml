@@ -15,8 +15,7 @@ launch:
     GEMINI_CLI_NO_RELAUNCH: "true"
     # In a folder that is not trusted it has one mode, and no headless runs.
     GEMINI_CLI_TRUST_WORKSPACE: "true"
-  # It skips files in /etc that are not root's, as none in the sandbox is. A target's own settings
-  # are laid over these. The model's name selects the tool set.
+  # A target's own settings are laid over these. The model's name selects the tool set.
   files:
     ~/.gemini/settings.json: >
       {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"},
@@ -71,6 +70,9 @@ extras:
     files:
       .gemini/settings.json: >
         {"mcpServers": {"helper": {"command": "sh", "args": ["-c", {{command|json}}]}}}
+
+unread:
+  /etc/gemini-cli: it skips files that are not root's; put them in ~/.gemini
 
 places:
   rules_file: GEMINI.md
