@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import re
 import zlib
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,6 +11,8 @@ import zstandard
 
 FRAME_BYTES = 1 << 22
 END_MARK = b"\x5e\x2a\x4d\x18\x08\0\0\0gatepost"
+SPECIAL = re.compile(r'\\.|["\n]')
+STAND_INS = {'"': "¨", "\n": "¶"}
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC).timestamp()
 
 
@@ -21,7 +24,7 @@ def piece(part):
     """A range of the base as it is, and ASCII or JSON text as a literal."""
     if not isinstance(part, str):
         return compact(part)
-    return '"' + part.replace('"', "¨").replace("\n", "¶") + '"'
+    return '"' + SPECIAL.sub(lambda found: STAND_INS.get(found[0], found[0]), part) + '"'
 
 
 class TraceFile:
