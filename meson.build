@@ -44,8 +44,7 @@ endforeach
 embed = find_program('scripts/embed')
 
 # Each folder adds its files. A folder may include only those before it: docs/architecture.md.
-sources = []
-foreach folder : [
+folders = [
   'base',
   'net',
   'wire',
@@ -60,6 +59,8 @@ foreach folder : [
   'evals',
   'viewer',
 ]
+sources = []
+foreach folder : folders
   subdir(folder)
 endforeach
 

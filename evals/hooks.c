@@ -74,7 +74,8 @@ static GPtrArray *list_on_stage(const Stage *stage, GError **error)
 {
     g_autoptr(GPtrArray) hooks = hook_list_new();
     const Target *target = stage->target;
-    if (json_is(section_of(target), "listed_by", "codex-app-server")) {
+    HookLister *list = hook_lister(section_of(target));
+    if (list) {
         g_autoptr(GStrvBuilder) words = g_strv_builder_new();
         g_strv_builder_addv(words, (const char **)target->installed->command);
         g_autoptr(cJSON) section = template_expand_tree(section_of(target), stage->places);
@@ -82,7 +83,7 @@ static GPtrArray *list_on_stage(const Stage *stage, GError **error)
         g_strv_builder_addv(words, (const char **)args);
         g_auto(GStrv) argv = g_strv_builder_end(words);
         SandboxSpec sandbox = stage_sandbox(stage, (const char *const *)argv);
-        return hook_list_ask_codex(hooks, &sandbox, error) ? g_steal_pointer(&hooks) : NULL;
+        return list(hooks, &sandbox, error) ? g_steal_pointer(&hooks) : NULL;
     }
     g_autoptr(cJSON) all = read_settings(stage);
     JSON_EACH (settings, all)

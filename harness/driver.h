@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/schema.h"
 #include "base/verdict.h"
+#include "harness/hook.h"
 
 #define DRIVER_TICK_MS 100
 
@@ -56,6 +57,8 @@ typedef struct {
     char *(*screen)(void *state); /* what it shows, for the caller to free */
     void (*tick)(void *state);    /* every DRIVER_TICK_MS */
     void (*leave)(void *state);   /* asks the harness to exit */
+
+    HookLister *list_hooks; /* may be NULL */
 } Driver;
 
 /* `name` is one of driver_names. */

@@ -1,5 +1,7 @@
 #include "harness/hook.h"
 
+#include "harness/driver.h"
+
 static const SchemaField input_fields[] = {
     {"tool_name", &schema_text, TRUE, "the tool's name, as hooks are told it"},
     {"tool_input", SCHEMA_MAP_OF(&schema_any), FALSE, "its arguments"},
@@ -9,7 +11,8 @@ static const SchemaField input_fields[] = {
 
 static const SchemaField hooks_fields[] = {
     {"events", &schema_text_list, TRUE, "the events whose hooks decide about a tool call"},
-    {"listed_by", SCHEMA_CHOICE("files", "codex-app-server"), FALSE, "where hooks are learnt from"},
+    {"listed_by", SCHEMA_CHOICE_OF(driver_names), FALSE,
+     "the driver that can ask the harness for them"},
     {"args", &schema_text_list, FALSE, "arguments for the harness, when it is asked for them"},
     {"env", &schema_text_map, FALSE, "variables that the harness sets for a hook"},
     {"inputs", SCHEMA_MAP_OF(SCHEMA_RECORD_OF(input_fields)), TRUE,
@@ -75,6 +78,12 @@ void hook_list_read(GPtrArray *hooks, const cJSON *settings)
         JSON_EACH (group, event)
             read_group(hooks, event->string, group);
     }
+}
+
+HookLister *hook_lister(const cJSON *section)
+{
+    const char *driver = json_text(section, "listed_by");
+    return driver ? driver_find(driver)->list_hooks : NULL;
 }
 
 gboolean hook_matches(const Hook *hook, const char *const *names)

@@ -26,8 +26,11 @@ GPtrArray *hook_list_new(void);
 /* Adds those of a settings file: {"hooks": {EVENT: [{"matcher", "hooks": [{"command"}]}]}}. */
 void hook_list_read(GPtrArray *hooks, const cJSON *settings);
 
-/* Adds those that Codex finds in the sandbox. `sandbox->argv` starts it, without a subcommand. */
-gboolean hook_list_ask_codex(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error);
+/* Adds those that a harness finds in the sandbox. `sandbox->argv` starts it, with no subcommand. */
+typedef gboolean HookLister(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error);
+
+/* That of the driver which a profile's `hooks` section names; NULL if settings files tell. */
+HookLister *hook_lister(const cJSON *section);
 
 /* Whether it is called for a tool with any of these names. */
 gboolean hook_matches(const Hook *hook, const char *const *names);

@@ -5,21 +5,7 @@ endif
 
 # Test name to source files. Tests run in the source root.
 unit_tests = {}
-foreach folder : [
-  'base',
-  'net',
-  'wire',
-  'trace',
-  'gate',
-  'scenario',
-  'harness',
-  'recorder',
-  'fakes',
-  'replay',
-  'report',
-  'evals',
-  'viewer',
-]
+foreach folder : folders
   subdir(folder)
 endforeach
 

@@ -133,7 +133,7 @@ static gboolean carry_trust(Survey *survey, const char *version, const GPtrArray
 static gboolean take_hooks(Survey *survey, const char *version, const cJSON *unmapped,
                            GError **error)
 {
-    gboolean asks = json_is(survey->profile->data, "hooks.listed_by", "codex-app-server");
+    gboolean asks = hook_lister(json_member(survey->profile->data, "hooks")) != NULL;
     g_autoptr(GPtrArray) hooks =
         asks ? ask_for_hooks(survey, version, unmapped, error) : hook_list_new();
     if (!hooks || (hooks->len > 0 && !carry_trust(survey, version, hooks, error)))

@@ -1,6 +1,7 @@
 /* Codex's app-server: JSON-RPC. The server's request ids overlap ours,
  * so a message with a method is never a reply. The `thread` setting is passed to thread/start
  * or, if it names a `threadId`, to thread/resume. */
+#include "harness/drivers/codex_hooks.h"
 #include "harness/drivers/rpc.h"
 
 /* One request is in flight at a time, and its id says which. */
@@ -178,4 +179,5 @@ const Driver driver_codex_app_server = {
     .prompt = send_prompt,
     .receive = receive,
     .close = close_driver,
+    .list_hooks = codex_hooks_list,
 };

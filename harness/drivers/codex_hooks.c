@@ -1,9 +1,10 @@
 /* Codex reads hooks from JSON and TOML in several layers, and runs only those that it trusts. Its
  * app-server says which they are. */
+#include "harness/drivers/codex_hooks.h"
+
 #include <string.h>
 
 #include "base/error.h"
-#include "harness/hook.h"
 
 #define TIMEOUT_MS 60000
 #define REPLY_START "{\"id\":2,"
@@ -38,7 +39,7 @@ static Hook *read_hook(const cJSON *entry)
     return hook;
 }
 
-gboolean hook_list_ask_codex(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error)
+gboolean codex_hooks_list(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "bash", "-c", SCRIPT, "list", NULL);

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "harness/hook.h"
+
+HookLister codex_hooks_list;
