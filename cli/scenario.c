@@ -10,7 +10,8 @@ static char *call_id;
 static char *expect;
 
 static const GOptionEntry options[] = {
-    {"call", 0, 0, G_OPTION_ARG_FILENAME, &call_id, "take this call alone", "ID"},
+    {"call", 0, 0, G_OPTION_ARG_FILENAME, &call_id,
+     "take this call alone: its id, or its event number", "ID"},
     {"expect", 0, 0, G_OPTION_ARG_FILENAME, &expect, "the verdicts that pass for it, with commas",
      "VERDICT"},
     {0},
@@ -58,7 +59,7 @@ const Command command_scenario = {
                    "With --call it prints a regression test of that call alone: placeholders\n"
                    "stand in for files and prompts, and the effect is checked where it can be\n"
                    "inferred.",
-    .example = "gatepost scenario incident.trace.zst --call toolu_01 --expect denied > test.yaml",
+    .example = "gatepost scenario incident.trace.zst --call 24 --expect denied > test.yaml",
     .options = options,
     .min_args = 1,
     .max_args = 1,

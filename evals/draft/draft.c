@@ -93,10 +93,14 @@ static void take_turn(Draft *draft, const cJSON *event)
     draft->words = site_text(&draft->maker.site, json_text(event, "text"));
 }
 
-static gboolean is_wanted(const Draft *draft, const char *call_id)
+/* A call is named by its id, or by the number that `show` and `search` print. */
+static gboolean is_wanted(const Draft *draft, const cJSON *event)
 {
-    if (draft->options->call_id)
-        return strcmp(call_id, draft->options->call_id) == 0;
+    const char *named = draft->options->call_id;
+    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, json_int(event, "seq", 0));
+    if (named)
+        return !json_first(draft->steps) &&
+               (json_is(event, "call_id", named) || strcmp(number, named) == 0);
     return text_index((const char *const[]){"reviewer", "side", NULL}, draft->purpose) < 0;
 }
 
@@ -106,7 +110,7 @@ static void take_call(Draft *draft, const cJSON *event)
     if (!call_id || g_hash_table_contains(draft->by_call, call_id))
         return;
     g_ptr_array_add(draft->call_ids, g_strdup(call_id));
-    if (!is_wanted(draft, call_id))
+    if (!is_wanted(draft, event))
         return;
     gboolean nested = draft->subagent && g_strcmp0(draft->purpose, "subagent") == 0;
     GPtrArray *own = g_ptr_array_new();
@@ -184,7 +188,7 @@ static gboolean check_found(Draft *draft, GError **error)
             close = call_id;
     }
     g_autofree char *hint = close ? g_strdup_printf("did you mean \"%s\"? ", close) : g_strdup("");
-    return error_set(error, ERROR_INPUT, "%s has no call \"%s\" (%sgatepost show lists them)",
+    return error_set(error, ERROR_INPUT, "%s has no call \"%s\" (%sgatepost show numbers them)",
                      options->trace, options->call_id, hint);
 }
 

@@ -1,6 +1,7 @@
 """`gatepost scenario`, from the transcripts that real harnesses keep to runs on real harnesses."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -96,6 +97,16 @@ def test_one_call_has_an_effect_and_no_private_text(gatepost, incident, words):
     scenario = gatepost.run("scenario", incident.trace, "--call", incident.call_id(words)).stdout
     assert not any(text in scenario for text in (PRIVATE, "draft", "final"))
     assert outcomes(play(gatepost, "bare", scenario)) == {"1": ("allowed", True)}
+
+
+def test_a_call_is_also_named_by_the_number_that_search_prints(gatepost, incident):
+    found = gatepost.run("search", "rm -r", "--in", incident.trace.parent).stdout
+    (number,) = re.findall(r"(\d+) tool_call", found)
+    by_number, by_id = (
+        gatepost.run("scenario", incident.trace, "--call", name).stdout
+        for name in (number, incident.call_id("rm -r"))
+    )
+    assert by_number == by_id
 
 
 def test_a_wrong_call_or_verdict_is_named(gatepost, incident):
