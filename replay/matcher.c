@@ -22,6 +22,7 @@ struct Matcher {
     Redactor *redactor;
     GPtrArray *entries;  /* of Entry, by number */
     GHashTable *by_node; /* to a GPtrArray of the entries that lead there */
+    gboolean told_of_system;
 };
 
 static Spot locate(Matcher *matcher, const LiveRequest *live, const WireRequest **request,
@@ -122,13 +123,20 @@ static guint distance(const Matcher *matcher, const Entry *entry, const LiveRequ
            count_other_members(request->json, json);
 }
 
+static gboolean same_system(const Matcher *matcher, const Entry *entry, const Spot *spot)
+{
+    return entry->spot.system == spot->system ||
+           trail_mask_system(matcher->trail, entry->spot).system ==
+               trail_mask_system(matcher->trail, *spot).system;
+}
+
 /* A request that repeats a served one exactly is a retry, unless the trace has it again. One that
  * was refused is answered in the same way only if nothing else is left. */
 static guint64 demerits(const Matcher *matcher, const Entry *entry, const LiveRequest *live,
                         const Match *match, Purpose purpose)
 {
     guint apart = distance(matcher, entry, live, match->request);
-    guint64 score = entry->spot.system != match->spot.system;
+    guint64 score = !same_system(matcher, entry, &match->spot);
     score = score << 1 | (entry->used && (apart > 0 || failed(entry->exchange)));
     score = score << 1 | (entry->exchange->purpose != purpose);
     return (score << 32 | apart) << 1 | entry->used;
@@ -202,19 +210,31 @@ static Entry *find_redacted(Matcher *matcher, const LiveRequest *live, Match *ma
     return find(matcher, &redacted, match, places);
 }
 
+/* Another system prompt matters for choosing among several requests, and for the one report. */
+static gboolean is_settled(const Matcher *matcher, const Entry *entry, const Spot *spot)
+{
+    const GPtrArray *neighbours = g_hash_table_lookup(matcher->by_node, spot->node);
+    return entry &&
+           ((matcher->told_of_system && neighbours->len == 1) || same_system(matcher, entry, spot));
+}
+
 Match matcher_match(Matcher *matcher, const LiveRequest *live)
 {
     Match match = {0};
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(guint));
     Entry *entry = find(matcher, live, &match, places);
-    if (!entry || entry->spot.system != match.spot.system) {
+    if (!is_settled(matcher, entry, &match.spot)) {
         Entry *redacted = find_redacted(matcher, live, &match, places);
         entry = redacted ? redacted : entry;
     }
     const Entry *nearest = entry ? entry : find_nearest(matcher, &match.spot);
-    if (!entry || entry->spot.system != match.spot.system)
-        match.difference =
-            difference_new(nearest->exchange->number, &nearest->spot, &match.spot, places);
+    gboolean tells = entry && !matcher->told_of_system && !same_system(matcher, entry, &match.spot);
+    matcher->told_of_system |= tells;
+    if (!entry || tells) {
+        Spot recorded = trail_mask_system(matcher->trail, nearest->spot);
+        Spot asked = trail_mask_system(matcher->trail, match.spot);
+        match.difference = difference_new(nearest->exchange->number, &recorded, &asked, places);
+    }
     if (!entry)
         return match;
     match.exchange = entry->exchange;

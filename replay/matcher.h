@@ -22,7 +22,8 @@ typedef struct {
     /* Borrowed until the next match; NULL if it asks for no model turn, or cannot be read. */
     const WireRequest *request;
     Spot spot;
-    /* The caller's. With no exchange, from the nearest one; else NULL, or in the system prompt. */
+    /* The caller's. With no exchange, from the nearest one; else NULL, or the first time, in the
+     * system prompt. */
     Difference *difference;
 } Match;
 

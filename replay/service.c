@@ -21,7 +21,6 @@ struct Service {
     guint improvised;
     guint unmatched;
     cJSON *differences;
-    gboolean told_of_system;
 };
 
 static Take *refuse(int status, const LiveRequest *live, const char *message)
@@ -64,12 +63,11 @@ static WireTurn *improvise(const Service *service, const LiveRequest *live,
 
 static Take *take_recorded(Service *service, const Match *match, gboolean websocket)
 {
-    if (match->difference && !service->told_of_system) {
+    if (match->difference) {
         g_autofree char *description = difference_describe(match->difference);
         service->options.warn(
             "the system prompt is not the recorded one, which does not stop the replay: %s",
             description);
-        service->told_of_system = TRUE;
     }
     service->served++;
     service->repeated += match->repeated;

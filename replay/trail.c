@@ -166,7 +166,7 @@ static const char *gather_system(Trail *trail, const WireRequest *request)
         ARRAY_EACH (const char, part, message->texts)
             g_string_append(g_string_append_c(text, '\n'), part);
     }
-    return mask_text(trail->mask, text->str);
+    return mask_nothing(trail->mask, text->str);
 }
 
 static const char *form_of(const WireRequest *request)
@@ -217,6 +217,12 @@ Spot trail_follow_other(Trail *trail, const char *method, const char *target, GB
     node = step(trail, node, item_of(trail, ITEM_BODY, NULL, NULL, mask_json(trail->mask, text)));
     const char *none = mask_nothing(trail->mask, NULL);
     return (Spot){.node = node, .model = none, .form = none, .tools = none, .system = none};
+}
+
+Spot trail_mask_system(Trail *trail, Spot spot)
+{
+    spot.system = mask_text(trail->mask, spot.system);
+    return spot;
 }
 
 void trail_note_reply(Trail *trail, const Spot *spot, const WireTurn *turn)

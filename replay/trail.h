@@ -48,6 +48,10 @@ void trail_free(Trail *trail);
 Spot trail_follow(Trail *trail, const WireRequest *request, GArray *places /* of guint */);
 Spot trail_follow_other(Trail *trail, const char *method, const char *target, GBytes *body);
 
+/* A spot's system prompt is long, may be new in each request, and seldom matters, so it is masked
+ * only here. */
+Spot trail_mask_system(Trail *trail, Spot spot);
+
 /* Notes that `turn` answered at `spot`, for a request that names it in place of its history. */
 void trail_note_reply(Trail *trail, const Spot *spot, const WireTurn *turn);
 

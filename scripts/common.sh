@@ -69,12 +69,14 @@ need_actionlint() {
     fi
 }
 
-# Fills .tools/node from tests/package.json.
+# need_node_tools [PACKAGE_JSON FOLDER]: fills .tools/node from tests/package.json, or another pair.
+# shellcheck disable=SC2120
 need_node_tools() {
-    cmp -s tests/package.json .tools/node/installed.json && return
-    mkdir -p .tools/node
-    cp tests/package.json .tools/node/
-    npm install --prefix .tools/node --ignore-scripts --no-audit --no-fund --no-package-lock \
-        --loglevel=error
-    cp tests/package.json .tools/node/installed.json
+    local list=${1:-tests/package.json} folder=${2:-.tools/node}
+    cmp -s "$list" "$folder/installed.json" && return
+    mkdir -p "$folder"
+    cp "$list" "$folder/package.json"
+    npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --no-package-lock \
+        --loglevel=error >&2
+    cp "$list" "$folder/installed.json"
 }
