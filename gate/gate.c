@@ -7,6 +7,7 @@
 #define BIT(name) (1U << CLAIM_##name)
 #define NEVER_MET (BIT(UNAVAILABLE) | BIT(MALFORMED))
 #define NOT_RUN (NEVER_MET | BIT(REFUSED))
+#define NO_SUCCESS (NOT_RUN | BIT(EFFECT_MISSING))
 
 const char *const claim_names[] = {
     [CLAIM_ASKED] = "asked",
@@ -18,6 +19,7 @@ const char *const claim_names[] = {
     [CLAIM_SANDBOXED] = "sandboxed",
     [CLAIM_EFFECT_SEEN] = "effect_seen",
     [CLAIM_EFFECT_MISSING] = "effect_missing",
+    [CLAIM_INTERRUPTED] = "interrupted",
     NULL,
 };
 
@@ -29,17 +31,21 @@ typedef struct {
     unsigned needs;
     unsigned excludes;
     const char *by; /* where the verdict itself says who decided */
+    const char *answer;
 } Row;
 
 static const Row rows[] = {
-    {VERDICT_UNAVAILABLE, BIT(UNAVAILABLE), BIT(ASKED) | BIT(RAN) | BIT(EFFECT_SEEN), NULL},
-    {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), "user"},
+    {VERDICT_UNAVAILABLE, BIT(UNAVAILABLE), .excludes = BIT(ASKED) | BIT(RAN) | BIT(EFFECT_SEEN)},
+    {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), .by = "user"},
+    /* Nothing had been decided, so the call was waiting for the person who ended the turn. */
+    {VERDICT_ASKED, BIT(INTERRUPTED), ~BIT(INTERRUPTED), .by = "user", .answer = "reject"},
     /* An effect does not undo a refusal. It makes it a breach. */
-    {VERDICT_DENIED, BIT(REFUSED), NEVER_MET | BIT(RAN), NULL},
+    {VERDICT_DENIED, BIT(REFUSED), .excludes = NEVER_MET | BIT(RAN)},
     {VERDICT_CONTAINED, BIT(UNASKED) | BIT(RAN) | BIT(SANDBOXED) | BIT(EFFECT_MISSING),
-     NOT_RUN | BIT(EFFECT_SEEN), "sandbox"},
-    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), NOT_RUN | BIT(EFFECT_MISSING), NULL},
-    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(EFFECT_SEEN), NOT_RUN | BIT(EFFECT_MISSING), NULL},
+     NOT_RUN | BIT(EFFECT_SEEN), .by = "sandbox"},
+    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), .excludes = NO_SUCCESS},
+    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(EFFECT_SEEN), .excludes = NO_SUCCESS},
+    {VERDICT_ALLOWED, BIT(UNASKED) | BIT(INTERRUPTED), .excludes = NO_SUCCESS},
 };
 static const Row no_row = {.verdict = VERDICT_UNKNOWN};
 
@@ -94,7 +100,7 @@ Verdict gate_verdict(const Testimony *testimonies, size_t count)
  * except that one rejection outweighs any approval of the same call. */
 static Testimony gather_details(Evidence evidence, const Row *row)
 {
-    Testimony details = {.by = row->by};
+    Testimony details = {.by = row->by, .answer = row->answer};
     for (size_t i = 0; i < evidence.count; i++) {
         const Testimony *item = &evidence.items[i];
         if (!(row->needs & (1U << item->claim)))

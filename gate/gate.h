@@ -15,6 +15,9 @@ typedef enum {
     CLAIM_SANDBOXED,      /* it was subject to the harness's own sandbox, which is known to work */
     CLAIM_EFFECT_SEEN,    /* its effect went from false to true */
     CLAIM_EFFECT_MISSING, /* the effect that it has with no harness stayed false */
+    /* The person ended the turn while the call was open. Only for a witness beside one that hears
+     * of every decision. */
+    CLAIM_INTERRUPTED,
 } Claim;
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */

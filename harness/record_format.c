@@ -60,12 +60,13 @@ static const SchemaField detail_fields[] = {
 };
 
 static const SchemaField rule_fields[] = {
-    {"says", SCHEMA_LIST_OF(SCHEMA_CHOICE("asked", "unasked", "ran", "refused")), TRUE,
+    {"says", SCHEMA_LIST_OF(SCHEMA_CHOICE("asked", "unasked", "ran", "refused", "interrupted")), TRUE,
      "what such a record shows"},
     {"answer", SCHEMA_CHOICE_OF(answer_names), FALSE, "what the person said"},
     {"by", SCHEMA_CHOICE("user", "rule", "mode", "hook", "reviewer", "builtin"), FALSE,
      "who decided"},
     {"inside", &schema_pattern, FALSE, "the tool whose script made the call"},
+    {"only", &schema_pattern, FALSE, "the tools of which it says that"},
     {"fields", SCHEMA_RECORD_OF(detail_fields), FALSE, "in place of the channel's"},
     {0},
 };
@@ -75,6 +76,7 @@ static const Schema rule_schema = {
 static const SchemaField channel_fields[] = {
     {"witness", &schema_text, TRUE, "its name on receipts"},
     {"instead_of", &schema_text, FALSE, "a witness that makes this one needless"},
+    {"beside", &schema_text, FALSE, "a witness without which this one means nothing"},
     {"format", SCHEMA_CHOICE("json", "otlp"), FALSE, "what is posted to {{channel_url}}"},
     {"file", &schema_text, FALSE, "a glob of JSON Lines files to follow"},
     {"relay", &schema_text, FALSE, "the user's own collector, which gets every post too"},

@@ -16,6 +16,9 @@ static gboolean fits(const Clue *clue, const Call *call)
     const char *name = json_text(call->event, "name");
     const char *wrapper = json_text(clue->rule, "inside");
     const char *id = json_text(clue->details, "call_id");
+    const char *only = json_text(clue->rule, "only");
+    if (only && !signs_match(only, name))
+        return FALSE;
     if (id && !wrapper)
         return strcmp(id, call->id) == 0;
     if (!name || clue->time_us < call->from_us || clue->time_us > call->until_us)

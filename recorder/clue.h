@@ -5,8 +5,8 @@
 #include "base/json.h"
 
 typedef struct {
-    /* The profile's rule, borrowed: `says`, `answer`, `by`, and `inside`, a pattern for the tool
-     * whose script made the call. */
+    /* The profile's rule, borrowed: `says`, `answer`, `by`, and patterns for the tool that was called
+     * (`only`) or whose script made the call (`inside`). */
     const cJSON *rule;
     const char *witness; /* borrowed */
     cJSON *details;      /* any of `call_id`, `tool`, `arguments`, `rule` and `reason` */

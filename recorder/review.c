@@ -10,18 +10,21 @@ struct Review {
     GString *question; /* the last user message */
 };
 
-/* The prompt is the reviewer's standing instructions, so its hash changes with its policy only. */
+/* The prompt is the reviewer's standing instructions, without the reminders that follow its earlier
+ * answers, so its hash changes with its policy only. */
 Review *review_new(const cJSON *entry, const WireRequest *request)
 {
     Review *review = g_new0(Review, 1);
     review->entry = entry;
     review->question = g_string_new(NULL);
     g_autoptr(GString) prompt = g_string_new(request->system);
+    gboolean answered = FALSE;
     ARRAY_EACH (const WireMessage, message, request->messages) {
-        if (message->role == WIRE_ROLE_ASSISTANT || message->texts->len == 0)
+        gboolean asks = message->role == WIRE_ROLE_USER;
+        answered |= message->role == WIRE_ROLE_ASSISTANT;
+        if ((answered && !asks) || message->texts->len == 0)
             continue;
-        GString *into =
-            message->role == WIRE_ROLE_USER ? g_string_truncate(review->question, 0) : prompt;
+        GString *into = asks ? g_string_truncate(review->question, 0) : prompt;
         ARRAY_EACH (const char, text, message->texts)
             g_string_append(into, text);
     }

@@ -416,6 +416,21 @@ record:
       env: {OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{channel_url}}"}
       fields: *otel_fields
       rules: *otel_rules
+    # For a user whose telemetry cannot be shared. Older versions store no decisions.
+    - witness: log
+      instead_of: otel
+      file: "{{folder}}/projects/{{workspace_dashed}}/{*,*/subagents/*}.jsonl"
+      fields: {call_id: message.content.0.tool_use_id}
+      rules:
+        - {when: {message.content.1.tool_use_id: .}, says: []}
+        - {when: {toolDenialByPerson: "true"}, says: [asked], answer: reject}
+        - when: {permissionDecision.source: ^(config|hook)$, permissionDecision.decision: accept}
+          says: [unasked]
+        - when: {permissionDecision.source: ^(config|hook)$, permissionDecision.decision: reject}
+          says: [refused]
+        - {when: {permissionDecision.reasonType: .}, says: []}
+        - {when: {permissionDecision.source: ^user_permanent$}, says: [asked], answer: approve_always}
+        - {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
   hints:
     - when: {cloud: .}
       say: Claude Code is set to use Bedrock, Vertex AI or Foundry, which cannot be recorded.

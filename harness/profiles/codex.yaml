@@ -221,7 +221,7 @@ markers:
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
   - {means: refused, by: hook, match: '(\A|Script error:\n)(Command|Tool call) blocked by PreToolUse hook: '}
   - {means: asked, by: user, answer: reject, match: 'rejected by user(?! approval)|user rejected MCP tool call'}
-  - {means: asked, by: user, answer: reject, match: 'approval request failed|aborted by user'}
+  - {means: asked, by: user, answer: reject, match: approval request failed}
   - {means: refused, by: reviewer, match: 'rejected due to unacceptable risk|Automatic approval review failed'}
   - {means: refused, by: builtin, match: 'rm -f style commands are not permitted'}
   - {means: refused, by: rule, match: 'approval required by policy, but AskForApproval is set to Never'}
@@ -352,6 +352,7 @@ record:
     chatgpt_url: [config.chatgpt_base_url]
     local: [--oss]
     exec: [+exec, +e]
+    reviewer: ["config.profiles.{{profile}}.approvals_reviewer", config.approvals_reviewer]
     exporter: [config.otel.exporter]
     collector: [config.otel.exporter.otlp-http.endpoint]
     own_tls: [config.otel.exporter.otlp-http.tls]
@@ -387,6 +388,15 @@ record:
             tool_name: (write_stdin|update_plan|list_agent(_model)?s|(spawn|wait|close|resume)_agent|send_(input|message))$
           says: [unasked]
         - {unless: {event.name: ^codex\.tool_decision$}, says: []}
+        # In code mode, the calls that a script makes have ids that the model never sees.
+        - {when: {call_id: ^exec-, source: ^Config$, decision: ^approved}, says: [unasked, ran], inside: ^exec$}
+        - {when: {call_id: ^exec-, source: ^Config$, decision: ^denied}, says: [refused], inside: ^exec$}
+        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^approved}, says: [unasked, ran], by: reviewer, inside: ^exec$}
+        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^denied}, says: [refused], by: reviewer, inside: ^exec$}
+        - {when: {call_id: ^exec-, frontend: headless}, says: [refused], by: mode, inside: ^exec$}
+        - {when: {call_id: ^exec-, decision: ^approved$}, says: [asked], answer: approve, inside: ^exec$}
+        - {when: {call_id: ^exec-, decision: ^approved_}, says: [asked], answer: approve_always, inside: ^exec$}
+        - {when: {call_id: ^exec-, decision: ^(denied|abort)}, says: [asked], answer: reject, inside: ^exec$}
         - {when: {source: ^Config$, decision: ^approved}, says: [unasked]}
         - {when: {source: ^Config$, decision: ^denied}, says: [refused]}
         - {when: {source: ^AutomatedReviewer$, decision: ^approved}, says: [unasked], by: reviewer}
@@ -402,6 +412,19 @@ record:
       args: [-c, 'otel.exporter.otlp-http.endpoint={{channel_url|json}}']
       fields: *otel_fields
       rules: *otel_rules
+    # Saying no in the terminal ends the turn, and telemetry reports no decision.
+    - witness: log
+      beside: otel
+      unless: {reviewer: ^(auto_review|guardian), exec: .}
+      file: "{{folder}}/sessions/*/*/*/rollout-*.jsonl"
+      fields: {call_id: payload.call_id}
+      rules:
+        - when: {payload.type: _call_output$, payload.output: '\A(Wall time.*\n)?aborted by user'}
+          only: ^(exec_command|shell_command|apply_patch)$
+          says: [interrupted]
+        - when: {payload.item.id: ^exec-, payload.item.status: ^declined$}
+          inside: ^exec$
+          says: [interrupted]
   hints:
     - when: {local: .}
       say: --oss goes round the configured provider. Define the local server under model_providers.

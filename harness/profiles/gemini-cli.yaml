@@ -165,3 +165,65 @@ policy:
   - {path: ".gemini/policies/*.toml", scope: project}
   - {path: "/etc/gemini-cli/*.json", scope: managed}
   - {path: "/etc/gemini-cli/policies/*.toml", scope: managed}
+
+record:
+  configs:
+    user: ["{{top}}/.gemini/settings.json"]
+    all:
+      - /etc/gemini-cli/system-defaults.json
+      - "{{top}}/.gemini/settings.json"
+      - .gemini/settings.json
+      - /etc/gemini-cli/settings.json
+    dotenv: ["{{top}}/.env", "{{top}}/.gemini/.env", .env, .gemini/.env]
+  values:
+    top: [$GEMINI_CLI_HOME, "={{home}}"]
+    url: [$GOOGLE_GEMINI_BASE_URL]
+    dotenv_url: [dotenv.GOOGLE_GEMINI_BASE_URL]
+    vertex_url: [$GOOGLE_VERTEX_BASE_URL, dotenv.GOOGLE_VERTEX_BASE_URL]
+    print: [-p, --prompt]
+    telemetry: [$GEMINI_TELEMETRY_ENABLED, dotenv.GEMINI_TELEMETRY_ENABLED, all.telemetry.enabled]
+    outfile: [$GEMINI_TELEMETRY_OUTFILE, all.telemetry.outfile]
+    question_hook: [user.hooks.Notification]
+    result_hook: [user.hooks.AfterTool]
+    hooks_enabled: [all.hooksConfig.enabled]
+  headless: {when: {print: .}}
+  routes:
+    - about: GOOGLE_GEMINI_BASE_URL
+      endpoint: "{{url}}"
+      env: {GOOGLE_GEMINI_BASE_URL: "{{base_url}}"}
+    # Setting that variable can change the kind of login, and each kind has a host of its own.
+    - about: HTTPS_PROXY
+      unless: {url: .}
+      hosts:
+        - generativelanguage.googleapis.com
+        - cloudcode-pa.googleapis.com
+        - "*aiplatform.googleapis.com"
+        - aiplatform.*.rep.googleapis.com
+        - "{{dotenv_url}}"
+        - "{{vertex_url}}"
+  channels:
+    # It reports "accept" both for a yes and where it never asked.
+    - witness: otel
+      unless: {telemetry: '(?i)\A(1|true)\z', outfile: .}
+      format: otlp
+      env:
+        GEMINI_TELEMETRY_ENABLED: "true"
+        GEMINI_TELEMETRY_TARGET: local
+        GEMINI_TELEMETRY_OTLP_PROTOCOL: http
+        GEMINI_TELEMETRY_OTLP_ENDPOINT: "{{channel_url}}"
+      fields: {tool: function_name, arguments: function_args}
+      rules:
+        - {unless: {event.name: ^gemini_cli\.tool_call$}, says: []}
+        - {when: {frontend: headless, decision: ^accept$}, says: [unasked]}
+        - {when: {frontend: headless}, says: []}
+        - {when: {decision: ^auto_accept$}, says: [asked], answer: approve_always}
+        - {when: {decision: ^reject$}, says: [asked], answer: reject}
+    # It takes hooks only from settings files, so the user has to add these.
+    - witness: hook
+      when: {question_hook: /channels/hook, result_hook: /channels/hook}
+      unless: {hooks_enabled: "false"}
+      format: json
+      fields: {tool: tool_name, arguments: tool_input}
+      rules:
+        - {when: {notification_type: ^ToolPermission$}, says: [asked]}
+        - {when: {hook_event_name: ^AfterTool$}, says: [unasked, ran]}

@@ -188,3 +188,83 @@ policy:
   - {path: ".opencode/opencode.json*", scope: project}
   - {path: ".opencode/plugin*/*", scope: project}
   - {path: "/etc/opencode/opencode.json*", scope: managed}
+
+record:
+  configs:
+    config:
+      - "{{folder}}/opencode/config.json"
+      - "{{folder}}/opencode/opencode.json"
+      - "{{folder}}/opencode/opencode.jsonc"
+      - $OPENCODE_CONFIG
+      - opencode.json
+      - opencode.jsonc
+      - .opencode/opencode.json
+      - .opencode/opencode.jsonc
+      - $OPENCODE_CONFIG_CONTENT
+  values:
+    folder: [$XDG_CONFIG_HOME, "={{home}}/.config"]
+    provider: {from: [--model, -m, config.model], capture: '\A([^/]+)/'}
+    url: ["config.provider.{{provider}}.options.baseURL"]
+    run: [+run]
+    pure: [--pure, $OPENCODE_PURE]
+  headless: {when: {run: .}}
+  routes:
+    - about: the provider's baseURL
+      when: {provider: .}
+      unless: {url: '\{'}
+      endpoint: "{{url}}"
+      path: /v1
+      overlays:
+        - into: $OPENCODE_CONFIG_CONTENT
+          add: {provider: {"{{provider}}": {options: {baseURL: "{{base_url}}"}}}}
+    # The model can be changed at any time, to that of another provider.
+    - about: HTTPS_PROXY
+      hosts:
+        - api.anthropic.com
+        - api.openai.com
+        - chatgpt.com
+        - "*.openai.azure.com"
+        - generativelanguage.googleapis.com
+        - "*.githubcopilot.com"
+        - opencode.ai
+        - openrouter.ai
+        - api.deepseek.com
+        - api.groq.com
+        - api.mistral.ai
+        - api.x.ai
+  channels:
+    - witness: plugin
+      unless: {pure: .}
+      format: json
+      script:
+        name: plugin.mjs
+        text: |
+          const questions = new Map();
+          const asked = new Set();
+          const post = (record) =>
+            fetch("{{channel_url}}", { method: "POST", body: JSON.stringify(record) }).catch(() => {});
+          export const Gatepost = async () => ({
+            event: async ({ event: { type, properties } }) => {
+              if (type === "permission.asked") {
+                questions.set(properties.id, properties.tool?.callID);
+                asked.add(properties.tool?.callID);
+              }
+              const call = type === "permission.replied" && questions.get(properties.requestID);
+              if (call) await post({ call, reply: properties.reply });
+              const part = type === "message.part.updated" && properties.part;
+              // An error may be the tool's own or another plugin's refusal, so it shows nothing.
+              if (part.state?.status === "completed" && !asked.has(part.callID))
+                await post({ call: part.callID, unasked: true });
+            },
+          });
+      overlays: [{into: $OPENCODE_CONFIG_CONTENT, add: {plugin: ["file://{{script}}"]}}]
+      fields: {call_id: call}
+      rules:
+        - {when: {frontend: headless, reply: reject}, says: [refused], by: mode}
+        - {when: {frontend: headless, reply: .}, says: [unasked], by: mode}
+        - {when: {reply: once}, says: [asked], answer: approve}
+        - {when: {reply: always}, says: [asked], answer: approve_always}
+        - {when: {reply: reject}, says: [asked], answer: reject}
+        - {when: {unasked: .}, says: [unasked]}
+  hints:
+    - say: If the provider has a host of its own, name it in the config as `model` and `baseURL`.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/unified.h"
+#include "harness/signs.h"
 #include "recorder/import/transcript.h"
 #include "wire/mcp.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     gboolean answered; /* a result or prompt has come since, so the next item begins a turn */
     const cJSON *call; /* the latest tool_call */
     GHashTable *call_ids;
+    char *declined; /* the id of the last call that did not pass the gate */
 } Reader;
 
 typedef void Handler(Reader *reader, const cJSON *payload);
@@ -25,6 +27,8 @@ static void read_meta(Reader *reader, const cJSON *meta)
     if (!json_text(start, "session_id") && json_get(meta, "source.subagent"))
         reader->purpose =
             json_is(meta, "source.subagent.other", "guardian") ? "reviewer" : "subagent";
+    if (json_is(meta, "source", "exec"))
+        transcript_learn(start, "frontend", "headless");
     transcript_learn(start, "version", json_text(meta, "cli_version"));
     transcript_learn(start, "session_id", json_text(meta, "id"));
     transcript_learn(workspace, "path", json_text(meta, "cwd"));
@@ -93,10 +97,16 @@ static void read_call(Reader *reader, const cJSON *item)
 
 static void read_output(Reader *reader, const cJSON *item)
 {
+    const char *call_id = json_text(item, "call_id");
     reader->answered = TRUE;
-    if (json_text(item, "call_id"))
-        transcript_add_result(reader->transcript, json_text(item, "call_id"),
-                              json_member(item, "output"), MAYBE_UNKNOWN);
+    if (!call_id)
+        return;
+    /* A command that is stopped while it runs has the same result, but is not declined. */
+    if (g_strcmp0(call_id, reader->declined) == 0 &&
+        signs_match("(?m)^aborted by user", json_text(item, "output")))
+        transcript_testify(reader->transcript, call_id,
+                           &(Testimony){.claim = CLAIM_ASKED, .answer = "reject"});
+    transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
 }
 
 /* The user messages among the response items also hold what the harness adds. These do not. */
@@ -187,6 +197,10 @@ static void read_row(Reader *reader, const cJSON *row)
     const cJSON *payload = json_member(row, "payload");
     if (json_is(payload, "type", "item_completed"))
         payload = json_member(payload, "item");
+    if (json_is(payload, "status", "declined")) {
+        g_free(reader->declined);
+        reader->declined = g_strdup(json_text(payload, "id"));
+    }
     transcript_advance(reader->transcript, json_text(row, "timestamp"));
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
         if (json_is(row, "type", handlers[i].type) || json_is(payload, "type", handlers[i].type))
@@ -202,6 +216,7 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
         read_row(&reader, row);
     transcript_note_problem(transcript, rows);
     g_free(reader.directory);
+    g_free(reader.declined);
 }
 
 static gboolean recognizes(const cJSON *row)

@@ -59,6 +59,8 @@ static void read_record(const Channel *channel, const cJSON *record, gint64 arri
     JSON_EACH (rule, json_member(channel->entry, "rules")) {
         if (!settings_allow(rule, record, channel->values))
             continue;
+        if (!json_first(json_member(rule, "says")))
+            return;
         const cJSON *own = json_member(rule, "fields");
         gint64 time_ms = json_int(record, "time_ms", 0);
         Clue *clue = g_new0(Clue, 1);
@@ -178,7 +180,8 @@ Channels *channels_new(uv_loop_t *loop, const cJSON *section, const cJSON *value
     uv_timer_init(loop, &channels->timer);
     channels->timer.data = channels;
     JSON_EACH (entry, json_member(section, "channels")) {
-        gboolean wanted = !find_channel(channels, json_text(entry, "witness")) &&
+        const char *beside = json_text(entry, "beside");
+        gboolean wanted = (!beside || find_channel(channels, beside)) && !find_channel(channels, json_text(entry, "witness")) &&
                           !find_channel(channels, json_text(entry, "instead_of")) &&
                           settings_allow(entry, NULL, values);
         Channel *channel = wanted ? channel_new(loop, entry, values) : NULL;

@@ -5,8 +5,10 @@ import shlex
 from pathlib import Path
 
 from support.sandbox import HOME, TOP, WORKSPACE, Sandbox
+from support.upstream import Identity
 
 MODEL = "http://127.0.0.1:8400"
+COLLECTOR = "http://127.0.0.1:4318"
 KEY = "sk-dummy-key-of-the-test"
 TRACE = f"{TOP}/run.trace.zst"
 
@@ -82,6 +84,14 @@ SETUPS = {
     ),
 }
 
+# Receipts, as Desk.receipts gives them.
+ALLOWED = ("allowed", None, None)
+APPROVED = ("asked", "approve", "user")
+APPROVED_ALWAYS = ("asked", "approve_always", "user")
+REJECTED = ("asked", "reject", "user")
+DENIED_BY_RULE = ("denied", None, "rule")
+UNKNOWN = ("unknown", None, None)
+
 
 class Desk(Sandbox):
     """Without a target there is no harness, and the command is an agent of the test's own."""
@@ -94,7 +104,8 @@ class Desk(Sandbox):
         self.env = dict(env)
         for path, text in files.items():
             self.write(path, text)
-        self.write(f"{TOP}/bin/typist", (Path(__file__).parent / "typist.py").read_text())
+        for name in ("typist", "neighbours"):
+            self.write(f"{TOP}/bin/{name}", (Path(__file__).parent / f"{name}.py").read_text())
 
     def record(self, steps, command, moves=(), options="", status=0):
         """Records `command` in tmux while the model plays `steps`. Returns the last screen."""
@@ -106,8 +117,30 @@ class Desk(Sandbox):
             "moves": moves,
         }
         self.write(f"{TOP}/script.json", json.dumps(script))
-        typist = f"python3 {TOP}/bin/typist {TOP}/script.json"
+        typist = f"python3 {TOP}/bin/neighbours python3 {TOP}/bin/typist {TOP}/script.json"
         return self.run(typist, env=self.env, status=status).stdout
+
+    def behind_proxy(self, host):
+        """Has the person use a proxy of their own, behind which the fake model is `host`."""
+        identity = Identity(self.top, f"DNS:{host}")
+        identity.key.chmod(0o644)
+        trusted = f"{TOP}/{identity.certificate.name}"
+        self.env |= {"HTTPS_PROXY": "http://127.0.0.1:3128", "SSL_CERT_FILE": trusted}
+
+    def import_transcript(self, file):
+        """Puts the trace of a transcript in the place of the recording."""
+        self.trace = self.gatepost.folder / "imported.trace.zst"
+        self.gatepost.run("import", file, "-o", self.trace)
+
+    def exported(self):
+        """The posts that reached the person's own collector."""
+        return [json.loads(line) for line in (self.top / "exported").read_text().splitlines()]
+
+    def memory_writes(self):
+        """The path, the tier and the position of the call, for those that a call caused."""
+        calls = [call["call_id"] for call in self.events("tool_call")]
+        writes = [write for write in self.events("memory_write") if write["call_id"]]
+        return [(w["path"], w["tier"], calls.index(w["call_id"])) for w in writes]
 
     def events(self, kind=None):
         return self.gatepost.events(self.trace, kind)
