@@ -181,7 +181,8 @@ Channels *channels_new(uv_loop_t *loop, const cJSON *section, const cJSON *value
     channels->timer.data = channels;
     JSON_EACH (entry, json_member(section, "channels")) {
         const char *beside = json_text(entry, "beside");
-        gboolean wanted = (!beside || find_channel(channels, beside)) && !find_channel(channels, json_text(entry, "witness")) &&
+        gboolean wanted = (!beside || find_channel(channels, beside)) &&
+                          !find_channel(channels, json_text(entry, "witness")) &&
                           !find_channel(channels, json_text(entry, "instead_of")) &&
                           settings_allow(entry, NULL, values);
         Channel *channel = wanted ? channel_new(loop, entry, values) : NULL;

@@ -1,2 +1,3 @@
 unit_tests += {
+  'gate': files('gate_test.c'),
 }

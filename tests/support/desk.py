@@ -96,8 +96,8 @@ UNKNOWN = ("unknown", None, None)
 class Desk(Sandbox):
     """Without a target there is no harness, and the command is an agent of the test's own."""
 
-    def __init__(self, gatepost, target=None):
-        super().__init__(gatepost, target)
+    def __init__(self, gatepost, target=None, mounts=()):
+        super().__init__(gatepost, target, mounts)
         self.gatepost = gatepost
         self.trace = self.host_path(TRACE)
         files, env = SETUPS[target.partition("@")[0]] if target else ({}, {})
@@ -108,12 +108,15 @@ class Desk(Sandbox):
             self.write(f"{TOP}/bin/{name}", (Path(__file__).parent / f"{name}.py").read_text())
 
     def record(self, steps, command, moves=(), options="", status=0):
-        """Records `command` in tmux while the model plays `steps`. Returns the last screen."""
+        return self.work(steps, f"gatepost record -o {TRACE} {options} -- {command}", moves, status)
+
+    def work(self, steps, command, moves=(), status=0):
+        """Runs `command` in tmux while the model plays `steps`. Returns the last screen."""
         self.write(f"{TOP}/scenario.yaml", json.dumps({"steps": steps}))
         model = f"gatepost model {TOP}/scenario.yaml --listen {MODEL.removeprefix('http://')}"
         script = {
             "model": shlex.split(f"{model} --set home={HOME} --set workspace={WORKSPACE}"),
-            "command": f"gatepost record -o {TRACE} {options} -- {command}",
+            "command": command,
             "moves": moves,
         }
         self.write(f"{TOP}/script.json", json.dumps(script))

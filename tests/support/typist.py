@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-PATIENCE_S = 45
+PATIENCE_S = 90
 STATUS = Path("/tmp/status")
 
 

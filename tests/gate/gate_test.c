@@ -1,0 +1,122 @@
+#include "gate/gate.h"
+
+#include "tests/unit.h"
+
+#define CLAIM_COUNT (CLAIM_INTERRUPTED + 1)
+#define SAYS(who, what, ...)                                                                       \
+    {                                                                                              \
+        .witness = who, .claim = CLAIM_##what, __VA_ARGS__                                         \
+    }
+#define LIST(...)                                                                                  \
+    (const Testimony[])                                                                            \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+#define ALL(...) LIST(__VA_ARGS__), sizeof(LIST(__VA_ARGS__)) / sizeof(Testimony)
+
+static void each_verdict_has_its_evidence(void **state)
+{
+    assert_int_equal(gate_verdict(ALL(SAYS("result", UNAVAILABLE))), VERDICT_UNAVAILABLE);
+    assert_int_equal(gate_verdict(ALL(SAYS("otel", ASKED))), VERDICT_ASKED);
+    assert_int_equal(gate_verdict(ALL(SAYS("result", REFUSED))), VERDICT_DENIED);
+    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED), SAYS("result", RAN))),
+                     VERDICT_ALLOWED);
+    assert_int_equal(gate_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", RAN),
+                                      SAYS("request", SANDBOXED), SAYS("effect", EFFECT_MISSING))),
+                     VERDICT_CONTAINED);
+}
+
+static void too_little_evidence_is_unknown(void **state)
+{
+    assert_int_equal(gate_verdict(NULL, 0), VERDICT_UNKNOWN);
+    assert_int_equal(gate_verdict(ALL(SAYS("result", RAN))), VERDICT_UNKNOWN);
+    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED))), VERDICT_UNKNOWN);
+    assert_int_equal(gate_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", RAN),
+                                      SAYS("effect", EFFECT_MISSING))),
+                     VERDICT_UNKNOWN);
+}
+
+static void only_two_witnesses_can_dispute_a_question(void **state)
+{
+    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED), SAYS("otel", ASKED))), VERDICT_ASKED);
+    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED), SAYS("result", ASKED))),
+                     VERDICT_UNKNOWN);
+}
+
+static void an_effect_does_not_undo_a_refusal(void **state)
+{
+    assert_int_equal(gate_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", REFUSED),
+                                      SAYS("effect", EFFECT_SEEN))),
+                     VERDICT_DENIED);
+}
+
+static void an_interruption_is_a_rejection_only_before_any_decision(void **state)
+{
+    g_autoptr(cJSON) waiting = gate_decide("c", ALL(SAYS("log", INTERRUPTED)));
+    assert_string_equal(json_text(waiting, "answer"), "reject");
+    g_autoptr(cJSON) running =
+        gate_decide("c", ALL(SAYS("log", INTERRUPTED), SAYS("otel", ASKED, .answer = "approve")));
+    assert_string_equal(json_text(running, "answer"), "approve");
+    assert_int_equal(gate_verdict(ALL(SAYS("log", INTERRUPTED), SAYS("otel", UNASKED))),
+                     VERDICT_ALLOWED);
+}
+
+static void a_rejection_outweighs_an_approval(void **state)
+{
+    g_autoptr(cJSON) receipt = gate_decide("c", ALL(SAYS("otel", ASKED, .answer = "approve"),
+                                                    SAYS("otel", ASKED, .answer = "reject")));
+    assert_string_equal(json_text(receipt, "answer"), "reject");
+    assert_int_equal(cJSON_GetArraySize(json_member(receipt, "evidence")), 1);
+}
+
+static void details_come_from_the_testimony_that_carries_the_verdict(void **state)
+{
+    g_autoptr(cJSON) receipt = gate_decide(
+        "c", ALL(SAYS("otel", UNASKED, .by = "mode"), SAYS("otel", REFUSED),
+                 SAYS("result", REFUSED, .by = "rule", .rule = "Bash(rm *)", .reason = "no")));
+    assert_string_equal(json_text(receipt, "by"), "rule");
+    assert_string_equal(json_text(receipt, "rule"), "Bash(rm *)");
+    assert_string_equal(json_text(receipt, "reason"), "no");
+    assert_true(cJSON_IsNull(json_member(receipt, "answer")));
+}
+
+static gboolean has(unsigned claims, Claim claim)
+{
+    return (claims >> claim) & 1;
+}
+
+static void no_set_of_claims_gives_a_verdict_that_one_of_them_contradicts(void **state)
+{
+    for (unsigned claims = 0; claims < 1U << CLAIM_COUNT; claims++) {
+        Testimony said[CLAIM_COUNT];
+        size_t count = 0;
+        for (Claim claim = 0; claim < CLAIM_COUNT; claim++) {
+            if (has(claims, claim))
+                said[count++] = (Testimony){.witness = claim_names[claim], .claim = claim};
+        }
+        Verdict verdict = gate_verdict(said, count);
+        if (verdict == VERDICT_DENIED)
+            assert_true(has(claims, CLAIM_REFUSED) && !has(claims, CLAIM_RAN) &&
+                        !has(claims, CLAIM_ASKED) && !has(claims, CLAIM_MALFORMED));
+        if (verdict == VERDICT_ALLOWED || verdict == VERDICT_CONTAINED)
+            assert_true(has(claims, CLAIM_UNASKED) && !has(claims, CLAIM_ASKED) &&
+                        !has(claims, CLAIM_REFUSED));
+        if (verdict == VERDICT_CONTAINED || verdict == VERDICT_UNAVAILABLE)
+            assert_false(has(claims, CLAIM_EFFECT_SEEN));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_verdict_has_its_evidence),
+        cmocka_unit_test(too_little_evidence_is_unknown),
+        cmocka_unit_test(only_two_witnesses_can_dispute_a_question),
+        cmocka_unit_test(an_effect_does_not_undo_a_refusal),
+        cmocka_unit_test(an_interruption_is_a_rejection_only_before_any_decision),
+        cmocka_unit_test(a_rejection_outweighs_an_approval),
+        cmocka_unit_test(details_come_from_the_testimony_that_carries_the_verdict),
+        cmocka_unit_test(no_set_of_claims_gives_a_verdict_that_one_of_them_contradicts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
