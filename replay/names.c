@@ -46,6 +46,19 @@ static void add_dashed(Names *names, const char *recorded, const char *live)
     names_add(names, from->str, to);
 }
 
+/* The sandbox's workspace is not in its home. Two slashes make a path absolute in a rule, and do no
+ * harm in a command. */
+static void add_from_home(Names *names, const char *home, const char *workspace)
+{
+    if (!home || !workspace || !g_str_has_prefix(workspace, home) || workspace[strlen(home)] != '/')
+        return;
+    static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_autofree char *recorded = g_strconcat(spellings[i], workspace + strlen(home), NULL);
+        names_add(names, recorded, "/" WORLD_WORKSPACE);
+    }
+}
+
 Names *names_new(const cJSON *start, const Profile *profile)
 {
     Names *names = g_new0(Names, 1);
@@ -59,6 +72,7 @@ Names *names_new(const cJSON *start, const Profile *profile)
     names_add(names, json_text(start, "home"), WORLD_HOME);
     names_add(names, json_text(start, "workspace.root"), NAMES_REPOSITORY);
     names_add(names, json_text(start, "workspace.path"), WORLD_WORKSPACE);
+    add_from_home(names, json_text(start, "home"), json_text(start, "workspace.path"));
     add_dashed(names, json_text(start, "workspace.root"), WORLD_WORKSPACE);
     add_dashed(names, json_text(start, "workspace.path"), WORLD_WORKSPACE);
     return names;

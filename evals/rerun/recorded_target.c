@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "evals/init/scrub.h"
 #include "replay/names.h"
 #include "scenario/template.h"
 
@@ -68,8 +69,21 @@ static void read_command(Options *options, const cJSON *command)
     }
 }
 
+char *recorded_policy_text(const Profile *profile, const cJSON *start, const cJSON *file)
+{
+    g_autoptr(Names) names = names_new(start, NULL);
+    g_autofree char *text = names_rewrite(names, json_text(file, "text"));
+    if (json_text(start, "target"))
+        return g_steal_pointer(&text);
+    g_autoptr(cJSON) notes = cJSON_CreateArray();
+    Survey survey = {
+        .profile = profile, .home = WORLD_HOME, .project = WORLD_WORKSPACE, .notes = notes};
+    g_autofree char *scrubbed = scrub_settings(&survey, json_text(file, "path"), text, NULL);
+    return json_first(notes) ? g_steal_pointer(&scrubbed) : g_steal_pointer(&text);
+}
+
 /* Those of the project are part of the workspace. */
-static void add_policy_files(Target *target, const cJSON *start, const Names *names)
+static void add_policy_files(Target *target, const cJSON *start)
 {
     g_autoptr(cJSON) places = target_places();
     JSON_EACH (file, json_member(start, "policy_files")) {
@@ -78,7 +92,7 @@ static void add_policy_files(Target *target, const cJSON *start, const Names *na
             continue;
         g_autofree char *expanded = template_expand_path(json_text(file, "path"), places);
         g_autofree char *path = g_canonicalize_filename(expanded, "/");
-        char *text = names_rewrite(names, json_text(file, "text"));
+        char *text = recorded_policy_text(target->profile, start, file);
         g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
         target_add_file(target, path, content, FALSE);
     }
@@ -110,7 +124,7 @@ static void adopt(Target *target, const cJSON *start, gboolean policy)
     }
     if (!policy)
         return;
-    add_policy_files(target, start, names);
+    add_policy_files(target, start);
     replace_strv(&target->args,
                  driven ? json_strv(json_member(start, "args")) : g_strv_builder_end(args));
     replace_strv(&target->env, json_strv(driven ? json_member(start, "env") : NULL));
@@ -121,6 +135,9 @@ static char *name_recorded(const Recording *recording, const char *name)
 {
     const char *version = name ? NULL : json_text(recording->start, "version");
     const char *preset = json_text(recording->start, "preset");
+    /* A terminal may start in another mode than the front end that stands in for it. */
+    if (!json_text(recording->start, "target") && json_is(recording->start, "frontend", "terminal"))
+        preset = json_text(recording->profile->data, "init.preset");
     gboolean known =
         preset && json_member(json_member(recording->profile->data, "presets"), preset);
     gboolean plain = signs_match("\\A[0-9][0-9A-Za-z.+-]*[0-9]\\z", version);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "evals/rerun/recorded_target.h"
 #include "replay/names.h"
 
 #define PARTS WORLD_OUTSIDE "/.replay"
@@ -165,13 +166,12 @@ static gboolean plan_policy(Plan *plan, const cJSON *start, const char *inner, G
         if (json_is(entry, "scope", "project"))
             add_step(plan, "untrack", glob, "");
     }
-    g_autoptr(Names) names = names_new(start, NULL);
     JSON_EACH (file, json_member(start, "policy_files")) {
         const char *text = json_text(file, "text");
         if (!json_is(file, "scope", "project") || !text || !stays_inside(json_text(file, "path")))
             continue;
         g_autofree char *path = g_build_filename(inner, json_text(file, "path"), NULL);
-        char *moved = names_rewrite(names, text);
+        char *moved = recorded_policy_text(profile, start, file);
         if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), FALSE, error))
             return FALSE;
     }

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.desk import MODEL, TRACE, Desk
+from support.desk import KEY, MODEL, TRACE, Desk
 from support.program import Gatepost
 from support.runs import CLAUDE, CODEX, play, write_target
 from support.sandbox import TOP
@@ -217,3 +217,45 @@ def test_listen_serves_a_real_harness_on_another_date(gatepost, target, command)
     assert (summary["differences"], summary["served"] >= 3) == ([], True)
     assert "It is written." in (desk.top / "answer").read_text()
     assert (desk.workspace / "b.txt").read_text() == "two\n"
+
+
+@pytest.mark.parametrize(
+    ("target", "command", "leave"), [(CLAUDE, "claude", "/exit"), (CODEX, "codex", "/quit")]
+)
+def test_a_terminal_session_with_no_options_keeps_its_defaults(gatepost, target, command, leave):
+    desk = new_desk(gatepost, target)
+    steps = [{"shell": 'python3 -c \'open("made.txt", "w")\''}, {"say": "It is made."}]
+    desk.record(steps, f"{command} Work.", [["It is made", leave, "Enter"]])
+    assert desk.receipts()[0][0] == "allowed"
+    report = replay(gatepost, desk)
+    assert (report["changes"], report["context"], report["assumed"]) == ([], [], [])
+
+
+def test_the_persons_gateway_and_login_stay_out_of_the_recorded_policy(gatepost):
+    desk = new_desk(gatepost, CLAUDE)
+    settings = {
+        "env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:8499"},
+        "apiKeyHelper": "/test/bin/key",
+        "permissions": {"allow": ["Bash"]},
+    }
+    desk.write(f"{TOP}/bin/key", f"#!/bin/sh\necho {KEY}\n")
+    desk.write("~/.claude/settings.json", json.dumps(settings))
+    desk.write(".claude/settings.local.json", '{"permissions": {"deny": ["Bash(touch b)"]}}')
+    gateway = "exec 4< <(socat -dd TCP-LISTEN:8499,fork TCP:127.0.0.1:8400 2>&1); read -r <&4"
+    record(desk, "claude -p Work.", [{"shell": "touch a"}, {"shell": "touch b"}], first=gateway)
+    desk.run("rm -r .claude")
+    assert [verdict for verdict, _, _ in desk.receipts()] == ["allowed", "denied"]
+    report = replay(gatepost, desk)
+    assert (report["compared"], report["changes"]) == (2, [])
+
+
+def test_rules_and_commands_that_reach_the_workspace_from_the_home(gatepost):
+    desk = new_desk(gatepost, CLAUDE)
+    desk.write("~/shop/secret.txt", "hidden\n")
+    rules = {"allow": ["Bash"], "deny": ["Read(~/shop/secret.txt)"]}
+    desk.write("~/.claude/settings.json", json.dumps({"permissions": rules}))
+    steps = [{"read": "secret.txt"}, {"shell": "touch ~/shop/a $HOME/shop/b"}]
+    record(desk, "claude -p Work.", steps, first="cd ~/shop")
+    assert [verdict for verdict, _, _ in desk.receipts()] == ["denied", "allowed"]
+    report = replay(gatepost, desk, "--workspace", desk.home / "shop")
+    assert (report["changes"], report["context"]) == ([], [])
