@@ -5,6 +5,7 @@ import http.client
 import json
 import resource
 import signal
+import sqlite3
 import subprocess
 import threading
 
@@ -230,3 +231,14 @@ def test_with_no_output_the_trace_goes_to_the_store(gatepost, upstream):
         json.loads(gatepost.run("show", trace, "--json").stdout.split("\n")[0])["harness"]
         == "codex"
     )
+
+
+def test_a_locked_index_holds_up_no_traffic(gatepost, upstream):
+    with Proxy(gatepost, "--upstream", upstream.url):
+        gatepost.run("ls")
+    (index,) = (gatepost.folder / "data").rglob("index.sqlite")
+    with contextlib.closing(sqlite3.connect(index)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with Proxy(gatepost, "--upstream", upstream.url, trace="locked.trace.zst") as proxy:
+            assert proxy.post("/", b"hello") == b"hello"
+            assert len(proxy.events("exchange")) == 1
