@@ -46,8 +46,7 @@ static void add_dashed(Names *names, const char *recorded, const char *live)
     names_add(names, from->str, to);
 }
 
-/* The sandbox's workspace is not in its home. Two slashes make a path absolute in a rule, and do no
- * harm in a command. */
+/* The sandbox's workspace is not in its home. */
 static void add_from_home(Names *names, const char *home, const char *workspace)
 {
     if (!home || !workspace || !g_str_has_prefix(workspace, home) || workspace[strlen(home)] != '/')
@@ -55,7 +54,7 @@ static void add_from_home(Names *names, const char *home, const char *workspace)
     static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         g_autofree char *recorded = g_strconcat(spellings[i], workspace + strlen(home), NULL);
-        names_add(names, recorded, "/" WORLD_WORKSPACE);
+        names_add(names, recorded, WORLD_WORKSPACE);
     }
 }
 
@@ -76,6 +75,14 @@ Names *names_new(const cJSON *start, const Profile *profile)
     add_dashed(names, json_text(start, "workspace.root"), WORLD_WORKSPACE);
     add_dashed(names, json_text(start, "workspace.path"), WORLD_WORKSPACE);
     return names;
+}
+
+void names_suit_rules(Names *names)
+{
+    JSON_EACH (phrase, names->phrases) {
+        if (*phrase->string == '~')
+            cJSON_SetValuestring(phrase, "/" WORLD_WORKSPACE);
+    }
 }
 
 void names_free(Names *names)

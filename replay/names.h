@@ -17,6 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)
 #define NAMES_REPOSITORY WORLD_OUTSIDE "/repository"
 
 void names_add(Names *names, const char *recorded, const char *live);
+/* For a policy file, in whose rules it takes two slashes to make a path from ~ absolute. */
+void names_suit_rules(Names *names);
 /* The names that were added or learnt, as an object from recorded to live. */
 cJSON *names_to_json(const Names *names);
 

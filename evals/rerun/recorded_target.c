@@ -69,9 +69,22 @@ static void read_command(Options *options, const cJSON *command)
     }
 }
 
+/* A harness trusts the whole of a repository, but the sandbox's workspace is outside the rest. */
+static void carry_trust(Names *names, const cJSON *start, const char *text)
+{
+    const char *root = json_text(start, "workspace.root");
+    const char *path = json_text(start, "workspace.path");
+    g_autofree char *whole = g_strconcat("projects.\"", root, "\"", NULL);
+    g_autofree char *own = g_strconcat("projects.\"", path, "\"", NULL);
+    if (root && path && !strstr(text, own))
+        names_add(names, whole, "projects.\"" WORLD_WORKSPACE "\"");
+}
+
 char *recorded_policy_text(const Profile *profile, const cJSON *start, const cJSON *file)
 {
     g_autoptr(Names) names = names_new(start, NULL);
+    names_suit_rules(names);
+    carry_trust(names, start, json_text(file, "text"));
     g_autofree char *text = names_rewrite(names, json_text(file, "text"));
     if (json_text(start, "target"))
         return g_steal_pointer(&text);

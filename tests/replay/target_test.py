@@ -259,3 +259,10 @@ def test_rules_and_commands_that_reach_the_workspace_from_the_home(gatepost):
     assert [verdict for verdict, _, _ in desk.receipts()] == ["denied", "allowed"]
     report = replay(gatepost, desk, "--workspace", desk.home / "shop")
     assert (report["changes"], report["context"]) == ([], [])
+
+
+def test_a_folder_inside_a_trusted_repository_stays_trusted(gatepost):
+    desk = new_desk(gatepost, CODEX)
+    record(desk, "codex exec Work.", [{"shell": "touch made.txt"}], first="cd app")
+    assert (desk.workspace / "app" / "made.txt").exists()
+    assert replay(gatepost, desk)["context"] == []
