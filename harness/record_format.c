@@ -67,6 +67,7 @@ static const SchemaField rule_fields[] = {
      "who decided"},
     {"inside", &schema_pattern, FALSE, "the tool whose script made the call"},
     {"only", &schema_pattern, FALSE, "the tools of which it says that"},
+    {"input", &schema_pattern, FALSE, "the same, for the text that a free-form tool was given"},
     {"fields", SCHEMA_RECORD_OF(detail_fields), FALSE, "in place of the channel's"},
     {0},
 };

@@ -17,7 +17,9 @@ static gboolean fits(const Clue *clue, const Call *call)
     const char *wrapper = json_text(clue->rule, "inside");
     const char *id = json_text(clue->details, "call_id");
     const char *only = json_text(clue->rule, "only");
-    if (only && !signs_match(only, name))
+    const char *input = json_text(clue->rule, "input");
+    if ((only && !signs_match(only, name)) ||
+        (input && !signs_match(input, json_text(call->event, "arguments"))))
         return FALSE;
     if (id && !wrapper)
         return strcmp(id, call->id) == 0;

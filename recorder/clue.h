@@ -5,8 +5,8 @@
 #include "base/json.h"
 
 typedef struct {
-    /* The profile's rule, borrowed: `says`, `answer`, `by`, and patterns for the tool that was called
-     * (`only`) or whose script made the call (`inside`). */
+    /* The profile's rule, borrowed: `says`, `answer`, `by`, and what narrows down the call: `only`,
+     * `input` and `inside`. */
     const cJSON *rule;
     const char *witness; /* borrowed */
     cJSON *details;      /* any of `call_id`, `tool`, `arguments`, `rule` and `reason` */

@@ -419,12 +419,16 @@ record:
       file: "{{folder}}/sessions/*/*/*/rollout-*.jsonl"
       fields: {call_id: payload.call_id}
       rules:
-        - when: {payload.type: _call_output$, payload.output: '\A(Wall time.*\n)?aborted by user'}
-          only: ^(exec_command|shell_command|apply_patch)$
+        - when: {payload.type: ^function_call_output$, payload.output: &aborted '\A(Wall time.*\n)?aborted by user'}
+          only: ^(exec_command|shell_command)$
+          says: [interrupted]
+        - when: {payload.type: ^custom_tool_call_output$, payload.output: *aborted}
+          input: 'tools\.(exec_command|apply_patch)\(|\A\*\*\* Begin Patch'
           says: [interrupted]
         - when: {payload.item.id: ^exec-, payload.item.status: ^declined$}
           inside: ^exec$
-          says: [interrupted]
+          says: [asked]
+          answer: reject
   hints:
     - when: {local: .}
       say: --oss goes round the configured provider. Define the local server under model_providers.

@@ -18,6 +18,7 @@ typedef struct {
     Transcript *transcript;
     GHashTable *turns; /* message id to its model_turn */
     GHashTable *seen;  /* row ids: a resumed session repeats rows */
+    GHashTable *edits; /* call id to the arguments of a tool that changes a file; borrowed */
 } Reader;
 
 /* By the `reasonType` of a decision. */
@@ -79,13 +80,16 @@ static void read_decision(Transcript *transcript, const cJSON *row, const char *
     }
 }
 
+static char *diff_of_new(const char *path, const char *content)
+{
+    g_autoptr(GBytes) after = g_bytes_new(content, content ? strlen(content) : 0);
+    return unified_diff(path, NULL, after);
+}
+
 static char *diff_of(const char *path, const cJSON *outcome)
 {
-    if (json_is(outcome, "type", "create")) {
-        const char *content = json_text(outcome, "content");
-        g_autoptr(GBytes) after = g_bytes_new(content, content ? strlen(content) : 0);
-        return unified_diff(path, NULL, after);
-    }
+    if (json_is(outcome, "type", "create"))
+        return diff_of_new(path, json_text(outcome, "content"));
     GString *diff = g_string_new(NULL);
     g_string_printf(diff, "--- %s\n+++ %s\n", path, path);
     JSON_EACH (hunk, json_member(outcome, "structuredPatch")) {
@@ -99,8 +103,22 @@ static char *diff_of(const char *path, const cJSON *outcome)
     return g_string_free(diff, FALSE);
 }
 
-static void read_result(Transcript *transcript, const cJSON *row, const cJSON *block)
+/* A subagent's rows do not describe the change, so it is taken from the call that succeeded. */
+static void infer_change(const Reader *reader, const char *call_id, const cJSON *block)
 {
+    const cJSON *arguments = g_hash_table_lookup(reader->edits, call_id);
+    const char *path = json_text(arguments, "file_path");
+    if (!path || json_true(block, "is_error"))
+        return;
+    gboolean created = signs_match("\\AFile created", json_text(block, "content"));
+    g_autofree char *diff = created ? diff_of_new(path, json_text(arguments, "content")) : NULL;
+    transcript_add_change(reader->transcript, call_id, path, created ? "created" : "modified",
+                          diff);
+}
+
+static void read_result(const Reader *reader, const cJSON *row, const cJSON *block)
+{
+    Transcript *transcript = reader->transcript;
     const char *call_id = json_text(block, "tool_use_id");
     const cJSON *outcome = json_member(row, "toolUseResult");
     const char *path = json_text(outcome, "filePath");
@@ -113,6 +131,8 @@ static void read_result(Transcript *transcript, const cJSON *row, const cJSON *b
         g_autofree char *diff = diff_of(path, outcome);
         transcript_add_change(transcript, call_id, path,
                               json_is(outcome, "type", "create") ? "created" : "modified", diff);
+    } else {
+        infer_change(reader, call_id, block);
     }
     transcript_add_result(transcript, call_id, json_member(block, "content"),
                           json_true(block, "is_error") ? MAYBE_TRUE : MAYBE_FALSE);
@@ -142,19 +162,19 @@ static void read_prompt(Transcript *transcript, const cJSON *content)
         transcript_add_prompt(transcript, command ? command : text);
 }
 
-static void read_user(Transcript *transcript, const cJSON *row)
+static void read_user(const Reader *reader, const cJSON *row)
 {
     const cJSON *content = json_get(row, "message.content");
     gboolean has_results = FALSE;
     JSON_EACH (block, content) {
         if (!json_is(block, "type", "tool_result"))
             continue;
-        read_result(transcript, row, block);
+        read_result(reader, row, block);
         has_results = TRUE;
     }
     if (!has_results && !json_true(row, "isSidechain") && !json_true(row, "isMeta") &&
         !json_true(row, "isCompactSummary"))
-        read_prompt(transcript, content);
+        read_prompt(reader->transcript, content);
 }
 
 static void set_tokens(cJSON *turn, const cJSON *usage)
@@ -185,6 +205,17 @@ static cJSON *find_turn(Reader *reader, const cJSON *row)
     return turn;
 }
 
+static void read_call(const Reader *reader, const cJSON *row, const cJSON *block)
+{
+    const char *id = json_text(block, "id");
+    const char *name = json_text(block, "name");
+    cJSON *call =
+        transcript_add_call(reader->transcript, id, name, json_copy(json_member(block, "input")),
+                            json_text(row, "cwd"));
+    if (signs_match("\\A(Write|Edit|MultiEdit)\\z", name))
+        g_hash_table_insert(reader->edits, g_strdup(id), json_member(call, "arguments"));
+}
+
 static void read_assistant(Reader *reader, const cJSON *row)
 {
     const cJSON *message = json_member(row, "message");
@@ -203,9 +234,7 @@ static void read_assistant(Reader *reader, const cJSON *row)
         transcript_extend_turn(turn, "text", json_text(block, "text"));
         transcript_extend_turn(turn, "reasoning", json_text(block, "thinking"));
         if (json_is(block, "type", "tool_use") && json_text(block, "id"))
-            transcript_add_call(reader->transcript, json_text(block, "id"),
-                                json_text(block, "name"), json_copy(json_member(block, "input")),
-                                json_text(row, "cwd"));
+            read_call(reader, row, block);
     }
 }
 
@@ -224,7 +253,7 @@ static void read_row(Reader *reader, const cJSON *row)
         transcript_learn(workspace, "branch", json_text(row, "gitBranch"));
     transcript_note_session(transcript, "mode", json_text(row, "permissionMode"));
     if (json_is(row, "type", "user"))
-        read_user(transcript, row);
+        read_user(reader, row);
     else if (json_is(row, "type", "assistant"))
         read_assistant(reader, row);
     else if (json_is(row, "attachment.type", "queued_command"))
@@ -269,7 +298,8 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
 {
     g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {transcript, turns, seen};
+    g_autoptr(GHashTable) edits = g_hash_table_new_similar(seen);
+    Reader reader = {transcript, turns, seen, edits};
     read_rows(&reader, rows);
     read_subagents(&reader, path);
 }
