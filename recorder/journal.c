@@ -19,6 +19,11 @@ Journal *journal_new(const char *path, void (*on_failure)(const char *message), 
     return journal;
 }
 
+void journal_expect_little(Journal *journal)
+{
+    trace_writer_expect_little(journal->writer);
+}
+
 void journal_set_time(Journal *journal, gint64 time_us)
 {
     journal->time_us = time_us;

@@ -8,6 +8,9 @@ typedef struct Journal Journal;
 /* `on_failure` hears of the first failure, and may be NULL. */
 Journal *journal_new(const char *path, void (*on_failure)(const char *message), GError **error);
 
+/* As trace_writer_expect_little. */
+void journal_expect_little(Journal *journal);
+
 /* The time of the events that follow, as from g_get_real_time. */
 void journal_set_time(Journal *journal, gint64 time_us);
 gint64 journal_time(const Journal *journal);

@@ -38,6 +38,8 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
     Journal *journal = journal_new(options->path, options->on_failure, error);
     if (!journal)
         return NULL;
+    if (options->brief)
+        journal_expect_little(journal);
     journal_add(journal, "start",
                 options->start ? json_copy(options->start) : cJSON_CreateObject());
     Recorder *recorder = g_new0(Recorder, 1);

@@ -19,6 +19,7 @@
 
 #define COMPRESSION_LEVEL 9
 #define HASH_LOG 20
+#define BRIEF_HASH_LOG 16
 
 struct TraceWriter {
     char *path;
@@ -76,6 +77,11 @@ TraceWriter *trace_writer_new(const char *path, GError **error)
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, HASH_LOG);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
     return writer;
+}
+
+void trace_writer_expect_little(TraceWriter *writer)
+{
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, BRIEF_HASH_LOG);
 }
 
 static void write_bytes(TraceWriter *writer, const char *data, size_t len)

@@ -9,6 +9,10 @@ typedef struct TraceWriter TraceWriter;
 /* Refuses a file that already holds something: a caller that means to replace it unlinks it. */
 TraceWriter *trace_writer_new(const char *path, GError **error);
 
+/* Before the first event: use a small match table. Clearing the usual one takes longer than writing
+ * a few turns does. */
+void trace_writer_expect_little(TraceWriter *writer);
+
 /* Adds `seq`, `time` and `kind` to a copy of `fields`, and flushes. `time_us` is as from
  * g_get_real_time. After one failure the writer stays failed. An event over the size limit becomes
  * a `warning`. */
