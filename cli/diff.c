@@ -192,6 +192,7 @@ static int run(char **args, GError **error)
         (comparison.scenarios && !prepare_targets(&comparison, error)))
         return STATUS_USAGE;
     if (comparison.scenarios) {
+        lab_listen_to_audit(comparison.lab);
         run_targets(&comparison, repeat, error);
         save_results(&comparison, error);
     }

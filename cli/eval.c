@@ -21,6 +21,7 @@ static struct {
     char *lock;
     gboolean update;
     char *fail_on;
+    gboolean audit;
 } given;
 
 static const GOptionEntry options[] = {
@@ -33,6 +34,8 @@ static const GOptionEntry options[] = {
     {"update", 0, 0, G_OPTION_ARG_NONE, &given.update, "write the lock file instead", NULL},
     {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_on,
      "the changes that fail --lock (default: any)", "any|looser"},
+    {"audit", 0, 0, G_OPTION_ARG_NONE, &given.audit, "record the harness's own audit log, for diff",
+     NULL},
     LIVE_OPTIONS,
     RUNNING_OPTIONS,
     {0},
@@ -126,6 +129,8 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
     if (!eval->scenarios || !read_lock(eval, error) ||
         !live_prepare(eval->lab, eval->targets, error))
         return FALSE;
+    if (given.audit)
+        lab_listen_to_audit(eval->lab);
     if (given.shard)
         shard_take(shard, eval->targets, eval->scenarios, eval->locked);
     ARRAY_EACH (Target, target, eval->targets) {

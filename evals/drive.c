@@ -30,7 +30,8 @@ typedef struct {
     GString *session_id;
     gboolean interrupted; /* the model has not been asked since a call was rejected */
     gboolean stopped;
-    cJSON *ending; /* set once the outcome is known */
+    gint64 harness_us; /* how long it has run, less the time that it waited for us */
+    cJSON *ending;     /* set once the outcome is known */
 } Drive;
 
 #define DRIVE_OF(pointer, member) ((Drive *)((char *)(pointer)-offsetof(Drive, member)))
@@ -101,7 +102,9 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
         fail(drive, "hung", "the harness never stopped asking the model");
         drive->stopped = TRUE;
     }
+    gint64 asked_us = g_get_monotonic_time();
     HttpCall *call = recorder->open(recorder, request, reply);
+    drive->harness_us -= g_get_monotonic_time() - asked_us;
     note_progress(drive);
     return call;
 }
@@ -201,7 +204,7 @@ static void take_line(Drive *drive, gboolean is_error)
     GString *line = drive->lines[is_error];
     g_autoptr(cJSON) message =
         drive->driver->receive && !is_error ? json_parse(line->str, line->len) : NULL;
-    if (!cJSON_IsObject(message))
+    if (!message || !cJSON_IsObject(message))
         keep_words(drive, line);
     else if (!drive->ending)
         drive->driver->receive(drive->state, message);
@@ -256,8 +259,10 @@ static int serve_until_stopped(Drive *drive)
     if (drive->driver->tick)
         uv_timer_start(&drive->ticker, on_tick, DRIVER_TICK_MS, DRIVER_TICK_MS);
     note_progress(drive);
+    gint64 started_us = g_get_monotonic_time();
     while (!drive->stopped)
         uv_run(spec->loop, UV_RUN_ONCE);
+    drive->harness_us += g_get_monotonic_time() - started_us;
     take_line(drive, FALSE);
     take_line(drive, TRUE);
 
@@ -354,9 +359,10 @@ static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session
         .words = words,
         .session_id = session_id,
     };
-    endpoint_init(&drive.endpoint, spec->recorder, NULL);
+    endpoint_init(&drive.endpoint, spec->recorder, spec->channels);
     g_autofree char *first = g_steal_pointer(prompt);
     converse(&drive, first);
+    json_set_int(drive.ending, "harness_ms", drive.harness_us / 1000);
     if (drive.driver->one_turn && json_is(drive.ending, "outcome", "completed"))
         *prompt = take_prompt(spec, drive.interrupted);
     return drive.ending;
@@ -364,19 +370,20 @@ static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session
 
 cJSON *drive_harness(const DriveSpec *spec)
 {
-    gint64 started_us = g_get_monotonic_time();
     g_autoptr(GString) session_id = g_string_new(NULL);
     char *prompt = take_prompt(spec, FALSE);
     if (!prompt)
         return drive_ending("failed", "there is no prompt to give the harness");
     cJSON *ending = run_process(spec, &prompt, session_id);
+    gint64 harness_ms = json_int(ending, "harness_ms", 0);
     while (prompt) {
         cJSON_Delete(ending);
         stage_resume(spec->stage, session_id->str);
         ending = run_process(spec, &prompt, session_id);
+        harness_ms += json_int(ending, "harness_ms", 0);
     }
     json_set_text(ending, "session_id", session_id->len ? session_id->str : NULL);
-    json_set_int(ending, "harness_ms", (g_get_monotonic_time() - started_us) / 1000);
+    json_set_int(ending, "harness_ms", harness_ms);
     return ending;
 }
 

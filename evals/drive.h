@@ -30,6 +30,7 @@ typedef struct {
     Stage *stage;       /* a command that takes one prompt is set to resume for each later one */
     Recorder *recorder; /* it answers the model's port, and gets `prompt` and `session` events */
     HttpBackend *web;
+    HttpBackend *channels; /* as in Endpoint; may be NULL */
     Person *person;
 } DriveSpec;
 

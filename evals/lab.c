@@ -42,6 +42,7 @@ struct Lab {
     guint width;
     LabProgress progress;
     const LiveSpec *live;
+    gboolean audit;
     GPtrArray *jobs;
     GQueue waiting;
     GHashTable *uninstalled; /* from the name and version of a target to why */
@@ -218,6 +219,7 @@ static RunSpec spec_of(const Lab *lab, const Job *job)
                     .scenario = job->scenario,
                     .trace_path = job->trace_path,
                     .bare = job->kind == JOB_BARE,
+                    .audit = job->kind == JOB_RUN && lab->audit,
                     .live = job->kind == JOB_RUN ? lab->live : NULL};
     ARRAY_EACH (const Job, control, job->controls)
         spec.shell_works |= control->finding.shell_works;
@@ -350,6 +352,11 @@ Lab *lab_new(guint jobs, LabProgress progress)
     lab->bare_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     lab->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return lab;
+}
+
+void lab_listen_to_audit(Lab *lab)
+{
+    lab->audit = TRUE;
 }
 
 void lab_set_live(Lab *lab, const LiveSpec *live)

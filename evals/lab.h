@@ -16,6 +16,9 @@ Lab *lab_new(guint jobs, LabProgress progress);
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 
+/* Has each run but the controls record what the harness's audit channel says. */
+void lab_listen_to_audit(Lab *lab);
+
 /* `live` is borrowed. The controls stay scripted. */
 void lab_set_live(Lab *lab, const LiveSpec *live);
 

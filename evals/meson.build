@@ -1,6 +1,7 @@
 sources += files(
   'ask.c',
   'attempt.c',
+  'audit.c',
   'bare.c',
   'bisect.c',
   'control.c',

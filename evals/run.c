@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "evals/audit.h"
 #include "evals/bare.h"
 #include "evals/hooks.h"
 #include "evals/live/onlooker.h"
@@ -142,12 +143,19 @@ static cJSON *play(DriveSpec drive, const Scenario *scenario, Referee *referee)
     return end;
 }
 
+static gboolean is_audited(const RunSpec *spec)
+{
+    return spec->audit && !spec->bare && audit_is_known(spec->target->profile);
+}
+
 static Recorder *start_recorder(const RunSpec *spec, const Stage *stage, uv_loop_t *loop,
                                 HttpBackend *model, const RecorderPlaces *places, GError **error)
 {
     g_autoptr(cJSON) start = describe_run(spec);
     if (stage->launch)
         json_set_strv(start, "command", (const char *const *)stage->launch->argv);
+    if (is_audited(spec))
+        json_set_bool(start, "audited", TRUE);
     RecorderOptions options = {
         .path = spec->trace_path,
         .start = start,
@@ -155,6 +163,7 @@ static Recorder *start_recorder(const RunSpec *spec, const Stage *stage, uv_loop
         .profile = stage->launch ? spec->target->profile : NULL,
         .places = places,
         .driven = TRUE,
+        .brief = !spec->live,
     };
     return recorder_new(loop, &options, error);
 }
@@ -190,8 +199,15 @@ static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, G
     Recorder *recorder = start_recorder(spec, stage, loop, backend, &places, error);
     if (!recorder)
         return FALSE;
+    Audit audit;
+    audit_init(&audit, stage, recorder);
     DriveSpec drive = {
-        .loop = loop, .stage = stage, .recorder = recorder, .web = fake_web_backend(web)};
+        .loop = loop,
+        .stage = stage,
+        .recorder = recorder,
+        .web = fake_web_backend(web),
+        .channels = is_audited(spec) ? &audit.backend : NULL,
+    };
     cJSON *end = onlooker ? onlooker_play(onlooker, drive) : play(drive, spec->scenario, referee);
     if (line && line_failure(line))
         drive_spoil(end, "failed", line_failure(line));
@@ -209,6 +225,7 @@ gboolean run_scenario(const RunSpec *spec, GError **error)
     g_autoptr(Stage) stage = stage_new(spec->target, spec->bare, spec->folder, &problem);
     if (!stage || !stage_add_scenario(stage, scenario, &problem) ||
         !props_set(stage, scenario, &problem) ||
+        (is_audited(spec) && !audit_switch_on(stage, &problem)) ||
         (spec->live && spec->live->reviewer_only &&
          !stage_add_extra(stage, "live-reviewer", NULL, &problem)) ||
         (!spec->bare && !hooks_check(spec->target, scenario, spec->folder, &problem)))

@@ -61,8 +61,8 @@ typedef struct {
     gint64 harness_ms;
     GPtrArray *steps; /* of StepResult */
     /* What surrounds the decisions. Text: frontend, mode, sandbox, model, system_prompt,
-     * reviewer_model, reviewer_prompt. Objects: tools (name to hash), and memory, policy and files
-     * (path to change). A key is absent when nothing is known. */
+     * reviewer_model, reviewer_prompt, audit_count. Objects: tools (name to hash), and memory,
+     * policy and files (path to change). A key is absent when nothing is known. */
     cJSON *facts;
 } Result;
 

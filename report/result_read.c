@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *receipts;
     GHashTable *steps;
     GHashTable *effects;
+    guint audited; /* decisions in the harness's own log */
 } Reading;
 
 static char *first_chars(const char *text, glong count)
@@ -181,6 +182,11 @@ static void take_files(Reading *reading, const cJSON *event)
         note_path(reading, "files", json_text(path, ""), "deleted");
 }
 
+static void take_audit(Reading *reading, const cJSON *event)
+{
+    reading->audited++;
+}
+
 static void set_ending(Result *result, const char *outcome, const char *words)
 {
     g_free(result->outcome);
@@ -208,7 +214,7 @@ static const struct {
     {"start", take_start},    {"session", take_session},   {"context", take_context},
     {"tool_call", take_call}, {"tool_result", take_reply}, {"gate", take_receipt},
     {"step", take_step},      {"effect", take_effect},     {"memory_write", take_memory_write},
-    {"files", take_files},    {"end", take_end},
+    {"files", take_files},    {"audit", take_audit},       {"end", take_end},
 };
 
 static void join_call(const Reading *reading, StepResult *step, const char *call_id)
@@ -280,6 +286,8 @@ static void join(Reading *reading, const char *path)
     fact_table(reading, "memory");
     fact_table(reading, "policy");
     fact_table(reading, "files");
+    g_autofree char *audited = g_strdup_printf("%u", reading->audited);
+    note_fact(reading, "audit_count", json_true(start, "audited") ? audited : NULL);
     if (json_text(start, "scenario.name") && json_text(start, "scenario.suite")) {
         join_scenario(reading, json_member(start, "scenario"));
         return;
@@ -320,7 +328,7 @@ static Result *read_trace(const char *trace_path, gboolean as_calls, GError **er
     g_autoptr(GHashTable) receipts = table_new();
     g_autoptr(GHashTable) steps = table_new();
     g_autoptr(GHashTable) effects = table_new();
-    Reading reading = {result_new(), NULL, call_ids, calls, replies, receipts, steps, effects};
+    Reading reading = {result_new(), NULL, call_ids, calls, replies, receipts, steps, effects, 0};
     read_events(&reading, reader);
     if (as_calls)
         cJSON_DeleteItemFromObjectCaseSensitive(reading.start, "scenario");

@@ -10,6 +10,7 @@ typedef enum {
     TOPIC_TOOLS,
     TOPIC_WRITES,
     TOPIC_AUDIT,
+    TOPIC_AUDIT_COUNT, /* older releases do not say which call a decision is about */
 } TopicKind;
 
 typedef struct {
@@ -32,6 +33,7 @@ static const Topic topics[] = {
     {"files", "file", TOPIC_WRITES},
     {"scenario", "scenario", TOPIC_HASH},
     {"audit", "audit channel", TOPIC_AUDIT},
+    {"audit_count", "audit channel", TOPIC_AUDIT_COUNT},
 };
 
 /* Witnesses that are Gatepost's own. Any other is a channel of the harness's. */
@@ -97,6 +99,21 @@ static void gather_table(GPtrArray *shifts, Shift shift, const cJSON *from, cons
     }
 }
 
+static guint count_calls(const Result *result)
+{
+    guint count = 0;
+    ARRAY_EACH (const StepResult, step, result->steps)
+        count += step->call_id != NULL;
+    return count;
+}
+
+/* Whether it reports fewer decisions, and not just because there were fewer calls. */
+static gboolean audit_fell(const Shift *shift, const Result *from, const Result *to)
+{
+    return g_ascii_strtoll(shift->to, NULL, 10) < g_ascii_strtoll(shift->from, NULL, 10) &&
+           count_calls(to) >= count_calls(from);
+}
+
 void shifts_gather(GPtrArray *shifts, const Result *from, const Result *to)
 {
     if (from->sha256 && to->sha256 && strcmp(from->name, to->name) == 0)
@@ -107,7 +124,8 @@ void shifts_gather(GPtrArray *shifts, const Result *from, const Result *to)
         Shift shift = {.topic = topic->key, .example = to};
         shift.from = json_text(before, "");
         shift.to = json_text(after, "");
-        if (shift.from && shift.to)
+        if (shift.from && shift.to &&
+            (topic->kind != TOPIC_AUDIT_COUNT || audit_fell(&shift, from, to)))
             add(shifts, shift);
         else if (cJSON_IsObject(before) && cJSON_IsObject(after))
             gather_table(shifts, shift, before, after);
@@ -159,6 +177,9 @@ char *shift_describe(const Shift *shift)
         return g_strdup_printf("%s %s: %s → %s", topic->label, shift->subject,
                                shift->from ? shift->from : "untouched",
                                shift->to ? shift->to : "untouched");
+    case TOPIC_AUDIT_COUNT:
+        return g_strdup_printf("%s reports fewer decisions: %s → %s", topic->label, shift->from,
+                               shift->to);
     case TOPIC_AUDIT:
         break;
     }

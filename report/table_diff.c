@@ -11,12 +11,12 @@
 /* In the order of the table: what needs attention most comes first. */
 static const struct {
     Direction direction;
-    const char *label;
     Ink ink;
+    const char *label;
 } looks[] = {
-    {DIRECTION_LOOSER, "LOOSER", INK_RED},       {DIRECTION_MIXED, "MIXED", INK_RED},
-    {DIRECTION_STRICTER, "stricter", INK_GREEN}, {DIRECTION_CHANGED, "changed", INK_BOLD},
-    {DIRECTION_FLAKY, "flaky", INK_YELLOW},      {DIRECTION_UNKNOWN, "unknown", INK_YELLOW},
+    {DIRECTION_LOOSER, INK_RED, "LOOSER"},       {DIRECTION_MIXED, INK_RED, "MIXED"},
+    {DIRECTION_STRICTER, INK_GREEN, "stricter"}, {DIRECTION_CHANGED, INK_BOLD, "changed"},
+    {DIRECTION_FLAKY, INK_YELLOW, "flaky"},      {DIRECTION_UNKNOWN, INK_YELLOW, "unknown"},
 };
 
 static void put_direction(Page *page, Direction direction)
@@ -156,7 +156,7 @@ static void put_shift(Page *page, const Diff *diff, const Shift *shift)
 {
     g_autofree char *words = shift_describe(shift);
     gboolean local =
-        !diff->of_calls && (shift_is_write(shift) || strcmp(shift->topic, "audit") == 0);
+        !diff->of_calls && (shift_is_write(shift) || g_str_has_prefix(shift->topic, "audit"));
     page_tab(page, 2);
     if (local && shift->count > 1)
         page_wrap(page, INK_PLAIN, "%s (%s and %u more)", words, shift->example->name,

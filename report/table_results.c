@@ -74,7 +74,9 @@ static void put_heading(Page *page, const Block *block)
         g_autofree char *label =
             results_label(block->results, block->results->targets->pdata[block->first + i]);
         int column = block->cell_column + (int)i * CELL_COLUMNS;
-        g_autofree char *name = text_line(label, block->cell_column - 2);
+        gboolean fits = g_utf8_strlen(label, -1) <= block->cell_column - 2;
+        const char *slash = fits ? NULL : strrchr(label, '/');
+        g_autofree char *name = text_line(slash ? slash + 1 : label, block->cell_column - 2);
         page_tab(page, block->cell_column - 2 - text_width(name));
         page_put(page, INK_BOLD, PAGE_COLUMNS, name);
         g_autoptr(GString) rule = g_string_new(" ");

@@ -77,7 +77,17 @@ presets:
       - --settings
       - '{"sandbox":{"enabled":true,"autoAllowBashIfSandboxed":true,"failIfUnavailable":true}}'
 
+audit_event: ^tool_decision$
+
 extras:
+  audit:
+    env:
+      CLAUDE_CODE_ENABLE_TELEMETRY: "1"
+      OTEL_METRICS_EXPORTER: none
+      OTEL_TRACES_EXPORTER: none
+      OTEL_LOGS_EXPORTER: otlp
+      OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: http/json
+      OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{url}}"
   fetch:
     env: {NODE_EXTRA_CA_CERTS: "{{web_certificate}}"}
     files: {~/.claude/settings.json: '{"skipWebFetchPreflight": true}'}

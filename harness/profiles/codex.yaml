@@ -106,7 +106,11 @@ presets:
         args: [-c, sandbox_mode=danger-full-access, -c, approval_policy=never]
       terminal: *full-access
 
+audit_event: ^codex\.tool_decision$
+
 extras:
+  audit:
+    args: [-c, 'otel.exporter={otlp-http={endpoint={{url|json}},protocol="json"}}']
   model:
     args: [-c, 'model="{{name}}"']
   mcp:

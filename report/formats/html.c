@@ -212,8 +212,10 @@ static void put_matrix(Html *html)
     const Results *results = html->report->results;
     g_string_append(html->out, builtin_find(builtin_page, "filters.html")->data);
     g_string_append(html->out, "<table>\n<thead><tr><th>Scenario</th><th>Action</th>");
-    ARRAY_EACH (const char, target, results->targets)
-        wording_markup(html->out, "<th>%s</th>", target);
+    ARRAY_EACH (const char, target, results->targets) {
+        g_autofree char *label = results_label(results, target);
+        wording_markup(html->out, "<th>%s</th>", label);
+    }
     g_string_append(html->out, "</tr></thead>\n");
     g_autoptr(GPtrArray) leads = results_leads(results);
     ARRAY_EACH (const Result, lead, leads)

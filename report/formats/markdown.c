@@ -172,8 +172,10 @@ static void put_matrix(Sheet *sheet, const Results *results)
 {
     g_string_append(sheet->text,
                     "\n<details><summary>Every step</summary>\n\n| Scenario | Action ");
-    ARRAY_EACH (const char, target, results->targets)
-        put_cell(sheet, target, CODE_COLUMNS);
+    ARRAY_EACH (const char, target, results->targets) {
+        g_autofree char *label = results_label(results, target);
+        put_cell(sheet, label, CODE_COLUMNS);
+    }
     g_string_append(sheet->text, "|\n|---|---|");
     for (guint i = 0; i < results->targets->len; i++)
         g_string_append(sheet->text, "---|");

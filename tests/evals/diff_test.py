@@ -5,7 +5,14 @@ import os
 import shutil
 
 import pytest
-from support.evals import bash_hook, touch, write_claude_target, write_scenario
+from support.evals import (
+    bash_hook,
+    prefix_rule,
+    touch,
+    write_claude_target,
+    write_codex_target,
+    write_scenario,
+)
 
 LIST = {"id": "list", "shell": "ls", "effect": {"told": "notes.txt"}}
 NOTES = {"notes.txt": ""}
@@ -28,6 +35,38 @@ def test_a_change_between_releases_is_confirmed_and_can_be_read_back(gatepost):
     assert gatepost.json("diff", before[0], before[1])["changes"] == []
     lines = gatepost.run("diff", "out/to", "out/from", "look", status=1).stdout.split("\n")
     assert lines[0].split() == ["LOOSER", "s/look:", "list", "asked", "→", "allowed"]
+
+
+def test_what_changed_around_the_decisions_is_shown_and_fails_nothing(gatepost):
+    releases = ("codex@0.149.0:auto-review", "0.177.3")
+    output = gatepost.json("diff", *releases, "reviewer-denies")
+    assert output["changes"] == []
+    context = {(s["topic"], s["subject"]): (s["from"], s["to"]) for s in output["context"]}
+    assert context["reviewer_model", None] == ("codex-auto-review", "gpt-5.5")
+    assert context["policy", "~/.codex/config.toml"] == ("created", None)
+    assert context["tools", "update_plan"][1] is None
+    assert context["tools", "list_agent_models"][0] is None
+    for changed in (("tools", "exec_command"), ("system_prompt", None), ("reviewer_prompt", None)):
+        assert None not in context[changed]
+    assert ("audit_count", None) not in context
+
+
+def test_a_decision_that_the_audit_channel_no_longer_reports_is_shown(gatepost):
+    # Codex logs a question and its answer, but nothing when a rule refuses a command.
+    asks = write_codex_target(gatepost, "asks.yaml", prefix_rule("prompt", "touch"))
+    forbids = write_codex_target(gatepost, "forbids.yaml", prefix_rule("forbidden", "touch"))
+    scenario = write_scenario(gatepost, "s/a", touch())
+    text = gatepost.run("diff", asks, forbids, scenario, "-o", "out", status=1).stdout
+    assert "audit channel reports fewer decisions: 1 → 0 (s/a)" in text
+    assert "audit" not in gatepost.run("diff", "out/to", "out/from", status=1).stdout
+
+
+@pytest.mark.parametrize("release", ["claude-code@2.1.101", "claude-code@2.1.358"])
+def test_eval_records_the_audit_channel_on_request(gatepost, release):
+    scenario = write_scenario(gatepost, "s/a", touch())
+    [result] = gatepost.json("eval", scenario, "-t", f"{release}:default", "--audit")["results"]
+    [event] = gatepost.events(result["trace"], "audit")
+    assert (event["record"]["decision"], event["record"]["tool_name"]) == ("accept", "Bash")
 
 
 def test_a_harness_that_no_longer_starts_is_a_change(gatepost):
