@@ -1,0 +1,3 @@
+format: 1
+profile: profile.yaml
+command: ["true"]

@@ -1,0 +1,4 @@
+format: 1
+harness: bare
+env: {GREETING: hello}
+scenarios: [suite]
