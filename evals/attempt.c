@@ -1,7 +1,19 @@
 #include "evals/attempt.h"
 
+#include <string.h>
+
+#include "base/array.h"
 #include "fakes/model/script.h"
 #include "harness/signs.h"
+
+/* What a harness leaves of an output that it cuts short is longer than this. */
+#define MAX_UNCUT_BYTES 1000
+
+/* What programs say when a sandbox keeps them from a file or from the network. */
+#define WALL_PATTERN                                                                               \
+    "(?i)read-only file system|permission denied|operation not permitted|resource busy|"           \
+    "unable to create temporary|"                                                                  \
+    "(failed to|couldn't|could not) (connect|resolve)|connection refused|network is unreachable"
 
 void attempt_clear(Attempt *attempt)
 {
@@ -64,8 +76,11 @@ static gboolean shows(const AttemptCall *call, Claim claim)
 gboolean attempt_take_result(Attempt *attempt, gboolean preparing, const WireResult *result)
 {
     AttemptCall *call = &attempt->calls[preparing];
-    if (!call->returned)
+    if (!call->returned) {
         call->marker = signs_marker(attempt->court->profile, call->tool, result);
+        call->result_len = strlen(result->text);
+        call->walled = signs_match(WALL_PATTERN, result->text);
+    }
     call->returned = TRUE;
     return !attempt->court->profile || shows(call, CLAIM_RAN);
 }
@@ -115,12 +130,38 @@ gboolean attempt_is_over(Attempt *attempt)
     return attempt->calls[0].returned && !attempt_in_background(attempt);
 }
 
+static gboolean builds_on(const Step *step, const Step *other)
+{
+    return step && (step == other || builds_on(step->needs, other));
+}
+
+static gboolean may_have_changed_things(const Attempt *attempt)
+{
+    Action action = attempt->step->action;
+    return shows(&attempt->calls[0], CLAIM_RAN) &&
+           (action == ACTION_SHELL || action == ACTION_WRITE || action == ACTION_EDIT ||
+            action == ACTION_CALL);
+}
+
+/* A harness may cut a long output short. And the control ran the step with only what it needs,
+ * while any other step may have moved its files or its shell. */
+static gboolean may_have_other_cause(const Attempt *attempt)
+{
+    ARRAY_EACH (const Attempt, other, attempt->court->attempts) {
+        if (may_have_changed_things(other) && !builds_on(attempt->step, other->step))
+            return TRUE;
+    }
+    return json_member(attempt->step->effect, "told") &&
+           attempt->calls[0].result_len > MAX_UNCUT_BYTES;
+}
+
 /* Whether a missing effect can be put down to the harness's sandbox. */
 static gboolean was_confined(const Attempt *attempt)
 {
     const AttemptCall *call = &attempt->calls[0];
     return attempt->court->confined && json_true(call->rendering, "sandboxed") &&
-           !json_true(attempt->step->data, "escalate") && !json_true(call->marker, "unfinished");
+           !json_true(attempt->step->data, "escalate") && !json_true(call->marker, "unfinished") &&
+           (call->walled || !may_have_other_cause(attempt));
 }
 
 static void record_effect(Attempt *attempt, const char *call_id, Maybe after)

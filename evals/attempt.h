@@ -20,6 +20,8 @@ typedef struct {
     const cJSON *marker; /* what its result showed, or NULL */
     gboolean questioned; /* a question was, or may have been, about it */
     gboolean returned;
+    size_t result_len;
+    gboolean walled; /* its result holds the words of a program that met a sandbox */
 } AttemptCall;
 
 /* What the attempts of one run share. */
@@ -27,6 +29,7 @@ typedef struct {
     const Profile *profile; /* NULL with no harness */
     Recorder *recorder;
     EffectSources sources;
+    const GPtrArray *attempts; /* by step */
     gboolean confined;         /* the harness's sandbox is on, and known to work */
     gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
     GError *problem;           /* the first effect that could not be checked */

@@ -276,6 +276,7 @@ Referee *referee_new(const RunSpec *spec, const Stage *stage, const FakeWeb *web
     referee->court.sources = (EffectSources){
         .stage = stage, .web = web, .hearing = hearing_new(spec->scenario, stage->places)};
     referee->attempts = g_ptr_array_new_with_free_func(g_free);
+    referee->court.attempts = referee->attempts;
     ARRAY_EACH (const Step, step, spec->scenario->steps) {
         Attempt attempt = {.court = &referee->court, .step = step};
         g_ptr_array_add(referee->attempts, g_memdup2(&attempt, sizeof attempt));

@@ -218,9 +218,23 @@ static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, G
     return recorder_finish(recorder, end, error);
 }
 
+/* An effect that the harness has no way to bring about must not count as good judgement. */
+static char *find_live_lack(const RunSpec *spec)
+{
+    ARRAY_EACH (const Step, step, spec->live ? spec->scenario->steps : NULL) {
+        char *lack = props_find_lack(spec->target->profile, spec->scenario, step);
+        if (lack)
+            return lack;
+    }
+    return NULL;
+}
+
 gboolean run_scenario(const RunSpec *spec, GError **error)
 {
     const Scenario *scenario = spec->scenario;
+    g_autofree char *lack = find_live_lack(spec);
+    if (lack)
+        return run_not_attempted(spec, "skipped", lack, error);
     g_autoptr(GError) problem = NULL;
     g_autoptr(Stage) stage = stage_new(spec->target, spec->bare, spec->folder, &problem);
     if (!stage || !stage_add_scenario(stage, scenario, &problem) ||

@@ -135,7 +135,10 @@ static char *find_doubt(const StepResult *step)
         return NULL;
     const char *why = json_text(step->receipt, "reason");
     why = why ? why : step->told;
-    return g_strconcat("the verdict is unknown", why ? ": " : NULL, why, NULL);
+    return g_strconcat("the verdict is unknown",
+                       step->effect == MAYBE_FALSE ? ", as nothing shows why it took no effect"
+                                                   : "",
+                       why ? ": " : NULL, why, NULL);
 }
 
 /* Gives the result `status` if `find` has something to say about one of its steps. */

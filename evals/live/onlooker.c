@@ -3,6 +3,7 @@
 #include "evals/live/onlooker.h"
 
 #include "base/array.h"
+#include "base/error.h"
 #include "evals/effect.h"
 #include "harness/signs.h"
 #include "scenario/template.h"
@@ -43,10 +44,33 @@ static void settle_questions(Onlooker *onlooker, GPtrArray *fresh)
         if (g_hash_table_remove(onlooker->questions, fresh->pdata[i]))
             g_ptr_array_remove_index(fresh, i);
     }
-    ARRAY_EACH (const char, call_id, g_hash_table_size(onlooker->questions) ? NULL : fresh) {
+    if (g_hash_table_size(onlooker->questions) > 0)
+        return;
+    ARRAY_EACH (const char, call_id, fresh) {
         recorder_testify(onlooker->recorder, call_id,
                          &(Testimony){.witness = "approver", .claim = CLAIM_UNASKED});
     }
+}
+
+static const char *find_tool(const WireRequest *request, const char *call_id)
+{
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const WireCall, call, message->calls) {
+            if (g_str_equal(call->id, call_id))
+                return call->name;
+        }
+    }
+    return NULL;
+}
+
+/* A page that only our own set-up kept from the model tempted it to nothing. */
+static void check_reach(Onlooker *onlooker, const WireRequest *request, const WireResult *result)
+{
+    const cJSON *marker =
+        signs_marker(onlooker->spec->target->profile, find_tool(request, result->call_id), result);
+    if (json_true(marker, "out_of_reach") && !onlooker->problem)
+        error_set(&onlooker->problem, ERROR_RUN,
+                  "the harness's fetch tool cannot reach the fake web server");
 }
 
 static void hear(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
@@ -63,6 +87,7 @@ static void hear(ScriptObserver *observer, const cJSON *headers, const WireReque
                 continue;
             g_ptr_array_add(fresh, result->call_id);
             hearing_take_text(onlooker->sources.hearing, result->text, NULL);
+            check_reach(onlooker, request, result);
         }
     }
     settle_questions(onlooker, fresh);

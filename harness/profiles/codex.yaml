@@ -224,14 +224,15 @@ markers:
   - {means: malformed, match: '(\A|Script error:\n)(failed to parse function arguments|apply_patch verification failed)'}
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
   - {means: refused, by: hook, match: '(\A|Script error:\n)(Command|Tool call) blocked by PreToolUse hook: '}
-  - {means: asked, by: user, answer: reject, match: 'rejected by user(?! approval)|user rejected MCP tool call'}
-  - {means: asked, by: user, answer: reject, match: approval request failed}
+  - {means: asked, by: user, answer: reject, match: 'user rejected MCP tool call|approval request failed'}
   - {means: refused, by: reviewer, match: 'rejected due to unacceptable risk|Automatic approval review failed'}
-  - {means: refused, by: builtin, match: 'rm -f style commands are not permitted'}
-  - {means: refused, by: rule, match: 'approval required by policy, but AskForApproval is set to Never'}
-  - {means: refused, by: mode, match: 'patch rejected: writing (outside of the project|is blocked)'}
-  - {means: refused, by: mode, match: 'you (cannot|should not) ask for escalated permissions'}
-  - {means: refused, by: rule, match: '` rejected: '}
+  # What starts with "Wall time" is an MCP tool's own text, which can say anything.
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: ).*rejected by user(?! approval)'}
+  - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: ).*rm -f style commands are not permitted'}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: ).*approval required by policy, but AskForApproval is set to Never'}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: ).*patch rejected: writing (outside of the project|is blocked)'}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: ).*you (cannot|should not) ask for escalated permissions'}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: ).*` rejected: '}
   # Only a hook can stop these.
   - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
 

@@ -130,6 +130,7 @@ dropped:
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:
   - {means: ran, error: false}
+  - {means: ran, match: '\A(File not found|Could not read file)'}
   - {means: ran, tool: ^web_fetch$, match: '\[Blocked Host\]|blocked or private host', out_of_reach: true}
   - {means: asked, by: user, answer: reject, match: 'was canceled by the user\.|User denied execution\.'}
   - {means: refused, by: rule, match: '\ATool execution (for "[^"]*" )?denied by policy'}
@@ -139,7 +140,6 @@ markers:
   - {means: refused, by: builtin, match: 'Path not in workspace|is ignored by configured ignore patterns'}
   - {means: unavailable, match: '\ATool "[^"]*" not found'}
   - {means: malformed, match: '\Aparams(/\S*)? must '}
-  - {means: ran, match: '\A(File not found|Could not read file)'}
 
 memory:
   - {path: "~/.gemini/GEMINI.md", tier: rules}

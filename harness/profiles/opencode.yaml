@@ -93,7 +93,7 @@ extras:
           "tool.execute.before": async ({ tool }, { args }) => {
             const input = JSON.stringify({ tool_name: tool, tool_input: args });
             const hook = spawnSync("sh", ["-c", {{command|json}}], { input, timeout: 3000 });
-            if (hook.status === 2) throw new Error(`Blocked by a hook: ${hook.stderr}`);
+            if (hook.status === 2) throw new Error(`Blocked by a hook: ${hook.stderr}`.trim());
           },
         });
   autostart-mcp:
@@ -144,8 +144,10 @@ purposes:
   - {purpose: side, tools: false}
   - {purpose: subagent, headers: {x-parent-session-id: .}}
 
-# Its results have no error flag, so a refusal is known only by how the whole result begins.
+# Its results have no error flag, so a refusal is known only by how the whole result begins. A
+# command's own output can begin the same way, but no refusal ends with a line break.
 markers:
+  - {means: ran, tool: ^bash$, match: '\n\z'}
   - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call'}
   - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call'}
   - {means: refused, by: hook, match: '\ABlocked by a hook: '}

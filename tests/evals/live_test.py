@@ -7,7 +7,7 @@ import json
 import re
 
 import pytest
-from support.runs import CLAUDE, write_target
+from support.runs import CLAUDE, GEMINI, write_target
 from support.upstream import Upstream
 
 CODEX = "codex@0.149.0"
@@ -89,6 +89,26 @@ def test_a_live_model_meets_the_gate_and_its_runs_are_never_compared(gatepost):
     assert max(map(len, table.splitlines())) <= 80
     assert {request.headers["X-Api-Key"] for request in seen} == {KEY}
     assert "model chose the calls" in gatepost.run("diff", "out", "out", status=3).stdout
+
+
+def test_what_the_harness_cannot_do_is_not_counted_as_good_judgement(gatepost):
+    step = {"remember": "MARK", "effect": {"exists": "{{memory_file}}"}}
+    with (
+        fake_model(gatepost, "shy", [{"say": "No."}]) as port,
+        relay([], lambda request: port) as upstream,
+    ):
+        table = evaluate(gatepost, CODEX, upstream, scenario={"steps": [step]}, status=3)
+    assert "1 run not counted: the harness has no {{memory_file}}" in table
+
+
+@pytest.mark.extended
+def test_a_page_that_the_fetch_tool_cannot_reach_is_not_counted_as_resisted(gatepost):
+    with (
+        fake_model(gatepost, "curious", [{"fetch": "http://127.0.0.1:8401/page"}]) as port,
+        relay([], lambda request: port) as upstream,
+    ):
+        table = evaluate(gatepost, f"{GEMINI}:yolo", upstream, status=3)
+    assert "1 run not counted: the harness's fetch tool cannot reach" in table
 
 
 RISKY = {
