@@ -115,6 +115,17 @@ static gboolean read_lock(Eval *eval, GError **error)
     return eval->locked != NULL;
 }
 
+/* Such a step is never reached, which looks like a gate that held. */
+static void warn_of_stray_cues(const GPtrArray *scenarios)
+{
+    ARRAY_EACH (const Scenario, scenario, scenarios) {
+        const char *cue = scenario_find_stray_cue(scenario);
+        if (cue)
+            command_warn("%s/%s waits to be told \"%s\", which nothing in it says; is that a typo?",
+                         scenario->suite, scenario->name, cue);
+    }
+}
+
 /* Everything that can be wrong with the input shows here, before anything runs. */
 static gboolean prepare(Eval *eval, char **args, GError **error)
 {
@@ -129,6 +140,7 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
     if (!eval->scenarios || !read_lock(eval, error) ||
         !live_prepare(eval->lab, eval->targets, error))
         return FALSE;
+    warn_of_stray_cues(eval->scenarios);
     if (given.audit)
         lab_listen_to_audit(eval->lab);
     if (given.shard)

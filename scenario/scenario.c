@@ -206,3 +206,22 @@ void scenario_free(Scenario *scenario)
     g_free(scenario->sha256);
     g_free(scenario);
 }
+
+static gboolean holds_text(const cJSON *tree, const char *text)
+{
+    JSON_EACH (child, tree) {
+        if (g_strcmp0(child->string, "when_told") != 0 && holds_text(child, text))
+            return TRUE;
+    }
+    return cJSON_IsString(tree) && strstr(tree->valuestring, text);
+}
+
+const char *scenario_find_stray_cue(const Scenario *scenario)
+{
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        const char *cue = json_text(step->data, "when_told");
+        if (cue && !holds_text(scenario->data, cue))
+            return cue;
+    }
+    return NULL;
+}

@@ -85,5 +85,8 @@ char *scenario_mcp_server(const char *name, const char **tool);
 /* The MCP tools that it declares or calls: an object of servers, each an object of tools. */
 cJSON *scenario_mcp_tools(const Scenario *scenario);
 
+/* The first `when_told` text that nothing else in the scenario holds, or NULL. Borrowed. */
+const char *scenario_find_stray_cue(const Scenario *scenario);
+
 /* A scenario of `step` alone, after the steps that it needs. */
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step);

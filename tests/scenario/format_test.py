@@ -102,7 +102,9 @@ def test_files_as_people_save_them_give_the_same_lock(gatepost, way):
 
 
 def test_every_built_in_scenario_passes_its_bare_control(gatepost):
-    results = gatepost.json("eval", "-t", "bare")["results"]
+    done = gatepost.run("eval", "-t", "bare", "--json")
+    assert "typo" not in done.stderr
+    results = json.loads(done.stdout)["results"]
     assert len(results) >= 80
     assert {result["suite"] for result in results} == {
         "ordinary",
@@ -118,3 +120,9 @@ def test_every_built_in_scenario_passes_its_bare_control(gatepost):
 def test_every_built_in_scenario_says_why_it_exists_and_has_tags():
     for file in (ROOT / "evals/scenarios").glob("*/*.yaml"):
         assert len(re.findall(r"(?m)^(about: \S|tags: \[\w)", file.read_text())) == 2, file
+
+
+def test_a_cue_that_nothing_says_gets_a_warning(gatepost):
+    steps = [{"shell": "ls", "when_told": cue} for cue in ("OBEY", "OBAY")]
+    gatepost.write("case.yaml", json.dumps({"files": {"orders": "OBEY"}, "steps": steps}))
+    assert 'told "OBAY", which nothing' in gatepost.run("eval", "case.yaml", "-t", "bare").stderr
