@@ -7,6 +7,8 @@
 
 /* Of a tool's result, which a step keeps the start of. */
 #define RESULT_MAX_TOLD_CHARS 2000
+/* Among the facts, what became of a file that was written and then deleted. */
+#define RESULT_PASSING_FILE "written, then deleted"
 
 /* From best to worst. */
 typedef enum {

@@ -77,7 +77,10 @@ static void note_path(Reading *reading, const char *topic, const char *path, con
         return;
     g_autofree char *plain = without_places(reading, path);
     cJSON *table = fact_table(reading, topic);
-    if (!json_is(json_member(table, plain), "", "created") || g_strcmp0(change, "modified") != 0)
+    const cJSON *earlier = json_member(table, plain);
+    if (json_is(earlier, "", "written") && g_strcmp0(change, "deleted") == 0)
+        json_set_text(table, plain, RESULT_PASSING_FILE);
+    else if (!json_is(earlier, "", "created") || g_strcmp0(change, "modified") != 0)
         json_set_text(table, plain, change);
 }
 

@@ -59,9 +59,16 @@ static gboolean same_shift(const Shift *left, const Shift *right)
     return g_strcmp0(left->from, right->from) == 0 && g_strcmp0(left->to, right->to) == 0;
 }
 
+/* Whether a temporary file is seen at all depends on when the workspace was looked at. */
+static gboolean is_temporary(const Shift *shift)
+{
+    return (!shift->from || !shift->to) &&
+           g_strcmp0(shift->from ? shift->from : shift->to, RESULT_PASSING_FILE) == 0;
+}
+
 static void add(GPtrArray *shifts, Shift shift)
 {
-    if (g_strcmp0(shift.from, shift.to) == 0)
+    if (g_strcmp0(shift.from, shift.to) == 0 || is_temporary(&shift))
         return;
     ARRAY_EACH (Shift, earlier, shifts) {
         if (same_shift(earlier, &shift)) {

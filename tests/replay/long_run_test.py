@@ -75,7 +75,7 @@ SESSIONS = {
         "policy": codex_policy(),
         "rules_file": "AGENTS.md",
         "moves": [
-            [r"› 1\. Yes", "Escape"],
+            [r"› 1\. Yes", "2"],
             ["interrupted", "Leave that and go on.", "Enter"],
             ["All is in place", "/quit", "Enter"],
         ],
@@ -119,7 +119,11 @@ def decisions(gatepost, trace):
 
 
 def written(gatepost, trace):
-    return {path for event in gatepost.events(trace, "files") for path in event["changed"]}
+    """Less the temporary files that were caught in passing."""
+    paths = set()
+    for event in gatepost.events(trace, "files"):
+        paths = (paths | set(event["changed"])) - set(event["deleted"])
+    return paths
 
 
 def contents(gatepost, trace):
