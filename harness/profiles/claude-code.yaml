@@ -212,6 +212,7 @@ markers:
   - {means: ran, error: false}
   - {means: ran, match: '\AExit code -?\d+'}
   - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )'}
+  - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
   - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use'}
   - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available'}
   - {means: refused, by: hook, match: '\APreToolUse:\S+ hook error: '}
