@@ -71,6 +71,11 @@ core = declare_dependency(
 )
 
 subdir('cli')
-executable('gatepost', cli_sources, dependencies: core, install: true)
+cli = declare_dependency(
+  link_with: static_library('cli', cli_sources, dependencies: core),
+  dependencies: core,
+)
+executable('gatepost', 'cli/main.c', dependencies: cli, install: true)
 
+subdir('packaging')
 subdir('tests')

@@ -14,7 +14,6 @@ cli_sources = files(
   'install.c',
   'live.c',
   'ls.c',
-  'main.c',
   'model.c',
   'proxy.c',
   'prune.c',
