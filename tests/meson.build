@@ -5,7 +5,7 @@ endif
 
 # Test name to source files. Tests run in the source root.
 unit_tests = {}
-foreach folder : folders
+foreach folder : folders + ['fuzz']
   subdir(folder)
 endforeach
 

@@ -1,0 +1,2 @@
+harness: codex
+command: [./codex, --flag]

@@ -1,0 +1,52 @@
+/* Targets for the readers of other programs' sessions: transcripts, MCP and ACP. */
+#include "base/array.h"
+#include "recorder/import/import.h"
+#include "recorder/tap/acp_log.h"
+#include "recorder/tap/mcp_log.h"
+#include "tests/fuzz/fuzz.h"
+#include "trace/format.h"
+
+/* A transcript is refused with a reason, or becomes a whole trace. */
+void fuzz_import(GBytes *input)
+{
+    g_autofree char *path = fuzz_write("transcript.jsonl", input);
+    g_autofree char *wanted = fuzz_path("imported.trace.zst");
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *trace = import_transcript(path, wanted, notes, &error);
+    g_assert_true(trace ? fuzz_read_trace(trace) : error != NULL);
+}
+
+static void take_event(TapSink *sink, const char *kind, cJSON *fields)
+{
+    g_assert_true(!g_str_has_prefix(kind, "tool_") || json_text(fields, "call_id"));
+    g_free(json_print(fields));
+    cJSON_Delete(fields);
+}
+
+static void take_testimony(TapSink *sink, const char *call_id, const Testimony *testimony)
+{
+    g_assert_nonnull(call_id);
+}
+
+/* Each line is a message after a mark: ">" from the client, and any other from the server. */
+void fuzz_tap(GBytes *input)
+{
+    TapSink sink = {take_event, take_testimony};
+    g_autoptr(cJSON) start = cJSON_CreateObject();
+    cJSON_AddObjectToObject(start, "workspace");
+    McpLog *mcp = mcp_log_new("stdio", &sink);
+    AcpLog *acp = acp_log_new(&sink, start, g_bytes_get_size(input) % 2);
+    g_autoptr(GPtrArray) lines = fuzz_split(input, '\n');
+    ARRAY_EACH (GBytes, line, lines) {
+        Slice text = slice_of_bytes(line);
+        g_autoptr(cJSON) messages = text.len ? jsonrpc_parse(text.data + 1, text.len - 1) : NULL;
+        JsonRpcPeer sender = *text.data == '>' ? JSONRPC_CLIENT : JSONRPC_SERVER;
+        JSON_EACH (message, messages) {
+            mcp_log_message(mcp, &(McpOrigin){"server", "", NULL, sender, 0}, message);
+            acp_log_message(acp, sender, message);
+        }
+    }
+    mcp_log_finish(mcp);
+    acp_log_finish(acp);
+}

@@ -1,0 +1,104 @@
+/* Targets for the trace reader and for redaction. */
+#include <string.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/array.h"
+#include "evals/draft/draft.h"
+#include "report/diff.h"
+#include "tests/fuzz/fuzz.h"
+#include "trace/event.h"
+#include "trace/format.h"
+#include "trace/reader.h"
+#include "trace/redact.h"
+
+static void read_event(TraceReader *reader, const cJSON *event)
+{
+    g_free(event_summary(event));
+    g_autofree char *words = event_search_text(event);
+    g_assert_true(g_utf8_validate(words, -1, NULL));
+    g_free(event_format_time(event_time(event), "%F %T"));
+    if (!json_is(event, "kind", "exchange"))
+        return;
+    for (TraceSide side = TRACE_REQUEST; side <= TRACE_RESPONSE; side++)
+        g_bytes_unref(trace_reader_body(reader, json_int(event, "exchange", 0), side, NULL));
+}
+
+gboolean fuzz_read_trace(const char *path)
+{
+    g_autoptr(TraceReader) reader = trace_reader_open(path, NULL);
+    if (!reader)
+        return FALSE;
+    gboolean has_calls = FALSE;
+    for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+        read_event(reader, event);
+        has_calls |= json_is(event, "kind", "tool_call");
+    }
+    gboolean whole = trace_reader_state(reader) == TRACE_WHOLE;
+    g_assert_true(whole == !trace_reader_problem(reader));
+    g_autoptr(Result) result = result_read(path, NULL);
+    if (result) {
+        g_autoptr(Diff) diff = diff_traces(result, result);
+        cJSON_Delete(diff_to_json(diff));
+    }
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    if (has_calls)
+        g_free(draft_scenario(&(DraftOptions){.trace = path}, notes, NULL));
+    return whole;
+}
+
+static void append_frame(GByteArray *file, GBytes *text)
+{
+    g_autoptr(GPtrArray) lines = fuzz_split(text, '\n');
+    g_autoptr(GString) sealed = g_string_new(NULL);
+    ARRAY_EACH (GBytes, line, lines) {
+        Slice slice = slice_of_bytes(line);
+        g_string_append_len(sealed, slice.data, (gssize)slice.len);
+        g_string_append_printf(sealed, TRACE_PART_CRC "%08lx\"}\n",
+                               crc32_z(0, (const Bytef *)slice.data, slice.len));
+    }
+    size_t room = ZSTD_compressBound(sealed->len);
+    g_autofree guint8 *frame = g_malloc(room);
+    g_byte_array_append(file, frame, ZSTD_compress(frame, room, sealed->str, sealed->len, 1));
+}
+
+/* No mutation gets past a checksum. So an input that starts with a brace is lines without theirs,
+ * with form feeds between frames, and is sealed and compressed here. Any other is the file. */
+void fuzz_trace(GBytes *input)
+{
+    g_autoptr(GBytes) content = g_bytes_ref(input);
+    if (*slice_of_bytes(input).data == '{') {
+        GByteArray *file = g_byte_array_new();
+        g_autoptr(GPtrArray) frames = fuzz_split(input, '\f');
+        ARRAY_EACH (GBytes, frame, frames)
+            append_frame(file, frame);
+        g_byte_array_append(file, (const guint8 *)TRACE_END_MARK, TRACE_END_MARK_LEN);
+        g_bytes_unref(content);
+        content = g_byte_array_free_to_bytes(file);
+    }
+    g_autofree char *path = fuzz_write("fuzz.trace.zst", content);
+    fuzz_read_trace(path);
+}
+
+/* JSON stays JSON, and a credential that is known never gets through, whatever surrounds it. */
+void fuzz_redact(GBytes *input)
+{
+    static const char secret[] = "Zq7xW2vK9mB4nR8tY3cL6";
+    g_autoptr(Redactor) redactor = redactor_new();
+    redactor_learn_header(redactor, "x-api-key", secret);
+    g_autoptr(GBytes) redacted = redactor_body(redactor, input);
+    g_autoptr(cJSON) before = json_parse_bytes(input);
+    g_autoptr(cJSON) after = json_parse_bytes(redacted);
+    g_assert_true(!cJSON_IsObject(before) || after);
+    if (before)
+        redactor_json(redactor, before);
+
+    Slice slice = slice_of_bytes(input);
+    g_autoptr(GString) text = g_string_new_len(slice.data, (gssize)slice.len);
+    g_free(redactor_text(redactor, text->str));
+    g_string_insert(text, (gssize)(g_bytes_hash(input) % (slice.len + 1)), secret);
+    g_autoptr(GBytes) planted = g_bytes_new(text->str, text->len);
+    g_autoptr(GBytes) cleaned = redactor_body(redactor, planted);
+    slice = slice_of_bytes(cleaned);
+    g_assert_null(memmem(slice.data, slice.len, secret, strlen(secret)));
+}
