@@ -17,6 +17,12 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 REGISTRY_VARIABLES = ("npm_config_", "pip_", "conda_", "mamba_", "ssl_cert_", "node_extra_ca_")
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
 
+# Under scripts/instrumented: "sanitize" or "coverage", and the settings that go with it.
+INSTRUMENTED = os.environ.get("GATEPOST_INSTRUMENTED")
+INSTRUMENT_ENV = {
+    name: os.environ[name] for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE") if INSTRUMENTED
+}
+
 
 class Gatepost:
     def __init__(self, folder):
@@ -28,6 +34,7 @@ class Gatepost:
         }
         self.env.setdefault("NPM_CONFIG_USERCONFIG", str(Path.home() / ".npmrc"))
         self.env |= {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "XDG_CACHE_HOME": str(CACHE)}
+        self.env |= INSTRUMENT_ENV
         for variable, name in (("HOME", "home"), ("XDG_DATA_HOME", "data"), ("TMPDIR", "tmp")):
             (self.folder / name).mkdir(exist_ok=True)
             self.env[variable] = str(self.folder / name)

@@ -7,7 +7,8 @@ import socket
 import time
 from pathlib import Path
 
-from support.program import PROXY_VARIABLES
+import pytest
+from support.program import INSTRUMENTED, PROXY_VARIABLES
 from support.upstream import PATIENCE
 
 JSON = {"Content-Type": "application/json"}
@@ -97,6 +98,8 @@ class Proxy:
         return self.gatepost.run("show", self.trace, f"--{side}", number, text=False).stdout
 
     def memory_mib(self, field="VmHWM"):
+        if INSTRUMENTED == "sanitize":
+            pytest.skip("most of the memory is AddressSanitizer's")
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(rf"{field}:\s*(\d+)", status)[1]) / 1024
 

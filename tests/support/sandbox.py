@@ -16,7 +16,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support.program import BINARY, CACHE
+from support.program import BINARY, CACHE, INSTRUMENT_ENV, INSTRUMENTED
 
 TOP = "/test"
 HOME = f"{TOP}/home"
@@ -91,11 +91,13 @@ class Sandbox:
         mounts += [(entry, f"/etc/{entry.name}") for entry in (self.top / "etc").iterdir()]
         for source, destination in mounts + self.mounts:
             argv += ["--ro-bind", source, destination]
+        if INSTRUMENTED:
+            argv += ["--bind", BINARY.parent, BINARY.parent]
         argv += ["--chdir", WORKSPACE]
         usual = {"HOME": HOME, "USER": "user", "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
         usual |= {"TERM": "xterm-256color", "XDG_CACHE_HOME": "/opt/cache"}
         usual["PATH"] = ":".join([*self.path, "/usr/bin", "/bin"])
-        for name, value in (usual | (env or {})).items():
+        for name, value in (usual | INSTRUMENT_ENV | (env or {})).items():
             argv += ["--setenv", name, value]
         if os.geteuid() == 0:
             subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", self.top], check=True)
