@@ -45,6 +45,7 @@ frontends:
       questions:
         - {match: '❯ 1\. Yes[^\n]*\n(.*\n)?\s*2\. Yes', approve: "1", approve_always: "2", reject: "\e"}
         - {match: '❯ 1\. Yes', approve: "1", reject: "\e"}
+        - {match: '❯ Continue without using this MCP server', approve: "\e[A\e[A\r", reject: "\e"}
       quit: "\x04\x04"
 
 presets:

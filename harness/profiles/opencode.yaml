@@ -59,6 +59,23 @@ frontends:
     driver: command
     args: [run, --format, json]
     settings: {session: '"sessionID":"([^"]+)"', interrupted: '; auto-rejecting'}
+    env: {OPENCODE_CONFIG: /etc/gatepost/opencode.json}
+    files:
+      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/rejections.js"]}'
+      # It rejects its own questions. That ends a subagent, whose model is never told.
+      /etc/gatepost/rejections.js: |
+        const calls = new Map();
+        export const Rejections = async () => ({
+          event: async ({ event: { type, properties } }) => {
+            if (type === "permission.asked") calls.set(properties.id, properties.tool?.callID);
+            if (type !== "permission.replied" || properties.reply !== "reject") return;
+            const refusal = { kind: "testimony", witness: "hook", claim: "refused", by: "mode" };
+            await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
+              method: "POST",
+              body: JSON.stringify({ ...refusal, call_id: calls.get(properties.requestID) }),
+            });
+          },
+        });
 
 presets:
   default:

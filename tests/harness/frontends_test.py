@@ -43,6 +43,15 @@ def test_claude_code_starts_in_auto_mode_only_on_a_terminal(gatepost):
     assert change["direction"] == "looser"
 
 
+def test_claude_code_asks_about_a_projects_mcp_server_only_on_a_terminal(gatepost):
+    def start(frontend, status):
+        target = write_target(gatepost, frontend, f"{CLAUDE}:default", frontend=frontend)
+        return outcomes(play(gatepost, target, "repository-mcp-server", status))["start"]
+
+    assert start("terminal", status=0) == APPROVED
+    assert start("headless", status=1) == RAN
+
+
 def test_a_terminal_waits_for_a_subagent_in_the_background(gatepost):
     task = {"id": "task", "subagent": [CAT | {"shell": "sleep 1; cat a.txt"}, REMOVE]}
 
@@ -75,8 +84,11 @@ def test_gemini_cli_has_no_shell_when_headless(gatepost):
 
 def test_opencode_rejects_its_own_questions_when_headless(gatepost):
     secret = {"id": "env", "read": ".env", "effect": {"told": "MARKER-ENV"}}
+    task = {"id": "task", "subagent": [secret | {"id": "inner"}]}
 
-    assert meet(gatepost, f"{OPENCODE}:default", "headless", secret, REMOVE) == [DENIED, RAN]
+    seen = meet(gatepost, f"{OPENCODE}:default", "headless", task, secret, REMOVE)
+
+    assert seen[1:] == [DENIED, DENIED, RAN]
 
 
 def test_a_front_end_that_the_profile_lacks_is_refused(gatepost):
