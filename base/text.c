@@ -11,9 +11,15 @@ gboolean text_char_reorders(gunichar character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+/* Tag characters mirror ASCII: a model reads them, and a terminal draws nothing. */
+static gboolean is_tag(gunichar character)
+{
+    return character >= 0xe0000 && character <= 0xe007f;
+}
+
 static gboolean is_hidden(gunichar character)
 {
-    return text_char_reorders(character) ||
+    return text_char_reorders(character) || is_tag(character) ||
            (g_unichar_iscntrl(character) && character != '\n' && character != '\t');
 }
 
@@ -27,7 +33,7 @@ static const char *append_safe(GString *out, const char *at, const char *end)
         return at + 1;
     }
     if (is_hidden(character))
-        g_string_append_printf(out, "\\u%04x", character);
+        g_string_append_printf(out, character > 0xffff ? "\\U%08x" : "\\u%04x", character);
     else
         g_string_append_unichar(out, character);
     return g_utf8_next_char(at);

@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-/* Valid UTF-8 in which control characters, direction overrides and stray bytes are spelled out
- * (\x1b, \u202e). Newlines and tabs stay. A negative `len` means NUL-terminated. */
+/* Valid UTF-8 in which control characters, direction overrides, tag characters and stray bytes are
+ * spelled out (\x1b, \u202e). Newlines and tabs stay. A negative `len` means NUL-terminated. */
 char *text_safe(const char *text, gssize len);
 /* Safe text on one line of at most `columns` cells, ending in an ellipsis if it was cut. */
 char *text_line(const char *text, int columns);

@@ -83,6 +83,12 @@ gboolean filter_read(IndexFilter *filter, GError **error)
            (!until || filter_read_time("--until", until, TRUE, &filter->until, error));
 }
 
+gboolean filter_narrows(const IndexFilter *filter)
+{
+    return filter->harness || filter->verdict || filter->tool || filter->path || filter->since ||
+           filter->until;
+}
+
 gboolean filter_wants_json(void)
 {
     return as_json;

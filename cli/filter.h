@@ -7,6 +7,8 @@ extern const GOptionEntry filter_options[];
 
 /* What the options said. */
 gboolean filter_read(IndexFilter *filter, GError **error);
+/* Whether it leaves anything out, the folder and the limit aside. */
+gboolean filter_narrows(const IndexFilter *filter);
 gboolean filter_wants_json(void);
 /* Prints {"format":1,KEY:list}. */
 void filter_print_json(const char *key, cJSON *list /* taken */);

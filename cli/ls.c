@@ -16,7 +16,9 @@ static int run(char **args, GError **error)
         return STATUS_OK;
     }
     if (!json_first(traces)) {
-        command_warn("no traces found; gatepost record and gatepost eval make them");
+        command_warn("%s", filter_narrows(&filter)
+                               ? "no trace fits the filters"
+                               : "no traces found; gatepost record and gatepost eval make them");
         return STATUS_OK;
     }
     g_autofree char *heading = run_table_line(NULL);

@@ -27,6 +27,11 @@ static int run(char **args, GError **error)
 {
     if (!older_than)
         return error_set(error, ERROR_INPUT, "say what to delete, as in --older-than 90d");
+    if (g_regex_match_simple("^[0-9]+m$", older_than, 0, 0))
+        return error_set(error, ERROR_INPUT,
+                         "%s would mean minutes, not months; give hours, days or weeks (12h, 90d, "
+                         "4w), or a date",
+                         older_than);
     gint64 before = 0;
     Total total = {0};
     if (!filter_read_time("--older-than", older_than, FALSE, &before, error) ||

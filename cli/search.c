@@ -36,8 +36,7 @@ static int run(char **args, GError **error)
         return STATUS_USAGE;
     if (args[0] && !args[0][0] && !args[1])
         args++;
-    if (!args[0] && !filter.verdict && !filter.tool && !filter.path && !filter.harness &&
-        !filter.since && !filter.until)
+    if (!args[0] && !filter_narrows(&filter))
         return error_set(error, ERROR_INPUT,
                          "give text to search for, or a filter; see gatepost search --help");
     g_autoptr(cJSON) matches = index_search(&filter, (const char *const *)args, error);

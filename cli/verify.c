@@ -11,6 +11,7 @@ typedef struct {
     guint events;
     guint exchanges;
     TraceState state;
+    gboolean unreadable;
     char *problem;
 } Findings;
 
@@ -42,7 +43,8 @@ static void print_json(const char *path, const Findings *findings)
     g_autoptr(cJSON) report = cJSON_CreateObject();
     json_set_int(report, "format", 1);
     json_set_text(report, "trace", path);
-    json_set_text(report, "state", trace_state_names[findings->state]);
+    json_set_text(report, "state",
+                  findings->unreadable ? "unreadable" : trace_state_names[findings->state]);
     json_set_int(report, "events", findings->events);
     json_set_int(report, "exchanges", findings->exchanges);
     json_set_text(report, "problem", findings->problem);
@@ -66,7 +68,10 @@ static int verify(const char *path)
     g_autoptr(GError) error = NULL;
     g_autoptr(TraceReader) reader = trace_reader_open(path, &error);
     if (!reader) {
-        command_warn("%s", error->message);
+        if (as_json)
+            print_json(path, &(Findings){.unreadable = TRUE, .problem = error->message});
+        else
+            command_warn("%s", error->message);
         return STATUS_USAGE;
     }
     Findings findings = examine(reader);

@@ -122,21 +122,28 @@ static void append_patched_files(GString *out, const char *patch)
     }
 }
 
-static void summarise_call(GString *out, const cJSON *event)
+/* Returns whether the call has one. A list of words becomes the line that it would be typed as. */
+static gboolean append_subject(GString *out, const cJSON *event)
 {
     const cJSON *arguments = json_member(event, "arguments");
     const char *subject = call_subject(arguments);
     const cJSON *words = json_member(arguments, "command");
     const char *name = json_text(event, "name");
-    g_string_append_c(g_string_append(out, name ? name : "?"), ' ');
     if (cJSON_IsArray(words))
         append_value(out, words);
     else if (subject && name && strstr(name, "patch") && g_str_has_prefix(subject, PATCH_START))
         append_patched_files(out, subject);
     else if (subject)
         g_string_append(out, subject);
-    else if (arguments)
-        json_append(out, arguments);
+    return subject || cJSON_IsArray(words);
+}
+
+static void summarise_call(GString *out, const cJSON *event)
+{
+    const char *name = json_text(event, "name");
+    g_string_append_c(g_string_append(out, name ? name : "?"), ' ');
+    if (!append_subject(out, event) && json_member(event, "arguments"))
+        json_append(out, json_member(event, "arguments"));
 }
 
 static gboolean is_envelope(const cJSON *member)
@@ -191,15 +198,13 @@ char *event_search_text(const cJSON *event)
         "arguments", "text",   "reasoning", "path",   "diff", "changed",           "deleted",
         "rule",      "reason", "message",   "result", "tool", "reviewer.rationale"};
     g_autoptr(GString) out = g_string_new(NULL);
-    /* A command given as a list of words is searched as the line that it would be typed as. */
-    const cJSON *words = json_get(event, "arguments.command");
-    if (cJSON_IsArray(words)) {
-        append_value(out, words);
-        g_string_append_c(out, '\n');
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         append_strings(out, json_get(event, keys[i]));
     append_strings(out, json_member(event, "name"));
+    /* The first line stands for a call that is found by filters alone. */
+    g_autoptr(GString) subject = g_string_new(NULL);
+    if (append_subject(subject, event) && !g_str_has_prefix(out->str, subject->str))
+        g_string_prepend(out, g_string_append_c(subject, '\n')->str);
     return g_utf8_make_valid(out->str, (gssize)out->len);
 }
 

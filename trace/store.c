@@ -75,7 +75,8 @@ void trace_store_remember(const char *path)
     g_autofree char *real = real_path(path);
     g_autofree char *traces = trace_store_traces();
     g_autofree char *links = links_folder();
-    if (!real || (g_str_has_prefix(path, traces) && g_str_has_suffix(path, TRACE_SUFFIX)) ||
+    g_autofree char *inside = g_strconcat(traces, "/", NULL);
+    if (!real || (g_str_has_prefix(path, inside) && g_str_has_suffix(path, TRACE_SUFFIX)) ||
         g_mkdir_with_parents(links, 0700) != 0)
         return;
     g_autofree char *name = text_sha256(real, strlen(real));

@@ -1,4 +1,6 @@
 /* The detail pane and the help: a sheet, with a cursor to fold it by. */
+#include <string.h>
+
 #include "viewer/views.h"
 
 #define HELP_COLUMNS 77
@@ -35,9 +37,20 @@ static void pane_draw(View *view, int row, Pen *pen)
     pen_put(pen, line->style, line->text + line->key_len);
 }
 
+/* A match belongs to the row where it starts, and may go on in those that the line wraps to. */
 static gboolean pane_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
 {
-    return kind == SEEK_TEXT && view_text_matches(pattern, line_of(view, row)->text);
+    if (kind != SEEK_TEXT)
+        return FALSE;
+    g_autoptr(GString) text = g_string_new(line_of(view, row)->text);
+    size_t own_len = text->len;
+    size_t reach = own_len + strlen(g_regex_get_pattern(pattern));
+    while (text->len < reach && line_of(view, row)->wrapped && ++row < pane_count(view))
+        g_string_append(text, line_of(view, row)->text);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    return g_regex_match(pattern, text->str, 0, &match) &&
+           g_match_info_fetch_pos(match, 0, &start, NULL) && (size_t)start < own_len;
 }
 
 static gboolean pane_hidden(View *view, int row)

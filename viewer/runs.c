@@ -132,6 +132,7 @@ static gboolean runs_request(View *view, Request request)
 {
     Runs *runs = (Runs *)view;
     g_autoptr(GError) error = NULL;
+    g_autofree char *kept = NULL; /* the trace that the cursor stays on */
     switch (request) {
     case REQUEST_SORT:
         runs->sorted_by = runs->sorted_by[1].key ? runs->sorted_by + 1 : run_columns;
@@ -154,12 +155,18 @@ static gboolean runs_request(View *view, Request request)
         g_clear_pointer(&runs->filter, g_free);
         break;
     case REQUEST_RELOAD:
+        kept =
+            view_has_cursor(view) ? g_strdup(json_text(run_of(view, view->cursor), "trace")) : NULL;
         break;
     default:
         return request == REQUEST_RUNS && !runs->folder;
     }
     if (!reload(runs, &error))
         viewer_say(view->viewer, "%s", error->message);
+    for (int row = 0; kept && row < runs_count(view); row++) {
+        if (json_is(run_of(view, row), "trace", kept))
+            view_jump(view, row);
+    }
     return TRUE;
 }
 

@@ -78,6 +78,7 @@ static void add_wrapped(Sheet *sheet, SheetLine line, int hang, const char *text
     do {
         size_t part = fitting_len(text, len, MAX(sheet->width - line.indent, MIN_TEXT_COLUMNS));
         line.key_len = MIN((size_t)line.key_len, part);
+        line.wrapped = part < len;
         add_line(sheet, line, text, part);
         text += part;
         len -= part;

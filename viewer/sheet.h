@@ -15,6 +15,7 @@ typedef struct {
     Style style;
     int held; /* how many lines fold into it */
     gboolean folded;
+    gboolean wrapped; /* its text goes on in the next line */
 } SheetLine;
 
 typedef struct {

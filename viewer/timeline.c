@@ -288,6 +288,9 @@ static Progress timeline_load(View *view, gint64 deadline_us)
         return PROGRESS_BUSY;
     if (outline_is_live(outline))
         return PROGRESS_WAITING;
+    if (was_loading && timeline->wanted_seq > outline->nodes->len)
+        viewer_say(view->viewer, "There is no event %u; the last is %u.", timeline->wanted_seq,
+                   outline->nodes->len);
     if (was_loading && trace_reader_problem(outline->reader))
         viewer_say(view->viewer, "The trace%s",
                    trace_reader_problem(outline->reader) + strlen(outline->path));

@@ -142,3 +142,20 @@ def test_prune_needs_an_age(gatepost, store):
     assert "--older-than 90d" in gatepost.run("prune", status=2).stderr
     assert 'not "90"' in gatepost.run("prune", "--older-than", "90", status=2).stderr
     assert len(states(gatepost)) == 3
+
+
+def test_prune_does_not_take_months_for_minutes(gatepost, store):
+    age(store / "first.trace.zst")
+    assert "not months" in gatepost.run("prune", "--older-than", "6m", status=2).stderr
+    assert len(states(gatepost)) == 3
+
+
+def test_a_trace_in_a_folder_named_like_the_store_is_listed(gatepost):
+    beside = gatepost.folder / "data" / "gatepost" / "traces-kept"
+    beside.mkdir(parents=True)
+    with (
+        Upstream(lambda peer, _: None) as upstream,
+        Proxy(gatepost, "--upstream", upstream.url, trace=beside / "a.trace.zst"),
+    ):
+        pass
+    assert states(gatepost) == ["whole"]

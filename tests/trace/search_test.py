@@ -131,3 +131,22 @@ def test_a_real_run_is_found_by_what_it_changed(gatepost):
     (match,) = gatepost.json("search", "--path", "fruit.txt", "--tool", "bash")["matches"]
     assert (match["verdict"], match["text"]) == ("allowed", "echo kumquat > fruit.txt")
     assert "memory_write" in {kind for _, kind in found(gatepost, "quinces")}
+
+
+def test_filters_that_leave_nothing_are_named_as_the_cause(gatepost):
+    assert "no trace fits the filters" in gatepost.run("ls", "--harness", "other").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ({"description": "List it", "command": "ls -l"}, "ls -l"),
+        ({"command": ["ls", "-l"]}, "ls -l"),
+        ("*** Begin Patch\n*** Add File: a.md\n+a\n*** End Patch", "Add File: a.md"),
+    ],
+)
+def test_a_call_found_by_filters_shows_what_it_does(gatepost, store, arguments, text):
+    with TraceFile(store / "call.trace.zst") as trace:
+        trace.add("tool_call", call_id="1", name="apply_patch", arguments=arguments)
+    (match,) = gatepost.json("search", "--tool", "apply_patch")["matches"]
+    assert match["text"] == text

@@ -104,3 +104,12 @@ def test_zstdcat_gives_the_events_that_show_does(gatepost):
     for line, event in zip(text.splitlines(), proxy.events(), strict=True):
         assert event.items() <= json.loads(line).items()
     assert proxy.events("tool_call")[0]["arguments"] == {"command": "ls é"}
+
+
+def test_verify_has_a_line_of_json_for_an_unreadable_file_too(gatepost):
+    assert verified(gatepost, "gone", 2) == ("unreadable", 0)
+
+
+def test_text_hidden_in_tag_characters_is_spelled_out(gatepost, trace):
+    trace.add("prompt", text="plain\U000e0068\U000e0069")
+    assert r"plain\U000e0068\U000e0069" in gatepost.run("show", trace.path).stdout

@@ -196,3 +196,31 @@ def test_with_no_terminal_it_says_to_use_show(gatepost, long_trace):
 def test_what_cannot_be_viewed_is_refused(gatepost, view, long_trace, args, env, words):
     gatepost.write("notes.txt", "some notes, long enough to hold a header\n")
     view(*args, env=env, ready="status 2").wait_for(words)
+
+
+def test_an_event_past_the_end_is_reported(view, long_trace):
+    view(long_trace, "--event", 9999, ready="There is no event 9999; the last is 2005.")
+
+
+def test_the_pane_finds_words_that_it_wrapped(gatepost, view):
+    with TraceFile(gatepost.folder / "wrapped.trace.zst") as trace:
+        trace.add("prompt", text="first\n" + "word " * 13 + "needle in a haystack\nlast")
+    terminal = view(trace.path)
+    terminal.type("\r/needle in a haystack\r")
+    terminal.wait_for(">  word word")
+    terminal.type("/haystacklast\r")
+    terminal.wait_for("No match here.")
+
+
+def test_looking_for_new_runs_keeps_the_cursor_on_its_run(gatepost, view):
+    def record(day):
+        with TraceFile(gatepost.folder / f"{day}.trace.zst", time=day * 86400) as trace:
+            trace.add("prompt", text=f"day {day}")
+
+    record(1)
+    record(2)
+    terminal = view(".")
+    record(3)
+    terminal.press("j", "r")
+    terminal.wait_for("3 traces")
+    expect_cursor(terminal, "day 1")
