@@ -235,6 +235,11 @@ static gboolean timeline_request(View *view, Request request)
         timeline->following = request == REQUEST_LAST && growing;
         return FALSE;
     }
+    /* A row that is being looked at must stay under the cursor. */
+    if (request >= REQUEST_ENTER && request <= REQUEST_PAGER) {
+        timeline->following = FALSE;
+        return FALSE;
+    }
     if (request == REQUEST_FOLLOW) {
         timeline->following = !timeline->following && growing;
         if (!growing)

@@ -26,7 +26,7 @@ View *help_new(void);
 /* Shows a sheet. */
 View *pane_new(void);
 /* Takes `sheet`. With `same_subject`, the cursor stays. */
-void pane_show(View *pane, const char *title, Sheet *sheet, gboolean same_subject);
+void pane_show(View *view, const char *title, Sheet *sheet, gboolean same_subject);
 
 /* Shared with the memory view. */
 void timeline_draw_verdict(const Node *call, Pen *pen);

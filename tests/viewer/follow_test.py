@@ -56,6 +56,14 @@ def test_moving_stops_following_and_the_last_row_starts_it_again(view, growing):
     expect_cursor(terminal, "completed")
 
 
+def test_opening_the_pane_stops_following(view, growing):
+    terminal = view(growing.path)
+    terminal.press("Enter")
+    terminal.wait_for("Timeline [open]", "call1")
+    growing.call("second", verdict="denied")
+    terminal.wait_for("1 denied", "call1", without=["call2"])
+
+
 def test_an_open_pane_gains_the_receipt(view, growing):
     growing.add("tool_call", call_id="late", name="shell", arguments={"command": "waiting"})
     terminal = view(growing.path)
