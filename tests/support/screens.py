@@ -18,6 +18,7 @@ VARYING = [
     (r"\d+ tokens in, \d+ out", "N tokens in, N out"),
     (r" +\d+k ", "     Nk "),
     (r"\d+ bytes", "N bytes"),
+    (r"Wall time: [\d.]+", "Wall time: N"),
     (r" +\d+%$", ""),
 ]
 
