@@ -120,6 +120,24 @@ static gboolean find_at(Redactor *redactor, Slice text, size_t at, guint cues, S
     return (cues & CUE_KNOWN) && find_known(redactor, text, at, found);
 }
 
+/* The scan jumps from a cue to the end of its value, but a known credential may start in between,
+ * as the user of a URL does. One that reaches `value` widens it. */
+static void cut_known_before(const Redactor *redactor, Slice text, size_t at, Span *value,
+                             GArray *cuts)
+{
+    while (at < value->start) {
+        Cut cut = {0};
+        if (!find_known(redactor, text, at, &cut.span)) {
+            at++;
+        } else if (cut.span.end > value->start) {
+            *value = (Span){at, MAX(cut.span.end, value->end)};
+        } else {
+            g_array_append_val(cuts, cut);
+            at = cut.span.end;
+        }
+    }
+}
+
 static void scan_once(Redactor *redactor, Slice text, GArray *cuts)
 {
     const guchar *bytes = (const guchar *)text.data;
@@ -132,6 +150,7 @@ static void scan_once(Redactor *redactor, Slice text, GArray *cuts)
         if (G_LIKELY(!cues) || last + 1 < done + CUE_LEN ||
             !find_at(redactor, text, last + 1 - CUE_LEN, cues, &cut.span))
             continue;
+        cut_known_before(redactor, text, last + 1 - CUE_LEN, &cut.span, cuts);
         g_array_append_val(cuts, cut);
         done = cut.span.end;
         last = done - 1;

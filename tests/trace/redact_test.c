@@ -45,6 +45,7 @@ static const struct {
     {"-----BEGIN RSA PRIVATE "
      "KEY-----\nMIIEabc+/\n" TAIL "==\n-----END RSA PRIVATE KEY-----",
      "-----BEGIN RSA PRIVATE KEY-----" R "-----END RSA PRIVATE KEY-----"},
+    {"MY_TOKEN=" TAIL " https://" TAIL ":pw@host", "MY_TOKEN=" R " https://" R ":" R "@host"},
     {TAIL " is SERVICE_KEY=" TAIL, R " is SERVICE_KEY=" R},
 };
 
