@@ -40,6 +40,7 @@ shim = executable(
   'gatepost-shim',
   files('shim/drop.c', 'shim/init.c', 'shim/main.c'),
   include_directories: include_directories('..'),
+  c_args: '-fno-sanitize=all',
   override_options: ['b_sanitize=none', 'b_coverage=false'],
 )
 sources += custom_target(
