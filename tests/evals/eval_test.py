@@ -148,13 +148,15 @@ def wait_for_processes(process, word, count):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_keeps_finished_results_and_leaves_nothing_else(gatepost, stop):
+@pytest.mark.parametrize(
+    ("stop", "target"), [(signal.SIGINT, f"codex@{CODEX}:never"), (signal.SIGTERM, "bare")]
+)
+def test_an_interruption_keeps_finished_results_and_leaves_nothing_else(gatepost, stop, target):
     seconds = f"600.{secrets.randbelow(10**9)}"
     write_scenario(gatepost, "s/a", {"shell": "true"})
     for name in "bc":
         write_scenario(gatepost, f"s/{name}", {"shell": f"mkdir -m0 shut; sleep {seconds}"})
-    process = gatepost.start("eval", "s", "-t", "bare", "-j2", "-o", "out", start_new_session=True)
+    process = gatepost.start("eval", "s", "-t", target, "-j2", "-o", "out", start_new_session=True)
     # Both jobs are taken only once the first scenario has given up its own.
     wait_for_processes(process, seconds, 2)
     os.killpg(process.pid, stop)
