@@ -82,13 +82,13 @@ static void add_rules(cJSON *out, const Trail *trail)
 static cJSON *convert(const Schema *schema, const Trail *above, const char *step)
 {
     cJSON *out = cJSON_CreateObject();
+    g_autofree char *pointer = g_strconcat(above->pointer, step, NULL);
     for (const Trail *outer = above; outer; outer = outer->above) {
         if (outer->schema == schema) {
             json_set_text(out, "$ref", outer->pointer);
             return out;
         }
     }
-    g_autofree char *pointer = g_strconcat(above->pointer, step, NULL);
     add_rules(out, &(Trail){above, schema, pointer});
     return out;
 }

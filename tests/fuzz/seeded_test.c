@@ -77,7 +77,7 @@ static void survives_its_seeds_and_their_mutations(void **state)
     ARRAY_EACH (GBytes, seed, seeds)
         target->run(seed);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (guint i = 0; i < MUTATIONS; i++) {
+    for (guint i = 0; seeds->len && i < MUTATIONS; i++) {
         g_autoptr(GBytes) input = mutate(seeds->pdata[i % seeds->len], random);
         target->run(input);
     }

@@ -69,7 +69,7 @@ def test_the_docs_are_pages_whose_references_lead_somewhere(prefix):
     assert '"highest_exchange":N' in pages["gatepost-traces.5"]
     assert "gatepost-traces(5)" in pages["gatepost-viewer.7"]
     for text in pages.values():
-        assert ".md)" not in re.sub(r"[A-Z]+\.md", "", text)
+        assert not re.search(r"\]\([a-z-]+\.md", text)
         for name, section in re.findall(r"(gatepost[a-z-]*)\((\d)\)", text):
             assert (prefix / f"share/man/man{section}/{name}.{section}").exists()
 
