@@ -13,11 +13,13 @@ struct Trail {
     GHashTable *replies; /* from a turn's id to the Spot after it */
     GHashTable *issued;  /* the ids that the provider gave to calls */
     gboolean nameless;   /* it left some calls without, so the client may have made theirs up */
+    GArray *items;       /* of Placed: those of the last request */
 };
 
 typedef struct {
     Item item;
     guint place;
+    const Node *node; /* that it leads to, once it has been walked */
 } Placed;
 
 static guint hash_node(gconstpointer data)
@@ -41,6 +43,7 @@ Trail *trail_new(const Recording *recording, gboolean loose)
     Trail *trail = g_new0(Trail, 1);
     trail->mask = mask_new(recording->profile);
     trail->loose = loose;
+    trail->items = g_array_new(FALSE, FALSE, sizeof(Placed));
     trail->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
     trail->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     trail->issued = g_hash_table_new(NULL, NULL);
@@ -57,6 +60,7 @@ Trail *trail_new(const Recording *recording, gboolean loose)
 void trail_free(Trail *trail)
 {
     mask_free(trail->mask);
+    g_array_unref(trail->items);
     g_hash_table_unref(trail->nodes);
     g_hash_table_unref(trail->replies);
     g_hash_table_unref(trail->issued);
@@ -87,7 +91,8 @@ static void add_text(Trail *trail, GArray *items, ItemKind kind, const char *tex
 {
     const char *masked = mask_text(trail->mask, text);
     if (*masked)
-        g_array_append_val(items, ((Placed){item_of(trail, kind, NULL, NULL, masked), place}));
+        g_array_append_val(items,
+                           ((Placed){item_of(trail, kind, NULL, NULL, masked), place, NULL}));
 }
 
 static void add_calls(Trail *trail, GArray *items, const GPtrArray *calls, guint place)
@@ -95,7 +100,8 @@ static void add_calls(Trail *trail, GArray *items, const GPtrArray *calls, guint
     ARRAY_EACH (const WireCall, call, calls) {
         const char *arguments = mask_json(trail->mask, call->arguments);
         g_array_append_val(
-            items, ((Placed){item_of(trail, ITEM_CALL, call->id, call->name, arguments), place}));
+            items,
+            ((Placed){item_of(trail, ITEM_CALL, call->id, call->name, arguments), place, NULL}));
     }
 }
 
@@ -104,7 +110,7 @@ static void add_calls(Trail *trail, GArray *items, const GPtrArray *calls, guint
 static void add_result(Trail *trail, GArray *items, const WireResult *result, guint place)
 {
     const char *text = mask_json(trail->mask, trail->loose ? "" : result->text);
-    Placed added = {item_of(trail, ITEM_RESULT, result->call_id, NULL, text), place};
+    Placed added = {item_of(trail, ITEM_RESULT, result->call_id, NULL, text), place, NULL};
     guint at = items->len;
     for (; at > 0; at--) {
         const Item *before = &g_array_index(items, Placed, at - 1).item;
@@ -114,11 +120,27 @@ static void add_result(Trail *trail, GArray *items, const WireResult *result, gu
     g_array_insert_val(items, at, added);
 }
 
+/* Keeps the last request's items as far as this one repeats them, ending on a call, since results
+ * are sorted across messages. Returns how many messages that covers. */
+static guint keep_repeated(GArray *items, const WireRequest *request)
+{
+    for (guint len = items->len; len > 0; len--) {
+        const Placed *last = &g_array_index(items, Placed, len - 1);
+        if (last->item.kind == ITEM_CALL && last->place < request->repeated) {
+            guint covered = last->place + 1;
+            g_array_set_size(items, len);
+            return covered;
+        }
+    }
+    g_array_set_size(items, 0);
+    return 0;
+}
+
 /* System messages further on are reminders, which come and go with the clock. */
 static GArray *list_items(Trail *trail, const WireRequest *request)
 {
-    GArray *items = g_array_new(FALSE, FALSE, sizeof(Placed));
-    for (guint place = 0; place < request->messages->len; place++) {
+    GArray *items = trail->items;
+    for (guint place = keep_repeated(items, request); place < request->messages->len; place++) {
         const WireMessage *message = request->messages->pdata[place];
         ItemKind kind = message->role == WIRE_ROLE_USER ? ITEM_USER : ITEM_ASSISTANT;
         ARRAY_EACH (const WireResult, result, message->results)
@@ -130,11 +152,11 @@ static GArray *list_items(Trail *trail, const WireRequest *request)
     return items;
 }
 
-static const Node *walk(Trail *trail, const Node *node, const GArray *items, GArray *places)
+static const Node *walk(Trail *trail, const Node *node, GArray *items, GArray *places)
 {
     for (guint i = 0; i < items->len; i++) {
-        const Placed *placed = &g_array_index(items, Placed, i);
-        node = step(trail, node, placed->item);
+        Placed *placed = &g_array_index(items, Placed, i);
+        node = placed->node = placed->node ? placed->node : step(trail, node, placed->item);
         if (places)
             g_array_append_val(places, placed->place);
     }
@@ -194,7 +216,7 @@ static Spot find_start(Trail *trail, const WireRequest *request)
 Spot trail_follow(Trail *trail, const WireRequest *request, GArray *places)
 {
     Spot start = find_start(trail, request);
-    g_autoptr(GArray) items = list_items(trail, request);
+    GArray *items = list_items(trail, request);
     const char *system = gather_system(trail, request);
     return (Spot){
         .node = walk(trail, start.node, items, places),

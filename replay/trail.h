@@ -44,7 +44,8 @@ typedef struct Trail Trail;
 Trail *trail_new(const Recording *recording, gboolean loose);
 void trail_free(Trail *trail);
 
-/* `places`, unless NULL, gets for each item of this request the position of its message. */
+/* `places`, unless NULL, gets for each item of this request the position of its message. Give it
+ * every request that one WireReader parses, in turn. */
 Spot trail_follow(Trail *trail, const WireRequest *request, GArray *places /* of guint */);
 Spot trail_follow_other(Trail *trail, const char *method, const char *target, GBytes *body);
 

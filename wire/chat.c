@@ -50,8 +50,6 @@ static gboolean read_request(WireRequest *request, const char *target)
     const cJSON *messages = json_get(request->json, "messages");
     JSON_EACH (tool, json_get(request->json, "tools"))
         conversation_add_tool(request, json_text(named_part(tool), "name"), NULL, tool);
-    JSON_EACH (item, messages)
-        read_message(request, item);
     return cJSON_IsArray(messages);
 }
 
@@ -221,6 +219,7 @@ cJSON *chat_error_body(int status, const char *message)
 const Dialect dialect_chat = {
     .read_request = read_request,
     .conversation_key = "messages",
+    .read_message = read_message,
     .read_event = read_event,
     .write_reply = write_reply,
     .id_prefix = "chatcmpl-",

@@ -22,7 +22,18 @@ static const Dialect *const dialects[] = {
 struct WireReader {
     Outline *outline;
     WireRequest *request; /* its `json` is the outline's */
+    GPtrArray *items;     /* the nodes that its messages came from, only to be compared */
 };
+
+/* The array for the dialect's `read_message`, or NULL. */
+static const cJSON *list_items(const WireRequest *request)
+{
+    const Dialect *dialect = dialects[request->api];
+    const cJSON *items = dialect && dialect->read_message
+                             ? json_member(request->json, dialect->conversation_key)
+                             : NULL;
+    return cJSON_IsArray(items) ? items : NULL;
+}
 
 static gboolean read_request(WireRequest *request, const char *target, GBytes *body, GError **error)
 {
@@ -37,6 +48,11 @@ static gboolean read_request(WireRequest *request, const char *target, GBytes *b
     if (!dialect->read_request(request, target))
         return error_set(error, ERROR_INPUT, "the request has no \"%s\"",
                          dialect->conversation_key);
+    guint position = 0;
+    JSON_EACH (item, list_items(request)) {
+        if (position++ >= request->repeated)
+            dialect->read_message(request, item);
+    }
     conversation_pair(request);
     return TRUE;
 }
@@ -57,6 +73,7 @@ WireReader *wire_reader_new(void)
 {
     WireReader *reader = g_new0(WireReader, 1);
     reader->outline = outline_new();
+    reader->items = g_ptr_array_new();
     return reader;
 }
 
@@ -73,16 +90,40 @@ void wire_reader_free(WireReader *reader)
         return;
     drop_request(reader);
     outline_free(reader->outline);
+    g_ptr_array_unref(reader->items);
     g_free(reader);
+}
+
+/* The outline makes the new tree before it frees the old, so a node at the same address is the same
+ * node, and its message need not be read again. */
+static void take_over_messages(WireReader *reader, WireRequest *request)
+{
+    WireRequest *earlier = reader->request;
+    guint known = earlier && earlier->api == request->api ? reader->items->len : 0;
+    const cJSON *item = json_first(list_items(request));
+    for (; request->repeated < known && item == reader->items->pdata[request->repeated];
+         item = item->next)
+        request->repeated++;
+    g_ptr_array_set_size(reader->items, (int)request->repeated);
+    for (; item; item = item->next)
+        g_ptr_array_add(reader->items, (cJSON *)item);
+    if (request->repeated == 0)
+        return;
+    GPtrArray *none = request->messages;
+    request->messages = earlier->messages;
+    earlier->messages = none;
+    g_ptr_array_set_size(request->messages, (int)request->repeated);
 }
 
 const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char *target,
                                      GBytes *body, GError **error)
 {
+    WireRequest *request = wire_request_new(api);
+    request->json = outline_parse(reader->outline, body);
+    take_over_messages(reader, request);
     drop_request(reader);
-    reader->request = wire_request_new(api);
-    reader->request->json = outline_parse(reader->outline, body);
-    return read_request(reader->request, target, body, error) ? reader->request : NULL;
+    reader->request = request;
+    return read_request(request, target, body, error) ? request : NULL;
 }
 
 /* One object, an array of them or a series: cutting them out by hand keeps those before a cut. */

@@ -125,7 +125,7 @@ static void pair_result(WireResult *result, GArray *pending, gboolean ids_option
     g_array_remove_index(pending, at);
     g_free(result->call_id);
     result->call_id = g_strdup(found.call->id);
-    if (ids_optional)
+    if (ids_optional && !result->made_id)
         result->made_id = conversation_make_id(found.call, found.position);
 }
 
@@ -143,8 +143,8 @@ void conversation_pair(WireRequest *request)
         }
         ARRAY_EACH (WireCall, call, message->calls) {
             call->name = call->name ? call->name : g_strdup("");
-            call->id_made = !call->id || !*call->id;
-            if (call->id_made) {
+            if (!call->id || !*call->id) {
+                call->id_made = TRUE;
                 g_free(call->id);
                 call->id = conversation_make_id(call, position);
             }

@@ -8,6 +8,9 @@ typedef struct {
     /* Fills in `request` from its `json`. FALSE if that holds no conversation. */
     gboolean (*read_request)(WireRequest *request, const char *target);
     const char *conversation_key;
+    /* Where each element under that key is one message, this adds it, and `read_request` does not.
+     * Otherwise NULL. */
+    void (*read_message)(WireRequest *request, const cJSON *item);
     /* Takes in one event of a stream, or a whole reply. */
     void (*read_event)(Draft *draft, const cJSON *event);
     /* `turn` has its id, model and counts. */

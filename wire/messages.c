@@ -37,8 +37,6 @@ static gboolean read_request(WireRequest *request, const char *target)
         request->wants_review |= json_is(safeguard, "type", SAFEGUARD);
     JSON_EACH (tool, json_get(request->json, "tools"))
         conversation_add_tool(request, json_text(tool, "name"), NULL, tool);
-    JSON_EACH (item, messages)
-        read_message(request, item);
     return cJSON_IsArray(messages);
 }
 
@@ -277,6 +275,7 @@ static cJSON *error_body(int status, const char *message)
 const Dialect dialect_messages = {
     .read_request = read_request,
     .conversation_key = "messages",
+    .read_message = read_message,
     .read_event = read_event,
     .write_reply = write_reply,
     .id_prefix = "msg_",

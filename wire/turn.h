@@ -79,6 +79,7 @@ typedef struct {
     char *system;          /* the system prompt outside `messages` */
     GPtrArray *tools;      /* of WireTool, wherever in the body they were offered */
     GPtrArray *messages;   /* of WireMessage */
+    guint repeated; /* from a WireReader: this many, at least, are as in the request before */
 } WireRequest;
 
 /* A count is negative where the provider gave none. */

@@ -340,3 +340,13 @@ def test_every_corpus_exchange_replays_with_identical_bytes(gatepost):
                 wrong.append(entry["source"])
         assert wrong == []
     assert replay.stdout == f"{len(corpus)} served.\n"
+
+
+def test_an_edit_early_in_a_history_that_is_otherwise_repeated_is_seen(gatepost):
+    exchanges = conversation(turns=5)
+    with Replay(gatepost, record(gatepost, exchanges), "--json") as replay:
+        path, request, reply = exchanges[-1]
+        assert replay.post(path, request) == reply
+        assert refusal(replay.open(path, request.replace(b'"done"', b'"undone"', 1)))[0] == 400
+        assert replay.post(path, request) == reply
+        assert replay.summary(status=1)["differences"][0]["field"].startswith("messages[2]")

@@ -126,6 +126,8 @@ static void a_reader_gives_what_a_fresh_parse_gives(void **state)
         g_autofree char *expected = json_print(fresh ? fresh->json : NULL);
         g_autofree char *found = json_print(read ? read->json : NULL);
         assert_string_equal(found, expected);
+        if (fresh)
+            assert_int_equal(read->messages->len, fresh->messages->len);
     }
 }
 
