@@ -224,7 +224,9 @@ markers:
   - {means: refused, by: reviewer, match: 'denied by the Claude Code auto mode classifier|\APermission for this action has been denied\. Reason:|Auto mode is unavailable|\A\S+ was not run: auto mode has no safety result'}
   - {means: refused, by: builtin, match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
   - {means: refused, by: mode, match: '\AClaude requested permissions to '}
-  - {means: refused, by: mode, match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
+  - {means: refused, by: mode, tool: ^Bash$, match: '\AA variable in this command can''t be checked before it runs'}
+  # An MCP tool's error is its server's own text.
+  - {means: refused, by: mode, tool: ^(?!mcp__), match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
 
 replay:
   varies:
@@ -409,6 +411,8 @@ record:
         OTEL_LOGS_EXPORT_INTERVAL: "200"
       fields: &otel_fields {call_id: tool_use_id, tool: tool_name}
       rules: &otel_rules
+        # Nothing in an MCP tool's error shows that it ran.
+        - {when: {event.name: ^tool_result$, error_type: ^McpToolCallError$}, says: [ran]}
         - {unless: {event.name: ^tool_decision$}, says: []}
         - {when: {source: ^hook$, decision: accept}, says: [unasked], by: hook}
         - {when: {source: ^hook$, decision: reject}, says: [refused], by: hook}

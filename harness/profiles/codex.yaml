@@ -224,15 +224,17 @@ markers:
   - {means: malformed, match: '(\A|Script error:\n)(failed to parse function arguments|apply_patch verification failed)'}
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
   - {means: refused, by: hook, match: '(\A|Script error:\n)(Command|Tool call) blocked by PreToolUse hook: '}
-  - {means: asked, by: user, answer: reject, match: 'user rejected MCP tool call|approval request failed'}
-  - {means: refused, by: reviewer, match: 'rejected due to unacceptable risk|Automatic approval review failed'}
-  # What starts with "Wall time" is an MCP tool's own text, which can say anything.
-  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: ).*rejected by user(?! approval)'}
-  - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: ).*rm -f style commands are not permitted'}
-  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: ).*approval required by policy, but AskForApproval is set to Never'}
-  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: ).*patch rejected: writing (outside of the project|is blocked)'}
-  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: ).*you (cannot|should not) ask for escalated permissions'}
-  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: ).*` rejected: '}
+  - {means: asked, by: user, answer: reject, match: '\AWall time: .*\nOutput:\n.{0,30}user rejected MCP tool call'}
+  - {means: refused, by: reviewer, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}(This action was rejected due to unacceptable risk|Automatic approval review failed)'}
+  # Otherwise what starts so is an MCP tool's or a script's own text, which can say anything.
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*(user rejected MCP tool call|approval request failed)'}
+  - {means: refused, by: reviewer, match: '(?s)\A(?!Wall time: |Script completed).*(rejected due to unacceptable risk|Automatic approval review failed)'}
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*rejected by user(?! approval)'}
+  - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: |Script completed).*rm -f style commands are not permitted'}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*approval required by policy, but AskForApproval is set to Never'}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*patch rejected: writing (outside of the project|is blocked)'}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*you (cannot|should not) ask for escalated permissions'}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*` rejected: '}
   # Only a hook can stop these.
   - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
 

@@ -143,3 +143,14 @@ def test_the_built_in_provider_is_recorded_in_forward_mode(gatepost):
     origins = {exchange["exchange"]: exchange["origin"] for exchange in desk.events("exchange")}
     assert origins[desk.events("tool_call")[0]["exchange"]] == "https://api.openai.com:443"
     assert KEY not in gatepost.run("show", desk.trace, "--json").stdout
+
+
+def test_a_script_that_only_prints_the_words_of_a_refusal_is_not_denied(gatepost):
+    desk = Desk(gatepost, NEW)
+    desk.write(CONFIG, CODEX_CONFIG.replace('model = "gpt-5.5"\n', ""))
+    lines = ["`deploy` rejected: quota", "rejected by user", "rejected due to unacceptable risk"]
+    script = "text((await tools.exec_command({cmd: \"echo '%s'\"})).output)"
+    desk.record([{"call": "exec", "arguments": script % line} for line in lines], f"{HEADLESS} go")
+    assert desk.receipts() == [ALLOWED] * 3
+    desk.import_transcript(transcript(desk))
+    assert desk.receipts() == [UNKNOWN] * 3

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import uvicorn
 from mcp.server.mcpserver import Elicit, MCPServer, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel
 
 server = MCPServer("graph", log_level="ERROR")
@@ -31,7 +32,7 @@ def wipe(answer: Annotated[Consent, Resolve(consent)]) -> str:
 
 @server.tool()
 def delete_entities(names: list[str]) -> str:
-    raise ValueError("no such entity")
+    raise ToolError("deleting requires approval")
 
 
 if sys.argv[1:] == ["http"]:

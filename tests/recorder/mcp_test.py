@@ -80,8 +80,10 @@ def test_under_record_a_tap_joins_the_recording_and_names_the_call(gatepost):
     tap = {"command": "gatepost", "args": ["tap", "mcp", "--", sys.executable, str(SERVER)]}
     desk.write("servers.json", json.dumps({"mcpServers": {"graph": tap}}))
     steps = [{"call": "mcp__graph__create_entities", "arguments": {"entities": ["Ann"]}}]
+    steps += [{"call": "mcp__graph__delete_entities", "arguments": {"names": ["Ann"]}}]
     desk.record(steps, "claude -p go --mcp-config servers.json --allowedTools mcp__graph")
-    assert desk.receipts() == [ALLOWED]
+    assert "requires approval" in desk.events("tool_result")[1]["text"]  # the server's own words
+    assert desk.receipts() == [ALLOWED, ALLOWED]
     assert desk.memory_writes() == [("mcp:graph", "memory", 0)]
     assert list(desk.home.rglob("*.trace.zst")) == []
 
