@@ -48,6 +48,7 @@ static const struct {
     {"secretkey", NAME_STRONG},
     {"accesskey", NAME_STRONG},
     {"privatekey", NAME_STRONG},
+    {"subscriptionkey", NAME_STRONG},
     {"accesstoken", NAME_STRONG},
     {"refreshtoken", NAME_STRONG},
     {"idtoken", NAME_STRONG},
@@ -72,6 +73,8 @@ static const struct {
     {"credential", NAME_WEAK},
     {"credentials", NAME_WEAK},
     {"key", NAME_IN_QUERY},
+    {"auth", NAME_IN_QUERY},
+    {"jwt", NAME_IN_QUERY},
     {"code", NAME_IN_QUERY},
     {"assertion", NAME_IN_QUERY},
     {"signature", NAME_IN_QUERY},
@@ -263,6 +266,20 @@ static gboolean is_upper_case(Slice name)
     return !count_bytes(name, G_ASCII_LOWER);
 }
 
+/* A gateway's own header, as settings and commands spell it out. */
+static gboolean is_custom_header(Slice name)
+{
+    static const char *const endings[] = {"-key", "-auth", "-jwt"};
+    if (name.len < strlen("x-auth") || g_ascii_strncasecmp(name.data, "x-", 2) != 0)
+        return FALSE;
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        size_t len = strlen(endings[i]);
+        if (g_ascii_strncasecmp(name.data + name.len - len, endings[i], len) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static NameClass classify(Slice name)
 {
     char folded[MAX_NAME_LEN];
@@ -276,7 +293,7 @@ static NameClass classify(Slice name)
             continue;
         if (names[i].class != NAME_IN_QUERY)
             return names[i].class;
-        if (has_before(name, name.len, "_KEY"))
+        if (has_before(name, name.len, "_KEY") || is_custom_header(name))
             return NAME_WEAK;
         gboolean whole = len == strlen(names[i].ending) || has_before(name, name.len, "-Signature");
         return whole ? NAME_IN_QUERY : NAME_PLAIN;

@@ -40,6 +40,9 @@ static const struct {
     {"api_key = \"abc\"\npassword: hunter22", "api_key = \"" R "\"\npassword: " R},
     {"curl -H 'Authorization: Basic dXNlcjpwYXNz0' x", "curl -H 'Authorization: Basic " R "' x"},
     {"Bearer " TAIL, "Bearer " R},
+    {"X-Team: a\nX-Gateway-Auth: " TAIL, "X-Team: a\nX-Gateway-Auth: " R},
+    {"headers = {\"x-portal-key\" = \"" TAIL "\"}", "headers = {\"x-portal-key\" = \"" R "\"}"},
+    {"Ocp-Apim-Subscription-Key: " TAIL, "Ocp-Apim-Subscription-Key: " R},
     {"tool --api-key " TAIL " --token=" TAIL, "tool --api-key " R " --token=" R},
     {"postgres://me:pw@db/x", "postgres://me:" R "@db/x"},
     {"-----BEGIN RSA PRIVATE "
@@ -58,6 +61,7 @@ static const char *const ordinary[] = {
     "API_KEY=$OTHER TOKEN=$(cat f) API_KEY=os.getenv('X') {\"apiKey\":\"${KEY}\"}",
     "{\"text\":\"Enter your password:\",\"next\":\"x\"}",
     "task-force-for-the-year-2024-and-on sk-fading-circle-spinner-wrapper",
+    "cache-key: " TAIL "\nauth: " TAIL "\nX-Status-Code: " TAIL,
     "http://localhost:8080/a@b the Bearer authentication scheme",
 };
 
