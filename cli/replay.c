@@ -70,7 +70,12 @@ static int serve(const Recording *recording, GError **error)
         running_print_json(json_copy(summary));
     else
         print_summary(summary);
-    return json_int(summary, "unmatched", 0) ? STATUS_DIFFERS : STATUS_OK;
+    if (json_int(summary, "unmatched", 0))
+        return STATUS_DIFFERS;
+    if (json_int(summary, "served", 0))
+        return STATUS_OK;
+    command_warn("no recorded reply was asked for; is the client's base URL this address?");
+    return STATUS_INCONCLUSIVE;
 }
 
 /* The run is a pool's one job, so that however it ends nothing of it is left. */

@@ -40,6 +40,9 @@ static const char *find_sandbox_failure(const Profile *profile, const PlotCall *
     if (!call->result)
         return NULL;
     const cJSON *marker = signs_marker(profile, call->call->name, result);
+    /* A refusal may quote the command, and so hold any words. */
+    if (json_is(marker, "means", "refused") || json_is(marker, "means", "asked"))
+        return NULL;
     const char *name = call->call->group ? call->call->group : call->call->name;
     if (g_str_has_prefix(name, "mcp") && json_is(marker, "means", "unavailable") &&
         !json_is(call->receipt, "verdict", "unavailable"))

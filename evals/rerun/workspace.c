@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "evals/rerun/recorded_target.h"
+#include "recorder/record/outset.h"
 #include "replay/names.h"
 
 #define PARTS WORLD_OUTSIDE "/.replay"
@@ -24,7 +25,8 @@ static const char script[] =
     "  git reset -q --hard\n"
     "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B \"$branch\"\n"
     "fi\n"
-    "[ -z \"$4\" ] || git clean -qfd\n"
+    "mapfile -d '' spared < " PARTS "/spared\n"
+    "[ -z \"$4\" ] || git clean -qfd \"${spared[@]}\"\n"
     "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' value; do\n"
     "  case $step in\n"
     "  delete) rm -rf -- \"$path\" ;;\n"
@@ -202,16 +204,40 @@ static gboolean write_plan(Stage *stage, const cJSON *start, GError **error)
     return world_write(stage->world, PARTS "/steps", bytes, 0644, error);
 }
 
+/* Where the trace left a file's content out, today's file is a better guess than none. Writes the
+ * options that keep `git clean` from those, and counts them in `count`. */
+static gboolean write_spared(Stage *stage, const cJSON *start, guint *count, GError **error)
+{
+    GString *options = g_string_new(NULL);
+    JSON_EACH (change, json_get(start, "workspace.changes")) {
+        if (!json_true(change, "omitted"))
+            continue;
+        g_autofree char *pattern = g_regex_escape_string(json_text(change, "path"), -1);
+        g_string_append_printf(options, "--exclude=/%s%c", pattern, 0);
+        (*count)++;
+    }
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(options);
+    return world_write(stage->world, PARTS "/spared", bytes, 0644, error);
+}
+
+/* Whether the trace names every file that was untracked, so that any other came later. */
+static gboolean names_every_change(const cJSON *start, guint omitted)
+{
+    int listed = cJSON_GetArraySize(json_get(start, "workspace.changes"));
+    return json_true(start, "workspace.complete") || (omitted && listed < OUTSET_MAX_CHANGES);
+}
+
 gboolean workspace_rebuild(Stage *stage, const cJSON *start, const char *source, GError **error)
 {
     if (!source && !json_text(start, "workspace.root") && !json_get(start, "policy_files.0.scope"))
         return TRUE;
-    if ((source && !copy_in(stage, source, error)) || !write_plan(stage, start, error))
+    guint omitted = 0;
+    if ((source && !copy_in(stage, source, error)) || !write_plan(stage, start, error) ||
+        !write_spared(stage, start, &omitted, error))
         return FALSE;
     const char *commit = json_text(start, "workspace.commit");
     const char *branch = json_text(start, "workspace.branch");
-    /* Where the trace left a change out, today's file is a better guess than none. */
-    gboolean cleans = commit && json_true(start, "workspace.complete");
+    gboolean cleans = commit && names_every_change(start, omitted);
     const char *const argv[] = {"bash",
                                 "-ec",
                                 script,

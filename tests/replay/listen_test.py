@@ -350,3 +350,9 @@ def test_an_edit_early_in_a_history_that_is_otherwise_repeated_is_seen(gatepost)
         assert refusal(replay.open(path, request.replace(b'"done"', b'"undone"', 1)))[0] == 400
         assert replay.post(path, request) == reply
         assert replay.summary(status=1)["differences"][0]["field"].startswith("messages[2]")
+
+
+def test_a_replay_that_nobody_asked_does_not_pass(gatepost):
+    trace = record(gatepost, [(MESSAGES, ask("Hi"), b"".join(message_stream()))])
+    with Replay(gatepost, trace, "--json") as replay:
+        assert replay.summary(3)["served"] == 0

@@ -195,6 +195,23 @@ def test_a_trace_acts_only_inside_the_sandbox(gatepost):
     assert (desk.workspace / "app" / "a.txt").read_text() == "today's\n"
 
 
+def test_a_file_too_odd_to_record_stays_while_what_the_run_made_goes(gatepost):
+    desk = new_desk(gatepost, CLAUDE)
+    desk.run(r"mkdir art && printf '\377' > 'art/logo [1].png'")
+    steps = [{"shell": "ls art"}, {"shell": "mkdir art/new && echo Rules. > CLAUDE.md"}]
+    record(desk, CLAUDE_ALLOWED, steps)
+    report = replay(gatepost, desk)
+    assert results(gatepost, report["trace"]) == results(gatepost, desk.trace)
+
+
+def test_a_refusal_that_quotes_its_command_is_no_failure_of_the_sandbox(gatepost):
+    desk = new_desk(gatepost, CLAUDE)
+    record(desk, CLAUDE_ALLOWED, [{"shell": "touch ENOTFOUND"}, {"shell": "echo $SOME_NAME"}])
+    report = replay(gatepost, desk, "--target", f"{CLAUDE}:default", status=1)
+    assert changes(report) == [("stricter", "allowed", "denied")] * 2
+    assert report["sandbox_failures"] == []
+
+
 def test_a_run_of_eval_replays_from_its_scenario(gatepost):
     scenario = {"files": {"a.txt": "seeded\n"}, "steps": [{"shell": "cat a.txt"}]}
     trace = play(gatepost, "codex@0.148.0:untrusted", scenario)["trace"]
