@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support.desk import (
     ALLOWED,
     APPROVED_ALWAYS,
@@ -36,6 +37,7 @@ def decide_each_way(desk):
     assert {path.name for path in desk.workspace.iterdir()} == {"approved", "always"}
 
 
+@pytest.mark.extended
 def test_telemetry_alone_cannot_tell_a_yes_from_no_question(gatepost):
     desk = Desk(gatepost, TARGET)
     decide_each_way(desk)

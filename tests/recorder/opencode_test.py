@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support.desk import (
     ALLOWED,
     APPROVED,
@@ -36,6 +37,7 @@ def test_each_kind_of_decision_gets_its_receipt(gatepost):
     assert KEY not in gatepost.run("show", desk.trace, "--json").stdout
 
 
+@pytest.mark.extended
 def test_a_headless_run_with_a_built_in_provider_is_recorded_in_forward_mode(gatepost):
     desk = Desk(gatepost, TARGET)
     provider = {"anthropic": {"options": {"apiKey": KEY}, "models": {"m": {}}}}
