@@ -107,7 +107,7 @@ static void take_over_messages(WireReader *reader, WireRequest *request)
     g_ptr_array_set_size(reader->items, (int)request->repeated);
     for (; item; item = item->next)
         g_ptr_array_add(reader->items, (cJSON *)item);
-    if (request->repeated == 0)
+    if (known == 0)
         return;
     GPtrArray *none = request->messages;
     request->messages = earlier->messages;
