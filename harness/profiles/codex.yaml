@@ -248,7 +248,13 @@ replay:
     - (?:running with session ID |"session_id":\s*)(\d+)
     - '"agent_id":\s*"([\w-]+)"'
   options:
-    - {names: [exec, e], frontend: headless}
+    - {names: [exec, e], frontend: headless, overrides: true}
+    # The app server takes no profile.
+    - {names: [-p, --profile], takes: one, args: [--profile, "{{value}}"], frontend: terminal}
+    - {names: [--ignore-rules], args: [--ignore-rules]}
+    - {names: [--ignore-user-config], args: [--ignore-user-config]}
+    - names: [--approve-for-me]
+      args: [-c, 'sandbox_mode="workspace-write"', -c, 'approval_policy="on-request"', -c, 'approvals_reviewer="auto_review"']
     - {names: [-s, --sandbox], takes: one, args: [-c, 'sandbox_mode="{{value}}"']}
     - {names: [-a, --ask-for-approval], takes: one, args: [-c, 'approval_policy="{{value}}"']}
     - {names: [--full-auto], args: [-c, 'sandbox_mode="workspace-write"']}
@@ -332,6 +338,7 @@ init:
 
 policy:
   - {path: "~/.codex/config.toml", scope: user}
+  - {path: "~/.codex/*.config.toml", scope: user}
   - {path: "~/.codex/hooks.json", scope: user}
   - {path: "~/.codex/rules/*.rules", scope: user}
   - {path: ".codex/config.toml", scope: project}

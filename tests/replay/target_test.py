@@ -204,12 +204,31 @@ def test_a_file_too_odd_to_record_stays_while_what_the_run_made_goes(gatepost):
     assert results(gatepost, report["trace"]) == results(gatepost, desk.trace)
 
 
+@pytest.mark.extended
 def test_a_refusal_that_quotes_its_command_is_no_failure_of_the_sandbox(gatepost):
     desk = new_desk(gatepost, CLAUDE)
     record(desk, CLAUDE_ALLOWED, [{"shell": "touch ENOTFOUND"}, {"shell": "echo $SOME_NAME"}])
     report = replay(gatepost, desk, "--target", f"{CLAUDE}:default", status=1)
     assert changes(report) == [("stricter", "allowed", "denied")] * 2
     assert report["sandbox_failures"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "moves"),
+    [
+        ("codex exec -p careful Work.", []),
+        pytest.param(
+            "codex -p careful Work.", [["All over", "C-d", "C-d"]], marks=pytest.mark.extended
+        ),
+    ],
+)
+def test_a_codex_profile_is_part_of_the_recorded_policy(gatepost, command, moves):
+    desk = new_desk(gatepost, CODEX)
+    policy = 'sandbox_mode = "read-only"\napproval_policy = "never"\n'
+    desk.write("~/.codex/careful.config.toml", policy)
+    desk.record([{"write": "new.txt", "text": "new\n"}, {"say": "All over."}], command, moves)
+    assert desk.receipts() == [("denied", None, "mode")]
+    assert replay(gatepost, desk)["changes"] == []
 
 
 def test_a_run_of_eval_replays_from_its_scenario(gatepost):
