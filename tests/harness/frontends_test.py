@@ -25,7 +25,10 @@ def meet(gatepost, base, frontend, *steps, hook=None, **settings):
     return list(outcomes(result).values())
 
 
-@pytest.mark.parametrize("base", [f"{CLAUDE}:default", "claude-code@2.1.101:default"])
+@pytest.mark.parametrize(
+    "base",
+    [f"{CLAUDE}:default", pytest.param("claude-code@2.1.101:default", marks=pytest.mark.extended)],
+)
 def test_claude_code_asks_on_a_terminal_and_refuses_headless(gatepost, base):
     steps = (CAT, REJECTED, REMOVE)
 
@@ -60,7 +63,9 @@ def test_a_terminal_waits_for_a_subagent_in_the_background(gatepost):
     assert seen == [("allowed", None), RAN, APPROVED]
 
 
-@pytest.mark.parametrize("release", [CODEX, "codex@0.149.0"])
+@pytest.mark.parametrize(
+    "release", [CODEX, pytest.param("codex@0.149.0", marks=pytest.mark.extended)]
+)
 def test_codex_asks_on_a_terminal_and_refuses_headless(gatepost, release):
     base = f"{release}:workspace-write"
     steps = (CAT, OUTSIDE, REJECTED, REMOVE)

@@ -90,6 +90,7 @@ def test_matrix(gatepost, column):
     assert seen == expected
 
 
+@pytest.mark.extended
 def test_opencode_is_answered_for_a_subagent_and_goes_on_after_a_rejection(gatepost):
     steps = [
         {"id": "no", "answer": "reject"} | STEPS["outside"],
