@@ -89,6 +89,8 @@ static gboolean scan_document(Scan *scan)
             at = scan_string(scan, at + 1);
         else if (*at == '-' || g_ascii_isdigit(*at))
             at = scan_number(scan, at);
+        else if ((guchar)*at < ' ' && !g_ascii_isspace(*at))
+            return FALSE; /* cJSON would take it for a space */
         else
             at++;
     }

@@ -118,6 +118,8 @@ static gboolean read_part(const char *at, const char *end, Earlier parent, Piece
     }
     if (cJSON_IsObject(container->node) && at < end && *at == '[')
         return read_container(at, end, earlier, part);
+    if (at < end && *at == '\xef')
+        return FALSE; /* a byte order mark, which only a whole text may start with */
     part->len = outline_skip(at, end) - at;
     part->node = json_parse(at, part->len);
     return part->node != NULL;
