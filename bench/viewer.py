@@ -128,8 +128,10 @@ class Viewer:
 def seconds_of(command: Sequence[object], env: dict[str, str] | None = None) -> float:
     start = time.perf_counter()
     # grep stops at its first match if it writes to /dev/null.
-    if not subprocess.check_output([str(word) for word in command], env=env):
-        raise SystemExit(f"{command[:3]} printed nothing")
+    done = subprocess.run([str(word) for word in command], env=env, stdout=subprocess.PIPE)
+    # zstdgrep exits with 1 if any one file has no match.
+    if not done.stdout or done.returncode not in (0, 1):
+        raise SystemExit(f"{command[:3]} failed")
     return time.perf_counter() - start
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.program import Gatepost
 from support.runs import CLAUDE, CODEX
-from support.terminal import Terminal
+from support.terminal import PROMPT, Terminal
 
 HERE = Path(__file__).parent
 
@@ -33,6 +33,13 @@ def traces(gatepost, tour):
     }
 
 
+def quit_viewer(terminal):
+    """Only a program that exits reports its leaks and the lines that it ran."""
+    if terminal.state("alternate_on") == "1":
+        terminal.press("Q")
+        terminal.wait_for(PROMPT)
+
+
 @pytest.fixture
 def view(gatepost):
     """Starts `gatepost view` in a new terminal, and waits for its first screen."""
@@ -41,6 +48,7 @@ def view(gatepost):
         def start(*args, ready="? help", **options):
             terminal = terminals.enter_context(Terminal(gatepost, **options))
             terminal.view(*args)
+            terminals.callback(quit_viewer, terminal)
             terminal.wait_for(ready, without=["[loading]"])
             return terminal
 

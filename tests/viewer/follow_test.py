@@ -36,6 +36,7 @@ def test_a_real_run_is_followed_to_its_end(gatepost, view):
         terminal.wait_for("Follow [open]", "sleep 4", without=["after the wait"])
         terminal.wait_for("Timeline", "echo after the wait", "All finished.", without=["[open]"])
         expect_cursor(terminal, "completed")
+        running.communicate()
     assert running.returncode == 0
 
 
