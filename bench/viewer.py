@@ -187,9 +187,11 @@ def measure_search(gatepost: Gatepost, work: Work) -> None:
         with TraceFile(path, time=NOON + 3600 * number) as trace:
             trace.add("start", harness="bench")
             work.conversation(trace)
+            if number == TRACES // 2:
+                trace.call("touch one_of_a_kind")
     building = seconds_of([BINARY, "search", "rm -rf"], gatepost.env)
     rows = []
-    for query in ("part_12345", "rm -rf", "raise ValueError"):
+    for query in ("one_of_a_kind", "rm -rf", "raise ValueError"):
         peer = seconds_of(["zstdgrep", "-iF", "--", query, *paths])
         ours = statistics.median(
             seconds_of([BINARY, "search", query], gatepost.env) for _ in range(REPEATS)
