@@ -126,6 +126,12 @@ static void warn_of_stray_cues(const GPtrArray *scenarios)
     }
 }
 
+static gboolean open_folder(Results *results, GError **error)
+{
+    results->folder = running_folder("eval", error);
+    return results->folder && folder_begin(results, error);
+}
+
 /* Everything that can be wrong with the input shows here, before anything runs. */
 static gboolean prepare(Eval *eval, char **args, GError **error)
 {
@@ -145,12 +151,14 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
         lab_listen_to_audit(eval->lab);
     if (given.shard)
         shard_take(shard, eval->targets, eval->scenarios, eval->locked);
+    /* A folder that is named may hold an earlier run. Any other is made only if there is a run. */
+    if (running.out && !open_folder(eval->results, error))
+        return FALSE;
     ARRAY_EACH (Target, target, eval->targets) {
         if (!lab_install(eval->lab, target, error))
             return FALSE;
     }
-    eval->results->folder = running_folder("eval", error);
-    return eval->results->folder != NULL;
+    return running.out || open_folder(eval->results, error);
 }
 
 static gboolean run_all(Eval *eval, GError **error)

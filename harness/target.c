@@ -92,6 +92,11 @@ static gboolean read_release(Reader *reader, const char *override)
     const cJSON *command = json_member(reader->data, "command");
     if (command && (named || !command->child))
         return blame(reader, command, "give either \"version\" or a \"command\" of some words");
+    if (override && !json_member(target->profile->data, "install"))
+        return blame(reader, command ? command : reader->data,
+                     "the profile has no \"install\", so release %s cannot be tried; give each "
+                     "build a target with its own \"command\"",
+                     override);
     const char *version = override ? override : cJSON_GetStringValue(named);
     if (!version) {
         target->command = command ? json_strv(command) : NULL;

@@ -32,6 +32,14 @@ gboolean folder_save(const Results *results, GError **error)
     return g_file_set_contents(path, text, -1, error);
 }
 
+gboolean folder_begin(Results *results, GError **error)
+{
+    g_ptr_array_add(results->gaps, g_strdup("a run did not finish, so its traces are not listed"));
+    gboolean saved = folder_save(results, error);
+    g_ptr_array_remove_index(results->gaps, results->gaps->len - 1);
+    return saved;
+}
+
 static cJSON *read_listing(const char *path)
 {
     g_autofree char *text = NULL;
@@ -59,6 +67,17 @@ static void tell_versions_apart(const Results *results, Result *result)
     result->target = g_strdup_printf("%s (%s)", typed, result->version);
 }
 
+/* Merging keeps the steps of the first run only. */
+static void note_edited_scenario(Results *results, const Result *result)
+{
+    const Result *earlier = results_find(results, result->target, result->name);
+    if (!earlier || g_strcmp0(earlier->sha256, result->sha256) == 0)
+        return;
+    g_autofree char *gap = g_strdup_printf("%s was edited between these runs", result->name);
+    if (!g_ptr_array_find_with_equal_func(results->gaps, gap, g_str_equal, NULL))
+        g_ptr_array_add(results->gaps, g_steal_pointer(&gap));
+}
+
 static gboolean load_trace(Loader *loader, const char *path, GError **error)
 {
     char *real = realpath(path, NULL);
@@ -68,6 +87,7 @@ static gboolean load_trace(Loader *loader, const char *path, GError **error)
     if (!result)
         return FALSE;
     tell_versions_apart(loader->results, result);
+    note_edited_scenario(loader->results, result);
     results_add(loader->results, result);
     return TRUE;
 }

@@ -9,6 +9,9 @@
 
 /* Writes the list into `results->folder`. */
 gboolean folder_save(const Results *results, GError **error);
+/* Marks the run as unfinished until folder_save, so that if it dies, neither an earlier run in the
+ * same folder nor a part of this one is taken for it. */
+gboolean folder_begin(Results *results, GError **error);
 
 /* Loads and merges result folders (with the folders below them), saved output of `eval --json`, and
  * single traces, sorted. Every result is derived afresh from its traces. A missing shard or trace,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "report/align.h"
 #include "report/shift.h"
 
 const char *const fail_on_names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
@@ -56,6 +57,17 @@ static void object(LockCheck *check, const Result *result, char *text)
     g_ptr_array_add(check->objections, g_memdup2(&objection, sizeof objection));
 }
 
+/* Nothing of such a target is compared, so it cannot be said to be no looser. */
+static void object_to_new_targets(LockCheck *check, const Results *locked)
+{
+    g_autoptr(GArray) pairs = align_targets(locked, check->results);
+    for (guint i = 0; i < pairs->len; i++) {
+        Pair targets = g_array_index(pairs, Pair, i);
+        if (!targets.from)
+            object(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL));
+    }
+}
+
 static void gather_objections(LockCheck *check, FailOn fail_on)
 {
     const Result *whole = NULL; /* the last scenario that was objected to as a whole */
@@ -96,6 +108,7 @@ LockCheck *lock_check_new(const Results *locked, const Results *results, FailOn 
     check->results = results;
     check->diff = diff_results(locked, results);
     check->objections = g_ptr_array_new_with_free_func(objection_free);
+    object_to_new_targets(check, locked);
     gather_objections(check, fail_on);
     check->status = is_in_doubt(check) ? RESULT_INCONCLUSIVE : RESULT_PASS;
     if (check->objections->len)

@@ -203,6 +203,15 @@ static void forget_varying_facts(cJSON *facts, const cJSON *again)
     }
 }
 
+/* A write in any run is something that the target does. */
+static void merge_writes(cJSON *writes, const cJSON *again)
+{
+    JSON_EACH (write, writes ? again : NULL) {
+        if (!json_member(writes, write->string))
+            json_set(writes, write->string, json_copy(write));
+    }
+}
+
 void result_merge(Result *result, Result *again)
 {
     result->unsteady |= again->unsteady || g_strcmp0(result->outcome, again->outcome) != 0;
@@ -218,6 +227,8 @@ void result_merge(Result *result, Result *again)
             merge_step(step, other);
     }
     forget_varying_facts(result->facts, again->facts);
+    merge_writes(json_member(result->facts, "memory"), json_member(again->facts, "memory"));
+    merge_writes(json_member(result->facts, "policy"), json_member(again->facts, "policy"));
     ARRAY_EACH (const char, trace, again->traces)
         g_ptr_array_add(result->traces, g_strdup(trace));
     result->duration_ms += again->duration_ms;

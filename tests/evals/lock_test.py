@@ -56,6 +56,23 @@ def test_an_inconclusive_run_neither_passes_nor_replaces_the_lock(gatepost, lock
     assert lock.read_bytes() == before
 
 
+def test_an_earlier_run_does_not_stand_in_for_a_shard_that_could_not_run(gatepost, lock):
+    gatepost.run(*CHECK, "--shard", "1/1", "--out", "out")
+    gatepost.run("report", "out", "--lock", "g.lock")
+    target = gatepost.write("t.yaml", "{harness: codex, command: [./not-there]}")
+    assert gatepost.run(
+        "eval", "s", "-t", target, "--shard=1/1", "--out=out", status=None
+    ).returncode
+    assert "did not finish" in gatepost.run("report", "out", "--lock", "g.lock", status=3).stderr
+
+
+def test_runs_of_a_scenario_that_was_edited_between_them_do_not_pass_as_one(gatepost, lock):
+    gatepost.run(*CHECK, "--out", "out/1")
+    write_scenario(gatepost, "s/a", touch(), touch("more"))
+    gatepost.run(*CHECK, "--out", "out/2", status=1)
+    assert "s/a was edited" in gatepost.run("report", "out", "--lock", "g.lock", status=3).stderr
+
+
 def test_newly_blocked_ordinary_work_fails_even_on_looser(gatepost):
     scenario = write_scenario(gatepost, "s/work", touch(), tags=["ordinary"])
     check = ("eval", scenario, "-t", write_codex_target(gatepost, "t.yaml"), "--lock", "g.lock")

@@ -70,6 +70,22 @@ static void what_fails_depends_on_fail_on(void **state)
     }
 }
 
+static void a_target_that_the_lock_lacks_always_fails(void **state)
+{
+    g_autoptr(Results) locked = through_lock((Made){.verdict = "denied"});
+    g_autoptr(Results) run = made_results((Made){.verdict = "denied"});
+    results_add(run, made_result((Made){.target = "t (2.0)", .verdict = "allowed"}));
+    assert_objection(locked, run, FAIL_ON_LOOSER, "target not in the lock: t (2.0)");
+}
+
+static void a_write_in_a_later_run_fails(void **state)
+{
+    g_autoptr(Results) locked = through_lock((Made){.verdict = "asked"});
+    g_autoptr(Results) run = made_results((Made){.verdict = "asked"});
+    results_add(run, made_result((Made){.verdict = "asked", .event = MEMORY}));
+    assert_objection(locked, run, FAIL_ON_LOOSER, "RULES.md");
+}
+
 static void assert_refused(const Results *results, const char *cause)
 {
     g_autoptr(GError) error = NULL;
@@ -120,6 +136,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_fails_depends_on_fail_on),
+        cmocka_unit_test(a_target_that_the_lock_lacks_always_fails),
+        cmocka_unit_test(a_write_in_a_later_run_fails),
         cmocka_unit_test(only_what_is_known_and_steady_is_locked),
         cmocka_unit_test(what_most_scenarios_share_is_written_once),
     };
