@@ -49,6 +49,7 @@ typedef struct {
     GError **error;
 } Reader;
 
+/* `value` is NULL if the fault is not in the file. */
 G_GNUC_PRINTF(3, 4)
 static gboolean blame(Reader *reader, const cJSON *value, const char *format, ...)
 {
@@ -56,7 +57,7 @@ static gboolean blame(Reader *reader, const cJSON *value, const char *format, ..
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-    if (reader->document)
+    if (reader->document && value)
         return document_fail(reader->document, value, reader->error, "%s", message);
     return error_set(reader->error, ERROR_INPUT, "target \"%s\": %s", reader->target->name,
                      message);
@@ -93,10 +94,11 @@ static gboolean read_release(Reader *reader, const char *override)
     if (command && (named || !command->child))
         return blame(reader, command, "give either \"version\" or a \"command\" of some words");
     if (override && !json_member(target->profile->data, "install"))
-        return blame(reader, command ? command : reader->data,
+        return blame(reader, NULL,
                      "the profile has no \"install\", so release %s cannot be tried; give each "
                      "build a target with its own \"command\"",
                      override);
+    const cJSON *source = override ? NULL : named;
     const char *version = override ? override : cJSON_GetStringValue(named);
     if (!version) {
         target->command = command ? json_strv(command) : NULL;
@@ -106,11 +108,11 @@ static gboolean read_release(Reader *reader, const char *override)
     }
     if (!g_regex_match_simple("\\A[0-9]+(\\.[0-9]+)+([-+.]?[0-9A-Za-z]+)*\\z", version, G_REGEX_RAW,
                               0))
-        return blame(reader, named, "\"%s\" is not a version; name an exact one, such as 1.2.3",
+        return blame(reader, source, "\"%s\" is not a version; name an exact one, such as 1.2.3",
                      version);
     const char *oldest = json_text(target->profile->data, "install.oldest");
     if (oldest && profile_compare_versions(version, oldest) < 0)
-        return blame(reader, named, "%s is too old: the %s profile starts at %s", version,
+        return blame(reader, source, "%s is too old: the %s profile starts at %s", version,
                      target->profile->name, oldest);
     target->version = g_strdup(version);
     profile_select_version(target->profile, version);

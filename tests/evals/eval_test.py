@@ -184,3 +184,9 @@ def test_a_terminal_gets_a_progress_line_and_colour(gatepost, env, coloured):
     os.close(theirs)
     assert b"\r\x1b[K[1/1] s/a" in shown
     assert (b"\x1b[1m" in shown) == coloured
+
+
+def test_a_bad_version_on_the_command_line_is_not_blamed_on_the_target_file(gatepost):
+    gatepost.write("t.yaml", "{harness: codex, version: 0.149.0}")
+    refusal = gatepost.run("eval", "-t", "t.yaml", "--harness-version", "v1", status=2).stderr
+    assert 'target "t.yaml": "v1" is not a version' in refusal
