@@ -56,7 +56,9 @@ def main():
     with subprocess.Popen(script["model"], stdout=subprocess.PIPE, text=True) as model:
         try:
             assert "listening on" in model.stdout.readline()
-            command = f"{script['command']}; echo $? >{STATUS}.new; mv {STATUS}.new {STATUS}; sleep inf"
+            command = (
+                f"{script['command']}; echo $? >{STATUS}.new; mv {STATUS}.new {STATUS}; sleep inf"
+            )
             tmux("new-session", "-d", "-x", "160", "-y", "70", command)
             for move in script["moves"]:
                 play(*move)
