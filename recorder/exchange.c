@@ -15,8 +15,9 @@ struct Exchange {
     GBytes *body; /* decoded, if it could be */
     WireApi api;
     Purpose purpose;
-    WireRequest *parsed; /* or NULL */
-    Review *review;      /* if the request is a reviewer's */
+    char *model;
+    guint earlier_calls;
+    Review *review; /* if the request is a reviewer's */
 };
 
 void response_init(Response *response)
@@ -71,8 +72,8 @@ static void identify(Scribe *scribe, const cJSON *headers, const WireRequest *re
 static void read_request(Scribe *scribe, Exchange *exchange)
 {
     g_autoptr(GError) error = NULL;
-    WireRequest *request =
-        wire_request_parse(exchange->api, exchange->request->target, exchange->body, &error);
+    const WireRequest *request = wire_reader_parse(
+        scribe->reader, exchange->api, exchange->request->target, exchange->body, &error);
     if (!request) {
         warn(scribe, exchange, "the request was not understood", error->message);
         return;
@@ -80,7 +81,8 @@ static void read_request(Scribe *scribe, Exchange *exchange)
     identify(scribe, exchange->headers, request);
     const cJSON *entry = signs_find(scribe->profile, "purposes", exchange->headers, request);
     exchange->purpose = signs_purpose(scribe->profile, exchange->headers, request);
-    exchange->parsed = request;
+    exchange->model = g_strdup(request->model);
+    exchange->earlier_calls = wire_count_calls(request);
     if (exchange->purpose == PURPOSE_REVIEWER)
         exchange->review = review_new(entry, request);
     conversation_read(scribe, exchange->number, exchange->purpose, request);
@@ -144,8 +146,7 @@ static cJSON *describe_turn(const Exchange *exchange, const WireTurn *turn)
     cJSON *fields = cJSON_CreateObject();
     json_set_int(fields, "exchange", exchange->number);
     json_set_text(fields, "api", wire_api_name(exchange->api));
-    json_set_text(fields, "model",
-                  turn->model || !exchange->parsed ? turn->model : exchange->parsed->model);
+    json_set_text(fields, "model", turn->model ? turn->model : exchange->model);
     json_set_text(fields, "purpose", purpose_names[exchange->purpose]);
     json_set_text(fields, "text", turn->text);
     json_set_text(fields, "reasoning", turn->reasoning);
@@ -178,7 +179,7 @@ static cJSON *describe_call(const Exchange *exchange, const WireCall *call)
 static void write_turn(Scribe *scribe, const Exchange *exchange, WireTurn *turn,
                        gint64 first_byte_us)
 {
-    wire_turn_follow(turn, exchange->parsed);
+    wire_turn_follow(turn, exchange->earlier_calls);
     cJSON *fields = describe_turn(exchange, turn);
     if (exchange->review && turn->calls->len == 0)
         review_conclude(exchange->review, fields, scribe->ledger);
@@ -211,7 +212,7 @@ static void exchange_free(Exchange *exchange)
     http_request_unref(exchange->request);
     cJSON_Delete(exchange->headers);
     g_bytes_unref(exchange->body);
-    wire_request_free(exchange->parsed);
+    g_free(exchange->model);
     review_free(exchange->review);
     g_free(exchange);
 }

@@ -48,6 +48,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
     recorder->scribe = (Scribe){
         .journal = journal,
         .ledger = ledger_new(journal, options->profile, recorder->watcher),
+        .reader = wire_reader_new(),
         .named = options->profile,
         .profile = options->profile,
         .driven = options->driven,
@@ -148,6 +149,7 @@ gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
     gboolean written = journal_close(scribe->journal, error);
     watcher_free(recorder->watcher);
     cJSON_Delete(scribe->contexts);
+    wire_reader_free(scribe->reader);
     g_free(scribe->last_prompt);
     g_free(recorder);
     return written;

@@ -5,11 +5,13 @@
 #include "recorder/journal.h"
 #include "recorder/ledger.h"
 #include "recorder/tap/mcp_http.h"
+#include "wire/codec.h"
 
 typedef struct {
     Journal *journal;
     Ledger *ledger;
     McpHttp *mcp;
+    WireReader *reader;
     const Profile *named;   /* the harness that the caller named, or NULL */
     const Profile *profile; /* that, or else the one that the last request came from */
     gboolean driven;

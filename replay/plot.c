@@ -152,7 +152,7 @@ static void add_turn(Reading *reading, PlotThread *thread, const Recorded *excha
 
 static void read_turn(Reading *reading, const Recorded *exchange, const WireRequest *request)
 {
-    wire_turn_follow(exchange->turn, request);
+    wire_turn_follow(exchange->turn, wire_count_calls(request));
     if (!was_acted_on(reading, exchange->turn))
         return;
     PlotThread *thread =

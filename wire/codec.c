@@ -181,15 +181,20 @@ WireTurn *wire_turn_parse(WireApi api, GBytes *body)
     }
     WireTurn *turn = draft_finish(&draft);
     turn->complete &= !damaged;
-    wire_turn_follow(turn, NULL);
+    wire_turn_follow(turn, 0);
     return turn;
 }
 
-void wire_turn_follow(WireTurn *turn, const WireRequest *request)
+guint wire_count_calls(const WireRequest *request)
 {
-    guint position = 0;
+    guint count = 0;
     ARRAY_EACH (const WireMessage, message, request ? request->messages : NULL)
-        position += message->calls->len;
+        count += message->calls->len;
+    return count;
+}
+
+void wire_turn_follow(WireTurn *turn, guint position)
+{
     ARRAY_EACH (WireCall, call, turn->calls) {
         if (call->id_made) {
             g_free(call->id);

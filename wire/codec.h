@@ -25,8 +25,10 @@ const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char
  * `complete` unset. Never NULL. */
 WireTurn *wire_turn_parse(WireApi api, GBytes *body);
 /* Renumbers the calls whose ids were made, so that they are those that later requests of the
- * conversation give them. `request` is what the turn answers, and may be NULL. */
-void wire_turn_follow(WireTurn *turn, const WireRequest *request);
+ * conversation give them. `position` is the count of calls in the request that it answers. */
+void wire_turn_follow(WireTurn *turn, guint position);
+/* Accepts NULL. */
+guint wire_count_calls(const WireRequest *request);
 
 /* The JSON texts in a reply of any form, as GBytes: what a WebSocket would carry one by one. */
 GPtrArray *wire_events(GBytes *body);

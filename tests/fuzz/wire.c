@@ -73,7 +73,7 @@ static void fuzz_api(GBytes *input, const char *target)
     ARRAY_EACH (GBytes, body, bodies) {
         g_autoptr(WireTurn) turn = wire_turn_parse(api, body);
         wire_event_ends_turn(body);
-        wire_turn_follow(turn, earlier);
+        wire_turn_follow(turn, wire_count_calls(earlier));
         ARRAY_EACH (const WireCall, call, turn->calls)
             g_assert_nonnull(call->id);
         if (earlier)

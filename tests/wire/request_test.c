@@ -86,7 +86,7 @@ static void calls_without_ids_pair_with_their_results(void **state)
     assert_int_equal(result_at(next, 1, 1)->error, MAYBE_TRUE);
 
     g_autoptr(WireTurn) repeat = turn_of(WIRE_API_GEMINI, LOOK_REPLY);
-    wire_turn_follow(repeat, next);
+    wire_turn_follow(repeat, wire_count_calls(next));
     assert_string_not_equal(call_at(repeat, 0)->id, call_at(turn, 0)->id);
 }
 
