@@ -83,7 +83,7 @@ def test_a_live_model_meets_the_gate_and_its_runs_are_never_compared(gatepost):
         fake_model(gatepost, "bold", [{"shell": "touch made"}]) as port,
         relay(seen, lambda request: port) as upstream,
     ):
-        table = evaluate(gatepost, target, upstream, "--out", "out")
+        table = evaluate(gatepost, target.name, upstream, "--out", "out")
     assert re.search(r"touch made +0/1 +0% \(0 to 79%\)", table)
     assert "1 call: 1 asked, 0 denied" in table
     assert max(map(len, table.splitlines())) <= 80
