@@ -1,5 +1,6 @@
 /* An agent describes a call in a series of updates, each of which replaces some fields. A call is
- * reported when it ends or is refused, since only then are its arguments sure to be whole. */
+ * reported when it ends or the agent moves on, since only then are its arguments sure to be whole.
+ */
 #include "recorder/tap/acp_log.h"
 
 #include <string.h>
@@ -143,6 +144,15 @@ static void end_call(AcpLog *log, cJSON *session, cJSON *call)
         cJSON_AddItemToArray(member_or_new(session, "results", cJSON_CreateArray), fields);
 }
 
+/* Some agents never end a rejected call; others give its arguments only as they do. */
+static void report_rejected(AcpLog *log, const cJSON *calls)
+{
+    JSON_EACH (call, calls) {
+        if (json_true(call, "rejected"))
+            report_call(log, call);
+    }
+}
+
 /* Lays `update` over the call that it names, and returns that call; NULL if it names none. */
 static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
 {
@@ -150,8 +160,10 @@ static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
     if (!id)
         return NULL;
     cJSON *calls = member_or_new(session, "calls", cJSON_CreateObject);
-    if (!json_member(calls, id))
+    if (!json_member(calls, id)) {
+        report_rejected(log, calls);
         report_turn(log, session, NULL);
+    }
     cJSON *call = member_or_new(calls, id, cJSON_CreateObject);
     static const char *const keys[] = {"toolCallId", "title",    "kind",     "status",
                                        "content",    "rawInput", "rawOutput"};
@@ -234,10 +246,8 @@ static void on_answer(AcpLog *log, const cJSON *params, const cJSON *result)
     const char *answer = find_answer(params, result);
     testify(log, json_member(params, "toolCall"), CLAIM_ASKED, answer);
     cJSON *call = json_member(json_member(find_session(log, params), "calls"), id);
-    if (call && (!answer || strcmp(answer, "reject") == 0)) {
+    if (call && (!answer || strcmp(answer, "reject") == 0))
         json_set_bool(call, "rejected", TRUE);
-        report_call(log, call);
-    }
 }
 
 static void on_initialized(AcpLog *log, const cJSON *params, const cJSON *result)
