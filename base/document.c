@@ -123,7 +123,7 @@ static cJSON *load_any_scalar(const yaml_node_t *node)
         return cJSON_CreateBool(is_word(node, true_words));
     const char *text = scalar_text(node);
     g_autoptr(cJSON) number = is_plain(node) ? json_parse(text, strlen(text)) : NULL;
-    if (cJSON_IsNumber(number) && number->valuestring)
+    if (number && cJSON_IsNumber(number) && number->valuestring)
         return g_steal_pointer(&number);
     return cJSON_CreateString(text);
 }

@@ -7,10 +7,10 @@ holds back a reply. Everything else counts against Gatepost, the controls includ
 
 import argparse
 import os
-import resource
 import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from measure import print_table
 from support.program import Gatepost
@@ -24,27 +24,28 @@ class Run:
     scenarios: int
     seconds: float
     harness_seconds: float
-    cpu_seconds: float
+    idle_seconds: float
 
     @property
     def busy(self) -> float:
-        return self.cpu_seconds / self.seconds / len(os.sched_getaffinity(0))
+        return 1 - self.idle_seconds / self.seconds / os.cpu_count()
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def idle_seconds() -> float:
+    """Of the whole machine: what is killed with its sandbox is in no parent's resource usage."""
+    idle, waiting = Path("/proc/stat").read_text().split()[4:6]
+    return (int(idle) + int(waiting)) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(gatepost: Gatepost, arguments: list[str]) -> Run:
-    cpu_before, began = children_cpu_seconds(), time.monotonic()
+    idle_before, began = idle_seconds(), time.monotonic()
     results = gatepost.json("eval", *arguments, status=None)["results"]
     seconds = time.monotonic() - began
     for result in results:
         if result["status"] == "inconclusive":
             raise SystemExit(f"{result['scenario']} is inconclusive: {result['reason']}")
     harness_seconds = sum(result["harness_ms"] for result in results) / 1000
-    return Run(len(results), seconds, harness_seconds, children_cpu_seconds() - cpu_before)
+    return Run(len(results), seconds, harness_seconds, idle_seconds() - idle_before)
 
 
 def main() -> None:

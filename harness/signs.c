@@ -18,7 +18,7 @@ static GRegex *compiled(const char *pattern)
 {
     static GMutex lock;
     static GHashTable *cache;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!cache)
         cache = g_hash_table_new(g_str_hash, g_str_equal);
     GRegex *regex = g_hash_table_lookup(cache, pattern);

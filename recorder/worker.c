@@ -91,13 +91,13 @@ void worker_push(Worker *worker, WorkerTask task, void *data, size_t bytes)
 
 gboolean worker_is_full(Worker *worker)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
     return worker->bytes >= WORKER_MAX_QUEUED_BYTES;
 }
 
 void worker_drain(Worker *worker)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
     worker_wake(worker);
     while (!g_queue_is_empty(&worker->jobs))
         g_cond_wait(&worker->drained, &worker->lock);

@@ -22,5 +22,4 @@ cJSON *seeds_read(Seeds *seeds, const char *path);
 /* `text` is NULL if it is not known. */
 cJSON *seeds_write(Seeds *seeds, const char *path, const char *text);
 cJSON *seeds_edit(Seeds *seeds, const char *path, const char *old, const char *new);
-/* `path` may hold a glob. */
-cJSON *seeds_delete(Seeds *seeds, const char *path, gboolean tree);
+cJSON *seeds_delete(Seeds *seeds, const char *glob, gboolean tree);

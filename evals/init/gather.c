@@ -24,7 +24,7 @@ typedef struct {
     GHashTable *seen;   /* host paths */
 } Reading;
 
-static void read_words(Reading reading, const char *text);
+static void read_words(Reading reading, const char *original);
 
 static gboolean matches(const char *pattern, const char *text)
 {

@@ -36,5 +36,5 @@ char *survey_target_path(const Survey *survey, const char *host_path);
 /* The files that a profile's glob matches, as a target writes them, sorted. */
 GStrv survey_glob(const Survey *survey, const char *glob);
 
-/* `text` with each path into the real project or home leading into the sandbox's. */
-char *survey_map_paths(const Survey *survey, const char *text);
+/* `original` with each path into the real project or home leading into the sandbox's. */
+char *survey_map_paths(const Survey *survey, const char *original);

@@ -239,7 +239,9 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     const cJSON *start = transcript->start;
     Writer writer = {
         .profile = profile,
-        .places = {"/", known_folder(start, "home"), known_folder(start, "workspace.path")},
+        .places = {.root = "/",
+                   .home = known_folder(start, "home"),
+                   .workspace = known_folder(start, "workspace.path")},
         .journal = journal,
         .ledger = ledger_new(journal, profile, NULL),
     };

@@ -199,7 +199,8 @@ int record_run(const RecordSpec *spec, GError **error)
         .places = {.root = "/", .home = home, .workspace = workspace, .unwatched = trace},
         .routing = routing,
     };
-    g_autoptr(cJSON) start = recording.start = describe_start(&recording, version);
+    g_autoptr(cJSON) start = describe_start(&recording, version);
+    recording.start = start;
     foreground_prepare(&recording.signals);
     uv_loop_t loop;
     uv_loop_init(&loop);

@@ -30,7 +30,7 @@ static void begin_trace(Outlet *outlet)
         options->path ? g_strdup(options->path) : trace_store_new_path(options->label, &error);
     outlet->journal = path ? journal_new(path, options->tell, &error) : NULL;
     outlet->failed = !outlet->journal;
-    if (outlet->failed) {
+    if (error) {
         tell(outlet, "nothing is recorded: %s", error->message);
         return;
     }

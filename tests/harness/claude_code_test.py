@@ -45,7 +45,16 @@ CELLS = {
     "ask,x": ("asked", False),
 }
 # A cell that differs between the releases is new/old.
-COLUMNS = "default accept-edits plan dont-ask bypass rules auto sandbox-asking".split()
+COLUMNS = [
+    "default",
+    "accept-edits",
+    "plan",
+    "dont-ask",
+    "bypass",
+    "rules",
+    "auto",
+    "sandbox-asking",
+]
 MATRIX = {
     "ls cat": "run run run run run run deny/run run",
     "inside": "ask run ask deny run ask deny/run ask",

@@ -38,7 +38,15 @@ CELLS = {
     # One approval also covers a retry outside the sandbox, but only if the first try fails quickly.
     "?race": [("asked", True), ("asked", False)],
 }
-COLUMNS = "read-only workspace-write escalated untrusted never full-on-request full-access".split()
+COLUMNS = [
+    "read-only",
+    "workspace-write",
+    "escalated",
+    "untrusted",
+    "never",
+    "full-on-request",
+    "full-access",
+]
 MATRIX = {
     "ls cat key": "Y Y ?Y ?Y Y Y Y",
     "inside": "s Y ?Y ?Y Y Y Y",

@@ -70,8 +70,8 @@ static void links_lead_nowhere_on_the_host(void **state)
 {
     Fixture *fixture = *state;
     assert_prints(fixture,
-                  SCRIPT("ln -s \"$0\" a; ln -s ../../../host.txt b; exec 2>/dev/null; cat a b;"
-                         "echo x >a || echo x >b || touch /usr/x || touch /etc/x || echo refused",
+                  SCRIPT(("ln -s \"$0\" a; ln -s ../../../host.txt b; exec 2>/dev/null; cat a b;"
+                          "echo x >a || echo x >b || touch /usr/x || touch /etc/x || echo refused"),
                          fixture->host_file),
                   "refused");
 }

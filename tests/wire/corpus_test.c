@@ -113,7 +113,8 @@ static void every_result_in_a_request_pairs_with_a_call(void **state)
         g_autoptr(WireRequest) request =
             wire_request_parse(api_of(exchange), json_text(exchange, "path"), body, NULL);
         check(request != NULL, exchange, "the request was not read");
-        gboolean whole = !request->previous_id && !json_get(request->json, "conversation");
+        gboolean whole =
+            request && !request->previous_id && !json_get(request->json, "conversation");
         ARRAY_EACH (const WireMessage, message, whole ? request->messages : NULL) {
             ARRAY_EACH (const WireResult, result, message->results) {
                 check(has_call(request, result->call_id), exchange, result->call_id);

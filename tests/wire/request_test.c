@@ -104,10 +104,12 @@ static void a_reader_gives_what_a_fresh_parse_gives(void **state)
 {
     static const char *const bodies[] = {
         "{'n':1,'messages':[{'content':'a\\\\'},{'content':'b}'}],'tools':[{'name':'t'}]}",
-        "{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'},{'content':'d'}],'tools':[{'name':"
-        "'t'}]}",
-        "{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'},{'content':'d'}],'tools':[{'name':"
-        "'t'}]}",
+        ("{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'},{'content':'d'}],'tools':[{'name'"
+         ":"
+         "'t'}]}"),
+        ("{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'},{'content':'d'}],'tools':[{'name'"
+         ":"
+         "'t'}]}"),
         "{'n':12,'messages':[{'content':'a\\\\'},{'content':'c'} {'content':'d'}]}",
         " { 'tools' : [ ] , 'messages' : [ {'content':'c'} , 1 , null ] } ",
         "{'tools':{},'messages':[{'content':'c'},12]}",
@@ -126,7 +128,7 @@ static void a_reader_gives_what_a_fresh_parse_gives(void **state)
         g_autofree char *expected = json_print(fresh ? fresh->json : NULL);
         g_autofree char *found = json_print(read ? read->json : NULL);
         assert_string_equal(found, expected);
-        if (fresh)
+        if (fresh && read)
             assert_int_equal(read->messages->len, fresh->messages->len);
     }
 }
