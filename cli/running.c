@@ -41,8 +41,8 @@ static void show_progress(guint done, guint total, const char *name)
 
 Lab *running_lab(GError **error)
 {
-    /* A harness spends about a third of its time waiting. */
-    guint jobs = (g_get_num_processors() * 3 + 1) / 2;
+    /* A harness spends about half of its time waiting. */
+    guint jobs = g_get_num_processors() * 2;
     if (!running_read_count("-j (--jobs)", running.jobs, RUNNING_MAX_JOBS, &jobs, error))
         return NULL;
     return lab_new(jobs, show_progress);

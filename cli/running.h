@@ -25,7 +25,7 @@ extern RunningOptions running;
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &running.out,                                           \
      "keep the traces and results in DIR", "DIR"},                                                 \
     {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &running.jobs,                                         \
-     "run N at once (default: 1.5 for each core)", "N"},                                           \
+     "run N at once (default: two for each core)", "N"},                                           \
     {"json", 0, 0, G_OPTION_ARG_NONE, &running.json, "print JSON", NULL}
 /* clang-format on */
 
