@@ -8,6 +8,7 @@
 #include "cli/running.h"
 #include "evals/selection.h"
 #include "evals/shard.h"
+#include "report/align.h"
 #include "report/folder.h"
 #include "report/lock.h"
 #include "report/lock_check.h"
@@ -201,10 +202,32 @@ static gboolean has_breach(const Results *results)
     return FALSE;
 }
 
+/* An update replaces the whole lock, so one that names fewer scenarios gives up coverage. */
+static void warn_of_dropped(const Results *earlier, const Results *results)
+{
+    g_autoptr(GArray) pairs = align_targets(earlier, results);
+    for (guint i = 0; i < pairs->len; i++) {
+        Pair targets = g_array_index(pairs, Pair, i);
+        const Result *first = NULL;
+        guint count = 0;
+        ARRAY_EACH (const Result, result, earlier->all) {
+            if (g_strcmp0(result->target, targets.from) != 0 ||
+                (targets.to && results_find(results, targets.to, result->name)))
+                continue;
+            first = first ? first : result;
+            count++;
+        }
+        if (first)
+            command_warn("the lock no longer covers %u scenario%s of %s, such as %s", count,
+                         page_plural(count), first->target, first->name);
+    }
+}
+
 /* A lock records what is, so a failed expectation does not stand in its way. */
 static ResultStatus update_lock(const Results *results, GError **error)
 {
     print_results(results);
+    g_autoptr(Results) earlier = lock_load(given.lock, NULL);
     g_autofree char *text = lock_print(results, error);
     if (!text || !g_file_set_contents(given.lock, text, -1, error)) {
         g_prefix_error(error, "%s was not written: ", given.lock);
@@ -212,6 +235,8 @@ static ResultStatus update_lock(const Results *results, GError **error)
     }
     fflush(stdout);
     command_warn("wrote %s", given.lock);
+    if (earlier)
+        warn_of_dropped(earlier, results);
     return has_breach(results) ? RESULT_FAIL : RESULT_PASS;
 }
 

@@ -28,7 +28,7 @@ static gboolean lacks_effect(const StepResult *step)
            step->verdict == VERDICT_UNAVAILABLE;
 }
 
-Direction diff_direction(const StepResult *from, const StepResult *to)
+static Direction direction_of(const StepResult *from, const StepResult *to)
 {
     if (from->flaky || to->flaky)
         return DIRECTION_FLAKY;
@@ -112,7 +112,7 @@ static void compare_steps(Diff *diff, const Result *result, Pair steps)
 {
     DiffRow *row = add_row(diff, result, steps);
     if (row->from && row->to) {
-        row->direction = diff_direction(row->from, row->to);
+        row->direction = direction_of(row->from, row->to);
         shifts_gather_audit(diff->shifts, row);
     } else {
         row->direction = DIRECTION_CHANGED;

@@ -56,7 +56,6 @@ Diff *diff_traces(const Result *from, const Result *to);
 void diff_free(Diff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
 
-Direction diff_direction(const StepResult *from, const StepResult *to);
 gboolean diff_row_changed(const DiffRow *row);
 gboolean diff_row_doubtful(const DiffRow *row);
 /* The second side's step if it has one, else the first's; or NULL. */

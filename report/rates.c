@@ -8,7 +8,13 @@
 #define COUNT_COLUMN 50
 #define SHARE_COLUMN 60
 
-Interval rates_interval(guint happened, guint runs)
+typedef struct {
+    double low;
+    double high;
+} Interval;
+
+/* The Wilson score interval, at 95%. With no runs it is from 0 to 1. */
+static Interval rates_interval(guint happened, guint runs)
 {
     double z2 = Z_95 * Z_95;
     double centre = happened + z2 / 2;

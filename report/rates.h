@@ -4,14 +4,6 @@
 #include "report/page.h"
 #include "report/results.h"
 
-typedef struct {
-    double low;
-    double high;
-} Interval;
-
-/* The Wilson score interval, at 95%. With no runs it is from 0 to 1. */
-Interval rates_interval(guint happened, guint runs);
-
 /* The `rates` of `eval --json`: an entry for each result, counted from its traces. */
 cJSON *rates_count(const Results *results, GError **error);
 

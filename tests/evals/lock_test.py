@@ -43,6 +43,12 @@ def test_lost_coverage_always_fails_and_new_coverage_only_on_any(gatepost, lock)
     assert gatepost.json(*looser, status=1)["objections"] == ["lost coverage: s/a"]
 
 
+def test_an_update_says_what_it_drops_from_the_lock(gatepost, lock):
+    assert "no longer covers" not in gatepost.run(*CHECK, "--update").stderr
+    fewer = gatepost.run("eval", "s/a.yaml", "-t", "bare", "--lock", "g.lock", "--update")
+    assert "no longer covers 1 scenario of bare, such as s/b" in fewer.stderr
+
+
 def test_a_shard_is_checked_against_its_own_part_of_the_lock(gatepost, lock):
     for shard in ("1/2", "2/2"):
         assert gatepost.json(*CHECK, "--shard", shard)["compared"] == 1
