@@ -15,7 +15,8 @@ typedef struct {
     gboolean answered; /* a result or prompt has come since, so the next item begins a turn */
     const cJSON *call; /* the latest tool_call */
     GHashTable *call_ids;
-    char *declined; /* the id of the last call that did not pass the gate */
+    GHashTable *aborted;  /* the ids of the calls that the user stopped */
+    GHashTable *declined; /* and of those that did not pass the gate */
 } Reader;
 
 typedef void Handler(Reader *reader, const cJSON *payload);
@@ -101,11 +102,11 @@ static void read_output(Reader *reader, const cJSON *item)
     reader->answered = TRUE;
     if (!call_id)
         return;
-    /* A command that is stopped while it runs has the same result, but is not declined. */
-    if (g_strcmp0(call_id, reader->declined) == 0 &&
-        signs_match("(?m)^aborted by user", json_text(item, "output")))
+    if (signs_match("(?m)^aborted by user", json_text(item, "output"))) {
+        g_hash_table_add(reader->aborted, g_strdup(call_id));
         transcript_testify(reader->transcript, call_id,
                            &(Testimony){.claim = CLAIM_ASKED, .answer = "reject"});
+    }
     transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
 }
 
@@ -197,10 +198,8 @@ static void read_row(Reader *reader, const cJSON *row)
     const cJSON *payload = json_member(row, "payload");
     if (json_is(payload, "type", "item_completed"))
         payload = json_member(payload, "item");
-    if (json_is(payload, "status", "declined")) {
-        g_free(reader->declined);
-        reader->declined = g_strdup(json_text(payload, "id"));
-    }
+    if (json_is(payload, "status", "declined") && json_text(payload, "id"))
+        g_hash_table_add(reader->declined, g_strdup(json_text(payload, "id")));
     transcript_advance(reader->transcript, json_text(row, "timestamp"));
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
         if (json_is(row, "type", handlers[i].type) || json_is(payload, "type", handlers[i].type))
@@ -208,15 +207,39 @@ static void read_row(Reader *reader, const cJSON *row)
     }
 }
 
+static gboolean is_among(gpointer call_id, gpointer value, gpointer call_ids)
+{
+    return g_hash_table_contains(call_ids, call_id);
+}
+
+/* A command that is stopped while it runs has the result of a rejected one, but is not declined.
+ * The row that says so comes before or after the result. */
+static void retract_stopped(Reader *reader)
+{
+    g_hash_table_foreach_remove(reader->aborted, is_among, reader->declined);
+    transcript_retract(reader->transcript, reader->aborted);
+}
+
+static GHashTable *id_set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 static void read_transcript(Transcript *transcript, Rows *rows, const char *path)
 {
-    g_autoptr(GHashTable) call_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {.transcript = transcript, .purpose = "main", .call_ids = call_ids};
+    g_autoptr(GHashTable) call_ids = id_set_new();
+    g_autoptr(GHashTable) aborted = id_set_new();
+    g_autoptr(GHashTable) declined = id_set_new();
+    Reader reader = {.transcript = transcript,
+                     .purpose = "main",
+                     .call_ids = call_ids,
+                     .aborted = aborted,
+                     .declined = declined};
     for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))
         read_row(&reader, row);
+    retract_stopped(&reader);
     transcript_note_problem(transcript, rows);
     g_free(reader.directory);
-    g_free(reader.declined);
 }
 
 static gboolean recognizes(const cJSON *row)

@@ -16,6 +16,7 @@ typedef struct {
     const char *kind;
     cJSON *fields;
     Testimony testimony;
+    gboolean retracted;
 } Entry;
 
 typedef struct {
@@ -135,6 +136,15 @@ void transcript_testify(Transcript *transcript, const char *call_id, const Testi
     entry->testimony.witness = "transcript";
 }
 
+void transcript_retract(Transcript *transcript, GHashTable *call_ids)
+{
+    ARRAY_EACH (Entry, entry, transcript->entries) {
+        if (strcmp(entry->kind, TESTIMONY) == 0 &&
+            g_hash_table_contains(call_ids, json_text(entry->fields, "call_id")))
+            entry->retracted = TRUE;
+    }
+}
+
 void transcript_add_change(Transcript *transcript, const char *call_id, const char *path,
                            const char *change, const char *diff)
 {
@@ -197,6 +207,8 @@ static void write_change(const Writer *writer, const cJSON *change)
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const char *call_id = json_text(entry->fields, "call_id");
+    if (entry->retracted)
+        return;
     if (strcmp(entry->kind, TESTIMONY) == 0)
         ledger_testify(writer->ledger, call_id, &entry->testimony);
     else if (strcmp(entry->kind, CHANGE) == 0)

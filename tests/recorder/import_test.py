@@ -45,3 +45,18 @@ def test_what_is_no_transcript_is_explained(gatepost, content, complaint):
 
 def test_several_transcripts_need_a_folder(gatepost):
     assert "folder" in gatepost.run("import", "a", "b", "-o", "one.trace.zst", status=2).stderr
+
+
+RESULT = {"type": "function_call_output", "call_id": "c", "output": "aborted by user"}
+DECLINED = {"type": "item_completed", "item": {"id": "c", "status": "declined"}}
+
+
+@pytest.mark.parametrize(
+    ("ending", "verdict"),
+    [([DECLINED, RESULT], "asked"), ([RESULT, DECLINED], "asked"), ([RESULT], "unknown")],
+)
+def test_codex_stores_a_rejection_before_or_after_its_result(gatepost, ending, verdict):
+    call = {"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": "{}"}
+    rows = [json.dumps({"type": "response_item", "payload": item}) for item in (call, *ending)]
+    trace = gatepost.run("import", gatepost.write("t.jsonl", "\n".join(rows))).stdout.strip()
+    assert [gate["verdict"] for gate in gatepost.events(trace, "gate")] == [verdict]
