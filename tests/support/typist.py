@@ -12,6 +12,8 @@ import time
 from pathlib import Path
 
 PATIENCE_S = 90
+# Codex drains its input for up to a second at its first dialog, and can die of a key sent then.
+FIRST_GLANCE_S = 1.2
 STATUS = Path("/tmp/status")
 
 
@@ -31,9 +33,8 @@ def wait_until(what, condition):
         time.sleep(0.05)
 
 
-def play(pattern, *keys):
+def play(pattern, keys):
     """A dialog may ignore keys when it is new, so they are sent until it has gone."""
-    wait_until(repr(pattern), lambda: re.search(pattern, screen()))
     if len(keys) > 1 or not keys:
         for key in keys:
             tmux("send-keys", key)
@@ -60,8 +61,10 @@ def main():
                 f"{script['command']}; echo $? >{STATUS}.new; mv {STATUS}.new {STATUS}; sleep inf"
             )
             tmux("new-session", "-d", "-x", "160", "-y", "70", command)
-            for move in script["moves"]:
-                play(*move)
+            for index, (pattern, *keys) in enumerate(script["moves"]):
+                wait_until(repr(pattern), lambda pattern=pattern: re.search(pattern, screen()))
+                time.sleep(0 if index else FIRST_GLANCE_S)
+                play(pattern, keys)
             wait_until("the command end", STATUS.exists)
             print(screen())
         finally:
