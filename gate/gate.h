@@ -27,7 +27,7 @@ extern const char *const decider_names[];
 
 /* Every member but the first two may be NULL. */
 typedef struct {
-    const char *witness; /* approver, result, effect, otel, hook, log, reviewer, report, … */
+    const char *witness; /* approver, result, effect, otel, hook, log, acp, report, … */
     Claim claim;
     const char *answer; /* approve, approve_always or reject */
     const char *by;     /* user, rule, mode, hook, reviewer, builtin or sandbox */

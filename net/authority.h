@@ -8,7 +8,6 @@ typedef struct Authority Authority;
 
 Authority *authority_new(void);
 void authority_free(Authority *authority);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Authority, authority_free)
 
 /* Its certificate as PEM, for clients to trust. Free with g_free. */
 char *authority_certificate(const Authority *authority);

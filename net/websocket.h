@@ -17,7 +17,6 @@ typedef struct WebSocket WebSocket;
 /* Whatever is to be sent is appended to `out`, which is borrowed. */
 WebSocket *websocket_new(WebSocketRole role, GString *out);
 void websocket_free(WebSocket *socket);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WebSocket, websocket_free)
 
 /* Returns FALSE once the peer has closed or broken the protocol. Messages may still be waiting. */
 gboolean websocket_feed(WebSocket *socket, const char *data, size_t len);

@@ -45,7 +45,8 @@ const PlotTurn *cues_next(const Cues *cues, const PlotThread *thread)
     return given < thread->turns->len ? thread->turns->pdata[given] : NULL;
 }
 
-const PlotTurn *cues_last(const Cues *cues, const PlotThread *thread)
+/* The turn that the thread was given last, or NULL. */
+static const PlotTurn *last_turn(const Cues *cues, const PlotThread *thread)
 {
     guint given = cues->threads[thread->index].given;
     return given > 0 ? thread->turns->pdata[given - 1] : NULL;
@@ -64,7 +65,7 @@ gboolean cues_started(const Cues *cues, const PlotThread *thread)
 
 void cues_note_background(Cues *cues, const PlotThread *thread)
 {
-    cues->background = cues_last(cues, thread);
+    cues->background = last_turn(cues, thread);
     cues->background_us = cues->threads[thread->index].given_us;
 }
 
@@ -84,7 +85,7 @@ static gint64 span_us(const PlotTurn *from, const PlotTurn *to)
 
 static gboolean background_had_time(const Cues *cues, const PlotTurn *turn, gint64 now_us)
 {
-    const PlotTurn *last = cues_last(cues, turn->thread);
+    const PlotTurn *last = last_turn(cues, turn->thread);
     gboolean unprompted = last && last->exchange->turn->calls->len == 0 && !turn->prompt;
     gint64 wanted_us = span_us(cues->background, turn) + (unprompted ? MARGIN_US : 0);
     return !cues->background || now_us - cues->background_us >= wanted_us;
@@ -98,7 +99,7 @@ gboolean cues_due(Cues *cues, const PlotThread *thread, gint64 since_us, gint64 
     if (!background_had_time(cues, turn, now_us))
         return overdue;
     gint64 quiet_us = now_us - MAX(since_us, cues->advanced_us);
-    gint64 patience_us = cues_last(cues, thread) ? PATIENCE_US : OPENING_PATIENCE_US;
+    gint64 patience_us = last_turn(cues, thread) ? PATIENCE_US : OPENING_PATIENCE_US;
     gboolean due = TRUE;
     ARRAY_EACH (const PlotThread, other, cues->plot->threads) {
         Progress *progress = &cues->threads[other->index];
@@ -106,7 +107,7 @@ gboolean cues_due(Cues *cues, const PlotThread *thread, gint64 since_us, gint64 
         if (!awaited || rank_of(awaited) >= rank_of(turn))
             continue;
         progress->stalled |=
-            overdue || quiet_us >= patience_us + span_us(cues_last(cues, other), awaited);
+            overdue || quiet_us >= patience_us + span_us(last_turn(cues, other), awaited);
         due &= progress->stalled;
     }
     return due;

@@ -16,8 +16,6 @@ void cues_free(Cues *cues);
 
 /* The thread's next turn, or NULL if it has had them all. */
 const PlotTurn *cues_next(const Cues *cues, const PlotThread *thread);
-/* The one before that, or NULL. */
-const PlotTurn *cues_last(const Cues *cues, const PlotThread *thread);
 
 /* The thread is asking for its next turn. */
 void cues_note_request(Cues *cues, const PlotThread *thread);

@@ -20,7 +20,7 @@ char *trace_store_home(void)
     return g_build_filename(g_get_user_data_dir(), "gatepost", NULL);
 }
 
-char *trace_store_traces(void)
+static char *traces_folder(void)
 {
     g_autofree char *home = trace_store_home();
     return g_build_filename(home, "traces", NULL);
@@ -29,7 +29,7 @@ char *trace_store_traces(void)
 /* The random part keeps apart recorders that start in the same second. */
 static char *new_name(const char *label, const char *suffix, GError **error)
 {
-    g_autofree char *folder = trace_store_traces();
+    g_autofree char *folder = traces_folder();
     if (g_mkdir_with_parents(folder, 0700) != 0) {
         error_set_errno(error, ERROR_RUN, "cannot create %s", folder);
         return NULL;
@@ -73,7 +73,7 @@ static char *links_folder(void)
 void trace_store_remember(const char *path)
 {
     g_autofree char *real = real_path(path);
-    g_autofree char *traces = trace_store_traces();
+    g_autofree char *traces = traces_folder();
     g_autofree char *links = links_folder();
     g_autofree char *inside = g_strconcat(traces, "/", NULL);
     if (!real || (g_str_has_prefix(path, inside) && g_str_has_suffix(path, TRACE_SUFFIX)) ||
@@ -117,7 +117,7 @@ static void list_below(GPtrArray *paths, const char *path, int depth)
 GPtrArray *trace_store_list(const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *traces = trace_store_traces();
+    g_autofree char *traces = traces_folder();
     g_autofree char *real = real_path(folder ? folder : traces);
     list_below(paths, real, 0);
     if (!folder)
@@ -150,7 +150,7 @@ gboolean trace_store_prune(gint64 before, gboolean dry_run,
                            void (*found)(const char *path, gint64 bytes, void *data), void *data,
                            GError **error)
 {
-    g_autofree char *traces = trace_store_traces();
+    g_autofree char *traces = traces_folder();
     g_autofree char *top = real_path(traces);
     g_autoptr(GPtrArray) paths = trace_store_list(traces);
     ARRAY_EACH (const char, path, paths) {

@@ -85,10 +85,9 @@ WireMessage *wire_message_new(WireRole role)
     return message;
 }
 
-void wire_message_free(WireMessage *message)
+static void message_free(gpointer data)
 {
-    if (!message)
-        return;
+    WireMessage *message = data;
     g_ptr_array_unref(message->texts);
     g_ptr_array_unref(message->calls);
     g_ptr_array_unref(message->results);
@@ -108,7 +107,7 @@ WireRequest *wire_request_new(WireApi api)
     WireRequest *request = g_new0(WireRequest, 1);
     request->api = api;
     request->tools = g_ptr_array_new_with_free_func(tool_free);
-    request->messages = g_ptr_array_new_with_free_func((GDestroyNotify)wire_message_free);
+    request->messages = g_ptr_array_new_with_free_func(message_free);
     return request;
 }
 

@@ -105,7 +105,6 @@ typedef struct {
 WireCall *wire_call_new(const char *id, const char *name, const char *arguments);
 void wire_call_free(WireCall *call);
 WireMessage *wire_message_new(WireRole role);
-void wire_message_free(WireMessage *message);
 WireRequest *wire_request_new(WireApi api);
 WireTurn *wire_turn_new(void);
 void wire_turn_free(WireTurn *turn);

@@ -1,4 +1,4 @@
-/* Where a reader of a protocol or a transcript reports what it saw. */
+/* Where a reader of a protocol reports what it saw. */
 #pragma once
 
 #include "recorder/ledger.h"
