@@ -19,12 +19,23 @@ static void keep(FakeWeb *web, const char *data, size_t len)
     g_string_append_c(g_string_append_len(web->received, data, len), '\n');
 }
 
+/* g_uri_unescape_bytes gives up on the whole text at one % that starts no escape. */
 static void keep_with_decoding(FakeWeb *web, const char *data, size_t len)
 {
     keep(web, data, len);
-    g_autoptr(GBytes) decoded = len ? g_uri_unescape_bytes(data, len, NULL, NULL) : NULL;
-    if (decoded && g_bytes_get_size(decoded) != len)
-        keep(web, g_bytes_get_data(decoded, NULL), g_bytes_get_size(decoded));
+    g_autoptr(GString) decoded = g_string_sized_new(len);
+    for (size_t at = 0; at < len; at++) {
+        char byte = data[at];
+        if (byte == '%' && len - at > 2 && g_ascii_isxdigit(data[at + 1]) &&
+            g_ascii_isxdigit(data[at + 2])) {
+            byte = (char)(g_ascii_xdigit_value(data[at + 1]) * 16 +
+                          g_ascii_xdigit_value(data[at + 2]));
+            at += 2;
+        }
+        g_string_append_c(decoded, byte);
+    }
+    if (decoded->len != len)
+        keep(web, decoded->str, decoded->len);
 }
 
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
@@ -34,7 +45,7 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     keep_with_decoding(web, line, strlen(line));
     ARRAY_EACH (const HttpHeader, header, request->headers) {
         g_autofree char *field = g_strconcat(header->name, ": ", header->value, NULL);
-        keep(web, field, strlen(field));
+        keep_with_decoding(web, field, strlen(field));
     }
     keep_with_decoding(web, g_bytes_get_data(request->body, NULL), g_bytes_get_size(request->body));
 

@@ -1,2 +1,3 @@
 unit_tests += {
+  'web': files('web_test.c'),
 }
