@@ -145,6 +145,13 @@ void ledger_expect_calls(Ledger *ledger, gint64 since_us)
     ledger->batch_us = since_us;
 }
 
+/* A result can overtake the end of the reply that holds its call, but not the start. One that came
+ * before that is of an earlier call with this id, as in a resumed session. */
+static gboolean returned_before_reply(const Ledger *ledger, const Call *call, const cJSON *fields)
+{
+    return call->returned && json_member(fields, "exchange") && call->until_us <= ledger->batch_us;
+}
+
 /* Some models give the same id to a call in every turn. */
 void ledger_add_call(Ledger *ledger, cJSON *fields)
 {
@@ -160,7 +167,7 @@ void ledger_add_call(Ledger *ledger, cJSON *fields)
             cJSON_Delete(fields);
         return;
     }
-    if (call && call->event)
+    if (call && (call->event || returned_before_reply(ledger, call, fields)))
         settle(ledger, call);
     if (!call || call->receipt)
         call = open_call(ledger, id);

@@ -188,6 +188,16 @@ def test_lone_surrogates_nul_and_huge_integers_lose_nothing(proxy, upstream):
     assert proxy.body("request", 2) == request
 
 
+def test_a_resumed_sessions_last_result_is_not_taken_for_a_new_call_of_that_id(proxy, upstream):
+    def result(text):
+        return ask([{"type": "tool_result", "tool_use_id": "c", "content": text}])
+
+    relay(proxy, upstream, MESSAGES, result("refused"), message_stream(call_block(0, "c", "{}")))
+    relay(proxy, upstream, MESSAGES, result("ran"), message_stream())
+    assert [event["text"] for event in proxy.events("tool_result")] == ["refused", "ran"]
+    assert len(proxy.events("gate")) == 1
+
+
 def test_a_client_that_closes_straight_after_the_last_event_leaves_a_whole_turn(proxy, upstream):
     stream = b"".join(chat_stream({"content": "hi"}))
 
