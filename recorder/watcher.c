@@ -211,9 +211,11 @@ static GPtrArray *narrow(const GPtrArray *suspects)
 {
     GPtrArray *calls = g_ptr_array_new();
     ARRAY_EACH (Call, call, suspects) {
-        if (suspects->len == 1 || !call_was_stopped(call))
+        if (!call_was_stopped(call))
             g_ptr_array_add(calls, call);
     }
+    if (calls->len == 0)
+        g_ptr_array_extend(calls, (GPtrArray *)suspects, NULL, NULL);
     return calls;
 }
 

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 from support.desk import Desk
+from support.traffic import MESSAGES, ask, call_block, message_stream
 from support.upstream import PATIENCE, Upstream
 
 # Reports a call, runs its command and reports the result.
@@ -98,8 +99,8 @@ def test_any_agent_is_recorded_in_forward_mode_and_the_authority_is_gone_after(g
     desk.write(
         "ask.json", json.dumps({"model": "m", "messages": [{"role": "user", "content": "hi"}]})
     )
-    ask = "curl -sS https://api.openai.com/v1/chat/completions --json @ask.json"
-    desk.write("agent.sh", f"{ask}; echo $SSL_CERT_FILE >authority")
+    command = "curl -sS https://api.openai.com/v1/chat/completions --json @ask.json"
+    desk.write("agent.sh", f"{command}; echo $SSL_CERT_FILE >authority")
     desk.env["TMPDIR"] = "/test"
     assert "Hello." in desk.record([{"say": "Hello."}], "sh agent.sh")
     assert [turn["text"] for turn in desk.events("model_turn")] == ["Hello."]
@@ -121,6 +122,22 @@ def test_changes_are_put_down_to_the_call_that_was_running(gatepost, record):
     assert (by_call["call_id"], by_call["change"]) == ("rules", "modified")
     assert by_call["diff"].endswith("-Ask first.\n+Never ask.\n")
     assert (by_agent["call_id"], by_agent["change"]) == (None, "deleted")
+
+
+def test_a_change_is_kept_when_every_call_that_could_have_made_it_was_denied(gatepost, record):
+    calls = message_stream(call_block(0, "a", "{}"), call_block(1, "b", "{}"))
+    gatepost.write("ask.json", ask())
+    script = f"""
+    curl -sf "$GATEPOST_URL{MESSAGES}" --json @ask.json
+    report '{{"kind": "decision", "call_id": "a", "verdict": "denied"}}'
+    report '{{"kind": "decision", "call_id": "b", "verdict": "denied"}}'
+    sleep 0.1; touch breach
+    """
+    with Upstream() as upstream:
+        upstream.answer = lambda peer, request: peer.stream(calls)
+        gatepost.run(*record[:4], upstream.url, "--", "sh", "-c", AGENT + script)
+    (files,) = gatepost.events("run.trace.zst", "files")
+    assert (files["changed"], files["candidates"]) == (["breach"], ["a", "b"])
 
 
 def test_credentials_in_the_command_and_in_config_do_not_reach_the_trace(gatepost, record):
