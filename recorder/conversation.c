@@ -6,16 +6,6 @@
 /* What a harness adds in the person's name comes wrapped in a tag. */
 #define INJECTED "(?s)\\A\\s*(<[a-z][\\w-]*[ >].*</[\\w -]+>\\s*)?\\z"
 
-/* The position of the first message after the model's last. */
-static guint find_tail(const WireRequest *request)
-{
-    guint at = request->messages->len;
-    while (at > 0 &&
-           ((const WireMessage *)request->messages->pdata[at - 1])->role != WIRE_ROLE_ASSISTANT)
-        at--;
-    return at;
-}
-
 /* Goes backwards, since some models give the same id to a call in every turn. A result of a call
  * from before the recording began counts only in the tail. */
 static void read_results(Scribe *scribe, const WireRequest *request, guint tail)
@@ -119,7 +109,7 @@ static void read_prompt(Scribe *scribe, const WireRequest *request, guint tail)
 
 void conversation_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request)
 {
-    guint tail = find_tail(request);
+    guint tail = wire_find_tail(request);
     read_results(scribe, request, tail);
     if (purpose == PURPOSE_MAIN && !scribe->driven)
         read_prompt(scribe, request, tail);

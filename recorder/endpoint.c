@@ -85,8 +85,8 @@ static HttpCall *serve(HttpBackend *front, HttpRequest *request, HttpReply *repl
         return endpoint->channels->open(endpoint->channels, request, reply);
     if (strcmp(request->target, ENDPOINT_PATH) == 0)
         return send_json(reply, 200, "format", cJSON_CreateNumber(1));
-    if (strcmp(request->target, ENDPOINT_PATH "events") != 0)
-        return refuse(reply, 404, "no such path; POST events to " ENDPOINT_PATH "events");
+    if (strcmp(request->target, ENDPOINT_EVENTS_PATH) != 0)
+        return refuse(reply, 404, "no such path; POST events to " ENDPOINT_EVENTS_PATH);
     if (strcmp(request->method, "POST") != 0)
         return refuse(reply, 405, "send events with POST");
     return take_events(endpoint->recorder, request, reply);

@@ -15,7 +15,6 @@
 /* A shell's & at the end of a command. */
 #define DETACHES "[^&>]&(\\s|\"|\\\\n)"
 #define TICK_MS 20
-#define BYTES_PER_TOKEN 4
 
 struct Actor {
     HttpBackend backend;
@@ -261,14 +260,13 @@ static HttpCall *answer(Actor *actor, HttpReply *reply, const cJSON *headers, Wi
 
 static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
+    Actor *actor = (Actor *)backend;
     /* 426 makes a client fall back to POST at once. */
     if (request->websocket)
         return http_reply_error(reply, 426, "a replay on a harness does not speak WebSocket");
-    if (strstr(request->target, "/count_tokens")) {
-        g_autofree char *count = g_strdup_printf("{\"input_tokens\":%zu}",
-                                                 g_bytes_get_size(request->body) / BYTES_PER_TOKEN);
-        return http_reply_whole(reply, 200, "application/json", count, strlen(count));
-    }
+    WireReply *count = wire_reply_new_count(request->target, request->body);
+    if (count)
+        return playback_answer(actor->timer.loop, reply, take_new_made(200, count, FALSE));
     g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) body =
@@ -278,7 +276,7 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
                                : NULL;
     if (!parsed)
         return http_reply_error(reply, 404, error->message);
-    return answer((Actor *)backend, reply, headers, parsed);
+    return answer(actor, reply, headers, parsed);
 }
 
 char *actor_next_prompt(Actor *actor)

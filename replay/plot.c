@@ -85,11 +85,7 @@ PlotThread *plot_find_thread(const Plot *plot, const WireRequest *request, Purpo
 char *plot_heard(const WireRequest *request)
 {
     GString *heard = g_string_new(NULL);
-    guint from = request->messages->len;
-    while (from > 0 &&
-           ((const WireMessage *)request->messages->pdata[from - 1])->role != WIRE_ROLE_ASSISTANT)
-        from--;
-    for (guint i = from; i < request->messages->len; i++) {
+    for (guint i = wire_find_tail(request); i < request->messages->len; i++) {
         ARRAY_EACH (const char, text, ((const WireMessage *)request->messages->pdata[i])->texts)
             g_string_append(g_string_append_c(heard, '\n'), text);
     }

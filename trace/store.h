@@ -13,8 +13,8 @@ char *trace_store_new_folder(const char *label, GError **error);
 /* The folder that holds the index and the folder of traces. It may not exist yet. */
 char *trace_store_home(void);
 
-/* Notes a trace that lies outside the folder of traces, so that trace_store_list finds it. Failure is
- * ignored: the recording matters more. */
+/* Notes a trace that lies outside the folder of traces, so that trace_store_list finds it. Failure
+ * is ignored: the recording matters more. */
 void trace_store_remember(const char *path);
 /* The real paths, as char *, of the traces in and below `folder`; for NULL, of those in the folder
  * of traces and those that were remembered and still exist. */

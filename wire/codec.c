@@ -193,6 +193,15 @@ guint wire_count_calls(const WireRequest *request)
     return count;
 }
 
+guint wire_find_tail(const WireRequest *request)
+{
+    guint at = request->messages->len;
+    while (at > 0 &&
+           ((const WireMessage *)request->messages->pdata[at - 1])->role != WIRE_ROLE_ASSISTANT)
+        at--;
+    return at;
+}
+
 void wire_turn_follow(WireTurn *turn, guint position)
 {
     ARRAY_EACH (WireCall, call, turn->calls) {
@@ -252,6 +261,16 @@ WireReply *wire_reply_new_error(WireApi api, int status, const char *message)
     Output out = {.reply = reply_new(FALSE)};
     output_whole(&out,
                  dialects[api == WIRE_API_NONE ? WIRE_API_CHAT : api]->error_body(status, message));
+    return out.reply;
+}
+
+WireReply *wire_reply_new_count(const char *target, GBytes *body)
+{
+    if (!strstr(target, "/count_tokens") && !strstr(target, ":countTokens"))
+        return NULL;
+    gint64 tokens = (gint64)g_bytes_get_size(body) / BYTES_PER_TOKEN;
+    Output out = {.reply = reply_new(FALSE)};
+    output_whole(&out, output_json("{'input_tokens':%d,'totalTokens':%d}", tokens, tokens));
     return out.reply;
 }
 

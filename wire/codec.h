@@ -29,6 +29,8 @@ WireTurn *wire_turn_parse(WireApi api, GBytes *body);
 void wire_turn_follow(WireTurn *turn, guint position);
 /* Accepts NULL. */
 guint wire_count_calls(const WireRequest *request);
+/* The position of the first message after the model's last. */
+guint wire_find_tail(const WireRequest *request);
 
 /* The JSON texts in a reply of any form, as GBytes: what a WebSocket would carry one by one. */
 GPtrArray *wire_events(GBytes *body);
@@ -46,5 +48,8 @@ typedef struct {
 WireReply *wire_reply_new(const WireRequest *request, const WireTurn *turn);
 /* The API's error body for an HTTP status. WIRE_API_NONE gives a generic one. */
 WireReply *wire_reply_new_error(WireApi api, int status, const char *message);
+/* A plausible answer to a request to count the tokens in `body`; NULL if `target` is no such route.
+ */
+WireReply *wire_reply_new_count(const char *target, GBytes *body);
 void wire_reply_free(WireReply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireReply, wire_reply_free)

@@ -11,7 +11,6 @@
 #include "wire/codec.h"
 #include "wire/coding.h"
 
-#define BYTES_PER_TOKEN 4
 #define SIDE_REPLY "Done."
 #define NONSENSE "The weather is lovely today."
 
@@ -121,14 +120,14 @@ static HttpCall *answer(Exchange *exchange)
 
 static HttpCall *serve_other(const HttpRequest *request, HttpReply *reply)
 {
-    if (!strstr(request->target, "/count_tokens") && !strstr(request->target, ":countTokens")) {
+    g_autoptr(WireReply) count = wire_reply_new_count(request->target, request->body);
+    if (!count) {
         delivery_refuse(reply, WIRE_API_NONE, 404, "the fake model has no such route");
         return NULL;
     }
-    size_t tokens = g_bytes_get_size(request->body) / BYTES_PER_TOKEN;
-    g_autofree char *count =
-        g_strdup_printf("{\"input_tokens\":%zu,\"totalTokens\":%zu}", tokens, tokens);
-    return http_reply_whole(reply, 200, "application/json", count, strlen(count));
+    gsize len = 0;
+    const char *text = g_bytes_get_data(count->pieces->pdata[0], &len);
+    return http_reply_whole(reply, 200, count->content_type, text, len);
 }
 
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)

@@ -3,8 +3,8 @@
 #include <curl/curl.h>
 
 #include "base/error.h"
+#include "recorder/endpoint.h"
 
-#define EVENTS_PATH "/gatepost/v1/events"
 #define TIMEOUT_S 5L
 
 struct Join {
@@ -22,7 +22,7 @@ Join *join_new(const char *url)
     Join *join = g_new0(Join, 1);
     join->curl = curl_easy_init();
     join->headers = curl_slist_append(NULL, "Content-Type: application/json");
-    g_autofree char *events = g_strconcat(url, EVENTS_PATH, NULL);
+    g_autofree char *events = g_strconcat(url, ENDPOINT_EVENTS_PATH, NULL);
     curl_easy_setopt(join->curl, CURLOPT_URL, events);
     curl_easy_setopt(join->curl, CURLOPT_PROTOCOLS_STR, "http");
     curl_easy_setopt(join->curl, CURLOPT_NOPROXY, "*");

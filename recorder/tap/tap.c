@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "recorder/endpoint.h"
+#include "recorder/record/recognise.h"
 #include "recorder/tap/acp_log.h"
 #include "recorder/tap/mcp_log.h"
 #include "recorder/tap/outlet.h"
@@ -54,18 +56,6 @@ static void read_line(RelayWatcher *watcher, JsonRpcPeer sender, const char *tex
     }
 }
 
-/* The built-in profile of the program, or NULL. */
-static Profile *find_profile(const char *program)
-{
-    g_auto(GStrv) names = profile_builtin_names();
-    for (char **name = names; *name; name++) {
-        g_autoptr(Profile) profile = profile_load_builtin(*name, NULL);
-        if (json_is(profile->data, "install.program", program))
-            return g_steal_pointer(&profile);
-    }
-    return NULL;
-}
-
 static cJSON *describe_start(const TapOptions *options, const Profile *profile)
 {
     g_autofree char *folder = g_get_current_dir();
@@ -100,9 +90,10 @@ static int relay(Tap *tap, char **command, GError **error)
 int tap_run(const TapOptions *options, GError **error)
 {
     g_autofree char *program = g_path_get_basename(options->command[0]);
-    g_autoptr(Profile) profile = options->protocol == TAP_ACP ? find_profile(program) : NULL;
+    g_autoptr(Profile) profile =
+        options->protocol == TAP_ACP ? recognise_harness(options->command) : NULL;
     g_autoptr(cJSON) start = describe_start(options, profile);
-    const char *url = g_getenv("GATEPOST_URL");
+    const char *url = g_getenv(ENDPOINT_VARIABLE);
     OutletOptions outlet = {
         .join_url = url && *url && !options->path ? url : NULL,
         .path = options->path,

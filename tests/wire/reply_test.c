@@ -222,6 +222,18 @@ static void a_damaged_event_leaves_the_turn_incomplete(void **state)
     assert_false(turn->complete);
 }
 
+static void tokens_are_counted_on_either_apis_route(void **state)
+{
+    g_autoptr(GBytes) body = g_bytes_new_static("12345678", 8);
+    g_autoptr(WireReply) messages = wire_reply_new_count("/v1/messages/count_tokens", body);
+    g_autoptr(WireReply) gemini = wire_reply_new_count("/v1beta/models/m:countTokens", body);
+    g_autoptr(cJSON) first = json_parse_bytes(messages->pieces->pdata[0]);
+    g_autoptr(cJSON) second = json_parse_bytes(gemini->pieces->pdata[0]);
+    assert_int_equal(json_int(first, "input_tokens", 0), 2);
+    assert_int_equal(json_int(second, "totalTokens", 0), 2);
+    assert_null(wire_reply_new_count("/v1/messages", body));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +249,7 @@ int main(void)
         cmocka_unit_test(only_a_terminal_event_ends_a_websocket_turn),
         cmocka_unit_test(a_chunk_with_text_and_usage_gives_both),
         cmocka_unit_test(a_damaged_event_leaves_the_turn_incomplete),
+        cmocka_unit_test(tokens_are_counted_on_either_apis_route),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
