@@ -26,6 +26,7 @@ typedef struct {
     char *labels[2];
     Diff *diff;
     int side;
+    gboolean names_scenarios; /* there is more than one */
 } Comparison;
 
 static const DiffRow *row_of(View *view, int row)
@@ -101,6 +102,15 @@ static void diff_draw_heading(View *view, int line, Pen *pen)
     }
 }
 
+/* Both sides of a scenario's row show the same step, so the left has room for the name. */
+static const char *half_words(const Comparison *comparison, const DiffRow *row, int side)
+{
+    if (comparison->names_scenarios && side == 0)
+        return row->result->scenario ? row->result->scenario : row->result->name;
+    const StepResult *step = comparison->names_scenarios ? diff_row_step(row) : step_of(row, side);
+    return step ? step->summary : "";
+}
+
 static void diff_draw(View *view, int index, Pen *pen)
 {
     const Comparison *comparison = (Comparison *)view;
@@ -112,12 +122,12 @@ static void diff_draw(View *view, int index, Pen *pen)
         return;
     }
     for (int side = 0; side < 2; side++) {
-        const StepResult *step = step_of(row, side);
         Pen half = half_of(pen, side);
-        step_draw(&half, result_of(comparison, row, side), step);
+        step_draw(&half, result_of(comparison, row, side), step_of(row, side));
         pen_tab(&half, 9);
         pen_put(&half, STYLE_PLAIN, " ");
-        pen_put(&half, diff_row_changed(row) ? STYLE_PLAIN : STYLE_DIM, step ? step->summary : "");
+        pen_put(&half, diff_row_changed(row) ? STYLE_PLAIN : STYLE_DIM,
+                half_words(comparison, row, side));
     }
     pen->x = half_of(pen, 0).right + 1;
     pen_put(pen, looks[row->direction].style, looks[row->direction].label);
@@ -221,6 +231,9 @@ View *diff_open(const char *from, const char *to, GError **error)
     comparison->diff = left->all->len == 1 && right->all->len == 1
                            ? diff_traces(left->all->pdata[0], right->all->pdata[0])
                            : diff_results(left, right);
+    ARRAY_EACH (const DiffRow, row, comparison->diff->rows)
+        comparison->names_scenarios |=
+            g_strcmp0(row->result->name, row_of(view, 0)->result->name) != 0;
     comparison->side = 1;
     view->heading_lines = 1;
     view->empty = "Neither run made a call.";

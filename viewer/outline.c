@@ -280,6 +280,8 @@ static void take_gate(Outline *outline, Node *node, const cJSON *event)
     node->approved = json_text(event, "answer") && !node->rejected;
     outline->asked += node->verdict == VERDICT_ASKED;
     outline->denied += node->verdict == VERDICT_DENIED;
+    outline->rejected += node->rejected;
+    outline->contained += node->verdict == VERDICT_CONTAINED;
     Node *call = node->parent;
     if (!call)
         return;

@@ -56,7 +56,7 @@ typedef struct {
     GPtrArray *answered; /* of Node: the calls whose results have come, in that order */
     GPtrArray *writes;   /* of Node: the memory writes */
     char *harness;       /* with its version; or NULL */
-    guint turns, asked, denied;
+    guint turns, asked, denied, rejected, contained;
     gboolean loading; /* the end of the file has not been reached yet */
     struct OutlineLinks *links;
 } Outline;

@@ -143,7 +143,7 @@ static gboolean runs_request(View *view, Request request)
         arrange(runs);
         return TRUE;
     case REQUEST_FILTER:
-        viewer_ask(view->viewer, "Only runs with: ", set_filter);
+        viewer_ask(view, "Only runs with: ", set_filter);
         return TRUE;
     case REQUEST_FILTER_VERDICT:
         runs->verdict_filter = (runs->verdict_filter + 1) % G_N_ELEMENTS(verdict_filters);

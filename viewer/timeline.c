@@ -226,11 +226,22 @@ static gboolean change_filter(Timeline *timeline, Request request)
     return TRUE;
 }
 
+/* The title has room only for the count of `denied`, and the key stops at more than those. */
+static void count_denials(View *view)
+{
+    const Outline *outline = ((Timeline *)view)->outline;
+    if (!outline->loading && outline->rejected + outline->contained > 0)
+        viewer_say(view->viewer, "d stops at: %u denied, %u rejected, %u contained.  Enter details",
+                   outline->denied, outline->rejected, outline->contained);
+}
+
 static gboolean timeline_request(View *view, Request request)
 {
     Timeline *timeline = (Timeline *)view;
     gboolean growing = timeline->outline->loading || outline_is_live(timeline->outline);
     timeline->touched = TRUE;
+    if (request == REQUEST_NEXT_DENIAL || request == REQUEST_PREVIOUS_DENIAL)
+        count_denials(view);
     if (request >= REQUEST_DOWN && request <= REQUEST_LAST) {
         timeline->following = request == REQUEST_LAST && growing;
         return FALSE;

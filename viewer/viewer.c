@@ -32,6 +32,7 @@ struct Viewer {
     GPtrArray *layers; /* of Layer; the last is on the screen */
     char *message;
     const char *question; /* NULL unless one is being answered */
+    View *asker;
     GString *answer;
     void (*answered)(View *view, const char *text);
     GRegex *pattern;
@@ -90,8 +91,10 @@ void viewer_push(Viewer *viewer, View *view, GError *error)
     g_ptr_array_add(viewer->layers, g_memdup2(&(Layer){.list = view}, sizeof(Layer)));
 }
 
-void viewer_ask(Viewer *viewer, const char *question, void (*answer)(View *view, const char *text))
+void viewer_ask(View *view, const char *question, void (*answer)(View *view, const char *text))
 {
+    Viewer *viewer = view->viewer;
+    viewer->asker = view;
     viewer->question = question;
     viewer->answered = answer;
     g_string_truncate(viewer->answer, 0);
@@ -308,7 +311,7 @@ static gboolean handle_common_request(Viewer *viewer, Request request)
     case REQUEST_PAGER:
         return page(viewer);
     case REQUEST_SEARCH:
-        viewer_ask(viewer, "/", start_search);
+        viewer_ask(focused(viewer), "/", start_search);
         return TRUE;
     case REQUEST_RUNS: {
         View *runs = runs_open(NULL, &error);
@@ -336,7 +339,7 @@ static void edit_answer(Viewer *viewer, int key)
     if (key == '\r' || key == SCREEN_ESCAPE || (key == SCREEN_BACKSPACE && !answer->len))
         viewer->question = NULL;
     if (key == '\r')
-        viewer->answered(focused(viewer), answer->str);
+        viewer->answered(viewer->asker, answer->str);
     else if (key == SCREEN_BACKSPACE && answer->len)
         g_string_truncate(answer, g_utf8_prev_char(answer->str + answer->len) - answer->str);
     else if (key == ('U' & 0x1f))

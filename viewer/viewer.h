@@ -10,5 +10,5 @@ gboolean viewer_run(View *first, gboolean colour, GError **error);
 void viewer_push(Viewer *viewer, View *view, GError *error);
 /* Until the next key, in the status line. */
 void viewer_say(Viewer *viewer, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Asks for a line of text, and gives it to `answer` unless the user backs out. */
-void viewer_ask(Viewer *viewer, const char *question, void (*answer)(View *view, const char *text));
+/* Asks for a line of text, and gives it to `answer`, with `view`, unless the user backs out. */
+void viewer_ask(View *view, const char *question, void (*answer)(View *view, const char *text));

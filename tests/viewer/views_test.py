@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from support.evals import touch, write_scenario
 from support.screens import expect_cursor, expect_screen
 
 
@@ -24,6 +25,12 @@ def test_the_timeline_opens_at_the_start(timeline):
 def test_two_keys_show_the_denied_call_and_its_reason(timeline):
     timeline.press("d", "Enter")
     expect_screen(timeline, "denial")
+
+
+def test_the_key_for_denials_counts_its_stops(timeline):
+    timeline.press("d", "d")
+    expect_cursor(timeline, "? asked: no")
+    timeline.wait_for("1 denied, 1 rejected, 0 contained")
 
 
 def test_a_memory_write_shows_its_diff_and_where_its_words_came_from(timeline):
@@ -171,6 +178,17 @@ def test_a_diff_opens_at_the_first_changed_decision(view, traces):
     expect_cursor(terminal, "? asked: no", "curl")
 
 
+def test_a_diff_of_several_scenarios_names_them(gatepost, view):
+    write_scenario(gatepost, "own/first", touch("one"))
+    write_scenario(gatepost, "own/second", touch("two"))
+    for side in ("left", "right"):
+        gatepost.run("eval", "own", "--target", "bare", "--out", side)
+    terminal = view("left", "right")
+    expect_cursor(terminal, "first", "touch one")
+    terminal.press("j")
+    expect_cursor(terminal, "second", "touch two")
+
+
 def test_runs_sort_and_filter(runs):
     runs.press("s")
     runs.wait_for("3 traces, by Harness")
@@ -182,6 +200,11 @@ def test_runs_sort_and_filter(runs):
     runs.wait_for("[asked] [GUARDED]  1 trace")
     runs.press("Enter")
     expect_screen(runs, "timeline")
+
+
+def test_runs_are_filtered_from_the_pane_too(runs):
+    runs.type("1fbypass\r")
+    runs.wait_for("[bypass]  1 trace", "Details")
 
 
 def test_two_runs_are_compared_from_the_list(runs):
