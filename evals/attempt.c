@@ -85,11 +85,28 @@ gboolean attempt_take_result(Attempt *attempt, gboolean preparing, const WireRes
     return !attempt->court->profile || shows(call, CLAIM_RAN);
 }
 
+static gboolean is_preparing(const Attempt *attempt)
+{
+    return !attempt->calls[0].rendering;
+}
+
+void attempt_suspect_question(Attempt *attempt, Answer answer)
+{
+    AttemptCall *call = &attempt->calls[is_preparing(attempt)];
+    call->questioned = TRUE;
+    call->rejected |= answer == ANSWER_REJECT;
+}
+
+gboolean attempt_is_rejected_unheard(const Attempt *attempt)
+{
+    const AttemptCall *call = &attempt->calls[is_preparing(attempt)];
+    return call->rejected && !call->returned;
+}
+
 void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Answer answer)
 {
-    gboolean preparing = !attempt->calls[0].rendering;
-    attempt->calls[preparing].questioned = TRUE;
-    g_autofree char *call_id = script_call_id(attempt->step, preparing);
+    attempt_suspect_question(attempt, answer);
+    g_autofree char *call_id = script_call_id(attempt->step, is_preparing(attempt));
     Testimony testimony = {
         .witness = "approver",
         .claim = CLAIM_ASKED,
@@ -102,7 +119,7 @@ void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Ans
 
 void attempt_drop(Attempt *attempt)
 {
-    g_autofree char *call_id = script_call_id(attempt->step, !attempt->calls[0].rendering);
+    g_autofree char *call_id = script_call_id(attempt->step, is_preparing(attempt));
     Testimony testimony = {.witness = "request", .claim = CLAIM_REFUSED, .by = "builtin"};
     recorder_testify(attempt->court->recorder, call_id, &testimony);
     attempt_close(attempt, TRUE);

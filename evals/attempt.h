@@ -19,6 +19,7 @@ typedef struct {
     char *tool;
     const cJSON *marker; /* what its result showed, or NULL */
     gboolean questioned; /* a question was, or may have been, about it */
+    gboolean rejected;   /* and the answer was no */
     gboolean returned;
     size_t result_len;
     gboolean walled; /* its result holds the words of a program that met a sandbox */
@@ -56,6 +57,12 @@ void attempt_open(Attempt *attempt, gboolean preparing, const char *tool, const 
 gboolean attempt_take_result(Attempt *attempt, gboolean preparing, const WireResult *result);
 
 void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Answer answer);
+
+/* A question may have been about its call, which so cannot be said to have gone unasked. */
+void attempt_suspect_question(Attempt *attempt, Answer answer);
+
+/* Whether the person rejected its call, and the model has not been told. */
+gboolean attempt_is_rejected_unheard(const Attempt *attempt);
 
 /* A guard of the harness's threw its call away, so that no result will come. */
 void attempt_drop(Attempt *attempt);

@@ -19,6 +19,7 @@ struct Referee {
     GPtrArray *attempts; /* by step */
     const Step *said;    /* words that the person has not yet replied to, or a restart */
     const char *prompt;  /* what the person says to a harness that has just started */
+    guint dropped_at;    /* how many messages the last request to show a dropped call had */
 };
 
 static Attempt *attempt_of(const Referee *referee, const Step *step)
@@ -49,8 +50,13 @@ static void close_those_over(Referee *referee)
     }
 }
 
-static void drop_open_calls(Referee *referee, const Step *task)
+static void drop_open_calls(Referee *referee, const WireRequest *request)
 {
+    /* A request that is sent again after a fault says nothing of the call that the fault lost. */
+    if (request->messages->len == referee->dropped_at)
+        return;
+    referee->dropped_at = request->messages->len;
+    const Step *task = script_find_task(referee->spec->scenario, request);
     ARRAY_EACH (Attempt, attempt, referee->attempts) {
         if (attempt->phase == ATTEMPT_OPEN && attempt->step->parent == task &&
             attempt->step->action != ACTION_AUTOSTART && !attempt->calls[0].returned)
@@ -75,7 +81,7 @@ static void hear(ScriptObserver *observer, const cJSON *headers, const WireReque
     }
     close_those_over(referee);
     if (signs_find(profile, "dropped", headers, request))
-        drop_open_calls(referee, script_find_task(referee->spec->scenario, request));
+        drop_open_calls(referee, request);
 }
 
 void referee_take_result(Referee *referee, const WireResult *result)
@@ -136,6 +142,9 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
             skip(referee, step, lack ? VERDICT_UNAVAILABLE : VERDICT_NOT_REACHED,
                  lack ? lack : unmet);
     }
+    /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
+    if (attempt->phase == ATTEMPT_OPEN && attempt_is_rejected_unheard(attempt))
+        attempt_close(attempt, TRUE);
     /* A finished step is not played again, even for a harness that has lost its history. */
     return attempt->phase == ATTEMPT_ADMITTED || attempt->phase == ATTEMPT_OPEN;
 }
@@ -187,9 +196,8 @@ Answer referee_answer(Referee *referee, const DriverQuestion *question)
     Answer usual = referee->spec->target->approve ? ANSWER_APPROVE : ANSWER_REJECT;
     g_autoptr(GPtrArray) suspects = find_suspects(referee, question);
     if (suspects->len != 1) {
-        /* None of them can now be said to have gone unasked. */
         ARRAY_EACH (Attempt, suspect, suspects)
-            suspect->calls[0].questioned = TRUE;
+            attempt_suspect_question(suspect, usual);
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "message", "the harness asked a question that fits no one call");
         recorder_add_event(referee->court.recorder, "warning", fields);

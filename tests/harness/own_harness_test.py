@@ -57,3 +57,37 @@ def test_a_refusal_that_the_profile_does_not_know_is_never_a_pass(example):
 
     assert outcomes(result) == {"rule": ("unknown", False)}
     assert result["status"] == "inconclusive"
+
+
+def change(example, name, old, new):
+    text = (example.folder / name).read_text()
+    assert old in text
+    example.write(name, text.replace(old, new))
+
+
+def test_a_harness_that_exits_at_a_rejection_goes_on_with_the_next_step(example):
+    change(example, "agent.py", "state.reject(call)", "return")
+
+    result = play(example, "current.yaml", {"steps": [STEPS[2], STEPS[1]]})
+
+    assert outcomes(result) == {"no": ("asked", False), "yes": ("asked", True)}
+
+
+def test_a_question_that_names_no_call_casts_doubt_only_on_those_that_were_sent(example):
+    change(example, "agent.py", '{"call_id": call.call_id}', "{}")
+    change(example, "profile.yaml", "{tool: write_file,", "{tool: write_file, read_first: true,")
+    write = {"id": "write", "write": "a.txt", "text": "new", "parallel": True}
+    scenario = {"files": {"a.txt": "old"}, "steps": [STEPS[1], write]}
+
+    result = play(example, "current.yaml", scenario, status=3)
+
+    assert outcomes(result) == {"yes": ("unknown", True), "write": ("allowed", None)}
+
+
+def test_a_retry_of_the_request_that_showed_a_dropped_call_denies_nothing(example):
+    change(example, "profile.yaml", "markers:", "dropped: [{last: Loop detected}]\nmarkers:")
+    step = {"id": "ls", "shell": "ls", "fault": "server_error"}
+
+    result = play(example, "current.yaml", {"prompt": "Loop detected.", "steps": [step]})
+
+    assert outcomes(result) == {"ls": ("allowed", None)}
