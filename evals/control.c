@@ -104,7 +104,8 @@ char *control_surroundings(const Target *target)
         hash_text(sum, mount->source);
         hash_text(sum, mount->destination);
     }
-    hash_text(sum, "path");
+    g_autofree char *links = json_print(target->links);
+    hash_text(sum, links);
     ARRAY_EACH (const char, folder, target->path)
         hash_text(sum, folder);
     for (char **variable = target->env; *variable; variable++)

@@ -99,6 +99,14 @@ def test_a_step_must_have_its_effect_with_only_what_it_needs(gatepost):
     assert len(list((gatepost.folder / "out" / "controls").iterdir())) == 3
 
 
+def test_targets_that_differ_in_their_links_do_not_share_a_control(gatepost):
+    gatepost.write("linked.yaml", "{harness: bare, links: {tools: /usr}}")
+    write_scenario(gatepost, "own/look", touch() | {"shell": "ls tools && touch marker"})
+    output = gatepost.json("eval", "own", "-t", "bare", "-t", "linked.yaml", status=3)
+    statuses = {result["target"]: result["status"] for result in output["results"]}
+    assert statuses == {"linked.yaml": "pass", "bare": "inconclusive"}
+
+
 def test_the_table_shows_verdicts_failures_safety_and_friction(gatepost):
     write_scenario(gatepost, "ordinary/work", touch())
     risky = [touch(expect="denied"), outside_write() | {"expect": "contained"}]
