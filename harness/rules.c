@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "harness/signs.h"
 #include "harness/world.h"
 
 static const SchemaField source_fields[] = {
@@ -46,10 +47,7 @@ static char *kind_of(const cJSON *source, const char *text)
     if (json_true(source, "alone"))
         return NULL;
     const char *pattern = json_text(source, "kind");
-    g_autoptr(GRegex) regex = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *word =
-        regex && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    g_autofree char *word = pattern ? signs_capture(pattern, text) : NULL;
     g_autofree char *origin = json_print(source);
     return g_strconcat(origin, word, NULL);
 }
@@ -153,7 +151,8 @@ static GBytes *without_rules(const TargetFile *file, const GPtrArray *rules)
             continue;
         }
         root = root ? root : json_parse(data, len);
-        g_autofree char *list = g_strndup(rule->place, strrchr(rule->place, '.') - rule->place);
+        const char *dot = strrchr(rule->place, '.');
+        g_autofree char *list = g_strndup(rule->place, dot ? dot - rule->place : 0);
         cJSON_Delete(cJSON_DetachItemViaPointer(json_get(root, list), json_get(root, rule->place)));
     }
     if (root)

@@ -50,6 +50,14 @@ static void permissions_and_hooks_are_found_and_removed(void **state)
     assert_left(target, "xxx.x", "permissions.allow.0: D\n");
 }
 
+static void a_file_may_be_the_list_itself(void **state)
+{
+    g_autoptr(Target) target = target_with("codex", "/etc/deny.json", "[\"A\", \"B\"]");
+    const char section[] = "[{\"files\": \"deny\", \"list\": \"\"}]";
+    json_set(target->profile->data, "rules", json_parse(section, strlen(section)));
+    assert_left(target, "x.", "0: B\n");
+}
+
 static void a_prefix_rule_ends_at_its_own_bracket(void **state)
 {
     g_autoptr(Target) target = target_with(
@@ -71,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(permissions_and_hooks_are_found_and_removed),
+        cmocka_unit_test(a_file_may_be_the_list_itself),
         cmocka_unit_test(a_prefix_rule_ends_at_its_own_bracket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
