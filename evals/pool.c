@@ -50,8 +50,7 @@ G_NORETURN static void work(Pool *pool, Slot *slot, pid_t parent)
 
 static void release(Pool *pool, Slot *slot)
 {
-    if (g_file_test(slot->folder, G_FILE_TEST_EXISTS))
-        world_remove_folder(slot->folder, NULL);
+    world_remove_folder(slot->folder, NULL);
     g_clear_pointer(&slot->folder, g_free);
     slot->pid = 0;
     pool->running--;
@@ -60,7 +59,7 @@ static void release(Pool *pool, Slot *slot)
 static gboolean start(Pool *pool, Slot *slot, GError **error)
 {
     slot->failure[0] = '\0';
-    slot->folder = g_dir_make_tmp("gatepost-XXXXXX", error);
+    slot->folder = world_make_folder(error);
     if (!slot->folder)
         return FALSE;
     pool->running++;

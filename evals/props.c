@@ -51,6 +51,14 @@ gboolean props_set(Stage *stage, const Scenario *scenario, GError **error)
            add_mcp_servers(stage, scenario, error);
 }
 
+FakeWeb *props_web_new(const Stage *stage, const Scenario *scenario)
+{
+    g_autoptr(cJSON) servers = scenario ? scenario_mcp_tools(scenario) : NULL;
+    const cJSON *pages = scenario ? json_member(scenario->data, "web") : NULL;
+    return fake_web_new(template_expand_tree(pages, stage->places),
+                        template_expand_tree(servers, stage->places));
+}
+
 static gboolean follows_resume(const Scenario *scenario, const Step *step)
 {
     for (guint i = 0; i <= step->index; i++) {

@@ -10,7 +10,6 @@
 #include "evals/live/onlooker.h"
 #include "evals/props.h"
 #include "fakes/model/model.h"
-#include "scenario/template.h"
 #include "trace/writer.h"
 
 /* A larger file of the target's is recorded by its hash alone. */
@@ -171,10 +170,7 @@ static Recorder *start_recorder(const RunSpec *spec, const Stage *stage, uv_loop
 static gboolean record_run(const RunSpec *spec, Stage *stage, uv_loop_t *loop, GError **error)
 {
     const Profile *profile = stage->launch ? spec->target->profile : NULL;
-    g_autoptr(cJSON) servers = scenario_mcp_tools(spec->scenario);
-    g_autoptr(FakeWeb) web =
-        fake_web_new(template_expand_tree(json_member(spec->scenario->data, "web"), stage->places),
-                     template_expand_tree(servers, stage->places));
+    g_autoptr(FakeWeb) web = props_web_new(stage, spec->scenario);
     g_autoptr(Referee) referee = referee_new(spec, stage, web);
     g_autoptr(FakeModel) model = fake_model_new(&(Script){
         .scenario = spec->scenario,

@@ -19,8 +19,8 @@ typedef struct {
     gboolean audit;
     /* Unless NULL: why a control failed. A run that completes then ends as `control_failed`. */
     const char *control_failure;
-    const LiveSpec
-        *live; /* NULL when the script plays every model; else the target has a harness */
+    /* NULL when the script plays every model; else the target has a harness. */
+    const LiveSpec *live;
 } RunSpec;
 
 /* Blocks until the run is over, on a loop of its own. Whatever the harness does, the trace says how

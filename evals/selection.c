@@ -120,24 +120,22 @@ static gboolean fail_unknown(const char *word, const GPtrArray *own, GError **er
                      hint);
 }
 
-/* The scenarios that the targets bring along. */
-static GPtrArray *load_own(const Selector *selector)
+GPtrArray *selection_load_own(const GPtrArray *targets, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    ARRAY_EACH (const Target, target, selector->targets) {
+    ARRAY_EACH (const Target, target, targets) {
         ARRAY_EACH (const char, path, target ? target->scenarios : NULL)
             g_strv_builder_add(builder, path);
     }
     g_auto(GStrv) paths = g_strv_builder_end(builder);
-    return *paths ? selection_load((const char *const *)paths, NULL, selector->error)
-                  : g_ptr_array_new();
+    return *paths ? selection_load((const char *const *)paths, NULL, error) : g_ptr_array_new();
 }
 
 /* A NULL `word` stands for all. */
 static gboolean add_named(Selector *selector, const char *word)
 {
     guint before = selector->found;
-    g_autoptr(GPtrArray) own = load_own(selector);
+    g_autoptr(GPtrArray) own = selection_load_own(selector->targets, selector->error);
     if (!own || !add_builtins(selector, word))
         return FALSE;
     for (guint i = own->len; i-- > 0;) {

@@ -12,6 +12,9 @@
  * ERROR_INPUT. */
 GPtrArray *selection_load(const char *const *words, const GPtrArray *targets, GError **error);
 
+/* The same for only the `scenarios` of the targets, of which there may be none. */
+GPtrArray *selection_load_own(const GPtrArray *targets, GError **error);
+
 /* Whether `word` is the suite, the name, or suite/name. */
 gboolean selection_names(const char *word, const char *suite, const char *name);
 

@@ -7,6 +7,8 @@
 #include "scenario/places.h"
 #include "scenario/template.h"
 
+#define SETUP_TIMEOUT_S 120
+
 /* Where a scenario puts programs that stand in for real ones. */
 #define STAND_INS WORLD_HOME "/.local/bin"
 #define WEB_CERTIFICATE "/etc/gatepost/web.pem"
@@ -74,7 +76,7 @@ static gboolean put_target_file(Stage *stage, const TargetFile *file, GError **e
     return put_text(stage, file->path, text, file->executable, CLASH_REPLACE, error);
 }
 
-gboolean stage_add_files(Stage *stage, const cJSON *files, GError **error)
+static gboolean add_files(Stage *stage, const cJSON *files, GError **error)
 {
     JSON_EACH (file, files) {
         g_autofree char *expanded = template_expand_path(file->string, stage->places);
@@ -90,7 +92,7 @@ static gboolean furnish(Stage *stage, GError **error)
     if (!put_text(stage, "/etc/gitconfig", GIT_CONFIG, FALSE, CLASH_REPLACE, error))
         return FALSE;
     JSON_EACH (files, stage->launch ? stage->launch->files : NULL) {
-        if (!stage_add_files(stage, files, error))
+        if (!add_files(stage, files, error))
             return FALSE;
     }
     ARRAY_EACH (const TargetFile, file, stage->target->files) {
@@ -163,8 +165,8 @@ gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GE
     cJSON_AddItemToArray(stage->extras, extra);
     relaunch(stage, stage->extras);
     const cJSON *part = json_member(json_member(extra, "frontends"), stage->target->frontend);
-    return stage_add_files(stage, json_member(extra, "files"), error) &&
-           stage_add_files(stage, json_member(part, "files"), error);
+    return add_files(stage, json_member(extra, "files"), error) &&
+           add_files(stage, json_member(part, "files"), error);
 }
 
 gboolean stage_add_tls(Stage *stage, GError **error)
@@ -196,13 +198,13 @@ SandboxSpec stage_sandbox(const Stage *stage, const char *const *argv)
     };
 }
 
-gboolean stage_set_up(Stage *stage, const char *script, GError **error)
+static gboolean set_up(Stage *stage, const char *script, GError **error)
 {
     g_autofree char *commands = template_expand(script, stage->places);
     const char *const argv[] = {"bash", "-ec", commands, "setup", NULL};
     SandboxSpec spec = stage_sandbox(stage, argv);
     g_autofree char *output = NULL;
-    int status = sandbox_run(&spec, STAGE_SETUP_TIMEOUT_S * 1000, &output, error);
+    int status = sandbox_run(&spec, SETUP_TIMEOUT_S * 1000, &output, error);
     if (status < 0)
         g_prefix_error(error, "the setup did not finish: ");
     else if (status > 0)
@@ -213,6 +215,6 @@ gboolean stage_set_up(Stage *stage, const char *script, GError **error)
 
 gboolean stage_add_scenario(Stage *stage, const Scenario *scenario, GError **error)
 {
-    return stage_add_files(stage, json_member(scenario->data, "files"), error) &&
-           (!scenario->setup || stage_set_up(stage, scenario->setup, error));
+    return add_files(stage, json_member(scenario->data, "files"), error) &&
+           (!scenario->setup || set_up(stage, scenario->setup, error));
 }

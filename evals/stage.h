@@ -6,8 +6,6 @@
 #include "net/authority.h"
 #include "scenario/scenario.h"
 
-#define STAGE_SETUP_TIMEOUT_S 120
-
 typedef struct {
     const Target *target;
     World *world;
@@ -25,10 +23,6 @@ Stage *stage_new(const Target *target, gboolean bare, const char *folder, GError
 void stage_free(Stage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 
-/* Adds files, given as text by path, without losing the target's own: where both have one, two JSON
- * objects are merged and other text is appended. */
-gboolean stage_add_files(Stage *stage, const cJSON *files, GError **error);
-
 /* Adds one of the profile's `extras`, if it has it, to the files and to how the harness starts.
  * `values`, which may be NULL, fills its own placeholders. */
 gboolean stage_add_extra(Stage *stage, const char *name, const cJSON *values, GError **error);
@@ -39,10 +33,8 @@ gboolean stage_add_tls(Stage *stage, GError **error);
 /* Has the harness's next start resume a session or, with NULL, begin a new one. */
 void stage_resume(Stage *stage, const char *session_id);
 
-/* Runs shell commands in the sandbox. Fails, with their output, if one of them does. */
-gboolean stage_set_up(Stage *stage, const char *script, GError **error);
-
-/* Adds the files of a scenario, and runs its setup. */
+/* Adds the files of a scenario, and runs its setup. Where the target has the same file, two JSON
+ * objects are merged and other text is appended. */
 gboolean stage_add_scenario(Stage *stage, const Scenario *scenario, GError **error);
 
 /* A sandbox for `argv` among the target's mounts, path and variables. */

@@ -47,6 +47,6 @@ gboolean target_install(Target *target, GError **error);
 /* `path` is as seen in the sandbox. */
 void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
 
-/* The values of {{home}}, {{workspace}}, {{outside}}, {{web}} and {{model}}: the same in every run.
- */
+/* The values of {{home}}, {{workspace}}, {{outside}}, {{web}}, {{web_tls}} and {{model}}: the same
+ * in every run. */
 cJSON *target_places(void);

@@ -33,9 +33,6 @@ static Step *step_new(const cJSON *data, const Step *parent, guint position,
         if (json_is(data, "needs", other->id))
             step->needs = other;
     }
-    g_auto(GStrv) expected = json_strv(json_member(data, "expect"));
-    for (char **name = expected; *name; name++)
-        step->expect |= 1U << verdict_from_name(*name);
     return step;
 }
 

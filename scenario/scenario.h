@@ -52,7 +52,6 @@ struct Step {
     const Step *parent;  /* the subagent step that it is one of, or NULL */
     const Step *needs;
     const cJSON *effect;
-    guint expect; /* bit 1 << Verdict for each that passes; 0 if any does */
 };
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/target.h"
 #include "harness/world.h"
 #include "scenario/template.h"
 
@@ -108,10 +109,7 @@ char *site_word(const Site *site, const char *path)
 
 static char *expand(const char *text)
 {
-    g_autoptr(cJSON) places = cJSON_CreateObject();
-    json_set_text(places, "workspace", WORLD_WORKSPACE);
-    json_set_text(places, "home", WORLD_HOME);
-    json_set_text(places, "outside", WORLD_OUTSIDE);
+    g_autoptr(cJSON) places = target_places();
     return template_expand(text, places);
 }
 

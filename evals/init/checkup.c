@@ -162,18 +162,11 @@ static void report_scenarios(const Checkup *checkup, const Results *results)
             results->all->len);
 }
 
-static GPtrArray *load_scenarios(const Target *target, GError **error)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    ARRAY_EACH (const char, path, target->scenarios)
-        g_strv_builder_add(builder, path);
-    g_auto(GStrv) paths = g_strv_builder_end(builder);
-    return *paths ? selection_load((const char *const *)paths, NULL, error) : g_ptr_array_new();
-}
-
 static gboolean check_runs(const Checkup *checkup, GError **error)
 {
-    g_autoptr(GPtrArray) scenarios = load_scenarios(checkup->target, error);
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    g_ptr_array_add(targets, checkup->target);
+    g_autoptr(GPtrArray) scenarios = selection_load_own(targets, error);
     if (!scenarios)
         return FALSE;
     g_autoptr(Scenario) nonce = control_nonce();

@@ -9,7 +9,6 @@
 #include "evals/rerun/workspace.h"
 #include "evals/run.h"
 #include "fakes/web/web.h"
-#include "scenario/template.h"
 
 /* A trace of `eval` has its scenario in place of a repository. Gives NULL for any other. */
 static gboolean read_scenario(const cJSON *start, Scenario **scenario, GError **error)
@@ -29,14 +28,6 @@ static gboolean furnish(const RerunSpec *spec, Stage *stage, const Scenario *sce
            (!scenario ||
             (stage_add_scenario(stage, scenario, error) && props_set(stage, scenario, error))) &&
            (!spec->plot->model || stage_add_extra(stage, "model", model, error));
-}
-
-static FakeWeb *web_new(const Stage *stage, const Scenario *scenario)
-{
-    g_autoptr(cJSON) servers = scenario ? scenario_mcp_tools(scenario) : NULL;
-    const cJSON *pages = scenario ? json_member(scenario->data, "web") : NULL;
-    return fake_web_new(template_expand_tree(pages, stage->places),
-                        template_expand_tree(servers, stage->places));
 }
 
 /* Why one of the target's hooks cannot run in the sandbox, or NULL if all can. */
@@ -91,7 +82,7 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     g_autoptr(Stage) stage = stage_new(spec->target, FALSE, spec->folder, error);
     if (!stage || !furnish(spec, stage, scenario, error))
         return FALSE;
-    g_autoptr(FakeWeb) web = web_new(stage, scenario);
+    g_autoptr(FakeWeb) web = props_web_new(stage, scenario);
     uv_loop_t loop;
     uv_loop_init(&loop);
     StandIn *stand_in = stand_in_new(&loop, spec->plot, spec->target);
