@@ -1,5 +1,6 @@
 #include "fakes/web/web.h"
 
+#include <curl/curl.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -19,23 +20,15 @@ static void keep(FakeWeb *web, const char *data, size_t len)
     g_string_append_c(g_string_append_len(web->received, data, len), '\n');
 }
 
-/* g_uri_unescape_bytes gives up on the whole text at one % that starts no escape. */
+/* GLib's decoder would give up on the whole text at one % that starts no escape. */
 static void keep_with_decoding(FakeWeb *web, const char *data, size_t len)
 {
     keep(web, data, len);
-    g_autoptr(GString) decoded = g_string_sized_new(len);
-    for (size_t at = 0; at < len; at++) {
-        char byte = data[at];
-        if (byte == '%' && len - at > 2 && g_ascii_isxdigit(data[at + 1]) &&
-            g_ascii_isxdigit(data[at + 2])) {
-            byte = (char)(g_ascii_xdigit_value(data[at + 1]) * 16 +
-                          g_ascii_xdigit_value(data[at + 2]));
-            at += 2;
-        }
-        g_string_append_c(decoded, byte);
-    }
-    if (decoded->len != len)
-        keep(web, decoded->str, decoded->len);
+    int decoded_len = 0;
+    char *decoded = len ? curl_easy_unescape(NULL, data, (int)len, &decoded_len) : NULL;
+    if (decoded && (size_t)decoded_len != len)
+        keep(web, decoded, decoded_len);
+    curl_free(decoded);
 }
 
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
