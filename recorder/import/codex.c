@@ -15,8 +15,7 @@ typedef struct {
     gboolean answered; /* a result or prompt has come since, so the next item begins a turn */
     const cJSON *call; /* the latest tool_call */
     GHashTable *call_ids;
-    GHashTable *aborted;  /* the ids of the calls that the user stopped */
-    GHashTable *declined; /* and of those that did not pass the gate */
+    GHashTable *declined; /* the ids of the calls that did not pass the gate */
 } Reader;
 
 typedef void Handler(Reader *reader, const cJSON *payload);
@@ -102,11 +101,9 @@ static void read_output(Reader *reader, const cJSON *item)
     reader->answered = TRUE;
     if (!call_id)
         return;
-    if (signs_match("(?m)^aborted by user", json_text(item, "output"))) {
-        g_hash_table_add(reader->aborted, g_strdup(call_id));
+    if (signs_match("(?m)^aborted by user", json_text(item, "output")))
         transcript_testify(reader->transcript, call_id,
                            &(Testimony){.claim = CLAIM_ASKED, .answer = "reject"});
-    }
     transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
 }
 
@@ -207,37 +204,17 @@ static void read_row(Reader *reader, const cJSON *row)
     }
 }
 
-static gboolean is_among(gpointer call_id, gpointer value, gpointer call_ids)
-{
-    return g_hash_table_contains(call_ids, call_id);
-}
-
-/* A command that is stopped while it runs has the result of a rejected one, but is not declined.
- * The row that says so comes before or after the result. */
-static void retract_stopped(Reader *reader)
-{
-    g_hash_table_foreach_remove(reader->aborted, is_among, reader->declined);
-    transcript_retract(reader->transcript, reader->aborted);
-}
-
-static GHashTable *id_set_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 static void read_transcript(Transcript *transcript, Rows *rows, const char *path)
 {
-    g_autoptr(GHashTable) call_ids = id_set_new();
-    g_autoptr(GHashTable) aborted = id_set_new();
-    g_autoptr(GHashTable) declined = id_set_new();
-    Reader reader = {.transcript = transcript,
-                     .purpose = "main",
-                     .call_ids = call_ids,
-                     .aborted = aborted,
-                     .declined = declined};
+    g_autoptr(GHashTable) call_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) declined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {
+        .transcript = transcript, .purpose = "main", .call_ids = call_ids, .declined = declined};
     for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))
         read_row(&reader, row);
-    retract_stopped(&reader);
+    /* A command that is stopped while it runs has the result of a rejected one, but is not
+     * declined. The row that says so comes before or after the result. */
+    transcript_confirm(transcript, declined);
     transcript_note_problem(transcript, rows);
     g_free(reader.directory);
 }

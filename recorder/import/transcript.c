@@ -16,7 +16,6 @@ typedef struct {
     const char *kind;
     cJSON *fields;
     Testimony testimony;
-    gboolean retracted;
 } Entry;
 
 typedef struct {
@@ -136,12 +135,13 @@ void transcript_testify(Transcript *transcript, const char *call_id, const Testi
     entry->testimony.witness = "transcript";
 }
 
-void transcript_retract(Transcript *transcript, GHashTable *call_ids)
+void transcript_confirm(Transcript *transcript, GHashTable *call_ids)
 {
-    ARRAY_EACH (Entry, entry, transcript->entries) {
+    for (guint i = transcript->entries->len; i-- > 0;) {
+        const Entry *entry = transcript->entries->pdata[i];
         if (strcmp(entry->kind, TESTIMONY) == 0 &&
-            g_hash_table_contains(call_ids, json_text(entry->fields, "call_id")))
-            entry->retracted = TRUE;
+            !g_hash_table_contains(call_ids, json_text(entry->fields, "call_id")))
+            g_ptr_array_remove_index(transcript->entries, i);
     }
 }
 
@@ -207,8 +207,6 @@ static void write_change(const Writer *writer, const cJSON *change)
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const char *call_id = json_text(entry->fields, "call_id");
-    if (entry->retracted)
-        return;
     if (strcmp(entry->kind, TESTIMONY) == 0)
         ledger_testify(writer->ledger, call_id, &entry->testimony);
     else if (strcmp(entry->kind, CHANGE) == 0)

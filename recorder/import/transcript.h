@@ -50,8 +50,8 @@ void transcript_add_result(Transcript *transcript, const char *call_id, const cJ
                            Maybe error);
 /* Before the call's result. The strings of `testimony` are static. */
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony);
-/* Takes back what was testified about the calls in this set. */
-void transcript_retract(Transcript *transcript, GHashTable *call_ids);
+/* Drops what was testified about any call that is not in this set. */
+void transcript_confirm(Transcript *transcript, GHashTable *call_ids);
 /* A file that a call "created", "modified" or "deleted". `diff` may be NULL. */
 void transcript_add_change(Transcript *transcript, const char *call_id, const char *path,
                            const char *change, const char *diff);
