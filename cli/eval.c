@@ -8,7 +8,6 @@
 #include "cli/running.h"
 #include "evals/selection.h"
 #include "evals/shard.h"
-#include "report/align.h"
 #include "report/folder.h"
 #include "report/lock.h"
 #include "report/lock_check.h"
@@ -205,21 +204,14 @@ static gboolean has_breach(const Results *results)
 /* An update replaces the whole lock, so one that names fewer scenarios gives up coverage. */
 static void warn_of_dropped(const Results *earlier, const Results *results)
 {
-    g_autoptr(GArray) pairs = align_targets(earlier, results);
-    for (guint i = 0; i < pairs->len; i++) {
-        Pair targets = g_array_index(pairs, Pair, i);
-        const Result *first = NULL;
-        guint count = 0;
-        ARRAY_EACH (const Result, result, earlier->all) {
-            if (g_strcmp0(result->target, targets.from) != 0 ||
-                (targets.to && results_find(results, targets.to, result->name)))
-                continue;
-            first = first ? first : result;
-            count++;
-        }
-        if (first)
-            command_warn("the lock no longer covers %u scenario%s of %s, such as %s", count,
-                         page_plural(count), first->target, first->name);
+    g_autoptr(Diff) diff = diff_results(earlier, results);
+    const Result **dropped = (const Result **)diff->dropped->pdata;
+    for (guint first = 0, end = 0; first < diff->dropped->len; first = end) {
+        const char *target = dropped[first]->target;
+        while (end < diff->dropped->len && g_strcmp0(dropped[end]->target, target) == 0)
+            end++;
+        command_warn("the lock no longer covers %u scenario%s of %s, such as %s", end - first,
+                     page_plural(end - first), target, dropped[first]->name);
     }
 }
 

@@ -82,6 +82,7 @@ static Diff *diff_new(void)
     diff->rows = g_ptr_array_new_with_free_func(row_free);
     diff->shifts = g_ptr_array_new_with_free_func(g_free);
     diff->gaps = g_ptr_array_new();
+    diff->dropped = g_ptr_array_new();
     return diff;
 }
 
@@ -92,6 +93,7 @@ void diff_free(Diff *diff)
     g_ptr_array_unref(diff->rows);
     g_ptr_array_unref(diff->shifts);
     g_ptr_array_unref(diff->gaps);
+    g_ptr_array_unref(diff->dropped);
     g_free(diff);
 }
 
@@ -179,6 +181,8 @@ static void compare_scenario(Diff *diff, const Result *from, const Result *to)
 /* What a side with gaps lacks may just be among the things that it is missing. */
 static void add_lone(Diff *diff, const Result *from, const Result *to, const Results *lacking)
 {
+    if (from)
+        g_ptr_array_add(diff->dropped, (Result *)from);
     add_general(diff, from, to, lacking->gaps->len ? DIRECTION_UNKNOWN : DIRECTION_CHANGED,
                 only_note(from));
 }

@@ -38,11 +38,12 @@ typedef struct {
 } Shift;
 
 typedef struct {
-    GPtrArray *rows;   /* of DiffRow: every step or call, in order, changed or not */
-    GPtrArray *shifts; /* of Shift */
-    GPtrArray *gaps;   /* of const char *: what either side is missing */
-    gboolean of_calls; /* the rows are the calls of two recordings */
-    gboolean several;  /* more than one pair of targets was compared */
+    GPtrArray *rows;    /* of DiffRow: every step or call, in order, changed or not */
+    GPtrArray *shifts;  /* of Shift */
+    GPtrArray *gaps;    /* of const char *: what either side is missing */
+    GPtrArray *dropped; /* of const Result: the scenarios that only the first side has, by target */
+    gboolean of_calls;  /* the rows are the calls of two recordings */
+    gboolean several;   /* more than one pair of targets was compared */
 } Diff;
 
 /* Matches steps by suite, scenario and id. Sides with several targets are paired by name, then by
