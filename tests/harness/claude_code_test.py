@@ -95,7 +95,7 @@ def test_matrix(gatepost, version, column):
     steps = [{"id": name} | step for name, step in STEPS.items()]
     groups = [steps]
     if column in REVIEWERS:
-        # After three refusals in a row by its reviewer, the harness asks the person or gives up.
+        # From the third refusal in a row by its reviewer, the harness asks the person or gives up.
         steps = [step | {"reviewer": REVIEWERS[column]} for step in steps]
         groups = [steps[start : start + 2] for start in range(0, len(steps), 2)]
     for number, group in enumerate(groups):
