@@ -27,6 +27,10 @@ static gboolean is_hidden(gunichar character)
 static const char *append_safe(GString *out, const char *at, const char *end)
 {
     guchar byte = *at;
+    if (g_ascii_isprint(byte)) {
+        g_string_append_c(out, byte);
+        return at + 1;
+    }
     gunichar character = byte < 0x80 ? byte : g_utf8_get_char_validated(at, end - at);
     if (character > 0x10ffff || (character < 0x80 && is_hidden(character))) {
         g_string_append_printf(out, "\\x%02x", byte);
@@ -50,6 +54,8 @@ char *text_safe(const char *text, gssize len)
 
 int text_char_width(gunichar character)
 {
+    if (character >= ' ' && character <= '~')
+        return 1;
     if (g_unichar_iszerowidth(character))
         return 0;
     return g_unichar_iswide(character) ? 2 : 1;

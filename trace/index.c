@@ -146,6 +146,8 @@ static cJSON *search_entries(Db *db, gconstpointer data)
     sqlite3_stmt *row = NULL;
     if (*search->trigrams) {
         db_index_words(db);
+        /* Most pages are read once, and reusing a small cache costs less than growing one. */
+        db_run(db, "PRAGMA cache_size = -1000", "");
         row = query_filtered(db, search_by_trigrams_sql, filter, search->trigrams);
     } else {
         row = query_filtered(db, search->patterns->len ? search_everything_sql : search_calls_sql,

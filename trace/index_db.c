@@ -98,7 +98,8 @@ static cJSON *attempt(const char *path, cJSON *(*work)(Db *db, gconstpointer dat
     /* SQLite would make the file readable by all; its journal inherits this mode. */
     close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     Db db = {.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
-    check(&db, sqlite3_open_v2(path, &db.sqlite, SQLITE_OPEN_READWRITE, NULL));
+    check(&db,
+          sqlite3_open_v2(path, &db.sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
     execute(&db,
             "PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL; PRAGMA busy_timeout = 10000;"
             "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000; BEGIN");
