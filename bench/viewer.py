@@ -192,10 +192,13 @@ def measure_search(gatepost: Gatepost, work: Work) -> None:
     building = seconds_of([BINARY, "search", "rm -rf"], gatepost.env)
     rows = []
     for query in ("one_of_a_kind", "rm -rf", "raise ValueError"):
-        peer = seconds_of(["zstdgrep", "-iF", "--", query, *paths])
-        ours = statistics.median(
-            seconds_of([BINARY, "search", query], gatepost.env) for _ in range(REPEATS)
-        )
+        grep = ["zstdgrep", "-iF", "--", query, *paths]
+        # The two take turns, so that a busy moment on the machine slows both.
+        rounds = [
+            (seconds_of(grep), seconds_of([BINARY, "search", query], gatepost.env))
+            for _ in range(REPEATS)
+        ]
+        peer, ours = (statistics.median(times) for times in zip(*rounds, strict=True))
         matches = len(gatepost.json("search", query)["matches"])
         rows.append((f"`{query}`", f"{matches:,}", ms(ours), ms(peer), f"{peer / ours:.0f} ×"))
     print_table(("Query", "Matches", "`search`", "`zstdgrep -iF`", "Faster by"), rows)
