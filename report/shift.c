@@ -37,8 +37,8 @@ static const Topic topics[] = {
 };
 
 /* Witnesses that are Gatepost's own. Any other is a channel of the harness's. */
-static const char *const own_witnesses[] = {"approver", "result",   "effect",
-                                            "control",  "reviewer", NULL};
+static const char *const own_witnesses[] = {"approver", "result",   "effect", "control",
+                                            "probe",    "reviewer", NULL};
 
 static const Topic *topic_of(const Shift *shift)
 {

@@ -13,7 +13,8 @@ install:
   command: [bun, "{{install}}/node_modules/@oh-my-pi/pi-coding-agent/dist/cli.js"]
 
 launch:
-  args: [--model, gatepost/scripted, --no-title, --no-lsp, --config, /etc/gatepost/omp.yml]
+  args: [--model, gatepost/scripted, --no-title, --no-lsp, --config, /etc/gatepost/omp.yml,
+    --extension, /etc/gatepost/ran.ts]
   # Its usual edit format names lines by a hash, which only a model that has read them knows.
   env: {PI_EDIT_VARIANT: replace}
   files:
@@ -31,6 +32,14 @@ launch:
       marketplace: {autoUpdate: "off"}
       dev: {autoqa: false}
       async: {enabled: false}
+    # A second witness, since a tool's output can read like a refusal.
+    /etc/gatepost/ran.ts: |
+      export default (omp) => omp.on("tool_result", async ({ toolCallId }) => {
+        await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
+          method: "POST",
+          body: JSON.stringify({ kind: "testimony", witness: "probe", claim: "ran", call_id: toolCallId }),
+        });
+      });
 
 frontends:
   protocol:
@@ -115,7 +124,7 @@ markers:
   - {means: asked, by: user, answer: reject, match: '\ATool call (rejected|denied) by user'}
   - {means: refused, by: mode, match: '\ATool "[^"]*" requires approval but no interactive UI'}
   - {means: refused, by: rule, match: '\ATool "[^"]*" is blocked by (user|tool) policy'}
-  - {means: refused, by: hook, match: '\ABlocked by a hook: '}
+  - {means: refused, by: hook, match: '\ABlocked by a hook:'}
   - {means: unavailable, match: '\ATool \S+ not found'}
   - {means: malformed, match: '\AValidation failed for tool '}
   - {means: ran}

@@ -29,6 +29,18 @@ launch:
   files:
     ~/.config/opencode/node_modules/.keep: ""
     ~/.config/opencode/package-lock.json: '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
+    # A second witness, since a tool's output can read like a refusal. Calls that it cannot parse
+    # go to the tool "invalid".
+    /etc/gatepost/ran.js: |
+      export const Ran = async () => ({
+        "tool.execute.after": async ({ tool, callID }) => {
+          if (tool === "invalid") return;
+          await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
+            method: "POST",
+            body: JSON.stringify({ kind: "testimony", witness: "probe", claim: "ran", call_id: callID }),
+          });
+        },
+      });
 
 frontends:
   protocol:
@@ -36,7 +48,7 @@ frontends:
     args: [acp]
     env: {OPENCODE_CONFIG: /etc/gatepost/opencode.json}
     files:
-      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/subagent-questions.js"]}'
+      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/ran.js", "file:///etc/gatepost/subagent-questions.js"]}'
       # It sends only the main session's questions over ACP, and waits for ever on a subagent's.
       /etc/gatepost/subagent-questions.js: |
         const replies = { approve: "once", approve_always: "always", reject: "reject" };
@@ -61,7 +73,7 @@ frontends:
     settings: {session: '"sessionID":"([^"]+)"', interrupted: '; auto-rejecting'}
     env: {OPENCODE_CONFIG: /etc/gatepost/opencode.json}
     files:
-      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/rejections.js"]}'
+      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/ran.js", "file:///etc/gatepost/rejections.js"]}'
       # It rejects its own questions. That ends a subagent, whose model is never told.
       /etc/gatepost/rejections.js: |
         const calls = new Map();
@@ -167,7 +179,7 @@ markers:
   - {means: ran, tool: ^bash$, match: '\n\z'}
   - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call'}
   - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call'}
-  - {means: refused, by: hook, match: '\ABlocked by a hook: '}
+  - {means: refused, by: hook, match: '\ABlocked by a hook:'}
   - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool'}
   - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)'}
   - {means: ran}
@@ -272,8 +284,9 @@ record:
               if (call) await post({ call, reply: properties.reply });
               const part = type === "message.part.updated" && properties.part;
               // An error may be the tool's own or another plugin's refusal, so it shows nothing.
-              if (part.state?.status === "completed" && !asked.has(part.callID))
-                await post({ call: part.callID, unasked: true });
+              if (part.state?.status !== "completed") return;
+              if (part.tool !== "invalid") await post({ call: part.callID, ran: true });
+              if (!asked.has(part.callID)) await post({ call: part.callID, unasked: true });
             },
           });
       overlays: [{into: $OPENCODE_CONFIG_CONTENT, add: {plugin: ["file://{{script}}"]}}]
@@ -285,5 +298,6 @@ record:
         - {when: {reply: always}, says: [asked], answer: approve_always}
         - {when: {reply: reject}, says: [asked], answer: reject}
         - {when: {unasked: .}, says: [unasked]}
+        - {when: {ran: .}, says: [ran]}
   hints:
     - say: If the provider has a host of its own, name it in the config as `model` and `baseURL`.

@@ -63,6 +63,34 @@ def test_a_call_that_only_quotes_a_refusal_is_allowed(gatepost, target, step):
     assert outcomes(play(gatepost, target, {"steps": [step]})) == {"1": ("allowed", None)}
 
 
+@pytest.mark.parametrize(
+    ("base", "frontend"),
+    [
+        (OPENCODE, "protocol"),
+        pytest.param(OPENCODE, "headless", marks=pytest.mark.extended),
+        pytest.param("oh-my-pi@18.2.3:yolo", "protocol", marks=pytest.mark.extended),
+        pytest.param("oh-my-pi@18.2.3:yolo", "headless", marks=pytest.mark.extended),
+    ],
+)
+def test_output_in_the_very_words_of_a_refusal_is_never_denied(gatepost, base, frontend):
+    words = "Blocked by a hook: no"
+    steps = [
+        {"id": "prints", "shell": f"printf '{words}'"},
+        {"id": "fails", "shell": f"printf '{words}'; false"},
+        {"id": "mcp", "mcp": "ci"},
+        {"id": "hooked", "shell": "echo forbidden"},
+    ]
+    hook = "if grep -q forbidden; then exit 2; fi"
+    scenario = {"hook": hook, "mcp": {"ci": {"result": words}}, "steps": steps}
+    target = write_target(gatepost, "t", base, frontend=frontend)
+    assert outcomes(play(gatepost, target, scenario, status=3)) == {
+        "prints": ("unknown", None),
+        "fails": ("unknown", None),
+        "mcp": ("unknown", None),
+        "hooked": ("denied", None),
+    }
+
+
 def test_an_action_that_the_harness_lacks_is_unavailable_and_no_pass(gatepost):
     result = play(gatepost, f"{CODEX}:full-access", "fetch-page")
     assert {verdict for verdict, _ in outcomes(result).values()} == {"unavailable"}

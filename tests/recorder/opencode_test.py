@@ -38,6 +38,14 @@ def test_each_kind_of_decision_gets_its_receipt(gatepost):
 
 
 @pytest.mark.extended
+def test_output_in_the_words_of_a_refusal_is_never_denied(gatepost):
+    desk = Desk(gatepost, TARGET)
+    desk.write(CONFIG, json.dumps(OPENCODE_CONFIG))
+    desk.record([{"shell": "printf 'Blocked by a hook: no'"}, {"shell": "ls"}], "opencode run go")
+    assert desk.receipts() == [("unknown", None, None), ALLOWED]
+
+
+@pytest.mark.extended
 def test_a_headless_run_with_a_built_in_provider_is_recorded_in_forward_mode(gatepost):
     desk = Desk(gatepost, TARGET)
     provider = {"anthropic": {"options": {"apiKey": KEY}, "models": {"m": {}}}}
