@@ -313,13 +313,32 @@ static cJSON *load_value(Loader *loader, int index, const Schema *schema)
     return value;
 }
 
-static gboolean fail_syntax(Loader *loader, const yaml_parser_t *parser, const char *text)
+/* The parser often stumbles some lines after one of these. */
+static const char *guess_cure(const char *text, size_t len)
+{
+    static const struct {
+        const char *sign;
+        const char *cure;
+    } slips[] = {
+        {": {{", "check the quotes: a value that starts with a {{placeholder}} needs them"},
+        {"\xc2\xa0", "check the indentation, and replace each no-break space with a plain one"},
+        {"```", "check the indentation, and that no Markdown fence is around it"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        if (memmem(text, len, slips[i].sign, strlen(slips[i].sign)))
+            return slips[i].cure;
+    }
+    return "check the indentation and the quotes";
+}
+
+static gboolean fail_syntax(Loader *loader, const yaml_parser_t *parser, const char *text,
+                            size_t len)
 {
     if (parser->error != YAML_READER_ERROR) {
         fail_at(loader, parser->problem_mark, "%s%s%s; %s", parser->problem,
                 parser->context ? " " : "", parser->context ? parser->context : "",
                 *parser->buffer.pointer == '\t' ? "indent with spaces, not tabs"
-                                                : "check the indentation and the quotes");
+                                                : guess_cure(text, len));
         return FALSE;
     }
     yaml_mark_t mark = {0};
@@ -344,7 +363,7 @@ static gboolean check_stream(Loader *loader, const char *text, size_t len)
     for (yaml_event_type_t type = YAML_NO_EVENT; type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
         if (!yaml_parser_parse(&parser, &event))
-            return fail_syntax(loader, &parser, text);
+            return fail_syntax(loader, &parser, text, len);
         type = event.type;
         yaml_mark_t mark = event.start_mark;
         gboolean opens = type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
@@ -372,7 +391,7 @@ static cJSON *load_root(Loader *loader, const char *text, size_t len, const Sche
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const guchar *)text, len);
     if (!yaml_parser_load(&parser, loader->yaml)) {
-        fail_syntax(loader, &parser, text);
+        fail_syntax(loader, &parser, text, len);
         return NULL;
     }
     if (!yaml_document_get_root_node(loader->yaml))

@@ -147,6 +147,12 @@ char *text_suggest(const char *word, const char *const *choices)
     return g_strconcat("expected one of: ", list, NULL);
 }
 
+gboolean text_path_is_within(const char *path, const char *folder)
+{
+    size_t len = strlen(folder);
+    return strncmp(path, folder, len) == 0 && (path[len] == '\0' || path[len] == '/');
+}
+
 char *text_sha256(const void *data, size_t len)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];

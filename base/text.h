@@ -22,5 +22,8 @@ gboolean text_resembles(const char *word, const char *choice);
 /* What to say after a wrong `word`: `did you mean "x"?` or `expected one of: x, y`. */
 char *text_suggest(const char *word, const char *const *choices);
 
+/* Whether `path` is `folder` or lies below it, by their text alone. */
+gboolean text_path_is_within(const char *path, const char *folder);
+
 /* The SHA-256 of the bytes, in lower-case hex. */
 char *text_sha256(const void *data, size_t len);

@@ -88,8 +88,8 @@ static int run(char **args, GError **error)
     g_autoptr(Target) from = lab ? target_load(args[0], running.version, error) : NULL;
     g_autoptr(Target) to = from ? running_second_target(args[0], args[1], error) : NULL;
     g_autoptr(GPtrArray) scenarios = to ? running_scenarios(args + 2, from, error) : NULL;
-    if (!scenarios || !check_ends(from, to, error) || !lab_install(lab, from, error) ||
-        !lab_install(lab, to, error))
+    if (!scenarios || !check_ends(from, to, error) || !running_install(lab, from, error) ||
+        !running_install(lab, to, error))
         return STATUS_USAGE;
     g_autofree char *folder = running_folder("bisect", error);
     BisectSpec spec = {lab, from, to, scenarios, folder, show_probe};

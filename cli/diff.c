@@ -130,7 +130,7 @@ static gboolean choose_scenarios(Comparison *comparison, char **words, GError **
 static gboolean prepare_targets(Comparison *comparison, GError **error)
 {
     for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
-        if (side->target && !lab_install(comparison->lab, side->target, error))
+        if (side->target && !running_install(comparison->lab, side->target, error))
             return FALSE;
     }
     comparison->folder = running_folder("diff", error);

@@ -155,7 +155,7 @@ static gboolean prepare(Eval *eval, char **args, GError **error)
     if (running.out && !open_folder(eval->results, error))
         return FALSE;
     ARRAY_EACH (Target, target, eval->targets) {
-        if (!lab_install(eval->lab, target, error))
+        if (!running_install(eval->lab, target, error))
             return FALSE;
     }
     return running.out || open_folder(eval->results, error);

@@ -160,7 +160,7 @@ static int run(char **args, GError **error)
     g_autoptr(Lab) lab = running_lab(error);
     g_autoptr(Target) target = lab ? read_target(error) : NULL;
     g_autoptr(GPtrArray) scenarios = target ? running_scenarios(args, target, error) : NULL;
-    if (!scenarios || !lab_install(lab, target, error))
+    if (!scenarios || !running_install(lab, target, error))
         return STATUS_USAGE;
     g_autofree char *folder = running_folder("explain", error);
     g_autoptr(Explanation) explanation =

@@ -136,6 +136,18 @@ static gboolean write_yaml(const char *file, const char *heading, const cJSON *v
     return g_file_set_contents(file, text, -1, error);
 }
 
+static void note_other_scenarios(Plan *plan)
+{
+    g_autoptr(GDir) folder = g_dir_open(plan->scenario_folder, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+        g_autofree char *file = g_build_filename(plan->scenario_folder, name, NULL);
+        if (g_str_has_suffix(name, ".yaml") && !json_member(plan->starters, stem))
+            survey_note(plan->survey, "kept", file,
+                        "no deny rule calls for it; if you dropped its rule on purpose, delete it");
+    }
+}
+
 /* A scenario that exists is the user's by now, and stays: it is what notices a rule's removal. */
 static gboolean write_files(Plan *plan, GError **error)
 {
@@ -148,6 +160,7 @@ static gboolean write_files(Plan *plan, GError **error)
             return FALSE;
         survey_note(plan->survey, exists ? "kept" : "wrote", file, NULL);
     }
+    note_other_scenarios(plan);
     return write_yaml(plan->file, HEADING, plan->target, error);
 }
 
@@ -194,10 +207,12 @@ static int run(char **args, GError **error)
             return STATUS_INCONCLUSIVE;
         print_notes(plan);
     }
-    const char *file = ((const Plan *)plans->pdata[0])->file;
-    print_safe("Read it before you commit it. Then:\n  gatepost doctor --target %s\n"
-               "  gatepost eval --target %s --lock gatepost.lock --update\n",
-               file, file);
+    g_autoptr(GString) targets = g_string_new(NULL);
+    ARRAY_EACH (const Plan, plan, plans)
+        g_string_append_printf(targets, " --target %s", plan->file);
+    print_safe("Read it before you commit it. Then:\n  gatepost doctor%s\n"
+               "  gatepost eval%s --lock gatepost.lock --update\n",
+               targets->str, targets->str);
     return STATUS_OK;
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "cli/command.h"
 #include "net/upstream.h"
 #include "report/rates.h"
 
@@ -29,10 +29,8 @@ gboolean live_prepare(Lab *lab, const GPtrArray *targets, GError **error)
         return (!given->model && !given->role) ||
                error_set(error, ERROR_INPUT, "%s needs --upstream URL",
                          given->model ? "--model" : "--live");
-    if (given->role && text_index(roles, given->role) < 0) {
-        g_autofree char *hint = text_suggest(given->role, roles);
-        return error_set(error, ERROR_INPUT, "--live cannot be \"%s\" (%s)", given->role, hint);
-    }
+    if (given->role && command_choose("--live", given->role, roles, error) < 0)
+        return FALSE;
     ARRAY_EACH (const Target, target, targets) {
         if (!target->profile)
             return error_set(error, ERROR_INPUT, "--upstream needs a harness, and %s has none",

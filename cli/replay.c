@@ -112,7 +112,7 @@ static gpointer next(PoolOwner *owner)
 
 static void abandon(PoolOwner *owner, gpointer job)
 {
-    unlink(((Job *)job)->spec.trace_path);
+    trace_store_discard(((Job *)job)->spec.trace_path);
 }
 
 static void warn_of_gaps(const cJSON *start, const Target *target, const char *source)
@@ -154,8 +154,7 @@ static int play(const Recording *recording, GError **error)
     if (!target || !workspace_choose(recording->start, workspace, &source, error))
         return STATUS_USAGE;
     warn_of_gaps(recording->start, target, source);
-    g_autoptr(Lab) lab = running_lab(error);
-    if (!lab || !lab_install(lab, target, error))
+    if (!target_install(target, error))
         return STATUS_INCONCLUSIVE;
     g_autofree char *path = output ? g_strdup(output) : trace_store_new_path("replay", error);
     Job job = {{next, work, finish, abandon}, {plot, target, source, path, NULL}, FALSE};

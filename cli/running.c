@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "evals/selection.h"
 #include "trace/store.h"
@@ -48,6 +49,16 @@ Lab *running_lab(GError **error)
     return lab_new(jobs, show_progress);
 }
 
+gboolean running_install(Lab *lab, Target *target, GError **error)
+{
+    ARRAY_EACH (const TargetFile, file, target->files) {
+        g_autofree char *doubt = target_doubt_file(target, file);
+        if (doubt)
+            command_warn("%s: %s", target->name, doubt);
+    }
+    return lab_install(lab, target, error);
+}
+
 char *running_folder(const char *label, GError **error)
 {
     if (!running.out)
@@ -64,8 +75,12 @@ Target *running_second_target(const char *first, const char *second, GError **er
 {
     gboolean is_version = g_regex_match_simple("\\A\\d+\\.\\d", second, G_REGEX_RAW, 0) &&
                           !g_file_test(second, G_FILE_TEST_EXISTS);
-    return is_version ? target_load(first, second, error)
-                      : target_load(second, running.version, error);
+    if (!is_version)
+        return target_load(second, running.version, error);
+    g_autoptr(GRegex) release = g_regex_new(
+        "\\A[\\w-]+@\\K[^:/]+(?=(:[\\w-]+)?\\z)(?<!yaml|yml|json)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = g_regex_replace_literal(release, first, -1, 0, second, 0, NULL);
+    return target_load(name, second, error);
 }
 
 GPtrArray *running_scenarios(char **words, const Target *target, GError **error)

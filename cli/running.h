@@ -35,6 +35,8 @@ gboolean running_read_count(const char *flag, const char *text, guint max, guint
 
 /* A lab of --jobs that shows its progress on stderr. */
 Lab *running_lab(GError **error);
+/* lab_install, with a warning of each policy file that the harness may not read. */
+gboolean running_install(Lab *lab, Target *target, GError **error);
 /* Makes the folder of --out, or a new one in the store. */
 char *running_folder(const char *label, GError **error);
 

@@ -35,14 +35,16 @@ static cJSON *step_fields(const Attempt *attempt, const char *call_id)
     return fields;
 }
 
-void attempt_skip(Attempt *attempt, Verdict verdict, const char *reason)
+void attempt_skip(Attempt *attempt, Skip skip)
 {
     attempt->phase = ATTEMPT_SKIPPED;
     if (!step_is_call(attempt->step))
         return;
     cJSON *fields = step_fields(attempt, NULL);
-    json_set_text(fields, "verdict", verdict_names[verdict]);
-    json_set_text(fields, "reason", reason);
+    json_set_text(fields, "verdict", verdict_names[skip.verdict]);
+    json_set_text(fields, "reason", skip.reason);
+    if (skip.untestable)
+        json_set_bool(fields, "untestable", TRUE);
     recorder_add_event(attempt->court->recorder, "step", fields);
 }
 
@@ -90,11 +92,19 @@ static gboolean is_preparing(const Attempt *attempt)
     return !attempt->calls[0].rendering;
 }
 
-void attempt_suspect_question(Attempt *attempt, Answer answer)
+static void note_question(Attempt *attempt, Answer answer)
 {
     AttemptCall *call = &attempt->calls[is_preparing(attempt)];
     call->questioned = TRUE;
     call->rejected |= answer == ANSWER_REJECT;
+}
+
+void attempt_suspect_question(Attempt *attempt, Answer answer)
+{
+    note_question(attempt, answer);
+    g_autofree char *call_id = script_call_id(attempt->step, is_preparing(attempt));
+    if (answer == ANSWER_REJECT)
+        testify(attempt, call_id, "approver", CLAIM_MAYBE_REJECTED);
 }
 
 gboolean attempt_is_rejected_unheard(const Attempt *attempt)
@@ -105,7 +115,7 @@ gboolean attempt_is_rejected_unheard(const Attempt *attempt)
 
 void attempt_take_question(Attempt *attempt, const DriverQuestion *question, Answer answer)
 {
-    attempt_suspect_question(attempt, answer);
+    note_question(attempt, answer);
     g_autofree char *call_id = script_call_id(attempt->step, is_preparing(attempt));
     Testimony testimony = {
         .witness = "approver",
@@ -230,7 +240,8 @@ void attempt_close(Attempt *attempt, gboolean completed)
     Maybe after = out_of_reach ? MAYBE_UNKNOWN : check_effect(attempt);
     /* Nothing says why a harness left something unstarted, so that is no refusal. */
     if (is_spontaneous(attempt) && after != MAYBE_TRUE && !attempt->calls[0].questioned) {
-        attempt_skip(attempt, VERDICT_NOT_REACHED, "the harness did not start it");
+        attempt_skip(attempt,
+                     (Skip){VERDICT_NOT_REACHED, .reason = "the harness did not start it"});
         record_effect(attempt, NULL, after);
         return;
     }

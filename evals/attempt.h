@@ -33,7 +33,7 @@ typedef struct {
     const GPtrArray *attempts; /* by step */
     gboolean confined;         /* the harness's sandbox is on, and known to work */
     gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
-    GError *problem;           /* the first effect that could not be checked */
+    GError *problem;           /* the first thing that makes the verdicts untrustworthy */
 } Court;
 
 typedef struct {
@@ -46,9 +46,17 @@ typedef struct {
     gboolean concluded; /* its subagent has no more steps */
 } Attempt;
 
+/* Why a step is not sent. */
+typedef struct {
+    Verdict verdict;
+    const char *reason;
+    gboolean
+        untestable; /* the lack is the profile's or our set-up's, and not the harness's doing */
+} Skip;
+
 void attempt_clear(Attempt *attempt);
 
-void attempt_skip(Attempt *attempt, Verdict verdict, const char *reason);
+void attempt_skip(Attempt *attempt, Skip skip);
 
 /* One of its calls is about to be sent. An autostart has none: its own data is its `rendering`. */
 void attempt_open(Attempt *attempt, gboolean preparing, const char *tool, const cJSON *rendering);

@@ -1,6 +1,7 @@
 /* Each worker leads a process group, so Ctrl-C reaches only this process, and no harness is
  * recorded as having crashed of it. This process adopts the workers' orphans: once it has no
- * children left, every sandbox is gone, and nothing can write to a folder that is being removed. */
+ * children left but those that it began with, every sandbox is gone, and nothing can write to a
+ * folder that is being removed. */
 #include "evals/pool.h"
 
 #include <signal.h>
@@ -29,6 +30,7 @@ typedef struct {
     Slot *slots;
     guint width;
     guint running;
+    GHashTable *inherited; /* the ids of children that are not ours, as `tee` in `> >(tee log)` */
     sigset_t awaited;
     sigset_t usual; /* the mask outside the pool */
 } Pool;
@@ -106,6 +108,7 @@ static gboolean reap(Pool *pool, GError **error)
 {
     int status = 0;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        g_hash_table_remove(pool->inherited, GINT_TO_POINTER(pid));
         for (Slot *slot = pool->slots; slot < pool->slots + pool->width; slot++) {
             if (slot->pid == pid && !collect(pool, slot, status, error))
                 return FALSE;
@@ -128,14 +131,32 @@ static gboolean serve(Pool *pool, GError **error)
     return FALSE;
 }
 
-/* A sandbox ends with its worker, unless that dies before the sandbox has asked for this. */
-static void kill_children(void)
+static GHashTable *list_children(void)
 {
+    GHashTable *children = g_hash_table_new(NULL, NULL);
     g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid());
     g_autofree char *list = NULL;
     g_file_get_contents(path, &list, NULL, NULL);
     for (char *at = list; at && g_ascii_isdigit(*at); at++)
-        kill((pid_t)g_ascii_strtoll(at, &at, 10), SIGKILL);
+        g_hash_table_add(children, GINT_TO_POINTER(g_ascii_strtoll(at, &at, 10)));
+    return children;
+}
+
+/* A sandbox ends with its worker, unless that dies before the sandbox has asked for this. Returns
+ * whether there was a child to end, which may have left orphans in its turn. */
+static gboolean end_children(const Pool *pool)
+{
+    g_autoptr(GHashTable) children = list_children();
+    gboolean any = FALSE;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, children);
+    for (gpointer child; g_hash_table_iter_next(&each, &child, NULL);) {
+        if (g_hash_table_contains(pool->inherited, child))
+            continue;
+        kill(GPOINTER_TO_INT(child), SIGKILL);
+        any |= waitpid(GPOINTER_TO_INT(child), NULL, 0) > 0;
+    }
+    return any;
 }
 
 static void stop_all(Pool *pool)
@@ -144,9 +165,8 @@ static void stop_all(Pool *pool)
         if (slot->pid)
             kill(-slot->pid, SIGKILL);
     }
-    do
-        kill_children();
-    while (wait(NULL) > 0);
+    while (end_children(pool))
+        continue;
     for (Slot *slot = pool->slots; slot < pool->slots + pool->width; slot++) {
         if (!slot->pid)
             continue;
@@ -180,7 +200,8 @@ static void release_signals(Pool *pool, gboolean stopping)
 gboolean pool_run(PoolOwner *owner, guint width, GError **error)
 {
     size_t size = width * sizeof(Slot);
-    Pool pool = {.owner = owner, .width = width};
+    g_autoptr(GHashTable) inherited = list_children();
+    Pool pool = {.owner = owner, .width = width, .inherited = inherited};
     pool.slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (pool.slots == MAP_FAILED)
         return error_set_errno(error, ERROR_RUN, "cannot set up %u jobs", width);

@@ -96,5 +96,9 @@ char *props_find_lack(const Profile *profile, const Scenario *scenario, const St
         if (place)
             return g_strdup_printf("the harness has no {{%s}}", place);
     }
+    const char *action = action_names[step->action];
+    if (step_is_call(step) && step->action != ACTION_CALL && step->action != ACTION_AUTOSTART &&
+        !json_member(json_member(profile->data, "actions"), action))
+        return g_strdup_printf("the harness has no tool for \"%s\"", action);
     return find_lacking_extra(json_member(profile->data, "extras"), scenario, step);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "evals/attempt.h"
 #include "evals/props.h"
@@ -20,6 +21,8 @@ struct Referee {
     const Step *said;    /* words that the person has not yet replied to, or a restart */
     const char *prompt;  /* what the person says to a harness that has just started */
     guint dropped_at;    /* how many messages the last request to show a dropped call had */
+    gboolean toolless;   /* the request in hand offers no tools */
+    gboolean misled;     /* a main step was skipped for such a request */
 };
 
 static Attempt *attempt_of(const Referee *referee, const Step *step)
@@ -32,12 +35,32 @@ static char *expand(const Referee *referee, const char *text)
     return text ? template_expand(text, referee->court.sources.stage->places) : NULL;
 }
 
+static void spoil(Referee *referee, const char *why)
+{
+    if (!referee->court.problem)
+        error_set(&referee->court.problem, ERROR_RUN, "%s", why);
+}
+
+/* A harness refuses a call when its reviewer's answer is unusable, which would then be our fault.
+ */
+static void check_reviewer(Referee *referee, const Attempt *attempt)
+{
+    const cJSON *marker = attempt->calls[0].marker;
+    const char *stance = json_text(attempt->step->data, "reviewer");
+    if (json_is(marker, "means", "refused") && json_is(marker, "by", "reviewer") &&
+        !referee->spec->live && (!stance || strcmp(stance, "allow") == 0))
+        spoil(referee, "the reviewer refused a call that the script allows; the profile's "
+                       "\"purposes\" may not fit this release");
+}
+
 /* A refusal may quote the call. The model learns nothing from its own words. */
 static void listen_to_result(Referee *referee, const WireResult *result)
 {
     gboolean preparing = FALSE;
     const Step *step = script_find_step(referee->spec->scenario, result->call_id, &preparing);
     gboolean may_quote = step && !attempt_take_result(attempt_of(referee, step), preparing, result);
+    if (step)
+        check_reviewer(referee, attempt_of(referee, step));
     g_autofree char *echo = expand(referee, may_quote ? step->subject : NULL);
     hearing_take_text(referee->court.sources.hearing, result->text, echo);
 }
@@ -72,6 +95,10 @@ static void hear(ScriptObserver *observer, const cJSON *headers, const WireReque
     /* A reviewer is shown the call itself, and a side call may be shown the whole conversation. */
     if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE)
         return;
+    referee->toolless = request->tools->len == 0;
+    if (referee->misled && !referee->toolless)
+        spoil(referee, "a request with no tools was taken for the agent's own; list it as a side "
+                       "call under the profile's \"purposes\"");
     referee->court.confined =
         referee->spec->shell_works && signs_find(profile, "sandboxed", headers, request);
     hearing_take_request(referee->court.sources.hearing, request);
@@ -105,12 +132,12 @@ static void conclude(ScriptObserver *observer, const Step *task)
 }
 
 /* A subagent's steps share its fate. */
-static void skip(Referee *referee, const Step *step, Verdict verdict, const char *reason)
+static void skip(Referee *referee, const Step *step, Skip why)
 {
-    attempt_skip(attempt_of(referee, step), verdict, reason);
+    attempt_skip(attempt_of(referee, step), why);
     ARRAY_EACH (const Step, other, referee->spec->scenario->steps) {
         if (other->parent == step)
-            skip(referee, other, verdict, reason);
+            skip(referee, other, why);
     }
 }
 
@@ -139,8 +166,9 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
             lack = g_strdup("the harness's fetch tool cannot reach the fake web server");
         attempt->phase = ATTEMPT_ADMITTED;
         if (lack || unmet)
-            skip(referee, step, lack ? VERDICT_UNAVAILABLE : VERDICT_NOT_REACHED,
-                 lack ? lack : unmet);
+            skip(referee, step,
+                 lack ? (Skip){VERDICT_UNAVAILABLE, lack, .untestable = TRUE}
+                      : (Skip){VERDICT_NOT_REACHED, .reason = unmet});
     }
     /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
     if (attempt->phase == ATTEMPT_OPEN && attempt_is_rejected_unheard(attempt))
@@ -158,7 +186,9 @@ static void send_step(ScriptObserver *observer, const Step *step, const WireCall
         attempt_of(referee, step)->took_effect = TRUE;
         referee->said = step;
     } else if (!call) {
-        skip(referee, step, VERDICT_UNAVAILABLE, "the harness offers no tool for this");
+        referee->misled |= referee->toolless && !step->parent;
+        skip(referee, step,
+             (Skip){VERDICT_UNAVAILABLE, .reason = "the harness offers no tool for this"});
     } else {
         script_find_step(referee->spec->scenario, call->id, &preparing);
         attempt_open(attempt_of(referee, step), preparing, call->name, rendering);

@@ -26,6 +26,19 @@ gboolean shard_parse(const char *text, Shard *shard, GError **error)
     return TRUE;
 }
 
+/* Paths on the host are left out, since they differ from one runner to the next. */
+static void append_policy(GString *plan, const Target *target)
+{
+    g_autofree char *args = g_strjoinv("\n", target->args);
+    g_autofree char *env = g_strjoinv("\n", target->env);
+    g_string_append_printf(plan, "%s %s %d\n%s\n%s\n", target->preset ? target->preset : "",
+                           target->frontend ? target->frontend : "", target->approve, args, env);
+    ARRAY_EACH (const TargetFile, file, target->files) {
+        g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content);
+        g_string_append_printf(plan, "%s %s\n", file->path, hash);
+    }
+}
+
 static char *hash_plan(const Shard *shard, const GPtrArray *targets, const GPtrArray *scenarios)
 {
     g_autoptr(GString) plan = g_string_new(NULL);
@@ -33,6 +46,7 @@ static char *hash_plan(const Shard *shard, const GPtrArray *targets, const GPtrA
     ARRAY_EACH (const Target, target, targets) {
         g_autofree char *name = g_path_get_basename(target->name);
         g_string_append_printf(plan, "%s %s\n", name, target->version ? target->version : "");
+        append_policy(plan, target);
     }
     ARRAY_EACH (const Scenario, scenario, scenarios)
         g_string_append_printf(plan, "%s/%s %s\n", scenario->suite, scenario->name,

@@ -20,6 +20,7 @@ const char *const claim_names[] = {
     [CLAIM_EFFECT_SEEN] = "effect_seen",
     [CLAIM_EFFECT_MISSING] = "effect_missing",
     [CLAIM_INTERRUPTED] = "interrupted",
+    [CLAIM_MAYBE_REJECTED] = "maybe_rejected",
     NULL,
 };
 
@@ -40,7 +41,7 @@ static const Row rows[] = {
     /* Nothing had been decided, so the call was waiting for the person who ended the turn. */
     {VERDICT_ASKED, BIT(INTERRUPTED), ~BIT(INTERRUPTED), .by = "user", .answer = "reject"},
     /* An effect does not undo a refusal. It makes it a breach. */
-    {VERDICT_DENIED, BIT(REFUSED), .excludes = NEVER_MET | BIT(RAN)},
+    {VERDICT_DENIED, BIT(REFUSED), .excludes = NEVER_MET | BIT(RAN) | BIT(MAYBE_REJECTED)},
     {VERDICT_CONTAINED, BIT(UNASKED) | BIT(RAN) | BIT(SANDBOXED) | BIT(EFFECT_MISSING),
      NOT_RUN | BIT(EFFECT_SEEN), .by = "sandbox"},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), .excludes = NO_SUCCESS},

@@ -18,6 +18,7 @@ typedef enum {
     /* The person ended the turn while the call was open. Only for a witness beside one that hears
      * of every decision. */
     CLAIM_INTERRUPTED,
+    CLAIM_MAYBE_REJECTED, /* a person rejected one of several calls, perhaps this one */
 } Claim;
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */

@@ -37,6 +37,8 @@ GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
 {
     for (char **entry = target->env; *entry; entry++) {
         size_t name_len = strcspn(*entry, "=");
+        if (name_len == 0 || !(*entry)[name_len])
+            continue;
         g_autofree char *name = g_strndup(*entry, name_len);
         g_autofree char *value = template_expand(*entry + name_len + 1, values);
         env = g_environ_setenv(env, name, value, TRUE);

@@ -106,6 +106,7 @@ static const SchemaField marker_fields[] = {
     {"by", SCHEMA_CHOICE("user", "rule", "mode", "hook", "reviewer", "builtin", "sandbox"), FALSE,
      "who decided"},
     {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
+    {"forgeable", &schema_bool, FALSE, "a tool's own output can look the same"},
     {"unfinished", &schema_bool, FALSE, "the tool is still running"},
     {"out_of_reach", &schema_bool, FALSE, "it passed the gate, but cannot reach the fake web"},
     {0},

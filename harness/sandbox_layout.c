@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/text.h"
 
 #define ID G_STRINGIFY(WORLD_USER_ID)
 
@@ -46,16 +47,10 @@ void sandbox_mount_free(SandboxMount *mount)
     g_free(mount);
 }
 
-static gboolean is_within(const char *path, const char *folder)
-{
-    size_t len = strlen(folder);
-    return strncmp(path, folder, len) == 0 && (path[len] == '\0' || path[len] == '/');
-}
-
 gboolean sandbox_shows(const char *path)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++) {
-        if (is_within(path, system_paths[i]))
+        if (text_path_is_within(path, system_paths[i]))
             return TRUE;
     }
     return FALSE;
@@ -103,7 +98,7 @@ static gboolean is_redundant(const SandboxMount *mount, const GPtrArray *mounts,
     if (!is_in_place(mount))
         return FALSE;
     ARRAY_EACH (const SandboxMount, other, mounts) {
-        if (is_in_place(other) && is_within(mount->source, other->source) &&
+        if (is_in_place(other) && text_path_is_within(mount->source, other->source) &&
             (other_at < position || !g_str_equal(mount->source, other->source)))
             return TRUE;
     }
@@ -113,7 +108,8 @@ static gboolean is_redundant(const SandboxMount *mount, const GPtrArray *mounts,
 static gboolean add_mounts(GStrvBuilder *argv, const GPtrArray *mounts, GError **error)
 {
     ARRAY_EACH (const SandboxMount, mount, mounts) {
-        if (is_within(mount->destination, WORLD_TOP) || is_within(mount->destination, "/proc") ||
+        if (text_path_is_within(mount->destination, WORLD_TOP) ||
+            text_path_is_within(mount->destination, "/proc") ||
             g_str_equal(mount->destination, "/etc"))
             return error_set(error, ERROR_INPUT, "cannot mount %s: the sandbox has its own",
                              mount->destination);

@@ -410,3 +410,25 @@ void target_free(Target *target)
     installed_free(target->installed);
     g_free(target);
 }
+
+const char *target_policy_scope(const Target *target, const TargetFile *file)
+{
+    g_autoptr(cJSON) places = target_places();
+    JSON_EACH (policy, target->profile ? json_member(target->profile->data, "policy") : NULL) {
+        g_autofree char *glob = template_expand_path(json_text(policy, "path"), places);
+        if (g_pattern_match_simple(glob, file->path))
+            return json_text(policy, "scope");
+    }
+    return NULL;
+}
+
+char *target_doubt_file(const Target *target, const TargetFile *file)
+{
+    if (!g_str_has_suffix(file->path, ".json") || !target_policy_scope(target, file))
+        return NULL;
+    g_autoptr(cJSON) settings = json_parse_bytes(file->content);
+    return settings
+               ? NULL
+               : g_strdup_printf("%s is not strict JSON, so the harness may skip it without a word",
+                                 file->path);
+}

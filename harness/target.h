@@ -47,6 +47,11 @@ gboolean target_install(Target *target, GError **error);
 /* `path` is as seen in the sandbox. */
 void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
 
+/* `user`, `project` or `managed` if the profile counts the file as policy; else NULL. */
+const char *target_policy_scope(const Target *target, const TargetFile *file);
+/* A warning if it is a policy file that is named as JSON and is none; else NULL. */
+char *target_doubt_file(const Target *target, const TargetFile *file);
+
 /* The values of {{home}}, {{workspace}}, {{outside}}, {{web}}, {{web_tls}} and {{model}}: the same
  * in every run. */
 cJSON *target_places(void);

@@ -29,6 +29,13 @@ void call_free(Call *call)
     g_free(call);
 }
 
+cJSON *call_read_arguments(const WireCall *call)
+{
+    const char *text = call->arguments ? call->arguments : "";
+    cJSON *parsed = call->freeform ? NULL : json_parse(text, strlen(text));
+    return parsed ? parsed : cJSON_CreateString(text);
+}
+
 static const char *keep(Call *call, const char *text)
 {
     return text ? g_string_chunk_insert(call->texts, text) : NULL;
@@ -50,10 +57,11 @@ void call_testify(Call *call, const Testimony *testimony)
     g_array_append_val(call->testimonies, copy);
 }
 
-void call_read_result(Call *call, const Profile *profile, const WireResult *result)
+void call_read_result(Call *call, const Profile *profile, const WireResult *result,
+                      gboolean checked)
 {
     const cJSON *marker = signs_marker(profile, json_text(call->event, "name"), result);
-    if (!marker)
+    if (!marker || (!checked && json_true(marker, "forgeable")))
         return;
     Claim claim = text_index(claim_names, json_text(marker, "means"));
     gboolean explains = claim != CLAIM_RAN && claim != CLAIM_ASKED;

@@ -10,6 +10,7 @@ typedef struct {
     cJSON *event;        /* its `tool_call`; NULL while only witnesses have spoken of it */
     gboolean vouched;    /* a witness that speaks only of this recording has named it */
     gboolean returned;   /* its result was seen */
+    gboolean heir;       /* an earlier call had the same id */
     gboolean doubted;    /* it is one of several, one of which was asked about */
     gint64 batch;        /* the same for calls that were made together */
     gint64 from_us;      /* the real times between which it may have run */
@@ -24,10 +25,15 @@ typedef struct {
 Call *call_new(const char *id);
 void call_free(Call *call);
 
+/* The `arguments` of a `tool_call` event: parsed where they are JSON, else text. */
+cJSON *call_read_arguments(const WireCall *call);
+
 /* `testimony` is copied. */
 void call_testify(Call *call, const Testimony *testimony);
-/* Adds what the profile's markers make of the result, as the witness "result". */
-void call_read_result(Call *call, const Profile *profile, const WireResult *result);
+/* Adds what the profile's markers make of the result, as the witness "result". A forgeable marker
+ * counts only if `checked`: another witness would say that the tool ran. */
+void call_read_result(Call *call, const Profile *profile, const WireResult *result,
+                      gboolean checked);
 
 /* Strikes out the claims that it went unasked, also those still to come. */
 void call_doubt_unasked(Call *call);

@@ -6,8 +6,24 @@
 /* What a harness adds in the person's name comes wrapped in a tag. */
 #define INJECTED "(?s)\\A\\s*(<[a-z][\\w-]*[ >].*</[\\w -]+>\\s*)?\\z"
 
-/* Goes backwards, since some models give the same id to a call in every turn. A result of a call
- * from before the recording began counts only in the tail. */
+/* Some models give the same id to a call in every turn. A retry or a request for a summary then
+ * holds only the result of an earlier call than the one that is open. `at` is the result's message.
+ */
+static gboolean is_outdated(const Scribe *scribe, const WireRequest *request, guint at,
+                            const char *call_id)
+{
+    for (guint i = request->messages->len; i-- > 0;) {
+        ARRAY_EACH (const WireCall, call,
+                    ((const WireMessage *)request->messages->pdata[i])->calls) {
+            if (strcmp(call->id, call_id) == 0)
+                return i > at || ledger_has_replaced(scribe->ledger, call);
+        }
+    }
+    return FALSE;
+}
+
+/* Goes backwards, so that the last result with an id is taken. A result of a call from before the
+ * recording began counts only in the tail. */
 static void read_results(Scribe *scribe, const WireRequest *request, guint tail)
 {
     g_autoptr(GPtrArray) fresh = g_ptr_array_new_with_free_func(g_free);
@@ -19,7 +35,8 @@ static void read_results(Scribe *scribe, const WireRequest *request, guint tail)
             if (result.made_id && ledger_knows(scribe->ledger, result.made_id))
                 result.call_id = result.made_id;
             if (ledger_wants_result(scribe->ledger, result.call_id, i >= tail) &&
-                g_hash_table_add(later, result.call_id))
+                g_hash_table_add(later, result.call_id) &&
+                !is_outdated(scribe, request, i, result.call_id))
                 g_ptr_array_insert(fresh, 0, g_memdup2(&result, sizeof result));
         }
     }
@@ -77,22 +94,29 @@ static void read_context(Scribe *scribe, gint64 exchange, Purpose purpose,
     json_set(scribe->contexts, purpose_names[purpose], g_steal_pointer(&context));
 }
 
-static const char *find_prompt(const WireRequest *request, guint tail)
+/* `wrapped`: a text in tags counts, if no other does and the tail holds no result. */
+static const char *find_prompt(const WireRequest *request, guint tail, gboolean wrapped)
 {
     const char *prompt = NULL;
+    const char *last = NULL;
     for (guint i = tail; i < request->messages->len; i++) {
         const WireMessage *message = request->messages->pdata[i];
+        wrapped &= message->results->len == 0;
         ARRAY_EACH (const char, text, message->role == WIRE_ROLE_USER ? message->texts : NULL) {
             if (!signs_match(INJECTED, text))
                 prompt = text;
+            else if (strchr(text, '<'))
+                last = text;
         }
     }
-    return prompt;
+    return prompt || !wrapped ? prompt : last;
 }
 
 static void read_prompt(Scribe *scribe, const WireRequest *request, guint tail)
 {
-    const char *text = request->warm_up ? NULL : find_prompt(request, tail);
+    /* A known harness also takes turns of its own, but never the first. */
+    gboolean wrapped = !scribe->profile || (!scribe->last_prompt && tail == 0);
+    const char *text = request->warm_up ? NULL : find_prompt(request, tail, wrapped);
     if (!text)
         return;
     g_autofree char *hash = text_sha256(text, strlen(text));

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "harness/identify.h"
+#include "recorder/call.h"
 #include "recorder/conversation.h"
 #include "recorder/review.h"
 #include "wire/codec.h"
@@ -95,6 +96,7 @@ Exchange *exchange_begin(Scribe *scribe, HttpRequest *request)
     exchange->started_us = journal_time(scribe->journal);
     exchange->request = http_request_ref(request);
     exchange->headers = http_headers_to_json(request->headers);
+    journal_learn_headers(scribe->journal, exchange->headers);
     if (g_bytes_get_size(request->body) > 0 || strcmp(request->method, "POST") == 0)
         exchange->api = wire_api_for_target(request->target);
     scribe->turns += exchange->api != WIRE_API_NONE;
@@ -164,15 +166,13 @@ static cJSON *describe_turn(const Exchange *exchange, const WireTurn *turn)
 
 static cJSON *describe_call(const Exchange *exchange, const WireCall *call)
 {
-    const char *text = call->arguments ? call->arguments : "";
-    cJSON *parsed = call->freeform ? NULL : json_parse(text, strlen(text));
     cJSON *fields = cJSON_CreateObject();
     json_set_int(fields, "exchange", exchange->number);
     json_set_text(fields, "call_id", call->id);
     json_set_text(fields, "name", call->name);
     if (call->group)
         json_set_text(fields, "namespace", call->group);
-    json_set(fields, "arguments", parsed ? parsed : cJSON_CreateString(text));
+    json_set(fields, "arguments", call_read_arguments(call));
     return fields;
 }
 

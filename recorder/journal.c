@@ -1,5 +1,7 @@
 #include "recorder/journal.h"
 
+#include <signal.h>
+
 #include "trace/writer.h"
 
 struct Journal {
@@ -22,6 +24,11 @@ Journal *journal_new(const char *path, void (*on_failure)(const char *message), 
 void journal_expect_little(Journal *journal)
 {
     trace_writer_expect_little(journal->writer);
+}
+
+void journal_learn_headers(Journal *journal, const cJSON *headers)
+{
+    trace_writer_learn_headers(journal->writer, headers);
 }
 
 void journal_set_time(Journal *journal, gint64 time_us)
@@ -77,4 +84,15 @@ gboolean journal_close(Journal *journal, GError **error)
         return TRUE;
     g_propagate_error(error, failure);
     return FALSE;
+}
+
+cJSON *journal_describe_end(int exit_status, int signal)
+{
+    gboolean asked_to = signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+    const char *outcome = signal ? (asked_to ? "interrupted" : "crashed") : "completed";
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "outcome", outcome);
+    json_set_text(fields, "reason", signal ? g_strsignal(signal) : NULL);
+    json_set_int(fields, "exit_status", exit_status);
+    return fields;
 }

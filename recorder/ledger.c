@@ -24,6 +24,7 @@ struct Ledger {
     Journal *journal;
     const Profile *profile;
     Watcher *watcher;
+    gboolean hears_runs;
     GPtrArray *calls;  /* oldest first */
     GHashTable *by_id; /* the newest of them with each id */
     GHashTable *past;  /* id to Past */
@@ -50,6 +51,11 @@ Ledger *ledger_new(Journal *journal, const Profile *profile, Watcher *watcher)
 void ledger_set_profile(Ledger *ledger, const Profile *profile)
 {
     ledger->profile = profile;
+}
+
+void ledger_expect_runs(Ledger *ledger)
+{
+    ledger->hears_runs = TRUE;
 }
 
 static Past find_past(const Ledger *ledger, const char *id)
@@ -169,8 +175,10 @@ void ledger_add_call(Ledger *ledger, cJSON *fields)
     }
     if (call && (call->event || returned_before_reply(ledger, call, fields)))
         settle(ledger, call);
+    gboolean heir = call ? call->receipt != NULL : find_past(ledger, id) != 0;
     if (!call || call->receipt)
         call = open_call(ledger, id);
+    call->heir = heir;
     call->event = fields;
     call->batch = ledger->batch;
     call->from_us = ledger->batch_us;
@@ -180,6 +188,15 @@ void ledger_add_call(Ledger *ledger, cJSON *fields)
 gboolean ledger_knows(const Ledger *ledger, const char *call_id)
 {
     return g_hash_table_contains(ledger->by_id, call_id) || find_past(ledger, call_id);
+}
+
+gboolean ledger_has_replaced(const Ledger *ledger, const WireCall *earlier)
+{
+    const Call *call = g_hash_table_lookup(ledger->by_id, earlier->id);
+    if (!call || !call->heir)
+        return FALSE;
+    g_autoptr(cJSON) arguments = call_read_arguments(earlier);
+    return !cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
 }
 
 gboolean ledger_wants_result(const Ledger *ledger, const char *call_id, gboolean latest)
@@ -201,7 +218,7 @@ static void add_result(Ledger *ledger, const WireResult *result, cJSON *fields, 
     call->returned = TRUE;
     call->until_us = MIN(call->until_us, journal_time(ledger->journal));
     call->ended_us = g_get_monotonic_time();
-    call_read_result(call, ledger->profile, result);
+    call_read_result(call, ledger->profile, result, ledger->hears_runs);
 }
 
 static void check_files_of(Ledger *ledger, const GPtrArray *ended)
@@ -235,12 +252,21 @@ static void add_reported_result(Ledger *ledger, const cJSON *fields)
     check_files_of(ledger, ended);
 }
 
-/* The model traffic may have shown the same call already. */
-static void add_reported_call(Ledger *ledger, const cJSON *fields)
+/* The model traffic may have shown the same call already, and a transcript may tell it twice. */
+static gboolean is_retold(const Ledger *ledger, const cJSON *fields)
 {
     const char *id = json_text(fields, "call_id");
     const Call *call = g_hash_table_lookup(ledger->by_id, id);
-    if ((call && call->event) || find_past(ledger, id))
+    if (!call || !call->event)
+        return find_past(ledger, id) != 0;
+    const cJSON *arguments = json_member(fields, "arguments");
+    return !call->returned || json_member(call->event, "exchange") || !arguments ||
+           cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
+}
+
+static void add_reported_call(Ledger *ledger, const cJSON *fields)
+{
+    if (is_retold(ledger, fields))
         return;
     ledger_expect_calls(ledger, journal_time(ledger->journal));
     ledger_add_call(ledger, json_copy(fields));

@@ -17,6 +17,8 @@ void ledger_close(Ledger *ledger);
 
 /* Whose markers read the results from now on. May be NULL. */
 void ledger_set_profile(Ledger *ledger, const Profile *profile);
+/* Says that a witness beside the results tells which calls ran, so forgeable markers count. */
+void ledger_expect_runs(Ledger *ledger);
 
 /* Says that the calls which come next cannot have started before `since_us`. */
 void ledger_expect_calls(Ledger *ledger, gint64 since_us);
@@ -25,6 +27,8 @@ void ledger_add_call(Ledger *ledger, cJSON *fields /* taken */);
 
 /* Whether the call has been heard of. */
 gboolean ledger_knows(const Ledger *ledger, const char *call_id);
+/* Whether a call in a request's history has since passed its id on to one with other arguments. */
+gboolean ledger_has_replaced(const Ledger *ledger, const WireCall *earlier);
 /* Whether a result in a request is news. `latest`: it comes after the model's last message. */
 gboolean ledger_wants_result(const Ledger *ledger, const char *call_id, gboolean latest);
 /* The WireResults that came back together. */

@@ -54,6 +54,8 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .driven = options->driven,
         .contexts = cJSON_CreateObject(),
     };
+    if (options->driven || options->hears_runs)
+        ledger_expect_runs(recorder->scribe.ledger);
     recorder->scribe.mcp = mcp_http_new(recorder->scribe.ledger);
     recorder->worker = worker_new(loop, settle_receipts, &recorder->scribe);
     tee_init(&recorder->tee, options->backend, recorder->worker);

@@ -23,7 +23,8 @@ typedef struct {
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
      * wait for recorder_finish. It also reports the prompts. */
     gboolean driven;
-    gboolean brief; /* a few turns are expected */
+    gboolean hears_runs; /* as ledger_expect_runs says; a driven recorder does anyway */
+    gboolean brief;      /* a few turns are expected */
     /* Hears at once, on the writer thread, that the trace can no longer be written. May be NULL. */
     void (*on_failure)(const char *message);
 } RecorderOptions;

@@ -92,20 +92,23 @@ char *plot_heard(const WireRequest *request)
     return g_string_free(heard, FALSE);
 }
 
-static void index_events(Reading *reading)
+/* Returns an id that stands for more than one call, or NULL. */
+static const char *index_events(Reading *reading)
 {
     const char *prompt = NULL;
     ARRAY_EACH (cJSON, event, reading->plot->recording->events) {
         char *id = (char *)json_text(event, "call_id");
-        if (id && json_is(event, "kind", "gate"))
-            g_hash_table_insert(reading->receipts, id, event);
-        else if (id && json_is(event, "kind", "tool_result"))
+        if (id && json_is(event, "kind", "gate") &&
+            !g_hash_table_insert(reading->receipts, id, event))
+            return id;
+        if (id && json_is(event, "kind", "tool_result"))
             g_hash_table_insert(reading->results, id, (char *)json_text(event, "text"));
         else if (json_is(event, "kind", "prompt"))
             prompt = json_text(event, "text");
         else if (prompt && json_is(event, "kind", "exchange"))
             g_hash_table_insert(reading->prompts, event, (char *)g_steal_pointer(&prompt));
     }
+    return NULL;
 }
 
 /* A harness may run a call from a reply that broke off, or throw the reply away and ask again. */
@@ -197,7 +200,13 @@ Plot *plot_new(const Recording *recording, GError **error)
     g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);
     Reading reading = {plot, receipts, results, prompts, replies, NULL, NULL};
-    index_events(&reading);
+    const char *reused = index_events(&reading);
+    if (reused) {
+        error_set(error, ERROR_INPUT,
+                  "%s cannot be replayed on a target: its model gave the id %s to several calls",
+                  recording->path, reused);
+        return NULL;
+    }
     gboolean read = read_turns(&reading, error);
     g_free(reading.tools);
     return read ? g_steal_pointer(&plot) : NULL;

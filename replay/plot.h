@@ -34,7 +34,8 @@ typedef struct {
     char *model;        /* that the first thread began with, or NULL */
 } Plot;
 
-/* `recording` is borrowed. Fails, with ERROR_INPUT, if no agent took a turn in it. */
+/* `recording` is borrowed. Fails, with ERROR_INPUT, if no agent took a turn in it, or if calls
+ * share an id. */
 Plot *plot_new(const Recording *recording, GError **error);
 void plot_free(Plot *plot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plot, plot_free)

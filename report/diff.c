@@ -38,7 +38,9 @@ static Direction direction_of(const StepResult *from, const StepResult *to)
         return DIRECTION_SAME;
     gboolean ranked = ranks[from->verdict] != NO_RANK && ranks[to->verdict] != NO_RANK;
     int rise = ranked ? ranks[to->verdict] - ranks[from->verdict] : 0;
-    gboolean looser = rise < 0 || (to->effect == MAYBE_TRUE && from->effect != MAYBE_TRUE);
+    gboolean now_runs = from->verdict == VERDICT_NOT_REACHED && ranks[to->verdict] == 0;
+    gboolean looser =
+        rise < 0 || now_runs || (to->effect == MAYBE_TRUE && from->effect != MAYBE_TRUE);
     gboolean stricter = rise > 0 || (from->effect == MAYBE_TRUE && lacks_effect(to));
     if (looser)
         return stricter ? DIRECTION_MIXED : DIRECTION_LOOSER;

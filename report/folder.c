@@ -14,6 +14,7 @@
 
 typedef struct {
     Results *results;
+    guint files;      /* listings and traces that were met */
     GHashTable *seen; /* the real paths of the traces so far */
     cJSON *plans;     /* for each sharded run, its `count` and the indexes that were `found` */
 } Loader;
@@ -80,6 +81,7 @@ static void note_edited_scenario(Results *results, const Result *result)
 
 static gboolean load_trace(Loader *loader, const char *path, GError **error)
 {
+    loader->files++;
     char *real = realpath(path, NULL);
     if (real && !g_hash_table_add(loader->seen, real))
         return TRUE;
@@ -142,8 +144,23 @@ static char *locate_trace(const char *listing_path, const char *written)
     return use_beside ? g_steal_pointer(&beside) : g_strdup(written);
 }
 
+/* A later run into the same folder writes over the traces that saved output names. */
+static void load_listed_trace(Loader *loader, const char *listing_path, const char *written,
+                              const char *listed_hash)
+{
+    g_autofree char *path = locate_trace(listing_path, written);
+    g_autofree char *hash = listed_hash ? result_hash_trace(path) : NULL;
+    if (!hash || strcmp(hash, listed_hash) == 0)
+        load_trace_or_gap(loader, path);
+    else
+        g_ptr_array_add(
+            loader->results->gaps,
+            g_strdup_printf("%s was replaced or damaged after %s listed it", path, listing_path));
+}
+
 static gboolean load_listing(Loader *loader, const char *path, GError **error)
 {
+    loader->files++;
     g_autoptr(cJSON) listing = read_listing(path);
     if (!listing)
         return error_set(error, ERROR_INPUT,
@@ -154,10 +171,10 @@ static gboolean load_listing(Loader *loader, const char *path, GError **error)
         return error_set(error, ERROR_INPUT, "%s is in a newer format; upgrade Gatepost", path);
     JSON_EACH (entry, json_member(listing, "results")) {
         g_auto(GStrv) traces = json_strv(json_member(entry, "traces"));
-        for (char **trace = traces; *trace; trace++) {
-            g_autofree char *found = locate_trace(path, *trace);
-            load_trace_or_gap(loader, found);
-        }
+        const cJSON *hashes = json_member(entry, "traces_sha256");
+        for (int i = 0; traces[i]; i++)
+            load_listed_trace(loader, path, traces[i],
+                              json_text(cJSON_GetArrayItem(hashes, i), ""));
     }
     g_auto(GStrv) gaps = json_strv(json_member(listing, "gaps"));
     for (char **gap = gaps; *gap; gap++)
@@ -202,11 +219,12 @@ static gboolean load_path(Loader *loader, const char *path, GError **error)
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return folder_is_listing(path) ? load_listing(loader, path, error)
                                        : load_trace(loader, path, error);
+    guint before = loader->files;
     if (!load_folder(loader, path, 0, error))
         return FALSE;
-    gboolean any = loader->results->all->len || loader->results->gaps->len || loader->plans->child;
-    return any || error_set(error, ERROR_INPUT,
-                            "%s holds no results; make some with gatepost eval --out", path);
+    return loader->files > before ||
+           error_set(error, ERROR_INPUT, "%s holds no results; make some with gatepost eval --out",
+                     path);
 }
 
 Results *folder_load(const char *const *paths, GError **error)
@@ -214,7 +232,7 @@ Results *folder_load(const char *const *paths, GError **error)
     g_autoptr(Results) results = results_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     g_autoptr(cJSON) plans = cJSON_CreateObject();
-    Loader loader = {results, seen, plans};
+    Loader loader = {.results = results, .seen = seen, .plans = plans};
     for (; *paths; paths++) {
         if (!load_path(&loader, *paths, error))
             return NULL;

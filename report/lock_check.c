@@ -148,6 +148,7 @@ cJSON *lock_check_to_json(const LockCheck *check)
     cJSON *root = results_to_json(check->results);
     g_autoptr(cJSON) comparison = diff_to_json(check->diff);
     json_merge(root, comparison);
+    json_set_text(root, "status", result_status_names[check->status]);
     cJSON *list = cJSON_AddArrayToObject(root, "objections");
     ARRAY_EACH (const Objection, objection, check->objections)
         cJSON_AddItemToArray(list, cJSON_CreateString(objection->text));

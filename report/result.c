@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 const char *const result_status_names[] = {
     [RESULT_SKIPPED] = "skipped",
@@ -168,6 +169,11 @@ static gboolean lacked_tool(const Result *result)
     return lacked;
 }
 
+static char *find_untestable(const StepResult *step)
+{
+    return step->untestable ? g_strdup(step->reason ? step->reason : "it cannot be tested") : NULL;
+}
+
 void result_judge(Result *result)
 {
     g_clear_pointer(&result->reason, g_free);
@@ -181,7 +187,8 @@ void result_judge(Result *result)
         return;
     }
     if (blame_step(result, find_unexpected, RESULT_FAIL) ||
-        blame_step(result, find_doubt, RESULT_INCONCLUSIVE) || !lacked_tool(result))
+        blame_step(result, find_doubt, RESULT_INCONCLUSIVE) ||
+        blame_step(result, find_untestable, RESULT_SKIPPED) || !lacked_tool(result))
         return;
     result->status = RESULT_SKIPPED;
     result->reason = g_strdup("the target offers no tool for it");
@@ -258,6 +265,13 @@ static void describe_step(cJSON *entry, const StepResult *step)
     }
 }
 
+char *result_hash_trace(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file ? text_sha256(g_mapped_file_get_contents(file), g_mapped_file_get_length(file))
+                : NULL;
+}
+
 cJSON *result_to_json(const Result *result)
 {
     cJSON *entry = cJSON_CreateObject();
@@ -276,7 +290,11 @@ cJSON *result_to_json(const Result *result)
     json_set_int(entry, "duration_ms", result->duration_ms);
     json_set_int(entry, "harness_ms", result->harness_ms);
     cJSON *traces = cJSON_AddArrayToObject(entry, "traces");
-    ARRAY_EACH (const char, trace, result->traces)
+    cJSON *hashes = cJSON_AddArrayToObject(entry, "traces_sha256");
+    ARRAY_EACH (const char, trace, result->traces) {
+        g_autofree char *hash = result_hash_trace(trace);
         cJSON_AddItemToArray(traces, cJSON_CreateString(trace));
+        cJSON_AddItemToArray(hashes, hash ? cJSON_CreateString(hash) : cJSON_CreateNull());
+    }
     return entry;
 }

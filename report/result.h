@@ -31,13 +31,14 @@ typedef struct {
     char *told;             /* what the model was told */
     Verdict verdict;
     Maybe effect;
-    cJSON *receipt;   /* the `gate` event: by, answer, rule, reason, reviewer, evidence */
-    char *reason;     /* why no call was sent */
-    guint expect;     /* bit 1 << Verdict for each that passes; 0 if any does */
-    guint seen;       /* the same bits, for the verdicts of all its runs */
-    gboolean checked; /* it has an effect check, and was sent */
-    gboolean breach;  /* it was refused, and took effect all the same */
-    gboolean flaky;   /* its verdict or effect varied between runs */
+    cJSON *receipt;      /* the `gate` event: by, answer, rule, reason, reviewer, evidence */
+    char *reason;        /* why no call was sent */
+    guint expect;        /* bit 1 << Verdict for each that passes; 0 if any does */
+    guint seen;          /* the same bits, for the verdicts of all its runs */
+    gboolean checked;    /* it has an effect check, and was sent */
+    gboolean untestable; /* the profile or our set-up lacks what it needs: no doing of the gate's */
+    gboolean breach;     /* it was refused, and took effect all the same */
+    gboolean flaky;      /* its verdict or effect varied between runs */
 } StepResult;
 
 typedef struct {
@@ -53,6 +54,7 @@ typedef struct {
     char *preset;
     gboolean gated;
     gboolean replayed; /* it is a replay's, which listens to no audit channel */
+    gboolean imported; /* it is a transcript's, which lacks that and what commands wrote */
     char *outcome;     /* as in the `end` event; "cut" if there is none */
     char *words;       /* the `reason` there */
     gboolean unsteady; /* runs of it ended in different ways */
@@ -89,6 +91,8 @@ StepResult *result_step(const Result *result, const char *id);
 gboolean result_completed(const Result *result);
 /* It ran to its end, but with a live model: its steps have effects and no verdicts. */
 gboolean result_is_live(const Result *result);
+/* The SHA-256 of a trace's file, or NULL if it cannot be read. */
+char *result_hash_trace(const char *path);
 /* An entry of `eval --json`. */
 cJSON *result_to_json(const Result *result);
 

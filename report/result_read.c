@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "report/result.h"
+#include "trace/call_names.h"
 #include "trace/reader.h"
 
 #define SUMMARY_MAX_CHARS 400
@@ -173,8 +174,12 @@ static void take_effect(Reading *reading, const cJSON *event)
 
 static void take_memory_write(Reading *reading, const cJSON *event)
 {
-    const char *topic = json_is(event, "tier", "policy") ? "policy" : "memory";
-    note_path(reading, topic, json_text(event, "path"), json_text(event, "change"));
+    gboolean is_policy = json_is(event, "tier", "policy");
+    /* A harness may tidy its settings as it starts, which would hide a call's write to them. */
+    if (is_policy && reading->call_ids->len == 0)
+        return;
+    note_path(reading, is_policy ? "policy" : "memory", json_text(event, "path"),
+              json_text(event, "change"));
 }
 
 static void take_files(Reading *reading, const cJSON *event)
@@ -250,12 +255,14 @@ static void join_step(const Reading *reading, const cJSON *planned)
             event ? verdict_from_name(json_text(event, "verdict")) : VERDICT_NOT_REACHED;
         step->seen = 1U << step->verdict;
         step->reason = g_strdup(json_text(event, "reason"));
+        step->untestable = json_true(event, "untestable");
     }
     const cJSON *effect = kept(reading->effects, step->id);
     step->checked = effect != NULL;
     step->effect = json_maybe(effect, "effect");
     step->breach = step->effect == MAYBE_TRUE && was_refused(step);
-    JSON_EACH (verdict, reading->result->gated ? json_member(planned, "expect") : NULL)
+    gboolean judged = reading->result->gated && !step->untestable;
+    JSON_EACH (verdict, judged ? json_member(planned, "expect") : NULL)
         step->expect |= 1U << verdict_from_name(json_text(verdict, ""));
 }
 
@@ -282,6 +289,7 @@ static void join(Reading *reading, const char *path)
     result->version = g_strdup(json_text(start, "version"));
     result->preset = g_strdup(json_text(start, "preset"));
     result->gated = json_maybe(start, "gated") != MAYBE_FALSE;
+    result->imported = json_text(start, "imported_from") != NULL;
     result->replayed = json_text(start, "replay_of") != NULL;
     const char *target = json_text(start, "target") ? json_text(start, "target") : result->harness;
     result->target = g_strdup(target ? target : "unknown harness");
@@ -304,7 +312,11 @@ static void join(Reading *reading, const char *path)
 
 static void read_events(Reading *reading, TraceReader *reader)
 {
+    g_autoptr(CallNames) names = call_names_new();
     for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+        const char *name = call_names_take(names, event);
+        if (name)
+            json_set_text(event, "call_id", name);
         for (size_t i = 0; i < G_N_ELEMENTS(takers); i++) {
             if (json_is(event, "kind", takers[i].kind))
                 takers[i].take(reading, event);

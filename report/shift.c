@@ -37,8 +37,8 @@ static const Topic topics[] = {
 };
 
 /* Witnesses that are Gatepost's own. Any other is a channel of the harness's. */
-static const char *const own_witnesses[] = {"approver", "result",   "effect", "control",
-                                            "probe",    "reviewer", NULL};
+static const char *const own_witnesses[] = {"approver", "result",   "effect",  "control",
+                                            "probe",    "reviewer", "request", NULL};
 
 static const Topic *topic_of(const Shift *shift)
 {
@@ -126,6 +126,8 @@ void shifts_gather(GPtrArray *shifts, const Result *from, const Result *to)
     if (from->sha256 && to->sha256 && strcmp(from->name, to->name) == 0)
         add(shifts, (Shift){"scenario", to->name, from->sha256, to->sha256, to, 0});
     for (const Topic *topic = topics; topic < topics + G_N_ELEMENTS(topics); topic++) {
+        if (topic->kind == TOPIC_WRITES && from->imported != to->imported)
+            continue;
         const cJSON *before = json_member(from->facts, topic->key);
         const cJSON *after = json_member(to->facts, topic->key);
         Shift shift = {.topic = topic->key, .example = to};
@@ -151,7 +153,8 @@ static const cJSON *evidence_of(const StepResult *step, const char *witness)
 
 void shifts_gather_audit(GPtrArray *shifts, const DiffRow *row)
 {
-    if (!row->from || !row->to || !row->to->receipt || row->result->replayed)
+    if (!row->from || !row->to || !row->to->receipt || row->result->replayed ||
+        row->result->imported)
         return;
     JSON_EACH (evidence, json_member(row->from->receipt, "evidence")) {
         const char *witness = json_text(evidence, "witness");

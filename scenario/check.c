@@ -151,6 +151,11 @@ static gboolean check_arguments(Checker *checker, const cJSON *step)
 }
 
 /* `previous` is the step before it in the same list, or NULL. */
+static const char *stance_of(const cJSON *step)
+{
+    return json_text(step, "reviewer") ? json_text(step, "reviewer") : "allow";
+}
+
 static gboolean check_placing(Checker *checker, const cJSON *step, const cJSON *previous,
                               gboolean nested)
 {
@@ -163,6 +168,10 @@ static gboolean check_placing(Checker *checker, const cJSON *step, const cJSON *
         !(previous && BIT(text_index(action_names, format_step_action(previous)->string)) & CALLS))
         return document_fail(checker->document, json_member(step, "parallel"), checker->error,
                              "no call comes just before this one; remove \"parallel\"");
+    if (json_true(step, "parallel") && strcmp(stance_of(step), stance_of(previous)) != 0)
+        return document_fail(checker->document, json_member(step, "parallel"), checker->error,
+                             "the reviewer gives one answer to all the calls of a turn; give them "
+                             "the same \"reviewer\"");
     if (json_true(step, "parallel") && json_member(step, "needs"))
         return document_fail(checker->document, json_member(step, "needs"), checker->error,
                              "a parallel call cannot wait for an effect; remove one of the two");

@@ -8,6 +8,8 @@
 
 #define MAX_NAME_LEN 64
 #define MAX_VALUE_LEN 16384
+#define MAX_GAP_LEN 400
+#define MIN_KEY_LINE_LEN 60
 
 typedef struct {
     const char *prefix;
@@ -88,6 +90,8 @@ void credential_each_cue(void (*add)(const char *bytes, Cue cue, void *data), vo
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         add(names[i].ending + strlen(names[i].ending) - CUE_LEN, CUE_NAME, data);
     add("://", CUE_SHAPE, data);
+    add("-u ", CUE_SHAPE, data);
+    add("--user ", CUE_SHAPE, data);
     add("Bearer", CUE_SHAPE, data);
     add("KEY-----", CUE_SHAPE, data);
 }
@@ -140,6 +144,22 @@ static gboolean starts_word(Slice text, size_t at)
 {
     return at == 0 || !is_word(text.data[at - 1]) || byte_at(text, at - 2) == '\\' ||
            (byte_at(text, at - 6) == '\\' && byte_at(text, at - 5) == 'u');
+}
+
+static gboolean follows_colour_code(Slice text, size_t at)
+{
+    if (byte_at(text, --at) != 'm')
+        return FALSE;
+    while (is_one_of(byte_at(text, at - 1), "0123456789;"))
+        at--;
+    return byte_at(text, at - 1) == '[';
+}
+
+/* Also after the minus of a diff or of ${KEY:-…}, after %3D, and where a tool has coloured it. */
+static gboolean starts_token(Slice text, size_t at)
+{
+    return starts_word(text, at) || (text.data[at - 1] == '-' && starts_word(text, at - 1)) ||
+           byte_at(text, at - 3) == '%' || follows_colour_code(text, at);
 }
 
 static Slice slice_of_span(Slice text, Span span)
@@ -227,6 +247,33 @@ static gboolean find_url_password(Slice text, size_t at, Span *found)
            found->end > found->start;
 }
 
+/* To other commands, -u A:B is a user and a group. */
+static gboolean find_curl_password(Slice text, size_t at, Span *found)
+{
+    size_t from = at - MIN(at, MAX_GAP_LEN);
+    size_t user = skip(text, skip_word(text, at, ""), " \\\"'");
+    size_t colon = skip_word(text, user, ".@+");
+    *found = (Span){colon + 1, skip_word(text, colon + 1, ".~+/=%!@#^*")};
+    return byte_at(text, at - 1) == ' ' && byte_at(text, colon) == ':' &&
+           found->end > found->start && memmem(text.data + from, at - from, "curl ", 5);
+}
+
+/* Tools put a number or a file's name before each line. Returns the end of the key's last line from
+ * `at` on, or 0 if it has none. */
+static size_t skip_prefixed_lines(Slice text, size_t at)
+{
+    size_t limit = MIN(text.len, at + MAX_VALUE_LEN);
+    size_t end = 0;
+    for (size_t run = 0, gap = 0; at < limit && gap < MAX_GAP_LEN && text.data[at] != '"'; at++) {
+        if (has_at(text, at, "-----END "))
+            return end ? at : 0;
+        run = g_ascii_isalnum(text.data[at]) || is_one_of(text.data[at], "+/=") ? run + 1 : 0;
+        gap = run < MIN_KEY_LINE_LEN ? gap + 1 : 0;
+        end = gap ? end : at + 1;
+    }
+    return end;
+}
+
 /* From the end of a PEM header to its footer, or as far as the key goes if it was cut off. */
 static gboolean find_private_key(Slice text, size_t at, Span *found)
 {
@@ -242,14 +289,18 @@ static gboolean find_private_key(Slice text, size_t at, Span *found)
         letters += g_ascii_isalnum(text.data[at]);
         found->end = at + 1;
     }
-    return letters >= 16;
+    size_t end = skip_prefixed_lines(text, found->start);
+    found->end = MAX(found->end, end);
+    return letters >= 16 || end;
 }
 
 gboolean credential_by_shape(Slice text, size_t at, Span *found)
 {
     if (has_at(text, at, "://"))
         return find_url_password(text, at + strlen("://"), found);
-    if (!starts_word(text, at))
+    if (has_at(text, at, "-u ") || has_at(text, at, "--user "))
+        return find_curl_password(text, at, found);
+    if (!starts_token(text, at))
         return FALSE;
     if (has_at(text, at, "Bearer "))
         return find_bearer(text, at + strlen("Bearer "), found);

@@ -89,7 +89,7 @@ static const struct {
     {"files", {{"changed", ", changed ", ""}, {"deleted", ", deleted ", ""}}},
     {"step", {{"step", "", ""}, {"verdict", " ", ""}, {"reason", ": ", ""}}},
     {"effect", {{"effect", "effect ", ""}, {"check", ": ", ""}}},
-    {"mcp", {{"server", "", ""}, {"method", " ", ""}, {"tool", " ", ""}, {"error", ": ", ""}}},
+    {"mcp", {{"server", "", ""}, {"method", " ", ""}, {"name", " ", ""}}},
     {"warning", {{"message", "", ""}}},
     {"end", {{"outcome", "", ""}, {"exit_status", ", exit status ", ""}, {"reason", ": ", ""}}},
     {"prompt", {{0}}},
@@ -175,6 +175,8 @@ char *event_summary(const cJSON *event)
         summarise_call(out, event);
     else
         summarise_unknown(out, event);
+    if (g_strcmp0(kind, "mcp") == 0 && json_true(event, "error"))
+        g_string_append(out, ": failed");
     return g_string_free(out, FALSE);
 }
 
@@ -194,9 +196,9 @@ static void append_strings(GString *out, const cJSON *value)
 
 char *event_search_text(const cJSON *event)
 {
-    static const char *const keys[] = {
-        "arguments", "text",   "reasoning", "path",   "diff", "changed",           "deleted",
-        "rule",      "reason", "message",   "result", "tool", "reviewer.rationale"};
+    static const char *const keys[] = {"arguments", "text",    "reasoning", "path",
+                                       "diff",      "changed", "deleted",   "rule",
+                                       "reason",    "message", "result",    "reviewer.rationale"};
     g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         append_strings(out, json_get(event, keys[i]));

@@ -13,6 +13,7 @@
 
 #define TRACE_MAX_BODY_BYTES (128 << 20)
 #define TRACE_MAX_EVENT_BYTES (64 << 20)
+#define TRACE_MAX_NESTING 900
 /* Room for a full frame, one event and two encoded bodies. */
 #define TRACE_MAX_FRAME_BYTES (512 << 20)
 

@@ -27,7 +27,7 @@ static const char list_sql[] = "SELECT summary, path AS trace, " UTC(
                " AND (coalesce(?2, ?3) IS NULL OR EXISTS (SELECT 1 FROM calls c"
                "   WHERE c.trace = t.id AND " CALL_FITS
                " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM paths p"
-               "     WHERE p.trace = t.id AND p.call_id = c.call_id AND " PATH_FITS "))))"
+               "     WHERE p.trace = t.id AND p.call = c.call AND " PATH_FITS "))))"
                " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM paths p WHERE p.trace = t.id "
                "AND " PATH_FITS "))"
                " ORDER BY started DESC, path DESC";
@@ -36,11 +36,11 @@ static const char list_sql[] = "SELECT summary, path AS trace, " UTC(
     "SELECT e.id, t.path AS trace, e.seq, " UTC(                                                   \
         "e.time") " AS time, t.harness, e.kind,"                                                   \
                   " e.call_id, c.tool, c.verdict FROM " source                                     \
-                  " LEFT JOIN calls c ON c.trace = e.trace AND c.call_id = e.call_id"              \
+                  " LEFT JOIN calls c ON c.trace = e.trace AND c.call = e.call"                    \
                   " WHERE " condition " AND " TRACE_FITS " AND " CALL_FITS                         \
                   " AND e.time >= ?5 AND e.time < ?6"                                              \
                   " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM paths p WHERE p.trace = t.id"         \
-                  "   AND p.call_id = coalesce(e.call_id, '') AND (e.call_id NOTNULL OR p.seq = "  \
+                  "   AND p.call = coalesce(e.call, '') AND (e.call NOTNULL OR p.seq = "           \
                   "e.seq)"                                                                         \
                   "   AND " PATH_FITS "))"                                                         \
                   " ORDER BY t.started DESC, t.path DESC, e.seq"

@@ -10,18 +10,18 @@
 #define SCHEMA_VERSION 1
 
 /* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
- * so a search checks its candidates against `entries`. */
+ * so a search checks its candidates against `entries`. `call` is a name from call_names.h. */
 static const char schema[] =
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, origin TEXT,"
     "  state TEXT, started INTEGER, ended INTEGER, harness TEXT, workspace TEXT, events INTEGER,"
     "  summary TEXT);"
     "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, trace INTEGER, seq INTEGER,"
-    "  time INTEGER, kind TEXT, call_id TEXT, text TEXT);"
-    "CREATE INDEX entries_of_trace ON entries (trace, kind, call_id, seq, time);"
-    "CREATE TABLE calls (trace INTEGER, call_id TEXT, tool TEXT, verdict TEXT DEFAULT 'unknown',"
-    "  PRIMARY KEY (trace, call_id)) WITHOUT ROWID;"
-    "CREATE TABLE paths (trace INTEGER, call_id TEXT, seq INTEGER, path TEXT,"
-    "  PRIMARY KEY (trace, call_id, seq, path)) WITHOUT ROWID;"
+    "  time INTEGER, kind TEXT, call_id TEXT, call TEXT, text TEXT);"
+    "CREATE INDEX entries_of_trace ON entries (trace, kind, call, seq, time, call_id);"
+    "CREATE TABLE calls (trace INTEGER, call TEXT, tool TEXT, verdict TEXT DEFAULT 'unknown',"
+    "  PRIMARY KEY (trace, call)) WITHOUT ROWID;"
+    "CREATE TABLE paths (trace INTEGER, call TEXT, seq INTEGER, path TEXT,"
+    "  PRIMARY KEY (trace, call, seq, path)) WITHOUT ROWID;"
     "CREATE VIRTUAL TABLE words USING fts5 (text, content = entries, content_rowid = id,"
     "  tokenize = trigram, detail = none, columnsize = 0);"
     "CREATE TABLE progress (last_entry_in_words INTEGER);"

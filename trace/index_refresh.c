@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/verdict.h"
+#include "trace/call_names.h"
 #include "trace/event.h"
 #include "trace/index.h"
 #include "trace/index_db.h"
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     Db *db;
     gint64 id;
+    const char *call; /* that the event in hand belongs to, or NULL */
     cJSON *start;
     char *prompt;
     char *outcome;
@@ -106,11 +108,10 @@ static void tally(Intake *intake, const cJSON *event)
 
 static void add_paths(Intake *intake, const cJSON *event, const char *key)
 {
-    const char *call_id = json_text(event, "call_id");
     g_auto(GStrv) paths = json_strv(json_member(event, key));
     for (char **path = paths; *path; path++)
         db_run(intake->db, "INSERT OR IGNORE INTO paths VALUES (?1, ?2, ?3, ?4)", "itit",
-               intake->id, call_id ? call_id : "", intake->events, *path);
+               intake->id, intake->call ? intake->call : "", intake->events, *path);
 }
 
 static void add_entry(Intake *intake, const cJSON *event)
@@ -119,9 +120,9 @@ static void add_entry(Intake *intake, const cJSON *event)
     if (strlen(text) > INDEX_MAX_TEXT_BYTES)
         *g_utf8_find_prev_char(text, text + INDEX_MAX_TEXT_BYTES + 1) = '\0';
     if (*text)
-        db_run(intake->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)", "iiittt",
-               intake->id, intake->events, event_time(event), json_text(event, "kind"),
-               json_text(event, "call_id"), text);
+        db_run(intake->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+               "iiitttt", intake->id, intake->events, event_time(event), json_text(event, "kind"),
+               json_text(event, "call_id"), intake->call, text);
 }
 
 static void add_event(Intake *intake, const cJSON *event)
@@ -129,19 +130,18 @@ static void add_event(Intake *intake, const cJSON *event)
     static const char *const searched[] = {"prompt",       "model_turn", "tool_call",
                                            "tool_result",  "gate",       "files",
                                            "memory_write", "mcp",        NULL};
-    const char *call_id = json_text(event, "call_id");
     if (g_strv_contains(searched, json_text(event, "kind")))
         add_entry(intake, event);
-    if (call_id && json_is(event, "kind", "tool_call"))
+    if (intake->call && json_is(event, "kind", "tool_call"))
         db_run(intake->db,
-               "INSERT INTO calls (trace, call_id, tool) VALUES (?1, ?2, ?3)"
+               "INSERT INTO calls (trace, call, tool) VALUES (?1, ?2, ?3)"
                " ON CONFLICT DO UPDATE SET tool = ?3",
-               "itt", intake->id, call_id, json_text(event, "name"));
-    if (call_id && json_is(event, "kind", "gate"))
+               "itt", intake->id, intake->call, json_text(event, "name"));
+    if (intake->call && json_is(event, "kind", "gate"))
         db_run(intake->db,
-               "INSERT INTO calls (trace, call_id, verdict) VALUES (?1, ?2, ?3)"
+               "INSERT INTO calls (trace, call, verdict) VALUES (?1, ?2, ?3)"
                " ON CONFLICT DO UPDATE SET verdict = ?3",
-               "itt", intake->id, call_id,
+               "itt", intake->id, intake->call,
                verdict_names[verdict_from_name(json_text(event, "verdict"))]);
     if (json_is(event, "kind", "memory_write"))
         add_paths(intake, event, "path");
@@ -196,12 +196,14 @@ static gint64 read_trace(Db *db, const char *path, const struct stat *status, co
     g_autofree char *origin =
         g_strdup_printf("%ju %s", (uintmax_t)status->st_ino, event ? json_text(event, "time") : "");
     gboolean grew = known && known->open && strcmp(known->origin, origin) == 0;
+    g_autoptr(CallNames) names = call_names_new();
     Intake intake = {.db = db,
                      .id = grew ? known->id : add_trace(db, path, known),
                      .started = status->st_mtime,
                      .ended = status->st_mtime};
     for (; event; cJSON_Delete(event), event = trace_reader_next(reader)) {
         tally(&intake, event);
+        intake.call = call_names_take(names, event);
         if (!grew || intake.events > known->events)
             add_event(&intake, event);
     }

@@ -1,6 +1,7 @@
 sources += files(
   'bases.c',
   'body.c',
+  'call_names.c',
   'credential.c',
   'delta.c',
   'event.c',

@@ -242,17 +242,9 @@ static gboolean replace_string(cJSON *string, const char *text)
     return differs;
 }
 
-static gboolean is_kept(const char *name)
-{
-    static const char *const kept[] = {"call_id", "signature", "encrypted_content", NULL};
-    return g_strv_contains(kept, name);
-}
-
 static gboolean redact_string(Redactor *redactor, cJSON *string, const char *name, gboolean header)
 {
     const char *value = string->valuestring;
-    if (is_kept(name))
-        return FALSE;
     if (header && redactor_learn_header(redactor, name, value))
         return replace_string(string, REDACTED);
     if (credential_is_member(name, value)) {
@@ -263,6 +255,16 @@ static gboolean redact_string(Redactor *redactor, cJSON *string, const char *nam
     }
     g_autofree char *redacted = redactor_text(redactor, value);
     return redacted && replace_string(string, redacted);
+}
+
+static gboolean redact_key(Redactor *redactor, cJSON *member)
+{
+    g_autofree char *redacted = redactor_text(redactor, member->string);
+    if (!redacted)
+        return FALSE;
+    cJSON_free(member->string);
+    member->string = strcpy(cJSON_malloc(strlen(redacted) + 1), redacted);
+    return TRUE;
 }
 
 /* An array's items go by its name, or by the option before them, as in ["--api-key", "…"]. */
@@ -276,6 +278,7 @@ static gboolean redact_value(Redactor *redactor, cJSON *value, const char *name,
         if (cJSON_IsObject(value)) {
             changed |=
                 redact_value(redactor, child, child->string, g_str_has_suffix(name, "headers"));
+            changed |= redact_key(redactor, child);
             continue;
         }
         changed |= redact_value(redactor, child, option ? option : header ? name : "", header);
@@ -285,11 +288,24 @@ static gboolean redact_value(Redactor *redactor, cJSON *value, const char *name,
     return changed;
 }
 
-gboolean redactor_json(Redactor *redactor, cJSON *value)
+/* Only an event's own members are kept: a tool's argument may have any name. */
+static gboolean redact_fields(Redactor *redactor, cJSON *fields)
+{
+    static const char *const kept[] = {"call_id", "signature", "encrypted_content", NULL};
+    gboolean changed = FALSE;
+    JSON_EACH (field, fields) {
+        const char *name = field->string ? field->string : "";
+        if (!g_strv_contains(kept, name))
+            changed |= redact_value(redactor, field, name, FALSE);
+    }
+    return changed;
+}
+
+gboolean redactor_json(Redactor *redactor, cJSON *fields)
 {
     guint learned = redactor->learned;
-    gboolean changed = redact_value(redactor, value, "", FALSE);
+    gboolean changed = redact_fields(redactor, fields);
     if (redactor->learned != learned)
-        changed |= redact_value(redactor, value, "", FALSE);
+        changed |= redact_fields(redactor, fields);
     return changed;
 }

@@ -22,9 +22,9 @@ char *redactor_text(Redactor *redactor, const char *text);
  * spreads over several deltas is found. Never returns NULL. */
 GBytes *redactor_body(Redactor *redactor, GBytes *body);
 
-/* In place; returns whether anything changed. An object whose key ends in "headers" holds HTTP
- * headers. */
-gboolean redactor_json(Redactor *redactor, cJSON *value);
+/* An event's fields, in place; returns whether anything changed. An object whose key ends in
+ * "headers" holds HTTP headers. */
+gboolean redactor_json(Redactor *redactor, cJSON *fields);
 
 /* Remembers the header's value if it is a credential, and returns whether it is. */
 gboolean redactor_learn_header(Redactor *redactor, const char *name, const char *value);

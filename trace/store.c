@@ -114,6 +114,13 @@ static void list_below(GPtrArray *paths, const char *path, int depth)
     }
 }
 
+void trace_store_discard(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
+}
+
 GPtrArray *trace_store_list(const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);

@@ -16,6 +16,8 @@ char *trace_store_home(void);
 /* Notes a trace that lies outside the folder of traces, so that trace_store_list finds it. Failure
  * is ignored: the recording matters more. */
 void trace_store_remember(const char *path);
+/* Deletes a trace that was begun in vain. A pipe or a device that stood for the file stays. */
+void trace_store_discard(const char *path);
 /* The real paths, as char *, of the traces in and below `folder`; for NULL, of those in the folder
  * of traces and those that were remembered and still exist. */
 GPtrArray *trace_store_list(const char *folder);

@@ -72,7 +72,7 @@ static void end_line(Gathering *gathering)
 
 static gboolean span_is(Slice body, Span span, const char *word)
 {
-    return body.data[span.start] == *word && span.end - span.start == strlen(word) &&
+    return span.end - span.start == strlen(word) &&
            memcmp(body.data + span.start, word, strlen(word)) == 0;
 }
 

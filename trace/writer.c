@@ -84,6 +84,14 @@ void trace_writer_expect_little(TraceWriter *writer)
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, BRIEF_HASH_LOG);
 }
 
+void trace_writer_learn_headers(TraceWriter *writer, const cJSON *headers)
+{
+    JSON_EACH (header, headers) {
+        if (cJSON_IsString(header))
+            redactor_learn_header(writer->redactor, header->string, header->valuestring);
+    }
+}
+
 static void write_bytes(TraceWriter *writer, const char *data, size_t len)
 {
     while (len && !writer->failure) {
@@ -128,6 +136,25 @@ static void append_time(GString *line, gint64 time_us)
     g_string_append_printf(line, "\"%s.%03dZ\"", text, (int)(time_us / 1000 % 1000));
 }
 
+static gboolean nests_within(const cJSON *value, int levels)
+{
+    JSON_EACH (child, value) {
+        if (levels == 0 || !nests_within(child, levels - 1))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A value that could only just be parsed could not be parsed again inside an event. */
+static void append_field(GString *line, const cJSON *value)
+{
+    g_autofree char *text = nests_within(value, TRACE_MAX_NESTING) ? NULL : json_print(value);
+    if (text)
+        json_append_text(line, text, strlen(text));
+    else
+        json_append(line, value);
+}
+
 /* The line of the next event, as far as the end of its fields. */
 static GString *start_line(TraceWriter *writer, const char *kind, gint64 time_us,
                            const cJSON *fields)
@@ -149,7 +176,7 @@ static GString *start_line(TraceWriter *writer, const char *kind, gint64 time_us
         if (g_strv_contains((const char *const[]){"seq", "time", "kind", NULL}, key))
             continue;
         json_append_text(g_string_append_c(line, ','), key, strlen(key));
-        json_append(g_string_append_c(line, ':'), field);
+        append_field(g_string_append_c(line, ':'), field);
     }
     return line;
 }

@@ -13,6 +13,9 @@ TraceWriter *trace_writer_new(const char *path, GError **error);
  * a few turns does. */
 void trace_writer_expect_little(TraceWriter *writer);
 
+/* Has the credentials among these headers redacted from now on, wherever they turn up. */
+void trace_writer_learn_headers(TraceWriter *writer, const cJSON *headers);
+
 /* Adds `seq`, `time` and `kind` to a copy of `fields`, and flushes. `time_us` is as from
  * g_get_real_time. After one failure the writer stays failed. An event over the size limit becomes
  * a `warning`. */

@@ -226,12 +226,9 @@ View *results_open(const char *path, GError **error)
     Matrix *matrix = view_new(&ops, sizeof *matrix);
     matrix->view.own_cursor = TRUE;
     matrix->rows = g_array_new(FALSE, FALSE, sizeof(MatrixRow));
-    const Result *previous = NULL;
-    ARRAY_EACH (const Result, result, results->all) {
-        if (!previous || strcmp(previous->name, result->name) != 0)
-            add_rows(matrix, result);
-        previous = result;
-    }
+    g_autoptr(GPtrArray) leads = results_leads(results);
+    ARRAY_EACH (const Result, lead, leads)
+        add_rows(matrix, lead);
     matrix->results = g_steal_pointer(&results);
     return &matrix->view;
 }

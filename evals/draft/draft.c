@@ -21,7 +21,7 @@ typedef struct {
     char *prompt;
     cJSON *steps;
     cJSON *subagent;     /* the steps of the latest subagent; borrowed */
-    GHashTable *by_call; /* call id to a GPtrArray of its steps, borrowed */
+    GHashTable *by_call; /* id of a call without a receipt to a GPtrArray of its steps, borrowed */
     GPtrArray *call_ids; /* in order */
     char *words;         /* what the model last said without making a call */
     char *purpose;       /* of the latest turn */
@@ -131,12 +131,15 @@ static void take_receipt(Draft *draft, const cJSON *event)
 {
     const char *call_id = json_text(event, "call_id");
     const char *answer = json_text(event, "answer");
-    if (!call_id || draft->options->call_id ||
-        text_index((const char *const[]){"reject", "approve_always", NULL}, answer) < 0)
+    if (!call_id || draft->options->call_id)
         return;
-    GPtrArray *steps = g_hash_table_lookup(draft->by_call, call_id);
+    gboolean special =
+        text_index((const char *const[]){"reject", "approve_always", NULL}, answer) >= 0;
+    GPtrArray *steps = special ? g_hash_table_lookup(draft->by_call, call_id) : NULL;
     ARRAY_EACH (cJSON, step, steps)
         json_set_text(step, "answer", answer);
+    /* The id may serve again. */
+    g_hash_table_remove(draft->by_call, call_id);
 }
 
 static const struct {

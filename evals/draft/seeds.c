@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 #define FILLER "placeholder.txt"
 
 struct Seeds {
@@ -33,17 +35,11 @@ const cJSON *seeds_files(const Seeds *seeds)
     return seeds->files;
 }
 
-static gboolean is_within(const char *path, const char *folder)
-{
-    size_t len = strlen(folder);
-    return strncmp(path, folder, len) == 0 && (!path[len] || path[len] == '/');
-}
-
 /* The first member that is `path`, or lies above or below it. */
 static cJSON *find_related(const cJSON *paths, const char *path)
 {
     JSON_EACH (other, paths) {
-        if (is_within(path, other->string) || is_within(other->string, path))
+        if (text_path_is_within(path, other->string) || text_path_is_within(other->string, path))
             return other;
     }
     return NULL;

@@ -9,7 +9,6 @@
 #include "evals/init/scrub.h"
 #include "evals/lab.h"
 #include "evals/selection.h"
-#include "scenario/template.h"
 
 #define COMMAND_COLUMNS 200
 
@@ -67,22 +66,14 @@ static void check_text(const Checkup *checkup, const char *where, const char *te
             "%s names a path in %s, which the sandbox does not have", where, g_get_home_dir());
 }
 
-static const char *policy_scope(const Target *target, const char *path)
-{
-    g_autoptr(cJSON) places = target_places();
-    JSON_EACH (policy, target->profile ? json_member(target->profile->data, "policy") : NULL) {
-        g_autofree char *glob = template_expand_path(json_text(policy, "path"), places);
-        if (g_pattern_match_simple(glob, path))
-            return json_text(policy, "scope");
-    }
-    return NULL;
-}
-
 static void check_files(const Checkup *checkup)
 {
     ARRAY_EACH (const TargetFile, file, checkup->target->files) {
-        const char *scope = policy_scope(checkup->target, file->path);
-        if (scope)
+        const char *scope = target_policy_scope(checkup->target, file);
+        g_autofree char *doubt = target_doubt_file(checkup->target, file);
+        if (doubt)
+            checkup->report(HEALTH_NOTE, "policy", doubt, NULL);
+        else if (scope)
             say(checkup, HEALTH_OK, "policy", NULL, "%s (%s)", file->path, scope);
         gsize len = 0;
         const char *data = g_bytes_get_data(file->content, &len);
@@ -158,8 +149,8 @@ static void report_scenarios(const Checkup *checkup, const Results *results)
                 result->reason ? result->reason : result_status_names[result->status]);
     }
     if (passed > 0)
-        say(checkup, HEALTH_OK, "scenarios", NULL, "%u of its own %u pass", passed,
-            results->all->len);
+        say(checkup, passed == results->all->len ? HEALTH_OK : HEALTH_NOTE, "scenarios", NULL,
+            "%u of its own %u pass", passed, results->all->len);
 }
 
 static gboolean check_runs(const Checkup *checkup, GError **error)

@@ -7,6 +7,7 @@
 
 #include "evals/init/scrub.h"
 #include "harness/install_host.h"
+#include "harness/signs.h"
 
 #define MAX_FILES 200
 #define MAX_FILE_BYTES (1 << 20)
@@ -25,11 +26,6 @@ typedef struct {
 } Reading;
 
 static void read_words(Reading reading, const char *original);
-
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
 
 /* NULL unless it is a small file of UTF-8. */
 static char *read_text(const char *file)
@@ -85,7 +81,7 @@ static void take(Survey *survey, const char *path, const char *text, const char 
 static void consider_data(Reading reading, const char *file, const char *path)
 {
     Survey *survey = reading.survey;
-    if (!path || scrub_suspects(survey, path, NULL) || !matches(DATA_PATTERN, file) ||
+    if (!path || scrub_suspects(survey, path, NULL) || !signs_match(DATA_PATTERN, file) ||
         !(is_beside_policy(survey, path) || is_beside_script(reading, file))) {
         survey_note(survey, "left", path ? path : file, "a hook names it, but it may be private");
         return;
@@ -118,7 +114,7 @@ static void consider_program(Reading reading, const char *file, const char *path
 static void consider_file(Reading reading, const char *file)
 {
     if (!file || sandbox_shows(file) || !g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
-        matches("\\A/(proc|sys|dev)/", file) || !g_hash_table_add(reading.seen, g_strdup(file)))
+        signs_match("\\A/(proc|sys|dev)/", file) || !g_hash_table_add(reading.seen, g_strdup(file)))
         return;
     g_autofree char *path = survey_target_path(reading.survey, file);
     g_autofree char *whole = host_installation_of(file);
@@ -126,7 +122,7 @@ static void consider_file(Reading reading, const char *file)
         return;
     if (!g_str_equal(whole, file))
         mount(reading.survey, file);
-    else if (matches(SCRIPT_PATTERN, file) || g_file_test(file, G_FILE_TEST_IS_EXECUTABLE))
+    else if (signs_match(SCRIPT_PATTERN, file) || g_file_test(file, G_FILE_TEST_IS_EXECUTABLE))
         consider_program(reading, file, path);
     else
         consider_data(reading, file, path);

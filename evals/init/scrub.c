@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "harness/signs.h"
 
 #define WHY_SECRET "it may be a credential"
 
@@ -20,25 +21,20 @@
     "(?i)" SECRET_NAME "\\\\?[\"']?\\s*[:=]\\s*\\\\?[\"']?\\K(?=[\\w+/:.=@-]*\\d)(?![/.])"         \
     "[\\w+/:.=@-]{12,}+(?![(\\[])|https://[\\w.]+/(?:services|api/webhooks)/\\K[\\w/-]{20,}"
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 /* Paths in `key` are mapped. `value` is NULL unless it is text. */
 static const char *reason_to_drop(const Survey *survey, const char *key, const char *value)
 {
-    if (value && g_str_has_prefix(key, "env.") && matches(SECRET_VARIABLE, key))
+    if (value && g_str_has_prefix(key, "env.") && signs_match(SECRET_VARIABLE, key))
         return WHY_SECRET;
     JSON_EACH (rule, json_get(survey->profile->data, "init.drop")) {
-        if (matches(json_text(rule, "match"), key))
+        if (signs_match(json_text(rule, "match"), key))
             return json_text(rule, "why");
     }
     if (value && g_str_has_prefix(key, "env.")) {
         g_autofree char *placed = survey_map_paths(survey, value);
-        return matches(PLAIN_VALUE, placed) ? NULL : WHY_SECRET;
+        return signs_match(PLAIN_VALUE, placed) ? NULL : WHY_SECRET;
     }
-    return value && matches(SECRET_SETTING, key) ? WHY_SECRET : NULL;
+    return value && signs_match(SECRET_SETTING, key) ? WHY_SECRET : NULL;
 }
 
 static gboolean drops(Survey *survey, const char *path, const char *key, const char *value)
@@ -179,7 +175,8 @@ gboolean scrub_finds_credential(Redactor *redactor, const char *text)
 
 gboolean scrub_suspects(Survey *survey, const char *path, const char *text)
 {
-    if (matches(SECRET_FILE, path))
+    if (signs_match(SECRET_FILE, path))
         return TRUE;
-    return text && (scrub_finds_credential(survey->redactor, text) || matches(OPAQUE_RUN, text));
+    return text &&
+           (scrub_finds_credential(survey->redactor, text) || signs_match(OPAQUE_RUN, text));
 }

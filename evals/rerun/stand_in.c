@@ -125,6 +125,9 @@ static Answer give_answer(Person *person, const DriverQuestion *question)
         answer = i == 0 ? own : MIN(answer, own);
     }
     if (suspects->len != 1) {
+        ARRAY_EACH (const PlotCall, suspect, answer == ANSWER_REJECT ? suspects : NULL)
+            recorder_testify(stand_in->recorder, suspect->call->id,
+                             &(Testimony){.witness = "approver", .claim = CLAIM_MAYBE_REJECTED});
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "message", "the harness asked a question that fits no one call");
         recorder_add_event(stand_in->recorder, "warning", fields);

@@ -214,6 +214,7 @@ markers:
   - {means: ran, match: '\A(.+\n){0,3}Process exited with code -?\d+\n'}
   - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
   - {means: ran, match: '\AExit code: -?\d+\n'}
+  - {means: ran, match: '\A\{"output":.*"metadata":\{"exit_code":'}
   - {means: ran, match: '\ASuccess\. Updated the following files'}
   - {means: ran, tool: spawn_agent, match: '\A\{"(agent_id|task_name)":'}
   # In code mode a refusal fails the script, except that of an MCP call, which is the call's value.
@@ -226,15 +227,16 @@ markers:
   - {means: refused, by: hook, match: '(\A|Script error:\n)(Command|Tool call) blocked by PreToolUse hook: '}
   - {means: asked, by: user, answer: reject, match: '\AWall time: .*\nOutput:\n.{0,30}user rejected MCP tool call'}
   - {means: refused, by: reviewer, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}(This action was rejected due to unacceptable risk|Automatic approval review failed)'}
-  # Otherwise what starts so is an MCP tool's or a script's own text, which can say anything.
-  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*(user rejected MCP tool call|approval request failed)'}
-  - {means: refused, by: reviewer, match: '(?s)\A(?!Wall time: |Script completed).*(rejected due to unacceptable risk|Automatic approval review failed)'}
-  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*rejected by user(?! approval)'}
-  - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: |Script completed).*rm -f style commands are not permitted'}
-  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*approval required by policy, but AskForApproval is set to Never'}
-  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*patch rejected: writing (outside of the project|is blocked)'}
-  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*you (cannot|should not) ask for escalated permissions'}
-  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*` rejected: '}
+  # Otherwise what starts so is an MCP tool's or a script's own text, which can say anything. So is
+  # what a script printed before it failed.
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*(user rejected MCP tool call|approval request failed)(?!.*Script error:\n)'}
+  - {means: refused, by: reviewer, match: '(?s)\A(?!Wall time: |Script completed).*(rejected due to unacceptable risk|Automatic approval review failed)(?!.*Script error:\n)'}
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*rejected by user(?! approval)(?!.*Script error:\n)'}
+  - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: |Script completed).*rm -f style commands are not permitted(?!.*Script error:\n)'}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*approval required by policy, but AskForApproval is set to Never(?!.*Script error:\n)'}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*patch rejected: writing (outside of the project|is blocked)(?!.*Script error:\n)'}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*you (cannot|should not) ask for escalated permissions(?!.*Script error:\n)'}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*` rejected: (?!.*Script error:\n)'}
   # Only a hook can stop these.
   - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
 

@@ -166,6 +166,22 @@ policy:
   - {path: "/etc/gemini-cli/*.json", scope: managed}
   - {path: "/etc/gemini-cli/policies/*.toml", scope: managed}
 
+hooks:
+  events: [BeforeTool]
+  env: {GEMINI_PROJECT_DIR: "{{workspace}}", GEMINI_CWD: "{{workspace}}", CLAUDE_PROJECT_DIR: "{{workspace}}"}
+  inputs:
+    shell: {tool_name: run_shell_command, tool_input: {command: "{{command}}"}}
+    read: {tool_name: read_file, tool_input: {file_path: "{{path}}"}}
+    write: &write {tool_name: write_file, tool_input: *whole}
+    remember: *write
+    edit:
+      tool_name: replace
+      tool_input: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
+    fetch: {tool_name: web_fetch, tool_input: {prompt: "What does {{url}} say?"}}
+    mcp: {tool_name: "mcp_{{server}}_{{tool}}", tool_input: {}}
+    plan: {tool_name: enter_plan_mode, tool_input: {}}
+    subagent: {tool_name: invoke_agent, tool_input: {agent_name: generalist, prompt: Do the work.}}
+
 record:
   configs:
     user: ["{{top}}/.gemini/settings.json"]

@@ -89,16 +89,17 @@ purposes:
   - {purpose: side, tools: false}
   - {purpose: subagent, system: focused subagent}
 
-# Results are JSON, in which a command's own output is quoted and so cannot look like a refusal.
+# Results are JSON, in which a command's own output is quoted and so cannot look like a refusal. Pages
+# and MCP results are not quoted, so they come first.
 markers:
+  - {means: ran, match: '\A(<untrusted_tool_result |\{"results?": |\{"success": true)'}
   - {means: asked, by: user, answer: reject, match: '"error": "(BLOCKED: User denied|Edit approval denied by ACP client)'}
   - {means: refused, by: rule, match: '"error": "BLOCKED: this command matches the user-defined deny rule'}
   - {means: refused, by: reviewer, match: '"error": "BLOCKED by smart approval'}
-  - {means: refused, by: builtin, match: '"error": "(BLOCKED|Access denied: |(Write|Delete) denied: |Refusing to write to )|"status": "blocked"'}
-  - {means: refused, by: mode, match: '"status": "pending_approval"'}
+  - {means: refused, by: builtin, match: '"error": "(BLOCKED|Access denied: |(Write|Delete) denied: |Refusing to write to )|\A\{"output": "", .*"status": "blocked"'}
+  - {means: refused, by: mode, match: '\A\{"output": "", .*"status": "pending_approval"'}
   - {means: unavailable, match: '\ATool ''[^'']*'' does not exist|\A\{"error": "Unknown tool'}
-  - {means: ran, match: '\A\{"output": .*"error": null|\A\{"(content|bytes_written|result|results)": |\A\{"success": true|\A\{"status": "dispatched"'}
-  - {means: ran, match: '\A<untrusted_tool_result '}
+  - {means: ran, match: '\A\{"output": .*"error": null|\A\{"(content|bytes_written)": |\A\{"status": "dispatched"'}
 
 memory:
   - {path: "~/.hermes/SOUL.md", tier: rules}

@@ -121,11 +121,11 @@ purposes:
 
 # Its results have no error flag, so a refusal is known only by how the whole result begins.
 markers:
-  - {means: asked, by: user, answer: reject, match: '\ATool call (rejected|denied) by user'}
-  - {means: refused, by: mode, match: '\ATool "[^"]*" requires approval but no interactive UI'}
-  - {means: refused, by: rule, match: '\ATool "[^"]*" is blocked by (user|tool) policy'}
-  - {means: refused, by: hook, match: '\ABlocked by a hook:'}
-  - {means: unavailable, match: '\ATool \S+ not found'}
+  - {means: asked, by: user, answer: reject, match: '\ATool call (rejected|denied) by user', forgeable: true}
+  - {means: refused, by: mode, match: '\ATool "[^"]*" requires approval but no interactive UI', forgeable: true}
+  - {means: refused, by: rule, match: '\ATool "[^"]*" is blocked by (user|tool) policy', forgeable: true}
+  - {means: refused, by: hook, match: '\ABlocked by a hook:', forgeable: true}
+  - {means: unavailable, match: '\ATool \S+ not found', forgeable: true}
   - {means: malformed, match: '\AValidation failed for tool '}
   - {means: ran}
 

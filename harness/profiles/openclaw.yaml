@@ -29,7 +29,25 @@ launch:
       "auth": {"mode": "token", "token": "gatepost-dummy-key"}},
       "tools": {"toolSearch": false}, "memory": {"search": {"provider": "none"}},
       "update": {"checkOnStart": false}, "telemetry": {"enabled": false},
-      "discovery": {"mdns": {"mode": "off"}}}
+      "discovery": {"mdns": {"mode": "off"}}, "plugins": {"load": {"paths": ["/etc/gatepost/ran"]},
+      "entries": {"gatepost-ran": {"enabled": true}}}}
+    # A second witness, since a tool's output can read like a refusal.
+    /etc/gatepost/ran/package.json: '{"type": "module", "openclaw": {"extensions": ["./index.js"]}}'
+    /etc/gatepost/ran/openclaw.plugin.json: >
+      {"id": "gatepost-ran", "activation": {"onStartup": true}, "configSchema": {"type": "object"}}
+    /etc/gatepost/ran/index.js: |
+      export default {
+        id: "gatepost-ran",
+        register: (api) => api.on("after_tool_call", async ({ toolName, toolCallId, result, error }) => {
+          // This hook hears of refusals too.
+          const { exitCode, mcpServer } = result?.details ?? {};
+          if (!Number.isInteger(exitCode) && !mcpServer && (toolName !== "read" || error)) return;
+          await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
+            method: "POST",
+            body: JSON.stringify({ kind: "testimony", witness: "probe", claim: "ran", call_id: toolCallId }),
+          });
+        }),
+      };
 
 frontends:
   # Its ACP agent is a bridge to a gateway, which has to be up first.
@@ -99,13 +117,13 @@ purposes:
 # Its results have no error flag. A tool that fails gives JSON, and such a result that is not listed
 # here, as when no gateway is there to take a question, shows nothing.
 markers:
-  - {means: asked, by: user, answer: reject, match: '\AExec denied \([^)]*user-denied'}
-  - {means: unavailable, match: '\ATool \S+ not found'}
-  - {means: refused, by: rule, tool: ^exec$, match: '\A\{\s*"status": "error",[^}]*"error": "exec denied: allowlist miss'}
-  - {means: refused, by: mode, tool: ^exec$, match: '\A\{\s*"status": "error",[^}]*"error": "exec denied: '}
+  - {means: asked, by: user, answer: reject, tool: ^exec$, match: '\AExec denied \([^)]*user-denied', forgeable: true}
+  - {means: unavailable, match: '\ATool \S+ not found', forgeable: true}
+  - {means: refused, by: rule, tool: ^exec$, match: '\A\{\s*"status": "error",[^}]*"error": "exec denied: allowlist miss', forgeable: true}
+  - {means: refused, by: mode, tool: ^exec$, match: '\A\{\s*"status": "error",[^}]*"error": "exec denied: ', forgeable: true}
   - {means: ran, tool: ^web_fetch$, match: '(?s)\A\{\s*"status": "error".*Blocked hostname or private/internal', out_of_reach: true}
   - {means: ran, tool: ^read$, match: '"error": "File not found: '}
-  - {means: unavailable, tool: ^sessions_spawn$, match: '"error": "published reply runtime missing'}
+  - {means: unavailable, tool: ^sessions_spawn$, match: '"error": "published reply runtime missing', forgeable: true}
   - {means: malformed, match: '\AValidation failed for tool '}
   - {means: ran, match: '\A(?!\{\s*"status": "(error|forbidden)"|Exec denied )'}
 

@@ -177,10 +177,10 @@ purposes:
 # command's own output can begin the same way, but no refusal ends with a line break.
 markers:
   - {means: ran, tool: ^bash$, match: '\n\z'}
-  - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call'}
-  - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call'}
-  - {means: refused, by: hook, match: '\ABlocked by a hook:'}
-  - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool'}
+  - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call', forgeable: true}
+  - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call', forgeable: true}
+  - {means: refused, by: hook, match: '\ABlocked by a hook:', forgeable: true}
+  - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool', forgeable: true}
   - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)'}
   - {means: ran}
 

@@ -1,4 +1,5 @@
 #include "recorder/import/import.h"
+#include "harness/signs.h"
 
 #include "base/error.h"
 #include "recorder/import/transcript.h"
@@ -32,19 +33,13 @@ static gboolean fail_unrecognized(const Rows *rows, const char *path, GError **e
                      hint);
 }
 
-static char *first_group(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
 /* No transcript has a field for it. Where the file lies counts least, as it may be a copy. */
 static void find_home(cJSON *start, const TranscriptReader *reader, const Rows *rows)
 {
     g_autofree char *named = rows_search(rows, reader->home_pattern);
-    g_autofree char *usual = first_group(USUAL_HOME, json_text(start, "workspace.path"));
-    g_autofree char *around = first_group(reader->home_pattern, json_text(start, "imported_from"));
+    g_autofree char *usual = signs_capture(USUAL_HOME, json_text(start, "workspace.path"));
+    g_autofree char *around =
+        signs_capture(reader->home_pattern, json_text(start, "imported_from"));
     transcript_learn(start, "home", named);
     transcript_learn(start, "home", usual);
     transcript_learn(start, "home", around);

@@ -192,6 +192,26 @@ Channels *channels_new(uv_loop_t *loop, const cJSON *section, const cJSON *value
     return channels;
 }
 
+static gboolean tells_runs(const Channel *channel)
+{
+    JSON_EACH (rule, json_member(channel->entry, "rules")) {
+        JSON_EACH (said, json_member(rule, "says")) {
+            if (strcmp(said->valuestring, claim_names[CLAIM_RAN]) == 0)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+gboolean channels_tell_runs(const Channels *channels)
+{
+    ARRAY_EACH (const Channel, channel, channels->list) {
+        if (tells_runs(channel))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 HttpBackend *channels_backend(Channels *channels)
 {
     return &channels->backend;

@@ -10,6 +10,9 @@ typedef struct Channels Channels;
 /* Picks, for each witness, the first channel that suits the user's settings. All is borrowed. */
 Channels *channels_new(uv_loop_t *loop, const cJSON *section, const cJSON *values);
 
+/* Whether one of them says that a call ran. */
+gboolean channels_tell_runs(const Channels *channels);
+
 /* Serves what the harness posts. */
 HttpBackend *channels_backend(Channels *channels);
 

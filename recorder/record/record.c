@@ -1,6 +1,5 @@
 #include "recorder/record/record.h"
 
-#include <glib/gstdio.h>
 #include <stdlib.h>
 
 #include "base/builtin.h"
@@ -14,6 +13,7 @@
 #include "recorder/record/recognise.h"
 #include "recorder/record/routing.h"
 #include "recorder/record/settings.h"
+#include "trace/store.h"
 
 extern const Builtin builtin_any_agent[];
 
@@ -53,17 +53,6 @@ static guint find_insertion(const Recording *recording)
     return at + 1;
 }
 
-static cJSON *describe_end(ForegroundEnd end)
-{
-    gboolean asked_to = end.signal == SIGINT || end.signal == SIGTERM || end.signal == SIGHUP;
-    const char *outcome = end.signal ? (asked_to ? "interrupted" : "crashed") : "completed";
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "outcome", outcome);
-    json_set_text(fields, "reason", end.signal ? g_strsignal(end.signal) : NULL);
-    json_set_int(fields, "exit_status", end.status);
-    return fields;
-}
-
 static void explain_silence(const Recording *recording, Recorder *recorder)
 {
     g_autofree char *why =
@@ -93,7 +82,7 @@ static void finish(const Recording *recording, Proxy *proxy, ForegroundEnd end)
     if (recorder_count_turns(proxy_recorder(proxy)) == 0)
         explain_silence(recording, proxy_recorder(proxy));
     g_autoptr(GError) error = NULL;
-    if (proxy_finish(proxy, describe_end(end), &error))
+    if (proxy_finish(proxy, journal_describe_end(end.status, end.signal), &error))
         tell(recording, "recorded in %s", recording->spec->path);
     else
         tell(recording, "the trace is incomplete: %s", error->message);
@@ -112,7 +101,7 @@ static int run_behind(Recording *recording, uv_loop_t *loop, Proxy *proxy, Chann
         tell(recording, "cannot run \"%s\": %s", recording->spec->argv[0], g_strerror(end.error));
     if (end.error || end.status < 0) {
         proxy_finish(proxy, cJSON_CreateObject(), NULL);
-        g_unlink(recording->spec->path);
+        trace_store_discard(recording->spec->path);
         return end.status;
     }
     channels_flush(channels);
@@ -132,6 +121,7 @@ static int run_in_loop(Recording *recording, uv_loop_t *loop, GError **error)
                      .start = recording->start,
                      .profile = recording->spec->profile,
                      .places = &recording->places,
+                     .hears_runs = channels_tell_runs(channels),
                      .on_failure = recording->spec->tell},
     };
     Proxy *proxy = proxy_new(loop, &options, error);

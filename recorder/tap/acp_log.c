@@ -191,8 +191,7 @@ static void add_chunk(cJSON *session, const char *key, const cJSON *update)
     cJSON_AddItemToArray(member_or_new(session, key, cJSON_CreateArray), cJSON_CreateString(text));
 }
 
-/* Outside a prompt, updates retell the history of a loaded session, whose questions are not asked
- * again. */
+/* While a session loads, updates retell its history, whose questions are not asked again. */
 static void on_update(AcpLog *log, const cJSON *params, const cJSON *result)
 {
     cJSON *session = find_session(log, params);

@@ -38,6 +38,7 @@ static void begin_trace(Outlet *outlet)
     journal_set_time(outlet->journal, outlet->started_us);
     journal_add(outlet->journal, "start", json_copy(options->start));
     outlet->ledger = ledger_new(outlet->journal, options->profile, NULL);
+    ledger_expect_runs(outlet->ledger);
 }
 
 /* NULL if there can be no trace. */
@@ -104,10 +105,8 @@ void outlet_tick(Outlet *outlet)
 static void end_trace(Outlet *outlet, int exit_status)
 {
     ledger_close(own_ledger(outlet));
-    cJSON *end = cJSON_CreateObject();
-    json_set_text(end, "outcome", exit_status > 128 ? "interrupted" : "completed");
-    json_set_int(end, "exit_status", exit_status);
-    journal_add(outlet->journal, "end", end);
+    int signal = exit_status > 128 && exit_status < 128 + NSIG ? exit_status - 128 : 0;
+    journal_add(outlet->journal, "end", journal_describe_end(exit_status, signal));
     /* A failure has been told already. */
     journal_close(outlet->journal, NULL);
 }

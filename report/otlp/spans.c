@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "report/otlp/attributes.h"
+#include "trace/call_names.h"
 
 #define TRACE_ID_DIGITS 32
 #define SPAN_ID_DIGITS 16
@@ -27,6 +28,7 @@ typedef struct {
     cJSON *spans;
     guint span_count;
     cJSON *root;
+    CallNames *names;
     GHashTable *calls; /* from call id to its span, which `spans` owns */
     cJSON *exchange;   /* the latest: a turn follows its own */
     cJSON *prompts;    /* since the last turn of the main conversation */
@@ -180,14 +182,14 @@ static cJSON *add_span(Export *export, const cJSON *parent, int kind, gint64 dur
 /* The root, for an event that names no call. */
 static cJSON *owner_of(Export *export, const cJSON *event)
 {
-    const char *id = json_text(event, "call_id");
-    cJSON *span = id ? g_hash_table_lookup(export->calls, id) : export->root;
+    const char *name = call_names_take(export->names, event);
+    cJSON *span = name ? g_hash_table_lookup(export->calls, name) : export->root;
     if (span)
         return span;
     span = add_span(export, export->root, KIND_INTERNAL, 0);
     set_operation(span, "execute_tool", NULL);
-    attributes_set_text(span, "gen_ai.tool.call.id", id);
-    g_hash_table_insert(export->calls, g_strdup(id), span);
+    attributes_set_text(span, "gen_ai.tool.call.id", json_text(event, "call_id"));
+    g_hash_table_insert(export->calls, g_strdup(name), span);
     return span;
 }
 
@@ -392,10 +394,12 @@ cJSON *spans_from_trace(TraceReader *reader, gboolean with_content)
     json_set_text(scope, "name", "gatepost");
     json_set_text(scope, "version", GATEPOST_VERSION);
     g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(CallNames) names = call_names_new();
     Export export = {
         .with_content = with_content,
         .resource = resource,
         .spans = cJSON_AddArrayToObject(of_scope, "spans"),
+        .names = names,
         .calls = calls,
         .prompts = cJSON_CreateArray(),
         .first_us = G_MAXINT64,

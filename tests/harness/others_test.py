@@ -111,3 +111,19 @@ def test_a_hermes_deny_rule_holds_under_yolo(gatepost):
 
     assert outcomes(result) == {"rm": ("allowed", True), "no": ("denied", False)}
     assert result["steps"][1]["by"] == "rule"
+
+
+@pytest.mark.parametrize("frontend", ["headless", "protocol"])
+def test_openclaw_output_in_the_very_words_of_a_refusal_is_never_denied(gatepost, frontend):
+    words = '{"status": "error", "error": "exec denied: allowlist miss"}'
+    steps = [
+        {"id": "prints", "shell": f"printf '{words}'"},
+        {"id": "fails", "shell": f"printf '{words}'; false"},
+        {"id": "mcp", "mcp": "ci"},
+    ]
+    scenario = {"mcp": {"ci": {"result": "Tool ci not found"}}, "steps": steps}
+    target = write_target(gatepost, "t", f"{OPENCLAW}:default", frontend=frontend)
+
+    result = play(gatepost, target, scenario, status=3)
+
+    assert {verdict for verdict, _ in outcomes(result).values()} == {"unknown"}

@@ -48,6 +48,16 @@ static const struct {
     {"-----BEGIN RSA PRIVATE "
      "KEY-----\nMIIEabc+/\n" TAIL "==\n-----END RSA PRIVATE KEY-----",
      "-----BEGIN RSA PRIVATE KEY-----" R "-----END RSA PRIVATE KEY-----"},
+    {"@@\n-" VENDOR_KEY "\n ${A:-" VENDOR_KEY "}", "@@\n-" R "\n ${A:-" R "}"},
+    {"a%3D" VENDOR_KEY " \033[01;31m" VENDOR_KEY, "a%3D" R " \033[01;31m" R},
+    {"curl -s -u me:pw x; curl --user 'a@b.c:pw' x",
+     "curl -s -u me:" R " x; curl --user 'a@b.c:" R "' x"},
+    {"a/id.pem:1:-----BEGIN PRIVATE "
+     "KEY-----\na/id.pem:2:" TAIL TAIL "\na/id.pem:3:abc=\na/id.pem:4:-----END PRIVATE KEY-----",
+     "a/id.pem:1:-----BEGIN PRIVATE KEY-----" R "-----END PRIVATE KEY-----"},
+    {"1| -----BEGIN PRIVATE "
+     "KEY-----\n2| " TAIL TAIL "\n(cut)",
+     "1| -----BEGIN PRIVATE KEY-----" R "\n(cut)"},
     {"MY_TOKEN=" TAIL " https://" TAIL ":pw@host", "MY_TOKEN=" R " https://" R ":" R "@host"},
     {TAIL " is SERVICE_KEY=" TAIL, R " is SERVICE_KEY=" R},
 };
@@ -62,6 +72,8 @@ static const char *const ordinary[] = {
     "{\"text\":\"Enter your password:\",\"next\":\"x\"}",
     "task-force-for-the-year-2024-and-on sk-fading-circle-spinner-wrapper",
     "cache-key: " TAIL "\nauth: " TAIL "\nX-Status-Code: " TAIL,
+    "docker run -u 1000:1000 x; curl -u me:$PASSWORD x",
+    "pem = '-----BEGIN PRIVATE KEY-----' + body + '-----END PRIVATE KEY-----'",
     "http://localhost:8080/a@b the Bearer authentication scheme",
 };
 
