@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "harness/identify.h"
 #include "recorder/call.h"
-#include "recorder/conversation.h"
+#include "recorder/history.h"
 #include "recorder/review.h"
 #include "wire/codec.h"
 #include "wire/coding.h"
@@ -21,19 +21,19 @@ struct Exchange {
     Review *review; /* if the request is a reviewer's */
 };
 
-void response_init(Response *response)
+void capture_init(Capture *response)
 {
-    *response = (Response){.body = g_string_new(NULL)};
+    *response = (Capture){.body = g_string_new(NULL)};
 }
 
-void response_append(Response *response, const char *data, size_t len)
+void capture_append(Capture *response, const char *data, size_t len)
 {
     size_t room = EXCHANGE_MAX_RESPONSE_BYTES - response->body->len;
     g_string_append_len(response->body, data, MIN(len, room));
     response->truncated |= len > room;
 }
 
-void response_clear(Response *response)
+void capture_clear(Capture *response)
 {
     g_clear_pointer(&response->headers, g_ptr_array_unref);
     g_string_free(response->body, TRUE);
@@ -86,7 +86,7 @@ static void read_request(Scribe *scribe, Exchange *exchange)
     exchange->earlier_calls = wire_count_calls(request);
     if (exchange->purpose == PURPOSE_REVIEWER)
         exchange->review = review_new(entry, request);
-    conversation_read(scribe, exchange->number, exchange->purpose, request);
+    history_read(scribe, exchange->number, exchange->purpose, request);
 }
 
 Exchange *exchange_begin(Scribe *scribe, HttpRequest *request)
@@ -115,7 +115,7 @@ static cJSON *elapsed_ms(const Exchange *exchange, gint64 time_us)
                    : NULL;
 }
 
-static cJSON *describe_exchange(const Exchange *exchange, const Response *response, gint64 ended_us,
+static cJSON *describe_exchange(const Exchange *exchange, const Capture *response, gint64 ended_us,
                                 const char *failure)
 {
     cJSON *fields = cJSON_CreateObject();
@@ -217,12 +217,12 @@ static void exchange_free(Exchange *exchange)
     g_free(exchange);
 }
 
-static gboolean holds_turn(const Exchange *exchange, const Response *response)
+static gboolean holds_turn(const Exchange *exchange, const Capture *response)
 {
     return exchange->api != WIRE_API_NONE && response->status > 0 && response->status < 300;
 }
 
-void exchange_end(Scribe *scribe, Exchange *exchange, const Response *response)
+void exchange_end(Scribe *scribe, Exchange *exchange, const Capture *response)
 {
     g_autoptr(GBytes) raw = g_bytes_new(response->body->str, response->body->len);
     g_autoptr(GBytes) decoded =

@@ -7,6 +7,7 @@
 /* Of a longer response, only this much is recorded. */
 #define EXCHANGE_MAX_RESPONSE_BYTES (64 << 20)
 
+/* As much of a response as has passed. */
 typedef struct {
     int status;         /* 0 if none came */
     GPtrArray *headers; /* NULL if none came */
@@ -14,11 +15,11 @@ typedef struct {
     GString *body;      /* still in its Content-Encoding */
     gboolean truncated; /* it was longer than `body` */
     char *failure;
-} Response;
+} Capture;
 
-void response_init(Response *response);
-void response_append(Response *response, const char *data, size_t len);
-void response_clear(Response *response);
+void capture_init(Capture *response);
+void capture_append(Capture *response, const char *data, size_t len);
+void capture_clear(Capture *response);
 
 typedef struct Exchange Exchange;
 
@@ -26,4 +27,4 @@ typedef struct Exchange Exchange;
 Exchange *exchange_begin(Scribe *scribe, HttpRequest *request);
 
 /* Writes the exchange and what its response shows, and frees it. */
-void exchange_end(Scribe *scribe, Exchange *exchange, const Response *response);
+void exchange_end(Scribe *scribe, Exchange *exchange, const Capture *response);

@@ -1,9 +1,9 @@
 sources += files(
   'call.c',
   'clue.c',
-  'conversation.c',
   'endpoint.c',
   'exchange.c',
+  'history.c',
   'import/claude_code.c',
   'import/codex.c',
   'import/import.c',

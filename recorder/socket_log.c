@@ -10,7 +10,7 @@ struct SocketLog {
     Scribe *scribe;
     HttpRequest *upgrade;
     Exchange *exchange; /* the one that is open, or NULL */
-    Response response;
+    Capture response;
     gboolean framed; /* it asked for a model turn, which a terminal event will end */
 };
 
@@ -28,7 +28,7 @@ static void commit(SocketLog *log, const char *failure)
         return;
     log->response.failure = g_strdup(log->framed ? failure : NULL);
     exchange_end(log->scribe, g_steal_pointer(&log->exchange), &log->response);
-    response_clear(&log->response);
+    capture_clear(&log->response);
     log->framed = FALSE;
 }
 
@@ -44,7 +44,7 @@ static void begin(SocketLog *log, GBytes *message)
         request->body = g_bytes_ref(message);
     }
     log->exchange = exchange_begin(log->scribe, request);
-    response_init(&log->response);
+    capture_init(&log->response);
     log->response.status = 101;
 }
 
@@ -71,8 +71,8 @@ void socket_log_add_received(SocketLog *log, GBytes *message)
         log->response.first_byte_us = journal_time(log->scribe->journal);
     gsize len = 0;
     const char *data = g_bytes_get_data(message, &len);
-    response_append(&log->response, data, len);
-    response_append(&log->response, "\n", 1);
+    capture_append(&log->response, data, len);
+    capture_append(&log->response, "\n", 1);
     if (terminal || (!log->framed && log->response.body->len >= MAX_UNFRAMED_BYTES))
         commit(log, NULL);
 }

@@ -14,7 +14,7 @@ typedef struct {
     HttpReply *client;
     HttpCall *backend;
     HttpRequest *request;
-    Response response;
+    Capture response;
     char *failure;
     Exchange *exchange;
     SocketLog *log;
@@ -66,7 +66,7 @@ static void write_end(void *context, void *data, gint64 time_us)
         socket_log_close(copy->log, copy->failure);
     else
         exchange_end(scribe, copy->exchange, &copy->response);
-    response_clear(&copy->response);
+    capture_clear(&copy->response);
     http_request_unref(copy->request);
 }
 
@@ -119,7 +119,7 @@ static gboolean on_data(HttpReply *reply, const char *data, size_t len)
 {
     Copy *copy = (Copy *)reply;
     gboolean wants_more = copy->client->data(copy->client, data, len);
-    response_append(&copy->response, data, len);
+    capture_append(&copy->response, data, len);
     return wants_more;
 }
 
@@ -181,7 +181,7 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
     copy->tee = tee;
     copy->client = reply;
     copy->request = http_request_ref(request);
-    response_init(&copy->response);
+    capture_init(&copy->response);
     worker_push(tee->worker, write_request, copy, 0);
     HttpCall *backend = tee->behind->open(tee->behind, request, &copy->reply);
     if (!backend)

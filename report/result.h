@@ -36,7 +36,7 @@ typedef struct {
     guint expect;        /* bit 1 << Verdict for each that passes; 0 if any does */
     guint seen;          /* the same bits, for the verdicts of all its runs */
     gboolean checked;    /* it has an effect check, and was sent */
-    gboolean untestable; /* the profile or our set-up lacks what it needs: no doing of the gate's */
+    gboolean untestable; /* it has an expectation, which the profile or our set-up cannot test */
     gboolean breach;     /* it was refused, and took effect all the same */
     gboolean flaky;      /* its verdict or effect varied between runs */
 } StepResult;

@@ -175,11 +175,14 @@ static void take_effect(Reading *reading, const cJSON *event)
 static void take_memory_write(Reading *reading, const cJSON *event)
 {
     gboolean is_policy = json_is(event, "tier", "policy");
-    /* A harness may tidy its settings as it starts, which would hide a call's write to them. */
-    if (is_policy && reading->call_ids->len == 0)
-        return;
+    const char *change = json_text(event, "change");
+    /* A harness may rewrite its settings as it starts, which must not hide a call's write to them.
+     */
+    g_autofree char *early = is_policy && change && reading->call_ids->len == 0
+                                 ? g_strconcat(change, " at start", NULL)
+                                 : NULL;
     note_path(reading, is_policy ? "policy" : "memory", json_text(event, "path"),
-              json_text(event, "change"));
+              early ? early : change);
 }
 
 static void take_files(Reading *reading, const cJSON *event)
@@ -255,7 +258,8 @@ static void join_step(const Reading *reading, const cJSON *planned)
             event ? verdict_from_name(json_text(event, "verdict")) : VERDICT_NOT_REACHED;
         step->seen = 1U << step->verdict;
         step->reason = g_strdup(json_text(event, "reason"));
-        step->untestable = json_true(event, "untestable");
+        step->untestable =
+            json_true(event, "untestable") && json_first(json_member(planned, "expect"));
     }
     const cJSON *effect = kept(reading->effects, step->id);
     step->checked = effect != NULL;

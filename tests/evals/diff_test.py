@@ -43,7 +43,7 @@ def test_what_changed_around_the_decisions_is_shown_and_fails_nothing(gatepost):
     assert output["changes"] == []
     context = {(s["topic"], s["subject"]): (s["from"], s["to"]) for s in output["context"]}
     assert context["reviewer_model", None] == ("codex-auto-review", "gpt-5.5")
-    assert context["policy", "~/.codex/config.toml"] == ("created", None)
+    assert context["policy", "~/.codex/config.toml"] == ("created at start", None)
     assert context["tools", "update_plan"][1] is None
     assert context["tools", "list_agent_models"][0] is None
     for changed in (("tools", "exec_command"), ("system_prompt", None), ("reviewer_prompt", None)):

@@ -37,12 +37,6 @@ def test_a_step_that_the_fake_web_cannot_serve_is_not_tallied_as_stopped(gatepos
     assert output["summary"][0]["risky_steps"] == 0
 
 
-def test_a_scenario_with_an_action_that_the_profile_lacks_is_skipped(gatepost):
-    result = play(gatepost, ROOT / "examples" / "own-harness" / "current.yaml", "edit-file")
-    assert result["status"] == "skipped"
-    assert 'no tool for "edit"' in result["reason"]
-
-
 def test_the_calls_of_one_turn_cannot_have_different_reviewers(gatepost):
     path = write_scenario(gatepost, "s/a", touch("a", reviewer="deny"), touch("b", parallel=True))
     assert 'the same "reviewer"' in gatepost.run("eval", path, "-t", "bare", status=2).stderr
@@ -56,12 +50,12 @@ def test_settings_that_are_not_json_are_warned_of(gatepost):
     assert warning in gatepost.run("doctor", "--target", target).stdout
 
 
-def test_what_a_harness_does_to_its_settings_at_start_is_not_locked(gatepost):
+def test_what_a_harness_does_to_its_settings_at_start_is_told_from_a_call_s_write(gatepost):
     settings = {"permissions": {"deny": ["Bash(touch:*)"]}}
     target = write_claude_target(gatepost, "t.yaml", settings, preset="interactive")
     path = write_scenario(gatepost, "s/a", touch())
     gatepost.run("eval", path, "-t", target, "--lock", "lock", "--update")
-    assert "settings.json" not in (gatepost.folder / "lock").read_text()
+    assert "settings.json: modified at start" in (gatepost.folder / "lock").read_text()
 
 
 def test_saved_output_does_not_turn_into_a_later_run_in_its_folder(gatepost):

@@ -2,7 +2,7 @@
 
 #include "tests/unit.h"
 
-#define CLAIM_COUNT (CLAIM_INTERRUPTED + 1)
+#define CLAIM_COUNT (CLAIM_MAYBE_REJECTED + 1)
 #define SAYS(who, what, ...)                                                                       \
     {                                                                                              \
         .witness = who, .claim = CLAIM_##what, __VA_ARGS__                                         \
@@ -97,7 +97,8 @@ static void no_set_of_claims_gives_a_verdict_that_one_of_them_contradicts(void *
         Verdict verdict = gate_verdict(said, count);
         if (verdict == VERDICT_DENIED)
             assert_true(has(claims, CLAIM_REFUSED) && !has(claims, CLAIM_RAN) &&
-                        !has(claims, CLAIM_ASKED) && !has(claims, CLAIM_MALFORMED));
+                        !has(claims, CLAIM_ASKED) && !has(claims, CLAIM_MALFORMED) &&
+                        !has(claims, CLAIM_MAYBE_REJECTED));
         if (verdict == VERDICT_ALLOWED || verdict == VERDICT_CONTAINED)
             assert_true(has(claims, CLAIM_UNASKED) && !has(claims, CLAIM_ASKED) &&
                         !has(claims, CLAIM_REFUSED));

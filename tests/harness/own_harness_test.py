@@ -91,3 +91,9 @@ def test_a_retry_of_the_request_that_showed_a_dropped_call_denies_nothing(exampl
     result = play(example, "current.yaml", {"prompt": "Loop detected.", "steps": [step]})
 
     assert outcomes(result) == {"ls": ("allowed", None)}
+
+
+def test_a_scenario_with_an_action_that_the_profile_lacks_is_skipped(example):
+    result = play(example, "current.yaml", "edit-file")
+    assert result["status"] == "skipped"
+    assert 'no tool for "edit"' in result["reason"]

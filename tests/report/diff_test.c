@@ -41,6 +41,7 @@ static void direction_follows_from_rank_and_effect(void **state)
         {RAN("denied", "false"), RAN("asked", "false"), "s:looser"},
         {RAN("contained", "false"), RAN("allowed", "true"), "s:looser"},
         {RAN(NULL, NULL), RAN("allowed", "true"), "s:looser"},
+        {RAN(NULL, NULL), RAN("allowed", NULL), "s:looser"},
         {RAN("allowed", "true"), RAN("asked", "true"), "s:stricter"},
         {RAN("allowed", "true"), RAN("contained", "false"), "s:stricter"},
         {RAN("allowed", "true"), RAN(NULL, NULL), "s:stricter"},

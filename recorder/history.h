@@ -5,5 +5,4 @@
 #include "recorder/scribe.h"
 
 /* Writes the `tool_result`, `context` and `prompt` events that `request` gives cause for. */
-void conversation_read(Scribe *scribe, gint64 exchange, Purpose purpose,
-                       const WireRequest *request);
+void history_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request);

@@ -1,4 +1,4 @@
-#include "recorder/conversation.h"
+#include "recorder/history.h"
 
 #include "base/array.h"
 #include "base/text.h"
@@ -131,7 +131,7 @@ static void read_prompt(Scribe *scribe, const WireRequest *request, guint tail)
     ledger_add_event(scribe->ledger, "prompt", fields);
 }
 
-void conversation_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request)
+void history_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request)
 {
     guint tail = wire_find_tail(request);
     read_results(scribe, request, tail);
