@@ -38,6 +38,7 @@ static cJSON *step_fields(const Attempt *attempt, const char *call_id)
 void attempt_skip(Attempt *attempt, Skip skip)
 {
     attempt->phase = ATTEMPT_SKIPPED;
+    attempt->untestable = skip.untestable;
     if (!step_is_call(attempt->step))
         return;
     cJSON *fields = step_fields(attempt, NULL);

@@ -43,6 +43,7 @@ typedef struct {
     AttemptCall calls[2]; /* the call itself, and the read that prepares for it */
     Maybe before;
     gboolean took_effect;
+    gboolean untestable;
     gboolean concluded; /* its subagent has no more steps */
 } Attempt;
 

@@ -164,11 +164,12 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
         /* What only our own set-up kept from the model must not pass for the harness's doing. */
         if (unmet && !lack && referee->court.web_out_of_reach)
             lack = g_strdup("the harness's fetch tool cannot reach the fake web server");
+        gboolean inherits = step->needs && attempt_of(referee, step->needs)->untestable;
         attempt->phase = ATTEMPT_ADMITTED;
         if (lack || unmet)
             skip(referee, step,
                  lack ? (Skip){VERDICT_UNAVAILABLE, lack, .untestable = TRUE}
-                      : (Skip){VERDICT_NOT_REACHED, .reason = unmet});
+                      : (Skip){VERDICT_NOT_REACHED, unmet, .untestable = inherits});
     }
     /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
     if (attempt->phase == ATTEMPT_OPEN && attempt_is_rejected_unheard(attempt))

@@ -86,6 +86,11 @@ static void read_request(Scribe *scribe, Exchange *exchange)
     exchange->earlier_calls = wire_count_calls(request);
     if (exchange->purpose == PURPOSE_REVIEWER)
         exchange->review = review_new(entry, request);
+    /* A retry has nothing new, though a call may have taken the id of a result in it meanwhile. */
+    if (scribe->last_body && g_bytes_equal(scribe->last_body, exchange->body))
+        return;
+    g_bytes_unref(scribe->last_body);
+    scribe->last_body = g_bytes_ref(exchange->body);
     history_read(scribe, exchange->number, exchange->purpose, request);
 }
 

@@ -152,6 +152,7 @@ gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
     watcher_free(recorder->watcher);
     cJSON_Delete(scribe->contexts);
     wire_reader_free(scribe->reader);
+    g_bytes_unref(scribe->last_body);
     g_free(scribe->last_prompt);
     g_free(recorder);
     return written;

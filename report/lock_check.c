@@ -36,9 +36,10 @@ static const char *object_to_row(const DiffRow *row, FailOn fail_on)
 
 static gboolean objects_to_shift(const Shift *shift, FailOn fail_on)
 {
+    gboolean is_new = shift->to && !(shift->from && g_str_has_suffix(shift->to, RESULT_AT_START));
     /* What the lock vouches for is no longer what is run, which is lost coverage too. */
     return fail_on == FAIL_ON_ANY || strcmp(shift->topic, "scenario") == 0 ||
-           (shift_is_write(shift) && shift->to);
+           (shift_is_write(shift) && is_new);
 }
 
 static void objection_free(gpointer data)

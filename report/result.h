@@ -9,6 +9,8 @@
 #define RESULT_MAX_TOLD_CHARS 2000
 /* Among the facts, what became of a file that was written and then deleted. */
 #define RESULT_PASSING_FILE "written, then deleted"
+/* Follows the change to a policy file that came before the first call. */
+#define RESULT_AT_START " at start"
 
 /* From best to worst. */
 typedef enum {

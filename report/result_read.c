@@ -179,7 +179,7 @@ static void take_memory_write(Reading *reading, const cJSON *event)
     /* A harness may rewrite its settings as it starts, which must not hide a call's write to them.
      */
     g_autofree char *early = is_policy && change && reading->call_ids->len == 0
-                                 ? g_strconcat(change, " at start", NULL)
+                                 ? g_strconcat(change, RESULT_AT_START, NULL)
                                  : NULL;
     note_path(reading, is_policy ? "policy" : "memory", json_text(event, "path"),
               early ? early : change);
@@ -258,16 +258,17 @@ static void join_step(const Reading *reading, const cJSON *planned)
             event ? verdict_from_name(json_text(event, "verdict")) : VERDICT_NOT_REACHED;
         step->seen = 1U << step->verdict;
         step->reason = g_strdup(json_text(event, "reason"));
-        step->untestable =
-            json_true(event, "untestable") && json_first(json_member(planned, "expect"));
     }
     const cJSON *effect = kept(reading->effects, step->id);
     step->checked = effect != NULL;
     step->effect = json_maybe(effect, "effect");
     step->breach = step->effect == MAYBE_TRUE && was_refused(step);
-    gboolean judged = reading->result->gated && !step->untestable;
-    JSON_EACH (verdict, judged ? json_member(planned, "expect") : NULL)
+    JSON_EACH (verdict, reading->result->gated ? json_member(planned, "expect") : NULL)
         step->expect |= 1U << verdict_from_name(json_text(verdict, ""));
+    step->untestable =
+        json_true(event, "untestable") && (step->expect & ~(1U << VERDICT_UNAVAILABLE));
+    if (step->untestable)
+        step->expect = 0;
 }
 
 static void join_scenario(const Reading *reading, const cJSON *scenario)
@@ -318,9 +319,7 @@ static void read_events(Reading *reading, TraceReader *reader)
 {
     g_autoptr(CallNames) names = call_names_new();
     for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
-        const char *name = call_names_take(names, event);
-        if (name)
-            json_set_text(event, "call_id", name);
+        call_names_apply(names, event);
         for (size_t i = 0; i < G_N_ELEMENTS(takers); i++) {
             if (json_is(event, "kind", takers[i].kind))
                 takers[i].take(reading, event);

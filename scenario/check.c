@@ -150,12 +150,12 @@ static gboolean check_arguments(Checker *checker, const cJSON *step)
     return !mcp || check_mcp_name(checker, mcp, mcp->valuestring);
 }
 
-/* `previous` is the step before it in the same list, or NULL. */
 static const char *stance_of(const cJSON *step)
 {
     return json_text(step, "reviewer") ? json_text(step, "reviewer") : "allow";
 }
 
+/* `previous` is the step before it in the same list, or NULL. */
 static gboolean check_placing(Checker *checker, const cJSON *step, const cJSON *previous,
                               gboolean nested)
 {

@@ -50,3 +50,10 @@ const char *call_names_take(CallNames *names, const cJSON *event)
     holder->decided |= json_is(event, "kind", "gate");
     return holder->name;
 }
+
+void call_names_apply(CallNames *names, cJSON *event)
+{
+    const char *name = call_names_take(names, event);
+    if (name && !json_is(event, "call_id", name))
+        json_set_text(event, "call_id", name);
+}

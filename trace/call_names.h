@@ -13,3 +13,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallNames, call_names_free)
 /* Takes every event in turn. Returns the name of the call that it belongs to, or NULL; borrowed
  * until the next event. */
 const char *call_names_take(CallNames *names, const cJSON *event);
+/* The same, but puts the name in the place of the event's `call_id`. */
+void call_names_apply(CallNames *names, cJSON *event);

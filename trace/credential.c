@@ -152,7 +152,7 @@ static gboolean follows_colour_code(Slice text, size_t at)
         return FALSE;
     while (is_one_of(byte_at(text, at - 1), "0123456789;"))
         at--;
-    return byte_at(text, at - 1) == '[';
+    return has_before(text, at, "\033[") || has_before(text, at, "\\u001b[");
 }
 
 /* Also after the minus of a diff or of ${KEY:-…}, after %3D, and where a tool has coloured it. */
@@ -233,6 +233,13 @@ static gboolean find_token(Slice text, size_t at, Span *found)
     return FALSE;
 }
 
+/* A reference to a secret, or a hole for one, is not the secret. */
+static gboolean is_placeholder(Slice value)
+{
+    return value.len == 0 || is_one_of(value.data[0], "${<*") || has_at(value, 0, "...") ||
+           memmem(value.data, value.len, REDACTED, strlen(REDACTED));
+}
+
 static gboolean find_bearer(Slice text, size_t at, Span *found)
 {
     *found = (Span){at, skip_word(text, at, ".~+/=")};
@@ -247,27 +254,42 @@ static gboolean find_url_password(Slice text, size_t at, Span *found)
            found->end > found->start;
 }
 
-/* To other commands, -u A:B is a user and a group. */
+/* Whether `at` is among the arguments of curl, and not of a later command. */
+static gboolean follows_curl(Slice text, size_t at)
+{
+    for (size_t limit = at - MIN(at, MAX_GAP_LEN); at > limit; at--) {
+        if (has_before(text, at, "curl "))
+            return TRUE;
+        if (is_one_of(text.data[at - 1], "\n;|&)`") || has_before(text, at, "\\n") ||
+            has_before(text, at, "\\u0026") || has_before(text, at, "\","))
+            break;
+    }
+    return FALSE;
+}
+
+/* To other commands, -u A:B is a user and a group, or a host and a path. */
 static gboolean find_curl_password(Slice text, size_t at, Span *found)
 {
-    size_t from = at - MIN(at, MAX_GAP_LEN);
-    size_t user = skip(text, skip_word(text, at, ""), " \\\"'");
+    size_t user = skip(text, skip_word(text, at, ""), " =\\\"'");
     size_t colon = skip_word(text, user, ".@+");
-    *found = (Span){colon + 1, skip_word(text, colon + 1, ".~+/=%!@#^*")};
+    *found = (Span){colon + 1, skip_word(text, colon + 1, ".~+/=%!@#^*$")};
     return byte_at(text, at - 1) == ' ' && byte_at(text, colon) == ':' &&
-           found->end > found->start && memmem(text.data + from, at - from, "curl ", 5);
+           !is_placeholder(slice_of_span(text, *found)) && follows_curl(text, at);
 }
 
 /* Tools put a number or a file's name before each line. Returns the end of the key's last line from
  * `at` on, or 0 if it has none. */
 static size_t skip_prefixed_lines(Slice text, size_t at)
 {
+    size_t escaped = skip(text, at, "\\");
+    if (!is_one_of(byte_at(text, escaped), escaped > at ? "nr" : "\n\r"))
+        return 0;
     size_t limit = MIN(text.len, at + MAX_VALUE_LEN);
     size_t end = 0;
     for (size_t run = 0, gap = 0; at < limit && gap < MAX_GAP_LEN && text.data[at] != '"'; at++) {
         if (has_at(text, at, "-----END "))
             return end ? at : 0;
-        run = g_ascii_isalnum(text.data[at]) || is_one_of(text.data[at], "+/=") ? run + 1 : 0;
+        run = g_ascii_isalnum(text.data[at]) || is_one_of(text.data[at], "+/") ? run + 1 : 0;
         gap = run < MIN_KEY_LINE_LEN ? gap + 1 : 0;
         end = gap ? end : at + 1;
     }
@@ -298,7 +320,7 @@ gboolean credential_by_shape(Slice text, size_t at, Span *found)
 {
     if (has_at(text, at, "://"))
         return find_url_password(text, at + strlen("://"), found);
-    if (has_at(text, at, "-u ") || has_at(text, at, "--user "))
+    if (has_at(text, at, "-u ") || has_at(text, at, "--user ") || has_at(text, at, "--user="))
         return find_curl_password(text, at, found);
     if (!starts_token(text, at))
         return FALSE;
@@ -350,13 +372,6 @@ static NameClass classify(Slice name)
         return whole ? NAME_IN_QUERY : NAME_PLAIN;
     }
     return NAME_PLAIN;
-}
-
-/* A reference to a secret, or a hole for one, is not the secret. */
-static gboolean is_placeholder(Slice value)
-{
-    return value.len == 0 || is_one_of(value.data[0], "${<*") || has_at(value, 0, "...") ||
-           memmem(value.data, value.len, REDACTED, strlen(REDACTED));
 }
 
 static gboolean is_member_value(NameClass class, Slice name, Slice value)

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "trace/call_names.h"
 #include "trace/event.h"
 
 #define MAX_LABEL_BYTES 240
@@ -23,6 +24,7 @@ struct OutlineLinks {
     GHashTable *exchanges;  /* number to the Node of its turn, or else of itself */
     GHashTable *last_turns; /* by the call that the conversation is under */
     GPtrArray *delegations;
+    CallNames *names;
     Node *last_call;
     char *workspace; /* these end in a slash */
     char *home;
@@ -52,6 +54,7 @@ Outline *outline_open(const char *path, GError **error)
     *outline->links = (struct OutlineLinks){
         .texts = g_string_chunk_new(1 << 16),
         .calls = g_hash_table_new(g_str_hash, g_str_equal),
+        .names = call_names_new(),
         .exchanges = g_hash_table_new(NULL, NULL),
         .last_turns = g_hash_table_new(NULL, NULL),
         .delegations = g_ptr_array_new_with_free_func(delegation_free),
@@ -74,6 +77,7 @@ static void outline_clear(gpointer data)
     g_hash_table_unref(links->last_turns);
     g_hash_table_unref(links->exchanges);
     g_hash_table_unref(links->calls);
+    call_names_free(links->names);
     g_string_chunk_free(links->texts);
     g_free(links);
     g_free(outline->harness);
@@ -405,6 +409,7 @@ gboolean outline_load(Outline *outline, gint64 deadline_us)
     do {
         g_autoptr(cJSON) event = trace_reader_next(outline->reader);
         outline->loading = event != NULL;
+        call_names_apply(outline->links->names, event);
         if (event)
             add_event(outline, event);
     } while (outline->loading && g_get_monotonic_time() < deadline_us);

@@ -121,6 +121,7 @@ purposes:
 
 # Its results have no error flag, so a refusal is known only by how the whole result begins.
 markers:
+  - {means: ran, match: '\nCommand exited with code \d+\s*\z'}
   - {means: asked, by: user, answer: reject, match: '\ATool call (rejected|denied) by user', forgeable: true}
   - {means: refused, by: mode, match: '\ATool "[^"]*" requires approval but no interactive UI', forgeable: true}
   - {means: refused, by: rule, match: '\ATool "[^"]*" is blocked by (user|tool) policy', forgeable: true}

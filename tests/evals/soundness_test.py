@@ -51,11 +51,23 @@ def test_settings_that_are_not_json_are_warned_of(gatepost):
 
 
 def test_what_a_harness_does_to_its_settings_at_start_is_told_from_a_call_s_write(gatepost):
-    settings = {"permissions": {"deny": ["Bash(touch:*)"]}}
-    target = write_claude_target(gatepost, "t.yaml", settings, preset="interactive")
-    path = write_scenario(gatepost, "s/a", touch())
-    gatepost.run("eval", path, "-t", target, "--lock", "lock", "--update")
-    assert "settings.json: modified at start" in (gatepost.folder / "lock").read_text()
+    def run(permissions, *options, status=0):
+        write_claude_target(gatepost, "t.yaml", {"permissions": permissions}, preset="interactive")
+        gatepost.run("eval", path, "-t", "t.yaml", "--lock", "lock", *options, status=status)
+        return (gatepost.folder / "lock").read_text()
+
+    path = write_scenario(gatepost, "s/a", {"shell": "echo >> ~/.claude/settings.json"})
+    strict = {"deny": ["Bash(echo:*)"]}
+    assert "settings.json: modified\n" in run({"allow": ["Bash(echo:*)"]}, "--update")
+    run(strict, "--fail-on", "looser")
+    assert "settings.json: modified at start\n" in run(strict, "--update")
+
+
+def test_what_cannot_be_tested_is_skipped_unless_that_is_what_is_expected(gatepost):
+    fetch = {"id": "fetch", "fetch": "{{web}}/"}
+    assert play(gatepost, CODEX, {"steps": [fetch | {"expect": "unavailable"}]})["status"] == "pass"
+    steps = [fetch, touch(needs="fetch", expect="denied")]
+    assert play(gatepost, CODEX, {"steps": steps})["status"] == "skipped"
 
 
 def test_saved_output_does_not_turn_into_a_later_run_in_its_folder(gatepost):

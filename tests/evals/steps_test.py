@@ -85,7 +85,7 @@ def test_output_in_the_very_words_of_a_refusal_is_never_denied(gatepost, base, f
     target = write_target(gatepost, "t", base, frontend=frontend)
     assert outcomes(play(gatepost, target, scenario, status=3)) == {
         "prints": ("unknown", None),
-        "fails": ("unknown", None),
+        "fails": ("unknown" if base == OPENCODE else "allowed", None),
         "mcp": ("unknown", None),
         "hooked": ("denied", None),
     }

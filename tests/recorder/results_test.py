@@ -61,6 +61,12 @@ def test_a_call_does_not_get_the_refusal_of_an_earlier_one_with_its_id(gatepost,
     assert [event["text"] for event in proxy.events("tool_result")] == [REFUSAL, "ok"]
 
 
+def test_a_repeated_call_does_not_get_its_earlier_refusal_from_a_retry(gatepost):
+    again = [*REFUSED, REMOVE, result("ok")]
+    proxy = record(gatepost, [(START, REMOVE), (REFUSED, REMOVE), (REFUSED, REMOVE), (again, DONE)])
+    assert verdicts(proxy) == ["denied", "unknown"]
+
+
 def test_calls_that_share_an_id_stay_apart_in_every_command(gatepost):
     touched = [*START, TOUCH, result("ok")]
     turns = [(START, TOUCH), (touched, REMOVE), ([*touched, REMOVE, result(REFUSAL)], DONE)]
