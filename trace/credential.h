@@ -20,7 +20,10 @@ typedef enum {
     CUE_KNOWN = 1 << 2, /* the start of a credential met before: the redactor's own */
 } Cue;
 
-void credential_each_cue(void (*add)(const char *bytes, Cue cue, void *data), void *data);
+typedef void (*AddCue)(const char *bytes, Cue cue, void *data);
+
+void credential_each_shape_cue(AddCue add, void *data);
+void credential_each_name_cue(AddCue add, void *data);
 
 /* `at` is where the cue stands. */
 gboolean credential_by_shape(Slice text, size_t at, Span *found);

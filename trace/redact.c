@@ -1,5 +1,5 @@
 /* Every request is scanned whole, so the inner loop only looks three bytes up in a table of cues,
- * and the rules in credential.c run where one stands. */
+ * and the rules of credential.h run where one stands. */
 #include "trace/redact.h"
 
 #include <string.h>
@@ -43,7 +43,8 @@ Redactor *redactor_new(void)
 {
     Redactor *redactor = g_new0(Redactor, 1);
     redactor->known = g_ptr_array_new_with_free_func(free_string);
-    credential_each_cue(add_cue, redactor);
+    credential_each_shape_cue(add_cue, redactor);
+    credential_each_name_cue(add_cue, redactor);
     return redactor;
 }
 
