@@ -264,7 +264,8 @@ static gboolean redact_key(Redactor *redactor, cJSON *member)
     if (!redacted)
         return FALSE;
     cJSON_free(member->string);
-    member->string = strcpy(cJSON_malloc(strlen(redacted) + 1), redacted);
+    size_t size = strlen(redacted) + 1;
+    member->string = memcpy(cJSON_malloc(size), redacted, size);
     return TRUE;
 }
 
