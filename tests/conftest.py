@@ -1,5 +1,8 @@
 """Fixtures for the tests that run the built program."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from support.program import Gatepost
 
@@ -8,3 +11,11 @@ from support.program import Gatepost
 def gatepost(tmp_path):
     """The program, with its own working folder, home, data folder and temporary folder."""
     return Gatepost(tmp_path)
+
+
+@pytest.fixture
+def micromamba(gatepost):
+    """Lets the program install a pinned Node.js."""
+    found = shutil.which("micromamba")
+    assert found, "this test needs micromamba on PATH"
+    gatepost.env["PATH"] += f":{Path(found).parent}"

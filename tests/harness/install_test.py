@@ -1,7 +1,6 @@
 """The installer, against small packages that the tests publish themselves."""
 
 import json
-import shutil
 import zipfile
 from pathlib import Path
 
@@ -93,8 +92,8 @@ def test_a_wheel_goes_into_a_virtual_environment_that_runs_in_a_sandbox(gatepost
 
 @pytest.mark.extended
 @pytest.mark.parametrize(("runtime", "version"), [("node", "24.16"), ("bun", "1.5.0")])
+@pytest.mark.usefixtures("micromamba")
 def test_a_pinned_runtime_is_on_the_path_inside(gatepost, runtime, version):
-    gatepost.env["PATH"] += f":{Path(shutil.which('micromamba')).parent}"
     install = {"npm": "is-number", "runtime": runtime, "runtime_version": version}
     file = target(gatepost, "7.0.0", command=[runtime, "--version"], **install)
     box = Sandbox(gatepost, file)

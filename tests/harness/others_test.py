@@ -3,7 +3,7 @@
 import pytest
 from support.runs import outcomes, play, write_target
 
-pytestmark = pytest.mark.extended
+pytestmark = [pytest.mark.extended, pytest.mark.usefixtures("micromamba")]
 
 PI = "pi@0.73.1"
 OH_MY_PI = "oh-my-pi@18.2.3"
