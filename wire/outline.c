@@ -128,9 +128,11 @@ static gboolean read_part(const char *at, const char *end, Earlier parent, Piece
 static cJSON *read_key(const char **at, const char *end)
 {
     const char *start = *at;
+    if (start == end || *start != '"')
+        return NULL;
     *at = outline_skip(start, end);
     g_autoptr(cJSON) key = json_parse(start, *at - start);
-    return cJSON_IsString(key) && skip_mark(at, end, ':') ? g_steal_pointer(&key) : NULL;
+    return key && skip_mark(at, end, ':') ? g_steal_pointer(&key) : NULL;
 }
 
 /* Whether or not it succeeds, `piece` is the caller's to clear. */

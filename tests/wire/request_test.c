@@ -116,6 +116,7 @@ static void a_reader_gives_what_a_fresh_parse_gives(void **state)
         "{'tools':{},'messages':[{'content':'c'},12,]}",
         "{'messages':[]} x",
         "\xef\xbb\xbf{'messages':[]}",
+        "{'messages':[],\xef\xbb\xbf'tools':[]}",
         "{'messages':[",
         "",
         "{'messages':[]}",
