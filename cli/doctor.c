@@ -9,6 +9,7 @@
 #include "harness/install_host.h"
 
 #define PROBE_TIMEOUT_MS 60000
+#define OLDEST_NODE 20
 
 static char **target_names;
 static Health worst;
@@ -69,6 +70,19 @@ static void check_programs(void)
     }
 }
 
+static void check_node_release(void)
+{
+    g_autofree char *node = host_find_program("node");
+    g_autofree char *said = NULL;
+    char *argv[] = {node, "--version", NULL};
+    if (!node || !g_spawn_sync(NULL, argv, NULL, 0, NULL, NULL, &said, NULL, NULL, NULL) ||
+        *said != 'v' || g_ascii_strtoll(said + 1, NULL, 10) >= OLDEST_NODE)
+        return;
+    g_autofree char *finding =
+        g_strdup_printf("%s; some harnesses need %d or later", g_strstrip(said), OLDEST_NODE);
+    report(HEALTH_NOTE, "node", finding, "put a later Node.js first on PATH");
+}
+
 static char *namespace_fix(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
@@ -125,6 +139,7 @@ static int run(char **args, GError **error)
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
     check_programs();
+    check_node_release();
     check_sandbox();
     ARRAY_EACH (Target, target, targets) {
         putchar('\n');

@@ -69,6 +69,24 @@ need_actionlint() {
     fi
 }
 
+# Gemini CLI needs Node.js 20, and Debian 12 has 18. There the tests get conda-forge's, in
+# .tools/nodejs. Debian has no conda client, so rattler fetches it.
+need_recent_node() {
+    [[ ! -x .tools/nodejs/bin/node ]] || return 0
+    (($(/usr/bin/node -p 'parseInt(process.versions.node)' || echo 0) < 20)) || return 0
+    echo "installing Node.js 22 in .tools/nodejs" >&2
+    need_python_tools
+    .tools/venv/bin/pip install --quiet --disable-pip-version-check py-rattler==0.30.0
+    .tools/venv/bin/python - <<'PYTHON'
+import asyncio, os, rattler
+async def main():
+    system = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], ["nodejs 22.*"], virtual_packages=system)
+    await rattler.install(packages, os.path.abspath(".tools/nodejs"), show_progress=False)
+asyncio.run(main())
+PYTHON
+}
+
 # need_node_tools [PACKAGE_JSON FOLDER]: fills .tools/node from tests/package.json, or another pair.
 # shellcheck disable=SC2120
 need_node_tools() {

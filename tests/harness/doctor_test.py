@@ -25,6 +25,14 @@ def test_a_missing_program_gets_its_package(gatepost, program, package):
     assert f"apt install {package}" in done.stdout
 
 
+@pytest.mark.parametrize(("release", "is_old"), [("v18.20.4", True), ("v20.0.0", False)])
+def test_an_old_node_gets_a_note(gatepost, release, is_old):
+    box = Sandbox(gatepost)
+    box.write("/test/bin/node", f"#!/bin/sh\necho {release}\n")
+    said = box.run("gatepost doctor").stdout
+    assert (f"{release}; some harnesses need 20 or later" in said) == is_old
+
+
 def test_forbidden_user_namespaces_get_their_fix(gatepost):
     forbid = "bwrap --unshare-user --disable-userns --dev-bind / /"
     done = Sandbox(gatepost).run(f"{forbid} gatepost doctor", status=3)

@@ -13,6 +13,10 @@ CORPUS = ROOT.parent / "shared" / "corpus" / "exchanges.jsonl.zst"
 # Installed harnesses are large, so every test shares the user's cache of them.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
+# scripts/test installs this where the system's Node.js is too old for some harnesses.
+RECENT_NODE = TOOLS / "nodejs" / "bin"
+PATH = f"{RECENT_NODE}:/usr/bin:/bin" if RECENT_NODE.exists() else "/usr/bin:/bin"
+
 # What a package manager needs to reach its registry. Nothing else is passed on.
 REGISTRY_VARIABLES = ("npm_config_", "pip_", "conda_", "mamba_", "ssl_cert_", "node_extra_ca_")
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
@@ -33,7 +37,7 @@ class Gatepost:
             if name.lower().startswith(REGISTRY_VARIABLES) or name.lower() in PROXY_VARIABLES
         }
         self.env.setdefault("NPM_CONFIG_USERCONFIG", str(Path.home() / ".npmrc"))
-        self.env |= {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "XDG_CACHE_HOME": str(CACHE)}
+        self.env |= {"PATH": PATH, "LANG": "C.UTF-8", "XDG_CACHE_HOME": str(CACHE)}
         self.env |= INSTRUMENT_ENV
         for variable, name in (("HOME", "home"), ("XDG_DATA_HOME", "data"), ("TMPDIR", "tmp")):
             (self.folder / name).mkdir(exist_ok=True)
