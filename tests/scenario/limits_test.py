@@ -3,6 +3,7 @@
 import resource
 
 import pytest
+from support.program import INSTRUMENTED
 
 CAP_BYTES = 200 << 20
 DOUBLINGS = "".join(f"      a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -19,7 +20,8 @@ EXCESSES = {
 @pytest.mark.parametrize("excess", EXCESSES)
 def test_a_file_past_a_limit_is_refused(gatepost, excess):
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
+        if INSTRUMENTED != "sanitize":  # AddressSanitizer cannot start under the cap.
+            resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
 
     text, words = EXCESSES[excess]
     gatepost.write("case.yaml", text)
