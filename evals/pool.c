@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -17,12 +18,11 @@
 
 #define FAILURE_BYTES 2048
 
-/* In memory that is shared with the workers. */
 typedef struct {
     pid_t pid; /* 0 while the slot is free */
     gpointer job;
     char *folder;
-    char failure[FAILURE_BYTES];
+    char *failure; /* FAILURE_BYTES, in memory that is shared with the worker */
 } Slot;
 
 typedef struct {
@@ -45,9 +45,14 @@ G_NORETURN static void work(Pool *pool, Slot *slot, pid_t parent)
     GError *error = NULL;
     gboolean done = pool->owner->work(pool->owner, slot->job, slot->folder, &error);
     if (!done)
-        g_strlcpy(slot->failure, error->message, sizeof slot->failure);
+        g_strlcpy(slot->failure, error->message, FAILURE_BYTES);
+    g_clear_error(&error);
     world_remove_folder(slot->folder, NULL);
+#ifdef INSTRUMENTED
+    exit(!done); /* Exit handlers look for leaks and write the line counts. */
+#else
     _exit(!done);
+#endif
 }
 
 static void release(Pool *pool, Slot *slot)
@@ -65,6 +70,7 @@ static gboolean start(Pool *pool, Slot *slot, GError **error)
     if (!slot->folder)
         return FALSE;
     pool->running++;
+    fflush(NULL);
     pid_t parent = getpid();
     pid_t pid = fork();
     if (pid == 0)
@@ -96,10 +102,10 @@ static gboolean fill(Pool *pool, GError **error)
 static gboolean collect(Pool *pool, Slot *slot, int status, GError **error)
 {
     if (WIFSIGNALED(status))
-        g_snprintf(slot->failure, sizeof slot->failure, "Gatepost's own job died: %s",
+        g_snprintf(slot->failure, FAILURE_BYTES, "Gatepost's own job died: %s",
                    g_strsignal(WTERMSIG(status)));
     else if (status != 0 && !slot->failure[0])
-        g_strlcpy(slot->failure, "Gatepost's own job failed", sizeof slot->failure);
+        g_strlcpy(slot->failure, "Gatepost's own job failed", FAILURE_BYTES);
     release(pool, slot);
     return pool->owner->finish(pool->owner, slot->job, status ? slot->failure : NULL, error);
 }
@@ -199,19 +205,21 @@ static void release_signals(Pool *pool, gboolean stopping)
 
 gboolean pool_run(PoolOwner *owner, guint width, GError **error)
 {
-    size_t size = width * sizeof(Slot);
-    g_autoptr(GHashTable) inherited = list_children();
-    Pool pool = {.owner = owner, .width = width, .inherited = inherited};
-    pool.slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (pool.slots == MAP_FAILED)
+    size_t size = (size_t)width * FAILURE_BYTES;
+    char *failures = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (failures == MAP_FAILED)
         return error_set_errno(error, ERROR_RUN, "cannot set up %u jobs", width);
-    fflush(NULL);
+    g_autofree Slot *slots = g_new0(Slot, width);
+    for (size_t i = 0; i < width; i++)
+        slots[i].failure = failures + i * FAILURE_BYTES;
+    g_autoptr(GHashTable) inherited = list_children();
+    Pool pool = {.owner = owner, .slots = slots, .width = width, .inherited = inherited};
     hold_signals(&pool);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     gboolean done = serve(&pool, error);
     stop_all(&pool);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     release_signals(&pool, !done);
-    munmap(pool.slots, size);
+    munmap(failures, size);
     return done;
 }
