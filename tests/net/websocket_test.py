@@ -96,14 +96,17 @@ def test_each_turn_is_recorded_as_it_ends_and_only_once(in_front_of):
 
 @pytest.mark.extended
 def test_memory_stays_flat_over_many_turns_on_one_socket(in_front_of):
+    """The client can outrun the writer, whose queue has its own bound, so it lets it catch up."""
     proxy = in_front_of(model)
+    peaks = []
     with dial(proxy) as socket:
-        peaks = []
-        for _ in range(4):
-            for number in range(1500):
-                take_turn(socket, f"{number} " * 4000)
-            peaks.append(proxy.memory_mib())
-    assert peaks[-1] - peaks[0] < 8
+        for turns in range(1, 6001):
+            take_turn(socket, f"{turns % 1500} " * 4000)
+            if turns % 100 == 0:
+                eventually(lambda sent=turns: len(proxy.events_so_far("model_turn")) == sent)
+            if turns % 1500 == 0:
+                peaks.append(proxy.memory_mib())
+    assert peaks[-1] - peaks[0] < 8, peaks
 
 
 @pytest.mark.parametrize("chunked", [False, True])
