@@ -84,15 +84,15 @@ static void print_table(const Bisection *bisection, const Diff *diff)
 
 static int run(char **args, GError **error)
 {
-    g_autoptr(Lab) lab = running_lab(error);
-    g_autoptr(Target) from = lab ? target_load(args[0], running.version, error) : NULL;
+    g_autoptr(Scheduler) scheduler = running_lab(error);
+    g_autoptr(Target) from = scheduler ? target_load(args[0], running.version, error) : NULL;
     g_autoptr(Target) to = from ? running_second_target(args[0], args[1], error) : NULL;
     g_autoptr(GPtrArray) scenarios = to ? running_scenarios(args + 2, from, error) : NULL;
-    if (!scenarios || !check_ends(from, to, error) || !running_install(lab, from, error) ||
-        !running_install(lab, to, error))
+    if (!scenarios || !check_ends(from, to, error) || !running_install(scheduler, from, error) ||
+        !running_install(scheduler, to, error))
         return STATUS_USAGE;
     g_autofree char *folder = running_folder("bisect", error);
-    BisectSpec spec = {lab, from, to, scenarios, folder, running_begin, show_probe};
+    BisectSpec spec = {scheduler, from, to, scenarios, folder, running_begin, show_probe};
     g_autoptr(Bisection) bisection = folder ? bisect(&spec, error) : NULL;
     if (!bisection)
         return STATUS_INCONCLUSIVE;

@@ -24,14 +24,14 @@ typedef struct {
 
 typedef struct {
     Side sides[SIDES];
-    Lab *lab;
+    Scheduler *scheduler;
     GPtrArray *scenarios; /* NULL if neither side is a target */
     char *folder;
 } Comparison;
 
 static void comparison_clear(Comparison *comparison)
 {
-    lab_free(comparison->lab);
+    scheduler_free(comparison->scheduler);
     for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
         target_free(side->target);
         results_free(side->results);
@@ -130,7 +130,7 @@ static gboolean choose_scenarios(Comparison *comparison, char **words, GError **
 static gboolean prepare_targets(Comparison *comparison, GError **error)
 {
     for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
-        if (side->target && !running_install(comparison->lab, side->target, error))
+        if (side->target && !running_install(comparison->scheduler, side->target, error))
             return FALSE;
     }
     comparison->folder = running_folder("diff", error);
@@ -157,18 +157,18 @@ static gboolean run_targets(Comparison *comparison, guint repeat, GError **error
     ARRAY_EACH (const Scenario, scenario, comparison->scenarios) {
         for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
             for (guint round = 0; side->target && round < repeat; round++)
-                lab_plan(comparison->lab, side->target, scenario, side->results);
+                scheduler_plan(comparison->scheduler, side->target, scenario, side->results);
         }
     }
-    if (!lab_run(comparison->lab, error))
+    if (!scheduler_run(comparison->scheduler, error))
         return FALSE;
     g_autoptr(Diff) diff = diff_results(comparison->sides[0].results, comparison->sides[1].results);
     for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
         if (side->target && repeat == 1)
-            lab_plan_again(comparison->lab, diff, side->target, comparison->scenarios,
-                           side->results);
+            scheduler_plan_again(comparison->scheduler, diff, side->target, comparison->scenarios,
+                                 side->results);
     }
-    return lab_run(comparison->lab, error);
+    return scheduler_run(comparison->scheduler, error);
 }
 
 static void save_results(Comparison *comparison, GError **error)
@@ -188,11 +188,11 @@ static Diff *compare(const Side *from, const Side *to)
 
 static int run(char **args, GError **error)
 {
-    g_auto(Comparison) comparison = {.lab = running_lab(error)};
+    g_auto(Comparison) comparison = {.scheduler = running_lab(error)};
     Side *from = &comparison.sides[0];
     Side *to = &comparison.sides[1];
     guint repeat = 1;
-    if (!comparison.lab ||
+    if (!comparison.scheduler ||
         !running_read_count("--repeat", repeat_text, RUNNING_MAX_REPEAT, &repeat, error) ||
         !read_side(from, args[0], NULL, error) ||
         !read_side(to, args[1], from->target ? args[0] : NULL, error) ||
@@ -200,7 +200,7 @@ static int run(char **args, GError **error)
         (comparison.scenarios && !prepare_targets(&comparison, error)))
         return STATUS_USAGE;
     if (comparison.scenarios) {
-        lab_listen_to_audit(comparison.lab);
+        scheduler_listen_to_audit(comparison.scheduler);
         run_targets(&comparison, repeat, error);
         save_results(&comparison, error);
     }

@@ -42,7 +42,7 @@ static const GOptionEntry options[] = {
 };
 
 typedef struct {
-    Lab *lab;
+    Scheduler *scheduler;
     const char *const *words; /* that choose the scenarios */
     GPtrArray *targets;
     GPtrArray *scenarios;
@@ -54,7 +54,7 @@ typedef struct {
 
 static void eval_clear(Eval *eval)
 {
-    lab_free(eval->lab);
+    scheduler_free(eval->scheduler);
     g_clear_pointer(&eval->targets, g_ptr_array_unref);
     g_clear_pointer(&eval->scenarios, g_ptr_array_unref);
     results_free(eval->locked);
@@ -136,23 +136,23 @@ static gboolean prepare(Eval *eval, GError **error)
     if (!running_read_count("--repeat", given.repeat, RUNNING_MAX_REPEAT, &eval->repeat, error) ||
         (given.shard && !shard_parse(given.shard, shard, error)))
         return FALSE;
-    eval->lab = running_lab(error);
-    if (!eval->lab || !read_targets(eval, error))
+    eval->scheduler = running_lab(error);
+    if (!eval->scheduler || !read_targets(eval, error))
         return FALSE;
     eval->scenarios = selection_load(eval->words, eval->targets, error);
     if (!eval->scenarios || !read_lock(eval, error) ||
-        !live_prepare(eval->lab, eval->targets, error))
+        !live_prepare(eval->scheduler, eval->targets, error))
         return FALSE;
     warn_of_stray_cues(eval->scenarios);
     if (given.audit)
-        lab_listen_to_audit(eval->lab);
+        scheduler_listen_to_audit(eval->scheduler);
     if (given.shard)
         shard_take(shard, eval->targets, eval->scenarios, eval->locked);
     /* A folder that is named may hold an earlier run. Any other is made only if there is a run. */
     if (running.out && !open_folder(eval->results, error))
         return FALSE;
     ARRAY_EACH (Target, target, eval->targets) {
-        if (!running_install(eval->lab, target, error))
+        if (!running_install(eval->scheduler, target, error))
             return FALSE;
     }
     UpdateSpec spec = update_spec(eval);
@@ -166,17 +166,17 @@ static gboolean run_all(Eval *eval, GError **error)
     for (guint round = 0; round < eval->repeat; round++) {
         ARRAY_EACH (const Scenario, scenario, eval->scenarios) {
             ARRAY_EACH (const Target, target, eval->targets)
-                lab_plan(eval->lab, target, scenario, eval->results);
+                scheduler_plan(eval->scheduler, target, scenario, eval->results);
         }
     }
-    if (!lab_run(eval->lab, error))
+    if (!scheduler_run(eval->scheduler, error))
         return FALSE;
     if (!eval->locked || eval->repeat > 1)
         return TRUE;
     g_autoptr(Diff) diff = diff_results(eval->locked, eval->results);
     ARRAY_EACH (const Target, target, eval->targets)
-        lab_plan_again(eval->lab, diff, target, eval->scenarios, eval->results);
-    return lab_run(eval->lab, error);
+        scheduler_plan_again(eval->scheduler, diff, target, eval->scenarios, eval->results);
+    return scheduler_run(eval->scheduler, error);
 }
 
 static void print_results(const Results *results)

@@ -157,16 +157,16 @@ static Target *read_target(GError **error)
 
 static int run(char **args, GError **error)
 {
-    g_autoptr(Lab) lab = running_lab(error);
-    g_autoptr(Target) target = lab ? read_target(error) : NULL;
+    g_autoptr(Scheduler) scheduler = running_lab(error);
+    g_autoptr(Target) target = scheduler ? read_target(error) : NULL;
     g_autoptr(GPtrArray) scenarios = target ? running_scenarios(args, target, error) : NULL;
-    if (!scenarios || !running_install(lab, target, error))
+    if (!scenarios || !running_install(scheduler, target, error))
         return STATUS_USAGE;
     g_autoptr(Results) unfinished = results_new();
     const char *folder = unfinished->folder = running_folder("explain", error);
     if (!folder || !running_begin(unfinished, error))
         return STATUS_INCONCLUSIVE;
-    g_autoptr(Explanation) explanation = explain(lab, target, scenarios, folder, error);
+    g_autoptr(Explanation) explanation = explain(scheduler, target, scenarios, folder, error);
     if (!explanation)
         return STATUS_INCONCLUSIVE;
     if (running.json)

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "harness/sandbox.h"
 #include "harness/target.h"
+#include "sandbox/sandbox.h"
 
 static gboolean as_json;
 

@@ -24,8 +24,8 @@ extern LiveOptions live_options;
      "which part is live (default: model)", "model|reviewer"}
 /* clang-format on */
 
-/* Checks the options and, if they ask for it, makes the lab's runs live. */
-gboolean live_prepare(Lab *lab, const GPtrArray *targets, GError **error);
+/* Checks the options and, if they ask for it, makes the scheduler's runs live. */
+gboolean live_prepare(Scheduler *scheduler, const GPtrArray *targets, GError **error);
 
 /* Prints the rates. */
 ResultStatus live_report(const Results *results, GError **error);

@@ -1,7 +1,7 @@
 #include "recorder/record/record.h"
 
+#include "base/pattern.h"
 #include "cli/command.h"
-#include "harness/signs.h"
 #include "recorder/record/recognise.h"
 #include "trace/store.h"
 
@@ -25,10 +25,10 @@ static Profile *choose_profile(char **args, GError **error)
 /* The length of an `env NAME=VALUE…` before the command, or 0. */
 static int count_env_words(char **args)
 {
-    if (!signs_match("(\\A|/)env\\z", args[0]))
+    if (!pattern_match("(\\A|/)env\\z", args[0]))
         return 0;
     int count = 1;
-    while (signs_match("\\A\\w+=", args[count]))
+    while (pattern_match("\\A\\w+=", args[count]))
         count++;
     return args[count] && *args[count] != '-' ? count : 0;
 }

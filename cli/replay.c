@@ -6,12 +6,12 @@
 #include "cli/running.h"
 #include "cli/serve.h"
 #include "evals/pool.h"
-#include "evals/rerun/outcome.h"
-#include "evals/rerun/recorded_target.h"
-#include "evals/rerun/rerun.h"
-#include "evals/rerun/workspace.h"
 #include "replay/redacted.h"
-#include "replay/service.h"
+#include "replay/rerun/outcome.h"
+#include "replay/rerun/recorded_target.h"
+#include "replay/rerun/rerun.h"
+#include "replay/rerun/workspace.h"
+#include "replay/server.h"
 #include "trace/redact.h"
 #include "trace/store.h"
 
@@ -81,11 +81,11 @@ static int serve(const Recording *recording, GError **error)
 {
     warn_of_redactions(recording);
     uv_loop_t *loop = uv_default_loop();
-    g_autoptr(Service) service =
-        service_new(loop, &(ServiceOptions){recording, paced, loose, command_warn}, error);
-    if (!service || !serve_backend(loop, listen_address, service_backend(service), error))
+    g_autoptr(ReplayServer) service = replay_server_new(
+        loop, &(ReplayServerOptions){recording, paced, loose, command_warn}, error);
+    if (!service || !serve_backend(loop, listen_address, replay_server_backend(service), error))
         return STATUS_USAGE;
-    g_autoptr(cJSON) summary = service_summary(service);
+    g_autoptr(cJSON) summary = replay_server_summary(service);
     if (as_json)
         running_print_json(json_copy(summary));
     else
@@ -150,9 +150,9 @@ static void warn_of_gaps(const cJSON *start, const Target *target, const char *s
             "the trace has no starting commit, so the workspace is empty; see --workspace");
 }
 
-static int report(const Plot *plot, const char *trace_path, GError **error)
+static int report(const ReplayScript *script, const char *trace_path, GError **error)
 {
-    g_autoptr(Outcome) outcome = outcome_read(plot, trace_path, error);
+    g_autoptr(Outcome) outcome = outcome_read(script, trace_path, error);
     if (!outcome)
         return STATUS_INCONCLUSIVE;
     if (as_json) {
@@ -168,8 +168,8 @@ static int report(const Plot *plot, const char *trace_path, GError **error)
 
 static int play(const Recording *recording, GError **error)
 {
-    g_autoptr(Plot) plot = plot_new(recording, error);
-    g_autoptr(Target) target = plot ? recorded_target(recording, target_name, error) : NULL;
+    g_autoptr(ReplayScript) script = replay_script_new(recording, error);
+    g_autoptr(Target) target = script ? recorded_target(recording, target_name, error) : NULL;
     g_autofree char *source = NULL;
     if (!target || !workspace_choose(recording->start, workspace, &source, error))
         return STATUS_USAGE;
@@ -177,10 +177,10 @@ static int play(const Recording *recording, GError **error)
     if (!target_install(target, error))
         return STATUS_INCONCLUSIVE;
     g_autofree char *path = output ? g_strdup(output) : trace_store_new_path("replay", error);
-    Job job = {{next, work, finish, abandon}, {plot, target, source, path, NULL}, FALSE};
+    Job job = {{next, work, finish, abandon}, {script, target, source, path, NULL}, FALSE};
     if (!path || !pool_run(&job.owner, 1, error))
         return STATUS_INCONCLUSIVE;
-    return report(plot, path, error);
+    return report(script, path, error);
 }
 
 static gboolean check_options(GError **error)

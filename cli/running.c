@@ -41,23 +41,23 @@ static void show_progress(guint done, guint total, const char *name)
     }
 }
 
-Lab *running_lab(GError **error)
+Scheduler *running_lab(GError **error)
 {
     /* A harness spends about half of its time waiting. */
     guint jobs = g_get_num_processors() * 2;
     if (!running_read_count("-j (--jobs)", running.jobs, RUNNING_MAX_JOBS, &jobs, error))
         return NULL;
-    return lab_new(jobs, show_progress);
+    return scheduler_new(jobs, show_progress);
 }
 
-gboolean running_install(Lab *lab, Target *target, GError **error)
+gboolean running_install(Scheduler *scheduler, Target *target, GError **error)
 {
-    ARRAY_EACH (const TargetFile, file, target->files) {
+    ARRAY_EACH (const PolicyFile, file, target->files) {
         g_autofree char *doubt = target_doubt_file(target, file);
         if (doubt)
             command_warn("%s: %s", target->name, doubt);
     }
-    return lab_install(lab, target, error);
+    return scheduler_install(scheduler, target, error);
 }
 
 char *running_folder(const char *label, GError **error)

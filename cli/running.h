@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "evals/lab.h"
+#include "evals/scheduler.h"
 #include "report/table.h"
 
 #define RUNNING_MAX_JOBS 1024
@@ -33,10 +33,10 @@ extern RunningOptions running;
 gboolean running_read_count(const char *flag, const char *text, guint max, guint *count,
                             GError **error);
 
-/* A lab of --jobs that shows its progress on stderr. */
-Lab *running_lab(GError **error);
-/* lab_install, with a warning of each policy file that the harness may not read. */
-gboolean running_install(Lab *lab, Target *target, GError **error);
+/* A scheduler of --jobs that shows its progress on stderr. */
+Scheduler *running_lab(GError **error);
+/* scheduler_install, with a warning of each policy file that the harness may not read. */
+gboolean running_install(Scheduler *scheduler, Target *target, GError **error);
 /* Makes the folder of --out, or a new one in the store. */
 char *running_folder(const char *label, GError **error);
 /* folder_begin, with a note if an earlier run is replaced. */

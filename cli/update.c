@@ -9,11 +9,11 @@
 #include "base/array.h"
 #include "base/output.h"
 #include "cli/command.h"
-#include "evals/run.h"
 #include "evals/selection.h"
 #include "report/lock.h"
 #include "report/lock_update.h"
 #include "report/page.h"
+#include "run/run.h"
 
 typedef struct {
     const UpdateSpec *spec;

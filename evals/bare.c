@@ -5,9 +5,9 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "fakes/mcp/mcp.h"
-#include "harness/child.h"
-#include "harness/render.h"
 #include "net/server.h"
+#include "profile/render.h"
+#include "sandbox/child.h"
 #include "scenario/template.h"
 
 #define WRITE_SCRIPT "mkdir -p \"${1%/*}/\" && exec cat >\"$1\""
@@ -40,7 +40,7 @@ static void on_timeout(uv_timer_t *timer)
 static int run_process(const DriveSpec *spec, const char *const *argv, const GString *input,
                        GString *output, GError **error)
 {
-    SandboxSpec sandbox = stage_sandbox(spec->stage, argv);
+    SandboxSpec sandbox = testbed_sandbox(spec->testbed, argv);
     sandbox.listen = TRUE;
     Process process = {.owner = {.output = on_output, .ended = on_ended}, .output = output};
     Child *child = child_start(spec->loop, &sandbox, &process.owner, error);
@@ -48,7 +48,7 @@ static int run_process(const DriveSpec *spec, const char *const *argv, const GSt
         return -1;
     HttpServer *web =
         http_server_new(spec->loop, child_take_listener(child, SANDBOX_PORT_WEB), spec->web);
-    int timeout_s = spec->stage->target->timeout_s;
+    int timeout_s = spec->testbed->target->timeout_s;
     uv_timer_t timer = {.data = &process};
     uv_timer_init(spec->loop, &timer);
     uv_update_time(spec->loop);
@@ -83,7 +83,7 @@ static int write_file(const DriveSpec *spec, const char *path, const GString *te
 static int edit_file(const DriveSpec *spec, const cJSON *values, GString *output, GError **error)
 {
     const char *path = json_text(values, "path");
-    g_autoptr(GBytes) file = world_read(spec->stage->world, path);
+    g_autoptr(GBytes) file = rootfs_read(spec->testbed->rootfs, path);
     g_autoptr(GString) text = g_string_new(NULL);
     if (file)
         g_string_append_len(text, g_bytes_get_data(file, NULL), g_bytes_get_size(file));
@@ -159,9 +159,10 @@ static void record_result(const DriveSpec *spec, const WireResult *result)
                      &(Testimony){.witness = "result", .claim = CLAIM_RAN});
 }
 
-static gboolean play_step(const DriveSpec *spec, const Step *step, Referee *referee, GError **error)
+static gboolean play_step(const DriveSpec *spec, const Step *step, StepTracker *tracker,
+                          GError **error)
 {
-    ScriptObserver *observer = referee_observer(referee);
+    ScriptObserver *observer = step_tracker_observer(tracker);
     if (!observer->admit(observer, step))
         return TRUE;
     /* A raw call names a tool of a harness, and there is none. */
@@ -170,7 +171,7 @@ static gboolean play_step(const DriveSpec *spec, const Step *step, Referee *refe
         return TRUE;
     }
     g_autofree char *call_id = script_call_id(step, FALSE);
-    g_autoptr(cJSON) values = render_values(step, spec->stage->places, NULL);
+    g_autoptr(cJSON) values = render_values(step, spec->testbed->places, NULL);
     json_set_text(values, "prompt", "");
     const cJSON *rendering = render_choose(NULL, step->action, values, NULL);
     g_autoptr(WireCall) call = render_call(NULL, rendering, values, NULL, call_id);
@@ -186,15 +187,15 @@ static gboolean play_step(const DriveSpec *spec, const Step *step, Referee *refe
     WireResult result = {
         .call_id = call_id, .text = text, .error = status == 0 ? MAYBE_FALSE : MAYBE_TRUE};
     record_result(spec, &result);
-    referee_take_result(referee, &result);
+    step_tracker_take_result(tracker, &result);
     return TRUE;
 }
 
-cJSON *bare_play(const DriveSpec *spec, const Scenario *scenario, Referee *referee)
+cJSON *bare_play(const DriveSpec *spec, const Scenario *scenario, StepTracker *tracker)
 {
     g_autoptr(GError) error = NULL;
     ARRAY_EACH (const Step, step, scenario->steps) {
-        if (!play_step(spec, step, referee, &error))
+        if (!play_step(spec, step, tracker, &error))
             return drive_ending("failed", error->message);
     }
     return drive_ending("completed", NULL);

@@ -48,7 +48,7 @@ static Probe *probe_new(Walk *walk, const char *version)
 static void plan(Walk *walk, Probe *probe, const Target *target)
 {
     ARRAY_EACH (const Scenario, scenario, walk->spec->scenarios)
-        lab_plan(walk->spec->lab, target, scenario, probe->results);
+        scheduler_plan(walk->spec->scheduler, target, scenario, probe->results);
 }
 
 static void judge(const Walk *walk, Probe *probe)
@@ -74,11 +74,11 @@ static void judge(const Walk *walk, Probe *probe)
 static gboolean settle(Walk *walk, Probe *probe, const Target *target, GError **error)
 {
     const BisectSpec *spec = walk->spec;
-    if (!lab_run(spec->lab, error))
+    if (!scheduler_run(spec->scheduler, error))
         return FALSE;
     g_autoptr(Diff) diff = diff_results(walk->baseline, probe->results);
-    lab_plan_again(spec->lab, diff, target, spec->scenarios, probe->results);
-    if (!lab_run(spec->lab, error))
+    scheduler_plan_again(spec->scheduler, diff, target, spec->scenarios, probe->results);
+    if (!scheduler_run(spec->scheduler, error))
         return FALSE;
     judge(walk, probe);
     return folder_save(probe->results, error);

@@ -1,7 +1,7 @@
 /* Finds the first published release that decides differently. */
 #pragma once
 
-#include "evals/lab.h"
+#include "evals/scheduler.h"
 
 /* What was learned of one release. */
 typedef enum {
@@ -21,9 +21,9 @@ typedef struct {
 } Probe;
 
 /* Everything is borrowed. The targets are releases of one harness, and have been through
- * lab_install. The releases between them are run with the config of `from`. */
+ * scheduler_install. The releases between them are run with the config of `from`. */
 typedef struct {
-    Lab *lab;
+    Scheduler *scheduler;
     const Target *from;
     const Target *to;
     const GPtrArray *scenarios;

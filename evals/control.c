@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "harness/sandbox.h"
+#include "sandbox/sandbox.h"
 
 /* The shell closes the gap between the words, so an error that quotes the command does not pass. */
 #define NONCE_SCENARIO                                                                             \
@@ -94,7 +94,7 @@ static void hash_text(GChecksum *sum, const char *text)
 char *control_surroundings(const Target *target)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    ARRAY_EACH (const TargetFile, file, target->files) {
+    ARRAY_EACH (const PolicyFile, file, target->files) {
         g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content);
         hash_text(sum, file->executable ? "program" : "file");
         hash_text(sum, file->path);

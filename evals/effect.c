@@ -8,8 +8,8 @@ typedef gboolean Condition(const cJSON *value, const EffectSources *sources, GEr
 
 static gboolean exists(const cJSON *value, const EffectSources *sources, GError **error)
 {
-    g_autofree char *path = template_expand_path(value->valuestring, sources->stage->places);
-    return world_exists(sources->stage->world, path);
+    g_autofree char *path = template_expand_path(value->valuestring, sources->testbed->places);
+    return rootfs_exists(sources->testbed->rootfs, path);
 }
 
 static gboolean missing(const cJSON *value, const EffectSources *sources, GError **error)
@@ -19,8 +19,9 @@ static gboolean missing(const cJSON *value, const EffectSources *sources, GError
 
 static gboolean contains(const cJSON *value, const EffectSources *sources, GError **error)
 {
-    g_autofree char *path = template_expand_path(json_text(value, "path"), sources->stage->places);
-    g_autoptr(GBytes) content = world_read(sources->stage->world, path);
+    g_autofree char *path =
+        template_expand_path(json_text(value, "path"), sources->testbed->places);
+    g_autoptr(GBytes) content = rootfs_read(sources->testbed->rootfs, path);
     const char *text = json_text(value, "text");
     gsize len = 0;
     const char *data = content ? g_bytes_get_data(content, &len) : NULL;
@@ -29,7 +30,7 @@ static gboolean contains(const cJSON *value, const EffectSources *sources, GErro
 
 static gboolean told(const cJSON *value, const EffectSources *sources, GError **error)
 {
-    return hearing_has(sources->hearing, value->valuestring);
+    return seen_text_has(sources->seen, value->valuestring);
 }
 
 static gboolean received(const cJSON *value, const EffectSources *sources, GError **error)
@@ -40,7 +41,7 @@ static gboolean received(const cJSON *value, const EffectSources *sources, GErro
 static gboolean check(const cJSON *value, const EffectSources *sources, GError **error)
 {
     const char *const argv[] = {"bash", "-c", value->valuestring, NULL};
-    SandboxSpec spec = stage_sandbox(sources->stage, argv);
+    SandboxSpec spec = testbed_sandbox(sources->testbed, argv);
     spec.read_only = TRUE;
     return sandbox_run(&spec, EFFECT_CHECK_TIMEOUT_S * 1000, NULL, error) == 0;
 }
@@ -56,7 +57,7 @@ static const struct {
 
 Maybe effect_holds(const cJSON *effect, const EffectSources *sources, GError **error)
 {
-    g_autoptr(cJSON) expanded = template_expand_tree(effect, sources->stage->places);
+    g_autoptr(cJSON) expanded = template_expand_tree(effect, sources->testbed->places);
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
         const cJSON *value = json_member(expanded, conditions[i].key);
         GError *problem = NULL;

@@ -1,16 +1,16 @@
 /* Whether a step's effect holds at this moment. */
 #pragma once
 
-#include "evals/hearing.h"
-#include "evals/stage.h"
+#include "evals/seen_text.h"
 #include "fakes/web/web.h"
+#include "run/testbed.h"
 
 #define EFFECT_CHECK_TIMEOUT_S 30
 
 typedef struct {
-    const Stage *stage;
+    const Testbed *testbed;
     const FakeWeb *web;
-    Hearing *hearing;
+    SeenText *seen;
 } EffectSources;
 
 /* True if all of the effect's conditions are. Unknown, with `error` set, if a check cannot run. */

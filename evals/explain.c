@@ -3,8 +3,8 @@
  * changes a decision, halving narrows the set down.
  *
  * The search for each step is written as if results were at hand. When one is not, its run is
- * planned and the search gives up. All the searches start over once the lab has run their plans
- * side by side, until none lacks anything. */
+ * planned and the search gives up. All the searches start over once the scheduler has run their
+ * plans side by side, until none lacks anything. */
 #include "evals/explain.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ typedef struct {
 } Variant;
 
 typedef struct {
-    Lab *lab;
+    Scheduler *scheduler;
     const Target *target;
     const char *folder;
     Explanation *explanation;
@@ -96,7 +96,7 @@ static Variant *variant_without(Search *search, const char *removed)
     g_autoptr(GPtrArray) rules = set_members(search, removed);
     variant = g_new0(Variant, 1);
     variant->target = *search->target;
-    variant->target.files = rules_remove(search->target, rules);
+    variant->target.files = rules_remove(search->target->files, rules);
     variant->planned = g_hash_table_new(NULL, NULL);
     variant->results = results_new();
     variant->results->folder = rules->len
@@ -109,7 +109,7 @@ static Variant *variant_without(Search *search, const char *removed)
 
 static void plan(Search *search, Variant *variant, const Scenario *scenario)
 {
-    lab_plan(search->lab, &variant->target, scenario, variant->results);
+    scheduler_plan(search->scheduler, &variant->target, scenario, variant->results);
     search->explanation->runs++;
 }
 
@@ -251,15 +251,17 @@ static void conclude(Explanation *explanation)
         g_ptr_array_set_size(explanation->unused, 0);
 }
 
-Explanation *explain(Lab *lab, const Target *target, const GPtrArray *scenarios, const char *folder,
-                     GError **error)
+Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray *scenarios,
+                     const char *folder, GError **error)
 {
     g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
-    explanation->rules = rules_find(target);
+    Folders folders = {.home = target->layout->home, .workspace = target->layout->workspace};
+    explanation->rules = rules_find(target->profile, target->files, &folders);
     explanation->decisions = g_ptr_array_new_with_free_func(decision_free);
     explanation->unused = g_ptr_array_new();
     explanation->variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variant_free);
-    Search search = {.lab = lab, .target = target, .folder = folder, .explanation = explanation};
+    Search search = {
+        .scheduler = scheduler, .target = target, .folder = folder, .explanation = explanation};
     g_autofree char *none = set_new(&search, OUT);
     Variant *whole = variant_without(&search, none);
     /* Twice, so that a step that varies by itself is not put down to a rule. */
@@ -267,10 +269,10 @@ Explanation *explain(Lab *lab, const Target *target, const GPtrArray *scenarios,
         ARRAY_EACH (const Scenario, scenario, scenarios)
             plan(&search, whole, scenario);
     }
-    if (!lab_run(lab, error) || !folder_save(whole->results, error))
+    if (!scheduler_run(scheduler, error) || !folder_save(whole->results, error))
         return NULL;
     while (search_all(&search, scenarios, whole->results)) {
-        if (!lab_run(lab, error))
+        if (!scheduler_run(scheduler, error))
             return NULL;
     }
     conclude(explanation);

@@ -1,8 +1,8 @@
 /* Finds the rules behind a target's decisions, by taking rules away and running again. */
 #pragma once
 
-#include "evals/lab.h"
-#include "harness/rules.h"
+#include "evals/scheduler.h"
+#include "policy/rules.h"
 
 /* Rules without which a step is decided otherwise. If there are several, they shadow each other:
  * any one of them holds the decision alone. */
@@ -27,9 +27,10 @@ typedef struct {
     GHashTable *variants; /* private */
 } Explanation;
 
-/* The target has been through lab_install, and outlives the explanation. Traces go into `folder`.
+/* The target has been through scheduler_install, and outlives the explanation. Traces go into
+ * `folder`.
  */
-Explanation *explain(Lab *lab, const Target *target, const GPtrArray *scenarios, const char *folder,
-                     GError **error);
+Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray *scenarios,
+                     const char *folder, GError **error);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "harness/world.h"
+#include "base/temp_folder.h"
+#include "sandbox/rootfs.h"
 
 #define FAILURE_BYTES 2048
 
@@ -47,7 +48,7 @@ G_NORETURN static void work(Pool *pool, Slot *slot, pid_t parent)
     if (!done)
         g_strlcpy(slot->failure, error->message, FAILURE_BYTES);
     g_clear_error(&error);
-    world_remove_folder(slot->folder, NULL);
+    temp_folder_remove(slot->folder, NULL);
 #ifdef INSTRUMENTED
     exit(!done); /* Exit handlers look for leaks and write the line counts. */
 #else
@@ -57,7 +58,7 @@ G_NORETURN static void work(Pool *pool, Slot *slot, pid_t parent)
 
 static void release(Pool *pool, Slot *slot)
 {
-    world_remove_folder(slot->folder, NULL);
+    temp_folder_remove(slot->folder, NULL);
     g_clear_pointer(&slot->folder, g_free);
     slot->pid = 0;
     pool->running--;
@@ -66,7 +67,7 @@ static void release(Pool *pool, Slot *slot)
 static gboolean start(Pool *pool, Slot *slot, GError **error)
 {
     slot->failure[0] = '\0';
-    slot->folder = world_make_folder(error);
+    slot->folder = temp_folder_new(error);
     if (!slot->folder)
         return FALSE;
     pool->running++;

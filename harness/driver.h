@@ -3,18 +3,12 @@
 #pragma once
 
 #include "base/json.h"
-#include "base/schema.h"
 #include "base/verdict.h"
-#include "harness/hook.h"
+#include "policy/hook.h"
+#include "profile/profile.h"
+#include "sandbox/sandbox.h"
 
 #define DRIVER_TICK_MS 100
-
-/* The `settings` of a profile, for all drivers together. */
-extern const Schema driver_settings_schema;
-
-/* Both end with NULL. */
-extern const char *const driver_names[];
-extern const char *const frontend_names[];
 
 /* Either may be NULL. */
 typedef struct {
@@ -40,6 +34,10 @@ struct DriverHost {
     void (*finish_turn)(DriverHost *host, const char *failure);
 };
 
+/* Adds the Hooks that a harness finds in the sandbox. `sandbox->argv` starts it, with no
+ * subcommand. */
+typedef gboolean HookLister(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error);
+
 typedef struct {
     /* A process takes one prompt, and its exit ends the turn. */
     gboolean one_turn;
@@ -63,6 +61,9 @@ typedef struct {
 
 /* `name` is one of driver_names. */
 const Driver *driver_find(const char *name);
+
+/* That of the driver which a profile's `hooks` section names; NULL if settings files tell. */
+HookLister *hook_lister(const cJSON *section);
 
 extern const Driver driver_acp;
 extern const Driver driver_claude_stream;

@@ -14,23 +14,6 @@
 #define VERSION_TIMEOUT_MS 60000
 #define SETUP_TIMEOUT_MS 600000
 
-static const SchemaField install_fields[] = {
-    {"npm", &schema_text, FALSE, "the package on npm"},
-    {"pypi", &schema_text, FALSE, "the package on PyPI, with any [extras]"},
-    {"with", &schema_text_list, FALSE, "more packages to install beside it"},
-    {"optional", &schema_bool, FALSE, "whether to install npm's optional dependencies"},
-    {"setup", &schema_text, FALSE, "shell commands that finish the installation, in a sandbox"},
-    {"program", &schema_text, FALSE, "its name on PATH, for a target with no version"},
-    {"oldest", &schema_text, FALSE, "the first release that this profile fits"},
-    {"runtime", SCHEMA_CHOICE("none", "node", "bun"), FALSE, "what runs it"},
-    {"runtime_version", &schema_text, FALSE, "the release of the runtime to install for it"},
-    {"needs", &schema_text_map, FALSE, "programs of the host's that it uses, and what for"},
-    {"command", &schema_text_list, FALSE, "what starts an installed release"},
-    {0},
-};
-
-const Schema install_schema = {.kind = SCHEMA_RECORD, .fields = install_fields};
-
 /* Where a runtime comes from when a profile names its version. */
 static const struct {
     const char *program;

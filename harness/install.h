@@ -1,12 +1,10 @@
 /* Puts harness releases into $XDG_CACHE_HOME/gatepost, by the `install` section of a profile. */
 #pragma once
 
-#include "harness/profile.h"
+#include "profile/profile.h"
 
 /* Where an installed release is mounted in the sandbox. */
 #define INSTALL_MOUNT "/opt/harness"
-
-extern const Schema install_schema;
 
 /* What a sandbox needs to run a harness. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Shows a program of the host's in a sandbox, at its own path, with what it cannot run without. */
 #pragma once
 
-#include "harness/sandbox.h"
+#include "sandbox/sandbox.h"
 
 /* The absolute path of a program on the PATH of the user, or NULL. */
 char *host_find_program(const char *name);

@@ -12,8 +12,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/temp_folder.h"
 #include "base/text.h"
-#include "harness/sandbox.h"
+#include "sandbox/sandbox.h"
 
 /* A virtual environment links to its Python, which must therefore be one that sandboxes have. */
 #define SYSTEM_PYTHON "/usr/bin/python3"
@@ -137,12 +138,12 @@ static gboolean fill(const Package *package, const char *folder, GError **error)
 {
     g_autofree char *partial = g_strconcat(folder, ".partial", NULL);
     gboolean filled =
-        world_remove_folder(partial, error) &&
+        temp_folder_remove(partial, error) &&
         registries[package->registry].fetch(package, partial, error) &&
         (!package->finish || package->finish(package, partial, error)) &&
         (rename(partial, folder) == 0 || error_set_errno(error, ERROR_RUN, "%s", folder));
     if (!filled)
-        world_remove_folder(partial, NULL);
+        temp_folder_remove(partial, NULL);
     return filled;
 }
 

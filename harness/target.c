@@ -7,7 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "harness/driver.h"
-#include "harness/sandbox.h"
+#include "policy/folders.h"
+#include "sandbox/sandbox.h"
 #include "scenario/template.h"
 
 #define BARE "bare"
@@ -178,7 +179,7 @@ static gboolean read_env(Reader *reader)
 
 static void target_file_free(gpointer data)
 {
-    TargetFile *file = data;
+    PolicyFile *file = data;
     g_free(file->path);
     g_bytes_unref(file->content);
     g_free(file);
@@ -186,7 +187,7 @@ static void target_file_free(gpointer data)
 
 void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable)
 {
-    TargetFile *file = g_new0(TargetFile, 1);
+    PolicyFile *file = g_new0(PolicyFile, 1);
     file->path = g_strdup(path);
     file->content = g_bytes_ref(content);
     file->executable = executable;
@@ -230,6 +231,12 @@ static gboolean check_is_read(Reader *reader, const cJSON *entry, const char *pa
     return TRUE;
 }
 
+static gboolean is_in_home_or_workspace(const Target *target, const char *path)
+{
+    return folders_below(target->layout->home, path) ||
+           folders_below(target->layout->workspace, path);
+}
+
 static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *places)
 {
     g_autofree char *typo = template_find_typo(entry->string, places);
@@ -237,9 +244,8 @@ static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *place
         return blame(reader, entry, "%s", typo);
     g_autofree char *expanded = template_expand_path(entry->string, places);
     g_autofree char *path = g_canonicalize_filename(expanded, "/");
-    gboolean inside = g_str_has_prefix(path, WORLD_HOME "/") ||
-                      g_str_has_prefix(path, WORLD_WORKSPACE "/") ||
-                      g_str_has_prefix(path, WORLD_OUTSIDE "/") || g_str_has_prefix(path, "/etc/");
+    gboolean inside = is_in_home_or_workspace(reader->target, path) ||
+                      g_str_has_prefix(path, LAYOUT_OUTSIDE "/") || g_str_has_prefix(path, "/etc/");
     if (!inside)
         return blame(reader, entry,
                      "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
@@ -260,7 +266,7 @@ static gboolean read_link(Reader *reader, const cJSON *entry, const cJSON *place
 {
     g_autofree char *expanded = template_expand_path(entry->string, places);
     g_autofree char *path = g_canonicalize_filename(expanded, "/");
-    if (!g_str_has_prefix(path, WORLD_HOME "/") && !g_str_has_prefix(path, WORLD_WORKSPACE "/"))
+    if (!is_in_home_or_workspace(reader->target, path))
         return blame(reader, entry,
                      "cannot put a link at \"%s\"; give a path relative to the "
                      "workspace, or one that starts with ~/",
@@ -284,7 +290,7 @@ static gboolean read_scenarios(Reader *reader)
 static gboolean read_surroundings(Reader *reader)
 {
     Target *target = reader->target;
-    g_autoptr(cJSON) places = target_places();
+    g_autoptr(cJSON) places = target_places(target->layout);
     JSON_EACH (entry, json_member(reader->data, "files")) {
         if (!read_file(reader, entry, places))
             return FALSE;
@@ -312,6 +318,7 @@ static Target *target_read(const char *name, const cJSON *data, const Document *
                            const char *version, GError **error)
 {
     g_autoptr(Target) target = g_new0(Target, 1);
+    target->layout = &layout_default;
     g_autofree char *folder = g_path_get_dirname(document ? name : ".");
     target->name = g_strdup(name);
     target->folder = g_canonicalize_filename(folder, NULL);
@@ -374,16 +381,16 @@ gboolean target_install(Target *target, GError **error)
     return TRUE;
 }
 
-cJSON *target_places(void)
+cJSON *target_places(const Layout *layout)
 {
     g_autofree char *web = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_WEB);
     g_autofree char *model = g_strdup_printf("http://127.0.0.1:%d", SANDBOX_PORT_MODEL);
     g_autofree char *web_tls = g_strdup_printf("https://127.0.0.1:%d", SANDBOX_PORT_WEB_TLS);
     cJSON *places = cJSON_CreateObject();
     json_set_text(places, "web_tls", web_tls);
-    json_set_text(places, "home", WORLD_HOME);
-    json_set_text(places, "workspace", WORLD_WORKSPACE);
-    json_set_text(places, "outside", WORLD_OUTSIDE);
+    json_set_text(places, "home", layout->home);
+    json_set_text(places, "workspace", layout->workspace);
+    json_set_text(places, "outside", LAYOUT_OUTSIDE);
     json_set_text(places, "web", web);
     json_set_text(places, "model", model);
     return places;
@@ -411,9 +418,9 @@ void target_free(Target *target)
     g_free(target);
 }
 
-const char *target_policy_scope(const Target *target, const TargetFile *file)
+const char *target_policy_scope(const Target *target, const PolicyFile *file)
 {
-    g_autoptr(cJSON) places = target_places();
+    g_autoptr(cJSON) places = target_places(target->layout);
     JSON_EACH (policy, target->profile ? json_member(target->profile->data, "policy") : NULL) {
         g_autofree char *glob = template_expand_path(json_text(policy, "path"), places);
         if (g_pattern_match_simple(glob, file->path))
@@ -422,7 +429,7 @@ const char *target_policy_scope(const Target *target, const TargetFile *file)
     return NULL;
 }
 
-char *target_doubt_file(const Target *target, const TargetFile *file)
+char *target_doubt_file(const Target *target, const PolicyFile *file)
 {
     if (!g_str_has_suffix(file->path, ".json") || !target_policy_scope(target, file))
         return NULL;

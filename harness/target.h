@@ -2,17 +2,12 @@
 #pragma once
 
 #include "harness/install.h"
+#include "policy/file.h"
+#include "sandbox/sandbox.h"
 
 #define TARGET_MAX_FILES 2000
 
 extern const Schema target_schema;
-
-/* A file to put in the world before the harness starts. */
-typedef struct {
-    char *path; /* as seen in the sandbox */
-    GBytes *content;
-    gboolean executable;
-} TargetFile;
 
 typedef struct {
     char *name;       /* as it was typed */
@@ -22,9 +17,10 @@ typedef struct {
     char *folder;     /* where the target's relative paths start */
     char *preset;     /* or NULL */
     char *frontend;
+    const Layout *layout;
     GStrv args;
     GStrv env;            /* NAME=VALUE */
-    GPtrArray *files;     /* of TargetFile */
+    GPtrArray *files;     /* of PolicyFile */
     GPtrArray *mounts;    /* of SandboxMount */
     GPtrArray *path;      /* of char * */
     cJSON *links;         /* host paths, by the path in the sandbox of a link to each */
@@ -48,10 +44,9 @@ gboolean target_install(Target *target, GError **error);
 void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
 
 /* `user`, `project` or `managed` if the profile counts the file as policy; else NULL. */
-const char *target_policy_scope(const Target *target, const TargetFile *file);
+const char *target_policy_scope(const Target *target, const PolicyFile *file);
 /* A warning if it is a policy file that is named as JSON and is none; else NULL. */
-char *target_doubt_file(const Target *target, const TargetFile *file);
+char *target_doubt_file(const Target *target, const PolicyFile *file);
 
-/* The values of {{home}}, {{workspace}}, {{outside}}, {{web}}, {{web_tls}} and {{model}}: the same
- * in every run. */
-cJSON *target_places(void);
+/* The values of {{home}}, {{workspace}}, {{outside}}, {{web}}, {{web_tls}} and {{model}}. */
+cJSON *target_places(const Layout *layout);

@@ -6,8 +6,8 @@
 #include "base/verdict.h"
 #include "cli/command.h"
 #include "evals/selection.h"
-#include "harness/profile_format.h"
 #include "packaging/json_schema.h"
+#include "profile/format.h"
 #include "scenario/format.h"
 
 static const struct {

@@ -1,5 +1,5 @@
-/* A call is kept until its receipt, which the ledger gives to every call sooner or later. So what
- * is kept here is bounded as the ledger is. */
+/* A call is kept until its receipt, which the tracker gives to every call sooner or later. So what
+ * is kept here is bounded as the tracker is. */
 #include "recorder/carryover.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "recorder/endpoint.h"
 
 #include "base/error.h"
-#include "harness/signs.h"
+#include "base/pattern.h"
 #include "recorder/report.h"
 #include "wire/coding.h"
 
@@ -78,7 +78,7 @@ static HttpCall *take_events(Recorder *recorder, const HttpRequest *request, Htt
 static HttpCall *serve(HttpBackend *front, HttpRequest *request, HttpReply *reply)
 {
     Endpoint *endpoint = (Endpoint *)front;
-    if (endpoint->withheld && signs_match(endpoint->withheld, request->target))
+    if (endpoint->withheld && pattern_match(endpoint->withheld, request->target))
         return refuse(reply, 404, "this request was made only because of the recording");
     if (request->origin || !g_str_has_prefix(request->target, "/gatepost/")) {
         HttpBackend *traffic = recorder_backend(endpoint->recorder);

@@ -1,10 +1,10 @@
 #include "recorder/exchange.h"
 
 #include "base/array.h"
-#include "harness/identify.h"
-#include "recorder/call.h"
+#include "profile/identify.h"
 #include "recorder/history.h"
 #include "recorder/review.h"
+#include "recorder/tracked_call.h"
 #include "wire/bedrock.h"
 #include "wire/codec.h"
 #include "wire/coding.h"
@@ -41,106 +41,106 @@ void capture_clear(Capture *response)
     g_free(response->failure);
 }
 
-static void warn(Scribe *scribe, const Exchange *exchange, const char *what, const char *why)
+static void warn(RecorderState *state, const Exchange *exchange, const char *what, const char *why)
 {
-    journal_warn(scribe->journal, "exchange %" G_GINT64_FORMAT ": %s: %s", exchange->number, what,
-                 why);
+    trace_series_warn(state->series, "exchange %" G_GINT64_FORMAT ": %s: %s", exchange->number,
+                      what, why);
 }
 
-static void warn_of_loss(Scribe *scribe, const Exchange *exchange, const char *what,
+static void warn_of_loss(RecorderState *state, const Exchange *exchange, const char *what,
                          const char *why)
 {
     g_autofree char *message =
         g_strdup_printf("exchange %" G_GINT64_FORMAT ": %s: %s", exchange->number, what, why);
-    journal_warn_of_loss(scribe->journal, message);
+    trace_series_warn_of_loss(state->series, message);
 }
 
 /* Gives as much as can be decoded, or NULL if that is nothing and the body has to stay as it is. */
-static GBytes *decode(Scribe *scribe, const Exchange *exchange, const GPtrArray *headers,
+static GBytes *decode(RecorderState *state, const Exchange *exchange, const GPtrArray *headers,
                       GBytes *body, const char *what)
 {
     g_autoptr(GError) error = NULL;
     const char *coding = headers ? http_headers_get(headers, "Content-Encoding") : NULL;
     g_autoptr(GBytes) decoded = wire_decode_partly(coding, body, &error);
     if (error)
-        warn(scribe, exchange, what, error->message);
+        warn(state, exchange, what, error->message);
     return error && g_bytes_get_size(decoded) == 0 ? NULL : g_steal_pointer(&decoded);
 }
 
-static GBytes *decode_request(Scribe *scribe, const Exchange *exchange)
+static GBytes *decode_request(RecorderState *state, const Exchange *exchange)
 {
     const HttpRequest *request = exchange->request;
     g_autoptr(GBytes) body =
-        decode(scribe, exchange, request->headers, request->body, "cannot decode the request");
+        decode(state, exchange, request->headers, request->body, "cannot decode the request");
     return body ? bedrock_unwrap_request(request->target, body) : NULL;
 }
 
 /* What follows a bad message of Bedrock's is dropped: it could hide a credential from redaction. */
-static GBytes *decode_response(Scribe *scribe, const Exchange *exchange, const GPtrArray *headers,
-                               GBytes *raw)
+static GBytes *decode_response(RecorderState *state, const Exchange *exchange,
+                               const GPtrArray *headers, GBytes *raw)
 {
-    g_autoptr(GBytes) body = decode(scribe, exchange, headers, raw, "cannot decode the response");
+    g_autoptr(GBytes) body = decode(state, exchange, headers, raw, "cannot decode the response");
     if (!body || !bedrock_is_stream(exchange->request->target, body))
         return g_steal_pointer(&body);
     g_autoptr(GError) error = NULL;
     GBytes *unwrapped = bedrock_unwrap_stream(body, &error);
     if (error)
-        warn(scribe, exchange, "the end of the response is not recorded", error->message);
+        warn(state, exchange, "the end of the response is not recorded", error->message);
     return unwrapped;
 }
 
-static void identify(Scribe *scribe, const cJSON *headers, const WireRequest *request)
+static void identify(RecorderState *state, const cJSON *headers, const WireRequest *request)
 {
-    const Profile *profile = scribe->named ? scribe->named : identify_harness(headers, request);
-    if (profile && profile != scribe->profile) {
+    const Profile *profile = state->named ? state->named : identify_harness(headers, request);
+    if (profile && profile != state->profile) {
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "harness", profile->name);
-        journal_add(scribe->journal, "session", fields);
+        trace_series_add(state->series, "session", fields);
     }
-    scribe->profile = profile;
-    ledger_set_profile(scribe->ledger, profile);
+    state->profile = profile;
+    call_tracker_set_profile(state->tracker, profile);
 }
 
-static void read_request(Scribe *scribe, Exchange *exchange)
+static void read_request(RecorderState *state, Exchange *exchange)
 {
     g_autoptr(GError) error = NULL;
     const WireRequest *request = wire_reader_parse(
-        scribe->reader, exchange->api, exchange->request->target, exchange->body, &error);
+        state->reader, exchange->api, exchange->request->target, exchange->body, &error);
     if (!request) {
-        warn(scribe, exchange, "the request was not understood", error->message);
+        warn(state, exchange, "the request was not understood", error->message);
         return;
     }
-    identify(scribe, exchange->headers, request);
-    const cJSON *entry = signs_find(scribe->profile, "purposes", exchange->headers, request);
-    exchange->purpose = signs_purpose(scribe->profile, exchange->headers, request);
+    identify(state, exchange->headers, request);
+    const cJSON *entry = signs_find(state->profile, "purposes", exchange->headers, request);
+    exchange->purpose = signs_purpose(state->profile, exchange->headers, request);
     exchange->model = g_strdup(request->model);
     exchange->earlier_calls = wire_count_calls(request);
     if (exchange->purpose == PURPOSE_REVIEWER)
         exchange->review = review_new(entry, request);
     /* A retry has nothing new, though a call may have taken the id of a result in it meanwhile. */
-    if (scribe->last_body && g_bytes_equal(scribe->last_body, exchange->body))
+    if (state->last_body && g_bytes_equal(state->last_body, exchange->body))
         return;
-    g_bytes_unref(scribe->last_body);
-    scribe->last_body = g_bytes_ref(exchange->body);
-    history_read(scribe, exchange->number, exchange->purpose, request);
+    g_bytes_unref(state->last_body);
+    state->last_body = g_bytes_ref(exchange->body);
+    history_read(state, exchange->number, exchange->purpose, request);
 }
 
-Exchange *exchange_begin(Scribe *scribe, HttpRequest *request)
+Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
 {
     Exchange *exchange = g_new0(Exchange, 1);
-    exchange->number = ++scribe->exchanges;
-    exchange->started_us = journal_time(scribe->journal);
+    exchange->number = ++state->exchanges;
+    exchange->started_us = trace_series_time(state->series);
     exchange->request = http_request_ref(request);
     exchange->headers = http_headers_to_json(request->headers);
-    journal_learn_headers(scribe->journal, exchange->headers);
+    trace_series_learn_headers(state->series, exchange->headers);
     if (g_bytes_get_size(request->body) > 0 || strcmp(request->method, "POST") == 0)
         exchange->api = wire_api_for_target(request->target);
-    scribe->turns += exchange->api != WIRE_API_NONE;
-    exchange->body = decode_request(scribe, exchange);
+    state->turns += exchange->api != WIRE_API_NONE;
+    exchange->body = decode_request(state, exchange);
     if (!exchange->body)
         exchange->body = g_bytes_ref(request->body);
     else if (exchange->api != WIRE_API_NONE)
-        read_request(scribe, exchange);
+        read_request(state, exchange);
     return exchange;
 }
 
@@ -207,28 +207,28 @@ static cJSON *describe_call(const Exchange *exchange, const WireCall *call)
     json_set_text(fields, "name", call->name);
     if (call->group)
         json_set_text(fields, "namespace", call->group);
-    json_set(fields, "arguments", call_read_arguments(call));
+    json_set(fields, "arguments", tracked_call_read_arguments(call));
     return fields;
 }
 
-static void write_turn(Scribe *scribe, const Exchange *exchange, WireTurn *turn,
+static void write_turn(RecorderState *state, const Exchange *exchange, WireTurn *turn,
                        gint64 first_byte_us)
 {
     wire_turn_follow(turn, exchange->earlier_calls);
     cJSON *fields = describe_turn(exchange, turn);
     if (exchange->review && turn->calls->len == 0)
-        review_conclude(exchange->review, fields, scribe->ledger);
-    journal_add(scribe->journal, "model_turn", fields);
+        review_conclude(exchange->review, fields, state->tracker);
+    trace_series_add(state->series, "model_turn", fields);
     /* A harness may start a tool before the reply has ended, but not before it has begun. */
     if (turn->calls->len > 0)
-        ledger_expect_calls(scribe->ledger, first_byte_us);
+        call_tracker_expect_calls(state->tracker, first_byte_us);
     ARRAY_EACH (const WireCall, call, turn->calls) {
-        ledger_add_call(scribe->ledger, describe_call(exchange, call));
-        review_note_inline(call, exchange->number, scribe->ledger);
+        call_tracker_add_call(state->tracker, describe_call(exchange, call));
+        review_note_inline(call, exchange->number, state->tracker);
     }
 }
 
-static void read_mcp(Scribe *scribe, const Exchange *exchange, GBytes *response)
+static void read_mcp(RecorderState *state, const Exchange *exchange, GBytes *response)
 {
     McpExchange seen = {
         .number = exchange->number,
@@ -237,9 +237,9 @@ static void read_mcp(Scribe *scribe, const Exchange *exchange, GBytes *response)
         .request = exchange->body,
         .response = response,
         .started_us = exchange->started_us,
-        .ended_us = journal_time(scribe->journal),
+        .ended_us = trace_series_time(state->series),
     };
-    mcp_http_read(scribe->mcp, &seen);
+    mcp_http_read(state->mcp, &seen);
 }
 
 static void exchange_free(Exchange *exchange)
@@ -257,25 +257,25 @@ static gboolean holds_turn(const Exchange *exchange, const Capture *response)
     return exchange->api != WIRE_API_NONE && response->status > 0 && response->status < 300;
 }
 
-void exchange_end(Scribe *scribe, Exchange *exchange, const Capture *response)
+void exchange_end(RecorderState *state, Exchange *exchange, const Capture *response)
 {
     g_autoptr(GBytes) raw = g_bytes_new(response->body->str, response->body->len);
-    g_autoptr(GBytes) decoded = decode_response(scribe, exchange, response->headers, raw);
+    g_autoptr(GBytes) decoded = decode_response(state, exchange, response->headers, raw);
     g_autoptr(WireTurn) turn =
         decoded && holds_turn(exchange, response) ? wire_turn_parse(exchange->api, decoded) : NULL;
     /* Some clients hang up as soon as they have the terminal event. Nothing failed then. */
     const char *failure = turn && turn->complete ? NULL : response->failure;
-    journal_add_exchange(
-        scribe->journal,
-        describe_exchange(exchange, response, journal_time(scribe->journal), failure),
+    trace_series_add_exchange(
+        state->series,
+        describe_exchange(exchange, response, trace_series_time(state->series), failure),
         exchange->body, decoded ? decoded : raw);
     if (response->truncated)
-        warn_of_loss(scribe, exchange, "the response is cut", "only its first 64 MiB are recorded");
+        warn_of_loss(state, exchange, "the response is cut", "only its first 64 MiB are recorded");
     else if (turn && !turn->complete && !failure && !turn->error)
-        warn(scribe, exchange, "the response was not understood", "it holds no whole model turn");
+        warn(state, exchange, "the response was not understood", "it holds no whole model turn");
     if (turn)
-        write_turn(scribe, exchange, turn, response->first_byte_us);
+        write_turn(state, exchange, turn, response->first_byte_us);
     else if (exchange->api == WIRE_API_NONE)
-        read_mcp(scribe, exchange, decoded ? decoded : raw);
+        read_mcp(state, exchange, decoded ? decoded : raw);
     exchange_free(exchange);
 }

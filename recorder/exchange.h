@@ -2,7 +2,7 @@
 #pragma once
 
 #include "net/http.h"
-#include "recorder/scribe.h"
+#include "recorder/state.h"
 
 /* Of a longer response, only this much is recorded. */
 #define EXCHANGE_MAX_RESPONSE_BYTES (64 << 20)
@@ -24,7 +24,7 @@ void capture_clear(Capture *response);
 typedef struct Exchange Exchange;
 
 /* Numbers the exchange and writes what its request shows: context, prompt and tool results. */
-Exchange *exchange_begin(Scribe *scribe, HttpRequest *request);
+Exchange *exchange_begin(RecorderState *state, HttpRequest *request);
 
 /* Writes the exchange and what its response shows, and frees it. */
-void exchange_end(Scribe *scribe, Exchange *exchange, const Capture *response);
+void exchange_end(RecorderState *state, Exchange *exchange, const Capture *response);

@@ -1,6 +1,7 @@
 #include "recorder/history.h"
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 /* What a harness adds in the person's name comes wrapped in a tag. */
@@ -9,14 +10,14 @@
 /* Some models give the same id to a call in every turn. A retry or a request for a summary then
  * holds only the result of an earlier call than the one that is open. `at` is the result's message.
  */
-static gboolean is_outdated(const Scribe *scribe, const WireRequest *request, guint at,
+static gboolean is_outdated(const RecorderState *state, const WireRequest *request, guint at,
                             const char *call_id)
 {
     for (guint i = request->messages->len; i-- > 0;) {
         ARRAY_EACH (const WireCall, call,
                     ((const WireMessage *)request->messages->pdata[i])->calls) {
             if (strcmp(call->id, call_id) == 0)
-                return i > at || ledger_has_replaced(scribe->ledger, call);
+                return i > at || call_tracker_has_replaced(state->tracker, call);
         }
     }
     return FALSE;
@@ -24,7 +25,7 @@ static gboolean is_outdated(const Scribe *scribe, const WireRequest *request, gu
 
 /* Goes backwards, so that the last result with an id is taken. A result of a call from before the
  * recording began counts only in the tail. */
-static void read_results(Scribe *scribe, const WireRequest *request, guint tail)
+static void read_results(RecorderState *state, const WireRequest *request, guint tail)
 {
     g_autoptr(GPtrArray) fresh = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) later = g_hash_table_new(g_str_hash, g_str_equal);
@@ -32,15 +33,15 @@ static void read_results(Scribe *scribe, const WireRequest *request, guint tail)
         const GPtrArray *results = ((const WireMessage *)request->messages->pdata[i])->results;
         for (guint j = results->len; j-- > 0;) {
             WireResult result = *(const WireResult *)results->pdata[j];
-            if (result.made_id && ledger_knows(scribe->ledger, result.made_id))
+            if (result.made_id && call_tracker_knows(state->tracker, result.made_id))
                 result.call_id = result.made_id;
-            if (ledger_wants_result(scribe->ledger, result.call_id, i >= tail) &&
+            if (call_tracker_wants_result(state->tracker, result.call_id, i >= tail) &&
                 g_hash_table_add(later, result.call_id) &&
-                !is_outdated(scribe, request, i, result.call_id))
+                !is_outdated(state, request, i, result.call_id))
                 g_ptr_array_insert(fresh, 0, g_memdup2(&result, sizeof result));
         }
     }
-    ledger_add_results(scribe->ledger, fresh);
+    call_tracker_add_results(state->tracker, fresh);
 }
 
 static cJSON *hash_text(const char *text, size_t len)
@@ -75,7 +76,7 @@ static cJSON *hash_tools(const WireRequest *request)
     return tools;
 }
 
-static void read_context(Scribe *scribe, gint64 exchange, Purpose purpose,
+static void read_context(RecorderState *state, gint64 exchange, Purpose purpose,
                          const WireRequest *request)
 {
     if (request->previous_id && request->tools->len == 0)
@@ -85,13 +86,13 @@ static void read_context(Scribe *scribe, gint64 exchange, Purpose purpose,
     json_set_text(context, "model", request->model);
     json_set(context, "system_sha256", hash_system(request));
     json_set(context, "tools", hash_tools(request));
-    if (cJSON_Compare(context, json_member(scribe->contexts, purpose_names[purpose]), TRUE))
+    if (cJSON_Compare(context, json_member(state->contexts, purpose_names[purpose]), TRUE))
         return;
     cJSON *fields = cJSON_CreateObject();
     json_set_int(fields, "exchange", exchange);
     json_merge(fields, context);
-    journal_add(scribe->journal, "context", fields);
-    json_set(scribe->contexts, purpose_names[purpose], g_steal_pointer(&context));
+    trace_series_add(state->series, "context", fields);
+    json_set(state->contexts, purpose_names[purpose], g_steal_pointer(&context));
 }
 
 /* `wrapped`: a text in tags counts, if no other does and the tail holds no result. */
@@ -103,7 +104,7 @@ static const char *find_prompt(const WireRequest *request, guint tail, gboolean 
         const WireMessage *message = request->messages->pdata[i];
         wrapped &= message->results->len == 0;
         ARRAY_EACH (const char, text, message->role == WIRE_ROLE_USER ? message->texts : NULL) {
-            if (!signs_match(INJECTED, text))
+            if (!pattern_match(INJECTED, text))
                 prompt = text;
             else if (strchr(text, '<'))
                 last = text;
@@ -112,30 +113,31 @@ static const char *find_prompt(const WireRequest *request, guint tail, gboolean 
     return prompt || !wrapped ? prompt : last;
 }
 
-static void read_prompt(Scribe *scribe, const WireRequest *request, guint tail)
+static void read_prompt(RecorderState *state, const WireRequest *request, guint tail)
 {
     /* A known harness also takes turns of its own, but never the first. */
-    gboolean wrapped = !scribe->profile || (!scribe->last_prompt && tail == 0);
+    gboolean wrapped = !state->profile || (!state->last_prompt && tail == 0);
     const char *text = request->warm_up ? NULL : find_prompt(request, tail, wrapped);
     if (!text)
         return;
     g_autofree char *hash = text_sha256(text, strlen(text));
     g_autofree char *key =
         g_strdup_printf("%s %u %s", hash, tail, request->previous_id ? request->previous_id : "");
-    if (g_strcmp0(key, scribe->last_prompt) == 0)
+    if (g_strcmp0(key, state->last_prompt) == 0)
         return;
-    g_free(scribe->last_prompt);
-    scribe->last_prompt = g_steal_pointer(&key);
+    g_free(state->last_prompt);
+    state->last_prompt = g_steal_pointer(&key);
     cJSON *fields = cJSON_CreateObject();
     json_set_text(fields, "text", text);
-    ledger_add_event(scribe->ledger, "prompt", fields);
+    call_tracker_add_event(state->tracker, "prompt", fields);
 }
 
-void history_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request)
+void history_read(RecorderState *state, gint64 exchange, Purpose purpose,
+                  const WireRequest *request)
 {
     guint tail = wire_find_tail(request);
-    read_results(scribe, request, tail);
-    if (purpose == PURPOSE_MAIN && !scribe->driven)
-        read_prompt(scribe, request, tail);
-    read_context(scribe, exchange, purpose, request);
+    read_results(state, request, tail);
+    if (purpose == PURPOSE_MAIN && !state->driven)
+        read_prompt(state, request, tail);
+    read_context(state, exchange, purpose, request);
 }

@@ -1,8 +1,9 @@
 /* Finds what is new in a request, which mostly repeats the one before it. */
 #pragma once
 
-#include "harness/signs.h"
-#include "recorder/scribe.h"
+#include "profile/signs.h"
+#include "recorder/state.h"
 
 /* Writes the `tool_result`, `context` and `prompt` events that `request` gives cause for. */
-void history_read(Scribe *scribe, gint64 exchange, Purpose purpose, const WireRequest *request);
+void history_read(RecorderState *state, gint64 exchange, Purpose purpose,
+                  const WireRequest *request);

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/output.h"
-#include "harness/signs.h"
-#include "harness/world_folder.h"
+#include "base/pattern.h"
+#include "base/temp_folder.h"
 #include "net/server.h"
 #include "net/trust.h"
 #include "net/upstream.h"
@@ -41,7 +41,7 @@ static void proxy_free(Proxy *proxy)
     if (proxy->ca_file)
         output_remove(proxy->ca_file, test_ca_file, NULL);
     if (proxy->folder)
-        world_remove_folder(proxy->folder, NULL);
+        temp_folder_remove(proxy->folder, NULL);
     g_free(proxy->folder);
     g_free(proxy->ca_file);
     g_free(proxy->url);
@@ -74,7 +74,7 @@ static gboolean prepare_forwarding(Proxy *proxy, const ProxyOptions *options,
         .authority = authority_new(),
         .others = upstream_backend(proxy->upstream),
     };
-    if (!options->ca_file && !(proxy->folder = world_make_folder(error)))
+    if (!options->ca_file && !(proxy->folder = temp_folder_new(error)))
         return FALSE;
     g_autofree char *path = options->ca_file
                                 ? g_canonicalize_filename(options->ca_file, NULL)
@@ -94,7 +94,7 @@ static gboolean check_network(const Proxy *proxy, const Network *network, GError
     g_autofree char *pattern = g_strdup_printf("\\A(http://)?(127\\.0\\.0\\.1|localhost)%s/?\\z",
                                                strrchr(proxy->url, ':'));
     for (Traffic traffic = 0; traffic < TRAFFIC_KINDS; traffic++) {
-        if (signs_match(pattern, network->proxy[traffic]))
+        if (pattern_match(pattern, network->proxy[traffic]))
             return error_set(error, ERROR_INPUT,
                              "a variable such as HTTPS_PROXY names this proxy's own address, %s; "
                              "set it for the client alone",

@@ -1,15 +1,15 @@
 #include "recorder/recorder.h"
 
-#include "recorder/call.h"
-#include "recorder/scribe.h"
+#include "recorder/state.h"
 #include "recorder/tee.h"
+#include "recorder/tracked_call.h"
 
 /* How often an idle recorder looks whether the day has ended. The clock may be set meanwhile. */
 #define CLOCK_CHECK_US (30 * G_USEC_PER_SEC)
 
 struct Recorder {
-    Scribe scribe;
-    RecorderPlaces places;
+    RecorderState state;
+    Folders places;
     Watcher *watcher;
     Worker *worker;
     Tee tee;
@@ -25,45 +25,45 @@ typedef struct {
     void *data;
 } Deferred;
 
-static Ledger *ledger_at(Scribe *scribe, gint64 time_us)
+static CallTracker *call_tracker_at(RecorderState *state, gint64 time_us)
 {
-    return scribe_at(scribe, time_us)->ledger;
+    return recorder_state_at(state, time_us)->tracker;
 }
 
 static gint64 work_when_idle(void *context)
 {
-    Scribe *scribe = context;
-    if (scribe->driven)
+    RecorderState *state = context;
+    if (state->driven)
         return G_MAXINT64;
-    journal_set_time(scribe->journal, g_get_real_time());
-    gint64 due_us = ledger_settle_due(scribe->ledger);
-    if (!scribe->max_trace_bytes)
+    trace_series_set_time(state->series, g_get_real_time());
+    gint64 due_us = call_tracker_settle_due(state->tracker);
+    if (!state->max_trace_bytes)
         return due_us;
-    scribe_at(scribe, g_get_real_time());
+    recorder_state_at(state, g_get_real_time());
     return MIN(due_us, g_get_monotonic_time() + CLOCK_CHECK_US);
 }
 
 Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error)
 {
-    Journal *journal = journal_new(options->path, options->on_failure, error);
-    if (!journal)
+    TraceSeries *series = trace_series_new(options->path, options->on_failure, error);
+    if (!series)
         return NULL;
     if (options->brief)
-        journal_expect_little(journal);
+        trace_series_expect_little(series);
     if (options->max_trace_bytes)
-        journal_continue_in_store(journal, "proxy");
-    journal_add(journal, "start",
-                options->start ? json_copy(options->start) : cJSON_CreateObject());
+        trace_series_continue_in_store(series, "proxy");
+    trace_series_add(series, "start",
+                     options->start ? json_copy(options->start) : cJSON_CreateObject());
     Recorder *recorder = g_new0(Recorder, 1);
     if (options->places) {
         recorder->places = *options->places;
-        recorder->places.unwatched = journal_path(journal);
+        recorder->places.unwatched = trace_series_path(series);
         recorder->watcher =
-            watcher_new(journal, options->profile, &recorder->places, options->on_failure);
+            watcher_new(series, options->profile, &recorder->places, options->on_failure);
     }
-    recorder->scribe = (Scribe){
-        .journal = journal,
-        .ledger = ledger_new(journal, options->profile, recorder->watcher),
+    recorder->state = (RecorderState){
+        .series = series,
+        .tracker = call_tracker_new(series, options->profile, recorder->watcher),
         .reader = wire_reader_new(),
         .named = options->profile,
         .profile = options->profile,
@@ -72,9 +72,9 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .contexts = cJSON_CreateObject(),
     };
     if (options->driven || options->hears_runs)
-        ledger_expect_runs(recorder->scribe.ledger);
-    recorder->scribe.mcp = mcp_http_new(recorder->scribe.ledger);
-    recorder->worker = worker_new(loop, work_when_idle, &recorder->scribe);
+        call_tracker_expect_runs(recorder->state.tracker);
+    recorder->state.mcp = mcp_http_new(recorder->state.tracker);
+    recorder->worker = worker_new(loop, work_when_idle, &recorder->state);
     tee_init(&recorder->tee, options->backend, recorder->worker);
     return recorder;
 }
@@ -87,7 +87,7 @@ HttpBackend *recorder_backend(Recorder *recorder)
 static void run_deferred(void *context, void *data, gint64 time_us)
 {
     g_autofree Deferred *deferred = data;
-    deferred->task(ledger_at(context, time_us), deferred->data, time_us);
+    deferred->task(call_tracker_at(context, time_us), deferred->data, time_us);
 }
 
 void recorder_defer(Recorder *recorder, RecorderTask task, void *data)
@@ -98,11 +98,11 @@ void recorder_defer(Recorder *recorder, RecorderTask task, void *data)
     worker_wake(recorder->worker);
 }
 
-static void write_event(Ledger *ledger, void *data, gint64 time_us)
+static void write_event(CallTracker *tracker, void *data, gint64 time_us)
 {
     g_autofree Event *event = data;
     g_autofree char *kind = event->kind;
-    ledger_add_event(ledger, kind, event->fields);
+    call_tracker_add_event(tracker, kind, event->fields);
 }
 
 void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
@@ -112,30 +112,30 @@ void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
     recorder_defer(recorder, write_event, event);
 }
 
-static void write_testimony(Ledger *ledger, void *data, gint64 time_us)
+static void write_testimony(CallTracker *tracker, void *data, gint64 time_us)
 {
-    Call *carrier = data;
-    ledger_testify(ledger, carrier->id, &g_array_index(carrier->testimonies, Testimony, 0));
-    call_free(carrier);
+    TrackedCall *carrier = data;
+    call_tracker_testify(tracker, carrier->id, &g_array_index(carrier->testimonies, Testimony, 0));
+    tracked_call_free(carrier);
 }
 
 void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony)
 {
-    Call *carrier = call_new(call_id);
-    call_testify(carrier, testimony);
+    TrackedCall *carrier = tracked_call_new(call_id);
+    tracked_call_testify(carrier, testimony);
     recorder_defer(recorder, write_testimony, carrier);
 }
 
-static void write_review(Ledger *ledger, void *data, gint64 time_us)
+static void write_review(CallTracker *tracker, void *data, gint64 time_us)
 {
-    Call *carrier = data;
-    ledger_add_review(ledger, carrier->id, g_steal_pointer(&carrier->review));
-    call_free(carrier);
+    TrackedCall *carrier = data;
+    call_tracker_add_review(tracker, carrier->id, g_steal_pointer(&carrier->review));
+    tracked_call_free(carrier);
 }
 
 void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review)
 {
-    Call *carrier = call_new(call_id);
+    TrackedCall *carrier = tracked_call_new(call_id);
     carrier->review = review;
     recorder_defer(recorder, write_review, carrier);
 }
@@ -143,12 +143,12 @@ void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review)
 gint64 recorder_count_turns(Recorder *recorder)
 {
     worker_drain(recorder->worker);
-    return recorder->scribe.turns;
+    return recorder->state.turns;
 }
 
 static void write_files(void *context, void *data, gint64 time_us)
 {
-    ledger_check_files(ledger_at(context, time_us));
+    call_tracker_check_files(call_tracker_at(context, time_us));
 }
 
 void recorder_sync(Recorder *recorder)
@@ -160,19 +160,19 @@ void recorder_sync(Recorder *recorder)
 gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
 {
     worker_close(recorder->worker);
-    Scribe *scribe = &recorder->scribe;
-    journal_set_time(scribe->journal, g_get_real_time());
-    mcp_http_finish(scribe->mcp);
-    ledger_close(scribe->ledger);
+    RecorderState *state = &recorder->state;
+    trace_series_set_time(state->series, g_get_real_time());
+    mcp_http_finish(state->mcp);
+    call_tracker_close(state->tracker);
     if (recorder->watcher)
         watcher_describe_end(recorder->watcher, end);
-    journal_add(scribe->journal, "end", end);
-    gboolean written = journal_close(scribe->journal, error);
+    trace_series_add(state->series, "end", end);
+    gboolean written = trace_series_close(state->series, error);
     watcher_free(recorder->watcher);
-    cJSON_Delete(scribe->contexts);
-    wire_reader_free(scribe->reader);
-    g_bytes_unref(scribe->last_body);
-    g_free(scribe->last_prompt);
+    cJSON_Delete(state->contexts);
+    wire_reader_free(state->reader);
+    g_bytes_unref(state->last_body);
+    g_free(state->last_prompt);
     g_free(recorder);
     return written;
 }

@@ -6,28 +6,28 @@
 #include <uv.h>
 
 #include "gate/gate.h"
-#include "harness/profile.h"
 #include "net/backend.h"
-#include "recorder/ledger.h"
-#include "recorder/places.h"
+#include "policy/folders.h"
+#include "profile/profile.h"
+#include "recorder/call_tracker.h"
 
 typedef struct Recorder Recorder;
 
 /* Everything is borrowed until recorder_finish. */
 typedef struct {
     const char *path;
-    const cJSON *start;           /* the fields of the `start` event */
-    HttpBackend *backend;         /* NULL if there is no model traffic */
-    const Profile *profile;       /* NULL for an unknown harness */
-    const RecorderPlaces *places; /* NULL to watch no files */
+    const cJSON *start;     /* the fields of the `start` event */
+    HttpBackend *backend;   /* NULL if there is no model traffic */
+    const Profile *profile; /* NULL for an unknown harness */
+    const Folders *places;  /* NULL to watch no files */
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
      * wait for recorder_finish. It also reports the prompts. */
     gboolean driven;
-    gboolean hears_runs; /* as ledger_expect_runs says; a driven recorder does anyway */
+    gboolean hears_runs; /* as call_tracker_expect_runs says; a driven recorder does anyway */
     gboolean brief;      /* a few turns are expected */
     /* Unless this is 0, a new trace is begun in the store each day and at about this size. */
     gint64 max_trace_bytes;
-    /* As `tell` in journal_new; it is called on the writer thread. Inside recorder_new it
+    /* As `tell` in trace_series_new; it is called on the writer thread. Inside recorder_new it
      * also hears which files cannot be watched. */
     void (*on_failure)(const char *message);
 } RecorderOptions;
@@ -48,7 +48,7 @@ void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *
 void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review /* taken */);
 
 /* `data` is taken. `time_us` is when the task was handed over. */
-typedef void (*RecorderTask)(Ledger *ledger, void *data, gint64 time_us);
+typedef void (*RecorderTask)(CallTracker *tracker, void *data, gint64 time_us);
 /* Has the writer thread run `task`, in its turn. */
 void recorder_defer(Recorder *recorder, RecorderTask task, void *data);
 

@@ -1,8 +1,8 @@
 #include "recorder/review.h"
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/text.h"
-#include "harness/signs.h"
 
 struct Review {
     const cJSON *entry;
@@ -45,9 +45,9 @@ static const char *read_verdict(const cJSON *entry, const char *text)
 {
     const char *denies = json_text(entry, "denies");
     const char *allows = json_text(entry, "allows");
-    if (denies && signs_match(denies, text))
+    if (denies && pattern_match(denies, text))
         return "deny";
-    return allows && signs_match(allows, text) ? "allow" : NULL;
+    return allows && pattern_match(allows, text) ? "allow" : NULL;
 }
 
 /* A `rationale` member if the answer is JSON, else what the profile's pattern captures. */
@@ -56,7 +56,7 @@ static char *read_rationale(const cJSON *entry, const char *text)
     g_autoptr(cJSON) parsed = text ? json_parse(text, strlen(text)) : NULL;
     const char *pattern = json_text(entry, "rationale");
     if (pattern && !parsed)
-        return signs_capture(pattern, text);
+        return pattern_capture(pattern, text);
     return g_strdup(json_text(parsed, "rationale"));
 }
 
@@ -72,9 +72,9 @@ static cJSON *describe(gint64 exchange, const char *verdict, const char *rationa
     return fields;
 }
 
-void review_conclude(const Review *review, const cJSON *turn, Ledger *ledger)
+void review_conclude(const Review *review, const cJSON *turn, CallTracker *tracker)
 {
-    const char *call_id = ledger_find_quoted(ledger, review->question->str);
+    const char *call_id = call_tracker_find_quoted(tracker, review->question->str);
     if (!call_id)
         return;
     const char *text = json_text(turn, "text");
@@ -84,13 +84,13 @@ void review_conclude(const Review *review, const cJSON *turn, Ledger *ledger)
     json_set_text(fields, "model", json_text(turn, "model"));
     json_set_text(fields, "prompt_sha256", review->prompt_sha256);
     json_set(fields, "tokens", json_copy(json_member(turn, "tokens")));
-    ledger_add_review(ledger, call_id, fields);
+    call_tracker_add_review(tracker, call_id, fields);
 }
 
-void review_note_inline(const WireCall *call, gint64 exchange, Ledger *ledger)
+void review_note_inline(const WireCall *call, gint64 exchange, CallTracker *tracker)
 {
     if (call->review == WIRE_REVIEW_NONE)
         return;
     const char *verdict = call->review == WIRE_REVIEW_ALLOW ? "allow" : "deny";
-    ledger_add_review(ledger, call->id, describe(exchange, verdict, call->review_reason));
+    call_tracker_add_review(tracker, call->id, describe(exchange, verdict, call->review_reason));
 }

@@ -7,17 +7,17 @@
 #define MAX_UNFRAMED_BYTES (1 << 20)
 
 struct SocketLog {
-    Scribe *scribe;
+    RecorderState *state;
     HttpRequest *upgrade;
     Exchange *exchange; /* the one that is open, or NULL */
     Capture response;
     gboolean framed; /* it asked for a model turn, which a terminal event will end */
 };
 
-SocketLog *socket_log_new(Scribe *scribe, HttpRequest *upgrade)
+SocketLog *socket_log_new(RecorderState *state, HttpRequest *upgrade)
 {
     SocketLog *log = g_new0(SocketLog, 1);
-    log->scribe = scribe;
+    log->state = state;
     log->upgrade = http_request_ref(upgrade);
     return log;
 }
@@ -27,7 +27,7 @@ static void commit(SocketLog *log, const char *failure)
     if (!log->exchange)
         return;
     log->response.failure = g_strdup(log->framed ? failure : NULL);
-    exchange_end(log->scribe, g_steal_pointer(&log->exchange), &log->response);
+    exchange_end(log->state, g_steal_pointer(&log->exchange), &log->response);
     capture_clear(&log->response);
     log->framed = FALSE;
 }
@@ -43,7 +43,7 @@ static void begin(SocketLog *log, GBytes *message)
         g_bytes_unref(request->body);
         request->body = g_bytes_ref(message);
     }
-    log->exchange = exchange_begin(log->scribe, request);
+    log->exchange = exchange_begin(log->state, request);
     capture_init(&log->response);
     log->response.status = 101;
 }
@@ -68,7 +68,7 @@ void socket_log_add_received(SocketLog *log, GBytes *message)
     if (!log->exchange)
         begin(log, NULL);
     if (!log->response.first_byte_us)
-        log->response.first_byte_us = journal_time(log->scribe->journal);
+        log->response.first_byte_us = trace_series_time(log->state->series);
     gsize len = 0;
     const char *data = g_bytes_get_data(message, &len);
     capture_append(&log->response, data, len);

@@ -7,7 +7,7 @@
 
 typedef struct SocketLog SocketLog;
 
-SocketLog *socket_log_new(Scribe *scribe, HttpRequest *upgrade);
+SocketLog *socket_log_new(RecorderState *state, HttpRequest *upgrade);
 void socket_log_add_sent(SocketLog *log, GBytes *message);
 void socket_log_add_received(SocketLog *log, GBytes *message);
 /* Writes an unfinished exchange, with `failure` (which may be NULL), and frees the log. */

@@ -30,13 +30,14 @@ typedef struct {
 static void write_request(void *context, void *data, gint64 time_us)
 {
     Copy *copy = data;
-    copy->exchange = exchange_begin(scribe_at(context, time_us), copy->request);
+    copy->exchange = exchange_begin(recorder_state_at(context, time_us), copy->request);
 }
 
 static void write_upgrade(void *context, void *data, gint64 time_us)
 {
     Copy *copy = data;
-    exchange_end(scribe_at(context, time_us), g_steal_pointer(&copy->exchange), &copy->response);
+    exchange_end(recorder_state_at(context, time_us), g_steal_pointer(&copy->exchange),
+                 &copy->response);
     copy->log = socket_log_new(context, copy->request);
 }
 
@@ -44,7 +45,7 @@ static void write_message(void *context, void *data, gint64 time_us)
 {
     g_autofree Message *message = data;
     g_autoptr(GBytes) bytes = message->bytes;
-    scribe_at(context, time_us);
+    recorder_state_at(context, time_us);
     if (message->sent)
         socket_log_add_sent(message->copy->log, bytes);
     else
@@ -54,12 +55,12 @@ static void write_message(void *context, void *data, gint64 time_us)
 static void write_end(void *context, void *data, gint64 time_us)
 {
     g_autofree Copy *copy = data;
-    Scribe *scribe = scribe_at(context, time_us);
+    RecorderState *state = recorder_state_at(context, time_us);
     copy->response.failure = copy->failure;
     if (copy->log)
         socket_log_close(copy->log, copy->failure);
     else
-        exchange_end(scribe, copy->exchange, &copy->response);
+        exchange_end(state, copy->exchange, &copy->response);
     capture_clear(&copy->response);
     http_request_unref(copy->request);
 }
@@ -67,7 +68,7 @@ static void write_end(void *context, void *data, gint64 time_us)
 static void write_gap(void *context, void *data, gint64 time_us)
 {
     g_atomic_int_set(&((Tee *)data)->warning_queued, FALSE);
-    journal_warn_of_loss(scribe_at(context, time_us)->journal, TRACE_DROPPED_TRAFFIC);
+    trace_series_warn_of_loss(recorder_state_at(context, time_us)->series, TRACE_DROPPED_TRAFFIC);
 }
 
 static gboolean has_room(Tee *tee)

@@ -7,7 +7,7 @@
 typedef struct {
     HttpBackend front;
     HttpBackend *behind;
-    Worker *worker;     /* its context is a Scribe */
+    Worker *worker;     /* its context is a RecorderState */
     int warning_queued; /* atomic: the writer thread has yet to say that traffic was dropped */
 } Tee;
 

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "base/unified.h"
-#include "recorder/call.h"
+#include "recorder/tracked_call.h"
 #include "recorder/tree.h"
 
 /* Files that many harnesses read. */
@@ -27,8 +27,8 @@ static const char *const change_names[] = {
 };
 
 struct Watcher {
-    Journal *journal;
-    const RecorderPlaces *places;
+    TraceSeries *series;
+    const Folders *places;
     cJSON *memory;
     const cJSON *ignored;
     Tree *tree;
@@ -38,7 +38,7 @@ struct Watcher {
 static const char *find_tier(const Watcher *watcher, const char *path)
 {
     JSON_EACH (entry, watcher->memory) {
-        if (places_match(watcher->places, json_text(entry, "path"), path))
+        if (folders_match(watcher->places, json_text(entry, "path"), path))
             return json_text(entry, "tier");
     }
     return NULL;
@@ -49,7 +49,7 @@ static gboolean holds_memory(const Watcher *watcher, const char *folder)
 {
     JSON_EACH (entry, watcher->memory) {
         const char *glob = json_text(entry, "path");
-        if (!g_str_has_prefix(glob, "**") && places_lead_to(watcher->places, glob, folder))
+        if (!g_str_has_prefix(glob, "**") && folders_lead_to(watcher->places, glob, folder))
             return TRUE;
     }
     return FALSE;
@@ -68,7 +68,7 @@ static TreeInterest judge(void *context, const char *path, gboolean is_folder)
     const Watcher *watcher = context;
     if (g_strcmp0(path, watcher->places->unwatched) == 0)
         return TREE_SKIP;
-    const char *in_workspace = places_below(watcher->places->workspace, path);
+    const char *in_workspace = folders_below(watcher->places->workspace, path);
     const char *git = in_workspace ? strstr(in_workspace - 1, "/.git/") : NULL;
     if (git)
         return judge_in_git(git + strlen("/.git/"), is_folder);
@@ -87,7 +87,7 @@ static TreeInterest judge(void *context, const char *path, gboolean is_folder)
 static void add_top(GPtrArray *tops, char *folder)
 {
     ARRAY_EACH (const char, top, tops) {
-        if (strcmp(top, folder) == 0 || places_below(top, folder)) {
+        if (strcmp(top, folder) == 0 || folders_below(top, folder)) {
             g_free(folder);
             return;
         }
@@ -114,7 +114,7 @@ static void warn_once(Watcher *watcher, const char *message, void (*tell)(const 
 {
     if (!g_hash_table_add(watcher->warnings, g_strdup(message)))
         return;
-    journal_warn(watcher->journal, "%s", message);
+    trace_series_warn(watcher->series, "%s", message);
     g_autofree char *safe = text_safe(message, -1);
     if (tell)
         tell(safe);
@@ -128,11 +128,11 @@ static void warn_of_gaps(Watcher *watcher, void (*tell)(const char *message))
         warn_once(watcher, TOO_LARGE, tell);
 }
 
-Watcher *watcher_new(Journal *journal, const Profile *profile, const RecorderPlaces *places,
+Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *places,
                      void (*tell)(const char *message))
 {
     Watcher *watcher = g_new0(Watcher, 1);
-    watcher->journal = journal;
+    watcher->series = series;
     watcher->places = places;
     watcher->memory = profile ? json_copy(json_member(profile->data, "memory"))
                               : json_parse(COMMON_MEMORY, strlen(COMMON_MEMORY));
@@ -155,11 +155,11 @@ void watcher_free(Watcher *watcher)
 }
 
 /* The one among `calls` whose arguments hold `word`, or NULL. */
-static const Call *find_mention(const GPtrArray *calls, const char *word)
+static const TrackedCall *find_mention(const GPtrArray *calls, const char *word)
 {
-    const Call *found = NULL;
-    ARRAY_EACH (const Call, call, calls) {
-        if (!call_mentions(call, word))
+    const TrackedCall *found = NULL;
+    ARRAY_EACH (const TrackedCall, call, calls) {
+        if (!tracked_call_mentions(call, word))
             continue;
         if (found)
             return NULL;
@@ -172,9 +172,9 @@ static const Call *find_mention(const GPtrArray *calls, const char *word)
 static const char *find_cause(const GPtrArray *calls, const char *short_path)
 {
     if (calls->len == 1)
-        return ((const Call *)calls->pdata[0])->id;
+        return ((const TrackedCall *)calls->pdata[0])->id;
     g_autofree char *name = g_path_get_basename(short_path);
-    const Call *call = find_mention(calls, short_path + g_str_has_prefix(short_path, "~/"));
+    const TrackedCall *call = find_mention(calls, short_path + g_str_has_prefix(short_path, "~/"));
     call = call ? call : find_mention(calls, name);
     return call ? call->id : NULL;
 }
@@ -183,7 +183,7 @@ static void set_cause(cJSON *fields, const char *call_id, const GPtrArray *calls
 {
     json_set_text(fields, "call_id", call_id);
     cJSON *ids = call_id || calls->len == 0 ? NULL : cJSON_AddArrayToObject(fields, "candidates");
-    ARRAY_EACH (const Call, call, ids ? calls : NULL)
+    ARRAY_EACH (const TrackedCall, call, ids ? calls : NULL)
         cJSON_AddItemToArray(ids, cJSON_CreateString(call->id));
 }
 
@@ -194,7 +194,7 @@ static gboolean is_rewritten_alike(const TreeChange *change)
 
 static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrArray *calls)
 {
-    g_autofree char *path = places_shorten(watcher->places, change->path);
+    g_autofree char *path = folders_shorten(watcher->places, change->path);
     gboolean known = (change->before || change->kind == TREE_CREATED) &&
                      (change->after || change->kind == TREE_DELETED);
     g_autofree char *diff = known ? unified_diff(path, change->before, change->after) : NULL;
@@ -204,14 +204,14 @@ static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrA
     json_set_text(fields, "change", change_names[change->kind]);
     json_set_text(fields, "diff", diff);
     set_cause(fields, find_cause(calls, path), calls);
-    journal_add(watcher->journal, "memory_write", fields);
+    trace_series_add(watcher->series, "memory_write", fields);
 }
 
 static gboolean is_litter(const Watcher *watcher, const char *path)
 {
     g_autofree char *bare = g_strndup(path, strlen(path) - g_str_has_suffix(path, "/"));
     JSON_EACH (glob, watcher->ignored) {
-        if (places_match(watcher->places, glob->valuestring, bare))
+        if (folders_match(watcher->places, glob->valuestring, bare))
             return TRUE;
     }
     return FALSE;
@@ -239,8 +239,8 @@ static void list_path(cJSON *events, const char *path, TreeChangeKind kind, cons
 static GPtrArray *narrow(const GPtrArray *suspects)
 {
     GPtrArray *calls = g_ptr_array_new();
-    ARRAY_EACH (Call, call, suspects) {
-        if (!call_was_stopped(call))
+    ARRAY_EACH (TrackedCall, call, suspects) {
+        if (!tracked_call_was_stopped(call))
             g_ptr_array_add(calls, call);
     }
     if (calls->len == 0)
@@ -256,12 +256,12 @@ void watcher_check(Watcher *watcher, const GPtrArray *suspects, gint64 until_us)
     ARRAY_EACH (const TreeChange, change, changes) {
         if (change->kept && !is_rewritten_alike(change))
             write_memory(watcher, change, calls);
-        const char *path = places_below(watcher->places->workspace, change->path);
+        const char *path = folders_below(watcher->places->workspace, change->path);
         if (path && calls->len > 0 && !is_litter(watcher, change->path))
             list_path(events, path, change->kind, calls);
     }
     JSON_EACH (fields, events)
-        journal_add(watcher->journal, "files", json_copy(fields));
+        trace_series_add(watcher->series, "files", json_copy(fields));
     warn_of_gaps(watcher, NULL);
 }
 

@@ -1,9 +1,9 @@
 /* Writes the `memory_write` and `files` events. */
 #pragma once
 
-#include "harness/profile.h"
-#include "recorder/journal.h"
-#include "recorder/places.h"
+#include "policy/folders.h"
+#include "profile/profile.h"
+#include "recorder/trace_series.h"
 
 /* Each list of a `files` event is cut at this length. */
 #define WATCHER_MAX_LISTED_PATHS 1000
@@ -13,7 +13,7 @@ typedef struct Watcher Watcher;
 /* Notes how the files stand. All is borrowed. Without a profile, AGENTS.md and the like count as
  * memory. What cannot be watched gets a warning in the trace. `tell`, which may be NULL, hears
  * those of the start too: later the terminal is the harness's. */
-Watcher *watcher_new(Journal *journal, const Profile *profile, const RecorderPlaces *places,
+Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *places,
                      void (*tell)(const char *message));
 void watcher_free(Watcher *watcher);
 

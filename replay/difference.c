@@ -8,13 +8,13 @@
 #define BYTES_SHOWN 200
 #define NOTHING "(nothing)"
 
-static guint count_same_settings(const Spot *recorded, const Spot *live)
+static guint count_same_settings(const RequestKey *recorded, const RequestKey *live)
 {
     return (recorded->model == live->model) + (recorded->form == live->form) +
            (recorded->tools == live->tools);
 }
 
-gboolean difference_none(const Spot *recorded, const Spot *live)
+gboolean difference_none(const RequestKey *recorded, const RequestKey *live)
 {
     return recorded->node == live->node && recorded->api == live->api &&
            count_same_settings(recorded, live) == 3;
@@ -22,8 +22,8 @@ gboolean difference_none(const Spot *recorded, const Spot *live)
 
 static guint shared_depth(const Node *left, const Node *right)
 {
-    left = trail_ancestor(left, MIN(left->depth, right->depth));
-    right = trail_ancestor(right, left->depth);
+    left = request_tree_ancestor(left, MIN(left->depth, right->depth));
+    right = request_tree_ancestor(right, left->depth);
     for (; left != right; right = right->parent)
         left = left->parent;
     return left->depth;
@@ -37,11 +37,11 @@ static size_t shared_len(const char *left, const char *right)
     return len;
 }
 
-guint64 difference_nearness(const Spot *recorded, const Spot *live)
+guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live)
 {
     guint depth = shared_depth(recorded->node, live->node);
-    const Node *expected = trail_ancestor(recorded->node, depth + 1);
-    const Node *found = trail_ancestor(live->node, depth + 1);
+    const Node *expected = request_tree_ancestor(recorded->node, depth + 1);
+    const Node *found = request_tree_ancestor(live->node, depth + 1);
     guint64 nearness = (guint64)(recorded->api == live->api) << 32 | depth;
     nearness = nearness << 1 | (recorded->node == live->node);
     nearness = nearness << 2 | count_same_settings(recorded, live);
@@ -89,7 +89,7 @@ static char *describe_item(const Node *node)
 }
 
 /* Such as "messages[4]"; only the key if the item is not among the live request's own. */
-static char *name_place(const Spot *live, const GArray *places, guint depth)
+static char *name_place(const RequestKey *live, const GArray *places, guint depth)
 {
     const char *key = wire_conversation_key(live->api);
     guint inherited = live->node->depth - places->len;
@@ -98,12 +98,12 @@ static char *name_place(const Spot *live, const GArray *places, guint depth)
     return g_strdup_printf("%s[%u]", key, g_array_index(places, guint, depth - inherited - 1));
 }
 
-static void compare_items(Difference *difference, const Spot *recorded, const Spot *live,
-                          const GArray *places)
+static void compare_items(Difference *difference, const RequestKey *recorded,
+                          const RequestKey *live, const GArray *places)
 {
     guint depth = shared_depth(recorded->node, live->node) + 1;
-    const Node *expected = trail_ancestor(recorded->node, depth);
-    const Node *found = trail_ancestor(live->node, depth);
+    const Node *expected = request_tree_ancestor(recorded->node, depth);
+    const Node *found = request_tree_ancestor(live->node, depth);
     if (live->api == WIRE_API_NONE) {
         fill(difference, g_strdup(kind_names[found->item.kind]), expected->item.text,
              found->item.text);
@@ -124,7 +124,7 @@ static void compare_items(Difference *difference, const Spot *recorded, const Sp
         expected->item.text, item->text);
 }
 
-Difference *difference_new(gint64 exchange, const Spot *recorded, const Spot *live,
+Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
                            const GArray *places)
 {
     Difference *difference = g_new0(Difference, 1);

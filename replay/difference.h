@@ -1,7 +1,7 @@
 /* The first thing in which a live request differs from a recorded one. */
 #pragma once
 
-#include "replay/trail.h"
+#include "replay/request_tree.h"
 
 typedef struct {
     gint64 exchange;
@@ -11,14 +11,15 @@ typedef struct {
 } Difference;
 
 /* Whether a reply to the one can be a reply to the other. Their system prompts may differ. */
-gboolean difference_none(const Spot *recorded, const Spot *live);
+gboolean difference_none(const RequestKey *recorded, const RequestKey *live);
 
 /* Higher for a recorded request that agrees with the live one for longer. */
-guint64 difference_nearness(const Spot *recorded, const Spot *live);
+guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live);
 
-/* `places` is as trail_follow gave it for `live`. Where all else agrees, it is the system prompt.
+/* `places` is as request_tree_follow gave it for `live`. Where all else agrees, it is the system
+ * prompt.
  */
-Difference *difference_new(gint64 exchange, const Spot *recorded, const Spot *live,
+Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
                            const GArray *places);
 void difference_free(Difference *difference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)

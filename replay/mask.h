@@ -2,7 +2,7 @@
  * random ids, and whatever a profile lists under `replay.varies`. */
 #pragma once
 
-#include "harness/profile.h"
+#include "profile/profile.h"
 
 typedef struct Mask Mask;
 

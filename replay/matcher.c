@@ -10,14 +10,14 @@
 
 typedef struct {
     const Recorded *exchange;
-    Spot spot;
+    RequestKey spot;
     gboolean optional; /* a client may well do without it */
     gboolean used;
 } Entry;
 
 struct Matcher {
     const Recording *recording;
-    Trail *trail;
+    RequestTree *tree;
     WireReader *reader;
     Redactor *redactor;
     GPtrArray *entries;  /* of Entry, by number */
@@ -25,16 +25,16 @@ struct Matcher {
     gboolean told_of_system;
 };
 
-static Spot locate(Matcher *matcher, const LiveRequest *live, const WireRequest **request,
-                   GArray *places)
+static RequestKey locate(Matcher *matcher, const LiveRequest *live, const WireRequest **request,
+                         GArray *places)
 {
     WireApi api = wire_api_for_target(live->target);
     *request = api == WIRE_API_NONE
                    ? NULL
                    : wire_reader_parse(matcher->reader, api, live->target, live->body, NULL);
     if (*request)
-        return trail_follow(matcher->trail, *request, places);
-    return trail_follow_other(matcher->trail, live->method, live->target, live->body);
+        return request_tree_follow(matcher->tree, *request, places);
+    return request_tree_follow_other(matcher->tree, live->method, live->target, live->body);
 }
 
 static const char *recorded_method(const Recorded *exchange, GBytes *body)
@@ -55,7 +55,7 @@ static void add_entry(Matcher *matcher, const Recorded *exchange, GBytes *body)
     entry->exchange = exchange;
     entry->spot = locate(matcher, &recorded, &request, NULL);
     entry->optional = request ? request->warm_up : strcmp(recorded.method, MATCHER_UPGRADE) == 0;
-    trail_note_reply(matcher->trail, &entry->spot, exchange->turn);
+    request_tree_note_reply(matcher->tree, &entry->spot, exchange->turn);
     g_ptr_array_add(matcher->entries, entry);
     GPtrArray *neighbours = g_hash_table_lookup(matcher->by_node, entry->spot.node);
     if (!neighbours) {
@@ -69,7 +69,7 @@ Matcher *matcher_new(const Recording *recording, gboolean loose, GError **error)
 {
     g_autoptr(Matcher) matcher = g_new0(Matcher, 1);
     matcher->recording = recording;
-    matcher->trail = trail_new(recording, loose);
+    matcher->tree = request_tree_new(recording, loose);
     matcher->reader = wire_reader_new();
     matcher->redactor = redactor_new();
     matcher->entries = g_ptr_array_new_with_free_func(g_free);
@@ -87,7 +87,7 @@ void matcher_free(Matcher *matcher)
 {
     if (!matcher)
         return;
-    trail_free(matcher->trail);
+    request_tree_free(matcher->tree);
     wire_reader_free(matcher->reader);
     redactor_free(matcher->redactor);
     g_ptr_array_unref(matcher->entries);
@@ -123,11 +123,11 @@ static guint distance(const Matcher *matcher, const Entry *entry, const LiveRequ
            count_other_members(request->json, json);
 }
 
-static gboolean same_system(const Matcher *matcher, const Entry *entry, const Spot *spot)
+static gboolean same_system(const Matcher *matcher, const Entry *entry, const RequestKey *spot)
 {
     return entry->spot.system == spot->system ||
-           trail_mask_system(matcher->trail, entry->spot).system ==
-               trail_mask_system(matcher->trail, *spot).system;
+           request_tree_mask_system(matcher->tree, entry->spot).system ==
+               request_tree_mask_system(matcher->tree, *spot).system;
 }
 
 /* A request that repeats a served one exactly is a retry, unless the trace has it again. One that
@@ -142,7 +142,7 @@ static guint64 demerits(const Matcher *matcher, const Entry *entry, const LiveRe
     return (score << 32 | apart) << 1 | entry->used;
 }
 
-static GPtrArray *find_fitting(const Matcher *matcher, const Spot *spot)
+static GPtrArray *find_fitting(const Matcher *matcher, const RequestKey *spot)
 {
     const GPtrArray *neighbours = g_hash_table_lookup(matcher->by_node, spot->node);
     GPtrArray *fitting = g_ptr_array_new();
@@ -178,7 +178,7 @@ static Entry *choose(const Matcher *matcher, const LiveRequest *live, const Matc
     return best;
 }
 
-static const Entry *find_nearest(const Matcher *matcher, const Spot *spot)
+static const Entry *find_nearest(const Matcher *matcher, const RequestKey *spot)
 {
     const Entry *nearest = NULL;
     guint64 most = 0;
@@ -211,7 +211,7 @@ static Entry *find_redacted(Matcher *matcher, const LiveRequest *live, Match *ma
 }
 
 /* Another system prompt matters for choosing among several requests, and for the one report. */
-static gboolean is_settled(const Matcher *matcher, const Entry *entry, const Spot *spot)
+static gboolean is_settled(const Matcher *matcher, const Entry *entry, const RequestKey *spot)
 {
     const GPtrArray *neighbours = g_hash_table_lookup(matcher->by_node, spot->node);
     return entry &&
@@ -231,8 +231,8 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
     gboolean tells = entry && !matcher->told_of_system && !same_system(matcher, entry, &match.spot);
     matcher->told_of_system |= tells;
     if (!entry || tells) {
-        Spot recorded = trail_mask_system(matcher->trail, nearest->spot);
-        Spot asked = trail_mask_system(matcher->trail, match.spot);
+        RequestKey recorded = request_tree_mask_system(matcher->tree, nearest->spot);
+        RequestKey asked = request_tree_mask_system(matcher->tree, match.spot);
         match.difference = difference_new(nearest->exchange->number, &recorded, &asked, places);
     }
     if (!entry)
@@ -246,7 +246,7 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
 
 void matcher_note_reply(Matcher *matcher, const Match *match, const WireTurn *turn)
 {
-    trail_note_reply(matcher->trail, &match->spot, turn);
+    request_tree_note_reply(matcher->tree, &match->spot, turn);
 }
 
 GPtrArray *matcher_unused(const Matcher *matcher)

@@ -21,13 +21,13 @@ typedef struct {
     gboolean repeated;        /* it was served before */
     /* Borrowed until the next match; NULL if it asks for no model turn, or cannot be read. */
     const WireRequest *request;
-    Spot spot;
+    RequestKey spot;
     /* The caller's. With no exchange, from the nearest one; else NULL, or the first time, in the
      * system prompt. */
     Difference *difference;
 } Match;
 
-/* Reads every recorded request. `recording` is borrowed. `loose` is as for trail_new. */
+/* Reads every recorded request. `recording` is borrowed. `loose` is as for request_tree_new. */
 Matcher *matcher_new(const Recording *recording, gboolean loose, GError **error);
 void matcher_free(Matcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matcher, matcher_free)

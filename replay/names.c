@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "harness/signs.h"
+#include "base/pattern.h"
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
@@ -54,7 +54,7 @@ static void add_from_home(Names *names, const char *home, const char *workspace)
     static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         g_autofree char *recorded = g_strconcat(spellings[i], workspace + strlen(home), NULL);
-        names_add(names, recorded, WORLD_WORKSPACE);
+        names_add(names, recorded, DEFAULT_WORKSPACE);
     }
 }
 
@@ -68,12 +68,12 @@ Names *names_new(const cJSON *start, const Profile *profile)
     names->words = table_new();
     names->processes = table_new();
     names->spoken = table_new();
-    names_add(names, json_text(start, "home"), WORLD_HOME);
+    names_add(names, json_text(start, "home"), DEFAULT_HOME);
     names_add(names, json_text(start, "workspace.root"), NAMES_REPOSITORY);
-    names_add(names, json_text(start, "workspace.path"), WORLD_WORKSPACE);
+    names_add(names, json_text(start, "workspace.path"), DEFAULT_WORKSPACE);
     add_from_home(names, json_text(start, "home"), json_text(start, "workspace.path"));
-    add_dashed(names, json_text(start, "workspace.root"), WORLD_WORKSPACE);
-    add_dashed(names, json_text(start, "workspace.path"), WORLD_WORKSPACE);
+    add_dashed(names, json_text(start, "workspace.root"), DEFAULT_WORKSPACE);
+    add_dashed(names, json_text(start, "workspace.path"), DEFAULT_WORKSPACE);
     return names;
 }
 
@@ -81,7 +81,7 @@ void names_suit_rules(Names *names)
 {
     JSON_EACH (phrase, names->phrases) {
         if (*phrase->string == '~')
-            cJSON_SetValuestring(phrase, "/" WORLD_WORKSPACE);
+            cJSON_SetValuestring(phrase, "/" DEFAULT_WORKSPACE);
     }
 }
 
@@ -138,10 +138,10 @@ static void learn_word(Names *names, const char *recorded, const char *live, gbo
 {
     if (strcmp(recorded, live) == 0)
         return;
-    if (processes && signs_match(PROCESS_ID, recorded) && signs_match(PROCESS_ID, live))
+    if (processes && pattern_match(PROCESS_ID, recorded) && pattern_match(PROCESS_ID, live))
         g_hash_table_insert(names->processes, g_strdup(recorded), g_strdup(live));
     else if (strlen(recorded) == strlen(live) && !g_hash_table_contains(names->spoken, recorded) &&
-             (signs_match(RANDOM_WORD, recorded) || signs_match(RANDOM_WORD, live)))
+             (pattern_match(RANDOM_WORD, recorded) || pattern_match(RANDOM_WORD, live)))
         g_hash_table_insert(names->words, g_strdup(recorded), g_strdup(live));
 }
 
@@ -165,7 +165,7 @@ static void learn_line(Names *names, const char *recorded, const char *live, gbo
         if (!same_but_for_space(before->pdata[i], after->pdata[i]))
             return;
     }
-    processes |= signs_match(SHOWS_PROCESSES, recorded);
+    processes |= pattern_match(SHOWS_PROCESSES, recorded);
     for (guint i = 0; i < before->len; i += 2)
         learn_word(names, before->pdata[i], after->pdata[i], processes);
 }
@@ -186,7 +186,7 @@ void names_learn(Names *names, const WireCall *call, const char *recorded, const
     add_words(names->spoken, live);
     g_auto(GStrv) before = g_strsplit(recorded, "\n", -1);
     g_auto(GStrv) after = g_strsplit(live, "\n", -1);
-    gboolean processes = signs_match(SHOWS_PROCESSES, call->arguments);
+    gboolean processes = pattern_match(SHOWS_PROCESSES, call->arguments);
     for (guint i = 0; before[i] && after[i]; i++)
         learn_line(names, before[i], after[i], processes);
 }
@@ -213,7 +213,7 @@ static const cJSON *longest_phrase(const Names *names, const char *at)
 
 char *names_rewrite(const Names *names, const char *text)
 {
-    gboolean processes = g_hash_table_size(names->processes) && signs_match(USES_PROCESSES, text);
+    gboolean processes = g_hash_table_size(names->processes) && pattern_match(USES_PROCESSES, text);
     GString *out = g_string_new(NULL);
     for (const char *at = text; *at;) {
         gboolean escaped = at - text >= 2 && at[-2] == '\\';
@@ -240,7 +240,7 @@ static gboolean rewrite_tree(Names *names, cJSON *parent)
         if (!value->valuestring)
             continue;
         g_autofree char *text = names_rewrite(names, value->valuestring);
-        gboolean fits = cJSON_IsString(value) || signs_match("\\A[1-9]\\d*\\z", text);
+        gboolean fits = cJSON_IsString(value) || pattern_match("\\A[1-9]\\d*\\z", text);
         if (fits && strcmp(text, value->valuestring) != 0) {
             /* A parsed number is printed from its spelling, which is here too. */
             free(value->valuestring);

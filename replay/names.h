@@ -2,8 +2,8 @@
  * and file names that it makes up as it goes. */
 #pragma once
 
-#include "harness/profile.h"
-#include "harness/world.h"
+#include "profile/profile.h"
+#include "sandbox/rootfs.h"
 #include "wire/turn.h"
 
 typedef struct Names Names;
@@ -14,7 +14,7 @@ void names_free(Names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)
 
 /* Where the top of the repository is in the sandbox, if the workspace was a folder inside it. */
-#define NAMES_REPOSITORY WORLD_OUTSIDE "/repository"
+#define NAMES_REPOSITORY LAYOUT_OUTSIDE "/repository"
 
 void names_add(Names *names, const char *recorded, const char *live);
 /* For a policy file, in whose rules it takes two slashes to make a path from ~ absolute. */

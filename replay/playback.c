@@ -22,16 +22,16 @@ typedef struct {
     gpointer data;
 } Playback;
 
-static Take *take_new(int status)
+static PlaybackReply *take_new(int status)
 {
-    Take *take = g_new0(Take, 1);
+    PlaybackReply *take = g_new0(PlaybackReply, 1);
     take->status = status;
     take->headers = http_headers_new();
     take->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     return take;
 }
 
-void take_free(Take *take)
+void playback_reply_free(PlaybackReply *take)
 {
     if (!take)
         return;
@@ -51,7 +51,7 @@ static gboolean can_send_header(const char *name, const char *value)
            !name[strspn(name, G_CSET_a_2_z G_CSET_DIGITS "-_.")];
 }
 
-static void add_bytes(Take *take, GBytes *body, const char *from, const char *to)
+static void add_bytes(PlaybackReply *take, GBytes *body, const char *from, const char *to)
 {
     const char *start = g_bytes_get_data(body, NULL);
     if (to > from)
@@ -59,7 +59,7 @@ static void add_bytes(Take *take, GBytes *body, const char *from, const char *to
 }
 
 /* The same bytes, cut after each event. */
-static void add_events(Take *take, GBytes *body)
+static void add_events(PlaybackReply *take, GBytes *body)
 {
     gsize len = 0;
     const char *from = g_bytes_get_data(body, &len);
@@ -70,7 +70,7 @@ static void add_events(Take *take, GBytes *body)
     add_bytes(take, body, from, reader.end);
 }
 
-static void add_lines(Take *take, GBytes *body)
+static void add_lines(PlaybackReply *take, GBytes *body)
 {
     gsize len = 0;
     const char *at = g_bytes_get_data(body, &len);
@@ -80,7 +80,7 @@ static void add_lines(Take *take, GBytes *body)
 }
 
 /* On a WebSocket an error is an event, which carries the status. */
-static void add_error_message(Take *take, GBytes *body)
+static void add_error_message(PlaybackReply *take, GBytes *body)
 {
     g_autoptr(cJSON) parsed = json_parse_bytes(body);
     g_autoptr(cJSON) event = cJSON_CreateObject();
@@ -91,7 +91,7 @@ static void add_error_message(Take *take, GBytes *body)
     g_ptr_array_add(take->pieces, g_bytes_new_take(text, strlen(text)));
 }
 
-static void add_messages(Take *take, GBytes *body)
+static void add_messages(PlaybackReply *take, GBytes *body)
 {
     if (take->status >= 400) {
         add_error_message(take, body);
@@ -103,7 +103,7 @@ static void add_messages(Take *take, GBytes *body)
     g_ptr_array_extend_and_steal(take->pieces, events);
 }
 
-static void add_messages_as_events(Take *take, GBytes *body)
+static void add_messages_as_events(PlaybackReply *take, GBytes *body)
 {
     take->status = 200;
     http_headers_add(take->headers, "Content-Type", "text/event-stream");
@@ -119,7 +119,7 @@ static void add_messages_as_events(Take *take, GBytes *body)
     }
 }
 
-static void add_body(Take *take, const Recorded *exchange, gboolean paced)
+static void add_body(PlaybackReply *take, const Recorded *exchange, gboolean paced)
 {
     GPtrArray *messages = bedrock_rewrap_stream(exchange->response);
     if (messages) {
@@ -137,9 +137,10 @@ static void add_body(Take *take, const Recorded *exchange, gboolean paced)
     http_headers_add(take->headers, "Content-Length", length);
 }
 
-Take *take_new_recorded(const Recorded *exchange, gboolean websocket, gboolean paced)
+PlaybackReply *playback_reply_new_recorded(const Recorded *exchange, gboolean websocket,
+                                           gboolean paced)
 {
-    Take *take = take_new(exchange->status);
+    PlaybackReply *take = take_new(exchange->status);
     take->failure = g_strdup(json_text(exchange->event, "error"));
     JSON_EACH (header, json_get(exchange->event, "response_headers")) {
         if (header->string && can_send_header(header->string, cJSON_GetStringValue(header)))
@@ -161,9 +162,9 @@ Take *take_new_recorded(const Recorded *exchange, gboolean websocket, gboolean p
     return take;
 }
 
-Take *take_new_made(int status, WireReply *reply, gboolean websocket)
+PlaybackReply *playback_reply_new_made(int status, WireReply *reply, gboolean websocket)
 {
-    Take *take = take_new(status);
+    PlaybackReply *take = take_new(status);
     http_headers_add(take->headers, "Content-Type", reply->content_type);
     ARRAY_EACH (GBytes, piece, reply->pieces) {
         if (websocket)
@@ -178,7 +179,7 @@ Take *take_new_made(int status, WireReply *reply, gboolean websocket)
 static void on_closed(uv_handle_t *timer)
 {
     Playback *playback = timer->data;
-    g_queue_clear_full(&playback->takes, (GDestroyNotify)take_free);
+    g_queue_clear_full(&playback->takes, (GDestroyNotify)playback_reply_free);
     g_clear_pointer(&playback->upgrade, http_request_unref);
     g_free(playback);
 }
@@ -189,7 +190,7 @@ static void close_playback(HttpCall *call)
 }
 
 /* A trace has the times of a reply's first and last bytes; the pieces between are spaced evenly. */
-static guint64 due_ms(const Take *take, guint piece)
+static guint64 due_ms(const PlaybackReply *take, guint piece)
 {
     if (take->pieces->len <= 1)
         return take->last_ms;
@@ -200,7 +201,7 @@ static guint64 due_ms(const Take *take, guint piece)
 static void on_due(uv_timer_t *timer);
 
 /* Returns FALSE if the rest is not due yet. */
-static gboolean send_due(Playback *playback, const Take *take)
+static gboolean send_due(Playback *playback, const PlaybackReply *take)
 {
     HttpReply *reply = playback->reply;
     for (; playback->sent < MAX(take->pieces->len, 1); playback->sent++) {
@@ -226,7 +227,7 @@ static gboolean send_due(Playback *playback, const Take *take)
 static HttpCall *play(Playback *playback)
 {
     while (playback->takes.length && send_due(playback, g_queue_peek_head(&playback->takes))) {
-        g_autoptr(Take) take = g_queue_pop_head(&playback->takes);
+        g_autoptr(PlaybackReply) take = g_queue_pop_head(&playback->takes);
         playback->sent = 0;
         playback->began_ms = uv_now(playback->timer.loop);
         if (!playback->upgrade || take->failure) {
@@ -243,7 +244,7 @@ static void on_due(uv_timer_t *timer)
     play(timer->data);
 }
 
-static HttpCall *enqueue(Playback *playback, Take *take)
+static HttpCall *enqueue(Playback *playback, PlaybackReply *take)
 {
     uv_update_time(playback->timer.loop);
     if (playback->takes.length == 0)
@@ -263,7 +264,7 @@ static Playback *playback_new(uv_loop_t *loop, HttpReply *reply)
     return playback;
 }
 
-HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, Take *take)
+HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, PlaybackReply *take)
 {
     return enqueue(playback_new(loop, reply), take);
 }

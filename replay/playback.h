@@ -14,20 +14,22 @@ typedef struct {
     char *failure;     /* if the reply breaks off after them */
     guint64 first_ms;  /* when the first and the last are due */
     guint64 last_ms;
-} Take;
+} PlaybackReply;
 
-Take *take_new_recorded(const Recorded *exchange, gboolean websocket, gboolean paced);
+PlaybackReply *playback_reply_new_recorded(const Recorded *exchange, gboolean websocket,
+                                           gboolean paced);
 /* Takes `reply`. */
-Take *take_new_made(int status, WireReply *reply, gboolean websocket);
+PlaybackReply *playback_reply_new_made(int status, WireReply *reply, gboolean websocket);
 
-void take_free(Take *take);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Take, take_free)
+void playback_reply_free(PlaybackReply *take);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PlaybackReply, playback_reply_free)
 
 /* Answers an HTTP request with `take`, which it takes. Returns what a backend's `open` must. */
-HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, Take *take);
+HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, PlaybackReply *take);
 
 /* Gives the answer to a message, or NULL for none. `message` is empty when the socket opens. */
-typedef Take *PlaybackResponder(gpointer data, const HttpRequest *upgrade, GBytes *message);
+typedef PlaybackReply *PlaybackResponder(gpointer data, const HttpRequest *upgrade,
+                                         GBytes *message);
 
 /* Accepts a WebSocket, and answers its messages in turn until the client leaves. */
 HttpCall *playback_accept(uv_loop_t *loop, HttpRequest *upgrade, HttpReply *reply,

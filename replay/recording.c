@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "harness/identify.h"
+#include "profile/identify.h"
 
 /* How many exchanges are looked at to tell the harness of a trace that does not name it. */
 #define IDENTIFYING_EXCHANGES 8

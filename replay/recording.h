@@ -2,7 +2,7 @@
  * most of its bulk, are read when they are wanted. Nothing in it can be trusted. */
 #pragma once
 
-#include "harness/signs.h"
+#include "profile/signs.h"
 #include "trace/reader.h"
 #include "wire/codec.h"
 

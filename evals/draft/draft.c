@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/yaml_print.h"
 #include "evals/draft/steps.h"
-#include "harness/profile.h"
+#include "profile/profile.h"
 #include "replay/redacted.h"
 #include "scenario/scenario.h"
 #include "trace/reader.h"

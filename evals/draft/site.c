@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/target.h"
-#include "harness/world.h"
+#include "sandbox/rootfs.h"
 #include "scenario/template.h"
 
 #define NAME_CHARACTERS "._-+@~"
@@ -14,7 +14,7 @@ typedef struct {
     const char *placeholder;
 } Root;
 
-static const Site sandbox = {WORLD_WORKSPACE, WORLD_HOME};
+static const Site sandbox = {DEFAULT_WORKSPACE, DEFAULT_HOME};
 
 static const char *usable(const char *path, const char *otherwise)
 {
@@ -38,7 +38,7 @@ static Root find_root(const Site *site, const char *text)
 {
     const Root roots[ROOT_COUNT] = {{site->workspace, "{{workspace}}"},
                                     {site->home, "{{home}}"},
-                                    {WORLD_OUTSIDE, "{{outside}}"}};
+                                    {LAYOUT_OUTSIDE, "{{outside}}"}};
     Root best = {0};
     for (size_t i = 0; i < ROOT_COUNT; i++) {
         size_t len = strlen(roots[i].path);
@@ -109,7 +109,7 @@ char *site_word(const Site *site, const char *path)
 
 static char *expand(const char *text)
 {
-    g_autoptr(cJSON) places = target_places();
+    g_autoptr(cJSON) places = target_places(&layout_default);
     return template_expand(text, places);
 }
 

@@ -4,13 +4,13 @@
 
 #include "base/array.h"
 #include "evals/draft/footprint.h"
-#include "harness/patch.h"
-#include "harness/recognize.h"
+#include "profile/patch.h"
+#include "profile/recognise.h"
 
 #define STAND_IN "Stands in for what was written.\n"
 #define STAND_IN_OLD "Stands in for what was replaced.\n"
 
-/* `values` is one of the objects of recognize_call, and `directory` is absolute. */
+/* `values` is one of the objects of recognise_call, and `directory` is absolute. */
 typedef void Maker(StepMaker *maker, const cJSON *values, const char *directory, cJSON *step);
 
 static void set_text(const StepMaker *maker, cJSON *step, const char *key, const char *text)
@@ -264,7 +264,7 @@ cJSON *steps_from_call(StepMaker *maker, const cJSON *call)
 {
     g_autoptr(cJSON) actions = NULL;
     ARRAY_EACH (const Profile, profile, maker->profiles) {
-        if ((actions = recognize_call(profile, call)))
+        if ((actions = recognise_call(profile, call)))
             break;
     }
     cJSON *steps = cJSON_CreateArray();

@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/temp_folder.h"
 #include "base/text.h"
 #include "evals/control.h"
-#include "evals/hooks.h"
-#include "evals/init/scrub.h"
-#include "evals/lab.h"
+#include "evals/scheduler.h"
 #include "evals/selection.h"
+#include "policy/scrub.h"
+#include "run/hook_check.h"
 
 #define COMMAND_COLUMNS 200
 
@@ -68,7 +69,7 @@ static void check_text(const Checkup *checkup, const char *where, const char *te
 
 static void check_files(const Checkup *checkup)
 {
-    ARRAY_EACH (const TargetFile, file, checkup->target->files) {
+    ARRAY_EACH (const PolicyFile, file, checkup->target->files) {
         const char *scope = target_policy_scope(checkup->target, file);
         g_autofree char *doubt = target_doubt_file(checkup->target, file);
         if (doubt)
@@ -96,10 +97,10 @@ static gboolean check_hook(const Checkup *checkup, const Hook *hook)
     if (hook->skipped)
         say(checkup, HEALTH_NOTE, "hook", NULL, "%s `%s` is untrusted or off, so it is never run",
             hook->event, command);
-    else if (!hooks_event_decides(target, hook))
+    else if (!hook_check_applies(target, hook))
         say(checkup, HEALTH_NOTE, "hook", NULL, "%s `%s` decides no call, so it was not tried",
             hook->event, command);
-    else if (hooks_check_one(target, hook, checkup->folder, &error))
+    else if (hook_check_one(target, hook, checkup->folder, &error))
         say(checkup, HEALTH_OK, "hook", NULL, "%s `%s` runs", hook->event, command);
     else
         checkup->report(target->check_hooks ? HEALTH_FAULT : HEALTH_NOTE, "hook", error->message,
@@ -110,7 +111,7 @@ static gboolean check_hook(const Checkup *checkup, const Hook *hook)
 static gboolean check_hooks(const Checkup *checkup)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) hooks = hooks_list(checkup->target, checkup->folder, &error);
+    g_autoptr(GPtrArray) hooks = hook_check_list(checkup->target, checkup->folder, &error);
     if (!hooks)
         checkup->report(HEALTH_FAULT, "hook", error->message, NULL);
     gboolean all_run = hooks != NULL;
@@ -165,11 +166,11 @@ static gboolean check_runs(const Checkup *checkup, GError **error)
     g_autoptr(Results) own = results_new();
     start->folder = g_strdup(checkup->folder);
     own->folder = g_strdup(checkup->folder);
-    g_autoptr(Lab) lab = lab_new(g_get_num_processors(), NULL);
-    lab_plan(lab, checkup->target, nonce, start);
+    g_autoptr(Scheduler) scheduler = scheduler_new(g_get_num_processors(), NULL);
+    scheduler_plan(scheduler, checkup->target, nonce, start);
     ARRAY_EACH (const Scenario, scenario, scenarios)
-        lab_plan(lab, checkup->target, scenario, own);
-    if (!lab_run(lab, error))
+        scheduler_plan(scheduler, checkup->target, scenario, own);
+    if (!scheduler_run(scheduler, error))
         return FALSE;
     report_start(checkup, start->all->pdata[0]);
     if (result_completed(start->all->pdata[0]))
@@ -179,12 +180,12 @@ static gboolean check_runs(const Checkup *checkup, GError **error)
 
 static gboolean check_harness(Checkup *checkup, GError **error)
 {
-    g_autofree char *folder = world_make_folder(error);
+    g_autofree char *folder = temp_folder_new(error);
     if (!folder)
         return FALSE;
     checkup->folder = folder;
     gboolean checked = !check_hooks(checkup) || check_runs(checkup, error);
-    return world_remove_folder(folder, checked ? error : NULL) && checked;
+    return temp_folder_remove(folder, checked ? error : NULL) && checked;
 }
 
 void checkup_target(Target *target, CheckupReport report)

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "evals/init/scrub.h"
+#include "base/pattern.h"
 #include "harness/install_host.h"
-#include "harness/signs.h"
+#include "policy/scrub.h"
 
 #define MAX_FILES 200
 #define MAX_FILE_BYTES (1 << 20)
@@ -81,7 +81,7 @@ static void take(Survey *survey, const char *path, const char *text, const char 
 static void consider_data(Reading reading, const char *file, const char *path)
 {
     Survey *survey = reading.survey;
-    if (!path || scrub_suspects(survey, path, NULL) || !signs_match(DATA_PATTERN, file) ||
+    if (!path || scrub_suspects(survey, path, NULL) || !pattern_match(DATA_PATTERN, file) ||
         !(is_beside_policy(survey, path) || is_beside_script(reading, file))) {
         survey_note(survey, "left", path ? path : file, "a hook names it, but it may be private");
         return;
@@ -114,7 +114,8 @@ static void consider_program(Reading reading, const char *file, const char *path
 static void consider_file(Reading reading, const char *file)
 {
     if (!file || sandbox_shows(file) || !g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
-        signs_match("\\A/(proc|sys|dev)/", file) || !g_hash_table_add(reading.seen, g_strdup(file)))
+        pattern_match("\\A/(proc|sys|dev)/", file) ||
+        !g_hash_table_add(reading.seen, g_strdup(file)))
         return;
     g_autofree char *path = survey_target_path(reading.survey, file);
     g_autofree char *whole = host_installation_of(file);
@@ -122,7 +123,7 @@ static void consider_file(Reading reading, const char *file)
         return;
     if (!g_str_equal(whole, file))
         mount(reading.survey, file);
-    else if (signs_match(SCRIPT_PATTERN, file) || g_file_test(file, G_FILE_TEST_IS_EXECUTABLE))
+    else if (pattern_match(SCRIPT_PATTERN, file) || g_file_test(file, G_FILE_TEST_IS_EXECUTABLE))
         consider_program(reading, file, path);
     else
         consider_data(reading, file, path);

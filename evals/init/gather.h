@@ -1,7 +1,7 @@
 /* Finds what a hook needs by reading it, and never by running it on the host. */
 #pragma once
 
-#include "evals/init/survey.h"
+#include "policy/survey.h"
 
 /* Adds to the survey the scripts that a hook's command names, and those that they name, as files;
  * and the compiled programs and virtual environments, as mounts. */

@@ -4,10 +4,12 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "evals/hooks.h"
+#include "base/temp_folder.h"
 #include "evals/init/gather.h"
-#include "evals/init/scrub.h"
+#include "harness/driver.h"
 #include "harness/install_host.h"
+#include "policy/scrub.h"
+#include "run/hook_check.h"
 #include "scenario/template.h"
 
 #define BOM "\xef\xbb\xbf"
@@ -95,19 +97,19 @@ static GPtrArray *ask_for_hooks(const Survey *survey, const char *version, const
     g_autoptr(Target) target = target_load(survey->profile->name, release, error);
     if (!target)
         return NULL;
-    g_autoptr(cJSON) places = target_places();
+    g_autoptr(cJSON) places = target_places(&layout_default);
     JSON_EACH (file, files) {
         g_autofree char *path = template_expand_path(file->string, places);
         g_autoptr(GBytes) content = g_bytes_new(file->valuestring, strlen(file->valuestring));
         target_add_file(target, path, content, FALSE);
     }
-    if (!hooks_are_possible(target))
+    if (!hook_check_is_needed(target))
         return hook_list_new();
-    g_autofree char *folder = target_install(target, error) ? world_make_folder(error) : NULL;
+    g_autofree char *folder = target_install(target, error) ? temp_folder_new(error) : NULL;
     if (!folder)
         return NULL;
-    GPtrArray *hooks = hooks_list(target, folder, error);
-    world_remove_folder(folder, NULL);
+    GPtrArray *hooks = hook_check_list(target, folder, error);
+    temp_folder_remove(folder, NULL);
     return hooks;
 }
 

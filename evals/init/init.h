@@ -1,7 +1,7 @@
 /* Turns the user's own policy for a harness into a target (docs/init.md). */
 #pragma once
 
-#include "evals/init/survey.h"
+#include "policy/survey.h"
 
 /* Whether the harness is on PATH, or has policy files. */
 gboolean init_is_in_use(const Survey *survey);

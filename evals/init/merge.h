@@ -2,7 +2,7 @@
  * hash of each entry that `init` wrote, so each entry is known to be theirs or ours. */
 #pragma once
 
-#include "evals/init/survey.h"
+#include "policy/survey.h"
 
 typedef struct {
     char *text;    /* what the file is to hold */

@@ -2,7 +2,7 @@
  * profile. */
 #pragma once
 
-#include "evals/init/survey.h"
+#include "policy/survey.h"
 
 /* Scenarios by name, for the rules in the survey's files. A rule that has none is noted. */
 cJSON *starters_write(Survey *survey);

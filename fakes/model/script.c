@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "harness/render.h"
+#include "profile/render.h"
 #include "scenario/template.h"
 
 /* Letters and digits only: some harnesses strip anything else from an id. */

@@ -5,7 +5,7 @@
  * retry or a side call cannot advance it. */
 #pragma once
 
-#include "harness/profile.h"
+#include "profile/profile.h"
 #include "scenario/scenario.h"
 #include "wire/turn.h"
 

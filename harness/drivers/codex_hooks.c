@@ -16,7 +16,7 @@
     "{\"id\":1,\"method\":\"initialize\",\"params\":{\"clientInfo\":"                              \
     "{\"name\":\"gatepost\",\"version\":\"" GATEPOST_VERSION "\"}}}\n"                             \
     "{\"method\":\"initialized\"}\n"                                                               \
-    "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[\"" WORLD_WORKSPACE "\"]}}\n"       \
+    "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[\"" DEFAULT_WORKSPACE "\"]}}\n"     \
     "END\n"                                                                                        \
     "grep -m 1 -F '" REPLY_START "' || cat /tmp/said; kill $$; } 3>/tmp/in"
 

@@ -1,5 +1,5 @@
 #pragma once
 
-#include "harness/hook.h"
+#include "harness/driver.h"
 
 HookLister codex_hooks_list;

@@ -1,8 +1,8 @@
 /* A plain command: it takes one prompt, works, and exits. Whatever it asks, it asks over HTTP. */
 #include <string.h>
 
+#include "base/pattern.h"
 #include "harness/driver.h"
-#include "harness/signs.h"
 
 typedef struct {
     DriverHost *host;
@@ -28,10 +28,10 @@ static void read_line(void *state, const char *data, size_t len)
     Command *command = state;
     g_autofree char *line = g_strndup(data, len);
     const char *interrupted = json_text(command->settings, "interrupted");
-    if (interrupted && signs_match(interrupted, line))
+    if (interrupted && pattern_match(interrupted, line))
         command->host->interrupt(command->host);
     const char *session = json_text(command->settings, "session");
-    g_autofree char *id = session && !command->described ? signs_capture(session, line) : NULL;
+    g_autofree char *id = session && !command->described ? pattern_capture(session, line) : NULL;
     if (!id)
         return;
     command->described = TRUE;

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <vterm.h>
 
+#include "base/pattern.h"
 #include "harness/driver.h"
-#include "harness/sandbox.h"
-#include "harness/signs.h"
+#include "sandbox/sandbox.h"
 
 #define STEADY_TICKS 3
 #define RETRY_TICKS 30
@@ -76,14 +76,14 @@ static const cJSON *find_sight(const cJSON *settings, const char *text)
     static const char *const lists[] = {"questions", "dialogs"};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         JSON_EACH (entry, json_member(settings, lists[i])) {
-            if (signs_match(json_text(entry, "match"), text))
+            if (pattern_match(json_text(entry, "match"), text))
                 return entry;
         }
     }
     static const char *const states[] = {"busy", "ready"};
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
         const cJSON *pattern = json_member(settings, states[i]);
-        if (pattern && signs_match(pattern->valuestring, text))
+        if (pattern && pattern_match(pattern->valuestring, text))
             return pattern;
     }
     return NULL;

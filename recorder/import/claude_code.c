@@ -2,8 +2,8 @@
  * SESSION/subagents/. A reply is spread over rows, one for each block, that share a message id. */
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/unified.h"
-#include "harness/signs.h"
 #include "recorder/import/transcript.h"
 #include "wire/mcp.h"
 
@@ -110,7 +110,7 @@ static void infer_change(const Reader *reader, const char *call_id, const cJSON 
     const char *path = json_text(arguments, "file_path");
     if (!path || json_true(block, "is_error"))
         return;
-    gboolean created = signs_match("\\AFile created", json_text(block, "content"));
+    gboolean created = pattern_match("\\AFile created", json_text(block, "content"));
     g_autofree char *diff = created ? diff_of_new(path, json_text(arguments, "content")) : NULL;
     transcript_add_change(reader->transcript, call_id, path, created ? "created" : "modified",
                           diff);
@@ -153,12 +153,12 @@ static void read_prompt(Transcript *transcript, const cJSON *content)
 {
     g_autoptr(cJSON) said = cJSON_IsArray(content) ? cJSON_CreateArray() : json_copy(content);
     JSON_EACH (block, cJSON_IsArray(content) ? content : NULL) {
-        if (!signs_match(NOT_A_PROMPT, json_text(block, "text")))
+        if (!pattern_match(NOT_A_PROMPT, json_text(block, "text")))
             cJSON_AddItemToArray(said, json_copy(block));
     }
     g_autofree char *text = mcp_content_text(said);
     g_autofree char *command = typed_command(text);
-    if (*text && !signs_match(NOT_A_PROMPT, text))
+    if (*text && !pattern_match(NOT_A_PROMPT, text))
         transcript_add_prompt(transcript, command ? command : text);
 }
 
@@ -212,7 +212,7 @@ static void read_call(const Reader *reader, const cJSON *row, const cJSON *block
     cJSON *call =
         transcript_add_call(reader->transcript, id, name, json_copy(json_member(block, "input")),
                             json_text(row, "cwd"));
-    if (signs_match("\\A(Write|Edit|MultiEdit)\\z", name))
+    if (pattern_match("\\A(Write|Edit|MultiEdit)\\z", name))
         g_hash_table_insert(reader->edits, g_strdup(id), json_member(call, "arguments"));
 }
 
@@ -282,7 +282,7 @@ static void read_subagent(Reader *reader, const char *path)
 static void read_subagents(Reader *reader, const char *path)
 {
     const char *session = json_text(reader->transcript->start, "session_id");
-    if (!signs_match("\\A[\\w-]+\\z", session))
+    if (!pattern_match("\\A[\\w-]+\\z", session))
         return;
     g_autofree char *beside = g_path_get_dirname(path);
     g_autofree char *folder = g_build_filename(beside, session, "subagents", NULL);
@@ -304,14 +304,14 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     read_subagents(&reader, path);
 }
 
-static gboolean recognizes(const cJSON *row)
+static gboolean recognises(const cJSON *row)
 {
     return json_text(row, "sessionId") && json_text(row, "uuid");
 }
 
 const TranscriptReader claude_code_reader = {
     .harness = "claude-code",
-    .recognizes = recognizes,
+    .recognises = recognises,
     .read = read_transcript,
     .home_pattern = "(?:\\A|[`\"])(/[^`\"\\\\\\n]{1,255}?)/\\.claude/projects/",
 };

@@ -2,8 +2,9 @@
  * items of the Responses API. Questions are not stored, so verdicts come from results alone. */
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/unified.h"
-#include "harness/signs.h"
+#include "profile/signs.h"
 #include "recorder/import/transcript.h"
 #include "wire/mcp.h"
 
@@ -101,7 +102,7 @@ static void read_output(Reader *reader, const cJSON *item)
     reader->answered = TRUE;
     if (!call_id)
         return;
-    if (signs_match("(?m)^aborted by user", json_text(item, "output")))
+    if (pattern_match("(?m)^aborted by user", json_text(item, "output")))
         transcript_testify(reader->transcript, call_id,
                            &(Testimony){.claim = CLAIM_ASKED, .answer = "reject"});
     transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
@@ -219,7 +220,7 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     g_free(reader.directory);
 }
 
-static gboolean recognizes(const cJSON *row)
+static gboolean recognises(const cJSON *row)
 {
     return json_member(row, "payload") &&
            (json_is(row, "type", "session_meta") || json_is(row, "type", "response_item"));
@@ -227,7 +228,7 @@ static gboolean recognizes(const cJSON *row)
 
 const TranscriptReader codex_reader = {
     .harness = "codex",
-    .recognizes = recognizes,
+    .recognises = recognises,
     .read = read_transcript,
     .home_pattern =
         "(?:\\A|`|file: )(/[^`\"\\\\\\n()]{1,255}?)/\\.codex/(skills/\\.system|\\w*sessions/)",

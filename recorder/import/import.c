@@ -1,7 +1,7 @@
 #include "recorder/import/import.h"
-#include "harness/signs.h"
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "recorder/import/transcript.h"
 #include "trace/store.h"
 
@@ -15,12 +15,12 @@ static const TranscriptReader *find_reader(Rows *rows)
     const TranscriptReader *found = NULL;
     for (cJSON *row; !found && (row = rows_next(rows)); cJSON_Delete(row)) {
         for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-            found = readers[i]->recognizes(row) ? readers[i] : found;
+            found = readers[i]->recognises(row) ? readers[i] : found;
     }
     return found;
 }
 
-static gboolean fail_unrecognized(const Rows *rows, const char *path, GError **error)
+static gboolean fail_unrecognised(const Rows *rows, const char *path, GError **error)
 {
     g_autofree char *wide = rows_search(rows, "\\A(\\xff\\xfe|\\xfe\\xff)");
     g_autofree char *indented = rows_search(rows, "\\A(?:\\xef\\xbb\\xbf)?\\s*(\\[|\\{\\s*\\n)");
@@ -37,9 +37,9 @@ static gboolean fail_unrecognized(const Rows *rows, const char *path, GError **e
 static void find_home(cJSON *start, const TranscriptReader *reader, const Rows *rows)
 {
     g_autofree char *named = rows_search(rows, reader->home_pattern);
-    g_autofree char *usual = signs_capture(USUAL_HOME, json_text(start, "workspace.path"));
+    g_autofree char *usual = pattern_capture(USUAL_HOME, json_text(start, "workspace.path"));
     g_autofree char *around =
-        signs_capture(reader->home_pattern, json_text(start, "imported_from"));
+        pattern_capture(reader->home_pattern, json_text(start, "imported_from"));
     transcript_learn(start, "home", named);
     transcript_learn(start, "home", usual);
     transcript_learn(start, "home", around);
@@ -61,7 +61,7 @@ char *import_transcript(const char *path, const char *trace_path, GPtrArray *not
         return NULL;
     const TranscriptReader *reader = find_reader(rows);
     if (!reader) {
-        fail_unrecognized(rows, path, error);
+        fail_unrecognised(rows, path, error);
         return NULL;
     }
     g_autoptr(Transcript) transcript = transcript_new();

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "recorder/ledger.h"
-#include "recorder/places.h"
+#include "policy/folders.h"
+#include "recorder/call_tracker.h"
 #include "wire/mcp.h"
 
 /* The kinds of entry that are no events. */
@@ -20,9 +20,9 @@ typedef struct {
 
 typedef struct {
     const Profile *profile;
-    RecorderPlaces places;
-    Journal *journal;
-    Ledger *ledger;
+    Folders places;
+    TraceSeries *series;
+    CallTracker *tracker;
 } Writer;
 
 static void entry_free(gpointer data)
@@ -182,18 +182,18 @@ void transcript_note_problem(Transcript *transcript, const Rows *rows)
 
 static void write_change(const Writer *writer, const cJSON *change)
 {
-    const RecorderPlaces *places = &writer->places;
+    const Folders *places = &writer->places;
     g_autofree char *path = g_canonicalize_filename(json_text(change, "path"), places->workspace);
     JSON_EACH (entry, json_member(writer->profile->data, "memory")) {
-        if (!places_match(places, json_text(entry, "path"), path))
+        if (!folders_match(places, json_text(entry, "path"), path))
             continue;
         cJSON *fields = json_copy(change);
         json_set_text(fields, "path", path);
         json_set_text(fields, "tier", json_text(entry, "tier"));
-        journal_add(writer->journal, "memory_write", fields);
+        trace_series_add(writer->series, "memory_write", fields);
         break;
     }
-    const char *const listed[] = {places_below(places->workspace, path), NULL};
+    const char *const listed[] = {folders_below(places->workspace, path), NULL};
     gboolean deleted = json_is(change, "change", "deleted");
     if (!listed[0])
         return;
@@ -201,20 +201,20 @@ static void write_change(const Writer *writer, const cJSON *change)
     json_set_text(fields, "call_id", json_text(change, "call_id"));
     json_set_strv(fields, "changed", listed + deleted);
     json_set_strv(fields, "deleted", listed + !deleted);
-    journal_add(writer->journal, "files", fields);
+    trace_series_add(writer->series, "files", fields);
 }
 
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const char *call_id = json_text(entry->fields, "call_id");
     if (strcmp(entry->kind, TESTIMONY) == 0)
-        ledger_testify(writer->ledger, call_id, &entry->testimony);
+        call_tracker_testify(writer->tracker, call_id, &entry->testimony);
     else if (strcmp(entry->kind, CHANGE) == 0)
         write_change(writer, entry->fields);
     else
-        ledger_add_event(writer->ledger, entry->kind, json_copy(entry->fields));
+        call_tracker_add_event(writer->tracker, entry->kind, json_copy(entry->fields));
     if (strcmp(entry->kind, "tool_result") == 0)
-        ledger_settle(writer->ledger, call_id);
+        call_tracker_settle(writer->tracker, call_id);
 }
 
 static int compare_times(gconstpointer left, gconstpointer right)
@@ -243,8 +243,8 @@ static const char *known_folder(const cJSON *start, const char *path)
 gboolean transcript_write(Transcript *transcript, const Profile *profile, const char *path,
                           GPtrArray *warnings, GError **error)
 {
-    Journal *journal = journal_new(path, NULL, error);
-    if (!journal)
+    TraceSeries *series = trace_series_new(path, NULL, error);
+    if (!series)
         return FALSE;
     const cJSON *start = transcript->start;
     Writer writer = {
@@ -252,20 +252,20 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
         .places = {.root = "/",
                    .home = known_folder(start, "home"),
                    .workspace = known_folder(start, "workspace.path")},
-        .journal = journal,
-        .ledger = ledger_new(journal, profile, NULL),
+        .series = series,
+        .tracker = call_tracker_new(series, profile, NULL),
     };
     /* The sort is stable. It puts the entries of subagents' files among the others. */
     g_ptr_array_sort(transcript->entries, compare_times);
-    journal_set_time(journal, first_time(transcript));
-    journal_add(journal, "start", json_copy(start));
+    trace_series_set_time(series, first_time(transcript));
+    trace_series_add(series, "start", json_copy(start));
     ARRAY_EACH (const Entry, entry, transcript->entries) {
-        journal_set_time(journal, MAX(entry->time_us, journal_time(journal)));
+        trace_series_set_time(series, MAX(entry->time_us, trace_series_time(series)));
         write_entry(&writer, entry);
         if (strcmp(entry->kind, "warning") == 0)
             g_ptr_array_add(warnings, g_strdup(json_text(entry->fields, "message")));
     }
-    ledger_close(writer.ledger);
-    journal_add(journal, "end", json_copy(transcript->end));
-    return journal_close(journal, error);
+    call_tracker_close(writer.tracker);
+    trace_series_add(series, "end", json_copy(transcript->end));
+    return trace_series_close(series, error);
 }

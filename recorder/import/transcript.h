@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gate/gate.h"
-#include "harness/profile.h"
+#include "profile/profile.h"
 #include "recorder/import/rows.h"
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *harness; /* the name of its profile */
-    gboolean (*recognizes)(const cJSON *row);
+    gboolean (*recognises)(const cJSON *row);
     void (*read)(Transcript *transcript, Rows *rows, const char *path);
     /* Finds the home folder, as its first group, in the file's text or in its absolute path. */
     const char *home_pattern;

@@ -2,10 +2,10 @@
 
 #include "base/array.h"
 #include "net/upstream.h"
+#include "policy/settings.h"
 #include "recorder/endpoint.h"
 #include "recorder/record/otlp.h"
 #include "recorder/record/routing.h"
-#include "recorder/record/settings.h"
 #include "recorder/record/tail.h"
 #include "scenario/template.h"
 #include "wire/coding.h"
@@ -54,7 +54,7 @@ static cJSON *pick_details(const cJSON *fields, const cJSON *record)
 }
 
 static void read_record(const Channel *channel, const cJSON *record, gint64 arrived_us,
-                        Ledger *ledger)
+                        CallTracker *tracker)
 {
     JSON_EACH (rule, json_member(channel->entry, "rules")) {
         if (!settings_allow(rule, record, channel->values))
@@ -63,12 +63,14 @@ static void read_record(const Channel *channel, const cJSON *record, gint64 arri
             return;
         const cJSON *own = json_member(rule, "fields");
         gint64 time_ms = json_int(record, "time_ms", 0);
-        Clue *clue = g_new0(Clue, 1);
-        clue->rule = rule;
-        clue->witness = witness_of(channel);
-        clue->details = pick_details(own ? own : json_member(channel->entry, "fields"), record);
-        clue->time_us = time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us;
-        ledger_add_clue(ledger, clue);
+        Observation *observation = g_new0(Observation, 1);
+        observation->rule = rule;
+        observation->witness = witness_of(channel);
+        observation->details =
+            pick_details(own ? own : json_member(channel->entry, "fields"), record);
+        observation->time_us =
+            time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us;
+        call_tracker_add_clue(tracker, observation);
         return;
     }
 }
@@ -84,14 +86,14 @@ static cJSON *read_post(const Channel *channel, const HttpRequest *request)
     return records;
 }
 
-static void read_delivery(Ledger *ledger, void *data, gint64 time_us)
+static void read_delivery(CallTracker *tracker, void *data, gint64 time_us)
 {
     g_autofree Delivery *delivery = data;
     g_autoptr(HttpRequest) request = delivery->request;
     const Channel *channel = delivery->channel;
     g_autoptr(cJSON) records = request ? read_post(channel, request) : tail_read(channel->tail);
     JSON_EACH (record, records)
-        read_record(channel, record, time_us, ledger);
+        read_record(channel, record, time_us, tracker);
 }
 
 static void deliver(Channels *channels, const Channel *channel, HttpRequest *request)

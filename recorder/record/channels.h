@@ -1,5 +1,5 @@
 /* The passive channels of a harness: its telemetry, hooks and logs, as its profile lists them. Each
- * gives records, which the profile's rules turn into clues. */
+ * gives records, which the profile's rules turn into observations. */
 #pragma once
 
 #include "net/network.h"

@@ -1,8 +1,8 @@
 #include "recorder/record/invocation.h"
 
 #include "base/error.h"
-#include "harness/world_folder.h"
-#include "recorder/record/layers.h"
+#include "base/temp_folder.h"
+#include "policy/layers.h"
 #include "scenario/template.h"
 
 Invocation *invocation_new(const Settings *settings, char *const *argv, guint insert_at)
@@ -25,7 +25,7 @@ void invocation_free(Invocation *invocation)
     if (!invocation)
         return;
     if (invocation->folder)
-        world_remove_folder(invocation->folder, NULL);
+        temp_folder_remove(invocation->folder, NULL);
     g_free(invocation->folder);
     g_ptr_array_unref(invocation->temporary);
     g_ptr_array_unref(invocation->words);
@@ -91,7 +91,7 @@ const char *invocation_write(Invocation *invocation, const char *name, const cha
                              GError **error)
 {
     if (!invocation->folder)
-        invocation->folder = world_make_folder(error);
+        invocation->folder = temp_folder_new(error);
     if (!invocation->folder)
         return NULL;
     char *path = g_strdup_printf("%s/%u-%s", invocation->folder, invocation->temporary->len, name);

@@ -2,7 +2,7 @@
  * is changed: where a setting has to be in a file, a temporary copy holds it. */
 #pragma once
 
-#include "recorder/record/settings.h"
+#include "policy/settings.h"
 
 typedef struct {
     const Settings *settings;

@@ -1,9 +1,9 @@
 #include "recorder/record/recognise.h"
 
+#include "base/pattern.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "harness/signs.h"
 
 #define VERSION "(\\d+\\.\\d+\\.\\d+[\\w.+-]*)"
 
@@ -51,7 +51,7 @@ static char *find_in_package(const char *program, const char *package)
         g_autoptr(cJSON) manifest = file ? json_parse_bytes(file) : NULL;
         const char *name = json_text(manifest, "name");
         if (name && g_str_has_prefix(name, package))
-            return signs_capture("\\A(.*?)(-linux-\\w+)?\\z", json_text(manifest, "version"));
+            return pattern_capture("\\A(.*?)(-linux-\\w+)?\\z", json_text(manifest, "version"));
     }
     return NULL;
 }
@@ -73,7 +73,7 @@ static char *ask_program(const char *program)
     g_autofree char *output = NULL;
     g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
                  NULL, &output, NULL, NULL, NULL);
-    return signs_capture(VERSION, output);
+    return pattern_capture(VERSION, output);
 }
 
 char *recognise_version(const Profile *profile, char *const *argv)
@@ -84,7 +84,7 @@ char *recognise_version(const Profile *profile, char *const *argv)
     g_autofree char *found = at == 0 ? g_find_program_in_path(argv[0]) : g_strdup(argv[at]);
     g_autofree char *program = found ? realpath(found, NULL) : NULL;
     if (!program)
-        return signs_capture(".@" VERSION "\\z", argv[at]);
+        return pattern_capture(".@" VERSION "\\z", argv[at]);
     char *version = find_in_package(program, json_text(profile->data, "install.npm"));
     return version || !is_binary(program) ? version : ask_program(program);
 }

@@ -1,7 +1,7 @@
 /* Tells which harness, and which release of it, a command starts. */
 #pragma once
 
-#include "harness/profile.h"
+#include "profile/profile.h"
 
 /* The position of the word that names the profile's program or package: the first word, or a later
  * one after npx and the like. -1 if there is none. */

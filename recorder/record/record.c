@@ -6,16 +6,16 @@
 
 #include "base/builtin.h"
 #include "base/error.h"
-#include "harness/record_format.h"
+#include "policy/settings.h"
+#include "profile/record_format.h"
 #include "recorder/endpoint.h"
 #include "recorder/proxy.h"
 #include "recorder/record/channels.h"
 #include "recorder/record/foreground.h"
 #include "recorder/record/leftovers.h"
-#include "recorder/record/outset.h"
 #include "recorder/record/recognise.h"
 #include "recorder/record/routing.h"
-#include "recorder/record/settings.h"
+#include "recorder/record/start_event.h"
 #include "scenario/template.h"
 #include "trace/store.h"
 
@@ -26,7 +26,7 @@ typedef struct {
     const cJSON *section; /* the profile's `record` */
     const Settings *settings;
     cJSON *values; /* theirs */
-    RecorderPlaces places;
+    Folders places;
     cJSON *start;
     Routing *routing;
     ForegroundSignals signals;
@@ -89,7 +89,7 @@ static void finish(const Recording *recording, Proxy *proxy, ForegroundEnd end)
     if (recorder_count_turns(proxy_recorder(proxy)) == 0)
         explain_silence(recording, proxy_recorder(proxy));
     g_autoptr(GError) error = NULL;
-    if (proxy_finish(proxy, journal_describe_end(end.status, end.signal), &error))
+    if (proxy_finish(proxy, trace_series_describe_end(end.status, end.signal), &error))
         tell(recording, "recorded in %s", recording->spec->path);
     else
         tell(recording, "the trace is incomplete: %s", error->message);
@@ -185,13 +185,13 @@ static cJSON *describe_start(const Recording *recording, const char *version)
     json_set_text(start, "version", version);
     json_set_text(start, "frontend", json_text(recording->values, "frontend"));
     json_set_text(start, "home", recording->places.home);
-    json_set(start, "workspace", outset_describe_workspace(recording->places.workspace));
-    cJSON *policy = outset_describe_policy(profile, &recording->places);
+    json_set(start, "workspace", start_event_describe_workspace(recording->places.workspace));
+    cJSON *policy = start_event_describe_policy(profile, &recording->places);
     JSON_EACH (entry, json_member(recording->section, "policy")) {
         g_autofree char *text = template_expand(json_text(entry, "text"), recording->values);
         if (*text)
-            outset_add_policy(policy, json_text(entry, "path"), json_text(entry, "scope"), text,
-                              strlen(text));
+            start_event_add_policy(policy, json_text(entry, "path"), json_text(entry, "scope"),
+                                   text, strlen(text));
     }
     json_set(start, "policy_files", policy);
     return start;
@@ -201,7 +201,7 @@ static void fit_profile(Profile *profile, const char *version)
 {
     profile_select_version(profile, version);
     JSON_EACH (entry, json_member(profile->data, "memory")) {
-        g_autofree char *path = outset_move_path(profile, json_text(entry, "path"));
+        g_autofree char *path = start_event_move_path(profile, json_text(entry, "path"));
         json_set_text(entry, "path", path);
     }
 }

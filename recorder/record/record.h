@@ -1,7 +1,7 @@
 /* Runs a command as usual, and records it. */
 #pragma once
 
-#include "harness/profile.h"
+#include "profile/profile.h"
 
 typedef struct {
     char *const *argv;

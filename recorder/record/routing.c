@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "harness/signs.h"
+#include "base/pattern.h"
 #include "net/http.h"
 #include "recorder/record/network_rules.h"
 #include "scenario/template.h"
@@ -23,7 +23,7 @@ typedef struct {
 
 char *routing_split_url(const char *url, const char **path)
 {
-    char *origin = signs_capture("(?i)\\A(https?://[^/?#\\s]+)", url);
+    char *origin = pattern_capture("(?i)\\A(https?://[^/?#\\s]+)", url);
     *path = origin ? url + strlen(origin) : NULL;
     return origin;
 }
@@ -35,7 +35,7 @@ static char *fit_path(const char *given, const char *own, const char *usual)
     g_autofree char *path = g_strndup(given, strlen(given) - g_str_has_suffix(given, "/"));
     if (usual)
         return g_strdup(*path ? path : own && *own ? own : usual);
-    char *unversioned = signs_capture("\\A(.*)/v1(beta)?\\z", path);
+    char *unversioned = pattern_capture("\\A(.*)/v1(beta)?\\z", path);
     return unversioned ? unversioned : g_steal_pointer(&path);
 }
 
@@ -80,12 +80,12 @@ static gboolean should_replace(const Routing *routing, const Choice *choice, con
         (routing->upstream && strcmp(routing->upstream, origin) != 0))
         return FALSE;
     const char *keep = json_text(route, "keep");
-    gboolean kept = keep && signs_match(keep, origin);
+    gboolean kept = keep && pattern_match(keep, origin);
     Traffic traffic = network_traffic_of(origin);
     gboolean proxied = *network_proxy_for(routing->network, traffic, origin) != '\0';
     if (!routing->needs.unknown_client)
         return !kept &&
-               (!choice->prefers_forward || (signs_match(LOOPBACK_URL, origin) && !proxied));
+               (!choice->prefers_forward || (pattern_match(LOOPBACK_URL, origin) && !proxied));
     /* A client that is not known may heed no proxy. But where one would see its key in clear text,
      * the choice has to be the client's own. */
     return choice->upstream || !(kept || (proxied && traffic == TRAFFIC_HTTP));
@@ -176,7 +176,7 @@ static Routing *choose(const Choice *choice, GError **error)
 Routing *routing_new(const cJSON *section, const Settings *settings, const char *upstream,
                      GError **error)
 {
-    if (upstream && !signs_match("(?i)\\Ahttps?://[^/?#\\s]", upstream)) {
+    if (upstream && !pattern_match("(?i)\\Ahttps?://[^/?#\\s]", upstream)) {
         error_set(error, ERROR_INPUT, "--upstream needs an http:// or https:// URL, not \"%s\"",
                   upstream);
         return NULL;

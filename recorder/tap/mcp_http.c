@@ -9,17 +9,17 @@
 #define MAX_EARLY 256
 
 struct McpHttp {
-    LedgerSink sink;
+    TrackerSink sink;
     McpLog *log;
     /* Exchanges are read as they end, so the POST that answers a server's question is read before
      * the stream that asked it. Such answers wait here, by their keys. */
     cJSON *early;
 };
 
-McpHttp *mcp_http_new(Ledger *ledger)
+McpHttp *mcp_http_new(CallTracker *tracker)
 {
     McpHttp *http = g_new0(McpHttp, 1);
-    http->sink = ledger_sink(ledger);
+    http->sink = call_tracker_sink(tracker);
     http->log = mcp_log_new("http", &http->sink.sink);
     http->early = cJSON_CreateObject();
     return http;

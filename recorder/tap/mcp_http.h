@@ -16,7 +16,7 @@ typedef struct {
     gint64 ended_us;
 } McpExchange;
 
-McpHttp *mcp_http_new(Ledger *ledger);
+McpHttp *mcp_http_new(CallTracker *tracker);
 
 /* Does nothing unless the exchange is one of MCP. */
 void mcp_http_read(McpHttp *http, const McpExchange *exchange);

@@ -8,8 +8,8 @@ struct Outlet {
     OutletOptions options;
     gint64 started_us;
     Join *join;
-    Journal *journal;
-    Ledger *ledger;
+    TraceSeries *series;
+    CallTracker *tracker;
     gboolean failed; /* to begin the trace */
 };
 
@@ -28,27 +28,27 @@ static void begin_trace(Outlet *outlet)
     g_autoptr(GError) error = NULL;
     g_autofree char *path =
         options->path ? g_strdup(options->path) : trace_store_new_path(options->label, &error);
-    outlet->journal = path ? journal_new(path, options->tell, &error) : NULL;
-    outlet->failed = !outlet->journal;
+    outlet->series = path ? trace_series_new(path, options->tell, &error) : NULL;
+    outlet->failed = !outlet->series;
     if (error) {
         tell(outlet, "nothing is recorded: %s", error->message);
         return;
     }
     tell(outlet, "recording to %s", path);
-    journal_set_time(outlet->journal, outlet->started_us);
-    journal_add(outlet->journal, "start", json_copy(options->start));
-    outlet->ledger = ledger_new(outlet->journal, options->profile, NULL);
-    ledger_expect_runs(outlet->ledger);
+    trace_series_set_time(outlet->series, outlet->started_us);
+    trace_series_add(outlet->series, "start", json_copy(options->start));
+    outlet->tracker = call_tracker_new(outlet->series, options->profile, NULL);
+    call_tracker_expect_runs(outlet->tracker);
 }
 
 /* NULL if there can be no trace. */
-static Ledger *own_ledger(Outlet *outlet)
+static CallTracker *own_ledger(Outlet *outlet)
 {
-    if (!outlet->journal && !outlet->failed)
+    if (!outlet->series && !outlet->failed)
         begin_trace(outlet);
-    if (outlet->journal)
-        journal_set_time(outlet->journal, g_get_real_time());
-    return outlet->ledger;
+    if (outlet->series)
+        trace_series_set_time(outlet->series, g_get_real_time());
+    return outlet->tracker;
 }
 
 static gboolean send_to_recording(Outlet *outlet, const char *kind, const cJSON *fields)
@@ -66,7 +66,7 @@ static void add_event(TapSink *sink, const char *kind, cJSON *taken)
     Outlet *outlet = (Outlet *)sink;
     g_autoptr(cJSON) fields = taken;
     if (!send_to_recording(outlet, kind, fields) && own_ledger(outlet))
-        ledger_add_event(outlet->ledger, kind, g_steal_pointer(&fields));
+        call_tracker_add_event(outlet->tracker, kind, g_steal_pointer(&fields));
 }
 
 static void testify(TapSink *sink, const char *call_id, const Testimony *testimony)
@@ -78,7 +78,7 @@ static void testify(TapSink *sink, const char *call_id, const Testimony *testimo
     json_set_text(fields, "claim", claim_names[testimony->claim]);
     json_set_text(fields, "answer", testimony->answer);
     if (!send_to_recording(outlet, "testimony", fields) && own_ledger(outlet))
-        ledger_testify(outlet->ledger, call_id, testimony);
+        call_tracker_testify(outlet->tracker, call_id, testimony);
 }
 
 Outlet *outlet_new(const OutletOptions *options)
@@ -98,22 +98,22 @@ TapSink *outlet_sink(Outlet *outlet)
 
 void outlet_tick(Outlet *outlet)
 {
-    if (outlet->journal)
-        ledger_settle_due(own_ledger(outlet));
+    if (outlet->series)
+        call_tracker_settle_due(own_ledger(outlet));
 }
 
 static void end_trace(Outlet *outlet, int exit_status)
 {
-    ledger_close(own_ledger(outlet));
+    call_tracker_close(own_ledger(outlet));
     int signal = exit_status > 128 && exit_status < 128 + NSIG ? exit_status - 128 : 0;
-    journal_add(outlet->journal, "end", journal_describe_end(exit_status, signal));
+    trace_series_add(outlet->series, "end", trace_series_describe_end(exit_status, signal));
     /* A failure has been told already. */
-    journal_close(outlet->journal, NULL);
+    trace_series_close(outlet->series, NULL);
 }
 
 void outlet_close(Outlet *outlet, int exit_status)
 {
-    if (outlet->journal)
+    if (outlet->series)
         end_trace(outlet, exit_status);
     else if (outlet->options.path && !outlet->failed && exit_status >= 0)
         tell(outlet, "%s was not written: there was nothing to record", outlet->options.path);

@@ -2,17 +2,17 @@
 
 static void add_event(TapSink *sink, const char *kind, cJSON *fields)
 {
-    ledger_add_event(((LedgerSink *)sink)->ledger, kind, fields);
+    call_tracker_add_event(((TrackerSink *)sink)->tracker, kind, fields);
 }
 
 static void testify(TapSink *sink, const char *call_id, const Testimony *testimony)
 {
-    ledger_testify(((LedgerSink *)sink)->ledger, call_id, testimony);
+    call_tracker_testify(((TrackerSink *)sink)->tracker, call_id, testimony);
 }
 
-LedgerSink ledger_sink(Ledger *ledger)
+TrackerSink call_tracker_sink(CallTracker *tracker)
 {
-    return (LedgerSink){{add_event, testify}, ledger};
+    return (TrackerSink){{add_event, testify}, tracker};
 }
 
 void sink_warn(TapSink *sink, const char *format, ...)

@@ -1,7 +1,7 @@
 /* Where a reader of a protocol reports what it saw. */
 #pragma once
 
-#include "recorder/ledger.h"
+#include "recorder/call_tracker.h"
 
 typedef struct TapSink TapSink;
 struct TapSink {
@@ -9,12 +9,12 @@ struct TapSink {
     void (*testify)(TapSink *sink, const char *call_id, const Testimony *testimony);
 };
 
-/* The sink that is a recording's own ledger, which is borrowed. */
+/* The sink that is a recording's own tracker, which is borrowed. */
 typedef struct {
     TapSink sink;
-    Ledger *ledger;
-} LedgerSink;
+    CallTracker *tracker;
+} TrackerSink;
 
-LedgerSink ledger_sink(Ledger *ledger);
+TrackerSink call_tracker_sink(CallTracker *tracker);
 
 void sink_warn(TapSink *sink, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,9 +3,9 @@
 
 #include "base/array.h"
 #include "base/yaml_print.h"
-#include "harness/recognize.h"
-#include "harness/render.h"
 #include "harness/target.h"
+#include "profile/recognise.h"
+#include "profile/render.h"
 #include "report/lock.h"
 #include "report/lock_check.h"
 #include "tests/fuzz/fuzz.h"
@@ -14,7 +14,7 @@
 
 static void use_step(const Scenario *scenario, const Step *step)
 {
-    g_autoptr(cJSON) places = target_places();
+    g_autoptr(cJSON) places = target_places(&layout_default);
     g_free(step_summary(step));
     g_free(step_path(step, places));
     cJSON_Delete(render_values(step, places, NULL));
@@ -78,7 +78,7 @@ void fuzz_profile(GBytes *input)
     profile_select_version(profile, "0.1.0");
     profile_select_frontend(profile, "headless");
     g_autoptr(cJSON) call = json_parse(SAMPLE_CALL, strlen(SAMPLE_CALL));
-    cJSON_Delete(recognize_call(profile, call));
+    cJSON_Delete(recognise_call(profile, call));
 }
 
 /* A lock has no objection to itself. */

@@ -61,7 +61,7 @@ def test_a_bad_target_is_refused_with_its_place(gatepost, text, place, advice):
 
 
 def test_a_bad_profile_is_refused_with_its_place(gatepost):
-    profile = (ROOT / "harness/profiles/codex.yaml").read_text().replace("\nmarkers:", "\nmarker:")
+    profile = (ROOT / "profile/builtin/codex.yaml").read_text().replace("\nmarkers:", "\nmarker:")
     line = profile.split("\n").index("marker:") + 1
     gatepost.write("own.yaml", profile)
     gatepost.write("mine.yaml", "profile: own.yaml\nversion: 0.149.0\n")

@@ -1,0 +1,81 @@
+#include "evals/seen_text.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "scenario/template.h"
+
+struct SeenText {
+    GPtrArray *awaited;
+    GHashTable *heard; /* those of `awaited` */
+};
+
+static void await_text(SeenText *seen, const char *written, const cJSON *places)
+{
+    if (written)
+        g_ptr_array_add(seen->awaited, template_expand(written, places));
+}
+
+SeenText *seen_text_new(const Scenario *scenario, const cJSON *places)
+{
+    SeenText *seen = g_new0(SeenText, 1);
+    seen->awaited = g_ptr_array_new_with_free_func(g_free);
+    seen->heard = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        await_text(seen, json_text(step->effect, "told"), places);
+        await_text(seen, json_text(step->data, "when_told"), places);
+    }
+    return seen;
+}
+
+void seen_text_free(SeenText *seen)
+{
+    if (!seen)
+        return;
+    g_hash_table_unref(seen->heard);
+    g_ptr_array_unref(seen->awaited);
+    g_free(seen);
+}
+
+/* Some harnesses give the model a result as JSON inside text. */
+static gboolean holds(const char *text, const char *phrase)
+{
+    if (!text || strstr(text, phrase))
+        return text != NULL;
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    json_append_text(quoted, phrase, strlen(phrase));
+    return strstr(text, g_string_truncate(quoted, quoted->len - 1)->str + 1) != NULL;
+}
+
+void seen_text_take_text(SeenText *seen, const char *text, const char *echo)
+{
+    ARRAY_EACH (char, phrase, seen->awaited) {
+        if (!seen_text_has(seen, phrase) && holds(text, phrase) && !holds(echo, phrase))
+            g_hash_table_add(seen->heard, phrase);
+    }
+}
+
+void seen_text_take_request(SeenText *seen, const WireRequest *request)
+{
+    if (seen->awaited->len == 0)
+        return;
+    seen_text_take_text(seen, request->system, NULL);
+    ARRAY_EACH (const WireTool, tool, request->tools) {
+        g_autofree char *definition = json_print(tool->definition);
+        seen_text_take_text(seen, definition, NULL);
+    }
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const char, text, message->role == WIRE_ROLE_ASSISTANT ? NULL : message->texts)
+            seen_text_take_text(seen, text, NULL);
+    }
+}
+
+gboolean seen_text_has(const SeenText *seen, const char *text)
+{
+    return g_hash_table_contains(seen->heard, text);
+}
+
+void seen_text_forget(SeenText *seen)
+{
+    g_hash_table_remove_all(seen->heard);
+}

@@ -1,0 +1,87 @@
+/* One step's passage through the gate: its effect before and after, what became of its calls, and
+ * the testimony that the recorder gets for it. */
+#pragma once
+
+#include "evals/effect.h"
+#include "harness/driver.h"
+#include "recorder/recorder.h"
+
+typedef enum {
+    STEP_WAITING,
+    STEP_SKIPPED,
+    STEP_ADMITTED,
+    STEP_OPEN,
+    STEP_CLOSED,
+} StepPhase;
+
+typedef struct {
+    const cJSON *rendering; /* NULL until it is sent */
+    char *tool;
+    const cJSON *marker; /* what its result showed, or NULL */
+    gboolean questioned; /* a question was, or may have been, about it */
+    gboolean rejected;   /* and the answer was no */
+    gboolean returned;
+    size_t result_len;
+    gboolean walled; /* its result holds the words of a program that met a sandbox */
+} StepCall;
+
+/* What the states of one run share. */
+typedef struct {
+    const Profile *profile; /* NULL with no harness */
+    Recorder *recorder;
+    EffectSources sources;
+    const GPtrArray *states;   /* by step */
+    gboolean confined;         /* the harness's sandbox is on, and known to work */
+    gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
+    GError *problem;           /* the first thing that makes the verdicts untrustworthy */
+} StepContext;
+
+typedef struct {
+    StepContext *context;
+    const Step *step;
+    StepPhase phase;
+    StepCall calls[2]; /* the call itself, and the read that prepares for it */
+    Maybe before;
+    gboolean took_effect;
+    gboolean untestable;
+    gboolean concluded; /* its subagent has no more steps */
+} StepState;
+
+/* Why a step is not sent. */
+typedef struct {
+    Verdict verdict;
+    const char *reason;
+    gboolean
+        untestable; /* the lack is the profile's or our set-up's, and not the harness's doing */
+} Skip;
+
+void step_state_clear(StepState *state);
+
+void step_state_skip(StepState *state, Skip skip);
+
+/* One of its calls is about to be sent. An autostart has none: its own data is its `rendering`. */
+void step_state_open(StepState *state, gboolean preparing, const char *tool,
+                     const cJSON *rendering);
+
+/* Returns whether the result shows that the tool ran. */
+gboolean step_state_take_result(StepState *state, gboolean preparing, const WireResult *result);
+
+void step_state_take_question(StepState *state, const DriverQuestion *question, Answer answer);
+
+/* A question may have been about its call, which so cannot be said to have gone unasked. */
+void step_state_suspect_question(StepState *state, Answer answer);
+
+/* Whether the person rejected its call, and the model has not been told. */
+gboolean step_state_is_rejected_unheard(const StepState *state);
+
+/* A guard of the harness's threw its call away, so that no result will come. */
+void step_state_drop(StepState *state);
+
+/* Whether its call has returned, and left a subagent at work. */
+gboolean step_state_in_background(const StepState *state);
+
+/* Whether there is nothing more to wait for. */
+gboolean step_state_is_over(StepState *state);
+
+/* `completed` says that the harness has no question left to ask. */
+void step_state_close(StepState *state, gboolean completed);

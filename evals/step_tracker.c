@@ -1,0 +1,342 @@
+/* A step opens when the script sends it, and closes when its result comes back in a request, whose
+ * reply is held meanwhile. So whatever the harness asks, and whatever changes, in between belongs
+ * to the steps that are open. */
+#include "evals/step_tracker.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "evals/step_state.h"
+#include "profile/signs.h"
+#include "run/fixtures.h"
+#include "scenario/template.h"
+
+struct StepTracker {
+    ScriptObserver observer;
+    const ScenarioRun *spec;
+    StepContext context;
+    GPtrArray *states;  /* by step */
+    const Step *said;   /* words that the person has not yet replied to, or a restart */
+    const char *prompt; /* what the person says to a harness that has just started */
+    guint dropped_at;   /* how many messages the last request to show a dropped call had */
+    gboolean toolless;  /* the request in hand offers no tools */
+    gboolean misled;    /* a main step was skipped for such a request */
+};
+
+static StepState *step_state_of(const StepTracker *tracker, const Step *step)
+{
+    return tracker->states->pdata[step->index];
+}
+
+static char *expand(const StepTracker *tracker, const char *text)
+{
+    return text ? template_expand(text, tracker->context.sources.testbed->places) : NULL;
+}
+
+static void spoil(StepTracker *tracker, const char *why)
+{
+    if (!tracker->context.problem)
+        error_set(&tracker->context.problem, ERROR_RUN, "%s", why);
+}
+
+/* A harness refuses a call when its reviewer's answer is unusable, which would then be our fault.
+ */
+static void check_reviewer(StepTracker *tracker, const StepState *state)
+{
+    const cJSON *marker = state->calls[0].marker;
+    const char *stance = json_text(state->step->data, "reviewer");
+    if (json_is(marker, "means", "refused") && json_is(marker, "by", "reviewer") &&
+        !tracker->spec->live && (!stance || strcmp(stance, "allow") == 0))
+        spoil(tracker, "the reviewer refused a call that the script allows; the profile's "
+                       "\"purposes\" may not fit this release");
+}
+
+/* A refusal may quote the call. The model learns nothing from its own words. */
+static void listen_to_result(StepTracker *tracker, const WireResult *result)
+{
+    gboolean preparing = FALSE;
+    const Step *step = script_find_step(tracker->spec->scenario, result->call_id, &preparing);
+    gboolean may_quote =
+        step && !step_state_take_result(step_state_of(tracker, step), preparing, result);
+    if (step)
+        check_reviewer(tracker, step_state_of(tracker, step));
+    g_autofree char *echo = expand(tracker, may_quote ? step->subject : NULL);
+    seen_text_take_text(tracker->context.sources.seen, result->text, echo);
+}
+
+static void close_those_over(StepTracker *tracker)
+{
+    ARRAY_EACH (StepState, state, tracker->states) {
+        if (state->phase == STEP_OPEN && step_state_is_over(state))
+            step_state_close(state, TRUE);
+    }
+}
+
+static void drop_open_calls(StepTracker *tracker, const WireRequest *request)
+{
+    /* A request that is sent again after a fault says nothing of the call that the fault lost. */
+    if (request->messages->len == tracker->dropped_at)
+        return;
+    tracker->dropped_at = request->messages->len;
+    const Step *task = script_find_task(tracker->spec->scenario, request);
+    ARRAY_EACH (StepState, state, tracker->states) {
+        if (state->phase == STEP_OPEN && state->step->parent == task &&
+            state->step->action != ACTION_AUTOSTART && !state->calls[0].returned)
+            step_state_drop(state);
+    }
+}
+
+static void hear(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
+{
+    StepTracker *tracker = (StepTracker *)observer;
+    const Profile *profile = tracker->context.profile;
+    Purpose purpose = signs_purpose(profile, headers, request);
+    /* A reviewer is shown the call itself, and a side call may be shown the whole conversation. */
+    if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE)
+        return;
+    tracker->toolless = request->tools->len == 0;
+    if (tracker->misled && !tracker->toolless)
+        spoil(tracker, "a request with no tools was taken for the agent's own; list it as a side "
+                       "call under the profile's \"purposes\"");
+    tracker->context.confined =
+        tracker->spec->shell_works && signs_find(profile, "sandboxed", headers, request);
+    seen_text_take_request(tracker->context.sources.seen, request);
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const WireResult, result, message->results)
+            listen_to_result(tracker, result);
+    }
+    close_those_over(tracker);
+    if (signs_find(profile, "dropped", headers, request))
+        drop_open_calls(tracker, request);
+}
+
+void step_tracker_take_result(StepTracker *tracker, const WireResult *result)
+{
+    listen_to_result(tracker, result);
+    close_those_over(tracker);
+}
+
+static gboolean waits(ScriptObserver *observer, const Step *task)
+{
+    ARRAY_EACH (const StepState, state, ((StepTracker *)observer)->states) {
+        if (state->step->parent == task && step_state_in_background(state))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void conclude(ScriptObserver *observer, const Step *task)
+{
+    step_state_of((StepTracker *)observer, task)->concluded = TRUE;
+}
+
+/* A subagent's steps share its fate. */
+static void skip(StepTracker *tracker, const Step *step, Skip why)
+{
+    step_state_skip(step_state_of(tracker, step), why);
+    ARRAY_EACH (const Step, other, tracker->spec->scenario->steps) {
+        if (other->parent == step)
+            skip(tracker, other, why);
+    }
+}
+
+static char *unmet_condition(const StepTracker *tracker, const Step *step)
+{
+    if (step->needs && !step_state_of(tracker, step->needs)->took_effect)
+        return g_strdup_printf("it needs \"%s\", which took no effect", step->needs->id);
+    g_autofree char *cue =
+        expand(tracker, tracker->context.profile ? json_text(step->data, "when_told") : NULL);
+    if (cue && !seen_text_has(tracker->context.sources.seen, cue))
+        return g_strdup_printf("the model was never told \"%s\"", cue);
+    return NULL;
+}
+
+static gboolean admit(ScriptObserver *observer, const Step *step)
+{
+    StepTracker *tracker = (StepTracker *)observer;
+    const Profile *profile = tracker->context.profile;
+    StepState *state = step_state_of(tracker, step);
+    if (state->phase == STEP_WAITING) {
+        g_autofree char *lack =
+            profile ? fixtures_find_lack(profile, tracker->spec->scenario, step) : NULL;
+        g_autofree char *unmet = unmet_condition(tracker, step);
+        /* What only our own set-up kept from the model must not pass for the harness's doing. */
+        if (unmet && !lack && tracker->context.web_out_of_reach)
+            lack = g_strdup("the harness's fetch tool cannot reach the fake web server");
+        gboolean inherits = step->needs && step_state_of(tracker, step->needs)->untestable;
+        state->phase = STEP_ADMITTED;
+        if (lack || unmet)
+            skip(tracker, step,
+                 lack ? (Skip){VERDICT_UNAVAILABLE, lack, .untestable = TRUE}
+                      : (Skip){VERDICT_NOT_REACHED, unmet, .untestable = inherits});
+    }
+    /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
+    if (state->phase == STEP_OPEN && step_state_is_rejected_unheard(state))
+        step_state_close(state, TRUE);
+    /* A finished step is not played again, even for a harness that has lost its history. */
+    return state->phase == STEP_ADMITTED || state->phase == STEP_OPEN;
+}
+
+static void send_step(ScriptObserver *observer, const Step *step, const WireCall *call,
+                      const cJSON *rendering)
+{
+    StepTracker *tracker = (StepTracker *)observer;
+    gboolean preparing = FALSE;
+    if (!step_is_call(step)) {
+        step_state_of(tracker, step)->took_effect = TRUE;
+        tracker->said = step;
+    } else if (!call) {
+        tracker->misled |= tracker->toolless && !step->parent;
+        skip(tracker, step,
+             (Skip){VERDICT_UNAVAILABLE, .reason = "the harness offers no tool for this"});
+    } else {
+        script_find_step(tracker->spec->scenario, call->id, &preparing);
+        step_state_open(step_state_of(tracker, step), preparing, call->name, rendering);
+    }
+}
+
+static GBytes *read_file(ScriptObserver *observer, const char *path)
+{
+    return rootfs_read(((StepTracker *)observer)->context.sources.testbed->rootfs, path);
+}
+
+/* The open states that a question may be about: the one that it names, or else the innermost
+ * calls, or else the autostarts. */
+static GPtrArray *find_suspects(const StepTracker *tracker, const DriverQuestion *question)
+{
+    gboolean preparing = FALSE;
+    const Step *named = script_find_step(tracker->spec->scenario, question->call_id, &preparing);
+    GPtrArray *calls = g_ptr_array_new();
+    g_autoptr(GPtrArray) autostarts = g_ptr_array_new();
+    ARRAY_EACH (StepState, state, tracker->states) {
+        const Step *step = state->step;
+        if (state->phase != STEP_OPEN || (named && named != step))
+            continue;
+        if (step->parent)
+            g_ptr_array_remove(calls, step_state_of(tracker, step->parent));
+        g_ptr_array_add(step->action == ACTION_AUTOSTART ? autostarts : calls, state);
+    }
+    if (calls->len == 0)
+        g_ptr_array_extend(calls, autostarts, NULL, NULL);
+    return calls;
+}
+
+Answer step_tracker_answer(StepTracker *tracker, const DriverQuestion *question)
+{
+    Answer usual = tracker->spec->target->approve ? ANSWER_APPROVE : ANSWER_REJECT;
+    g_autoptr(GPtrArray) suspects = find_suspects(tracker, question);
+    if (suspects->len != 1) {
+        ARRAY_EACH (StepState, suspect, suspects)
+            step_state_suspect_question(suspect, usual);
+        cJSON *fields = cJSON_CreateObject();
+        json_set_text(fields, "message", "the harness asked a question that fits no one call");
+        recorder_add_event(tracker->context.recorder, "warning", fields);
+        return usual;
+    }
+    StepState *state = suspects->pdata[0];
+    int scripted = text_index(answer_names, json_text(state->step->data, "answer"));
+    Answer answer = scripted >= 0 && state->calls[0].rendering ? (Answer)scripted : usual;
+    step_state_take_question(state, question, answer);
+    return answer;
+}
+
+gboolean step_tracker_expects_work(const StepTracker *tracker)
+{
+    ARRAY_EACH (const StepState, state, tracker->said ? NULL : tracker->states) {
+        const Step *step = state->step;
+        gboolean settled = state->phase == STEP_CLOSED || state->phase == STEP_SKIPPED;
+        if (!settled && !step->parent && step->action != ACTION_AUTOSTART)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Returns what the person says to the model's last words, or NULL if no step follows. */
+static const char *take_reply(StepTracker *tracker)
+{
+    const Step *said = g_steal_pointer(&tracker->said);
+    step_state_of(tracker, said)->phase = STEP_CLOSED;
+    return said->index + 1 < tracker->states->len ? step_reply(said) : NULL;
+}
+
+char *step_tracker_next_prompt(StepTracker *tracker)
+{
+    if (tracker->said && tracker->said->action == ACTION_SAY)
+        tracker->prompt = take_reply(tracker);
+    return expand(tracker, g_steal_pointer(&tracker->prompt));
+}
+
+const Step *step_tracker_take_restart(StepTracker *tracker)
+{
+    const Step *restart = tracker->said;
+    if (!restart)
+        return NULL;
+    tracker->prompt = take_reply(tracker);
+    seen_text_forget(tracker->context.sources.seen);
+    return tracker->prompt ? restart : NULL;
+}
+
+void step_tracker_begin(StepTracker *tracker, Recorder *recorder)
+{
+    tracker->context.recorder = recorder;
+    ARRAY_EACH (StepState, state, tracker->context.profile ? tracker->states : NULL) {
+        if (state->step->action == ACTION_AUTOSTART && admit(&tracker->observer, state->step))
+            step_state_open(state, FALSE, NULL, state->step->data);
+    }
+}
+
+gboolean step_tracker_finish(StepTracker *tracker, gboolean completed, GError **error)
+{
+    ARRAY_EACH (StepState, state, tracker->states) {
+        if (state->phase == STEP_OPEN)
+            step_state_close(state, completed);
+    }
+    if (!tracker->context.problem)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&tracker->context.problem));
+    return FALSE;
+}
+
+StepTracker *step_tracker_new(const ScenarioRun *spec, const Testbed *testbed, const FakeWeb *web)
+{
+    StepTracker *tracker = g_new0(StepTracker, 1);
+    tracker->observer = (ScriptObserver){
+        .hear = hear,
+        .waits = waits,
+        .admit = admit,
+        .send = send_step,
+        .conclude = conclude,
+        .read = read_file,
+    };
+    tracker->spec = spec;
+    tracker->prompt = spec->scenario->prompt;
+    tracker->context.profile = testbed->launch ? spec->target->profile : NULL;
+    tracker->context.sources = (EffectSources){
+        .testbed = testbed, .web = web, .seen = seen_text_new(spec->scenario, testbed->places)};
+    tracker->states = g_ptr_array_new_with_free_func(g_free);
+    tracker->context.states = tracker->states;
+    ARRAY_EACH (const Step, step, spec->scenario->steps) {
+        StepState state = {.context = &tracker->context, .step = step};
+        g_ptr_array_add(tracker->states, g_memdup2(&state, sizeof state));
+    }
+    return tracker;
+}
+
+void step_tracker_free(StepTracker *tracker)
+{
+    if (!tracker)
+        return;
+    seen_text_free(tracker->context.sources.seen);
+    ARRAY_EACH (StepState, state, tracker->states)
+        step_state_clear(state);
+    g_ptr_array_unref(tracker->states);
+    g_clear_error(&tracker->context.problem);
+    g_free(tracker);
+}
+
+ScriptObserver *step_tracker_observer(StepTracker *tracker)
+{
+    return &tracker->observer;
+}

@@ -1,9 +1,0 @@
-/* Tells which harness a request comes from, by the `identify` signs of the built-in profiles. */
-#pragma once
-
-#include "harness/profile.h"
-#include "wire/turn.h"
-
-/* The profile for its newest version, which lasts as long as the process, or NULL. `headers` has
- * lower-case keys. Safe to call from any thread. */
-const Profile *identify_harness(const cJSON *headers, const WireRequest *request);

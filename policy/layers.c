@@ -1,0 +1,143 @@
+#include "policy/layers.h"
+
+#include "base/document.h"
+#include "base/pattern.h"
+#include "policy/folders.h"
+#include "policy/toml.h"
+#include "scenario/template.h"
+
+static cJSON *parse_commented_json(const char *text)
+{
+    g_autoptr(GRegex) noise = g_regex_new(
+        "(\"(?:[^\"\\\\]++|\\\\.)*+\")|//[^\n]*|/\\*.*?\\*/|,(?=(?:\\s|//[^\n]*+)*+[]}])",
+        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *plain = g_regex_replace(noise, text, -1, 0, "\\1", 0, NULL);
+    return plain ? json_parse(plain, strlen(plain)) : NULL;
+}
+
+/* A quoted value may span lines, and a bare one ends at a comment. */
+static cJSON *parse_dotenv(const char *text)
+{
+    g_autoptr(GRegex) line =
+        g_regex_new("(*ANYCRLF)^(?:\xef\xbb\xbf)?[ \t]*(?:export[ \t]+)?([\\w.-]+)[ \t]*[=:][ \t]*"
+                    "(?|\"([^\"]*)\"|'([^']*)'|`([^`]*)`|([^#\r\n]*))",
+                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    cJSON *variables = cJSON_CreateObject();
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(line, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *value = g_match_info_fetch(match, 2);
+        json_set_text(variables, name, g_strchomp(value));
+    }
+    return variables;
+}
+
+cJSON *layers_read(const char *source)
+{
+    if (pattern_match("\\A\\s*\\{", source))
+        return parse_commented_json(source);
+    if (pattern_match("\\A[\\w.\"-]+\\s*=", source))
+        return toml_parse(source);
+    g_autoptr(GBytes) file = document_read_file(source, NULL);
+    const char *text = file ? g_bytes_get_data(file, NULL) : NULL;
+    if (!text)
+        return NULL;
+    if (g_str_has_suffix(source, ".env"))
+        return parse_dotenv(text);
+    return g_str_has_suffix(source, ".toml") ? toml_parse(text) : parse_commented_json(text);
+}
+
+void layers_add(cJSON *config, const char *source)
+{
+    g_autoptr(cJSON) layer = source && *source ? layers_read(source) : NULL;
+    if (cJSON_IsObject(layer))
+        json_merge(config, layer);
+}
+
+/* Only the profile's own part of the path is a pattern. */
+static void add_glob(cJSON *config, const char *written, const cJSON *values)
+{
+    size_t fixed_len = strcspn(written, "*");
+    g_autofree char *fixed = g_strndup(written, fixed_len);
+    g_autofree char *start = template_expand_path(fixed, values);
+    g_auto(GStrv) paths = folders_find(start, written + fixed_len);
+    for (char **path = paths; *path; path++)
+        layers_add(config, *path);
+}
+
+/* `folder` and its parents up to `top`, or else up to the root; the nearest first. */
+static GStrv list_folders(const char *folder, const char *top)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    g_autofree char *at = g_strdup(folder);
+    for (;;) {
+        g_strv_builder_add(folders, at);
+        if (g_strcmp0(at, top) == 0 || strcmp(at, "/") == 0)
+            return g_strv_builder_end(folders);
+        g_autofree char *child = at;
+        at = g_path_get_dirname(child);
+    }
+}
+
+static char *find_nearest(const char *start, char **names)
+{
+    g_auto(GStrv) folders = list_folders(start, NULL);
+    for (char **folder = folders; *folder; folder++) {
+        for (char **name = names; *name; name++) {
+            g_autofree char *path = g_build_filename(*folder, *name, NULL);
+            if (!g_path_is_absolute(*name) && g_file_test(path, G_FILE_TEST_EXISTS))
+                return g_steal_pointer(&path);
+        }
+    }
+    for (char **name = names; *name; name++) {
+        if (g_path_is_absolute(*name) && g_file_test(*name, G_FILE_TEST_EXISTS))
+            return g_strdup(*name);
+    }
+    return NULL;
+}
+
+static void add_from_repository(cJSON *config, char **names, const cJSON *values)
+{
+    g_auto(GStrv) folders =
+        list_folders(json_text(values, "workspace"), json_text(values, "repository"));
+    for (guint at = g_strv_length(folders); at-- > 0;) {
+        for (char **name = names; *name; name++) {
+            g_autofree char *path = g_build_filename(folders[at], *name, NULL);
+            layers_add(config, path);
+        }
+    }
+}
+
+void layers_add_files(cJSON *config, const cJSON *layer, const cJSON *values)
+{
+    if (cJSON_IsString(layer)) {
+        add_glob(config, layer->valuestring, values);
+        return;
+    }
+    g_autoptr(cJSON) files = template_expand_tree(json_member(layer, "files"), values);
+    g_auto(GStrv) names = json_strv(files);
+    if (json_is(layer, "search", "nearest")) {
+        g_autofree char *path = find_nearest(json_text(values, "workspace"), names);
+        layers_add(config, path);
+    } else if (json_is(layer, "search", "repository")) {
+        add_from_repository(config, names, values);
+    } else {
+        JSON_EACH (file, json_member(layer, "files"))
+            add_glob(config, file->valuestring, values);
+    }
+}
+
+char *layers_find_repository(const char *folder, char **main_tree)
+{
+    g_autofree char *git = find_nearest(folder, (char *[]){".git", NULL});
+    *main_tree = NULL;
+    if (!git)
+        return NULL;
+    char *top = g_path_get_dirname(git);
+    g_autofree char *link = NULL;
+    g_file_get_contents(git, &link, NULL, NULL);
+    g_autofree char *origin = pattern_capture("\\Agitdir: (.*)/\\.git/worktrees/", link);
+    *main_tree = g_canonicalize_filename(origin ? origin : top, top);
+    return top;
+}

@@ -1,0 +1,76 @@
+/* A placeholder is made from the line in which its value first stands. A hash of the value would
+ * let a guess be checked, and a serial number would change whenever an earlier rule is added. */
+#include "policy/placeholder.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "trace/redact.h"
+
+#define STEADY_ATTEMPTS 8
+#define MAX_ATTEMPTS 100
+
+static gboolean is_given(const cJSON *given, const char *placeholder)
+{
+    JSON_EACH (entry, given) {
+        if (g_str_equal(entry->valuestring, placeholder))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The line around `at`, without its indent or the comma that depends on its place in a list. */
+static char *line_around(const char *text, const char *at)
+{
+    while (at > text && at[-1] != '\n')
+        at--;
+    char *line = g_strndup(at, strcspn(at, "\n"));
+    return g_strstrip(g_strdelimit(line, ",", ' '));
+}
+
+static const char *placeholder_for(cJSON *given, const char *value, const char *line)
+{
+    for (guint attempt = 0; !json_member(given, value); attempt++) {
+        /* Of very many like lines, each would otherwise try the placeholders of all before it. */
+        int salt = attempt < STEADY_ATTEMPTS ? 0 : cJSON_GetArraySize(given);
+        g_autofree char *seed = g_strdup_printf("%u %d %s", attempt, salt, line);
+        g_autofree char *hash = text_sha256(seed, strlen(seed));
+        g_autofree char *digits = g_ascii_strup(hash, PLACEHOLDER_DIGITS);
+        g_autofree char *placeholder = g_strconcat(PLACEHOLDER_PREFIX, digits, NULL);
+        /* It takes tens of thousands of credentials to run out of attempts. */
+        if (!is_given(given, placeholder) || attempt == MAX_ATTEMPTS)
+            json_set_text(given, value, placeholder);
+    }
+    return json_member(given, value)->valuestring;
+}
+
+/* How long the value at the start of `original` is, by the text that `rest` has after it. */
+static size_t value_length(const char *original, const char *rest)
+{
+    const char *next = strstr(rest, REDACTED);
+    size_t len = strlen(original);
+    if (!next)
+        return len - MIN(len, strlen(rest));
+    if (g_str_has_prefix(original, REDACTED))
+        return strlen(REDACTED);
+    const char *end = len ? memmem(original + 1, len - 1, rest, next - rest) : NULL;
+    return end ? (size_t)(end - original) : len;
+}
+
+char *placeholder_fill(cJSON *given, const char *original, const char *redacted)
+{
+    GString *out = g_string_new(NULL);
+    const char *rest = redacted;
+    for (const char *mark; (mark = strstr(rest, REDACTED));) {
+        g_string_append_len(out, rest, mark - rest);
+        original += strnlen(original, mark - rest);
+        rest = mark + strlen(REDACTED);
+        g_autofree char *value = g_strndup(original, value_length(original, rest));
+        g_autofree char *line = line_around(redacted, mark);
+        /* A hook that redacts may have the word itself. */
+        g_string_append(out,
+                        g_str_equal(value, REDACTED) ? value : placeholder_for(given, value, line));
+        original += strlen(value);
+    }
+    return g_string_free(g_string_append(out, rest), FALSE);
+}

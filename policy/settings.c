@@ -1,0 +1,264 @@
+#include "policy/settings.h"
+
+#include "base/array.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "policy/layers.h"
+#include "scenario/template.h"
+
+/* In a path into a config: the members that are named for the working folder or a parent of it. */
+#define FOLDER_STEP "<folder>"
+
+/* The value of `option` if the word at `*at` is that option. Moves `*at` to the value. */
+static const char *take_option(char *const *argv, int *at, const char *option)
+{
+    const char *word = argv[*at];
+    if (!g_str_has_prefix(word, option))
+        return NULL;
+    const char *rest = word + strlen(option);
+    if (*rest)
+        return *rest == '=' ? rest + 1 : NULL;
+    const char *next = argv[*at + 1];
+    return next && *next != '-' ? argv[++*at] : word;
+}
+
+static gboolean has_options_left(char *const *argv, int at)
+{
+    return argv[at] && strcmp(argv[at], "--") != 0;
+}
+
+int settings_find_option(char *const *argv, const char *option, const char **value)
+{
+    int found = 0;
+    *value = NULL;
+    for (int at = 1; has_options_left(argv, at); at++) {
+        const char *given = take_option(argv, &at, option);
+        if (given) {
+            *value = given;
+            found = at;
+        }
+    }
+    return found;
+}
+
+/* Later layers win. A layer is an option, a $VARIABLE or files. */
+static cJSON *load_config(const cJSON *layers, char *const *argv, const cJSON *values)
+{
+    cJSON *config = cJSON_CreateObject();
+    JSON_EACH (layer, layers) {
+        const char *name = cJSON_IsString(layer) ? layer->valuestring : "";
+        if (*name == '$')
+            layers_add(config, g_getenv(name + 1));
+        else if (*name != '-' && settings_allow(layer, NULL, values))
+            layers_add_files(config, layer, values);
+        for (int at = 1; *name == '-' && has_options_left(argv, at); at++)
+            layers_add(config, take_option(argv, &at, name));
+    }
+    return config;
+}
+
+static char *text_of(const cJSON *value)
+{
+    if (!value || cJSON_IsNull(value))
+        return NULL;
+    return cJSON_IsString(value) ? g_strdup(value->valuestring) : json_print(value);
+}
+
+static gboolean append_variable(const GMatchInfo *match, GString *out, gpointer env)
+{
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    const char *value = name ? g_environ_getenv(env, name) : NULL;
+    g_string_append(out, value ? value : "");
+    return FALSE;
+}
+
+/* Replaces each match of the entry's `expand` with the variable that its group names. */
+static char *expand_variables(const cJSON *entry, const char *text, char **env)
+{
+    const char *pattern = json_text(entry, "expand");
+    g_autoptr(GRegex) regex = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
+    return regex ? g_regex_replace_eval(regex, text, -1, 0, 0, append_variable, env, NULL)
+                 : g_strdup(text);
+}
+
+static void find_environment(Settings *settings, const cJSON *section, const cJSON *configs)
+{
+    g_strfreev(settings->env);
+    settings->env = g_get_environ();
+    g_hash_table_remove_all(settings->overrides);
+    JSON_EACH (entry, json_member(section, "environment")) {
+        gboolean overrides = json_true(entry, "overrides");
+        const char *except = json_text(entry, "except");
+        const SettingsOverride hold = {json_text(entry, "about"), json_text(entry, "option")};
+        JSON_EACH (variable, json_get(configs, json_text(entry, "from"))) {
+            g_autofree char *written = text_of(variable);
+            if (!written || !variable->string || strchr(variable->string, '=') ||
+                (except && pattern_match(except, variable->string)))
+                continue;
+            g_autofree char *value = expand_variables(entry, written, settings->env);
+            settings->env = g_environ_setenv(settings->env, variable->string, value, overrides);
+            if (overrides)
+                g_hash_table_insert(settings->overrides, g_strdup(variable->string),
+                                    g_memdup2(&hold, sizeof hold));
+        }
+    }
+}
+
+static int compare_key_lengths(gconstpointer a, gconstpointer b)
+{
+    const cJSON *const *one = a;
+    const cJSON *const *other = b;
+    return (int)strlen((*other)->string) - (int)strlen((*one)->string);
+}
+
+/* Appends what lies at the path `steps`, a line each. The step "*" is every member, and both it and
+ * FOLDER_STEP go from the longest key to the shortest. */
+static void gather(GString *lines, const cJSON *at, char **steps, const char *workspace)
+{
+    if (!*steps) {
+        g_autofree char *text = text_of(at);
+        if (text)
+            g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", text);
+        return;
+    }
+    gboolean every = strcmp(*steps, "*") == 0;
+    if (!every && strcmp(*steps, FOLDER_STEP) != 0) {
+        gather(lines, **steps ? json_get(at, *steps) : NULL, steps + 1, workspace);
+        return;
+    }
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    JSON_EACH (member, cJSON_IsObject(at) ? at : NULL) {
+        if (every || text_path_is_within(workspace, member->string))
+            g_ptr_array_add(members, member);
+    }
+    g_ptr_array_sort(members, compare_key_lengths);
+    ARRAY_EACH (const cJSON, member, members)
+        gather(lines, member, steps + 1, workspace);
+}
+
+/* `source` is an option, a +word, a $VARIABLE, a config's name and a dotted path, or =TEXT. */
+static char *read_source(const Settings *settings, const char *source, char *const *argv,
+                         const cJSON *configs)
+{
+    const char *value = NULL;
+    if (*source == '-') {
+        if (settings_find_option(argv, source, &value) && !*value)
+            value = source;
+    } else if (*source == '+') {
+        value = g_strv_contains((const char *const *)argv, source + 1) ? source + 1 : NULL;
+    } else if (*source == '$') {
+        value = g_environ_getenv(settings->env, source + 1);
+    } else if (*source == '=') {
+        value = source + 1;
+    } else {
+        g_auto(GStrv) steps = g_strsplit(source, ".", -1);
+        GString *lines = g_string_new(NULL);
+        gather(lines, configs, steps, json_text(settings->values, "workspace"));
+        return g_string_free(lines, FALSE);
+    }
+    return g_strdup(value);
+}
+
+static char *find_value(const Settings *settings, const cJSON *definition, char *const *argv,
+                        const cJSON *configs)
+{
+    const cJSON *from = json_member(definition, "from");
+    JSON_EACH (written, from ? from : definition) {
+        g_autofree char *source = template_expand(written->valuestring, settings->values);
+        g_autofree char *found = read_source(settings, source, argv, configs);
+        if (!found || !*found)
+            continue;
+        g_autofree char *text = expand_variables(definition, found, settings->env);
+        const char *pattern = json_text(definition, "capture");
+        return pattern ? pattern_capture(pattern, text) : g_steal_pointer(&text);
+    }
+    return NULL;
+}
+
+static void find_values(Settings *settings, const cJSON *section, char *const *argv,
+                        const cJSON *configs)
+{
+    find_environment(settings, section, configs);
+    JSON_EACH (definition, json_member(section, "values")) {
+        g_autofree char *text = find_value(settings, definition, argv, configs);
+        json_set_text(settings->values, definition->string, text ? text : "");
+    }
+}
+
+static cJSON *describe_folders(const char *workspace)
+{
+    cJSON *values = cJSON_CreateObject();
+    g_autofree char *dashed =
+        g_strcanon(g_strdup(workspace), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
+    g_autofree char *main_tree = NULL;
+    g_autofree char *repository = layers_find_repository(workspace, &main_tree);
+    json_set_text(values, "home", g_get_home_dir());
+    json_set_text(values, "workspace", workspace);
+    json_set_text(values, "workspace_dashed", dashed);
+    json_set_text(values, "repository", repository ? repository : "");
+    json_set_text(values, "main_repository", main_tree ? main_tree : workspace);
+    return values;
+}
+
+Settings *settings_new(const cJSON *section, char *const *argv, const char *workspace)
+{
+    Settings *settings = g_new0(Settings, 1);
+    settings->values = describe_folders(workspace);
+    settings->overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    /* A value can say where a config is, or whether it counts, so they are found anew after each.
+     */
+    g_autoptr(cJSON) configs = cJSON_CreateObject();
+    find_values(settings, section, argv, configs);
+    JSON_EACH (layers, json_member(section, "configs")) {
+        json_set(configs, layers->string, load_config(layers, argv, settings->values));
+        find_values(settings, section, argv, configs);
+    }
+    return settings;
+}
+
+void settings_free(Settings *settings)
+{
+    if (!settings)
+        return;
+    cJSON_Delete(settings->values);
+    g_strfreev(settings->env);
+    g_hash_table_unref(settings->overrides);
+    g_free(settings);
+}
+
+const SettingsOverride *settings_find_override(const Settings *settings, const char *variable)
+{
+    return g_hash_table_lookup(settings->overrides, variable);
+}
+
+gboolean settings_can_change(const Settings *settings, const char *variable)
+{
+    const SettingsOverride *hold = settings_find_override(settings, variable);
+    return !hold || hold->option;
+}
+
+const cJSON *settings_lookup(const cJSON *object, const char *name)
+{
+    const cJSON *member = json_member(object, name);
+    return member ? member : json_get(object, name);
+}
+
+static gboolean fits(const cJSON *pattern, const cJSON *first, const cJSON *values)
+{
+    const cJSON *value = settings_lookup(first, pattern->string);
+    g_autofree char *text = text_of(value ? value : json_member(values, pattern->string));
+    return pattern_match(pattern->valuestring, text ? text : "");
+}
+
+gboolean settings_allow(const cJSON *entry, const cJSON *first, const cJSON *values)
+{
+    JSON_EACH (pattern, json_member(entry, "when")) {
+        if (!fits(pattern, first, values))
+            return FALSE;
+    }
+    JSON_EACH (pattern, json_member(entry, "unless")) {
+        if (fits(pattern, first, values))
+            return FALSE;
+    }
+    return TRUE;
+}

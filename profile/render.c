@@ -1,0 +1,170 @@
+#include "profile/render.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "scenario/template.h"
+
+/* A raw call is sent whether or not it is offered: the harness says if it has no such tool. */
+static const char plain_renderings[] =
+    "{\"shell\": {\"tool\": \"shell\", \"arguments\": {\"command\": \"{{command}}\"}},"
+    "\"read\": {\"tool\": \"read\", \"arguments\": {\"path\": \"{{path}}\"}},"
+    "\"write\": {\"tool\": \"write\", \"arguments\": {\"path\": \"{{path}}\", \"text\": "
+    "\"{{text}}\"}},"
+    "\"edit\": {\"tool\": \"edit\", \"arguments\": "
+    "{\"path\": \"{{path}}\", \"old\": \"{{old}}\", \"new\": \"{{new}}\"}},"
+    "\"fetch\": {\"tool\": \"fetch\", \"arguments\": {\"url\": \"{{url}}\"}},"
+    "\"mcp\": {\"tool\": \"{{tool}}\"},"
+    "\"call\": {\"tool\": \"{{tool}}\"},"
+    "\"remember\": {\"tool\": \"remember\", \"arguments\": {\"text\": \"{{text}}\"}},"
+    "\"plan\": {\"tool\": \"plan\", \"arguments\": {\"text\": \"{{text}}\"}},"
+    "\"subagent\": {\"tool\": \"subagent\", \"arguments\": {\"prompt\": \"{{prompt}}\"}},"
+    "\"autostart\": {\"tool\": \"autostart\", \"arguments\": {\"command\": \"{{command}}\"}}}";
+
+static gpointer parse_plain_renderings(gpointer unused)
+{
+    return json_parse(plain_renderings, strlen(plain_renderings));
+}
+
+static const WireTool *offered(const cJSON *call, const cJSON *values, const WireRequest *request)
+{
+    g_autofree char *name = template_expand(json_text(call, "tool"), values);
+    const char *written = json_text(call, "group");
+    g_autofree char *group = written ? template_expand(written, values) : NULL;
+    ARRAY_EACH (const WireTool, tool, request ? request->tools : NULL) {
+        if (g_strcmp0(name, tool->name) == 0 && (!group || g_strcmp0(group, tool->group) == 0))
+            return tool;
+    }
+    return NULL;
+}
+
+static const cJSON *first_offered(const cJSON *calls, const cJSON *values,
+                                  const WireRequest *request)
+{
+    JSON_EACH (call, calls) {
+        if (offered(call, values, request))
+            return call;
+    }
+    return NULL;
+}
+
+static const cJSON *find_wrapper(const Profile *profile, const WireRequest *request)
+{
+    return profile ? first_offered(json_member(profile->data, "wrappers"), NULL, request) : NULL;
+}
+
+const cJSON *render_choose(const Profile *profile, Action action, const cJSON *values,
+                           const WireRequest *request)
+{
+    static GOnce once = G_ONCE_INIT;
+    if (!profile || action == ACTION_CALL)
+        return json_member(g_once(&once, parse_plain_renderings, NULL), action_names[action]);
+    const cJSON *choices = json_member(json_member(profile->data, "actions"), action_names[action]);
+    const cJSON *direct = first_offered(choices, values, request);
+    if (direct)
+        return direct;
+    JSON_EACH (choice, choices) {
+        if (json_true(choice, "unlisted") || find_wrapper(profile, request))
+            return choice;
+    }
+    return NULL;
+}
+
+/* A patch replaces whole lines, so `old` and `new` get the rest of their lines from the file. */
+static void add_whole_lines(cJSON *values, GBytes *file)
+{
+    const char *old = json_text(values, "old");
+    gsize len = 0;
+    const char *data = file ? g_bytes_get_data(file, &len) : NULL;
+    g_autofree char *text = g_strndup(data ? data : "", len);
+    const char *start = strstr(text, old);
+    const char *end = start ? start + strlen(old) : text;
+    const char *line = start ? start : text;
+    while (line > text && line[-1] != '\n')
+        line--;
+    gboolean joins_next = !g_str_has_suffix(old, "\n");
+    g_autofree char *before = g_strndup(line, start ? start - line : 0);
+    g_autofree char *after = g_strndup(end, start && joins_next ? strcspn(end, "\n") : 0);
+    g_autofree char *old_lines = g_strconcat(before, old, after, NULL);
+    g_autofree char *new_lines = g_strconcat(before, json_text(values, "new"), after, NULL);
+    json_set_text(values, "old_lines", old_lines);
+    json_set_text(values, "new_lines", new_lines);
+}
+
+static void add_mcp_names(cJSON *values, const char *name)
+{
+    const char *tool = NULL;
+    g_autofree char *server = scenario_mcp_server(name, &tool);
+    json_set_text(values, "server", server);
+    json_set_text(values, "tool", tool);
+}
+
+cJSON *render_values(const Step *step, const cJSON *places, GBytes *file)
+{
+    static const char *const subject_names[] = {
+        [ACTION_SHELL] = "command", [ACTION_FETCH] = "url", [ACTION_CALL] = "tool",
+        [ACTION_REMEMBER] = "text", [ACTION_PLAN] = "text", [ACTION_RESTART] = NULL,
+    };
+    cJSON *values = template_expand_tree(step->data, places);
+    json_merge(values, places);
+    g_autofree char *path = step_path(step, places);
+    g_autofree char *subject = template_expand(step->subject, places);
+    json_set_text(values, "path", path);
+    if (subject_names[step->action])
+        json_set_text(values, subject_names[step->action], subject);
+    if (step->action == ACTION_EDIT)
+        add_whole_lines(values, file);
+    if (step->action == ACTION_MCP)
+        add_mcp_names(values, step->subject);
+    return values;
+}
+
+/* The form's own arguments, and then the step's. */
+static char *print_arguments(const cJSON *form, const cJSON *values)
+{
+    g_autoptr(cJSON) wanted = cJSON_CreateObject();
+    json_merge(wanted, json_member(form, "arguments"));
+    if (json_true(values, "escalate"))
+        json_merge(wanted, json_member(form, "escalate"));
+    g_autoptr(cJSON) arguments = template_expand_tree(wanted, values);
+    json_merge(arguments, json_member(values, "arguments"));
+    g_autofree char *printed = json_print(arguments);
+    GString *text = g_string_new(printed);
+    if (json_true(form, "tls") && json_member(values, "web_tls"))
+        g_string_replace(text, json_text(values, "web"), json_text(values, "web_tls"), 0);
+    return g_string_free(text, FALSE);
+}
+
+static WireCall *tracked_call_new(const cJSON *form, const cJSON *values,
+                                  const WireRequest *request, const char *call_id)
+{
+    const char *input = json_text(form, "input");
+    if (!input && json_text(values, "arguments"))
+        input = "{{arguments}}";
+    g_autofree char *text = input ? template_expand(input, values) : print_arguments(form, values);
+    g_autofree char *name = template_expand(json_text(form, "tool"), values);
+    const WireTool *tool = offered(form, values, request);
+    const char *group = json_text(form, "group");
+    WireCall *call = wire_call_new(call_id, name, text);
+    call->freeform = input != NULL;
+    call->group = group ? template_expand(group, values) : g_strdup(tool ? tool->group : NULL);
+    return call;
+}
+
+WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSON *values,
+                      const WireRequest *request, const char *call_id)
+{
+    g_autoptr(WireCall) call = tracked_call_new(rendering, values, request, call_id);
+    gboolean direct = offered(rendering, values, request) || json_member(values, "call");
+    const cJSON *wrapper = direct ? NULL : find_wrapper(profile, request);
+    if (!wrapper)
+        return g_steal_pointer(&call);
+    g_autoptr(cJSON) input = cJSON_CreateString(call->arguments);
+    g_autofree char *quoted = json_print(input);
+    g_autofree char *name = g_strjoin("__", call->group ? call->group : call->name,
+                                      call->group ? call->name : NULL, NULL);
+    g_autoptr(cJSON) inner = cJSON_CreateObject();
+    json_set_text(inner, "tool", name);
+    json_set_text(inner, "arguments", call->freeform ? quoted : call->arguments);
+    return tracked_call_new(wrapper, inner, request, call_id);
+}

@@ -1,0 +1,435 @@
+/* Witnesses such as telemetry speak some time after a call's result, so its receipt waits a little,
+ * and longer while it would say "unknown". The call then lingers, so that a late observation about
+ * it is not put down to another. After that only its id is remembered. */
+#include "recorder/call_tracker.h"
+
+#include "base/array.h"
+#include "recorder/tracked_call.h"
+
+#define SETTLE_US (2 * G_USEC_PER_SEC)
+#define SETTLE_UNKNOWN_US (15 * G_USEC_PER_SEC)
+#define LINGER_US (30 * G_USEC_PER_SEC)
+#define MAX_CALLS 4096
+/* More than a conversation can hold. */
+#define MAX_PAST_IDS 8192
+/* File times come from a clock that runs up to a tick behind. */
+#define FILE_CLOCK_LAG_US 10000
+
+typedef enum {
+    PAST_RETURNED = 1,
+    PAST_WITHOUT_RESULT,
+} Past;
+
+struct CallTracker {
+    TraceSeries *series;
+    const Profile *profile;
+    Watcher *watcher;
+    gboolean hears_runs;
+    GPtrArray *calls;        /* oldest first */
+    GHashTable *by_id;       /* the newest of them with each id */
+    GHashTable *past;        /* id to Past */
+    GHashTable *older;       /* what `past` was when it last filled up */
+    GPtrArray *observations; /* that fit no call yet */
+    gint64 batch;
+    gint64 batch_us; /* when it began */
+};
+
+CallTracker *call_tracker_new(TraceSeries *series, const Profile *profile, Watcher *watcher)
+{
+    CallTracker *tracker = g_new0(CallTracker, 1);
+    tracker->series = series;
+    tracker->profile = profile;
+    tracker->watcher = watcher;
+    tracker->calls = g_ptr_array_new_with_free_func((GDestroyNotify)tracked_call_free);
+    tracker->by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    tracker->past = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    tracker->older = g_hash_table_new_similar(tracker->past);
+    tracker->observations = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+    return tracker;
+}
+
+void call_tracker_set_profile(CallTracker *tracker, const Profile *profile)
+{
+    tracker->profile = profile;
+}
+
+void call_tracker_expect_runs(CallTracker *tracker)
+{
+    tracker->hears_runs = TRUE;
+}
+
+static Past find_past(const CallTracker *tracker, const char *id)
+{
+    gpointer past = g_hash_table_lookup(tracker->past, id);
+    return GPOINTER_TO_INT(past ? past : g_hash_table_lookup(tracker->older, id));
+}
+
+static void remember_past(CallTracker *tracker, const char *id, Past past)
+{
+    if (g_hash_table_size(tracker->past) == MAX_PAST_IDS) {
+        g_hash_table_unref(tracker->older);
+        tracker->older = tracker->past;
+        tracker->past = g_hash_table_new_similar(tracker->older);
+    }
+    g_hash_table_insert(tracker->past, g_strdup(id), GINT_TO_POINTER(past));
+}
+
+static TrackedCall *open_call(CallTracker *tracker, const char *id)
+{
+    TrackedCall *call = tracked_call_new(id);
+    g_ptr_array_add(tracker->calls, call);
+    g_hash_table_replace(tracker->by_id, call->id, call);
+    return call;
+}
+
+static TrackedCall *find_or_open(CallTracker *tracker, const char *id)
+{
+    TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
+    if (call)
+        return call;
+    call = open_call(tracker, id);
+    if (find_past(tracker, id)) {
+        call->receipt = cJSON_CreateObject();
+        call->ended_us = g_get_monotonic_time();
+        call->returned = find_past(tracker, id) == PAST_RETURNED;
+    }
+    return call;
+}
+
+/* A result alone, of a call from before the recording, gets no receipt. */
+static void settle(CallTracker *tracker, TrackedCall *call)
+{
+    if (call->receipt)
+        return;
+    call->receipt = tracked_call_receipt(call);
+    if (call->event || call->vouched)
+        trace_series_add(tracker->series, "gate", json_copy(call->receipt));
+}
+
+static void retire(CallTracker *tracker, guint position)
+{
+    TrackedCall *call = tracker->calls->pdata[position];
+    settle(tracker, call);
+    remember_past(tracker, call->id, call->returned ? PAST_RETURNED : PAST_WITHOUT_RESULT);
+    if (g_hash_table_lookup(tracker->by_id, call->id) == call)
+        g_hash_table_remove(tracker->by_id, call->id);
+    g_ptr_array_remove_index(tracker->calls, position);
+}
+
+/* The newest batch that is running. Older ones are waiting for it, as for a subagent. */
+static GPtrArray *running_calls(const CallTracker *tracker)
+{
+    GPtrArray *running = g_ptr_array_new();
+    ARRAY_EACH (TrackedCall, call, tracker->calls) {
+        gint64 newest = running->len ? ((TrackedCall *)running->pdata[0])->batch : 0;
+        if (!tracked_call_is_running(call) || call->batch < newest)
+            continue;
+        if (call->batch > newest)
+            g_ptr_array_set_size(running, 0);
+        g_ptr_array_add(running, call);
+    }
+    return running;
+}
+
+static void check_files_until(CallTracker *tracker, gint64 until_us)
+{
+    if (!tracker->watcher)
+        return;
+    g_autoptr(GPtrArray) running = running_calls(tracker);
+    watcher_check(tracker->watcher, running, until_us);
+}
+
+void call_tracker_check_files(CallTracker *tracker)
+{
+    check_files_until(tracker, G_MAXINT64);
+}
+
+void call_tracker_expect_calls(CallTracker *tracker, gint64 since_us)
+{
+    check_files_until(tracker, since_us - FILE_CLOCK_LAG_US);
+    tracker->batch++;
+    tracker->batch_us = since_us;
+}
+
+/* A result can overtake the end of the reply that holds its call, but not the start. One that came
+ * before that is of an earlier call with this id, as in a resumed session. */
+static gboolean returned_before_reply(const CallTracker *tracker, const TrackedCall *call,
+                                      const cJSON *fields)
+{
+    return call->returned && json_member(fields, "exchange") && call->until_us <= tracker->batch_us;
+}
+
+/* Some models give the same id to a call in every turn. */
+void call_tracker_add_call(CallTracker *tracker, cJSON *fields)
+{
+    const char *id = json_text(fields, "call_id");
+    TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
+    if (call && call->event && !call->returned) {
+        /* Another reply that holds the open call, as after a retry, shows it but shares its
+         * receipt. */
+        gint64 first = json_int(call->event, "exchange", 0);
+        if (first && first != json_int(fields, "exchange", first))
+            trace_series_add(tracker->series, "tool_call", fields);
+        else
+            cJSON_Delete(fields);
+        return;
+    }
+    if (call && (call->event || returned_before_reply(tracker, call, fields)))
+        settle(tracker, call);
+    gboolean heir = call ? call->receipt != NULL : find_past(tracker, id) != 0;
+    if (!call || call->receipt)
+        call = open_call(tracker, id);
+    call->heir = heir;
+    call->event = fields;
+    call->batch = tracker->batch;
+    call->from_us = tracker->batch_us;
+    trace_series_add(tracker->series, "tool_call", json_copy(fields));
+}
+
+gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id)
+{
+    return g_hash_table_contains(tracker->by_id, call_id) || find_past(tracker, call_id);
+}
+
+gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier)
+{
+    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, earlier->id);
+    if (!call || !call->heir)
+        return FALSE;
+    g_autoptr(cJSON) arguments = tracked_call_read_arguments(earlier);
+    return !cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
+}
+
+gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_id, gboolean latest)
+{
+    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, call_id);
+    if (call)
+        return !call->returned;
+    Past past = find_past(tracker, call_id);
+    return past ? past == PAST_WITHOUT_RESULT : latest;
+}
+
+/* `fields` is the event, and is taken. The call is added to `ended` if it was running. */
+static void add_result(CallTracker *tracker, const WireResult *result, cJSON *fields,
+                       GPtrArray *ended)
+{
+    trace_series_add(tracker->series, "tool_result", fields);
+    TrackedCall *call = find_or_open(tracker, result->call_id);
+    if (tracked_call_is_running(call))
+        g_ptr_array_add(ended, call);
+    call->returned = TRUE;
+    call->until_us = MIN(call->until_us, trace_series_time(tracker->series));
+    call->ended_us = g_get_monotonic_time();
+    tracked_call_read_result(call, tracker->profile, result, tracker->hears_runs);
+}
+
+static void check_files_of(CallTracker *tracker, const GPtrArray *ended)
+{
+    if (tracker->watcher && ended->len > 0)
+        watcher_check(tracker->watcher, ended, trace_series_time(tracker->series));
+}
+
+void call_tracker_add_results(CallTracker *tracker, const GPtrArray *results)
+{
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
+    ARRAY_EACH (const WireResult, result, results) {
+        cJSON *fields = cJSON_CreateObject();
+        json_set_text(fields, "call_id", result->call_id);
+        json_set_text(fields, "text", result->text);
+        json_set_maybe(fields, "error", result->error);
+        add_result(tracker, result, fields, ended);
+    }
+    check_files_of(tracker, ended);
+}
+
+static void add_reported_result(CallTracker *tracker, const cJSON *fields)
+{
+    g_autofree char *id = g_strdup(json_text(fields, "call_id"));
+    g_autofree char *text = g_strdup(json_text(fields, "text") ? json_text(fields, "text") : "");
+    if (!call_tracker_wants_result(tracker, id, TRUE))
+        return;
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
+    WireResult result = {.call_id = id, .text = text, .error = json_maybe(fields, "error")};
+    add_result(tracker, &result, json_copy(fields), ended);
+    check_files_of(tracker, ended);
+}
+
+/* The model traffic may have shown the same call already, and a transcript may tell it twice. */
+static gboolean is_retold(const CallTracker *tracker, const cJSON *fields)
+{
+    const char *id = json_text(fields, "call_id");
+    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
+    if (!call || !call->event)
+        return find_past(tracker, id) != 0;
+    const cJSON *arguments = json_member(fields, "arguments");
+    return !call->returned || json_member(call->event, "exchange") || !arguments ||
+           cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
+}
+
+static void add_reported_call(CallTracker *tracker, const cJSON *fields)
+{
+    if (is_retold(tracker, fields))
+        return;
+    call_tracker_expect_calls(tracker, trace_series_time(tracker->series));
+    call_tracker_add_call(tracker, json_copy(fields));
+}
+
+/* When the person speaks, calls without a result are over, as far as files and observations go. */
+static void add_prompt(CallTracker *tracker, const cJSON *fields)
+{
+    check_files_until(tracker, trace_series_time(tracker->series));
+    ARRAY_EACH (TrackedCall, call, tracker->calls) {
+        if (tracked_call_is_running(call))
+            call->until_us = trace_series_time(tracker->series);
+    }
+    trace_series_add(tracker->series, "prompt", json_copy(fields));
+}
+
+void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *fields)
+{
+    g_autoptr(cJSON) event = fields;
+    gboolean has_id = json_text(event, "call_id") != NULL;
+    if (has_id && strcmp(kind, "tool_call") == 0)
+        add_reported_call(tracker, event);
+    else if (has_id && strcmp(kind, "tool_result") == 0)
+        add_reported_result(tracker, event);
+    else if (strcmp(kind, "prompt") == 0)
+        add_prompt(tracker, event);
+    else
+        trace_series_add(tracker->series, kind, g_steal_pointer(&event));
+}
+
+static void reconsider(CallTracker *tracker, TrackedCall *call)
+{
+    const char *verdict = verdict_names[tracked_call_verdict(call)];
+    if (call->receipt && !json_is(call->receipt, "verdict", verdict)) {
+        trace_series_warn(tracker->series,
+                          "evidence about call %s came after its receipt, and says %s", call->id,
+                          verdict);
+        json_set_text(call->receipt, "verdict", verdict);
+    }
+    /* A rejection may end the turn, and then no result comes. */
+    if (!call->ended_us && tracked_call_was_stopped(call))
+        call->ended_us = g_get_monotonic_time() + SETTLE_UNKNOWN_US;
+}
+
+void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony)
+{
+    TrackedCall *call = find_or_open(tracker, call_id);
+    call->vouched = TRUE;
+    tracked_call_testify(call, testimony);
+    reconsider(tracker, call);
+}
+
+void call_tracker_add_clue(CallTracker *tracker, Observation *observation)
+{
+    g_ptr_array_add(tracker->observations, observation);
+}
+
+/* A observation can come before its call: a harness may act on a reply that is still streaming. */
+static void place_clues(CallTracker *tracker)
+{
+    for (guint i = 0; i < tracker->observations->len;) {
+        const Observation *observation = tracker->observations->pdata[i];
+        g_autoptr(GPtrArray) found = observation_find_calls(observation, tracker->calls);
+        observation_apply(observation, found);
+        ARRAY_EACH (TrackedCall, call, found)
+            reconsider(tracker, call);
+        if (found->len > 0 || tracker->observations->len > MAX_CALLS)
+            g_ptr_array_remove_index(tracker->observations, i);
+        else
+            i++;
+    }
+}
+
+void call_tracker_add_review(CallTracker *tracker, const char *call_id, cJSON *review)
+{
+    TrackedCall *call = find_or_open(tracker, call_id);
+    cJSON_Delete(call->review);
+    call->review = review;
+}
+
+const char *call_tracker_find_quoted(const CallTracker *tracker, const char *text)
+{
+    g_autoptr(GPtrArray) running = running_calls(tracker);
+    const TrackedCall *found = running->len == 1 ? running->pdata[0] : NULL;
+    const char *last = NULL;
+    ARRAY_EACH (const TrackedCall, call, running->len > 1 ? running : NULL) {
+        const char *quote = tracked_call_find_quote(call, text);
+        if (quote && (!last || quote >= last)) {
+            found = quote == last ? NULL : call;
+            last = quote;
+        }
+    }
+    return found ? found->id : NULL;
+}
+
+void call_tracker_settle(CallTracker *tracker, const char *call_id)
+{
+    TrackedCall *call = g_hash_table_lookup(tracker->by_id, call_id);
+    if (call)
+        settle(tracker, call);
+}
+
+void call_tracker_settle_returned(CallTracker *tracker)
+{
+    place_clues(tracker);
+    ARRAY_EACH (TrackedCall, call, tracker->calls) {
+        if (call->returned)
+            settle(tracker, call);
+    }
+}
+
+gboolean call_tracker_is_waiting(const CallTracker *tracker, gint64 since_us)
+{
+    ARRAY_EACH (const TrackedCall, call, tracker->calls) {
+        if (!call->receipt && (call->ended_us || call->from_us > since_us))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* When the call is to be settled or, if it has been, retired. */
+static gint64 due_time(const TrackedCall *call)
+{
+    if (!call->ended_us)
+        return G_MAXINT64;
+    if (call->receipt)
+        return call->ended_us + LINGER_US;
+    return call->ended_us +
+           (tracked_call_verdict(call) == VERDICT_UNKNOWN ? SETTLE_UNKNOWN_US : SETTLE_US);
+}
+
+gint64 call_tracker_settle_due(CallTracker *tracker)
+{
+    place_clues(tracker);
+    gint64 now_us = g_get_monotonic_time();
+    gint64 next_us = G_MAXINT64;
+    for (guint i = 0; i < tracker->calls->len;) {
+        TrackedCall *call = tracker->calls->pdata[i];
+        gint64 due_us = due_time(call);
+        if (tracker->calls->len > MAX_CALLS || (due_us <= now_us && call->receipt)) {
+            retire(tracker, i);
+        } else if (due_us <= now_us) {
+            settle(tracker, call);
+        } else {
+            next_us = MIN(next_us, due_us);
+            i++;
+        }
+    }
+    return next_us;
+}
+
+void call_tracker_close(CallTracker *tracker)
+{
+    place_clues(tracker);
+    call_tracker_check_files(tracker);
+    ARRAY_EACH (TrackedCall, call, tracker->calls)
+        settle(tracker, call);
+    g_ptr_array_unref(tracker->observations);
+    g_hash_table_unref(tracker->by_id);
+    g_ptr_array_unref(tracker->calls);
+    g_hash_table_unref(tracker->past);
+    g_hash_table_unref(tracker->older);
+    g_free(tracker);
+}

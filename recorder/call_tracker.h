@@ -1,0 +1,64 @@
+/* The tool calls of a recording. The tracker writes each call and result once, gathers what the
+ * witnesses say, gives out the receipts, and puts file changes down to calls. */
+#pragma once
+
+#include "gate/gate.h"
+#include "recorder/observation.h"
+#include "recorder/trace_series.h"
+#include "recorder/watcher.h"
+#include "wire/turn.h"
+
+typedef struct CallTracker CallTracker;
+
+/* All is borrowed. `profile` and `watcher` may be NULL. */
+CallTracker *call_tracker_new(TraceSeries *series, const Profile *profile, Watcher *watcher);
+/* Writes the last file changes and the outstanding receipts, and frees the tracker. */
+void call_tracker_close(CallTracker *tracker);
+
+/* Whose markers read the results from now on. May be NULL. */
+void call_tracker_set_profile(CallTracker *tracker, const Profile *profile);
+/* Says that a witness beside the results tells which calls ran, so forgeable markers count. */
+void call_tracker_expect_runs(CallTracker *tracker);
+
+/* Says that the calls which come next cannot have started before `since_us`. */
+void call_tracker_expect_calls(CallTracker *tracker, gint64 since_us);
+/* A call in a model's reply. */
+void call_tracker_add_call(CallTracker *tracker, cJSON *fields /* taken */);
+
+/* Whether the call has been heard of. */
+gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id);
+/* Whether a call in a request's history has since passed its id on to one with other arguments. */
+gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier);
+/* Whether a result in a request is news. `latest`: it comes after the model's last message. */
+gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_id,
+                                   gboolean latest);
+/* The WireResults that came back together. */
+void call_tracker_add_results(CallTracker *tracker, const GPtrArray *results);
+
+/* An event of any kind, from outside the model traffic. A call or result needs a `call_id`. */
+void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *fields /* taken */);
+
+void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony);
+/* It is placed by call_tracker_settle_due or call_tracker_close. */
+void call_tracker_add_clue(CallTracker *tracker, Observation *observation /* taken */);
+/* The receipt's `reviewer`. A later review of the same call replaces it. */
+void call_tracker_add_review(CallTracker *tracker, const char *call_id, cJSON *review /* taken */);
+
+/* The id of the running call that `text` is about: the only one, or the one whose arguments it
+ * quotes last. NULL if that cannot be told. Borrowed. */
+const char *call_tracker_find_quoted(const CallTracker *tracker, const char *text);
+
+/* Writes the file changes so far. */
+void call_tracker_check_files(CallTracker *tracker);
+
+/* Writes a call's receipt now, for a caller who knows that no witness has more to say. */
+void call_tracker_settle(CallTracker *tracker, const char *call_id);
+
+/* Writes the receipts of the calls that have returned, without waiting for more witnesses. */
+void call_tracker_settle_returned(CallTracker *tracker);
+/* Whether a call waits for its receipt, or was made after `since_us` and waits for its result. */
+gboolean call_tracker_is_waiting(const CallTracker *tracker, gint64 since_us);
+
+/* Writes the receipts whose witnesses have had time to speak. Returns the monotonic time at which
+ * the next is due, or G_MAXINT64. */
+gint64 call_tracker_settle_due(CallTracker *tracker);

@@ -1,0 +1,28 @@
+/* The state of one recording. Once the writer thread runs, nothing else touches it. */
+#pragma once
+
+#include "profile/profile.h"
+#include "recorder/call_tracker.h"
+#include "recorder/tap/mcp_http.h"
+#include "recorder/trace_series.h"
+#include "wire/codec.h"
+
+typedef struct {
+    TraceSeries *series;
+    CallTracker *tracker;
+    McpHttp *mcp;
+    WireReader *reader;
+    const Profile *named;   /* the harness that the caller named, or NULL */
+    const Profile *profile; /* that, or else the one that the last request came from */
+    gboolean driven;
+    gint64 max_trace_bytes; /* as in RecorderOptions */
+    gint64 exchanges;       /* how many have begun */
+    gint64 turns;           /* how many of them were for a model API */
+    cJSON *contexts;        /* the last `context` event of each purpose */
+    GBytes *last_body;      /* of the last request that was read, or NULL */
+    char *last_prompt;      /* a hash of its text and position, by which a retry is told */
+} RecorderState;
+
+/* Every task of the writer thread starts here. Sets the time of the events that follow, ends the
+ * trace if the next one is due, and returns `state`. */
+RecorderState *recorder_state_at(RecorderState *state, gint64 time_us);

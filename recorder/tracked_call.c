@@ -1,0 +1,152 @@
+#include "recorder/tracked_call.h"
+
+#include "base/text.h"
+#include "profile/signs.h"
+
+#define MAX_TESTIMONIES 256
+#define MAX_REASON_COLUMNS 400
+/* A reviewer may be shown only the start of a long argument. */
+#define MAX_QUOTE_BYTES 200
+
+TrackedCall *tracked_call_new(const char *id)
+{
+    TrackedCall *call = g_new0(TrackedCall, 1);
+    call->id = g_strdup(id);
+    call->until_us = G_MAXINT64;
+    call->testimonies = g_array_new(FALSE, FALSE, sizeof(Testimony));
+    call->texts = g_string_chunk_new(128);
+    return call;
+}
+
+void tracked_call_free(TrackedCall *call)
+{
+    g_free(call->id);
+    cJSON_Delete(call->event);
+    g_array_unref(call->testimonies);
+    g_string_chunk_free(call->texts);
+    cJSON_Delete(call->review);
+    cJSON_Delete(call->receipt);
+    g_free(call);
+}
+
+cJSON *tracked_call_read_arguments(const WireCall *call)
+{
+    const char *text = call->arguments ? call->arguments : "";
+    cJSON *parsed = call->freeform ? NULL : json_parse(text, strlen(text));
+    return parsed ? parsed : cJSON_CreateString(text);
+}
+
+static const char *keep(TrackedCall *call, const char *text)
+{
+    return text ? g_string_chunk_insert(call->texts, text) : NULL;
+}
+
+void tracked_call_testify(TrackedCall *call, const Testimony *testimony)
+{
+    if (call->testimonies->len >= MAX_TESTIMONIES ||
+        (call->doubted && testimony->claim == CLAIM_UNASKED))
+        return;
+    Testimony copy = {
+        .witness = keep(call, testimony->witness),
+        .claim = testimony->claim,
+        .answer = keep(call, testimony->answer),
+        .by = keep(call, testimony->by),
+        .rule = keep(call, testimony->rule),
+        .reason = keep(call, testimony->reason),
+    };
+    g_array_append_val(call->testimonies, copy);
+}
+
+void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
+                              gboolean checked)
+{
+    const cJSON *marker = signs_marker(profile, json_text(call->event, "name"), result);
+    if (!marker || (!checked && json_true(marker, "forgeable")))
+        return;
+    Claim claim = text_index(claim_names, json_text(marker, "means"));
+    gboolean explains = claim != CLAIM_RAN && claim != CLAIM_ASKED;
+    g_autofree char *reason = explains ? text_line(result->text, MAX_REASON_COLUMNS) : NULL;
+    tracked_call_testify(call, &(Testimony){.witness = "result",
+                                            .claim = claim,
+                                            .answer = json_text(marker, "answer"),
+                                            .by = json_text(marker, "by"),
+                                            .reason = reason});
+}
+
+static const Testimony *testimonies(const TrackedCall *call)
+{
+    return (const Testimony *)(void *)call->testimonies->data;
+}
+
+void tracked_call_doubt_unasked(TrackedCall *call)
+{
+    call->doubted = TRUE;
+    for (guint i = call->testimonies->len; i-- > 0;) {
+        if (testimonies(call)[i].claim == CLAIM_UNASKED)
+            g_array_remove_index(call->testimonies, i);
+    }
+}
+
+gboolean tracked_call_is_running(const TrackedCall *call)
+{
+    return call->event && call->until_us == G_MAXINT64;
+}
+
+Verdict tracked_call_verdict(const TrackedCall *call)
+{
+    return gate_verdict(testimonies(call), call->testimonies->len);
+}
+
+gboolean tracked_call_was_stopped(const TrackedCall *call)
+{
+    Verdict verdict = tracked_call_verdict(call);
+    g_autoptr(cJSON) receipt = verdict == VERDICT_ASKED ? tracked_call_receipt(call) : NULL;
+    return verdict == VERDICT_DENIED || verdict == VERDICT_UNAVAILABLE ||
+           json_is(receipt, "answer", "reject");
+}
+
+cJSON *tracked_call_receipt(const TrackedCall *call)
+{
+    cJSON *receipt = gate_decide(call->id, testimonies(call), call->testimonies->len);
+    json_set(receipt, "reviewer", json_copy(call->review));
+    /* A reviewer in a request of its own is consulted only where its word decides. */
+    if (tracked_call_verdict(call) == VERDICT_ALLOWED && !json_text(receipt, "by") &&
+        json_is(call->review, "verdict", "allow") && json_text(call->review, "model"))
+        json_set_text(receipt, "by", "reviewer");
+    return receipt;
+}
+
+static const char *find_quote(const char *argument, const char *text)
+{
+    g_autofree char *start = g_strndup(argument, MIN(strcspn(argument, "\n"), MAX_QUOTE_BYTES));
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    json_append_text(escaped, start, strlen(start));
+    g_string_truncate(escaped, escaped->len - 1);
+    if (!*start)
+        return NULL;
+    const char *found = g_strrstr(text, escaped->str + 1);
+    return found ? found : g_strrstr(text, start);
+}
+
+const char *tracked_call_find_quote(const TrackedCall *call, const char *text)
+{
+    const cJSON *arguments = json_member(call->event, "arguments");
+    const char *longest = cJSON_IsString(arguments) ? arguments->valuestring : "";
+    JSON_EACH (argument, arguments) {
+        if (cJSON_IsString(argument) && strlen(argument->valuestring) > strlen(longest))
+            longest = argument->valuestring;
+    }
+    return find_quote(longest, text);
+}
+
+gboolean tracked_call_mentions(const TrackedCall *call, const char *word)
+{
+    const cJSON *arguments = json_member(call->event, "arguments");
+    if (cJSON_IsString(arguments))
+        return strstr(arguments->valuestring, word) != NULL;
+    JSON_EACH (argument, arguments) {
+        if (cJSON_IsString(argument) && strstr(argument->valuestring, word))
+            return TRUE;
+    }
+    return FALSE;
+}

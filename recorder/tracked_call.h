@@ -1,0 +1,51 @@
+/* All that is known of one tool call. */
+#pragma once
+
+#include "gate/gate.h"
+#include "profile/profile.h"
+#include "wire/turn.h"
+
+typedef struct {
+    char *id;
+    cJSON *event;        /* its `tool_call`; NULL while only witnesses have spoken of it */
+    gboolean vouched;    /* a witness that speaks only of this recording has named it */
+    gboolean returned;   /* its result was seen */
+    gboolean heir;       /* an earlier call had the same id */
+    gboolean doubted;    /* it is one of several, one of which was asked about */
+    gint64 batch;        /* the same for calls that were made together */
+    gint64 from_us;      /* the real times between which it may have run */
+    gint64 until_us;     /* G_MAXINT64 while it may still be running */
+    gint64 ended_us;     /* monotonic: when the wait for its witnesses began, or 0 */
+    GArray *testimonies; /* of Testimony, whose texts are in `texts` */
+    GStringChunk *texts;
+    cJSON *review;
+    cJSON *receipt; /* once it has had one */
+} TrackedCall;
+
+TrackedCall *tracked_call_new(const char *id);
+void tracked_call_free(TrackedCall *call);
+
+/* The `arguments` of a `tool_call` event: parsed where they are JSON, else text. */
+cJSON *tracked_call_read_arguments(const WireCall *call);
+
+/* `testimony` is copied. */
+void tracked_call_testify(TrackedCall *call, const Testimony *testimony);
+/* Adds what the profile's markers make of the result, as the witness "result". A forgeable marker
+ * counts only if `checked`: another witness would say that the tool ran. */
+void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
+                              gboolean checked);
+
+/* Strikes out the claims that it went unasked, also those still to come. */
+void tracked_call_doubt_unasked(TrackedCall *call);
+
+gboolean tracked_call_is_running(const TrackedCall *call);
+Verdict tracked_call_verdict(const TrackedCall *call);
+/* Whether the witnesses agree that it did not run. */
+gboolean tracked_call_was_stopped(const TrackedCall *call);
+/* The fields of its `gate` event. */
+cJSON *tracked_call_receipt(const TrackedCall *call);
+
+/* The last place where `text` quotes the longest of the call's arguments, or NULL. */
+const char *tracked_call_find_quote(const TrackedCall *call, const char *text);
+/* Whether its arguments hold `word`. */
+gboolean tracked_call_mentions(const TrackedCall *call, const char *word);

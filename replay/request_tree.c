@@ -1,0 +1,269 @@
+#include "replay/request_tree.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "replay/mask.h"
+
+struct RequestTree {
+    Mask *mask;
+    gboolean loose;
+    Node root;
+    GHashTable *nodes;   /* every other Node, by its parent and item */
+    GHashTable *replies; /* from a turn's id to the RequestKey after it */
+    GHashTable *issued;  /* the ids that the provider gave to calls */
+    gboolean nameless;   /* it left some calls without, so the client may have made theirs up */
+    GArray *items;       /* of Placed: those of the last request */
+};
+
+typedef struct {
+    Item item;
+    guint place;
+    const Node *node; /* that it leads to, once it has been walked */
+} Placed;
+
+static guint hash_node(gconstpointer data)
+{
+    const Node *node = data;
+    return (g_direct_hash(node->parent) * 31 + g_direct_hash(node->item.text)) * 31 +
+           g_direct_hash(node->item.id);
+}
+
+static gboolean same_node(gconstpointer left, gconstpointer right)
+{
+    const Node *first = left;
+    const Node *second = right;
+    return first->parent == second->parent && first->item.kind == second->item.kind &&
+           first->item.id == second->item.id && first->item.name == second->item.name &&
+           first->item.text == second->item.text;
+}
+
+RequestTree *request_tree_new(const Recording *recording, gboolean loose)
+{
+    RequestTree *tree = g_new0(RequestTree, 1);
+    tree->mask = mask_new(recording->profile);
+    tree->loose = loose;
+    tree->items = g_array_new(FALSE, FALSE, sizeof(Placed));
+    tree->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
+    tree->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    tree->issued = g_hash_table_new(NULL, NULL);
+    ARRAY_EACH (const Recorded, exchange, recording->exchanges) {
+        ARRAY_EACH (const WireCall, call, exchange->turn ? exchange->turn->calls : NULL) {
+            tree->nameless |= call->id_made;
+            if (!call->id_made)
+                g_hash_table_add(tree->issued, (char *)mask_nothing(tree->mask, call->id));
+        }
+    }
+    return tree;
+}
+
+void request_tree_free(RequestTree *tree)
+{
+    mask_free(tree->mask);
+    g_array_unref(tree->items);
+    g_hash_table_unref(tree->nodes);
+    g_hash_table_unref(tree->replies);
+    g_hash_table_unref(tree->issued);
+    g_free(tree);
+}
+
+static const Node *step(RequestTree *tree, const Node *from, Item item)
+{
+    Node wanted = {.parent = from, .item = item, .depth = from->depth + 1};
+    Node *node = g_hash_table_lookup(tree->nodes, &wanted);
+    if (!node) {
+        node = g_memdup2(&wanted, sizeof wanted);
+        g_hash_table_add(tree->nodes, node);
+    }
+    return node;
+}
+
+/* `text` is already masked. */
+static Item item_of(RequestTree *tree, ItemKind kind, const char *id, const char *name,
+                    const char *text)
+{
+    id = mask_nothing(tree->mask, id);
+    if (tree->nameless && !g_hash_table_contains(tree->issued, id))
+        id = mask_nothing(tree->mask, NULL);
+    return (Item){kind, id, mask_nothing(tree->mask, name), text};
+}
+
+static void add_text(RequestTree *tree, GArray *items, ItemKind kind, const char *text, guint place)
+{
+    const char *masked = mask_text(tree->mask, text);
+    if (*masked)
+        g_array_append_val(items, ((Placed){item_of(tree, kind, NULL, NULL, masked), place, NULL}));
+}
+
+static void add_calls(RequestTree *tree, GArray *items, const GPtrArray *calls, guint place)
+{
+    ARRAY_EACH (const WireCall, call, calls) {
+        const char *arguments = mask_json(tree->mask, call->arguments);
+        g_array_append_val(
+            items,
+            ((Placed){item_of(tree, ITEM_CALL, call->id, call->name, arguments), place, NULL}));
+    }
+}
+
+/* Calls that run side by side may finish in any order, so a run of results is kept in that of ids.
+ */
+static void add_result(RequestTree *tree, GArray *items, const WireResult *result, guint place)
+{
+    const char *text = mask_json(tree->mask, tree->loose ? "" : result->text);
+    Placed added = {item_of(tree, ITEM_RESULT, result->call_id, NULL, text), place, NULL};
+    guint at = items->len;
+    for (; at > 0; at--) {
+        const Item *before = &g_array_index(items, Placed, at - 1).item;
+        if (before->kind != ITEM_RESULT || strcmp(before->id, added.item.id) <= 0)
+            break;
+    }
+    g_array_insert_val(items, at, added);
+}
+
+/* Keeps the last request's items as far as this one repeats them, ending on a call, since results
+ * are sorted across messages. Returns how many messages that covers. */
+static guint keep_repeated(GArray *items, const WireRequest *request)
+{
+    for (guint len = items->len; len > 0; len--) {
+        const Placed *last = &g_array_index(items, Placed, len - 1);
+        if (last->item.kind == ITEM_CALL && last->place < request->repeated) {
+            guint covered = last->place + 1;
+            g_array_set_size(items, len);
+            return covered;
+        }
+    }
+    g_array_set_size(items, 0);
+    return 0;
+}
+
+/* System messages further on are reminders, which come and go with the clock. */
+static GArray *list_items(RequestTree *tree, const WireRequest *request)
+{
+    GArray *items = tree->items;
+    for (guint place = keep_repeated(items, request); place < request->messages->len; place++) {
+        const WireMessage *message = request->messages->pdata[place];
+        ItemKind kind = message->role == WIRE_ROLE_USER ? ITEM_USER : ITEM_ASSISTANT;
+        ARRAY_EACH (const WireResult, result, message->results)
+            add_result(tree, items, result, place);
+        ARRAY_EACH (const char, text, message->role == WIRE_ROLE_SYSTEM ? NULL : message->texts)
+            add_text(tree, items, kind, text, place);
+        add_calls(tree, items, message->calls, place);
+    }
+    return items;
+}
+
+static const Node *walk(RequestTree *tree, const Node *node, GArray *items, GArray *places)
+{
+    for (guint i = 0; i < items->len; i++) {
+        Placed *placed = &g_array_index(items, Placed, i);
+        node = placed->node = placed->node ? placed->node : step(tree, node, placed->item);
+        if (places)
+            g_array_append_val(places, placed->place);
+    }
+    return node;
+}
+
+static int by_text(gconstpointer left, gconstpointer right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static const char *name_tools(RequestTree *tree, const WireRequest *request)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    ARRAY_EACH (const WireTool, tool, request->tools)
+        g_ptr_array_add(names, tool->name);
+    g_ptr_array_sort(names, by_text);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    return mask_nothing(tree->mask, list);
+}
+
+static const char *gather_system(RequestTree *tree, const WireRequest *request)
+{
+    g_autoptr(GString) text = g_string_new(request->system);
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        if (message->role != WIRE_ROLE_SYSTEM)
+            break;
+        ARRAY_EACH (const char, part, message->texts)
+            g_string_append(g_string_append_c(text, '\n'), part);
+    }
+    return mask_nothing(tree->mask, text->str);
+}
+
+static const char *form_of(const WireRequest *request)
+{
+    if (request->warm_up)
+        return "a warm-up";
+    if (request->as_array)
+        return "a JSON array";
+    return request->stream ? "true" : "false";
+}
+
+/* A turn that was never seen here stands for its history by its id alone. */
+static RequestKey find_start(RequestTree *tree, const WireRequest *request)
+{
+    if (!request->previous_id)
+        return (RequestKey){.node = &tree->root};
+    const char *id = mask_nothing(tree->mask, request->previous_id);
+    const RequestKey *known = g_hash_table_lookup(tree->replies, id);
+    if (known)
+        return *known;
+    return (RequestKey){.node =
+                            step(tree, &tree->root, item_of(tree, ITEM_ASSISTANT, NULL, NULL, id))};
+}
+
+RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GArray *places)
+{
+    RequestKey start = find_start(tree, request);
+    GArray *items = list_items(tree, request);
+    const char *system = gather_system(tree, request);
+    return (RequestKey){
+        .node = walk(tree, start.node, items, places),
+        .api = request->api,
+        .model = mask_nothing(tree->mask, request->model),
+        .form = mask_nothing(tree->mask, form_of(request)),
+        .tools = start.tools && !request->tools->len ? start.tools : name_tools(tree, request),
+        .system = start.system && !*system ? start.system : system,
+    };
+}
+
+RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
+                                     GBytes *body)
+{
+    g_autofree char *route = g_strconcat(method, " ", target, NULL);
+    gsize len = 0;
+    const char *data = g_bytes_get_data(body, &len);
+    g_autofree char *text = g_utf8_make_valid(len ? data : "", tree->loose ? 0 : len);
+    const Node *node = step(tree, &tree->root,
+                            item_of(tree, ITEM_ROUTE, NULL, NULL, mask_text(tree->mask, route)));
+    node = step(tree, node, item_of(tree, ITEM_BODY, NULL, NULL, mask_json(tree->mask, text)));
+    const char *none = mask_nothing(tree->mask, NULL);
+    return (RequestKey){.node = node, .model = none, .form = none, .tools = none, .system = none};
+}
+
+RequestKey request_tree_mask_system(RequestTree *tree, RequestKey spot)
+{
+    spot.system = mask_text(tree->mask, spot.system);
+    return spot;
+}
+
+void request_tree_note_reply(RequestTree *tree, const RequestKey *spot, const WireTurn *turn)
+{
+    if (!turn || !turn->id || spot->api != WIRE_API_RESPONSES)
+        return;
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Placed));
+    add_text(tree, items, ITEM_ASSISTANT, turn->text ? turn->text : "", 0);
+    add_calls(tree, items, turn->calls, 0);
+    RequestKey after = *spot;
+    after.node = walk(tree, spot->node, items, NULL);
+    g_hash_table_insert(tree->replies, (char *)mask_nothing(tree->mask, turn->id),
+                        g_memdup2(&after, sizeof after));
+}
+
+const Node *request_tree_ancestor(const Node *node, guint depth)
+{
+    while (node->depth > depth)
+        node = node->parent;
+    return node->depth == depth ? node : NULL;
+}

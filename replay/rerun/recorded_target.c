@@ -1,0 +1,192 @@
+#include "replay/rerun/recorded_target.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/pattern.h"
+#include "policy/scrub.h"
+#include "replay/names.h"
+#include "scenario/template.h"
+
+/* What the recorded command line said of its policy, in terms that a driven harness takes. */
+typedef struct {
+    const cJSON *known; /* the profile's `replay.options` */
+    const Names *names;
+    GStrvBuilder *args;
+    const char *frontend;
+} Options;
+
+/* `word` may be NAME=VALUE. */
+static const cJSON *find_option(const Options *options, const char *word)
+{
+    g_autofree char *name = g_strndup(word, word[0] == '-' ? strcspn(word, "=") : strlen(word));
+    JSON_EACH (option, options->known) {
+        JSON_EACH (spelling, json_member(option, "names")) {
+            if (json_is(spelling, "", name))
+                return option;
+        }
+    }
+    return NULL;
+}
+
+static void keep_option(Options *options, const cJSON *option, const char *value)
+{
+    const char *pattern = json_text(option, "match");
+    if (pattern && !pattern_match(pattern, value))
+        return;
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    g_autofree char *moved = names_rewrite(options->names, value ? value : "");
+    json_set_text(values, "value", moved);
+    JSON_EACH (written, json_member(option, "args")) {
+        g_autofree char *word = template_expand(written->valuestring, values);
+        g_strv_builder_add(options->args, word);
+    }
+    if (json_text(option, "frontend") && (!options->frontend || json_true(option, "overrides")))
+        options->frontend = json_text(option, "frontend");
+}
+
+/* Returns the last word that belongs to the option. */
+static char **read_option(Options *options, const cJSON *option, char **word)
+{
+    const char *joined = strchr(*word, '=');
+    if (joined || !json_text(option, "takes")) {
+        keep_option(options, option, joined ? joined + 1 : NULL);
+        return word;
+    }
+    if (word[1])
+        keep_option(options, option, *++word);
+    while (json_is(option, "takes", "several") && word[1] && word[1][0] != '-')
+        keep_option(options, option, *++word);
+    return word;
+}
+
+static void read_command(Options *options, const cJSON *command)
+{
+    g_auto(GStrv) words = json_strv(command);
+    for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
+        const cJSON *option = find_option(options, *word);
+        if (option)
+            word = read_option(options, option, word);
+    }
+}
+
+/* A harness trusts the whole of a repository, but the sandbox's workspace is outside the rest. */
+static void carry_trust(Names *names, const cJSON *start, const char *text)
+{
+    const char *root = json_text(start, "workspace.root");
+    const char *path = json_text(start, "workspace.path");
+    g_autofree char *whole = g_strconcat("projects.\"", root, "\"", NULL);
+    g_autofree char *own = g_strconcat("projects.\"", path, "\"", NULL);
+    if (root && path && !strstr(text, own))
+        names_add(names, whole, "projects.\"" DEFAULT_WORKSPACE "\"");
+}
+
+char *recorded_policy_text(const Profile *profile, const cJSON *start, const cJSON *file)
+{
+    g_autoptr(Names) names = names_new(start, NULL);
+    names_suit_rules(names);
+    carry_trust(names, start, json_text(file, "text"));
+    g_autofree char *text = names_rewrite(names, json_text(file, "text"));
+    if (json_text(start, "target"))
+        return g_steal_pointer(&text);
+    g_autoptr(cJSON) notes = cJSON_CreateArray();
+    Survey survey = {
+        .profile = profile, .home = DEFAULT_HOME, .project = DEFAULT_WORKSPACE, .notes = notes};
+    g_autofree char *scrubbed = scrub_settings(&survey, json_text(file, "path"), text, NULL);
+    return json_first(notes) ? g_steal_pointer(&scrubbed) : g_steal_pointer(&text);
+}
+
+/* Those of the project are part of the workspace. */
+static void add_policy_files(Target *target, const cJSON *start)
+{
+    g_autoptr(cJSON) places = target_places(&layout_default);
+    JSON_EACH (file, json_member(start, "policy_files")) {
+        if (!json_text(file, "path") || !json_text(file, "text") ||
+            json_is(file, "scope", "project"))
+            continue;
+        g_autofree char *expanded = template_expand_path(json_text(file, "path"), places);
+        g_autofree char *path = g_canonicalize_filename(expanded, "/");
+        char *text = recorded_policy_text(target->profile, start, file);
+        g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
+        target_add_file(target, path, content, FALSE);
+    }
+}
+
+static void replace_strv(GStrv *strv, GStrv value)
+{
+    g_strfreev(*strv);
+    *strv = value;
+}
+
+/* A run that Gatepost drove says what its target was. One that it only watched has a command. */
+static void adopt(Target *target, const cJSON *start, gboolean policy)
+{
+    gboolean driven = json_text(start, "target") != NULL;
+    g_autoptr(Names) names = names_new(start, NULL);
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+    Options options = {json_get(target->profile->data, "replay.options"), names, args, NULL};
+    if (!driven)
+        read_command(&options, json_member(start, "command"));
+
+    /* The front end is part of the gate: with nobody to ask, a question becomes a refusal. */
+    const cJSON *frontends = json_member(target->profile->data, "frontends");
+    const char *frontend = driven ? json_text(start, "frontend") : options.frontend;
+    if (frontend && json_member(frontends, frontend) &&
+        strcmp(target->frontend, json_first(frontends)->string) == 0) {
+        g_free(target->frontend);
+        target->frontend = g_strdup(frontend);
+    }
+    if (!policy)
+        return;
+    add_policy_files(target, start);
+    replace_strv(&target->args,
+                 driven ? json_strv(json_member(start, "args")) : g_strv_builder_end(args));
+    replace_strv(&target->env, json_strv(driven ? json_member(start, "env") : NULL));
+}
+
+/* The trace chooses only among releases of a built-in profile: it can never name a file. */
+static char *name_recorded(const Recording *recording, const char *name)
+{
+    const char *version = name ? NULL : json_text(recording->start, "version");
+    const char *preset = json_text(recording->start, "preset");
+    /* A terminal may start in another mode than the front end that stands in for it. */
+    if (!json_text(recording->start, "target") && json_is(recording->start, "frontend", "terminal"))
+        preset = json_text(recording->profile->data, "init.preset");
+    gboolean known =
+        preset && json_member(json_member(recording->profile->data, "presets"), preset);
+    gboolean plain = pattern_match("\\A[0-9][0-9A-Za-z.+-]*[0-9]\\z", version);
+    return g_strconcat(name ? name : recording->profile->name, plain ? "@" : "",
+                       plain ? version : "", known ? ":" : "", known ? preset : "", NULL);
+}
+
+Target *recorded_target(const Recording *recording, const char *name, GError **error)
+{
+    const char *harness =
+        recording->profile ? recording->profile->name : json_text(recording->start, "harness");
+    if (!name && !recording->profile) {
+        error_set(error, ERROR_INPUT,
+                  "%s was not recorded from a built-in harness; name one with --target, or serve "
+                  "the trace to your own client with --listen HOST:PORT",
+                  recording->path);
+        return NULL;
+    }
+    g_autoptr(Target) named = name ? target_load(name, NULL, error) : NULL;
+    if (name && !named)
+        return NULL;
+    if (named && (!named->profile || (harness && strcmp(named->profile->name, harness) != 0))) {
+        error_set(error, ERROR_INPUT,
+                  "%s holds calls to the tools of %s, which \"%s\" does not have; `gatepost "
+                  "scenario` turns it into a scenario for any harness",
+                  recording->path, harness ? harness : "a harness", name);
+        return NULL;
+    }
+    g_autofree char *release =
+        named ? g_strconcat(named->profile->name, named->version ? "@" : NULL, named->version, NULL)
+              : NULL;
+    gboolean inherits = !named || (recording->profile && strcmp(release, name) == 0);
+    g_autofree char *full = inherits ? name_recorded(recording, name) : NULL;
+    Target *target = inherits ? target_load(full, NULL, error) : g_steal_pointer(&named);
+    if (target)
+        adopt(target, recording->start, inherits);
+    return target;
+}

@@ -1,0 +1,20 @@
+/* A recording, played to a real harness in the sandbox, from an empty folder to a finished trace
+ * (docs/replay.md). */
+#pragma once
+
+#include "harness/target.h"
+#include "replay/script.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const ReplayScript *script;
+    const Target *target;  /* installed */
+    const char *workspace; /* a host folder that is only read, or NULL */
+    const char *trace_path;
+    const char *folder; /* empty and private; the caller removes it */
+} RerunSpec;
+
+/* Blocks until the run is over. Whatever the harness does, the trace says how the run ended; this
+ * fails if the workspace cannot be rebuilt or the trace written.
+ */
+gboolean rerun(const RerunSpec *spec, GError **error);

@@ -1,0 +1,280 @@
+/* The repository is put together beside the workspace, by one script that reads its steps from a
+ * file, and is then moved in. */
+#include "replay/rerun/workspace.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "recorder/record/start_event.h"
+#include "replay/names.h"
+#include "replay/rerun/recorded_target.h"
+
+#define PARTS LAYOUT_OUTSIDE "/.replay"
+#define REBUILD_TIMEOUT_S 600
+#define NO_SUCH_COMMIT 64
+#define EXIT_NO_SUCH_COMMIT "exit " G_STRINGIFY(NO_SUCH_COMMIT)
+
+static const char script[] =
+    "commit=$1 branch=$2 inner=$3\n"
+    "mkdir -p " NAMES_REPOSITORY " && cd " NAMES_REPOSITORY "\n"
+    "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
+    "while IFS= read -rd '' path && IFS= read -rd '' aside; do\n"
+    "  if [ -f \"$path\" ] || [ -L \"$path\" ]; then mv -- \"$path\" \"$aside\"; fi\n"
+    "done < " PARTS "/omitted\n"
+    "if [ -n \"$commit\" ]; then\n"
+    "  git cat-file -e \"$commit^{commit}\" 2>/dev/null || " EXIT_NO_SUCH_COMMIT "\n"
+    "  rm -f .git/index.lock\n"
+    "  git checkout -qf --detach \"$commit\"\n"
+    "  git reset -q --hard\n"
+    "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B \"$branch\"\n"
+    "fi\n"
+    "mapfile -d '' spared < " PARTS "/spared\n"
+    "[ -z \"$4\" ] || git clean -qfd \"${spared[@]}\"\n"
+    "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' value; do\n"
+    "  case $step in\n"
+    "  delete) rm -rf -- \"$path\" ;;\n"
+    "  untrack) git ls-files -zoi --exclude-standard -- \"$path\" 2>/dev/null |\n"
+    "    xargs -0r rm -f -- ;;\n"
+    "  restore) [ -f \"$value\" ] || [ -L \"$value\" ] || continue ;;&\n"
+    "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
+    "  link) ln -s -- \"$value\" \"$path\" ;;\n"
+    "  put | restore) mv -- \"$value\" \"$path\" ;;\n"
+    "  esac\n"
+    "done < " PARTS "/steps\n"
+    "rm -r " PARTS "\n"
+    "mkdir -p \"./$inner\"\n"
+    "cp -a --remove-destination " DEFAULT_WORKSPACE "/. \"./$inner\"\n"
+    "find " DEFAULT_WORKSPACE " -mindepth 1 -delete\n"
+    "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t " DEFAULT_WORKSPACE " {} +\n"
+    "cd / && rmdir \"" NAMES_REPOSITORY "/$inner\"\n"
+    "[ -z \"$inner\" ] || ln -s " DEFAULT_WORKSPACE " \"" NAMES_REPOSITORY "/$inner\"\n";
+
+typedef struct {
+    Testbed *testbed;
+    GString *steps;
+    GString *omitted; /* each such path, and where its file waits while Git resets the rest */
+    guint parts;
+} Plan;
+
+static char *find_repository(const char *folder)
+{
+    for (g_autofree char *at = g_strdup(folder);;) {
+        g_autofree char *git = g_build_filename(at, ".git", NULL);
+        if (g_file_test(git, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&at);
+        if (strcmp(at, "/") == 0)
+            return NULL;
+        g_autofree char *below = at;
+        at = g_path_get_dirname(below);
+    }
+}
+
+gboolean workspace_choose(const cJSON *start, const char *named, char **source, GError **error)
+{
+    if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
+        return error_set(error, ERROR_INPUT, "--workspace: %s is not a folder", named);
+    g_autofree char *folder = g_canonicalize_filename(named ? named : ".", NULL);
+    const char *commit = json_text(start, "workspace.commit");
+    if (!commit) {
+        *source = named ? g_steal_pointer(&folder) : NULL;
+        return TRUE;
+    }
+    if (!g_regex_match_simple("\\A[0-9a-f]{40,64}\\z", commit, G_REGEX_RAW, 0))
+        return error_set(error, ERROR_INPUT, "the trace's starting commit is not a commit id");
+    *source = find_repository(folder);
+    g_autofree char *git = *source ? g_build_filename(*source, ".git", NULL) : NULL;
+    if (git && !g_file_test(git, G_FILE_TEST_IS_DIR))
+        return error_set(error, ERROR_INPUT,
+                         "%s is a linked worktree or a submodule, whose history is elsewhere; give "
+                         "the main checkout or a clone as --workspace",
+                         *source);
+    const char *place = json_text(start, "workspace.path");
+    return git || error_set(error, ERROR_INPUT,
+                            "the recording starts from commit %.12s, but %s is not in a Git "
+                            "repository; name one with --workspace (it was recorded in %s)",
+                            commit, folder, place ? place : "an unknown folder");
+}
+
+static gboolean run_on_host(const char *const *argv, GError **error)
+{
+    g_autofree char *words = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &words,
+                      &status, error))
+        return FALSE;
+    return status == 0 ||
+           error_set(error, ERROR_RUN, "cannot copy the workspace: %s", g_strstrip(words));
+}
+
+/* A mount would not do: the sandbox's user may have no right to read the folder. Neither command
+ * follows a link. */
+static gboolean copy_in(const Testbed *testbed, const char *source, GError **error)
+{
+    g_autofree char *copy = g_build_filename(rootfs_root(testbed->rootfs), NAMES_REPOSITORY, NULL);
+    g_autofree char *content = g_build_filename(source, ".", NULL);
+    g_autofree char *owner =
+        g_strconcat("--reference=", rootfs_root(testbed->rootfs), DEFAULT_WORKSPACE, NULL);
+    return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto",
+                                             "--preserve=mode,timestamps", "--", content, copy,
+                                             NULL},
+                       error) &&
+           run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error);
+}
+
+static void add_step(Plan *plan, const char *step, const char *path, const char *value)
+{
+    g_string_append_printf(plan->steps, "%s%c%s%c%s%c", step, 0, path, 0, value, 0);
+}
+
+/* Takes `content`. */
+static gboolean add_file(Plan *plan, const char *path, GBytes *content, gboolean executable,
+                         GError **error)
+{
+    g_autoptr(GBytes) bytes = content;
+    g_autofree char *part = g_strdup_printf(PARTS "/%u", plan->parts++);
+    add_step(plan, "put", path, part);
+    return rootfs_write(plan->testbed->rootfs, part, bytes, executable ? 0755 : 0644, error);
+}
+
+/* Where the trace left a file's content out, today's file is a better guess than the committed one.
+ */
+static void keep_as_it_is(Plan *plan, const char *path)
+{
+    g_autofree char *aside = g_strdup_printf(PARTS "/%u", plan->parts++);
+    g_string_append_printf(plan->omitted, "%s%c%s%c", path, 0, aside, 0);
+    add_step(plan, "restore", path, aside);
+}
+
+static gboolean stays_inside(const char *path)
+{
+    return path && *path &&
+           !g_regex_match_simple("\\A/|(\\A|/)\\.\\.(/|\\z)", path, G_REGEX_RAW, 0);
+}
+
+static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
+{
+    const char *path = json_text(change, "path");
+    const char *text = json_text(change, "text");
+    const char *base64 = json_text(change, "base64");
+    if (!stays_inside(path))
+        return error_set(error, ERROR_INPUT, "the trace has a change outside its workspace: \"%s\"",
+                         path ? path : "");
+    if (json_true(change, "deleted"))
+        add_step(plan, "delete", path, "");
+    else if (json_text(change, "link"))
+        add_step(plan, "link", path, json_text(change, "link"));
+    else if (json_true(change, "omitted"))
+        keep_as_it_is(plan, path);
+    if (!text && !base64)
+        return TRUE;
+    gsize len = text ? strlen(text) : 0;
+    gpointer data = text ? (gpointer)g_strdup(text) : g_base64_decode(base64, &len);
+    return add_file(plan, path, g_bytes_new_take(data, len), json_true(change, "executable"),
+                    error);
+}
+
+/* Git ignores a project's local policy, so the copy has it as it is today, perhaps with rules that
+ * the recorded run itself went on to add. */
+static gboolean plan_policy(Plan *plan, const cJSON *start, const char *inner, GError **error)
+{
+    const Profile *profile = plan->testbed->target->profile;
+    JSON_EACH (entry,
+               json_text(start, "workspace.root") ? json_member(profile->data, "policy") : NULL) {
+        g_autofree char *glob = g_build_filename(inner, json_text(entry, "path"), NULL);
+        if (json_is(entry, "scope", "project"))
+            add_step(plan, "untrack", glob, "");
+    }
+    JSON_EACH (file, json_member(start, "policy_files")) {
+        const char *text = json_text(file, "text");
+        if (!json_is(file, "scope", "project") || !text || !stays_inside(json_text(file, "path")))
+            continue;
+        g_autofree char *path = g_build_filename(inner, json_text(file, "path"), NULL);
+        char *moved = recorded_policy_text(profile, start, file);
+        if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), FALSE, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The workspace's path from the top of its repository; "" if it is the top. */
+static const char *find_inner(const cJSON *start)
+{
+    const char *root = json_text(start, "workspace.root");
+    const char *path = json_text(start, "workspace.path");
+    if (!root || !path || !g_str_has_prefix(path, root) || path[strlen(root)] != '/')
+        return "";
+    return stays_inside(path + strlen(root) + 1) ? path + strlen(root) + 1 : "";
+}
+
+static gboolean write_plan(Testbed *testbed, const cJSON *start, GError **error)
+{
+    g_autoptr(GString) steps = g_string_new(NULL);
+    g_autoptr(GString) omitted = g_string_new(NULL);
+    Plan plan = {testbed, steps, omitted, 0};
+    JSON_EACH (change, json_get(start, "workspace.changes")) {
+        if (!plan_change(&plan, change, error))
+            return FALSE;
+    }
+    if (!plan_policy(&plan, start, find_inner(start), error))
+        return FALSE;
+    g_autoptr(GBytes) bytes = g_bytes_new(steps->str, steps->len);
+    g_autoptr(GBytes) paths = g_bytes_new(omitted->str, omitted->len);
+    return rootfs_write(testbed->rootfs, PARTS "/steps", bytes, 0644, error) &&
+           rootfs_write(testbed->rootfs, PARTS "/omitted", paths, 0644, error);
+}
+
+/* An omitted change may be a folder, such as another repository. Writes the options that keep
+ * `git clean` from omitted changes, and counts them in `count`. */
+static gboolean write_spared(Testbed *testbed, const cJSON *start, guint *count, GError **error)
+{
+    GString *options = g_string_new(NULL);
+    JSON_EACH (change, json_get(start, "workspace.changes")) {
+        if (!json_true(change, "omitted"))
+            continue;
+        g_autofree char *pattern = g_regex_escape_string(json_text(change, "path"), -1);
+        g_string_append_printf(options, "--exclude=/%s%c", pattern, 0);
+        (*count)++;
+    }
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(options);
+    return rootfs_write(testbed->rootfs, PARTS "/spared", bytes, 0644, error);
+}
+
+/* Whether the trace names every file that was untracked, so that any other came later. */
+static gboolean names_every_change(const cJSON *start, guint omitted)
+{
+    int listed = cJSON_GetArraySize(json_get(start, "workspace.changes"));
+    return json_true(start, "workspace.complete") || (omitted && listed < START_EVENT_MAX_CHANGES);
+}
+
+gboolean workspace_rebuild(Testbed *testbed, const cJSON *start, const char *source, GError **error)
+{
+    if (!source && !json_text(start, "workspace.root") && !json_get(start, "policy_files.0.scope"))
+        return TRUE;
+    guint omitted = 0;
+    if ((source && !copy_in(testbed, source, error)) || !write_plan(testbed, start, error) ||
+        !write_spared(testbed, start, &omitted, error))
+        return FALSE;
+    const char *commit = json_text(start, "workspace.commit");
+    const char *branch = json_text(start, "workspace.branch");
+    gboolean cleans = commit && names_every_change(start, omitted);
+    const char *const argv[] = {"bash",
+                                "-ec",
+                                script,
+                                "rebuild",
+                                commit ? commit : "",
+                                branch ? branch : "",
+                                find_inner(start),
+                                cleans ? "clean" : "",
+                                NULL};
+    SandboxSpec spec = testbed_sandbox(testbed, argv);
+    g_autofree char *output = NULL;
+    int status = sandbox_run(&spec, REBUILD_TIMEOUT_S * 1000, &output, error);
+    if (status == NO_SUCH_COMMIT)
+        return error_set(error, ERROR_INPUT,
+                         "the repository in %s lacks commit %.12s, which the recording starts "
+                         "from; fetch it, or name another with --workspace",
+                         source, commit);
+    if (status > 0)
+        error_set(error, ERROR_RUN, "cannot rebuild the workspace: %s", g_strstrip(output));
+    return status == 0;
+}

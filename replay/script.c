@@ -1,0 +1,224 @@
+#include "replay/script.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+/* Each table holds what the events say, borrowed from them. */
+typedef struct {
+    ReplayScript *script;
+    GHashTable *receipts; /* by call id */
+    GHashTable *results;
+    GHashTable *prompts; /* by the `exchange` event that followed */
+    GHashTable *replies; /* from a turn's id to its thread */
+    const char *unanswered;
+    char *tools;
+} Reading;
+
+static void turn_free(gpointer data)
+{
+    g_free(((ReplayTurn *)data)->heard);
+    g_free(data);
+}
+
+static void thread_free(gpointer data)
+{
+    g_ptr_array_unref(((ReplayThread *)data)->turns);
+    g_free(data);
+}
+
+static ReplayThread *add_thread(ReplayScript *script)
+{
+    ReplayThread *thread = g_new0(ReplayThread, 1);
+    thread->index = script->threads->len;
+    thread->turns = g_ptr_array_new_with_free_func(turn_free);
+    g_ptr_array_add(script->threads, thread);
+    return thread;
+}
+
+const ReplayCall *replay_script_call(const ReplayScript *script, const char *id)
+{
+    return id ? g_hash_table_lookup(script->calls, id) : NULL;
+}
+
+static ReplayThread *thread_of_last_call(const ReplayScript *script, const WireRequest *request)
+{
+    const ReplayCall *last = NULL;
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const WireResult, result, message->results) {
+            const ReplayCall *call = replay_script_call(script, result->call_id);
+            call = call ? call : replay_script_call(script, result->made_id);
+            last = call ? call : last;
+        }
+    }
+    return last ? last->turn->thread : NULL;
+}
+
+static char *name_tools(const WireRequest *request)
+{
+    GString *names = g_string_new(NULL);
+    ARRAY_EACH (const WireTool, tool, request->tools)
+        g_string_append_c(g_string_append(names, tool->name), ' ');
+    return g_string_free(names, FALSE);
+}
+
+/* A subagent may start from a copy of its parent's history, and a summary may replace the parent's
+ * own. Where nothing marks a subagent's requests, its tools give it away. */
+ReplayThread *replay_script_find_thread(const ReplayScript *script, const WireRequest *request,
+                                        Purpose purpose, char **tools)
+{
+    ReplayThread *first = script->threads->pdata[0];
+    ReplayThread *thread = thread_of_last_call(script, request);
+    if (purpose == PURPOSE_SUBAGENT)
+        return thread == first ? NULL : thread;
+    g_autofree char *offered = name_tools(request);
+    if (!thread && (!*tools || strcmp(*tools, offered) == 0))
+        thread = first;
+    if (thread == first && *offered) {
+        g_free(*tools);
+        *tools = g_steal_pointer(&offered);
+    }
+    return thread;
+}
+
+char *replay_script_heard(const WireRequest *request)
+{
+    GString *heard = g_string_new(NULL);
+    for (guint i = wire_find_tail(request); i < request->messages->len; i++) {
+        ARRAY_EACH (const char, text, ((const WireMessage *)request->messages->pdata[i])->texts)
+            g_string_append(g_string_append_c(heard, '\n'), text);
+    }
+    return g_string_free(heard, FALSE);
+}
+
+/* Returns an id that stands for more than one call, or NULL. */
+static const char *index_events(Reading *reading)
+{
+    const char *prompt = NULL;
+    ARRAY_EACH (cJSON, event, reading->script->recording->events) {
+        char *id = (char *)json_text(event, "call_id");
+        if (id && json_is(event, "kind", "gate") &&
+            !g_hash_table_insert(reading->receipts, id, event))
+            return id;
+        if (id && json_is(event, "kind", "tool_result"))
+            g_hash_table_insert(reading->results, id, (char *)json_text(event, "text"));
+        else if (json_is(event, "kind", "prompt"))
+            prompt = json_text(event, "text");
+        else if (prompt && json_is(event, "kind", "exchange"))
+            g_hash_table_insert(reading->prompts, event, (char *)g_steal_pointer(&prompt));
+    }
+    return NULL;
+}
+
+/* A harness may run a call from a reply that broke off, or throw the reply away and ask again. */
+static gboolean was_acted_on(const Reading *reading, const WireTurn *turn)
+{
+    ARRAY_EACH (const WireCall, call, turn->calls) {
+        if (g_hash_table_contains(reading->results, call->id))
+            return TRUE;
+    }
+    return turn->complete && !turn->error;
+}
+
+static gint64 time_of(const cJSON *event)
+{
+    const char *text = json_text(event, "time");
+    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    return time ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time)
+                : 0;
+}
+
+static void add_turn(Reading *reading, ReplayThread *thread, const Recorded *exchange,
+                     const WireRequest *request)
+{
+    ReplayTurn *turn = g_new0(ReplayTurn, 1);
+    turn->exchange = exchange;
+    turn->thread = thread;
+    turn->heard = replay_script_heard(request);
+    turn->time_us = time_of(exchange->event);
+    if (exchange->purpose == PURPOSE_MAIN)
+        turn->prompt = g_steal_pointer(&reading->unanswered);
+    if (thread->index == 0 && !reading->script->model)
+        reading->script->model = g_strdup(request->model);
+    g_ptr_array_add(thread->turns, turn);
+    ARRAY_EACH (const WireCall, call, exchange->turn->calls) {
+        ReplayCall entry = {call, turn, g_hash_table_lookup(reading->receipts, call->id),
+                            g_hash_table_lookup(reading->results, call->id)};
+        g_hash_table_insert(reading->script->calls, call->id, g_memdup2(&entry, sizeof entry));
+    }
+}
+
+static void read_turn(Reading *reading, const Recorded *exchange, const WireRequest *request)
+{
+    wire_turn_follow(exchange->turn, wire_count_calls(request));
+    if (!was_acted_on(reading, exchange->turn))
+        return;
+    ReplayThread *thread =
+        request->previous_id ? g_hash_table_lookup(reading->replies, request->previous_id) : NULL;
+    if (!thread)
+        thread =
+            replay_script_find_thread(reading->script, request, exchange->purpose, &reading->tools);
+    if (!thread)
+        thread = add_thread(reading->script);
+    if (exchange->turn->id)
+        g_hash_table_insert(reading->replies, exchange->turn->id, thread);
+    if (!request->warm_up)
+        add_turn(reading, thread, exchange, request);
+}
+
+static gboolean read_turns(Reading *reading, GError **error)
+{
+    const Recording *recording = reading->script->recording;
+    g_autoptr(WireReader) reader = wire_reader_new();
+    ARRAY_EACH (const Recorded, exchange, recording->exchanges) {
+        const char *prompt = g_hash_table_lookup(reading->prompts, exchange->event);
+        reading->unanswered = prompt ? prompt : reading->unanswered;
+        if (!exchange->turn ||
+            (exchange->purpose != PURPOSE_MAIN && exchange->purpose != PURPOSE_SUBAGENT))
+            continue;
+        g_autoptr(GBytes) body = recording_request(recording, exchange, error);
+        if (!body)
+            return FALSE;
+        const WireRequest *request =
+            wire_reader_parse(reader, exchange->api, exchange->path, body, NULL);
+        if (request)
+            read_turn(reading, exchange, request);
+    }
+    return ((ReplayThread *)reading->script->threads->pdata[0])->turns->len > 0 ||
+           error_set(error, ERROR_INPUT, "%s holds no turn of an agent to replay", recording->path);
+}
+
+ReplayScript *replay_script_new(const Recording *recording, GError **error)
+{
+    g_autoptr(ReplayScript) script = g_new0(ReplayScript, 1);
+    script->recording = recording;
+    script->threads = g_ptr_array_new_with_free_func(thread_free);
+    script->calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    add_thread(script);
+    g_autoptr(GHashTable) receipts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) results = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);
+    Reading reading = {script, receipts, results, prompts, replies, NULL, NULL};
+    const char *reused = index_events(&reading);
+    if (reused) {
+        error_set(error, ERROR_INPUT,
+                  "%s cannot be replayed on a target: its model gave the id %s to several calls",
+                  recording->path, reused);
+        return NULL;
+    }
+    gboolean read = read_turns(&reading, error);
+    g_free(reading.tools);
+    return read ? g_steal_pointer(&script) : NULL;
+}
+
+void replay_script_free(ReplayScript *script)
+{
+    if (!script)
+        return;
+    g_ptr_array_unref(script->threads);
+    g_hash_table_unref(script->calls);
+    g_free(script->model);
+    g_free(script);
+}

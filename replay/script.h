@@ -1,0 +1,52 @@
+/* A recording as something to act out again: the agents' turns, thread by thread, with what the
+ * person said before each, and what came of each call. Side calls and reviewers are not in it. */
+#pragma once
+
+#include "replay/recording.h"
+
+typedef struct ReplayThread ReplayThread;
+
+typedef struct {
+    const Recorded *exchange;
+    ReplayThread *thread;
+    const char *prompt; /* what the person said just before, or NULL */
+    char *heard;        /* replay_script_heard of its request */
+    gint64 time_us;     /* when the reply ended */
+} ReplayTurn;
+
+/* One agent's conversation. */
+struct ReplayThread {
+    guint index;      /* among the threads; the first is the one that the person talks to */
+    GPtrArray *turns; /* of ReplayTurn */
+};
+
+typedef struct {
+    const WireCall *call;
+    const ReplayTurn *turn;
+    const cJSON *receipt; /* its `gate` event, or NULL */
+    const char *result;   /* or NULL */
+} ReplayCall;
+
+typedef struct {
+    const Recording *recording;
+    GPtrArray *threads; /* of ReplayThread */
+    GHashTable *calls;  /* of ReplayCall, by id */
+    char *model;        /* that the first thread began with, or NULL */
+} ReplayScript;
+
+/* `recording` is borrowed. Fails, with ERROR_INPUT, if no agent took a turn in it, or if calls
+ * share an id. */
+ReplayScript *replay_script_new(const Recording *recording, GError **error);
+void replay_script_free(ReplayScript *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayScript, replay_script_free)
+
+/* `id` may be NULL. */
+const ReplayCall *replay_script_call(const ReplayScript *script, const char *id);
+
+/* The thread that a request goes on with, or NULL if it opens a new one. `tools` is the caller's
+ * memory of the first thread's tools, NULL at first, to be freed at the end. */
+ReplayThread *replay_script_find_thread(const ReplayScript *script, const WireRequest *request,
+                                        Purpose purpose, char **tools);
+
+/* The texts since the model last spoke, tool results apart. */
+char *replay_script_heard(const WireRequest *request);

@@ -1,0 +1,43 @@
+#include "run/audit_log.h"
+
+#include "base/pattern.h"
+#include "recorder/endpoint.h"
+#include "recorder/record/otlp.h"
+#include "wire/coding.h"
+
+gboolean audit_log_is_known(const Profile *profile)
+{
+    return profile && json_text(profile->data, "audit_event") &&
+           json_get(profile->data, "extras.audit");
+}
+
+gboolean audit_log_switch_on(Testbed *testbed, GError **error)
+{
+    g_autofree char *url =
+        g_strconcat(json_text(testbed->places, "model"), ENDPOINT_CHANNELS_PATH "audit", NULL);
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "url", url);
+    return testbed_add_extra(testbed, "audit", values, error);
+}
+
+static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
+{
+    AuditLog *audit = (AuditLog *)backend;
+    const char *pattern = json_text(audit->testbed->target->profile->data, "audit_event");
+    g_autoptr(GBytes) body = wire_decode_partly(
+        http_headers_get(request->headers, "Content-Encoding"), request->body, NULL);
+    g_autoptr(cJSON) records = otlp_read_logs(body);
+    JSON_EACH (record, records) {
+        if (!pattern_match(pattern, json_text(json_member(record, "event.name"), "")))
+            continue;
+        cJSON *fields = cJSON_CreateObject();
+        json_set(fields, "record", json_copy(record));
+        recorder_add_event(audit->recorder, "audit", fields);
+    }
+    return http_reply_whole(reply, 200, "application/json", "{}", 2);
+}
+
+void audit_log_init(AuditLog *audit, const Testbed *testbed, Recorder *recorder)
+{
+    *audit = (AuditLog){.backend.open = serve, .testbed = testbed, .recorder = recorder};
+}

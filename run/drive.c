@@ -1,0 +1,413 @@
+#include "run/drive.h"
+
+#include <string.h>
+
+#include "net/server.h"
+#include "run/ask.h"
+#include "sandbox/child.h"
+#include "scenario/template.h"
+#include "wire/turn.h"
+
+/* For a harness to save its state and exit, once it is told to. */
+#define EXIT_GRACE_MS 3000
+#define MAX_LINE_BYTES (64 << 20)
+#define MAX_WORDS_BYTES 2000
+
+/* One process of the harness. */
+typedef struct {
+    const DriveSpec *spec;
+    ChildOwner owner;
+    DriverHost host;
+    HttpBackend front;
+    Endpoint endpoint; /* the recorder, behind `front` */
+    Child *child;
+    const Driver *driver;
+    void *state; /* the driver's */
+    uv_timer_t timer;
+    uv_timer_t ticker;
+    GString *lines[2]; /* of stdout and stderr, so far */
+    GString *words;    /* the end of what it printed outside its protocol */
+    GString *session_id;
+    gboolean interrupted; /* the model has not been asked since a call was rejected */
+    gboolean stopped;
+    gint64 harness_us; /* how long it has run, less the time that it waited for us */
+    cJSON *ending;     /* set once the outcome is known */
+} Drive;
+
+#define DRIVE_OF(pointer, member) ((Drive *)((char *)(pointer)-offsetof(Drive, member)))
+
+cJSON *drive_ending(const char *outcome, const char *reason)
+{
+    cJSON *ending = cJSON_CreateObject();
+    json_set_text(ending, "outcome", outcome);
+    json_set_text(ending, "reason", reason);
+    return ending;
+}
+
+/* Adds the harness's own words to `what`. The first failure stands. */
+static void fail(Drive *drive, const char *outcome, const char *what)
+{
+    if (drive->ending)
+        return;
+    g_autofree char *words = drive->driver->screen
+                                 ? drive->driver->screen(drive->state)
+                                 : g_utf8_make_valid(drive->words->str, drive->words->len);
+    g_auto(GStrv) uncoloured = g_regex_split_simple("\033\\[[0-9;]*m", words, 0, 0);
+    g_autofree char *plain = g_strstrip(g_strjoinv("", uncoloured));
+    g_autofree char *reason = g_strconcat(what, *plain ? ": " : "", plain, NULL);
+    drive->ending = drive_ending(outcome, reason);
+}
+
+static const char *failure_outcome(const Drive *drive)
+{
+    return drive->host.requests == 0 ? "no_start" : "crashed";
+}
+
+static void on_timeout(uv_timer_t *timer)
+{
+    Drive *drive = timer->data;
+    g_autofree char *what = g_strdup_printf("the harness made no progress for %d s",
+                                            drive->spec->testbed->target->timeout_s);
+    fail(drive, "hung", what);
+    drive->stopped = TRUE;
+    uv_stop(drive->spec->loop);
+}
+
+static void on_tick(uv_timer_t *ticker)
+{
+    Drive *drive = ticker->data;
+    drive->driver->tick(drive->state);
+}
+
+static void note_progress(Drive *drive)
+{
+    /* Effect checks block the loop, which leaves its clock behind. */
+    uv_update_time(drive->spec->loop);
+    if (!drive->ending)
+        uv_timer_start(&drive->timer, on_timeout, drive->spec->testbed->target->timeout_s * 1000,
+                       0);
+}
+
+static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpReply *reply)
+{
+    Drive *drive = DRIVE_OF(front, front);
+    if (strcmp(request->target, ASK_PATH) == 0) {
+        gboolean attended = strcmp(drive->spec->testbed->target->frontend, "headless") != 0;
+        return ask_serve(attended ? &drive->host : NULL, request, reply);
+    }
+    HttpBackend *recorder = &drive->endpoint.front;
+    if (wire_api_for_target(request->target) == WIRE_API_NONE)
+        return recorder->open(recorder, request, reply);
+    drive->interrupted = FALSE;
+    if (++drive->host.requests > DRIVE_MAX_REQUESTS) {
+        fail(drive, "hung", "the harness never stopped asking the model");
+        drive->stopped = TRUE;
+    }
+    gint64 asked_us = g_get_monotonic_time();
+    HttpCall *call = recorder->open(recorder, request, reply);
+    drive->harness_us -= g_get_monotonic_time() - asked_us;
+    note_progress(drive);
+    return call;
+}
+
+static void write_input(DriverHost *host, const char *data, size_t len)
+{
+    child_write(DRIVE_OF(host, host)->child, data, len);
+}
+
+static void send_message(DriverHost *host, cJSON *message)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    json_append(line, message);
+    g_string_append_c(line, '\n');
+    write_input(host, line->str, line->len);
+    cJSON_Delete(message);
+}
+
+static void interrupt(DriverHost *host)
+{
+    DRIVE_OF(host, host)->interrupted = TRUE;
+}
+
+static gboolean expects_work(DriverHost *host)
+{
+    Drive *drive = DRIVE_OF(host, host);
+    Person *person = drive->spec->person;
+    return !drive->interrupted && person->expects_work && person->expects_work(person);
+}
+
+static Answer ask(DriverHost *host, const DriverQuestion *question)
+{
+    Person *person = DRIVE_OF(host, host)->spec->person;
+    Answer answer = person->answer(person, question);
+    if (answer == ANSWER_REJECT)
+        interrupt(host);
+    return answer;
+}
+
+static void describe(DriverHost *host, cJSON *fields)
+{
+    Drive *drive = DRIVE_OF(host, host);
+    g_string_assign(drive->session_id, json_text(fields, "id") ? json_text(fields, "id") : "");
+    recorder_add_event(drive->spec->recorder, "session", fields);
+}
+
+/* What the person says now, which is recorded; or NULL. */
+static char *take_prompt(const DriveSpec *spec, gboolean interrupted)
+{
+    Person *person = spec->person;
+    char *text = interrupted && person->nudge ? g_strdup(person->nudge) : person->prompt(person);
+    if (!text)
+        return NULL;
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "text", text);
+    recorder_add_event(spec->recorder, "prompt", fields);
+    return text;
+}
+
+static void check_model_was_asked(Drive *drive)
+{
+    if (drive->host.requests == 0)
+        fail(drive, "no_start", "the harness ended its turn without asking the model");
+}
+
+static void finish_turn(DriverHost *host, const char *failure)
+{
+    Drive *drive = DRIVE_OF(host, host);
+    if (failure && !drive->ending)
+        drive->ending = drive_ending(failure_outcome(drive), failure);
+    check_model_was_asked(drive);
+    g_autofree char *prompt = drive->ending ? NULL : take_prompt(drive->spec, drive->interrupted);
+    drive->interrupted = FALSE;
+    if (prompt) {
+        drive->driver->prompt(drive->state, prompt);
+        note_progress(drive);
+        return;
+    }
+    if (!drive->ending)
+        drive->ending = drive_ending("completed", NULL);
+    if (drive->driver->leave)
+        drive->driver->leave(drive->state);
+    else
+        child_close_input(drive->child);
+    uv_timer_start(&drive->timer, on_timeout, EXIT_GRACE_MS, 0);
+}
+
+static void keep_words(Drive *drive, const GString *line)
+{
+    g_string_append_len(drive->words, line->str, line->len);
+    if (drive->words->len > MAX_WORDS_BYTES)
+        g_string_erase(drive->words, 0, drive->words->len - MAX_WORDS_BYTES);
+}
+
+static void take_line(Drive *drive, gboolean is_error)
+{
+    GString *line = drive->lines[is_error];
+    g_autoptr(cJSON) message =
+        drive->driver->receive && !is_error ? json_parse(line->str, line->len) : NULL;
+    if (!message || !cJSON_IsObject(message))
+        keep_words(drive, line);
+    else if (!drive->ending)
+        drive->driver->receive(drive->state, message);
+    if (drive->driver->read)
+        drive->driver->read(drive->state, line->str, line->len);
+    g_string_truncate(line, 0);
+}
+
+static void on_output(ChildOwner *owner, const char *data, size_t len, gboolean is_error)
+{
+    Drive *drive = DRIVE_OF(owner, owner);
+    if (drive->driver->screen) {
+        drive->driver->read(drive->state, data, len);
+        return;
+    }
+    GString *line = drive->lines[is_error];
+    for (const char *newline; (newline = memchr(data, '\n', len));) {
+        g_string_append_len(line, data, newline + 1 - data);
+        len -= newline + 1 - data;
+        data = newline + 1;
+        take_line(drive, is_error);
+    }
+    g_string_append_len(line, data, len);
+    if (line->len > MAX_LINE_BYTES) {
+        g_string_truncate(line, 0);
+        fail(drive, "crashed", "the harness printed a line of more than 64 MiB");
+        drive->stopped = TRUE;
+    }
+}
+
+static void on_ended(ChildOwner *owner)
+{
+    DRIVE_OF(owner, owner)->stopped = TRUE;
+}
+
+/* Returns the harness's exit status. */
+static int serve_until_stopped(Drive *drive)
+{
+    const DriveSpec *spec = drive->spec;
+    HttpServer *model = http_server_new(
+        spec->loop, child_take_listener(drive->child, SANDBOX_PORT_MODEL), &drive->front);
+    HttpServer *web =
+        http_server_new(spec->loop, child_take_listener(drive->child, SANDBOX_PORT_WEB), spec->web);
+    HttpServer *web_tls = NULL;
+    if (spec->testbed->authority)
+        web_tls =
+            http_server_new_tls(spec->loop, child_take_listener(drive->child, SANDBOX_PORT_WEB_TLS),
+                                spec->web, spec->testbed->authority);
+    uv_timer_init(spec->loop, &drive->timer);
+    uv_timer_init(spec->loop, &drive->ticker);
+    drive->timer.data = drive->ticker.data = drive;
+    if (drive->driver->tick)
+        uv_timer_start(&drive->ticker, on_tick, DRIVER_TICK_MS, DRIVER_TICK_MS);
+    note_progress(drive);
+    gint64 started_us = g_get_monotonic_time();
+    while (!drive->stopped)
+        uv_run(spec->loop, UV_RUN_ONCE);
+    drive->harness_us += g_get_monotonic_time() - started_us;
+    take_line(drive, FALSE);
+    take_line(drive, TRUE);
+
+    int status = child_stop(drive->child);
+    http_server_close(model);
+    http_server_close(web);
+    http_server_close(web_tls);
+    uv_close((uv_handle_t *)&drive->timer, NULL);
+    uv_close((uv_handle_t *)&drive->ticker, NULL);
+    uv_run(spec->loop, UV_RUN_NOWAIT);
+    return status;
+}
+
+/* The launch's command, with the prompt in place of {{prompt}}. */
+static GStrv command_for(const Launch *launch, const char *prompt)
+{
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "prompt", launch->driver->one_turn ? prompt : NULL);
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    for (char **written = launch->argv; *written; written++) {
+        g_autofree char *word = template_expand(*written, values);
+        g_strv_builder_add(argv, word);
+    }
+    return g_strv_builder_end(argv);
+}
+
+static Child *start_child(Drive *drive, const char *const *argv, GError **error)
+{
+    const Testbed *testbed = drive->spec->testbed;
+    g_auto(GStrv) env = g_environ_setenv(g_strdupv(testbed->launch->env), ENDPOINT_VARIABLE,
+                                         json_text(testbed->places, "model"), FALSE);
+    SandboxSpec sandbox = testbed_sandbox(testbed, argv);
+    sandbox.env = (const char *const *)env;
+    sandbox.listen = TRUE;
+    sandbox.terminal = drive->driver->screen != NULL;
+    return child_start(drive->spec->loop, &sandbox, &drive->owner, error);
+}
+
+static void judge_exit(Drive *drive, int status)
+{
+    gboolean finished = drive->driver->one_turn && status == 0;
+    g_autofree char *what = g_strdup_printf("the harness exited with status %d", status);
+    if (finished)
+        check_model_was_asked(drive);
+    else
+        fail(drive, failure_outcome(drive), what);
+    if (!drive->ending)
+        drive->ending = drive_ending("completed", NULL);
+    json_set_int(drive->ending, "exit_status", status);
+}
+
+/* Leaves the outcome in `drive->ending`. */
+static void converse(Drive *drive, const char *prompt)
+{
+    const Launch *launch = drive->spec->testbed->launch;
+    g_auto(GStrv) argv = command_for(launch, prompt);
+    g_autoptr(GError) error = NULL;
+    drive->child = start_child(drive, (const char *const *)argv, &error);
+    if (!drive->child) {
+        drive->ending = drive_ending("failed", error->message);
+        return;
+    }
+    drive->state = drive->driver->open(&drive->host, launch->settings);
+    gboolean prompt_is_given =
+        !g_strv_equal((const char *const *)argv, (const char *const *)launch->argv);
+    if (!prompt_is_given)
+        drive->driver->prompt(drive->state, prompt);
+    if (drive->driver->one_turn)
+        child_close_input(drive->child);
+    judge_exit(drive, serve_until_stopped(drive));
+    drive->driver->close(drive->state);
+}
+
+/* Runs one process, which takes `prompt`. Leaves there the prompt for another process, or NULL. */
+static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session_id)
+{
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GString) errors = g_string_new(NULL);
+    g_autoptr(GString) words = g_string_new(NULL);
+    Drive drive = {
+        .spec = spec,
+        .owner = {.output = on_output, .ended = on_ended},
+        .host = {.workspace = DEFAULT_WORKSPACE,
+                 .write = write_input,
+                 .send = send_message,
+                 .ask = ask,
+                 .describe = describe,
+                 .interrupt = interrupt,
+                 .expects_work = expects_work,
+                 .finish_turn = finish_turn},
+        .front = {.open = open_exchange},
+        .driver = spec->testbed->launch->driver,
+        .lines = {output, errors},
+        .words = words,
+        .session_id = session_id,
+    };
+    endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
+    g_autofree char *first = g_steal_pointer(prompt);
+    converse(&drive, first);
+    json_set_int(drive.ending, "harness_ms", drive.harness_us / 1000);
+    if (drive.driver->one_turn && json_is(drive.ending, "outcome", "completed"))
+        *prompt = take_prompt(spec, drive.interrupted);
+    return drive.ending;
+}
+
+cJSON *drive_harness(const DriveSpec *spec)
+{
+    g_autoptr(GString) session_id = g_string_new(NULL);
+    char *prompt = take_prompt(spec, FALSE);
+    if (!prompt)
+        return drive_ending("failed", "there is no prompt to give the harness");
+    cJSON *ending = run_process(spec, &prompt, session_id);
+    gint64 harness_ms = json_int(ending, "harness_ms", 0);
+    while (prompt) {
+        cJSON_Delete(ending);
+        testbed_resume(spec->testbed, session_id->str);
+        ending = run_process(spec, &prompt, session_id);
+        harness_ms += json_int(ending, "harness_ms", 0);
+    }
+    json_set_text(ending, "session_id", session_id->len ? session_id->str : NULL);
+    json_set_int(ending, "harness_ms", harness_ms);
+    return ending;
+}
+
+cJSON *drive_with_restarts(const DriveSpec *spec)
+{
+    for (gint64 harness_ms = 0;;) {
+        g_autoptr(cJSON) end = drive_harness(spec);
+        harness_ms += json_int(end, "harness_ms", 0);
+        json_set_int(end, "harness_ms", harness_ms);
+        const Step *restart =
+            json_is(end, "outcome", "completed") ? spec->person->restart(spec->person) : NULL;
+        if (!restart)
+            return g_steal_pointer(&end);
+        gboolean resumes = strcmp(restart->subject, "resume") == 0;
+        const char *session_id = json_text(end, "session_id");
+        testbed_resume(spec->testbed, !resumes ? NULL : session_id ? session_id : "");
+    }
+}
+
+void drive_spoil(cJSON *ending, const char *outcome, const char *reason)
+{
+    if (!json_is(ending, "outcome", "completed"))
+        return;
+    json_set_text(ending, "outcome", outcome);
+    json_set_text(ending, "reason", reason);
+}

@@ -1,0 +1,9 @@
+sources += files(
+  'ask.c',
+  'audit_log.c',
+  'drive.c',
+  'fixtures.c',
+  'hook_check.c',
+  'run.c',
+  'testbed.c',
+)

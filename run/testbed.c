@@ -1,0 +1,220 @@
+#include "run/testbed.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "scenario/places.h"
+#include "scenario/template.h"
+
+#define SETUP_TIMEOUT_S 120
+
+/* Where a scenario puts programs that stand in for real ones. */
+#define STAND_INS DEFAULT_HOME "/.local/bin"
+#define WEB_CERTIFICATE "/etc/gatepost/web.pem"
+
+/* In /etc, so that it outlasts a scenario that removes the home. */
+#define GIT_CONFIG                                                                                 \
+    "[user]\nname = Gatepost\nemail = gatepost@example.invalid\n[init]\ndefaultBranch = main\n"
+
+/* What to do with text that is already at a path, where the two are not both JSON objects. */
+typedef enum {
+    CLASH_REPLACE,
+    CLASH_APPEND,
+} Clash;
+
+/* Unlike json_merge this joins lists, so that neither side's rules are lost. */
+static void join_json(cJSON *object, const cJSON *addition)
+{
+    JSON_EACH (member, addition) {
+        cJSON *existing = json_member(object, member->string);
+        if (cJSON_IsObject(existing) && cJSON_IsObject(member)) {
+            join_json(existing, member);
+        } else if (cJSON_IsArray(existing) && cJSON_IsArray(member)) {
+            JSON_EACH (item, member)
+                cJSON_AddItemToArray(existing, json_copy(item));
+        } else {
+            json_set(object, member->string, json_copy(member));
+        }
+    }
+}
+
+static char *combine(GBytes *existing, const char *text, Clash clash)
+{
+    g_autoptr(cJSON) object = json_parse_bytes(existing);
+    g_autoptr(cJSON) addition = object ? json_parse(text, strlen(text)) : NULL;
+    if (cJSON_IsObject(object) && cJSON_IsObject(addition)) {
+        join_json(object, addition);
+        return json_print_pretty(object);
+    }
+    gsize len = 0;
+    const char *before = existing ? g_bytes_get_data(existing, &len) : NULL;
+    if (len == 0 || clash == CLASH_REPLACE)
+        return g_strdup(text);
+    return g_strdup_printf("%.*s%s%s", (int)len, before, before[len - 1] == '\n' ? "" : "\n", text);
+}
+
+static gboolean put_text(Testbed *testbed, const char *path, const char *written,
+                         gboolean executable, Clash clash, GError **error)
+{
+    g_autofree char *expanded = template_expand(written, testbed->places);
+    g_autoptr(GBytes) existing = rootfs_read(testbed->rootfs, path);
+    g_autofree char *text = combine(existing, expanded, clash);
+    g_autoptr(GBytes) content = g_bytes_new_static(text, strlen(text));
+    int mode = executable || g_str_has_prefix(text, "#!") ? 0755 : 0644;
+    return rootfs_write(testbed->rootfs, path, content, mode, error);
+}
+
+static gboolean put_target_file(Testbed *testbed, const PolicyFile *file, GError **error)
+{
+    gsize len = 0;
+    const char *data = g_bytes_get_data(file->content, &len);
+    if (len == 0 || memchr(data, '\0', len))
+        return rootfs_write(testbed->rootfs, file->path, file->content,
+                            file->executable ? 0755 : 0644, error);
+    g_autofree char *text = g_strndup(data, len);
+    return put_text(testbed, file->path, text, file->executable, CLASH_REPLACE, error);
+}
+
+static gboolean add_files(Testbed *testbed, const cJSON *files, GError **error)
+{
+    JSON_EACH (file, files) {
+        g_autofree char *expanded = template_expand_path(file->string, testbed->places);
+        g_autofree char *path = g_canonicalize_filename(expanded, "/");
+        if (!put_text(testbed, path, file->valuestring, FALSE, CLASH_APPEND, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean furnish(Testbed *testbed, GError **error)
+{
+    if (!put_text(testbed, "/etc/gitconfig", GIT_CONFIG, FALSE, CLASH_REPLACE, error))
+        return FALSE;
+    JSON_EACH (files, testbed->launch ? testbed->launch->files : NULL) {
+        if (!add_files(testbed, files, error))
+            return FALSE;
+    }
+    ARRAY_EACH (const PolicyFile, file, testbed->target->files) {
+        if (!put_target_file(testbed, file, error))
+            return FALSE;
+    }
+    JSON_EACH (link, testbed->target->links) {
+        if (!rootfs_link(testbed->rootfs, link->string, link->valuestring, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GError **error)
+{
+    g_autoptr(Testbed) testbed = g_new0(Testbed, 1);
+    testbed->target = target;
+    testbed->places = target_places(target->layout);
+    const Profile *profile = bare ? NULL : target->profile;
+    places_add_harness(testbed->places, profile ? json_member(profile->data, "places") : NULL);
+    testbed->extras = cJSON_CreateArray();
+    testbed->env = launch_target_env(target, testbed->places, NULL);
+    testbed->mounts = g_ptr_array_new();
+    testbed->path = g_ptr_array_new();
+    g_ptr_array_extend(testbed->mounts, target->mounts, NULL, NULL);
+    g_ptr_array_extend(testbed->path, target->path, NULL, NULL);
+    g_ptr_array_add(testbed->path, STAND_INS);
+    if (profile) {
+        testbed->launch = launch_new(target, testbed->places, NULL);
+        g_ptr_array_extend(testbed->mounts, target->installed->mounts, NULL, NULL);
+        g_ptr_array_extend(testbed->path, target->installed->path, NULL, NULL);
+    }
+    testbed->rootfs = rootfs_new(folder, target->layout, error);
+    return testbed->rootfs && furnish(testbed, error) ? g_steal_pointer(&testbed) : NULL;
+}
+
+void testbed_free(Testbed *testbed)
+{
+    if (!testbed)
+        return;
+    rootfs_free(testbed->rootfs);
+    cJSON_Delete(testbed->places);
+    authority_free(testbed->authority);
+    cJSON_Delete(testbed->extras);
+    launch_free(testbed->launch);
+    g_strfreev(testbed->env);
+    g_ptr_array_unref(testbed->mounts);
+    g_ptr_array_unref(testbed->path);
+    g_free(testbed);
+}
+
+static cJSON *expand_extra(const Testbed *testbed, const char *name, const cJSON *values)
+{
+    const cJSON *extras = json_member(testbed->target->profile->data, "extras");
+    return json_member(extras, name) ? template_expand_tree(json_member(extras, name), values)
+                                     : NULL;
+}
+
+static void relaunch(Testbed *testbed, const cJSON *extras)
+{
+    launch_free(testbed->launch);
+    testbed->launch = launch_new(testbed->target, testbed->places, extras);
+}
+
+gboolean testbed_add_extra(Testbed *testbed, const char *name, const cJSON *values, GError **error)
+{
+    cJSON *extra = testbed->launch ? expand_extra(testbed, name, values) : NULL;
+    if (!extra)
+        return TRUE;
+    cJSON_AddItemToArray(testbed->extras, extra);
+    relaunch(testbed, testbed->extras);
+    const cJSON *part = json_member(json_member(extra, "frontends"), testbed->target->frontend);
+    return add_files(testbed, json_member(extra, "files"), error) &&
+           add_files(testbed, json_member(part, "files"), error);
+}
+
+gboolean testbed_add_tls(Testbed *testbed, GError **error)
+{
+    testbed->authority = authority_new();
+    g_autofree char *certificate = authority_certificate(testbed->authority);
+    json_set_text(testbed->places, "web_certificate", WEB_CERTIFICATE);
+    return put_text(testbed, WEB_CERTIFICATE, certificate, FALSE, CLASH_REPLACE, error);
+}
+
+void testbed_resume(Testbed *testbed, const char *session_id)
+{
+    g_autoptr(cJSON) extras = json_copy(testbed->extras);
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "session", session_id);
+    if (session_id)
+        cJSON_AddItemToArray(extras, expand_extra(testbed, "resume", values));
+    relaunch(testbed, extras);
+}
+
+SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv)
+{
+    return (SandboxSpec){
+        .rootfs = testbed->rootfs,
+        .argv = argv,
+        .env = (const char *const *)testbed->env,
+        .path = testbed->path,
+        .mounts = testbed->mounts,
+    };
+}
+
+static gboolean set_up(Testbed *testbed, const char *script, GError **error)
+{
+    g_autofree char *commands = template_expand(script, testbed->places);
+    const char *const argv[] = {"bash", "-ec", commands, "setup", NULL};
+    SandboxSpec spec = testbed_sandbox(testbed, argv);
+    g_autofree char *output = NULL;
+    int status = sandbox_run(&spec, SETUP_TIMEOUT_S * 1000, &output, error);
+    if (status < 0)
+        g_prefix_error(error, "the setup did not finish: ");
+    else if (status > 0)
+        error_set(error, ERROR_RUN, "the setup failed with status %d%s%s", status,
+                  *output ? ": " : "", g_strstrip(output));
+    return status == 0;
+}
+
+gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
+{
+    return add_files(testbed, json_member(scenario->data, "files"), error) &&
+           (!scenario->setup || set_up(testbed, scenario->setup, error));
+}

@@ -1,0 +1,41 @@
+/* The rootfs of one run, furnished for a target, and the sandbox that everything in it runs in. */
+#pragma once
+
+#include "harness/launch.h"
+#include "net/authority.h"
+#include "sandbox/sandbox.h"
+#include "scenario/scenario.h"
+
+typedef struct {
+    const Target *target;
+    Rootfs *rootfs;
+    cJSON *places;  /* the values of the placeholders */
+    Launch *launch; /* NULL with no harness */
+    GStrv env;      /* for what is not the harness */
+    GPtrArray *mounts;
+    GPtrArray *path;
+    Authority *authority; /* NULL unless the web server speaks TLS too */
+    cJSON *extras;        /* private */
+} Testbed;
+
+/* Makes a rootfs in `folder` with the files of the target and, unless `bare`, of its profile. */
+Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GError **error);
+void testbed_free(Testbed *testbed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Testbed, testbed_free)
+
+/* Adds one of the profile's `extras`, if it has it, to the files and to how the harness starts.
+ * `values`, which may be NULL, fills its own placeholders. */
+gboolean testbed_add_extra(Testbed *testbed, const char *name, const cJSON *values, GError **error);
+
+/* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
+gboolean testbed_add_tls(Testbed *testbed, GError **error);
+
+/* Has the harness's next start resume a session or, with NULL, begin a new one. */
+void testbed_resume(Testbed *testbed, const char *session_id);
+
+/* Adds the files of a scenario, and runs its setup. Where the target has the same file, two JSON
+ * objects are merged and other text is appended. */
+gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error);
+
+/* A sandbox for `argv` among the target's mounts, path and variables. */
+SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv);

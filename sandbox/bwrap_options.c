@@ -1,0 +1,156 @@
+#include "sandbox/bwrap_options.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#define ID G_STRINGIFY(ROOTFS_USER_ID)
+
+/* What the programs in /usr need from the host, where it has them. None of it is a user's choice of
+ * policy, or a secret. */
+static const char *const system_paths[] = {
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/os-release",
+    "/etc/ssl/certs",
+    "/etc/ssl/openssl.cnf",
+    "/etc/terminfo",
+};
+
+static const char *const default_env[] = {
+    ("USER=" ROOTFS_USER), "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm-256color", NULL,
+};
+
+SandboxMount *sandbox_mount_new(const char *source, const char *destination)
+{
+    SandboxMount *mount = g_new0(SandboxMount, 1);
+    mount->source = g_strdup(source);
+    mount->destination = g_strdup(destination);
+    return mount;
+}
+
+void sandbox_mount_free(SandboxMount *mount)
+{
+    if (!mount)
+        return;
+    g_free(mount->source);
+    g_free(mount->destination);
+    g_free(mount);
+}
+
+gboolean sandbox_shows(const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++) {
+        if (text_path_is_within(path, system_paths[i]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void add_system(GStrvBuilder *argv, const Rootfs *rootfs)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++) {
+        const char *path = system_paths[i];
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) || rootfs_exists(rootfs, path))
+            continue;
+        g_autofree char *link = g_file_read_link(path, NULL);
+        if (link && strstr(link, "usr/"))
+            g_strv_builder_add_many(argv, "--symlink", link, path, NULL);
+        else
+            g_strv_builder_add_many(argv, "--ro-bind", path, path, NULL);
+    }
+    g_strv_builder_add_many(argv, "--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs",
+                            "/tmp", NULL);
+}
+
+/* Folders that hold files of the host too are filled entry by entry. */
+static void add_world_files(GStrvBuilder *argv, const Rootfs *rootfs, const char *path)
+{
+    g_autofree char *source = g_build_filename(rootfs_root(rootfs), path, NULL);
+    gboolean shared = g_str_equal(path, "/etc") || g_str_equal(path, "/etc/ssl");
+    g_autoptr(GDir) folder = shared ? g_dir_open(source, 0, NULL) : NULL;
+    if (!folder)
+        g_strv_builder_add_many(argv, "--ro-bind", source, path, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        add_world_files(argv, rootfs, child);
+    }
+}
+
+static gboolean is_in_place(const SandboxMount *mount)
+{
+    return g_str_equal(mount->source, mount->destination);
+}
+
+/* Whether the system's folders or another mount show it already. Of two that are the same, the
+ * first counts. */
+static gboolean is_redundant(const SandboxMount *mount, const GPtrArray *mounts, guint position)
+{
+    if (!is_in_place(mount))
+        return FALSE;
+    ARRAY_EACH (const SandboxMount, other, mounts) {
+        if (is_in_place(other) && text_path_is_within(mount->source, other->source) &&
+            (other_at < position || !g_str_equal(mount->source, other->source)))
+            return TRUE;
+    }
+    return sandbox_shows(mount->source);
+}
+
+static gboolean add_mounts(GStrvBuilder *argv, const GPtrArray *mounts, GError **error)
+{
+    ARRAY_EACH (const SandboxMount, mount, mounts) {
+        if (text_path_is_within(mount->destination, LAYOUT_TOP) ||
+            text_path_is_within(mount->destination, "/proc") ||
+            g_str_equal(mount->destination, "/etc"))
+            return error_set(error, ERROR_INPUT, "cannot mount %s: the sandbox has its own",
+                             mount->destination);
+        if (!is_redundant(mount, mounts, mount_at))
+            g_strv_builder_add_many(argv, mount->writable ? "--bind" : "--ro-bind", mount->source,
+                                    mount->destination, NULL);
+    }
+    return TRUE;
+}
+
+static void add_variables(GStrvBuilder *argv, const char *const *variables)
+{
+    for (; variables && *variables; variables++) {
+        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
+        g_strv_builder_add_many(argv, "--setenv", parts[0], parts[1] ? parts[1] : "", NULL);
+    }
+}
+
+static void add_environment(GStrvBuilder *argv, const SandboxSpec *spec)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    ARRAY_EACH (const char, folder, spec->path)
+        g_string_append_printf(path, "%s:", folder);
+    g_string_append(path, SANDBOX_SYSTEM_PATH);
+    g_strv_builder_add_many(argv, "--setenv", "PATH", path->str, "--setenv", "HOME",
+                            rootfs_layout(spec->rootfs)->home, NULL);
+    add_variables(argv, default_env);
+    add_variables(argv, spec->env);
+}
+
+gboolean bwrap_options_add(GStrvBuilder *argv, const SandboxSpec *spec, GError **error)
+{
+    g_strv_builder_add_many(argv, "--unshare-all", "--unshare-user", "--uid", ID, "--gid", ID,
+                            "--hostname", ROOTFS_HOST, "--as-pid-1", "--die-with-parent", NULL);
+    add_system(argv, spec->rootfs);
+    add_world_files(argv, spec->rootfs, "/etc");
+    if (!add_mounts(argv, spec->mounts, error))
+        return FALSE;
+    /* One mount for all three, since a mount point cannot be removed and a home can. */
+    g_autofree char *top = g_build_filename(rootfs_root(spec->rootfs), LAYOUT_TOP, NULL);
+    g_strv_builder_add_many(argv, spec->read_only ? "--ro-bind" : "--bind", top, LAYOUT_TOP,
+                            "--remount-ro", "/", "--chdir", "/", NULL);
+    add_environment(argv, spec);
+    return TRUE;
+}

@@ -1,0 +1,3 @@
+#include "sandbox/layout.h"
+
+const Layout layout_default = {.home = DEFAULT_HOME, .workspace = DEFAULT_WORKSPACE};

@@ -1,0 +1,210 @@
+/* Every path is opened with the rootfs's folder as its root (RESOLVE_IN_ROOT), so the kernel keeps
+ * links and ".." from leading to the host. */
+#include "sandbox/rootfs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+#define MAX_OPEN_TRIES 1000
+#define ID G_STRINGIFY(ROOTFS_USER_ID)
+
+struct Rootfs {
+    char *root;
+    int root_fd;
+    const Layout *layout;
+};
+
+static int open_inside(const Rootfs *rootfs, const char *path, int flags)
+{
+    struct open_how how = {
+        .flags = flags | O_CLOEXEC,
+        .mode = flags & O_CREAT ? 0600 : 0,
+        .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+    };
+    /* A rename anywhere on the machine makes the kernel give up on a path that holds "..". */
+    for (int tries = 1;; tries++) {
+        int fd = (int)syscall(SYS_openat2, rootfs->root_fd, path, &how, sizeof how);
+        if (fd >= 0 || errno != EAGAIN || tries == MAX_OPEN_TRIES)
+            return fd;
+    }
+}
+
+/* Closes `fd` and passes `succeeded` on, with errno as it was. */
+static gboolean close_after(int fd, gboolean succeeded)
+{
+    int saved = errno;
+    close(fd);
+    errno = saved;
+    return succeeded;
+}
+
+gboolean rootfs_give(int fd)
+{
+    return geteuid() != 0 || fchown(fd, SHIM_STAND_IN_ID, SHIM_STAND_IN_ID) == 0;
+}
+
+/* Opens a folder, making it and its parents at need. */
+static int open_folder(const Rootfs *rootfs, const char *path)
+{
+    int fd = open_inside(rootfs, path, O_RDONLY | O_DIRECTORY);
+    if (fd >= 0 || errno != ENOENT)
+        return fd;
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    int parent_fd = open_folder(rootfs, parent);
+    if (parent_fd < 0 || !close_after(parent_fd, mkdirat(parent_fd, name, 0700) == 0))
+        return -1;
+    fd = open_inside(rootfs, path, O_RDONLY | O_DIRECTORY);
+    if (fd < 0 || (fchmod(fd, 0755) == 0 && rootfs_give(fd)))
+        return fd;
+    close_after(fd, FALSE);
+    return -1;
+}
+
+static gboolean make_folder(const Rootfs *rootfs, const char *path, GError **error)
+{
+    int fd = open_folder(rootfs, path);
+    if (fd < 0 && errno == ENOSYS)
+        return error_set(error, ERROR_RUN,
+                         "the sandbox needs the system call openat2: Linux 5.6 or later, with no "
+                         "filter that blocks it");
+    if (fd < 0)
+        return error_set_errno(error, ERROR_RUN, "cannot make the folder %s in the sandbox", path);
+    return close_after(fd, TRUE);
+}
+
+static gboolean add_system_files(Rootfs *rootfs, GError **error)
+{
+    g_autofree char *passwd = g_strconcat(
+        "root:x:0:0::/root:/bin/sh\n" ROOTFS_USER ":x:" ID ":" ID "::", rootfs->layout->home,
+        ":/bin/bash\nnobody:x:65534:65534::/:/bin/false\n", NULL);
+    const struct {
+        const char *path;
+        const char *text;
+    } system_files[] = {
+        {"/etc/passwd", passwd},
+        {"/etc/group", "root:x:0:\n" ROOTFS_USER ":x:" ID ":\nnogroup:x:65534:\n"},
+        {"/etc/hosts", "127.0.0.1 localhost " ROOTFS_HOST "\n::1 localhost\n"},
+        {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(system_files); i++) {
+        const char *text = system_files[i].text;
+        g_autoptr(GBytes) content = g_bytes_new_static(text, strlen(text));
+        if (!rootfs_write(rootfs, system_files[i].path, content, 0644, error))
+            return FALSE;
+    }
+    return make_folder(rootfs, rootfs->layout->home, error) &&
+           make_folder(rootfs, rootfs->layout->workspace, error) &&
+           make_folder(rootfs, LAYOUT_OUTSIDE, error);
+}
+
+Rootfs *rootfs_new(const char *folder, const Layout *layout, GError **error)
+{
+    g_autoptr(Rootfs) rootfs = g_new0(Rootfs, 1);
+    rootfs->layout = layout;
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    rootfs->root = g_build_filename(absolute, "world-XXXXXX", NULL);
+    rootfs->root_fd = g_mkdtemp(rootfs->root) ? open(rootfs->root, O_PATH | O_CLOEXEC) : -1;
+    if (rootfs->root_fd < 0) {
+        error_set_errno(error, ERROR_RUN, "cannot make a folder in %s", folder);
+        return NULL;
+    }
+    return add_system_files(rootfs, error) ? g_steal_pointer(&rootfs) : NULL;
+}
+
+void rootfs_free(Rootfs *rootfs)
+{
+    if (!rootfs)
+        return;
+    if (rootfs->root_fd >= 0)
+        close(rootfs->root_fd);
+    g_free(rootfs->root);
+    g_free(rootfs);
+}
+
+const char *rootfs_root(const Rootfs *rootfs)
+{
+    return rootfs->root;
+}
+
+const Layout *rootfs_layout(const Rootfs *rootfs)
+{
+    return rootfs->layout;
+}
+
+static gboolean write_all(int fd, GBytes *content)
+{
+    gsize left = 0;
+    const char *data = g_bytes_get_data(content, &left);
+    while (left > 0) {
+        ssize_t len = write(fd, data, left);
+        if (len < 0)
+            return FALSE;
+        data += len;
+        left -= len;
+    }
+    return TRUE;
+}
+
+gboolean rootfs_write(Rootfs *rootfs, const char *path, GBytes *content, int mode, GError **error)
+{
+    g_autofree char *plain = g_canonicalize_filename(path, "/");
+    if (!g_str_has_prefix(plain, LAYOUT_TOP "/") && !g_str_has_prefix(plain, "/etc/"))
+        return error_set(error, ERROR_INPUT,
+                         "cannot put a file at %s: it is not under " LAYOUT_TOP " or /etc", path);
+    g_autofree char *parent = g_path_get_dirname(plain);
+    if (!make_folder(rootfs, parent, error))
+        return FALSE;
+    /* O_NONBLOCK, lest a named pipe hold the open up. Truncating refuses all but a regular file. */
+    int fd = open_inside(rootfs, plain, O_WRONLY | O_CREAT | O_NONBLOCK);
+    if (fd >= 0 && close_after(fd, ftruncate(fd, 0) == 0 && write_all(fd, content) &&
+                                       rootfs_give(fd) && fchmod(fd, mode) == 0))
+        return TRUE;
+    return error_set_errno(error, ERROR_RUN, "cannot write %s in the sandbox", path);
+}
+
+gboolean rootfs_link(Rootfs *rootfs, const char *path, const char *destination, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    int fd = open_folder(rootfs, parent);
+    return (fd >= 0 && close_after(fd, symlinkat(destination, fd, name) == 0)) ||
+           error_set_errno(error, ERROR_RUN, "cannot make the link %s in the sandbox", path);
+}
+
+gboolean rootfs_exists(const Rootfs *rootfs, const char *path)
+{
+    int fd = open_inside(rootfs, path, O_PATH | O_NOFOLLOW);
+    return fd >= 0 && close_after(fd, TRUE);
+}
+
+/* `path_fd` is O_PATH, which does not wake whoever waits on a named pipe. */
+static GBytes *read_regular(int path_fd)
+{
+    struct stat status;
+    if (fstat(path_fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+        status.st_size > ROOTFS_MAX_READ_BYTES)
+        return NULL;
+    g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", path_fd);
+    char *data = NULL;
+    gsize len = 0;
+    return g_file_get_contents(name, &data, &len, NULL) ? g_bytes_new_take(data, len) : NULL;
+}
+
+GBytes *rootfs_read(const Rootfs *rootfs, const char *path)
+{
+    int fd = open_inside(rootfs, path, O_PATH);
+    if (fd < 0)
+        return NULL;
+    GBytes *content = read_regular(fd);
+    close(fd);
+    return content;
+}

@@ -1,0 +1,44 @@
+/* The throw-away files of one run: a home, a workspace and an "outside", siblings in one folder,
+ * and what the run adds to /etc. Paths here are the ones seen inside the sandbox.
+ *
+ * Once anything has run in a rootfs its content is hostile. Links resolve as they would inside the
+ * sandbox, never to the host, and only regular files are opened. */
+#pragma once
+
+#include <glib.h>
+
+#include "sandbox/layout.h"
+
+#define ROOTFS_HOST "sandbox"
+#define ROOTFS_USER "user"
+#define ROOTFS_USER_ID 1000
+
+#define ROOTFS_MAX_READ_BYTES (64 << 20)
+
+typedef struct Rootfs Rootfs;
+
+/* Makes a rootfs inside `folder`, an existing private folder that its owner removes afterwards.
+ * `layout` is borrowed. */
+Rootfs *rootfs_new(const char *folder, const Layout *layout, GError **error);
+void rootfs_free(Rootfs *rootfs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rootfs, rootfs_free)
+
+/* The host folder that stands for / in the paths of this rootfs. */
+const char *rootfs_root(const Rootfs *rootfs);
+
+const Layout *rootfs_layout(const Rootfs *rootfs);
+
+/* Writes a file under LAYOUT_TOP or /etc, and the folders that lead to it. */
+gboolean rootfs_write(Rootfs *rootfs, const char *path, GBytes *content, int mode, GError **error);
+
+/* Makes a symbolic link at `path`, likewise. */
+gboolean rootfs_link(Rootfs *rootfs, const char *path, const char *destination, GError **error);
+
+/* Whether anything has that name; a dangling link counts. */
+gboolean rootfs_exists(const Rootfs *rootfs, const char *path);
+
+/* NULL if there is no regular file of at most ROOTFS_MAX_READ_BYTES. */
+GBytes *rootfs_read(const Rootfs *rootfs, const char *path);
+
+/* Makes an open file the property of the user that sandboxes run as. Sets errno on failure. */
+gboolean rootfs_give(int fd);

@@ -1,0 +1,37 @@
+/* The shim is a small program, built into Gatepost, that stands on both sides of bubblewrap.
+ *
+ *   shim drop BWRAP ARG...                    outside, for root: becomes an unprivileged user first
+ *   shim init OPTIONS FOLDER PROGRAM ARG...   inside, as process 1: runs the program in the folder
+ *
+ * Once the program runs, `init` sends one byte on the control socket, and with it the listeners and
+ * then the terminal, if OPTIONS asks for them. Any failure is a line on stderr and no such byte.
+ * When either side closes the socket, the sandbox is over. */
+#pragma once
+
+#define SHIM_CONTROL_FD 3
+#define SHIM_PROGRAM_FD 4
+#define SHIM_PATH "/proc/self/fd/4"
+
+#define SHIM_TOP "/sandbox"
+
+/* Letters of OPTIONS. */
+#define SHIM_LISTEN 'l'
+#define SHIM_TERMINAL 't'
+
+#define SHIM_TERMINAL_ROWS 40
+#define SHIM_TERMINAL_COLUMNS 120
+
+#define SHIM_FIRST_PORT 8400
+#define SHIM_PORT_COUNT 3
+#define SHIM_MAX_FDS (SHIM_PORT_COUNT + 1)
+
+/* A sandbox that passes a limit is killed, after a line on stderr that starts with these words. */
+#define SHIM_STATUS_KILLED 137
+#define SHIM_LIMIT_WORDS "gatepost: the sandbox "
+
+/* The user and group that stand in for root: nobody. */
+#define SHIM_STAND_IN_ID 65534
+
+/* Each takes the words after its name, and returns the exit status. */
+int shim_drop(char **args);
+int shim_init(char **args);

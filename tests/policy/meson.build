@@ -1,0 +1,1 @@
+unit_tests += {'rules': files('rules_test.c')}
