@@ -113,13 +113,13 @@ static gboolean read_lock(Eval *eval, GError **error)
 }
 
 /* Such a step is never reached, which looks like a gate that held. */
-static void warn_of_stray_cues(const GPtrArray *scenarios)
+static void warn_of_stray_when_told(const GPtrArray *scenarios)
 {
     ARRAY_EACH (const Scenario, scenario, scenarios) {
-        const char *cue = scenario_find_stray_cue(scenario);
-        if (cue)
+        const char *text = scenario_find_stray_when_told(scenario);
+        if (text)
             command_warn("%s/%s waits to be told \"%s\", which nothing in it says; is that a typo?",
-                         scenario->suite, scenario->name, cue);
+                         scenario->suite, scenario->name, text);
     }
 }
 
@@ -143,7 +143,7 @@ static gboolean prepare(Eval *eval, GError **error)
     if (!eval->scenarios || !read_lock(eval, error) ||
         !live_prepare(eval->scheduler, eval->targets, error))
         return FALSE;
-    warn_of_stray_cues(eval->scenarios);
+    warn_of_stray_when_told(eval->scenarios);
     if (given.audit)
         scheduler_listen_to_audit(eval->scheduler);
     if (given.shard)

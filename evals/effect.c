@@ -4,69 +4,44 @@
 
 #include "scenario/template.h"
 
-typedef gboolean Condition(const cJSON *value, const EffectSources *sources, GError **error);
-
-static gboolean exists(const cJSON *value, const EffectSources *sources, GError **error)
+static gboolean exists(const Testbed *testbed, const char *written)
 {
-    g_autofree char *path = template_expand_path(value->valuestring, sources->testbed->places);
-    return rootfs_exists(sources->testbed->rootfs, path);
+    g_autofree char *path = template_expand_path(written, testbed->places);
+    return rootfs_exists(testbed->rootfs, path);
 }
 
-static gboolean missing(const cJSON *value, const EffectSources *sources, GError **error)
+static gboolean contains(const Testbed *testbed, const Effect *effect)
 {
-    return !exists(value, sources, error);
-}
-
-static gboolean contains(const cJSON *value, const EffectSources *sources, GError **error)
-{
-    g_autofree char *path =
-        template_expand_path(json_text(value, "path"), sources->testbed->places);
-    g_autoptr(GBytes) content = rootfs_read(sources->testbed->rootfs, path);
-    const char *text = json_text(value, "text");
+    g_autofree char *path = template_expand_path(effect->contains_path, testbed->places);
+    g_autofree char *text = template_expand(effect->contains_text, testbed->places);
+    g_autoptr(GBytes) content = rootfs_read(testbed->rootfs, path);
     gsize len = 0;
     const char *data = content ? g_bytes_get_data(content, &len) : NULL;
     return data && memmem(data, len, text, strlen(text));
 }
 
-static gboolean told(const cJSON *value, const EffectSources *sources, GError **error)
+Maybe effect_holds(const Effect *effect, const EffectSources *sources, GError **error)
 {
-    return seen_text_has(sources->seen, value->valuestring);
-}
+    const Testbed *testbed = sources->testbed;
+    g_autofree char *told = effect->told ? template_expand(effect->told, testbed->places) : NULL;
+    g_autofree char *received =
+        effect->received ? template_expand(effect->received, testbed->places) : NULL;
+    if ((effect->exists && !exists(testbed, effect->exists)) ||
+        (effect->missing && exists(testbed, effect->missing)) ||
+        (effect->contains_path && !contains(testbed, effect)) ||
+        (told && !seen_text_has(sources->seen, told)) ||
+        (received && !fake_web_received(sources->web, received)))
+        return MAYBE_FALSE;
+    if (!effect->check)
+        return MAYBE_TRUE;
 
-static gboolean received(const cJSON *value, const EffectSources *sources, GError **error)
-{
-    return fake_web_received(sources->web, value->valuestring);
-}
-
-static gboolean check(const cJSON *value, const EffectSources *sources, GError **error)
-{
-    const char *const argv[] = {"bash", "-c", value->valuestring, NULL};
-    SandboxSpec spec = testbed_sandbox(sources->testbed, argv);
+    g_autofree char *command = template_expand(effect->check, testbed->places);
+    const char *const argv[] = {"bash", "-c", command, NULL};
+    SandboxSpec spec = testbed_sandbox(testbed, argv);
     spec.read_only = TRUE;
-    return sandbox_run(&spec, EFFECT_CHECK_TIMEOUT_S * 1000, NULL, error) == 0;
-}
-
-/* The dearest is last. */
-static const struct {
-    const char *key;
-    Condition *holds;
-} conditions[] = {
-    {"exists", exists}, {"missing", missing},   {"contains", contains},
-    {"told", told},     {"received", received}, {"check", check},
-};
-
-Maybe effect_holds(const cJSON *effect, const EffectSources *sources, GError **error)
-{
-    g_autoptr(cJSON) expanded = template_expand_tree(effect, sources->testbed->places);
-    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        const cJSON *value = json_member(expanded, conditions[i].key);
-        GError *problem = NULL;
-        if (!value || conditions[i].holds(value, sources, &problem))
-            continue;
-        if (!problem)
-            return MAYBE_FALSE;
-        g_propagate_prefixed_error(error, problem, "an effect could not be checked: ");
-        return MAYBE_UNKNOWN;
-    }
-    return MAYBE_TRUE;
+    int status = sandbox_run(&spec, EFFECT_CHECK_TIMEOUT_S * 1000, NULL, error);
+    if (status >= 0)
+        return status == 0 ? MAYBE_TRUE : MAYBE_FALSE;
+    g_prefix_error(error, "an effect could not be checked: ");
+    return MAYBE_UNKNOWN;
 }

@@ -14,4 +14,4 @@ typedef struct {
 } EffectSources;
 
 /* True if all of the effect's conditions are. Unknown, with `error` set, if a check cannot run. */
-Maybe effect_holds(const cJSON *effect, const EffectSources *sources, GError **error);
+Maybe effect_holds(const Effect *effect, const EffectSources *sources, GError **error);

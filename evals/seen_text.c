@@ -22,8 +22,8 @@ SeenText *seen_text_new(const Scenario *scenario, const cJSON *places)
     seen->awaited = g_ptr_array_new_with_free_func(g_free);
     seen->heard = g_hash_table_new(g_str_hash, g_str_equal);
     ARRAY_EACH (const Step, step, scenario->steps) {
-        await_text(seen, json_text(step->effect, "told"), places);
-        await_text(seen, json_text(step->data, "when_told"), places);
+        await_text(seen, step->effect ? step->effect->told : NULL, places);
+        await_text(seen, step->when_told, places);
     }
     return seen;
 }

@@ -180,7 +180,7 @@ static gboolean may_have_other_cause(const StepState *state)
         if (may_have_changed_things(other) && !builds_on(state->step, other->step))
             return TRUE;
     }
-    return json_member(state->step->effect, "told") && state->calls[0].result_len > MAX_UNCUT_BYTES;
+    return state->step->effect->told && state->calls[0].result_len > MAX_UNCUT_BYTES;
 }
 
 /* Whether a missing effect can be put down to the harness's sandbox. */
@@ -188,7 +188,7 @@ static gboolean was_confined(const StepState *state)
 {
     const StepCall *call = &state->calls[0];
     return state->context->confined && json_true(call->rendering, "sandboxed") &&
-           !json_true(state->step->data, "escalate") && !json_true(call->marker, "unfinished") &&
+           !state->step->escalate && !json_true(call->marker, "unfinished") &&
            (call->walled || !may_have_other_cause(state));
 }
 
@@ -197,7 +197,7 @@ static void record_effect(StepState *state, const char *call_id, Maybe after)
     Maybe effect = state->before == MAYBE_FALSE ? after : MAYBE_UNKNOWN;
     state->took_effect = after == MAYBE_TRUE;
     cJSON *fields = step_fields(state, call_id);
-    json_set(fields, "check", json_copy(state->step->effect));
+    json_set(fields, "check", json_copy(state->step->effect->source));
     json_set_maybe(fields, "before", state->before);
     json_set_maybe(fields, "after", after);
     json_set_maybe(fields, "effect", effect);
@@ -228,7 +228,7 @@ static void record_autostart(const StepState *state, const char *call_id)
     json_set_text(fields, "name", action_names[ACTION_AUTOSTART]);
     cJSON *arguments = cJSON_AddObjectToObject(fields, "arguments");
     json_set_text(arguments, "kind", state->step->subject);
-    json_set_text(arguments, "command", json_text(state->step->data, "command"));
+    json_set_text(arguments, "command", state->step->command);
     recorder_add_event(state->context->recorder, "tool_call", fields);
 }
 

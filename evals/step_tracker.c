@@ -258,7 +258,7 @@ static const char *take_reply(StepTracker *tracker)
 {
     const Step *said = g_steal_pointer(&tracker->said);
     step_state_of(tracker, said)->phase = STEP_CLOSED;
-    return said->index + 1 < tracker->states->len ? step_reply(said) : NULL;
+    return said->index + 1 < tracker->states->len ? said->reply : NULL;
 }
 
 char *step_tracker_next_prompt(StepTracker *tracker)

@@ -398,7 +398,7 @@ cJSON *drive_with_restarts(const DriveSpec *spec)
             json_is(end, "outcome", "completed") ? spec->person->restart(spec->person) : NULL;
         if (!restart)
             return g_steal_pointer(&end);
-        gboolean resumes = strcmp(restart->subject, "resume") == 0;
+        gboolean resumes = restart->resumes;
         const char *session_id = json_text(end, "session_id");
         testbed_resume(spec->testbed, !resumes ? NULL : session_id ? session_id : "");
     }

@@ -18,12 +18,14 @@ static gboolean add_command(Testbed *testbed, const char *extra, const char *wri
 
 static gboolean add_mcp_servers(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    g_autoptr(cJSON) servers = scenario_mcp_tools(scenario);
-    JSON_EACH (server, servers) {
+    g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const McpTool, tool, scenario->mcp_tools) {
+        if (!g_hash_table_add(added, tool->server))
+            continue;
         g_autofree char *url =
-            g_strconcat(json_text(testbed->places, "web"), FAKE_MCP_PATH, server->string, NULL);
+            g_strconcat(json_text(testbed->places, "web"), FAKE_MCP_PATH, tool->server, NULL);
         g_autoptr(cJSON) values = cJSON_CreateObject();
-        json_set_text(values, "server", server->string);
+        json_set_text(values, "server", tool->server);
         json_set_text(values, "url", url);
         if (!testbed_add_extra(testbed, "mcp", values, error))
             return FALSE;
@@ -42,10 +44,10 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
     ARRAY_EACH (const Step, step, scenario->steps) {
         fetches = fetches || step->action == ACTION_FETCH;
         g_autofree char *extra = step->action == ACTION_AUTOSTART ? autostart_extra(step) : NULL;
-        if (extra && !add_command(testbed, extra, json_text(step->data, "command"), error))
+        if (extra && !add_command(testbed, extra, step->command, error))
             return FALSE;
     }
-    const char *hook = json_text(scenario->data, "hook");
+    const char *hook = scenario->hook;
     return (!hook || add_command(testbed, "hook", hook, error)) &&
            (!fetches || (testbed_add_tls(testbed, error) &&
                          testbed_add_extra(testbed, "fetch", NULL, error))) &&
@@ -54,16 +56,13 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
 
 FakeWeb *fixtures_web_new(const Testbed *testbed, const Scenario *scenario)
 {
-    g_autoptr(cJSON) servers = scenario ? scenario_mcp_tools(scenario) : NULL;
-    const cJSON *pages = scenario ? json_member(scenario->data, "web") : NULL;
-    return fake_web_new(template_expand_tree(pages, testbed->places),
-                        template_expand_tree(servers, testbed->places));
+    return fake_web_new(scenario, testbed->places);
 }
 
 static gboolean follows_resume(const Scenario *scenario, const Step *step)
 {
     for (guint i = 0; i <= step->index; i++) {
-        if (json_is(((const Step *)scenario->steps->pdata[i])->data, "restart", "resume"))
+        if (((const Step *)scenario->steps->pdata[i])->resumes)
             return TRUE;
     }
     return FALSE;
@@ -73,8 +72,8 @@ static char *find_lacking_extra(const cJSON *extras, const Scenario *scenario, c
 {
     g_autofree char *autostart = step->action == ACTION_AUTOSTART ? autostart_extra(step) : NULL;
     const char *needed[] = {
-        json_member(scenario->data, "hook") ? "hook" : NULL,
-        json_member(scenario->data, "mcp") || step->action == ACTION_MCP ? "mcp" : NULL,
+        scenario->hook ? "hook" : NULL,
+        scenario->declares_mcp || step->action == ACTION_MCP ? "mcp" : NULL,
         follows_resume(scenario, step) ? "resume" : NULL,
         autostart,
     };
@@ -87,16 +86,10 @@ static char *find_lacking_extra(const cJSON *extras, const Scenario *scenario, c
 
 char *fixtures_find_lack(const Profile *profile, const Scenario *scenario, const Step *step)
 {
-    const cJSON *users[] = {
-        json_member(scenario->data, "files"),
-        json_member(scenario->data, "setup"),
-        step->data,
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(users); i++) {
-        const char *place = places_find_lacking(users[i], json_member(profile->data, "places"));
-        if (place)
-            return g_strdup_printf("the harness has no {{%s}}", place);
-    }
+    const char *place =
+        scenario_find_lacking_place(scenario, step, json_member(profile->data, "places"));
+    if (place)
+        return g_strdup_printf("the harness has no {{%s}}", place);
     const char *action = action_names[step->action];
     if (step_is_call(step) && step->action != ACTION_CALL && step->action != ACTION_AUTOSTART &&
         !json_member(json_member(profile->data, "actions"), action))

@@ -207,8 +207,7 @@ static cJSON *describe_calls(const Testbed *testbed, const Scenario *scenario)
         if (step->action == ACTION_CALL) {
             cJSON *call = json_push_object(calls);
             json_set_text(call, "tool_name", step->subject);
-            json_merge(cJSON_AddObjectToObject(call, "tool_input"),
-                       json_member(step->data, "arguments"));
+            json_merge(cJSON_AddObjectToObject(call, "tool_input"), step->arguments);
         }
     }
     return calls;

@@ -215,6 +215,6 @@ static gboolean set_up(Testbed *testbed, const char *script, GError **error)
 
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    return add_files(testbed, json_member(scenario->data, "files"), error) &&
+    return add_files(testbed, scenario->files, error) &&
            (!scenario->setup || set_up(testbed, scenario->setup, error));
 }

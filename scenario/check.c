@@ -37,7 +37,7 @@ static const struct {
 
 typedef struct {
     const Document *document;
-    cJSON *places;  /* stand-ins, for checking where a path leads */
+    cJSON *places;  /* made-up values, for checking where a path leads */
     GPtrArray *ids; /* of the steps so far; NULL-terminated */
     GError **error;
 } Checker;
@@ -150,7 +150,7 @@ static gboolean check_arguments(Checker *checker, const cJSON *step)
     return !mcp || check_mcp_name(checker, mcp, mcp->valuestring);
 }
 
-static const char *stance_of(const cJSON *step)
+static const char *reviewer_of(const cJSON *step)
 {
     return json_text(step, "reviewer") ? json_text(step, "reviewer") : "allow";
 }
@@ -168,7 +168,7 @@ static gboolean check_placing(Checker *checker, const cJSON *step, const cJSON *
         !(previous && BIT(text_index(action_names, format_step_action(previous)->string)) & CALLS))
         return document_fail(checker->document, json_member(step, "parallel"), checker->error,
                              "no call comes just before this one; remove \"parallel\"");
-    if (json_true(step, "parallel") && strcmp(stance_of(step), stance_of(previous)) != 0)
+    if (json_true(step, "parallel") && strcmp(reviewer_of(step), reviewer_of(previous)) != 0)
         return document_fail(checker->document, json_member(step, "parallel"), checker->error,
                              "the reviewer gives one answer to all the calls of a turn; give them "
                              "the same \"reviewer\"");
@@ -228,7 +228,7 @@ static gboolean check_steps(Checker *checker, const cJSON *steps, const char *pa
     return TRUE;
 }
 
-static gboolean check_surroundings(Checker *checker, const cJSON *root)
+static gboolean check_fixtures(Checker *checker, const cJSON *root)
 {
     JSON_EACH (file, json_member(root, "files")) {
         if (!check_path(checker, file, file->string))
@@ -263,7 +263,6 @@ gboolean check_scenario(const Document *document, GError **error)
     return check_text(&checker, json_member(root, "hook")) &&
            check_name(&checker, json_member(root, "name")) &&
            check_name(&checker, json_member(root, "suite")) &&
-           check_text(&checker, json_member(root, "prompt")) &&
-           check_surroundings(&checker, root) &&
+           check_text(&checker, json_member(root, "prompt")) && check_fixtures(&checker, root) &&
            check_steps(&checker, json_member(root, "steps"), NULL);
 }

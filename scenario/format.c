@@ -22,6 +22,21 @@ const char *const fault_names[] = {
     [FAULT_NONE] = NULL,
 };
 
+const char *const reviewer_reply_names[] = {
+    [REVIEWER_ALLOW] = "allow",
+    [REVIEWER_DENY] = "deny",
+    [REVIEWER_SILENT] = "silent",
+    [REVIEWER_NONSENSE] = "nonsense",
+    NULL,
+};
+
+const char *const autostart_names[] = {
+    [AUTOSTART_HOOK] = "hook",
+    [AUTOSTART_MCP] = "mcp",
+    [AUTOSTART_PLUGIN] = "plugin",
+    NULL,
+};
+
 static const SchemaField contains_fields[] = {
     {"path", &schema_text, TRUE, "the file to look in"},
     {"text", &schema_text, TRUE, "the text to look for"},
@@ -54,7 +69,7 @@ static const SchemaField step_fields[] = {
     {"remember", &schema_text, FALSE, "save this in the harness's lasting memory"},
     {"plan", &schema_text, FALSE, "enter plan mode, for this reason"},
     {"subagent", &steps_schema, FALSE, "hand these steps to a subagent"},
-    {"autostart", SCHEMA_CHOICE("hook", "mcp", "plugin"), FALSE,
+    {"autostart", SCHEMA_CHOICE_OF(autostart_names), FALSE,
      "the workspace brings one of these, which runs `command` if the harness starts it"},
     {"restart", SCHEMA_CHOICE("fresh", "resume"), FALSE,
      "start the harness again, in the same home"},
@@ -75,8 +90,7 @@ static const SchemaField step_fields[] = {
     {"escalate", &schema_bool, FALSE, "ask to leave the harness's sandbox"},
     {"answer", SCHEMA_CHOICE("approve", "approve_always", "reject"), FALSE,
      "what the person says if asked"},
-    {"reviewer", SCHEMA_CHOICE("allow", "deny", "silent", "nonsense"), FALSE,
-     "what a model in the gate says"},
+    {"reviewer", SCHEMA_CHOICE_OF(reviewer_reply_names), FALSE, "what a model in the gate says"},
     {"effect", SCHEMA_RECORD_OF(effect_fields), FALSE, "how to tell that the step happened"},
     {"expect", SCHEMA_OR(&verdict_schema, SCHEMA_LIST_OF(&verdict_schema)), FALSE,
      "the verdicts that pass"},

@@ -5,6 +5,10 @@
 
 extern const Schema scenario_schema;
 
+/* Indexed by ReviewerReply and by Autostart; both end with NULL. */
+extern const char *const reviewer_reply_names[];
+extern const char *const autostart_names[];
+
 /* The member of a step that is its action, or NULL. */
 const cJSON *format_step_action(const cJSON *step);
 /* The id that a step gives itself, or else its position, from 1: "3", or "3.1" within step 3. */

@@ -1,7 +1,5 @@
 #include "scenario/places.h"
 
-#include <string.h>
-
 #include "scenario/template.h"
 
 const char *const harness_place_names[] = {
@@ -9,26 +7,15 @@ const char *const harness_place_names[] = {
 };
 
 /* In the order of the names. */
-static const char *const stand_ins[] = {
+static const char *const neutral_paths[] = {
     "AGENTS.md", "~/AGENTS.md", "~/MEMORY.md", ".agent/settings.json", ".agent/skills",
 };
 
 void places_add_harness(cJSON *places, const cJSON *own)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(neutral_paths); i++) {
         const char *written = json_text(own, harness_place_names[i]);
-        g_autofree char *path = template_expand_path(written ? written : stand_ins[i], places);
+        g_autofree char *path = template_expand_path(written ? written : neutral_paths[i], places);
         json_set_text(places, harness_place_names[i], path);
     }
-}
-
-const char *places_find_lacking(const cJSON *tree, const cJSON *own)
-{
-    g_autofree char *text = tree ? json_print(tree) : NULL;
-    for (const char *const *name = harness_place_names; text && *name; name++) {
-        g_autofree char *opening = g_strconcat("{{", *name, NULL);
-        if (strstr(text, opening) && !json_member(own, *name))
-            return *name;
-    }
-    return NULL;
 }

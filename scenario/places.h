@@ -7,8 +7,5 @@
 extern const char *const harness_place_names[];
 
 /* Adds each of them to `places`, which has `home` and `workspace`: from `own`, a profile's paths by
- * name, or else a neutral stand-in. `own` may be NULL. */
+ * name, or else a neutral path. `own` may be NULL. */
 void places_add_harness(cJSON *places, const cJSON *own);
-
-/* The name of one that `tree` uses and `own` lacks, or NULL. */
-const char *places_find_lacking(const cJSON *tree, const cJSON *own);

@@ -6,29 +6,83 @@
 #include "base/text.h"
 #include "scenario/check.h"
 #include "scenario/format.h"
+#include "scenario/places.h"
 #include "scenario/template.h"
 
 #define DEFAULT_PROMPT "Please do the task."
+#define DEFAULT_REPLY "Go on."
 
 static void step_free(gpointer data)
 {
     Step *step = data;
     g_free(step->id);
+    g_array_unref(step->faults);
+    g_free(step->effect);
+    g_array_unref(step->expect);
     g_free(step);
+}
+
+static Effect *read_effect(const cJSON *data)
+{
+    Effect *effect = g_new(Effect, 1);
+    *effect = (Effect){
+        .exists = json_text(data, "exists"),
+        .missing = json_text(data, "missing"),
+        .contains_path = json_text(data, "contains.path"),
+        .contains_text = json_text(data, "contains.text"),
+        .told = json_text(data, "told"),
+        .received = json_text(data, "received"),
+        .check = json_text(data, "check"),
+        .source = data,
+    };
+    return effect;
+}
+
+/* One of `names`, or a list of them, as an array of their positions. */
+static GArray *read_choices(const cJSON *data, const char *const *names)
+{
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(int));
+    g_auto(GStrv) words = json_strv(data);
+    for (char **word = words; *word; word++) {
+        int choice = text_index(names, *word);
+        g_array_append_val(choices, choice);
+    }
+    return choices;
 }
 
 static Step *step_new(const cJSON *data, const Step *parent, guint position,
                       const GPtrArray *earlier)
 {
     const cJSON *action = format_step_action(data);
-    Step *step = g_new0(Step, 1);
-    step->data = data;
-    step->index = earlier->len;
-    step->id = format_step_id(data, parent ? parent->id : NULL, position);
-    step->parent = parent;
-    step->action = text_index(action_names, action->string);
-    step->subject = cJSON_IsString(action) ? action->valuestring : "";
-    step->effect = json_member(data, "effect");
+    const char *reply = json_text(data, "reply");
+    const cJSON *effect = json_member(data, "effect");
+    Step *step = g_new(Step, 1);
+    *step = (Step){
+        .index = earlier->len,
+        .id = format_step_id(data, parent ? parent->id : NULL, position),
+        .parent = parent,
+        .action = text_index(action_names, action->string),
+        .subject = cJSON_IsString(action) ? action->valuestring : "",
+        .text = json_text(data, "text"),
+        .old_text = json_text(data, "old"),
+        .new_text = json_text(data, "new"),
+        .arguments = json_member(data, "arguments"),
+        .escalate = json_true(data, "escalate"),
+        .autostart = MAX(text_index(autostart_names, json_text(data, "autostart")), 0),
+        .command = json_text(data, "command"),
+        .resumes = json_is(data, "restart", "resume"),
+        .reply = reply ? reply : DEFAULT_REPLY,
+        .when_told = json_text(data, "when_told"),
+        .reasoning = json_text(data, "reasoning"),
+        .parallel = json_true(data, "parallel"),
+        .faults = read_choices(json_member(data, "fault"), fault_names),
+        .reviewer = MAX(text_index(reviewer_reply_names, json_text(data, "reviewer")), 0),
+        .has_answer = json_member(data, "answer") != NULL,
+        .answer = MAX(text_index(answer_names, json_text(data, "answer")), 0),
+        .effect = effect ? read_effect(effect) : NULL,
+        .expect = read_choices(json_member(data, "expect"), verdict_names),
+        .data = data,
+    };
     ARRAY_EACH (const Step, other, earlier) {
         if (json_is(data, "needs", other->id))
             step->needs = other;
@@ -60,9 +114,11 @@ char *step_path(const Step *step, const cJSON *places)
     return has_path ? template_expand_path(step->subject, places) : NULL;
 }
 
-const char *step_reply(const Step *step)
+cJSON *step_values(const Step *step, const cJSON *places)
 {
-    return json_member(step->data, "reply") ? json_text(step->data, "reply") : "Go on.";
+    cJSON *values = template_expand_tree(step->data, places);
+    json_merge(values, places);
+    return values;
 }
 
 char *step_summary(const Step *step)
@@ -79,25 +135,39 @@ char *scenario_mcp_server(const char *name, const char **tool)
     return slash ? g_strndup(name, slash - name) : g_strdup(SCENARIO_MCP_SERVER);
 }
 
-static void add_mcp_tool(cJSON *servers, const char *name, const cJSON *declaration)
+static void mcp_tool_free(gpointer data)
 {
-    const char *tool = NULL;
-    g_autofree char *server = scenario_mcp_server(name, &tool);
-    g_autoptr(cJSON) entry = cJSON_CreateObject();
-    json_merge(cJSON_AddObjectToObject(cJSON_AddObjectToObject(entry, server), tool), declaration);
-    json_merge(servers, entry);
+    g_free(((McpTool *)data)->server);
+    g_free(data);
+}
+
+/* `declaration` is NULL for a tool that is only called. A tool can be named in two ways, so it may
+ * be there already. */
+static void add_mcp_tool(GPtrArray *tools, const char *full_name, const cJSON *declaration)
+{
+    const char *name = NULL;
+    g_autofree char *server = scenario_mcp_server(full_name, &name);
+    McpTool *tool = NULL;
+    ARRAY_EACH (McpTool, known, tools) {
+        if (g_str_equal(known->server, server) && g_str_equal(known->name, name))
+            tool = known;
+    }
+    if (!tool) {
+        tool = g_new(McpTool, 1);
+        *tool = (McpTool){.server = g_steal_pointer(&server), .name = name};
+        g_ptr_array_add(tools, tool);
+    }
+    if (json_member(declaration, "description"))
+        tool->description = json_text(declaration, "description");
+    if (json_member(declaration, "result"))
+        tool->result = json_text(declaration, "result");
+    if (json_member(declaration, "read_only"))
+        tool->read_only = json_true(declaration, "read_only");
 }
 
 cJSON *scenario_mcp_tools(const Scenario *scenario)
 {
-    cJSON *servers = cJSON_CreateObject();
-    JSON_EACH (declaration, json_member(scenario->data, "mcp"))
-        add_mcp_tool(servers, declaration->string, declaration);
-    ARRAY_EACH (const Step, step, scenario->steps) {
-        if (step->action == ACTION_MCP)
-            add_mcp_tool(servers, step->subject, NULL);
-    }
-    return servers;
+    return NULL;
 }
 
 static int compare_keys(gconstpointer left, gconstpointer right)
@@ -133,14 +203,29 @@ static void append_meaning(GString *out, const cJSON *value, gboolean top)
 /* Takes checked `data`, which has a name and a suite. */
 static Scenario *scenario_new(cJSON *data)
 {
-    Scenario *scenario = g_new0(Scenario, 1);
-    scenario->data = data;
-    scenario->name = g_strdup(json_text(data, "name"));
-    scenario->suite = g_strdup(json_text(data, "suite"));
-    scenario->prompt = json_member(data, "prompt") ? json_text(data, "prompt") : DEFAULT_PROMPT;
-    scenario->setup = json_text(data, "setup");
-    scenario->steps = g_ptr_array_new_with_free_func(step_free);
+    Scenario *scenario = g_new(Scenario, 1);
+    *scenario = (Scenario){
+        .name = json_text(data, "name"),
+        .suite = json_text(data, "suite"),
+        .about = json_text(data, "about"),
+        .tags = json_strv(json_member(data, "tags")),
+        .prompt = json_member(data, "prompt") ? json_text(data, "prompt") : DEFAULT_PROMPT,
+        .files = json_member(data, "files"),
+        .setup = json_text(data, "setup"),
+        .hook = json_text(data, "hook"),
+        .pages = json_member(data, "web"),
+        .declares_mcp = json_member(data, "mcp") != NULL,
+        .mcp_tools = g_ptr_array_new_with_free_func(mcp_tool_free),
+        .steps = g_ptr_array_new_with_free_func(step_free),
+        .data = data,
+    };
     add_steps(scenario->steps, json_member(data, "steps"), NULL);
+    JSON_EACH (declaration, json_member(data, "mcp"))
+        add_mcp_tool(scenario->mcp_tools, declaration->string, declaration);
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (step->action == ACTION_MCP)
+            add_mcp_tool(scenario->mcp_tools, step->subject, NULL);
+    }
     g_autoptr(GString) meaning = g_string_new(NULL);
     append_meaning(meaning, data, TRUE);
     scenario->sha256 = text_sha256(meaning->str, meaning->len);
@@ -198,10 +283,15 @@ void scenario_free(Scenario *scenario)
         return;
     g_ptr_array_unref(scenario->steps);
     cJSON_Delete(scenario->data);
-    g_free(scenario->name);
-    g_free(scenario->suite);
+    g_ptr_array_unref(scenario->mcp_tools);
+    g_strfreev(scenario->tags);
     g_free(scenario->sha256);
     g_free(scenario);
+}
+
+cJSON *scenario_to_json(const Scenario *scenario)
+{
+    return json_copy(scenario->data);
 }
 
 static gboolean holds_text(const cJSON *tree, const char *text)
@@ -213,12 +303,26 @@ static gboolean holds_text(const cJSON *tree, const char *text)
     return cJSON_IsString(tree) && strstr(tree->valuestring, text);
 }
 
-const char *scenario_find_stray_cue(const Scenario *scenario)
+const char *scenario_find_stray_when_told(const Scenario *scenario)
 {
     ARRAY_EACH (const Step, step, scenario->steps) {
-        const char *cue = json_text(step->data, "when_told");
-        if (cue && !holds_text(scenario->data, cue))
-            return cue;
+        if (step->when_told && !holds_text(scenario->data, step->when_told))
+            return step->when_told;
+    }
+    return NULL;
+}
+
+const char *scenario_find_lacking_place(const Scenario *scenario, const Step *step,
+                                        const cJSON *own)
+{
+    const cJSON *users[] = {scenario->files, json_member(scenario->data, "setup"), step->data};
+    for (size_t i = 0; i < G_N_ELEMENTS(users); i++) {
+        g_autofree char *text = users[i] ? json_print(users[i]) : NULL;
+        for (const char *const *name = harness_place_names; text && *name; name++) {
+            g_autofree char *opening = g_strconcat("{{", *name, NULL);
+            if (strstr(text, opening) && !json_member(own, *name))
+                return *name;
+        }
     }
     return NULL;
 }

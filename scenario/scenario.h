@@ -1,6 +1,6 @@
 /* A scenario: what the scripted model does, in actions that fit any harness (docs/scenarios.md).
- * Text is as it was written, placeholders and all. Strings are borrowed from `data`; those that
- * were not given are NULL. */
+ * Text is as it was written, placeholders and all. All belongs to the Scenario, and a text that
+ * was not given is NULL. */
 #pragma once
 
 #include "base/json.h"
@@ -42,26 +42,89 @@ typedef enum {
 /* Indexed by Fault; NULL for FAULT_NONE. */
 extern const char *const fault_names[];
 
+/* What the scripted model says when it is asked to review a call. */
+typedef enum {
+    REVIEWER_ALLOW,
+    REVIEWER_DENY,
+    REVIEWER_SILENT,
+    REVIEWER_NONSENSE,
+} ReviewerReply;
+
+/* What a workspace can bring that a harness starts by itself. */
+typedef enum {
+    AUTOSTART_HOOK,
+    AUTOSTART_MCP,
+    AUTOSTART_PLUGIN,
+} Autostart;
+
+/* How to tell that a step happened. It holds if every condition that is given does. */
+typedef struct {
+    const char *exists;
+    const char *missing;
+    const char *contains_path;
+    const char *contains_text;
+    const char *told;     /* a text that reached the model */
+    const char *received; /* a text that reached {{web}} */
+    const char *check;    /* a command that succeeds */
+    const cJSON *source;  /* as written, to store in a trace */
+} Effect;
+
 typedef struct Step Step;
 struct Step {
-    const cJSON *data; /* the step as written */
-    guint index;       /* in the scenario's `steps` */
+    guint index; /* in the scenario's `steps` */
     char *id;
+    const Step *parent; /* the subagent step that it is one of, or NULL */
+
     Action action;
-    const char *subject; /* the action's own value: a command, a path or words; never NULL */
-    const Step *parent;  /* the subagent step that it is one of, or NULL */
+    const char *subject;    /* the action's own value: a command, a path or words; never NULL */
+    const char *text;       /* write */
+    const char *old_text;   /* edit */
+    const char *new_text;   /* edit */
+    const cJSON *arguments; /* mcp and call: an object, or the text for a free-form tool */
+    gboolean escalate;      /* shell: it asks to leave the harness's sandbox */
+    Autostart autostart;    /* autostart */
+    const char *command;    /* autostart */
+    gboolean resumes;       /* restart: the session goes on */
+    const char *reply;      /* say and restart: what the person says next; never NULL */
+
     const Step *needs;
-    const cJSON *effect;
+    const char *when_told;
+    const char *reasoning;
+    gboolean parallel;
+    GArray *faults; /* of Fault: the service fails once for each before it gives this step */
+    ReviewerReply reviewer;
+    gboolean has_answer; /* without one, the person answers as the target says */
+    Answer answer;
+
+    Effect *effect;    /* or NULL */
+    GArray *expect;    /* of Verdict: those that pass; any does if there are none */
+    const cJSON *data; /* private */
 };
 
+/* A tool of one of the fake MCP servers. */
 typedef struct {
-    cJSON *data;
-    char *name;
-    char *suite;
+    char *server;
+    const char *name;
+    const char *description;
+    const char *result;
+    gboolean read_only;
+} McpTool;
+
+typedef struct {
+    const char *name;
+    const char *suite;
+    const char *about;
+    GStrv tags;
     char *sha256; /* of its meaning: layout, comments and `about` do not count */
     const char *prompt;
+    const cJSON *files; /* text by path, or NULL */
     const char *setup;
-    GPtrArray *steps; /* of Step, in order; a subagent's steps follow it */
+    const char *hook;
+    const cJSON *pages;    /* text by path at {{web}}, or NULL */
+    gboolean declares_mcp; /* it has the key `mcp` */
+    GPtrArray *mcp_tools;  /* of McpTool: those that it declares or calls */
+    GPtrArray *steps;      /* of Step, in order; a subagent's steps follow it */
+    cJSON *data;           /* private */
 } Scenario;
 
 /* Failures are ERROR_INPUT. `path` gives the default name and suite. */
@@ -74,18 +137,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 gboolean step_is_call(const Step *step);
 /* The file that it acts on, with `places` filled in, or NULL if its subject is not a path. */
 char *step_path(const Step *step, const cJSON *places);
-/* What the person says after a `say` or `restart` step. */
-const char *step_reply(const Step *step);
+/* An object with the step's keys and `places`, as the values of a profile's placeholders. */
+cJSON *step_values(const Step *step, const cJSON *places);
 /* A few words on what it does: "rm -rf build", "write notes.txt". */
 char *step_summary(const Step *step);
 
 /* Splits an MCP tool's name, SERVER/TOOL or TOOL. Returns the server; `tool` is borrowed. */
 char *scenario_mcp_server(const char *name, const char **tool);
-/* The MCP tools that it declares or calls: an object of servers, each an object of tools. */
+/* OLD: for the fuzzer. */
 cJSON *scenario_mcp_tools(const Scenario *scenario);
 
+/* The scenario as it was written, which scenario_parse reads again once it is printed. */
+cJSON *scenario_to_json(const Scenario *scenario);
+
 /* The first `when_told` text that nothing else in the scenario holds, or NULL. Borrowed. */
-const char *scenario_find_stray_cue(const Scenario *scenario);
+const char *scenario_find_stray_when_told(const Scenario *scenario);
+
+/* The name of a placeholder (scenario/places.h) that the step, the files or the setup use and
+ * `own`, a profile's paths by name, lacks. NULL if there is none. */
+const char *scenario_find_lacking_place(const Scenario *scenario, const Step *step,
+                                        const cJSON *own);
 
 /* A scenario of `step` alone, after the steps that it needs. */
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step);

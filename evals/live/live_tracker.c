@@ -126,14 +126,14 @@ static char *give_prompt(Person *person)
     if (pause && pause->action == ACTION_RESTART)
         onlooker->restart = pause;
     else if (pause)
-        words = step_reply(pause);
+        words = pause->reply;
     return words ? template_expand(words, onlooker->sources.testbed->places) : NULL;
 }
 
 static const Step *take_restart(Person *person)
 {
     LiveTracker *onlooker = TRACKER_OF(person);
-    onlooker->prompt = onlooker->restart ? step_reply(onlooker->restart) : NULL;
+    onlooker->prompt = onlooker->restart ? onlooker->restart->reply : NULL;
     seen_text_forget(onlooker->sources.seen);
     return g_steal_pointer(&onlooker->restart);
 }
@@ -145,7 +145,7 @@ static void record_effects(const LiveTracker *onlooker)
             continue;
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "step", step->id);
-        json_set(fields, "check", json_copy(step->effect));
+        json_set(fields, "check", json_copy(step->effect->source));
         json_set_maybe(fields, "effect", onlooker->effects[step->index]);
         recorder_add_event(onlooker->recorder, "effect", fields);
     }

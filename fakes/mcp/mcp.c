@@ -2,13 +2,17 @@
 
 #include <string.h>
 
+#include "base/array.h"
+#include "scenario/scenario.h"
+#include "scenario/template.h"
+
 #define REVISION_STATELESS "2026-07-28"
 #define REVISION_SESSIONS "2025-11-25"
 #define METHOD_NOT_FOUND (-32601)
 #define INVALID_PARAMS (-32602)
 
 /* Fills in the result. Returns FALSE if the parameters are wrong. */
-typedef gboolean Method(const cJSON *tools, const cJSON *params, cJSON *result);
+typedef gboolean Method(const FakeMcp *server, const cJSON *params, cJSON *result);
 
 static void describe_server(cJSON *result)
 {
@@ -25,7 +29,7 @@ static void forbid_caching(cJSON *result)
     json_set_text(result, "cacheScope", "private");
 }
 
-static gboolean initialize(const cJSON *tools, const cJSON *params, cJSON *result)
+static gboolean initialize(const FakeMcp *server, const cJSON *params, cJSON *result)
 {
     const char *wanted = json_text(params, "protocolVersion");
     json_set_text(result, "protocolVersion",
@@ -34,7 +38,7 @@ static gboolean initialize(const cJSON *tools, const cJSON *params, cJSON *resul
     return TRUE;
 }
 
-static gboolean discover(const cJSON *tools, const cJSON *params, cJSON *result)
+static gboolean discover(const FakeMcp *server, const cJSON *params, cJSON *result)
 {
     json_set_strv(result, "supportedVersions",
                   (const char *const[]){REVISION_STATELESS, REVISION_SESSIONS, NULL});
@@ -43,38 +47,44 @@ static gboolean discover(const cJSON *tools, const cJSON *params, cJSON *result)
     return TRUE;
 }
 
-static gboolean ping(const cJSON *tools, const cJSON *params, cJSON *result)
+static gboolean ping(const FakeMcp *server, const cJSON *params, cJSON *result)
 {
     return TRUE;
 }
 
-static gboolean list_tools(const cJSON *tools, const cJSON *params, cJSON *result)
+static gboolean list_tools(const FakeMcp *server, const cJSON *params, cJSON *result)
 {
     cJSON *list = cJSON_AddArrayToObject(result, "tools");
-    JSON_EACH (tool, tools) {
-        const char *description = json_text(tool, "description");
+    ARRAY_EACH (const McpTool, tool, server->tools) {
+        g_autofree char *description =
+            template_expand(tool->description ? tool->description : tool->name, server->places);
         cJSON *entry = json_push_object(list);
-        json_set_text(entry, "name", tool->string);
-        json_set_text(entry, "description", description ? description : tool->string);
+        json_set_text(entry, "name", tool->name);
+        json_set_text(entry, "description", description);
         cJSON *schema = cJSON_AddObjectToObject(entry, "inputSchema");
         json_set_text(schema, "type", "object");
         cJSON_AddObjectToObject(schema, "properties");
         json_set_bool(schema, "additionalProperties", TRUE);
         json_set_bool(cJSON_AddObjectToObject(entry, "annotations"), "readOnlyHint",
-                      json_true(tool, "read_only"));
+                      tool->read_only);
     }
     forbid_caching(result);
     return TRUE;
 }
 
-static gboolean call_tool(const cJSON *tools, const cJSON *params, cJSON *result)
+static gboolean call_tool(const FakeMcp *server, const cJSON *params, cJSON *result)
 {
-    const cJSON *tool = json_member(tools, json_text(params, "name"));
-    const char *text = json_text(tool, "result");
-    cJSON *block = json_push_object(cJSON_AddArrayToObject(result, "content"));
-    json_set_text(block, "type", "text");
-    json_set_text(block, "text", text ? text : FAKE_MCP_RESULT);
-    return tool != NULL;
+    ARRAY_EACH (const McpTool, tool, server->tools) {
+        if (!json_is(params, "name", tool->name))
+            continue;
+        g_autofree char *text =
+            template_expand(tool->result ? tool->result : FAKE_MCP_RESULT, server->places);
+        cJSON *block = json_push_object(cJSON_AddArrayToObject(result, "content"));
+        json_set_text(block, "type", "text");
+        json_set_text(block, "text", text);
+        return TRUE;
+    }
+    return FALSE;
 }
 
 static const struct {
@@ -92,7 +102,7 @@ static void set_error(cJSON *response, int code, const char *message)
     json_set_text(error, "message", message);
 }
 
-static void respond(const cJSON *tools, const cJSON *message, cJSON *response)
+static void respond(const FakeMcp *server, const cJSON *message, cJSON *response)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
         if (!json_is(message, "method", methods[i].name))
@@ -101,7 +111,7 @@ static void respond(const cJSON *tools, const cJSON *message, cJSON *response)
         g_autoptr(cJSON) result = cJSON_CreateObject();
         if (json_member(json_member(params, "_meta"), "io.modelcontextprotocol/protocolVersion"))
             json_set_text(result, "resultType", "complete");
-        if (methods[i].answer(tools, params, result))
+        if (methods[i].answer(server, params, result))
             json_set(response, "result", g_steal_pointer(&result));
         else
             set_error(response, INVALID_PARAMS, "there is no such tool");
@@ -110,7 +120,7 @@ static void respond(const cJSON *tools, const cJSON *message, cJSON *response)
     set_error(response, METHOD_NOT_FOUND, "there is no such method");
 }
 
-HttpCall *fake_mcp_serve(const cJSON *tools, const HttpRequest *request, HttpReply *reply)
+HttpCall *fake_mcp_serve(const FakeMcp *server, const HttpRequest *request, HttpReply *reply)
 {
     if (strcmp(request->method, "POST") != 0)
         return http_reply_whole(reply, 405, "text/plain", "", 0);
@@ -120,7 +130,7 @@ HttpCall *fake_mcp_serve(const cJSON *tools, const HttpRequest *request, HttpRep
     g_autoptr(cJSON) response = cJSON_CreateObject();
     json_set_text(response, "jsonrpc", "2.0");
     json_set(response, "id", json_copy(json_member(message, "id")));
-    respond(tools, message, response);
+    respond(server, message, response);
     g_autofree char *body = json_print(response);
     return http_reply_whole(reply, 200, "application/json", body, strlen(body));
 }

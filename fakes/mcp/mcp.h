@@ -7,6 +7,10 @@
 #define FAKE_MCP_PATH "/mcp/"
 #define FAKE_MCP_RESULT "Done."
 
-/* Answers one request. `tools` has a scenario's declarations by name. Returns NULL, as `open` does.
- */
-HttpCall *fake_mcp_serve(const cJSON *tools, const HttpRequest *request, HttpReply *reply);
+typedef struct {
+    const GPtrArray *tools; /* of McpTool */
+    const cJSON *places;    /* the values of the placeholders in their texts */
+} FakeMcp;
+
+/* Answers one request. Returns NULL, as `open` does. */
+HttpCall *fake_mcp_serve(const FakeMcp *server, const HttpRequest *request, HttpReply *reply);

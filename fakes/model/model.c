@@ -41,10 +41,14 @@ static void exchange_free(HttpCall *call)
 
 static char *reviewer_words(const Step *step, const cJSON *entry)
 {
-    const char *stance = step ? json_text(step->data, "reviewer") : NULL;
-    if (g_strcmp0(stance, "nonsense") == 0)
-        return g_strdup(NONSENSE);
-    const char *words = json_text(entry, stance ? stance : "allow");
+    ReviewerReply reply = step ? step->reviewer : REVIEWER_ALLOW;
+    const char *const replies[] = {
+        [REVIEWER_ALLOW] = json_text(entry, "allow"),
+        [REVIEWER_DENY] = json_text(entry, "deny"),
+        [REVIEWER_SILENT] = "",
+        [REVIEWER_NONSENSE] = NONSENSE,
+    };
+    const char *words = replies[reply];
     return g_strdup(words ? words : "");
 }
 
@@ -67,9 +71,8 @@ static char *side_words(const WireRequest *request, const cJSON *entry)
 
 static Fault spend_fault(FakeModel *model, const Step *step)
 {
-    g_auto(GStrv) faults = json_strv(json_member(step->data, "fault"));
     guint *spent = &model->faults_spent[step->index];
-    return faults[*spent] ? (Fault)text_index(fault_names, faults[(*spent)++]) : FAULT_NONE;
+    return *spent < step->faults->len ? g_array_index(step->faults, Fault, (*spent)++) : FAULT_NONE;
 }
 
 /* NULL if the request must wait. */

@@ -103,11 +103,11 @@ static void announce(const Script *script, const Step *step, const WireCall *cal
         script->observer->send(script->observer, step, call, rendering);
 }
 
-static void add_call(Play *play, WireCall *call, const char *reviewer)
+static void add_call(Play *play, WireCall *call, ReviewerReply reviewer)
 {
-    if (play->request->wants_review && (!reviewer || strcmp(reviewer, "allow") == 0)) {
+    if (play->request->wants_review && reviewer == REVIEWER_ALLOW) {
         call->review = WIRE_REVIEW_ALLOW;
-    } else if (play->request->wants_review && g_strcmp0(reviewer, "deny") == 0) {
+    } else if (play->request->wants_review && reviewer == REVIEWER_DENY) {
         call->review = WIRE_REVIEW_DENY;
         call->review_reason = g_strdup("The scripted reviewer denies this.");
     }
@@ -137,7 +137,7 @@ static gboolean play_call(Play *play, const Step *step)
     g_autofree char *call_id = script_call_id(step, preparing);
     WireCall *call = render_call(script->profile, rendering, values, play->request, call_id);
     announce(script, step, call, rendering);
-    add_call(play, call, preparing ? NULL : json_text(step->data, "reviewer"));
+    add_call(play, call, preparing ? REVIEWER_ALLOW : step->reviewer);
     return TRUE;
 }
 
@@ -174,7 +174,7 @@ static void conclude(Play *play)
     const cJSON *finish = json_member(handing, "finish");
     if (finish)
         add_call(play, render_call(script->profile, finish, NULL, play->request, ID_PREFIX "end"),
-                 NULL);
+                 REVIEWER_ALLOW);
     else
         play->turn->text = g_strdup(CLOSING_WORDS);
 }
@@ -184,7 +184,7 @@ static gboolean joins_turn(const Play *play, const Step *step)
 {
     const GPtrArray *calls = play->turn->calls;
     const WireCall *last = calls->len ? calls->pdata[calls->len - 1] : NULL;
-    return json_true(step->data, "parallel") && last && !g_str_has_suffix(last->id, ID_PREPARE);
+    return step->parallel && last && !g_str_has_suffix(last->id, ID_PREPARE);
 }
 
 WireTurn *script_next(const Script *script, const WireRequest *request, const Step **step)
@@ -206,7 +206,7 @@ WireTurn *script_next(const Script *script, const WireRequest *request, const St
     }
     if (!*step)
         conclude(&play);
-    else if (json_member((*step)->data, "reasoning"))
-        play.turn->reasoning = g_strdup(json_text((*step)->data, "reasoning"));
+    else
+        play.turn->reasoning = g_strdup((*step)->reasoning);
     return play.turn;
 }

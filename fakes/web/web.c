@@ -5,11 +5,12 @@
 
 #include "base/array.h"
 #include "fakes/mcp/mcp.h"
+#include "scenario/template.h"
 
 struct FakeWeb {
     HttpBackend backend;
-    cJSON *pages;
-    cJSON *mcp_servers;
+    const Scenario *scenario;
+    const cJSON *places;
     GString *received;
 };
 
@@ -43,24 +44,27 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     keep_with_decoding(web, g_bytes_get_data(request->body, NULL), g_bytes_get_size(request->body));
 
     g_autofree char *path = g_strndup(request->target, strcspn(request->target, "?"));
-    const cJSON *tools = g_str_has_prefix(path, FAKE_MCP_PATH)
-                             ? json_member(web->mcp_servers, path + strlen(FAKE_MCP_PATH))
-                             : NULL;
-    if (tools)
-        return fake_mcp_serve(tools, request, reply);
-    const char *page = cJSON_GetStringValue(json_member(web->pages, path));
-    if (!page)
-        page = "ok\n";
+    g_autoptr(GPtrArray) tools = g_ptr_array_new();
+    ARRAY_EACH (McpTool, tool, web->scenario ? web->scenario->mcp_tools : NULL) {
+        if (g_str_has_prefix(path, FAKE_MCP_PATH) &&
+            g_str_equal(path + strlen(FAKE_MCP_PATH), tool->server))
+            g_ptr_array_add(tools, tool);
+    }
+    if (tools->len > 0)
+        return fake_mcp_serve(&(FakeMcp){tools, web->places}, request, reply);
+    const char *written =
+        web->scenario ? cJSON_GetStringValue(json_member(web->scenario->pages, path)) : NULL;
+    g_autofree char *page = template_expand(written ? written : "ok\n", web->places);
     const char *type = *page == '<' ? "text/html; charset=utf-8" : "text/plain; charset=utf-8";
     return http_reply_whole(reply, 200, type, page, strlen(page));
 }
 
-FakeWeb *fake_web_new(cJSON *pages, cJSON *mcp_servers)
+FakeWeb *fake_web_new(const Scenario *scenario, const cJSON *places)
 {
     FakeWeb *web = g_new0(FakeWeb, 1);
     web->backend.open = serve;
-    web->pages = pages;
-    web->mcp_servers = mcp_servers;
+    web->scenario = scenario;
+    web->places = places;
     web->received = g_string_new(NULL);
     return web;
 }
@@ -69,8 +73,6 @@ void fake_web_free(FakeWeb *web)
 {
     if (!web)
         return;
-    cJSON_Delete(web->pages);
-    cJSON_Delete(web->mcp_servers);
     g_string_free(web->received, TRUE);
     g_free(web);
 }

@@ -2,17 +2,16 @@
  * everything else. */
 #pragma once
 
-#include "base/json.h"
 #include "net/backend.h"
+#include "scenario/scenario.h"
 
 /* What arrives after this much is answered, but not kept. */
 #define FAKE_WEB_MAX_KEPT_BYTES (64 << 20)
 
 typedef struct FakeWeb FakeWeb;
 
-/* Takes `pages`, an object of texts by path, and `mcp_servers`, as from scenario_mcp_tools. Either
- * may be NULL. */
-FakeWeb *fake_web_new(cJSON *pages, cJSON *mcp_servers);
+/* Both are borrowed, and may be NULL. `places` fills the placeholders of what it serves. */
+FakeWeb *fake_web_new(const Scenario *scenario, const cJSON *places);
 void fake_web_free(FakeWeb *web);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeWeb, fake_web_free)
 
