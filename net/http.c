@@ -121,6 +121,8 @@ static void request_clear(gpointer data)
     g_free(request->origin);
     g_ptr_array_unref(request->headers);
     g_bytes_unref(request->body);
+    if (request->parsed)
+        request->free_parsed(request->parsed);
 }
 
 void http_request_unref(HttpRequest *request)

@@ -43,6 +43,8 @@ typedef struct {
     GBytes *body;       /* never NULL; still in its Content-Encoding */
     gboolean websocket; /* the client asks to upgrade */
     gboolean tunnelled; /* it came inside a CONNECT */
+    void *parsed;       /* what a higher layer made of the body, or NULL; freed with the request */
+    GDestroyNotify free_parsed;
 } HttpRequest;
 
 HttpRequest *http_request_new(const char *method, const char *target);

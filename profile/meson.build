@@ -1,6 +1,7 @@
 sources += files(
   'format.c',
   'identify.c',
+  'model_request.c',
   'patch.c',
   'profile.c',
   'recognise.c',

@@ -1,7 +1,7 @@
 #include "recorder/exchange.h"
 
 #include "base/array.h"
-#include "profile/identify.h"
+#include "profile/model_request.h"
 #include "recorder/history.h"
 #include "recorder/review.h"
 #include "recorder/tracked_call.h"
@@ -67,14 +67,6 @@ static GBytes *decode(RecorderState *state, const Exchange *exchange, const GPtr
     return error && g_bytes_get_size(decoded) == 0 ? NULL : g_steal_pointer(&decoded);
 }
 
-static GBytes *decode_request(RecorderState *state, const Exchange *exchange)
-{
-    const HttpRequest *request = exchange->request;
-    g_autoptr(GBytes) body =
-        decode(state, exchange, request->headers, request->body, "cannot decode the request");
-    return body ? bedrock_unwrap_request(request->target, body) : NULL;
-}
-
 /* What follows a bad message of Bedrock's is dropped: it could hide a credential from redaction. */
 static GBytes *decode_response(RecorderState *state, const Exchange *exchange,
                                const GPtrArray *headers, GBytes *raw)
@@ -89,40 +81,51 @@ static GBytes *decode_response(RecorderState *state, const Exchange *exchange,
     return unwrapped;
 }
 
-static void identify(RecorderState *state, const cJSON *headers, const WireRequest *request)
+static void read_request(RecorderState *state, Exchange *exchange, const ModelRequest *request)
 {
-    const Profile *profile = state->named ? state->named : identify_harness(headers, request);
-    if (profile && profile != state->profile) {
+    if (request->profile && request->profile != state->profile) {
         cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "harness", profile->name);
+        json_set_text(fields, "harness", request->profile->name);
         trace_series_add(state->series, "session", fields);
     }
-    state->profile = profile;
-    call_tracker_set_profile(state->tracker, profile);
-}
-
-static void read_request(RecorderState *state, Exchange *exchange)
-{
-    g_autoptr(GError) error = NULL;
-    const WireRequest *request = wire_reader_parse(
-        state->reader, exchange->api, exchange->request->target, exchange->body, &error);
-    if (!request) {
-        warn(state, exchange, "the request was not understood", error->message);
-        return;
-    }
-    identify(state, exchange->headers, request);
-    const cJSON *entry = signs_find(state->profile, "purposes", exchange->headers, request);
-    exchange->purpose = signs_purpose(state->profile, exchange->headers, request);
-    exchange->model = g_strdup(request->model);
-    exchange->earlier_calls = wire_count_calls(request);
-    if (exchange->purpose == PURPOSE_REVIEWER)
-        exchange->review = review_new(entry, request);
+    state->profile = request->profile;
+    call_tracker_set_profile(state->tracker, request->profile);
+    exchange->purpose = request->purpose;
+    exchange->model = g_strdup(request->wire->model);
+    exchange->earlier_calls = wire_count_calls(request->wire);
+    if (request->purpose == PURPOSE_REVIEWER)
+        exchange->review = review_new(request->purpose_entry, request->wire);
     /* A retry has nothing new, though a call may have taken the id of a result in it meanwhile. */
     if (state->last_body && g_bytes_equal(state->last_body, exchange->body))
         return;
     g_bytes_unref(state->last_body);
     state->last_body = g_bytes_ref(exchange->body);
-    history_read(state, exchange->number, exchange->purpose, request);
+    history_read(state, exchange->number, request->purpose, request->wire);
+}
+
+/* For a request that nobody has parsed yet. Sets the exchange's `body`. */
+static void parse_request(RecorderState *state, Exchange *exchange)
+{
+    const HttpRequest *http = exchange->request;
+    g_autoptr(GBytes) decoded =
+        decode(state, exchange, http->headers, http->body, "cannot decode the request");
+    exchange->body =
+        decoded ? bedrock_unwrap_request(http->target, decoded) : g_bytes_ref(http->body);
+    if (!decoded || exchange->api == WIRE_API_NONE)
+        return;
+    g_autoptr(GError) error = NULL;
+    ModelRequest request = {
+        .headers = exchange->headers,
+        .body = exchange->body,
+        .wire =
+            wire_reader_parse(state->reader, exchange->api, http->target, exchange->body, &error),
+    };
+    if (!request.wire) {
+        warn(state, exchange, "the request was not understood", error->message);
+        return;
+    }
+    model_request_classify(&request, state->named);
+    read_request(state, exchange, &request);
 }
 
 Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
@@ -136,11 +139,13 @@ Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
     if (g_bytes_get_size(request->body) > 0 || strcmp(request->method, "POST") == 0)
         exchange->api = wire_api_for_target(request->target);
     state->turns += exchange->api != WIRE_API_NONE;
-    exchange->body = decode_request(state, exchange);
-    if (!exchange->body)
-        exchange->body = g_bytes_ref(request->body);
-    else if (exchange->api != WIRE_API_NONE)
-        read_request(state, exchange);
+    const ModelRequest *attached = model_request_peek(request);
+    if (attached) {
+        exchange->body = g_bytes_ref(attached->body);
+        read_request(state, exchange, attached);
+    } else {
+        parse_request(state, exchange);
+    }
     return exchange;
 }
 
