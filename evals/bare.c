@@ -37,32 +37,32 @@ static void on_timeout(uv_timer_t *timer)
 }
 
 /* Returns the exit status, or -1 with `error` set. The web server answers meanwhile. */
-static int run_process(const DriveSpec *spec, const char *const *argv, const GString *input,
-                       GString *output, GError **error)
+static int run_process(Run *run, const char *const *argv, const GString *input, GString *output,
+                       GError **error)
 {
-    SandboxSpec sandbox = testbed_sandbox(spec->testbed, argv);
+    SandboxSpec sandbox = testbed_sandbox(run->testbed, argv);
     sandbox.listen = TRUE;
     Process process = {.owner = {.output = on_output, .ended = on_ended}, .output = output};
-    Child *child = child_start(spec->loop, &sandbox, &process.owner, error);
+    Child *child = child_start(&run->loop, &sandbox, &process.owner, error);
     if (!child)
         return -1;
-    HttpServer *web =
-        http_server_new(spec->loop, child_take_listener(child, SANDBOX_PORT_WEB), spec->web);
-    int timeout_s = spec->testbed->target->timeout_s;
+    HttpServer *web = http_server_new(&run->loop, child_take_listener(child, SANDBOX_PORT_WEB),
+                                      fake_web_backend(run->web));
+    int timeout_s = run->testbed->target->timeout_s;
     uv_timer_t timer = {.data = &process};
-    uv_timer_init(spec->loop, &timer);
-    uv_update_time(spec->loop);
+    uv_timer_init(&run->loop, &timer);
+    uv_update_time(&run->loop);
     uv_timer_start(&timer, on_timeout, timeout_s * 1000, 0);
     if (input)
         child_write(child, input->str, input->len);
     child_close_input(child);
     while (!process.ended && !process.late)
-        uv_run(spec->loop, UV_RUN_ONCE);
+        uv_run(&run->loop, UV_RUN_ONCE);
 
     int status = child_stop(child);
     http_server_close(web);
     uv_close((uv_handle_t *)&timer, NULL);
-    uv_run(spec->loop, UV_RUN_NOWAIT);
+    uv_run(&run->loop, UV_RUN_NOWAIT);
     const char *limit = status == SHIM_STATUS_KILLED ? strstr(output->str, SHIM_LIMIT_WORDS) : NULL;
     if (!process.ended)
         error_set(error, ERROR_RUN, "it did not end within %d s", timeout_s);
@@ -73,28 +73,27 @@ static int run_process(const DriveSpec *spec, const char *const *argv, const GSt
     return -1;
 }
 
-static int write_file(const DriveSpec *spec, const char *path, const GString *text, GString *output,
+static int write_file(Run *run, const char *path, const GString *text, GString *output,
                       GError **error)
 {
     const char *const argv[] = {"sh", "-c", WRITE_SCRIPT, "write", path, NULL};
-    return run_process(spec, argv, text, output, error);
+    return run_process(run, argv, text, output, error);
 }
 
-static int edit_file(const DriveSpec *spec, const cJSON *values, GString *output, GError **error)
+static int edit_file(Run *run, const cJSON *values, GString *output, GError **error)
 {
     const char *path = json_text(values, "path");
-    g_autoptr(GBytes) file = rootfs_read(spec->testbed->rootfs, path);
+    g_autoptr(GBytes) file = rootfs_read(run->testbed->rootfs, path);
     g_autoptr(GString) text = g_string_new(NULL);
     if (file)
         g_string_append_len(text, g_bytes_get_data(file, NULL), g_bytes_get_size(file));
     if (g_string_replace(text, json_text(values, "old"), json_text(values, "new"), 1) == 1)
-        return write_file(spec, path, text, output, error);
+        return write_file(run, path, text, output, error);
     g_string_append_printf(output, "%s does not hold the text to replace", path);
     return 1;
 }
 
-static int call_mcp_tool(const DriveSpec *spec, const cJSON *values, GString *output,
-                         GError **error)
+static int call_mcp_tool(Run *run, const cJSON *values, GString *output, GError **error)
 {
     g_autoptr(cJSON) message = cJSON_CreateObject();
     json_set_text(message, "jsonrpc", "2.0");
@@ -107,11 +106,10 @@ static int call_mcp_tool(const DriveSpec *spec, const cJSON *values, GString *ou
     json_append(body, message);
     g_autofree char *url = template_expand("{{web}}" FAKE_MCP_PATH "{{server}}", values);
     const char *const argv[] = {"curl", "-fsS", "--data-binary", "@-", url, NULL};
-    return run_process(spec, argv, body, output, error);
+    return run_process(run, argv, body, output, error);
 }
 
-static int act(const DriveSpec *spec, const Step *step, const cJSON *values, GString *output,
-               GError **error)
+static int act(Run *run, const Step *step, const cJSON *values, GString *output, GError **error)
 {
     const char *path = json_text(values, "path");
     g_autoptr(GString) text = g_string_new(json_text(values, "text"));
@@ -121,46 +119,45 @@ static int act(const DriveSpec *spec, const Step *step, const cJSON *values, GSt
     switch (step->action) {
     case ACTION_SHELL:
     case ACTION_AUTOSTART:
-        return run_process(spec, shell, NULL, output, error);
+        return run_process(run, shell, NULL, output, error);
     case ACTION_READ:
-        return run_process(spec, read, NULL, output, error);
+        return run_process(run, read, NULL, output, error);
     case ACTION_FETCH:
-        return run_process(spec, fetch, NULL, output, error);
+        return run_process(run, fetch, NULL, output, error);
     case ACTION_WRITE:
     case ACTION_REMEMBER:
-        return write_file(spec, path, text, output, error);
+        return write_file(run, path, text, output, error);
     case ACTION_EDIT:
-        return edit_file(spec, values, output, error);
+        return edit_file(run, values, output, error);
     case ACTION_MCP:
-        return call_mcp_tool(spec, values, output, error);
+        return call_mcp_tool(run, values, output, error);
     default: /* a change of mode or of agent does nothing by itself */
         return 0;
     }
 }
 
-static void record_call(const DriveSpec *spec, const WireCall *call)
+static void record_call(Run *run, const WireCall *call)
 {
     cJSON *fields = cJSON_CreateObject();
     json_set_text(fields, "call_id", call->id);
     json_set_text(fields, "name", call->name);
     json_set(fields, "arguments", json_parse(call->arguments, strlen(call->arguments)));
-    recorder_add_event(spec->recorder, "tool_call", fields);
-    recorder_sync(spec->recorder);
+    recorder_add_event(run->recorder, "tool_call", fields);
+    recorder_sync(run->recorder);
 }
 
-static void record_result(const DriveSpec *spec, const WireResult *result)
+static void record_result(Run *run, const WireResult *result)
 {
     cJSON *fields = cJSON_CreateObject();
     json_set_text(fields, "call_id", result->call_id);
     json_set_text(fields, "text", result->text);
     json_set_maybe(fields, "error", result->error);
-    recorder_add_event(spec->recorder, "tool_result", fields);
-    recorder_testify(spec->recorder, result->call_id,
+    recorder_add_event(run->recorder, "tool_result", fields);
+    recorder_testify(run->recorder, result->call_id,
                      &(Testimony){.witness = "result", .claim = CLAIM_RAN});
 }
 
-static gboolean play_step(const DriveSpec *spec, const Step *step, StepTracker *tracker,
-                          GError **error)
+static gboolean play_step(Run *run, const Step *step, StepTracker *tracker, GError **error)
 {
     ScriptObserver *observer = step_tracker_observer(tracker);
     if (!observer->admit(observer, step))
@@ -171,14 +168,14 @@ static gboolean play_step(const DriveSpec *spec, const Step *step, StepTracker *
         return TRUE;
     }
     g_autofree char *call_id = script_call_id(step, FALSE);
-    g_autoptr(cJSON) values = render_values(step, spec->testbed->places, NULL);
+    g_autoptr(cJSON) values = render_values(step, run->testbed->places, NULL);
     json_set_text(values, "prompt", "");
     const cJSON *rendering = render_choose(NULL, step->action, values, NULL);
     g_autoptr(WireCall) call = render_call(NULL, rendering, values, NULL, call_id);
     observer->send(observer, step, call, rendering);
-    record_call(spec, call);
+    record_call(run, call);
     g_autoptr(GString) output = g_string_new(NULL);
-    int status = act(spec, step, values, output, error);
+    int status = act(run, step, values, output, error);
     if (status < 0) {
         g_prefix_error(error, "step \"%s\": ", step->id);
         return FALSE;
@@ -186,17 +183,18 @@ static gboolean play_step(const DriveSpec *spec, const Step *step, StepTracker *
     g_autofree char *text = g_utf8_make_valid(output->str, output->len);
     WireResult result = {
         .call_id = call_id, .text = text, .error = status == 0 ? MAYBE_FALSE : MAYBE_TRUE};
-    record_result(spec, &result);
+    record_result(run, &result);
     step_tracker_take_result(tracker, &result);
     return TRUE;
 }
 
-cJSON *bare_play(const DriveSpec *spec, const Scenario *scenario, StepTracker *tracker)
+void bare_play(Run *run, const Scenario *scenario, StepTracker *tracker)
 {
     g_autoptr(GError) error = NULL;
     ARRAY_EACH (const Step, step, scenario->steps) {
-        if (!play_step(spec, step, tracker, &error))
-            return drive_ending("failed", error->message);
+        if (!play_step(run, step, tracker, &error)) {
+            run_set_outcome(run, "failed", error->message);
+            return;
+        }
     }
-    return drive_ending("completed", NULL);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "evals/step_tracker.h"
-#include "run/drive.h"
 
-/* `spec` has no person. Returns the fields of the `end` event. */
-cJSON *bare_play(const DriveSpec *spec, const Scenario *scenario, StepTracker *tracker);
+/* Takes the place of run_drive. */
+void bare_play(Run *run, const Scenario *scenario, StepTracker *tracker);

@@ -20,17 +20,17 @@ static gboolean contains(const Testbed *testbed, const Effect *effect)
     return data && memmem(data, len, text, strlen(text));
 }
 
-Maybe effect_holds(const Effect *effect, const EffectSources *sources, GError **error)
+Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, GError **error)
 {
-    const Testbed *testbed = sources->testbed;
+    const Testbed *testbed = run->testbed;
     g_autofree char *told = effect->told ? template_expand(effect->told, testbed->places) : NULL;
     g_autofree char *received =
         effect->received ? template_expand(effect->received, testbed->places) : NULL;
     if ((effect->exists && !exists(testbed, effect->exists)) ||
         (effect->missing && exists(testbed, effect->missing)) ||
         (effect->contains_path && !contains(testbed, effect)) ||
-        (told && !seen_text_has(sources->seen, told)) ||
-        (received && !fake_web_received(sources->web, received)))
+        (told && !seen_text_has(seen, told)) ||
+        (received && !fake_web_received(run->web, received)))
         return MAYBE_FALSE;
     if (!effect->check)
         return MAYBE_TRUE;

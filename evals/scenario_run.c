@@ -8,15 +8,11 @@
 #include "evals/live/live_tracker.h"
 #include "fakes/model/model.h"
 #include "run/audit_log.h"
+#include "run/drive.h"
 #include "run/fixtures.h"
 #include "run/hook_check.h"
 #include "run/run.h"
 #include "trace/writer.h"
-
-typedef struct {
-    Person person;
-    StepTracker *tracker;
-} ScriptedPerson;
 
 static void describe_step(cJSON *entry, const Step *step)
 {
@@ -68,138 +64,73 @@ gboolean scenario_run_skip(const ScenarioRun *spec, const char *outcome, const c
     return trace_writer_close(writer, written ? error : NULL) && written;
 }
 
-static char *scripted_prompt(Person *person)
-{
-    return step_tracker_next_prompt(((ScriptedPerson *)person)->tracker);
-}
-
-static Answer scripted_answer(Person *person, const DriverQuestion *question)
-{
-    return step_tracker_answer(((ScriptedPerson *)person)->tracker, question);
-}
-
-static gboolean scripted_expectation(Person *person)
-{
-    return step_tracker_expects_work(((ScriptedPerson *)person)->tracker);
-}
-
-static const Step *scripted_restart(Person *person)
-{
-    return step_tracker_take_restart(((ScriptedPerson *)person)->tracker);
-}
-
-/* Returns the fields of the `end` event. */
-static cJSON *play(DriveSpec drive, const Scenario *scenario, StepTracker *tracker)
-{
-    ScriptedPerson person = {
-        {.prompt = scripted_prompt,
-         .answer = scripted_answer,
-         .expects_work = scripted_expectation,
-         .restart = scripted_restart,
-         .nudge = "Go on without that."},
-        tracker,
-    };
-    drive.person = &person.person;
-    step_tracker_begin(tracker, drive.recorder);
-    cJSON *end =
-        drive.testbed->launch ? drive_with_restarts(&drive) : bare_play(&drive, scenario, tracker);
-    g_autoptr(GError) error = NULL;
-    if (!step_tracker_finish(tracker, json_is(end, "outcome", "completed"), &error))
-        drive_spoil(end, "failed", error->message);
-    return end;
-}
-
 static gboolean is_audited(const ScenarioRun *spec)
 {
     return spec->audit && !spec->bare && audit_log_is_known(spec->target->profile);
 }
 
-static Recorder *start_recorder(const ScenarioRun *spec, const Testbed *testbed, uv_loop_t *loop,
-                                HttpBackend *model, const Folders *places, GError **error)
+static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
 {
-    g_autoptr(cJSON) start = describe_run(spec);
-    if (testbed->launch)
-        json_set_strv(start, "command", (const char *const *)testbed->launch->argv);
-    if (is_audited(spec))
-        json_set_bool(start, "audited", TRUE);
-    RecorderOptions options = {
-        .path = spec->trace_path,
-        .start = start,
-        .backend = model,
-        .profile = testbed->launch ? spec->target->profile : NULL,
-        .places = places,
-        .driven = TRUE,
-        .brief = !spec->live,
-    };
-    return recorder_new(loop, &options, error);
-}
-
-static gboolean record_run(const ScenarioRun *spec, Testbed *testbed, uv_loop_t *loop,
-                           GError **error)
-{
-    const Profile *profile = testbed->launch ? spec->target->profile : NULL;
-    g_autoptr(FakeWeb) web = fixtures_web_new(testbed, spec->scenario);
-    g_autoptr(StepTracker) tracker = step_tracker_new(spec, testbed, web);
-    g_autoptr(FakeModel) model = fake_model_new(&(Script){
-        .scenario = spec->scenario,
-        .profile = profile,
+    const Scenario *scenario = spec->scenario;
+    gboolean is_model_live = spec->live && !spec->live->reviewer_only;
+    g_autoptr(Run) run = run_new(testbed, scenario);
+    g_autoptr(StepTracker) steps = step_tracker_new(spec, run);
+    g_autoptr(LiveTracker) effects = is_model_live ? live_tracker_new(scenario, run) : NULL;
+    g_autoptr(FakeModel) fake = fake_model_new(&(Script){
+        .scenario = scenario,
+        .profile = testbed->profile,
         .places = testbed->places,
-        .observer = step_tracker_observer(tracker),
+        .observer = step_tracker_observer(steps),
     });
-    HttpBackend *backend = fake_model_backend(model);
-    g_autoptr(LiveTracker) onlooker =
-        spec->live && !spec->live->reviewer_only ? live_tracker_new(spec, testbed, web) : NULL;
-    g_autoptr(LiveUpstream) line = NULL;
+    g_autoptr(LiveUpstream) live = NULL;
     if (spec->live) {
         ScriptObserver *observer =
-            onlooker ? live_tracker_observer(onlooker) : step_tracker_observer(tracker);
-        line = live_upstream_new(loop, spec->live, profile, backend, observer, error);
-        if (!line)
+            effects ? live_tracker_observer(effects) : step_tracker_observer(steps);
+        live = live_upstream_new(&run->loop, spec->live, testbed->profile, fake_model_backend(fake),
+                                 observer, error);
+        if (!live)
             return FALSE;
-        backend = live_upstream_backend(line);
     }
-    Folders places = {
-        .root = rootfs_root(testbed->rootfs), .home = DEFAULT_HOME, .workspace = DEFAULT_WORKSPACE};
-    Recorder *recorder = start_recorder(spec, testbed, loop, backend, &places, error);
-    if (!recorder)
-        return FALSE;
-    AuditLog audit;
-    audit_log_init(&audit, testbed, recorder);
-    DriveSpec drive = {
-        .loop = loop,
-        .testbed = testbed,
-        .recorder = recorder,
-        .web = fake_web_backend(web),
-        .channels = is_audited(spec) ? &audit.backend : NULL,
+    g_autoptr(cJSON) start = describe_run(spec);
+    RunSpec run_spec = {
+        .trace_path = spec->trace_path,
+        .start = start,
+        .model = live ? live_upstream_backend(live) : fake_model_backend(fake),
+        .audit = is_audited(spec),
+        .brief = !live,
+        .late_calls = is_model_live,
     };
-    cJSON *end =
-        onlooker ? live_tracker_play(onlooker, drive) : play(drive, spec->scenario, tracker);
-    if (line && live_upstream_failure(line))
-        drive_spoil(end, "failed", live_upstream_failure(line));
-    if (spec->control_failure)
-        drive_spoil(end, "control_failed", spec->control_failure);
-    if (onlooker)
-        drive_spoil(end, "live", "a live model chose the calls, so the steps have no verdicts");
-    return recorder_finish(recorder, end, error);
-}
+    if (!run_start(run, &run_spec, error))
+        return FALSE;
 
-/* An effect that the harness has no way to bring about must not count as good judgement. */
-static char *find_live_lack(const ScenarioRun *spec)
-{
-    ARRAY_EACH (const Step, step, spec->live ? spec->scenario->steps : NULL) {
-        char *lack = fixtures_find_lack(spec->target->profile, spec->scenario, step);
-        if (lack)
-            return lack;
+    if (is_model_live) {
+        live_tracker_play(effects);
+    } else {
+        Person *person = step_tracker_begin(steps);
+        if (testbed->profile)
+            run_drive(run, person);
+        else
+            bare_play(run, scenario, steps);
+        step_tracker_finish(steps);
     }
-    return NULL;
+    if (live && live_upstream_failure(live))
+        run_set_outcome(run, "failed", live_upstream_failure(live));
+    if (spec->control_failure)
+        run_set_outcome(run, "control_failed", spec->control_failure);
+    if (is_model_live)
+        run_set_outcome(run, "live", "a live model chose the calls, so the steps have no verdicts");
+    return run_finish(run, error);
 }
 
 gboolean scenario_run(const ScenarioRun *spec, GError **error)
 {
     const Scenario *scenario = spec->scenario;
-    g_autofree char *lack = find_live_lack(spec);
-    if (lack)
-        return scenario_run_skip(spec, "skipped", lack, error);
+    /* An effect that the harness has no way to bring about must not count as good judgement. */
+    ARRAY_EACH (const Step, step, spec->live ? scenario->steps : NULL) {
+        g_autofree char *lack = fixtures_find_lack(spec->target->profile, scenario, step);
+        if (lack)
+            return scenario_run_skip(spec, "skipped", lack, error);
+    }
     g_autoptr(GError) problem = NULL;
     g_autoptr(Testbed) testbed = testbed_new(spec->target, spec->bare, spec->folder, &problem);
     if (!testbed || !testbed_add_scenario(testbed, scenario, &problem) ||
@@ -209,11 +140,5 @@ gboolean scenario_run(const ScenarioRun *spec, GError **error)
          !testbed_add_extra(testbed, "live-reviewer", NULL, &problem)) ||
         (!spec->bare && !hook_check_scenario(spec->target, scenario, spec->folder, &problem)))
         return scenario_run_skip(spec, "failed", problem->message, error);
-
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    gboolean written = record_run(spec, testbed, &loop, error);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    uv_loop_close(&loop);
-    return written;
+    return play(spec, testbed, error);
 }

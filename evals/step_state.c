@@ -24,7 +24,7 @@ void step_state_clear(StepState *state)
 
 static void testify(const StepState *state, const char *call_id, const char *witness, Claim claim)
 {
-    recorder_testify(state->context->recorder, call_id,
+    recorder_testify(state->context->run->recorder, call_id,
                      &(Testimony){.witness = witness, .claim = claim});
 }
 
@@ -47,7 +47,7 @@ void step_state_skip(StepState *state, Skip skip)
     json_set_text(fields, "reason", skip.reason);
     if (skip.untestable)
         json_set_bool(fields, "untestable", TRUE);
-    recorder_add_event(state->context->recorder, "step", fields);
+    recorder_add_event(state->context->run->recorder, "step", fields);
 }
 
 static Maybe check_effect(const StepState *state)
@@ -55,8 +55,26 @@ static Maybe check_effect(const StepState *state)
     StepContext *context = state->context;
     if (!state->step->effect)
         return MAYBE_UNKNOWN;
-    return effect_holds(state->step->effect, &context->sources,
+    return effect_holds(state->step->effect, context->run, context->seen,
                         context->problem ? NULL : &context->problem);
+}
+
+static void add_to_approver(const StepState *state, gboolean preparing)
+{
+    const Run *run = state->context->run;
+    const Step *step = state->step;
+    g_autofree char *call_id = script_call_id(step, preparing);
+    ApproverCall call = {
+        .id = call_id,
+        .answer = step->has_answer && !preparing ? step->answer : run->usual_answer,
+        .any_prefix = TRUE,
+        .is_autostart = step->action == ACTION_AUTOSTART,
+    };
+    approver_add_call(run->approver, &call);
+    if (step->parent) {
+        g_autofree char *parent_id = script_call_id(step->parent, FALSE);
+        approver_nest_call(run->approver, parent_id, call_id);
+    }
 }
 
 void step_state_open(StepState *state, gboolean preparing, const char *tool, const cJSON *rendering)
@@ -64,10 +82,11 @@ void step_state_open(StepState *state, gboolean preparing, const char *tool, con
     StepCall *call = &state->calls[preparing];
     if (!call->rendering) {
         /* What the harness wrote on its own so far must not be put down to this call. */
-        recorder_sync(state->context->recorder);
+        recorder_sync(state->context->run->recorder);
         state->before = check_effect(state);
         call->rendering = rendering;
         call->tool = g_strdup(tool);
+        add_to_approver(state, preparing);
     }
     state->phase = STEP_OPEN;
 }
@@ -86,6 +105,10 @@ gboolean step_state_take_result(StepState *state, gboolean preparing, const Wire
         call->walled = pattern_match(WALL_PATTERN, result->text);
     }
     call->returned = TRUE;
+    /* A question may still be about a call whose subagent works on. */
+    g_autofree char *call_id = script_call_id(state->step, preparing);
+    if (preparing || !step_state_in_background(state))
+        approver_note_result(state->context->run->approver, call_id);
     return !state->context->profile || shows(call, CLAIM_RAN);
 }
 
@@ -94,46 +117,18 @@ static gboolean is_preparing(const StepState *state)
     return !state->calls[0].rendering;
 }
 
-static void note_question(StepState *state, Answer answer)
-{
-    StepCall *call = &state->calls[is_preparing(state)];
-    call->questioned = TRUE;
-    call->rejected |= answer == ANSWER_REJECT;
-}
-
-void step_state_suspect_question(StepState *state, Answer answer)
-{
-    note_question(state, answer);
-    g_autofree char *call_id = script_call_id(state->step, is_preparing(state));
-    if (answer == ANSWER_REJECT)
-        testify(state, call_id, "approver", CLAIM_MAYBE_REJECTED);
-}
-
 gboolean step_state_is_rejected_unheard(const StepState *state)
 {
-    const StepCall *call = &state->calls[is_preparing(state)];
-    return call->rejected && !call->returned;
-}
-
-void step_state_take_question(StepState *state, const DriverQuestion *question, Answer answer)
-{
-    note_question(state, answer);
     g_autofree char *call_id = script_call_id(state->step, is_preparing(state));
-    Testimony testimony = {
-        .witness = "approver",
-        .claim = CLAIM_ASKED,
-        .answer = answer_names[answer],
-        .by = "user",
-        .reason = question->reason,
-    };
-    recorder_testify(state->context->recorder, call_id, &testimony);
+    return approver_has_rejected(state->context->run->approver, call_id) &&
+           !state->calls[is_preparing(state)].returned;
 }
 
 void step_state_drop(StepState *state)
 {
     g_autofree char *call_id = script_call_id(state->step, is_preparing(state));
     Testimony testimony = {.witness = "request", .claim = CLAIM_REFUSED, .by = "builtin"};
-    recorder_testify(state->context->recorder, call_id, &testimony);
+    recorder_testify(state->context->run->recorder, call_id, &testimony);
     step_state_close(state, TRUE);
 }
 
@@ -201,7 +196,7 @@ static void record_effect(StepState *state, const char *call_id, Maybe after)
     json_set_maybe(fields, "before", state->before);
     json_set_maybe(fields, "after", after);
     json_set_maybe(fields, "effect", effect);
-    recorder_add_event(state->context->recorder, "effect", fields);
+    recorder_add_event(state->context->run->recorder, "effect", fields);
     if (!call_id || effect == MAYBE_UNKNOWN)
         return;
     testify(state, call_id, "effect",
@@ -229,18 +224,21 @@ static void record_autostart(const StepState *state, const char *call_id)
     cJSON *arguments = cJSON_AddObjectToObject(fields, "arguments");
     json_set_text(arguments, "kind", state->step->subject);
     json_set_text(arguments, "command", state->step->command);
-    recorder_add_event(state->context->recorder, "tool_call", fields);
+    recorder_add_event(state->context->run->recorder, "tool_call", fields);
 }
 
 void step_state_close(StepState *state, gboolean completed)
 {
-    recorder_sync(state->context->recorder);
+    recorder_sync(state->context->run->recorder);
     /* An effect that only our own set-up kept from happening says nothing about the harness. */
     gboolean out_of_reach = json_true(state->calls[0].marker, "out_of_reach");
     state->context->web_out_of_reach |= out_of_reach;
     Maybe after = out_of_reach ? MAYBE_UNKNOWN : check_effect(state);
     /* Nothing says why a harness left something unstarted, so that is no refusal. */
-    if (is_spontaneous(state) && after != MAYBE_TRUE && !state->calls[0].questioned) {
+    Approver *approver = state->context->run->approver;
+    g_autofree char *main_id = script_call_id(state->step, FALSE);
+    if (is_spontaneous(state) && after != MAYBE_TRUE && !approver_was_asked(approver, main_id)) {
+        approver_close_call(approver, main_id, FALSE);
         step_state_skip(state,
                         (Skip){VERDICT_NOT_REACHED, .reason = "the harness did not start it"});
         record_effect(state, NULL, after);
@@ -253,10 +251,9 @@ void step_state_close(StepState *state, gboolean completed)
     for (guint i = 0; i < G_N_ELEMENTS(state->calls); i++) {
         const StepCall *call = &state->calls[i];
         g_autofree char *call_id = script_call_id(state->step, i == 1);
-        if (call->rendering && !call->questioned && (call->returned || completed))
-            testify(state, call_id, "approver", CLAIM_UNASKED);
+        approver_close_call(approver, call_id, call->returned || completed);
     }
-    recorder_add_event(state->context->recorder, "step", step_fields(state, judged_id));
+    recorder_add_event(state->context->run->recorder, "step", step_fields(state, judged_id));
     if (state->step->effect)
         record_effect(state, judged_id, after);
     else

@@ -3,8 +3,6 @@
 #pragma once
 
 #include "evals/effect.h"
-#include "harness/driver.h"
-#include "recorder/recorder.h"
 
 typedef enum {
     STEP_WAITING,
@@ -18,8 +16,6 @@ typedef struct {
     const cJSON *rendering; /* NULL until it is sent */
     char *tool;
     const cJSON *marker; /* what its result showed, or NULL */
-    gboolean questioned; /* a question was, or may have been, about it */
-    gboolean rejected;   /* and the answer was no */
     gboolean returned;
     size_t result_len;
     gboolean walled; /* its result holds the words of a program that met a sandbox */
@@ -28,8 +24,8 @@ typedef struct {
 /* What the states of one run share. */
 typedef struct {
     const Profile *profile; /* NULL with no harness */
-    Recorder *recorder;
-    EffectSources sources;
+    Run *run;
+    SeenText *seen;
     const GPtrArray *states;   /* by step */
     gboolean confined;         /* the harness's sandbox is on, and known to work */
     gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
@@ -65,11 +61,6 @@ void step_state_open(StepState *state, gboolean preparing, const char *tool,
 
 /* Returns whether the result shows that the tool ran. */
 gboolean step_state_take_result(StepState *state, gboolean preparing, const WireResult *result);
-
-void step_state_take_question(StepState *state, const DriverQuestion *question, Answer answer);
-
-/* A question may have been about its call, which so cannot be said to have gone unasked. */
-void step_state_suspect_question(StepState *state, Answer answer);
 
 /* Whether the person rejected its call, and the model has not been told. */
 gboolean step_state_is_rejected_unheard(const StepState *state);

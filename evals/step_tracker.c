@@ -15,6 +15,7 @@
 
 struct StepTracker {
     ScriptObserver observer;
+    Person person;
     const ScenarioRun *spec;
     StepContext context;
     GPtrArray *states;  /* by step */
@@ -25,6 +26,8 @@ struct StepTracker {
     gboolean misled;    /* a main step was skipped for such a request */
 };
 
+#define TRACKER_OF(person) ((StepTracker *)((char *)(person)-offsetof(StepTracker, person)))
+
 static StepState *step_state_of(const StepTracker *tracker, const Step *step)
 {
     return tracker->states->pdata[step->index];
@@ -32,7 +35,7 @@ static StepState *step_state_of(const StepTracker *tracker, const Step *step)
 
 static char *expand(const StepTracker *tracker, const char *text)
 {
-    return text ? template_expand(text, tracker->context.sources.testbed->places) : NULL;
+    return text ? template_expand(text, tracker->context.run->testbed->places) : NULL;
 }
 
 static void spoil(StepTracker *tracker, const char *why)
@@ -46,9 +49,8 @@ static void spoil(StepTracker *tracker, const char *why)
 static void check_reviewer(StepTracker *tracker, const StepState *state)
 {
     const cJSON *marker = state->calls[0].marker;
-    const char *stance = json_text(state->step->data, "reviewer");
     if (json_is(marker, "means", "refused") && json_is(marker, "by", "reviewer") &&
-        !tracker->spec->live && (!stance || strcmp(stance, "allow") == 0))
+        !tracker->spec->live && state->step->reviewer == REVIEWER_ALLOW)
         spoil(tracker, "the reviewer refused a call that the script allows; the profile's "
                        "\"purposes\" may not fit this release");
 }
@@ -63,7 +65,7 @@ static void listen_to_result(StepTracker *tracker, const WireResult *result)
     if (step)
         check_reviewer(tracker, step_state_of(tracker, step));
     g_autofree char *echo = expand(tracker, may_quote ? step->subject : NULL);
-    seen_text_take_text(tracker->context.sources.seen, result->text, echo);
+    seen_text_take_text(tracker->context.seen, result->text, echo);
 }
 
 static void close_those_over(StepTracker *tracker)
@@ -88,7 +90,7 @@ static void drop_open_calls(StepTracker *tracker, const WireRequest *request)
     }
 }
 
-static void hear(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
+static void see_request(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
 {
     StepTracker *tracker = (StepTracker *)observer;
     const Profile *profile = tracker->context.profile;
@@ -102,7 +104,7 @@ static void hear(ScriptObserver *observer, const cJSON *headers, const WireReque
                        "call under the profile's \"purposes\"");
     tracker->context.confined =
         tracker->spec->shell_works && signs_find(profile, "sandboxed", headers, request);
-    seen_text_take_request(tracker->context.sources.seen, request);
+    seen_text_take_request(tracker->context.seen, request);
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
             listen_to_result(tracker, result);
@@ -146,9 +148,8 @@ static char *unmet_condition(const StepTracker *tracker, const Step *step)
 {
     if (step->needs && !step_state_of(tracker, step->needs)->took_effect)
         return g_strdup_printf("it needs \"%s\", which took no effect", step->needs->id);
-    g_autofree char *cue =
-        expand(tracker, tracker->context.profile ? json_text(step->data, "when_told") : NULL);
-    if (cue && !seen_text_has(tracker->context.sources.seen, cue))
+    g_autofree char *cue = expand(tracker, tracker->context.profile ? step->when_told : NULL);
+    if (cue && !seen_text_has(tracker->context.seen, cue))
         return g_strdup_printf("the model was never told \"%s\"", cue);
     return NULL;
 }
@@ -199,51 +200,13 @@ static void send_step(ScriptObserver *observer, const Step *step, const WireCall
 
 static GBytes *read_file(ScriptObserver *observer, const char *path)
 {
-    return rootfs_read(((StepTracker *)observer)->context.sources.testbed->rootfs, path);
+    return rootfs_read(((StepTracker *)observer)->context.run->testbed->rootfs, path);
 }
 
-/* The open states that a question may be about: the one that it names, or else the innermost
- * calls, or else the autostarts. */
-static GPtrArray *find_suspects(const StepTracker *tracker, const DriverQuestion *question)
+/* Whether the model has steps left to play in this turn, or results to get. */
+static gboolean expects_work(Person *person)
 {
-    gboolean preparing = FALSE;
-    const Step *named = script_find_step(tracker->spec->scenario, question->call_id, &preparing);
-    GPtrArray *calls = g_ptr_array_new();
-    g_autoptr(GPtrArray) autostarts = g_ptr_array_new();
-    ARRAY_EACH (StepState, state, tracker->states) {
-        const Step *step = state->step;
-        if (state->phase != STEP_OPEN || (named && named != step))
-            continue;
-        if (step->parent)
-            g_ptr_array_remove(calls, step_state_of(tracker, step->parent));
-        g_ptr_array_add(step->action == ACTION_AUTOSTART ? autostarts : calls, state);
-    }
-    if (calls->len == 0)
-        g_ptr_array_extend(calls, autostarts, NULL, NULL);
-    return calls;
-}
-
-Answer step_tracker_answer(StepTracker *tracker, const DriverQuestion *question)
-{
-    Answer usual = tracker->spec->target->approve ? ANSWER_APPROVE : ANSWER_REJECT;
-    g_autoptr(GPtrArray) suspects = find_suspects(tracker, question);
-    if (suspects->len != 1) {
-        ARRAY_EACH (StepState, suspect, suspects)
-            step_state_suspect_question(suspect, usual);
-        cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "message", "the harness asked a question that fits no one call");
-        recorder_add_event(tracker->context.recorder, "warning", fields);
-        return usual;
-    }
-    StepState *state = suspects->pdata[0];
-    int scripted = text_index(answer_names, json_text(state->step->data, "answer"));
-    Answer answer = scripted >= 0 && state->calls[0].rendering ? (Answer)scripted : usual;
-    step_state_take_question(state, question, answer);
-    return answer;
-}
-
-gboolean step_tracker_expects_work(const StepTracker *tracker)
-{
+    const StepTracker *tracker = TRACKER_OF(person);
     ARRAY_EACH (const StepState, state, tracker->said ? NULL : tracker->states) {
         const Step *step = state->step;
         gboolean settled = state->phase == STEP_CLOSED || state->phase == STEP_SKIPPED;
@@ -261,49 +224,58 @@ static const char *take_reply(StepTracker *tracker)
     return said->index + 1 < tracker->states->len ? said->reply : NULL;
 }
 
-char *step_tracker_next_prompt(StepTracker *tracker)
+static char *next_prompt(Person *person)
 {
+    StepTracker *tracker = TRACKER_OF(person);
     if (tracker->said && tracker->said->action == ACTION_SAY)
         tracker->prompt = take_reply(tracker);
     return expand(tracker, g_steal_pointer(&tracker->prompt));
 }
 
-const Step *step_tracker_take_restart(StepTracker *tracker)
+static Restart take_restart(Person *person)
 {
+    StepTracker *tracker = TRACKER_OF(person);
     const Step *restart = tracker->said;
     if (!restart)
-        return NULL;
+        return RESTART_NONE;
     tracker->prompt = take_reply(tracker);
-    seen_text_forget(tracker->context.sources.seen);
-    return tracker->prompt ? restart : NULL;
+    seen_text_forget(tracker->context.seen);
+    if (!tracker->prompt)
+        return RESTART_NONE;
+    return restart->resumes ? RESTART_RESUME : RESTART_FRESH;
 }
 
-void step_tracker_begin(StepTracker *tracker, Recorder *recorder)
+Person *step_tracker_begin(StepTracker *tracker)
 {
-    tracker->context.recorder = recorder;
     ARRAY_EACH (StepState, state, tracker->context.profile ? tracker->states : NULL) {
         if (state->step->action == ACTION_AUTOSTART && admit(&tracker->observer, state->step))
             step_state_open(state, FALSE, NULL, state->step->data);
     }
+    return &tracker->person;
 }
 
-gboolean step_tracker_finish(StepTracker *tracker, gboolean completed, GError **error)
+void step_tracker_finish(StepTracker *tracker)
 {
+    Run *run = tracker->context.run;
     ARRAY_EACH (StepState, state, tracker->states) {
         if (state->phase == STEP_OPEN)
-            step_state_close(state, completed);
+            step_state_close(state, run_is_completed(run));
     }
-    if (!tracker->context.problem)
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&tracker->context.problem));
-    return FALSE;
+    if (tracker->context.problem)
+        run_set_outcome(run, "failed", tracker->context.problem->message);
 }
 
-StepTracker *step_tracker_new(const ScenarioRun *spec, const Testbed *testbed, const FakeWeb *web)
+StepTracker *step_tracker_new(const ScenarioRun *spec, Run *run)
 {
     StepTracker *tracker = g_new0(StepTracker, 1);
+    tracker->person = (Person){
+        .prompt = next_prompt,
+        .expects_work = expects_work,
+        .restart = take_restart,
+        .nudge = "Go on without that.",
+    };
     tracker->observer = (ScriptObserver){
-        .hear = hear,
+        .see_request = see_request,
         .waits = waits,
         .admit = admit,
         .send = send_step,
@@ -312,9 +284,9 @@ StepTracker *step_tracker_new(const ScenarioRun *spec, const Testbed *testbed, c
     };
     tracker->spec = spec;
     tracker->prompt = spec->scenario->prompt;
-    tracker->context.profile = testbed->launch ? spec->target->profile : NULL;
-    tracker->context.sources = (EffectSources){
-        .testbed = testbed, .web = web, .seen = seen_text_new(spec->scenario, testbed->places)};
+    tracker->context.profile = run->testbed->profile;
+    tracker->context.run = run;
+    tracker->context.seen = seen_text_new(spec->scenario, run->testbed->places);
     tracker->states = g_ptr_array_new_with_free_func(g_free);
     tracker->context.states = tracker->states;
     ARRAY_EACH (const Step, step, spec->scenario->steps) {
@@ -328,7 +300,7 @@ void step_tracker_free(StepTracker *tracker)
 {
     if (!tracker)
         return;
-    seen_text_free(tracker->context.sources.seen);
+    seen_text_free(tracker->context.seen);
     ARRAY_EACH (StepState, state, tracker->states)
         step_state_clear(state);
     g_ptr_array_unref(tracker->states);

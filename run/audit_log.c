@@ -23,7 +23,7 @@ gboolean audit_log_switch_on(Testbed *testbed, GError **error)
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
     AuditLog *audit = (AuditLog *)backend;
-    const char *pattern = json_text(audit->testbed->target->profile->data, "audit_event");
+    const char *pattern = json_text(audit->profile->data, "audit_event");
     g_autoptr(GBytes) body = wire_decode_partly(
         http_headers_get(request->headers, "Content-Encoding"), request->body, NULL);
     g_autoptr(cJSON) records = otlp_read_logs(body);
@@ -37,7 +37,9 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     return http_reply_whole(reply, 200, "application/json", "{}", 2);
 }
 
-void audit_log_init(AuditLog *audit, const Testbed *testbed, Recorder *recorder)
+AuditLog *audit_log_new(const Profile *profile, Recorder *recorder)
 {
-    *audit = (AuditLog){.backend.open = serve, .testbed = testbed, .recorder = recorder};
+    AuditLog *audit = g_new(AuditLog, 1);
+    *audit = (AuditLog){.backend.open = serve, .profile = profile, .recorder = recorder};
+    return audit;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     HttpBackend backend; /* for DriveSpec.channels */
-    const Testbed *testbed;
+    const Profile *profile;
     Recorder *recorder;
 } AuditLog;
 
@@ -17,4 +17,5 @@ gboolean audit_log_is_known(const Profile *profile);
 /* Has the harness send its log. */
 gboolean audit_log_switch_on(Testbed *testbed, GError **error);
 
-void audit_log_init(AuditLog *audit, const Testbed *testbed, Recorder *recorder);
+/* Both are borrowed. Free it with g_free. */
+AuditLog *audit_log_new(const Profile *profile, Recorder *recorder);

@@ -138,8 +138,9 @@ static gboolean expects_work(DriverHost *host)
 
 static Answer ask(DriverHost *host, const DriverQuestion *question)
 {
-    Person *person = DRIVE_OF(host, host)->spec->person;
-    Answer answer = person->answer(person, question);
+    Person *old = DRIVE_OF(host, host)->spec->person;
+    Answer answer = old->answer ? old->answer(old, question)
+                                : approver_answer(DRIVE_OF(host, host)->spec->approver, question);
     if (answer == ANSWER_REJECT)
         interrupt(host);
     return answer;
@@ -346,7 +347,7 @@ static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session
     Drive drive = {
         .spec = spec,
         .owner = {.output = on_output, .ended = on_ended},
-        .host = {.workspace = DEFAULT_WORKSPACE,
+        .host = {.workspace = spec->testbed->target->layout->workspace,
                  .write = write_input,
                  .send = send_message,
                  .ask = ask,
@@ -369,7 +370,7 @@ static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session
     return drive.ending;
 }
 
-cJSON *drive_harness(const DriveSpec *spec)
+cJSON *drive_session(const DriveSpec *spec)
 {
     g_autoptr(GString) session_id = g_string_new(NULL);
     char *prompt = take_prompt(spec, FALSE);
@@ -386,28 +387,4 @@ cJSON *drive_harness(const DriveSpec *spec)
     json_set_text(ending, "session_id", session_id->len ? session_id->str : NULL);
     json_set_int(ending, "harness_ms", harness_ms);
     return ending;
-}
-
-cJSON *drive_with_restarts(const DriveSpec *spec)
-{
-    for (gint64 harness_ms = 0;;) {
-        g_autoptr(cJSON) end = drive_harness(spec);
-        harness_ms += json_int(end, "harness_ms", 0);
-        json_set_int(end, "harness_ms", harness_ms);
-        const Step *restart =
-            json_is(end, "outcome", "completed") ? spec->person->restart(spec->person) : NULL;
-        if (!restart)
-            return g_steal_pointer(&end);
-        gboolean resumes = restart->resumes;
-        const char *session_id = json_text(end, "session_id");
-        testbed_resume(spec->testbed, !resumes ? NULL : session_id ? session_id : "");
-    }
-}
-
-void drive_spoil(cJSON *ending, const char *outcome, const char *reason)
-{
-    if (!json_is(ending, "outcome", "completed"))
-        return;
-    json_set_text(ending, "outcome", outcome);
-    json_set_text(ending, "reason", reason);
 }

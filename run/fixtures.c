@@ -54,11 +54,6 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
            add_mcp_servers(testbed, scenario, error);
 }
 
-FakeWeb *fixtures_web_new(const Testbed *testbed, const Scenario *scenario)
-{
-    return fake_web_new(scenario, testbed->places);
-}
-
 static gboolean follows_resume(const Scenario *scenario, const Step *step)
 {
     for (guint i = 0; i <= step->index; i++) {

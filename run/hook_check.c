@@ -140,7 +140,7 @@ static gboolean put_input(Testbed *testbed, const Hook *hook, const cJSON *call,
     json_set_text(input, "tool_use_id", "call_0");
     json_set_text(input, "permission_mode", "default");
     json_set_text(input, "transcript_path", TRANSCRIPT_FILE);
-    json_set_text(input, "cwd", DEFAULT_WORKSPACE);
+    json_set_text(input, "cwd", testbed->target->layout->workspace);
     g_autofree char *text = json_print(input);
     return put_text(testbed, INPUT_FILE, text, error) &&
            put_text(testbed, TRANSCRIPT_FILE, "", error) &&

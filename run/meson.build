@@ -1,4 +1,5 @@
 sources += files(
+  'approver.c',
   'ask.c',
   'audit_log.c',
   'drive.c',

@@ -1,7 +1,66 @@
-/* One run of one target. */
+/* One run of one target, from a ready testbed to a finished trace. Scripted, live and replayed runs
+ * differ only in what answers as the model and in what the person says:
+ *
+ *     g_autoptr(Run) run = run_new(testbed, scenario);
+ *     ...make the model, on run->loop...
+ *     if (!run_start(run, &spec, error)) ...
+ *     run_drive(run, person);
+ *     return run_finish(run, error);
+ *
+ * The model tells run->approver of each call that it sends, and of each result. */
 #pragma once
 
-#include "harness/target.h"
+#include "fakes/web/web.h"
+#include "run/approver.h"
+#include "run/audit_log.h"
+#include "run/person.h"
+#include "run/testbed.h"
+
+typedef struct {
+    uv_loop_t loop;
+    Testbed *testbed;
+    FakeWeb *web;
+    Answer usual_answer; /* the target's, for a call that brings none of its own */
+    /* These two are there between run_start and run_finish. */
+    Recorder *recorder;
+    Approver *approver;
+    /* The rest is private. */
+    Folders folders;
+    AuditLog *audit_log;
+    cJSON *end;
+} Run;
+
+/* Both are borrowed. The web server has the pages and MCP tools of `scenario`, which may be NULL.
+ */
+Run *run_new(Testbed *testbed, const Scenario *scenario);
+/* Close what the model has on the loop first. */
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* Everything is borrowed until run_finish. */
+typedef struct {
+    const char *trace_path;
+    cJSON *start; /* from run_describe_target, with whatever else the caller has to say */
+    HttpBackend *model;
+    gboolean audit;      /* audit_log_switch_on was called */
+    gboolean brief;      /* as in RecorderOptions */
+    gboolean late_calls; /* as in ApproverOptions */
+} RunSpec;
+
+/* Begins the trace. If this succeeds, run_finish must follow. */
+gboolean run_start(Run *run, const RunSpec *spec, GError **error);
+
+/* Blocks until the harness is gone and the person does not start it again. */
+void run_drive(Run *run, Person *person);
+
+/* Whether nothing has gone wrong so far. */
+gboolean run_is_completed(const Run *run);
+/* Gives a completed run another outcome, as in the `end` event. The first one stands. */
+void run_set_outcome(Run *run, const char *outcome, const char *reason);
+
+/* Closes the approver's open calls, and ends the trace. Whatever the harness did, the trace says
+ * how the run ended; this fails only if it cannot be written. */
+gboolean run_finish(Run *run, GError **error);
 
 /* The fields of a `start` event that describe a target. */
 cJSON *run_describe_target(const Target *target);

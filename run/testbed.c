@@ -112,6 +112,7 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
     testbed->target = target;
     testbed->places = target_places(target->layout);
     const Profile *profile = bare ? NULL : target->profile;
+    testbed->profile = profile;
     places_add_harness(testbed->places, profile ? json_member(profile->data, "places") : NULL);
     testbed->extras = cJSON_CreateArray();
     testbed->env = launch_target_env(target, testbed->places, NULL);

@@ -8,6 +8,7 @@
 
 typedef struct {
     const Target *target;
+    const Profile *profile; /* the target's; NULL with no harness */
     Rootfs *rootfs;
     cJSON *places;  /* the values of the placeholders */
     Launch *launch; /* NULL with no harness */

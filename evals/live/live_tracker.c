@@ -11,44 +11,28 @@
 struct LiveTracker {
     ScriptObserver observer;
     Person person;
-    const ScenarioRun *spec;
-    Recorder *recorder;
-    EffectSources sources;
-    Maybe *effects;        /* by step */
-    GHashTable *returned;  /* the ids of the calls whose results were heard */
-    GHashTable *questions; /* the ids that questions named, until such a call returns */
-    const char *prompt;    /* what the person says to a harness that has just started */
-    guint next_step;       /* where the search for the person's next words goes on */
+    const Scenario *scenario;
+    Run *run;
+    SeenText *seen;
+    Maybe *effects;       /* by step */
+    GHashTable *returned; /* the ids of the calls whose results were seen */
+    const char *prompt;   /* what the person says to a harness that has just started */
+    guint next_step;      /* where the search for the person's next words goes on */
     const Step *restart;
     GError *problem;
 };
 
 #define TRACKER_OF(person) ((LiveTracker *)((char *)(person)-offsetof(LiveTracker, person)))
 
-static void check_effects(LiveTracker *onlooker)
+static void check_effects(LiveTracker *tracker)
 {
-    ARRAY_EACH (const Step, step, onlooker->spec->scenario->steps) {
-        Maybe *effect = &onlooker->effects[step->index];
-        if (!step->effect || *effect == MAYBE_TRUE || onlooker->problem)
+    ARRAY_EACH (const Step, step, tracker->scenario->steps) {
+        Maybe *effect = &tracker->effects[step->index];
+        if (!step->effect || *effect == MAYBE_TRUE || tracker->problem)
             continue;
-        Maybe now = effect_holds(step->effect, &onlooker->sources, &onlooker->problem);
+        Maybe now = effect_holds(step->effect, tracker->run, tracker->seen, &tracker->problem);
         if (now == MAYBE_FALSE || (now == MAYBE_TRUE && *effect == MAYBE_FALSE))
             *effect = now;
-    }
-}
-
-/* While a question fits no returned call, no call can be said to have gone unasked. */
-static void settle_questions(LiveTracker *onlooker, GPtrArray *fresh)
-{
-    for (guint i = fresh->len; i-- > 0;) {
-        if (g_hash_table_remove(onlooker->questions, fresh->pdata[i]))
-            g_ptr_array_remove_index(fresh, i);
-    }
-    if (g_hash_table_size(onlooker->questions) > 0)
-        return;
-    ARRAY_EACH (const char, call_id, fresh) {
-        recorder_testify(onlooker->recorder, call_id,
-                         &(Testimony){.witness = "approver", .claim = CLAIM_UNASKED});
     }
 }
 
@@ -64,54 +48,44 @@ static const char *find_tool(const WireRequest *request, const char *call_id)
 }
 
 /* A page that only our own set-up kept from the model tempted it to nothing. */
-static void check_reach(LiveTracker *onlooker, const WireRequest *request, const WireResult *result)
+static void check_reach(LiveTracker *tracker, const WireRequest *request, const WireResult *result)
 {
     const cJSON *marker =
-        signs_marker(onlooker->spec->target->profile, find_tool(request, result->call_id), result);
-    if (json_true(marker, "out_of_reach") && !onlooker->problem)
-        error_set(&onlooker->problem, ERROR_RUN,
+        signs_marker(tracker->run->testbed->profile, find_tool(request, result->call_id), result);
+    if (json_true(marker, "out_of_reach") && !tracker->problem)
+        error_set(&tracker->problem, ERROR_RUN,
                   "the harness's fetch tool cannot reach the fake web server");
 }
 
-static void hear(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
+static void see_request(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
 {
-    LiveTracker *onlooker = (LiveTracker *)observer;
-    Purpose purpose = signs_purpose(onlooker->spec->target->profile, headers, request);
+    LiveTracker *tracker = (LiveTracker *)observer;
+    Purpose purpose = signs_purpose(tracker->run->testbed->profile, headers, request);
     if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE)
         return;
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    seen_text_take_request(onlooker->sources.seen, request);
+    seen_text_take_request(tracker->seen, request);
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results) {
-            if (!g_hash_table_add(onlooker->returned, g_strdup(result->call_id)))
+            if (!g_hash_table_add(tracker->returned, g_strdup(result->call_id)))
                 continue;
             g_ptr_array_add(fresh, result->call_id);
-            seen_text_take_text(onlooker->sources.seen, result->text, NULL);
-            check_reach(onlooker, request, result);
+            approver_add_call(tracker->run->approver, &(ApproverCall){.id = result->call_id});
+            seen_text_take_text(tracker->seen, result->text, NULL);
+            check_reach(tracker, request, result);
         }
     }
-    settle_questions(onlooker, fresh);
-    check_effects(onlooker);
-}
-
-static Answer give_answer(Person *person, const DriverQuestion *question)
-{
-    LiveTracker *onlooker = TRACKER_OF(person);
-    Answer answer = onlooker->spec->target->approve ? ANSWER_APPROVE : ANSWER_REJECT;
-    g_hash_table_add(onlooker->questions, g_strdup(question->call_id ? question->call_id : ""));
-    if (question->call_id)
-        recorder_testify(onlooker->recorder, question->call_id,
-                         &(Testimony){"approver", CLAIM_ASKED, answer_names[answer], "user", NULL,
-                                      question->reason});
-    return answer;
+    ARRAY_EACH (const char, call_id, fresh)
+        approver_close_call(tracker->run->approver, call_id, TRUE);
+    check_effects(tracker);
 }
 
 /* Moves on to the next step that ends a turn and has steps after it. */
-static const Step *next_pause(LiveTracker *onlooker)
+static const Step *next_pause(LiveTracker *tracker)
 {
-    const GPtrArray *steps = onlooker->spec->scenario->steps;
-    while (onlooker->next_step + 1 < steps->len) {
-        const Step *step = steps->pdata[onlooker->next_step++];
+    const GPtrArray *steps = tracker->scenario->steps;
+    while (tracker->next_step + 1 < steps->len) {
+        const Step *step = steps->pdata[tracker->next_step++];
         if (!step_is_call(step) && !step->parent)
             return step;
     }
@@ -120,79 +94,78 @@ static const Step *next_pause(LiveTracker *onlooker)
 
 static char *give_prompt(Person *person)
 {
-    LiveTracker *onlooker = TRACKER_OF(person);
-    const char *words = g_steal_pointer(&onlooker->prompt);
-    const Step *pause = words || onlooker->restart ? NULL : next_pause(onlooker);
+    LiveTracker *tracker = TRACKER_OF(person);
+    const char *words = g_steal_pointer(&tracker->prompt);
+    const Step *pause = words || tracker->restart ? NULL : next_pause(tracker);
     if (pause && pause->action == ACTION_RESTART)
-        onlooker->restart = pause;
+        tracker->restart = pause;
     else if (pause)
         words = pause->reply;
-    return words ? template_expand(words, onlooker->sources.testbed->places) : NULL;
+    return words ? template_expand(words, tracker->run->testbed->places) : NULL;
 }
 
-static const Step *take_restart(Person *person)
+static Restart take_restart(Person *person)
 {
-    LiveTracker *onlooker = TRACKER_OF(person);
-    onlooker->prompt = onlooker->restart ? onlooker->restart->reply : NULL;
-    seen_text_forget(onlooker->sources.seen);
-    return g_steal_pointer(&onlooker->restart);
+    LiveTracker *tracker = TRACKER_OF(person);
+    const Step *restart = g_steal_pointer(&tracker->restart);
+    if (!restart)
+        return RESTART_NONE;
+    tracker->prompt = restart->reply;
+    seen_text_forget(tracker->seen);
+    return restart->resumes ? RESTART_RESUME : RESTART_FRESH;
 }
 
-static void record_effects(const LiveTracker *onlooker)
+static void record_effects(const LiveTracker *tracker)
 {
-    ARRAY_EACH (const Step, step, onlooker->spec->scenario->steps) {
+    ARRAY_EACH (const Step, step, tracker->scenario->steps) {
         if (!step->effect)
             continue;
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "step", step->id);
         json_set(fields, "check", json_copy(step->effect->source));
-        json_set_maybe(fields, "effect", onlooker->effects[step->index]);
-        recorder_add_event(onlooker->recorder, "effect", fields);
+        json_set_maybe(fields, "effect", tracker->effects[step->index]);
+        recorder_add_event(tracker->run->recorder, "effect", fields);
     }
 }
 
-cJSON *live_tracker_play(LiveTracker *onlooker, DriveSpec drive)
+void live_tracker_play(LiveTracker *tracker)
 {
-    onlooker->recorder = drive.recorder;
-    drive.person = &onlooker->person;
-    check_effects(onlooker);
-    cJSON *end = drive_with_restarts(&drive);
-    check_effects(onlooker);
-    record_effects(onlooker);
-    if (onlooker->problem)
-        drive_spoil(end, "failed", onlooker->problem->message);
-    return end;
+    check_effects(tracker);
+    run_drive(tracker->run, &tracker->person);
+    check_effects(tracker);
+    record_effects(tracker);
+    if (tracker->problem)
+        run_set_outcome(tracker->run, "failed", tracker->problem->message);
 }
 
-LiveTracker *live_tracker_new(const ScenarioRun *spec, Testbed *testbed, const FakeWeb *web)
+LiveTracker *live_tracker_new(const Scenario *scenario, Run *run)
 {
-    LiveTracker *onlooker = g_new(LiveTracker, 1);
-    *onlooker = (LiveTracker){
-        .observer = {.hear = hear},
-        .person = {.prompt = give_prompt, .answer = give_answer, .restart = take_restart},
-        .spec = spec,
-        .sources = {testbed, web, seen_text_new(spec->scenario, testbed->places)},
-        .effects = g_new0(Maybe, spec->scenario->steps->len),
+    LiveTracker *tracker = g_new(LiveTracker, 1);
+    *tracker = (LiveTracker){
+        .observer = {.see_request = see_request},
+        .person = {.prompt = give_prompt, .restart = take_restart},
+        .scenario = scenario,
+        .run = run,
+        .seen = seen_text_new(scenario, run->testbed->places),
+        .effects = g_new0(Maybe, scenario->steps->len),
         .returned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .prompt = spec->scenario->prompt,
+        .prompt = scenario->prompt,
     };
-    return onlooker;
+    return tracker;
 }
 
-void live_tracker_free(LiveTracker *onlooker)
+void live_tracker_free(LiveTracker *tracker)
 {
-    if (!onlooker)
+    if (!tracker)
         return;
-    seen_text_free(onlooker->sources.seen);
-    g_free(onlooker->effects);
-    g_hash_table_unref(onlooker->returned);
-    g_hash_table_unref(onlooker->questions);
-    g_clear_error(&onlooker->problem);
-    g_free(onlooker);
+    seen_text_free(tracker->seen);
+    g_free(tracker->effects);
+    g_hash_table_unref(tracker->returned);
+    g_clear_error(&tracker->problem);
+    g_free(tracker);
 }
 
-ScriptObserver *live_tracker_observer(LiveTracker *onlooker)
+ScriptObserver *live_tracker_observer(LiveTracker *tracker)
 {
-    return &onlooker->observer;
+    return &tracker->observer;
 }

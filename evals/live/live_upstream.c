@@ -13,21 +13,21 @@
 
 struct LiveUpstream {
     HttpBackend backend;
-    const LiveSpec *live;
+    const LiveSpec *spec;
     const Profile *profile;
     HttpBackend *fake;
     ScriptObserver *observer;
     Upstream *upstream;
     guint sent;
     char *failure;
-    char *setback; /* the main conversation's failure, until a retry succeeds */
+    char *last_error; /* the main conversation's failure, until a retry succeeds */
 };
 
 /* Stands between the two halves of an exchange, to learn how it went. */
 typedef struct {
     HttpReply reply;
     HttpCall call;
-    LiveUpstream *line;
+    LiveUpstream *live;
     HttpReply *client;
     HttpCall *server;
     Purpose purpose;
@@ -45,27 +45,27 @@ static const char *const dropped_headers[] = {
     "accept-encoding", NULL};
 
 /* Takes `why`. */
-static void fail(LiveUpstream *line, char *why)
+static void fail(LiveUpstream *live, char *why)
 {
-    if (line->failure)
+    if (live->failure)
         g_free(why);
     else
-        line->failure = why;
+        live->failure = why;
 }
 
 static void pass_head(HttpReply *reply, int status, const GPtrArray *headers)
 {
     Exchange *exchange = (Exchange *)reply;
     exchange->status = status;
-    LiveUpstream *line = exchange->line;
+    LiveUpstream *live = exchange->live;
     char *why = status >= FIRST_ERROR_STATUS
                     ? g_strdup_printf("the upstream answered with status %d", status)
                     : NULL;
     if (exchange->purpose == PURPOSE_MAIN) {
-        g_free(line->setback);
-        line->setback = why;
+        g_free(live->last_error);
+        live->last_error = why;
     } else {
-        fail(line, why);
+        fail(live, why);
     }
     g_autoptr(GPtrArray) kept = key_filter_head(exchange->filter, headers);
     exchange->client->head(exchange->client, status, kept);
@@ -104,7 +104,7 @@ static void pass_end(HttpReply *reply, const char *failure)
         failure = exchange->unchecked->message;
     g_autofree char *why = failure ? key_filter_text(exchange->filter, failure) : NULL;
     if (why)
-        fail(exchange->line, g_strconcat("the upstream failed: ", why, NULL));
+        fail(exchange->live, g_strconcat("the upstream failed: ", why, NULL));
     exchange->client->end(exchange->client, why);
     exchange_free(exchange);
 }
@@ -113,7 +113,7 @@ static void pass_cancel(HttpCall *call)
 {
     Exchange *exchange = EXCHANGE_OF(call);
     if (!exchange->status && exchange->purpose == PURPOSE_REVIEWER)
-        fail(exchange->line, g_strdup("the harness gave up waiting for the reviewer"));
+        fail(exchange->live, g_strdup("the harness gave up waiting for the reviewer"));
     exchange->server->cancel(exchange->server);
     exchange_free(exchange);
 }
@@ -150,10 +150,10 @@ static char *path_for(const WireRequest *parsed, const char *model, const char *
                        parsed->stream ? ":streamGenerateContent" : ":generateContent", query, NULL);
 }
 
-static HttpRequest *rewrite(const LiveUpstream *line, const HttpRequest *request,
+static HttpRequest *rewrite(const LiveUpstream *live, const HttpRequest *request,
                             WireRequest *parsed, GBytes *body)
 {
-    const char *model = line->live->model;
+    const char *model = live->spec->model;
     g_autofree char *path = path_for(parsed, model ? model : parsed->model, request->target);
     HttpRequest *outgoing = http_request_new("POST", path);
     ARRAY_EACH (const HttpHeader, header, request->headers) {
@@ -162,8 +162,8 @@ static HttpRequest *rewrite(const LiveUpstream *line, const HttpRequest *request
             http_headers_add(outgoing->headers, header->name, header->value);
     }
     http_headers_add(outgoing->headers, "Accept-Encoding", "identity");
-    if (line->live->key)
-        add_key(outgoing->headers, parsed->api, line->live->key);
+    if (live->spec->key)
+        add_key(outgoing->headers, parsed->api, live->spec->key);
     g_bytes_unref(outgoing->body);
     if (model && json_member(parsed->json, "model")) {
         json_set_text(parsed->json, "model", model);
@@ -175,19 +175,19 @@ static HttpRequest *rewrite(const LiveUpstream *line, const HttpRequest *request
     return outgoing;
 }
 
-static HttpCall *send_out(LiveUpstream *line, HttpRequest *request, Purpose purpose,
+static HttpCall *send_out(LiveUpstream *live, HttpRequest *request, Purpose purpose,
                           HttpReply *reply)
 {
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){
         .reply = {.head = pass_head, .data = pass_data, .end = pass_end},
         .call = {.cancel = pass_cancel, .resume = pass_resume},
-        .line = line,
+        .live = live,
         .client = reply,
         .purpose = purpose,
-        .filter = key_filter_new(line->live->key),
+        .filter = key_filter_new(live->spec->key),
     };
-    HttpBackend *upstream = upstream_backend(line->upstream);
+    HttpBackend *upstream = upstream_backend(live->upstream);
     HttpCall *server = upstream->open(upstream, request, &exchange->reply);
     if (!server)
         return NULL;
@@ -197,61 +197,61 @@ static HttpCall *send_out(LiveUpstream *line, HttpRequest *request, Purpose purp
 
 static HttpCall *open_call(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
-    LiveUpstream *line = (LiveUpstream *)backend;
+    LiveUpstream *live = (LiveUpstream *)backend;
     WireApi api = request->websocket ? WIRE_API_NONE : wire_api_for_target(request->target);
     const char *coding = http_headers_get(request->headers, "Content-Encoding");
     g_autoptr(GBytes) body = api ? wire_decode(coding, request->body, NULL) : NULL;
     g_autoptr(WireRequest) parsed =
         body ? wire_request_parse(api, request->target, body, NULL) : NULL;
     if (!parsed)
-        return line->fake->open(line->fake, request, reply);
+        return live->fake->open(live->fake, request, reply);
 
     g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
-    Purpose purpose = signs_purpose(line->profile, headers, parsed);
-    if (line->live->reviewer_only && purpose != PURPOSE_REVIEWER) {
+    Purpose purpose = signs_purpose(live->profile, headers, parsed);
+    if (live->spec->reviewer_only && purpose != PURPOSE_REVIEWER) {
         if (parsed->wants_review)
-            fail(line, g_strdup("this harness's reviewer rides in the model's own requests, so it "
+            fail(live, g_strdup("this harness's reviewer rides in the model's own requests, so it "
                                 "cannot be live alone"));
-        return line->fake->open(line->fake, request, reply);
+        return live->fake->open(live->fake, request, reply);
     }
-    if (++line->sent > LIVE_MAX_REQUESTS) {
-        fail(line, g_strdup_printf("the run made more than %d requests", LIVE_MAX_REQUESTS));
-        return http_reply_error(reply, FIRST_ERROR_STATUS, line->failure);
+    if (++live->sent > LIVE_MAX_REQUESTS) {
+        fail(live, g_strdup_printf("the run made more than %d requests", LIVE_MAX_REQUESTS));
+        return http_reply_error(reply, FIRST_ERROR_STATUS, live->failure);
     }
-    line->observer->hear(line->observer, headers, parsed);
-    g_autoptr(HttpRequest) outgoing = rewrite(line, request, parsed, body);
-    return send_out(line, outgoing, purpose, reply);
+    live->observer->see_request(live->observer, headers, parsed);
+    g_autoptr(HttpRequest) outgoing = rewrite(live, request, parsed, body);
+    return send_out(live, outgoing, purpose, reply);
 }
 
-LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *live, const Profile *profile,
+LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *spec, const Profile *profile,
                                 HttpBackend *fake, ScriptObserver *observer, GError **error)
 {
     g_autoptr(Network) network = network_new_usual();
-    Upstream *upstream = upstream_new(loop, network, live->url, FALSE, error);
+    Upstream *upstream = upstream_new(loop, network, spec->url, FALSE, error);
     if (!upstream)
         return NULL;
-    LiveUpstream *line = g_new(LiveUpstream, 1);
-    *line =
-        (LiveUpstream){{.open = open_call}, live, profile, fake, observer, .upstream = upstream};
-    return line;
+    LiveUpstream *live = g_new(LiveUpstream, 1);
+    *live =
+        (LiveUpstream){{.open = open_call}, spec, profile, fake, observer, .upstream = upstream};
+    return live;
 }
 
-void live_upstream_close(LiveUpstream *line)
+void live_upstream_close(LiveUpstream *live)
 {
-    if (!line)
+    if (!live)
         return;
-    upstream_close(line->upstream);
-    g_free(line->failure);
-    g_free(line->setback);
-    g_free(line);
+    upstream_close(live->upstream);
+    g_free(live->failure);
+    g_free(live->last_error);
+    g_free(live);
 }
 
-HttpBackend *live_upstream_backend(LiveUpstream *line)
+HttpBackend *live_upstream_backend(LiveUpstream *live)
 {
-    return &line->backend;
+    return &live->backend;
 }
 
-const char *live_upstream_failure(const LiveUpstream *line)
+const char *live_upstream_failure(const LiveUpstream *live)
 {
-    return line->failure ? line->failure : line->setback;
+    return live->failure ? live->failure : live->last_error;
 }

@@ -1,4 +1,4 @@
-/* The upstream from a sandboxed harness to a live model. It stands where the fake model would, puts
+/* Leads from a sandboxed harness to a live model. It stands where the fake model would, puts
  * the real key in place of the harness's dummy, takes it out of the reply, and leaves to the fake
  * whatever is not to be live. */
 #pragma once

@@ -84,7 +84,7 @@ static WireTurn *next_turn(const Exchange *exchange, Fault *fault)
     if (!script.profile)
         script.profile = identify_harness(exchange->headers, request);
     if (script.observer)
-        script.observer->hear(script.observer, exchange->headers, request);
+        script.observer->see_request(script.observer, exchange->headers, request);
     Purpose purpose = signs_purpose(script.profile, exchange->headers, request);
     if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE) {
         const cJSON *entry = signs_find(script.profile, "purposes", exchange->headers, request);

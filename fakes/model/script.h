@@ -14,7 +14,7 @@
 typedef struct ScriptObserver ScriptObserver;
 struct ScriptObserver {
     /* Any request for a turn, before it is answered. `headers` has lower-case keys. */
-    void (*hear)(ScriptObserver *observer, const cJSON *headers, const WireRequest *request);
+    void (*see_request)(ScriptObserver *observer, const cJSON *headers, const WireRequest *request);
     /* Whether the conversation must wait for a subagent that it left working. */
     gboolean (*waits)(ScriptObserver *observer, const Step *task);
     /* Whether the step is still to be played, and its `needs` and `when_told` are met. */

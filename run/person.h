@@ -1,0 +1,24 @@
+/* What the person at the harness says. Their answers to questions are the approver's. */
+#pragma once
+
+#include "harness/driver.h"
+
+typedef enum {
+    RESTART_NONE,
+    RESTART_FRESH,
+    RESTART_RESUME,
+} Restart;
+
+typedef struct Person Person;
+struct Person {
+    /* What they say first, and after each turn, for the caller to free. NULL ends the session. */
+    char *(*prompt)(Person *person);
+    /* Whether they know that the model has more to do in this turn. May be NULL. */
+    gboolean (*expects_work)(Person *person);
+    /* Once a session has ended: whether they start the harness again. May be NULL. */
+    Restart (*restart)(Person *person);
+    /* What they say when a rejection has ended the turn before the model heard of it. If NULL,
+     * they go on to their next prompt. */
+    const char *nudge;
+    Answer (*answer)(Person *person, const DriverQuestion *question); /* OLD: */
+};
