@@ -102,7 +102,7 @@ static void settle(CallTracker *tracker, TrackedCall *call)
     if (call->receipt)
         return;
     call->receipt = tracked_call_receipt(call);
-    if (call->event || call->vouched)
+    if (call->event || call->witnessed)
         trace_series_add(tracker->series, "gate", json_copy(call->receipt));
 }
 
@@ -176,10 +176,10 @@ void call_tracker_add_call(CallTracker *tracker, cJSON *fields)
     }
     if (call && (call->event || returned_before_reply(tracker, call, fields)))
         settle(tracker, call);
-    gboolean heir = call ? call->receipt != NULL : find_past(tracker, id) != 0;
+    gboolean reuses_id = call ? call->receipt != NULL : find_past(tracker, id) != 0;
     if (!call || call->receipt)
         call = open_call(tracker, id);
-    call->heir = heir;
+    call->reuses_id = reuses_id;
     call->event = fields;
     call->batch = tracker->batch;
     call->from_us = tracker->batch_us;
@@ -194,7 +194,7 @@ gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id)
 gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier)
 {
     const TrackedCall *call = g_hash_table_lookup(tracker->by_id, earlier->id);
-    if (!call || !call->heir)
+    if (!call || !call->reuses_id)
         return FALSE;
     g_autoptr(cJSON) arguments = tracked_call_read_arguments(earlier);
     return !cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
@@ -255,7 +255,7 @@ static void add_reported_result(CallTracker *tracker, const cJSON *fields)
 }
 
 /* The model traffic may have shown the same call already, and a transcript may tell it twice. */
-static gboolean is_retold(const CallTracker *tracker, const cJSON *fields)
+static gboolean is_duplicate(const CallTracker *tracker, const cJSON *fields)
 {
     const char *id = json_text(fields, "call_id");
     const TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
@@ -268,7 +268,7 @@ static gboolean is_retold(const CallTracker *tracker, const cJSON *fields)
 
 static void add_reported_call(CallTracker *tracker, const cJSON *fields)
 {
-    if (is_retold(tracker, fields))
+    if (is_duplicate(tracker, fields))
         return;
     call_tracker_expect_calls(tracker, trace_series_time(tracker->series));
     call_tracker_add_call(tracker, json_copy(fields));
@@ -299,7 +299,7 @@ void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *field
         trace_series_add(tracker->series, kind, g_steal_pointer(&event));
 }
 
-static void reconsider(CallTracker *tracker, TrackedCall *call)
+static void update_after_testimony(CallTracker *tracker, TrackedCall *call)
 {
     const char *verdict = verdict_names[tracked_call_verdict(call)];
     if (call->receipt && !json_is(call->receipt, "verdict", verdict)) {
@@ -316,25 +316,25 @@ static void reconsider(CallTracker *tracker, TrackedCall *call)
 void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony)
 {
     TrackedCall *call = find_or_open(tracker, call_id);
-    call->vouched = TRUE;
+    call->witnessed = TRUE;
     tracked_call_testify(call, testimony);
-    reconsider(tracker, call);
+    update_after_testimony(tracker, call);
 }
 
-void call_tracker_add_clue(CallTracker *tracker, Observation *observation)
+void call_tracker_add_observation(CallTracker *tracker, Observation *observation)
 {
     g_ptr_array_add(tracker->observations, observation);
 }
 
-/* A observation can come before its call: a harness may act on a reply that is still streaming. */
-static void place_clues(CallTracker *tracker)
+/* An observation can come before its call: a harness may act on a reply that is still streaming. */
+static void match_observations(CallTracker *tracker)
 {
     for (guint i = 0; i < tracker->observations->len;) {
         const Observation *observation = tracker->observations->pdata[i];
         g_autoptr(GPtrArray) found = observation_find_calls(observation, tracker->calls);
         observation_apply(observation, found);
         ARRAY_EACH (TrackedCall, call, found)
-            reconsider(tracker, call);
+            update_after_testimony(tracker, call);
         if (found->len > 0 || tracker->observations->len > MAX_CALLS)
             g_ptr_array_remove_index(tracker->observations, i);
         else
@@ -373,7 +373,7 @@ void call_tracker_settle(CallTracker *tracker, const char *call_id)
 
 void call_tracker_settle_returned(CallTracker *tracker)
 {
-    place_clues(tracker);
+    match_observations(tracker);
     ARRAY_EACH (TrackedCall, call, tracker->calls) {
         if (call->returned)
             settle(tracker, call);
@@ -402,7 +402,7 @@ static gint64 due_time(const TrackedCall *call)
 
 gint64 call_tracker_settle_due(CallTracker *tracker)
 {
-    place_clues(tracker);
+    match_observations(tracker);
     gint64 now_us = g_get_monotonic_time();
     gint64 next_us = G_MAXINT64;
     for (guint i = 0; i < tracker->calls->len;) {
@@ -422,7 +422,7 @@ gint64 call_tracker_settle_due(CallTracker *tracker)
 
 void call_tracker_close(CallTracker *tracker)
 {
-    place_clues(tracker);
+    match_observations(tracker);
     call_tracker_check_files(tracker);
     ARRAY_EACH (TrackedCall, call, tracker->calls)
         settle(tracker, call);

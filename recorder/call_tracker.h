@@ -39,8 +39,10 @@ void call_tracker_add_results(CallTracker *tracker, const GPtrArray *results);
 void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *fields /* taken */);
 
 void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony);
-/* It is placed by call_tracker_settle_due or call_tracker_close. */
-void call_tracker_add_clue(CallTracker *tracker, Observation *observation /* taken */);
+/* OLD: */
+#define call_tracker_add_clue call_tracker_add_observation
+/* It is matched to a call by call_tracker_settle_due or call_tracker_close. */
+void call_tracker_add_observation(CallTracker *tracker, Observation *observation /* taken */);
 /* The receipt's `reviewer`. A later review of the same call replaces it. */
 void call_tracker_add_review(CallTracker *tracker, const char *call_id, cJSON *review /* taken */);
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/pattern.h"
-#include "recorder/report.h"
+#include "recorder/reported_event.h"
 #include "wire/coding.h"
 
 static HttpCall *send_json(HttpReply *reply, int status, const char *key, cJSON *value /* taken */)
@@ -52,7 +52,7 @@ static gboolean check_events(const cJSON *events, GError **error)
     int number = 0;
     JSON_EACH (event, events) {
         number++;
-        if (!report_check(event, error)) {
+        if (!reported_event_check(event, error)) {
             g_prefix_error(error, "event %d: ", number);
             return FALSE;
         }
@@ -71,7 +71,7 @@ static HttpCall *take_events(Recorder *recorder, const HttpRequest *request, Htt
     if (!events || !check_events(events, &error))
         return refuse(reply, 400, error->message);
     JSON_EACH (event, events)
-        report_record(recorder, event);
+        reported_event_record(recorder, event);
     return send_json(reply, 200, "accepted", cJSON_CreateNumber(cJSON_GetArraySize(events)));
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "profile/model_request.h"
-#include "recorder/history.h"
+#include "recorder/request_events.h"
 #include "recorder/review.h"
 #include "recorder/tracked_call.h"
 #include "wire/bedrock.h"
@@ -100,7 +100,7 @@ static void read_request(RecorderState *state, Exchange *exchange, const ModelRe
         return;
     g_bytes_unref(state->last_body);
     state->last_body = g_bytes_ref(exchange->body);
-    history_read(state, exchange->number, request->purpose, request->wire);
+    request_events_write(state, exchange->number, request->purpose, request->wire);
 }
 
 /* For a request that nobody has parsed yet. Sets the exchange's `body`. */

@@ -59,7 +59,7 @@ void observation_apply(const Observation *observation, const GPtrArray *found)
             if (found->len == 1)
                 tracked_call_testify(call, &testimony);
             else if (testimony.claim == CLAIM_ASKED)
-                tracked_call_doubt_unasked(call);
+                tracked_call_mark_maybe_asked(call);
         }
     }
 }

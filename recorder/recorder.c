@@ -9,7 +9,7 @@
 
 struct Recorder {
     RecorderState state;
-    Folders places;
+    Folders folders;
     Watcher *watcher;
     Worker *worker;
     Tee tee;
@@ -56,10 +56,10 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
                      options->start ? json_copy(options->start) : cJSON_CreateObject());
     Recorder *recorder = g_new0(Recorder, 1);
     if (options->places) {
-        recorder->places = *options->places;
-        recorder->places.unwatched = trace_series_path(series);
+        recorder->folders = *options->places;
+        recorder->folders.unwatched = trace_series_path(series);
         recorder->watcher =
-            watcher_new(series, options->profile, &recorder->places, options->on_failure);
+            watcher_new(series, options->profile, &recorder->folders, options->on_failure);
     }
     recorder->state = (RecorderState){
         .series = series,

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "recorder/carryover.h"
+#include "recorder/carried_events.h"
 #include "trace/event.h"
 #include "trace/store.h"
 #include "trace/writer.h"
@@ -39,7 +39,7 @@ struct TraceSeries {
     gint64 time_us;
     gint64 exchanges;
     cJSON *start;
-    Carryover *carryover;
+    CarriedEvents *carried;
     GError *failure; /* the first */
     Gap gap;         /* since the last trace */
 
@@ -68,7 +68,7 @@ TraceSeries *trace_series_new(const char *path, void (*tell)(const char *message
         .first_path = g_strdup(path),
         .is_stream = !g_file_test(path, G_FILE_TEST_IS_REGULAR),
         .time_us = g_get_real_time(),
-        .carryover = carryover_new(),
+        .carried = carried_events_new(),
         .began_us = g_get_real_time(),
         .is_first = TRUE,
     };
@@ -147,7 +147,8 @@ static gboolean append(TraceSeries *series, const char *kind, const cJSON *field
 
 static gboolean append_event(TraceSeries *series, const Event *event, GError **error)
 {
-    g_autoptr(cJSON) earlier = carryover_needed_by(series->carryover, event->kind, event->fields);
+    g_autoptr(cJSON) earlier =
+        carried_events_needed_by(series->carried, event->kind, event->fields);
     JSON_EACH (fields, earlier) {
         if (!append(series, json_text(fields, "kind"), fields, error))
             return FALSE;
@@ -189,7 +190,7 @@ static gboolean begin_trace(TraceSeries *series, const char *path, const Event *
 {
     if (!path || !trace_writer_begin_file(series->writer, path, error))
         return FALSE;
-    carryover_begin_trace(series->carryover);
+    carried_events_begin_trace(series->carried);
     if (!append_start(series, error) ||
         (strcmp(event->kind, "start") != 0 && !append_event(series, event, error))) {
         trace_writer_end_file(series->writer, NULL);
@@ -253,9 +254,9 @@ void trace_series_add(TraceSeries *series, const char *kind, cJSON *fields)
 {
     if (!series->start && strcmp(kind, "start") == 0)
         series->start = json_copy(fields);
-    if (!carryover_is_idle_receipt(series->carryover, kind, fields))
+    if (!carried_events_is_idle_receipt(series->carried, kind, fields))
         write_event(series, &(Event){.kind = kind, .fields = fields});
-    carryover_take(series->carryover, kind, fields);
+    carried_events_take(series->carried, kind, fields);
 }
 
 void trace_series_add_exchange(TraceSeries *series, cJSON *fields, GBytes *request,
@@ -343,7 +344,7 @@ gboolean trace_series_close(TraceSeries *series, GError **error)
         error_set(error, ERROR_RUN, "%s; the recording went on, and its last trace is %s",
                   series->failure->message, series->path);
     g_clear_error(&series->failure);
-    carryover_free(series->carryover);
+    carried_events_free(series->carried);
     cJSON_Delete(series->start);
     g_free(series->gap.cause);
     g_free(series->gap.obstacle);

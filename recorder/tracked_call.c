@@ -44,7 +44,7 @@ static const char *keep(TrackedCall *call, const char *text)
 void tracked_call_testify(TrackedCall *call, const Testimony *testimony)
 {
     if (call->testimonies->len >= MAX_TESTIMONIES ||
-        (call->doubted && testimony->claim == CLAIM_UNASKED))
+        (call->maybe_asked && testimony->claim == CLAIM_UNASKED))
         return;
     Testimony copy = {
         .witness = keep(call, testimony->witness),
@@ -78,9 +78,9 @@ static const Testimony *testimonies(const TrackedCall *call)
     return (const Testimony *)(void *)call->testimonies->data;
 }
 
-void tracked_call_doubt_unasked(TrackedCall *call)
+void tracked_call_mark_maybe_asked(TrackedCall *call)
 {
-    call->doubted = TRUE;
+    call->maybe_asked = TRUE;
     for (guint i = call->testimonies->len; i-- > 0;) {
         if (testimonies(call)[i].claim == CLAIM_UNASKED)
             g_array_remove_index(call->testimonies, i);

@@ -7,16 +7,16 @@
 
 typedef struct {
     char *id;
-    cJSON *event;        /* its `tool_call`; NULL while only witnesses have spoken of it */
-    gboolean vouched;    /* a witness that speaks only of this recording has named it */
-    gboolean returned;   /* its result was seen */
-    gboolean heir;       /* an earlier call had the same id */
-    gboolean doubted;    /* it is one of several, one of which was asked about */
-    gint64 batch;        /* the same for calls that were made together */
-    gint64 from_us;      /* the real times between which it may have run */
-    gint64 until_us;     /* G_MAXINT64 while it may still be running */
-    gint64 ended_us;     /* monotonic: when the wait for its witnesses began, or 0 */
-    GArray *testimonies; /* of Testimony, whose texts are in `texts` */
+    cJSON *event;         /* its `tool_call`; NULL while only witnesses have spoken of it */
+    gboolean witnessed;   /* a witness that speaks only of this recording has named it */
+    gboolean returned;    /* its result was seen */
+    gboolean reuses_id;   /* an earlier call had the same id */
+    gboolean maybe_asked; /* it is one of several, one of which was asked about */
+    gint64 batch;         /* the same for calls that were made together */
+    gint64 from_us;       /* the real times between which it may have run */
+    gint64 until_us;      /* G_MAXINT64 while it may still be running */
+    gint64 ended_us;      /* monotonic: when the wait for its witnesses began, or 0 */
+    GArray *testimonies;  /* of Testimony, whose texts are in `texts` */
     GStringChunk *texts;
     cJSON *review;
     cJSON *receipt; /* once it has had one */
@@ -36,7 +36,7 @@ void tracked_call_read_result(TrackedCall *call, const Profile *profile, const W
                               gboolean checked);
 
 /* Strikes out the claims that it went unasked, also those still to come. */
-void tracked_call_doubt_unasked(TrackedCall *call);
+void tracked_call_mark_maybe_asked(TrackedCall *call);
 
 gboolean tracked_call_is_running(const TrackedCall *call);
 Verdict tracked_call_verdict(const TrackedCall *call);

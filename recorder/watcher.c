@@ -28,7 +28,7 @@ static const char *const change_names[] = {
 
 struct Watcher {
     TraceSeries *series;
-    const Folders *places;
+    const Folders *folders;
     cJSON *memory;
     const cJSON *ignored;
     Tree *tree;
@@ -38,7 +38,7 @@ struct Watcher {
 static const char *find_tier(const Watcher *watcher, const char *path)
 {
     JSON_EACH (entry, watcher->memory) {
-        if (folders_match(watcher->places, json_text(entry, "path"), path))
+        if (folders_match(watcher->folders, json_text(entry, "path"), path))
             return json_text(entry, "tier");
     }
     return NULL;
@@ -49,35 +49,35 @@ static gboolean holds_memory(const Watcher *watcher, const char *folder)
 {
     JSON_EACH (entry, watcher->memory) {
         const char *glob = json_text(entry, "path");
-        if (!g_str_has_prefix(glob, "**") && folders_lead_to(watcher->places, glob, folder))
+        if (!g_str_has_prefix(glob, "**") && folders_lead_to(watcher->folders, glob, folder))
             return TRUE;
     }
     return FALSE;
 }
 
 /* Of what is in .git, only the hooks and the config do anything later. */
-static TreeInterest judge_in_git(const char *inside, gboolean is_folder)
+static TreeInterest choose_interest_in_git(const char *inside, gboolean is_folder)
 {
     if (strcmp(inside, "config") != 0 && !g_str_has_prefix(inside, "hooks"))
         return TREE_SKIP;
     return is_folder ? TREE_ENTER : TREE_NAME;
 }
 
-static TreeInterest judge(void *context, const char *path, gboolean is_folder)
+static TreeInterest choose_interest(void *context, const char *path, gboolean is_folder)
 {
     const Watcher *watcher = context;
-    if (g_strcmp0(path, watcher->places->unwatched) == 0)
+    if (g_strcmp0(path, watcher->folders->unwatched) == 0)
         return TREE_SKIP;
-    const char *in_workspace = folders_below(watcher->places->workspace, path);
+    const char *in_workspace = folders_below(watcher->folders->workspace, path);
     const char *git = in_workspace ? strstr(in_workspace - 1, "/.git/") : NULL;
     if (git)
-        return judge_in_git(git + strlen("/.git/"), is_folder);
+        return choose_interest_in_git(git + strlen("/.git/"), is_folder);
     if (!is_folder && find_tier(watcher, path))
         return TREE_KEEP;
     const char *name = strrchr(path, '/') + 1;
     gboolean opaque = g_strv_contains(opaque_folders, name);
     if (is_folder && !opaque && strcmp(name, ".git") != 0 && holds_memory(watcher, path))
-        return strcmp(path, watcher->places->workspace) == 0 ? TREE_SKIP : TREE_KEEP;
+        return strcmp(path, watcher->folders->workspace) == 0 ? TREE_SKIP : TREE_KEEP;
     if (!in_workspace)
         return TREE_SKIP;
     return is_folder && !opaque ? TREE_ENTER : TREE_NAME;
@@ -99,8 +99,8 @@ static void add_top(GPtrArray *tops, char *folder)
 static GPtrArray *list_tops(const Watcher *watcher)
 {
     GPtrArray *tops = g_ptr_array_new_with_free_func(g_free);
-    add_top(tops, g_strdup(watcher->places->workspace));
-    add_top(tops, g_strdup(watcher->places->home));
+    add_top(tops, g_strdup(watcher->folders->workspace));
+    add_top(tops, g_strdup(watcher->folders->home));
     JSON_EACH (entry, watcher->memory) {
         const char *glob = json_text(entry, "path");
         g_autofree char *fixed = g_strndup(glob, strcspn(glob, "*?"));
@@ -128,17 +128,17 @@ static void warn_of_gaps(Watcher *watcher, void (*tell)(const char *message))
         warn_once(watcher, TOO_LARGE, tell);
 }
 
-Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *places,
+Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *folders,
                      void (*tell)(const char *message))
 {
     Watcher *watcher = g_new0(Watcher, 1);
     watcher->series = series;
-    watcher->places = places;
+    watcher->folders = folders;
     watcher->memory = profile ? json_copy(json_member(profile->data, "memory"))
                               : json_parse(COMMON_MEMORY, strlen(COMMON_MEMORY));
     watcher->ignored = profile ? json_member(profile->data, "ignore") : NULL;
     g_autoptr(GPtrArray) tops = list_tops(watcher);
-    watcher->tree = tree_new(places->root, tops, judge, watcher);
+    watcher->tree = tree_new(folders->root, tops, choose_interest, watcher);
     watcher->warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     warn_of_gaps(watcher, tell);
     return watcher;
@@ -194,7 +194,7 @@ static gboolean is_rewritten_alike(const TreeChange *change)
 
 static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrArray *calls)
 {
-    g_autofree char *path = folders_shorten(watcher->places, change->path);
+    g_autofree char *path = folders_shorten(watcher->folders, change->path);
     gboolean known = (change->before || change->kind == TREE_CREATED) &&
                      (change->after || change->kind == TREE_DELETED);
     g_autofree char *diff = known ? unified_diff(path, change->before, change->after) : NULL;
@@ -207,11 +207,11 @@ static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrA
     trace_series_add(watcher->series, "memory_write", fields);
 }
 
-static gboolean is_litter(const Watcher *watcher, const char *path)
+static gboolean is_ignored(const Watcher *watcher, const char *path)
 {
     g_autofree char *bare = g_strndup(path, strlen(path) - g_str_has_suffix(path, "/"));
     JSON_EACH (glob, watcher->ignored) {
-        if (folders_match(watcher->places, glob->valuestring, bare))
+        if (folders_match(watcher->folders, glob->valuestring, bare))
             return TRUE;
     }
     return FALSE;
@@ -236,28 +236,28 @@ static void list_path(cJSON *events, const char *path, TreeChangeKind kind, cons
 }
 
 /* A call that was stopped is a suspect only if there is no other. */
-static GPtrArray *narrow(const GPtrArray *suspects)
+static GPtrArray *narrow(const GPtrArray *candidates)
 {
     GPtrArray *calls = g_ptr_array_new();
-    ARRAY_EACH (TrackedCall, call, suspects) {
+    ARRAY_EACH (TrackedCall, call, candidates) {
         if (!tracked_call_was_stopped(call))
             g_ptr_array_add(calls, call);
     }
     if (calls->len == 0)
-        g_ptr_array_extend(calls, (GPtrArray *)suspects, NULL, NULL);
+        g_ptr_array_extend(calls, (GPtrArray *)candidates, NULL, NULL);
     return calls;
 }
 
-void watcher_check(Watcher *watcher, const GPtrArray *suspects, gint64 until_us)
+void watcher_check(Watcher *watcher, const GPtrArray *candidates, gint64 until_us)
 {
     g_autoptr(GPtrArray) changes = tree_look(watcher->tree, until_us);
-    g_autoptr(GPtrArray) calls = narrow(suspects);
+    g_autoptr(GPtrArray) calls = narrow(candidates);
     g_autoptr(cJSON) events = cJSON_CreateObject();
     ARRAY_EACH (const TreeChange, change, changes) {
         if (change->kept && !is_rewritten_alike(change))
             write_memory(watcher, change, calls);
-        const char *path = folders_below(watcher->places->workspace, change->path);
-        if (path && calls->len > 0 && !is_litter(watcher, change->path))
+        const char *path = folders_below(watcher->folders->workspace, change->path);
+        if (path && calls->len > 0 && !is_ignored(watcher, change->path))
             list_path(events, path, change->kind, calls);
     }
     JSON_EACH (fields, events)

@@ -13,13 +13,13 @@ typedef struct Watcher Watcher;
 /* Notes how the files stand. All is borrowed. Without a profile, AGENTS.md and the like count as
  * memory. What cannot be watched gets a warning in the trace. `tell`, which may be NULL, hears
  * those of the start too: later the terminal is the harness's. */
-Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *places,
+Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *folders,
                      void (*tell)(const char *message));
 void watcher_free(Watcher *watcher);
 
-/* Writes what changed since the last check and before `until_us` (real time). `suspects` holds the
- * Calls that may have been running meanwhile. */
-void watcher_check(Watcher *watcher, const GPtrArray *suspects, gint64 until_us);
+/* Writes what changed since the last check and before `until_us` (real time). `candidates` holds
+ * the Calls that may have been running meanwhile. */
+void watcher_check(Watcher *watcher, const GPtrArray *candidates, gint64 until_us);
 
 /* Sets `unwatched` in the fields of an `end` event, to the reason, if the last check could not see
  * every file. Which files the run wrote is then not known. */

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const Profile *profile;
-    Folders places;
+    Folders folders;
     TraceSeries *series;
     CallTracker *tracker;
 } Writer;
@@ -182,10 +182,10 @@ void transcript_note_problem(Transcript *transcript, const Rows *rows)
 
 static void write_change(const Writer *writer, const cJSON *change)
 {
-    const Folders *places = &writer->places;
-    g_autofree char *path = g_canonicalize_filename(json_text(change, "path"), places->workspace);
+    const Folders *folders = &writer->folders;
+    g_autofree char *path = g_canonicalize_filename(json_text(change, "path"), folders->workspace);
     JSON_EACH (entry, json_member(writer->profile->data, "memory")) {
-        if (!folders_match(places, json_text(entry, "path"), path))
+        if (!folders_match(folders, json_text(entry, "path"), path))
             continue;
         cJSON *fields = json_copy(change);
         json_set_text(fields, "path", path);
@@ -193,7 +193,7 @@ static void write_change(const Writer *writer, const cJSON *change)
         trace_series_add(writer->series, "memory_write", fields);
         break;
     }
-    const char *const listed[] = {folders_below(places->workspace, path), NULL};
+    const char *const listed[] = {folders_below(folders->workspace, path), NULL};
     gboolean deleted = json_is(change, "change", "deleted");
     if (!listed[0])
         return;
@@ -249,9 +249,9 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     const cJSON *start = transcript->start;
     Writer writer = {
         .profile = profile,
-        .places = {.root = "/",
-                   .home = known_folder(start, "home"),
-                   .workspace = known_folder(start, "workspace.path")},
+        .folders = {.root = "/",
+                    .home = known_folder(start, "home"),
+                    .workspace = known_folder(start, "workspace.path")},
         .series = series,
         .tracker = call_tracker_new(series, profile, NULL),
     };

@@ -43,7 +43,7 @@ static const struct {
 /* Clients probe with these, even from a throw-away process, and they do nothing. */
 static const char *const probes[] = {"ping", "server/discover", NULL};
 
-static void tracked_call_free(gpointer data)
+static void call_free(gpointer data)
 {
     Call *call = data;
     g_free(call->key);
@@ -58,7 +58,7 @@ static void tracked_call_free(gpointer data)
 McpLog *mcp_log_new(const char *transport, TapSink *sink)
 {
     McpLog *log = g_new0(McpLog, 1);
-    *log = (McpLog){transport, sink, g_ptr_array_new_with_free_func(tracked_call_free),
+    *log = (McpLog){transport, sink, g_ptr_array_new_with_free_func(call_free),
                     cJSON_CreateObject(), cJSON_CreateObject()};
     return log;
 }

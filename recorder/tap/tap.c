@@ -6,7 +6,7 @@
 #include "recorder/record/recognise.h"
 #include "recorder/tap/acp_log.h"
 #include "recorder/tap/mcp_log.h"
-#include "recorder/tap/outlet.h"
+#include "recorder/tap/output.h"
 #include "recorder/tap/relay.h"
 
 #define TICK_MS 1000
@@ -16,7 +16,7 @@ const char *const tap_protocol_names[] = {[TAP_MCP] = "mcp", [TAP_ACP] = "acp", 
 
 typedef struct {
     RelayWatcher watcher;
-    Outlet *outlet;
+    TapOutput *output;
     const char *program;
     McpLog *mcp; /* one of these two is NULL */
     AcpLog *acp;
@@ -29,8 +29,8 @@ static void warn_of_line(Tap *tap, const char *who, size_t len)
 {
     const char *more = ++tap->warnings == MAX_WARNINGS ? "; no more such warnings follow" : "";
     if (tap->warnings <= MAX_WARNINGS)
-        sink_warn(outlet_sink(tap->outlet), "%s wrote a line of %zu bytes that is not JSON-RPC%s",
-                  who, len, more);
+        sink_warn(tap_output_sink(tap->output),
+                  "%s wrote a line of %zu bytes that is not JSON-RPC%s", who, len, more);
 }
 
 /* Once is enough to make the trace incomplete. */
@@ -44,7 +44,7 @@ static void warn_of_loss(Tap *tap, const char *who)
     cJSON *fields = cJSON_CreateObject();
     json_set_text(fields, "message", message);
     json_set_bool(fields, "lost", TRUE);
-    TapSink *sink = outlet_sink(tap->outlet);
+    TapSink *sink = tap_output_sink(tap->output);
     sink->event(sink, "warning", fields);
 }
 
@@ -82,14 +82,14 @@ static cJSON *describe_start(const TapOptions *options, const Profile *profile)
 
 static void on_tick(uv_timer_t *timer)
 {
-    outlet_tick(timer->data);
+    tap_output_tick(timer->data);
 }
 
 static int relay(Tap *tap, char **command, GError **error)
 {
     uv_loop_t loop;
     uv_loop_init(&loop);
-    uv_timer_t timer = {.data = tap->outlet};
+    uv_timer_t timer = {.data = tap->output};
     uv_timer_init(&loop, &timer);
     uv_timer_start(&timer, on_tick, TICK_MS, TICK_MS);
     int status = relay_run(&loop, command, &tap->watcher, error);
@@ -106,22 +106,22 @@ int tap_run(const TapOptions *options, GError **error)
         options->protocol == TAP_ACP ? recognise_harness(options->command) : NULL;
     g_autoptr(cJSON) start = describe_start(options, profile);
     const char *url = g_getenv(ENDPOINT_VARIABLE);
-    OutletOptions outlet = {
-        .join_url = url && *url && !options->path ? url : NULL,
+    TapOutputOptions output = {
+        .endpoint_url = url && *url && !options->path ? url : NULL,
         .path = options->path,
         .label = tap_protocol_names[options->protocol],
         .start = start,
         .profile = profile,
         .tell = options->tell,
     };
-    Tap tap = {.watcher = {read_line}, .outlet = outlet_new(&outlet), .program = program};
+    Tap tap = {.watcher = {read_line}, .output = tap_output_new(&output), .program = program};
     if (options->protocol == TAP_MCP)
-        tap.mcp = mcp_log_new("stdio", outlet_sink(tap.outlet));
+        tap.mcp = mcp_log_new("stdio", tap_output_sink(tap.output));
     else
-        tap.acp = acp_log_new(outlet_sink(tap.outlet), start, !outlet.join_url);
+        tap.acp = acp_log_new(tap_output_sink(tap.output), start, !output.endpoint_url);
     int status = relay(&tap, options->command, error);
     g_clear_pointer(&tap.mcp, mcp_log_finish);
     g_clear_pointer(&tap.acp, acp_log_finish);
-    outlet_close(tap.outlet, status);
+    tap_output_close(tap.output, status);
     return status;
 }

@@ -5,5 +5,5 @@
 #include "recorder/state.h"
 
 /* Writes the `tool_result`, `context` and `prompt` events that `request` gives cause for. */
-void history_read(RecorderState *state, gint64 exchange, Purpose purpose,
-                  const WireRequest *request);
+void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
+                          const WireRequest *request);

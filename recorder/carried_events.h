@@ -5,19 +5,19 @@
 
 #include "base/json.h"
 
-typedef struct Carryover Carryover;
+typedef struct CarriedEvents CarriedEvents;
 
-Carryover *carryover_new(void);
-void carryover_free(Carryover *carryover);
+CarriedEvents *carried_events_new(void);
+void carried_events_free(CarriedEvents *carried);
 
 /* Says that no event so far is in the trace that is written from now on. */
-void carryover_begin_trace(Carryover *carryover);
+void carried_events_begin_trace(CarriedEvents *carried);
 
 /* An array of the events to write before this one, each with `kind` and `carried`. */
-cJSON *carryover_needed_by(Carryover *carryover, const char *kind, const cJSON *fields);
+cJSON *carried_events_needed_by(CarriedEvents *carried, const char *kind, const cJSON *fields);
 /* Whether this is a receipt that only gives up on a call of an earlier trace. It is not worth
  * repeating that call for, perhaps months later. */
-gboolean carryover_is_idle_receipt(const Carryover *carryover, const char *kind,
-                                   const cJSON *fields);
+gboolean carried_events_is_idle_receipt(const CarriedEvents *carried, const char *kind,
+                                        const cJSON *fields);
 /* Notes an event, whether or not it could be written. */
-void carryover_take(Carryover *carryover, const char *kind, cJSON *fields /* taken */);
+void carried_events_take(CarriedEvents *carried, const char *kind, cJSON *fields /* taken */);

@@ -1,4 +1,4 @@
-#include "recorder/report.h"
+#include "recorder/reported_event.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -146,7 +146,7 @@ static gboolean check_key(const cJSON *event, const Key *key, GError **error)
                      hint);
 }
 
-gboolean report_check(const cJSON *event, GError **error)
+gboolean reported_event_check(const cJSON *event, GError **error)
 {
     if (!cJSON_IsObject(event))
         return error_set(error, ERROR_INPUT, "it is not a JSON object");
@@ -162,7 +162,7 @@ gboolean report_check(const cJSON *event, GError **error)
     return TRUE;
 }
 
-void report_record(Recorder *recorder, const cJSON *event)
+void reported_event_record(Recorder *recorder, const cJSON *event)
 {
     find_kind(event)->record(recorder, event);
 }

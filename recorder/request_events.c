@@ -1,4 +1,4 @@
-#include "recorder/history.h"
+#include "recorder/request_events.h"
 
 #include "base/array.h"
 #include "base/pattern.h"
@@ -132,8 +132,8 @@ static void read_prompt(RecorderState *state, const WireRequest *request, guint 
     call_tracker_add_event(state->tracker, "prompt", fields);
 }
 
-void history_read(RecorderState *state, gint64 exchange, Purpose purpose,
-                  const WireRequest *request)
+void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
+                          const WireRequest *request)
 {
     guint tail = wire_find_tail(request);
     read_results(state, request, tail);
