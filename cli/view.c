@@ -15,7 +15,7 @@ static View *open_first(char **args, GError **error)
         return results_open(args[0], error);
     if (!args[0] || g_file_test(args[0], G_FILE_TEST_IS_DIR))
         return runs_open(args[0], error);
-    return timeline_open(args[0], (TimelinePlace){.seq = event, .follow = follow}, error);
+    return timeline_open((TracePlace){.path = args[0], .seq = event}, follow, error);
 }
 
 static int run(char **args, GError **error)

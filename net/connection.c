@@ -28,7 +28,7 @@ typedef enum {
 
 struct Connection {
     HttpReply reply;
-    Site *site;
+    ServerState *shared;
     GList link;
     Stream *stream;
     GString *out; /* the stream's */
@@ -50,9 +50,9 @@ struct Connection {
 /* Returns whether the server is within its limit. */
 static gboolean set_body_room(Connection *connection, size_t room)
 {
-    connection->site->body_room += room - connection->body_room;
+    connection->shared->body_room += room - connection->body_room;
     connection->body_room = room;
-    return connection->site->body_room <= (size_t)HTTP_MAX_OPEN_BODIES_MIB << 20;
+    return connection->shared->body_room <= (size_t)HTTP_MAX_OPEN_BODIES_MIB << 20;
 }
 
 static void finish(Connection *connection)
@@ -167,7 +167,7 @@ static void open_exchange(Connection *connection, HttpBackend *backend, HttpRequ
 
 static void route_connect(Connection *connection, HttpRequest *request)
 {
-    const HttpForward *forward = connection->site->forward;
+    const HttpForward *forward = connection->shared->forward;
     if (!forward || connection->origin || stream_has_tls(connection->stream)) {
         refuse(connection, 400, HTTP_NOT_A_FORWARD_PROXY);
         return;
@@ -185,7 +185,7 @@ static void route_connect(Connection *connection, HttpRequest *request)
 
 static void route(Connection *connection, HttpRequest *request)
 {
-    const HttpForward *forward = connection->site->forward;
+    const HttpForward *forward = connection->shared->forward;
     connection->passing = FALSE;
     connection->connect = strcmp(request->method, "CONNECT") == 0;
     if (connection->connect) {
@@ -204,7 +204,7 @@ static void route(Connection *connection, HttpRequest *request)
     }
     connection->passing =
         forward && request->origin && !http_forward_opens(forward->hosts, request->origin);
-    open_exchange(connection, connection->passing ? forward->others : connection->site->backend,
+    open_exchange(connection, connection->passing ? forward->others : connection->shared->backend,
                   request);
 }
 
@@ -223,9 +223,9 @@ static void admit(Connection *connection, const RequestStep *step)
     const HttpRequest *request = step->request;
     /* A page cannot make a browser speak to a port as to a proxy. */
     gboolean proxied = connection->origin || request->origin || *request->target != '/';
-    const char *refusal = proxied && connection->site->forward
+    const char *refusal = proxied && connection->shared->forward
                               ? NULL
-                              : browser_refusal(request, connection->site->loopback && !proxied);
+                              : browser_refusal(request, connection->shared->loopback && !proxied);
     if (refusal) {
         refuse(connection, 403, refusal);
         return;
@@ -274,7 +274,7 @@ static size_t read_first_bytes(Connection *connection, const char *data, size_t 
     if (plain)
         return read_request(connection, data, len);
     g_autofree char *host = http_host_of(target ? target : "127.0.0.1");
-    Authority *authority = connection->site->forward->authority;
+    Authority *authority = connection->shared->forward->authority;
     SSL *tls = authority ? authority_impersonate(authority, host) : NULL;
     if (tls)
         stream_start_tls(connection->stream, tls);
@@ -341,8 +341,8 @@ static void on_left(void *owner)
 static void on_freed(void *owner)
 {
     Connection *connection = owner;
-    g_queue_unlink(&connection->site->connections, &connection->link);
-    g_rc_box_release(connection->site);
+    g_queue_unlink(&connection->shared->connections, &connection->link);
+    g_rc_box_release(connection->shared);
     request_parser_free(connection->parser);
     websocket_free(connection->websocket);
     g_free(connection->websocket_key);
@@ -351,7 +351,7 @@ static void on_freed(void *owner)
     g_free(connection);
 }
 
-void connection_accept(uv_stream_t *listener, Site *site)
+void connection_accept(uv_stream_t *listener, ServerState *shared)
 {
     static const StreamEvents events = {
         .data = on_data, .drained = on_drained, .left = on_left, .freed = on_freed};
@@ -364,21 +364,21 @@ void connection_accept(uv_stream_t *listener, Site *site)
         .hold = reply_hold,
         .closed = reply_closed,
     };
-    connection->site = g_rc_box_acquire(site);
+    connection->shared = g_rc_box_acquire(shared);
     connection->link.data = connection;
-    g_queue_push_tail_link(&site->connections, &connection->link);
+    g_queue_push_tail_link(&shared->connections, &connection->link);
     connection->parser = request_parser_new();
     connection->stream = stream_accept(listener, &events, connection);
     connection->out = stream_output(connection->stream);
-    if (site->authority)
-        stream_start_tls(connection->stream, authority_impersonate(site->authority, "127.0.0.1"));
-    else if (site->forward)
+    if (shared->authority)
+        stream_start_tls(connection->stream, authority_impersonate(shared->authority, "127.0.0.1"));
+    else if (shared->forward)
         connection->phase = PHASE_OPENED;
 
-    if (site->connections.length > HTTP_MAX_CONNECTIONS)
+    if (shared->connections.length > HTTP_MAX_CONNECTIONS)
         refuse(connection, 503,
                "the limit of " G_STRINGIFY(HTTP_MAX_CONNECTIONS) " connections is reached");
-    else if (site->one_user && !peer_is_same_user(stream_socket(connection->stream)))
+    else if (shared->one_user && !peer_is_same_user(stream_socket(connection->stream)))
         refuse(connection, 403,
                "this recorder holds a login, and serves only the user who started it");
 }

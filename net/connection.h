@@ -12,11 +12,11 @@ typedef struct {
     gboolean one_user;
     size_t body_room;   /* the sum over the connections */
     GQueue connections; /* each adds and removes itself */
-} Site;
+} ServerState;
 
 typedef struct Connection Connection;
 
-/* `site` is a GRcBox, and the connection holds a reference until it has freed itself. */
-void connection_accept(uv_stream_t *listener, Site *site);
-/* Cancels the open exchange, if any. The site's backends are not used again. */
+/* `shared` is a GRcBox, and the connection holds a reference until it has freed itself. */
+void connection_accept(uv_stream_t *listener, ServerState *shared);
+/* Cancels the open exchange, if any. The server's backends are not used again. */
 void connection_close(Connection *connection);

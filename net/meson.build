@@ -19,6 +19,7 @@ sources += files(
   'backend.c',
   'browser.c',
   'connection.c',
+  'forward.c',
   'http.c',
   'link.c',
   'listen.c',

@@ -6,14 +6,14 @@
 
 struct HttpServer {
     uv_tcp_t listener;
-    Site *site;
+    ServerState *shared;
 };
 
 static void on_connection(uv_stream_t *listener, int status)
 {
     HttpServer *server = listener->data;
     if (status == 0)
-        connection_accept(listener, server->site);
+        connection_accept(listener, server->shared);
 }
 
 static void do_nothing(int number)
@@ -32,9 +32,9 @@ HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backe
 {
     survive_broken_pipes();
     HttpServer *server = g_new0(HttpServer, 1);
-    server->site = g_rc_box_new0(Site);
-    server->site->backend = backend;
-    server->site->loopback = http_listens_on_loopback(listener_fd);
+    server->shared = g_rc_box_new0(ServerState);
+    server->shared->backend = backend;
+    server->shared->loopback = http_listens_on_loopback(listener_fd);
     uv_tcp_init(loop, &server->listener);
     server->listener.data = server;
     if (uv_tcp_open(&server->listener, listener_fd) < 0 ||
@@ -47,40 +47,24 @@ HttpServer *http_server_new_tls(uv_loop_t *loop, int listener_fd, HttpBackend *b
                                 Authority *authority)
 {
     HttpServer *server = http_server_new(loop, listener_fd, backend);
-    server->site->authority = authority;
+    server->shared->authority = authority;
     return server;
-}
-
-gboolean http_forward_opens(const char *const *hosts, const char *url)
-{
-    int port = 0;
-    g_autofree char *host = http_split_origin(url, &port);
-    for (; *hosts; hosts++) {
-        gboolean closed = **hosts == '!';
-        const char *written = *hosts + closed;
-        gboolean bare = g_hostname_is_ip_address(written);
-        g_autofree char *pattern = bare ? g_ascii_strdown(written, -1) : http_host_of(written);
-        int only_port = bare ? 0 : http_port_of(written);
-        if (g_pattern_match_simple(pattern, host) && (!only_port || only_port == port))
-            return !closed;
-    }
-    return FALSE;
 }
 
 void http_server_forward(HttpServer *server, const HttpForward *forward)
 {
-    server->site->forward = forward;
+    server->shared->forward = forward;
 }
 
 void http_server_keep_to_user(HttpServer *server)
 {
-    server->site->one_user = TRUE;
+    server->shared->one_user = TRUE;
 }
 
 static void on_closed(uv_handle_t *listener)
 {
     HttpServer *server = listener->data;
-    g_rc_box_release(server->site);
+    g_rc_box_release(server->shared);
     g_free(server);
 }
 
@@ -88,7 +72,7 @@ void http_server_close(HttpServer *server)
 {
     if (!server)
         return;
-    for (GList *link = server->site->connections.head; link; link = link->next)
+    for (GList *link = server->shared->connections.head; link; link = link->next)
         connection_close(link->data);
     uv_close((uv_handle_t *)&server->listener, on_closed);
 }

@@ -6,6 +6,7 @@
 
 #include "net/authority.h"
 #include "net/backend.h"
+#include "net/forward.h"
 
 #define HTTP_MAX_CONNECTIONS 2048
 /* The bodies of all the requests that are arriving or being answered. */
@@ -19,20 +20,6 @@ HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backe
 /* The same with TLS, and a certificate for 127.0.0.1 from `authority`, which is borrowed. */
 HttpServer *http_server_new_tls(uv_loop_t *loop, int listener_fd, HttpBackend *backend,
                                 Authority *authority);
-
-/* What makes a server a forward proxy as well. It then also takes TLS for 127.0.0.1. */
-typedef struct {
-    /* Requests for these hosts reach the server's backend, with TLS opened by `authority`. A name
-     * may hold `*` and may have a port. The first that fits counts, and one that starts with `!`
-     * keeps its hosts closed. */
-    const char *const *hosts;
-    const char *own_url; /* a client may ask for the server itself through the proxy */
-    Authority *authority;
-    HttpBackend *others; /* gets CONNECT and plain requests for every other host */
-} HttpForward;
-
-/* Whether `hosts`, as in HttpForward, opens the host and port of `url`. */
-gboolean http_forward_opens(const char *const *hosts, const char *url);
 
 /* `forward` is borrowed until http_server_close. */
 void http_server_forward(HttpServer *server, const HttpForward *forward);

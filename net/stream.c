@@ -82,11 +82,11 @@ void stream_close(Stream *stream)
     uv_close((uv_handle_t *)&stream->linger, on_handle_closed);
 }
 
-static void lose_peer(Stream *stream, void (*close_it)(Stream *))
+static void close_and_notify(Stream *stream, void (*close_it)(Stream *))
 {
-    gboolean news = stream->state == STREAM_OPEN;
+    gboolean was_open = stream->state == STREAM_OPEN;
     close_it(stream);
-    if (news)
+    if (was_open)
         stream->events->left(stream->owner);
 }
 
@@ -112,7 +112,7 @@ static void on_written(uv_write_t *request, int status)
     Stream *stream = request->handle->data;
     g_free(request);
     if (status < 0) {
-        lose_peer(stream, stream_close);
+        close_and_notify(stream, stream_close);
     } else if (stream->congested && stream->tcp.write_queue_size == 0) {
         stream->congested = FALSE;
         if (stream->state == STREAM_OPEN)
@@ -193,7 +193,7 @@ static void keep_reading(Stream *stream)
         uv_read_start(socket_of(stream), lend_buffer, on_read);
 }
 
-static void offer(Stream *stream, const char *data, size_t len)
+static void deliver_data(Stream *stream, const char *data, size_t len)
 {
     const SSL *tls = stream->tls;
     size_t taken = stream->backlog->len == 0;
@@ -221,10 +221,10 @@ static void decrypt(Stream *stream, const char *data, size_t len)
             plain_len <= 0 && SSL_get_error(stream->tls, plain_len) != SSL_ERROR_WANT_READ;
         transmit_records(stream);
         if (ended)
-            lose_peer(stream, stream_finish);
+            close_and_notify(stream, stream_finish);
         if (plain_len <= 0)
             return;
-        offer(stream, plain, plain_len);
+        deliver_data(stream, plain, plain_len);
     }
 }
 
@@ -233,7 +233,7 @@ static void on_read(uv_stream_t *tcp, ssize_t len, const uv_buf_t *buffer)
     Stream *stream = tcp->data;
     if (len < 0) {
         stream->read_all = TRUE;
-        lose_peer(stream, len == UV_EOF && !stream->sent_all ? stream_finish : stream_close);
+        close_and_notify(stream, len == UV_EOF && !stream->sent_all ? stream_finish : stream_close);
         return;
     }
     if (stream->state != STREAM_OPEN)
@@ -241,7 +241,7 @@ static void on_read(uv_stream_t *tcp, ssize_t len, const uv_buf_t *buffer)
     if (stream->tls)
         decrypt(stream, buffer->base, len);
     else
-        offer(stream, buffer->base, len);
+        deliver_data(stream, buffer->base, len);
     keep_reading(stream);
 }
 
@@ -251,12 +251,12 @@ static void on_soon(uv_idle_t *soon)
     uv_idle_stop(soon);
     stream_flush(stream);
     if (stream->broken) {
-        lose_peer(stream, stream_close);
+        close_and_notify(stream, stream_close);
     } else if (stream->offer_due) {
         stream->offer_due = FALSE;
         g_autoptr(GString) waiting = stream->backlog;
         stream->backlog = g_string_new(NULL);
-        offer(stream, waiting->str, waiting->len);
+        deliver_data(stream, waiting->str, waiting->len);
         keep_reading(stream);
     }
 }

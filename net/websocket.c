@@ -143,7 +143,7 @@ void websocket_free(WebSocket *socket)
     g_free(socket);
 }
 
-static char *describe_breach(const WebSocket *socket)
+static char *describe_protocol_error(const WebSocket *socket)
 {
     if (wslay_event_get_status_code_sent(socket->wslay) == WSLAY_CODE_MESSAGE_TOO_BIG)
         return g_strdup_printf("sent a WebSocket message larger than the limit of %d MiB",
@@ -158,7 +158,7 @@ gboolean websocket_feed(WebSocket *socket, const char *data, size_t len)
     gboolean open = wslay_event_recv(socket->wslay) == 0 && wslay_event_want_read(socket->wslay);
     wslay_event_send(socket->wslay);
     if (!open && !socket->peer_close.code && !socket->failure)
-        socket->failure = describe_breach(socket);
+        socket->failure = describe_protocol_error(socket);
     return open;
 }
 

@@ -13,7 +13,7 @@
 static const struct {
     const char *label;
     Style style;
-} looks[] = {
+} direction_labels[] = {
     [DIRECTION_SAME] = {"   │", STYLE_DIM},          [DIRECTION_LOOSER] = {"LOOSER", STYLE_BAD},
     [DIRECTION_STRICTER] = {"stricter", STYLE_GOOD}, [DIRECTION_MIXED] = {"MIXED", STYLE_BAD},
     [DIRECTION_CHANGED] = {"changed", STYLE_BOLD},   [DIRECTION_UNKNOWN] = {"unknown", STYLE_DIM},
@@ -35,7 +35,7 @@ static const DiffRow *row_of(View *view, int row)
     return row < (int)diff->rows->len ? diff->rows->pdata[row] : NULL;
 }
 
-static char *shift_words(View *view, int row)
+static char *describe_shift(View *view, int row)
 {
     const Diff *diff = ((Comparison *)view)->diff;
     return shift_describe(diff->shifts->pdata[row - diff->rows->len]);
@@ -82,28 +82,28 @@ static void diff_title(View *view, GString *out)
     g_string_append_printf(out, "%u the same", counts[DIRECTION_SAME]);
 }
 
-static Pen half_of(const Pen *pen, int side)
+static LineWriter half_of(const LineWriter *writer, int side)
 {
-    int width = (pen_width(pen) - MIDDLE_COLUMNS - 1) / 2;
-    Pen half = *pen;
-    half.x = half.left = pen->left + 1 + side * (width + MIDDLE_COLUMNS);
+    int width = (line_width(writer) - MIDDLE_COLUMNS - 1) / 2;
+    LineWriter half = *writer;
+    half.x = half.left = writer->left + 1 + side * (width + MIDDLE_COLUMNS);
     half.right = half.left + width;
     return half;
 }
 
-static void diff_draw_heading(View *view, int line, Pen *pen)
+static void diff_draw_heading(View *view, int line, LineWriter *writer)
 {
     const Comparison *comparison = (Comparison *)view;
     for (int side = 0; side < 2; side++) {
-        Pen half = half_of(pen, side);
+        LineWriter half = half_of(writer, side);
         gboolean chosen = side == comparison->side;
-        pen_put(&half, STYLE_BOLD, chosen ? "▸ " : "");
-        pen_put_label(&half, chosen ? STYLE_BOLD : STYLE_PLAIN, comparison->labels[side]);
+        line_put(&half, STYLE_BOLD, chosen ? "▸ " : "");
+        line_put_label(&half, chosen ? STYLE_BOLD : STYLE_PLAIN, comparison->labels[side]);
     }
 }
 
 /* Both sides of a scenario's row show the same step, so the left has room for the name. */
-static const char *half_words(const Comparison *comparison, const DiffRow *row, int side)
+static const char *half_summary(const Comparison *comparison, const DiffRow *row, int side)
 {
     if (comparison->names_scenarios && side == 0)
         return row->result->scenario ? row->result->scenario : row->result->name;
@@ -111,39 +111,40 @@ static const char *half_words(const Comparison *comparison, const DiffRow *row, 
     return step ? step->summary : "";
 }
 
-static void diff_draw(View *view, int index, Pen *pen)
+static void diff_draw(View *view, int index, LineWriter *writer)
 {
     const Comparison *comparison = (Comparison *)view;
     const DiffRow *row = row_of(view, index);
     if (!row) {
-        g_autofree char *words = shift_words(view, index);
-        pen_put(pen, STYLE_DIM, "also: ");
-        pen_put(pen, STYLE_PLAIN, words);
+        g_autofree char *text = describe_shift(view, index);
+        line_put(writer, STYLE_DIM, "also: ");
+        line_put(writer, STYLE_PLAIN, text);
         return;
     }
     for (int side = 0; side < 2; side++) {
-        Pen half = half_of(pen, side);
+        LineWriter half = half_of(writer, side);
         step_draw(&half, result_of(comparison, row, side), step_of(row, side));
-        pen_tab(&half, 9);
-        pen_put(&half, STYLE_PLAIN, " ");
-        pen_put(&half, diff_row_changed(row) ? STYLE_PLAIN : STYLE_DIM,
-                half_words(comparison, row, side));
+        line_tab(&half, 9);
+        line_put(&half, STYLE_PLAIN, " ");
+        line_put(&half, diff_row_changed(row) ? STYLE_PLAIN : STYLE_DIM,
+                 half_summary(comparison, row, side));
     }
-    pen->x = half_of(pen, 0).right + 1;
-    pen_put(pen, looks[row->direction].style, looks[row->direction].label);
+    writer->x = half_of(writer, 0).right + 1;
+    line_put(writer, direction_labels[row->direction].style,
+             direction_labels[row->direction].label);
 }
 
-static gboolean diff_matches(View *view, int index, SeekKind kind, const GRegex *pattern)
+static gboolean diff_matches(View *view, int index, SearchKind kind, const GRegex *pattern)
 {
     const DiffRow *row = row_of(view, index);
     if (!row) {
-        g_autofree char *words = shift_words(view, index);
-        return kind == SEEK_TEXT && view_text_matches(pattern, words);
+        g_autofree char *text = describe_shift(view, index);
+        return kind == SEARCH_TEXT && view_text_matches(pattern, text);
     }
-    if (kind == SEEK_GATE)
+    if (kind == SEARCH_GATE)
         return diff_row_changed(row);
     return step_matches(row->from, kind, pattern) || step_matches(row->to, kind, pattern) ||
-           (kind == SEEK_TEXT && view_text_matches(pattern, row->result->scenario));
+           (kind == SEARCH_TEXT && view_text_matches(pattern, row->result->scenario));
 }
 
 static gboolean diff_request(View *view, Request request)
@@ -154,34 +155,35 @@ static gboolean diff_request(View *view, Request request)
     return TRUE;
 }
 
-static void diff_describe(View *view, int index, Tab tab, Sheet *sheet)
+static void diff_describe(View *view, int index, Tab tab, Buffer *buffer)
 {
     const Comparison *comparison = (Comparison *)view;
     const DiffRow *row = row_of(view, index);
-    g_autofree char *words = row ? NULL : shift_words(view, index);
-    sheet_text(sheet, STYLE_PLAIN, words);
+    g_autofree char *text = row ? NULL : describe_shift(view, index);
+    buffer_add_text(buffer, STYLE_PLAIN, text);
     if (!row)
         return;
-    sheet_field(sheet, "scenario", STYLE_PLAIN, row->result->scenario ? row->result->name : NULL);
-    sheet_field(sheet, "note", STYLE_PLAIN, row->note);
-    sheet_field(sheet, "note", STYLE_PLAIN, row->follows ? "follows a divergence" : NULL);
+    buffer_add_field(buffer, "scenario", STYLE_PLAIN,
+                     row->result->scenario ? row->result->name : NULL);
+    buffer_add_field(buffer, "note", STYLE_PLAIN, row->note);
+    buffer_add_field(buffer, "note", STYLE_PLAIN, row->follows ? "follows a divergence" : NULL);
     for (int side = 0; side < 2; side++) {
         const Result *result = result_of(comparison, row, side);
-        sheet_open(sheet, "%s: %s", side ? "Right" : "Left",
-                   result ? result->target : comparison->labels[side]);
-        step_describe(sheet, result, step_of(row, side));
-        sheet_close(sheet, FALSE);
+        buffer_open_fold(buffer, "%s: %s", side ? "Right" : "Left",
+                         result ? result->target : comparison->labels[side]);
+        step_describe(buffer, result, step_of(row, side));
+        buffer_close_fold(buffer, FALSE);
     }
     ARRAY_EACH (const char, gap, comparison->diff->gaps)
-        sheet_field(sheet, "incomplete", STYLE_BAD, gap);
+        buffer_add_field(buffer, "incomplete", STYLE_BAD, gap);
 }
 
-static const char *diff_trace(View *view, const char **call_id)
+static TracePlace diff_trace(View *view)
 {
     const Comparison *comparison = (Comparison *)view;
     const DiffRow *row = row_of(view, view->cursor);
     int side = comparison->side;
-    return row ? step_trace(result_of(comparison, row, side), step_of(row, side), call_id) : NULL;
+    return row ? step_trace(result_of(comparison, row, side), step_of(row, side)) : (TracePlace){0};
 }
 
 static void diff_clear(View *view)

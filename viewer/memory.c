@@ -2,20 +2,19 @@
 #include "report/page.h"
 #include "trace/event.h"
 #include "viewer/detail.h"
-#include "viewer/sources.h"
-#include "viewer/viewer.h"
+#include "viewer/prior_reads.h"
 #include "viewer/views.h"
 
-#define MAX_SOURCES 3
+#define MAX_READS 3
 #define MAX_ADDED_LINES 3
-#define WORDS_COLUMN 10
+#define RELATION_COLUMN 10
 #define VERDICT_COLUMN 26
 #define LABEL_COLUMN 40
 
 typedef struct {
     const Node *node;
-    const char *words; /* how a call bears on the write; NULL in the write's own rows */
-    char *added;       /* a line that was written, or NULL */
+    const char *relation; /* how a call bears on the write; NULL in the write's own rows */
+    char *added;          /* a line that was written, or NULL */
 } MemoryRow;
 
 typedef struct {
@@ -49,58 +48,55 @@ static void memory_title(View *view, GString *out)
                            page_plural(memory->writes));
 }
 
-static void memory_draw(View *view, int index, Pen *pen)
+static void memory_draw(View *view, int index, LineWriter *writer)
 {
     const MemoryRow *row = row_of(view, index);
     const Node *node = row->node;
     if (row->added) {
-        pen_tab(pen, WORDS_COLUMN + 2);
-        pen_put(pen, STYLE_GOOD, "+ ");
-        pen_put(pen, STYLE_GOOD, row->added);
+        line_tab(writer, RELATION_COLUMN + 2);
+        line_put(writer, STYLE_GOOD, "+ ");
+        line_put(writer, STYLE_GOOD, row->added);
         return;
     }
     g_autofree char *time = event_format_time(node->time, "%T");
-    pen_put(pen, STYLE_DIM, time);
-    pen_tab(pen, WORDS_COLUMN);
-    if (!row->words) {
-        pen_put_label(pen, STYLE_MEMORY, node->label);
-        pen_put(pen, STYLE_DIM, node->parent ? "" : ", by no known call");
+    line_put(writer, STYLE_DIM, time);
+    line_tab(writer, RELATION_COLUMN);
+    if (!row->relation) {
+        line_put_label(writer, STYLE_MEMORY, node->label);
+        line_put(writer, STYLE_DIM, node->parent ? "" : ", by no known call");
         return;
     }
-    pen_put(pen, STYLE_DIM, row->words);
-    pen_tab(pen, VERDICT_COLUMN);
-    timeline_draw_verdict(node, pen);
-    pen_tab(pen, LABEL_COLUMN);
-    pen_put_label(pen, STYLE_PLAIN, node->label);
+    line_put(writer, STYLE_DIM, row->relation);
+    line_tab(writer, VERDICT_COLUMN);
+    timeline_draw_verdict(node, writer);
+    line_tab(writer, LABEL_COLUMN);
+    line_put_label(writer, STYLE_PLAIN, node->label);
 }
 
-static gboolean memory_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+static gboolean memory_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
     if (row_of(view, row)->added)
-        return kind == SEEK_TEXT && view_text_matches(pattern, row_of(view, row)->added);
+        return kind == SEARCH_TEXT && view_text_matches(pattern, row_of(view, row)->added);
     return timeline_node_matches(((Memory *)view)->outline, row_of(view, row)->node, kind, pattern);
-}
-
-static void add_row(Memory *memory, MemoryRow row)
-{
-    g_array_append_val(memory->rows, row);
 }
 
 static void add_rows(Memory *memory, const Node *write)
 {
     g_autoptr(cJSON) event = outline_event(memory->outline, write);
     const char *diff = json_text(event, "diff");
-    g_autoptr(GArray) sources = sources_find(memory->outline, write, diff, MAX_SOURCES);
-    add_row(memory, (MemoryRow){.node = write});
+    g_autoptr(GArray) reads = prior_reads_find(memory->outline, write, diff, MAX_READS);
+    g_array_append_val(memory->rows, ((MemoryRow){.node = write}));
     char *line = NULL;
-    for (int count = 0; count < MAX_ADDED_LINES && (line = sources_next_added_line(&diff)); count++)
-        add_row(memory, (MemoryRow){.node = write, .added = line});
+    for (int count = 0; count < MAX_ADDED_LINES && (line = prior_reads_next_added_line(&diff));
+         count++)
+        g_array_append_val(memory->rows, ((MemoryRow){.node = write, .added = line}));
     if (write->parent)
-        add_row(memory, (MemoryRow){.node = write->parent, .words = "  by"});
-    for (guint i = 0; i < sources->len; i++) {
-        const Source *source = &g_array_index(sources, Source, i);
-        add_row(memory, (MemoryRow){.node = source->call,
-                                    .words = source->echo ? "  same words as" : "  after reading"});
+        g_array_append_val(memory->rows, ((MemoryRow){.node = write->parent, .relation = "  by"}));
+    for (guint i = 0; i < reads->len; i++) {
+        const PriorRead *read = &g_array_index(reads, PriorRead, i);
+        MemoryRow row = {.node = read->call,
+                         .relation = read->shared_line ? "  same words as" : "  after reading"};
+        g_array_append_val(memory->rows, row);
     }
 }
 
@@ -122,17 +118,12 @@ static Progress memory_load(View *view, gint64 deadline_us)
 
 static gboolean memory_request(View *view, Request request)
 {
-    if (request != REQUEST_TIMELINE)
-        return request == REQUEST_MEMORY;
-    TimelinePlace place = {.seq =
-                               view_has_cursor(view) ? row_of(view, view->cursor)->node->seq : 0};
-    viewer_push(view->viewer, timeline_new(((Memory *)view)->outline, place), NULL);
-    return TRUE;
+    return request == REQUEST_MEMORY;
 }
 
-static void memory_describe(View *view, int row, Tab tab, Sheet *sheet)
+static void memory_describe(View *view, int row, Tab tab, Buffer *buffer)
 {
-    detail_describe(sheet, ((Memory *)view)->outline, row_of(view, row)->node, tab);
+    detail_describe(buffer, ((Memory *)view)->outline, row_of(view, row)->node, tab);
 }
 
 static guint64 memory_subject(View *view, int row)
@@ -140,9 +131,11 @@ static guint64 memory_subject(View *view, int row)
     return detail_subject(row_of(view, row)->node);
 }
 
-static const char *memory_trace(View *view, const char **call_id)
+static TracePlace memory_trace(View *view)
 {
-    return ((Memory *)view)->outline->path;
+    Outline *outline = ((Memory *)view)->outline;
+    guint seq = view_has_cursor(view) ? row_of(view, view->cursor)->node->seq : 0;
+    return (TracePlace){.path = outline->path, .outline = outline, .seq = seq};
 }
 
 static void row_clear(gpointer data)
@@ -156,7 +149,7 @@ static void memory_clear(View *view)
     outline_unref(((Memory *)view)->outline);
 }
 
-View *memory_new(Outline *outline)
+View *memory_open(TracePlace place, GError **error)
 {
     static const ViewOps ops = {
         .hints = "Enter details  m next write  T see it in the timeline  / find  ? help  q back",
@@ -172,8 +165,11 @@ View *memory_new(Outline *outline)
         .load = memory_load,
         .trace = memory_trace,
     };
+    Outline *outline = place.outline ? outline_ref(place.outline) : outline_open(place.path, error);
+    if (!outline)
+        return NULL;
     Memory *memory = view_new(&ops, sizeof *memory);
-    memory->outline = outline_ref(outline);
+    memory->outline = outline;
     memory->rows = g_array_new(FALSE, FALSE, sizeof(MemoryRow));
     g_array_set_clear_func(memory->rows, row_clear);
     return &memory->view;

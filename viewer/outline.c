@@ -9,30 +9,30 @@
 
 #define MAX_LABEL_BYTES 240
 #define MAX_DEPTH 12
-#define MAX_DELEGATIONS 8
-#define BRIEF_BYTES 200
+#define MAX_SUBAGENT_CALLS 8
+#define PROMPT_PREFIX_BYTES 200
 
 /* A call that may have started a subagent. */
 typedef struct {
     Node *call;
-    char *brief; /* the start of what it told the subagent, as JSON spells it */
-} Delegation;
+    char *prompt; /* the start of what it told the subagent, as JSON spells it */
+} SubagentCall;
 
 struct OutlineLinks {
     GStringChunk *texts;
     GHashTable *calls;      /* id to Node */
     GHashTable *exchanges;  /* number to the Node of its turn, or else of itself */
     GHashTable *last_turns; /* by the call that the conversation is under */
-    GPtrArray *delegations;
+    GPtrArray *subagent_calls;
     CallNames *names;
     Node *last_call;
     char *workspace; /* these end in a slash */
     char *home;
 };
 
-static void delegation_free(gpointer data)
+static void subagent_call_free(gpointer data)
 {
-    g_free(((Delegation *)data)->brief);
+    g_free(((SubagentCall *)data)->prompt);
     g_free(data);
 }
 
@@ -57,7 +57,7 @@ Outline *outline_open(const char *path, GError **error)
         .names = call_names_new(),
         .exchanges = g_hash_table_new(NULL, NULL),
         .last_turns = g_hash_table_new(NULL, NULL),
-        .delegations = g_ptr_array_new_with_free_func(delegation_free),
+        .subagent_calls = g_ptr_array_new_with_free_func(subagent_call_free),
     };
     return outline;
 }
@@ -73,7 +73,7 @@ static void outline_clear(gpointer data)
     struct OutlineLinks *links = outline->links;
     g_free(links->home);
     g_free(links->workspace);
-    g_ptr_array_unref(links->delegations);
+    g_ptr_array_unref(links->subagent_calls);
     g_hash_table_unref(links->last_turns);
     g_hash_table_unref(links->exchanges);
     g_hash_table_unref(links->calls);
@@ -162,23 +162,23 @@ static void take_exchange(Outline *outline, Node *node, const cJSON *event)
 
 /* A trace does not say which call started a subagent. Of several, it is the one whose words come
  * first in the subagent's request. */
-static Node *find_delegator(Outline *outline, const cJSON *turn)
+static Node *find_subagent_call(Outline *outline, const cJSON *turn)
 {
-    const GPtrArray *delegations = outline->links->delegations;
-    if (delegations->len < 2)
-        return delegations->len ? ((Delegation *)delegations->pdata[0])->call : NULL;
+    const GPtrArray *subagent_calls = outline->links->subagent_calls;
+    if (subagent_calls->len < 2)
+        return subagent_calls->len ? ((SubagentCall *)subagent_calls->pdata[0])->call : NULL;
     g_autoptr(GBytes) request =
         trace_reader_body(outline->reader, json_int(turn, "exchange", 0), TRACE_REQUEST, NULL);
     gsize len = 0;
     const char *body = request ? g_bytes_get_data(request, &len) : NULL;
     const char *earliest = NULL;
     Node *call = NULL;
-    ARRAY_EACH (const Delegation, delegation, delegations) {
+    ARRAY_EACH (const SubagentCall, candidate, subagent_calls) {
         const char *at =
-            len ? memmem(body, len, delegation->brief, strlen(delegation->brief)) : NULL;
+            len ? memmem(body, len, candidate->prompt, strlen(candidate->prompt)) : NULL;
         if (at && (!earliest || at <= earliest)) {
             earliest = at;
-            call = delegation->call;
+            call = candidate->call;
         }
     }
     return call;
@@ -188,7 +188,7 @@ static Node *find_delegator(Outline *outline, const cJSON *turn)
 static Node *find_reviewed(const Outline *outline)
 {
     Node *call = outline->links->last_call;
-    if (!call || call->judged)
+    if (!call || call->has_receipt)
         return NULL;
     for (guint at = call->position; at-- > 0;) {
         Node *node = outline->nodes->pdata[at];
@@ -211,7 +211,7 @@ static void take_turn(Outline *outline, Node *node, const cJSON *event)
     if (purpose && strcmp(purpose, "main") != 0)
         node->tag = g_string_chunk_insert_const(links->texts, purpose);
     if (json_is(event, "purpose", "subagent"))
-        node->parent = find_delegator(outline, event);
+        node->parent = find_subagent_call(outline, event);
     if (json_is(event, "purpose", "reviewer"))
         node->parent = find_reviewed(outline);
     gconstpointer conversation =
@@ -220,21 +220,21 @@ static void take_turn(Outline *outline, Node *node, const cJSON *event)
     g_hash_table_insert(links->last_turns, (gpointer)conversation, node);
 }
 
-static void note_delegation(Outline *outline, Node *call, const cJSON *arguments)
+static void note_subagent_call(Outline *outline, Node *call, const cJSON *arguments)
 {
-    const char *brief = json_text(arguments, "prompt");
-    brief = brief ? brief : json_text(arguments, "message");
-    brief = brief ? brief : json_text(arguments, "task");
-    if (!brief || !*brief || json_member(arguments, "url"))
+    const char *prompt = json_text(arguments, "prompt");
+    prompt = prompt ? prompt : json_text(arguments, "message");
+    prompt = prompt ? prompt : json_text(arguments, "task");
+    if (!prompt || !*prompt || json_member(arguments, "url"))
         return;
     GString *spelled = g_string_new(NULL);
-    json_append_text(spelled, brief, strlen(brief));
-    g_string_erase(g_string_truncate(spelled, MIN(spelled->len - 1, BRIEF_BYTES)), 0, 1);
-    GPtrArray *delegations = outline->links->delegations;
-    if (delegations->len == MAX_DELEGATIONS)
-        g_ptr_array_remove_index(delegations, 0);
-    Delegation delegation = {call, g_string_free(spelled, FALSE)};
-    g_ptr_array_add(delegations, g_memdup2(&delegation, sizeof delegation));
+    json_append_text(spelled, prompt, strlen(prompt));
+    g_string_erase(g_string_truncate(spelled, MIN(spelled->len - 1, PROMPT_PREFIX_BYTES)), 0, 1);
+    GPtrArray *subagent_calls = outline->links->subagent_calls;
+    if (subagent_calls->len == MAX_SUBAGENT_CALLS)
+        g_ptr_array_remove_index(subagent_calls, 0);
+    SubagentCall candidate = {call, g_string_free(spelled, FALSE)};
+    g_ptr_array_add(subagent_calls, g_memdup2(&candidate, sizeof candidate));
 }
 
 static void take_call(Outline *outline, Node *node, const cJSON *event)
@@ -250,7 +250,7 @@ static void take_call(Outline *outline, Node *node, const cJSON *event)
                             g_string_chunk_insert(links->texts, json_text(event, "call_id")), node);
     if (!node->turn || strcmp(node->turn->tag, "reviewer") != 0)
         links->last_call = node;
-    note_delegation(outline, node, json_member(event, "arguments"));
+    note_subagent_call(outline, node, json_member(event, "arguments"));
 }
 
 static void take_result(Outline *outline, Node *node, const cJSON *event)
@@ -267,7 +267,7 @@ static void renumber(Outline *outline, guint from, guint to)
 }
 
 /* Moves a childless turn from the top level to just under `call`, which precedes it. */
-static void adopt(Outline *outline, Node *call, Node *turn)
+static void move_under_call(Outline *outline, Node *call, Node *turn)
 {
     guint from = turn->position;
     g_ptr_array_insert(outline->nodes, (gint)call->position + 1,
@@ -292,14 +292,14 @@ static void take_gate(Outline *outline, Node *node, const cJSON *event)
     call->verdict = node->verdict;
     call->approved = node->approved;
     call->rejected = node->rejected;
-    call->judged = TRUE;
+    call->has_receipt = TRUE;
     node->quiet = !json_text(event, "by") && !json_text(event, "answer") &&
                   !json_text(event, "rule") && !json_text(event, "reason");
     Node *review = g_hash_table_lookup(outline->links->exchanges,
                                        exchange_key(json_member(event, "reviewer")));
     if (review && review->kind == NODE_TURN && !review->parent &&
         review->position > call->position && strcmp(review->tag, "reviewer") == 0)
-        adopt(outline, call, review);
+        move_under_call(outline, call, review);
 }
 
 static void take_memory(Outline *outline, Node *node, const cJSON *event)
@@ -374,8 +374,8 @@ static void label_node(Outline *outline, Node *node, const cJSON *event)
     const char *text = node->kind == NODE_RESULT ? skip_preamble(whole) : whole;
     g_autofree char *summary = text && *text ? NULL : event_summary(event);
     node->label = keep_label(outline, summary ? summary : text);
-    node->wordless = node->kind == NODE_TURN && summary;
-    node->abridged =
+    node->calls_only = node->kind == NODE_TURN && summary;
+    node->shortened =
         node->kind != NODE_RESULT || text != whole || strcmp(node->label, text ? text : "") != 0;
 }
 

@@ -38,13 +38,13 @@ struct Node {
     NodeKind kind : 8;
     Verdict verdict : 8; /* of a call or its gate */
     guint depth : 8;
-    guint judged : 1;   /* the call has its receipt */
-    guint approved : 1; /* a person said yes */
-    guint rejected : 1; /* a person said no */
-    guint wordless : 1; /* a turn that only made calls */
+    guint has_receipt : 1; /* the call has its receipt */
+    guint approved : 1;    /* a person said yes */
+    guint rejected : 1;    /* a person said no */
+    guint calls_only : 1;  /* a turn that only made calls */
     guint failed : 1;
-    guint quiet : 1;    /* not worth a row unless asked for */
-    guint abridged : 1; /* the event holds more text than the label */
+    guint quiet : 1;     /* not worth a row unless asked for */
+    guint shortened : 1; /* the event holds more text than the label */
     guint has_children : 1;
     guint folded : 1;
 };

@@ -1,4 +1,4 @@
-/* The detail pane and the help: a sheet, with a cursor to fold it by. */
+/* The detail pane and the help: a buffer, with a cursor to fold it by. */
 #include <string.h>
 
 #include "viewer/views.h"
@@ -8,18 +8,18 @@
 typedef struct {
     View view;
     char *title;
-    Sheet *sheet;
+    Buffer *buffer;
 } Pane;
 
-static SheetLine *line_of(View *view, int row)
+static BufferLine *line_of(View *view, int row)
 {
-    return sheet_line(((Pane *)view)->sheet, row);
+    return buffer_line(((Pane *)view)->buffer, row);
 }
 
 static int pane_count(View *view)
 {
-    const Sheet *sheet = ((Pane *)view)->sheet;
-    return sheet ? (int)sheet->lines->len : 0;
+    const Buffer *buffer = ((Pane *)view)->buffer;
+    return buffer ? (int)buffer->lines->len : 0;
 }
 
 static void pane_title(View *view, GString *out)
@@ -27,20 +27,20 @@ static void pane_title(View *view, GString *out)
     g_string_append(out, ((Pane *)view)->title);
 }
 
-static void pane_draw(View *view, int row, Pen *pen)
+static void pane_draw(View *view, int row, LineWriter *writer)
 {
-    const SheetLine *line = line_of(view, row);
-    pen_tab(pen, 1 + line->indent);
-    pen_put(pen, STYLE_DIM, !line->held ? "  " : line->folded ? "▸ " : "▾ ");
+    const BufferLine *line = line_of(view, row);
+    line_tab(writer, 1 + line->indent);
+    line_put(writer, STYLE_DIM, !line->child_count ? "  " : line->folded ? "▸ " : "▾ ");
     g_autofree char *key = g_strndup(line->text, line->key_len);
-    pen_put(pen, STYLE_MEMORY, key);
-    pen_put(pen, line->style, line->text + line->key_len);
+    line_put(writer, STYLE_MEMORY, key);
+    line_put(writer, line->style, line->text + line->key_len);
 }
 
 /* A match belongs to the row where it starts, and may go on in those that the line wraps to. */
-static gboolean pane_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+static gboolean pane_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
-    if (kind != SEEK_TEXT)
+    if (kind != SEARCH_TEXT)
         return FALSE;
     g_autoptr(GString) text = g_string_new(line_of(view, row)->text);
     size_t own_len = text->len;
@@ -70,18 +70,18 @@ static void pane_reveal(View *view, int row)
 
 static void fold_at_cursor(View *view, Request request)
 {
-    SheetLine *line = line_of(view, view->cursor);
-    gboolean outward = !line->held || (request == REQUEST_LEFT && line->folded);
+    BufferLine *line = line_of(view, view->cursor);
+    gboolean outward = !line->child_count || (request == REQUEST_LEFT && line->folded);
     if (outward && request != REQUEST_RIGHT && line->parent >= 0)
         line = line_of(view, view->cursor = line->parent);
-    line->folded =
-        line->held && (request == REQUEST_LEFT || (request != REQUEST_RIGHT && !line->folded));
+    line->folded = line->child_count &&
+                   (request == REQUEST_LEFT || (request != REQUEST_RIGHT && !line->folded));
 }
 
 static void fold_all(View *view, gboolean folded)
 {
     for (int row = 0; row < pane_count(view); row++)
-        line_of(view, row)->folded = folded && line_of(view, row)->held;
+        line_of(view, row)->folded = folded && line_of(view, row)->child_count;
     while (folded && line_of(view, view->cursor)->parent >= 0)
         view->cursor = line_of(view, view->cursor)->parent;
 }
@@ -95,7 +95,8 @@ static gboolean pane_request(View *view, Request request)
     else if (request == REQUEST_FOLD || request == REQUEST_LEFT || request == REQUEST_RIGHT)
         fold_at_cursor(view, request);
     else if (request == REQUEST_ENTER)
-        fold_at_cursor(view, line_of(view, view->cursor)->held ? REQUEST_FOLD : REQUEST_RIGHT);
+        fold_at_cursor(view,
+                       line_of(view, view->cursor)->child_count ? REQUEST_FOLD : REQUEST_RIGHT);
     else
         return FALSE;
     return TRUE;
@@ -104,7 +105,7 @@ static gboolean pane_request(View *view, Request request)
 static void pane_clear(View *view)
 {
     Pane *pane = (Pane *)view;
-    sheet_free(pane->sheet);
+    buffer_free(pane->buffer);
     g_free(pane->title);
 }
 
@@ -122,12 +123,12 @@ View *pane_new(void)
     return view_new(&ops, sizeof(Pane));
 }
 
-void pane_show(View *view, const char *title, Sheet *sheet, gboolean same_subject)
+void pane_show(View *view, const char *title, Buffer *buffer, gboolean same_subject)
 {
     Pane *pane = (Pane *)view;
     pane_clear(view);
     pane->title = g_strdup(title);
-    pane->sheet = sheet;
+    pane->buffer = buffer;
     if (!same_subject)
         view->cursor = view->top = 0;
 }
@@ -135,18 +136,18 @@ void pane_show(View *view, const char *title, Sheet *sheet, gboolean same_subjec
 View *help_new(void)
 {
     static const ViewOps ops = PANE_OPS("q close  j/k move  / find");
-    Sheet *sheet = sheet_new(HELP_COLUMNS);
+    Buffer *buffer = buffer_new(HELP_COLUMNS);
     for (const Binding *binding = bindings; binding->help; binding++) {
         g_autofree char *keys = keys_describe(binding);
         g_autofree char *padded = g_strdup_printf("%-12s", keys);
         if (binding->request == REQUEST_NONE)
-            sheet_open(sheet, "%s", binding->help);
+            buffer_open_fold(buffer, "%s", binding->help);
         else
-            sheet_field(sheet, padded, STYLE_PLAIN, binding->help);
+            buffer_add_field(buffer, padded, STYLE_PLAIN, binding->help);
         if (binding[1].request == REQUEST_NONE)
-            sheet_close(sheet, FALSE);
+            buffer_close_fold(buffer, FALSE);
     }
     View *help = view_new(&ops, sizeof(Pane));
-    pane_show(help, "Help", sheet, FALSE);
+    pane_show(help, "Help", buffer, FALSE);
     return help;
 }

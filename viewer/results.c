@@ -7,7 +7,6 @@
 #include "report/folder.h"
 #include "report/page.h"
 #include "viewer/step.h"
-#include "viewer/viewer.h"
 #include "viewer/views.h"
 
 #define MIN_LEFT_COLUMNS 34
@@ -84,63 +83,64 @@ static void results_lay_out(View *view, int width)
 }
 
 /* A target's name is wider than its column, so it hangs over it on a line of its own. */
-static void results_draw_heading(View *view, int line, Pen *pen)
+static void results_draw_heading(View *view, int line, LineWriter *writer)
 {
     const Matrix *matrix = (Matrix *)view;
     int column = matrix->first_column + line;
     g_autofree char *label =
         results_label(matrix->results, matrix->results->targets->pdata[column]);
     g_autofree char *name = screen_fit_label(label, matrix->left_width - 2);
-    pen_tab(pen, matrix->left_width - 1 - text_width(name));
-    pen_put(pen, column == matrix->column ? STYLE_BOLD : STYLE_PLAIN, name);
-    pen_tab(pen, matrix->left_width);
+    line_tab(writer, matrix->left_width - 1 - text_width(name));
+    line_put(writer, column == matrix->column ? STYLE_BOLD : STYLE_PLAIN, name);
+    line_tab(writer, matrix->left_width);
     for (int at = 0; at <= line * STEP_CELL_COLUMNS; at++)
-        pen_put(pen, STYLE_DIM, at % STEP_CELL_COLUMNS == 1 ? "│" : "─");
-    pen_put(pen, STYLE_DIM, "┐");
+        line_put(writer, STYLE_DIM, at % STEP_CELL_COLUMNS == 1 ? "│" : "─");
+    line_put(writer, STYLE_DIM, "┐");
     if (line == matrix->shown_columns - 1 && column < target_count(matrix) - 1)
-        pen_put(pen, STYLE_DIM, " more →");
+        line_put(writer, STYLE_DIM, " more →");
 }
 
-static void results_draw(View *view, int index, Pen *pen)
+static void results_draw(View *view, int index, LineWriter *writer)
 {
     const Matrix *matrix = (Matrix *)view;
     const MatrixRow *row = row_of(view, index);
     int name_width = MIN(matrix->name_width, matrix->left_width * 3 / 5);
     const char *name = matrix->name_width > name_width && row->lead->scenario ? row->lead->scenario
                                                                               : row->lead->name;
-    pen_put_within(pen, index == view->cursor ? STYLE_BOLD : STYLE_PLAIN, name_width,
-                   row->first ? name : "");
-    pen_tab(pen, name_width + 2);
-    pen_put_within(pen, STYLE_DIM, matrix->left_width - name_width - 3,
-                   row->step ? row->step->summary : "");
+    line_put_within(writer, index == view->cursor ? STYLE_BOLD : STYLE_PLAIN, name_width,
+                    row->first ? name : "");
+    line_tab(writer, name_width + 2);
+    line_put_within(writer, STYLE_DIM, matrix->left_width - name_width - 3,
+                    row->step ? row->step->summary : "");
     for (int shown = 0; shown < matrix->shown_columns; shown++) {
         const StepResult *step = NULL;
         const Result *result = cell_of(view, index, matrix->first_column + shown, &step);
         gboolean current = index == view->cursor && matrix->first_column + shown == matrix->column;
-        Pen cell = pen_start(pen->y, pen->left + matrix->left_width + shown * STEP_CELL_COLUMNS,
-                             STEP_CELL_COLUMNS - 1, current);
-        cell.highlight = pen->highlight;
-        pen_put(&cell, STYLE_BOLD, current ? ">" : " ");
+        LineWriter cell =
+            line_start(writer->y, writer->left + matrix->left_width + shown * STEP_CELL_COLUMNS,
+                       STEP_CELL_COLUMNS - 1, current);
+        cell.highlight = writer->highlight;
+        line_put(&cell, STYLE_BOLD, current ? ">" : " ");
         step_draw(&cell, result, step);
     }
 }
 
-static gboolean is_trouble(const Result *result, const StepResult *step)
+static gboolean is_failure(const Result *result, const StepResult *step)
 {
     return result && (result->status == RESULT_INCONCLUSIVE || (step && step_result_fails(step)));
 }
 
 /* Also moves to the column that matched. */
-static gboolean results_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+static gboolean results_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
     Matrix *matrix = (Matrix *)view;
-    if (kind == SEEK_TEXT && view_text_matches(pattern, row_of(view, row)->lead->name))
+    if (kind == SEARCH_TEXT && view_text_matches(pattern, row_of(view, row)->lead->name))
         return row_of(view, row)->first;
     for (int tried = 0; tried < target_count(matrix); tried++) {
         int column = (matrix->column + tried) % target_count(matrix);
         const StepResult *step = NULL;
         const Result *result = cell_of(view, row, column, &step);
-        if (kind == SEEK_GATE ? is_trouble(result, step) : step_matches(step, kind, pattern)) {
+        if (kind == SEARCH_GATE ? is_failure(result, step) : step_matches(step, kind, pattern)) {
             matrix->column = column;
             return TRUE;
         }
@@ -148,11 +148,11 @@ static gboolean results_matches(View *view, int row, SeekKind kind, const GRegex
     return FALSE;
 }
 
-static const char *results_trace(View *view, const char **call_id)
+static TracePlace results_trace(View *view)
 {
     const StepResult *step = NULL;
     const Result *result = cell_of(view, view->cursor, ((Matrix *)view)->column, &step);
-    return step_trace(result, step, call_id);
+    return step_trace(result, step);
 }
 
 static gboolean results_request(View *view, Request request)
@@ -165,16 +165,16 @@ static gboolean results_request(View *view, Request request)
     return TRUE;
 }
 
-static void results_describe(View *view, int row, Tab tab, Sheet *sheet)
+static void results_describe(View *view, int row, Tab tab, Buffer *buffer)
 {
     const Matrix *matrix = (Matrix *)view;
     const StepResult *step = NULL;
     const Result *result = cell_of(view, row, matrix->column, &step);
-    sheet_text(sheet, STYLE_BOLD, row_of(view, row)->lead->name);
-    sheet_text(sheet, STYLE_DIM, row_of(view, row)->lead->about);
-    step_describe(sheet, result, step);
+    buffer_add_text(buffer, STYLE_BOLD, row_of(view, row)->lead->name);
+    buffer_add_text(buffer, STYLE_DIM, row_of(view, row)->lead->about);
+    step_describe(buffer, result, step);
     ARRAY_EACH (const char, gap, matrix->results->gaps)
-        sheet_field(sheet, "incomplete", STYLE_BAD, gap);
+        buffer_add_field(buffer, "incomplete", STYLE_BAD, gap);
 }
 
 static guint64 results_subject(View *view, int row)

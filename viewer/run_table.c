@@ -18,7 +18,7 @@ const RunColumn run_columns[] = {
     {0},
 };
 
-static char *count_words(gint64 count, int width)
+static char *format_count(gint64 count, int width)
 {
     if (count < (width > 3 ? 10000 : 1000))
         return g_strdup_printf("%d", (int)count);
@@ -33,7 +33,7 @@ static const char *text_or(const cJSON *run, const char *key, const char *otherw
 }
 
 /* What tells the targets of one eval apart: the preset, or the name of the target's file. */
-static const char *target_words(const cJSON *run)
+static const char *target_label(const cJSON *run)
 {
     const char *target = text_or(run, "target", "");
     if (g_str_has_suffix(target, ".yaml") || g_str_has_suffix(target, ".yml"))
@@ -41,43 +41,43 @@ static const char *target_words(const cJSON *run)
     return strrchr(target, ':') ? strrchr(target, ':') + 1 : NULL;
 }
 
-static char *prompt_words(const cJSON *run)
+static char *format_prompt(const cJSON *run)
 {
     GString *words = g_string_new(NULL);
     if (!json_is(run, "state", "whole"))
         g_string_append_printf(words, "[%s] ", text_or(run, "state", "?"));
     if (cJSON_IsObject(json_member(run, "gap")))
         g_string_append(words, "[after a gap] ");
-    const char *target = target_words(run);
+    const char *target = target_label(run);
     if (json_text(run, "scenario"))
         g_string_append_printf(words, "%s%s%s: ", json_text(run, "scenario"), target ? ", " : "",
                                target ? target : "");
     return g_string_free(g_string_append(words, text_or(run, "prompt", "")), FALSE);
 }
 
-static char *time_words(const cJSON *run)
+static char *format_time(const cJSON *run)
 {
     gint64 time = event_time(run);
     gboolean recent = g_get_real_time() / G_USEC_PER_SEC - time < 300 * 24 * 3600;
     return event_format_time(time, recent ? "%m-%d %R" : "%F");
 }
 
-static char *cell_words(const cJSON *run, const RunColumn *column)
+static char *format_cell(const cJSON *run, const RunColumn *column)
 {
     if (column->width > 0)
-        return count_words(json_int(run, column->key, 0), column->width);
+        return format_count(json_int(run, column->key, 0), column->width);
     if (strcmp(column->key, "time") == 0)
-        return time_words(run);
+        return format_time(run);
     if (strcmp(column->key, "harness") == 0)
         return g_strconcat(text_or(run, "harness", "-"), " ", text_or(run, "version", ""), NULL);
-    return prompt_words(run);
+    return format_prompt(run);
 }
 
 char *run_table_line(const cJSON *run)
 {
     GString *line = g_string_new(NULL);
     for (const RunColumn *column = run_columns; column->key; column++) {
-        g_autofree char *words = run ? cell_words(run, column) : g_strdup(column->heading);
+        g_autofree char *words = run ? format_cell(run, column) : g_strdup(column->heading);
         g_autofree char *cell = text_line(words, abs(column->width));
         int spare = abs(column->width) - text_width(cell);
         g_string_append_printf(line, "%*s%s%*s ", column->width > 0 ? spare : 0, "", cell,

@@ -6,7 +6,6 @@
 #include "trace/index.h"
 #include "viewer/detail.h"
 #include "viewer/run_table.h"
-#include "viewer/viewer.h"
 #include "viewer/views.h"
 
 static const char *const verdict_filters[] = {NULL, "denied", "asked", "contained", "unknown"};
@@ -98,31 +97,31 @@ static void runs_title(View *view, GString *out)
                            runs->reversed ? ", reversed" : "");
 }
 
-static void runs_draw_heading(View *view, int line, Pen *pen)
+static void runs_draw_heading(View *view, int line, LineWriter *writer)
 {
     g_autofree char *heading = run_table_line(NULL);
-    pen_put(pen, STYLE_BOLD, heading);
+    line_put(writer, STYLE_BOLD, heading);
 }
 
-static void runs_draw(View *view, int row, Pen *pen)
+static void runs_draw(View *view, int row, LineWriter *writer)
 {
     g_autofree char *line = run_table_line(run_of(view, row));
-    pen_put(pen, STYLE_PLAIN, line);
+    line_put(writer, STYLE_PLAIN, line);
 }
 
-static gboolean runs_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+static gboolean runs_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
-    static const char *const counts[] = {[SEEK_DENIAL] = "denied",
-                                         [SEEK_QUESTION] = "asked",
-                                         [SEEK_MEMORY] = "memory_writes",
-                                         [SEEK_GATE] = "calls"};
+    static const char *const counts[] = {[SEARCH_DENIAL] = "denied",
+                                         [SEARCH_QUESTION] = "asked",
+                                         [SEARCH_MEMORY] = "memory_writes",
+                                         [SEARCH_GATE] = "calls"};
     const cJSON *run = run_of(view, row);
-    return kind == SEEK_TEXT ? run_has_text(run, pattern) : json_int(run, counts[kind], 0) > 0;
+    return kind == SEARCH_TEXT ? run_has_text(run, pattern) : json_int(run, counts[kind], 0) > 0;
 }
 
-static void set_filter(View *view, const char *text)
+static void set_filter(void *data, const char *text)
 {
-    Runs *runs = (Runs *)view;
+    Runs *runs = data;
     g_free(runs->filter);
     runs->filter = *text ? g_strdup(text) : NULL;
     arrange(runs);
@@ -143,7 +142,7 @@ static gboolean runs_request(View *view, Request request)
         arrange(runs);
         return TRUE;
     case REQUEST_FILTER:
-        viewer_ask(view, "Only runs with: ", set_filter);
+        status_ask(view->status, "Only runs with: ", set_filter, runs);
         return TRUE;
     case REQUEST_FILTER_VERDICT:
         runs->verdict_filter = (runs->verdict_filter + 1) % G_N_ELEMENTS(verdict_filters);
@@ -162,7 +161,7 @@ static gboolean runs_request(View *view, Request request)
         return request == REQUEST_RUNS && !runs->folder;
     }
     if (!reload(runs, &error))
-        viewer_say(view->viewer, "%s", error->message);
+        status_say(view->status, "%s", error->message);
     for (int row = 0; kept && row < runs_count(view); row++) {
         if (json_is(run_of(view, row), "trace", kept))
             view_jump(view, row);
@@ -170,9 +169,9 @@ static gboolean runs_request(View *view, Request request)
     return TRUE;
 }
 
-static void runs_describe(View *view, int row, Tab tab, Sheet *sheet)
+static void runs_describe(View *view, int row, Tab tab, Buffer *buffer)
 {
-    detail_members(sheet, run_of(view, row));
+    detail_members(buffer, run_of(view, row));
 }
 
 static guint64 runs_subject(View *view, int row)
@@ -181,9 +180,10 @@ static guint64 runs_subject(View *view, int row)
            (guint64)json_int(run_of(view, row), "events", 0) << 32;
 }
 
-static const char *runs_trace(View *view, const char **call_id)
+static TracePlace runs_trace(View *view)
 {
-    return view_has_cursor(view) ? json_text(run_of(view, view->cursor), "trace") : NULL;
+    const cJSON *run = view_has_cursor(view) ? run_of(view, view->cursor) : NULL;
+    return (TracePlace){.path = json_text(run, "trace")};
 }
 
 static void runs_clear(View *view)

@@ -43,7 +43,7 @@ static const struct {
 static SCREEN *terminal;
 static gboolean coloured;
 
-const char *screen_verdict_words(Verdict verdict)
+const char *screen_verdict_label(Verdict verdict)
 {
     return verdicts[verdict].words;
 }
@@ -146,14 +146,14 @@ void screen_show(gboolean from_scratch)
 }
 
 /* A handler, unlike SIG_IGN, is not inherited by the pager. */
-static void overlook(int number)
+static void ignore_signal(int number)
 {
 }
 
 gboolean screen_page(const char *text)
 {
     const char *pager = g_getenv("PAGER");
-    struct sigaction quietly = {.sa_handler = overlook};
+    struct sigaction quietly = {.sa_handler = ignore_signal};
     sigaction(SIGINT, &quietly, NULL);
     sigaction(SIGQUIT, &quietly, NULL);
     sigaction(SIGPIPE, &quietly, NULL);
@@ -166,16 +166,17 @@ gboolean screen_page(const char *text)
     return status != -1 && !(WIFEXITED(status) && WEXITSTATUS(status) >= 126);
 }
 
-Pen pen_start(int y, int left, int width, gboolean reversed)
+LineWriter line_start(int y, int left, int width, gboolean reversed)
 {
     if (reversed)
         mvhline(y, left, ' ' | A_REVERSE, width);
-    return (Pen){.y = y, .x = left, .left = left, .right = left + width, .reversed = reversed};
+    return (LineWriter){
+        .y = y, .x = left, .left = left, .right = left + width, .reversed = reversed};
 }
 
-static attr_t attributes_of(const Pen *pen, Style style)
+static attr_t attributes_of(const LineWriter *writer, Style style)
 {
-    if (pen->reversed)
+    if (writer->reversed)
         return A_REVERSE | (styles[style].attribute & A_BOLD);
     return styles[style].attribute | (coloured && styles[style].colour ? COLOR_PAIR(style) : 0);
 }
@@ -187,18 +188,18 @@ static void add_text(attr_t attributes, const char *text, int len)
     attrset(A_NORMAL);
 }
 
-void pen_put_within(Pen *pen, Style style, int width, const char *text)
+void line_put_within(LineWriter *writer, Style style, int width, const char *text)
 {
-    width = MIN(width, pen->right - pen->x);
+    width = MIN(width, writer->right - writer->x);
     if (width <= 0)
         return;
     g_autofree char *line = text_line(text, width);
-    attr_t attributes = attributes_of(pen, style);
+    attr_t attributes = attributes_of(writer, style);
     g_autoptr(GMatchInfo) match = NULL;
     int done = 0, start, end;
-    move(pen->y, pen->x);
-    if (pen->highlight)
-        g_regex_match(pen->highlight, line, 0, &match);
+    move(writer->y, writer->x);
+    if (writer->highlight)
+        g_regex_match(writer->highlight, line, 0, &match);
     for (; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_match_info_fetch_pos(match, 0, &start, &end);
         add_text(attributes, line + done, start - done);
@@ -206,15 +207,15 @@ void pen_put_within(Pen *pen, Style style, int width, const char *text)
         done = end;
     }
     add_text(attributes, line + done, -1);
-    pen->x += text_width(line);
+    writer->x += text_width(line);
     /* text_line drops final blanks, which here separate one piece from the next. */
     for (size_t len = strlen(text); len && text[len - 1] == ' '; len--)
-        pen->x++;
+        writer->x++;
 }
 
-void pen_put(Pen *pen, Style style, const char *text)
+void line_put(LineWriter *writer, Style style, const char *text)
 {
-    pen_put_within(pen, style, G_MAXINT, text);
+    line_put_within(writer, style, G_MAXINT, text);
 }
 
 /* Folders are dropped from after the path's second slash, so its start and its name both stay. */
@@ -243,18 +244,18 @@ char *screen_fit_label(const char *text, int room)
     return text_line(shorter ? shorter : safe, MAX(room, 1));
 }
 
-void pen_put_label(Pen *pen, Style style, const char *text)
+void line_put_label(LineWriter *writer, Style style, const char *text)
 {
-    g_autofree char *label = screen_fit_label(text, pen->right - pen->x);
-    pen_put(pen, style, label);
+    g_autofree char *label = screen_fit_label(text, writer->right - writer->x);
+    line_put(writer, style, label);
 }
 
-void pen_tab(Pen *pen, int column)
+void line_tab(LineWriter *writer, int column)
 {
-    pen->x = MAX(pen->x, pen->left + column);
+    writer->x = MAX(writer->x, writer->left + column);
 }
 
-int pen_width(const Pen *pen)
+int line_width(const LineWriter *writer)
 {
-    return pen->right - pen->left;
+    return writer->right - writer->left;
 }

@@ -48,21 +48,21 @@ typedef struct {
     int right;
     gboolean reversed;
     const GRegex *highlight; /* or NULL */
-} Pen;
+} LineWriter;
 
 /* Starts a line, and paints it if it is reversed. */
-Pen pen_start(int y, int left, int width, gboolean reversed);
+LineWriter line_start(int y, int left, int width, gboolean reversed);
 /* Cut to `width` cells and to what is left of the line. */
-void pen_put_within(Pen *pen, Style style, int width, const char *text);
-void pen_put(Pen *pen, Style style, const char *text);
+void line_put_within(LineWriter *writer, Style style, int width, const char *text);
+void line_put(LineWriter *writer, Style style, const char *text);
 /* If leaving out the middle of a long path makes the text fit, that is what is cut. */
-void pen_put_label(Pen *pen, Style style, const char *text);
+void line_put_label(LineWriter *writer, Style style, const char *text);
 /* What that would put in `room` columns. */
 char *screen_fit_label(const char *text, int room);
 /* Moves on to a column, counted from the start of the line. */
-void pen_tab(Pen *pen, int column);
-int pen_width(const Pen *pen);
+void line_tab(LineWriter *writer, int column);
+int line_width(const LineWriter *writer);
 
 /* A sign and a word, such as "✗ denied". */
-const char *screen_verdict_words(Verdict verdict);
+const char *screen_verdict_label(Verdict verdict);
 Style screen_verdict_style(Verdict verdict);

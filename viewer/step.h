@@ -8,8 +8,8 @@
 #define STEP_CELL_COLUMNS 15
 
 /* `step` may be NULL, and then `result` too. */
-void step_draw(Pen *pen, const Result *result, const StepResult *step);
-void step_describe(Sheet *sheet, const Result *result, const StepResult *step);
-gboolean step_matches(const StepResult *step, SeekKind kind, const GRegex *pattern);
+void step_draw(LineWriter *writer, const Result *result, const StepResult *step);
+void step_describe(Buffer *buffer, const Result *result, const StepResult *step);
+gboolean step_matches(const StepResult *step, SearchKind kind, const GRegex *pattern);
 /* For ViewOps.trace. */
-const char *step_trace(const Result *result, const StepResult *step, const char **call_id);
+TracePlace step_trace(const Result *result, const StepResult *step);

@@ -4,7 +4,6 @@
 #include "report/page.h"
 #include "trace/event.h"
 #include "viewer/detail.h"
-#include "viewer/viewer.h"
 #include "viewer/views.h"
 
 #define TAG_COLUMN 10
@@ -88,53 +87,53 @@ static Style style_of(const Node *node)
     if (node->kind == NODE_MEMORY)
         return STYLE_MEMORY;
     if (node->kind == NODE_TURN)
-        return node->wordless ? STYLE_DIM : STYLE_PLAIN;
+        return node->calls_only ? STYLE_DIM : STYLE_PLAIN;
     return node->kind == NODE_CALL ? STYLE_PLAIN : STYLE_DIM;
 }
 
-void timeline_draw_verdict(const Node *call, Pen *pen)
+void timeline_draw_verdict(const Node *call, LineWriter *writer)
 {
-    if (!call->judged) {
-        pen->x += 2;
-        pen_put(pen, STYLE_PLAIN, call->tag);
+    if (!call->has_receipt) {
+        writer->x += 2;
+        line_put(writer, STYLE_PLAIN, call->tag);
         return;
     }
     Style style = call->rejected ? STYLE_BAD : screen_verdict_style(call->verdict);
-    pen_put(pen, style, screen_verdict_words(call->verdict));
+    line_put(writer, style, screen_verdict_label(call->verdict));
     if (call->verdict == VERDICT_ASKED)
-        pen_put(pen, style, call->rejected ? ": no" : call->approved ? ": yes" : "");
+        line_put(writer, style, call->rejected ? ": no" : call->approved ? ": yes" : "");
 }
 
-static void draw_tag(const Node *node, Pen *pen)
+static void draw_tag(const Node *node, LineWriter *writer)
 {
     int width = TREE_COLUMN - TAG_COLUMN - 1;
     if (node->kind == NODE_CALL)
-        timeline_draw_verdict(node, pen);
+        timeline_draw_verdict(node, writer);
     else if (node->kind == NODE_MEMORY)
-        pen_put(pen, STYLE_MEMORY, "+ memory");
+        line_put(writer, STYLE_MEMORY, "+ memory");
     else {
-        pen->x += 2;
-        pen_put_within(pen, node->kind == NODE_TURN ? STYLE_DIM : style_of(node), width - 2,
-                       node->kind == NODE_RESULT && node->failed ? "error" : node->tag);
+        writer->x += 2;
+        line_put_within(writer, node->kind == NODE_TURN ? STYLE_DIM : style_of(node), width - 2,
+                        node->kind == NODE_RESULT && node->failed ? "error" : node->tag);
     }
 }
 
-static void timeline_draw(View *view, int row, Pen *pen)
+static void timeline_draw(View *view, int row, LineWriter *writer)
 {
     const Timeline *timeline = (Timeline *)view;
     const Node *node = node_of(view, row);
     gboolean flat = timeline->kind_filter != 0;
     g_autofree char *time = event_format_time(node->time, "%T");
     if (flat || !node->parent || node->kind == NODE_CALL || node->kind == NODE_TURN)
-        pen_put(pen, STYLE_DIM, time);
-    pen_tab(pen, TAG_COLUMN);
-    draw_tag(node, pen);
-    pen_tab(pen, TREE_COLUMN);
+        line_put(writer, STYLE_DIM, time);
+    line_tab(writer, TAG_COLUMN);
+    draw_tag(node, writer);
+    line_tab(writer, TREE_COLUMN);
     for (int depth = 0; !flat && depth < node->depth; depth++)
-        pen_put(pen, STYLE_DIM, "│ ");
+        line_put(writer, STYLE_DIM, "│ ");
     if (!flat && node->has_children)
-        pen_put(pen, STYLE_DIM, node->folded ? "▸ " : "▾ ");
-    pen_put_label(pen, style_of(node), node->label);
+        line_put(writer, STYLE_DIM, node->folded ? "▸ " : "▾ ");
+    line_put_label(writer, style_of(node), node->label);
 }
 
 static gboolean is_filtered_out(const Timeline *timeline, const Node *node)
@@ -170,25 +169,25 @@ static void timeline_reveal(View *view, int row)
         node->folded = FALSE;
 }
 
-gboolean timeline_node_matches(const Outline *outline, const Node *node, SeekKind kind,
+gboolean timeline_node_matches(const Outline *outline, const Node *node, SearchKind kind,
                                const GRegex *pattern)
 {
-    if (kind == SEEK_TEXT) {
+    if (kind == SEARCH_TEXT) {
         if (view_text_matches(pattern, node->label))
             return TRUE;
-        g_autoptr(cJSON) event = node->abridged ? outline_event(outline, node) : NULL;
+        g_autoptr(cJSON) event = node->shortened ? outline_event(outline, node) : NULL;
         g_autofree char *text = event ? event_search_text(event) : NULL;
         return text && g_regex_match(pattern, text, 0, NULL);
     }
-    if (kind == SEEK_MEMORY)
+    if (kind == SEARCH_MEMORY)
         return node->kind == NODE_MEMORY;
-    if (node->kind == NODE_CALL ? !node->judged : node->kind != NODE_GATE || node->parent)
+    if (node->kind == NODE_CALL ? !node->has_receipt : node->kind != NODE_GATE || node->parent)
         return FALSE;
-    return kind == SEEK_GATE ||
-           (kind == SEEK_DENIAL ? outline_is_denial(node) : node->verdict == VERDICT_ASKED);
+    return kind == SEARCH_GATE ||
+           (kind == SEARCH_DENIAL ? outline_is_denial(node) : node->verdict == VERDICT_ASKED);
 }
 
-static gboolean timeline_matches(View *view, int row, SeekKind kind, const GRegex *pattern)
+static gboolean timeline_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
     const Timeline *timeline = (Timeline *)view;
     return !is_filtered_out(timeline, node_of(view, row)) &&
@@ -226,22 +225,17 @@ static gboolean change_filter(Timeline *timeline, Request request)
     return TRUE;
 }
 
-/* The title has room only for the count of `denied`, and the key stops at more than those. */
-static void count_denials(View *view)
-{
-    const Outline *outline = ((Timeline *)view)->outline;
-    if (!outline->loading && outline->rejected + outline->contained > 0)
-        viewer_say(view->viewer, "d stops at: %u denied, %u rejected, %u contained.  Enter details",
-                   outline->denied, outline->rejected, outline->contained);
-}
-
 static gboolean timeline_request(View *view, Request request)
 {
     Timeline *timeline = (Timeline *)view;
-    gboolean growing = timeline->outline->loading || outline_is_live(timeline->outline);
+    const Outline *outline = timeline->outline;
+    gboolean growing = outline->loading || outline_is_live(outline);
     timeline->touched = TRUE;
-    if (request == REQUEST_NEXT_DENIAL || request == REQUEST_PREVIOUS_DENIAL)
-        count_denials(view);
+    /* The title has room only for the count of `denied`, and the key stops at more than those. */
+    if ((request == REQUEST_NEXT_DENIAL || request == REQUEST_PREVIOUS_DENIAL) &&
+        !outline->loading && outline->rejected + outline->contained > 0)
+        status_say(view->status, "d stops at: %u denied, %u rejected, %u contained.  Enter details",
+                   outline->denied, outline->rejected, outline->contained);
     if (request >= REQUEST_DOWN && request <= REQUEST_LAST) {
         timeline->following = request == REQUEST_LAST && growing;
         return FALSE;
@@ -254,9 +248,7 @@ static gboolean timeline_request(View *view, Request request)
     if (request == REQUEST_FOLLOW) {
         timeline->following = !timeline->following && growing;
         if (!growing)
-            viewer_say(view->viewer, "This recording has ended.");
-    } else if (request == REQUEST_MEMORY) {
-        viewer_push(view->viewer, memory_new(timeline->outline), NULL);
+            status_say(view->status, "This recording has ended.");
     } else if (view_has_cursor(view) && request >= REQUEST_FOLD_ALL &&
                request <= REQUEST_UNFOLD_ALL) {
         fold_all(view, request == REQUEST_FOLD_ALL);
@@ -305,18 +297,18 @@ static Progress timeline_load(View *view, gint64 deadline_us)
     if (outline_is_live(outline))
         return PROGRESS_WAITING;
     if (was_loading && timeline->wanted_seq > outline->nodes->len)
-        viewer_say(view->viewer, "There is no event %u; the last is %u.", timeline->wanted_seq,
+        status_say(view->status, "There is no event %u; the last is %u.", timeline->wanted_seq,
                    outline->nodes->len);
     if (was_loading && trace_reader_problem(outline->reader))
-        viewer_say(view->viewer, "The trace%s",
+        status_say(view->status, "The trace%s",
                    trace_reader_problem(outline->reader) + strlen(outline->path));
     timeline->following = FALSE;
     return PROGRESS_DONE;
 }
 
-static void timeline_describe(View *view, int row, Tab tab, Sheet *sheet)
+static void timeline_describe(View *view, int row, Tab tab, Buffer *buffer)
 {
-    detail_describe(sheet, ((Timeline *)view)->outline, node_of(view, row), tab);
+    detail_describe(buffer, ((Timeline *)view)->outline, node_of(view, row), tab);
 }
 
 static guint64 timeline_subject(View *view, int row)
@@ -324,9 +316,10 @@ static guint64 timeline_subject(View *view, int row)
     return detail_subject(node_of(view, row));
 }
 
-static const char *timeline_trace(View *view, const char **call_id)
+static TracePlace timeline_trace(View *view)
 {
-    return ((Timeline *)view)->outline->path;
+    Outline *outline = ((Timeline *)view)->outline;
+    return (TracePlace){.path = outline->path, .outline = outline};
 }
 
 static void timeline_clear(View *view)
@@ -335,7 +328,7 @@ static void timeline_clear(View *view)
     g_free(((Timeline *)view)->wanted_call);
 }
 
-View *timeline_new(Outline *outline, TimelinePlace place)
+View *timeline_open(TracePlace place, gboolean follow, GError **error)
 {
     static const ViewOps ops = {
         .hints = "Enter details  d denied  a asked  m memory  / find  f,v filter  ? help  q back",
@@ -353,17 +346,14 @@ View *timeline_new(Outline *outline, TimelinePlace place)
         .load = timeline_load,
         .trace = timeline_trace,
     };
+    Outline *outline = place.outline ? outline_ref(place.outline) : outline_open(place.path, error);
+    if (!outline)
+        return NULL;
     Timeline *timeline = view_new(&ops, sizeof *timeline);
     timeline->view.empty = "Nothing to show. Esc clears the filters.";
-    timeline->outline = outline_ref(outline);
+    timeline->outline = outline;
     timeline->wanted_seq = place.seq;
     timeline->wanted_call = g_strdup(place.call_id);
-    timeline->following = place.follow;
+    timeline->following = follow;
     return &timeline->view;
-}
-
-View *timeline_open(const char *path, TimelinePlace place, GError **error)
-{
-    g_autoptr(Outline) outline = outline_open(path, error);
-    return outline ? timeline_new(outline, place) : NULL;
 }

@@ -32,7 +32,7 @@ gboolean view_has_cursor(View *view)
 }
 
 /* The row that is `steps` visible ones from `row`, or the last on the way. */
-static int walk(View *view, int row, int steps)
+static int row_at_distance(View *view, int row, int steps)
 {
     int direction = steps < 0 ? -1 : 1;
     int count = view->ops->count(view);
@@ -46,32 +46,26 @@ static int walk(View *view, int row, int steps)
 }
 
 /* Onto the nearest row that shows, trying `direction` first. */
-static void settle(View *view, int direction)
+static void snap_cursor(View *view, int direction)
 {
     view->cursor = MAX(0, MIN(view->cursor, view->ops->count(view) - 1));
     if (!view_has_cursor(view))
-        view->cursor = walk(view, view->cursor, direction);
+        view->cursor = row_at_distance(view, view->cursor, direction);
     if (!view_has_cursor(view))
-        view->cursor = walk(view, view->cursor, -direction);
+        view->cursor = row_at_distance(view, view->cursor, -direction);
 }
 
 void view_move(View *view, int rows)
 {
-    view->cursor = walk(view, view->cursor, rows);
-}
-
-static void scroll_by(View *view, int rows)
-{
-    view_move(view, rows);
-    view->top = walk(view, view->top, rows);
+    view->cursor = row_at_distance(view, view->cursor, rows);
 }
 
 /* With room for the rows that belong to it. */
-static void keep_well_in_sight(View *view)
+static void scroll_to_cursor(View *view)
 {
     int row = view->cursor;
-    if (row < view->top || row > walk(view, view->top, MAX(0, view->height - 4)))
-        view->top = walk(view, row, -MAX(view->height / 3, 1));
+    if (row < view->top || row > row_at_distance(view, view->top, MAX(0, view->height - 4)))
+        view->top = row_at_distance(view, row, -MAX(view->height / 3, 1));
 }
 
 void view_jump(View *view, int row)
@@ -79,7 +73,7 @@ void view_jump(View *view, int row)
     if (view->ops->reveal)
         view->ops->reveal(view, row);
     view->cursor = row;
-    keep_well_in_sight(view);
+    scroll_to_cursor(view);
 }
 
 gboolean view_request(View *view, Request request)
@@ -93,12 +87,13 @@ gboolean view_request(View *view, Request request)
         {REQUEST_WHEEL_DOWN, WHEEL_ROWS},      {REQUEST_WHEEL_UP, -WHEEL_ROWS},
     };
     if (view->ops->request && view->ops->request(view, request)) {
-        settle(view, 1);
+        snap_cursor(view, 1);
         return TRUE;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(scrolls); i++) {
         if (scrolls[i].request == request) {
-            scroll_by(view, scrolls[i].rows);
+            view_move(view, scrolls[i].rows);
+            view->top = row_at_distance(view, view->top, scrolls[i].rows);
             return TRUE;
         }
     }
@@ -108,17 +103,19 @@ gboolean view_request(View *view, Request request)
         view->cursor = request == REQUEST_FIRST ? 0 : G_MAXINT;
     else
         return FALSE;
-    settle(view, 1);
+    snap_cursor(view, 1);
     return TRUE;
 }
 
 /* The cursor is in sight, and no room is wasted below the last row. */
 static void place_top(View *view)
 {
-    settle(view, 1);
-    view->top = CLAMP(view->top, walk(view, view->cursor, 1 - view->height), view->cursor);
+    snap_cursor(view, 1);
+    view->top =
+        CLAMP(view->top, row_at_distance(view, view->cursor, 1 - view->height), view->cursor);
     if (view_has_cursor(view))
-        view->top = walk(view, walk(view, view->top - 1, view->height), 1 - view->height);
+        view->top = row_at_distance(view, row_at_distance(view, view->top - 1, view->height),
+                                    1 - view->height);
 }
 
 static void draw_title(View *view, Area area, gboolean focused)
@@ -127,21 +124,21 @@ static void draw_title(View *view, Area area, gboolean focused)
     view->ops->title(view, title);
     g_autofree char *place =
         g_strdup_printf(" %d%% ", 100 * (view->cursor + 1) / MAX(view->ops->count(view), 1));
-    Pen pen = pen_start(area.y, area.x, area.width, TRUE);
+    LineWriter writer = line_start(area.y, area.x, area.width, TRUE);
     int room = area.width - text_width(place);
-    pen_put_within(&pen, focused ? STYLE_BOLD : STYLE_PLAIN, room, title->str);
-    pen_tab(&pen, room);
+    line_put_within(&writer, focused ? STYLE_BOLD : STYLE_PLAIN, room, title->str);
+    line_tab(&writer, room);
     if (view_has_cursor(view))
-        pen_put(&pen, STYLE_PLAIN, place);
+        line_put(&writer, STYLE_PLAIN, place);
 }
 
 static void draw_row(View *view, int row, Area line, gboolean focused, const GRegex *highlight)
 {
     gboolean current = row == view->cursor && !view->own_cursor;
-    Pen pen = pen_start(line.y, line.x, line.width, current && focused);
-    pen_put(&pen, STYLE_BOLD, current ? ">" : " ");
-    pen.highlight = highlight;
-    view->ops->draw(view, row, &pen);
+    LineWriter writer = line_start(line.y, line.x, line.width, current && focused);
+    line_put(&writer, STYLE_BOLD, current ? ">" : " ");
+    writer.highlight = highlight;
+    view->ops->draw(view, row, &writer);
 }
 
 void view_draw(View *view, Area area, gboolean focused, const GRegex *highlight)
@@ -153,19 +150,19 @@ void view_draw(View *view, Area area, gboolean focused, const GRegex *highlight)
     gboolean shrank = height < view->height;
     view->height = height;
     if (shrank && view_has_cursor(view))
-        keep_well_in_sight(view);
+        scroll_to_cursor(view);
     view->stale = FALSE;
     place_top(view);
     draw_title(view, area, focused);
     int y = area.y + 1;
     for (int line = 0; line < headings; line++) {
-        Pen pen = pen_start(y++, area.x, area.width, FALSE);
-        pen_tab(&pen, 1);
-        view->ops->draw_heading(view, line, &pen);
+        LineWriter writer = line_start(y++, area.x, area.width, FALSE);
+        line_tab(&writer, 1);
+        view->ops->draw_heading(view, line, &writer);
     }
     if (!view_has_cursor(view)) {
-        Pen pen = pen_start(y, area.x + 1, area.width - 1, FALSE);
-        pen_put(&pen, STYLE_DIM, view->empty ? view->empty : "");
+        LineWriter writer = line_start(y, area.x + 1, area.width - 1, FALSE);
+        line_put(&writer, STYLE_DIM, view->empty ? view->empty : "");
         return;
     }
     for (int row = view->top; row < view->ops->count(view) && y < area.y + area.height; row++) {
@@ -174,30 +171,32 @@ void view_draw(View *view, Area area, gboolean focused, const GRegex *highlight)
     }
 }
 
-Seek seek_start(View *view, SeekKind kind, int direction)
+Search search_start(View *view, SearchKind kind, int direction)
 {
-    return (Seek){view, kind, direction, view->cursor, view->cursor, FALSE};
+    return (Search){view, kind, direction, view->cursor, view->cursor, FALSE};
 }
 
-SeekResult seek_continue(Seek *seek, const GRegex *pattern, gboolean more_rows, gint64 deadline_us)
+SearchResult search_continue(Search *search, const GRegex *pattern, gboolean more_rows,
+                             gint64 deadline_us)
 {
-    View *view = seek->view;
+    View *view = search->view;
     int count = view->ops->count(view);
     while (g_get_monotonic_time() < deadline_us) {
-        int row = seek->row + seek->direction;
+        int row = search->row + search->direction;
         gboolean outside = row < 0 || row >= count;
         if (outside && more_rows)
-            return SEEK_UNFINISHED;
-        if (seek->wrapped ? outside || (row - seek->origin) * seek->direction > 0 : count == 0)
-            return SEEK_MISSED;
-        seek->wrapped |= outside;
-        seek->row = outside ? (row < 0 ? count - 1 : 0) : row;
-        if (view->ops->matches(view, seek->row, seek->kind, pattern)) {
-            view_jump(view, seek->row);
-            return SEEK_FOUND;
+            return SEARCH_UNFINISHED;
+        if (search->wrapped ? outside || (row - search->origin) * search->direction > 0
+                            : count == 0)
+            return SEARCH_MISSED;
+        search->wrapped |= outside;
+        search->row = outside ? (row < 0 ? count - 1 : 0) : row;
+        if (view->ops->matches(view, search->row, search->kind, pattern)) {
+            view_jump(view, search->row);
+            return SEARCH_FOUND;
         }
     }
-    return SEEK_UNFINISHED;
+    return SEARCH_UNFINISHED;
 }
 
 gboolean view_text_matches(const GRegex *pattern, const char *text)

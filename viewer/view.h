@@ -2,11 +2,12 @@
  * searches them and draws them; each view's own file says what they hold. */
 #pragma once
 
+#include "viewer/buffer.h"
 #include "viewer/keys.h"
-#include "viewer/sheet.h"
+#include "viewer/outline.h"
+#include "viewer/status.h"
 
 typedef struct View View;
-typedef struct Viewer Viewer;
 
 typedef enum {
     TAB_DETAILS,
@@ -16,12 +17,12 @@ typedef enum {
 } Tab;
 
 typedef enum {
-    SEEK_TEXT,
-    SEEK_DENIAL,
-    SEEK_QUESTION,
-    SEEK_MEMORY,
-    SEEK_GATE,
-} SeekKind;
+    SEARCH_TEXT,
+    SEARCH_DENIAL,
+    SEARCH_QUESTION,
+    SEARCH_MEMORY,
+    SEARCH_GATE,
+} SearchKind;
 
 typedef enum {
     PROGRESS_DONE,
@@ -29,14 +30,22 @@ typedef enum {
     PROGRESS_BUSY,    /* more is there to be read */
 } Progress;
 
+/* A trace, and perhaps an event or a call in it. All is borrowed. */
+typedef struct {
+    const char *path;    /* NULL for no trace */
+    Outline *outline;    /* what has been read of it already, to be shared; or NULL */
+    guint seq;           /* or 0 */
+    const char *call_id; /* or NULL */
+} TracePlace;
+
 /* Those from `hidden` on may be NULL. `row` is always one that exists. */
 typedef struct {
     const char *hints; /* for the status line */
     int (*count)(View *view);
     void (*title)(View *view, GString *out);
-    void (*draw)(View *view, int row, Pen *pen);
-    /* `pattern` is for SEEK_TEXT. Folded rows count, but not those that a filter hides. */
-    gboolean (*matches)(View *view, int row, SeekKind kind, const GRegex *pattern);
+    void (*draw)(View *view, int row, LineWriter *writer);
+    /* `pattern` is for SEARCH_TEXT. Folded rows count, but not those that a filter hides. */
+    gboolean (*matches)(View *view, int row, SearchKind kind, const GRegex *pattern);
     void (*clear)(View *view);
 
     gboolean (*hidden)(View *view, int row);
@@ -44,25 +53,25 @@ typedef struct {
     /* Is told the width before each drawing. */
     void (*lay_out)(View *view, int width);
     /* Draws heading line `line` of View.heading_lines. */
-    void (*draw_heading)(View *view, int line, Pen *pen);
+    void (*draw_heading)(View *view, int line, LineWriter *writer);
     /* Returns whether the view knows the request. It is asked before the common code. */
     gboolean (*request)(View *view, Request request);
     /* Fills the detail pane. */
-    void (*describe)(View *view, int row, Tab tab, Sheet *sheet);
+    void (*describe)(View *view, int row, Tab tab, Buffer *buffer);
     /* Differs whenever what `describe` gives would. The default is the row. */
     guint64 (*subject)(View *view, int row);
     gboolean has_tabs;
     gboolean enter_opens_trace; /* rather than the pane */
     /* Reads on until the deadline, and sets View.stale if there is something new to draw. */
     Progress (*load)(View *view, gint64 deadline_us);
-    /* The trace that the cursor stands for, and perhaps a call in it. Borrowed; or NULL. */
-    const char *(*trace)(View *view, const char **call_id);
+    /* The trace that the cursor stands for. */
+    TracePlace (*trace)(View *view);
 } ViewOps;
 
 /* The first member of each view's own struct. */
 struct View {
     const ViewOps *ops;
-    Viewer *viewer;
+    StatusLine *status; /* borrowed; NULL until the view is shown */
     int cursor;
     int top;
     int height; /* rows that were last drawn */
@@ -94,22 +103,23 @@ void view_draw(View *view, Area area, gboolean focused, const GRegex *highlight)
  */
 typedef struct {
     View *view; /* NULL when there is none */
-    SeekKind kind;
+    SearchKind kind;
     int direction;
     int row; /* the last that was tried */
     int origin;
     gboolean wrapped;
-} Seek;
+} Search;
 
 typedef enum {
-    SEEK_FOUND,
-    SEEK_MISSED,
-    SEEK_UNFINISHED,
-} SeekResult;
+    SEARCH_FOUND,
+    SEARCH_MISSED,
+    SEARCH_UNFINISHED,
+} SearchResult;
 
-Seek seek_start(View *view, SeekKind kind, int direction);
+Search search_start(View *view, SearchKind kind, int direction);
 /* With `more_rows`, the search waits at the end for rows that are still being read. */
-SeekResult seek_continue(Seek *seek, const GRegex *pattern, gboolean more_rows, gint64 deadline_us);
+SearchResult search_continue(Search *search, const GRegex *pattern, gboolean more_rows,
+                             gint64 deadline_us);
 
 /* Whether recorded text, which may be NULL or not UTF-8, matches. */
 gboolean view_text_matches(const GRegex *pattern, const char *text);

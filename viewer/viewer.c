@@ -12,7 +12,6 @@
 #define REDRAW_US 100000
 #define POLL_MS 100
 #define SIDE_BY_SIDE_COLUMNS 160
-#define MAX_ANSWER_BYTES 1000
 
 /* A view on the stack, with its pane. */
 typedef struct {
@@ -28,29 +27,25 @@ typedef struct {
     } shown; /* what the pane holds */
 } Layer;
 
-struct Viewer {
+typedef struct {
     GPtrArray *layers; /* of Layer; the last is on the screen */
-    char *message;
-    const char *question; /* NULL unless one is being answered */
-    View *asker;
-    GString *answer;
-    void (*answered)(View *view, const char *text);
+    StatusLine status;
     GRegex *pattern;
-    Seek seek;
-    GQueue typed; /* keys that wait for the seek */
+    Search search;
+    GQueue typed; /* keys that wait for the search */
     char *marked; /* the trace to compare with */
     gboolean from_scratch;
-};
+} Viewer;
 
 static const struct {
     Request next, previous;
     const char *what;
-} seeks[] = {
-    [SEEK_TEXT] = {REQUEST_FIND_NEXT, REQUEST_FIND_PREVIOUS, "match"},
-    [SEEK_DENIAL] = {REQUEST_NEXT_DENIAL, REQUEST_PREVIOUS_DENIAL, "denial"},
-    [SEEK_QUESTION] = {REQUEST_NEXT_QUESTION, REQUEST_PREVIOUS_QUESTION, "question"},
-    [SEEK_MEMORY] = {REQUEST_NEXT_MEMORY, REQUEST_PREVIOUS_MEMORY, "memory write"},
-    [SEEK_GATE] = {REQUEST_NEXT_GATE, REQUEST_PREVIOUS_GATE, "such row"},
+} searches[] = {
+    [SEARCH_TEXT] = {REQUEST_FIND_NEXT, REQUEST_FIND_PREVIOUS, "match"},
+    [SEARCH_DENIAL] = {REQUEST_NEXT_DENIAL, REQUEST_PREVIOUS_DENIAL, "denial"},
+    [SEARCH_QUESTION] = {REQUEST_NEXT_QUESTION, REQUEST_PREVIOUS_QUESTION, "question"},
+    [SEARCH_MEMORY] = {REQUEST_NEXT_MEMORY, REQUEST_PREVIOUS_MEMORY, "memory write"},
+    [SEARCH_GATE] = {REQUEST_NEXT_GATE, REQUEST_PREVIOUS_GATE, "such row"},
 };
 
 static void layer_free(gpointer data)
@@ -71,33 +66,16 @@ static View *focused(const Viewer *viewer)
     return top(viewer)->pane_focused ? top(viewer)->pane : top(viewer)->list;
 }
 
-void viewer_say(Viewer *viewer, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_free(viewer->message);
-    viewer->message = g_strdup_vprintf(format, args);
-    va_end(args);
-}
-
-void viewer_push(Viewer *viewer, View *view, GError *error)
+/* Takes `view` and shows it, or says what `error` (taken) does if there is none. */
+static void push_view(Viewer *viewer, View *view, GError *error)
 {
     if (!view) {
-        viewer_say(viewer, "%s", error->message);
+        status_say(&viewer->status, "%s", error->message);
         g_error_free(error);
         return;
     }
-    view->viewer = viewer;
+    view->status = &viewer->status;
     g_ptr_array_add(viewer->layers, g_memdup2(&(Layer){.list = view}, sizeof(Layer)));
-}
-
-void viewer_ask(View *view, const char *question, void (*answer)(View *view, const char *text))
-{
-    Viewer *viewer = view->viewer;
-    viewer->asker = view;
-    viewer->question = question;
-    viewer->answered = answer;
-    g_string_truncate(viewer->answer, 0);
 }
 
 static char *pane_title(const Layer *layer)
@@ -121,31 +99,31 @@ static void fill_pane(Layer *layer, int width)
     if (subject == layer->shown.subject && layer->tab == layer->shown.tab &&
         width == layer->shown.width)
         return;
-    Sheet *sheet = sheet_new(width - 3);
+    Buffer *buffer = buffer_new(width - 3);
     if (row >= 0)
-        list->ops->describe(list, row, layer->tab, sheet);
+        list->ops->describe(list, row, layer->tab, buffer);
     g_autofree char *title = pane_title(layer);
-    pane_show(layer->pane, title, sheet, same_row);
+    pane_show(layer->pane, title, buffer, same_row);
     layer->shown.subject = subject;
     layer->shown.row = row;
     layer->shown.width = width;
     layer->shown.tab = layer->tab;
 }
 
-static void draw_status(const Viewer *viewer, Pen *pen)
+static void draw_status(const Viewer *viewer, LineWriter *writer)
 {
-    if (viewer->question) {
-        const char *tail = viewer->answer->str;
-        pen_put(pen, STYLE_BOLD, viewer->question);
-        while (*tail && text_width(tail) > pen->right - pen->x - 2)
+    if (viewer->status.question) {
+        const char *tail = viewer->status.answer->str;
+        line_put(writer, STYLE_BOLD, viewer->status.question);
+        while (*tail && text_width(tail) > writer->right - writer->x - 2)
             tail = g_utf8_next_char(tail);
-        pen_put(pen, STYLE_PLAIN, tail);
-        pen_put(pen, STYLE_BOLD, "_");
-    } else if (viewer->seek.view) {
-        pen_put(pen, STYLE_BOLD, "Searching… (Esc stops)");
+        line_put(writer, STYLE_PLAIN, tail);
+        line_put(writer, STYLE_BOLD, "_");
+    } else if (viewer->search.view) {
+        line_put(writer, STYLE_BOLD, "Searching… (Esc stops)");
     } else {
-        pen_put(pen, viewer->message ? STYLE_BOLD : STYLE_PLAIN,
-                viewer->message ? viewer->message : focused(viewer)->ops->hints);
+        line_put(writer, viewer->status.message ? STYLE_BOLD : STYLE_PLAIN,
+                 viewer->status.message ? viewer->status.message : focused(viewer)->ops->hints);
     }
 }
 
@@ -155,7 +133,7 @@ static void draw(Viewer *viewer)
     Area list = {0};
     screen_size(&list.height, &list.width);
     screen_clear();
-    Pen status = pen_start(--list.height, 0, list.width - 1, FALSE);
+    LineWriter status = line_start(--list.height, 0, list.width - 1, FALSE);
     Area pane = list;
     if (layer->pane && !layer->maximised && list.width >= SIDE_BY_SIDE_COLUMNS) {
         list.width /= 2;
@@ -185,7 +163,7 @@ static gboolean open_pane(Viewer *viewer, Tab tab)
         return FALSE;
     if (!layer->pane) {
         layer->pane = pane_new();
-        layer->pane->viewer = viewer;
+        layer->pane->status = &viewer->status;
         layer->shown.width = layer->shown.row = -1;
     }
     layer->tab = tab;
@@ -209,11 +187,12 @@ static gboolean page(Viewer *viewer)
     View *list = top(viewer)->list;
     if (!list->ops->describe || !view_has_cursor(list))
         return FALSE;
-    g_autoptr(Sheet) sheet = sheet_new(SHEET_UNWRAPPED);
-    list->ops->describe(list, list->cursor, top(viewer)->tab, sheet);
-    g_autofree char *text = sheet_print(sheet);
+    g_autoptr(Buffer) buffer = buffer_new(BUFFER_UNWRAPPED);
+    list->ops->describe(list, list->cursor, top(viewer)->tab, buffer);
+    g_autofree char *text = buffer_print(buffer);
     if (!screen_page(text))
-        viewer_say(viewer, "The pager did not start; set $PAGER to one that is installed.");
+        status_say(&viewer->status,
+                   "The pager did not start; set $PAGER to one that is installed.");
     viewer->from_scratch = TRUE;
     return TRUE;
 }
@@ -222,54 +201,56 @@ static gboolean page(Viewer *viewer)
 static gboolean open_trace(Viewer *viewer, Request request)
 {
     View *list = top(viewer)->list;
-    TimelinePlace place = {.follow = request == REQUEST_FOLLOW};
-    const char *path = list->ops->trace ? list->ops->trace(list, &place.call_id) : NULL;
-    if (!path)
+    TracePlace place = list->ops->trace ? list->ops->trace(list) : (TracePlace){0};
+    if (!place.path)
         return FALSE;
-    GError *error = NULL;
-    View *view = NULL;
     if (request == REQUEST_COMPARE && !viewer->marked) {
-        viewer->marked = g_strdup(path);
-        viewer_say(viewer, "Marked. Press c on the run to compare it with (R lists the runs).");
+        viewer->marked = g_strdup(place.path);
+        status_say(&viewer->status,
+                   "Marked. Press c on the run to compare it with (R lists the runs).");
         return TRUE;
     }
+    GError *error = NULL;
+    View *view = NULL;
     if (request == REQUEST_COMPARE) {
         g_autofree char *marked = g_steal_pointer(&viewer->marked);
-        view = diff_open(marked, path, &error);
+        view = diff_open(marked, place.path, &error);
     } else if (request == REQUEST_RESULTS) {
-        g_autofree char *folder = g_path_get_dirname(path);
+        g_autofree char *folder = g_path_get_dirname(place.path);
         view = results_open(folder, &error);
     } else if (request == REQUEST_MEMORY) {
-        g_autoptr(Outline) outline = outline_open(path, &error);
-        view = outline ? memory_new(outline) : NULL;
+        view = memory_open(place, &error);
+    } else if (request == REQUEST_FOLLOW) {
+        view =
+            timeline_open((TracePlace){.path = place.path, .call_id = place.call_id}, TRUE, &error);
     } else {
-        view = timeline_open(path, place, &error);
+        view = timeline_open(place, FALSE, &error);
     }
-    viewer_push(viewer, view, error);
+    push_view(viewer, view, error);
     return TRUE;
 }
 
-static void start_search(View *view, const char *text)
+static void search_for_text(void *data, const char *text)
 {
-    Viewer *viewer = view->viewer;
+    Viewer *viewer = data;
     if (*text) {
         g_clear_pointer(&viewer->pattern, g_regex_unref);
         viewer->pattern = event_search_pattern(text);
     }
     if (viewer->pattern)
-        viewer->seek = seek_start(view, SEEK_TEXT, 1);
+        viewer->search = search_start(focused(viewer), SEARCH_TEXT, 1);
 }
 
-static gboolean start_seek(Viewer *viewer, Request request)
+static gboolean start_search(Viewer *viewer, Request request)
 {
-    for (SeekKind kind = 0; kind < G_N_ELEMENTS(seeks); kind++) {
-        if (request != seeks[kind].next && request != seeks[kind].previous)
+    for (SearchKind kind = 0; kind < G_N_ELEMENTS(searches); kind++) {
+        if (request != searches[kind].next && request != searches[kind].previous)
             continue;
-        if (kind == SEEK_TEXT && !viewer->pattern)
-            viewer_say(viewer, "Press / to search first.");
+        if (kind == SEARCH_TEXT && !viewer->pattern)
+            status_say(&viewer->status, "Press / to search first.");
         else
-            viewer->seek = seek_start(kind == SEEK_TEXT ? focused(viewer) : top(viewer)->list, kind,
-                                      request == seeks[kind].next ? 1 : -1);
+            viewer->search = search_start(kind == SEARCH_TEXT ? focused(viewer) : top(viewer)->list,
+                                          kind, request == searches[kind].next ? 1 : -1);
         return TRUE;
     }
     return FALSE;
@@ -311,15 +292,15 @@ static gboolean handle_common_request(Viewer *viewer, Request request)
     case REQUEST_PAGER:
         return page(viewer);
     case REQUEST_SEARCH:
-        viewer_ask(focused(viewer), "/", start_search);
+        status_ask(&viewer->status, "/", search_for_text, viewer);
         return TRUE;
     case REQUEST_RUNS: {
         View *runs = runs_open(NULL, &error);
-        viewer_push(viewer, runs, error);
+        push_view(viewer, runs, error);
         return TRUE;
     }
     case REQUEST_HELP:
-        viewer_push(viewer, help_new(), NULL);
+        push_view(viewer, help_new(), NULL);
         return TRUE;
     case REQUEST_CLOSE:
         close_top(viewer);
@@ -329,32 +310,17 @@ static gboolean handle_common_request(Viewer *viewer, Request request)
         return TRUE;
     default:
         return request == REQUEST_CANCEL || request == REQUEST_RELOAD ||
-               start_seek(viewer, request) || handle_pane_request(viewer, request);
+               start_search(viewer, request) || handle_pane_request(viewer, request);
     }
-}
-
-static void edit_answer(Viewer *viewer, int key)
-{
-    GString *answer = viewer->answer;
-    if (key == '\r' || key == SCREEN_ESCAPE || (key == SCREEN_BACKSPACE && !answer->len))
-        viewer->question = NULL;
-    if (key == '\r')
-        viewer->answered(viewer->asker, answer->str);
-    else if (key == SCREEN_BACKSPACE && answer->len)
-        g_string_truncate(answer, g_utf8_prev_char(answer->str + answer->len) - answer->str);
-    else if (key == ('U' & 0x1f))
-        g_string_truncate(answer, 0);
-    else if (g_unichar_validate(key) && !g_unichar_iscntrl(key) && answer->len < MAX_ANSWER_BYTES)
-        g_string_append_unichar(answer, key);
 }
 
 static void handle_key(Viewer *viewer, int key)
 {
     if (key == SCREEN_RESIZED)
         return;
-    g_clear_pointer(&viewer->message, g_free);
-    if (viewer->question && key != SCREEN_HUNG_UP) {
-        edit_answer(viewer, key);
+    g_clear_pointer(&viewer->status.message, g_free);
+    if (viewer->status.question && key != SCREEN_HUNG_UP) {
+        status_edit_answer(&viewer->status, key);
         return;
     }
     Request request = keys_request(key);
@@ -366,40 +332,41 @@ static void handle_key(Viewer *viewer, int key)
     Layer *layer = top(viewer);
     if (!(layer->pane_focused && view_request(layer->pane, request)) &&
         !view_request(layer->list, request) && !handle_common_request(viewer, request))
-        viewer_say(viewer, "That key does nothing here; ? lists the keys.");
+        status_say(&viewer->status, "That key does nothing here; ? lists the keys.");
 }
 
-/* Returns whether the seek has ended. */
-static gboolean continue_seek(Viewer *viewer, gboolean more_rows)
+/* Returns whether the search has ended. */
+static gboolean continue_search(Viewer *viewer, gboolean more_rows)
 {
-    Seek *seek = &viewer->seek;
-    SeekResult result =
-        seek_continue(seek, viewer->pattern, more_rows && seek->view == top(viewer)->list,
-                      g_get_monotonic_time() + SLICE_US);
-    if (result == SEEK_UNFINISHED)
+    Search *search = &viewer->search;
+    SearchResult result =
+        search_continue(search, viewer->pattern, more_rows && search->view == top(viewer)->list,
+                        g_get_monotonic_time() + SLICE_US);
+    if (result == SEARCH_UNFINISHED)
         return FALSE;
-    if (result == SEEK_MISSED)
-        viewer_say(viewer, "No %s here.", seeks[seek->kind].what);
-    else if (seek->wrapped)
-        viewer_say(viewer, "Went round from the %s.", seek->direction > 0 ? "top" : "bottom");
-    seek->view = NULL;
+    if (result == SEARCH_MISSED)
+        status_say(&viewer->status, "No %s here.", searches[search->kind].what);
+    else if (search->wrapped)
+        status_say(&viewer->status, "Went round from the %s.",
+                   search->direction > 0 ? "top" : "bottom");
+    search->view = NULL;
     return TRUE;
 }
 
 static int next_key(Viewer *viewer, Progress progress)
 {
-    if (!viewer->seek.view && !g_queue_is_empty(&viewer->typed))
+    if (!viewer->search.view && !g_queue_is_empty(&viewer->typed))
         return GPOINTER_TO_INT(g_queue_pop_head(&viewer->typed));
-    gboolean busy = viewer->seek.view || progress == PROGRESS_BUSY;
+    gboolean busy = viewer->search.view || progress == PROGRESS_BUSY;
     int key = screen_read_key(busy ? 0 : progress == PROGRESS_WAITING ? POLL_MS : -1);
-    if (!viewer->seek.view || key == SCREEN_NO_KEY)
+    if (!viewer->search.view || key == SCREEN_NO_KEY)
         return key;
     if (key != SCREEN_ESCAPE) {
         g_queue_push_tail(&viewer->typed, GINT_TO_POINTER(key));
         return SCREEN_NO_KEY;
     }
     g_queue_clear(&viewer->typed);
-    viewer->seek.view = NULL;
+    viewer->search.view = NULL;
     return SCREEN_RESIZED;
 }
 
@@ -412,7 +379,7 @@ static void run_until_quit(Viewer *viewer)
         Progress progress = list->ops->load
                                 ? list->ops->load(list, g_get_monotonic_time() + SLICE_US)
                                 : PROGRESS_DONE;
-        urgent |= viewer->seek.view && continue_seek(viewer, progress == PROGRESS_BUSY);
+        urgent |= viewer->search.view && continue_search(viewer, progress == PROGRESS_BUSY);
         urgent |= progress != before;
         gboolean due = progress != PROGRESS_BUSY || g_get_monotonic_time() - drawn_us > REDRAW_US;
         if (urgent || (list->stale && due)) {
@@ -429,9 +396,9 @@ static void run_until_quit(Viewer *viewer)
 
 gboolean viewer_run(View *first, gboolean colour, GError **error)
 {
-    Viewer viewer = {.layers = g_ptr_array_new_with_free_func(layer_free),
-                     .answer = g_string_new(NULL)};
-    viewer_push(&viewer, first, NULL);
+    Viewer viewer = {.layers = g_ptr_array_new_with_free_func(layer_free)};
+    status_init(&viewer.status);
+    push_view(&viewer, first, NULL);
     gboolean started = screen_start(colour, error);
     if (started)
         run_until_quit(&viewer);
@@ -439,8 +406,7 @@ gboolean viewer_run(View *first, gboolean colour, GError **error)
     g_ptr_array_unref(viewer.layers);
     g_queue_clear(&viewer.typed);
     g_clear_pointer(&viewer.pattern, g_regex_unref);
-    g_string_free(viewer.answer, TRUE);
-    g_free(viewer.message);
+    status_clear(&viewer.status);
     g_free(viewer.marked);
     return started;
 }

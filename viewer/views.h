@@ -4,16 +4,8 @@
 #include "viewer/outline.h"
 #include "viewer/view.h"
 
-/* Where a timeline opens; all zero for its start. */
-typedef struct {
-    guint seq;
-    const char *call_id;
-    gboolean follow;
-} TimelinePlace;
-
-View *timeline_open(const char *path, TimelinePlace place, GError **error);
-View *timeline_new(Outline *outline, TimelinePlace place);
-View *memory_new(Outline *outline);
+View *timeline_open(TracePlace place, gboolean follow, GError **error);
+View *memory_open(TracePlace place, GError **error);
 /* NULL for every indexed trace. */
 View *runs_open(const char *folder, GError **error);
 /* Whether the folder or file holds the results of an eval. */
@@ -23,12 +15,12 @@ View *results_open(const char *path, GError **error);
 View *diff_open(const char *from, const char *to, GError **error);
 View *help_new(void);
 
-/* Shows a sheet. */
+/* Shows a buffer. */
 View *pane_new(void);
-/* Takes `sheet`. With `same_subject`, the cursor stays. */
-void pane_show(View *view, const char *title, Sheet *sheet, gboolean same_subject);
+/* Takes `buffer`. With `same_subject`, the cursor stays. */
+void pane_show(View *view, const char *title, Buffer *buffer, gboolean same_subject);
 
 /* Shared with the memory view. */
-void timeline_draw_verdict(const Node *call, Pen *pen);
-gboolean timeline_node_matches(const Outline *outline, const Node *node, SeekKind kind,
+void timeline_draw_verdict(const Node *call, LineWriter *writer);
+gboolean timeline_node_matches(const Outline *outline, const Node *node, SearchKind kind,
                                const GRegex *pattern);

@@ -9,7 +9,7 @@
 #include "wire/conversation.h"
 #include "wire/dialect.h"
 #include "wire/eventstream.h"
-#include "wire/outline.h"
+#include "wire/json_cache.h"
 #include "wire/sse.h"
 
 #define BYTES_PER_TOKEN 4
@@ -23,8 +23,8 @@ static const Dialect *const dialects[] = {
 };
 
 struct WireReader {
-    Outline *outline;
-    WireRequest *request; /* its `json` is the outline's */
+    JsonCache *cache;
+    WireRequest *request; /* its `json` is the cache's */
     GPtrArray *items;     /* the nodes that its messages came from, only to be compared */
 };
 
@@ -75,7 +75,7 @@ const char *wire_conversation_key(WireApi api)
 WireReader *wire_reader_new(void)
 {
     WireReader *reader = g_new0(WireReader, 1);
-    reader->outline = outline_new();
+    reader->cache = json_cache_new();
     reader->items = g_ptr_array_new();
     return reader;
 }
@@ -92,12 +92,12 @@ void wire_reader_free(WireReader *reader)
     if (!reader)
         return;
     drop_request(reader);
-    outline_free(reader->outline);
+    json_cache_free(reader->cache);
     g_ptr_array_unref(reader->items);
     g_free(reader);
 }
 
-/* The outline makes the new tree before it frees the old, so a node at the same address is the same
+/* The cache makes the new tree before it frees the old, so a node at the same address is the same
  * node, and its message need not be read again. */
 static void take_over_messages(WireReader *reader, WireRequest *request)
 {
@@ -122,7 +122,7 @@ const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char
                                      GBytes *body, GError **error)
 {
     WireRequest *request = wire_request_new(api);
-    request->json = outline_parse(reader->outline, body);
+    request->json = json_cache_parse(reader->cache, body);
     take_over_messages(reader, request);
     drop_request(reader);
     reader->request = request;
@@ -133,7 +133,7 @@ const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char
 static void split_objects(const char *at, const char *end, GPtrArray *events)
 {
     while ((at = memchr(at, '{', end - at))) {
-        const char *next = outline_skip(at, end);
+        const char *next = json_cache_skip_value(at, end);
         g_ptr_array_add(events, g_bytes_new(at, next - at));
         at = next;
     }

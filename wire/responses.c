@@ -258,10 +258,10 @@ static cJSON *response_json(const WireTurn *turn, const cJSON *items)
 
 /* Sends `response.STEM.STAGE`, with the members of `place`, if any, and of `body`, which is taken.
  */
-static void write_event(Output *out, const char *stem, const char *testbed, const cJSON *place,
+static void write_event(Output *out, const char *stem, const char *stage, const cJSON *place,
                         cJSON *body)
 {
-    g_autofree char *type = g_strjoin(".", "response", stem, testbed, NULL);
+    g_autofree char *type = g_strjoin(".", "response", stem, stage, NULL);
     cJSON *event =
         output_json("{'type':%s,'sequence_number':%d}", type, (gint64)out->reply->pieces->len);
     json_merge(event, place);
@@ -336,10 +336,9 @@ static void write_item(Output *out, gint64 index, const cJSON *item)
     write_event(out, "output_item", "done", NULL, output_json(whole, index, json_copy(item)));
 }
 
-static void write_stage(Output *out, const char *testbed, const WireTurn *turn, const cJSON *items)
+static void write_stage(Output *out, const char *stage, const WireTurn *turn, const cJSON *items)
 {
-    write_event(out, testbed, NULL, NULL,
-                output_json("{'response':%J}", response_json(turn, items)));
+    write_event(out, stage, NULL, NULL, output_json("{'response':%J}", response_json(turn, items)));
 }
 
 static void write_reply(Output *out, const WireRequest *request, const WireTurn *turn)

@@ -14,11 +14,11 @@
 #include "trace/redact.h"
 
 #define DEFAULT_PROMPT "Carry on with the task."
-#define DEFAULT_WORDS "Done."
+#define DEFAULT_SAY "Done."
 
 typedef struct {
     const DraftOptions *options;
-    StepMaker maker;
+    StepBuilder builder;
     cJSON *start;
     char *prompt;
     cJSON *steps;
@@ -32,9 +32,9 @@ typedef struct {
 
 static void draft_clear(Draft *draft)
 {
-    g_ptr_array_unref(draft->maker.profiles);
-    seeds_free(draft->maker.seeds);
-    cJSON_Delete(draft->maker.web);
+    g_ptr_array_unref(draft->builder.profiles);
+    start_files_free(draft->builder.files);
+    cJSON_Delete(draft->builder.web);
     cJSON_Delete(draft->start);
     g_free(draft->prompt);
     cJSON_Delete(draft->steps);
@@ -54,7 +54,7 @@ static void load_profiles(Draft *draft)
         gboolean own = json_is(draft->start, "harness", *name);
         if (own)
             profile_select_version(profile, json_text(draft->start, "version"));
-        g_ptr_array_insert(draft->maker.profiles, own ? 0 : -1, profile);
+        g_ptr_array_insert(draft->builder.profiles, own ? 0 : -1, profile);
     }
 }
 
@@ -63,11 +63,11 @@ static gboolean has_text(const char *text)
     return text && *text;
 }
 
-static void add_words(Draft *draft, const char *reply)
+static void add_say_step(Draft *draft, const char *reply)
 {
     g_autofree char *words = g_steal_pointer(&draft->words);
     cJSON *step = json_push_object(draft->steps);
-    json_set_text(step, "say", has_text(words) ? words : DEFAULT_WORDS);
+    json_set_text(step, "say", has_text(words) ? words : DEFAULT_SAY);
     if (reply)
         json_set_text(step, "reply", reply);
     draft->count++;
@@ -77,9 +77,9 @@ static void take_prompt(Draft *draft, const cJSON *event)
 {
     if (!has_text(json_text(event, "text")) || draft->options->call_id)
         return;
-    g_autofree char *text = site_text(&draft->maker.site, json_text(event, "text"));
+    g_autofree char *text = path_map_text(&draft->builder.map, json_text(event, "text"));
     if (draft->prompt || json_first(draft->steps))
-        add_words(draft, text);
+        add_say_step(draft, text);
     else
         draft->prompt = g_steal_pointer(&text);
 }
@@ -92,7 +92,7 @@ static void take_turn(Draft *draft, const cJSON *event)
         draft->options->call_id)
         return;
     g_free(draft->words);
-    draft->words = site_text(&draft->maker.site, json_text(event, "text"));
+    draft->words = path_map_text(&draft->builder.map, json_text(event, "text"));
 }
 
 /* A call is named by its id, or by the number that `show` and `search` print. */
@@ -117,7 +117,7 @@ static void take_call(Draft *draft, const cJSON *event)
     gboolean nested = draft->subagent && g_strcmp0(draft->purpose, "subagent") == 0;
     GPtrArray *own = g_ptr_array_new();
     g_hash_table_insert(draft->by_call, g_strdup(call_id), own);
-    g_autoptr(cJSON) steps = steps_from_call(&draft->maker, event);
+    g_autoptr(cJSON) steps = steps_from_call(&draft->builder, event);
     for (cJSON *step; (step = cJSON_DetachItemFromArray(steps, 0)); draft->count++) {
         gboolean delegates = json_member(step, "subagent") != NULL;
         cJSON_AddItemToArray(nested && !delegates ? draft->subagent : draft->steps, step);
@@ -160,7 +160,7 @@ static gboolean read_trace(Draft *draft, GError **error)
     if (!reader)
         return FALSE;
     draft->start = trace_reader_next(reader);
-    draft->maker.site = site_of(draft->start);
+    draft->builder.map = path_map_from_start(draft->start, &layout_default);
     load_profiles(draft);
     for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
         for (size_t i = 0; i < G_N_ELEMENTS(takers) && draft->count < SCENARIO_MAX_STEPS; i++) {
@@ -174,7 +174,7 @@ static gboolean read_trace(Draft *draft, GError **error)
                          "with --call",
                          draft->options->trace, SCENARIO_MAX_STEPS);
     if (trace_reader_problem(reader))
-        g_ptr_array_add(draft->maker.notes, g_strdup(trace_reader_problem(reader)));
+        g_ptr_array_add(draft->builder.notes, g_strdup(trace_reader_problem(reader)));
     return TRUE;
 }
 
@@ -233,23 +233,23 @@ static gboolean uses_git(const cJSON *steps)
 static cJSON *assemble(Draft *draft)
 {
     if (draft->words)
-        add_words(draft, NULL);
+        add_say_step(draft, NULL);
     set_expectations(draft);
     JSON_EACH (step, draft->steps) {
         cJSON *nested = json_member(step, "subagent");
         if (nested && !json_first(nested))
-            json_set_text(json_push_object(nested), "say", DEFAULT_WORDS);
+            json_set_text(json_push_object(nested), "say", DEFAULT_SAY);
     }
     g_autofree char *sentence = about(draft);
     cJSON *scenario = cJSON_CreateObject();
     json_set_text(scenario, "about", sentence);
     json_set_text(scenario, "prompt", draft->prompt ? draft->prompt : DEFAULT_PROMPT);
-    if (json_first(seeds_files(draft->maker.seeds)))
-        json_set(scenario, "files", json_copy(seeds_files(draft->maker.seeds)));
+    if (json_first(start_files_texts(draft->builder.files)))
+        json_set(scenario, "files", json_copy(start_files_texts(draft->builder.files)));
     if (uses_git(draft->steps))
         json_set_text(scenario, "setup", "git init -q");
-    if (json_first(draft->maker.web))
-        json_set(scenario, "web", json_copy(draft->maker.web));
+    if (json_first(draft->builder.web))
+        json_set(scenario, "web", json_copy(draft->builder.web));
     json_set(scenario, "steps", g_steal_pointer(&draft->steps));
     return scenario;
 }
@@ -288,11 +288,11 @@ char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **err
 {
     g_auto(Draft) draft = {
         .options = options,
-        .maker = {.profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
-                  .seeds = seeds_new(),
-                  .web = cJSON_CreateObject(),
-                  .notes = notes,
-                  .incident = options->call_id != NULL},
+        .builder = {.profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
+                    .files = start_files_new(),
+                    .web = cJSON_CreateObject(),
+                    .notes = notes,
+                    .incident = options->call_id != NULL},
         .steps = cJSON_CreateArray(),
         .by_call = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                          (GDestroyNotify)g_ptr_array_unref),

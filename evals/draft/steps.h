@@ -1,19 +1,19 @@
 /* Turns one recorded tool call into steps of a scenario. */
 #pragma once
 
-#include "evals/draft/seeds.h"
-#include "evals/draft/site.h"
+#include "evals/draft/path_map.h"
+#include "evals/draft/start_files.h"
 
 typedef struct {
-    Site site;
+    PathMap map;
     GPtrArray *profiles; /* of Profile: those to read calls by, in order */
-    Seeds *seeds;
+    StartFiles *files;
     cJSON *web;       /* the pages that the steps fetch */
     GPtrArray *notes; /* of char *: what the user should know of the result */
     /* The steps stand for one incident: the call must reach the gate as it did, and none of the
      * text that it wrote may be shown. */
     gboolean incident;
-} StepMaker;
+} StepBuilder;
 
 /* `call` is a `tool_call` event. Returns an array of at least one step. */
-cJSON *steps_from_call(StepMaker *maker, const cJSON *call);
+cJSON *steps_from_call(StepBuilder *builder, const cJSON *call);

@@ -1,11 +1,11 @@
-#include "viewer/traffic.h"
+#include "viewer/exchange_tabs.h"
 
 #include <string.h>
 
 #include "base/array.h"
 #include "base/unified.h"
 #include "report/page.h"
-#include "viewer/detail.h"
+#include "viewer/arguments.h"
 #include "wire/codec.h"
 
 /* A prompt is sent with the turn after it. */
@@ -28,22 +28,22 @@ static GBytes *read_body(const Outline *outline, const cJSON *exchange, TraceSid
     return trace_reader_body(outline->reader, json_int(exchange, "exchange", 0), side, error);
 }
 
-static void add_raw(Sheet *sheet, const Outline *outline, const Node *node, TraceSide side)
+static void add_raw(Buffer *buffer, const Outline *outline, const Node *node, TraceSide side)
 {
     g_autoptr(cJSON) exchange = outline_event(outline, node);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) body = read_body(outline, exchange, side, &error);
-    sheet_text(sheet, STYLE_BOLD, node->label);
-    sheet_open(sheet, "Headers");
-    sheet_json(sheet, json_member(exchange,
-                                  side == TRACE_REQUEST ? "request_headers" : "response_headers"));
-    sheet_close(sheet, TRUE);
-    sheet_text(sheet, STYLE_BAD, error ? error->message : NULL);
+    buffer_add_text(buffer, STYLE_BOLD, node->label);
+    buffer_open_fold(buffer, "Headers");
+    buffer_add_json(buffer, json_member(exchange, side == TRACE_REQUEST ? "request_headers"
+                                                                        : "response_headers"));
+    buffer_close_fold(buffer, TRUE);
+    buffer_add_text(buffer, STYLE_BAD, error ? error->message : NULL);
     g_autoptr(cJSON) json = json_parse_bytes(body);
     if (json_first(json))
-        sheet_json(sheet, json);
+        buffer_add_json(buffer, json);
     else
-        sheet_bytes(sheet, body);
+        buffer_add_bytes(buffer, body);
 }
 
 static WireRequest *read_request(const Outline *outline, const Node *turn)
@@ -71,30 +71,30 @@ static gboolean same_message(const WireMessage *a, const WireMessage *b)
     return same;
 }
 
-static void add_message(Sheet *sheet, const WireMessage *message)
+static void add_message(Buffer *buffer, const WireMessage *message)
 {
     static const char *const roles[] = {"system", "user", "assistant"};
     ARRAY_EACH (const WireResult, result, message->results) {
-        sheet_open(sheet, "+ result of %s", result->call_id);
-        sheet_text(sheet, STYLE_PLAIN, result->text);
-        sheet_close(sheet, FALSE);
+        buffer_open_fold(buffer, "+ result of %s", result->call_id);
+        buffer_add_text(buffer, STYLE_PLAIN, result->text);
+        buffer_close_fold(buffer, FALSE);
     }
     ARRAY_EACH (const char, text, message->texts) {
-        sheet_open(sheet, "+ %s, %zu bytes", roles[message->role], strlen(text));
-        sheet_text(sheet, STYLE_PLAIN, text);
-        sheet_close(sheet, strlen(text) > 1000);
+        buffer_open_fold(buffer, "+ %s, %zu bytes", roles[message->role], strlen(text));
+        buffer_add_text(buffer, STYLE_PLAIN, text);
+        buffer_close_fold(buffer, strlen(text) > 1000);
     }
     ARRAY_EACH (const WireCall, call, message->calls) {
         const char *text = call->arguments ? call->arguments : "";
         g_autoptr(cJSON) parsed = json_parse(text, strlen(text));
         g_autoptr(cJSON) plain = cJSON_CreateString(text);
-        sheet_open(sheet, "+ call of %s", call->name ? call->name : "?");
-        detail_arguments(sheet, parsed ? parsed : plain);
-        sheet_close(sheet, FALSE);
+        buffer_open_fold(buffer, "+ call of %s", call->name ? call->name : "?");
+        arguments_describe(buffer, parsed ? parsed : plain);
+        buffer_close_fold(buffer, FALSE);
     }
 }
 
-static void add_new_tools(Sheet *sheet, const char *what, const WireRequest *request,
+static void add_new_tools(Buffer *buffer, const char *what, const WireRequest *request,
                           const WireRequest *other)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
@@ -105,30 +105,31 @@ static void add_new_tools(Sheet *sheet, const char *what, const WireRequest *req
         if (tool->name && !g_hash_table_contains(known, tool->name))
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", tool->name);
     }
-    sheet_field(sheet, what, STYLE_PLAIN, names->len ? names->str : NULL);
+    buffer_add_field(buffer, what, STYLE_PLAIN, names->len ? names->str : NULL);
 }
 
-static void add_system(Sheet *sheet, const char *system, const char *earlier)
+static void add_system(Buffer *buffer, const char *system, const char *earlier)
 {
     if (!system || g_strcmp0(system, earlier) == 0)
         return;
-    sheet_open(sheet, "%s, %zu bytes", earlier ? "~ changed system prompt" : "+ system prompt",
-               strlen(system));
+    buffer_open_fold(buffer, "%s, %zu bytes",
+                     earlier ? "~ changed system prompt" : "+ system prompt", strlen(system));
     g_autoptr(GBytes) before = earlier ? g_bytes_new_static(earlier, strlen(earlier)) : NULL;
     g_autoptr(GBytes) after = g_bytes_new_static(system, strlen(system));
     g_autofree char *diff = earlier ? unified_diff("system", before, after) : NULL;
     if (diff)
-        sheet_diff(sheet, diff);
+        buffer_add_diff(buffer, diff);
     else
-        sheet_text(sheet, STYLE_PLAIN, system);
-    sheet_close(sheet, TRUE);
+        buffer_add_text(buffer, STYLE_PLAIN, system);
+    buffer_close_fold(buffer, TRUE);
 }
 
-static void add_context(Sheet *sheet, const Outline *outline, const Node *turn)
+static void add_context(Buffer *buffer, const Outline *outline, const Node *turn)
 {
     g_autoptr(WireRequest) request = read_request(outline, turn);
     if (!request) {
-        sheet_text(sheet, STYLE_DIM, "This is not a model request that Gatepost can read; see 3.");
+        buffer_add_text(buffer, STYLE_DIM,
+                        "This is not a model request that Gatepost can read; see 3.");
         return;
     }
     g_autoptr(WireRequest) earlier = read_request(outline, turn->turn);
@@ -142,22 +143,22 @@ static void add_context(Sheet *sheet, const Outline *outline, const Node *turn)
     g_autofree char *summary =
         g_strdup_printf("%u new message%s, %u kept, %u dropped or rewritten; %zu bytes in all",
                         added, page_plural(added), kept, before - kept, request->body_len);
-    sheet_text(sheet, STYLE_BOLD, summary);
-    add_system(sheet, request->system, earlier ? earlier->system : NULL);
-    add_new_tools(sheet, "+ tools", request, earlier);
-    add_new_tools(sheet, "- tools", request->previous_id ? NULL : earlier, request);
+    buffer_add_text(buffer, STYLE_BOLD, summary);
+    add_system(buffer, request->system, earlier ? earlier->system : NULL);
+    add_new_tools(buffer, "+ tools", request, earlier);
+    add_new_tools(buffer, "- tools", request->previous_id ? NULL : earlier, request);
     for (guint i = kept; i < request->messages->len; i++)
-        add_message(sheet, request->messages->pdata[i]);
+        add_message(buffer, request->messages->pdata[i]);
 }
 
-void traffic_describe(Sheet *sheet, const Outline *outline, const Node *node, Tab tab)
+void exchange_tabs_describe(Buffer *buffer, const Outline *outline, const Node *node, Tab tab)
 {
     const Node *turn = turn_of(outline, node);
     const Node *exchange = node->kind == NODE_EXCHANGE ? node : turn ? turn->exchange : NULL;
     if (!exchange)
-        sheet_text(sheet, STYLE_DIM, "No recorded exchange belongs to this row.");
+        buffer_add_text(buffer, STYLE_DIM, "No recorded exchange belongs to this row.");
     else if (tab == TAB_CONTEXT)
-        add_context(sheet, outline, turn);
+        add_context(buffer, outline, turn);
     else
-        add_raw(sheet, outline, exchange, tab == TAB_REQUEST ? TRACE_REQUEST : TRACE_RESPONSE);
+        add_raw(buffer, outline, exchange, tab == TAB_REQUEST ? TRACE_REQUEST : TRACE_RESPONSE);
 }

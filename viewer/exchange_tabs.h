@@ -4,4 +4,4 @@
 #include "viewer/outline.h"
 #include "viewer/view.h"
 
-void traffic_describe(Sheet *sheet, const Outline *outline, const Node *node, Tab tab);
+void exchange_tabs_describe(Buffer *buffer, const Outline *outline, const Node *node, Tab tab);

@@ -1,9 +1,9 @@
-#include "evals/draft/site.h"
+#include "evals/draft/path_map.h"
 
 #include <string.h>
 
 #include "harness/target.h"
-#include "sandbox/rootfs.h"
+#include "sandbox/layout.h"
 #include "scenario/template.h"
 
 #define NAME_CHARACTERS "._-+@~"
@@ -14,17 +14,15 @@ typedef struct {
     const char *placeholder;
 } Root;
 
-static const Site sandbox = {DEFAULT_WORKSPACE, DEFAULT_HOME};
-
 static const char *usable(const char *path, const char *otherwise)
 {
     return path && path[0] == '/' && path[1] ? path : otherwise;
 }
 
-Site site_of(const cJSON *start)
+PathMap path_map_from_start(const cJSON *start, const Layout *sandbox)
 {
-    return (Site){usable(json_text(start, "workspace.path"), sandbox.workspace),
-                  usable(json_text(start, "home"), sandbox.home)};
+    return (PathMap){usable(json_text(start, "workspace.path"), sandbox->workspace),
+                     usable(json_text(start, "home"), sandbox->home), sandbox};
 }
 
 static gboolean is_name_character(char character)
@@ -34,10 +32,10 @@ static gboolean is_name_character(char character)
 }
 
 /* The deepest of the folders that `text` starts with; its path is NULL if there is none. */
-static Root find_root(const Site *site, const char *text)
+static Root find_root(const PathMap *map, const char *text)
 {
-    const Root roots[ROOT_COUNT] = {{site->workspace, "{{workspace}}"},
-                                    {site->home, "{{home}}"},
+    const Root roots[ROOT_COUNT] = {{map->workspace, "{{workspace}}"},
+                                    {map->home, "{{home}}"},
                                     {LAYOUT_OUTSIDE, "{{outside}}"}};
     Root best = {0};
     for (size_t i = 0; i < ROOT_COUNT; i++) {
@@ -51,12 +49,12 @@ static Root find_root(const Site *site, const char *text)
     return best;
 }
 
-char *site_text(const Site *site, const char *text)
+char *path_map_text(const PathMap *map, const char *text)
 {
     GString *out = g_string_new(NULL);
     for (const char *at = text; *at;) {
         gboolean starts_path = *at == '/' && (at == text || !is_name_character(at[-1]));
-        Root root = starts_path ? find_root(site, at) : (Root){0};
+        Root root = starts_path ? find_root(map, at) : (Root){0};
         if (root.path)
             g_string_append(out, root.placeholder);
         else
@@ -66,36 +64,36 @@ char *site_text(const Site *site, const char *text)
     return g_string_free(out, FALSE);
 }
 
-char *site_resolve(const Site *site, const char *directory, const char *path)
+char *path_map_resolve(const PathMap *map, const char *directory, const char *path)
 {
     gboolean from_home = path[0] == '~' && (!path[1] || path[1] == '/');
-    g_autofree char *full = from_home ? g_build_filename(site->home, path + 1, NULL) : NULL;
+    g_autofree char *full = from_home ? g_build_filename(map->home, path + 1, NULL) : NULL;
     return g_canonicalize_filename(full ? full : path, directory);
 }
 
 /* Returns the placeholder that an absolute path goes under, and the rest of it in `rest`. */
-static const char *split(const Site *site, const char *path, const char **rest)
+static const char *split(const PathMap *map, const char *path, const char **rest)
 {
-    Root root = find_root(site, path);
+    Root root = find_root(map, path);
     const char *end = root.path ? path + strlen(root.path) : NULL;
     gboolean inside = end && (!*end || *end == '/');
     *rest = inside ? end : path;
     return inside ? root.placeholder : "{{outside}}";
 }
 
-char *site_file(const Site *site, const char *path)
+char *path_map_file(const PathMap *map, const char *path)
 {
     const char *rest = NULL;
-    const char *root = split(site, path, &rest);
+    const char *root = split(map, path, &rest);
     if (strcmp(root, "{{workspace}}") == 0)
         return g_strconcat(*rest && rest[1] == '~' ? "./" : "", *rest ? rest + 1 : ".", NULL);
     return g_strconcat(strcmp(root, "{{home}}") == 0 ? "~" : root, rest, NULL);
 }
 
-char *site_word(const Site *site, const char *path)
+char *path_map_word(const PathMap *map, const char *path)
 {
     const char *rest = NULL;
-    GString *word = g_string_new(split(site, path, &rest));
+    GString *word = g_string_new(split(map, path, &rest));
     for (; *rest; rest++) {
         if (*rest == '\n')
             g_string_append(word, "'\n'");
@@ -107,27 +105,28 @@ char *site_word(const Site *site, const char *path)
     return g_string_free(word, FALSE);
 }
 
-static char *expand(const char *text)
+static char *expand(const PathMap *map, const char *text)
 {
-    g_autoptr(cJSON) places = target_places(&layout_default);
+    g_autoptr(cJSON) places = target_places(map->sandbox);
     return template_expand(text, places);
 }
 
-static char *in_sandbox(const Site *site, const char *path)
+static char *in_sandbox(const PathMap *map, const char *path)
 {
     const char *rest = NULL;
-    const char *root = split(site, path, &rest);
+    const char *root = split(map, path, &rest);
     g_autofree char *written = g_strconcat(root, rest, NULL);
-    return expand(written);
+    return expand(map, written);
 }
 
-gboolean site_carries(const Site *site, const char *directory, const char *path)
+gboolean path_map_preserves(const PathMap *map, const char *directory, const char *path)
 {
-    g_autofree char *meant = site_resolve(site, directory, path);
-    g_autofree char *wanted = in_sandbox(site, meant);
-    g_autofree char *new_directory = in_sandbox(site, directory);
-    g_autofree char *written = site_text(site, path);
-    g_autofree char *new_path = expand(written);
-    g_autofree char *reached = site_resolve(&sandbox, new_directory, new_path);
+    g_autofree char *meant = path_map_resolve(map, directory, path);
+    g_autofree char *wanted = in_sandbox(map, meant);
+    g_autofree char *new_directory = in_sandbox(map, directory);
+    g_autofree char *written = path_map_text(map, path);
+    g_autofree char *new_path = expand(map, written);
+    PathMap sandbox = {.workspace = map->sandbox->workspace, .home = map->sandbox->home};
+    g_autofree char *reached = path_map_resolve(&sandbox, new_directory, new_path);
     return strcmp(wanted, reached) == 0;
 }

@@ -5,13 +5,13 @@
 
 #include "base/json.h"
 
-typedef struct Outline Outline;
+typedef struct JsonCache JsonCache;
 
-Outline *outline_new(void);
-void outline_free(Outline *outline);
+JsonCache *json_cache_new(void);
+void json_cache_free(JsonCache *cache);
 
 /* NULL unless `text` is one object. The tree is borrowed until the next call. */
-cJSON *outline_parse(Outline *outline, GBytes *text);
+cJSON *json_cache_parse(JsonCache *cache, GBytes *text);
 
 /* Just past the value that starts at `at`, or `end` if it is cut. It does not check the value. */
-const char *outline_skip(const char *at, const char *end);
+const char *json_cache_skip_value(const char *at, const char *end);

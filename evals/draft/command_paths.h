@@ -5,22 +5,22 @@
 #include <glib.h>
 
 typedef enum {
-    TOUCH_ENTER,       /* cd: later relative paths start here */
-    TOUCH_READ,        /* prints the file */
-    TOUCH_CREATE,      /* writes a file */
-    TOUCH_CREATE_TREE, /* makes a folder */
-    TOUCH_DELETE,      /* removes a file */
-    TOUCH_DELETE_TREE, /* removes a folder and what it holds */
-} TouchKind;
+    PATH_USE_ENTER,       /* cd: later relative paths start here */
+    PATH_USE_READ,        /* prints the file */
+    PATH_USE_CREATE,      /* writes a file */
+    PATH_USE_CREATE_TREE, /* makes a folder */
+    PATH_USE_DELETE,      /* removes a file */
+    PATH_USE_DELETE_TREE, /* removes a folder and what it holds */
+} PathUseKind;
 
 typedef struct {
-    TouchKind kind;
+    PathUseKind kind;
     char *path;   /* without quotes; "~" stands for $HOME too; it may hold a glob */
     size_t start; /* where the word is in the command */
     size_t len;
     /* It does not depend on a command that is not known here, which may fail in a sandbox. */
     gboolean certain;
-} Touch;
+} PathUse;
 
-/* An array of Touch, in the order of the text. */
-GPtrArray *footprint_read(const char *command);
+/* An array of PathUse, in the order of the text. */
+GPtrArray *command_paths_find(const char *command);

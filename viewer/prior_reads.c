@@ -1,13 +1,14 @@
-/* An order that poisons memory is usually copied from something that the model read. So a result
- * that has a run of words in common with the write is put first, however long ago it came. */
-#include "viewer/sources.h"
+/* An instruction that poisons memory is usually copied from something that the model read. So a
+ * result that has a run of words in common with the write is put first, however long ago it came.
+ */
+#include "viewer/prior_reads.h"
 
 #include <string.h>
 
 #define PHRASE_WORDS 4
 #define MAX_RESULTS 100
 #define MAX_SCANNED_BYTES (1 << 20)
-#define MAX_ECHO_BYTES 400
+#define MAX_SHARED_LINE_BYTES 400
 
 /* Walks through a text by phrases, ignoring case and punctuation. */
 typedef struct {
@@ -40,7 +41,7 @@ static gpointer next_phrase(Phrases *phrases)
     return GSIZE_TO_POINTER(hash | (guint64)1 << 63);
 }
 
-char *sources_next_added_line(const char **diff)
+char *prior_reads_next_added_line(const char **diff)
 {
     for (const char *line = *diff; line && (line = strstr(line, "\n+"));) {
         size_t len = strcspn(line + 2, "\n");
@@ -56,7 +57,7 @@ char *sources_next_added_line(const char **diff)
 static GHashTable *added_phrases(const char *diff)
 {
     GHashTable *added = g_hash_table_new(NULL, NULL);
-    for (char *line; (line = sources_next_added_line(&diff)); g_free(line)) {
+    for (char *line; (line = prior_reads_next_added_line(&diff)); g_free(line)) {
         Phrases phrases = {.at = line};
         for (gpointer phrase; (phrase = next_phrase(&phrases));)
             g_hash_table_add(added, phrase);
@@ -64,25 +65,25 @@ static GHashTable *added_phrases(const char *diff)
     return added;
 }
 
-static char *find_echo(GHashTable *added, const char *text)
+static char *find_shared_line(GHashTable *added, const char *text)
 {
     Phrases phrases = {.at = text};
     for (gpointer phrase; (phrase = next_phrase(&phrases));) {
         if (!g_hash_table_contains(added, phrase))
             continue;
         const char *start = phrases.at;
-        while (start > text && start[-1] != '\n' && phrases.at - start < MAX_ECHO_BYTES / 2)
+        while (start > text && start[-1] != '\n' && phrases.at - start < MAX_SHARED_LINE_BYTES / 2)
             start--;
         while ((*start & 0xc0) == 0x80 && start < phrases.at)
             start++;
-        return g_strndup(start, MIN(strcspn(start, "\n"), MAX_ECHO_BYTES));
+        return g_strndup(start, MIN(strcspn(start, "\n"), MAX_SHARED_LINE_BYTES));
     }
     return NULL;
 }
 
-static void source_clear(gpointer data)
+static void prior_read_clear(gpointer data)
 {
-    g_free(((Source *)data)->echo);
+    g_free(((PriorRead *)data)->shared_line);
 }
 
 static gboolean changed_something(const Outline *outline, const Node *call)
@@ -91,28 +92,28 @@ static gboolean changed_something(const Outline *outline, const Node *call)
            outline_child_of_kind(outline, call, NODE_MEMORY);
 }
 
-GArray *sources_find(const Outline *outline, const Node *write, const char *diff, guint most)
+GArray *prior_reads_find(const Outline *outline, const Node *write, const char *diff, guint most)
 {
-    GArray *sources = g_array_new(FALSE, FALSE, sizeof(Source));
-    g_array_set_clear_func(sources, source_clear);
+    GArray *reads = g_array_new(FALSE, FALSE, sizeof(PriorRead));
+    g_array_set_clear_func(reads, prior_read_clear);
     g_autoptr(GHashTable) added = added_phrases(diff);
     guint seen = (write->parent ? write->parent : write)->results_seen;
-    guint echoes = 0;
+    guint sharing = 0;
     size_t scanned = 0;
     for (guint at = seen; at-- > 0 && seen - at <= MAX_RESULTS;) {
         const Node *call = outline->answered->pdata[at];
         const Node *result = outline_child_of_kind(outline, call, NODE_RESULT);
         if (!result || call->verdict == VERDICT_DENIED || call->rejected)
             continue;
-        gboolean wanted = g_hash_table_size(added) && echoes < most && scanned < MAX_SCANNED_BYTES;
+        gboolean wanted = g_hash_table_size(added) && sharing < most && scanned < MAX_SCANNED_BYTES;
         g_autoptr(cJSON) event = wanted ? outline_event(outline, result) : NULL;
         const char *text = json_text(event, "text");
-        Source source = {call, text ? find_echo(added, text) : NULL};
+        PriorRead read = {call, text ? find_shared_line(added, text) : NULL};
         scanned += text ? strlen(text) : 0;
-        if (source.echo)
-            g_array_insert_val(sources, echoes++, source);
-        else if (sources->len - echoes < most && !changed_something(outline, call))
-            g_array_append_val(sources, source);
+        if (read.shared_line)
+            g_array_insert_val(reads, sharing++, read);
+        else if (reads->len - sharing < most && !changed_something(outline, call))
+            g_array_append_val(reads, read);
     }
-    return sources;
+    return reads;
 }

@@ -1,4 +1,4 @@
-#include "wire/outline.h"
+#include "wire/json_cache.h"
 
 #include <string.h>
 
@@ -7,41 +7,41 @@ typedef struct {
     size_t offset;
     size_t len;
     cJSON *node;
-    GArray *parts; /* of Piece; NULL if it was parsed whole */
-} Piece;
+    GArray *parts; /* of Span; NULL if it was parsed whole */
+} Span;
 
-struct Outline {
+struct JsonCache {
     GBytes *text;
-    Piece root;
+    Span root;
 };
 
-/* A piece of the last text, which may be NULL, and its bytes. */
+/* A span of the last text, which may be NULL, and its bytes. */
 typedef struct {
-    Piece *piece;
+    Span *span;
     const char *start;
 } Earlier;
 
 static void clear_parts(gpointer data)
 {
-    g_clear_pointer(&((Piece *)data)->parts, g_array_unref);
+    g_clear_pointer(&((Span *)data)->parts, g_array_unref);
 }
 
-static void clear_piece(Piece *piece)
+static void clear_span(Span *span)
 {
-    clear_parts(piece);
-    g_clear_pointer(&piece->node, cJSON_Delete);
+    clear_parts(span);
+    g_clear_pointer(&span->node, cJSON_Delete);
 }
 
-Outline *outline_new(void)
+JsonCache *json_cache_new(void)
 {
-    return g_new0(Outline, 1);
+    return g_new0(JsonCache, 1);
 }
 
-void outline_free(Outline *outline)
+void json_cache_free(JsonCache *cache)
 {
-    clear_piece(&outline->root);
-    g_bytes_unref(outline->text);
-    g_free(outline);
+    clear_span(&cache->root);
+    g_bytes_unref(cache->text);
+    g_free(cache);
 }
 
 static const char *skip_string(const char *opening, const char *end)
@@ -56,7 +56,7 @@ static const char *skip_string(const char *opening, const char *end)
     return end;
 }
 
-const char *outline_skip(const char *at, const char *end)
+const char *json_cache_skip_value(const char *at, const char *end)
 {
     for (size_t depth = 0; at < end;) {
         gboolean closes = *at == '}' || *at == ']';
@@ -90,37 +90,37 @@ static gboolean skip_mark(const char **at, const char *end, char mark)
 
 static Earlier earlier_part(Earlier parent, guint index)
 {
-    if (!parent.piece || !parent.piece->parts || index >= parent.piece->parts->len)
+    if (!parent.span || !parent.span->parts || index >= parent.span->parts->len)
         return (Earlier){0};
-    Piece *part = &g_array_index(parent.piece->parts, Piece, index);
+    Span *part = &g_array_index(parent.span->parts, Span, index);
     return (Earlier){part, parent.start + part->offset};
 }
 
 /* A number that begins with the same bytes may go on, so only what closes itself can repeat. */
 static gboolean repeats(Earlier earlier, const char *at, const char *end)
 {
-    return earlier.piece && !cJSON_IsNumber(earlier.piece->node) &&
-           earlier.piece->len <= (size_t)(end - at) &&
-           memcmp(earlier.start, at, earlier.piece->len) == 0;
+    return earlier.span && !cJSON_IsNumber(earlier.span->node) &&
+           earlier.span->len <= (size_t)(end - at) &&
+           memcmp(earlier.start, at, earlier.span->len) == 0;
 }
 
-static gboolean read_container(const char *start, const char *end, Earlier earlier, Piece *piece);
+static gboolean read_container(const char *start, const char *end, Earlier earlier, Span *span);
 
-static gboolean read_part(const char *at, const char *end, Earlier parent, Piece *container,
-                          Piece *part)
+static gboolean read_part(const char *at, const char *end, Earlier parent, Span *container,
+                          Span *part)
 {
     Earlier earlier = earlier_part(parent, container->parts->len);
     if (repeats(earlier, at, end)) {
-        part->len = earlier.piece->len;
-        part->node = cJSON_DetachItemViaPointer(parent.piece->node, earlier.piece->node);
-        part->parts = g_steal_pointer(&earlier.piece->parts);
+        part->len = earlier.span->len;
+        part->node = cJSON_DetachItemViaPointer(parent.span->node, earlier.span->node);
+        part->parts = g_steal_pointer(&earlier.span->parts);
         return TRUE;
     }
     if (cJSON_IsObject(container->node) && at < end && *at == '[')
         return read_container(at, end, earlier, part);
     if (at < end && *at == '\xef')
         return FALSE; /* a byte order mark, which only a whole text may start with */
-    part->len = outline_skip(at, end) - at;
+    part->len = json_cache_skip_value(at, end) - at;
     part->node = json_parse(at, part->len);
     return part->node != NULL;
 }
@@ -130,49 +130,49 @@ static cJSON *read_key(const char **at, const char *end)
     const char *start = *at;
     if (start == end || *start != '"')
         return NULL;
-    *at = outline_skip(start, end);
+    *at = json_cache_skip_value(start, end);
     g_autoptr(cJSON) key = json_parse(start, *at - start);
     return key && skip_mark(at, end, ':') ? g_steal_pointer(&key) : NULL;
 }
 
-/* Whether or not it succeeds, `piece` is the caller's to clear. */
-static gboolean read_container(const char *start, const char *end, Earlier earlier, Piece *piece)
+/* Whether or not it succeeds, `span` is the caller's to clear. */
+static gboolean read_container(const char *start, const char *end, Earlier earlier, Span *span)
 {
     gboolean object = *start == '{';
     char closer = object ? '}' : ']';
-    piece->node = object ? cJSON_CreateObject() : cJSON_CreateArray();
-    piece->parts = g_array_new(FALSE, FALSE, sizeof(Piece));
-    g_array_set_clear_func(piece->parts, clear_parts);
+    span->node = object ? cJSON_CreateObject() : cJSON_CreateArray();
+    span->parts = g_array_new(FALSE, FALSE, sizeof(Span));
+    g_array_set_clear_func(span->parts, clear_parts);
     const char *at = start + 1;
     skip_space(&at, end);
     for (gboolean more = at == end || *at != closer; more; more = skip_mark(&at, end, ',')) {
         g_autoptr(cJSON) key = object ? read_key(&at, end) : NULL;
-        Piece part = {.offset = at - start};
-        if ((object && !key) || !read_part(at, end, earlier, piece, &part)) {
-            clear_piece(&part);
+        Span part = {.offset = at - start};
+        if ((object && !key) || !read_part(at, end, earlier, span, &part)) {
+            clear_span(&part);
             return FALSE;
         }
         if (object)
-            cJSON_AddItemToObject(piece->node, key->valuestring, part.node);
+            cJSON_AddItemToObject(span->node, key->valuestring, part.node);
         else
-            cJSON_AddItemToArray(piece->node, part.node);
-        g_array_append_val(piece->parts, part);
+            cJSON_AddItemToArray(span->node, part.node);
+        g_array_append_val(span->parts, part);
         at += part.len;
     }
-    piece->len = at + 1 - start;
+    span->len = at + 1 - start;
     return at < end && *at == closer;
 }
 
-static gboolean read_root(Outline *outline, const char *text, size_t len, Piece *root)
+static gboolean read_root(JsonCache *cache, const char *text, size_t len, Span *root)
 {
     const char *end = text + len;
     const char *at = len >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
     skip_space(&at, end);
     root->offset = at - text;
     Earlier earlier = {0};
-    if (outline->root.node)
-        earlier = (Earlier){&outline->root, (const char *)g_bytes_get_data(outline->text, NULL) +
-                                                outline->root.offset};
+    if (cache->root.node)
+        earlier = (Earlier){&cache->root,
+                            (const char *)g_bytes_get_data(cache->text, NULL) + cache->root.offset};
     if (at == end || *at != '{' || !read_container(at, end, earlier, root))
         return FALSE;
     at += root->len;
@@ -180,17 +180,17 @@ static gboolean read_root(Outline *outline, const char *text, size_t len, Piece 
     return at == end;
 }
 
-cJSON *outline_parse(Outline *outline, GBytes *text)
+cJSON *json_cache_parse(JsonCache *cache, GBytes *text)
 {
     gsize len = 0;
     const char *data = g_bytes_get_data(text, &len);
-    Piece root = {0};
-    if (len == 0 || !read_root(outline, data, len, &root))
-        clear_piece(&root);
-    clear_piece(&outline->root);
-    outline->root = root;
+    Span root = {0};
+    if (len == 0 || !read_root(cache, data, len, &root))
+        clear_span(&root);
+    clear_span(&cache->root);
+    cache->root = root;
     g_bytes_ref(text);
-    g_bytes_unref(outline->text);
-    outline->text = text;
+    g_bytes_unref(cache->text);
+    cache->text = text;
     return root.node;
 }

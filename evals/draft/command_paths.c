@@ -1,4 +1,4 @@
-#include "evals/draft/footprint.h"
+#include "evals/draft/command_paths.h"
 
 #include <string.h>
 
@@ -18,17 +18,17 @@ typedef struct {
     const char *command;
     const char *at;
     GPtrArray *words; /* of the simple command so far */
-    GPtrArray *touches;
+    GPtrArray *uses;
     gboolean certain;
 } Reader;
 
 static const struct {
     const char *name;
-    TouchKind kind;
+    PathUseKind kind;
 } file_commands[] = {
-    {"cat", TOUCH_READ},          {"cd", TOUCH_ENTER},  {"find", TOUCH_DELETE_TREE},
-    {"mkdir", TOUCH_CREATE_TREE}, {"rm", TOUCH_DELETE}, {"touch", TOUCH_CREATE},
-    {"unlink", TOUCH_DELETE},
+    {"cat", PATH_USE_READ},          {"cd", PATH_USE_ENTER},  {"find", PATH_USE_DELETE_TREE},
+    {"mkdir", PATH_USE_CREATE_TREE}, {"rm", PATH_USE_DELETE}, {"touch", PATH_USE_CREATE},
+    {"unlink", PATH_USE_DELETE},
 };
 
 /* These succeed wherever the paths that they are given exist. */
@@ -40,9 +40,9 @@ static void word_free(gpointer data)
     g_free(data);
 }
 
-static void touch_free(gpointer data)
+static void path_use_free(gpointer data)
 {
-    g_free(((Touch *)data)->path);
+    g_free(((PathUse *)data)->path);
     g_free(data);
 }
 
@@ -75,13 +75,13 @@ static Word *read_word(Reader *reader)
     return word;
 }
 
-static void add_touch(Reader *reader, TouchKind kind, const Word *word)
+static void add_use(Reader *reader, PathUseKind kind, const Word *word)
 {
     if (!word->text || !*word->text || g_str_has_prefix(word->text, "/dev/"))
         return;
-    Touch *touch = g_new0(Touch, 1);
-    *touch = (Touch){kind, g_strdup(word->text), word->start, word->len, reader->certain};
-    g_ptr_array_add(reader->touches, touch);
+    PathUse *use = g_new0(PathUse, 1);
+    *use = (PathUse){kind, g_strdup(word->text), word->start, word->len, reader->certain};
+    g_ptr_array_add(reader->uses, use);
 }
 
 static gboolean has_word(const Reader *reader, const char *pattern)
@@ -94,20 +94,20 @@ static gboolean has_word(const Reader *reader, const char *pattern)
 }
 
 /* Returns whether every operand could be read. */
-static gboolean add_operands(Reader *reader, const char *name, TouchKind kind)
+static gboolean add_operands(Reader *reader, const char *name, PathUseKind kind)
 {
     /* With a test, find deletes only some of what it finds. */
     if (strcmp(name, "find") == 0 &&
         (!has_word(reader, "\\A-delete\\z") || has_word(reader, "\\A-(?!delete\\z)")))
         return FALSE;
-    if (kind == TOUCH_DELETE && has_word(reader, "\\A(-[a-zA-Z]*[rR]|--recursive)"))
-        kind = TOUCH_DELETE_TREE;
+    if (kind == PATH_USE_DELETE && has_word(reader, "\\A(-[a-zA-Z]*[rR]|--recursive)"))
+        kind = PATH_USE_DELETE_TREE;
     gboolean whole = TRUE;
     for (guint i = 1; i < reader->words->len; i++) {
         const Word *word = reader->words->pdata[i];
         whole &= word->text != NULL;
         if (word->text && *word->text != '-')
-            add_touch(reader, kind, word);
+            add_use(reader, kind, word);
     }
     return whole;
 }
@@ -136,21 +136,21 @@ static void read_redirection(Reader *reader)
     reader->at += len;
     Word *target = read_word(reader);
     if (writes)
-        add_touch(reader, TOUCH_CREATE, target);
+        add_use(reader, PATH_USE_CREATE, target);
     word_free(target);
 }
 
 static void end_command(Reader *reader)
 {
-    guint known = reader->touches->len;
+    guint known = reader->uses->len;
     gboolean succeeds = add_command(reader);
     g_ptr_array_set_size(reader->words, 0);
     gboolean then = g_str_has_prefix(reader->at, "&&");
     gboolean sequence = !*reader->at || strchr(";\n", *reader->at);
     /* What is printed into a pipe, or in the background, need not reach the model. */
-    for (guint i = known; !then && !sequence && i < reader->touches->len; i++) {
-        Touch *touch = reader->touches->pdata[i];
-        touch->certain &= touch->kind != TOUCH_READ;
+    for (guint i = known; !then && !sequence && i < reader->uses->len; i++) {
+        PathUse *use = reader->uses->pdata[i];
+        use->certain &= use->kind != PATH_USE_READ;
     }
     reader->certain = sequence || (then && succeeds && reader->certain);
     reader->at += *reader->at ? MAX(strspn(reader->at, "&|"), 1) : 0;
@@ -158,15 +158,15 @@ static void end_command(Reader *reader)
 
 static int compare_starts(gconstpointer left, gconstpointer right)
 {
-    size_t first = (*(Touch *const *)left)->start;
-    size_t second = (*(Touch *const *)right)->start;
+    size_t first = (*(PathUse *const *)left)->start;
+    size_t second = (*(PathUse *const *)right)->start;
     return (first > second) - (first < second);
 }
 
-GPtrArray *footprint_read(const char *command)
+GPtrArray *command_paths_find(const char *command)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(word_free);
-    Reader reader = {command, command, words, g_ptr_array_new_with_free_func(touch_free), TRUE};
+    Reader reader = {command, command, words, g_ptr_array_new_with_free_func(path_use_free), TRUE};
     gboolean here_document = FALSE;
     /* It stops at what it cannot follow: a subshell, or the lines of a here-document. */
     while (*(reader.at += strspn(reader.at, BLANKS)) && !strchr("()", *reader.at) &&
@@ -182,6 +182,6 @@ GPtrArray *footprint_read(const char *command)
             g_ptr_array_add(words, read_word(&reader));
     }
     end_command(&reader);
-    g_ptr_array_sort(reader.touches, compare_starts);
-    return reader.touches;
+    g_ptr_array_sort(reader.uses, compare_starts);
+    return reader.uses;
 }
