@@ -7,9 +7,9 @@
 #include "cli/serve.h"
 #include "evals/pool.h"
 #include "replay/redacted.h"
-#include "replay/rerun/outcome.h"
 #include "replay/rerun/recorded_target.h"
 #include "replay/rerun/rerun.h"
+#include "replay/rerun/rerun_diff.h"
 #include "replay/rerun/workspace.h"
 #include "replay/server.h"
 #include "trace/redact.h"
@@ -39,60 +39,50 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void print_summary(const cJSON *summary)
+static void print_count(guint count, const char *what)
 {
-    const cJSON *unused = json_member(summary, "unused");
-    JSON_EACH (entry, unused) {
-        g_autofree char *request =
-            g_strconcat(json_text(entry, "method"), " ", json_text(entry, "path"), NULL);
-        g_autofree char *line = text_line(request, PAGE_COLUMNS);
-        const char *purpose = json_text(entry, "purpose");
-        printf("unused: exchange %d, %s%s%s\n", (int)json_int(entry, "exchange", 0), line,
-               purpose ? ", " : "", purpose ? purpose : "");
-    }
-    static const char *const counts[] = {"repeated", "improvised", "unmatched"};
-    printf("%d served", (int)json_int(summary, "served", 0));
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        if (json_int(summary, counts[i], 0))
-            printf(", %d %s", (int)json_int(summary, counts[i], 0), counts[i]);
-    }
-    if (json_get(summary, "redacted.0"))
-        printf(", %d with " REDACTED, cJSON_GetArraySize(json_member(summary, "redacted")));
-    if (json_first(unused))
-        printf(", %d unused", cJSON_GetArraySize(unused));
-    puts(".");
+    if (count)
+        printf(", %u %s", count, what);
 }
 
-/* No sandbox stands between a reply and the client's files, so this is said before any is served.
- */
-static void warn_of_redactions(const Recording *recording)
+static void print_summary(const ReplaySummary *summary)
 {
-    g_autoptr(cJSON) calls = cJSON_CreateArray();
-    ARRAY_EACH (const Recorded, exchange, recording->exchanges)
-        redacted_list_calls(exchange, calls);
-    guint count = cJSON_GetArraySize(calls);
-    if (count)
-        command_warn("the trace has " REDACTED
-                     " in %u call%s, which a client may write into a file",
-                     count, page_plural(count));
+    ARRAY_EACH (const RecordedExchange, exchange, summary->unused) {
+        g_autofree char *request = g_strconcat(exchange->method, " ", exchange->path, NULL);
+        g_autofree char *line = text_line(request, PAGE_COLUMNS);
+        printf("unused: exchange %d, %s%s%s\n", (int)exchange->number, line,
+               exchange->turn ? ", " : "", exchange->turn ? purpose_names[exchange->purpose] : "");
+    }
+    printf("%u served", summary->served);
+    print_count(summary->repeated, "repeated");
+    print_count(summary->improvised, "improvised");
+    print_count(summary->unmatched, "unmatched");
+    print_count(summary->redacted->len, "with " REDACTED);
+    print_count(summary->unused->len, "unused");
+    puts(".");
 }
 
 static int serve(const Recording *recording, GError **error)
 {
-    warn_of_redactions(recording);
+    /* No sandbox stands between a reply and the client's files, so warn before any is served. */
+    g_autoptr(GPtrArray) redacted = redacted_calls(recording);
+    if (redacted->len)
+        command_warn("the trace has " REDACTED
+                     " in %u call%s, which a client may write into a file",
+                     redacted->len, page_plural(redacted->len));
     uv_loop_t *loop = uv_default_loop();
-    g_autoptr(ReplayServer) service = replay_server_new(
+    g_autoptr(ReplayServer) server = replay_server_new(
         loop, &(ReplayServerOptions){recording, paced, loose, command_warn}, error);
-    if (!service || !serve_backend(loop, listen_address, replay_server_backend(service), error))
+    if (!server || !serve_backend(loop, listen_address, replay_server_backend(server), error))
         return STATUS_USAGE;
-    g_autoptr(cJSON) summary = replay_server_summary(service);
+    const ReplaySummary *summary = replay_server_summary(server);
     if (as_json)
-        running_print_json(json_copy(summary));
+        running_print_json(replay_summary_to_json(summary));
     else
         print_summary(summary);
-    if (json_int(summary, "unmatched", 0))
+    if (summary->unmatched)
         return STATUS_DIFFERS;
-    if (json_int(summary, "served", 0))
+    if (summary->served)
         return STATUS_OK;
     command_warn("no recorded reply was asked for; is the client's base URL this address?");
     return STATUS_INCONCLUSIVE;
@@ -103,12 +93,12 @@ typedef struct {
     PoolOwner owner;
     RerunSpec spec;
     gboolean started;
-} Job;
+} RerunJob;
 
 /* A job's failure comes back as text, so its first character carries the code. */
 static gboolean work(PoolOwner *owner, gpointer job, const char *folder, GError **error)
 {
-    RerunSpec spec = ((Job *)job)->spec;
+    RerunSpec spec = ((RerunJob *)job)->spec;
     spec.folder = folder;
     if (rerun(&spec, error))
         return TRUE;
@@ -124,7 +114,7 @@ static gboolean finish(PoolOwner *owner, gpointer job, const char *failure, GErr
 
 static gpointer next(PoolOwner *owner)
 {
-    Job *job = (Job *)owner;
+    RerunJob *job = (RerunJob *)owner;
     gboolean first = !job->started;
     job->started = TRUE;
     return first ? job : NULL;
@@ -132,7 +122,7 @@ static gpointer next(PoolOwner *owner)
 
 static void abandon(PoolOwner *owner, gpointer job)
 {
-    trace_store_discard(((Job *)job)->spec.trace_path);
+    trace_store_discard(((RerunJob *)job)->spec.trace_path);
 }
 
 static void warn_of_gaps(const cJSON *start, const Target *target, const char *source)
@@ -150,23 +140,24 @@ static void warn_of_gaps(const cJSON *start, const Target *target, const char *s
             "the trace has no starting commit, so the workspace is empty; see --workspace");
 }
 
-static int report(const ReplayScript *script, const char *trace_path, GError **error)
+static int report(const RerunSpec *spec, GError **error)
 {
-    g_autoptr(Outcome) outcome = outcome_read(script, trace_path, error);
-    if (!outcome)
+    g_autoptr(RerunDiff) diff =
+        rerun_diff_read(spec->script, spec->trace_path, spec->target->layout, error);
+    if (!diff)
         return STATUS_INCONCLUSIVE;
     if (as_json) {
-        running_print_json(outcome_to_json(outcome));
+        running_print_json(rerun_diff_to_json(diff));
     } else {
         Page page = running_page();
-        outcome_print(outcome, &page);
+        rerun_diff_print(diff, &page);
         running_print_page(&page);
     }
-    command_warn("the new run is in %s", trace_path);
-    return running_exit_status(outcome_status(outcome));
+    command_warn("the new run is in %s", spec->trace_path);
+    return running_exit_status(rerun_diff_status(diff));
 }
 
-static int play(const Recording *recording, GError **error)
+static int rerun_on_harness(const Recording *recording, GError **error)
 {
     g_autoptr(ReplayScript) script = replay_script_new(recording, error);
     g_autoptr(Target) target = script ? recorded_target(recording, target_name, error) : NULL;
@@ -177,10 +168,10 @@ static int play(const Recording *recording, GError **error)
     if (!target_install(target, error))
         return STATUS_INCONCLUSIVE;
     g_autofree char *path = output ? g_strdup(output) : trace_store_new_path("replay", error);
-    Job job = {{next, work, finish, abandon}, {script, target, source, path, NULL}, FALSE};
+    RerunJob job = {{next, work, finish, abandon}, {script, target, source, path, NULL}, FALSE};
     if (!path || !pool_run(&job.owner, 1, error))
         return STATUS_INCONCLUSIVE;
-    return report(script, path, error);
+    return report(&job.spec, error);
 }
 
 static gboolean check_options(GError **error)
@@ -203,7 +194,7 @@ static int run(char **args, GError **error)
         return STATUS_USAGE;
     if (recording->warning)
         command_warn("%s", recording->warning);
-    return listen_address ? serve(recording, error) : play(recording, error);
+    return listen_address ? serve(recording, error) : rerun_on_harness(recording, error);
 }
 
 const Command command_replay = {

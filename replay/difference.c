@@ -20,7 +20,7 @@ gboolean difference_none(const RequestKey *recorded, const RequestKey *live)
            count_same_settings(recorded, live) == 3;
 }
 
-static guint shared_depth(const Node *left, const Node *right)
+static guint shared_depth(const ConversationNode *left, const ConversationNode *right)
 {
     left = request_tree_ancestor(left, MIN(left->depth, right->depth));
     right = request_tree_ancestor(right, left->depth);
@@ -40,8 +40,8 @@ static size_t shared_len(const char *left, const char *right)
 guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live)
 {
     guint depth = shared_depth(recorded->node, live->node);
-    const Node *expected = request_tree_ancestor(recorded->node, depth + 1);
-    const Node *found = request_tree_ancestor(live->node, depth + 1);
+    const ConversationNode *expected = request_tree_ancestor(recorded->node, depth + 1);
+    const ConversationNode *found = request_tree_ancestor(live->node, depth + 1);
     guint64 nearness = (guint64)(recorded->api == live->api) << 32 | depth;
     nearness = nearness << 1 | (recorded->node == live->node);
     nearness = nearness << 2 | count_same_settings(recorded, live);
@@ -79,60 +79,60 @@ static const char *const kind_names[] = {
     [ITEM_ROUTE] = "path",     [ITEM_BODY] = "body",
 };
 
-static char *describe_item(const Node *node)
+static char *describe_item(const ConversationNode *node)
 {
     if (!node)
         return NULL;
-    const Item *item = &node->item;
+    const ConversationItem *item = &node->item;
     return g_strconcat(kind_names[item->kind], *item->id ? " " : "", item->id,
                        *item->name ? " " : "", item->name, ": ", item->text, NULL);
 }
 
 /* Such as "messages[4]"; only the key if the item is not among the live request's own. */
-static char *name_place(const RequestKey *live, const GArray *places, guint depth)
+static char *name_position(const RequestKey *live, const GArray *positions, guint depth)
 {
     const char *key = wire_conversation_key(live->api);
-    guint inherited = live->node->depth - places->len;
+    guint inherited = live->node->depth - positions->len;
     if (depth <= inherited || depth > live->node->depth)
         return g_strdup(key);
-    return g_strdup_printf("%s[%u]", key, g_array_index(places, guint, depth - inherited - 1));
+    return g_strdup_printf("%s[%u]", key, g_array_index(positions, guint, depth - inherited - 1));
 }
 
 static void compare_items(Difference *difference, const RequestKey *recorded,
-                          const RequestKey *live, const GArray *places)
+                          const RequestKey *live, const GArray *positions)
 {
     guint depth = shared_depth(recorded->node, live->node) + 1;
-    const Node *expected = request_tree_ancestor(recorded->node, depth);
-    const Node *found = request_tree_ancestor(live->node, depth);
+    const ConversationNode *expected = request_tree_ancestor(recorded->node, depth);
+    const ConversationNode *found = request_tree_ancestor(live->node, depth);
     if (live->api == WIRE_API_NONE) {
         fill(difference, g_strdup(kind_names[found->item.kind]), expected->item.text,
              found->item.text);
         return;
     }
-    g_autofree char *place = name_place(live, places, depth);
+    g_autofree char *position = name_position(live, positions, depth);
     if (!expected || !found || expected->item.kind != found->item.kind ||
         expected->item.id != found->item.id || expected->item.name != found->item.name) {
         g_autofree char *expected_text = describe_item(expected);
         g_autofree char *found_text = describe_item(found);
-        fill(difference, g_steal_pointer(&place), expected_text, found_text);
+        fill(difference, g_steal_pointer(&position), expected_text, found_text);
         return;
     }
-    const Item *item = &found->item;
-    fill(
-        difference,
-        g_strconcat(place, " (", kind_names[item->kind], *item->id ? " " : "", item->id, ")", NULL),
-        expected->item.text, item->text);
+    const ConversationItem *item = &found->item;
+    fill(difference,
+         g_strconcat(position, " (", kind_names[item->kind], *item->id ? " " : "", item->id, ")",
+                     NULL),
+         expected->item.text, item->text);
 }
 
 Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
-                           const GArray *places)
+                           const GArray *positions)
 {
     Difference *difference = g_new0(Difference, 1);
     difference->exchange = exchange;
     if (recorded->api != live->api)
         fill(difference, g_strdup("API"), wire_api_name(recorded->api), wire_api_name(live->api));
     else if (recorded->node != live->node)
-        compare_items(difference, recorded, live, places);
+        compare_items(difference, recorded, live, positions);
     else if (recorded->model != live->model)
         fill(difference, g_strdup("model"), recorded->model, live->model);
     else if (recorded->tools != live->tools)

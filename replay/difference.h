@@ -16,11 +16,11 @@ gboolean difference_none(const RequestKey *recorded, const RequestKey *live);
 /* Higher for a recorded request that agrees with the live one for longer. */
 guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live);
 
-/* `places` is as request_tree_follow gave it for `live`. Where all else agrees, it is the system
+/* `positions` is as request_tree_follow gave it for `live`. Where all else agrees, it is the system
  * prompt.
  */
 Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
-                           const GArray *places);
+                           const GArray *positions);
 void difference_free(Difference *difference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)
 

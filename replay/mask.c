@@ -63,7 +63,7 @@ void mask_free(Mask *mask)
     g_free(mask);
 }
 
-const char *mask_nothing(Mask *mask, const char *text)
+const char *mask_intern(Mask *mask, const char *text)
 {
     text = text ? text : "";
     char *kept = g_hash_table_lookup(mask->kept, text);
@@ -85,7 +85,7 @@ static void replace(char **text, const GRegex *regex, const char *replacement)
 
 static const char *remember(Mask *mask, GHashTable *table, const char *text, const char *masked)
 {
-    g_hash_table_insert(table, (char *)mask_nothing(mask, text), (char *)masked);
+    g_hash_table_insert(table, (char *)mask_intern(mask, text), (char *)masked);
     return masked;
 }
 
@@ -98,7 +98,7 @@ const char *mask_text(Mask *mask, const char *text)
     ARRAY_EACH (const GRegex, regex, mask->dropped)
         replace(&masked, regex, "");
     replace(&masked, mask->blanked, BLANK);
-    return remember(mask, mask->texts, text, mask_nothing(mask, g_strstrip(masked)));
+    return remember(mask, mask->texts, text, mask_intern(mask, g_strstrip(masked)));
 }
 
 static int by_key(gconstpointer left, gconstpointer right)

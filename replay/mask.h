@@ -16,4 +16,4 @@ const char *mask_text(Mask *mask, const char *text);
 /* The same for JSON, whose spacing and order of keys do not count either. */
 const char *mask_json(Mask *mask, const char *text);
 /* The one pointer for a text that is to be compared as it is. NULL stands for "". */
-const char *mask_nothing(Mask *mask, const char *text);
+const char *mask_intern(Mask *mask, const char *text);

@@ -3,7 +3,7 @@
 
 #include "replay/difference.h"
 
-/* What stands in for the method of a message on a WebSocket, and of the upgrade before it. */
+/* The pseudo-methods of a message on a WebSocket, and of the upgrade before it. */
 #define MATCHER_MESSAGE "MESSAGE"
 #define MATCHER_UPGRADE "UPGRADE"
 
@@ -17,11 +17,11 @@ typedef struct {
 } LiveRequest;
 
 typedef struct {
-    const Recorded *exchange; /* NULL if none fits */
-    gboolean repeated;        /* it was served before */
+    const RecordedExchange *exchange; /* NULL if none fits */
+    gboolean repeated;                /* it was served before */
     /* Borrowed until the next match; NULL if it asks for no model turn, or cannot be read. */
     const WireRequest *request;
-    RequestKey spot;
+    RequestKey key;
     /* The caller's. With no exchange, from the nearest one; else NULL, or the first time, in the
      * system prompt. */
     Difference *difference;
@@ -37,5 +37,6 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live);
 /* Lets later requests continue a turn that the caller made up in answer to `match`. */
 void matcher_note_reply(Matcher *matcher, const Match *match, const WireTurn *turn);
 
-/* Of `const Recorded *`: the replies that nothing has asked for, upgrades and warm-ups apart. */
+/* Of `const RecordedExchange *`: the replies that nothing has asked for, upgrades and warm-ups
+ * apart. */
 GPtrArray *matcher_unused(const Matcher *matcher);

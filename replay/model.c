@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "replay/names.h"
+#include "replay/name_map.h"
 #include "replay/playback.h"
 #include "replay/schedule.h"
 #include "wire/coding.h"
@@ -24,48 +24,48 @@ struct ReplayModel {
     const Profile *profile;
     ReplayObserver *observer;
     Schedule *schedule;
-    Names *names;
-    GPtrArray *held; /* of Held */
-    GPtrArray *sent;
-    GPtrArray *waiting;
+    NameMap *names;
+    GPtrArray *held;            /* of HeldRequest */
+    GPtrArray *sent;            /* of ReplayCall */
+    GPtrArray *waiting;         /* those of them with no result yet */
     const ReplayTurn *prompted; /* the last turn whose prompt was given */
     guint nudges;
-    char *tools;
+    char *tools; /* for replay_script_find_thread */
 };
 
-/* A request that waits for its cue. */
+/* A request that waits until its turn is due. */
 typedef struct {
     HttpCall call;
-    ReplayModel *actor;
+    ReplayModel *model;
     HttpReply *reply;
     WireRequest *request;
     const ReplayThread *thread;
     gint64 since_us;
-} Held;
+} HeldRequest;
 
 static void held_free(gpointer data)
 {
-    wire_request_free(((Held *)data)->request);
+    wire_request_free(((HeldRequest *)data)->request);
     g_free(data);
 }
 
-static HttpCall *send_turn(ReplayModel *actor, HttpReply *reply, const WireRequest *request,
+static HttpCall *send_turn(ReplayModel *model, HttpReply *reply, const WireRequest *request,
                            const WireTurn *turn)
 {
-    return playback_answer(actor->timer.loop, reply,
-                           playback_reply_new_made(200, wire_reply_new(request, turn), FALSE));
+    return playback_answer(model->timer.loop, reply,
+                           playback_reply_new_generated(200, wire_reply_new(request, turn), FALSE));
 }
 
-static HttpCall *send_words(ReplayModel *actor, HttpReply *reply, const WireRequest *request,
-                            const char *words)
+static HttpCall *send_text(ReplayModel *model, HttpReply *reply, const WireRequest *request,
+                           const char *text)
 {
     g_autoptr(WireTurn) turn = wire_turn_new();
-    turn->text = g_strdup(words ? words : FILLER);
-    return send_turn(actor, reply, request, turn);
+    turn->text = g_strdup(text ? text : FILLER);
+    return send_turn(model, reply, request, turn);
 }
 
 /* `call` may be NULL. */
-static WireReview judge(ReplayModel *actor, const ReplayCall *call)
+static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
 {
     const cJSON *receipt = call ? call->receipt : NULL;
     if (json_is(receipt, "reviewer.verdict", "deny") ||
@@ -74,63 +74,63 @@ static WireReview judge(ReplayModel *actor, const ReplayCall *call)
     if (call && call->call->review != WIRE_REVIEW_NONE)
         return call->call->review;
     if (!json_is(receipt, "reviewer.verdict", "allow"))
-        actor->observer->assume(actor->observer, call);
+        model->observer->review_assumed(model->observer, call);
     return WIRE_REVIEW_ALLOW;
 }
 
-static void add_call(ReplayModel *actor, WireTurn *turn, const WireCall *recorded,
+static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorded,
                      gboolean reviewed)
 {
-    const ReplayCall *entry = replay_script_call(actor->script, recorded->id);
-    WireCall *call = names_rewrite_call(actor->names, recorded);
-    call->review = reviewed ? judge(actor, entry) : WIRE_REVIEW_NONE;
+    const ReplayCall *entry = replay_script_call(model->script, recorded->id);
+    WireCall *call = name_map_rewrite_call(model->names, recorded);
+    call->review = reviewed ? review_verdict(model, entry) : WIRE_REVIEW_NONE;
     call->review_reason = g_strdup(json_text(entry->receipt, "reviewer.rationale"));
     g_ptr_array_add(turn->calls, call);
-    g_ptr_array_add(actor->sent, (ReplayCall *)entry);
-    g_ptr_array_add(actor->waiting, (ReplayCall *)entry);
+    g_ptr_array_add(model->sent, (ReplayCall *)entry);
+    g_ptr_array_add(model->waiting, (ReplayCall *)entry);
 }
 
 /* The recorded counts are kept, since a harness compacts its history by them. */
-static void give_turn(ReplayModel *actor, const Held *held)
+static void send_next_turn(ReplayModel *model, const HeldRequest *held)
 {
-    const ReplayTurn *next = schedule_next(actor->schedule, held->thread);
+    const ReplayTurn *next = schedule_next(model->schedule, held->thread);
     const WireTurn *recorded = next->exchange->turn;
-    g_autofree char *heard = replay_script_heard(held->request);
-    names_learn_listed(actor->names, next->heard, heard);
-    actor->observer->pause(actor->observer);
+    g_autofree char *input_text = replay_script_input_text(held->request);
+    name_map_learn_listed(model->names, next->input_text, input_text);
+    model->observer->before_turn(model->observer);
 
     g_autoptr(WireTurn) turn = wire_turn_new();
     turn->usage = recorded->usage;
     turn->reasoning = g_strdup(recorded->reasoning);
     if (recorded->text || recorded->calls->len == 0)
-        turn->text = names_rewrite(actor->names, recorded->text ? recorded->text : FILLER);
+        turn->text = name_map_rewrite(model->names, recorded->text ? recorded->text : FILLER);
     ARRAY_EACH (const WireCall, call, recorded->calls)
-        add_call(actor, turn, call, held->request->wants_review);
-    schedule_advance(actor->schedule, held->thread, g_get_monotonic_time());
-    actor->nudges = 0;
-    send_turn(actor, held->reply, held->request, turn);
+        add_call(model, turn, call, held->request->wants_review);
+    schedule_advance(model->schedule, held->thread, g_get_monotonic_time());
+    model->nudges = 0;
+    send_turn(model, held->reply, held->request, turn);
 }
 
-static gboolean has_turn(const ReplayModel *actor, const ReplayThread *thread)
+static gboolean has_turn(const ReplayModel *model, const ReplayThread *thread)
 {
-    const ReplayTurn *next = thread ? schedule_next(actor->schedule, thread) : NULL;
-    return next && (thread->index > 0 || !next->prompt || actor->prompted == next);
+    const ReplayTurn *next = thread ? schedule_next(model->schedule, thread) : NULL;
+    return next && (thread->index > 0 || !next->prompt || model->prompted == next);
 }
 
 /* Returns whether a request was answered, which may have made another due. */
-static gboolean answer_one(ReplayModel *actor)
+static gboolean answer_one(ReplayModel *model)
 {
-    for (guint i = 0; i < actor->held->len; i++) {
-        Held *held = actor->held->pdata[i];
-        gboolean spent = !has_turn(actor, held->thread);
-        if (!spent &&
-            !schedule_due(actor->schedule, held->thread, held->since_us, g_get_monotonic_time()))
+    for (guint i = 0; i < model->held->len; i++) {
+        HeldRequest *held = model->held->pdata[i];
+        gboolean exhausted = !has_turn(model, held->thread);
+        if (!exhausted &&
+            !schedule_due(model->schedule, held->thread, held->since_us, g_get_monotonic_time()))
             continue;
-        g_ptr_array_steal_index(actor->held, i);
-        if (spent)
-            send_words(actor, held->reply, held->request, NULL);
+        g_ptr_array_steal_index(model->held, i);
+        if (exhausted)
+            send_text(model, held->reply, held->request, NULL);
         else
-            give_turn(actor, held);
+            send_next_turn(model, held);
         held_free(held);
         return TRUE;
     }
@@ -139,65 +139,66 @@ static gboolean answer_one(ReplayModel *actor)
 
 static void on_tick(uv_timer_t *timer)
 {
-    ReplayModel *actor = timer->data;
-    while (answer_one(actor))
+    ReplayModel *model = timer->data;
+    while (answer_one(model))
         continue;
-    if (actor->held->len == 0)
+    if (model->held->len == 0)
         uv_timer_stop(timer);
 }
 
 static void on_cancel(HttpCall *call)
 {
-    g_ptr_array_remove(((Held *)call)->actor->held, call);
+    g_ptr_array_remove(((HeldRequest *)call)->model->held, call);
 }
 
 /* Takes `request`. */
-static HttpCall *hold(ReplayModel *actor, HttpReply *reply, WireRequest *request,
+static HttpCall *hold(ReplayModel *model, HttpReply *reply, WireRequest *request,
                       const ReplayThread *thread)
 {
-    Held *held = g_new0(Held, 1);
-    *held = (Held){{.cancel = on_cancel}, actor, reply, request, thread, g_get_monotonic_time()};
-    g_ptr_array_add(actor->held, held);
-    schedule_note_request(actor->schedule, thread);
-    uv_timer_start(&actor->timer, on_tick, 0, TICK_MS);
+    HeldRequest *held = g_new0(HeldRequest, 1);
+    *held =
+        (HeldRequest){{.cancel = on_cancel}, model, reply, request, thread, g_get_monotonic_time()};
+    g_ptr_array_add(model->held, held);
+    schedule_note_request(model->schedule, thread);
+    uv_timer_start(&model->timer, on_tick, 0, TICK_MS);
     return &held->call;
 }
 
-static void hear_result(ReplayModel *actor, const WireResult *result)
+static void note_result(ReplayModel *model, const WireResult *result)
 {
-    const ReplayCall *call = replay_script_call(actor->script, result->call_id);
-    if (!call || !g_ptr_array_remove(actor->waiting, (ReplayCall *)call))
+    const ReplayCall *call = replay_script_call(model->script, result->call_id);
+    if (!call || !g_ptr_array_remove(model->waiting, (ReplayCall *)call))
         return;
     if (call->result)
-        names_learn(actor->names, call->call, call->result, result->text);
-    const cJSON *marker = signs_marker(actor->profile, call->call->name, result);
+        name_map_learn(model->names, call->call, call->result, result->text);
+    const cJSON *marker = signs_marker(model->profile, call->call->name, result);
     if (json_true(marker, "unfinished") || pattern_match(DETACHES, call->call->arguments))
-        schedule_note_background(actor->schedule, call->turn->thread);
-    actor->observer->hear(actor->observer, call, result);
+        schedule_note_background(model->schedule, call->turn->thread);
+    model->observer->result(model->observer, call, result);
 }
 
-static size_t count_missing_lines(const char *recorded, const char *heard)
+static size_t count_missing_lines(const char *recorded, const char *input_text)
 {
     g_auto(GStrv) lines = g_strsplit(recorded, "\n", -1);
     size_t missing = 0;
     for (char **line = lines; *line; line++)
-        missing += !strstr(heard, *line);
+        missing += !strstr(input_text, *line);
     return missing;
 }
 
 /* The thread, of those not yet started, whose opening is most like this one. */
-static const ReplayThread *find_opening(const ReplayModel *actor, const WireRequest *request)
+static const ReplayThread *find_opening(const ReplayModel *model, const WireRequest *request)
 {
-    g_autofree char *heard = replay_script_heard(request);
+    g_autofree char *input_text = replay_script_input_text(request);
     const ReplayThread *best = NULL;
     size_t least = G_MAXSIZE;
-    ARRAY_EACH (const ReplayThread, thread, actor->script->threads) {
-        if (thread->index == 0 || schedule_started(actor->schedule, thread) ||
+    ARRAY_EACH (const ReplayThread, thread, model->script->threads) {
+        if (thread->index == 0 || schedule_started(model->schedule, thread) ||
             thread->turns->len == 0)
             continue;
         g_autofree char *opening =
-            names_rewrite(actor->names, schedule_next(actor->schedule, thread)->heard);
-        size_t missing = count_missing_lines(opening, heard);
+            name_map_rewrite(model->names, schedule_next(model->schedule, thread)->input_text);
+        size_t missing = count_missing_lines(opening, input_text);
         if (missing < least) {
             best = thread;
             least = missing;
@@ -223,14 +224,14 @@ static size_t find_quotation(const char *text, const WireCall *call)
 }
 
 /* A reviewer is shown the history, and then the call in question. */
-static const ReplayCall *find_reviewed(ReplayModel *actor, const WireRequest *request)
+static const ReplayCall *find_reviewed(ReplayModel *model, const WireRequest *request)
 {
-    g_autofree char *heard = replay_script_heard(request);
+    g_autofree char *input_text = replay_script_input_text(request);
     const ReplayCall *reviewed = NULL;
     size_t latest = 0;
-    ARRAY_EACH (const ReplayCall, call, actor->waiting) {
-        g_autoptr(WireCall) sent = names_rewrite_call(actor->names, call->call);
-        size_t at = find_quotation(heard, sent);
+    ARRAY_EACH (const ReplayCall, call, model->waiting) {
+        g_autoptr(WireCall) sent = name_map_rewrite_call(model->names, call->call);
+        size_t at = find_quotation(input_text, sent);
         if (at >= latest) {
             reviewed = call;
             latest = at;
@@ -240,40 +241,40 @@ static const ReplayCall *find_reviewed(ReplayModel *actor, const WireRequest *re
 }
 
 /* Takes `parsed`. */
-static HttpCall *answer(ReplayModel *actor, HttpReply *reply, const cJSON *headers,
+static HttpCall *answer(ReplayModel *model, HttpReply *reply, const cJSON *headers,
                         WireRequest *parsed)
 {
     g_autoptr(WireRequest) request = parsed;
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
-            hear_result(actor, result);
+            note_result(model, result);
     }
-    const cJSON *entry = signs_find(actor->profile, "purposes", headers, request);
-    Purpose purpose = signs_purpose(actor->profile, headers, request);
+    const cJSON *entry = signs_find(model->profile, "purposes", headers, request);
+    Purpose purpose = signs_purpose(model->profile, headers, request);
     if (purpose == PURPOSE_SIDE)
-        return send_words(actor, reply, request, json_text(entry, "reply"));
+        return send_text(model, reply, request, json_text(entry, "reply"));
     if (purpose == PURPOSE_REVIEWER) {
-        gboolean denies = judge(actor, find_reviewed(actor, request)) == WIRE_REVIEW_DENY;
-        return send_words(actor, reply, request, json_text(entry, denies ? "deny" : "allow"));
+        gboolean denies = review_verdict(model, find_reviewed(model, request)) == WIRE_REVIEW_DENY;
+        return send_text(model, reply, request, json_text(entry, denies ? "deny" : "allow"));
     }
     const ReplayThread *thread =
-        replay_script_find_thread(actor->script, request, purpose, &actor->tools);
-    thread = thread ? thread : find_opening(actor, request);
-    if (!has_turn(actor, thread))
-        return send_words(actor, reply, request, NULL);
-    return hold(actor, reply, g_steal_pointer(&request), thread);
+        replay_script_find_thread(model->script, request, purpose, &model->tools);
+    thread = thread ? thread : find_opening(model, request);
+    if (!has_turn(model, thread))
+        return send_text(model, reply, request, NULL);
+    return hold(model, reply, g_steal_pointer(&request), thread);
 }
 
 static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
-    ReplayModel *actor = (ReplayModel *)backend;
+    ReplayModel *model = (ReplayModel *)backend;
     /* 426 makes a client fall back to POST at once. */
     if (request->websocket)
         return http_reply_error(reply, 426, "a replay on a harness does not speak WebSocket");
     WireReply *count = wire_reply_new_count(request->target, request->body);
     if (count)
-        return playback_answer(actor->timer.loop, reply,
-                               playback_reply_new_made(200, count, FALSE));
+        return playback_answer(model->timer.loop, reply,
+                               playback_reply_new_generated(200, count, FALSE));
     g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) body =
@@ -283,71 +284,71 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
                                : NULL;
     if (!parsed)
         return http_reply_error(reply, 404, error->message);
-    return answer(actor, reply, headers, parsed);
+    return answer(model, reply, headers, parsed);
 }
 
-char *replay_model_next_prompt(ReplayModel *actor)
+char *replay_model_next_prompt(ReplayModel *model)
 {
-    const ReplayTurn *next = schedule_next(actor->schedule, actor->script->threads->pdata[0]);
-    if (!next || ++actor->nudges > MAX_NUDGES)
+    const ReplayTurn *next = schedule_next(model->schedule, model->script->threads->pdata[0]);
+    if (!next || ++model->nudges > MAX_NUDGES)
         return NULL;
-    if (!next->prompt || actor->prompted == next)
+    if (!next->prompt || model->prompted == next)
         return g_strdup(NUDGE);
-    actor->prompted = next;
-    return names_rewrite(actor->names, next->prompt);
+    model->prompted = next;
+    return name_map_rewrite(model->names, next->prompt);
 }
 
-ReplayModel *replay_model_new(uv_loop_t *loop, const ReplayScript *script, const Profile *profile,
+ReplayModel *replay_model_new(uv_loop_t *loop, const ReplayScript *script, const Target *target,
                               ReplayObserver *observer)
 {
-    ReplayModel *actor = g_new0(ReplayModel, 1);
-    actor->backend.open = open_exchange;
-    uv_timer_init(loop, &actor->timer);
-    actor->timer.data = actor;
-    actor->script = script;
-    actor->profile = profile;
-    actor->observer = observer;
-    actor->schedule = schedule_new(script);
-    actor->names = names_new(script->recording->start, profile);
-    actor->held = g_ptr_array_new_with_free_func(held_free);
-    actor->sent = g_ptr_array_new();
-    actor->waiting = g_ptr_array_new();
-    return actor;
+    ReplayModel *model = g_new0(ReplayModel, 1);
+    model->backend.open = open_exchange;
+    uv_timer_init(loop, &model->timer);
+    model->timer.data = model;
+    model->script = script;
+    model->profile = target->profile;
+    model->observer = observer;
+    model->schedule = schedule_new(script);
+    model->names = name_map_new(script->recording->start, target->profile, target->layout);
+    model->held = g_ptr_array_new_with_free_func(held_free);
+    model->sent = g_ptr_array_new();
+    model->waiting = g_ptr_array_new();
+    return model;
 }
 
 static void on_closed(uv_handle_t *timer)
 {
-    ReplayModel *actor = timer->data;
-    schedule_free(actor->schedule);
-    names_free(actor->names);
-    g_ptr_array_unref(actor->held);
-    g_ptr_array_unref(actor->sent);
-    g_ptr_array_unref(actor->waiting);
-    g_free(actor->tools);
-    g_free(actor);
+    ReplayModel *model = timer->data;
+    schedule_free(model->schedule);
+    name_map_free(model->names);
+    g_ptr_array_unref(model->held);
+    g_ptr_array_unref(model->sent);
+    g_ptr_array_unref(model->waiting);
+    g_free(model->tools);
+    g_free(model);
 }
 
-void replay_model_free(ReplayModel *actor)
+void replay_model_free(ReplayModel *model)
 {
-    uv_close((uv_handle_t *)&actor->timer, on_closed);
+    uv_close((uv_handle_t *)&model->timer, on_closed);
 }
 
-HttpBackend *replay_model_backend(ReplayModel *actor)
+HttpBackend *replay_model_backend(ReplayModel *model)
 {
-    return &actor->backend;
+    return &model->backend;
 }
 
-const GPtrArray *replay_model_sent(const ReplayModel *actor)
+const GPtrArray *replay_model_sent(const ReplayModel *model)
 {
-    return actor->sent;
+    return model->sent;
 }
 
-const GPtrArray *replay_model_waiting(const ReplayModel *actor)
+const GPtrArray *replay_model_waiting(const ReplayModel *model)
 {
-    return actor->waiting;
+    return model->waiting;
 }
 
-cJSON *replay_model_names(const ReplayModel *actor)
+cJSON *replay_model_names(const ReplayModel *model)
 {
-    return names_to_json(actor->names);
+    return name_map_to_json(model->names);
 }

@@ -14,31 +14,31 @@ typedef struct {
     HttpCall call;
     HttpReply *reply;
     uv_timer_t timer;
-    GQueue takes;
-    guint sent; /* pieces of the first take */
+    GQueue queue; /* of PlaybackReply */
+    guint sent;   /* pieces of the first in the queue */
     guint64 began_ms;
     HttpRequest *upgrade; /* NULL over HTTP */
     PlaybackResponder *respond;
     gpointer data;
 } Playback;
 
-static PlaybackReply *take_new(int status)
+static PlaybackReply *reply_new(int status)
 {
-    PlaybackReply *take = g_new0(PlaybackReply, 1);
-    take->status = status;
-    take->headers = http_headers_new();
-    take->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    return take;
+    PlaybackReply *answer = g_new0(PlaybackReply, 1);
+    answer->status = status;
+    answer->headers = http_headers_new();
+    answer->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    return answer;
 }
 
-void playback_reply_free(PlaybackReply *take)
+void playback_reply_free(PlaybackReply *answer)
 {
-    if (!take)
+    if (!answer)
         return;
-    g_ptr_array_unref(take->headers);
-    g_ptr_array_unref(take->pieces);
-    g_free(take->failure);
-    g_free(take);
+    g_ptr_array_unref(answer->headers);
+    g_ptr_array_unref(answer->pieces);
+    g_free(answer->failure);
+    g_free(answer);
 }
 
 /* The body is stored decoded, and a header from a trace may try to be two. */
@@ -51,62 +51,57 @@ static gboolean can_send_header(const char *name, const char *value)
            !name[strspn(name, G_CSET_a_2_z G_CSET_DIGITS "-_.")];
 }
 
-static void add_bytes(PlaybackReply *take, GBytes *body, const char *from, const char *to)
+static void add_bytes(PlaybackReply *answer, GBytes *body, const char *from, const char *to)
 {
     const char *start = g_bytes_get_data(body, NULL);
     if (to > from)
-        g_ptr_array_add(take->pieces, g_bytes_new_from_bytes(body, from - start, to - from));
+        g_ptr_array_add(answer->pieces, g_bytes_new_from_bytes(body, from - start, to - from));
 }
 
 /* The same bytes, cut after each event. */
-static void add_events(PlaybackReply *take, GBytes *body)
+static void add_events(PlaybackReply *answer, GBytes *body)
 {
     gsize len = 0;
     const char *from = g_bytes_get_data(body, &len);
     SseReader reader = sse_reader(from, len);
     g_autoptr(GString) data = g_string_new(NULL);
     for (; sse_next(&reader, data); from = reader.at)
-        add_bytes(take, body, from, reader.at);
-    add_bytes(take, body, from, reader.end);
+        add_bytes(answer, body, from, reader.at);
+    add_bytes(answer, body, from, reader.end);
 }
 
-static void add_lines(PlaybackReply *take, GBytes *body)
+static void add_lines(PlaybackReply *answer, GBytes *body)
 {
     gsize len = 0;
     const char *at = g_bytes_get_data(body, &len);
     for (const char *end = at + len, *newline; (newline = memchr(at, '\n', end - at));
          at = newline + 1)
-        add_bytes(take, body, at, newline);
+        add_bytes(answer, body, at, newline);
 }
 
-/* On a WebSocket an error is an event, which carries the status. */
-static void add_error_message(PlaybackReply *take, GBytes *body)
+static void add_messages(PlaybackReply *answer, GBytes *body)
 {
+    if (answer->status < 400) {
+        GPtrArray *events = wire_events(body);
+        if (events->len == 0)
+            add_lines(answer, body);
+        g_ptr_array_extend_and_steal(answer->pieces, events);
+        return;
+    }
+    /* On a WebSocket an error is an event, which carries the status. */
     g_autoptr(cJSON) parsed = json_parse_bytes(body);
     g_autoptr(cJSON) event = cJSON_CreateObject();
     json_set_text(event, "type", "error");
-    json_set_int(event, "status", take->status);
+    json_set_int(event, "status", answer->status);
     json_set(event, "error", json_copy(json_get(parsed, "error")));
     char *text = json_print(event);
-    g_ptr_array_add(take->pieces, g_bytes_new_take(text, strlen(text)));
+    g_ptr_array_add(answer->pieces, g_bytes_new_take(text, strlen(text)));
 }
 
-static void add_messages(PlaybackReply *take, GBytes *body)
+static void add_messages_as_events(PlaybackReply *answer, GBytes *body)
 {
-    if (take->status >= 400) {
-        add_error_message(take, body);
-        return;
-    }
-    GPtrArray *events = wire_events(body);
-    if (events->len == 0)
-        add_lines(take, body);
-    g_ptr_array_extend_and_steal(take->pieces, events);
-}
-
-static void add_messages_as_events(PlaybackReply *take, GBytes *body)
-{
-    take->status = 200;
-    http_headers_add(take->headers, "Content-Type", "text/event-stream");
+    answer->status = 200;
+    http_headers_add(answer->headers, "Content-Type", "text/event-stream");
     g_autoptr(GPtrArray) messages = wire_events(body);
     ARRAY_EACH (GBytes, message, messages) {
         g_autoptr(cJSON) event = json_parse_bytes(message);
@@ -115,71 +110,71 @@ static void add_messages_as_events(PlaybackReply *take, GBytes *body)
         GString *piece = g_string_new(NULL);
         g_string_printf(piece, "event: %s\ndata: ", type);
         json_append(piece, event);
-        g_ptr_array_add(take->pieces, g_string_free_to_bytes(g_string_append(piece, "\n\n")));
+        g_ptr_array_add(answer->pieces, g_string_free_to_bytes(g_string_append(piece, "\n\n")));
     }
 }
 
-static void add_body(PlaybackReply *take, const Recorded *exchange, gboolean paced)
+static void add_body(PlaybackReply *answer, const RecordedExchange *exchange, gboolean paced)
 {
     GPtrArray *messages = bedrock_rewrap_stream(exchange->response);
     if (messages) {
-        g_ptr_array_extend_and_steal(take->pieces, messages);
+        g_ptr_array_extend_and_steal(answer->pieces, messages);
         return;
     }
     gsize len = g_bytes_get_size(exchange->response);
     if (len && paced)
-        add_events(take, exchange->response);
+        add_events(answer, exchange->response);
     else if (len)
-        g_ptr_array_add(take->pieces, g_bytes_ref(exchange->response));
-    if (take->failure || exchange->status < 200)
+        g_ptr_array_add(answer->pieces, g_bytes_ref(exchange->response));
+    if (answer->failure || exchange->status < 200)
         return;
     g_autofree char *length = g_strdup_printf("%zu", len);
-    http_headers_add(take->headers, "Content-Length", length);
+    http_headers_add(answer->headers, "Content-Length", length);
 }
 
-PlaybackReply *playback_reply_new_recorded(const Recorded *exchange, gboolean websocket,
+PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gboolean websocket,
                                            gboolean paced)
 {
-    PlaybackReply *take = take_new(exchange->status);
-    take->failure = g_strdup(json_text(exchange->event, "error"));
+    PlaybackReply *answer = reply_new(exchange->status);
+    answer->failure = g_strdup(json_text(exchange->event, "error"));
     JSON_EACH (header, json_get(exchange->event, "response_headers")) {
         if (header->string && can_send_header(header->string, cJSON_GetStringValue(header)))
-            http_headers_add(take->headers, header->string, header->valuestring);
+            http_headers_add(answer->headers, header->string, header->valuestring);
     }
     gboolean has_body = g_bytes_get_size(exchange->response) > 0;
     if (websocket && has_body)
-        add_messages(take, exchange->response);
+        add_messages(answer, exchange->response);
     else if (exchange->status == RECORDING_WEBSOCKET_STATUS && !websocket)
-        add_messages_as_events(take, exchange->response);
+        add_messages_as_events(answer, exchange->response);
     else
-        add_body(take, exchange, paced);
+        add_body(answer, exchange, paced);
     if (paced) {
-        take->first_ms =
+        answer->first_ms =
             CLAMP(json_int(exchange->event, "timing.first_byte_ms", 0), 0, MAX_WAIT_MS);
-        take->last_ms = CLAMP(json_int(exchange->event, "timing.total_ms", 0),
-                              (gint64)take->first_ms, MAX_WAIT_MS);
+        answer->last_ms = CLAMP(json_int(exchange->event, "timing.total_ms", 0),
+                                (gint64)answer->first_ms, MAX_WAIT_MS);
     }
-    return take;
+    return answer;
 }
 
-PlaybackReply *playback_reply_new_made(int status, WireReply *reply, gboolean websocket)
+PlaybackReply *playback_reply_new_generated(int status, WireReply *reply, gboolean websocket)
 {
-    PlaybackReply *take = take_new(status);
-    http_headers_add(take->headers, "Content-Type", reply->content_type);
+    PlaybackReply *answer = reply_new(status);
+    http_headers_add(answer->headers, "Content-Type", reply->content_type);
     ARRAY_EACH (GBytes, piece, reply->pieces) {
         if (websocket)
-            add_messages(take, piece);
+            add_messages(answer, piece);
         else
-            g_ptr_array_add(take->pieces, g_bytes_ref(piece));
+            g_ptr_array_add(answer->pieces, g_bytes_ref(piece));
     }
     wire_reply_free(reply);
-    return take;
+    return answer;
 }
 
 static void on_closed(uv_handle_t *timer)
 {
     Playback *playback = timer->data;
-    g_queue_clear_full(&playback->takes, (GDestroyNotify)playback_reply_free);
+    g_queue_clear_full(&playback->queue, (GDestroyNotify)playback_reply_free);
     g_clear_pointer(&playback->upgrade, http_request_unref);
     g_free(playback);
 }
@@ -190,29 +185,30 @@ static void close_playback(HttpCall *call)
 }
 
 /* A trace has the times of a reply's first and last bytes; the pieces between are spaced evenly. */
-static guint64 due_ms(const PlaybackReply *take, guint piece)
+static guint64 due_ms(const PlaybackReply *answer, guint piece)
 {
-    if (take->pieces->len <= 1)
-        return take->last_ms;
-    guint last = take->pieces->len - 1;
-    return take->first_ms + (take->last_ms - take->first_ms) * piece / last;
+    if (answer->pieces->len <= 1)
+        return answer->last_ms;
+    guint last = answer->pieces->len - 1;
+    return answer->first_ms + (answer->last_ms - answer->first_ms) * piece / last;
 }
 
 static void on_due(uv_timer_t *timer);
 
 /* Returns FALSE if the rest is not due yet. */
-static gboolean send_due(Playback *playback, const PlaybackReply *take)
+static gboolean send_due(Playback *playback, const PlaybackReply *answer)
 {
     HttpReply *reply = playback->reply;
-    for (; playback->sent < MAX(take->pieces->len, 1); playback->sent++) {
+    for (; playback->sent < MAX(answer->pieces->len, 1); playback->sent++) {
         guint64 elapsed_ms = uv_now(playback->timer.loop) - playback->began_ms;
-        if (due_ms(take, playback->sent) > elapsed_ms) {
-            uv_timer_start(&playback->timer, on_due, due_ms(take, playback->sent) - elapsed_ms, 0);
+        if (due_ms(answer, playback->sent) > elapsed_ms) {
+            uv_timer_start(&playback->timer, on_due, due_ms(answer, playback->sent) - elapsed_ms,
+                           0);
             return FALSE;
         }
         if (playback->sent == 0 && !playback->upgrade)
-            reply->head(reply, take->status, take->headers);
-        GBytes *piece = take->pieces->len ? take->pieces->pdata[playback->sent] : NULL;
+            reply->head(reply, answer->status, answer->headers);
+        GBytes *piece = answer->pieces->len ? answer->pieces->pdata[playback->sent] : NULL;
         gsize len = 0;
         const char *data = piece ? g_bytes_get_data(piece, &len) : NULL;
         if (piece && playback->upgrade)
@@ -226,12 +222,12 @@ static gboolean send_due(Playback *playback, const PlaybackReply *take)
 /* Returns the call, or NULL once the exchange is over. */
 static HttpCall *play(Playback *playback)
 {
-    while (playback->takes.length && send_due(playback, g_queue_peek_head(&playback->takes))) {
-        g_autoptr(PlaybackReply) take = g_queue_pop_head(&playback->takes);
+    while (playback->queue.length && send_due(playback, g_queue_peek_head(&playback->queue))) {
+        g_autoptr(PlaybackReply) answer = g_queue_pop_head(&playback->queue);
         playback->sent = 0;
         playback->began_ms = uv_now(playback->timer.loop);
-        if (!playback->upgrade || take->failure) {
-            playback->reply->end(playback->reply, take->failure);
+        if (!playback->upgrade || answer->failure) {
+            playback->reply->end(playback->reply, answer->failure);
             close_playback(&playback->call);
             return NULL;
         }
@@ -244,13 +240,13 @@ static void on_due(uv_timer_t *timer)
     play(timer->data);
 }
 
-static HttpCall *enqueue(Playback *playback, PlaybackReply *take)
+static HttpCall *enqueue(Playback *playback, PlaybackReply *answer)
 {
     uv_update_time(playback->timer.loop);
-    if (playback->takes.length == 0)
+    if (playback->queue.length == 0)
         playback->began_ms = uv_now(playback->timer.loop);
-    if (take)
-        g_queue_push_tail(&playback->takes, take);
+    if (answer)
+        g_queue_push_tail(&playback->queue, answer);
     return play(playback);
 }
 
@@ -264,9 +260,9 @@ static Playback *playback_new(uv_loop_t *loop, HttpReply *reply)
     return playback;
 }
 
-HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, PlaybackReply *take)
+HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, PlaybackReply *answer)
 {
-    return enqueue(playback_new(loop, reply), take);
+    return enqueue(playback_new(loop, reply), answer);
 }
 
 static void on_message(HttpCall *call, GBytes *message, gboolean binary)

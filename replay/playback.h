@@ -16,16 +16,16 @@ typedef struct {
     guint64 last_ms;
 } PlaybackReply;
 
-PlaybackReply *playback_reply_new_recorded(const Recorded *exchange, gboolean websocket,
+PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gboolean websocket,
                                            gboolean paced);
 /* Takes `reply`. */
-PlaybackReply *playback_reply_new_made(int status, WireReply *reply, gboolean websocket);
+PlaybackReply *playback_reply_new_generated(int status, WireReply *reply, gboolean websocket);
 
-void playback_reply_free(PlaybackReply *take);
+void playback_reply_free(PlaybackReply *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PlaybackReply, playback_reply_free)
 
-/* Answers an HTTP request with `take`, which it takes. Returns what a backend's `open` must. */
-HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, PlaybackReply *take);
+/* Answers an HTTP request with `answer`, which it takes. Returns what a backend's `open` must. */
+HttpCall *playback_answer(uv_loop_t *loop, HttpReply *reply, PlaybackReply *answer);
 
 /* Gives the answer to a message, or NULL for none. `message` is empty when the socket opens. */
 typedef PlaybackReply *PlaybackResponder(gpointer data, const HttpRequest *upgrade,

@@ -8,21 +8,21 @@
 /* How many exchanges are looked at to tell the harness of a trace that does not name it. */
 #define IDENTIFYING_EXCHANGES 8
 
-static void recorded_free(gpointer data)
+static void exchange_free(gpointer data)
 {
-    Recorded *exchange = data;
+    RecordedExchange *exchange = data;
     g_bytes_unref(exchange->response);
     wire_turn_free(exchange->turn);
     g_free(exchange);
 }
 
-static Recorded *recorded_new(const cJSON *event)
+static RecordedExchange *exchange_new(const cJSON *event)
 {
     gint64 status = json_int(event, "status", 0);
     gboolean answered = status == RECORDING_WEBSOCKET_STATUS || (status >= 200 && status <= 599);
     if (!answered || !json_text(event, "method") || !json_text(event, "path"))
         return NULL;
-    Recorded *exchange = g_new0(Recorded, 1);
+    RecordedExchange *exchange = g_new0(RecordedExchange, 1);
     exchange->event = event;
     exchange->number = json_int(event, "exchange", 0);
     exchange->method = json_text(event, "method");
@@ -32,18 +32,18 @@ static Recorded *recorded_new(const cJSON *event)
     return exchange;
 }
 
-static void take_event(Recording *recording, const cJSON *event)
+static void add_event(Recording *recording, const cJSON *event)
 {
     GPtrArray *exchanges = recording->exchanges;
     if (json_is(event, "kind", "start") && !recording->start) {
         recording->start = event;
     } else if (json_is(event, "kind", "exchange")) {
-        Recorded *exchange = recorded_new(event);
+        RecordedExchange *exchange = exchange_new(event);
         if (exchange)
             g_ptr_array_add(exchanges, exchange);
     } else if (json_is(event, "kind", "model_turn") && exchanges->len) {
         /* It follows its exchange. */
-        Recorded *exchange = exchanges->pdata[exchanges->len - 1];
+        RecordedExchange *exchange = exchanges->pdata[exchanges->len - 1];
         int purpose = text_index(purpose_names, json_text(event, "purpose"));
         if (exchange->number == json_int(event, "exchange", 0) && purpose >= 0)
             exchange->purpose = (Purpose)purpose;
@@ -72,7 +72,7 @@ static gboolean check_state(Recording *recording, GError **error)
 
 static gboolean read_replies(Recording *recording, GError **error)
 {
-    ARRAY_EACH (Recorded, exchange, recording->exchanges) {
+    ARRAY_EACH (RecordedExchange, exchange, recording->exchanges) {
         exchange->response =
             trace_reader_body(recording->reader, exchange->number, TRACE_RESPONSE, error);
         if (!exchange->response)
@@ -88,7 +88,7 @@ static const char *name_harness(const Recording *recording)
 {
     const char *name = json_text(recording->start, "harness");
     for (guint i = 0; !name && i < MIN(recording->exchanges->len, IDENTIFYING_EXCHANGES); i++) {
-        const Recorded *exchange = recording->exchanges->pdata[i];
+        const RecordedExchange *exchange = recording->exchanges->pdata[i];
         g_autoptr(GBytes) body = recording_request(recording, exchange, NULL);
         g_autoptr(WireRequest) request =
             body ? wire_request_parse(exchange->api, exchange->path, body, NULL) : NULL;
@@ -102,8 +102,8 @@ static const char *name_harness(const Recording *recording)
 
 static int by_number(gconstpointer left, gconstpointer right)
 {
-    gint64 first = (*(Recorded *const *)left)->number;
-    gint64 second = (*(Recorded *const *)right)->number;
+    gint64 first = (*(RecordedExchange *const *)left)->number;
+    gint64 second = (*(RecordedExchange *const *)right)->number;
     return (first > second) - (first < second);
 }
 
@@ -112,13 +112,13 @@ Recording *recording_load(const char *path, GError **error)
     g_autoptr(Recording) recording = g_new0(Recording, 1);
     recording->path = g_strdup(path);
     recording->events = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    recording->exchanges = g_ptr_array_new_with_free_func(recorded_free);
+    recording->exchanges = g_ptr_array_new_with_free_func(exchange_free);
     recording->reader = trace_reader_open(path, error);
     if (!recording->reader)
         return NULL;
     for (cJSON *event; (event = trace_reader_next(recording->reader));) {
         g_ptr_array_add(recording->events, event);
-        take_event(recording, event);
+        add_event(recording, event);
     }
     g_ptr_array_sort(recording->exchanges, by_number);
     if (!check_state(recording, error) || !read_replies(recording, error))
@@ -143,7 +143,8 @@ void recording_free(Recording *recording)
     g_free(recording);
 }
 
-GBytes *recording_request(const Recording *recording, const Recorded *exchange, GError **error)
+GBytes *recording_request(const Recording *recording, const RecordedExchange *exchange,
+                          GError **error)
 {
     return trace_reader_body(recording->reader, exchange->number, TRACE_REQUEST, error);
 }

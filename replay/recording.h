@@ -18,14 +18,14 @@ typedef struct {
     WireApi api; /* of its path */
     GBytes *response;
     WireTurn *turn; /* NULL unless a model answered */
-} Recorded;
+} RecordedExchange;
 
 typedef struct {
     char *path;
     TraceReader *reader;
     const cJSON *start;   /* may be NULL */
     GPtrArray *events;    /* of cJSON, in the order of the file */
-    GPtrArray *exchanges; /* of Recorded, by number; only those that got an answer */
+    GPtrArray *exchanges; /* of RecordedExchange, by number; only those that got an answer */
     Profile *profile;     /* the built-in one for the recorded harness and version, or NULL */
     char *warning;        /* for a trace that is cut short; else NULL */
 } Recording;
@@ -36,4 +36,5 @@ Recording *recording_load(const char *path, GError **error);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
-GBytes *recording_request(const Recording *recording, const Recorded *exchange, GError **error);
+GBytes *recording_request(const Recording *recording, const RecordedExchange *exchange,
+                          GError **error);

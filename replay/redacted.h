@@ -4,14 +4,21 @@
 
 #include "replay/recording.h"
 
+/* A place in a recorded reply that holds it. Both members are borrowed. */
+typedef struct {
+    const RecordedExchange *exchange;
+    const WireCall *call; /* NULL for the reply outside its calls */
+} Redaction;
+
 /* Whether the text, which may be NULL, holds it. */
 gboolean redacted_in(const char *text);
 
-/* Appends {exchange, call_id, tool} to `list` for each call of the reply that holds it. */
-void redacted_list_calls(const Recorded *exchange, cJSON *list);
+/* Of Redaction: the calls of the whole recording that hold it. */
+GPtrArray *redacted_calls(const Recording *recording);
+/* Appends a Redaction for each place in one reply to `list`, which frees them with g_free. */
+void redacted_add_reply(GPtrArray *list, const RecordedExchange *exchange);
+/* An array of {exchange, call_id, tool}. */
+cJSON *redacted_to_json(const GPtrArray *list);
 
-/* Whether the reply holds it outside its calls. */
-gboolean redacted_in_text(const Recorded *exchange);
-
-/* Appends the path of each file that the `start` event holds with it. */
-void redacted_list_files(const cJSON *start, cJSON *list);
+/* Of `const char *`, borrowed: the path of each file that the `start` event holds with it. */
+GPtrArray *redacted_files(const cJSON *start);

@@ -8,31 +8,31 @@
 struct RequestTree {
     Mask *mask;
     gboolean loose;
-    Node root;
-    GHashTable *nodes;   /* every other Node, by its parent and item */
-    GHashTable *replies; /* from a turn's id to the RequestKey after it */
-    GHashTable *issued;  /* the ids that the provider gave to calls */
-    gboolean nameless;   /* it left some calls without, so the client may have made theirs up */
-    GArray *items;       /* of Placed: those of the last request */
+    ConversationNode root;
+    GHashTable *nodes;    /* every other ConversationNode, by its parent and item */
+    GHashTable *replies;  /* from a turn's id to the RequestKey after it */
+    GHashTable *issued;   /* the ids that the provider gave to calls */
+    gboolean ids_missing; /* it left some calls without, so the client may have made theirs up */
+    GArray *items;        /* of PlacedItem: those of the last request */
 };
 
 typedef struct {
-    Item item;
-    guint place;
-    const Node *node; /* that it leads to, once it has been walked */
-} Placed;
+    ConversationItem item;
+    guint position;
+    const ConversationNode *node; /* that it leads to, once it has been walked */
+} PlacedItem;
 
 static guint hash_node(gconstpointer data)
 {
-    const Node *node = data;
+    const ConversationNode *node = data;
     return (g_direct_hash(node->parent) * 31 + g_direct_hash(node->item.text)) * 31 +
            g_direct_hash(node->item.id);
 }
 
 static gboolean same_node(gconstpointer left, gconstpointer right)
 {
-    const Node *first = left;
-    const Node *second = right;
+    const ConversationNode *first = left;
+    const ConversationNode *second = right;
     return first->parent == second->parent && first->item.kind == second->item.kind &&
            first->item.id == second->item.id && first->item.name == second->item.name &&
            first->item.text == second->item.text;
@@ -43,15 +43,15 @@ RequestTree *request_tree_new(const Recording *recording, gboolean loose)
     RequestTree *tree = g_new0(RequestTree, 1);
     tree->mask = mask_new(recording->profile);
     tree->loose = loose;
-    tree->items = g_array_new(FALSE, FALSE, sizeof(Placed));
+    tree->items = g_array_new(FALSE, FALSE, sizeof(PlacedItem));
     tree->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
     tree->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tree->issued = g_hash_table_new(NULL, NULL);
-    ARRAY_EACH (const Recorded, exchange, recording->exchanges) {
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
         ARRAY_EACH (const WireCall, call, exchange->turn ? exchange->turn->calls : NULL) {
-            tree->nameless |= call->id_made;
+            tree->ids_missing |= call->id_made;
             if (!call->id_made)
-                g_hash_table_add(tree->issued, (char *)mask_nothing(tree->mask, call->id));
+                g_hash_table_add(tree->issued, (char *)mask_intern(tree->mask, call->id));
         }
     }
     return tree;
@@ -67,10 +67,11 @@ void request_tree_free(RequestTree *tree)
     g_free(tree);
 }
 
-static const Node *step(RequestTree *tree, const Node *from, Item item)
+static const ConversationNode *child_node(RequestTree *tree, const ConversationNode *from,
+                                          ConversationItem item)
 {
-    Node wanted = {.parent = from, .item = item, .depth = from->depth + 1};
-    Node *node = g_hash_table_lookup(tree->nodes, &wanted);
+    ConversationNode wanted = {.parent = from, .item = item, .depth = from->depth + 1};
+    ConversationNode *node = g_hash_table_lookup(tree->nodes, &wanted);
     if (!node) {
         node = g_memdup2(&wanted, sizeof wanted);
         g_hash_table_add(tree->nodes, node);
@@ -79,41 +80,43 @@ static const Node *step(RequestTree *tree, const Node *from, Item item)
 }
 
 /* `text` is already masked. */
-static Item item_of(RequestTree *tree, ItemKind kind, const char *id, const char *name,
-                    const char *text)
+static ConversationItem item_of(RequestTree *tree, ItemKind kind, const char *id, const char *name,
+                                const char *text)
 {
-    id = mask_nothing(tree->mask, id);
-    if (tree->nameless && !g_hash_table_contains(tree->issued, id))
-        id = mask_nothing(tree->mask, NULL);
-    return (Item){kind, id, mask_nothing(tree->mask, name), text};
+    id = mask_intern(tree->mask, id);
+    if (tree->ids_missing && !g_hash_table_contains(tree->issued, id))
+        id = mask_intern(tree->mask, NULL);
+    return (ConversationItem){kind, id, mask_intern(tree->mask, name), text};
 }
 
-static void add_text(RequestTree *tree, GArray *items, ItemKind kind, const char *text, guint place)
+static void add_text(RequestTree *tree, GArray *items, ItemKind kind, const char *text,
+                     guint position)
 {
     const char *masked = mask_text(tree->mask, text);
     if (*masked)
-        g_array_append_val(items, ((Placed){item_of(tree, kind, NULL, NULL, masked), place, NULL}));
+        g_array_append_val(items,
+                           ((PlacedItem){item_of(tree, kind, NULL, NULL, masked), position, NULL}));
 }
 
-static void add_calls(RequestTree *tree, GArray *items, const GPtrArray *calls, guint place)
+static void add_calls(RequestTree *tree, GArray *items, const GPtrArray *calls, guint position)
 {
     ARRAY_EACH (const WireCall, call, calls) {
         const char *arguments = mask_json(tree->mask, call->arguments);
-        g_array_append_val(
-            items,
-            ((Placed){item_of(tree, ITEM_CALL, call->id, call->name, arguments), place, NULL}));
+        g_array_append_val(items,
+                           ((PlacedItem){item_of(tree, ITEM_CALL, call->id, call->name, arguments),
+                                         position, NULL}));
     }
 }
 
 /* Calls that run side by side may finish in any order, so a run of results is kept in that of ids.
  */
-static void add_result(RequestTree *tree, GArray *items, const WireResult *result, guint place)
+static void add_result(RequestTree *tree, GArray *items, const WireResult *result, guint position)
 {
     const char *text = mask_json(tree->mask, tree->loose ? "" : result->text);
-    Placed added = {item_of(tree, ITEM_RESULT, result->call_id, NULL, text), place, NULL};
+    PlacedItem added = {item_of(tree, ITEM_RESULT, result->call_id, NULL, text), position, NULL};
     guint at = items->len;
     for (; at > 0; at--) {
-        const Item *before = &g_array_index(items, Placed, at - 1).item;
+        const ConversationItem *before = &g_array_index(items, PlacedItem, at - 1).item;
         if (before->kind != ITEM_RESULT || strcmp(before->id, added.item.id) <= 0)
             break;
     }
@@ -125,9 +128,9 @@ static void add_result(RequestTree *tree, GArray *items, const WireResult *resul
 static guint keep_repeated(GArray *items, const WireRequest *request)
 {
     for (guint len = items->len; len > 0; len--) {
-        const Placed *last = &g_array_index(items, Placed, len - 1);
-        if (last->item.kind == ITEM_CALL && last->place < request->repeated) {
-            guint covered = last->place + 1;
+        const PlacedItem *last = &g_array_index(items, PlacedItem, len - 1);
+        if (last->item.kind == ITEM_CALL && last->position < request->repeated) {
+            guint covered = last->position + 1;
             g_array_set_size(items, len);
             return covered;
         }
@@ -140,25 +143,27 @@ static guint keep_repeated(GArray *items, const WireRequest *request)
 static GArray *list_items(RequestTree *tree, const WireRequest *request)
 {
     GArray *items = tree->items;
-    for (guint place = keep_repeated(items, request); place < request->messages->len; place++) {
-        const WireMessage *message = request->messages->pdata[place];
+    for (guint position = keep_repeated(items, request); position < request->messages->len;
+         position++) {
+        const WireMessage *message = request->messages->pdata[position];
         ItemKind kind = message->role == WIRE_ROLE_USER ? ITEM_USER : ITEM_ASSISTANT;
         ARRAY_EACH (const WireResult, result, message->results)
-            add_result(tree, items, result, place);
+            add_result(tree, items, result, position);
         ARRAY_EACH (const char, text, message->role == WIRE_ROLE_SYSTEM ? NULL : message->texts)
-            add_text(tree, items, kind, text, place);
-        add_calls(tree, items, message->calls, place);
+            add_text(tree, items, kind, text, position);
+        add_calls(tree, items, message->calls, position);
     }
     return items;
 }
 
-static const Node *walk(RequestTree *tree, const Node *node, GArray *items, GArray *places)
+static const ConversationNode *walk(RequestTree *tree, const ConversationNode *node, GArray *items,
+                                    GArray *positions)
 {
     for (guint i = 0; i < items->len; i++) {
-        Placed *placed = &g_array_index(items, Placed, i);
-        node = placed->node = placed->node ? placed->node : step(tree, node, placed->item);
-        if (places)
-            g_array_append_val(places, placed->place);
+        PlacedItem *placed = &g_array_index(items, PlacedItem, i);
+        node = placed->node = placed->node ? placed->node : child_node(tree, node, placed->item);
+        if (positions)
+            g_array_append_val(positions, placed->position);
     }
     return node;
 }
@@ -176,7 +181,7 @@ static const char *name_tools(RequestTree *tree, const WireRequest *request)
     g_ptr_array_sort(names, by_text);
     g_ptr_array_add(names, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
-    return mask_nothing(tree->mask, list);
+    return mask_intern(tree->mask, list);
 }
 
 static const char *gather_system(RequestTree *tree, const WireRequest *request)
@@ -188,7 +193,7 @@ static const char *gather_system(RequestTree *tree, const WireRequest *request)
         ARRAY_EACH (const char, part, message->texts)
             g_string_append(g_string_append_c(text, '\n'), part);
     }
-    return mask_nothing(tree->mask, text->str);
+    return mask_intern(tree->mask, text->str);
 }
 
 static const char *form_of(const WireRequest *request)
@@ -205,24 +210,24 @@ static RequestKey find_start(RequestTree *tree, const WireRequest *request)
 {
     if (!request->previous_id)
         return (RequestKey){.node = &tree->root};
-    const char *id = mask_nothing(tree->mask, request->previous_id);
+    const char *id = mask_intern(tree->mask, request->previous_id);
     const RequestKey *known = g_hash_table_lookup(tree->replies, id);
     if (known)
         return *known;
-    return (RequestKey){.node =
-                            step(tree, &tree->root, item_of(tree, ITEM_ASSISTANT, NULL, NULL, id))};
+    return (RequestKey){
+        .node = child_node(tree, &tree->root, item_of(tree, ITEM_ASSISTANT, NULL, NULL, id))};
 }
 
-RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GArray *places)
+RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GArray *positions)
 {
     RequestKey start = find_start(tree, request);
     GArray *items = list_items(tree, request);
     const char *system = gather_system(tree, request);
     return (RequestKey){
-        .node = walk(tree, start.node, items, places),
+        .node = walk(tree, start.node, items, positions),
         .api = request->api,
-        .model = mask_nothing(tree->mask, request->model),
-        .form = mask_nothing(tree->mask, form_of(request)),
+        .model = mask_intern(tree->mask, request->model),
+        .form = mask_intern(tree->mask, form_of(request)),
         .tools = start.tools && !request->tools->len ? start.tools : name_tools(tree, request),
         .system = start.system && !*system ? start.system : system,
     };
@@ -235,33 +240,34 @@ RequestKey request_tree_follow_other(RequestTree *tree, const char *method, cons
     gsize len = 0;
     const char *data = g_bytes_get_data(body, &len);
     g_autofree char *text = g_utf8_make_valid(len ? data : "", tree->loose ? 0 : len);
-    const Node *node = step(tree, &tree->root,
-                            item_of(tree, ITEM_ROUTE, NULL, NULL, mask_text(tree->mask, route)));
-    node = step(tree, node, item_of(tree, ITEM_BODY, NULL, NULL, mask_json(tree->mask, text)));
-    const char *none = mask_nothing(tree->mask, NULL);
+    const ConversationNode *node = child_node(
+        tree, &tree->root, item_of(tree, ITEM_ROUTE, NULL, NULL, mask_text(tree->mask, route)));
+    node =
+        child_node(tree, node, item_of(tree, ITEM_BODY, NULL, NULL, mask_json(tree->mask, text)));
+    const char *none = mask_intern(tree->mask, NULL);
     return (RequestKey){.node = node, .model = none, .form = none, .tools = none, .system = none};
 }
 
-RequestKey request_tree_mask_system(RequestTree *tree, RequestKey spot)
+RequestKey request_tree_mask_system(RequestTree *tree, RequestKey key)
 {
-    spot.system = mask_text(tree->mask, spot.system);
-    return spot;
+    key.system = mask_text(tree->mask, key.system);
+    return key;
 }
 
-void request_tree_note_reply(RequestTree *tree, const RequestKey *spot, const WireTurn *turn)
+void request_tree_note_reply(RequestTree *tree, const RequestKey *key, const WireTurn *turn)
 {
-    if (!turn || !turn->id || spot->api != WIRE_API_RESPONSES)
+    if (!turn || !turn->id || key->api != WIRE_API_RESPONSES)
         return;
-    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Placed));
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(PlacedItem));
     add_text(tree, items, ITEM_ASSISTANT, turn->text ? turn->text : "", 0);
     add_calls(tree, items, turn->calls, 0);
-    RequestKey after = *spot;
-    after.node = walk(tree, spot->node, items, NULL);
-    g_hash_table_insert(tree->replies, (char *)mask_nothing(tree->mask, turn->id),
+    RequestKey after = *key;
+    after.node = walk(tree, key->node, items, NULL);
+    g_hash_table_insert(tree->replies, (char *)mask_intern(tree->mask, turn->id),
                         g_memdup2(&after, sizeof after));
 }
 
-const Node *request_tree_ancestor(const Node *node, guint depth)
+const ConversationNode *request_tree_ancestor(const ConversationNode *node, guint depth)
 {
     while (node->depth > depth)
         node = node->parent;

@@ -1,4 +1,4 @@
-/* Conversations as paths in one tree. A request is reduced to a series of items, with what varies
+/* Conversations as paths in one tree. A request is reduced to a list of items, with what varies
  * masked; two requests are at the same point of the same conversation if and only if they lead to
  * the same node. Equal texts here are equal pointers. */
 #pragma once
@@ -19,18 +19,18 @@ typedef struct {
     const char *id;   /* of the call; all three are "" where they do not apply */
     const char *name; /* of its tool */
     const char *text;
-} Item;
+} ConversationItem;
 
-typedef struct Node Node;
-struct Node {
-    const Node *parent; /* NULL at the root, which has no item */
-    Item item;
+typedef struct ConversationNode ConversationNode;
+struct ConversationNode {
+    const ConversationNode *parent; /* NULL at the root, which has no item */
+    ConversationItem item;
     guint depth;
 };
 
 /* Where a request leads, and what it has around its conversation. */
 typedef struct {
-    const Node *node;
+    const ConversationNode *node;
     WireApi api;
     const char *model;
     const char *form;   /* of the reply that it wants */
@@ -44,19 +44,19 @@ typedef struct RequestTree RequestTree;
 RequestTree *request_tree_new(const Recording *recording, gboolean loose);
 void request_tree_free(RequestTree *tree);
 
-/* `places`, unless NULL, gets for each item of this request the position of its message. Give it
+/* `positions`, unless NULL, gets for each item of this request the position of its message. Give it
  * every request that one WireReader parses, in turn. */
 RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request,
-                               GArray *places /* of guint */);
+                               GArray *positions /* of guint */);
 RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
                                      GBytes *body);
 
-/* A spot's system prompt is long, may be new in each request, and seldom matters, so it is masked
+/* A key's system prompt is long, may be new in each request, and seldom matters, so it is masked
  * only here. */
-RequestKey request_tree_mask_system(RequestTree *tree, RequestKey spot);
+RequestKey request_tree_mask_system(RequestTree *tree, RequestKey key);
 
-/* Notes that `turn` answered at `spot`, for a request that names it in place of its history. */
-void request_tree_note_reply(RequestTree *tree, const RequestKey *spot, const WireTurn *turn);
+/* Notes that `turn` answered at `key`, for a request that names it in place of its history. */
+void request_tree_note_reply(RequestTree *tree, const RequestKey *key, const WireTurn *turn);
 
 /* The node on the way to `node` that has this depth, or NULL if the way is shorter. */
-const Node *request_tree_ancestor(const Node *node, guint depth);
+const ConversationNode *request_tree_ancestor(const ConversationNode *node, guint depth);

@@ -15,11 +15,11 @@ typedef struct {
     gint64 given_us; /* when the last was */
     gboolean started;
     gboolean stalled; /* nobody waits for it until it asks again */
-} Progress;
+} ThreadProgress;
 
 struct Schedule {
     const ReplayScript *script;
-    Progress *threads;
+    ThreadProgress *threads;
     const ReplayTurn *background; /* the last turn to have left something running, or NULL */
     gint64 background_us;
     gint64 advanced_us;
@@ -29,7 +29,7 @@ Schedule *schedule_new(const ReplayScript *script)
 {
     Schedule *schedule = g_new0(Schedule, 1);
     schedule->script = script;
-    schedule->threads = g_new0(Progress, script->threads->len);
+    schedule->threads = g_new0(ThreadProgress, script->threads->len);
     return schedule;
 }
 
@@ -103,7 +103,7 @@ gboolean schedule_due(Schedule *schedule, const ReplayThread *thread, gint64 sin
     gint64 patience_us = last_turn(schedule, thread) ? PATIENCE_US : OPENING_PATIENCE_US;
     gboolean due = TRUE;
     ARRAY_EACH (const ReplayThread, other, schedule->script->threads) {
-        Progress *progress = &schedule->threads[other->index];
+        ThreadProgress *progress = &schedule->threads[other->index];
         const ReplayTurn *awaited = schedule_next(schedule, other);
         if (!awaited || rank_of(awaited) >= rank_of(turn))
             continue;

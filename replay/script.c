@@ -14,11 +14,11 @@ typedef struct {
     GHashTable *replies; /* from a turn's id to its thread */
     const char *unanswered;
     char *tools;
-} Reading;
+} ScriptBuilder;
 
 static void turn_free(gpointer data)
 {
-    g_free(((ReplayTurn *)data)->heard);
+    g_free(((ReplayTurn *)data)->input_text);
     g_free(data);
 }
 
@@ -82,40 +82,40 @@ ReplayThread *replay_script_find_thread(const ReplayScript *script, const WireRe
     return thread;
 }
 
-char *replay_script_heard(const WireRequest *request)
+char *replay_script_input_text(const WireRequest *request)
 {
-    GString *heard = g_string_new(NULL);
+    GString *input_text = g_string_new(NULL);
     for (guint i = wire_find_tail(request); i < request->messages->len; i++) {
         ARRAY_EACH (const char, text, ((const WireMessage *)request->messages->pdata[i])->texts)
-            g_string_append(g_string_append_c(heard, '\n'), text);
+            g_string_append(g_string_append_c(input_text, '\n'), text);
     }
-    return g_string_free(heard, FALSE);
+    return g_string_free(input_text, FALSE);
 }
 
 /* Returns an id that stands for more than one call, or NULL. */
-static const char *index_events(Reading *reading)
+static const char *index_events(ScriptBuilder *builder)
 {
     const char *prompt = NULL;
-    ARRAY_EACH (cJSON, event, reading->script->recording->events) {
+    ARRAY_EACH (cJSON, event, builder->script->recording->events) {
         char *id = (char *)json_text(event, "call_id");
         if (id && json_is(event, "kind", "gate") &&
-            !g_hash_table_insert(reading->receipts, id, event))
+            !g_hash_table_insert(builder->receipts, id, event))
             return id;
         if (id && json_is(event, "kind", "tool_result"))
-            g_hash_table_insert(reading->results, id, (char *)json_text(event, "text"));
+            g_hash_table_insert(builder->results, id, (char *)json_text(event, "text"));
         else if (json_is(event, "kind", "prompt"))
             prompt = json_text(event, "text");
         else if (prompt && json_is(event, "kind", "exchange"))
-            g_hash_table_insert(reading->prompts, event, (char *)g_steal_pointer(&prompt));
+            g_hash_table_insert(builder->prompts, event, (char *)g_steal_pointer(&prompt));
     }
     return NULL;
 }
 
 /* A harness may run a call from a reply that broke off, or throw the reply away and ask again. */
-static gboolean was_acted_on(const Reading *reading, const WireTurn *turn)
+static gboolean was_acted_on(const ScriptBuilder *builder, const WireTurn *turn)
 {
     ARRAY_EACH (const WireCall, call, turn->calls) {
-        if (g_hash_table_contains(reading->results, call->id))
+        if (g_hash_table_contains(builder->results, call->id))
             return TRUE;
     }
     return turn->complete && !turn->error;
@@ -129,51 +129,52 @@ static gint64 time_of(const cJSON *event)
                 : 0;
 }
 
-static void add_turn(Reading *reading, ReplayThread *thread, const Recorded *exchange,
+static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const RecordedExchange *exchange,
                      const WireRequest *request)
 {
     ReplayTurn *turn = g_new0(ReplayTurn, 1);
     turn->exchange = exchange;
     turn->thread = thread;
-    turn->heard = replay_script_heard(request);
+    turn->input_text = replay_script_input_text(request);
     turn->time_us = time_of(exchange->event);
     if (exchange->purpose == PURPOSE_MAIN)
-        turn->prompt = g_steal_pointer(&reading->unanswered);
-    if (thread->index == 0 && !reading->script->model)
-        reading->script->model = g_strdup(request->model);
+        turn->prompt = g_steal_pointer(&builder->unanswered);
+    if (thread->index == 0 && !builder->script->model)
+        builder->script->model = g_strdup(request->model);
     g_ptr_array_add(thread->turns, turn);
     ARRAY_EACH (const WireCall, call, exchange->turn->calls) {
-        ReplayCall entry = {call, turn, g_hash_table_lookup(reading->receipts, call->id),
-                            g_hash_table_lookup(reading->results, call->id)};
-        g_hash_table_insert(reading->script->calls, call->id, g_memdup2(&entry, sizeof entry));
+        ReplayCall entry = {call, turn, g_hash_table_lookup(builder->receipts, call->id),
+                            g_hash_table_lookup(builder->results, call->id)};
+        g_hash_table_insert(builder->script->calls, call->id, g_memdup2(&entry, sizeof entry));
     }
 }
 
-static void read_turn(Reading *reading, const Recorded *exchange, const WireRequest *request)
+static void read_turn(ScriptBuilder *builder, const RecordedExchange *exchange,
+                      const WireRequest *request)
 {
     wire_turn_follow(exchange->turn, wire_count_calls(request));
-    if (!was_acted_on(reading, exchange->turn))
+    if (!was_acted_on(builder, exchange->turn))
         return;
     ReplayThread *thread =
-        request->previous_id ? g_hash_table_lookup(reading->replies, request->previous_id) : NULL;
+        request->previous_id ? g_hash_table_lookup(builder->replies, request->previous_id) : NULL;
     if (!thread)
         thread =
-            replay_script_find_thread(reading->script, request, exchange->purpose, &reading->tools);
+            replay_script_find_thread(builder->script, request, exchange->purpose, &builder->tools);
     if (!thread)
-        thread = add_thread(reading->script);
+        thread = add_thread(builder->script);
     if (exchange->turn->id)
-        g_hash_table_insert(reading->replies, exchange->turn->id, thread);
+        g_hash_table_insert(builder->replies, exchange->turn->id, thread);
     if (!request->warm_up)
-        add_turn(reading, thread, exchange, request);
+        add_turn(builder, thread, exchange, request);
 }
 
-static gboolean read_turns(Reading *reading, GError **error)
+static gboolean read_turns(ScriptBuilder *builder, GError **error)
 {
-    const Recording *recording = reading->script->recording;
+    const Recording *recording = builder->script->recording;
     g_autoptr(WireReader) reader = wire_reader_new();
-    ARRAY_EACH (const Recorded, exchange, recording->exchanges) {
-        const char *prompt = g_hash_table_lookup(reading->prompts, exchange->event);
-        reading->unanswered = prompt ? prompt : reading->unanswered;
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        const char *prompt = g_hash_table_lookup(builder->prompts, exchange->event);
+        builder->unanswered = prompt ? prompt : builder->unanswered;
         if (!exchange->turn ||
             (exchange->purpose != PURPOSE_MAIN && exchange->purpose != PURPOSE_SUBAGENT))
             continue;
@@ -183,9 +184,9 @@ static gboolean read_turns(Reading *reading, GError **error)
         const WireRequest *request =
             wire_reader_parse(reader, exchange->api, exchange->path, body, NULL);
         if (request)
-            read_turn(reading, exchange, request);
+            read_turn(builder, exchange, request);
     }
-    return ((ReplayThread *)reading->script->threads->pdata[0])->turns->len > 0 ||
+    return ((ReplayThread *)builder->script->threads->pdata[0])->turns->len > 0 ||
            error_set(error, ERROR_INPUT, "%s holds no turn of an agent to replay", recording->path);
 }
 
@@ -200,16 +201,16 @@ ReplayScript *replay_script_new(const Recording *recording, GError **error)
     g_autoptr(GHashTable) results = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);
-    Reading reading = {script, receipts, results, prompts, replies, NULL, NULL};
-    const char *reused = index_events(&reading);
+    ScriptBuilder builder = {script, receipts, results, prompts, replies, NULL, NULL};
+    const char *reused = index_events(&builder);
     if (reused) {
         error_set(error, ERROR_INPUT,
                   "%s cannot be replayed on a target: its model gave the id %s to several calls",
                   recording->path, reused);
         return NULL;
     }
-    gboolean read = read_turns(&reading, error);
-    g_free(reading.tools);
+    gboolean read = read_turns(&builder, error);
+    g_free(builder.tools);
     return read ? g_steal_pointer(&script) : NULL;
 }
 

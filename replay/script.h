@@ -1,4 +1,4 @@
-/* A recording as something to act out again: the agents' turns, thread by thread, with what the
+/* A recording, arranged to be run again: the agents' turns, thread by thread, with what the
  * person said before each, and what came of each call. Side calls and reviewers are not in it. */
 #pragma once
 
@@ -7,10 +7,10 @@
 typedef struct ReplayThread ReplayThread;
 
 typedef struct {
-    const Recorded *exchange;
+    const RecordedExchange *exchange;
     ReplayThread *thread;
     const char *prompt; /* what the person said just before, or NULL */
-    char *heard;        /* replay_script_heard of its request */
+    char *input_text;   /* replay_script_input_text of its request */
     gint64 time_us;     /* when the reply ended */
 } ReplayTurn;
 
@@ -48,5 +48,5 @@ const ReplayCall *replay_script_call(const ReplayScript *script, const char *id)
 ReplayThread *replay_script_find_thread(const ReplayScript *script, const WireRequest *request,
                                         Purpose purpose, char **tools);
 
-/* The texts since the model last spoke, tool results apart. */
-char *replay_script_heard(const WireRequest *request);
+/* The texts of a request since the model's last turn, tool results apart. */
+char *replay_script_input_text(const WireRequest *request);

@@ -19,30 +19,27 @@ struct ReplayServer {
     uv_loop_t *loop;
     ReplayServerOptions options;
     Matcher *matcher;
-    guint served;
-    guint repeated;
-    guint improvised;
-    guint unmatched;
-    cJSON *differences;
-    cJSON *redacted;
+    ReplaySummary summary;
 };
 
 static PlaybackReply *refuse(int status, const LiveRequest *live, const char *message)
 {
-    return playback_reply_new_made(
+    return playback_reply_new_generated(
         status, wire_reply_new_error(wire_api_for_target(live->target), status, message),
         strcmp(live->method, MATCHER_MESSAGE) == 0);
 }
 
-static PlaybackReply *report_mismatch(ReplayServer *service, const LiveRequest *live,
-                                      const Difference *difference)
+/* Takes `taken`. */
+static PlaybackReply *report_mismatch(ReplayServer *server, const LiveRequest *live,
+                                      Difference *taken)
 {
+    g_autoptr(Difference) difference = taken;
     g_autofree char *description = difference_describe(difference);
     g_autofree char *message = g_strconcat(
         "a request does not match the trace; the first difference is in ", description, NULL);
-    if (++service->unmatched <= REPLAY_SERVER_MAX_REPORTED) {
-        service->options.warn("%s", message);
-        cJSON_AddItemToArray(service->differences, difference_to_json(difference));
+    if (++server->summary.unmatched <= REPLAY_SERVER_MAX_REPORTED) {
+        server->options.warn("%s", message);
+        g_ptr_array_add(server->summary.differences, g_steal_pointer(&difference));
     }
     g_autofree char *signed_message = g_strconcat("gatepost replay: ", message, NULL);
     return refuse(STATUS_MISMATCH, live, signed_message);
@@ -50,11 +47,11 @@ static PlaybackReply *report_mismatch(ReplayServer *service, const LiveRequest *
 
 /* Titles, summaries and warm-ups come and go with timing and transport, and decide nothing. Returns
  * NULL for any other request. */
-static WireTurn *improvise(const ReplayServer *service, const LiveRequest *live,
+static WireTurn *improvise(const ReplayServer *server, const LiveRequest *live,
                            const WireRequest *request)
 {
     const cJSON *entry =
-        signs_find(service->options.recording->profile, "purposes", live->headers, request);
+        signs_find(server->options.recording->profile, "purposes", live->headers, request);
     if (!request->warm_up && !json_is(entry, "purpose", purpose_names[PURPOSE_SIDE]))
         return NULL;
     WireTurn *turn = wire_turn_new();
@@ -65,54 +62,52 @@ static WireTurn *improvise(const ReplayServer *service, const LiveRequest *live,
     return turn;
 }
 
-static void report_redacted(ReplayServer *service, const Recorded *exchange)
+static void report_redacted(ReplayServer *server, const RecordedExchange *exchange)
 {
-    g_autoptr(cJSON) found = cJSON_CreateArray();
-    redacted_list_calls(exchange, found);
-    if (redacted_in_text(exchange))
-        json_set_int(json_push_object(found), "exchange", exchange->number);
-    JSON_EACH (entry, found) {
-        const char *tool = json_text(entry, "tool");
-        service->options.warn("%s%s of exchange %" G_GINT64_FORMAT " holds " REDACTED
-                              " in place of a credential; the client may write that into a file",
-                              tool ? "a call to " : "the reply", tool ? tool : "",
-                              exchange->number);
-        cJSON_AddItemToArray(service->redacted, json_copy(entry));
+    GPtrArray *redacted = server->summary.redacted;
+    guint known = redacted->len;
+    redacted_add_reply(redacted, exchange);
+    for (guint i = known; i < redacted->len; i++) {
+        const WireCall *call = ((const Redaction *)redacted->pdata[i])->call;
+        const char *tool = call ? call->name : NULL;
+        server->options.warn("%s%s of exchange %" G_GINT64_FORMAT " holds " REDACTED
+                             " in place of a credential; the client may write that into a file",
+                             tool ? "a call to " : "the reply", tool ? tool : "", exchange->number);
     }
 }
 
-static PlaybackReply *take_recorded(ReplayServer *service, const Match *match, gboolean websocket)
+static PlaybackReply *serve_recorded(ReplayServer *server, const Match *match, gboolean websocket)
 {
     if (match->difference) {
         g_autofree char *description = difference_describe(match->difference);
-        service->options.warn(
+        server->options.warn(
             "the system prompt is not the recorded one, which does not stop the replay: %s",
             description);
     }
     if (!match->repeated)
-        report_redacted(service, match->exchange);
-    service->served++;
-    service->repeated += match->repeated;
-    return playback_reply_new_recorded(match->exchange, websocket, service->options.paced);
+        report_redacted(server, match->exchange);
+    server->summary.served++;
+    server->summary.repeated += match->repeated;
+    return playback_reply_new_recorded(match->exchange, websocket, server->options.paced);
 }
 
-static PlaybackReply *answer(ReplayServer *service, const LiveRequest *live)
+static PlaybackReply *answer(ReplayServer *server, const LiveRequest *live)
 {
     gboolean websocket = strcmp(live->method, MATCHER_MESSAGE) == 0;
-    Match match = matcher_match(service->matcher, live);
+    Match match = matcher_match(server->matcher, live);
     g_autoptr(Difference) difference = match.difference;
     if (match.exchange)
-        return take_recorded(service, &match, websocket);
+        return serve_recorded(server, &match, websocket);
     if (websocket && g_bytes_get_size(live->body) == 0)
         return NULL; /* the provider did not speak first */
     if (strcmp(live->method, "GET") == 0 || strcmp(live->method, "HEAD") == 0)
         return refuse(404, live, "gatepost replay: the trace has no such request");
-    g_autoptr(WireTurn) turn = match.request ? improvise(service, live, match.request) : NULL;
+    g_autoptr(WireTurn) turn = match.request ? improvise(server, live, match.request) : NULL;
     if (!turn)
-        return report_mismatch(service, live, difference);
-    service->improvised += !match.request->warm_up;
-    matcher_note_reply(service->matcher, &match, turn);
-    return playback_reply_new_made(200, wire_reply_new(match.request, turn), websocket);
+        return report_mismatch(server, live, g_steal_pointer(&difference));
+    server->summary.improvised += !match.request->warm_up;
+    matcher_note_reply(server->matcher, &match, turn);
+    return playback_reply_new_generated(200, wire_reply_new(match.request, turn), websocket);
 }
 
 static PlaybackReply *answer_message(gpointer data, const HttpRequest *upgrade, GBytes *message)
@@ -122,81 +117,90 @@ static PlaybackReply *answer_message(gpointer data, const HttpRequest *upgrade, 
 }
 
 /* An upgrade is refused only if it was in the recording. */
-static HttpCall *open_socket(ReplayServer *service, HttpRequest *request, HttpReply *reply,
+static HttpCall *open_socket(ReplayServer *server, HttpRequest *request, HttpReply *reply,
                              const cJSON *headers)
 {
     Match match = matcher_match(
-        service->matcher, &(LiveRequest){MATCHER_UPGRADE, request->target, headers, request->body});
+        server->matcher, &(LiveRequest){MATCHER_UPGRADE, request->target, headers, request->body});
     difference_free(match.difference);
     if (match.exchange && match.exchange->status != RECORDING_WEBSOCKET_STATUS)
-        return playback_answer(service->loop, reply,
+        return playback_answer(server->loop, reply,
                                playback_reply_new_recorded(match.exchange, FALSE, FALSE));
-    g_autoptr(PlaybackReply) take =
+    g_autoptr(PlaybackReply) recorded =
         match.exchange ? playback_reply_new_recorded(match.exchange, TRUE, FALSE) : NULL;
     g_autoptr(GPtrArray) none = http_headers_new();
-    return playback_accept(service->loop, request, reply, take ? take->headers : none,
-                           answer_message, service);
+    return playback_accept(server->loop, request, reply, recorded ? recorded->headers : none,
+                           answer_message, server);
 }
 
 static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
-    ReplayServer *service = (ReplayServer *)backend;
+    ReplayServer *server = (ReplayServer *)backend;
     g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
     if (request->websocket)
-        return open_socket(service, request, reply, headers);
+        return open_socket(server, request, reply, headers);
     /* A body that cannot be decoded was recorded as it came. */
     g_autoptr(GBytes) body =
         wire_decode(json_text(headers, "content-encoding"), request->body, NULL);
     g_autoptr(GBytes) plain = bedrock_unwrap_request(request->target, body ? body : request->body);
     LiveRequest live = {request->method, request->target, headers, plain};
-    return playback_answer(service->loop, reply, answer(service, &live));
+    return playback_answer(server->loop, reply, answer(server, &live));
 }
 
 ReplayServer *replay_server_new(uv_loop_t *loop, const ReplayServerOptions *options, GError **error)
 {
-    g_autoptr(ReplayServer) service = g_new0(ReplayServer, 1);
-    service->backend.open = open_exchange;
-    service->loop = loop;
-    service->options = *options;
-    service->differences = cJSON_CreateArray();
-    service->redacted = cJSON_CreateArray();
-    service->matcher = matcher_new(options->recording, options->loose, error);
-    return service->matcher ? g_steal_pointer(&service) : NULL;
+    g_autoptr(ReplayServer) server = g_new0(ReplayServer, 1);
+    server->backend.open = open_exchange;
+    server->loop = loop;
+    server->options = *options;
+    server->summary.differences = g_ptr_array_new_with_free_func((GDestroyNotify)difference_free);
+    server->summary.redacted = g_ptr_array_new_with_free_func(g_free);
+    server->matcher = matcher_new(options->recording, options->loose, error);
+    return server->matcher ? g_steal_pointer(&server) : NULL;
 }
 
-void replay_server_free(ReplayServer *service)
+void replay_server_free(ReplayServer *server)
 {
-    if (!service)
+    if (!server)
         return;
-    matcher_free(service->matcher);
-    cJSON_Delete(service->differences);
-    cJSON_Delete(service->redacted);
-    g_free(service);
+    matcher_free(server->matcher);
+    g_ptr_array_unref(server->summary.differences);
+    g_ptr_array_unref(server->summary.redacted);
+    g_clear_pointer(&server->summary.unused, g_ptr_array_unref);
+    g_free(server);
 }
 
-HttpBackend *replay_server_backend(ReplayServer *service)
+HttpBackend *replay_server_backend(ReplayServer *server)
 {
-    return &service->backend;
+    return &server->backend;
 }
 
-cJSON *replay_server_summary(const ReplayServer *service)
+const ReplaySummary *replay_server_summary(ReplayServer *server)
 {
-    cJSON *summary = cJSON_CreateObject();
-    json_set_int(summary, "format", 1);
-    json_set_int(summary, "served", service->served);
-    json_set_int(summary, "repeated", service->repeated);
-    json_set_int(summary, "improvised", service->improvised);
-    json_set_int(summary, "unmatched", service->unmatched);
-    json_set(summary, "differences", json_copy(service->differences));
-    json_set(summary, "redacted", json_copy(service->redacted));
-    cJSON *list = cJSON_AddArrayToObject(summary, "unused");
-    g_autoptr(GPtrArray) unused = matcher_unused(service->matcher);
-    ARRAY_EACH (const Recorded, exchange, unused) {
-        cJSON *entry = json_push_object(list);
+    g_clear_pointer(&server->summary.unused, g_ptr_array_unref);
+    server->summary.unused = matcher_unused(server->matcher);
+    return &server->summary;
+}
+
+cJSON *replay_summary_to_json(const ReplaySummary *summary)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_set_int(json, "format", 1);
+    json_set_int(json, "served", summary->served);
+    json_set_int(json, "repeated", summary->repeated);
+    json_set_int(json, "improvised", summary->improvised);
+    json_set_int(json, "unmatched", summary->unmatched);
+    cJSON *differences = cJSON_AddArrayToObject(json, "differences");
+    ARRAY_EACH (const Difference, difference, summary->differences)
+        cJSON_AddItemToArray(differences, difference_to_json(difference));
+    json_set(json, "redacted", redacted_to_json(summary->redacted));
+    cJSON *unused = cJSON_AddArrayToObject(json, "unused");
+    ARRAY_EACH (const RecordedExchange, exchange, summary->unused) {
+        cJSON *entry = json_push_object(unused);
         json_set_int(entry, "exchange", exchange->number);
         json_set_text(entry, "method", exchange->method);
         json_set_text(entry, "path", exchange->path);
         json_set_text(entry, "purpose", exchange->turn ? purpose_names[exchange->purpose] : NULL);
     }
-    return summary;
+    return json;
 }

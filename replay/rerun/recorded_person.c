@@ -10,12 +10,13 @@ struct RecordedPerson {
     Person person;
     const ReplayScript *script;
     const Target *target;
-    ReplayModel *actor;
+    ReplayModel *model;
     Recorder *recorder;
-    GHashTable *questioned; /* the PlotCalls that were asked about, or may have been */
+    GHashTable *questioned; /* the ReplayCalls that were asked about, or may have been */
 };
 
-#define STAND_IN_OF(person) ((RecordedPerson *)((char *)(person)-offsetof(RecordedPerson, person)))
+#define RECORDED_PERSON_OF(person)                                                                 \
+    ((RecordedPerson *)((char *)(person)-offsetof(RecordedPerson, person)))
 
 /* What a result says when our own sandbox is why a call failed. */
 static const struct {
@@ -57,13 +58,13 @@ static const char *find_sandbox_failure(const Profile *profile, const ReplayCall
 }
 
 /* Takes `value`. */
-static void note(const RecordedPerson *stand_in, const ReplayCall *call, const char *key,
+static void note(const RecordedPerson *recorded, const ReplayCall *call, const char *key,
                  cJSON *value)
 {
     cJSON *fields = cJSON_CreateObject();
     json_set_text(fields, "call_id", call ? call->call->id : NULL);
     json_set(fields, key, value);
-    recorder_add_event(stand_in->recorder, "replay", fields);
+    recorder_add_event(recorded->recorder, "replay", fields);
 }
 
 static void pause_for_recorder(ReplayObserver *observer)
@@ -73,10 +74,10 @@ static void pause_for_recorder(ReplayObserver *observer)
 
 static void hear(ReplayObserver *observer, const ReplayCall *call, const WireResult *result)
 {
-    const RecordedPerson *stand_in = (RecordedPerson *)observer;
-    const char *cause = find_sandbox_failure(stand_in->target->profile, call, result);
+    const RecordedPerson *recorded = (RecordedPerson *)observer;
+    const char *cause = find_sandbox_failure(recorded->target->profile, call, result);
     if (cause)
-        note(stand_in, call, "sandbox", cJSON_CreateString(cause));
+        note(recorded, call, "sandbox", cJSON_CreateString(cause));
 }
 
 static void assume(ReplayObserver *observer, const ReplayCall *call)
@@ -86,27 +87,27 @@ static void assume(ReplayObserver *observer, const ReplayCall *call)
 
 static char *give_prompt(Person *person)
 {
-    return replay_model_next_prompt(STAND_IN_OF(person)->actor);
+    return replay_model_next_prompt(RECORDED_PERSON_OF(person)->model);
 }
 
 /* A question that the person never had gets the answer that keeps the run on its recorded course.
  */
-static Answer recorded_answer(const RecordedPerson *stand_in, const ReplayCall *call)
+static Answer recorded_answer(const RecordedPerson *recorded, const ReplayCall *call)
 {
     int answer = text_index(answer_names, json_text(call->receipt, "answer"));
     if (answer >= 0)
         return (Answer)answer;
     gboolean refused = json_is(call->receipt, "verdict", "denied");
-    return refused || !stand_in->target->approve ? ANSWER_REJECT : ANSWER_APPROVE;
+    return refused || !recorded->target->approve ? ANSWER_REJECT : ANSWER_APPROVE;
 }
 
 /* A harness may give a question an id of its own, or none. A call that starts a subagent waits for
  * as long as that works, so the suspects are the calls of the latest turn to have any waiting. */
-static GPtrArray *find_suspects(const RecordedPerson *stand_in, const DriverQuestion *question)
+static GPtrArray *find_suspects(const RecordedPerson *recorded, const DriverQuestion *question)
 {
     GPtrArray *suspects = g_ptr_array_new();
-    const ReplayCall *named = replay_script_call(stand_in->script, question->call_id);
-    const GPtrArray *waiting = replay_model_waiting(stand_in->actor);
+    const ReplayCall *named = replay_script_call(recorded->script, question->call_id);
+    const GPtrArray *waiting = replay_model_waiting(recorded->model);
     if (named)
         g_ptr_array_add(suspects, (ReplayCall *)named);
     ARRAY_EACH (ReplayCall, call, named ? NULL : waiting) {
@@ -118,24 +119,24 @@ static GPtrArray *find_suspects(const RecordedPerson *stand_in, const DriverQues
 
 static Answer give_answer(Person *person, const DriverQuestion *question)
 {
-    RecordedPerson *stand_in = STAND_IN_OF(person);
-    g_autoptr(GPtrArray) suspects = find_suspects(stand_in, question);
-    Answer answer = stand_in->target->approve ? ANSWER_APPROVE : ANSWER_REJECT;
+    RecordedPerson *recorded = RECORDED_PERSON_OF(person);
+    g_autoptr(GPtrArray) suspects = find_suspects(recorded, question);
+    Answer answer = recorded->target->approve ? ANSWER_APPROVE : ANSWER_REJECT;
     for (guint i = 0; i < suspects->len; i++) {
-        g_hash_table_add(stand_in->questioned, suspects->pdata[i]);
-        Answer own = recorded_answer(stand_in, suspects->pdata[i]);
+        g_hash_table_add(recorded->questioned, suspects->pdata[i]);
+        Answer own = recorded_answer(recorded, suspects->pdata[i]);
         answer = i == 0 ? own : MIN(answer, own);
     }
     if (suspects->len != 1) {
         ARRAY_EACH (const ReplayCall, suspect, answer == ANSWER_REJECT ? suspects : NULL)
-            recorder_testify(stand_in->recorder, suspect->call->id,
+            recorder_testify(recorded->recorder, suspect->call->id,
                              &(Testimony){.witness = "approver", .claim = CLAIM_MAYBE_REJECTED});
         cJSON *fields = cJSON_CreateObject();
         json_set_text(fields, "message", "the harness asked a question that fits no one call");
-        recorder_add_event(stand_in->recorder, "warning", fields);
+        recorder_add_event(recorded->recorder, "warning", fields);
         return answer;
     }
-    recorder_testify(stand_in->recorder, ((const ReplayCall *)suspects->pdata[0])->call->id,
+    recorder_testify(recorded->recorder, ((const ReplayCall *)suspects->pdata[0])->call->id,
                      &(Testimony){"approver", CLAIM_ASKED, answer_names[answer], "user", NULL,
                                   question->reason});
     return answer;
@@ -144,43 +145,43 @@ static Answer give_answer(Person *person, const DriverQuestion *question)
 RecordedPerson *recorded_person_new(uv_loop_t *loop, const ReplayScript *script,
                                     const Target *target)
 {
-    RecordedPerson *stand_in = g_new0(RecordedPerson, 1);
-    stand_in->observer =
-        (ReplayObserver){.pause = pause_for_recorder, .hear = hear, .assume = assume};
-    stand_in->person = (Person){.prompt = give_prompt, .answer = give_answer};
-    stand_in->script = script;
-    stand_in->target = target;
-    stand_in->actor = replay_model_new(loop, script, target->profile, &stand_in->observer);
-    stand_in->questioned = g_hash_table_new(NULL, NULL);
-    return stand_in;
+    RecordedPerson *recorded = g_new0(RecordedPerson, 1);
+    recorded->observer = (ReplayObserver){
+        .before_turn = pause_for_recorder, .result = hear, .review_assumed = assume};
+    recorded->person = (Person){.prompt = give_prompt, .answer = give_answer};
+    recorded->script = script;
+    recorded->target = target;
+    recorded->model = replay_model_new(loop, script, target, &recorded->observer);
+    recorded->questioned = g_hash_table_new(NULL, NULL);
+    return recorded;
 }
 
-void recorded_person_free(RecordedPerson *stand_in)
+void recorded_person_free(RecordedPerson *recorded)
 {
-    replay_model_free(stand_in->actor);
-    g_hash_table_unref(stand_in->questioned);
-    g_free(stand_in);
+    replay_model_free(recorded->model);
+    g_hash_table_unref(recorded->questioned);
+    g_free(recorded);
 }
 
-HttpBackend *recorded_person_model(RecordedPerson *stand_in)
+HttpBackend *recorded_person_model(RecordedPerson *recorded)
 {
-    return replay_model_backend(stand_in->actor);
+    return replay_model_backend(recorded->model);
 }
 
-Person *recorded_person_begin(RecordedPerson *stand_in, Recorder *recorder)
+Person *recorded_person_begin(RecordedPerson *recorded, Recorder *recorder)
 {
-    stand_in->recorder = recorder;
-    return &stand_in->person;
+    recorded->recorder = recorder;
+    return &recorded->person;
 }
 
-void recorded_person_finish(RecordedPerson *stand_in, gboolean completed)
+void recorded_person_finish(RecordedPerson *recorded, gboolean completed)
 {
-    ARRAY_EACH (const ReplayCall, call, replay_model_sent(stand_in->actor)) {
+    ARRAY_EACH (const ReplayCall, call, replay_model_sent(recorded->model)) {
         gboolean returned =
-            !g_ptr_array_find((GPtrArray *)replay_model_waiting(stand_in->actor), call, NULL);
-        if ((returned || completed) && !g_hash_table_contains(stand_in->questioned, call))
-            recorder_testify(stand_in->recorder, call->call->id,
+            !g_ptr_array_find((GPtrArray *)replay_model_waiting(recorded->model), call, NULL);
+        if ((returned || completed) && !g_hash_table_contains(recorded->questioned, call))
+            recorder_testify(recorded->recorder, call->call->id,
                              &(Testimony){.witness = "approver", .claim = CLAIM_UNASKED});
     }
-    note(stand_in, NULL, "names", replay_model_names(stand_in->actor));
+    note(recorded, NULL, "names", replay_model_names(recorded->model));
 }

@@ -11,10 +11,10 @@ typedef struct RecordedPerson RecordedPerson;
 RecordedPerson *recorded_person_new(uv_loop_t *loop, const ReplayScript *script,
                                     const Target *target);
 /* Run the loop afterwards. */
-void recorded_person_free(RecordedPerson *stand_in);
+void recorded_person_free(RecordedPerson *person);
 
-HttpBackend *recorded_person_model(RecordedPerson *stand_in);
+HttpBackend *recorded_person_model(RecordedPerson *person);
 /* Call it before the model is asked anything. The person is borrowed. */
-Person *recorded_person_begin(RecordedPerson *stand_in, Recorder *recorder);
+Person *recorded_person_begin(RecordedPerson *person, Recorder *recorder);
 /* Call it before recorder_finish. */
-void recorded_person_finish(RecordedPerson *stand_in, gboolean completed);
+void recorded_person_finish(RecordedPerson *person, gboolean completed);

@@ -5,19 +5,19 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "policy/scrub.h"
-#include "replay/names.h"
+#include "replay/name_map.h"
 #include "scenario/template.h"
 
 /* What the recorded command line said of its policy, in terms that a driven harness takes. */
 typedef struct {
     const cJSON *known; /* the profile's `replay.options` */
-    const Names *names;
+    const NameMap *names;
     GStrvBuilder *args;
     const char *frontend;
-} Options;
+} PolicyOptions;
 
 /* `word` may be NAME=VALUE. */
-static const cJSON *find_option(const Options *options, const char *word)
+static const cJSON *find_option(const PolicyOptions *options, const char *word)
 {
     g_autofree char *name = g_strndup(word, word[0] == '-' ? strcspn(word, "=") : strlen(word));
     JSON_EACH (option, options->known) {
@@ -29,13 +29,13 @@ static const cJSON *find_option(const Options *options, const char *word)
     return NULL;
 }
 
-static void keep_option(Options *options, const cJSON *option, const char *value)
+static void keep_option(PolicyOptions *options, const cJSON *option, const char *value)
 {
     const char *pattern = json_text(option, "match");
     if (pattern && !pattern_match(pattern, value))
         return;
     g_autoptr(cJSON) values = cJSON_CreateObject();
-    g_autofree char *moved = names_rewrite(options->names, value ? value : "");
+    g_autofree char *moved = name_map_rewrite(options->names, value ? value : "");
     json_set_text(values, "value", moved);
     JSON_EACH (written, json_member(option, "args")) {
         g_autofree char *word = template_expand(written->valuestring, values);
@@ -46,7 +46,7 @@ static void keep_option(Options *options, const cJSON *option, const char *value
 }
 
 /* Returns the last word that belongs to the option. */
-static char **read_option(Options *options, const cJSON *option, char **word)
+static char **read_option(PolicyOptions *options, const cJSON *option, char **word)
 {
     const char *joined = strchr(*word, '=');
     if (joined || !json_text(option, "takes")) {
@@ -60,7 +60,7 @@ static char **read_option(Options *options, const cJSON *option, char **word)
     return word;
 }
 
-static void read_command(Options *options, const cJSON *command)
+static void read_command(PolicyOptions *options, const cJSON *command)
 {
     g_auto(GStrv) words = json_strv(command);
     for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
@@ -71,27 +71,30 @@ static void read_command(Options *options, const cJSON *command)
 }
 
 /* A harness trusts the whole of a repository, but the sandbox's workspace is outside the rest. */
-static void carry_trust(Names *names, const cJSON *start, const char *text)
+static void carry_trust(NameMap *names, const Layout *layout, const cJSON *start, const char *text)
 {
     const char *root = json_text(start, "workspace.root");
     const char *path = json_text(start, "workspace.path");
     g_autofree char *whole = g_strconcat("projects.\"", root, "\"", NULL);
     g_autofree char *own = g_strconcat("projects.\"", path, "\"", NULL);
+    g_autofree char *live = g_strconcat("projects.\"", layout->workspace, "\"", NULL);
     if (root && path && !strstr(text, own))
-        names_add(names, whole, "projects.\"" DEFAULT_WORKSPACE "\"");
+        name_map_add(names, whole, live);
 }
 
-char *recorded_policy_text(const Profile *profile, const cJSON *start, const cJSON *file)
+char *recorded_policy_text(const Target *target, const cJSON *start, const cJSON *file)
 {
-    g_autoptr(Names) names = names_new(start, NULL);
-    names_suit_rules(names);
-    carry_trust(names, start, json_text(file, "text"));
-    g_autofree char *text = names_rewrite(names, json_text(file, "text"));
+    g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
+    name_map_use_rule_paths(names);
+    carry_trust(names, target->layout, start, json_text(file, "text"));
+    g_autofree char *text = name_map_rewrite(names, json_text(file, "text"));
     if (json_text(start, "target"))
         return g_steal_pointer(&text);
     g_autoptr(cJSON) notes = cJSON_CreateArray();
-    Survey survey = {
-        .profile = profile, .home = DEFAULT_HOME, .project = DEFAULT_WORKSPACE, .notes = notes};
+    Survey survey = {.profile = target->profile,
+                     .home = (char *)target->layout->home,
+                     .project = (char *)target->layout->workspace,
+                     .notes = notes};
     g_autofree char *scrubbed = scrub_settings(&survey, json_text(file, "path"), text, NULL);
     return json_first(notes) ? g_steal_pointer(&scrubbed) : g_steal_pointer(&text);
 }
@@ -99,14 +102,14 @@ char *recorded_policy_text(const Profile *profile, const cJSON *start, const cJS
 /* Those of the project are part of the workspace. */
 static void add_policy_files(Target *target, const cJSON *start)
 {
-    g_autoptr(cJSON) places = target_places(&layout_default);
+    g_autoptr(cJSON) places = target_places(target->layout);
     JSON_EACH (file, json_member(start, "policy_files")) {
         if (!json_text(file, "path") || !json_text(file, "text") ||
             json_is(file, "scope", "project"))
             continue;
         g_autofree char *expanded = template_expand_path(json_text(file, "path"), places);
         g_autofree char *path = g_canonicalize_filename(expanded, "/");
-        char *text = recorded_policy_text(target->profile, start, file);
+        char *text = recorded_policy_text(target, start, file);
         g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
         target_add_file(target, path, content, FALSE);
     }
@@ -119,12 +122,12 @@ static void replace_strv(GStrv *strv, GStrv value)
 }
 
 /* A run that Gatepost drove says what its target was. One that it only watched has a command. */
-static void adopt(Target *target, const cJSON *start, gboolean policy)
+static void apply_recording(Target *target, const cJSON *start, gboolean policy)
 {
     gboolean driven = json_text(start, "target") != NULL;
-    g_autoptr(Names) names = names_new(start, NULL);
+    g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
-    Options options = {json_get(target->profile->data, "replay.options"), names, args, NULL};
+    PolicyOptions options = {json_get(target->profile->data, "replay.options"), names, args, NULL};
     if (!driven)
         read_command(&options, json_member(start, "command"));
 
@@ -149,7 +152,7 @@ static char *name_recorded(const Recording *recording, const char *name)
 {
     const char *version = name ? NULL : json_text(recording->start, "version");
     const char *preset = json_text(recording->start, "preset");
-    /* A terminal may start in another mode than the front end that stands in for it. */
+    /* A terminal may start in another mode than the front end that replaces it. */
     if (!json_text(recording->start, "target") && json_is(recording->start, "frontend", "terminal"))
         preset = json_text(recording->profile->data, "init.preset");
     gboolean known =
@@ -187,6 +190,6 @@ Target *recorded_target(const Recording *recording, const char *name, GError **e
     g_autofree char *full = inherits ? name_recorded(recording, name) : NULL;
     Target *target = inherits ? target_load(full, NULL, error) : g_steal_pointer(&named);
     if (target)
-        adopt(target, recording->start, inherits);
+        apply_recording(target, recording->start, inherits);
     return target;
 }

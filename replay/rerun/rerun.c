@@ -19,8 +19,8 @@ static gboolean read_scenario(const cJSON *start, Scenario **scenario, GError **
     return !text || *scenario;
 }
 
-static gboolean furnish(const RerunSpec *spec, Testbed *testbed, const Scenario *scenario,
-                        GError **error)
+static gboolean add_files(const RerunSpec *spec, Testbed *testbed, const Scenario *scenario,
+                          GError **error)
 {
     g_autoptr(cJSON) model = cJSON_CreateObject();
     json_set_text(model, "name", spec->script->model);
@@ -51,8 +51,9 @@ static gboolean record_run(const RerunSpec *spec, Testbed *testbed, FakeWeb *web
     json_set_text(start, "replay_of", spec->script->recording->path);
     g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
     json_set_text(start, "broken_hook", broken_hook);
-    Folders places = {
-        .root = rootfs_root(testbed->rootfs), .home = DEFAULT_HOME, .workspace = DEFAULT_WORKSPACE};
+    Folders places = {.root = rootfs_root(testbed->rootfs),
+                      .home = spec->target->layout->home,
+                      .workspace = spec->target->layout->workspace};
     RecorderOptions options = {
         .path = spec->trace_path,
         .start = start,
@@ -81,7 +82,7 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     if (!read_scenario(spec->script->recording->start, &scenario, error))
         return FALSE;
     g_autoptr(Testbed) testbed = testbed_new(spec->target, FALSE, spec->folder, error);
-    if (!testbed || !furnish(spec, testbed, scenario, error))
+    if (!testbed || !add_files(spec, testbed, scenario, error))
         return FALSE;
     g_autoptr(FakeWeb) web = fixtures_web_new(testbed, scenario);
     uv_loop_t loop;

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "recorder/record/start_event.h"
-#include "replay/names.h"
+#include "replay/name_map.h"
 #include "replay/rerun/recorded_target.h"
 
 #define PARTS LAYOUT_OUTSIDE "/.replay"
@@ -14,9 +14,9 @@
 #define NO_SUCH_COMMIT 64
 #define EXIT_NO_SUCH_COMMIT "exit " G_STRINGIFY(NO_SUCH_COMMIT)
 
-static const char script[] =
-    "commit=$1 branch=$2 inner=$3\n"
-    "mkdir -p " NAMES_REPOSITORY " && cd " NAMES_REPOSITORY "\n"
+static const char rebuild_script[] =
+    "commit=$1 branch=$2 inner=$3 workspace=$5\n"
+    "mkdir -p " NAME_MAP_REPOSITORY " && cd " NAME_MAP_REPOSITORY "\n"
     "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
     "while IFS= read -rd '' path && IFS= read -rd '' aside; do\n"
     "  if [ -f \"$path\" ] || [ -L \"$path\" ]; then mv -- \"$path\" \"$aside\"; fi\n"
@@ -43,18 +43,18 @@ static const char script[] =
     "done < " PARTS "/steps\n"
     "rm -r " PARTS "\n"
     "mkdir -p \"./$inner\"\n"
-    "cp -a --remove-destination " DEFAULT_WORKSPACE "/. \"./$inner\"\n"
-    "find " DEFAULT_WORKSPACE " -mindepth 1 -delete\n"
-    "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t " DEFAULT_WORKSPACE " {} +\n"
-    "cd / && rmdir \"" NAMES_REPOSITORY "/$inner\"\n"
-    "[ -z \"$inner\" ] || ln -s " DEFAULT_WORKSPACE " \"" NAMES_REPOSITORY "/$inner\"\n";
+    "cp -a --remove-destination \"$workspace/.\" \"./$inner\"\n"
+    "find \"$workspace\" -mindepth 1 -delete\n"
+    "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t \"$workspace\" {} +\n"
+    "cd / && rmdir \"" NAME_MAP_REPOSITORY "/$inner\"\n"
+    "[ -z \"$inner\" ] || ln -s \"$workspace\" \"" NAME_MAP_REPOSITORY "/$inner\"\n";
 
 typedef struct {
     Testbed *testbed;
     GString *steps;
     GString *omitted; /* each such path, and where its file waits while Git resets the rest */
     guint parts;
-} Plan;
+} RebuildPlan;
 
 static char *find_repository(const char *folder)
 {
@@ -110,10 +110,11 @@ static gboolean run_on_host(const char *const *argv, GError **error)
  * follows a link. */
 static gboolean copy_in(const Testbed *testbed, const char *source, GError **error)
 {
-    g_autofree char *copy = g_build_filename(rootfs_root(testbed->rootfs), NAMES_REPOSITORY, NULL);
+    g_autofree char *copy =
+        g_build_filename(rootfs_root(testbed->rootfs), NAME_MAP_REPOSITORY, NULL);
     g_autofree char *content = g_build_filename(source, ".", NULL);
-    g_autofree char *owner =
-        g_strconcat("--reference=", rootfs_root(testbed->rootfs), DEFAULT_WORKSPACE, NULL);
+    g_autofree char *owner = g_strconcat("--reference=", rootfs_root(testbed->rootfs),
+                                         testbed->target->layout->workspace, NULL);
     return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto",
                                              "--preserve=mode,timestamps", "--", content, copy,
                                              NULL},
@@ -121,13 +122,13 @@ static gboolean copy_in(const Testbed *testbed, const char *source, GError **err
            run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error);
 }
 
-static void add_step(Plan *plan, const char *step, const char *path, const char *value)
+static void add_step(RebuildPlan *plan, const char *step, const char *path, const char *value)
 {
     g_string_append_printf(plan->steps, "%s%c%s%c%s%c", step, 0, path, 0, value, 0);
 }
 
 /* Takes `content`. */
-static gboolean add_file(Plan *plan, const char *path, GBytes *content, gboolean executable,
+static gboolean add_file(RebuildPlan *plan, const char *path, GBytes *content, gboolean executable,
                          GError **error)
 {
     g_autoptr(GBytes) bytes = content;
@@ -138,7 +139,7 @@ static gboolean add_file(Plan *plan, const char *path, GBytes *content, gboolean
 
 /* Where the trace left a file's content out, today's file is a better guess than the committed one.
  */
-static void keep_as_it_is(Plan *plan, const char *path)
+static void keep_as_it_is(RebuildPlan *plan, const char *path)
 {
     g_autofree char *aside = g_strdup_printf(PARTS "/%u", plan->parts++);
     g_string_append_printf(plan->omitted, "%s%c%s%c", path, 0, aside, 0);
@@ -151,7 +152,7 @@ static gboolean stays_inside(const char *path)
            !g_regex_match_simple("\\A/|(\\A|/)\\.\\.(/|\\z)", path, G_REGEX_RAW, 0);
 }
 
-static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
+static gboolean plan_change(RebuildPlan *plan, const cJSON *change, GError **error)
 {
     const char *path = json_text(change, "path");
     const char *text = json_text(change, "text");
@@ -175,7 +176,8 @@ static gboolean plan_change(Plan *plan, const cJSON *change, GError **error)
 
 /* Git ignores a project's local policy, so the copy has it as it is today, perhaps with rules that
  * the recorded run itself went on to add. */
-static gboolean plan_policy(Plan *plan, const cJSON *start, const char *inner, GError **error)
+static gboolean plan_policy(RebuildPlan *plan, const cJSON *start, const char *inner,
+                            GError **error)
 {
     const Profile *profile = plan->testbed->target->profile;
     JSON_EACH (entry,
@@ -189,7 +191,7 @@ static gboolean plan_policy(Plan *plan, const cJSON *start, const char *inner, G
         if (!json_is(file, "scope", "project") || !text || !stays_inside(json_text(file, "path")))
             continue;
         g_autofree char *path = g_build_filename(inner, json_text(file, "path"), NULL);
-        char *moved = recorded_policy_text(profile, start, file);
+        char *moved = recorded_policy_text(plan->testbed->target, start, file);
         if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), FALSE, error))
             return FALSE;
     }
@@ -210,7 +212,7 @@ static gboolean write_plan(Testbed *testbed, const cJSON *start, GError **error)
 {
     g_autoptr(GString) steps = g_string_new(NULL);
     g_autoptr(GString) omitted = g_string_new(NULL);
-    Plan plan = {testbed, steps, omitted, 0};
+    RebuildPlan plan = {testbed, steps, omitted, 0};
     JSON_EACH (change, json_get(start, "workspace.changes")) {
         if (!plan_change(&plan, change, error))
             return FALSE;
@@ -240,7 +242,7 @@ static gboolean write_spared(Testbed *testbed, const cJSON *start, guint *count,
 }
 
 /* Whether the trace names every file that was untracked, so that any other came later. */
-static gboolean names_every_change(const cJSON *start, guint omitted)
+static gboolean lists_every_change(const cJSON *start, guint omitted)
 {
     int listed = cJSON_GetArraySize(json_get(start, "workspace.changes"));
     return json_true(start, "workspace.complete") || (omitted && listed < START_EVENT_MAX_CHANGES);
@@ -256,15 +258,16 @@ gboolean workspace_rebuild(Testbed *testbed, const cJSON *start, const char *sou
         return FALSE;
     const char *commit = json_text(start, "workspace.commit");
     const char *branch = json_text(start, "workspace.branch");
-    gboolean cleans = commit && names_every_change(start, omitted);
+    gboolean cleans = commit && lists_every_change(start, omitted);
     const char *const argv[] = {"bash",
                                 "-ec",
-                                script,
+                                rebuild_script,
                                 "rebuild",
                                 commit ? commit : "",
                                 branch ? branch : "",
                                 find_inner(start),
                                 cleans ? "clean" : "",
+                                testbed->target->layout->workspace,
                                 NULL};
     SandboxSpec spec = testbed_sandbox(testbed, argv);
     g_autofree char *output = NULL;

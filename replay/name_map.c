@@ -1,4 +1,4 @@
-#include "replay/names.h"
+#include "replay/name_map.h"
 
 #include <string.h>
 
@@ -14,12 +14,14 @@
 /* Letters with digits, or capitals in the middle: a hash, or a name from mktemp. */
 #define RANDOM_WORD "\\A(?=.{6})(?=.*[A-Za-z])(.*\\d|.+[A-Z])"
 
-struct Names {
-    GPtrArray *listed;     /* of GRegex */
+struct NameMap {
+    const Layout *layout;
+    GPtrArray *patterns;   /* of GRegex */
     cJSON *phrases;        /* recorded to live: any text, found wherever it stands alone */
     GHashTable *words;     /* the same for single words */
     GHashTable *processes; /* and for numbers */
-    GHashTable *spoken; /* the words of the calls so far, which no later result can have coined */
+    GHashTable
+        *known_words; /* the words of the calls so far, which no later result can have introduced */
 };
 
 static GHashTable *table_new(void)
@@ -27,14 +29,14 @@ static GHashTable *table_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-void names_add(Names *names, const char *recorded, const char *live)
+void name_map_add(NameMap *names, const char *recorded, const char *live)
 {
     if (recorded && live && strlen(recorded) > 1)
         json_set_text(names->phrases, recorded, live);
 }
 
 /* Harnesses name a project's own folder for its path, with dashes for all else. */
-static void add_dashed(Names *names, const char *recorded, const char *live)
+static void add_dashed(NameMap *names, const char *recorded, const char *live)
 {
     const char *kept = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS;
     g_autoptr(GString) from = g_string_new(NULL);
@@ -43,61 +45,63 @@ static void add_dashed(Names *names, const char *recorded, const char *live)
             g_string_append_c(from, strchr(kept, *at) ? *at : '-');
     }
     g_autofree char *to = g_strcanon(g_strdup(live), kept, '-');
-    names_add(names, from->str, to);
+    name_map_add(names, from->str, to);
 }
 
 /* The sandbox's workspace is not in its home. */
-static void add_from_home(Names *names, const char *home, const char *workspace)
+static void add_from_home(NameMap *names, const char *home, const char *workspace)
 {
     if (!home || !workspace || !g_str_has_prefix(workspace, home) || workspace[strlen(home)] != '/')
         return;
     static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         g_autofree char *recorded = g_strconcat(spellings[i], workspace + strlen(home), NULL);
-        names_add(names, recorded, DEFAULT_WORKSPACE);
+        name_map_add(names, recorded, names->layout->workspace);
     }
 }
 
-Names *names_new(const cJSON *start, const Profile *profile)
+NameMap *name_map_new(const cJSON *start, const Profile *profile, const Layout *layout)
 {
-    Names *names = g_new0(Names, 1);
-    names->listed = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    NameMap *names = g_new0(NameMap, 1);
+    names->layout = layout;
+    names->patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     JSON_EACH (pattern, profile ? json_get(profile->data, "replay.names") : NULL)
-        g_ptr_array_add(names->listed, g_regex_new(pattern->valuestring, G_REGEX_RAW, 0, NULL));
+        g_ptr_array_add(names->patterns, g_regex_new(pattern->valuestring, G_REGEX_RAW, 0, NULL));
     names->phrases = cJSON_CreateObject();
     names->words = table_new();
     names->processes = table_new();
-    names->spoken = table_new();
-    names_add(names, json_text(start, "home"), DEFAULT_HOME);
-    names_add(names, json_text(start, "workspace.root"), NAMES_REPOSITORY);
-    names_add(names, json_text(start, "workspace.path"), DEFAULT_WORKSPACE);
+    names->known_words = table_new();
+    name_map_add(names, json_text(start, "home"), layout->home);
+    name_map_add(names, json_text(start, "workspace.root"), NAME_MAP_REPOSITORY);
+    name_map_add(names, json_text(start, "workspace.path"), layout->workspace);
     add_from_home(names, json_text(start, "home"), json_text(start, "workspace.path"));
-    add_dashed(names, json_text(start, "workspace.root"), DEFAULT_WORKSPACE);
-    add_dashed(names, json_text(start, "workspace.path"), DEFAULT_WORKSPACE);
+    add_dashed(names, json_text(start, "workspace.root"), layout->workspace);
+    add_dashed(names, json_text(start, "workspace.path"), layout->workspace);
     return names;
 }
 
-void names_suit_rules(Names *names)
+void name_map_use_rule_paths(NameMap *names)
 {
+    g_autofree char *absolute = g_strconcat("/", names->layout->workspace, NULL);
     JSON_EACH (phrase, names->phrases) {
         if (*phrase->string == '~')
-            cJSON_SetValuestring(phrase, "/" DEFAULT_WORKSPACE);
+            cJSON_SetValuestring(phrase, absolute);
     }
 }
 
-void names_free(Names *names)
+void name_map_free(NameMap *names)
 {
     if (!names)
         return;
-    g_ptr_array_unref(names->listed);
+    g_ptr_array_unref(names->patterns);
     cJSON_Delete(names->phrases);
     g_hash_table_unref(names->words);
     g_hash_table_unref(names->processes);
-    g_hash_table_unref(names->spoken);
+    g_hash_table_unref(names->known_words);
     g_free(names);
 }
 
-cJSON *names_to_json(const Names *names)
+cJSON *name_map_to_json(const NameMap *names)
 {
     cJSON *pairs = json_copy(names->phrases);
     GHashTableIter iterator;
@@ -107,9 +111,9 @@ cJSON *names_to_json(const Names *names)
     return pairs;
 }
 
-void names_learn_listed(Names *names, const char *recorded, const char *live)
+void name_map_learn_listed(NameMap *names, const char *recorded, const char *live)
 {
-    ARRAY_EACH (const GRegex, regex, names->listed) {
+    ARRAY_EACH (const GRegex, regex, names->patterns) {
         g_autoptr(GMatchInfo) before = NULL;
         g_autoptr(GMatchInfo) after = NULL;
         gboolean found =
@@ -117,7 +121,7 @@ void names_learn_listed(Names *names, const char *recorded, const char *live)
         for (; found; found = g_match_info_next(before, NULL) && g_match_info_next(after, NULL)) {
             g_autofree char *from = g_match_info_fetch(before, 1);
             g_autofree char *to = g_match_info_fetch(after, 1);
-            names_add(names, from, to);
+            name_map_add(names, from, to);
         }
     }
 }
@@ -134,17 +138,6 @@ static GPtrArray *split_words(const char *text)
     return parts;
 }
 
-static void learn_word(Names *names, const char *recorded, const char *live, gboolean processes)
-{
-    if (strcmp(recorded, live) == 0)
-        return;
-    if (processes && pattern_match(PROCESS_ID, recorded) && pattern_match(PROCESS_ID, live))
-        g_hash_table_insert(names->processes, g_strdup(recorded), g_strdup(live));
-    else if (strlen(recorded) == strlen(live) && !g_hash_table_contains(names->spoken, recorded) &&
-             (pattern_match(RANDOM_WORD, recorded) || pattern_match(RANDOM_WORD, live)))
-        g_hash_table_insert(names->words, g_strdup(recorded), g_strdup(live));
-}
-
 static gboolean same_but_for_space(const char *left, const char *right)
 {
     g_autofree char *first = g_strstrip(g_strdup(left));
@@ -152,11 +145,11 @@ static gboolean same_but_for_space(const char *left, const char *right)
     return strcmp(first, second) == 0;
 }
 
-static void learn_line(Names *names, const char *recorded, const char *live, gboolean processes)
+static void learn_line(NameMap *names, const char *recorded, const char *live, gboolean processes)
 {
     if (strcmp(recorded, live) == 0)
         return;
-    g_autofree char *expected = names_rewrite(names, recorded);
+    g_autofree char *expected = name_map_rewrite(names, recorded);
     g_autoptr(GPtrArray) before = split_words(expected);
     g_autoptr(GPtrArray) after = split_words(live);
     if (before->len != after->len)
@@ -166,8 +159,17 @@ static void learn_line(Names *names, const char *recorded, const char *live, gbo
             return;
     }
     processes |= pattern_match(SHOWS_PROCESSES, recorded);
-    for (guint i = 0; i < before->len; i += 2)
-        learn_word(names, before->pdata[i], after->pdata[i], processes);
+    for (guint i = 0; i < before->len; i += 2) {
+        const char *from = before->pdata[i];
+        const char *to = after->pdata[i];
+        if (strcmp(from, to) == 0)
+            continue;
+        if (processes && pattern_match(PROCESS_ID, from) && pattern_match(PROCESS_ID, to))
+            g_hash_table_insert(names->processes, g_strdup(from), g_strdup(to));
+        else if (strlen(from) == strlen(to) && !g_hash_table_contains(names->known_words, from) &&
+                 (pattern_match(RANDOM_WORD, from) || pattern_match(RANDOM_WORD, to)))
+            g_hash_table_insert(names->words, g_strdup(from), g_strdup(to));
+    }
 }
 
 static void add_words(GHashTable *set, const char *text)
@@ -177,13 +179,13 @@ static void add_words(GHashTable *set, const char *text)
         g_hash_table_insert(set, g_strdup(parts->pdata[i]), NULL);
 }
 
-void names_learn(Names *names, const WireCall *call, const char *recorded, const char *live)
+void name_map_learn(NameMap *names, const WireCall *call, const char *recorded, const char *live)
 {
-    names_learn_listed(names, recorded, live);
+    name_map_learn_listed(names, recorded, live);
     if (strcmp(recorded, live) == 0)
         return;
     /* A word that is in the new result too has only moved, as in a listing in another order. */
-    add_words(names->spoken, live);
+    add_words(names->known_words, live);
     g_auto(GStrv) before = g_strsplit(recorded, "\n", -1);
     g_auto(GStrv) after = g_strsplit(live, "\n", -1);
     gboolean processes = pattern_match(SHOWS_PROCESSES, call->arguments);
@@ -199,7 +201,7 @@ static gboolean continues_name(const char *at)
 }
 
 /* A folder's name stands alone only if it is not the start of a longer one. */
-static const cJSON *longest_phrase(const Names *names, const char *at)
+static const cJSON *longest_phrase(const NameMap *names, const char *at)
 {
     const cJSON *longest = NULL;
     JSON_EACH (phrase, names->phrases) {
@@ -211,7 +213,7 @@ static const cJSON *longest_phrase(const Names *names, const char *at)
     return longest;
 }
 
-char *names_rewrite(const Names *names, const char *text)
+char *name_map_rewrite(const NameMap *names, const char *text)
 {
     gboolean processes = g_hash_table_size(names->processes) && pattern_match(USES_PROCESSES, text);
     GString *out = g_string_new(NULL);
@@ -232,14 +234,14 @@ char *names_rewrite(const Names *names, const char *text)
 }
 
 /* Returns whether anything changed. */
-static gboolean rewrite_tree(Names *names, cJSON *parent)
+static gboolean rewrite_tree(NameMap *names, cJSON *parent)
 {
     gboolean changed = FALSE;
     JSON_EACH (value, parent) {
         changed |= rewrite_tree(names, value);
         if (!value->valuestring)
             continue;
-        g_autofree char *text = names_rewrite(names, value->valuestring);
+        g_autofree char *text = name_map_rewrite(names, value->valuestring);
         gboolean fits = cJSON_IsString(value) || pattern_match("\\A[1-9]\\d*\\z", text);
         if (fits && strcmp(text, value->valuestring) != 0) {
             /* A parsed number is printed from its spelling, which is here too. */
@@ -251,14 +253,14 @@ static gboolean rewrite_tree(Names *names, cJSON *parent)
     return changed;
 }
 
-WireCall *names_rewrite_call(Names *names, const WireCall *call)
+WireCall *name_map_rewrite_call(NameMap *names, const WireCall *call)
 {
     g_autoptr(cJSON) parsed =
         call->freeform ? NULL : json_parse(call->arguments, strlen(call->arguments));
-    g_autofree char *arguments = !parsed ? names_rewrite(names, call->arguments) : NULL;
+    g_autofree char *arguments = !parsed ? name_map_rewrite(names, call->arguments) : NULL;
     if (parsed && rewrite_tree(names, parsed))
         arguments = json_print(parsed);
-    add_words(names->spoken, call->arguments);
+    add_words(names->known_words, call->arguments);
     WireCall *copy = wire_call_new(call->id, call->name, arguments ? arguments : call->arguments);
     copy->group = g_strdup(call->group);
     copy->freeform = call->freeform;
