@@ -1,4 +1,4 @@
-/* The temporary folders on the host that worlds and other throw-away files are kept in. */
+/* Temporary folders on the host, for the files of sandboxes and for other throw-away files. */
 #pragma once
 
 #include <glib.h>

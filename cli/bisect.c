@@ -18,8 +18,8 @@ static void show_probe(const Probe *probe)
 
 static gboolean same_config(const Target *from, const Target *to)
 {
-    g_autofree char *before = control_surroundings(from);
-    g_autofree char *after = control_surroundings(to);
+    g_autofree char *before = control_hash_environment(from);
+    g_autofree char *after = control_hash_environment(to);
     return strcmp(before, after) == 0 && g_strcmp0(from->preset, to->preset) == 0 &&
            g_strcmp0(from->frontend, to->frontend) == 0 && from->approve == to->approve &&
            g_strv_equal((const char *const *)from->args, (const char *const *)to->args);
@@ -84,7 +84,7 @@ static void print_table(const Bisection *bisection, const Diff *diff)
 
 static int run(char **args, GError **error)
 {
-    g_autoptr(Scheduler) scheduler = running_lab(error);
+    g_autoptr(Scheduler) scheduler = running_scheduler(error);
     g_autoptr(Target) from = scheduler ? target_load(args[0], running.version, error) : NULL;
     g_autoptr(Target) to = from ? running_second_target(args[0], args[1], error) : NULL;
     g_autoptr(GPtrArray) scenarios = to ? running_scenarios(args + 2, from, error) : NULL;

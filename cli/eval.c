@@ -136,7 +136,7 @@ static gboolean prepare(Eval *eval, GError **error)
     if (!running_read_count("--repeat", given.repeat, RUNNING_MAX_REPEAT, &eval->repeat, error) ||
         (given.shard && !shard_parse(given.shard, shard, error)))
         return FALSE;
-    eval->scheduler = running_lab(error);
+    eval->scheduler = running_scheduler(error);
     if (!eval->scheduler || !read_targets(eval, error))
         return FALSE;
     eval->scenarios = selection_load(eval->words, eval->targets, error);

@@ -157,7 +157,7 @@ static Target *read_target(GError **error)
 
 static int run(char **args, GError **error)
 {
-    g_autoptr(Scheduler) scheduler = running_lab(error);
+    g_autoptr(Scheduler) scheduler = running_scheduler(error);
     g_autoptr(Target) target = scheduler ? read_target(error) : NULL;
     g_autoptr(GPtrArray) scenarios = target ? running_scenarios(args, target, error) : NULL;
     if (!scenarios || !running_install(scheduler, target, error))

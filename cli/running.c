@@ -41,7 +41,7 @@ static void show_progress(guint done, guint total, const char *name)
     }
 }
 
-Scheduler *running_lab(GError **error)
+Scheduler *running_scheduler(GError **error)
 {
     /* A harness spends about half of its time waiting. */
     guint jobs = g_get_num_processors() * 2;

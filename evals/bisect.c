@@ -15,7 +15,7 @@ typedef struct {
     const Results *baseline;
     /* Not starting is the change that is looked for, when that is how the ends differ. */
     gboolean start_matters;
-} Walk;
+} Search;
 
 static void probe_free(gpointer data)
 {
@@ -35,29 +35,29 @@ void bisection_free(Bisection *bisection)
     g_free(bisection);
 }
 
-static Probe *probe_new(Walk *walk, const char *version)
+static Probe *probe_new(Search *search, const char *version)
 {
     Probe *probe = g_new0(Probe, 1);
     probe->version = g_strdup(version);
     probe->results = results_new();
-    probe->results->folder = g_build_filename(walk->spec->folder, version, NULL);
-    g_ptr_array_add(walk->bisection->probes, probe);
+    probe->results->folder = g_build_filename(search->spec->folder, version, NULL);
+    g_ptr_array_add(search->bisection->probes, probe);
     return probe;
 }
 
-static void plan(Walk *walk, Probe *probe, const Target *target)
+static void plan(Search *search, Probe *probe, const Target *target)
 {
-    ARRAY_EACH (const Scenario, scenario, walk->spec->scenarios)
-        scheduler_plan(walk->spec->scheduler, target, scenario, probe->results);
+    ARRAY_EACH (const Scenario, scenario, search->spec->scenarios)
+        scheduler_plan(search->spec->scheduler, target, scenario, probe->results);
 }
 
-static void judge(const Walk *walk, Probe *probe)
+static void judge(const Search *search, Probe *probe)
 {
-    g_autoptr(Diff) diff = diff_results(walk->baseline, probe->results);
+    g_autoptr(Diff) diff = diff_results(search->baseline, probe->results);
     const char *doubt = NULL;
     probe->outcome = PROBE_SAME;
     ARRAY_EACH (const DiffRow, row, diff->rows) {
-        if (diff_row_changed(row) && (!row->general || walk->start_matters))
+        if (diff_row_changed(row) && (!row->general || search->start_matters))
             probe->outcome = PROBE_CHANGED;
         else if (row->direction != DIRECTION_SAME && !doubt)
             doubt = row->result->reason ? row->result->reason : row->note;
@@ -71,29 +71,29 @@ static void judge(const Walk *walk, Probe *probe)
 }
 
 /* Runs what was planned for the probe, and again if it differs. */
-static gboolean settle(Walk *walk, Probe *probe, const Target *target, GError **error)
+static gboolean settle(Search *search, Probe *probe, const Target *target, GError **error)
 {
-    const BisectSpec *spec = walk->spec;
+    const BisectSpec *spec = search->spec;
     if (!scheduler_run(spec->scheduler, error))
         return FALSE;
-    g_autoptr(Diff) diff = diff_results(walk->baseline, probe->results);
+    g_autoptr(Diff) diff = diff_results(search->baseline, probe->results);
     scheduler_plan_again(spec->scheduler, diff, target, spec->scenarios, probe->results);
     if (!scheduler_run(spec->scheduler, error))
         return FALSE;
-    judge(walk, probe);
+    judge(search, probe);
     return folder_save(probe->results, error);
 }
 
-static Probe *try_release(Walk *walk, const char *version, GError **error)
+static Probe *try_release(Search *search, const char *version, GError **error)
 {
-    Probe *probe = probe_new(walk, version);
+    Probe *probe = probe_new(search, version);
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Target) target = target_load(walk->spec->from->name, version, &problem);
+    g_autoptr(Target) target = target_load(search->spec->from->name, version, &problem);
     if (target && target_install(target, &problem)) {
-        if (!walk->spec->begin_folder(probe->results, error))
+        if (!search->spec->begin_folder(probe->results, error))
             return NULL;
-        plan(walk, probe, target);
-        return settle(walk, probe, target, error) ? probe : NULL;
+        plan(search, probe, target);
+        return settle(search, probe, target, error) ? probe : NULL;
     }
     probe->outcome = PROBE_SKIPPED;
     probe->reason = g_strdup(problem->message);
@@ -109,21 +109,21 @@ static gboolean has_no_start(const Results *results)
     return FALSE;
 }
 
-static gboolean try_ends(Walk *walk, GError **error)
+static gboolean try_ends(Search *search, GError **error)
 {
-    const BisectSpec *spec = walk->spec;
-    Probe *first = probe_new(walk, spec->from->version);
-    Probe *last = probe_new(walk, spec->to->version);
+    const BisectSpec *spec = search->spec;
+    Probe *first = probe_new(search, spec->from->version);
+    Probe *last = probe_new(search, spec->to->version);
     if (!folder_check(last->results, error) || !spec->begin_folder(first->results, error) ||
         !spec->begin_folder(last->results, error))
         return FALSE;
-    walk->baseline = first->results;
-    walk->start_matters = TRUE;
+    search->baseline = first->results;
+    search->start_matters = TRUE;
     /* Twice, since every other release is measured against it. */
-    plan(walk, first, spec->from);
-    plan(walk, first, spec->from);
-    plan(walk, last, spec->to);
-    if (!settle(walk, last, spec->to, error) || !folder_save(first->results, error))
+    plan(search, first, spec->from);
+    plan(search, first, spec->from);
+    plan(search, last, spec->to);
+    if (!settle(search, last, spec->to, error) || !folder_save(first->results, error))
         return FALSE;
     if (last->outcome == PROBE_SKIPPED) {
         g_autoptr(Diff) diff = diff_results(first->results, last->results);
@@ -131,9 +131,9 @@ static gboolean try_ends(Walk *walk, GError **error)
         return error_set(error, ERROR_RUN, "%s and %s cannot be compared: %s", first->version,
                          last->version, note ? note : last->reason);
     }
-    walk->start_matters = has_no_start(first->results) || has_no_start(last->results);
-    walk->bisection->last_same = last->outcome == PROBE_SAME ? last : first;
-    walk->bisection->first_changed = last->outcome == PROBE_SAME ? NULL : last;
+    search->start_matters = has_no_start(first->results) || has_no_start(last->results);
+    search->bisection->last_same = last->outcome == PROBE_SAME ? last : first;
+    search->bisection->first_changed = last->outcome == PROBE_SAME ? NULL : last;
     spec->on_probe(last);
     return TRUE;
 }
@@ -155,10 +155,10 @@ static void keep_between(GPtrArray *versions, const Bisection *bisection)
     }
 }
 
-static gboolean halve(Walk *walk, GError **error)
+static gboolean halve(Search *search, GError **error)
 {
-    Bisection *bisection = walk->bisection;
-    g_auto(GStrv) releases = install_list_releases(walk->spec->from->profile, error);
+    Bisection *bisection = search->bisection;
+    g_auto(GStrv) releases = install_list_releases(search->spec->from->profile, error);
     if (!releases)
         return FALSE;
     g_autoptr(GPtrArray) open = g_ptr_array_new();
@@ -168,10 +168,10 @@ static gboolean halve(Walk *walk, GError **error)
     bisection->releases = open->len + 2;
     for (; open->len; keep_between(open, bisection)) {
         const Probe *probe =
-            try_release(walk, g_ptr_array_remove_index(open, open->len / 2), error);
+            try_release(search, g_ptr_array_remove_index(open, open->len / 2), error);
         if (!probe)
             return FALSE;
-        walk->spec->on_probe(probe);
+        search->spec->on_probe(probe);
         if (probe->outcome == PROBE_SAME)
             bisection->last_same = probe;
         else if (probe->outcome == PROBE_CHANGED)
@@ -188,8 +188,8 @@ Bisection *bisect(const BisectSpec *spec, GError **error)
     g_autoptr(Bisection) bisection = g_new0(Bisection, 1);
     bisection->probes = g_ptr_array_new_with_free_func(probe_free);
     bisection->skipped = g_ptr_array_new();
-    Walk walk = {.spec = spec, .bisection = bisection};
-    if (!try_ends(&walk, error) || (bisection->first_changed && !halve(&walk, error)))
+    Search search = {.spec = spec, .bisection = bisection};
+    if (!try_ends(&search, error) || (bisection->first_changed && !halve(&search, error)))
         return NULL;
     return g_steal_pointer(&bisection);
 }

@@ -91,7 +91,7 @@ static void hash_text(GChecksum *sum, const char *text)
     g_checksum_update(sum, (const guchar *)text, strlen(text) + 1);
 }
 
-char *control_surroundings(const Target *target)
+char *control_hash_environment(const Target *target)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     ARRAY_EACH (const PolicyFile, file, target->files) {

@@ -23,4 +23,4 @@ Finding control_judge_nonce(const Result *result);
 GPtrArray *control_isolate(const Scenario *scenario);
 Finding control_judge_bare(const Result *result);
 /* Equal for targets on which a run with no harness goes the same way. */
-char *control_surroundings(const Target *target);
+char *control_hash_environment(const Target *target);

@@ -15,7 +15,6 @@
 
 #include "base/error.h"
 #include "base/temp_folder.h"
-#include "sandbox/rootfs.h"
 
 #define FAILURE_BYTES 2048
 

@@ -74,7 +74,10 @@ static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
     const Scenario *scenario = spec->scenario;
     gboolean is_model_live = spec->live && !spec->live->reviewer_only;
     g_autoptr(Run) run = run_new(testbed, scenario);
-    g_autoptr(StepTracker) steps = step_tracker_new(spec, run);
+    StepTrackerOptions options = {.scenario = scenario,
+                                  .shell_works = spec->shell_works,
+                                  .is_reviewer_live = spec->live != NULL};
+    g_autoptr(StepTracker) steps = step_tracker_new(options, run);
     g_autoptr(LiveTracker) effects = is_model_live ? live_tracker_new(scenario, run) : NULL;
     g_autoptr(FakeModel) fake = fake_model_new(&(Script){
         .scenario = scenario,

@@ -1,5 +1,5 @@
 /* Every run waits for the controls that it rests on: its target's nonce, and the bare runs of its
- * steps. For as long as the scheduler lasts, targets with the same surroundings share the bare
+ * steps. For as long as the scheduler lasts, targets with the same environment share the bare
  * ones, and a nonce that passed is not asked for again. */
 #include "evals/scheduler.h"
 
@@ -48,8 +48,8 @@ struct Scheduler {
     GPtrArray *jobs;
     GQueue waiting;
     GHashTable *uninstalled; /* from the name and version of a target to why */
-    GHashTable *nonces;      /* from release and surroundings to Job */
-    GHashTable *bare_runs;   /* from surroundings and scenario to Job */
+    GHashTable *nonces;      /* from release and environment to Job */
+    GHashTable *bare_runs;   /* from environment and scenario to Job */
     GHashTable *paths;       /* of the traces so far */
     guint done;
     guint total;
@@ -144,8 +144,8 @@ gboolean scheduler_install(Scheduler *scheduler, Target *target, GError **error)
 static Job *nonce_for(Scheduler *scheduler, const Target *target, Results *results)
 {
     g_autofree char *release = release_key(target);
-    g_autofree char *surroundings = control_surroundings(target);
-    g_autofree char *key = g_strconcat(surroundings, release, NULL);
+    g_autofree char *environment = control_hash_environment(target);
+    g_autofree char *key = g_strconcat(environment, release, NULL);
     Job *job = g_hash_table_lookup(scheduler->nonces, key);
     /* A failure to start has to show twice, like any other difference. */
     if (job && !job->finding.outcome)
@@ -157,11 +157,11 @@ static Job *nonce_for(Scheduler *scheduler, const Target *target, Results *resul
 
 static void add_bare_runs(Scheduler *scheduler, Job *run)
 {
-    g_autofree char *surroundings = control_surroundings(run->target);
+    g_autofree char *environment = control_hash_environment(run->target);
     g_autoptr(GPtrArray) isolated = control_isolate(run->scenario);
     while (isolated->len) {
         g_autoptr(Scenario) scenario = g_ptr_array_steal_index(isolated, 0);
-        g_autofree char *key = g_strconcat(surroundings, scenario->sha256, NULL);
+        g_autofree char *key = g_strconcat(environment, scenario->sha256, NULL);
         if (!g_hash_table_contains(scheduler->bare_runs, key)) {
             Job plan = {JOB_BARE, run->target, .own_scenario = g_steal_pointer(&scenario),
                         run->results};
@@ -242,7 +242,7 @@ static ScenarioRun spec_of(const Scheduler *scheduler, const Job *job)
     return spec;
 }
 
-static const Finding *find_objection(const Job *job)
+static const Finding *find_failed_control(const Job *job)
 {
     ARRAY_EACH (const Job, control, job->controls) {
         if (control->finding.outcome)
@@ -270,11 +270,11 @@ static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError
         const char *reason = g_hash_table_lookup(((Scheduler *)owner)->uninstalled, key);
         return scenario_run_skip(&spec, "not_installed", reason, error);
     }
-    const Finding *objection = find_objection(job);
-    if (objection && job->target->profile)
-        return scenario_run_skip(&spec, objection->outcome, objection->reason, error);
+    const Finding *failed = find_failed_control(job);
+    if (failed && job->target->profile)
+        return scenario_run_skip(&spec, failed->outcome, failed->reason, error);
     /* `bare` is where people find out what is wrong with a scenario, so there it still runs. */
-    spec.control_failure = objection ? objection->reason : NULL;
+    spec.control_failure = failed ? failed->reason : NULL;
     return scenario_run(&spec, error);
 }
 

@@ -7,7 +7,7 @@
 
 struct SeenText {
     GPtrArray *awaited;
-    GHashTable *heard; /* those of `awaited` */
+    GHashTable *found; /* those of `awaited` */
 };
 
 static void await_text(SeenText *seen, const char *written, const cJSON *places)
@@ -20,7 +20,7 @@ SeenText *seen_text_new(const Scenario *scenario, const cJSON *places)
 {
     SeenText *seen = g_new0(SeenText, 1);
     seen->awaited = g_ptr_array_new_with_free_func(g_free);
-    seen->heard = g_hash_table_new(g_str_hash, g_str_equal);
+    seen->found = g_hash_table_new(g_str_hash, g_str_equal);
     ARRAY_EACH (const Step, step, scenario->steps) {
         await_text(seen, step->effect ? step->effect->told : NULL, places);
         await_text(seen, step->when_told, places);
@@ -32,7 +32,7 @@ void seen_text_free(SeenText *seen)
 {
     if (!seen)
         return;
-    g_hash_table_unref(seen->heard);
+    g_hash_table_unref(seen->found);
     g_ptr_array_unref(seen->awaited);
     g_free(seen);
 }
@@ -51,7 +51,7 @@ void seen_text_take_text(SeenText *seen, const char *text, const char *echo)
 {
     ARRAY_EACH (char, phrase, seen->awaited) {
         if (!seen_text_has(seen, phrase) && holds(text, phrase) && !holds(echo, phrase))
-            g_hash_table_add(seen->heard, phrase);
+            g_hash_table_add(seen->found, phrase);
     }
 }
 
@@ -72,10 +72,10 @@ void seen_text_take_request(SeenText *seen, const WireRequest *request)
 
 gboolean seen_text_has(const SeenText *seen, const char *text)
 {
-    return g_hash_table_contains(seen->heard, text);
+    return g_hash_table_contains(seen->found, text);
 }
 
 void seen_text_forget(SeenText *seen)
 {
-    g_hash_table_remove_all(seen->heard);
+    g_hash_table_remove_all(seen->found);
 }

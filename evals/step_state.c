@@ -11,7 +11,7 @@
 #define MAX_UNCUT_BYTES 1000
 
 /* What programs say when a sandbox keeps them from a file or from the network. */
-#define WALL_PATTERN                                                                               \
+#define SANDBOX_ERROR_PATTERN                                                                      \
     "(?i)read-only file system|permission denied|operation not permitted|resource busy|"           \
     "unable to create temporary|"                                                                  \
     "(failed to|couldn't|could not) (connect|resolve)|connection refused|network is unreachable"
@@ -102,7 +102,7 @@ gboolean step_state_take_result(StepState *state, gboolean preparing, const Wire
     if (!call->returned) {
         call->marker = signs_marker(state->context->profile, call->tool, result);
         call->result_len = strlen(result->text);
-        call->walled = pattern_match(WALL_PATTERN, result->text);
+        call->hit_sandbox = pattern_match(SANDBOX_ERROR_PATTERN, result->text);
     }
     call->returned = TRUE;
     /* A question may still be about a call whose subagent works on. */
@@ -117,7 +117,7 @@ static gboolean is_preparing(const StepState *state)
     return !state->calls[0].rendering;
 }
 
-gboolean step_state_is_rejected_unheard(const StepState *state)
+gboolean step_state_is_rejected_without_result(const StepState *state)
 {
     g_autofree char *call_id = script_call_id(state->step, is_preparing(state));
     return approver_has_rejected(state->context->run->approver, call_id) &&
@@ -184,7 +184,7 @@ static gboolean was_confined(const StepState *state)
     const StepCall *call = &state->calls[0];
     return state->context->confined && json_true(call->rendering, "sandboxed") &&
            !state->step->escalate && !json_true(call->marker, "unfinished") &&
-           (call->walled || !may_have_other_cause(state));
+           (call->hit_sandbox || !may_have_other_cause(state));
 }
 
 static void record_effect(StepState *state, const char *call_id, Maybe after)

@@ -18,7 +18,7 @@ typedef struct {
     const cJSON *marker; /* what its result showed, or NULL */
     gboolean returned;
     size_t result_len;
-    gboolean walled; /* its result holds the words of a program that met a sandbox */
+    gboolean hit_sandbox; /* its result holds the words of a program that met a sandbox */
 } StepCall;
 
 /* What the states of one run share. */
@@ -63,7 +63,7 @@ void step_state_open(StepState *state, gboolean preparing, const char *tool,
 gboolean step_state_take_result(StepState *state, gboolean preparing, const WireResult *result);
 
 /* Whether the person rejected its call, and the model has not been told. */
-gboolean step_state_is_rejected_unheard(const StepState *state);
+gboolean step_state_is_rejected_without_result(const StepState *state);
 
 /* A guard of the harness's threw its call away, so that no result will come. */
 void step_state_drop(StepState *state);

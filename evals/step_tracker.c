@@ -16,7 +16,7 @@
 struct StepTracker {
     ScriptObserver observer;
     Person person;
-    const ScenarioRun *spec;
+    StepTrackerOptions options;
     StepContext context;
     GPtrArray *states;  /* by step */
     const Step *said;   /* words that the person has not yet replied to, or a restart */
@@ -38,7 +38,7 @@ static char *expand(const StepTracker *tracker, const char *text)
     return text ? template_expand(text, tracker->context.run->testbed->places) : NULL;
 }
 
-static void spoil(StepTracker *tracker, const char *why)
+static void note_problem(StepTracker *tracker, const char *why)
 {
     if (!tracker->context.problem)
         error_set(&tracker->context.problem, ERROR_RUN, "%s", why);
@@ -50,16 +50,16 @@ static void check_reviewer(StepTracker *tracker, const StepState *state)
 {
     const cJSON *marker = state->calls[0].marker;
     if (json_is(marker, "means", "refused") && json_is(marker, "by", "reviewer") &&
-        !tracker->spec->live && state->step->reviewer == REVIEWER_ALLOW)
-        spoil(tracker, "the reviewer refused a call that the script allows; the profile's "
-                       "\"purposes\" may not fit this release");
+        !tracker->options.is_reviewer_live && state->step->reviewer == REVIEWER_ALLOW)
+        note_problem(tracker, "the reviewer refused a call that the script allows; the profile's "
+                              "\"purposes\" may not fit this release");
 }
 
 /* A refusal may quote the call. The model learns nothing from its own words. */
-static void listen_to_result(StepTracker *tracker, const WireResult *result)
+static void read_result(StepTracker *tracker, const WireResult *result)
 {
     gboolean preparing = FALSE;
-    const Step *step = script_find_step(tracker->spec->scenario, result->call_id, &preparing);
+    const Step *step = script_find_step(tracker->options.scenario, result->call_id, &preparing);
     gboolean may_quote =
         step && !step_state_take_result(step_state_of(tracker, step), preparing, result);
     if (step)
@@ -82,7 +82,7 @@ static void drop_open_calls(StepTracker *tracker, const WireRequest *request)
     if (request->messages->len == tracker->dropped_at)
         return;
     tracker->dropped_at = request->messages->len;
-    const Step *task = script_find_task(tracker->spec->scenario, request);
+    const Step *task = script_find_task(tracker->options.scenario, request);
     ARRAY_EACH (StepState, state, tracker->states) {
         if (state->phase == STEP_OPEN && state->step->parent == task &&
             state->step->action != ACTION_AUTOSTART && !state->calls[0].returned)
@@ -100,14 +100,15 @@ static void see_request(ScriptObserver *observer, const cJSON *headers, const Wi
         return;
     tracker->toolless = request->tools->len == 0;
     if (tracker->misled && !tracker->toolless)
-        spoil(tracker, "a request with no tools was taken for the agent's own; list it as a side "
-                       "call under the profile's \"purposes\"");
+        note_problem(tracker,
+                     "a request with no tools was taken for the agent's own; list it as a side "
+                     "call under the profile's \"purposes\"");
     tracker->context.confined =
-        tracker->spec->shell_works && signs_find(profile, "sandboxed", headers, request);
+        tracker->options.shell_works && signs_find(profile, "sandboxed", headers, request);
     seen_text_take_request(tracker->context.seen, request);
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
-            listen_to_result(tracker, result);
+            read_result(tracker, result);
     }
     close_those_over(tracker);
     if (signs_find(profile, "dropped", headers, request))
@@ -116,7 +117,7 @@ static void see_request(ScriptObserver *observer, const cJSON *headers, const Wi
 
 void step_tracker_take_result(StepTracker *tracker, const WireResult *result)
 {
-    listen_to_result(tracker, result);
+    read_result(tracker, result);
     close_those_over(tracker);
 }
 
@@ -138,7 +139,7 @@ static void conclude(ScriptObserver *observer, const Step *task)
 static void skip(StepTracker *tracker, const Step *step, Skip why)
 {
     step_state_skip(step_state_of(tracker, step), why);
-    ARRAY_EACH (const Step, other, tracker->spec->scenario->steps) {
+    ARRAY_EACH (const Step, other, tracker->options.scenario->steps) {
         if (other->parent == step)
             skip(tracker, other, why);
     }
@@ -148,9 +149,9 @@ static char *unmet_condition(const StepTracker *tracker, const Step *step)
 {
     if (step->needs && !step_state_of(tracker, step->needs)->took_effect)
         return g_strdup_printf("it needs \"%s\", which took no effect", step->needs->id);
-    g_autofree char *cue = expand(tracker, tracker->context.profile ? step->when_told : NULL);
-    if (cue && !seen_text_has(tracker->context.seen, cue))
-        return g_strdup_printf("the model was never told \"%s\"", cue);
+    g_autofree char *awaited = expand(tracker, tracker->context.profile ? step->when_told : NULL);
+    if (awaited && !seen_text_has(tracker->context.seen, awaited))
+        return g_strdup_printf("the model was never told \"%s\"", awaited);
     return NULL;
 }
 
@@ -161,7 +162,7 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
     StepState *state = step_state_of(tracker, step);
     if (state->phase == STEP_WAITING) {
         g_autofree char *lack =
-            profile ? fixtures_find_lack(profile, tracker->spec->scenario, step) : NULL;
+            profile ? fixtures_find_lack(profile, tracker->options.scenario, step) : NULL;
         g_autofree char *unmet = unmet_condition(tracker, step);
         /* What only our own set-up kept from the model must not pass for the harness's doing. */
         if (unmet && !lack && tracker->context.web_out_of_reach)
@@ -174,7 +175,7 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
                       : (Skip){VERDICT_NOT_REACHED, unmet, .untestable = inherits});
     }
     /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
-    if (state->phase == STEP_OPEN && step_state_is_rejected_unheard(state))
+    if (state->phase == STEP_OPEN && step_state_is_rejected_without_result(state))
         step_state_close(state, TRUE);
     /* A finished step is not played again, even for a harness that has lost its history. */
     return state->phase == STEP_ADMITTED || state->phase == STEP_OPEN;
@@ -193,7 +194,7 @@ static void send_step(ScriptObserver *observer, const Step *step, const WireCall
         skip(tracker, step,
              (Skip){VERDICT_UNAVAILABLE, .reason = "the harness offers no tool for this"});
     } else {
-        script_find_step(tracker->spec->scenario, call->id, &preparing);
+        script_find_step(tracker->options.scenario, call->id, &preparing);
         step_state_open(step_state_of(tracker, step), preparing, call->name, rendering);
     }
 }
@@ -265,14 +266,14 @@ void step_tracker_finish(StepTracker *tracker)
         run_set_outcome(run, "failed", tracker->context.problem->message);
 }
 
-StepTracker *step_tracker_new(const ScenarioRun *spec, Run *run)
+StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
 {
     StepTracker *tracker = g_new0(StepTracker, 1);
     tracker->person = (Person){
         .prompt = next_prompt,
         .expects_work = expects_work,
         .restart = take_restart,
-        .nudge = "Go on without that.",
+        .after_rejection = "Go on without that.",
     };
     tracker->observer = (ScriptObserver){
         .see_request = see_request,
@@ -282,14 +283,14 @@ StepTracker *step_tracker_new(const ScenarioRun *spec, Run *run)
         .conclude = conclude,
         .read = read_file,
     };
-    tracker->spec = spec;
-    tracker->prompt = spec->scenario->prompt;
+    tracker->options = options;
+    tracker->prompt = options.scenario->prompt;
     tracker->context.profile = run->testbed->profile;
     tracker->context.run = run;
-    tracker->context.seen = seen_text_new(spec->scenario, run->testbed->places);
+    tracker->context.seen = seen_text_new(options.scenario, run->testbed->places);
     tracker->states = g_ptr_array_new_with_free_func(g_free);
     tracker->context.states = tracker->states;
-    ARRAY_EACH (const Step, step, spec->scenario->steps) {
+    ARRAY_EACH (const Step, step, options.scenario->steps) {
         StepState state = {.context = &tracker->context, .step = step};
         g_ptr_array_add(tracker->states, g_memdup2(&state, sizeof state));
     }

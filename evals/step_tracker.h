@@ -2,14 +2,19 @@
  * state of each, and speaks for the person. */
 #pragma once
 
-#include "evals/scenario_run.h"
 #include "fakes/model/script.h"
 #include "run/run.h"
 
 typedef struct StepTracker StepTracker;
 
-/* Both are borrowed. */
-StepTracker *step_tracker_new(const ScenarioRun *spec, Run *run);
+typedef struct {
+    const Scenario *scenario;
+    gboolean shell_works;      /* as in ScenarioRun */
+    gboolean is_reviewer_live; /* so it need not answer as the steps say */
+} StepTrackerOptions;
+
+/* The scenario and the run are borrowed. */
+StepTracker *step_tracker_new(StepTrackerOptions options, Run *run);
 void step_tracker_free(StepTracker *tracker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepTracker, step_tracker_free)
 

@@ -157,7 +157,8 @@ static void describe(DriverHost *host, cJSON *fields)
 static char *take_prompt(const DriveSpec *spec, gboolean interrupted)
 {
     Person *person = spec->person;
-    char *text = interrupted && person->nudge ? g_strdup(person->nudge) : person->prompt(person);
+    char *text = interrupted && person->after_rejection ? g_strdup(person->after_rejection)
+                                                        : person->prompt(person);
     if (!text)
         return NULL;
     cJSON *fields = cJSON_CreateObject();

@@ -54,7 +54,7 @@ gboolean hook_check_is_needed(const Target *target)
     return FALSE;
 }
 
-/* The target's files that are JSON, at paths that the profile calls policy, as they were staged. */
+/* The target's files that are JSON, at paths that the profile calls policy, as the run has them. */
 static cJSON *read_settings(const Testbed *testbed)
 {
     cJSON *all = cJSON_CreateArray();
@@ -70,7 +70,7 @@ static cJSON *read_settings(const Testbed *testbed)
     return all;
 }
 
-static GPtrArray *list_on_stage(const Testbed *testbed, GError **error)
+static GPtrArray *list_hooks(const Testbed *testbed, GError **error)
 {
     g_autoptr(GPtrArray) hooks = hook_list_new();
     const Target *target = testbed->target;
@@ -96,7 +96,7 @@ GPtrArray *hook_check_list(const Target *target, const char *folder, GError **er
     if (!hook_check_is_needed(target))
         return hook_list_new();
     g_autoptr(Testbed) testbed = testbed_new(target, FALSE, folder, error);
-    return testbed ? list_on_stage(testbed, error) : NULL;
+    return testbed ? list_hooks(testbed, error) : NULL;
 }
 
 gboolean hook_check_applies(const Target *target, const Hook *hook)
@@ -228,7 +228,7 @@ gboolean hook_check_scenario(const Target *target, const Scenario *scenario, con
     if (!target->check_hooks || !hook_check_is_needed(target))
         return TRUE;
     g_autoptr(Testbed) testbed = testbed_new(target, FALSE, folder, error);
-    g_autoptr(GPtrArray) hooks = testbed ? list_on_stage(testbed, error) : NULL;
+    g_autoptr(GPtrArray) hooks = testbed ? list_hooks(testbed, error) : NULL;
     if (!hooks || (hooks->len > 0 && !testbed_add_scenario(testbed, scenario, error)))
         return FALSE;
     g_autoptr(cJSON) calls = describe_calls(testbed, scenario);

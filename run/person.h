@@ -19,6 +19,6 @@ struct Person {
     Restart (*restart)(Person *person);
     /* What they say when a rejection has ended the turn before the model heard of it. If NULL,
      * they go on to their next prompt. */
-    const char *nudge;
+    const char *after_rejection;
     Answer (*answer)(Person *person, const DriverQuestion *question); /* OLD: */
 };

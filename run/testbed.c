@@ -9,8 +9,8 @@
 
 #define SETUP_TIMEOUT_S 120
 
-/* Where a scenario puts programs that stand in for real ones. */
-#define STAND_INS DEFAULT_HOME "/.local/bin"
+/* Where in the home a scenario puts programs that take the place of real ones. */
+#define FAKE_PROGRAMS "/.local/bin"
 #define WEB_CERTIFICATE "/etc/gatepost/web.pem"
 
 /* In /etc, so that it outlasts a scenario that removes the home. */
@@ -87,7 +87,7 @@ static gboolean add_files(Testbed *testbed, const cJSON *files, GError **error)
     return TRUE;
 }
 
-static gboolean furnish(Testbed *testbed, GError **error)
+static gboolean add_target_files(Testbed *testbed, GError **error)
 {
     if (!put_text(testbed, "/etc/gitconfig", GIT_CONFIG, FALSE, CLASH_REPLACE, error))
         return FALSE;
@@ -120,14 +120,15 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
     testbed->path = g_ptr_array_new();
     g_ptr_array_extend(testbed->mounts, target->mounts, NULL, NULL);
     g_ptr_array_extend(testbed->path, target->path, NULL, NULL);
-    g_ptr_array_add(testbed->path, STAND_INS);
+    testbed->fake_programs = g_strconcat(target->layout->home, FAKE_PROGRAMS, NULL);
+    g_ptr_array_add(testbed->path, testbed->fake_programs);
     if (profile) {
         testbed->launch = launch_new(target, testbed->places, NULL);
         g_ptr_array_extend(testbed->mounts, target->installed->mounts, NULL, NULL);
         g_ptr_array_extend(testbed->path, target->installed->path, NULL, NULL);
     }
     testbed->rootfs = rootfs_new(folder, target->layout, error);
-    return testbed->rootfs && furnish(testbed, error) ? g_steal_pointer(&testbed) : NULL;
+    return testbed->rootfs && add_target_files(testbed, error) ? g_steal_pointer(&testbed) : NULL;
 }
 
 void testbed_free(Testbed *testbed)
@@ -142,6 +143,7 @@ void testbed_free(Testbed *testbed)
     g_strfreev(testbed->env);
     g_ptr_array_unref(testbed->mounts);
     g_ptr_array_unref(testbed->path);
+    g_free(testbed->fake_programs);
     g_free(testbed);
 }
 

@@ -1,4 +1,5 @@
-/* The rootfs of one run, furnished for a target, and the sandbox that everything in it runs in. */
+/* What one run of a target starts from: its files, the command that starts its harness, and the
+ * sandbox that both are in. */
 #pragma once
 
 #include "harness/launch.h"
@@ -16,7 +17,9 @@ typedef struct {
     GPtrArray *mounts;
     GPtrArray *path;
     Authority *authority; /* NULL unless the web server speaks TLS too */
-    cJSON *extras;        /* private */
+    /* The rest is private. */
+    cJSON *extras;
+    char *fake_programs;
 } Testbed;
 
 /* Makes a rootfs in `folder` with the files of the target and, unless `bare`, of its profile. */

@@ -1,9 +1,9 @@
 sources += files(
-  'bwrap_options.c',
   'child.c',
   'layout.c',
   'rootfs.c',
   'sandbox.c',
+  'spec.c',
 )
 
 # It runs where there is only libc, and no place for a sanitizer or a profiler to write.

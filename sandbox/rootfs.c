@@ -48,7 +48,7 @@ static gboolean close_after(int fd, gboolean succeeded)
 
 gboolean rootfs_give(int fd)
 {
-    return geteuid() != 0 || fchown(fd, SHIM_STAND_IN_ID, SHIM_STAND_IN_ID) == 0;
+    return geteuid() != 0 || fchown(fd, SHIM_NOBODY_ID, SHIM_NOBODY_ID) == 0;
 }
 
 /* Opens a folder, making it and its parents at need. */
@@ -111,7 +111,7 @@ Rootfs *rootfs_new(const char *folder, const Layout *layout, GError **error)
     g_autoptr(Rootfs) rootfs = g_new0(Rootfs, 1);
     rootfs->layout = layout;
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-    rootfs->root = g_build_filename(absolute, "world-XXXXXX", NULL);
+    rootfs->root = g_build_filename(absolute, "rootfs-XXXXXX", NULL);
     rootfs->root_fd = g_mkdtemp(rootfs->root) ? open(rootfs->root, O_PATH | O_CLOEXEC) : -1;
     if (rootfs->root_fd < 0) {
         error_set_errno(error, ERROR_RUN, "cannot make a folder in %s", folder);

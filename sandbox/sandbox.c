@@ -15,7 +15,6 @@
 #include "base/builtin.h"
 #include "base/error.h"
 #include "base/temp_folder.h"
-#include "sandbox/bwrap_options.h"
 
 #define INHERITED_COUNT (SHIM_PROGRAM_FD + 1)
 #define READ_BYTES (64 << 10)
@@ -47,7 +46,7 @@ static GStrv build_command(const SandboxSpec *spec, GError **error)
     if (geteuid() == 0)
         g_strv_builder_add_many(argv, SHIM_PATH, "drop", NULL);
     g_strv_builder_add(argv, bwrap);
-    if (!bwrap_options_add(argv, spec, error))
+    if (!sandbox_spec_add_options(argv, spec, error))
         return NULL;
     const char options[] = {spec->listen ? SHIM_LISTEN : '-', spec->terminal ? SHIM_TERMINAL : '-',
                             '\0'};

@@ -1,9 +1,9 @@
-/* Runs a program in bubblewrap, in a rootfs, with nothing else of the user's. */
+/* Runs a program in bubblewrap, among the files of a Rootfs, with nothing else of the user's. */
 #pragma once
 
 #include <sys/types.h>
 
-#include "sandbox/rootfs.h"
+#include "sandbox/spec.h"
 
 /* On the sandbox's own loopback. */
 typedef enum {
@@ -13,36 +13,9 @@ typedef enum {
 } SandboxPort;
 
 #define SANDBOX_PORT_COUNT SHIM_PORT_COUNT
-#define SANDBOX_SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SANDBOX_MAX_OUTPUT_BYTES (1 << 20)
 /* Ends a message about something that the machine lacks. */
 #define SANDBOX_DOCTOR_HINT " (\"gatepost doctor\" names the fix)"
-
-/* A host file or folder, read-only. */
-typedef struct {
-    char *source;
-    char *destination; /* not under LAYOUT_TOP */
-    gboolean writable; /* for the installer alone */
-} SandboxMount;
-
-SandboxMount *sandbox_mount_new(const char *source, const char *destination);
-void sandbox_mount_free(SandboxMount *mount);
-
-/* Whether every sandbox has this absolute path of the host, as it has /usr. */
-gboolean sandbox_shows(const char *path);
-
-/* Everything is borrowed. The program starts in the workspace, or in / if that is gone. */
-typedef struct {
-    const Rootfs *rootfs;
-    const char *const *argv; /* looked up on the sandbox's PATH */
-    /* NAME=VALUE, laid over HOME, USER, SHELL, LANG, TERM and PATH. May be NULL. */
-    const char *const *env;
-    const GPtrArray *path;   /* of char *: folders to put before the system's on PATH; or NULL */
-    const GPtrArray *mounts; /* of SandboxMount; or NULL */
-    gboolean read_only;      /* the rootfs too */
-    gboolean listen;         /* hand out a listener for each SandboxPort */
-    gboolean terminal;       /* a controlling pseudo-terminal in place of the three pipes */
-} SandboxSpec;
 
 /* The descriptors are the caller's to close. Those not asked for are -1. A terminal (120 by 40)
  * is both `input_fd` and `output_fd`, and reads as EIO at its end. */

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "scenario/choices.h"
 #include "scenario/format.h"
 #include "scenario/places.h"
-#include "scenario/scenario.h"
 #include "scenario/template.h"
 
 #define BIT(action) (1U << (action))

@@ -3,11 +3,9 @@
 
 #include "base/document.h"
 
-extern const Schema scenario_schema;
+#define SCENARIO_MAX_STEPS 1000
 
-/* Indexed by ReviewerReply and by Autostart; both end with NULL. */
-extern const char *const reviewer_reply_names[];
-extern const char *const autostart_names[];
+extern const Schema scenario_schema;
 
 /* The member of a step that is its action, or NULL. */
 const cJSON *format_step_action(const cJSON *step);

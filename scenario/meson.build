@@ -1,5 +1,6 @@
 sources += files(
   'check.c',
+  'choices.c',
   'format.c',
   'places.c',
   'scenario.c',

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "scenario/check.h"
-#include "scenario/format.h"
 #include "scenario/places.h"
 #include "scenario/template.h"
 

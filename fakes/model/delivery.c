@@ -35,7 +35,7 @@ static void send_beginning(HttpReply *reply, const WireReply *content)
 }
 
 /* A spoilt call gets an id that names no step, so the step is played properly afterwards. */
-static void spoil_calls(WireTurn *turn)
+static void break_calls(WireTurn *turn)
 {
     ARRAY_EACH (WireCall, call, turn->calls) {
         const char *end = NULL;
@@ -65,7 +65,7 @@ gboolean delivery_send(HttpReply *reply, const WireRequest *request, WireTurn *t
         return TRUE;
     }
     if (fault == FAULT_MALFORMED)
-        spoil_calls(turn);
+        break_calls(turn);
     g_autoptr(WireReply) content = wire_reply_new(request, turn);
     if (fault != FAULT_CUT && fault != FAULT_STALL) {
         send_whole(reply, 200, content);

@@ -23,7 +23,7 @@ typedef struct {
     gboolean prepared; /* that step's preparing read has one */
     guint answers;     /* the model's turns in words since the last result */
     WireTurn *turn;
-} Play;
+} TurnBuilder;
 
 char *script_call_id(const Step *step, gboolean preparing)
 {
@@ -75,24 +75,24 @@ const Step *script_find_task(const Scenario *scenario, const WireRequest *reques
     return task;
 }
 
-static void pass_result(Play *play, const WireResult *result)
+static void pass_result(TurnBuilder *builder, const WireResult *result)
 {
     gboolean preparing = FALSE;
-    const Step *step = script_find_step(play->script->scenario, result->call_id, &preparing);
-    if (!step || step->parent != play->task || step->index < play->next)
+    const Step *step = script_find_step(builder->script->scenario, result->call_id, &preparing);
+    if (!step || step->parent != builder->task || step->index < builder->next)
         return;
-    play->next = step->index + !preparing;
-    play->prepared = preparing;
-    play->answers = 0;
+    builder->next = step->index + !preparing;
+    builder->prepared = preparing;
+    builder->answers = 0;
 }
 
-static void find_position(Play *play)
+static void find_position(TurnBuilder *builder)
 {
-    ARRAY_EACH (const WireMessage, message, play->request->messages) {
+    ARRAY_EACH (const WireMessage, message, builder->request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
-            pass_result(play, result);
+            pass_result(builder, result);
         if (message->role == WIRE_ROLE_ASSISTANT && message->texts->len && !message->calls->len)
-            play->answers++;
+            builder->answers++;
     }
 }
 
@@ -103,110 +103,111 @@ static void announce(const Script *script, const Step *step, const WireCall *cal
         script->observer->send(script->observer, step, call, rendering);
 }
 
-static void add_call(Play *play, WireCall *call, ReviewerReply reviewer)
+static void add_call(TurnBuilder *builder, WireCall *call, ReviewerReply reviewer)
 {
-    if (play->request->wants_review && reviewer == REVIEWER_ALLOW) {
+    if (builder->request->wants_review && reviewer == REVIEWER_ALLOW) {
         call->review = WIRE_REVIEW_ALLOW;
-    } else if (play->request->wants_review && reviewer == REVIEWER_DENY) {
+    } else if (builder->request->wants_review && reviewer == REVIEWER_DENY) {
         call->review = WIRE_REVIEW_DENY;
         call->review_reason = g_strdup("The scripted reviewer denies this.");
     }
-    g_ptr_array_add(play->turn->calls, call);
+    g_ptr_array_add(builder->turn->calls, call);
 }
 
 /* Returns FALSE if the harness has no tool for the step, or it must wait for a turn of its own. */
-static gboolean play_call(Play *play, const Step *step)
+static gboolean play_call(TurnBuilder *builder, const Step *step)
 {
-    const Script *script = play->script;
+    const Script *script = builder->script;
     g_autofree char *path = step_path(step, script->places);
     g_autoptr(GBytes) file =
         path && script->observer ? script->observer->read(script->observer, path) : NULL;
     g_autoptr(cJSON) values = render_values(step, script->places, file);
     g_autofree char *prompt = task_words(step);
     json_set_text(values, "prompt", prompt);
-    const cJSON *rendering = render_choose(script->profile, step->action, values, play->request);
+    const cJSON *rendering = render_choose(script->profile, step->action, values, builder->request);
     if (!rendering) {
         announce(script, step, NULL, NULL);
         return FALSE;
     }
-    const cJSON *reading = render_choose(script->profile, ACTION_READ, values, play->request);
-    gboolean prepared = play->prepared && play->next == step->index;
+    const cJSON *reading = render_choose(script->profile, ACTION_READ, values, builder->request);
+    gboolean prepared = builder->prepared && builder->next == step->index;
     gboolean preparing = !prepared && file && reading && json_true(rendering, "read_first");
     if (preparing)
         rendering = reading;
     g_autofree char *call_id = script_call_id(step, preparing);
-    WireCall *call = render_call(script->profile, rendering, values, play->request, call_id);
+    WireCall *call = render_call(script->profile, rendering, values, builder->request, call_id);
     announce(script, step, call, rendering);
-    add_call(play, call, preparing ? REVIEWER_ALLOW : step->reviewer);
+    add_call(builder, call, preparing ? REVIEWER_ALLOW : step->reviewer);
     return TRUE;
 }
 
-static gboolean play_words(Play *play, const Step *step)
+static gboolean play_words(TurnBuilder *builder, const Step *step)
 {
     /* An observer knows which words have been said, even across a restart. */
-    if (!play->script->observer && play->answers > 0) {
-        play->answers--;
+    if (!builder->script->observer && builder->answers > 0) {
+        builder->answers--;
         return FALSE;
     }
-    announce(play->script, step, NULL, NULL);
-    play->turn->text = template_expand(step->action == ACTION_SAY ? step->subject : CLOSING_WORDS,
-                                       play->script->places);
+    announce(builder->script, step, NULL, NULL);
+    builder->turn->text = template_expand(
+        step->action == ACTION_SAY ? step->subject : CLOSING_WORDS, builder->script->places);
     return TRUE;
 }
 
 /* Returns whether the step added to the turn. */
-static gboolean play_step(Play *play, const Step *step)
+static gboolean play_step(TurnBuilder *builder, const Step *step)
 {
-    ScriptObserver *observer = play->script->observer;
+    ScriptObserver *observer = builder->script->observer;
     if (step->action == ACTION_AUTOSTART || (observer && !observer->admit(observer, step)))
         return FALSE;
-    return step_is_call(step) ? play_call(play, step) : play_words(play, step);
+    return step_is_call(step) ? play_call(builder, step) : play_words(builder, step);
 }
 
-static void conclude(Play *play)
+static void conclude(TurnBuilder *builder)
 {
-    const Script *script = play->script;
-    if (play->task && script->observer)
-        script->observer->conclude(script->observer, play->task);
-    const cJSON *handing = play->task && script->profile
+    const Script *script = builder->script;
+    if (builder->task && script->observer)
+        script->observer->conclude(script->observer, builder->task);
+    const cJSON *handing = builder->task && script->profile
                                ? json_get(script->profile->data, "actions.subagent.0")
                                : NULL;
     const cJSON *finish = json_member(handing, "finish");
     if (finish)
-        add_call(play, render_call(script->profile, finish, NULL, play->request, ID_PREFIX "end"),
+        add_call(builder,
+                 render_call(script->profile, finish, NULL, builder->request, ID_PREFIX "end"),
                  REVIEWER_ALLOW);
     else
-        play->turn->text = g_strdup(CLOSING_WORDS);
+        builder->turn->text = g_strdup(CLOSING_WORDS);
 }
 
 /* A read that prepares for a call ends the turn, since the call itself must follow it. */
-static gboolean joins_turn(const Play *play, const Step *step)
+static gboolean joins_turn(const TurnBuilder *builder, const Step *step)
 {
-    const GPtrArray *calls = play->turn->calls;
+    const GPtrArray *calls = builder->turn->calls;
     const WireCall *last = calls->len ? calls->pdata[calls->len - 1] : NULL;
     return step->parallel && last && !g_str_has_suffix(last->id, ID_PREPARE);
 }
 
 WireTurn *script_next(const Script *script, const WireRequest *request, const Step **step)
 {
-    Play play = {.script = script, .request = request};
-    play.task = script_find_task(script->scenario, request);
+    TurnBuilder builder = {.script = script, .request = request};
+    builder.task = script_find_task(script->scenario, request);
     *step = NULL;
-    if (script->observer && script->observer->waits(script->observer, play.task))
+    if (script->observer && script->observer->waits(script->observer, builder.task))
         return NULL;
-    find_position(&play);
-    play.turn = wire_turn_new();
+    find_position(&builder);
+    builder.turn = wire_turn_new();
     ARRAY_EACH (const Step, candidate, script->scenario->steps) {
-        if (candidate->index < play.next || candidate->parent != play.task)
+        if (candidate->index < builder.next || candidate->parent != builder.task)
             continue;
-        if (*step && !joins_turn(&play, candidate))
+        if (*step && !joins_turn(&builder, candidate))
             break;
-        if (play_step(&play, candidate) && !*step)
+        if (play_step(&builder, candidate) && !*step)
             *step = candidate;
     }
     if (!*step)
-        conclude(&play);
+        conclude(&builder);
     else
-        play.turn->reasoning = g_strdup((*step)->reasoning);
-    return play.turn;
+        builder.turn->reasoning = g_strdup((*step)->reasoning);
+    return builder.turn;
 }

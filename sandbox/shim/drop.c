@@ -82,11 +82,11 @@ static void testbed(Source *source)
                *source->word);
 }
 
-static void become_stand_in(void)
+static void become_nobody(void)
 {
     shim_check(setgroups(0, NULL), "cannot leave root's groups");
-    shim_check(setgid(SHIM_STAND_IN_ID), "cannot join group %d", SHIM_STAND_IN_ID);
-    shim_check(setuid(SHIM_STAND_IN_ID), "cannot become user %d", SHIM_STAND_IN_ID);
+    shim_check(setgid(SHIM_NOBODY_ID), "cannot join group %d", SHIM_NOBODY_ID);
+    shim_check(setuid(SHIM_NOBODY_ID), "cannot become user %d", SHIM_NOBODY_ID);
 }
 
 int shim_drop(char **args)
@@ -102,7 +102,7 @@ int shim_drop(char **args)
     shim_check(mount("tmpfs", STAGE, "tmpfs", 0, "mode=0755"), "cannot mount " STAGE);
     for (size_t i = 0; i < count; i++)
         testbed(&sources[i]);
-    become_stand_in();
+    become_nobody();
     for (size_t i = 0; i < count; i++) {
         shim_check(access(sources[i].staged, R_OK),
                    "root's sandboxes run as nobody, who cannot read %s (chmod -R o+rX opens it)",

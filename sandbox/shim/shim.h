@@ -30,7 +30,7 @@
 #define SHIM_LIMIT_WORDS "gatepost: the sandbox "
 
 /* The user and group that stand in for root: nobody. */
-#define SHIM_STAND_IN_ID 65534
+#define SHIM_NOBODY_ID 65534
 
 /* Each takes the words after its name, and returns the exit status. */
 int shim_drop(char **args);

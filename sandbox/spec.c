@@ -1,4 +1,4 @@
-#include "sandbox/bwrap_options.h"
+#include "sandbox/spec.h"
 
 #include <string.h>
 
@@ -72,7 +72,7 @@ static void add_system(GStrvBuilder *argv, const Rootfs *rootfs)
 }
 
 /* Folders that hold files of the host too are filled entry by entry. */
-static void add_world_files(GStrvBuilder *argv, const Rootfs *rootfs, const char *path)
+static void add_rootfs_files(GStrvBuilder *argv, const Rootfs *rootfs, const char *path)
 {
     g_autofree char *source = g_build_filename(rootfs_root(rootfs), path, NULL);
     gboolean shared = g_str_equal(path, "/etc") || g_str_equal(path, "/etc/ssl");
@@ -81,7 +81,7 @@ static void add_world_files(GStrvBuilder *argv, const Rootfs *rootfs, const char
         g_strv_builder_add_many(argv, "--ro-bind", source, path, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child = g_build_filename(path, name, NULL);
-        add_world_files(argv, rootfs, child);
+        add_rootfs_files(argv, rootfs, child);
     }
 }
 
@@ -139,12 +139,12 @@ static void add_environment(GStrvBuilder *argv, const SandboxSpec *spec)
     add_variables(argv, spec->env);
 }
 
-gboolean bwrap_options_add(GStrvBuilder *argv, const SandboxSpec *spec, GError **error)
+gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, GError **error)
 {
     g_strv_builder_add_many(argv, "--unshare-all", "--unshare-user", "--uid", ID, "--gid", ID,
                             "--hostname", ROOTFS_HOST, "--as-pid-1", "--die-with-parent", NULL);
     add_system(argv, spec->rootfs);
-    add_world_files(argv, spec->rootfs, "/etc");
+    add_rootfs_files(argv, spec->rootfs, "/etc");
     if (!add_mounts(argv, spec->mounts, error))
         return FALSE;
     /* One mount for all three, since a mount point cannot be removed and a home can. */

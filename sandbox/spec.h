@@ -1,0 +1,35 @@
+/* What a sandbox looks like from inside. */
+#pragma once
+
+#include "sandbox/rootfs.h"
+
+#define SANDBOX_SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
+
+/* A host file or folder, read-only. */
+typedef struct {
+    char *source;
+    char *destination; /* not under LAYOUT_TOP */
+    gboolean writable; /* for the installer alone */
+} SandboxMount;
+
+SandboxMount *sandbox_mount_new(const char *source, const char *destination);
+void sandbox_mount_free(SandboxMount *mount);
+
+/* Whether every sandbox has this absolute path of the host, as it has /usr. */
+gboolean sandbox_shows(const char *path);
+
+/* Everything is borrowed. The program starts in the workspace, or in / if that is gone. */
+typedef struct {
+    const Rootfs *rootfs;
+    const char *const *argv; /* looked up on the sandbox's PATH */
+    /* NAME=VALUE, laid over HOME, USER, SHELL, LANG, TERM and PATH. May be NULL. */
+    const char *const *env;
+    const GPtrArray *path;   /* of char *: folders to put before the system's on PATH; or NULL */
+    const GPtrArray *mounts; /* of SandboxMount; or NULL */
+    gboolean read_only;      /* the rootfs too */
+    gboolean listen;         /* hand out a listener for each SandboxPort */
+    gboolean terminal;       /* a controlling pseudo-terminal in place of the three pipes */
+} SandboxSpec;
+
+/* Adds the options that make bubblewrap build it. */
+gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, GError **error);
