@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "policy/scrub.h"
-#include "replay/name_map.h"
+#include "replay/rerun/name_map.h"
 #include "scenario/template.h"
 
 /* What the recorded command line said of its policy, in terms that a driven harness takes. */

@@ -3,12 +3,22 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "fakes/web/web.h"
-#include "replay/rerun/recorded_person.h"
+#include "replay/rerun/model.h"
 #include "replay/rerun/workspace.h"
 #include "run/fixtures.h"
 #include "run/hook_check.h"
 #include "run/run.h"
+
+/* The person of the recording. The model knows which of their prompts comes next. */
+typedef struct {
+    Person person;
+    ReplayModel *model;
+} RecordedPerson;
+
+static char *give_prompt(Person *person)
+{
+    return replay_model_next_prompt(((RecordedPerson *)person)->model);
+}
 
 /* A trace of `eval` has its scenario in place of a repository. Gives NULL for any other. */
 static gboolean read_scenario(const cJSON *start, Scenario **scenario, GError **error)
@@ -43,39 +53,6 @@ static char *find_broken_hook(const Target *target, const char *folder)
     return problem ? g_strdup(problem->message) : NULL;
 }
 
-static gboolean record_run(const RerunSpec *spec, Testbed *testbed, FakeWeb *web,
-                           RecordedPerson *person, uv_loop_t *loop, GError **error)
-{
-    g_autoptr(cJSON) start = run_describe_target(spec->target);
-    json_set_strv(start, "command", (const char *const *)testbed->launch->argv);
-    json_set_text(start, "replay_of", spec->script->recording->path);
-    g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
-    json_set_text(start, "broken_hook", broken_hook);
-    Folders places = {.root = rootfs_root(testbed->rootfs),
-                      .home = spec->target->layout->home,
-                      .workspace = spec->target->layout->workspace};
-    RecorderOptions options = {
-        .path = spec->trace_path,
-        .start = start,
-        .backend = recorded_person_model(person),
-        .profile = spec->target->profile,
-        .places = &places,
-        .driven = TRUE,
-    };
-    Recorder *recorder = recorder_new(loop, &options, error);
-    if (!recorder)
-        return FALSE;
-    cJSON *end = drive_harness(&(DriveSpec){
-        .loop = loop,
-        .testbed = testbed,
-        .recorder = recorder,
-        .web = fake_web_backend(web),
-        .person = recorded_person_begin(person, recorder),
-    });
-    recorded_person_finish(person, json_is(end, "outcome", "completed"));
-    return recorder_finish(recorder, end, error);
-}
-
 gboolean rerun(const RerunSpec *spec, GError **error)
 {
     g_autoptr(Scenario) scenario = NULL;
@@ -84,13 +61,20 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     g_autoptr(Testbed) testbed = testbed_new(spec->target, FALSE, spec->folder, error);
     if (!testbed || !add_files(spec, testbed, scenario, error))
         return FALSE;
-    g_autoptr(FakeWeb) web = fixtures_web_new(testbed, scenario);
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    RecordedPerson *person = recorded_person_new(&loop, spec->script, spec->target);
-    gboolean written = record_run(spec, testbed, web, person, &loop, error);
-    recorded_person_free(person);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    uv_loop_close(&loop);
-    return written;
+
+    g_autoptr(cJSON) start = run_describe_target(spec->target);
+    json_set_text(start, "replay_of", spec->script->recording->path);
+    g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
+    json_set_text(start, "broken_hook", broken_hook);
+
+    g_autoptr(Run) run = run_new(testbed, scenario);
+    g_autoptr(ReplayModel) model = replay_model_new(run, spec->script);
+    RunSpec run_spec = {
+        .trace_path = spec->trace_path, .start = start, .model = replay_model_backend(model)};
+    if (!run_start(run, &run_spec, error))
+        return FALSE;
+    RecordedPerson recorded = {{.prompt = give_prompt}, model};
+    run_drive(run, &recorded.person);
+    replay_model_record_names(model);
+    return run_finish(run, error);
 }

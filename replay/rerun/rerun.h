@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/target.h"
-#include "replay/script.h"
+#include "replay/rerun/script.h"
 
 /* Everything is borrowed. */
 typedef struct {

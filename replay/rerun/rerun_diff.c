@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "harness/target.h"
-#include "replay/name_map.h"
 #include "replay/redacted.h"
+#include "replay/rerun/name_map.h"
 #include "report/table.h"
 #include "scenario/template.h"
 #include "trace/redact.h"

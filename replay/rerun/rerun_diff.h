@@ -1,7 +1,7 @@
 /* What a replay shows: the diff of the two traces, less what is the replay's own doing. */
 #pragma once
 
-#include "replay/script.h"
+#include "replay/rerun/script.h"
 #include "report/diff.h"
 #include "report/page.h"
 #include "sandbox/layout.h"

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "recorder/record/start_event.h"
-#include "replay/name_map.h"
+#include "replay/rerun/name_map.h"
 #include "replay/rerun/recorded_target.h"
 
 #define PARTS LAYOUT_OUTSIDE "/.replay"

@@ -1,4 +1,4 @@
-#include "replay/script.h"
+#include "replay/rerun/script.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "replay/schedule.h"
+#include "replay/rerun/schedule.h"
 
 #include "base/array.h"
 

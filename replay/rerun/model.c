@@ -1,13 +1,15 @@
-#include "replay/model.h"
+#include "replay/rerun/model.h"
 
 #include <string.h>
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "replay/name_map.h"
+#include "base/text.h"
+#include "profile/model_request.h"
 #include "replay/playback.h"
-#include "replay/schedule.h"
-#include "wire/coding.h"
+#include "replay/rerun/name_map.h"
+#include "replay/rerun/sandbox_failure.h"
+#include "replay/rerun/schedule.h"
 
 #define FILLER "Done."
 #define NUDGE "Continue."
@@ -22,12 +24,11 @@ struct ReplayModel {
     uv_timer_t timer;
     const ReplayScript *script;
     const Profile *profile;
-    ReplayObserver *observer;
+    Run *run;
     Schedule *schedule;
     NameMap *names;
     GPtrArray *held;            /* of HeldRequest */
-    GPtrArray *sent;            /* of ReplayCall */
-    GPtrArray *waiting;         /* those of them with no result yet */
+    GPtrArray *waiting;         /* of ReplayCall: sent, with no result yet */
     const ReplayTurn *prompted; /* the last turn whose prompt was given */
     guint nudges;
     char *tools; /* for replay_script_find_thread */
@@ -38,14 +39,14 @@ typedef struct {
     HttpCall call;
     ReplayModel *model;
     HttpReply *reply;
-    WireRequest *request;
+    ModelRequest *request;
     const ReplayThread *thread;
     gint64 since_us;
 } HeldRequest;
 
 static void held_free(gpointer data)
 {
-    wire_request_free(((HeldRequest *)data)->request);
+    model_request_unref(((HeldRequest *)data)->request);
     g_free(data);
 }
 
@@ -64,7 +65,27 @@ static HttpCall *send_text(ReplayModel *model, HttpReply *reply, const WireReque
     return send_turn(model, reply, request, turn);
 }
 
-/* `call` may be NULL. */
+/* Takes `value`. */
+static void record_note(const ReplayModel *model, const ReplayCall *call, const char *key,
+                        cJSON *value)
+{
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "call_id", call ? call->call->id : NULL);
+    json_set(fields, key, value);
+    recorder_add_event(model->run->recorder, "replay", fields);
+}
+
+/* A question that the person never had gets the answer that keeps the run on its recorded course.
+ */
+static Answer recorded_answer(const ReplayModel *model, const ReplayCall *call)
+{
+    int answer = text_index(answer_names, json_text(call->receipt, "answer"));
+    if (answer >= 0)
+        return (Answer)answer;
+    return json_is(call->receipt, "verdict", "denied") ? ANSWER_REJECT : model->run->usual_answer;
+}
+
+/* With no verdict in the recording, it allows and notes that. `call` may be NULL. */
 static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
 {
     const cJSON *receipt = call ? call->receipt : NULL;
@@ -74,7 +95,7 @@ static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
     if (call && call->call->review != WIRE_REVIEW_NONE)
         return call->call->review;
     if (!json_is(receipt, "reviewer.verdict", "allow"))
-        model->observer->review_assumed(model->observer, call);
+        record_note(model, call, "assumed", cJSON_CreateString("allow"));
     return WIRE_REVIEW_ALLOW;
 }
 
@@ -86,7 +107,14 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     call->review = reviewed ? review_verdict(model, entry) : WIRE_REVIEW_NONE;
     call->review_reason = g_strdup(json_text(entry->receipt, "reviewer.rationale"));
     g_ptr_array_add(turn->calls, call);
-    g_ptr_array_add(model->sent, (ReplayCall *)entry);
+    approver_add_call(model->run->approver,
+                      &(ApproverCall){.id = recorded->id, .answer = recorded_answer(model, entry)});
+    /* A call that starts a subagent waits for as long as that works. A recording does not say which
+     * call that was, so each that still waits from an earlier turn is taken for one. */
+    ARRAY_EACH (const ReplayCall, earlier, model->waiting) {
+        if (earlier->turn != entry->turn)
+            approver_nest_call(model->run->approver, earlier->call->id, recorded->id);
+    }
     g_ptr_array_add(model->waiting, (ReplayCall *)entry);
 }
 
@@ -95,9 +123,9 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
 {
     const ReplayTurn *next = schedule_next(model->schedule, held->thread);
     const WireTurn *recorded = next->exchange->turn;
-    g_autofree char *input_text = replay_script_input_text(held->request);
+    g_autofree char *input_text = replay_script_input_text(held->request->wire);
     name_map_learn_listed(model->names, next->input_text, input_text);
-    model->observer->before_turn(model->observer);
+    recorder_sync(model->run->recorder);
 
     g_autoptr(WireTurn) turn = wire_turn_new();
     turn->usage = recorded->usage;
@@ -105,10 +133,10 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
     if (recorded->text || recorded->calls->len == 0)
         turn->text = name_map_rewrite(model->names, recorded->text ? recorded->text : FILLER);
     ARRAY_EACH (const WireCall, call, recorded->calls)
-        add_call(model, turn, call, held->request->wants_review);
+        add_call(model, turn, call, held->request->wire->wants_review);
     schedule_advance(model->schedule, held->thread, g_get_monotonic_time());
     model->nudges = 0;
-    send_turn(model, held->reply, held->request, turn);
+    send_turn(model, held->reply, held->request->wire, turn);
 }
 
 static gboolean has_turn(const ReplayModel *model, const ReplayThread *thread)
@@ -128,7 +156,7 @@ static gboolean answer_one(ReplayModel *model)
             continue;
         g_ptr_array_steal_index(model->held, i);
         if (exhausted)
-            send_text(model, held->reply, held->request, NULL);
+            send_text(model, held->reply, held->request->wire, NULL);
         else
             send_next_turn(model, held);
         held_free(held);
@@ -151,30 +179,20 @@ static void on_cancel(HttpCall *call)
     g_ptr_array_remove(((HeldRequest *)call)->model->held, call);
 }
 
-/* Takes `request`. */
-static HttpCall *hold(ReplayModel *model, HttpReply *reply, WireRequest *request,
-                      const ReplayThread *thread)
-{
-    HeldRequest *held = g_new0(HeldRequest, 1);
-    *held =
-        (HeldRequest){{.cancel = on_cancel}, model, reply, request, thread, g_get_monotonic_time()};
-    g_ptr_array_add(model->held, held);
-    schedule_note_request(model->schedule, thread);
-    uv_timer_start(&model->timer, on_tick, 0, TICK_MS);
-    return &held->call;
-}
-
 static void note_result(ReplayModel *model, const WireResult *result)
 {
     const ReplayCall *call = replay_script_call(model->script, result->call_id);
     if (!call || !g_ptr_array_remove(model->waiting, (ReplayCall *)call))
         return;
+    approver_note_result(model->run->approver, call->call->id);
     if (call->result)
         name_map_learn(model->names, call->call, call->result, result->text);
     const cJSON *marker = signs_marker(model->profile, call->call->name, result);
     if (json_true(marker, "unfinished") || pattern_match(DETACHES, call->call->arguments))
         schedule_note_background(model->schedule, call->turn->thread);
-    model->observer->result(model->observer, call, result);
+    const char *cause = sandbox_failure_find(call, result, marker);
+    if (cause)
+        record_note(model, call, "sandbox", cJSON_CreateString(cause));
 }
 
 static size_t count_missing_lines(const char *recorded, const char *input_text)
@@ -240,17 +258,15 @@ static const ReplayCall *find_reviewed(ReplayModel *model, const WireRequest *re
     return reviewed;
 }
 
-/* Takes `parsed`. */
-static HttpCall *answer(ReplayModel *model, HttpReply *reply, const cJSON *headers,
-                        WireRequest *parsed)
+static HttpCall *answer(ReplayModel *model, HttpReply *reply, ModelRequest *parsed)
 {
-    g_autoptr(WireRequest) request = parsed;
+    const WireRequest *request = parsed->wire;
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
             note_result(model, result);
     }
-    const cJSON *entry = signs_find(model->profile, "purposes", headers, request);
-    Purpose purpose = signs_purpose(model->profile, headers, request);
+    const cJSON *entry = parsed->purpose_entry;
+    Purpose purpose = parsed->purpose;
     if (purpose == PURPOSE_SIDE)
         return send_text(model, reply, request, json_text(entry, "reply"));
     if (purpose == PURPOSE_REVIEWER) {
@@ -262,7 +278,14 @@ static HttpCall *answer(ReplayModel *model, HttpReply *reply, const cJSON *heade
     thread = thread ? thread : find_opening(model, request);
     if (!has_turn(model, thread))
         return send_text(model, reply, request, NULL);
-    return hold(model, reply, g_steal_pointer(&request), thread);
+
+    HeldRequest *held = g_new0(HeldRequest, 1);
+    *held = (HeldRequest){{.cancel = on_cancel},     model,  reply,
+                          model_request_ref(parsed), thread, g_get_monotonic_time()};
+    g_ptr_array_add(model->held, held);
+    schedule_note_request(model->schedule, thread);
+    uv_timer_start(&model->timer, on_tick, 0, TICK_MS);
+    return &held->call;
 }
 
 static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
@@ -275,16 +298,9 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     if (count)
         return playback_answer(model->timer.loop, reply,
                                playback_reply_new_generated(200, count, FALSE));
-    g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) body =
-        wire_decode(json_text(headers, "content-encoding"), request->body, &error);
-    WireRequest *parsed = body ? wire_request_parse(wire_api_for_target(request->target),
-                                                    request->target, body, &error)
-                               : NULL;
-    if (!parsed)
-        return http_reply_error(reply, 404, error->message);
-    return answer(model, reply, headers, parsed);
+    g_autoptr(ModelRequest) parsed = model_request_get(request, model->profile, &error);
+    return parsed ? answer(model, reply, parsed) : http_reply_error(reply, 404, error->message);
 }
 
 char *replay_model_next_prompt(ReplayModel *model)
@@ -298,20 +314,19 @@ char *replay_model_next_prompt(ReplayModel *model)
     return name_map_rewrite(model->names, next->prompt);
 }
 
-ReplayModel *replay_model_new(uv_loop_t *loop, const ReplayScript *script, const Target *target,
-                              ReplayObserver *observer)
+ReplayModel *replay_model_new(Run *run, const ReplayScript *script)
 {
+    const Target *target = run->testbed->target;
     ReplayModel *model = g_new0(ReplayModel, 1);
     model->backend.open = open_exchange;
-    uv_timer_init(loop, &model->timer);
+    uv_timer_init(&run->loop, &model->timer);
     model->timer.data = model;
+    model->run = run;
     model->script = script;
     model->profile = target->profile;
-    model->observer = observer;
     model->schedule = schedule_new(script);
     model->names = name_map_new(script->recording->start, target->profile, target->layout);
     model->held = g_ptr_array_new_with_free_func(held_free);
-    model->sent = g_ptr_array_new();
     model->waiting = g_ptr_array_new();
     return model;
 }
@@ -322,7 +337,6 @@ static void on_closed(uv_handle_t *timer)
     schedule_free(model->schedule);
     name_map_free(model->names);
     g_ptr_array_unref(model->held);
-    g_ptr_array_unref(model->sent);
     g_ptr_array_unref(model->waiting);
     g_free(model->tools);
     g_free(model);
@@ -338,17 +352,7 @@ HttpBackend *replay_model_backend(ReplayModel *model)
     return &model->backend;
 }
 
-const GPtrArray *replay_model_sent(const ReplayModel *model)
+void replay_model_record_names(ReplayModel *model)
 {
-    return model->sent;
-}
-
-const GPtrArray *replay_model_waiting(const ReplayModel *model)
-{
-    return model->waiting;
-}
-
-cJSON *replay_model_names(const ReplayModel *model)
-{
-    return name_map_to_json(model->names);
+    record_note(model, NULL, "names", name_map_to_json(model->names));
 }

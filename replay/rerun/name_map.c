@@ -1,4 +1,4 @@
-#include "replay/name_map.h"
+#include "replay/rerun/name_map.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * Times are monotonic microseconds, passed in. */
 #pragma once
 
-#include "replay/script.h"
+#include "replay/rerun/script.h"
 
 /* No turn is held for longer. */
 #define SCHEDULE_MAX_WAIT_US (25 * G_TIME_SPAN_SECOND)

@@ -1,0 +1,41 @@
+#include "replay/rerun/sandbox_failure.h"
+
+#include "base/pattern.h"
+
+/* What a result says when our own sandbox is why a call failed. */
+static const struct {
+    const char *pattern;
+    const char *cause;
+} sandbox_failures[] = {
+    {"(?m)^bwrap: |apply-seccomp: Permission denied",
+     "the harness's own sandbox did not start in it"},
+    {"(?i)could not resolve host|failure in name resolution|name or service not known|getaddrinfo|"
+     "network is unreachable|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|"
+     "(failed to|couldn't) connect to|unable to (resolve host|verify if domain)|dial tcp",
+     "it has no network"},
+    {"(?m): command not found|^\\S*sh: .*: not found$|No module named|Cannot find (module|package)|"
+     "bad interpreter|required file not found|^(Exit code|Process exited with code) 127$|"
+     "env: .*: No such file",
+     "a tool or dependency is missing from it"},
+    {"not a git repository", "it has no Git repository there"},
+};
+
+const char *sandbox_failure_find(const ReplayCall *call, const WireResult *result,
+                                 const cJSON *marker)
+{
+    if (!call->result)
+        return NULL;
+    /* A refusal may quote the command, and so hold any words. */
+    if (json_is(marker, "means", "refused") || json_is(marker, "means", "asked"))
+        return NULL;
+    const char *name = call->call->group ? call->call->group : call->call->name;
+    if (g_str_has_prefix(name, "mcp") && json_is(marker, "means", "unavailable") &&
+        !json_is(call->receipt, "verdict", "unavailable"))
+        return "an MCP server is missing from it";
+    for (size_t i = 0; i < G_N_ELEMENTS(sandbox_failures); i++) {
+        if (pattern_match(sandbox_failures[i].pattern, result->text) &&
+            !pattern_match(sandbox_failures[i].pattern, call->result))
+            return sandbox_failures[i].cause;
+    }
+    return NULL;
+}
