@@ -23,7 +23,7 @@ HOME = f"{TOP}/home"
 WORKSPACE = f"{TOP}/workspace"
 NOBODY = 65534
 
-SHIM = BINARY.parent / "harness" / "gatepost-shim"
+SHIM = BINARY.parent / "sandbox" / "gatepost-shim"
 PROGRAMS = {"claude-code": "claude", "gemini-cli": "gemini", "oh-my-pi": "omp"}
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64"]
 SYSTEM += [f"/etc/{name}" for name in ("alternatives", "ssl/certs", "terminfo")]
