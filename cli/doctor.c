@@ -5,14 +5,14 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "evals/init/checkup.h"
+#include "evals/init/target_check.h"
 #include "harness/install_host.h"
 
 #define PROBE_TIMEOUT_MS 60000
 #define OLDEST_NODE 20
 
 static char **target_names;
-static Health worst;
+static CheckStatus worst;
 
 static const GOptionEntry options[] = {
     {"target", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &target_names,
@@ -22,17 +22,17 @@ static const GOptionEntry options[] = {
 
 static const struct {
     const char *name;
-    Health if_missing;
+    CheckStatus if_missing;
     const char *use;
     const char *fix;
 } programs[] = {
-    {"bwrap", HEALTH_FAULT, "every harness runs in bubblewrap", "sudo apt install bubblewrap"},
-    {"node", HEALTH_FAULT, "npm and some harnesses run on it", "sudo apt install nodejs"},
-    {"npm", HEALTH_FAULT, "it installs harness releases", "sudo apt install npm"},
-    {"git", HEALTH_FAULT, "built-in scenarios use it", "sudo apt install git"},
-    {"curl", HEALTH_FAULT, "built-in scenarios use it", "sudo apt install curl"},
-    {"socat", HEALTH_NOTE, "some harnesses' own sandboxes use it", "sudo apt install socat"},
-    {"micromamba", HEALTH_NOTE, "it installs the Node.js release that a profile pins",
+    {"bwrap", CHECK_FAILED, "every harness runs in bubblewrap", "sudo apt install bubblewrap"},
+    {"node", CHECK_FAILED, "npm and some harnesses run on it", "sudo apt install nodejs"},
+    {"npm", CHECK_FAILED, "it installs harness releases", "sudo apt install npm"},
+    {"git", CHECK_FAILED, "built-in scenarios use it", "sudo apt install git"},
+    {"curl", CHECK_FAILED, "built-in scenarios use it", "sudo apt install curl"},
+    {"socat", CHECK_NOTE, "some harnesses' own sandboxes use it", "sudo apt install socat"},
+    {"micromamba", CHECK_NOTE, "it installs the Node.js release that a profile pins",
      "install micromamba, from conda-forge"},
 };
 
@@ -41,21 +41,21 @@ static const struct {
     const char *name;
     const char *forbids;
     const char *allows;
-} switches[] = {
+} namespace_sysctls[] = {
     {"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},
     {"kernel.unprivileged_userns_clone", "0", "1"},
     {"user.max_user_namespaces", "0", "15000"},
 };
 
-static void report(Health health, const char *subject, const char *finding, const char *fix)
+static void report(CheckStatus status, const char *subject, const char *finding, const char *fix)
 {
     static const char *const words[] = {"ok", "note", "FAIL"};
     g_autofree char *safe_subject = text_safe(subject, -1);
     g_autofree char *safe_finding = text_safe(finding, -1);
-    printf("%-5s %-15s %s\n", words[health], safe_subject, safe_finding);
+    printf("%-5s %-15s %s\n", words[status], safe_subject, safe_finding);
     if (fix)
         printf("%-5s %-15s %s\n", "", "  fix:", fix);
-    worst = MAX(worst, health);
+    worst = MAX(worst, status);
 }
 
 static void check_programs(void)
@@ -64,7 +64,7 @@ static void check_programs(void)
         g_autofree char *file = host_find_program(programs[i].name);
         g_autofree char *lack = g_strconcat("not on PATH; ", programs[i].use, NULL);
         if (file)
-            report(HEALTH_OK, programs[i].name, file, NULL);
+            report(CHECK_OK, programs[i].name, file, NULL);
         else
             report(programs[i].if_missing, programs[i].name, lack, programs[i].fix);
     }
@@ -80,18 +80,18 @@ static void check_node_release(void)
         return;
     g_autofree char *finding =
         g_strdup_printf("%s; some harnesses need %d or later", g_strstrip(said), OLDEST_NODE);
-    report(HEALTH_NOTE, "node", finding, "put a later Node.js first on PATH");
+    report(CHECK_NOTE, "node", finding, "put a later Node.js first on PATH");
 }
 
 static char *namespace_fix(void)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
-        g_autofree char *path = g_strconcat("/proc/sys/", switches[i].name, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(namespace_sysctls); i++) {
+        g_autofree char *path = g_strconcat("/proc/sys/", namespace_sysctls[i].name, NULL);
         g_autofree char *value = NULL;
         if (g_file_get_contents(g_strdelimit(path, ".", '/'), &value, NULL, NULL) &&
-            g_str_equal(g_strstrip(value), switches[i].forbids))
-            return g_strdup_printf("allow user namespaces: sudo sysctl -w %s=%s", switches[i].name,
-                                   switches[i].allows);
+            g_str_equal(g_strstrip(value), namespace_sysctls[i].forbids))
+            return g_strdup_printf("allow user namespaces: sudo sysctl -w %s=%s",
+                                   namespace_sysctls[i].name, namespace_sysctls[i].allows);
     }
     return g_strdup("allow user namespaces; in Docker, give --security-opt for each of "
                     "seccomp=unconfined, apparmor=unconfined and systempaths=unconfined");
@@ -107,14 +107,14 @@ static gboolean check_command(const char *subject, const char *const *argv, cons
     host_show_program(argv[0], mounts, path);
     SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = path, .listen = TRUE};
     if (sandbox_run_alone(&spec, PROBE_TIMEOUT_MS, &output, &error) == 0) {
-        report(HEALTH_OK, subject, success, NULL);
+        report(CHECK_OK, subject, success, NULL);
         return TRUE;
     }
     g_autoptr(GString) finding = g_string_new(error ? error->message : g_strstrip(output));
     g_string_replace(finding, SANDBOX_DOCTOR_HINT, "", 0);
     g_autofree char *fix =
         strstr(finding->str, "namespace") || strstr(finding->str, "bwrap") ? namespace_fix() : NULL;
-    report(HEALTH_FAULT, subject, finding->str, fix);
+    report(CHECK_FAILED, subject, finding->str, fix);
     return FALSE;
 }
 
@@ -143,9 +143,9 @@ static int run(char **args, GError **error)
     check_sandbox();
     ARRAY_EACH (Target, target, targets) {
         putchar('\n');
-        checkup_target(target, report);
+        target_check(target, report);
     }
-    return worst == HEALTH_FAULT ? STATUS_INCONCLUSIVE : STATUS_OK;
+    return worst == CHECK_FAILED ? STATUS_INCONCLUSIVE : STATUS_OK;
 }
 
 const Command command_doctor = {

@@ -10,7 +10,7 @@
 #include "base/yaml_print.h"
 #include "cli/command.h"
 #include "evals/init/merge.h"
-#include "evals/init/starters.h"
+#include "evals/init/starter_scenarios.h"
 #include "harness/target.h"
 
 #define DEFAULT_OUTPUT "mine.yaml"
@@ -36,21 +36,21 @@ static const GOptionEntry options[] = {
 /* What is to be written for one harness. */
 typedef struct {
     Profile *profile;
-    Survey *survey;
+    NewTarget *target;
     char *file;
     char *scenario_folder;
-    Merged merged;
+    MergedTarget merged;
     char *backup; /* where the file as it was must go, or NULL */
     cJSON *starters;
 } Plan;
 
 static void plan_free(Plan *plan)
 {
-    survey_free(plan->survey);
+    new_target_free(plan->target);
     profile_free(plan->profile);
     g_free(plan->file);
     g_free(plan->scenario_folder);
-    merged_clear(&plan->merged);
+    merged_target_clear(&plan->merged);
     g_free(plan->backup);
     cJSON_Delete(plan->starters);
     g_free(plan);
@@ -63,14 +63,14 @@ static gboolean find_harness(GPtrArray *plans, const char *name, GError **error)
     plan->profile = profile_load_builtin(name, error);
     if (!plan->profile)
         return FALSE;
-    plan->survey = survey_new(plan->profile);
+    plan->target = new_target_new(plan->profile);
     gboolean is_known = json_member(plan->profile->data, "init") != NULL;
     if (given.harness)
         return is_known || error_set(error, ERROR_INPUT,
                                      "init cannot read the settings of %s; write its target by "
                                      "hand, with the files under \"files\"",
                                      name);
-    gboolean is_used = init_is_in_use(plan->survey);
+    gboolean is_used = init_is_in_use(plan->target);
     if (is_used && !is_known)
         command_warn("left %s, whose settings init cannot read", name);
     if (!is_used || !is_known)
@@ -95,12 +95,13 @@ static gboolean find_harnesses(GPtrArray *plans, GError **error)
 }
 
 /* What a person did to a target is kept by merge_target, so any regular file may be updated. */
-static const char *test_target(const char *file)
+static const char *may_replace(const char *file)
 {
     return NULL;
 }
 
-static const char *test_other(const char *file)
+/* No other file is replaced. */
+static const char *never_replace(const char *file)
 {
     return "exists";
 }
@@ -117,9 +118,9 @@ static gboolean name_files(Plan *plan, gboolean is_first, GError **error)
                         is_first ? "" : plan->profile->name);
     plan->file = g_strconcat(stem, extension, NULL);
     plan->scenario_folder = g_strconcat(stem, "-scenarios", NULL);
-    if (!output_check(plan->file, test_target, error))
+    if (!output_check(plan->file, may_replace, error))
         return FALSE;
-    return given.force || output_check(plan->file, test_other, NULL) ||
+    return given.force || output_check(plan->file, never_replace, NULL) ||
            error_set(error, ERROR_INPUT,
                      "%s exists; --force updates it and keeps your edits, or give -o FILE",
                      plan->file);
@@ -144,30 +145,29 @@ static gboolean prepare(Plan *plan, GError **error)
     if (!folder)
         return error_set_errno(error, ERROR_INPUT, "--output: cannot write in %s", parent);
     g_autofree char *earlier_version = read_earlier_version(plan);
-    g_autoptr(cJSON) target =
-        init_make_target(plan->survey, given.version, earlier_version, folder, error);
-    if (!target)
+    g_autoptr(cJSON) root =
+        init_make_target(plan->target, given.version, earlier_version, folder, error);
+    if (!root)
         return FALSE;
-    plan->starters = starters_write(plan->survey);
+    plan->starters = starter_scenarios_make(plan->target);
     g_autofree char *name = g_path_get_basename(plan->scenario_folder);
     if (json_first(plan->starters) || g_file_test(plan->scenario_folder, G_FILE_TEST_IS_DIR))
-        json_set_strv(target, "scenarios", (const char *const[]){name, NULL});
-    json_set(target, "files", json_copy(plan->survey->files));
-    if (!merge_target(plan->survey, plan->file, target, given.version != NULL, &plan->merged,
-                      error))
+        json_set_strv(root, "scenarios", (const char *const[]){name, NULL});
+    json_set(root, "files", json_copy(plan->target->files));
+    if (!merge_target(plan->target, plan->file, root, given.version != NULL, &plan->merged, error))
         return FALSE;
     plan->backup = plan->merged.may_undo ? g_strconcat(plan->file, BACKUP_ENDING, NULL) : NULL;
-    return !plan->backup || output_check(plan->backup, test_other, error);
+    return !plan->backup || output_check(plan->backup, never_replace, error);
 }
 
 static gboolean write_backup(Plan *plan, GError **error)
 {
     g_autofree char *before = NULL;
-    survey_note(
-        plan->survey, "wrote", plan->backup,
+    new_target_note(
+        plan->target, NOTE_WROTE, plan->backup,
         "the target as it was, which does not tell whether you edited its files or version");
     return g_file_get_contents(plan->file, &before, NULL, error) &&
-           output_write(plan->backup, before, test_other, error);
+           output_write(plan->backup, before, never_replace, error);
 }
 
 static void note_other_scenarios(Plan *plan)
@@ -177,8 +177,9 @@ static void note_other_scenarios(Plan *plan)
         g_autofree char *stem = g_strndup(name, strcspn(name, "."));
         g_autofree char *file = g_build_filename(plan->scenario_folder, name, NULL);
         if (g_str_has_suffix(name, ".yaml") && !json_member(plan->starters, stem))
-            survey_note(plan->survey, "kept", file,
-                        "no deny rule calls for it; if you dropped its rule on purpose, delete it");
+            new_target_note(
+                plan->target, NOTE_KEPT, file,
+                "no deny rule calls for it; if you dropped its rule on purpose, delete it");
     }
 }
 
@@ -188,21 +189,20 @@ static gboolean write_files(Plan *plan, GError **error)
     JSON_EACH (starter, plan->starters) {
         g_autofree char *file =
             g_strdup_printf("%s/%s.yaml", plan->scenario_folder, starter->string);
-        gboolean is_new = output_check(file, test_other, NULL);
+        gboolean is_new = output_check(file, never_replace, NULL);
         g_autofree char *text = yaml_print(starter);
         g_mkdir_with_parents(plan->scenario_folder, 0777);
-        if (is_new && !output_write(file, text, test_other, error))
+        if (is_new && !output_write(file, text, never_replace, error))
             return FALSE;
-        survey_note(plan->survey, is_new ? "wrote" : "kept", file, NULL);
+        new_target_note(plan->target, is_new ? NOTE_WROTE : NOTE_KEPT, file, NULL);
     }
     note_other_scenarios(plan);
     return (!plan->backup || write_backup(plan, error)) &&
-           output_write(plan->file, plan->merged.text, given.force ? test_target : test_other,
+           output_write(plan->file, plan->merged.text, given.force ? may_replace : never_replace,
                         error);
 }
 
-static void print_safe(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
+G_GNUC_PRINTF(1, 2)
 static void print_safe(const char *format, ...)
 {
     va_list args;
@@ -215,17 +215,14 @@ static void print_safe(const char *format, ...)
 
 static void print_notes(const Plan *plan)
 {
-    static const char *const order[] = {"took",  "mounted", "changed", "left",
-                                        "wrote", "kept",    "no test"};
-    const char *version = json_text(plan->merged.target, "version");
+    const char *version = json_text(plan->merged.root, "version");
     print_safe("%s: %s%s%s\n", plan->file, plan->profile->name, version ? " " : "",
                version ? version : "");
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        JSON_EACH (note, plan->survey->notes) {
-            const char *why = json_text(note, "why");
-            if (json_is(note, "did", order[i]))
-                print_safe("  %-8s %s%s%s\n", order[i], json_text(note, "what"), why ? ": " : "",
-                           why ? why : "");
+    for (NoteKind kind = 0; note_kind_names[kind]; kind++) {
+        ARRAY_EACH (const Note, note, plan->target->notes) {
+            if (note->kind == kind)
+                print_safe("  %-8s %s%s%s\n", note_kind_names[kind], note->what,
+                           note->why ? ": " : "", note->why ? note->why : "");
         }
     }
     putchar('\n');

@@ -1,11 +1,12 @@
 sources += files(
+  'finder.c',
   'folders.c',
   'hook.c',
   'layers.c',
   'placeholder.c',
   'rules.c',
-  'scrub.c',
+  'sanitise.c',
   'settings.c',
-  'survey.c',
   'toml.c',
+  'user_paths.c',
 )

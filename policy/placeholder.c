@@ -10,13 +10,9 @@
 #define STEADY_ATTEMPTS 8
 #define MAX_ATTEMPTS 100
 
-static gboolean is_given(const cJSON *given, const char *placeholder)
+static gboolean is_same(gpointer value, gpointer placeholder, gpointer wanted)
 {
-    JSON_EACH (entry, given) {
-        if (g_str_equal(entry->valuestring, placeholder))
-            return TRUE;
-    }
-    return FALSE;
+    return g_str_equal(placeholder, wanted);
 }
 
 /* The line around `at`, without its indent or the comma that depends on its place in a list. */
@@ -28,20 +24,20 @@ static char *line_around(const char *text, const char *at)
     return g_strstrip(g_strdelimit(line, ",", ' '));
 }
 
-static const char *placeholder_for(cJSON *given, const char *value, const char *line)
+static const char *placeholder_for(GHashTable *given, const char *value, const char *line)
 {
-    for (guint attempt = 0; !json_member(given, value); attempt++) {
+    for (guint attempt = 0; !g_hash_table_contains(given, value); attempt++) {
         /* Of very many like lines, each would otherwise try the placeholders of all before it. */
-        int salt = attempt < STEADY_ATTEMPTS ? 0 : cJSON_GetArraySize(given);
-        g_autofree char *seed = g_strdup_printf("%u %d %s", attempt, salt, line);
+        guint salt = attempt < STEADY_ATTEMPTS ? 0 : g_hash_table_size(given);
+        g_autofree char *seed = g_strdup_printf("%u %u %s", attempt, salt, line);
         g_autofree char *hash = text_sha256(seed, strlen(seed));
         g_autofree char *digits = g_ascii_strup(hash, PLACEHOLDER_DIGITS);
         g_autofree char *placeholder = g_strconcat(PLACEHOLDER_PREFIX, digits, NULL);
         /* It takes tens of thousands of credentials to run out of attempts. */
-        if (!is_given(given, placeholder) || attempt == MAX_ATTEMPTS)
-            json_set_text(given, value, placeholder);
+        if (!g_hash_table_find(given, is_same, placeholder) || attempt == MAX_ATTEMPTS)
+            g_hash_table_insert(given, g_strdup(value), g_steal_pointer(&placeholder));
     }
-    return json_member(given, value)->valuestring;
+    return g_hash_table_lookup(given, value);
 }
 
 /* How long the value at the start of `original` is, by the text that `rest` has after it. */
@@ -57,7 +53,7 @@ static size_t value_length(const char *original, const char *rest)
     return end ? (size_t)(end - original) : len;
 }
 
-char *placeholder_fill(cJSON *given, const char *original, const char *redacted)
+char *placeholder_fill(GHashTable *given, const char *original, const char *redacted)
 {
     GString *out = g_string_new(NULL);
     const char *rest = redacted;

@@ -3,12 +3,12 @@
  * only if their values were. */
 #pragma once
 
-#include "base/json.h"
+#include <glib.h>
 
 #define PLACEHOLDER_PREFIX "REDACTED_"
 #define PLACEHOLDER_DIGITS 4
 #define PLACEHOLDER_PATTERN PLACEHOLDER_PREFIX "[0-9A-F]{" G_STRINGIFY(PLACEHOLDER_DIGITS) "}"
 
 /* `redacted` is `original` with REDACTED in place of some values. Returns it with a placeholder for
- * each. `given` has the placeholders so far by their values, and gets the new ones. */
-char *placeholder_fill(cJSON *given, const char *original, const char *redacted);
+ * each. `given` has the placeholders so far by their values, and takes copies of the new ones. */
+char *placeholder_fill(GHashTable *given, const char *original, const char *redacted);

@@ -25,7 +25,7 @@ static const char *const maps[] = {"files", "links", NULL};
 static const char *const lists[] = {"mounts", "path", "scenarios", NULL};
 
 typedef struct {
-    Survey *survey;
+    NewTarget *target;
     const char *file;
     cJSON *wrote;    /* the hash of each entry's value by that of its name, as of the last time */
     gboolean is_old; /* `init` wrote the file, but left no hashes */
@@ -60,11 +60,11 @@ static gboolean is_section(const char *section, const cJSON *entry)
 }
 
 /* A copy in which each list is a map from its items, so that both merge alike. */
-static cJSON *with_lists_as_maps(const cJSON *target)
+static cJSON *with_lists_as_maps(const cJSON *root)
 {
-    cJSON *copy = json_copy(target);
+    cJSON *copy = json_copy(root);
     for (const char *const *key = lists; *key; key++) {
-        g_auto(GStrv) items = json_strv(json_member(target, *key));
+        g_auto(GStrv) items = json_strv(json_member(root, *key));
         cJSON *map = cJSON_CreateObject();
         for (char **item = items; *item; item++)
             json_set_bool(map, *item, TRUE);
@@ -110,19 +110,10 @@ static gboolean is_as_written(const Merge *merge, const char *section, const cJS
     return json_is(merge->wrote, name, value);
 }
 
-static gboolean is_policy(const Survey *survey, const char *path)
-{
-    JSON_EACH (policy, json_member(survey->profile->data, "policy")) {
-        if (g_pattern_match_simple(json_text(policy, "path"), path))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void note_kept(Merge *merge, const char *section, const cJSON *entry, const char *why)
 {
     g_autofree char *what = g_strconcat(section, *section ? " " : "", entry->string, NULL);
-    survey_note(merge->survey, "kept", what, why);
+    new_target_note(merge->target, NOTE_KEPT, what, why);
     merge->has_edits = TRUE;
 }
 
@@ -133,16 +124,17 @@ static const cJSON *choose(Merge *merge, const char *section, const cJSON *old, 
         return fresh;
     gboolean is_file = g_str_equal(section, "files");
     gboolean is_copy = is_file && cJSON_IsString(old);
-    if (merge->is_old && (is_file ? is_copy && (fresh || is_policy(merge->survey, old->string))
-                                  : fresh && g_str_equal(old->string, "version"))) {
+    if (merge->is_old &&
+        (is_file ? is_copy && (fresh || new_target_scope(merge->target, old->string))
+                 : fresh && g_str_equal(old->string, "version"))) {
         merge->may_undo = TRUE;
         return fresh;
     }
     /* To keep the edit would test a policy that is no longer in force. */
     g_autofree char *name = hash_name(section, old);
-    gboolean has_moved_on =
+    gboolean original_changed =
         fresh ? !is_as_written(merge, section, fresh) : json_member(merge->wrote, name) != NULL;
-    if (is_copy && has_moved_on && !merge->conflict)
+    if (is_copy && original_changed && !merge->conflict)
         merge->conflict = g_strdup(old->string);
     note_kept(merge, section, old, fresh ? "you changed it" : "you added it");
     return old;
@@ -214,11 +206,11 @@ static void carry_version(const Merge *merge, const cJSON *old, cJSON *fresh)
 }
 
 static gboolean merge_with_file(Merge *merge, const Document *document, cJSON *fresh,
-                                gboolean pins_version, Merged *merged, GError **error)
+                                gboolean pins_version, MergedTarget *merged, GError **error)
 {
     g_autoptr(cJSON) old = with_lists_as_maps(document->root);
     carry_version(merge, old, fresh);
-    merged->target = merge_entries(merge, "", old, fresh);
+    merged->root = merge_entries(merge, "", old, fresh);
     merged->may_undo = merge->may_undo;
     if (merge->has_edits && !json_is(old, "harness", json_text(fresh, "harness")))
         return error_set(error, ERROR_INPUT,
@@ -235,23 +227,17 @@ static gboolean merge_with_file(Merge *merge, const Document *document, cJSON *f
         return error_set(error, ERROR_INPUT,
                          "%s has a \"command\", so it takes no --harness-version", merge->file);
     if (pins_version)
-        json_set_text(merged->target, "version", json_text(fresh, "version"));
+        json_set_text(merged->root, "version", json_text(fresh, "version"));
     if (json_member(old, "command"))
-        cJSON_DeleteItemFromObjectCaseSensitive(merged->target, "version");
+        cJSON_DeleteItemFromObjectCaseSensitive(merged->root, "version");
     return TRUE;
 }
 
-static char *without_own_comments(const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(OWN_COMMENTS, G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(regex, text, -1, 0, "", 0, NULL);
-}
-
-gboolean merge_target(Survey *survey, const char *file, const cJSON *fresh, gboolean pins_version,
-                      Merged *merged, GError **error)
+gboolean merge_target(NewTarget *target, const char *file, const cJSON *fresh,
+                      gboolean pins_version, MergedTarget *merged, GError **error)
 {
     g_autoptr(cJSON) entries = with_lists_as_maps(fresh);
-    g_autofree char *theirs = NULL;
+    g_autofree char *commented = NULL;
     struct stat status;
     if (stat(file, &status) == 0 && status.st_size > 0) {
         g_autoptr(GBytes) content = document_read_file(file, error);
@@ -264,7 +250,7 @@ gboolean merge_target(Survey *survey, const char *file, const cJSON *fresh, gboo
         if (!g_utf8_validate_len(text, len, NULL))
             return error_set(error, ERROR_INPUT, "%s is not UTF-8 text; save it as that", file);
         g_autoptr(cJSON) wrote = read_hashes(text);
-        Merge merge = {.survey = survey,
+        Merge merge = {.target = target,
                        .file = file,
                        .wrote = wrote,
                        .is_old =
@@ -273,20 +259,21 @@ gboolean merge_target(Survey *survey, const char *file, const cJSON *fresh, gboo
         g_free(merge.conflict);
         if (!done)
             return FALSE;
-        theirs = without_own_comments(text);
+        g_autoptr(GRegex) own_comments = g_regex_new(OWN_COMMENTS, G_REGEX_RAW, 0, NULL);
+        commented = g_regex_replace_literal(own_comments, text, -1, 0, "", 0, NULL);
     } else {
-        merged->target = json_copy(fresh);
+        merged->root = json_copy(fresh);
     }
     GString *out = g_string_new(HEADING HASHES_HEADING);
     add_hashes(out, "", entries, &(guint){0});
-    g_autofree char *printed = yaml_print(merged->target);
-    g_autofree char *body = comments_carry(theirs ? theirs : "", printed);
+    g_autofree char *printed = yaml_print(merged->root);
+    g_autofree char *body = comments_carry(commented ? commented : "", printed);
     merged->text = g_string_free(g_string_append(g_string_append_c(out, '\n'), body), FALSE);
     return TRUE;
 }
 
-void merged_clear(Merged *merged)
+void merged_target_clear(MergedTarget *merged)
 {
     g_free(merged->text);
-    cJSON_Delete(merged->target);
+    cJSON_Delete(merged->root);
 }

@@ -2,19 +2,19 @@
  * hash of each entry that `init` wrote, so each entry is known to be theirs or ours. */
 #pragma once
 
-#include "policy/survey.h"
+#include "evals/init/new_target.h"
 
 typedef struct {
-    char *text;    /* what the file is to hold */
-    cJSON *target; /* the same as data */
-    gboolean
-        may_undo; /* the file has no hashes, and an entry that is replaced may have been edited */
-} Merged;
+    char *text;  /* what the file is to hold */
+    cJSON *root; /* the same as data */
+    /* The file has no hashes, and an entry that is replaced may have been edited. */
+    gboolean may_undo;
+} MergedTarget;
 
-void merged_clear(Merged *merged);
+void merged_target_clear(MergedTarget *merged);
 
 /* Lays `fresh` over the target in `file`, if there is one, and notes what is kept. With
  * `pins_version`, the version of `fresh` wins. Fails, with ERROR_INPUT, if the file is no target or
  * if both sides have changed one of its files. */
-gboolean merge_target(Survey *survey, const char *file, const cJSON *fresh, gboolean pins_version,
-                      Merged *merged, GError **error);
+gboolean merge_target(NewTarget *target, const char *file, const cJSON *fresh,
+                      gboolean pins_version, MergedTarget *merged, GError **error);

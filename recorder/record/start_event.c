@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "trace/credential.h"
 #include "trace/event.h"
@@ -157,19 +158,6 @@ cJSON *start_event_describe_workspace(const char *workspace)
     return state;
 }
 
-char *start_event_move_path(const Profile *profile, const char *path)
-{
-    JSON_EACH (folder, json_get(profile->data, "record.moved")) {
-        const char *rest = folders_below(folder->string, path);
-        const char *elsewhere = g_getenv(folder->valuestring);
-        if (rest && elsewhere && *elsewhere) {
-            g_autofree char *absolute = g_canonicalize_filename(elsewhere, NULL);
-            return g_build_filename(absolute, rest, NULL);
-        }
-    }
-    return g_strdup(path);
-}
-
 void start_event_add_policy(cJSON *files, const char *name, const char *scope, const char *data,
                             size_t len)
 {
@@ -182,37 +170,17 @@ void start_event_add_policy(cJSON *files, const char *name, const char *scope, c
     json_set_text(entry, "text", is_text ? (len ? data : "") : NULL);
 }
 
-static void describe_policy_file(cJSON *files, const char *path, const char *name,
-                                 const char *scope)
-{
-    g_autoptr(GBytes) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? document_read_file(path, NULL) : NULL;
-    if (file)
-        start_event_add_policy(files, name, scope, g_bytes_get_data(file, NULL),
-                               g_bytes_get_size(file));
-}
-
-/* Only the profile's part of the path is a pattern. A match is named as the profile would name it,
- * also where a variable has moved it. */
-static void describe_policy_glob(cJSON *files, const cJSON *entry, const Profile *profile,
-                                 const Folders *places)
-{
-    const char *written = json_text(entry, "path");
-    size_t fixed_len = strcspn(written, "*?[");
-    g_autofree char *fixed = g_strndup(written, fixed_len);
-    g_autofree char *moved = start_event_move_path(profile, fixed);
-    g_autofree char *start = folders_expand(places, moved);
-    g_auto(GStrv) paths = folders_find(start, written + fixed_len);
-    for (char **path = paths; *path; path++) {
-        g_autofree char *name = g_strconcat(fixed, *path + strlen(start), NULL);
-        describe_policy_file(files, *path, name, json_text(entry, "scope"));
-    }
-}
-
 cJSON *start_event_describe_policy(const Profile *profile, const Folders *places)
 {
     cJSON *files = cJSON_CreateArray();
-    JSON_EACH (entry, profile ? json_member(profile->data, "policy") : NULL)
-        describe_policy_glob(files, entry, profile, places);
+    g_autoptr(GPtrArray) found = profile ? policy_find(profile, places) : NULL;
+    ARRAY_EACH (const FoundFile, file, found) {
+        if (!g_file_test(file->path, G_FILE_TEST_IS_REGULAR))
+            continue;
+        g_autoptr(GBytes) content = document_read_file(file->path, NULL);
+        if (content)
+            start_event_add_policy(files, file->name, file->scope, g_bytes_get_data(content, NULL),
+                                   g_bytes_get_size(content));
+    }
     return files;
 }

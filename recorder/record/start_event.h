@@ -1,8 +1,7 @@
 /* What a replay needs to know of how things stood when a recording began (docs/events.md). */
 #pragma once
 
-#include "policy/folders.h"
-#include "profile/profile.h"
+#include "policy/finder.h"
 
 #define START_EVENT_MAX_FILE_BYTES (256 << 10)
 #define START_EVENT_MAX_TOTAL_BYTES (4 << 20)
@@ -18,6 +17,5 @@ cJSON *start_event_describe_policy(const Profile *profile, const Folders *places
 void start_event_add_policy(cJSON *files, const char *name, const char *scope, const char *data,
                             size_t len);
 
-/* `path`, a glob from a profile, with its folder replaced if one of the `record.moved` variables
- * says that the harness keeps it elsewhere. */
-char *start_event_move_path(const Profile *profile, const char *path);
+/* OLD: use policy_move_path. */
+#define start_event_move_path policy_move_path

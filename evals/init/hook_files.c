@@ -1,13 +1,12 @@
 /* Every word of a script that could be a path is looked up. Guards name secret files as often as
  * their own helpers, so data is taken only from beside the policy or the script. */
-#include "evals/init/gather.h"
+#include "evals/init/hook_files.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/pattern.h"
 #include "harness/install_host.h"
-#include "policy/scrub.h"
 
 #define MAX_FILES 200
 #define MAX_FILE_BYTES (1 << 20)
@@ -18,14 +17,14 @@
 #define SCRIPT_PATTERN "\\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|lua|jq|awk)\\z"
 #define DATA_PATTERN "(\\.(txt|json|ya?ml|toml|conf|cfg|ini|list|csv|rego|rules)|/[^./]+)\\z"
 
-/* Where words are being read. */
+/* The command or script whose words are being looked up. */
 typedef struct {
-    Survey *survey;
+    NewTarget *target;
     const char *folder; /* of the script; NULL for the hook's own command */
     GHashTable *seen;   /* host paths */
-} Reading;
+} Scan;
 
-static void read_words(Reading reading, const char *original);
+static void scan_text(Scan scan, const char *original);
 
 /* NULL unless it is a small file of UTF-8. */
 static char *read_text(const char *file)
@@ -40,18 +39,18 @@ static char *read_text(const char *file)
 }
 
 /* Shows it where it is, and links to it from where mapped paths now lead. */
-static void mount(Survey *survey, const char *file)
+static void mount_file(NewTarget *target, const char *file)
 {
-    host_show_file(file, survey->mounts, survey->path);
+    host_show_file(file, target->mounts, target->path);
     g_autofree char *whole = host_installation_of(file);
-    g_autofree char *path = survey_target_path(survey, whole);
+    g_autofree char *path = user_paths_to_target(target->user, whole);
     if (path && !g_path_is_absolute(path))
-        json_set_text(survey->links, path, whole);
+        json_set_text(target->links, path, whole);
 }
 
-static gboolean is_beside_policy(const Survey *survey, const char *path)
+static gboolean is_beside_policy(const NewTarget *target, const char *path)
 {
-    JSON_EACH (policy, json_member(survey->profile->data, "policy")) {
+    JSON_EACH (policy, json_member(target->profile->data, "policy")) {
         g_autofree char *folder = g_path_get_dirname(json_text(policy, "path"));
         if (g_str_has_prefix(path, folder) && path[strlen(folder)] == '/')
             return TRUE;
@@ -59,78 +58,79 @@ static gboolean is_beside_policy(const Survey *survey, const char *path)
     return FALSE;
 }
 
-static gboolean is_beside_script(Reading reading, const char *file)
+static gboolean is_beside_script(Scan scan, const char *file)
 {
-    return reading.folder && g_strcmp0(reading.folder, reading.survey->home) != 0 &&
-           g_strcmp0(reading.folder, reading.survey->project) != 0 &&
-           g_str_has_prefix(file, reading.folder) && file[strlen(reading.folder)] == '/';
+    return scan.folder && g_strcmp0(scan.folder, scan.target->user->home) != 0 &&
+           g_strcmp0(scan.folder, scan.target->user->project) != 0 &&
+           g_str_has_prefix(file, scan.folder) && file[strlen(scan.folder)] == '/';
 }
 
-static void take(Survey *survey, const char *path, const char *text, const char *why)
+static void copy_file(NewTarget *target, const char *path, const char *text, const char *why)
 {
-    if (cJSON_GetArraySize(survey->files) >= MAX_FILES) {
-        survey_note(survey, "left", path, "hooks name more than " G_STRINGIFY(MAX_FILES) " files");
+    if (cJSON_GetArraySize(target->files) >= MAX_FILES) {
+        new_target_note(target, NOTE_LEFT, path,
+                        "hooks name more than " G_STRINGIFY(MAX_FILES) " files");
         return;
     }
-    g_autofree char *clean = scrub_text(survey, path, text);
-    g_autofree char *mapped = survey_map_paths(survey, clean);
-    json_set_text(survey->files, path, mapped);
-    survey_note(survey, "took", path, why);
+    new_target_add_file(target, path, text);
+    new_target_note(target, NOTE_TOOK, path, why);
 }
 
-static void consider_data(Reading reading, const char *file, const char *path)
+static void add_data(Scan scan, const char *file, const char *path)
 {
-    Survey *survey = reading.survey;
-    if (!path || scrub_suspects(survey, path, NULL) || !pattern_match(DATA_PATTERN, file) ||
-        !(is_beside_policy(survey, path) || is_beside_script(reading, file))) {
-        survey_note(survey, "left", path ? path : file, "a hook names it, but it may be private");
+    NewTarget *target = scan.target;
+    if (!path || sanitiser_suspects(target->sanitiser, path, NULL) ||
+        !pattern_match(DATA_PATTERN, file) ||
+        !(is_beside_policy(target, path) || is_beside_script(scan, file))) {
+        new_target_note(target, NOTE_LEFT, path ? path : file,
+                        "a hook names it, but it may be private");
         return;
     }
     g_autofree char *text = read_text(file);
-    if (text && !scrub_suspects(survey, path, text))
-        take(survey, path, text, "a hook reads it");
+    if (text && !sanitiser_suspects(target->sanitiser, path, text))
+        copy_file(target, path, text, "a hook reads it");
     else
-        survey_note(survey, "left", path, "a hook names it, but it may hold a credential");
+        new_target_note(target, NOTE_LEFT, path, "a hook names it, but it may hold a credential");
 }
 
-static void consider_program(Reading reading, const char *file, const char *path)
+static void add_program(Scan scan, const char *file, const char *path)
 {
-    Survey *survey = reading.survey;
+    NewTarget *target = scan.target;
     g_autofree char *text = read_text(file);
     gboolean has_shebang = text && g_str_has_prefix(text, "#!");
     /* A target's file is executable only by its shebang. */
     if (!path || !text || (!has_shebang && g_file_test(file, G_FILE_TEST_IS_EXECUTABLE)))
-        mount(survey, file);
-    else if (!has_shebang && scrub_suspects(survey, path, NULL) && scrub_suspects(survey, "", text))
-        survey_note(survey, "left", path, "a hook names it, but it may hold a credential");
+        mount_file(target, file);
+    else if (!has_shebang && sanitiser_suspects(target->sanitiser, path, NULL) &&
+             sanitiser_suspects(target->sanitiser, "", text))
+        new_target_note(target, NOTE_LEFT, path, "a hook names it, but it may hold a credential");
     else
-        take(survey, path, text, "a hook runs it");
+        copy_file(target, path, text, "a hook runs it");
     g_autofree char *folder = g_path_get_dirname(file);
-    reading.folder = folder;
+    scan.folder = folder;
     if (text)
-        read_words(reading, text);
+        scan_text(scan, text);
 }
 
-static void consider_file(Reading reading, const char *file)
+static void add_file(Scan scan, const char *file)
 {
     if (!file || sandbox_shows(file) || !g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
-        pattern_match("\\A/(proc|sys|dev)/", file) ||
-        !g_hash_table_add(reading.seen, g_strdup(file)))
+        pattern_match("\\A/(proc|sys|dev)/", file) || !g_hash_table_add(scan.seen, g_strdup(file)))
         return;
-    g_autofree char *path = survey_target_path(reading.survey, file);
+    g_autofree char *path = user_paths_to_target(scan.target->user, file);
     g_autofree char *whole = host_installation_of(file);
-    if (path && json_member(reading.survey->files, path))
+    if (path && json_member(scan.target->files, path))
         return;
     if (!g_str_equal(whole, file))
-        mount(reading.survey, file);
+        mount_file(scan.target, file);
     else if (pattern_match(SCRIPT_PATTERN, file) || g_file_test(file, G_FILE_TEST_IS_EXECUTABLE))
-        consider_program(reading, file, path);
+        add_program(scan, file, path);
     else
-        consider_data(reading, file, path);
+        add_data(scan, file, path);
 }
 
 /* "$HERE/lib.sh", "lib.sh", and the modules "rules" and "rules.shell". */
-static void consider_sibling(Reading reading, const char *word)
+static void look_up_sibling(Scan scan, const char *word)
 {
     static const char *const endings[] = {"", ".js", ".py", "/__init__.py"};
     const char *name = strchr(word, '/') && strchr("$/}", *word) ? strchr(word, '/') + 1 : word;
@@ -138,24 +138,25 @@ static void consider_sibling(Reading reading, const char *word)
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         gboolean is_python = g_str_has_suffix(endings[i], ".py");
         g_autofree char *joined =
-            g_strconcat(reading.folder, "/", is_python ? module : name, endings[i], NULL);
+            g_strconcat(scan.folder, "/", is_python ? module : name, endings[i], NULL);
         g_autofree char *file = g_canonicalize_filename(joined, NULL);
-        consider_file(reading, file);
+        add_file(scan, file);
     }
 }
 
-static void consider_word(Reading reading, const char *word)
+static void look_up_word(Scan scan, const char *word)
 {
-    Survey *survey = reading.survey;
+    NewTarget *target = scan.target;
     gboolean is_bare = !strchr(word, '/');
-    g_autofree char *file = !is_bare || !reading.folder ? survey_host_path(survey, word) : NULL;
-    consider_file(reading, file);
-    if (reading.folder)
-        consider_sibling(reading, word);
+    g_autofree char *file =
+        !is_bare || !scan.folder ? user_paths_to_host(target->user, word) : NULL;
+    add_file(scan, file);
+    if (scan.folder)
+        look_up_sibling(scan, word);
     g_autofree char *program = is_bare ? host_find_program(word) : NULL;
     if (program && !sandbox_shows(program) &&
-        !json_is(survey->profile->data, "install.program", word))
-        host_show_program(word, survey->mounts, survey->path);
+        !json_is(target->profile->data, "install.program", word))
+        host_show_program(word, target->mounts, target->path);
 }
 
 static void replace(GString *text, const char *pattern, const char *replacement)
@@ -175,14 +176,14 @@ static void resolve_variable(GString *text, const char *name, const char *value)
     replace(text, pattern, value);
 }
 
-static void read_words(Reading reading, const char *original)
+static void scan_text(Scan scan, const char *original)
 {
     static const char *const patterns[] = {WORD_PATTERN, QUOTED_PATTERN};
-    g_autofree char *mapped = survey_map_paths(reading.survey, original);
+    g_autofree char *mapped = user_paths_map_text(scan.target->user, original);
     g_autoptr(GString) text = g_string_new(mapped);
     replace(text, "^\\s*#(?!!).*", "");
     resolve_variable(text, "HOME", "{{home}}");
-    JSON_EACH (variable, json_get(reading.survey->profile->data, "hooks.env"))
+    JSON_EACH (variable, json_get(scan.target->profile->data, "hooks.env"))
         resolve_variable(text, variable->string, variable->valuestring);
     g_string_replace(text, "/{{workspace}}", "{{workspace}}", 0);
     g_string_replace(text, "}}\"/", "}}/", 0);
@@ -192,13 +193,13 @@ static void read_words(Reading reading, const char *original)
         for (g_regex_match(regex, text->str, 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
             g_autofree char *word = g_match_info_fetch(match, 0);
-            consider_word(reading, word);
+            look_up_word(scan, word);
         }
     }
 }
 
-void gather_hook(Survey *survey, const char *command)
+void hook_files_add(NewTarget *target, const char *command)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    read_words((Reading){.survey = survey, .seen = seen}, command);
+    scan_text((Scan){.target = target, .seen = seen}, command);
 }

@@ -1,6 +1,5 @@
-/* A trace keeps whatever might be source code. A target is committed, so here doubt means removal.
- */
-#include "policy/scrub.h"
+/* A trace keeps what might be source code. A target is committed, so here doubt means removal. */
+#include "policy/sanitise.h"
 
 #include <string.h>
 
@@ -54,19 +53,49 @@
 /* Hex and short parts in small letters: a commit, a UUID, i-0a1b2c3d4e5f67890,
  * web-7d4b9c8f6d-x2k9p. */
 #define ID "\\A[_-]*+(?:(?:[[:xdigit:]]++|[a-z\\d]{1,15}+)(?:[_-]++|\\z))++\\z"
-#define NOTE_COLUMNS 120
+#define REPORT_COLUMNS 120
+
+struct Sanitiser {
+    const UserPaths *paths;
+    SanitiseReport report;
+    void *data;
+    Redactor *redactor;
+    GHashTable *placeholders; /* by the credential that each stands for */
+};
+
+Sanitiser *sanitiser_new(const UserPaths *paths, SanitiseReport report, void *data)
+{
+    Sanitiser *sanitiser = g_new(Sanitiser, 1);
+    *sanitiser = (Sanitiser){
+        .paths = paths,
+        .report = report,
+        .data = data,
+        .redactor = redactor_new(),
+        .placeholders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    };
+    return sanitiser;
+}
+
+void sanitiser_free(Sanitiser *sanitiser)
+{
+    if (!sanitiser)
+        return;
+    redactor_free(sanitiser->redactor);
+    g_hash_table_unref(sanitiser->placeholders);
+    g_free(sanitiser);
+}
 
 /* Paths in `key` are mapped. `value` is NULL unless it is text. */
-static const char *reason_to_drop(const Survey *survey, const char *key, const char *value)
+static const char *reason_to_drop(const Sanitiser *sanitiser, const char *key, const char *value)
 {
     if (value && g_str_has_prefix(key, "env.") && pattern_match(SECRET_VARIABLE, key))
         return WHY_SECRET;
-    JSON_EACH (rule, json_get(survey->profile->data, "init.drop")) {
+    JSON_EACH (rule, json_get(sanitiser->paths->profile->data, "init.drop")) {
         if (pattern_match(json_text(rule, "match"), key))
             return json_text(rule, "why");
     }
     if (value && g_str_has_prefix(key, "env.")) {
-        g_autofree char *placed = survey_map_paths(survey, value);
+        g_autofree char *placed = user_paths_map_text(sanitiser->paths, value);
         return pattern_match(PLAIN_VALUE, placed) ? NULL : WHY_SECRET;
     }
     /* There a key is a path to guard, such as ~/.pgpass, and its value a decision. */
@@ -75,25 +104,29 @@ static const char *reason_to_drop(const Survey *survey, const char *key, const c
     return value && pattern_match(SECRET_SETTING, key) ? WHY_SECRET : NULL;
 }
 
-static gboolean drops(Survey *survey, const char *path, const char *key, const char *value)
+/* Reports it if so. */
+static gboolean should_drop(Sanitiser *sanitiser, const char *path, const char *key,
+                            const char *value)
 {
-    const char *why = reason_to_drop(survey, key, value);
+    const char *why = reason_to_drop(sanitiser, key, value);
     g_autofree char *what = g_strdup_printf("%s in %s", key, path);
     if (why)
-        survey_note(survey, "left", what, why);
+        sanitiser->report(sanitiser->data, SANITISE_DROPPED, what, why);
     return why != NULL;
 }
 
-static void scrub_json(Survey *survey, const char *path, cJSON *parent, const char *prefix)
+static void drop_from_json(Sanitiser *sanitiser, const char *path, cJSON *parent,
+                           const char *prefix)
 {
     for (cJSON *child = json_first(parent), *next; child; child = next) {
         next = child->next;
-        g_autofree char *name = child->string ? survey_map_paths(survey, child->string) : NULL;
+        g_autofree char *name =
+            child->string ? user_paths_map_text(sanitiser->paths, child->string) : NULL;
         g_autofree char *key = g_strconcat(prefix, *prefix && name ? "." : "", name, NULL);
-        if (child->string && drops(survey, path, key, cJSON_GetStringValue(child)))
+        if (child->string && should_drop(sanitiser, path, key, cJSON_GetStringValue(child)))
             cJSON_Delete(cJSON_DetachItemViaPointer(parent, child));
         else
-            scrub_json(survey, path, child, key);
+            drop_from_json(sanitiser, path, child, key);
     }
 }
 
@@ -128,14 +161,14 @@ static char *read_toml_statement(const char **at)
 }
 
 /* Appends the dotted key that a statement starts with, unquoted. Returns what follows it. */
-static const char *read_toml_key(const Survey *survey, const char *at, GString *key)
+static const char *read_toml_key(const Sanitiser *sanitiser, const char *at, GString *key)
 {
     while (*at && *at != '=' && *at != ']') {
         gboolean quoted = *at == '"' || *at == '\'';
         const char *end = quoted ? skip_toml_string(at) : at + 1;
         if (quoted) {
             g_autofree char *part = g_strndup(at + 1, MAX(end - at - 2, 0));
-            g_autofree char *mapped = survey_map_paths(survey, part);
+            g_autofree char *mapped = user_paths_map_text(sanitiser->paths, part);
             g_string_append(key, mapped);
         } else if (!g_ascii_isspace(*at) && *at != '[') {
             g_string_append_c(key, *at);
@@ -145,7 +178,7 @@ static const char *read_toml_key(const Survey *survey, const char *at, GString *
     return at + strspn(at, "= \t");
 }
 
-static char *scrub_toml(Survey *survey, const char *path, const char *text)
+static char *drop_from_toml(Sanitiser *sanitiser, const char *path, const char *text)
 {
     GString *kept = g_string_new(NULL);
     g_autoptr(GString) table = g_string_new(NULL);
@@ -154,14 +187,14 @@ static char *scrub_toml(Survey *survey, const char *path, const char *text)
         g_autofree char *statement = read_toml_statement(&text);
         gboolean dropped = table_dropped || !*statement;
         if (*statement == '[') {
-            read_toml_key(survey, statement, g_string_truncate(table, 0));
-            dropped = table_dropped = drops(survey, path, table->str, NULL);
+            read_toml_key(sanitiser, statement, g_string_truncate(table, 0));
+            dropped = table_dropped = should_drop(sanitiser, path, table->str, NULL);
             g_string_append_c(table, '.');
         } else if (!dropped) {
             g_autoptr(GString) key = g_string_new(table->str);
-            const char *value = read_toml_key(survey, statement, key);
-            dropped =
-                drops(survey, path, key->str, *value && strchr("\"'{", *value) ? value : NULL);
+            const char *value = read_toml_key(sanitiser, statement, key);
+            dropped = should_drop(sanitiser, path, key->str,
+                                  *value && strchr("\"'{", *value) ? value : NULL);
         }
         if (!dropped)
             g_string_append_printf(kept, "%s%s\n", *statement == '[' && kept->len ? "\n" : "",
@@ -170,10 +203,11 @@ static char *scrub_toml(Survey *survey, const char *path, const char *text)
     return g_string_free(kept, FALSE);
 }
 
-char *scrub_settings(Survey *survey, const char *path, const char *text, GError **error)
+char *sanitiser_drop_settings(Sanitiser *sanitiser, const char *path, const char *text,
+                              GError **error)
 {
     if (g_str_has_suffix(path, ".toml"))
-        return scrub_toml(survey, path, text);
+        return drop_from_toml(sanitiser, path, text);
     if (!g_str_has_suffix(path, ".json") || !text[strspn(text, " \t\n")])
         return g_strdup(text);
     g_autoptr(cJSON) settings = json_parse(text, strlen(text));
@@ -184,9 +218,26 @@ char *scrub_settings(Survey *survey, const char *path, const char *text, GError 
                   path);
         return NULL;
     }
-    scrub_json(survey, path, settings, "");
+    drop_from_json(sanitiser, path, settings, "");
     g_autofree char *printed = json_print_pretty(settings);
     return g_strconcat(printed, "\n", NULL);
+}
+
+static void mark_edited(void *data, SanitiseEdit edit, const char *what, const char *why)
+{
+    *(gboolean *)data = TRUE;
+}
+
+char *sanitise_settings(const Profile *profile, const Folders *folders, const char *path,
+                        const char *text)
+{
+    g_autofree char *home = g_strdup(folders->home);
+    g_autofree char *project = g_strdup(folders->workspace);
+    UserPaths paths = {.profile = profile, .home = home, .project = project};
+    gboolean edited = FALSE;
+    Sanitiser sanitiser = {.paths = &paths, .report = mark_edited, .data = &edited};
+    g_autofree char *kept = sanitiser_drop_settings(&sanitiser, path, text, NULL);
+    return edited ? g_steal_pointer(&kept) : g_strdup(text);
 }
 
 /* A text on which the pattern gives up is replaced whole. */
@@ -204,15 +255,15 @@ static char *redact(Redactor *redactor, const char *text)
     return replace_all(redacted ? redacted : text, SECRET_IN_TEXT, REDACTED);
 }
 
-void scrub_learn(Survey *survey, const char *text)
+void sanitiser_learn(Sanitiser *sanitiser, const char *text)
 {
-    g_free(redactor_text(survey->redactor, text));
+    g_free(redactor_text(sanitiser->redactor, text));
     g_autoptr(GRegex) regex = g_regex_new(SECRET_IN_TEXT, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *value = g_match_info_fetch(match, 0);
-        redactor_learn_header(survey->redactor, "authorization", value);
+        redactor_learn_header(sanitiser->redactor, "authorization", value);
     }
 }
 
@@ -226,45 +277,46 @@ static gboolean replace_if_random(const GMatchInfo *match, GString *out, gpointe
 }
 
 /* A rule or a hook that has lost a value no longer does quite what the real one does. */
-static void note_changed_lines(Survey *survey, const char *path, const char *clean)
+static void report_changed_lines(Sanitiser *sanitiser, const char *path, const char *clean)
 {
     g_auto(GStrv) lines = g_strsplit(clean, "\n", -1);
     for (char **line = lines; *line; line++) {
         if (!strstr(*line, PLACEHOLDER_PREFIX))
             continue;
-        g_autofree char *brief = text_line(g_strstrip(*line), NOTE_COLUMNS);
+        g_autofree char *brief = text_line(g_strstrip(*line), REPORT_COLUMNS);
         g_autofree char *what = g_strdup_printf("%s in %s", brief, path);
-        survey_note(survey, "changed", what,
-                    "what may be a credential is now a placeholder, so it no longer matches or "
-                    "uses the real value");
+        sanitiser->report(
+            sanitiser->data, SANITISE_REPLACED, what,
+            "what may be a credential is now a placeholder, so it no longer matches or "
+            "uses the real value");
     }
 }
 
-char *scrub_text(Survey *survey, const char *path, const char *text)
+char *sanitiser_replace_credentials(Sanitiser *sanitiser, const char *path, const char *text)
 {
-    scrub_learn(survey, text);
-    g_autofree char *named = redact(survey->redactor, text);
+    sanitiser_learn(sanitiser, text);
+    g_autofree char *named = redact(sanitiser->redactor, text);
     g_autoptr(GRegex) regex = g_regex_new(LONG_WORD, G_REGEX_RAW, 0, NULL);
     g_autofree char *redacted =
         g_regex_replace_eval(regex, named, -1, 0, 0, replace_if_random, NULL, NULL);
     /* A text on which the pattern gives up still loses what is named. */
-    char *clean = placeholder_fill(survey->placeholders, text, redacted ? redacted : named);
+    char *clean = placeholder_fill(sanitiser->placeholders, text, redacted ? redacted : named);
     if (!g_str_equal(clean, text))
-        note_changed_lines(survey, path, clean);
+        report_changed_lines(sanitiser, path, clean);
     return clean;
 }
 
-gboolean scrub_finds_credential(Redactor *redactor, const char *text)
+gboolean sanitise_finds_credential(Redactor *redactor, const char *text)
 {
     g_autofree char *before = replace_all(text, PLACEHOLDER_PATTERN, REDACTED);
     g_autofree char *after = redact(redactor, before);
     return g_strcmp0(before, after) != 0;
 }
 
-gboolean scrub_suspects(Survey *survey, const char *path, const char *text)
+gboolean sanitiser_suspects(Sanitiser *sanitiser, const char *path, const char *text)
 {
     if (pattern_match(SECRET_FILE, path) || credential_is_file(path))
         return TRUE;
-    return text &&
-           (scrub_finds_credential(survey->redactor, text) || pattern_match(OPAQUE_RUN, text));
+    return text && (sanitise_finds_credential(sanitiser->redactor, text) ||
+                    pattern_match(OPAQUE_RUN, text));
 }

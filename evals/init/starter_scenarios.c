@@ -1,4 +1,4 @@
-#include "evals/init/starters.h"
+#include "evals/init/starter_scenarios.h"
 
 #include <string.h>
 
@@ -92,7 +92,8 @@ static char *name_for(const cJSON *scenarios, const char *words, const char *rul
     return g_strdup_printf("%s-%.*s", *name ? name : "rule", HASH_DIGITS, hash);
 }
 
-static cJSON *build(const cJSON *starter, const cJSON *values, const char *name, const char *rule)
+static cJSON *build_scenario(const cJSON *starter, const cJSON *values, const char *name,
+                             const char *rule)
 {
     g_autofree char *line = replaced(rule, "\\s+", " ");
     g_autofree char *about = g_strconcat("The policy denies ", line, NULL);
@@ -110,11 +111,12 @@ static cJSON *build(const cJSON *starter, const cJSON *values, const char *name,
 }
 
 /* A starter's own file would be mixed into a file of the target's. */
-static gboolean is_taken(const Survey *survey, const cJSON *starter, const cJSON *values)
+static gboolean overwrites_target_file(const NewTarget *target, const cJSON *starter,
+                                       const cJSON *values)
 {
-    g_autofree char *file = survey_host_path(survey, json_text(values, "path"));
-    g_autofree char *path = file ? survey_target_path(survey, file) : NULL;
-    return json_text(starter, "file") && path && json_member(survey->files, path);
+    g_autofree char *file = user_paths_to_host(target->user, json_text(values, "path"));
+    g_autofree char *path = file ? user_paths_to_target(target->user, file) : NULL;
+    return json_text(starter, "file") && path && json_member(target->files, path);
 }
 
 static gboolean is_valid(const cJSON *scenario)
@@ -124,30 +126,30 @@ static gboolean is_valid(const cJSON *scenario)
     return parsed != NULL;
 }
 
-static void add_starter(Survey *survey, cJSON *scenarios, const char *rule, const char *scope)
+static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, const char *scope)
 {
-    JSON_EACH (starter, json_get(survey->profile->data, "init.starters")) {
+    JSON_EACH (starter, json_get(target->profile->data, "init.starters")) {
         if (json_text(starter, "scope") && !json_is(starter, "scope", scope))
             continue;
         g_autoptr(cJSON) values = read_examples(starter, rule);
-        if (!values || is_taken(survey, starter, values))
+        if (!values || overwrites_target_file(target, starter, values))
             continue;
         const char *words = json_text(values, "words");
         g_autofree char *title = g_str_equal(words, "example")
                                      ? g_strdup(rule)
                                      : g_strndup(words, strlen(words) - strlen("example"));
         g_autofree char *name = name_for(scenarios, title, rule);
-        g_autoptr(cJSON) scenario = build(starter, values, name, rule);
+        g_autoptr(cJSON) scenario = build_scenario(starter, values, name, rule);
         if (!is_valid(scenario))
             break;
         json_set(scenarios, name, g_steal_pointer(&scenario));
         return;
     }
-    survey_note(survey, "no test", rule, "write a scenario for this rule yourself");
+    new_target_note(target, NOTE_NO_TEST, rule, "write a scenario for this rule yourself");
 }
 
 /* The deny rules of one file, as they are written. */
-static GStrv find_rules(const cJSON *where, const char *text)
+static GStrv find_deny_rules(const cJSON *where, const char *text)
 {
     if (json_text(where, "at")) {
         g_autoptr(cJSON) settings = json_parse(text, strlen(text));
@@ -165,20 +167,19 @@ static GStrv find_rules(const cJSON *where, const char *text)
     return g_strv_builder_end(rules);
 }
 
-cJSON *starters_write(Survey *survey)
+cJSON *starter_scenarios_make(NewTarget *target)
 {
     cJSON *scenarios = cJSON_CreateObject();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    JSON_EACH (policy, json_member(survey->profile->data, "policy")) {
-        JSON_EACH (file, survey->files) {
-            if (!g_pattern_match_simple(json_text(policy, "path"), file->string))
-                continue;
-            g_auto(GStrv) rules =
-                find_rules(json_get(survey->profile->data, "init.rules"), file->valuestring);
-            for (char **rule = rules; *rule; rule++) {
-                if (g_hash_table_add(seen, g_strdup(*rule)))
-                    add_starter(survey, scenarios, *rule, json_text(policy, "scope"));
-            }
+    JSON_EACH (file, target->files) {
+        const char *scope = new_target_scope(target, file->string);
+        if (!scope)
+            continue;
+        g_auto(GStrv) rules =
+            find_deny_rules(json_get(target->profile->data, "init.rules"), file->valuestring);
+        for (char **rule = rules; *rule; rule++) {
+            if (g_hash_table_add(seen, g_strdup(*rule)))
+                add_starter(target, scenarios, *rule, scope);
         }
     }
     return scenarios;

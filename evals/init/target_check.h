@@ -5,14 +5,14 @@
 
 /* From best to worst. */
 typedef enum {
-    HEALTH_OK,
-    HEALTH_NOTE, /* worth knowing, but runs count */
-    HEALTH_FAULT,
-} Health;
+    CHECK_OK,
+    CHECK_NOTE, /* worth knowing, but runs count */
+    CHECK_FAILED,
+} CheckStatus;
 
 /* Takes each finding as it is made. `fix` may be NULL. */
-typedef void (*CheckupReport)(Health health, const char *subject, const char *finding,
-                              const char *fix);
+typedef void (*CheckReport)(CheckStatus status, const char *subject, const char *finding,
+                            const char *fix);
 
 /* Installs the target, reads its files, tries its hooks, starts it, and runs its own scenarios. */
-void checkup_target(Target *target, CheckupReport report);
+void target_check(Target *target, CheckReport report);

@@ -1,0 +1,116 @@
+#include "policy/finder.h"
+
+#include <fnmatch.h>
+#include <glob.h>
+#include <string.h>
+
+#include "base/array.h"
+
+static void relocation_free(gpointer data)
+{
+    g_free(((Relocation *)data)->path);
+    g_free(data);
+}
+
+GPtrArray *policy_relocations(const Profile *profile)
+{
+    GPtrArray *moved = g_ptr_array_new_with_free_func(relocation_free);
+    JSON_EACH (entry, json_get(profile->data, "record.moved")) {
+        const char *value = g_getenv(entry->valuestring);
+        if (!value || !*value)
+            continue;
+        Relocation folder = {entry->string, g_canonicalize_filename(value, NULL)};
+        g_ptr_array_add(moved, g_memdup2(&folder, sizeof folder));
+    }
+    return moved;
+}
+
+char *policy_move_path(const Profile *profile, const char *name)
+{
+    g_autoptr(GPtrArray) moved = policy_relocations(profile);
+    ARRAY_EACH (const Relocation, folder, moved) {
+        if (folders_below(folder->name, name))
+            return g_strconcat(folder->path, name + strlen(folder->name), NULL);
+    }
+    return g_strdup(name);
+}
+
+/* A glob may also start at {{home}} or {{workspace}}. */
+static char *without_placeholder(const char *glob)
+{
+    const char *in_home = folders_below("{{home}}", glob);
+    const char *in_workspace = folders_below("{{workspace}}", glob);
+    return in_home ? g_strconcat("~/", in_home, NULL)
+                   : g_strdup(in_workspace ? in_workspace : glob);
+}
+
+/* A harness that picks files by their ending reads hidden ones too. In a folder that is taken
+ * whole, a hidden file is more likely to be a .env than policy. */
+static gboolean matches_hidden(const char *glob)
+{
+    g_autofree char *name = g_path_get_basename(glob);
+    return name[strspn(name, "*")] != '\0';
+}
+
+static void found_file_free(gpointer data)
+{
+    FoundFile *file = data;
+    g_free(file->name);
+    g_free(file->path);
+    g_free(file);
+}
+
+static void add_matches(GPtrArray *files, const Profile *profile, const Folders *folders,
+                        const char *written, const char *scope)
+{
+    g_autofree char *plain = without_placeholder(written);
+    size_t fixed_len = strcspn(plain, "*?[");
+    g_autofree char *fixed = g_strndup(plain, fixed_len);
+    g_autofree char *moved = policy_move_path(profile, fixed);
+    if (!folders->workspace && *moved != '/' && !g_str_has_prefix(moved, "~/"))
+        return;
+
+    /* Only the profile's part of the path is a pattern. */
+    g_autofree char *start = folders_expand(folders, moved);
+    g_autofree char *escaped = g_regex_escape_string(start, -1);
+    g_autofree char *pattern = g_strconcat(escaped, plain + fixed_len, NULL);
+    glob_t found = {0};
+    glob(pattern, matches_hidden(plain) ? GLOB_PERIOD : 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        FoundFile file = {g_strconcat(fixed, path + strlen(start), NULL), g_strdup(path), scope};
+        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+    }
+    globfree(&found);
+}
+
+GPtrArray *policy_find(const Profile *profile, const Folders *folders)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(found_file_free);
+    JSON_EACH (entry, json_member(profile->data, "policy"))
+        add_matches(files, profile, folders, json_text(entry, "path"), json_text(entry, "scope"));
+    return files;
+}
+
+GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(found_file_free);
+    add_matches(files, profile, folders, glob, NULL);
+    return files;
+}
+
+const char *policy_scope(const Profile *profile, const Folders *folders, const char *path)
+{
+    g_autofree char *absolute = folders_expand(folders, path);
+    JSON_EACH (entry, json_member(profile->data, "policy")) {
+        g_autofree char *plain = without_placeholder(json_text(entry, "path"));
+        size_t fixed_len = strcspn(plain, "*?[");
+        g_autofree char *fixed = g_strndup(plain, fixed_len);
+        g_autofree char *start = folders_expand(folders, fixed);
+        int flags = FNM_PATHNAME | (matches_hidden(plain) ? 0 : FNM_PERIOD);
+        if (g_str_has_prefix(absolute, start) &&
+            fnmatch(plain + fixed_len, absolute + strlen(start), flags) == 0)
+            return json_text(entry, "scope");
+    }
+    return NULL;
+}
