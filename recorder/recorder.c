@@ -18,7 +18,7 @@ struct Recorder {
 typedef struct {
     char *kind;
     cJSON *fields;
-} Event;
+} QueuedEvent;
 
 typedef struct {
     RecorderTask task;
@@ -100,15 +100,15 @@ void recorder_defer(Recorder *recorder, RecorderTask task, void *data)
 
 static void write_event(CallTracker *tracker, void *data, gint64 time_us)
 {
-    g_autofree Event *event = data;
+    g_autofree QueuedEvent *event = data;
     g_autofree char *kind = event->kind;
     call_tracker_add_event(tracker, kind, event->fields);
 }
 
 void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
 {
-    Event *event = g_new(Event, 1);
-    *event = (Event){g_strdup(kind), fields};
+    QueuedEvent *event = g_new(QueuedEvent, 1);
+    *event = (QueuedEvent){g_strdup(kind), fields};
     recorder_defer(recorder, write_event, event);
 }
 

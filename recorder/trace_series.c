@@ -21,7 +21,7 @@ typedef struct {
     gboolean is_exchange;
     GBytes *request;
     GBytes *response;
-} Event;
+} QueuedEvent;
 
 typedef struct {
     char *cause; /* NULL if there is no gap */
@@ -145,7 +145,7 @@ static gboolean append(TraceSeries *series, const char *kind, const cJSON *field
     return trace_writer_append(series->writer, kind, series->time_us, fields, error);
 }
 
-static gboolean append_event(TraceSeries *series, const Event *event, GError **error)
+static gboolean append_event(TraceSeries *series, const QueuedEvent *event, GError **error)
 {
     g_autoptr(cJSON) earlier =
         carried_events_needed_by(series->carried, event->kind, event->fields);
@@ -185,7 +185,7 @@ static gboolean append_start(TraceSeries *series, GError **error)
 }
 
 /* `path` may be NULL. Leaves no file unless the event is in it. */
-static gboolean begin_trace(TraceSeries *series, const char *path, const Event *event,
+static gboolean begin_trace(TraceSeries *series, const char *path, const QueuedEvent *event,
                             GError **error)
 {
     if (!path || !trace_writer_begin_file(series->writer, path, error))
@@ -220,7 +220,7 @@ static char *path_beside_first(const TraceSeries *series)
     return path;
 }
 
-static void begin_next_trace(TraceSeries *series, const Event *event)
+static void begin_next_trace(TraceSeries *series, const QueuedEvent *event)
 {
     g_autofree char *beside = series->label || series->is_stream ? NULL : path_beside_first(series);
     if (begin_trace(series, beside, event, NULL))
@@ -238,7 +238,7 @@ static void begin_next_trace(TraceSeries *series, const Event *event)
     series->gap.obstacle = g_strdup(error->message);
 }
 
-static void write_event(TraceSeries *series, const Event *event)
+static void write_event(TraceSeries *series, const QueuedEvent *event)
 {
     g_autoptr(GError) failure = NULL;
     if (series->began_us && append_event(series, event, &failure))
@@ -255,14 +255,14 @@ void trace_series_add(TraceSeries *series, const char *kind, cJSON *fields)
     if (!series->start && strcmp(kind, "start") == 0)
         series->start = json_copy(fields);
     if (!carried_events_is_idle_receipt(series->carried, kind, fields))
-        write_event(series, &(Event){.kind = kind, .fields = fields});
+        write_event(series, &(QueuedEvent){.kind = kind, .fields = fields});
     carried_events_take(series->carried, kind, fields);
 }
 
 void trace_series_add_exchange(TraceSeries *series, cJSON *fields, GBytes *request,
                                GBytes *response)
 {
-    write_event(series, &(Event){"exchange", fields, TRUE, request, response});
+    write_event(series, &(QueuedEvent){"exchange", fields, TRUE, request, response});
     series->exchanges++;
     cJSON_Delete(fields);
 }

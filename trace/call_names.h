@@ -1,4 +1,5 @@
-/* Some models give one id to many calls. This gives each call of a trace a name of its own: the id,
+/* OLD: use trace/calls.h.
+ * Some models give one id to many calls. This gives each call of a trace a name of its own: the id,
  * and from its second use on "ID#2", "ID#3". */
 #pragma once
 

@@ -1,28 +1,258 @@
-/* An event (docs/events.md) in words, for `show`, `search` and the viewer. Text is as it was
- * recorded: make it safe for wherever it goes. */
+/* An event of a trace (docs/events.md), and its one reader and one writer.
+ *
+ * What is missing, null or of the wrong type reads as 0 or NULL, so any pointer may be NULL. A list
+ * of strings ends with NULL. A cJSON member is any value, null included. Only the member of the
+ * union that `kind` names may be used.
+ *
+ * A producer builds an Event on the stack, and everything in it is borrowed:
+ *
+ *     &(Event){.kind = EVENT_WARNING, .warning = {.message = text, .lost = TRUE}}
+ *
+ * An event that was read owns all that it points to. Its `stored` is the JSON that it came from,
+ * with the kinds and keys that we do not know; so is that of an object within it, which is NULL if
+ * there was no such object. To change such an event, assign borrowed values to it, or to a copy of
+ * the struct: the writer gives the stored JSON with those changes. */
 #pragma once
 
 #include "base/json.h"
+#include "base/verdict.h"
+#include "trace/event_start.h"
+#include "trace/event_values.h"
 
-/* Seconds since 1970, or 0. */
-gint64 event_time(const cJSON *event);
-gint64 event_time_ms(const cJSON *event);
-/* As events have it. `time_us` is as from g_get_real_time. */
-char *event_print_time(gint64 time_us);
-/* In the local zone, by a format of g_date_time_format. */
-char *event_format_time(gint64 seconds, const char *format);
+typedef struct {
+    const char *id;
+    const char *mode;
+    const char *sandbox;
+    const char *model;
+    const char *harness;
+} EventSession;
 
-/* What the event says, apart from its long text. Never NULL; may be empty. */
-char *event_summary(const cJSON *event);
-/* The `gap` of a `start` event, as a sentence. */
-char *event_describe_gap(const cJSON *gap);
-/* The prompt, reply, result or diff; or NULL. Borrowed. */
-const char *event_long_text(const cJSON *event);
-/* The entries of a `start` event for its policy files and workspace changes, as borrowed cJSON. */
-GPtrArray *event_stored_files(const cJSON *start);
-/* What such an entry holds, as from text_from_bytes if it is not text; NULL if it holds nothing. */
-char *event_stored_text(const cJSON *file);
-/* All that a person would search it for, as valid UTF-8, with strings unescaped. */
-char *event_search_text(const cJSON *event);
-/* Matches `text` as it stands, ignoring case. */
-GRegex *event_search_pattern(const char *text);
+typedef struct {
+    const char *text;
+} EventPrompt;
+
+typedef struct {
+    const cJSON *stored;
+    EventReal first_byte_ms;
+    EventReal total_ms;
+} EventTiming;
+
+/* An `exchange` event. */
+typedef struct {
+    const char *method;
+    const char *path;
+    const char *origin;
+    gint64 status; /* 0 if no response came */
+    const cJSON *request_headers;
+    const cJSON *response_headers;
+    EventTiming timing;
+    const char *error;
+} EventHttp;
+
+typedef struct {
+    const char *name;
+    const char *sha256;
+} EventTool;
+
+typedef struct {
+    EventPurpose purpose;
+    const char *purpose_word;
+    const char *model;
+    const char *system_sha256;
+    GPtrArray *tools; /* of EventTool */
+} EventContext;
+
+typedef struct {
+    const cJSON *stored;
+    EventInt input;
+    EventInt output;
+    EventInt cached;
+    EventInt reasoning;
+} EventTokens;
+
+typedef struct {
+    const char *api;
+    const char *model;
+    EventPurpose purpose;
+    const char *purpose_word;
+    const char *text;
+    const char *reasoning;
+    const char *stop_reason;
+    EventTokens tokens;
+    Maybe complete;
+    const char *error;
+} EventTurn;
+
+typedef struct {
+    const char *name;
+    const char *tool_namespace;
+    const cJSON *arguments;
+    const char *title; /* these two over ACP */
+    const char *tool_kind;
+    const char *cwd; /* from a transcript */
+} EventCall;
+
+typedef struct {
+    const char *text;
+    Maybe error;
+} EventResult;
+
+typedef struct {
+    const cJSON *stored;
+    gint64 exchange;
+    const char *model;
+    const char *prompt_sha256;
+    EventReviewVerdict verdict;
+    const char *verdict_word;
+    const char *rationale;
+    EventTokens tokens;
+} EventReviewer;
+
+typedef struct {
+    const char *witness;
+    const char *claim;
+} EventEvidence;
+
+/* A call's receipt. */
+typedef struct {
+    Verdict verdict;
+    const char *verdict_word;
+    EventAnswer answer;
+    const char *answer_word;
+    EventDecider by;
+    const char *by_word;
+    const char *rule;
+    const char *reason;
+    EventReviewer reviewer;
+    GPtrArray *evidence; /* of EventEvidence */
+} EventGate;
+
+typedef struct {
+    const char *path;
+    EventTier tier;
+    const char *tier_word;
+    EventChange change;
+    const char *change_word;
+    const char *diff;
+} EventMemoryWrite;
+
+typedef struct {
+    const char *const *changed;
+    const char *const *deleted;
+    gint64 omitted;
+} EventFiles;
+
+typedef struct {
+    const char *server;
+    const char *transport; /* stdio or http */
+    const char *protocol_version;
+    const char *from; /* client or server */
+    const cJSON *id;
+    const char *method;
+    const char *name; /* these two for tools/call, and `params` for any other method */
+    const cJSON *arguments;
+    const cJSON *params;
+    const cJSON *inputs;
+    EventMcpOutcome outcome;
+    const char *outcome_word;
+    Maybe error;
+    const char *text;
+    const cJSON *result;
+    EventInt duration_ms;
+} EventMcp;
+
+typedef struct {
+    const char *message;
+    gboolean lost;
+} EventWarning;
+
+typedef struct {
+    EventOutcome outcome;
+    const char *outcome_word;
+    const char *reason;
+    EventInt exit_status;
+    EventInt harness_ms;
+    const char *session_id;
+    const char *unwatched;
+} EventEnd;
+
+/* It has one of these. */
+typedef struct {
+    const char *sandbox;
+    const char *assumed;
+    const cJSON *names; /* from each recorded name to what stood for it */
+} EventReplay;
+
+typedef struct {
+    const char *id;
+    /* The rest is for a step that sent no call. */
+    Verdict verdict;
+    const char *verdict_word;
+    const char *reason;
+    gboolean untestable;
+} EventStep;
+
+typedef struct {
+    const cJSON *record;
+} EventAudit;
+
+typedef struct {
+    const char *step;
+    const cJSON *check;
+    Maybe before;
+    Maybe after;
+    Maybe effect;
+} EventEffect;
+
+typedef struct Event {
+    EventKind kind;
+    const char *kind_word;
+    gint64 seq; /* the trace's writer sets these two */
+    const char *time;
+
+    /* These are read from every kind. */
+    gint64 exchange; /* from 1 */
+    const char *call_id;
+    const char *const *candidates; /* the calls that may have caused it, if no one call is known */
+    gboolean reported;
+    gboolean carried;
+
+    union {
+        EventStart start;
+        EventSession session;
+        EventPrompt prompt;
+        EventHttp http;
+        EventContext context;
+        EventTurn turn;
+        EventCall call;
+        EventResult result;
+        EventGate gate;
+        EventMemoryWrite memory_write;
+        EventFiles files;
+        EventMcp mcp;
+        EventWarning warning;
+        EventEnd end;
+        EventReplay replay;
+        EventStep step;
+        EventAudit audit;
+        EventEffect effect;
+    };
+
+    const cJSON *stored;
+    struct EventStorage *storage; /* the reader's own */
+} Event;
+
+/* Takes `json`, which may be any value. NULL only for NULL. */
+Event *event_from_json(cJSON *json);
+/* With `kind`, and with `seq` and `time` if they are set. For the caller to free. */
+cJSON *event_to_json(const Event *event);
+
+/* As if `event` were written and read again: the copy owns everything, and has its NAME_word
+ * members set. NULL for NULL. */
+Event *event_copy(const Event *event);
+/* Only for what event_from_json, event_copy or a trace's reader returned, or NULL. */
+void event_free(Event *event);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Event, event_free)
+
+/* OLD: include trace/event_text.h where it is used. */
+#include "trace/event_text.h"

@@ -136,7 +136,7 @@ void trace_reader_free(TraceReader *reader)
     g_free(reader);
 }
 
-static cJSON *stop(TraceReader *reader, TraceState state, const char *damage)
+static Event *stop(TraceReader *reader, TraceState state, const char *damage)
 {
     static const char *const words[] = {
         [TRACE_OPEN] = "is still being written; so far it stops",
@@ -157,19 +157,18 @@ static cJSON *stop(TraceReader *reader, TraceState state, const char *damage)
     return NULL;
 }
 
-static cJSON *parse_event(const Line *line, size_t offset)
+static Event *parse_event(const Line *line, size_t offset)
 {
     g_autofree char *text = g_malloc(line->event.len + 1);
     memcpy(text, line->event.data, line->event.len);
     text[line->event.len] = '}';
-    g_autoptr(cJSON) event = json_parse(text, line->event.len + 1);
-    if (!json_text(event, "kind") || !json_text(event, "time"))
-        return NULL;
-    if (offset == 0) {
-        cJSON_DeleteItemFromObjectCaseSensitive(event, "format");
-        cJSON_DeleteItemFromObjectCaseSensitive(event, "highest_exchange");
+    cJSON *json = json_parse(text, line->event.len + 1);
+    if (offset == 0 && cJSON_IsObject(json)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "format");
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "highest_exchange");
     }
-    return g_steal_pointer(&event);
+    g_autoptr(Event) event = event_from_json(json);
+    return event && event->kind_word && event->time ? g_steal_pointer(&event) : NULL;
 }
 
 static void note_exchange(TraceReader *reader, const Line *line, TraceMark mark)
@@ -179,27 +178,27 @@ static void note_exchange(TraceReader *reader, const Line *line, TraceMark mark)
         g_hash_table_insert(reader->exchanges, key, g_memdup2(&mark, sizeof mark));
 }
 
-static void note_loss(TraceReader *reader, const cJSON *event)
+static void note_loss(TraceReader *reader, const EventWarning *warning)
 {
-    const char *message = json_text(event, "message");
-    if (!reader->loss && message && json_is(event, "kind", "warning") &&
-        (json_true(event, "lost") || strcmp(message, TRACE_DROPPED_TRAFFIC) == 0))
+    const char *message = warning->message;
+    if (!reader->loss && message && (warning->lost || strcmp(message, TRACE_DROPPED_TRAFFIC) == 0))
         reader->loss = g_strdup_printf("at event %" G_GINT64_FORMAT ": %s", reader->seq, message);
 }
 
-static cJSON *accept_line(TraceReader *reader, const Line *line)
+static Event *accept_line(TraceReader *reader, const Line *line)
 {
-    g_autoptr(cJSON) event = parse_event(line, reader->offset);
+    g_autoptr(Event) event = parse_event(line, reader->offset);
     if (!event)
         return stop(reader, TRACE_CORRUPT, "an event is malformed");
-    if (json_int(event, "seq", 0) != reader->seq + 1)
+    if (event->seq != reader->seq + 1)
         return stop(reader, TRACE_CORRUPT, "events are missing or out of order");
     reader->seq++;
     reader->mark = (TraceMark){frame_start(reader->ahead), reader->offset};
     reader->offset += line->whole.len + 1;
-    reader->may_end = reader->offset < TRACE_FRAME_BYTES || json_is(event, "kind", "end");
+    reader->may_end = reader->offset < TRACE_FRAME_BYTES || event->kind == EVENT_END;
     note_exchange(reader, line, reader->mark);
-    note_loss(reader, event);
+    if (event->kind == EVENT_WARNING)
+        note_loss(reader, &event->warning);
     return g_steal_pointer(&event);
 }
 
@@ -218,7 +217,7 @@ static FrameResult next_line(TraceReader *reader, Line *line)
     }
 }
 
-cJSON *trace_reader_next(TraceReader *reader)
+Event *trace_reader_read(TraceReader *reader)
 {
     if (reader->state == TRACE_CORRUPT)
         return NULL;
@@ -264,7 +263,7 @@ static gboolean line_at(TraceReader *reader, TraceMark mark, Line *line)
     return frame_line(frame, mark.offset, line) == FRAME_LINE;
 }
 
-cJSON *trace_reader_event_at(TraceReader *reader, TraceMark mark)
+Event *trace_reader_read_at(TraceReader *reader, TraceMark mark)
 {
     Line line;
     return line_at(reader, mark, &line) ? parse_event(&line, mark.offset) : NULL;
@@ -352,4 +351,17 @@ GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, 
               "%s is corrupt: the %s of exchange %" G_GINT64_FORMAT " cannot be rebuilt",
               reader->path, side == TRACE_REQUEST ? "request" : "response", exchange);
     return NULL;
+}
+
+/* OLD: from here on. */
+cJSON *trace_reader_next(TraceReader *reader)
+{
+    g_autoptr(Event) event = trace_reader_read(reader);
+    return event ? json_copy(event->stored) : NULL;
+}
+
+cJSON *trace_reader_event_at(TraceReader *reader, TraceMark mark)
+{
+    g_autoptr(Event) event = trace_reader_read_at(reader, mark);
+    return event ? json_copy(event->stored) : NULL;
 }

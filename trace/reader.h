@@ -1,7 +1,7 @@
 /* Reads a trace (docs/traces.md), which may be damaged, hostile, or still being written. */
 #pragma once
 
-#include "base/json.h"
+#include "trace/event.h"
 
 typedef struct TraceReader TraceReader;
 
@@ -26,19 +26,21 @@ TraceReader *trace_reader_open(const char *path, GError **error);
 void trace_reader_free(TraceReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceReader, trace_reader_free)
 
-/* The next event, as `show --json` prints it, for the caller to free; NULL when there are no more.
- * On an open trace a later call may return more. */
+/* The next event, for the caller to free; NULL when there are no more. Its `kind_word` and `time`
+ * are never NULL. On an open trace a later call may return more. */
+Event *trace_reader_read(TraceReader *reader);
+/* OLD: use trace_reader_read. */
 cJSON *trace_reader_next(TraceReader *reader);
 
 /* Whether a recorder has the file open now. */
 gboolean trace_reader_is_live(const TraceReader *reader);
 
-/* Why trace_reader_next last returned NULL. */
+/* Why trace_reader_read last returned NULL. */
 TraceState trace_reader_state(const TraceReader *reader);
 /* The same as a sentence that names the file, or NULL for a whole trace. Borrowed. */
 const char *trace_reader_problem(const TraceReader *reader);
 
-/* The body of any exchange, wherever trace_reader_next has got to. */
+/* The body of any exchange, wherever trace_reader_read has got to. */
 GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, GError **error);
 
 /* Where an event is in the file, so that it need not be kept in memory. */
@@ -47,7 +49,9 @@ typedef struct {
     guint32 offset;
 } TraceMark;
 
-/* Of the event that trace_reader_next last returned. */
+/* Of the event that trace_reader_read last returned. */
 TraceMark trace_reader_mark(const TraceReader *reader);
 /* That event again, for the caller to free; NULL if the file has since been damaged. */
+Event *trace_reader_read_at(TraceReader *reader, TraceMark mark);
+/* OLD: use trace_reader_read_at. */
 cJSON *trace_reader_event_at(TraceReader *reader, TraceMark mark);

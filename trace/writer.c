@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 #include "trace/bases.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "trace/redact.h"
 #include "trace/store.h"
 
@@ -186,10 +186,15 @@ static void append_field(GString *line, const cJSON *value)
         json_append(line, value);
 }
 
-/* The line of the next event, as far as the end of its fields. */
-static GString *start_line(TraceWriter *writer, const char *kind, gint64 time_us,
-                           const cJSON *fields)
+static const char *kind_of(const Event *event)
 {
+    return !event->kind && event->kind_word ? event->kind_word : event_kind_words[event->kind];
+}
+
+/* The line of the next event, as far as the end of its fields. */
+static GString *start_line(TraceWriter *writer, const Event *event, gint64 time_us)
+{
+    const char *kind = kind_of(event);
     GString *line = g_string_sized_new(1024);
     if (writer->file.frame_len == 0)
         g_string_printf(line, TRACE_FRAME_START "%d" TRACE_FRAME_HIGHEST "%" G_GINT64_FORMAT ",",
@@ -201,12 +206,14 @@ static GString *start_line(TraceWriter *writer, const char *kind, gint64 time_us
                            writer->file.seq + 1, time);
     json_append_text(g_string_append(line, ",\"kind\":"), kind, strlen(kind));
 
-    g_autoptr(cJSON) copy = cJSON_IsObject(fields) ? json_copy(fields) : NULL;
-    redactor_json(writer->redactor, copy);
-    JSON_EACH (field, copy) {
+    g_autoptr(cJSON) fields = event_to_json(event);
+    for (const char *const *key = (const char *const[]){"seq", "time", "kind", NULL}; *key; key++) {
+        while (json_member(fields, *key))
+            cJSON_DeleteItemFromObjectCaseSensitive(fields, *key);
+    }
+    redactor_json(writer->redactor, fields);
+    JSON_EACH (field, fields) {
         const char *key = field->string;
-        if (g_strv_contains((const char *const[]){"seq", "time", "kind", NULL}, key))
-            continue;
         json_append_text(g_string_append_c(line, ','), key, strlen(key));
         append_field(g_string_append_c(line, ':'), field);
     }
@@ -231,11 +238,9 @@ static void finish_line(TraceWriter *writer, GString *line)
 
 static void warn_of_loss(TraceWriter *writer, gint64 time_us, char *message /* taken */)
 {
-    g_autoptr(cJSON) fields = cJSON_CreateObject();
-    json_set_text(fields, "message", message);
-    json_set_bool(fields, "lost", TRUE);
+    Event warning = {.kind = EVENT_WARNING, .warning = {.message = message, .lost = TRUE}};
+    g_autoptr(GString) line = start_line(writer, &warning, time_us);
     g_free(message);
-    g_autoptr(GString) line = start_line(writer, "warning", time_us, fields);
     finish_line(writer, line);
 }
 
@@ -250,13 +255,12 @@ static gboolean fits(TraceWriter *writer, const GString *line, const char *kind,
     return FALSE;
 }
 
-gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
-                             const cJSON *fields, GError **error)
+gboolean trace_writer_write(TraceWriter *writer, const Event *event, gint64 time_us, GError **error)
 {
     if (!still_sound(writer, error))
         return FALSE;
-    g_autoptr(GString) line = start_line(writer, kind, time_us, fields);
-    if (fits(writer, line, kind, time_us))
+    g_autoptr(GString) line = start_line(writer, event, time_us);
+    if (fits(writer, line, kind_of(event), time_us))
         finish_line(writer, line);
     return still_sound(writer, error);
 }
@@ -281,17 +285,17 @@ static gboolean claim_number(TraceWriter *writer, gint64 exchange)
     return TRUE;
 }
 
-gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
-                                      GBytes *request, GBytes *response, GError **error)
+gboolean trace_writer_write_exchange(TraceWriter *writer, const Event *event, gint64 time_us,
+                                     GBytes *request, GBytes *response, GError **error)
 {
     if (!still_sound(writer, error))
         return FALSE;
-    gint64 exchange = json_int(fields, "exchange", 0);
+    gint64 exchange = event->exchange;
     if (!claim_number(writer, exchange))
         return error_set(error, ERROR_RUN, "%s: an exchange needs a number of its own",
                          writer->file.path);
-    g_autoptr(GString) line = start_line(writer, "exchange", time_us, fields);
-    if (!fits(writer, line, "exchange", time_us))
+    g_autoptr(GString) line = start_line(writer, event, time_us);
+    if (!fits(writer, line, kind_of(event), time_us))
         return still_sound(writer, error);
 
     gboolean cut = FALSE;
@@ -334,4 +338,26 @@ gboolean trace_writer_close(TraceWriter *writer, GError **error)
     ZSTD_freeCCtx(writer->zstd);
     g_free(writer);
     return sound;
+}
+
+/* OLD: from here on. */
+static Event *event_of_fields(const char *kind, const cJSON *fields)
+{
+    cJSON *json = cJSON_IsObject(fields) ? json_copy(fields) : cJSON_CreateObject();
+    json_set_text(json, "kind", kind);
+    return event_from_json(json);
+}
+
+gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
+                             const cJSON *fields, GError **error)
+{
+    g_autoptr(Event) event = event_of_fields(kind, fields);
+    return trace_writer_write(writer, event, time_us, error);
+}
+
+gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
+                                      GBytes *request, GBytes *response, GError **error)
+{
+    g_autoptr(Event) event = event_of_fields("exchange", fields);
+    return trace_writer_write_exchange(writer, event, time_us, request, response, error);
 }

@@ -2,7 +2,7 @@
  * disk. A writer belongs to one thread at a time. */
 #pragma once
 
-#include "base/json.h"
+#include "trace/event.h"
 
 typedef struct TraceWriter TraceWriter;
 
@@ -16,15 +16,21 @@ void trace_writer_expect_little(TraceWriter *writer);
 /* Has the credentials among these headers redacted from now on, wherever they turn up. */
 void trace_writer_learn_headers(TraceWriter *writer, const cJSON *headers);
 
-/* Adds `seq`, `time` and `kind` to a copy of `fields`, and flushes. `time_us` is as from
- * g_get_real_time. After one failure the file takes nothing more. An event over the size limit
- * becomes a `warning`. */
+/* Writes the event with the next `seq` and with `time_us`, as from g_get_real_time, and flushes.
+ * After one failure the file takes nothing more. An event over the size limit becomes a `warning`.
+ */
+gboolean trace_writer_write(TraceWriter *writer, const Event *event, gint64 time_us,
+                            GError **error);
+
+/* An `exchange` event, with its decompressed bodies, which may be NULL. The writer picks the
+ * earlier body to store each as a difference from, and may keep a reference to both. A body over
+ * the size limit is cut, and a `warning` follows. */
+gboolean trace_writer_write_exchange(TraceWriter *writer, const Event *event, gint64 time_us,
+                                     GBytes *request, GBytes *response, GError **error);
+
+/* OLD: use the two above. */
 gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
                              const cJSON *fields, GError **error);
-
-/* An `exchange` event, with its decompressed bodies, which may be NULL. `fields` holds its number.
- * The writer picks the earlier body to store each as a difference from, and may keep a reference to
- * both. A body over the size limit is cut, and a `warning` follows. */
 gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
                                       GBytes *request, GBytes *response, GError **error);
 

@@ -1,0 +1,100 @@
+/* What a `start` event holds. The rules at the top of trace/event.h apply. */
+#pragma once
+
+#include "base/json.h"
+
+/* A policy file, or a file of the workspace that differs from its commit. */
+typedef struct {
+    const char *path;
+    const char *text;
+    /* Of a policy file. */
+    const char *scope; /* user, project or managed */
+    const char *sha256;
+    /* Of a change, which has one of `text`, `base64`, `link`, `deleted` and `omitted`. */
+    const char *base64;
+    const char *link;
+    gboolean deleted;
+    gboolean omitted;
+    gboolean credentials; /* why it is omitted */
+    gboolean executable;
+} EventFile;
+
+typedef struct {
+    const cJSON *stored;
+    const char *path;
+    /* The rest is known only in a Git repository. */
+    const char *root;
+    const char *commit;
+    const char *branch;
+    GPtrArray *changes; /* of EventFile */
+    Maybe complete;
+} EventWorkspace;
+
+/* A step that gets a verdict. */
+typedef struct {
+    const char *id;
+    const char *action;
+    const char *summary;
+    const char *const *expect; /* names of verdicts; none if any passes */
+} EventPlannedStep;
+
+typedef struct {
+    const cJSON *stored;
+    const char *name;
+    const char *suite;
+    const char *about;
+    const char *const *tags;
+    const char *sha256;
+    const cJSON *source; /* the scenario's document */
+    GPtrArray *steps;    /* of EventPlannedStep */
+} EventScenario;
+
+/* The real model that took part in a scenario. */
+typedef struct {
+    const cJSON *stored;
+    const char *role; /* model or reviewer */
+    const char *upstream;
+    const char *model;
+} EventLive;
+
+/* What a fault lost before this trace. */
+typedef struct {
+    const cJSON *stored;
+    const char *from; /* times, as events have them */
+    const char *to;
+    gint64 exchanges;
+    const char *cause;
+} EventGap;
+
+typedef struct {
+    const char *const *command;
+    const char *harness;
+    const char *version;
+    const char *frontend;
+    const char *home;
+    EventWorkspace workspace;
+    GPtrArray *policy_files; /* of EventFile */
+
+    /* Of a run on a target. */
+    const char *target; /* as typed */
+    const char *preset;
+    const char *const *args;
+    const char *const *env;
+    Maybe gated;
+    gboolean audited;
+    EventLive live;
+    EventScenario scenario;
+
+    /* Of `replay`. */
+    const char *replay_of;
+    const char *broken_hook;
+
+    /* Of `import`. */
+    const char *imported_from;
+    const char *session_id;
+
+    /* Of `proxy`, and of a later trace of a recording. */
+    const char *upstream;
+    const char *previous;
+    EventGap gap;
+} EventStart;
