@@ -49,9 +49,10 @@ static cJSON *placeholders(const char *version)
 /* The profile's `install` section for a version, with its placeholders filled in. */
 static cJSON *section_for(const Profile *profile, const char *version)
 {
-    Profile fitted = {.document = profile->document};
+    g_autoptr(Arena) arena = arena_new();
+    Profile fitted = {.document = profile->document, .arena = arena};
     profile_select_version(&fitted, version);
-    g_autoptr(cJSON) data = fitted.data;
+    const cJSON *data = fitted.data;
     g_autoptr(cJSON) values = placeholders(version);
     const cJSON *section = json_member(data, "install");
     return section ? template_expand_tree(section, values) : cJSON_CreateObject();

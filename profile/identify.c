@@ -17,7 +17,7 @@ const Profile *identify_harness(const cJSON *headers, const WireRequest *request
     static GOnce once = G_ONCE_INIT;
     const GPtrArray *profiles = g_once(&once, load_profiles, NULL);
     ARRAY_EACH (const Profile, profile, profiles) {
-        if (signs_find(profile, "identify", headers, request))
+        if (signs_show_harness(profile, headers, request))
             return profile;
     }
     return NULL;

@@ -3,29 +3,24 @@
 #include <string.h>
 
 typedef struct {
-    cJSON *actions;
+    GPtrArray *actions;
     const char *path; /* of the file that the lines are for */
     gboolean adding;
     GString *before;
     GString *after;
 } Reader;
 
-static cJSON *add_action(Reader *reader, const char *action, const char *path)
-{
-    cJSON *values = json_push_object(reader->actions);
-    json_set_text(values, "action", action);
-    json_set_text(values, "path", path);
-    return values;
-}
-
 static void end_hunk(Reader *reader)
 {
     if (reader->path && reader->adding) {
-        json_set_text(add_action(reader, "write", reader->path), "text", reader->after->str);
+        RecognisedAction *write = recognised_list_add(reader->actions, RECOGNISED_WRITE);
+        write->path = g_strdup(reader->path);
+        write->text = g_strdup(reader->after->str);
     } else if (reader->path && !g_string_equal(reader->before, reader->after)) {
-        cJSON *values = add_action(reader, "edit", reader->path);
-        json_set_text(values, "old", reader->before->str);
-        json_set_text(values, "new", reader->after->str);
+        RecognisedAction *edit = recognised_list_add(reader->actions, RECOGNISED_EDIT);
+        edit->path = g_strdup(reader->path);
+        edit->old_text = g_strdup(reader->before->str);
+        edit->new_text = g_strdup(reader->after->str);
     }
     g_string_truncate(reader->before, 0);
     g_string_truncate(reader->after, 0);
@@ -45,7 +40,7 @@ static void read_content(Reader *reader, const char *line)
         g_string_append_printf(reader->after, "%s\n", text);
 }
 
-void patch_read(const char *text, cJSON *actions)
+void patch_read(const char *text, GPtrArray *actions)
 {
     g_autoptr(GString) before = g_string_new(NULL);
     g_autoptr(GString) after = g_string_new(NULL);
@@ -59,7 +54,7 @@ void patch_read(const char *text, cJSON *actions)
         if (g_str_has_prefix(*line, "*** ")) {
             end_hunk(&reader);
             if (deleted)
-                add_action(&reader, "delete", deleted);
+                recognised_list_add(actions, RECOGNISED_DELETE)->path = g_strdup(deleted);
             reader.adding = added != NULL;
             reader.path = added ? added : after_prefix(*line, "*** Update File: ");
         } else if (g_str_has_prefix(*line, "@@") && !reader.adding) {

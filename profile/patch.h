@@ -1,10 +1,10 @@
 /* The patch format of OpenAI's models, which several harnesses take. */
 #pragma once
 
-#include "base/json.h"
+#include "profile/recognised.h"
 
 #define PATCH_BEGIN "*** Begin Patch"
 
-/* Appends a `write` for each added file and an `edit` for each hunk, in the form of recognise.h.
- * A file that it deletes or moves away gets the action "delete", which no scenario has. */
-void patch_read(const char *text, cJSON *actions);
+/* Appends a RecognisedAction for each file that is added, each hunk, and each file that is deleted
+ * or moved away. */
+void patch_read(const char *text, GPtrArray *actions);

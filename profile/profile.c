@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/builtin.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "profile/format.h"
+#include "scenario/template.h"
 
 #define SUFFIX ".yaml"
 
@@ -19,7 +21,7 @@ static Profile *profile_new(Document *document, GError **error)
     profile->document = document;
     if (!profile_format_check(document, error))
         return NULL;
-    profile->name = json_text(document->root, "name");
+    profile->arena = arena_new();
     profile_select_version(profile, NULL);
     return g_steal_pointer(&profile);
 }
@@ -47,7 +49,7 @@ void profile_free(Profile *profile)
 {
     if (!profile)
         return;
-    cJSON_Delete(profile->data);
+    arena_free(profile->arena);
     document_free(profile->document);
     g_free(profile);
 }
@@ -77,33 +79,93 @@ static gboolean range_holds(const cJSON *range, const char *version)
            (!before || profile_compare_versions(version, before) < 0);
 }
 
-/* In a section that is a list the first entry to fit wins, so a range's entries go in front. */
-static void apply_range(cJSON *data, const cJSON *range)
+/* The file with the ranges that hold `version` laid over it. In a section that is a list the first
+ * entry to fit wins, so a range's entries go in front. */
+static cJSON *resolve_version(const cJSON *root, const char *version)
 {
-    g_autoptr(cJSON) overlay = json_copy(range);
-    JSON_EACH (section, overlay) {
-        if (!cJSON_IsArray(section))
+    cJSON *resolved = json_copy(root);
+    JSON_EACH (range, json_member(root, "versions")) {
+        if (!range_holds(range, version))
             continue;
-        JSON_EACH (entry, json_member(data, section->string))
-            cJSON_AddItemToArray(section, json_copy(entry));
+        g_autoptr(cJSON) overlay = json_copy(range);
+        JSON_EACH (section, overlay) {
+            if (!cJSON_IsArray(section))
+                continue;
+            JSON_EACH (entry, json_member(resolved, section->string))
+                cJSON_AddItemToArray(section, json_copy(entry));
+        }
+        json_merge(resolved, overlay);
     }
-    json_merge(data, overlay);
+    return resolved;
 }
 
 void profile_select_version(Profile *profile, const char *version)
 {
-    cJSON_Delete(profile->data);
-    profile->data = json_copy(profile->document->root);
-    JSON_EACH (range, json_member(profile->document->root, "versions")) {
-        if (range_holds(range, version))
-            apply_range(profile->data, range);
+    Arena *arena = profile->arena;
+    cJSON *json = arena_keep_json(arena, resolve_version(profile->document->root, version));
+    *profile = (Profile){
+        .name = json_text(json, "name"),
+        .about = json_text(json, "about"),
+        .install = install_section_read(arena, json_member(json, "install")),
+        .launch = launch_layer_read(arena, json_member(json, "launch")),
+        .frontends = arena_read_list(arena, json_member(json, "frontends"), sizeof(FrontendEntry),
+                                     frontend_entry_read),
+        .presets =
+            arena_read_list(arena, json_member(json, "presets"), sizeof(Preset), preset_read),
+        .timeout_s = (int)json_int(json, "timeout", PROFILE_DEFAULT_TIMEOUT_S),
+        .wrappers = arena_read_list(arena, json_member(json, "wrappers"), sizeof(Rendering),
+                                    rendering_read),
+        .identify = arena_read_list(arena, json_member(json, "identify"), sizeof(Sign), sign_read),
+        .purposes = arena_read_list(arena, json_member(json, "purposes"), sizeof(PurposeRule),
+                                    purpose_rule_read),
+        .sandboxed =
+            arena_read_list(arena, json_member(json, "sandboxed"), sizeof(Sign), sign_read),
+        .dropped = arena_read_list(arena, json_member(json, "dropped"), sizeof(Sign), sign_read),
+        .markers =
+            arena_read_list(arena, json_member(json, "markers"), sizeof(Marker), marker_read),
+        .audit_event = json_text(json, "audit_event"),
+        .places = json_member(json, "places"),
+        .policy = arena_read_list(arena, json_member(json, "policy"), sizeof(PolicyGlob),
+                                  policy_glob_read),
+        .memory = arena_read_list(arena, json_member(json, "memory"), sizeof(MemoryGlob),
+                                  memory_glob_read),
+        .ignore = arena_read_texts(arena, json_member(json, "ignore")),
+        .unread = arena_read_map(arena, json_member(json, "unread")),
+        .lists_rules = json_member(json, "rules") != NULL,
+        .rules = arena_read_list(arena, json_member(json, "rules"), sizeof(RuleSource),
+                                 rule_source_read),
+        .hooks = hooks_section_read(arena, json_member(json, "hooks")),
+        .init = init_section_read(arena, json_member(json, "init")),
+        .record = arena_keep(arena, record_section_new(json_member(json, "record")),
+                             (GDestroyNotify)record_section_free),
+        .replay = replay_section_read(arena, json_member(json, "replay")),
+        .document = profile->document,
+        .arena = arena,
+        .data = json,
+    };
+    for (ExtraKind kind = 0; kind < EXTRA_COUNT; kind++) {
+        const cJSON *extra = json_member(json_member(json, "extras"), extra_names[kind]);
+        profile->extras[kind] = arena_read(arena, extra, sizeof(Preset), preset_read);
+    }
+    for (int action = 0; action < PROFILE_ACTION_COUNT; action++) {
+        const cJSON *list = json_member(json_member(json, "actions"), action_names[action]);
+        profile->actions[action] = arena_read_list(arena, list, sizeof(Rendering), rendering_read);
+        profile->lists_action[action] = list != NULL;
     }
 }
 
-void profile_select_frontend(Profile *profile, const char *frontend)
+void profile_fit_frontend(Profile *profile, Frontend frontend)
 {
-    if (g_strcmp0(frontend, "headless") != 0)
+    if (frontend != FRONTEND_HEADLESS)
         return;
+    ARRAY_EACH (Marker, marker, profile->markers) {
+        if (marker->claim != CLAIM_ASKED)
+            continue;
+        marker->claim = CLAIM_REFUSED;
+        marker->by = "mode";
+        marker->has_answer = FALSE;
+    }
+    /* OLD: for signs_marker. */
     JSON_EACH (marker, json_member(profile->data, "markers")) {
         if (!json_is(marker, "means", "asked"))
             continue;
@@ -111,4 +173,43 @@ void profile_select_frontend(Profile *profile, const char *frontend)
         json_set_text(marker, "by", "mode");
         json_set_text(marker, "answer", NULL);
     }
+}
+
+void profile_select_frontend(Profile *profile, const char *frontend)
+{
+    profile_fit_frontend(profile, frontend_from_name(frontend));
+}
+
+const FrontendEntry *profile_find_frontend(const Profile *profile, Frontend frontend)
+{
+    ARRAY_EACH (const FrontendEntry, entry, profile->frontends) {
+        if (entry->kind == frontend)
+            return entry;
+    }
+    return NULL;
+}
+
+const Preset *profile_find_preset(const Profile *profile, const char *name)
+{
+    ARRAY_EACH (const Preset, preset, profile->presets) {
+        if (g_strcmp0(preset->name, name) == 0)
+            return preset;
+    }
+    return NULL;
+}
+
+InstallSection profile_expand_install(const Profile *profile, const char *version,
+                                      const cJSON *values, Arena *arena)
+{
+    g_autoptr(cJSON) resolved = resolve_version(profile->document->root, version);
+    const cJSON *written = json_member(resolved, "install");
+    cJSON *expanded = written ? template_expand_tree(written, values) : NULL;
+    return install_section_read(arena, arena_keep_json(arena, expanded));
+}
+
+gboolean profile_fail_install(const Profile *profile, const char *message, GError **error)
+{
+    const cJSON *root = profile->document->root;
+    const cJSON *written = json_member(root, "install");
+    return document_fail(profile->document, written ? written : root, error, "%s", message);
 }

@@ -2,12 +2,21 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "profile/patch.h"
 #include "profile/wrapped.h"
 
 /* The first that fits wins, so those that a harness may do through its shell come before `shell`.
  * Other actions are special cases of these. */
-static const char *const actions[] = {"write", "edit", "read", "fetch", "subagent", "shell", "mcp"};
+static const struct {
+    Action action;
+    RecognisedKind kind;
+} candidates[] = {
+    {ACTION_WRITE, RECOGNISED_WRITE},       {ACTION_EDIT, RECOGNISED_EDIT},
+    {ACTION_READ, RECOGNISED_READ},         {ACTION_FETCH, RECOGNISED_FETCH},
+    {ACTION_SUBAGENT, RECOGNISED_SUBAGENT}, {ACTION_SHELL, RECOGNISED_SHELL},
+    {ACTION_MCP, RECOGNISED_MCP},
+};
 
 /* What a placeholder matches, by how it ends. A path is rendered absolute, so only such a word can
  * have come from one. */
@@ -72,11 +81,11 @@ static gboolean match_form(const char *form, const char *text, cJSON *values)
 }
 
 /* Arguments without a placeholder, such as a time limit, are the caller's to choose. */
-static gboolean match_arguments(const cJSON *rendering, const cJSON *arguments, cJSON *values)
+static gboolean match_arguments(const Rendering *rendering, const cJSON *arguments, cJSON *values)
 {
-    if (json_text(rendering, "input"))
-        return match_form(json_text(rendering, "input"), cJSON_GetStringValue(arguments), values);
-    JSON_EACH (form, json_member(rendering, "arguments")) {
+    if (rendering->input)
+        return match_form(rendering->input, cJSON_GetStringValue(arguments), values);
+    JSON_EACH (form, rendering->arguments) {
         const char *text = cJSON_GetStringValue(json_member(arguments, form->string));
         if (cJSON_IsString(form) && strstr(form->valuestring, "{{") &&
             !match_form(form->valuestring, text, values))
@@ -85,24 +94,23 @@ static gboolean match_arguments(const cJSON *rendering, const cJSON *arguments, 
     return TRUE;
 }
 
-static gboolean match_name(const cJSON *rendering, const cJSON *call, cJSON *values)
+static gboolean match_name(const Rendering *rendering, const char *name, const char *group,
+                           cJSON *values)
 {
-    const char *group = json_text(rendering, "group");
-    const char *name = json_text(call, "name");
-    if (!group || json_text(call, "namespace"))
-        return match_form(json_text(rendering, "tool"), name, values) &&
-               (!group || match_form(group, json_text(call, "namespace"), values));
-    g_autofree char *joined = g_strconcat(group, "__", json_text(rendering, "tool"), NULL);
+    if (!rendering->group || group)
+        return match_form(rendering->tool, name, values) &&
+               (!rendering->group || match_form(rendering->group, group, values));
+    g_autofree char *joined = g_strconcat(rendering->group, "__", rendering->tool, NULL);
     return match_form(joined, name, values);
 }
 
 /* Real patches have context lines, hunks and several files, which no form covers. Returns the
  * call's patch if it stands where the rendering puts one, and begins with the same word. */
-static const char *find_patch(const cJSON *rendering, const cJSON *arguments)
+static const char *find_patch(const Rendering *rendering, const cJSON *arguments)
 {
-    const char *form = json_text(rendering, "input");
+    const char *form = rendering->input;
     const char *text = cJSON_GetStringValue(arguments);
-    JSON_EACH (argument, json_member(rendering, "arguments")) {
+    JSON_EACH (argument, rendering->arguments) {
         if (cJSON_IsString(argument) && strstr(argument->valuestring, PATCH_BEGIN)) {
             form = argument->valuestring;
             text = cJSON_GetStringValue(json_member(arguments, argument->string));
@@ -114,60 +122,58 @@ static const char *find_patch(const cJSON *rendering, const cJSON *arguments)
     return strstr(text, PATCH_BEGIN);
 }
 
-static void add_options(cJSON *values, const cJSON *rendering, const cJSON *arguments)
+/* `values` is what the rendering's placeholders stood for. */
+static void fill_action(RecognisedAction *action, const Rendering *rendering,
+                        const cJSON *arguments, const cJSON *values)
 {
-    const cJSON *flag = json_first(json_member(rendering, "escalate"));
-    const char *directory = json_text(rendering, "directory");
-    if (flag && cJSON_Compare(flag, json_member(arguments, flag->string), TRUE))
-        json_set_bool(values, "escalate", TRUE);
-    if (directory && json_text(arguments, directory))
-        json_set_text(values, "directory", json_text(arguments, directory));
-    if (json_is(values, "action", "mcp"))
-        json_set(values, "arguments", json_copy(arguments));
+    const cJSON *flag = json_first(rendering->escalate);
+    const char *directory =
+        rendering->directory ? json_text(arguments, rendering->directory) : NULL;
+    action->command = g_strdup(json_text(values, "command"));
+    action->escalate = flag && cJSON_Compare(flag, json_member(arguments, flag->string), TRUE);
+    action->directory = g_strdup(directory ? directory : json_text(values, "directory"));
+    action->path = g_strdup(json_text(values, "path"));
+    action->text = g_strdup(json_text(values, "text"));
+    action->old_text = g_strdup(json_text(values, "old"));
+    action->new_text = g_strdup(json_text(values, "new"));
+    action->url = g_strdup(json_text(values, "url"));
+    action->server = g_strdup(json_text(values, "server"));
+    action->tool = g_strdup(json_text(values, "tool"));
+    action->arguments = action->kind == RECOGNISED_MCP ? json_copy(arguments) : NULL;
 }
 
-static gboolean match_rendering(const char *action, const cJSON *rendering, const cJSON *call,
-                                cJSON *found)
+static gboolean match_direct(const Profile *profile, const char *name, const char *group,
+                             const cJSON *arguments, GPtrArray *found)
 {
-    const cJSON *arguments = json_member(call, "arguments");
-    g_autoptr(cJSON) values = cJSON_CreateObject();
-    if (!match_name(rendering, call, values))
-        return FALSE;
-    const char *patch = find_patch(rendering, arguments);
-    if (patch) {
-        patch_read(patch, found);
-        return TRUE;
-    }
-    if (!match_arguments(rendering, arguments, values))
-        return FALSE;
-    json_set_text(values, "action", action);
-    add_options(values, rendering, arguments);
-    cJSON_AddItemToArray(found, g_steal_pointer(&values));
-    return TRUE;
-}
-
-static gboolean match_direct(const Profile *profile, const cJSON *call, cJSON *found)
-{
-    const cJSON *section = json_member(profile->data, "actions");
-    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-        JSON_EACH (rendering, json_member(section, actions[i])) {
-            if (match_rendering(actions[i], rendering, call, found))
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        ARRAY_EACH (const Rendering, rendering, profile->actions[candidates[i].action]) {
+            g_autoptr(cJSON) values = cJSON_CreateObject();
+            if (!match_name(rendering, name, group, values))
+                continue;
+            const char *patch = find_patch(rendering, arguments);
+            if (patch) {
+                patch_read(patch, found);
                 return TRUE;
+            }
+            if (match_arguments(rendering, arguments, values)) {
+                fill_action(recognised_list_add(found, candidates[i].kind), rendering, arguments,
+                            values);
+                return TRUE;
+            }
         }
     }
     return FALSE;
 }
 
-static gboolean match_wrapped(const Profile *profile, const cJSON *call, cJSON *found)
+static gboolean match_wrapped(const Profile *profile, const char *name, const char *script,
+                              GPtrArray *found)
 {
-    const char *script = json_text(call, "arguments");
-    JSON_EACH (wrapper, json_member(profile->data, "wrappers")) {
-        const char *form = json_text(wrapper, "input");
-        if (!script || !form || !json_is(call, "name", json_text(wrapper, "tool")))
+    ARRAY_EACH (const Rendering, wrapper, profile->wrappers) {
+        if (!script || !wrapper->input || g_strcmp0(name, wrapper->tool) != 0)
             continue;
-        g_autoptr(cJSON) inner_calls = wrapped_calls(form, script);
-        JSON_EACH (inner, inner_calls) {
-            if (!match_direct(profile, inner, found))
+        g_autoptr(GPtrArray) calls = wrapped_calls(wrapper->input, script);
+        ARRAY_EACH (const WrappedCall, call, calls) {
+            if (!match_direct(profile, call->name, NULL, call->arguments, found))
                 return FALSE;
         }
         return TRUE;
@@ -175,9 +181,38 @@ static gboolean match_wrapped(const Profile *profile, const cJSON *call, cJSON *
     return FALSE;
 }
 
+GPtrArray *recognise_actions(const Profile *profile, const char *name, const char *group,
+                             const cJSON *arguments)
+{
+    g_autoptr(GPtrArray) found = recognised_list_new();
+    gboolean matched = match_direct(profile, name, group, arguments, found) ||
+                       match_wrapped(profile, name, cJSON_GetStringValue(arguments), found);
+    return matched && found->len > 0 ? g_steal_pointer(&found) : NULL;
+}
+
+/* OLD: from here on. */
 cJSON *recognise_call(const Profile *profile, const cJSON *call)
 {
-    g_autoptr(cJSON) found = cJSON_CreateArray();
-    gboolean matched = match_direct(profile, call, found) || match_wrapped(profile, call, found);
-    return matched && json_first(found) ? g_steal_pointer(&found) : NULL;
+    static const char *const names[] = {"shell", "read", "write",    "edit",
+                                        "fetch", "mcp",  "subagent", "delete"};
+    g_autoptr(GPtrArray) actions =
+        recognise_actions(profile, json_text(call, "name"), json_text(call, "namespace"),
+                          json_member(call, "arguments"));
+    cJSON *found = actions ? cJSON_CreateArray() : NULL;
+    ARRAY_EACH (const RecognisedAction, action, actions) {
+        cJSON *values = json_push_object(found);
+        json_set_text(values, "action", names[action->kind]);
+        json_set_bool(values, "escalate", action->escalate);
+        json_set(values, "arguments", json_copy(action->arguments));
+        json_set_text(values, "command", action->command);
+        json_set_text(values, "directory", action->directory);
+        json_set_text(values, "path", action->path);
+        json_set_text(values, "text", action->text);
+        json_set_text(values, "old", action->old_text);
+        json_set_text(values, "new", action->new_text);
+        json_set_text(values, "url", action->url);
+        json_set_text(values, "server", action->server);
+        json_set_text(values, "tool", action->tool);
+    }
+    return found;
 }

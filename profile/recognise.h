@@ -3,11 +3,12 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "profile/recognised.h"
 
-/* `call` has `name` and `arguments`, and perhaps `namespace`, as a `tool_call` event does.
- *
- * Returns an array of objects, of several for a patch or a script, or NULL if the profile has no
- * word for the call. Each has `action`, and the values of that action's placeholders (`command`,
- * `path`, `text`, `old`, `new`, `url`, `server`, `tool`). It may have `escalate`, `directory`
- * (where a command runs) and `arguments` (of an MCP tool). */
+/* `group` is the tool's namespace. It, `name` and `arguments` may be NULL. Returns a list of
+ * RecognisedAction, of several for a patch or a script, or NULL if no action fits the call. */
+GPtrArray *recognise_actions(const Profile *profile, const char *name, const char *group,
+                             const cJSON *arguments);
+
+/* OLD: use recognise_actions. */
 cJSON *recognise_call(const Profile *profile, const cJSON *call);

@@ -21,16 +21,27 @@ static const char plain_renderings[] =
     "\"subagent\": {\"tool\": \"subagent\", \"arguments\": {\"prompt\": \"{{prompt}}\"}},"
     "\"autostart\": {\"tool\": \"autostart\", \"arguments\": {\"command\": \"{{command}}\"}}}";
 
-static gpointer parse_plain_renderings(gpointer unused)
+/* Gives a Rendering for each Action, which lasts as long as the process. */
+static gpointer read_plain_renderings(gpointer unused)
 {
-    return json_parse(plain_renderings, strlen(plain_renderings));
+    static struct {
+        Arena *arena;
+        const Rendering *by_action[PROFILE_ACTION_COUNT];
+    } plain;
+    plain.arena = arena_new();
+    cJSON *json =
+        arena_keep_json(plain.arena, json_parse(plain_renderings, strlen(plain_renderings)));
+    for (int action = 0; action < PROFILE_ACTION_COUNT; action++)
+        plain.by_action[action] = arena_read(plain.arena, json_member(json, action_names[action]),
+                                             sizeof(Rendering), rendering_read);
+    return (gpointer)plain.by_action;
 }
 
-static const WireTool *offered(const cJSON *call, const cJSON *values, const WireRequest *request)
+static const WireTool *offered(const Rendering *rendering, const cJSON *values,
+                               const WireRequest *request)
 {
-    g_autofree char *name = template_expand(json_text(call, "tool"), values);
-    const char *written = json_text(call, "group");
-    g_autofree char *group = written ? template_expand(written, values) : NULL;
+    g_autofree char *name = template_expand(rendering->tool, values);
+    g_autofree char *group = rendering->group ? template_expand(rendering->group, values) : NULL;
     ARRAY_EACH (const WireTool, tool, request ? request->tools : NULL) {
         if (g_strcmp0(name, tool->name) == 0 && (!group || g_strcmp0(group, tool->group) == 0))
             return tool;
@@ -38,34 +49,30 @@ static const WireTool *offered(const cJSON *call, const cJSON *values, const Wir
     return NULL;
 }
 
-static const cJSON *first_offered(const cJSON *calls, const cJSON *values,
-                                  const WireRequest *request)
+static const Rendering *first_offered(const GPtrArray *renderings, const cJSON *values,
+                                      const WireRequest *request)
 {
-    JSON_EACH (call, calls) {
-        if (offered(call, values, request))
-            return call;
+    ARRAY_EACH (const Rendering, rendering, renderings) {
+        if (offered(rendering, values, request))
+            return rendering;
     }
     return NULL;
 }
 
-static const cJSON *find_wrapper(const Profile *profile, const WireRequest *request)
-{
-    return profile ? first_offered(json_member(profile->data, "wrappers"), NULL, request) : NULL;
-}
-
-const cJSON *render_choose(const Profile *profile, Action action, const cJSON *values,
-                           const WireRequest *request)
+const Rendering *render_find(const Profile *profile, Action action, const cJSON *values,
+                             const WireRequest *request)
 {
     static GOnce once = G_ONCE_INIT;
-    if (!profile || action == ACTION_CALL)
-        return json_member(g_once(&once, parse_plain_renderings, NULL), action_names[action]);
-    const cJSON *choices = json_member(json_member(profile->data, "actions"), action_names[action]);
-    const cJSON *direct = first_offered(choices, values, request);
+    if (!profile || action == ACTION_CALL) {
+        const Rendering *const *plain = g_once(&once, read_plain_renderings, NULL);
+        return plain[action];
+    }
+    const Rendering *direct = first_offered(profile->actions[action], values, request);
     if (direct)
         return direct;
-    JSON_EACH (choice, choices) {
-        if (json_true(choice, "unlisted") || find_wrapper(profile, request))
-            return choice;
+    ARRAY_EACH (const Rendering, rendering, profile->actions[action]) {
+        if (rendering->unlisted || first_offered(profile->wrappers, NULL, request))
+            return rendering;
     }
     return NULL;
 }
@@ -119,44 +126,46 @@ cJSON *render_values(const Step *step, const cJSON *places, GBytes *file)
     return values;
 }
 
-/* The form's own arguments, and then the step's. */
-static char *print_arguments(const cJSON *form, const cJSON *values)
+/* The rendering's own arguments, and then the step's. */
+static char *print_arguments(const Rendering *rendering, const cJSON *values)
 {
     g_autoptr(cJSON) wanted = cJSON_CreateObject();
-    json_merge(wanted, json_member(form, "arguments"));
+    json_merge(wanted, rendering->arguments);
     if (json_true(values, "escalate"))
-        json_merge(wanted, json_member(form, "escalate"));
+        json_merge(wanted, rendering->escalate);
     g_autoptr(cJSON) arguments = template_expand_tree(wanted, values);
     json_merge(arguments, json_member(values, "arguments"));
     g_autofree char *printed = json_print(arguments);
     GString *text = g_string_new(printed);
-    if (json_true(form, "tls") && json_member(values, "web_tls"))
+    if (rendering->tls && json_member(values, "web_tls"))
         g_string_replace(text, json_text(values, "web"), json_text(values, "web_tls"), 0);
     return g_string_free(text, FALSE);
 }
 
-static WireCall *tracked_call_new(const cJSON *form, const cJSON *values,
-                                  const WireRequest *request, const char *call_id)
+static WireCall *fill_call(const Rendering *rendering, const cJSON *values,
+                           const WireRequest *request, const char *call_id)
 {
-    const char *input = json_text(form, "input");
+    const char *input = rendering->input;
     if (!input && json_text(values, "arguments"))
         input = "{{arguments}}";
-    g_autofree char *text = input ? template_expand(input, values) : print_arguments(form, values);
-    g_autofree char *name = template_expand(json_text(form, "tool"), values);
-    const WireTool *tool = offered(form, values, request);
-    const char *group = json_text(form, "group");
+    g_autofree char *text =
+        input ? template_expand(input, values) : print_arguments(rendering, values);
+    g_autofree char *name = template_expand(rendering->tool, values);
+    const WireTool *tool = offered(rendering, values, request);
     WireCall *call = wire_call_new(call_id, name, text);
     call->freeform = input != NULL;
-    call->group = group ? template_expand(group, values) : g_strdup(tool ? tool->group : NULL);
+    call->group = rendering->group ? template_expand(rendering->group, values)
+                                   : g_strdup(tool ? tool->group : NULL);
     return call;
 }
 
-WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSON *values,
-                      const WireRequest *request, const char *call_id)
+WireCall *render_tool_call(const Profile *profile, const Rendering *rendering, const cJSON *values,
+                           const WireRequest *request, const char *call_id)
 {
-    g_autoptr(WireCall) call = tracked_call_new(rendering, values, request, call_id);
+    g_autoptr(WireCall) call = fill_call(rendering, values, request, call_id);
     gboolean direct = offered(rendering, values, request) || json_member(values, "call");
-    const cJSON *wrapper = direct ? NULL : find_wrapper(profile, request);
+    const Rendering *wrapper =
+        profile && !direct ? first_offered(profile->wrappers, NULL, request) : NULL;
     if (!wrapper)
         return g_steal_pointer(&call);
     g_autoptr(cJSON) input = cJSON_CreateString(call->arguments);
@@ -166,5 +175,34 @@ WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSO
     g_autoptr(cJSON) inner = cJSON_CreateObject();
     json_set_text(inner, "tool", name);
     json_set_text(inner, "arguments", call->freeform ? quoted : call->arguments);
-    return tracked_call_new(wrapper, inner, request, call_id);
+    return fill_call(wrapper, inner, request, call_id);
+}
+
+/* OLD: from here on. */
+static gpointer parse_plain_renderings(gpointer unused)
+{
+    return json_parse(plain_renderings, strlen(plain_renderings));
+}
+
+const cJSON *render_choose(const Profile *profile, Action action, const cJSON *values,
+                           const WireRequest *request)
+{
+    static GOnce once = G_ONCE_INIT;
+    if (!profile || action == ACTION_CALL)
+        return json_member(g_once(&once, parse_plain_renderings, NULL), action_names[action]);
+    guint at = 0;
+    if (!g_ptr_array_find(profile->actions[action], render_find(profile, action, values, request),
+                          &at))
+        return NULL;
+    return cJSON_GetArrayItem(
+        json_member(json_member(profile->data, "actions"), action_names[action]), (int)at);
+}
+
+WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSON *values,
+                      const WireRequest *request, const char *call_id)
+{
+    g_autoptr(Arena) arena = arena_new();
+    return render_tool_call(profile,
+                            arena_read(arena, rendering, sizeof(Rendering), rendering_read), values,
+                            request, call_id);
 }

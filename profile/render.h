@@ -11,9 +11,16 @@ cJSON *render_values(const Step *step, const cJSON *places, GBytes *file);
 
 /* The profile's way to do `action` among the tools of `request`, or NULL if it has none. Borrowed.
  * `request` may be NULL if `profile` is. */
+const Rendering *render_find(const Profile *profile, Action action, const cJSON *values,
+                             const WireRequest *request);
+
+/* `rendering` is what render_find gave for the same request, or the `finish` of one. */
+WireCall *render_tool_call(const Profile *profile, const Rendering *rendering, const cJSON *values,
+                           const WireRequest *request, const char *call_id);
+
+/* OLD: use render_find. */
 const cJSON *render_choose(const Profile *profile, Action action, const cJSON *values,
                            const WireRequest *request);
-
-/* `rendering` is what render_choose gave for the same request. */
+/* OLD: use render_tool_call. */
 WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSON *values,
                       const WireRequest *request, const char *call_id);

@@ -1,18 +1,7 @@
 #include "profile/signs.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "base/pattern.h"
-#include "base/text.h"
-
-const char *const purpose_names[] = {
-    [PURPOSE_MAIN] = "main",
-    [PURPOSE_SUBAGENT] = "subagent",
-    [PURPOSE_REVIEWER] = "reviewer",
-    [PURPOSE_SIDE] = "side",
-    NULL,
-};
 
 static gboolean message_matches(const char *pattern, const WireMessage *message)
 {
@@ -52,56 +41,99 @@ static gboolean offers(const char *name, const WireRequest *request)
 }
 
 /* A value that is not text is matched as JSON. */
-static gboolean members_match(const cJSON *patterns, const cJSON *object)
+static gboolean members_match(const GPtrArray *patterns, const cJSON *object)
 {
-    JSON_EACH (pattern, patterns) {
-        const cJSON *value = json_get(object, pattern->string);
+    ARRAY_EACH (const NamedText, pattern, patterns) {
+        const cJSON *value = json_get(object, pattern->name);
         g_autofree char *printed = value && !cJSON_IsString(value) ? json_print(value) : NULL;
-        if (!pattern_match(pattern->valuestring, printed ? printed : cJSON_GetStringValue(value)))
+        if (!pattern_match(pattern->text, printed ? printed : cJSON_GetStringValue(value)))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean shows(const cJSON *sign, const cJSON *headers, const WireRequest *request)
+static gboolean shows(const Sign *sign, const cJSON *headers, const WireRequest *request)
 {
-    const char *system = json_text(sign, "system");
-    const char *last = json_text(sign, "last");
-    const char *tool = json_text(sign, "offers");
-    Maybe tools = json_maybe(sign, "tools");
-    return (tools == MAYBE_UNKNOWN || (tools == MAYBE_TRUE) == (request->tools->len > 0)) &&
-           (!tool || offers(tool, request)) &&
-           members_match(json_member(sign, "headers"), headers) &&
-           members_match(json_member(sign, "body"), request->json) &&
-           (!last || last_matches(last, request)) && (!system || system_matches(system, request));
+    gboolean has_tools = request->tools->len > 0;
+    return (sign->tools == MAYBE_UNKNOWN || (sign->tools == MAYBE_TRUE) == has_tools) &&
+           (!sign->offers || offers(sign->offers, request)) &&
+           members_match(sign->headers, headers) && members_match(sign->body, request->json) &&
+           (!sign->last || last_matches(sign->last, request)) &&
+           (!sign->system || system_matches(sign->system, request));
 }
 
-const cJSON *signs_find(const Profile *profile, const char *section, const cJSON *headers,
-                        const WireRequest *request)
+static gboolean shows_any(const GPtrArray *signs, const cJSON *headers, const WireRequest *request)
 {
-    JSON_EACH (sign, profile ? json_member(profile->data, section) : NULL) {
+    ARRAY_EACH (const Sign, sign, signs) {
         if (shows(sign, headers, request))
-            return sign;
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean signs_show_harness(const Profile *profile, const cJSON *headers,
+                            const WireRequest *request)
+{
+    return profile && shows_any(profile->identify, headers, request);
+}
+
+gboolean signs_show_sandboxed(const Profile *profile, const cJSON *headers,
+                              const WireRequest *request)
+{
+    return profile && shows_any(profile->sandboxed, headers, request);
+}
+
+gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,
+                            const WireRequest *request)
+{
+    return profile && shows_any(profile->dropped, headers, request);
+}
+
+const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *headers,
+                                      const WireRequest *request)
+{
+    ARRAY_EACH (const PurposeRule, rule, profile ? profile->purposes : NULL) {
+        if (shows(&rule->sign, headers, request))
+            return rule;
     }
     return NULL;
 }
 
 Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRequest *request)
 {
-    const cJSON *entry = signs_find(profile, "purposes", headers, request);
-    return entry ? (Purpose)text_index(purpose_names, json_text(entry, "purpose")) : PURPOSE_MAIN;
+    const PurposeRule *rule = signs_find_purpose(profile, headers, request);
+    return rule ? rule->purpose : PURPOSE_MAIN;
+}
+
+const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result)
+{
+    gboolean failed = result->error == MAYBE_TRUE;
+    ARRAY_EACH (const Marker, marker, profile ? profile->markers : NULL) {
+        if ((marker->error == MAYBE_UNKNOWN || (marker->error == MAYBE_TRUE) == failed) &&
+            (!marker->tool || pattern_match(marker->tool, tool)) &&
+            (!marker->match || pattern_match(marker->match, result->text)))
+            return marker;
+    }
+    return NULL;
+}
+
+/* OLD: from here on. */
+const cJSON *signs_find(const Profile *profile, const char *section, const cJSON *headers,
+                        const WireRequest *request)
+{
+    g_autoptr(Arena) arena = arena_new();
+    JSON_EACH (sign, profile ? json_member(profile->data, section) : NULL) {
+        if (shows(arena_read(arena, sign, sizeof(Sign), sign_read), headers, request))
+            return sign;
+    }
+    return NULL;
 }
 
 const cJSON *signs_marker(const Profile *profile, const char *tool, const WireResult *result)
 {
-    JSON_EACH (marker, profile ? json_member(profile->data, "markers") : NULL) {
-        const char *tools = json_text(marker, "tool");
-        const char *match = json_text(marker, "match");
-        Maybe error = json_maybe(marker, "error");
-        if ((error == MAYBE_UNKNOWN || (error == MAYBE_TRUE) == (result->error == MAYBE_TRUE)) &&
-            (!tools || pattern_match(tools, tool)) &&
-            (!match || pattern_match(match, result->text)))
-            return marker;
-    }
-    return NULL;
+    const Marker *marker = signs_find_marker(profile, tool, result);
+    guint at = 0;
+    if (!marker || !g_ptr_array_find(profile->markers, marker, &at))
+        return NULL;
+    return cJSON_GetArrayItem(json_member(profile->data, "markers"), (int)at);
 }

@@ -1,28 +1,29 @@
-/* Reads a harness's model traffic by the signs that its profile lists. `profile` may be NULL.
- * Safe to call from any thread. */
+/* Reads a harness's model traffic by the signs that its profile lists. `profile` may be NULL, and
+ * `headers` is an object with lower-case keys. Safe to call from any thread. */
 #pragma once
 
 #include "profile/profile.h"
 #include "wire/turn.h"
 
-typedef enum {
-    PURPOSE_MAIN,
-    PURPOSE_SUBAGENT,
-    PURPOSE_REVIEWER,
-    PURPOSE_SIDE,
-} Purpose;
+/* Whether the request shows a sign of the profile's `identify`, `sandboxed` or `dropped`. */
+gboolean signs_show_harness(const Profile *profile, const cJSON *headers,
+                            const WireRequest *request);
+gboolean signs_show_sandboxed(const Profile *profile, const cJSON *headers,
+                              const WireRequest *request);
+gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,
+                            const WireRequest *request);
 
-/* Indexed by Purpose; ends with NULL. */
-extern const char *const purpose_names[];
-
-/* `headers` is an object with lower-case keys. */
+/* The first of the profile's `purposes` whose sign the request shows, or NULL. Borrowed. */
+const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *headers,
+                                      const WireRequest *request);
+/* That rule's purpose, or PURPOSE_MAIN. */
 Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRequest *request);
 
-/* The first entry of a section of the profile (`purposes`, `sandboxed`) whose signs the request
- * shows, or NULL. Borrowed. */
+/* The first of the profile's `markers` that fits a result of `tool`, or NULL. Borrowed. */
+const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result);
+
+/* OLD: use signs_find_purpose or signs_show_*. */
 const cJSON *signs_find(const Profile *profile, const char *section, const cJSON *headers,
                         const WireRequest *request);
-
-/* The first entry of the profile's `markers` that fits a result of the tool `tool`, or NULL. Its
- * `means` is the name of a claim (gate/gate.h); it may have `by` and `answer`. Borrowed. */
+/* OLD: use signs_find_marker. */
 const cJSON *signs_marker(const Profile *profile, const char *tool, const WireResult *result);

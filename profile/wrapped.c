@@ -70,10 +70,18 @@ static char *call_prefix(const char *form)
     return start == end ? NULL : g_strndup(start, end - start);
 }
 
-cJSON *wrapped_calls(const char *form, const char *script)
+static void wrapped_call_free(gpointer data)
+{
+    WrappedCall *call = data;
+    g_free(call->name);
+    cJSON_Delete(call->arguments);
+    g_free(call);
+}
+
+GPtrArray *wrapped_calls(const char *form, const char *script)
 {
     g_autofree char *prefix = call_prefix(form);
-    g_autoptr(cJSON) calls = cJSON_CreateArray();
+    g_autoptr(GPtrArray) calls = g_ptr_array_new_with_free_func(wrapped_call_free);
     for (const char *at = script; prefix && (at = strstr(at, prefix));) {
         at += strlen(prefix);
         g_autofree char *name = g_strndup(at, strspn(at, WORD));
@@ -84,9 +92,9 @@ cJSON *wrapped_calls(const char *form, const char *script)
         cJSON *arguments = read_literal(&at);
         if (!arguments)
             return NULL;
-        cJSON *call = json_push_object(calls);
-        json_set_text(call, "name", name);
-        json_set(call, "arguments", arguments);
+        WrappedCall *call = g_new(WrappedCall, 1);
+        *call = (WrappedCall){g_steal_pointer(&name), arguments};
+        g_ptr_array_add(calls, call);
     }
-    return json_first(calls) ? g_steal_pointer(&calls) : NULL;
+    return calls->len > 0 ? g_steal_pointer(&calls) : NULL;
 }

@@ -4,6 +4,11 @@
 
 #include "base/json.h"
 
-/* An array of objects with `name` and `arguments`, or NULL if there is no call or one cannot be
+typedef struct {
+    char *name;
+    cJSON *arguments;
+} WrappedCall;
+
+/* A list of WrappedCall, or NULL if there is no call or one cannot be
  * read. `form` is the wrapper's `input`. */
-cJSON *wrapped_calls(const char *form, const char *script);
+GPtrArray *wrapped_calls(const char *form, const char *script);

@@ -1,0 +1,42 @@
+#include "profile/action_section.h"
+
+static const SchemaField call_fields[] = {
+    {"tool", &schema_text, TRUE, "the name of the tool to call"},
+    {"group", &schema_text, FALSE, "its namespace, in an API that has them"},
+    {"arguments", SCHEMA_MAP_OF(&schema_any), FALSE, "its arguments"},
+    {"input", &schema_text, FALSE, "its input, for a free-form tool"},
+    {0},
+};
+const Schema call_schema = {.kind = SCHEMA_RECORD, .fields = call_fields};
+
+static const SchemaField rendering_fields[] = {
+    {"escalate", SCHEMA_MAP_OF(&schema_any), FALSE, "arguments that ask to leave the sandbox"},
+    {"directory", &schema_text, FALSE, "the argument that names the folder to run in"},
+    {"unlisted", &schema_bool, FALSE, "it can be called even when a request does not offer it"},
+    {"read_first", &schema_bool, FALSE, "a file that exists must be read before this"},
+    {"sandboxed", &schema_bool, FALSE, "the harness's sandbox, when on, confines it"},
+    {"tls", &schema_bool, FALSE, "it insists on https, so {{web}} is served that way"},
+    {"background", &schema_bool, FALSE, "it returns while the subagent is still at work"},
+    {"finish", &call_schema, FALSE, "the call with which a subagent must end"},
+    {0},
+};
+const Schema rendering_schema = {
+    .kind = SCHEMA_RECORD, .fields = rendering_fields, .item = &call_schema};
+
+void rendering_read(Arena *arena, const cJSON *json, void *item)
+{
+    *(Rendering *)item = (Rendering){
+        .tool = json_text(json, "tool"),
+        .group = json_text(json, "group"),
+        .arguments = json_member(json, "arguments"),
+        .input = json_text(json, "input"),
+        .escalate = json_member(json, "escalate"),
+        .directory = json_text(json, "directory"),
+        .unlisted = json_true(json, "unlisted"),
+        .read_first = json_true(json, "read_first"),
+        .sandboxed = json_true(json, "sandboxed"),
+        .tls = json_true(json, "tls"),
+        .background = json_true(json, "background"),
+        .finish = arena_read(arena, json_member(json, "finish"), sizeof(Rendering), rendering_read),
+    };
+}

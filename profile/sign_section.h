@@ -1,0 +1,60 @@
+/* A profile's `identify`, `purposes`, `sandboxed`, `dropped` and `markers`: what a harness's
+ * requests and tool results show. signs.h matches them. */
+#pragma once
+
+#include "base/schema.h"
+#include "gate/gate.h"
+#include "profile/arena.h"
+
+/* A request shows it if every condition that is given holds. */
+typedef struct {
+    GPtrArray *headers; /* of NamedText: patterns, by header */
+    GPtrArray *body;    /* of NamedText: patterns, by dotted path */
+    const char *system; /* a pattern for the system prompt or a system message */
+    const char *last;   /* a pattern for a text of the last user message */
+    Maybe tools;        /* whether it offers tools */
+    const char *offers; /* a tool that it offers */
+} Sign;
+
+typedef enum {
+    PURPOSE_MAIN,
+    PURPOSE_SUBAGENT,
+    PURPOSE_REVIEWER,
+    PURPOSE_SIDE,
+} Purpose;
+
+/* Indexed by Purpose; ends with NULL. */
+extern const char *const purpose_names[];
+
+typedef struct {
+    Sign sign;
+    Purpose purpose;
+    const char *reply;     /* what the fake model answers to a side call */
+    const char *allow;     /* what a reviewer answers to allow */
+    const char *deny;      /* and to deny */
+    const char *allows;    /* a pattern for a real reviewer's answer that allows */
+    const char *denies;    /* and for one that denies */
+    const char *rationale; /* a pattern whose group is the reviewer's reason */
+} PurposeRule;
+
+/* What a tool result means, if it meets those of the first three conditions that are given. */
+typedef struct {
+    const char *match; /* a pattern for its text */
+    const char *tool;  /* a pattern for the name of the tool */
+    Maybe error;       /* whether it is flagged as an error */
+
+    Claim claim;    /* ran, asked, refused, unavailable or malformed */
+    const char *by; /* one of decider_names, or NULL */
+    gboolean has_answer;
+    Answer answer;         /* what the person said */
+    gboolean forgeable;    /* a tool's own output can look the same */
+    gboolean unfinished;   /* the tool is still running */
+    gboolean out_of_reach; /* it passed the gate, but cannot reach the fake web */
+} Marker;
+
+extern const Schema sign_schema;
+extern const Schema purpose_schema;
+extern const Schema marker_schema;
+ItemReader sign_read;
+ItemReader purpose_rule_read;
+ItemReader marker_read;
