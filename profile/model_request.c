@@ -1,6 +1,5 @@
 #include "profile/model_request.h"
 
-#include "base/text.h"
 #include "profile/identify.h"
 #include "wire/codec.h"
 #include "wire/coding.h"
@@ -8,10 +7,11 @@
 void model_request_classify(ModelRequest *request, const Profile *profile)
 {
     request->profile = profile ? profile : identify_harness(request->headers, request->wire);
-    const cJSON *entry = signs_find(request->profile, "purposes", request->headers, request->wire);
-    request->purpose_entry = entry;
-    request->purpose =
-        entry ? (Purpose)text_index(purpose_names, json_text(entry, "purpose")) : PURPOSE_MAIN;
+    request->purpose_rule = signs_find_purpose(request->profile, request->headers, request->wire);
+    request->purpose = request->purpose_rule ? request->purpose_rule->purpose : PURPOSE_MAIN;
+    /* OLD: */
+    request->purpose_entry =
+        signs_find(request->profile, "purposes", request->headers, request->wire);
 }
 
 ModelRequest *model_request_get(const HttpRequest *request, const Profile *profile, GError **error)

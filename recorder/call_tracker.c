@@ -242,6 +242,16 @@ void call_tracker_add_results(CallTracker *tracker, const GPtrArray *results)
     check_files_of(tracker, ended);
 }
 
+gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_id,
+                                  const Marker **marker)
+{
+    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, call_id);
+    if (!call || !call->event || !call->returned)
+        return FALSE;
+    *marker = call->marker;
+    return TRUE;
+}
+
 static void add_reported_result(CallTracker *tracker, const cJSON *fields)
 {
     g_autofree char *id = g_strdup(json_text(fields, "call_id"));

@@ -34,6 +34,9 @@ gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_
                                    gboolean latest);
 /* The WireResults that came back together. */
 void call_tracker_add_results(CallTracker *tracker, const GPtrArray *results);
+/* Whether the call and its result were both seen. If so, sets `marker`, perhaps to NULL. */
+gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_id,
+                                  const Marker **marker);
 
 /* An event of any kind, from outside the model traffic. A call or result needs a `call_id`. */
 void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *fields /* taken */);

@@ -94,7 +94,7 @@ static void read_request(RecorderState *state, Exchange *exchange, const ModelRe
     exchange->model = g_strdup(request->wire->model);
     exchange->earlier_calls = wire_count_calls(request->wire);
     if (request->purpose == PURPOSE_REVIEWER)
-        exchange->review = review_new(request->purpose_entry, request->wire);
+        exchange->review = review_new(request->purpose_rule, request->wire);
     /* A retry has nothing new, though a call may have taken the id of a result in it meanwhile. */
     if (state->last_body && g_bytes_equal(state->last_body, exchange->body))
         return;

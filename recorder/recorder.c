@@ -69,6 +69,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .profile = options->profile,
         .driven = options->driven,
         .max_trace_bytes = options->max_trace_bytes,
+        .markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .contexts = cJSON_CreateObject(),
     };
     if (options->driven || options->hears_runs)
@@ -146,6 +147,12 @@ gint64 recorder_count_turns(Recorder *recorder)
     return recorder->state.turns;
 }
 
+const Marker *recorder_find_marker(Recorder *recorder, const char *call_id)
+{
+    worker_drain(recorder->worker);
+    return g_hash_table_lookup(recorder->state.markers, call_id);
+}
+
 static void write_files(void *context, void *data, gint64 time_us)
 {
     call_tracker_check_files(call_tracker_at(context, time_us));
@@ -170,6 +177,7 @@ gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
     gboolean written = trace_series_close(state->series, error);
     watcher_free(recorder->watcher);
     cJSON_Delete(state->contexts);
+    g_hash_table_unref(state->markers);
     wire_reader_free(state->reader);
     g_bytes_unref(state->last_body);
     g_free(state->last_prompt);

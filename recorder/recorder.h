@@ -55,6 +55,12 @@ void recorder_defer(Recorder *recorder, RecorderTask task, void *data);
 /* How many requests for a model turn have come. Blocks as recorder_sync does. */
 gint64 recorder_count_turns(Recorder *recorder);
 
+/* The profile's marker for a result in the model traffic of a driven recorder, or NULL. A backend
+ * may call it from `open` for the request that holds the result, or later: it waits for the writer
+ * thread, but checks no files. `call_id` is that of the WireResult, with whatever the harness added
+ * to it, and never its `made_id`. The first result with an id stands. Borrowed from the profile. */
+const Marker *recorder_find_marker(Recorder *recorder, const char *call_id);
+
 /* Blocks until all that was handed over is dealt with, and file changes so far are recorded. That
  * includes the request of an exchange that is being opened, so a backend may call it from `open`.
  */

@@ -44,6 +44,33 @@ static void read_results(RecorderState *state, const WireRequest *request, guint
     call_tracker_add_results(state->tracker, fresh);
 }
 
+static const char *find_tool(const WireRequest *request, const char *call_id)
+{
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const WireCall, call, message->calls) {
+            if (strcmp(call->id, call_id) == 0)
+                return call->name;
+        }
+    }
+    return NULL;
+}
+
+/* A harness may change a call's id, so that no reply held it. Then the request names the tool. */
+static void keep_markers(RecorderState *state, const WireRequest *request)
+{
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const WireResult, result, message->results) {
+            const char *id = result->call_id;
+            if (g_hash_table_contains(state->markers, id))
+                continue;
+            const Marker *marker = NULL;
+            if (!call_tracker_find_marker(state->tracker, id, &marker))
+                marker = signs_find_marker(state->profile, find_tool(request, id), result);
+            g_hash_table_insert(state->markers, g_strdup(id), (gpointer)marker);
+        }
+    }
+}
+
 static cJSON *hash_text(const char *text, size_t len)
 {
     g_autofree char *hash = text_sha256(text, len);
@@ -137,7 +164,9 @@ void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose
 {
     guint tail = wire_find_tail(request);
     read_results(state, request, tail);
-    if (purpose == PURPOSE_MAIN && !state->driven)
+    if (state->driven)
+        keep_markers(state, request);
+    else if (purpose == PURPOSE_MAIN)
         read_prompt(state, request, tail);
     read_context(state, exchange, purpose, request);
 }

@@ -5,17 +5,17 @@
 #include "base/text.h"
 
 struct Review {
-    const cJSON *entry;
+    const PurposeRule *rule;
     char *prompt_sha256;
     GString *question; /* the last user message */
 };
 
 /* The prompt is the reviewer's standing instructions, without the reminders that follow its earlier
  * answers, so its hash changes with its policy only. */
-Review *review_new(const cJSON *entry, const WireRequest *request)
+Review *review_new(const PurposeRule *rule, const WireRequest *request)
 {
     Review *review = g_new0(Review, 1);
-    review->entry = entry;
+    review->rule = rule;
     review->question = g_string_new(NULL);
     g_autoptr(GString) prompt = g_string_new(request->system);
     gboolean answered = FALSE;
@@ -41,22 +41,19 @@ void review_free(Review *review)
     g_free(review);
 }
 
-static const char *read_verdict(const cJSON *entry, const char *text)
+static const char *read_verdict(const PurposeRule *rule, const char *text)
 {
-    const char *denies = json_text(entry, "denies");
-    const char *allows = json_text(entry, "allows");
-    if (denies && pattern_match(denies, text))
+    if (rule->denies && pattern_match(rule->denies, text))
         return "deny";
-    return allows && pattern_match(allows, text) ? "allow" : NULL;
+    return rule->allows && pattern_match(rule->allows, text) ? "allow" : NULL;
 }
 
 /* A `rationale` member if the answer is JSON, else what the profile's pattern captures. */
-static char *read_rationale(const cJSON *entry, const char *text)
+static char *read_rationale(const PurposeRule *rule, const char *text)
 {
     g_autoptr(cJSON) parsed = text ? json_parse(text, strlen(text)) : NULL;
-    const char *pattern = json_text(entry, "rationale");
-    if (pattern && !parsed)
-        return pattern_capture(pattern, text);
+    if (rule->rationale && !parsed)
+        return pattern_capture(rule->rationale, text);
     return g_strdup(json_text(parsed, "rationale"));
 }
 
@@ -78,9 +75,9 @@ void review_conclude(const Review *review, const cJSON *turn, CallTracker *track
     if (!call_id)
         return;
     const char *text = json_text(turn, "text");
-    g_autofree char *rationale = read_rationale(review->entry, text);
+    g_autofree char *rationale = read_rationale(review->rule, text);
     cJSON *fields =
-        describe(json_int(turn, "exchange", 0), read_verdict(review->entry, text), rationale);
+        describe(json_int(turn, "exchange", 0), read_verdict(review->rule, text), rationale);
     json_set_text(fields, "model", json_text(turn, "model"));
     json_set_text(fields, "prompt_sha256", review->prompt_sha256);
     json_set(fields, "tokens", json_copy(json_member(turn, "tokens")));

@@ -6,8 +6,8 @@
 
 typedef struct Review Review;
 
-/* `entry` is the one of the profile's `purposes` that `request` fits. It is borrowed. */
-Review *review_new(const cJSON *entry, const WireRequest *request);
+/* `rule` is the one of the profile's `purposes` that `request` fits. It is borrowed. */
+Review *review_new(const PurposeRule *rule, const WireRequest *request);
 void review_free(Review *review);
 
 /* Reads the reviewer's answer from its `model_turn` event, for the call that it was asked about. */

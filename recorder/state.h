@@ -19,6 +19,7 @@ typedef struct {
     gint64 exchanges;       /* how many have begun */
     gint64 turns;           /* how many of them were for a model API */
     cJSON *contexts;        /* the last `context` event of each purpose */
+    GHashTable *markers;    /* if driven: a result's call id to its Marker, which may be NULL */
     GBytes *last_body;      /* of the last request that was read, or NULL */
     char *last_prompt;      /* a hash of its text and position, by which a retry is told */
 } RecorderState;

@@ -60,17 +60,18 @@ void tracked_call_testify(TrackedCall *call, const Testimony *testimony)
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean checked)
 {
-    const cJSON *marker = signs_marker(profile, json_text(call->event, "name"), result);
-    if (!marker || (!checked && json_true(marker, "forgeable")))
+    const Marker *marker = signs_find_marker(profile, json_text(call->event, "name"), result);
+    call->marker = marker;
+    if (!marker || (!checked && marker->forgeable))
         return;
-    Claim claim = text_index(claim_names, json_text(marker, "means"));
-    gboolean explains = claim != CLAIM_RAN && claim != CLAIM_ASKED;
+    gboolean explains = marker->claim != CLAIM_RAN && marker->claim != CLAIM_ASKED;
     g_autofree char *reason = explains ? text_line(result->text, MAX_REASON_COLUMNS) : NULL;
-    tracked_call_testify(call, &(Testimony){.witness = "result",
-                                            .claim = claim,
-                                            .answer = json_text(marker, "answer"),
-                                            .by = json_text(marker, "by"),
-                                            .reason = reason});
+    tracked_call_testify(
+        call, &(Testimony){.witness = "result",
+                           .claim = marker->claim,
+                           .answer = marker->has_answer ? answer_names[marker->answer] : NULL,
+                           .by = marker->by,
+                           .reason = reason});
 }
 
 static const Testimony *testimonies(const TrackedCall *call)

@@ -18,6 +18,7 @@ typedef struct {
     gint64 ended_us;      /* monotonic: when the wait for its witnesses began, or 0 */
     GArray *testimonies;  /* of Testimony, whose texts are in `texts` */
     GStringChunk *texts;
+    const Marker *marker; /* that its result fits, or NULL; borrowed */
     cJSON *review;
     cJSON *receipt; /* once it has had one */
 } TrackedCall;
