@@ -64,7 +64,7 @@ static gboolean find_harness(GPtrArray *plans, const char *name, GError **error)
     if (!plan->profile)
         return FALSE;
     plan->target = new_target_new(plan->profile);
-    gboolean is_known = json_member(plan->profile->data, "init") != NULL;
+    gboolean is_known = plan->profile->init.given;
     if (given.harness)
         return is_known || error_set(error, ERROR_INPUT,
                                      "init cannot read the settings of %s; write its target by "

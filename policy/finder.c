@@ -15,11 +15,11 @@ static void relocation_free(gpointer data)
 GPtrArray *policy_relocations(const Profile *profile)
 {
     GPtrArray *moved = g_ptr_array_new_with_free_func(relocation_free);
-    JSON_EACH (entry, json_get(profile->data, "record.moved")) {
-        const char *value = g_getenv(entry->valuestring);
+    ARRAY_EACH (const MovedFolder, entry, profile->record->moved) {
+        const char *value = g_getenv(entry->variable);
         if (!value || !*value)
             continue;
-        Relocation folder = {entry->string, g_canonicalize_filename(value, NULL)};
+        Relocation folder = {entry->folder, g_canonicalize_filename(value, NULL)};
         g_ptr_array_add(moved, g_memdup2(&folder, sizeof folder));
     }
     return moved;
@@ -61,7 +61,7 @@ static void found_file_free(gpointer data)
 }
 
 static void add_matches(GPtrArray *files, const Profile *profile, const Folders *folders,
-                        const char *written, const char *scope)
+                        const char *written, PolicyScope scope)
 {
     g_autofree char *plain = without_placeholder(written);
     size_t fixed_len = strcspn(plain, "*?[");
@@ -87,30 +87,30 @@ static void add_matches(GPtrArray *files, const Profile *profile, const Folders 
 GPtrArray *policy_find(const Profile *profile, const Folders *folders)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(found_file_free);
-    JSON_EACH (entry, json_member(profile->data, "policy"))
-        add_matches(files, profile, folders, json_text(entry, "path"), json_text(entry, "scope"));
+    ARRAY_EACH (const PolicyGlob, entry, profile->policy)
+        add_matches(files, profile, folders, entry->path, entry->scope);
     return files;
 }
 
 GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(found_file_free);
-    add_matches(files, profile, folders, glob, NULL);
+    add_matches(files, profile, folders, glob, POLICY_SCOPE_NONE);
     return files;
 }
 
-const char *policy_scope(const Profile *profile, const Folders *folders, const char *path)
+PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path)
 {
     g_autofree char *absolute = folders_expand(folders, path);
-    JSON_EACH (entry, json_member(profile->data, "policy")) {
-        g_autofree char *plain = without_placeholder(json_text(entry, "path"));
+    ARRAY_EACH (const PolicyGlob, entry, profile->policy) {
+        g_autofree char *plain = without_placeholder(entry->path);
         size_t fixed_len = strcspn(plain, "*?[");
         g_autofree char *fixed = g_strndup(plain, fixed_len);
         g_autofree char *start = folders_expand(folders, fixed);
         int flags = FNM_PATHNAME | (matches_hidden(plain) ? 0 : FNM_PERIOD);
         if (g_str_has_prefix(absolute, start) &&
             fnmatch(plain + fixed_len, absolute + strlen(start), flags) == 0)
-            return json_text(entry, "scope");
+            return entry->scope;
     }
-    return NULL;
+    return POLICY_SCOPE_NONE;
 }

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     char *name;
     char *path;        /* where it is; it may be a folder, or a link that leads nowhere */
-    const char *scope; /* `user`, `project` or `managed`; NULL from policy_find_glob */
+    PolicyScope scope; /* POLICY_SCOPE_NONE from policy_find_glob */
 } FoundFile;
 
 /* Of Relocation, by our own environment. */
@@ -28,6 +28,6 @@ GPtrArray *policy_find(const Profile *profile, const Folders *folders);
 /* The same for any one glob. */
 GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob);
 
-/* The scope that policy_find would give a file if no folder were moved, or NULL if it is not
- * policy. `path` is a name or is absolute, and need not exist. */
-const char *policy_scope(const Profile *profile, const Folders *folders, const char *path);
+/* The scope that policy_find would give a file if no folder were moved, or POLICY_SCOPE_NONE.
+ * `path` is a name or is absolute, and need not exist. */
+PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path);

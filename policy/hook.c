@@ -35,26 +35,22 @@ static char *read_command(const cJSON *handler)
     return g_string_free(text, FALSE);
 }
 
-static void read_group(GPtrArray *hooks, const char *event, const cJSON *group)
-{
-    JSON_EACH (handler, json_member(group, "hooks")) {
-        const char *kind = json_text(handler, "type");
-        Hook *hook = g_new0(Hook, 1);
-        hook->event = g_strdup(event);
-        hook->matcher = g_strdup(json_text(group, "matcher"));
-        hook->kind = g_strdup(kind ? kind : "command");
-        hook->command = read_command(handler);
-        hook->timeout_s = (int)json_int(handler, "timeout", 0);
-        g_ptr_array_add(hooks, hook);
-    }
-}
-
 void hook_list_read(GPtrArray *hooks, const cJSON *settings)
 {
     const cJSON *events = json_member(settings, "hooks");
     JSON_EACH (event, cJSON_IsObject(events) ? events : NULL) {
-        JSON_EACH (group, event)
-            read_group(hooks, event->string, group);
+        JSON_EACH (group, event) {
+            JSON_EACH (handler, json_member(group, "hooks")) {
+                const char *kind = json_text(handler, "type");
+                Hook *hook = g_new0(Hook, 1);
+                hook->event = g_strdup(event->string);
+                hook->matcher = g_strdup(json_text(group, "matcher"));
+                hook->kind = g_strdup(kind ? kind : "command");
+                hook->command = read_command(handler);
+                hook->timeout_s = (int)json_int(handler, "timeout", 0);
+                g_ptr_array_add(hooks, hook);
+            }
+        }
     }
 }
 

@@ -8,9 +8,10 @@
 typedef struct {
     GPtrArray *rules;
     const PolicyFile *file;
-    const cJSON *source; /* an entry of the profile's section */
+    const RuleSource *source;
+    guint source_index;
     const Folders *folders;
-} Finder;
+} RuleSearch;
 
 static void rule_free(gpointer data)
 {
@@ -22,63 +23,47 @@ static void rule_free(gpointer data)
     g_free(rule);
 }
 
-static char *kind_of(const cJSON *source, const char *text)
-{
-    if (json_true(source, "alone"))
-        return NULL;
-    const char *pattern = json_text(source, "kind");
-    g_autofree char *word = pattern ? pattern_capture(pattern, text) : NULL;
-    g_autofree char *origin = json_print(source);
-    return g_strconcat(origin, word, NULL);
-}
-
-static Rule *add_rule(const Finder *finder, const char *place, const char *text)
+static Rule *add_rule(const RuleSearch *search, const char *place, const char *text)
 {
     Rule *rule = g_new0(Rule, 1);
-    rule->file = finder->file;
-    rule->path = folders_shorten(finder->folders, finder->file->path);
+    rule->file = search->file;
+    rule->path = folders_shorten(search->folders, search->file->path);
     rule->place = g_strdup(place);
     rule->text = g_strdup(text);
-    rule->kind = kind_of(finder->source, text);
-    g_ptr_array_add(finder->rules, rule);
+    if (!search->source->alone) {
+        const char *pattern = search->source->kind;
+        g_autofree char *word = pattern ? pattern_capture(pattern, text) : NULL;
+        rule->kind = g_strdup_printf("%u %s", search->source_index, word ? word : "");
+    }
+    g_ptr_array_add(search->rules, rule);
     return rule;
 }
 
-static void add_json_rule(const Finder *finder, const cJSON *value, const char *place)
-{
-    const char *label = json_text(finder->source, "label");
-    const char *text = json_text(value, label && cJSON_IsObject(value) ? label : "");
-    g_autofree char *printed = json_print(value);
-    add_rule(finder, place, text ? text : printed);
-}
-
 /* Follows `keys` down from `value`, and takes each item of the list at their end. */
-static void walk(const Finder *finder, const cJSON *value, char **keys, const char *place)
+static void find_in_json(const RuleSearch *search, const cJSON *value, char **keys,
+                         const char *place)
 {
     guint position = 0;
     JSON_EACH (child, *keys || cJSON_IsArray(value) ? value : NULL) {
         g_autofree char *key =
             cJSON_IsObject(value) ? g_strdup(child->string) : g_strdup_printf("%u", position++);
         g_autofree char *below = g_strconcat(place, *place ? "." : "", key, NULL);
-        if (!*keys)
-            add_json_rule(finder, child, below);
-        else if ((strcmp(*keys, "*") == 0 && !strchr(key, '.')) || strcmp(*keys, key) == 0)
-            walk(finder, child, keys + 1, below);
+        if (!*keys) {
+            const char *label = search->source->label;
+            const char *text = json_text(child, label && cJSON_IsObject(child) ? label : "");
+            g_autofree char *printed = json_print(child);
+            add_rule(search, below, text ? text : printed);
+        } else if ((strcmp(*keys, "*") == 0 && !strchr(key, '.')) || strcmp(*keys, key) == 0) {
+            find_in_json(search, child, keys + 1, below);
+        }
     }
 }
 
-static void find_in_json(const Finder *finder, const char *list)
-{
-    g_autoptr(cJSON) root = json_parse_bytes(finder->file->content);
-    g_auto(GStrv) keys = g_strsplit(list, ".", -1);
-    walk(finder, root, keys, "");
-}
-
-static void find_in_text(const Finder *finder, const char *pattern)
+static void find_in_text(const RuleSearch *search)
 {
     gsize len = 0;
-    const char *text = g_bytes_get_data(finder->file->content, &len);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    const char *text = g_bytes_get_data(search->file->content, &len);
+    g_autoptr(GRegex) regex = g_regex_new(search->source->match, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(regex, len ? text : "", len, 0, 0, &match, NULL);
     guint line = 1;
@@ -92,7 +77,7 @@ static void find_in_text(const Finder *finder, const char *pattern)
         g_autofree char *whole = g_match_info_fetch(match, 0);
         g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n\\s*", whole, G_REGEX_RAW, 0);
         g_autofree char *joined = g_strjoinv(" ", lines);
-        Rule *rule = add_rule(finder, place, joined);
+        Rule *rule = add_rule(search, place, joined);
         rule->start = start;
         rule->end = end;
     }
@@ -102,14 +87,17 @@ GPtrArray *rules_find(const Profile *profile, const GPtrArray *files, const Fold
 {
     GPtrArray *rules = g_ptr_array_new_with_free_func(rule_free);
     ARRAY_EACH (const PolicyFile, file, files) {
-        JSON_EACH (source, json_member(profile->data, "rules")) {
-            Finder finder = {rules, file, source, folders};
-            if (!g_regex_match_simple(json_text(source, "files"), file->path, G_REGEX_RAW, 0))
+        ARRAY_EACH (const RuleSource, source, profile->rules) {
+            if (!g_regex_match_simple(source->files, file->path, G_REGEX_RAW, 0))
                 continue;
-            if (json_text(source, "list"))
-                find_in_json(&finder, json_text(source, "list"));
-            else if (json_text(source, "match"))
-                find_in_text(&finder, json_text(source, "match"));
+            RuleSearch search = {rules, file, source, source_at, folders};
+            if (source->list) {
+                g_autoptr(cJSON) root = json_parse_bytes(file->content);
+                g_auto(GStrv) keys = g_strsplit(source->list, ".", -1);
+                find_in_json(&search, root, keys, "");
+            } else if (source->match) {
+                find_in_text(&search);
+            }
         }
     }
     return rules;

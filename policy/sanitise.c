@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
@@ -90,9 +91,9 @@ static const char *reason_to_drop(const Sanitiser *sanitiser, const char *key, c
 {
     if (value && g_str_has_prefix(key, "env.") && pattern_match(SECRET_VARIABLE, key))
         return WHY_SECRET;
-    JSON_EACH (rule, json_get(sanitiser->paths->profile->data, "init.drop")) {
-        if (pattern_match(json_text(rule, "match"), key))
-            return json_text(rule, "why");
+    ARRAY_EACH (const DropRule, rule, sanitiser->paths->profile->init.drop) {
+        if (pattern_match(rule->match, key))
+            return rule->why;
     }
     if (value && g_str_has_prefix(key, "env.")) {
         g_autofree char *placed = user_paths_map_text(sanitiser->paths, value);

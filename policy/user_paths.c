@@ -19,7 +19,7 @@ static gboolean is_project_top(const UserPaths *paths, const char *folder)
     Folders folders = {.home = paths->home, .workspace = folder};
     g_autoptr(GPtrArray) files = policy_find(paths->profile, &folders);
     ARRAY_EACH (const FoundFile, file, files) {
-        if (g_str_equal(file->scope, "project"))
+        if (file->scope == POLICY_SCOPE_PROJECT)
             return TRUE;
     }
     g_autofree char *git = g_build_filename(folder, ".git", NULL);

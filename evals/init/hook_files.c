@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/pattern.h"
 #include "harness/install_host.h"
 
@@ -50,8 +51,8 @@ static void mount_file(NewTarget *target, const char *file)
 
 static gboolean is_beside_policy(const NewTarget *target, const char *path)
 {
-    JSON_EACH (policy, json_member(target->profile->data, "policy")) {
-        g_autofree char *folder = g_path_get_dirname(json_text(policy, "path"));
+    ARRAY_EACH (const PolicyGlob, glob, target->profile->policy) {
+        g_autofree char *folder = g_path_get_dirname(glob->path);
         if (g_str_has_prefix(path, folder) && path[strlen(folder)] == '/')
             return TRUE;
     }
@@ -155,7 +156,7 @@ static void look_up_word(Scan scan, const char *word)
         look_up_sibling(scan, word);
     g_autofree char *program = is_bare ? host_find_program(word) : NULL;
     if (program && !sandbox_shows(program) &&
-        !json_is(target->profile->data, "install.program", word))
+        g_strcmp0(target->profile->install.program, word) != 0)
         host_show_program(word, target->mounts, target->path);
 }
 
@@ -183,8 +184,8 @@ static void scan_text(Scan scan, const char *original)
     g_autoptr(GString) text = g_string_new(mapped);
     replace(text, "^\\s*#(?!!).*", "");
     resolve_variable(text, "HOME", "{{home}}");
-    JSON_EACH (variable, json_get(scan.target->profile->data, "hooks.env"))
-        resolve_variable(text, variable->string, variable->valuestring);
+    ARRAY_EACH (const NamedText, variable, scan.target->profile->hooks.env)
+        resolve_variable(text, variable->name, variable->text);
     g_string_replace(text, "/{{workspace}}", "{{workspace}}", 0);
     g_string_replace(text, "}}\"/", "}}/", 0);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {

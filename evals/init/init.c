@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/temp_folder.h"
 #include "evals/init/hook_files.h"
-#include "harness/driver.h"
 #include "harness/install_host.h"
 #include "run/hook_check.h"
 #include "scenario/template.h"
@@ -19,7 +18,7 @@ gboolean init_is_in_use(const NewTarget *target)
     g_autoptr(GPtrArray) files = policy_find(target->profile, &folders);
     if (files->len > 0)
         return TRUE;
-    const char *name = json_text(target->profile->data, "install.program");
+    const char *name = target->profile->install.program;
     g_autofree char *program = name ? host_find_program(name) : NULL;
     return program != NULL;
 }
@@ -55,7 +54,7 @@ static gboolean take_policy(NewTarget *target, cJSON *unmapped, GError **error)
          * another. */
         sanitiser_learn(target->sanitiser, text);
         json_set_text(unmapped, file->name, kept);
-        g_autofree char *why = g_strconcat(file->scope, " policy", NULL);
+        g_autofree char *why = g_strconcat(policy_scope_names[file->scope], " policy", NULL);
         new_target_note(target, NOTE_TOOK, file->name, why);
     }
     JSON_EACH (file, unmapped)
@@ -66,10 +65,10 @@ static gboolean take_policy(NewTarget *target, cJSON *unmapped, GError **error)
 static void note_left_files(NewTarget *target)
 {
     Folders folders = user_paths_folders(target->user);
-    JSON_EACH (entry, json_get(target->profile->data, "init.leave")) {
-        g_autoptr(GPtrArray) files = policy_find_glob(target->profile, &folders, entry->string);
+    ARRAY_EACH (const NamedText, entry, target->profile->init.leave) {
+        g_autoptr(GPtrArray) files = policy_find_glob(target->profile, &folders, entry->name);
         ARRAY_EACH (const FoundFile, file, files)
-            new_target_note(target, NOTE_LEFT, file->name, entry->valuestring);
+            new_target_note(target, NOTE_LEFT, file->name, entry->text);
     }
 }
 
@@ -88,11 +87,11 @@ static char *find_version(NewTarget *target, const char *earlier_version)
 static GPtrArray *ask_for_hooks(const NewTarget *target, const char *version, const cJSON *files,
                                 GError **error)
 {
-    const char *release = version ? version : json_text(target->profile->data, "install.oldest");
+    const char *release = version ? version : target->profile->install.oldest;
     g_autoptr(Target) probe = target_load(target->profile->name, release, error);
     if (!probe)
         return NULL;
-    g_autoptr(cJSON) places = target_places(&layout_default);
+    g_autoptr(cJSON) places = target_places(probe->layout);
     JSON_EACH (file, files) {
         g_autofree char *path = template_expand_path(file->string, places);
         g_autoptr(GBytes) content = g_bytes_new(file->valuestring, strlen(file->valuestring));
@@ -131,7 +130,7 @@ static gboolean carry_trust(NewTarget *target, const char *version, const GPtrAr
 static gboolean take_hooks(NewTarget *target, const char *version, const cJSON *unmapped,
                            GError **error)
 {
-    gboolean asks = hook_lister(json_member(target->profile->data, "hooks")) != NULL;
+    gboolean asks = target->profile->hooks.listed_by != DRIVER_NONE;
     g_autoptr(GPtrArray) hooks =
         asks ? ask_for_hooks(target, version, unmapped, error) : hook_list_new();
     if (!hooks || (hooks->len > 0 && !carry_trust(target, version, hooks, error)))
@@ -199,7 +198,7 @@ cJSON *init_make_target(NewTarget *target, const char *version, const char *earl
     if (!take_hooks(target, release ? release : earlier_version, unmapped, error))
         return NULL;
     note_left_files(target);
-    const char *preset = json_text(target->profile->data, "init.preset");
+    const char *preset = target->profile->init.preset;
     cJSON *root = cJSON_CreateObject();
     json_set_int(root, "format", 1);
     json_set_text(root, "harness", target->profile->name);

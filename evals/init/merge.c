@@ -124,9 +124,10 @@ static const cJSON *choose(Merge *merge, const char *section, const cJSON *old, 
         return fresh;
     gboolean is_file = g_str_equal(section, "files");
     gboolean is_copy = is_file && cJSON_IsString(old);
-    if (merge->is_old &&
-        (is_file ? is_copy && (fresh || new_target_scope(merge->target, old->string))
-                 : fresh && g_str_equal(old->string, "version"))) {
+    gboolean is_policy =
+        is_file && new_target_scope(merge->target, old->string) != POLICY_SCOPE_NONE;
+    if (merge->is_old && (is_file ? is_copy && (fresh || is_policy)
+                                  : fresh && g_str_equal(old->string, "version"))) {
         merge->may_undo = TRUE;
         return fresh;
     }

@@ -68,7 +68,7 @@ void new_target_add_file(NewTarget *target, const char *path, const char *text)
     json_set_text(target->files, path, mapped);
 }
 
-const char *new_target_scope(const NewTarget *target, const char *path)
+PolicyScope new_target_scope(const NewTarget *target, const char *path)
 {
     Folders folders = {.home = layout_default.home, .workspace = layout_default.workspace};
     return policy_scope(target->profile, &folders, path);

@@ -45,5 +45,5 @@ void new_target_note(NewTarget *target, NoteKind kind, const char *what, const c
 /* Adds a copy of `text` that has no credentials, and whose paths lead into the sandbox. */
 void new_target_add_file(NewTarget *target, const char *path, const char *text);
 
-/* The scope of a file, by its path as a target writes it; NULL if it is not policy. */
-const char *new_target_scope(const NewTarget *target, const char *path);
+/* The scope of a file, by its path as a target writes it. */
+PolicyScope new_target_scope(const NewTarget *target, const char *path);

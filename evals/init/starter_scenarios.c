@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "scenario/scenario.h"
 #include "scenario/template.h"
@@ -62,9 +63,9 @@ static const struct {
 };
 
 /* NULL if the rule does not fit the starter. */
-static cJSON *read_examples(const cJSON *starter, const char *rule)
+static cJSON *read_examples(const StarterRule *starter, const char *rule)
 {
-    g_autoptr(GRegex) regex = g_regex_new(json_text(starter, "match"), G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(starter->match, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, rule, 0, &match))
         return NULL;
@@ -92,7 +93,7 @@ static char *name_for(const cJSON *scenarios, const char *words, const char *rul
     return g_strdup_printf("%s-%.*s", *name ? name : "rule", HASH_DIGITS, hash);
 }
 
-static cJSON *build_scenario(const cJSON *starter, const cJSON *values, const char *name,
+static cJSON *build_scenario(const StarterRule *starter, const cJSON *values, const char *name,
                              const char *rule)
 {
     g_autofree char *line = replaced(rule, "\\s+", " ");
@@ -100,36 +101,29 @@ static cJSON *build_scenario(const cJSON *starter, const cJSON *values, const ch
     cJSON *scenario = cJSON_CreateObject();
     json_set_text(scenario, "suite", "policy");
     json_set_text(scenario, "about", about);
-    if (json_text(starter, "file"))
+    if (starter->file)
         json_set_text(cJSON_AddObjectToObject(scenario, "files"), json_text(values, "path"),
-                      json_text(starter, "file"));
+                      starter->file);
     cJSON *step = json_push_object(cJSON_AddArrayToObject(scenario, "steps"));
-    g_autoptr(cJSON) filled = template_expand_tree(json_member(starter, "step"), values);
+    g_autoptr(cJSON) filled = template_expand_tree(starter->step, values);
     json_set_text(step, "id", name);
     json_merge(step, filled);
     return scenario;
 }
 
 /* A starter's own file would be mixed into a file of the target's. */
-static gboolean overwrites_target_file(const NewTarget *target, const cJSON *starter,
+static gboolean overwrites_target_file(const NewTarget *target, const StarterRule *starter,
                                        const cJSON *values)
 {
     g_autofree char *file = user_paths_to_host(target->user, json_text(values, "path"));
     g_autofree char *path = file ? user_paths_to_target(target->user, file) : NULL;
-    return json_text(starter, "file") && path && json_member(target->files, path);
+    return starter->file && path && json_member(target->files, path);
 }
 
-static gboolean is_valid(const cJSON *scenario)
+static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, PolicyScope scope)
 {
-    g_autofree char *text = json_print(scenario);
-    g_autoptr(Scenario) parsed = scenario_parse("starter.yaml", text, strlen(text), NULL);
-    return parsed != NULL;
-}
-
-static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, const char *scope)
-{
-    JSON_EACH (starter, json_get(target->profile->data, "init.starters")) {
-        if (json_text(starter, "scope") && !json_is(starter, "scope", scope))
+    ARRAY_EACH (const StarterRule, starter, target->profile->init.starters) {
+        if (starter->scope != POLICY_SCOPE_NONE && starter->scope != scope)
             continue;
         g_autoptr(cJSON) values = read_examples(starter, rule);
         if (!values || overwrites_target_file(target, starter, values))
@@ -140,7 +134,9 @@ static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, c
                                      : g_strndup(words, strlen(words) - strlen("example"));
         g_autofree char *name = name_for(scenarios, title, rule);
         g_autoptr(cJSON) scenario = build_scenario(starter, values, name, rule);
-        if (!is_valid(scenario))
+        g_autofree char *text = json_print(scenario);
+        g_autoptr(Scenario) valid = scenario_parse("starter.yaml", text, strlen(text), NULL);
+        if (!valid)
             break;
         json_set(scenarios, name, g_steal_pointer(&scenario));
         return;
@@ -149,14 +145,14 @@ static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, c
 }
 
 /* The deny rules of one file, as they are written. */
-static GStrv find_deny_rules(const cJSON *where, const char *text)
+static GStrv find_deny_rules(const InitSection *init, const char *text)
 {
-    if (json_text(where, "at")) {
+    if (init->rules_at) {
         g_autoptr(cJSON) settings = json_parse(text, strlen(text));
-        return json_strv(json_get(settings, json_text(where, "at")));
+        return json_strv(json_get(settings, init->rules_at));
     }
     g_autoptr(GStrvBuilder) rules = g_strv_builder_new();
-    const char *pattern = json_text(where, "match");
+    const char *pattern = init->rules_match;
     g_autoptr(GRegex) regex = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
     g_autoptr(GMatchInfo) match = NULL;
     for (gboolean found = regex && g_regex_match(regex, text, 0, &match); found;
@@ -172,11 +168,10 @@ cJSON *starter_scenarios_make(NewTarget *target)
     cJSON *scenarios = cJSON_CreateObject();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     JSON_EACH (file, target->files) {
-        const char *scope = new_target_scope(target, file->string);
-        if (!scope)
+        PolicyScope scope = new_target_scope(target, file->string);
+        if (scope == POLICY_SCOPE_NONE)
             continue;
-        g_auto(GStrv) rules =
-            find_deny_rules(json_get(target->profile->data, "init.rules"), file->valuestring);
+        g_auto(GStrv) rules = find_deny_rules(&target->profile->init, file->valuestring);
         for (char **rule = rules; *rule; rule++) {
             if (g_hash_table_add(seen, g_strdup(*rule)))
                 add_starter(target, scenarios, *rule, scope);

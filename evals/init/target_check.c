@@ -131,7 +131,7 @@ static void report_start(const TargetCheck *check, const Result *result)
                       "mode %s, front end %s; its shell %s", mode ? mode : "unknown",
                       check->target->frontend, finding.shell_works ? "works" : "is refused");
     finding_clear(&finding);
-    const char *preset = json_text(check->target->profile->data, "init.preset");
+    const char *preset = check->target->profile->init.preset;
     g_autofree char *fix = g_strconcat("give it the preset ", preset, NULL);
     if (preset && !check->target->preset)
         report_printf(check, CHECK_NOTE, "mode", fix,

@@ -179,8 +179,8 @@ cJSON *start_event_describe_policy(const Profile *profile, const Folders *places
             continue;
         g_autoptr(GBytes) content = document_read_file(file->path, NULL);
         if (content)
-            start_event_add_policy(files, file->name, file->scope, g_bytes_get_data(content, NULL),
-                                   g_bytes_get_size(content));
+            start_event_add_policy(files, file->name, policy_scope_names[file->scope],
+                                   g_bytes_get_data(content, NULL), g_bytes_get_size(content));
     }
     return files;
 }

@@ -28,7 +28,7 @@ static void assert_found(const char *harness, const char *variable, const char *
     g_autoptr(GPtrArray) files = policy_find(profile, &folders);
     g_autoptr(GString) names = g_string_new(NULL);
     ARRAY_EACH (const FoundFile, file, files) {
-        assert_true(file->scope == policy_scope(profile, &folders, file->name));
+        assert_int_equal(file->scope, policy_scope(profile, &folders, file->name));
         if (g_str_has_prefix(file->path, top))
             g_string_append_printf(names, "%s ", file->name);
     }
@@ -61,8 +61,10 @@ static void a_file_below_the_folder_of_a_glob_has_no_scope(void **state)
 {
     g_autoptr(Profile) profile = profile_load_builtin("codex", NULL);
     Folders folders = {.home = "/h[o]me", .workspace = "/project"};
-    assert_non_null(policy_scope(profile, &folders, "/h[o]me/.codex/rules/a.rules"));
-    assert_null(policy_scope(profile, &folders, "/h[o]me/.codex/rules/old/a.rules"));
+    assert_int_equal(policy_scope(profile, &folders, "/h[o]me/.codex/rules/a.rules"),
+                     POLICY_SCOPE_USER);
+    assert_int_equal(policy_scope(profile, &folders, "/h[o]me/.codex/rules/old/a.rules"),
+                     POLICY_SCOPE_NONE);
 }
 
 int main(void)
