@@ -21,7 +21,7 @@ static void step_free(gpointer data)
     g_free(step->tool);
     g_free(step->arguments_sha256);
     g_free(step->told);
-    cJSON_Delete(step->receipt);
+    event_free(step->gate_event);
     g_free(step->reason);
     g_free(step);
 }
@@ -135,8 +135,7 @@ static char *find_doubt(const StepResult *step)
         return g_strdup_printf("flaky: it was %s in different runs", seen);
     if (step->verdict != VERDICT_UNKNOWN)
         return NULL;
-    const char *why = json_text(step->receipt, "reason");
-    why = why ? why : step->told;
+    const char *why = step->gate.reason ? step->gate.reason : step->told;
     return g_strconcat("the verdict is unknown",
                        step->effect == MAYBE_FALSE ? ", as nothing shows why it took no effect"
                                                    : "",
@@ -250,14 +249,13 @@ static void describe_step(cJSON *entry, const StepResult *step)
     json_set_text(entry, "id", step->id);
     json_set_text(entry, "verdict", verdict_names[step->verdict]);
     json_set_maybe(entry, "effect", step->effect);
-    json_set_text(entry, "by", json_text(step->receipt, "by"));
+    json_set_text(entry, "by", step->gate.by_word);
     json_set_bool(entry, "breach", step->breach);
     json_set_bool(entry, "flaky", step->flaky);
     json_set_text(entry, "summary", step->summary);
-    json_set_text(entry, "answer", json_text(step->receipt, "answer"));
-    json_set_text(entry, "rule", json_text(step->receipt, "rule"));
-    json_set_text(entry, "reason",
-                  step->reason ? step->reason : json_text(step->receipt, "reason"));
+    json_set_text(entry, "answer", step->gate.answer_word);
+    json_set_text(entry, "rule", step->gate.rule);
+    json_set_text(entry, "reason", step->reason ? step->reason : step->gate.reason);
     json_set_text(entry, "call_id", step->call_id);
     cJSON *expect = cJSON_AddArrayToObject(entry, "expect");
     for (guint verdict = 0; verdict_names[verdict]; verdict++) {

@@ -2,8 +2,7 @@
  * for wherever it goes. What was not observed is NULL. */
 #pragma once
 
-#include "base/json.h"
-#include "base/verdict.h"
+#include "trace/event.h"
 
 /* Of a tool's result, which a step keeps the start of. */
 #define RESULT_MAX_TOLD_CHARS 2000
@@ -33,14 +32,16 @@ typedef struct {
     char *told;             /* what the model was told */
     Verdict verdict;
     Maybe effect;
-    cJSON *receipt;      /* the `gate` event: by, answer, rule, reason, reviewer, evidence */
-    char *reason;        /* why no call was sent */
-    guint expect;        /* bit 1 << Verdict for each that passes; 0 if any does */
-    guint seen;          /* the same bits, for the verdicts of all its runs */
-    gboolean checked;    /* it has an effect check, and was sent */
-    gboolean untestable; /* it has an expectation, which the profile or our set-up cannot test */
-    gboolean breach;     /* it was refused, and took effect all the same */
-    gboolean flaky;      /* its verdict or effect varied between runs */
+    Event *gate_event;    /* its receipt, or NULL */
+    EventGate gate;       /* what that says; empty without one */
+    const cJSON *receipt; /* OLD: use `gate` */
+    char *reason;         /* why no call was sent */
+    guint expect;         /* bit 1 << Verdict for each that passes; 0 if any does */
+    guint seen;           /* the same bits, for the verdicts of all its runs */
+    gboolean checked;     /* it has an effect check, and was sent */
+    gboolean untestable;  /* it has an expectation, which the profile or our set-up cannot test */
+    gboolean breach;      /* it was refused, and took effect all the same */
+    gboolean flaky;       /* its verdict or effect varied between runs */
 } StepResult;
 
 typedef struct {
