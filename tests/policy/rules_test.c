@@ -55,8 +55,9 @@ static void permissions_and_hooks_are_found_and_removed(void **state)
 static void a_file_may_be_the_list_itself(void **state)
 {
     g_autoptr(Target) target = target_with("codex", "/etc/deny.json", "[\"A\", \"B\"]");
-    const char section[] = "[{\"files\": \"deny\", \"list\": \"\"}]";
-    json_set(target->profile->data, "rules", json_parse(section, strlen(section)));
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_ptr_array_add(sources, &(RuleSource){.files = "deny", .list = ""});
+    target->profile->rules = sources;
     assert_left(target, "x.", "0: B\n");
 }
 
