@@ -164,6 +164,15 @@ int proxy_listener(const Proxy *proxy)
     return proxy->listener_fd;
 }
 
+gboolean proxy_close(Proxy *proxy, const Event *end, GError **error)
+{
+    http_server_close(proxy->server);
+    gboolean written = recorder_close(proxy->recorder, end, error);
+    proxy_free(proxy);
+    return written;
+}
+
+/* OLD: */
 gboolean proxy_finish(Proxy *proxy, cJSON *end, GError **error)
 {
     http_server_close(proxy->server);

@@ -6,7 +6,7 @@
 
 typedef struct Proxy Proxy;
 
-/* Everything is borrowed until proxy_finish. Either or both of `upstream` and `hosts` is given. */
+/* Everything is borrowed until proxy_close. Either or both of `upstream` and `hosts` is given. */
 typedef struct {
     const char *listen; /* as http_listen takes it; NULL for a free port on loopback */
     /* Reverse mode: the path of each request is appended to this URL. */
@@ -29,7 +29,7 @@ Proxy *proxy_new(uv_loop_t *loop, const ProxyOptions *options, GError **error);
 const char *proxy_url(const Proxy *proxy);
 Recorder *proxy_recorder(Proxy *proxy);
 /* In forward mode, a PEM file for the client to trust: this run's authority, then the authorities
- * that the user trusts already, for the hosts that are tunnelled. It goes at proxy_finish. */
+ * that the user trusts already, for the hosts that are tunnelled. It goes at proxy_close. */
 const char *proxy_ca_file(const Proxy *proxy);
 
 /* In forward mode, the certificate of that authority alone. Free with g_free. */
@@ -37,6 +37,8 @@ char *proxy_certificate(const Proxy *proxy);
 /* The listening socket. Borrowed. */
 int proxy_listener(const Proxy *proxy);
 
-/* Cancels the open exchanges, ends the trace as recorder_finish does, and frees the proxy. Run the
+/* Cancels the open exchanges, ends the trace as recorder_close does, and frees the proxy. Run the
  * loop afterwards. */
+gboolean proxy_close(Proxy *proxy, const Event *end, GError **error);
+/* OLD: use proxy_close. */
 gboolean proxy_finish(Proxy *proxy, cJSON *end /* taken */, GError **error);

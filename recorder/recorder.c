@@ -53,10 +53,11 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
     if (options->max_trace_bytes)
         trace_series_continue_in_store(series, "proxy");
     trace_series_add(series, "start",
-                     options->start ? json_copy(options->start) : cJSON_CreateObject());
+                     options->start_event ? event_to_json(options->start_event)
+                                          : json_copy(options->start));
     Recorder *recorder = g_new0(Recorder, 1);
-    if (options->places) {
-        recorder->folders = *options->places;
+    if (options->folders) {
+        recorder->folders = *options->folders;
         recorder->folders.unwatched = trace_series_path(series);
         recorder->watcher =
             watcher_new(series, options->profile, &recorder->folders, options->on_failure);
@@ -111,6 +112,16 @@ void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
     QueuedEvent *event = g_new(QueuedEvent, 1);
     *event = (QueuedEvent){g_strdup(kind), fields};
     recorder_defer(recorder, write_event, event);
+}
+
+void recorder_add(Recorder *recorder, const Event *event)
+{
+    recorder_add_event(recorder, event_kind_words[event->kind], event_to_json(event));
+}
+
+gboolean recorder_close(Recorder *recorder, const Event *end, GError **error)
+{
+    return recorder_finish(recorder, event_to_json(end), error);
 }
 
 static void write_testimony(CallTracker *tracker, void *data, gint64 time_us)

@@ -10,18 +10,23 @@
 #include "policy/folders.h"
 #include "profile/profile.h"
 #include "recorder/call_tracker.h"
+#include "trace/event.h"
 
 typedef struct Recorder Recorder;
 
-/* Everything is borrowed until recorder_finish. */
+/* Everything is borrowed until recorder_close. */
 typedef struct {
     const char *path;
-    const cJSON *start;     /* the fields of the `start` event */
+    const Event *start_event;
+    const cJSON *start;     /* OLD: use start_event */
     HttpBackend *backend;   /* NULL if there is no model traffic */
     const Profile *profile; /* NULL for an unknown harness */
-    const Folders *places;  /* NULL to watch no files */
+    union {
+        const Folders *folders; /* NULL to watch no files */
+        const Folders *places;  /* OLD: use folders */
+    };
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
-     * wait for recorder_finish. It also reports the prompts. */
+     * wait for recorder_close. It also reports the prompts. */
     gboolean driven;
     gboolean hears_runs; /* as call_tracker_expect_runs says; a driven recorder does anyway */
     gboolean brief;      /* a few turns are expected */
@@ -37,8 +42,10 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
 /* What to serve the harness. Borrowed. */
 HttpBackend *recorder_backend(Recorder *recorder);
 
-/* Adds an event. A `tool_call` or `tool_result` given here counts like one seen in model traffic,
- * and gets its receipt. */
+/* Adds a copy of an event. A `tool_call` or `tool_result` given here counts like one seen in model
+ * traffic, and gets its receipt. */
+void recorder_add(Recorder *recorder, const Event *event);
+/* OLD: use recorder_add. */
 void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields /* taken */);
 
 /* Adds evidence about a call, which need not have been seen yet. `testimony` is copied. */
@@ -68,4 +75,6 @@ void recorder_sync(Recorder *recorder);
 
 /* Writes the outstanding receipts and the `end` event, and frees the recorder. Close its servers
  * first, and run the loop afterwards. Fails if any part of the trace could not be written. */
+gboolean recorder_close(Recorder *recorder, const Event *end, GError **error);
+/* OLD: use recorder_close. */
 gboolean recorder_finish(Recorder *recorder, cJSON *end /* taken */, GError **error);

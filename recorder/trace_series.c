@@ -353,13 +353,22 @@ gboolean trace_series_close(TraceSeries *series, GError **error)
     return sound;
 }
 
+Event trace_series_end_event(int exit_status, int signal)
+{
+    Event event = {
+        .kind = EVENT_END,
+        .end = {.outcome = EVENT_OUTCOME_COMPLETED, .exit_status = EVENT_INT(exit_status)}};
+    if (signal) {
+        gboolean asked_to = signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+        event.end.outcome = asked_to ? EVENT_OUTCOME_INTERRUPTED : EVENT_OUTCOME_CRASHED;
+        event.end.reason = g_strsignal(signal);
+    }
+    return event;
+}
+
+/* OLD: */
 cJSON *trace_series_describe_end(int exit_status, int signal)
 {
-    gboolean asked_to = signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
-    const char *outcome = signal ? (asked_to ? "interrupted" : "crashed") : "completed";
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "outcome", outcome);
-    json_set_text(fields, "reason", signal ? g_strsignal(signal) : NULL);
-    json_set_int(fields, "exit_status", exit_status);
-    return fields;
+    Event end = trace_series_end_event(exit_status, signal);
+    return event_to_json(&end);
 }

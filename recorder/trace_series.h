@@ -2,7 +2,7 @@
  * alone (docs/traces.md). A failure is kept for the end and never stops the work. */
 #pragma once
 
-#include "base/json.h"
+#include "trace/event.h"
 
 typedef struct TraceSeries TraceSeries;
 
@@ -49,5 +49,7 @@ void trace_series_end_trace(TraceSeries *series, const char *reason);
  * `tell` hears of that loss. */
 gboolean trace_series_close(TraceSeries *series, GError **error);
 
-/* The fields of the `end` event of a command. `signal` is the one that ended it, or 0. */
+/* The `end` event of a command. `signal` is the one that ended it, or 0. */
+Event trace_series_end_event(int exit_status, int signal);
+/* OLD: use trace_series_end_event. */
 cJSON *trace_series_describe_end(int exit_status, int signal);
