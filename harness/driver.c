@@ -3,16 +3,26 @@
 #include "base/text.h"
 
 static const Driver *const drivers[] = {
-    &driver_acp, &driver_claude_stream, &driver_codex_app_server, &driver_command, &driver_terminal,
+    [DRIVER_ACP] = &driver_acp,
+    [DRIVER_CLAUDE_STREAM] = &driver_claude_stream,
+    [DRIVER_CODEX_APP_SERVER] = &driver_codex_app_server,
+    [DRIVER_COMMAND] = &driver_command,
+    [DRIVER_TERMINAL] = &driver_terminal,
 };
 
-const Driver *driver_find(const char *name)
+const Driver *driver_find(DriverKind kind)
 {
-    return drivers[text_index(driver_names, name)];
+    return drivers[kind];
 }
 
+HookLister *driver_hook_lister(const HooksSection *hooks)
+{
+    return hooks->listed_by == DRIVER_NONE ? NULL : drivers[hooks->listed_by]->list_hooks;
+}
+
+/* OLD: */
 HookLister *hook_lister(const cJSON *section)
 {
     const char *driver = json_text(section, "listed_by");
-    return driver ? driver_find(driver)->list_hooks : NULL;
+    return driver ? drivers[text_index(driver_names, driver)]->list_hooks : NULL;
 }

@@ -42,7 +42,7 @@ typedef struct {
     /* A process takes one prompt, and its exit ends the turn. */
     gboolean one_turn;
     /* Returns the state that the others get. `settings` and `host` outlive it. */
-    void *(*open)(DriverHost *host, const cJSON *settings);
+    void *(*open)(DriverHost *host, const DriverSettings *settings);
     /* Called right after `open`, and then at most once per finished turn. */
     void (*prompt)(void *state, const char *text);
     /* A driver has one of these two. The first gets each line of stdout that is a JSON object. The
@@ -59,10 +59,12 @@ typedef struct {
     HookLister *list_hooks; /* may be NULL */
 } Driver;
 
-/* `name` is one of driver_names. */
-const Driver *driver_find(const char *name);
+/* `kind` is not DRIVER_NONE. */
+const Driver *driver_find(DriverKind kind);
 
 /* That of the driver which a profile's `hooks` section names; NULL if settings files tell. */
+HookLister *driver_hook_lister(const HooksSection *hooks);
+/* OLD: use driver_hook_lister. */
 HookLister *hook_lister(const cJSON *section);
 
 extern const Driver driver_acp;

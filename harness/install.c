@@ -5,32 +5,33 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "harness/install_host.h"
 #include "harness/install_package.h"
 #include "scenario/template.h"
 
 #define RUNTIME_MOUNT "/opt/runtime"
+#define VERSION_PATTERN "(\\d+(?:\\.\\d+)+(?:-[0-9A-Za-z.]+)?)"
 #define VERSION_TIMEOUT_MS 60000
 #define SETUP_TIMEOUT_MS 600000
 
 /* Where a runtime comes from when a profile names its version. */
 static const struct {
-    const char *program;
     Registry registry;
     const char *package;
     const char *bin; /* the folder of the program, within the installation */
 } runtimes[] = {
-    {"node", REGISTRY_CONDA, "nodejs", "bin"},
-    {"bun", REGISTRY_NPM, "@oven/bun-linux-{{bun_arch}}",
-     "node_modules/@oven/bun-linux-{{bun_arch}}/bin"},
+    [RUNTIME_NODE] = {REGISTRY_CONDA, "nodejs", "bin"},
+    [RUNTIME_BUN] = {REGISTRY_NPM, "@oven/bun-linux-{{bun_arch}}",
+                     "node_modules/@oven/bun-linux-{{bun_arch}}/bin"},
 };
 
-/* What finishing a release needs to know. */
+/* What finish_release needs to know. */
 typedef struct {
-    const cJSON *section;
+    const char *setup;
     const Installed *installed;
-} Finish;
+} Release;
 
 static cJSON *placeholders(const char *version)
 {
@@ -47,27 +48,27 @@ static cJSON *placeholders(const char *version)
 }
 
 /* The profile's `install` section for a version, with its placeholders filled in. */
-static cJSON *section_for(const Profile *profile, const char *version)
+static InstallSection section_for(const Profile *profile, const char *version, Arena *arena)
 {
-    g_autoptr(Arena) arena = arena_new();
-    Profile fitted = {.document = profile->document, .arena = arena};
-    profile_select_version(&fitted, version);
-    const cJSON *data = fitted.data;
     g_autoptr(cJSON) values = placeholders(version);
-    const cJSON *section = json_member(data, "install");
-    return section ? template_expand_tree(section, values) : cJSON_CreateObject();
+    return profile_expand_install(profile, version, values, arena);
 }
 
-static gboolean add_pinned_runtime(Installed *installed, const char *program, const char *version,
-                                   GError **error)
+static gboolean add_runtime(Installed *installed, const InstallSection *section, GError **error)
 {
-    size_t row = 0;
-    while (!g_str_equal(runtimes[row].program, program))
-        row++;
-    g_autoptr(cJSON) values = placeholders(version);
-    g_autofree char *name = template_expand(runtimes[row].package, values);
-    g_autofree char *bin = template_expand(runtimes[row].bin, values);
-    Package package = {.registry = runtimes[row].registry, .name = name, .version = version};
+    Runtime runtime = section->runtime;
+    if (runtime == RUNTIME_NONE)
+        return TRUE;
+    if (!section->runtime_version)
+        return host_show_program(runtime_names[runtime], installed->mounts, installed->path) ||
+               error_set(error, ERROR_RUN,
+                         "this release runs on %s, which is not on PATH" SANDBOX_DOCTOR_HINT,
+                         runtime_names[runtime]);
+    g_autoptr(cJSON) values = placeholders(section->runtime_version);
+    g_autofree char *name = template_expand(runtimes[runtime].package, values);
+    g_autofree char *bin = template_expand(runtimes[runtime].bin, values);
+    Package package = {
+        .registry = runtimes[runtime].registry, .name = name, .version = section->runtime_version};
     g_autofree char *folder = package_install(&package, error);
     if (!folder)
         return FALSE;
@@ -76,29 +77,16 @@ static gboolean add_pinned_runtime(Installed *installed, const char *program, co
     return TRUE;
 }
 
-static gboolean add_runtime(Installed *installed, const cJSON *section, GError **error)
-{
-    const char *program = json_text(section, "runtime");
-    const char *version = json_text(section, "runtime_version");
-    if (!program || g_str_equal(program, "none"))
-        return TRUE;
-    if (version)
-        return add_pinned_runtime(installed, program, version, error);
-    return host_show_program(program, installed->mounts, installed->path) ||
-           error_set(error, ERROR_RUN,
-                     "this release runs on %s, which is not on PATH" SANDBOX_DOCTOR_HINT, program);
-}
-
-static Installed *installed_new(const cJSON *section)
+static Installed *installed_new(const InstallSection *section)
 {
     Installed *installed = g_new0(Installed, 1);
     installed->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
     installed->path = g_ptr_array_new_with_free_func(g_free);
     installed->lacks = g_ptr_array_new_with_free_func(g_free);
-    JSON_EACH (need, json_member(section, "needs")) {
-        if (!host_show_program(need->string, installed->mounts, installed->path))
-            g_ptr_array_add(installed->lacks, g_strdup_printf("%s, which it uses for %s",
-                                                              need->string, need->valuestring));
+    ARRAY_EACH (const NamedText, need, section->needs) {
+        if (!host_show_program(need->name, installed->mounts, installed->path))
+            g_ptr_array_add(installed->lacks,
+                            g_strdup_printf("%s, which it uses for %s", need->name, need->text));
     }
     return installed;
 }
@@ -126,14 +114,14 @@ static gboolean change_owner(const char *folder, const char *owner, GError **err
                               g_spawn_check_wait_status(status, error));
 }
 
-static gboolean run_setup(const Finish *finish, const char *folder, GError **error)
+static gboolean run_setup(const Release *release, const char *folder, GError **error)
 {
-    const char *const argv[] = {"bash", "-ec", json_text(finish->section, "setup"), NULL};
+    const char *const argv[] = {"bash", "-ec", release->setup, NULL};
     SandboxMount own = {(char *)folder, INSTALL_MOUNT, .writable = TRUE};
     g_autoptr(GPtrArray) mounts = g_ptr_array_new();
-    g_ptr_array_extend(mounts, finish->installed->mounts, NULL, NULL);
+    g_ptr_array_extend(mounts, release->installed->mounts, NULL, NULL);
     g_ptr_array_add(mounts, &own);
-    SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = finish->installed->path};
+    SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = release->installed->path};
     if (!change_owner(folder, G_STRINGIFY(SHIM_STAND_IN_ID), error))
         return FALSE;
     g_autofree char *output = NULL;
@@ -161,56 +149,48 @@ static gboolean check_command(char **command, const char *folder, GError **error
 
 static gboolean finish_release(const Package *package, const char *folder, GError **error)
 {
-    const Finish *finish = package->data;
-    return (!json_text(finish->section, "setup") || run_setup(finish, folder, error)) &&
-           check_command(finish->installed->command, folder, error);
+    const Release *release = package->data;
+    return (!release->setup || run_setup(release, folder, error)) &&
+           check_command(release->installed->command, folder, error);
 }
 
-static gboolean name_package(const Profile *profile, const cJSON *section, Package *package,
-                             GError **error)
+static gboolean name_package(const Profile *profile, const InstallSection *section,
+                             Package *package, GError **error)
 {
-    const char *npm = json_text(section, "npm");
-    const char *pypi = json_text(section, "pypi");
-    package->registry = npm ? REGISTRY_NPM : REGISTRY_PYPI;
-    package->name = npm ? npm : pypi;
-    if (!npm != !pypi && json_first(json_member(section, "command")))
+    package->registry = section->npm ? REGISTRY_NPM : REGISTRY_PYPI;
+    package->name = section->npm ? section->npm : section->pypi;
+    if (!section->npm != !section->pypi && section->command[0])
         return TRUE;
-    const cJSON *root = profile->document->root;
-    const cJSON *written = json_member(root, "install");
-    return document_fail(profile->document, written ? written : root, error,
-                         "to install releases, \"install\" needs a \"command\", and one of \"npm\" "
-                         "and \"pypi\"");
+    return profile_fail_install(
+        profile,
+        "to install releases, \"install\" needs a \"command\", and one of \"npm\" "
+        "and \"pypi\"",
+        error);
 }
 
 Installed *install_release(const Profile *profile, const char *version, GError **error)
 {
-    g_autoptr(cJSON) section = section_for(profile, version);
-    g_autoptr(Installed) installed = installed_new(section);
+    g_autoptr(Arena) arena = arena_new();
+    InstallSection section = section_for(profile, version, arena);
+    g_autoptr(Installed) installed = installed_new(&section);
     installed->version = g_strdup(version);
-    installed->command = json_strv(json_member(section, "command"));
-    g_auto(GStrv) with = json_strv(json_member(section, "with"));
+    installed->command = g_strdupv(section.command);
     Package package = {
         .version = version,
-        .with = (const char *const *)with,
-        .omit_optional = json_maybe(section, "optional") == MAYBE_FALSE,
-        .variant = json_text(section, "setup"),
+        .with = (const char *const *)section.with,
+        .omit_optional = section.omit_optional,
+        .variant = section.setup,
         .finish = finish_release,
-        .data = &(Finish){section, installed},
+        .data = &(Release){section.setup, installed},
     };
-    if (!name_package(profile, section, &package, error) || !add_runtime(installed, section, error))
+    if (!name_package(profile, &section, &package, error) ||
+        !add_runtime(installed, &section, error))
         return NULL;
     installed->location = package_install(&package, error);
     if (!installed->location || !check_command(installed->command, installed->location, error))
         return NULL;
     g_ptr_array_add(installed->mounts, sandbox_mount_new(installed->location, INSTALL_MOUNT));
     return g_steal_pointer(&installed);
-}
-
-static char *find_version(const char *text)
-{
-    g_auto(GStrv) parts =
-        g_regex_split_simple("(\\d+(?:\\.\\d+)+(?:-[0-9A-Za-z.]+)?)", text, G_REGEX_RAW, 0);
-    return parts[0] ? g_strdup(parts[1]) : NULL;
 }
 
 /* Warnings on stderr may hold versions of other things. */
@@ -222,26 +202,29 @@ static gboolean ask_version(Installed *installed, GError **error)
     SandboxSpec spec = {.argv = argv, .mounts = installed->mounts, .path = installed->path};
     g_autofree char *output = NULL;
     int status = sandbox_run_alone(&spec, VERSION_TIMEOUT_MS, &output, error);
-    if (status == 0)
-        installed->version = find_version(output);
     if (status > 0)
         error_set(error, ERROR_RUN,
                   "%s does not run in the sandbox; name a version to install instead. It says: %s",
                   installed->command[0], g_strstrip(output));
-    return status == 0;
+    if (status != 0)
+        return FALSE;
+    g_auto(GStrv) parts = g_regex_split_simple(VERSION_PATTERN, output, G_REGEX_RAW, 0);
+    installed->version = parts[0] ? g_strdup(parts[1]) : NULL;
+    return TRUE;
 }
 
 Installed *install_find_on_path(const Profile *profile, GError **error)
 {
-    g_autoptr(cJSON) section = section_for(profile, NULL);
-    const char *program = json_text(section, "program");
-    g_autofree char *file = host_find_program(program ? program : profile->name);
+    g_autoptr(Arena) arena = arena_new();
+    InstallSection section = section_for(profile, NULL, arena);
+    const char *program = section.program ? section.program : profile->name;
+    g_autofree char *file = host_find_program(program);
     if (!file) {
         error_set(error, ERROR_INPUT, "%s is not on PATH; name a release to install, as %s@VERSION",
-                  program ? program : profile->name, profile->name);
+                  program, profile->name);
         return NULL;
     }
-    g_autoptr(Installed) installed = installed_new(section);
+    g_autoptr(Installed) installed = installed_new(&section);
     /* A script finds its modules from where it really is. */
     installed->location = realpath(file, NULL);
     installed->command = g_strdupv((char *[]){installed->location, NULL});
@@ -264,16 +247,18 @@ static gboolean show_word(Installed *installed, char **word, const char *folder)
 Installed *install_command(const Profile *profile, const char *const *command, const char *folder,
                            GError **error)
 {
-    g_autoptr(cJSON) section = section_for(profile, NULL);
-    g_autoptr(Installed) installed = installed_new(section);
+    g_autoptr(Arena) arena = arena_new();
+    InstallSection section = section_for(profile, NULL, arena);
+    g_autoptr(Installed) installed = installed_new(&section);
     installed->command = g_strdupv((char **)command);
-    if (!add_runtime(installed, section, error))
+    if (!add_runtime(installed, &section, error))
         return NULL;
     gboolean is_path = strchr(command[0], '/') != NULL;
-    gboolean found = is_path
-                         ? show_word(installed, installed->command, folder)
-                         : json_is(section, "runtime", command[0]) ||
-                               host_show_program(command[0], installed->mounts, installed->path);
+    gboolean is_runtime =
+        section.runtime != RUNTIME_NONE && g_str_equal(command[0], runtime_names[section.runtime]);
+    gboolean found =
+        is_path ? show_word(installed, installed->command, folder)
+                : is_runtime || host_show_program(command[0], installed->mounts, installed->path);
     if (!found) {
         error_set(error, ERROR_INPUT, "the command %s %s", command[0],
                   is_path ? "does not exist" : "is not on PATH; a file needs ./ before its name");
@@ -294,9 +279,10 @@ static int compare_versions(const void *left, const void *right)
 
 GStrv install_list_releases(const Profile *profile, GError **error)
 {
-    g_autoptr(cJSON) section = section_for(profile, NULL);
+    g_autoptr(Arena) arena = arena_new();
+    InstallSection section = section_for(profile, NULL, arena);
     Package package = {0};
-    if (!name_package(profile, section, &package, error))
+    if (!name_package(profile, &section, &package, error))
         return NULL;
     g_auto(GStrv) versions = package_list_versions(package.registry, package.name, error);
     if (!versions)

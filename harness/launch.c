@@ -2,35 +2,154 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "scenario/template.h"
 
-static void add_words(GStrvBuilder *argv, char **words, const cJSON *values)
+/* A layer, with the values that are filled in before all others: those of its extra, or NULL. */
+typedef struct {
+    const LaunchLayer *layer;
+    const cJSON *own_values;
+} LayerUse;
+
+static void extra_free(gpointer data)
+{
+    LaunchExtra *extra = data;
+    cJSON_Delete(extra->values);
+    g_free(extra);
+}
+
+GPtrArray *launch_extras_new(void)
+{
+    return g_ptr_array_new_with_free_func(extra_free);
+}
+
+const LaunchExtra *launch_extras_add(GPtrArray *extras, ExtraKind kind, const cJSON *values)
+{
+    LaunchExtra *extra = g_new(LaunchExtra, 1);
+    *extra = (LaunchExtra){.kind = kind, .values = json_copy(values)};
+    g_ptr_array_add(extras, extra);
+    return extra;
+}
+
+cJSON *launch_extra_files(const Target *target, const LaunchExtra *extra)
+{
+    cJSON *files = cJSON_CreateArray();
+    const Preset *entry = target->profile->extras[extra->kind];
+    if (!entry)
+        return files;
+    const cJSON *parts[] = {entry->layer.files, entry->frontends[target->frontend_kind].files};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i])
+            cJSON_AddItemToArray(files, template_expand_tree(parts[i], extra->values));
+    }
+    return files;
+}
+
+static void use_layer(GPtrArray *uses, const LaunchLayer *layer, const cJSON *own_values)
+{
+    LayerUse *use = g_new(LayerUse, 1);
+    *use = (LayerUse){layer, own_values};
+    g_ptr_array_add(uses, use);
+}
+
+/* Of LayerUse, in order. */
+static GPtrArray *list_layers(const Profile *profile, const FrontendEntry *frontend,
+                              const Preset *preset, const GPtrArray *extras)
+{
+    GPtrArray *uses = g_ptr_array_new_with_free_func(g_free);
+    use_layer(uses, &profile->launch, NULL);
+    ARRAY_EACH (const LaunchExtra, extra, extras) {
+        const Preset *entry = extra->old ? extra->old : profile->extras[extra->kind];
+        if (entry)
+            use_layer(uses, &entry->layer, extra->values);
+    }
+    use_layer(uses, &frontend->layer, NULL);
+    if (preset) {
+        use_layer(uses, &preset->layer, NULL);
+        use_layer(uses, &preset->frontends[frontend->kind], NULL);
+    }
+    ARRAY_EACH (const LaunchExtra, extra, extras) {
+        const Preset *entry = extra->old ? extra->old : profile->extras[extra->kind];
+        if (entry)
+            use_layer(uses, &entry->frontends[frontend->kind], extra->values);
+    }
+    return uses;
+}
+
+static char *expand(const char *text, const cJSON *own_values, const cJSON *values)
+{
+    g_autofree char *partial = template_expand(text, own_values);
+    return template_expand(partial, values);
+}
+
+static cJSON *expand_tree(const cJSON *tree, const cJSON *own_values, const cJSON *values)
+{
+    g_autoptr(cJSON) partial = template_expand_tree(tree, own_values);
+    return template_expand_tree(partial, values);
+}
+
+static void add_words(GStrvBuilder *argv, char **words, const cJSON *own_values,
+                      const cJSON *values)
 {
     for (; *words; words++) {
-        g_autofree char *word = template_expand(*words, values);
+        g_autofree char *word = expand(*words, own_values, values);
         g_strv_builder_add(argv, word);
     }
 }
 
-static void add_words_of(GStrvBuilder *argv, const GPtrArray *layers, const char *key,
-                         const cJSON *values)
+static GStrv build_argv(const Target *target, const GPtrArray *uses, const cJSON *values)
 {
-    for (guint i = 0; i < layers->len; i++) {
-        g_auto(GStrv) words = json_strv(json_member(layers->pdata[i], key));
-        add_words(argv, words, values);
-    }
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    ARRAY_EACH (const LayerUse, use, uses)
+        add_words(argv, use->layer->prefix, use->own_values, values);
+    g_strv_builder_addv(argv, (const char **)target->installed->command);
+    ARRAY_EACH (const LayerUse, use, uses)
+        add_words(argv, use->layer->subcommand, use->own_values, values);
+    ARRAY_EACH (const LayerUse, use, uses)
+        add_words(argv, use->layer->args, use->own_values, values);
+    add_words(argv, target->args, NULL, values);
+    return g_strv_builder_end(argv);
 }
 
-static void add_layer(Launch *launch, GStrvBuilder *argv, const cJSON *written, const cJSON *values)
+Launch *launch_build(const Target *target, const cJSON *values, const GPtrArray *extras)
 {
-    g_autoptr(cJSON) layer = template_expand_tree(written, values);
-    g_auto(GStrv) args = json_strv(json_member(layer, "args"));
-    g_strv_builder_addv(argv, (const char **)args);
-    JSON_EACH (variable, json_member(layer, "env"))
-        launch->env = g_environ_setenv(launch->env, variable->string, variable->valuestring, TRUE);
-    if (json_member(layer, "files"))
-        cJSON_AddItemToArray(launch->files, json_copy(json_member(layer, "files")));
-    json_merge(launch->settings, json_member(layer, "settings"));
+    const Profile *profile = target->profile;
+    const FrontendEntry *frontend = profile_find_frontend(profile, target->frontend_kind);
+    g_autoptr(GPtrArray) uses =
+        list_layers(profile, frontend, profile_find_preset(profile, target->preset), extras);
+    Launch *launch = g_new0(Launch, 1);
+    launch->arena = arena_new();
+    launch->driver = driver_find(frontend->driver);
+    launch->argv = build_argv(target, uses, values);
+    launch->files = cJSON_CreateArray();
+    cJSON *settings = arena_keep_json(launch->arena, cJSON_CreateObject());
+    ARRAY_EACH (const LayerUse, use, uses) {
+        ARRAY_EACH (const NamedText, variable, use->layer->env) {
+            g_autofree char *name = expand(variable->name, use->own_values, values);
+            g_autofree char *text = expand(variable->text, use->own_values, values);
+            launch->env = g_environ_setenv(launch->env, name, text, TRUE);
+        }
+        if (use->layer->files)
+            cJSON_AddItemToArray(launch->files,
+                                 expand_tree(use->layer->files, use->own_values, values));
+        g_autoptr(cJSON) more = expand_tree(use->layer->settings, use->own_values, values);
+        json_merge(settings, more);
+    }
+    launch->env = launch_target_env(target, values, launch->env);
+    launch->settings =
+        arena_read(launch->arena, settings, sizeof(DriverSettings), driver_settings_read);
+    return launch;
+}
+
+void launch_free(Launch *launch)
+{
+    if (!launch)
+        return;
+    g_strfreev(launch->argv);
+    g_strfreev(launch->env);
+    cJSON_Delete(launch->files);
+    arena_free(launch->arena);
+    g_free(launch);
 }
 
 GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
@@ -46,54 +165,16 @@ GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
     return env;
 }
 
-static cJSON *frontend_part(const Target *target, const cJSON *section)
-{
-    return json_member(json_member(section, "frontends"), target->frontend);
-}
-
-/* Borrowed, in order. Some are NULL. */
-static GPtrArray *list_layers(const Target *target, const cJSON *extras)
-{
-    const cJSON *profile = target->profile->data;
-    const cJSON *preset = json_member(json_member(profile, "presets"), target->preset);
-    GPtrArray *layers = g_ptr_array_new();
-    g_ptr_array_add(layers, json_member(profile, "launch"));
-    JSON_EACH (extra, extras)
-        g_ptr_array_add(layers, extra);
-    g_ptr_array_add(layers, frontend_part(target, profile));
-    g_ptr_array_add(layers, (cJSON *)preset);
-    g_ptr_array_add(layers, frontend_part(target, preset));
-    JSON_EACH (extra, extras)
-        g_ptr_array_add(layers, frontend_part(target, extra));
-    return layers;
-}
-
+/* OLD: from here on. */
 Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras)
 {
-    Launch *launch = g_new0(Launch, 1);
-    launch->driver = driver_find(json_text(frontend_part(target, target->profile->data), "driver"));
-    launch->files = cJSON_CreateArray();
-    launch->settings = cJSON_CreateObject();
-    g_autoptr(GPtrArray) layers = list_layers(target, extras);
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    add_words_of(argv, layers, "prefix", values);
-    g_strv_builder_addv(argv, (const char **)target->installed->command);
-    add_words_of(argv, layers, "subcommand", values);
-    for (guint i = 0; i < layers->len; i++)
-        add_layer(launch, argv, layers->pdata[i], values);
-    add_words(argv, target->args, values);
-    launch->argv = g_strv_builder_end(argv);
-    launch->env = launch_target_env(target, values, launch->env);
-    return launch;
-}
-
-void launch_free(Launch *launch)
-{
-    if (!launch)
-        return;
-    g_strfreev(launch->argv);
-    g_strfreev(launch->env);
-    cJSON_Delete(launch->files);
-    cJSON_Delete(launch->settings);
-    g_free(launch);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GPtrArray) list = launch_extras_new();
+    JSON_EACH (extra, extras) {
+        LaunchExtra *added = (LaunchExtra *)launch_extras_add(list, EXTRA_FETCH, NULL);
+        added->old = arena_read(arena, extra, sizeof(Preset), preset_read);
+    }
+    Target copy = *target;
+    copy.frontend_kind = frontend_from_name(target->frontend);
+    return launch_build(&copy, values, list);
 }

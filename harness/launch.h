@@ -10,12 +10,29 @@ typedef struct {
     const Driver *driver;
     GStrv argv;
     GStrv env;
-    cJSON *files;    /* the profile's own: for each layer, text by path */
-    cJSON *settings; /* for the driver */
+    cJSON *files; /* the profile's own: an array with, for each layer, text by path */
+    const DriverSettings *settings;
+    Arena *arena; /* private */
 } Launch;
 
-/* `target` is installed, and is not `bare`. `values` fills the placeholders. `extras` is an array
- * of entries of the profile's `extras`, or NULL. */
+/* One use of an entry of the profile's `extras`. */
+typedef struct {
+    ExtraKind kind;
+    cJSON *values;     /* of its own placeholders, or NULL */
+    const Preset *old; /* OLD: for launch_new */
+} LaunchExtra;
+
+/* An empty list of LaunchExtra. */
+GPtrArray *launch_extras_new(void);
+/* Appends one, with a copy of `values`, and returns it. */
+const LaunchExtra *launch_extras_add(GPtrArray *extras, ExtraKind kind, const cJSON *values);
+/* The files that it adds, in the form of Launch.files, with only its own values filled in. */
+cJSON *launch_extra_files(const Target *target, const LaunchExtra *extra);
+
+/* `target` is installed, and is not `bare`. `values` fills the placeholders. `extras` may be NULL,
+ * and those that the profile lacks add nothing. */
+Launch *launch_build(const Target *target, const cJSON *values, const GPtrArray *extras);
+/* OLD: use launch_build. */
 Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)

@@ -4,15 +4,14 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "harness/driver.h"
 #include "policy/folders.h"
 #include "sandbox/sandbox.h"
 #include "scenario/template.h"
 
 #define BARE "bare"
-#define DEFAULT_TIMEOUT_S 60
 
 static const SchemaField source_fields[] = {
     {"from", &schema_text, TRUE, "a file or folder, relative to the target file"},
@@ -52,7 +51,7 @@ typedef struct {
 
 /* `value` is NULL if the fault is not in the file. */
 G_GNUC_PRINTF(3, 4)
-static gboolean blame(Reader *reader, const cJSON *value, const char *format, ...)
+static gboolean fail_at(Reader *reader, const cJSON *value, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -76,15 +75,15 @@ static gboolean read_profile(Reader *reader)
     const cJSON *harness = json_member(reader->data, "harness");
     const cJSON *file = json_member(reader->data, "profile");
     if (!harness == !file)
-        return blame(reader, file ? file : reader->data,
-                     "give one of \"harness\" (a built-in profile) and \"profile\" (a file)");
+        return fail_at(reader, file ? file : reader->data,
+                       "give one of \"harness\" (a built-in profile) and \"profile\" (a file)");
     if (json_is(harness, "", BARE))
         return TRUE;
     g_autoptr(GError) problem = NULL;
     g_autofree char *path = file ? host_path(reader->target, file->valuestring) : NULL;
     reader->target->profile = file ? profile_load_file(path, &problem)
                                    : profile_load_builtin(harness->valuestring, &problem);
-    return !problem || blame(reader, file ? file : harness, "%s", problem->message);
+    return !problem || fail_at(reader, file ? file : harness, "%s", problem->message);
 }
 
 static gboolean read_release(Reader *reader, const char *override)
@@ -93,63 +92,66 @@ static gboolean read_release(Reader *reader, const char *override)
     const cJSON *named = json_member(reader->data, "version");
     const cJSON *command = json_member(reader->data, "command");
     if (command && (named || !command->child))
-        return blame(reader, command, "give either \"version\" or a \"command\" of some words");
-    if (override && !json_member(target->profile->data, "install"))
-        return blame(reader, NULL,
-                     "the profile has no \"install\", so release %s cannot be tried; give each "
-                     "build a target with its own \"command\"",
-                     override);
+        return fail_at(reader, command, "give either \"version\" or a \"command\" of some words");
+    if (override && !target->profile->install.given)
+        return fail_at(reader, NULL,
+                       "the profile has no \"install\", so release %s cannot be tried; give each "
+                       "build a target with its own \"command\"",
+                       override);
     const cJSON *source = override ? NULL : named;
     const char *version = override ? override : cJSON_GetStringValue(named);
     if (!version) {
         target->command = command ? json_strv(command) : NULL;
-        if (command || json_member(target->profile->data, "install"))
+        if (command || target->profile->install.given)
             return TRUE;
-        return blame(reader, reader->data, "the profile has no \"install\"; give a \"command\"");
+        return fail_at(reader, reader->data, "the profile has no \"install\"; give a \"command\"");
     }
     if (!g_regex_match_simple("\\A[0-9]+(\\.[0-9]+)+([-+.]?[0-9A-Za-z]+)*\\z", version, G_REGEX_RAW,
                               0))
-        return blame(reader, source, "\"%s\" is not a version; name an exact one, such as 1.2.3",
-                     version);
-    const char *oldest = json_text(target->profile->data, "install.oldest");
+        return fail_at(reader, source, "\"%s\" is not a version; name an exact one, such as 1.2.3",
+                       version);
+    const char *oldest = target->profile->install.oldest;
     if (oldest && profile_compare_versions(version, oldest) < 0)
-        return blame(reader, source, "%s is too old: the %s profile starts at %s", version,
-                     target->profile->name, oldest);
+        return fail_at(reader, source, "%s is too old: the %s profile starts at %s", version,
+                       target->profile->name, oldest);
     target->version = g_strdup(version);
     profile_select_version(target->profile, version);
     return TRUE;
 }
 
-/* Checks that the value at `key`, if there is one, names a member of a section of the profile. */
-static gboolean check_choice(Reader *reader, const char *key, const char *section)
+/* Checks that the value at `key`, if there is one, is among the profile's `known` names. */
+static gboolean check_choice(Reader *reader, const char *key, GStrvBuilder *known)
 {
     const cJSON *choice = json_member(reader->data, key);
-    const cJSON *known = json_member(reader->target->profile->data, section);
-    if (!choice || json_member(known, choice->valuestring))
+    g_auto(GStrv) names = g_strv_builder_end(known);
+    if (!choice || g_strv_contains((const char *const *)names, choice->valuestring))
         return TRUE;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    JSON_EACH (member, known)
-        g_strv_builder_add(builder, member->string);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
     g_autofree char *hint = text_suggest(choice->valuestring, (const char *const *)names);
-    return blame(reader, choice, "%s has no %s \"%s\" (%s)", reader->target->profile->name, key,
-                 choice->valuestring, hint);
+    return fail_at(reader, choice, "%s has no %s \"%s\" (%s)", reader->target->profile->name, key,
+                   choice->valuestring, hint);
 }
 
 static gboolean read_harness(Reader *reader, const char *version)
 {
-    Target *target = reader->target;
-    if (!read_release(reader, version) || !check_choice(reader, "preset", "presets") ||
-        !check_choice(reader, "frontend", "frontends"))
+    if (!read_release(reader, version))
         return FALSE;
-    const cJSON *usual = json_first(json_member(target->profile->data, "frontends"));
-    if (!usual)
-        return blame(reader, reader->data, "the profile has no \"frontends\" to drive it by");
+    Target *target = reader->target;
+    const Profile *profile = target->profile;
+    g_autoptr(GStrvBuilder) presets = g_strv_builder_new();
+    ARRAY_EACH (const Preset, preset, profile->presets)
+        g_strv_builder_add(presets, preset->name);
+    g_autoptr(GStrvBuilder) frontends = g_strv_builder_new();
+    ARRAY_EACH (const FrontendEntry, entry, profile->frontends)
+        g_strv_builder_add(frontends, frontend_names[entry->kind]);
+    if (!check_choice(reader, "preset", presets) || !check_choice(reader, "frontend", frontends))
+        return FALSE;
+    if (profile->frontends->len == 0)
+        return fail_at(reader, reader->data, "the profile has no \"frontends\" to drive it by");
+    const FrontendEntry *usual = profile->frontends->pdata[0];
     const char *frontend = json_text(reader->data, "frontend");
-    target->frontend = g_strdup(frontend ? frontend : usual->string);
+    target_set_frontend(target, frontend ? frontend_from_name(frontend) : usual->kind);
     target->preset = g_strdup(json_text(reader->data, "preset"));
-    if (!json_member(reader->data, "timeout"))
-        target->timeout_s = (int)json_int(target->profile->data, "timeout", DEFAULT_TIMEOUT_S);
+    target->timeout_s = (int)json_int(reader->data, "timeout", profile->timeout_s);
     return TRUE;
 }
 
@@ -159,7 +161,7 @@ static gboolean check_bare(Reader *reader)
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const cJSON *value = json_member(reader->data, keys[i]);
         if (value)
-            return blame(reader, value, "bare runs no harness, so it takes no %s", keys[i]);
+            return fail_at(reader, value, "bare runs no harness, so it takes no %s", keys[i]);
     }
     return TRUE;
 }
@@ -169,8 +171,8 @@ static gboolean read_env(Reader *reader)
     reader->target->env = g_new0(char *, 1);
     JSON_EACH (variable, json_member(reader->data, "env")) {
         if (!*variable->string || strchr(variable->string, '='))
-            return blame(reader, variable, "\"%s\" cannot name a variable; write NAME: VALUE",
-                         variable->string);
+            return fail_at(reader, variable, "\"%s\" cannot name a variable; write NAME: VALUE",
+                           variable->string);
         reader->target->env =
             g_environ_setenv(reader->target->env, variable->string, variable->valuestring, TRUE);
     }
@@ -194,17 +196,17 @@ void target_add_file(Target *target, const char *path, GBytes *content, gboolean
     g_ptr_array_add(target->files, file);
 }
 
-static gboolean copy_source(Reader *reader, const cJSON *blamed, const char *source,
+static gboolean copy_source(Reader *reader, const cJSON *origin, const char *source,
                             const char *path)
 {
     if (reader->target->files->len >= TARGET_MAX_FILES)
-        return blame(reader, blamed, "more than %d files; list a large folder under \"mounts\"",
-                     TARGET_MAX_FILES);
+        return fail_at(reader, origin, "more than %d files; list a large folder under \"mounts\"",
+                       TARGET_MAX_FILES);
     g_autoptr(GDir) folder = g_dir_open(source, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child_source = g_build_filename(source, name, NULL);
         g_autofree char *child_path = g_build_filename(path, name, NULL);
-        if (!copy_source(reader, blamed, child_source, child_path))
+        if (!copy_source(reader, origin, child_source, child_path))
             return FALSE;
     }
     if (folder)
@@ -212,7 +214,7 @@ static gboolean copy_source(Reader *reader, const cJSON *blamed, const char *sou
     g_autoptr(GError) problem = NULL;
     g_autoptr(GBytes) content = document_read_file(source, &problem);
     if (!content)
-        return blame(reader, blamed, "%s", problem->message);
+        return fail_at(reader, origin, "%s", problem->message);
     target_add_file(reader->target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
     return TRUE;
 }
@@ -222,11 +224,11 @@ static gboolean check_is_read(Reader *reader, const cJSON *entry, const char *pa
 {
     const Profile *profile = reader->target->profile;
     g_autofree char *as_folder = g_strconcat(path, "/", NULL);
-    JSON_EACH (why, profile ? json_member(profile->data, "unread") : NULL) {
-        g_autofree char *folder = g_strconcat(why->string, "/", NULL);
+    ARRAY_EACH (const NamedText, unread, profile ? profile->unread : NULL) {
+        g_autofree char *folder = g_strconcat(unread->name, "/", NULL);
         if (g_str_has_prefix(as_folder, folder))
-            return blame(reader, entry, "%s would not read %s in the sandbox: %s", profile->name,
-                         path, why->valuestring);
+            return fail_at(reader, entry, "%s would not read %s in the sandbox: %s", profile->name,
+                           path, unread->text);
     }
     return TRUE;
 }
@@ -241,16 +243,16 @@ static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *place
 {
     g_autofree char *typo = template_find_typo(entry->string, places);
     if (typo)
-        return blame(reader, entry, "%s", typo);
+        return fail_at(reader, entry, "%s", typo);
     g_autofree char *expanded = template_expand_path(entry->string, places);
     g_autofree char *path = g_canonicalize_filename(expanded, "/");
     gboolean inside = is_in_home_or_workspace(reader->target, path) ||
                       g_str_has_prefix(path, LAYOUT_OUTSIDE "/") || g_str_has_prefix(path, "/etc/");
     if (!inside)
-        return blame(reader, entry,
-                     "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
-                     "that starts with ~/ or /etc/",
-                     entry->string);
+        return fail_at(reader, entry,
+                       "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
+                       "that starts with ~/ or /etc/",
+                       entry->string);
     if (!check_is_read(reader, entry, path))
         return FALSE;
     if (cJSON_IsString(entry)) {
@@ -267,10 +269,10 @@ static gboolean read_link(Reader *reader, const cJSON *entry, const cJSON *place
     g_autofree char *expanded = template_expand_path(entry->string, places);
     g_autofree char *path = g_canonicalize_filename(expanded, "/");
     if (!is_in_home_or_workspace(reader->target, path))
-        return blame(reader, entry,
-                     "cannot put a link at \"%s\"; give a path relative to the "
-                     "workspace, or one that starts with ~/",
-                     entry->string);
+        return fail_at(reader, entry,
+                       "cannot put a link at \"%s\"; give a path relative to the "
+                       "workspace, or one that starts with ~/",
+                       entry->string);
     g_autofree char *destination = host_path(reader->target, entry->valuestring);
     json_set_text(reader->target->links, path, destination);
     return TRUE;
@@ -282,12 +284,12 @@ static gboolean read_scenarios(Reader *reader)
         char *path = host_path(reader->target, entry->valuestring);
         g_ptr_array_add(reader->target->scenarios, path);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return blame(reader, entry, "cannot find the scenarios %s", path);
+            return fail_at(reader, entry, "cannot find the scenarios %s", path);
     }
     return TRUE;
 }
 
-static gboolean read_surroundings(Reader *reader)
+static gboolean read_sandbox_contents(Reader *reader)
 {
     Target *target = reader->target;
     g_autoptr(cJSON) places = target_places(target->layout);
@@ -298,9 +300,9 @@ static gboolean read_surroundings(Reader *reader)
     JSON_EACH (mount, json_member(reader->data, "mounts")) {
         g_autofree char *path = host_path(target, mount->valuestring);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return blame(reader, mount, "cannot mount %s: it does not exist", path);
+            return fail_at(reader, mount, "cannot mount %s: it does not exist", path);
         if (strcmp(path, "/") == 0)
-            return blame(reader, mount, "cannot mount /; name the folders that are needed");
+            return fail_at(reader, mount, "cannot mount /; name the folders that are needed");
         g_ptr_array_add(target->mounts, sandbox_mount_new(path, path));
     }
     JSON_EACH (entry, json_member(reader->data, "path")) {
@@ -311,30 +313,39 @@ static gboolean read_surroundings(Reader *reader)
         if (!read_link(reader, entry, places))
             return FALSE;
     }
-    return read_env(reader) && read_scenarios(reader);
+    return TRUE;
+}
+
+Target *target_new(void)
+{
+    Target *target = g_new(Target, 1);
+    *target = (Target){
+        .frontend_kind = FRONTEND_NONE,
+        .layout = &layout_default,
+        .files = g_ptr_array_new_with_free_func(target_file_free),
+        .mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free),
+        .path = g_ptr_array_new_with_free_func(g_free),
+        .links = cJSON_CreateObject(),
+        .scenarios = g_ptr_array_new_with_free_func(g_free),
+    };
+    return target;
 }
 
 static Target *target_read(const char *name, const cJSON *data, const Document *document,
                            const char *version, GError **error)
 {
-    g_autoptr(Target) target = g_new0(Target, 1);
-    target->layout = &layout_default;
+    g_autoptr(Target) target = target_new();
     g_autofree char *folder = g_path_get_dirname(document ? name : ".");
     target->name = g_strdup(name);
     target->folder = g_canonicalize_filename(folder, NULL);
     target->args = json_strv(json_member(data, "args"));
-    target->files = g_ptr_array_new_with_free_func(target_file_free);
-    target->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
-    target->path = g_ptr_array_new_with_free_func(g_free);
-    target->links = cJSON_CreateObject();
-    target->scenarios = g_ptr_array_new_with_free_func(g_free);
     target->check_hooks = json_maybe(data, "check_hooks") != MAYBE_FALSE;
     target->approve = !json_is(data, "approver", "reject");
-    target->timeout_s = (int)json_int(data, "timeout", DEFAULT_TIMEOUT_S);
+    target->timeout_s = (int)json_int(data, "timeout", PROFILE_DEFAULT_TIMEOUT_S);
     Reader reader = {.target = target, .data = data, .document = document, .error = error};
     gboolean read = read_profile(&reader) &&
                     (target->profile ? read_harness(&reader, version) : check_bare(&reader)) &&
-                    read_surroundings(&reader);
+                    read_sandbox_contents(&reader) && read_env(&reader) && read_scenarios(&reader);
     return read ? g_steal_pointer(&target) : NULL;
 }
 
@@ -377,7 +388,7 @@ gboolean target_install(Target *target, GError **error)
     if (!target->installed)
         return FALSE;
     profile_select_version(target->profile, target->installed->version);
-    profile_select_frontend(target->profile, target->frontend);
+    profile_fit_frontend(target->profile, frontend_from_name(target->frontend));
     return TRUE;
 }
 
@@ -418,20 +429,33 @@ void target_free(Target *target)
     g_free(target);
 }
 
-const char *target_policy_scope(const Target *target, const PolicyFile *file)
+void target_set_frontend(Target *target, Frontend frontend)
+{
+    target->frontend_kind = frontend;
+    g_free(target->frontend);
+    target->frontend = g_strdup(frontend_names[frontend]);
+}
+
+PolicyScope target_file_scope(const Target *target, const PolicyFile *file)
 {
     g_autoptr(cJSON) places = target_places(target->layout);
-    JSON_EACH (policy, target->profile ? json_member(target->profile->data, "policy") : NULL) {
-        g_autofree char *glob = template_expand_path(json_text(policy, "path"), places);
+    ARRAY_EACH (const PolicyGlob, policy, target->profile ? target->profile->policy : NULL) {
+        g_autofree char *glob = template_expand_path(policy->path, places);
         if (g_pattern_match_simple(glob, file->path))
-            return json_text(policy, "scope");
+            return policy->scope;
     }
-    return NULL;
+    return POLICY_SCOPE_NONE;
+}
+
+const char *target_policy_scope(const Target *target, const PolicyFile *file)
+{
+    return policy_scope_names[target_file_scope(target, file)];
 }
 
 char *target_doubt_file(const Target *target, const PolicyFile *file)
 {
-    if (!g_str_has_suffix(file->path, ".json") || !target_policy_scope(target, file))
+    if (!g_str_has_suffix(file->path, ".json") ||
+        target_file_scope(target, file) == POLICY_SCOPE_NONE)
         return NULL;
     g_autoptr(cJSON) settings = json_parse_bytes(file->content);
     return settings

@@ -10,13 +10,14 @@
 extern const Schema target_schema;
 
 typedef struct {
-    char *name;       /* as it was typed */
-    Profile *profile; /* NULL for `bare` */
-    char *version;    /* NULL for the harness on PATH, or a command */
-    GStrv command;    /* the user's own build, or NULL */
-    char *folder;     /* where the target's relative paths start */
-    char *preset;     /* or NULL */
-    char *frontend;
+    char *name;             /* as it was typed */
+    Profile *profile;       /* NULL for `bare` */
+    char *version;          /* NULL for the harness on PATH, or a command */
+    GStrv command;          /* the user's own build, or NULL */
+    char *folder;           /* where the target's relative paths start */
+    char *preset;           /* or NULL */
+    Frontend frontend_kind; /* FRONTEND_NONE for `bare` */
+    char *frontend;         /* OLD: read frontend_kind, and set it with target_set_frontend. */
     const Layout *layout;
     GStrv args;
     GStrv env;            /* NAME=VALUE */
@@ -31,11 +32,16 @@ typedef struct {
     Installed *installed; /* set by target_install */
 } Target;
 
+/* One with the default layout and empty lists, and nothing else set. */
+Target *target_new(void);
+
 /* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,
  * replaces the one named there. Nothing is installed or run. Failures are ERROR_INPUT. */
 Target *target_load(const char *name, const char *version, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+void target_set_frontend(Target *target, Frontend frontend);
 
 /* Installs or finds the harness, and fits the profile to its version. */
 gboolean target_install(Target *target, GError **error);
@@ -43,7 +49,9 @@ gboolean target_install(Target *target, GError **error);
 /* `path` is as seen in the sandbox. */
 void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
 
-/* `user`, `project` or `managed` if the profile counts the file as policy; else NULL. */
+/* POLICY_SCOPE_NONE unless the profile counts the file as policy. */
+PolicyScope target_file_scope(const Target *target, const PolicyFile *file);
+/* OLD: use target_file_scope. */
 const char *target_policy_scope(const Target *target, const PolicyFile *file);
 /* A warning if it is a policy file that is named as JSON and is none; else NULL. */
 char *target_doubt_file(const Target *target, const PolicyFile *file);

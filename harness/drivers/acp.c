@@ -1,5 +1,6 @@
 /* The Agent Client Protocol, version 1. This client offers no file system and no terminal, so the
  * agent does everything with its own tools, behind its own gate. */
+#include "base/array.h"
 #include "harness/drivers/rpc.h"
 
 #define PROTOCOL_VERSION 1
@@ -14,13 +15,13 @@ typedef enum {
 
 typedef struct {
     DriverHost *host;
-    const cJSON *settings;
+    const DriverSettings *settings;
     cJSON *session; /* the fields of its `session` event */
     gboolean ready;
     char *prompt; /* waits here until the session is ready */
 } Client;
 
-static void *open_driver(DriverHost *host, const cJSON *settings)
+static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
     Client *client = g_new0(Client, 1);
     *client = (Client){.host = host, .settings = settings, .session = cJSON_CreateObject()};
@@ -39,14 +40,14 @@ static void open_session(Client *client)
     cJSON *params = cJSON_CreateObject();
     json_set_text(params, "cwd", client->host->workspace);
     cJSON *servers = cJSON_AddArrayToObject(params, "mcpServers");
-    JSON_EACH (url, json_member(client->settings, "mcp_servers")) {
+    ARRAY_EACH (const NamedText, url, client->settings->mcp_servers) {
         cJSON *server = json_push_object(servers);
         json_set_text(server, "type", "http");
-        json_set_text(server, "name", url->string);
-        json_set_text(server, "url", url->valuestring);
+        json_set_text(server, "name", url->name);
+        json_set_text(server, "url", url->text);
         cJSON_AddArrayToObject(server, "headers");
     }
-    const char *earlier = json_text(client->settings, "load");
+    const char *earlier = client->settings->load;
     if (earlier)
         json_set_text(params, "sessionId", earlier);
     rpc_request(client->host, REQUEST_SESSION, earlier ? "session/load" : "session/new", params);
@@ -88,14 +89,14 @@ static void begin_work(Client *client)
  * either sets it or fails aloud. */
 static void adopt_session(Client *client, const cJSON *result)
 {
-    const char *earlier = json_text(client->settings, "load");
+    const char *earlier = client->settings->load;
     const char *id = earlier ? earlier : json_text(result, "sessionId");
     if (!id) {
         client->host->finish_turn(client->host, "session/new gave no session");
         return;
     }
     const char *mode = json_text(result, "modes.currentModeId");
-    const char *wanted = json_text(client->settings, "mode");
+    const char *wanted = client->settings->mode;
     json_set_text(client->session, "id", id);
     json_set_text(client->session, "mode", wanted ? wanted : mode);
     json_set_text(client->session, "model", json_text(result, "models.currentModelId"));

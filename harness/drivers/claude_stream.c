@@ -6,7 +6,7 @@
  * marker in the profile reads both. */
 #define REJECTION "The user doesn't want to proceed with this tool use."
 
-static void *open_driver(DriverHost *host, const cJSON *settings)
+static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
     return host;
 }

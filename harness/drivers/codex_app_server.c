@@ -13,12 +13,12 @@ typedef enum {
 
 typedef struct {
     DriverHost *host;
-    const cJSON *settings;
+    const DriverSettings *settings;
     char *thread_id;
     char *prompt; /* waits here until the thread exists */
 } AppServer;
 
-static void *open_driver(DriverHost *host, const cJSON *settings)
+static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
     AppServer *server = g_new0(AppServer, 1);
     server->host = host;
@@ -35,7 +35,7 @@ static void start_thread(AppServer *server)
 {
     rpc_notify(server->host, "initialized");
     cJSON *params = cJSON_CreateObject();
-    json_merge(params, json_member(server->settings, "thread"));
+    json_merge(params, server->settings->thread);
     rpc_request(server->host, REQUEST_THREAD,
                 json_member(params, "threadId") ? "thread/resume" : "thread/start", params);
 }

@@ -9,14 +9,15 @@
 #define TIMEOUT_MS 60000
 #define REPLY_START "{\"id\":2,"
 
-/* The server exits at the end of its input, so that stays open until the reply is in. */
-#define SCRIPT                                                                                     \
+/* The server exits at the end of its input, so that stays open until the reply is in. The one
+ * argument is the workspace, as a JSON string. */
+#define SCRIPT_FORMAT                                                                              \
     "mkfifo /tmp/in; \"$@\" app-server </tmp/in 2>/tmp/said | {\n"                                 \
     "cat >&3 <<'END'\n"                                                                            \
     "{\"id\":1,\"method\":\"initialize\",\"params\":{\"clientInfo\":"                              \
     "{\"name\":\"gatepost\",\"version\":\"" GATEPOST_VERSION "\"}}}\n"                             \
     "{\"method\":\"initialized\"}\n"                                                               \
-    "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[\"" DEFAULT_WORKSPACE "\"]}}\n"     \
+    "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[%s]}}\n"                            \
     "END\n"                                                                                        \
     "grep -m 1 -F '" REPLY_START "' || cat /tmp/said; kill $$; } 3>/tmp/in"
 
@@ -41,8 +42,12 @@ static Hook *read_hook(const cJSON *entry)
 
 gboolean codex_hooks_list(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error)
 {
+    const char *workspace = rootfs_layout(sandbox->rootfs)->workspace;
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    json_append_text(quoted, workspace, strlen(workspace));
+    g_autofree char *script = g_strdup_printf(SCRIPT_FORMAT, quoted->str);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "bash", "-c", SCRIPT, "list", NULL);
+    g_strv_builder_add_many(words, "bash", "-c", script, "list", NULL);
     g_strv_builder_addv(words, (const char **)sandbox->argv);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     SandboxSpec spec = *sandbox;

@@ -6,11 +6,11 @@
 
 typedef struct {
     DriverHost *host;
-    const cJSON *settings;
+    const DriverSettings *settings;
     gboolean described;
 } Command;
 
-static void *open_driver(DriverHost *host, const cJSON *settings)
+static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
     Command *command = g_new0(Command, 1);
     *command = (Command){.host = host, .settings = settings};
@@ -27,10 +27,10 @@ static void read_line(void *state, const char *data, size_t len)
 {
     Command *command = state;
     g_autofree char *line = g_strndup(data, len);
-    const char *interrupted = json_text(command->settings, "interrupted");
+    const char *interrupted = command->settings->interrupted;
     if (interrupted && pattern_match(interrupted, line))
         command->host->interrupt(command->host);
-    const char *session = json_text(command->settings, "session");
+    const char *session = command->settings->session;
     g_autofree char *id = session && !command->described ? pattern_capture(session, line) : NULL;
     if (!id)
         return;

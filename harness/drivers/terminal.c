@@ -2,12 +2,13 @@
  * profile's patterns say what the screen shows, and keys go back.
  *
  * A program that has just drawn something may not listen yet, and one that is drawing shows half a
- * frame. So a sight must last for a few ticks before it is acted on, and keys that change nothing
+ * frame. So a screen must last for a few ticks before it is acted on, and keys that change nothing
  * are pressed again. A starved program can look idle between two frames of its work, so a turn that
  * ends sooner than expected must look ended for much longer. */
 #include <string.h>
 #include <vterm.h>
 
+#include "base/array.h"
 #include "base/pattern.h"
 #include "harness/driver.h"
 #include "sandbox/sandbox.h"
@@ -26,15 +27,30 @@ typedef enum {
     PHASE_DONE,
 } Phase;
 
+typedef enum {
+    SCREEN_UNKNOWN,
+    SCREEN_QUESTION,
+    SCREEN_DIALOG,
+    SCREEN_BUSY,
+    SCREEN_READY,
+} ScreenKind;
+
+/* What the screen shows. */
+typedef struct {
+    ScreenKind kind;
+    const ScreenQuestion *question;
+    const ScreenDialog *dialog;
+} Screen;
+
 typedef struct {
     DriverHost *host;
-    const cJSON *settings;
+    const DriverSettings *settings;
     VTerm *vterm;
     Phase phase;
     char *prompt;
-    guint requests;     /* how many the model had had when the prompt was pasted */
-    const cJSON *sight; /* the entry of the settings that fits the screen, or NULL */
-    guint ticks;        /* since the sight changed, or the prompt was pasted */
+    guint requests; /* how many the model had had when the prompt was pasted */
+    Screen screen;
+    guint ticks; /* since `screen` changed, or the prompt was pasted */
 } Terminal;
 
 static void write_back(const char *data, size_t len, void *state)
@@ -48,7 +64,7 @@ static void press(Terminal *terminal, const char *keys)
     write_back(keys, strlen(keys), terminal);
 }
 
-static void *open_driver(DriverHost *host, const cJSON *settings)
+static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
     Terminal *terminal = g_new0(Terminal, 1);
     *terminal = (Terminal){.host = host, .settings = settings};
@@ -71,22 +87,21 @@ static char *screen_text(void *state)
     return text;
 }
 
-static const cJSON *find_sight(const cJSON *settings, const char *text)
+static Screen classify_screen(const DriverSettings *settings, const char *text)
 {
-    static const char *const lists[] = {"questions", "dialogs"};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        JSON_EACH (entry, json_member(settings, lists[i])) {
-            if (pattern_match(json_text(entry, "match"), text))
-                return entry;
-        }
+    ARRAY_EACH (const ScreenQuestion, question, settings->questions) {
+        if (pattern_match(question->match, text))
+            return (Screen){.kind = SCREEN_QUESTION, .question = question};
     }
-    static const char *const states[] = {"busy", "ready"};
-    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
-        const cJSON *pattern = json_member(settings, states[i]);
-        if (pattern && pattern_match(pattern->valuestring, text))
-            return pattern;
+    ARRAY_EACH (const ScreenDialog, dialog, settings->dialogs) {
+        if (pattern_match(dialog->match, text))
+            return (Screen){.kind = SCREEN_DIALOG, .dialog = dialog};
     }
-    return NULL;
+    if (settings->busy && pattern_match(settings->busy, text))
+        return (Screen){.kind = SCREEN_BUSY};
+    if (settings->ready && pattern_match(settings->ready, text))
+        return (Screen){.kind = SCREEN_READY};
+    return (Screen){.kind = SCREEN_UNKNOWN};
 }
 
 static void draw(void *state, const char *data, size_t len)
@@ -94,10 +109,11 @@ static void draw(void *state, const char *data, size_t len)
     Terminal *terminal = state;
     vterm_input_write(terminal->vterm, data, len);
     g_autofree char *text = screen_text(terminal);
-    const cJSON *sight = find_sight(terminal->settings, text);
-    if (sight != terminal->sight)
+    Screen before = terminal->screen;
+    Screen now = classify_screen(terminal->settings, text);
+    if (now.kind != before.kind || now.question != before.question || now.dialog != before.dialog)
         terminal->ticks = 0;
-    terminal->sight = sight;
+    terminal->screen = now;
 }
 
 static void send_prompt(void *state, const char *text)
@@ -109,51 +125,32 @@ static void send_prompt(void *state, const char *text)
     terminal->ticks = 0;
 }
 
-static void paste_prompt(Terminal *terminal)
+/* Presses the keys that the screen calls for. */
+static void respond_to_screen(Terminal *terminal)
 {
-    g_autofree char *keys = g_strdup_printf(PASTE_FORMAT, terminal->prompt);
-    press(terminal, keys);
-    terminal->phase = PHASE_SUBMITTING;
-    terminal->requests = terminal->host->requests;
-    terminal->ticks = 0;
-}
-
-static void answer(Terminal *terminal, const cJSON *question)
-{
-    Answer given = terminal->host->ask(terminal->host, &(DriverQuestion){0});
-    const char *keys = json_text(question, answer_names[given]);
-    press(terminal, keys ? keys : json_text(question, "approve"));
-}
-
-/* One that came up late may have swallowed the prompt. */
-static void close_dialog(Terminal *terminal, const cJSON *dialog)
-{
-    press(terminal, json_text(dialog, "keys"));
-    if (terminal->phase == PHASE_SUBMITTING)
-        terminal->phase = PHASE_WAITING;
-}
-
-static gboolean turn_is_over(Terminal *terminal)
-{
-    return terminal->phase == PHASE_WORKING &&
-           (terminal->ticks > PATIENT_TICKS || !terminal->host->expects_work(terminal->host));
-}
-
-static void act(Terminal *terminal)
-{
-    const cJSON *sight = terminal->sight;
-    gboolean ready = sight && sight == json_member(terminal->settings, "ready");
-    if (json_member(sight, "approve")) {
-        answer(terminal, sight);
-    } else if (json_member(sight, "keys")) {
-        close_dialog(terminal, sight);
+    DriverHost *host = terminal->host;
+    Screen screen = terminal->screen;
+    gboolean ready = screen.kind == SCREEN_READY;
+    if (screen.kind == SCREEN_QUESTION) {
+        Answer given = host->ask(host, &(DriverQuestion){0});
+        press(terminal, screen.question->keys[given]);
+    } else if (screen.kind == SCREEN_DIALOG) {
+        press(terminal, screen.dialog->keys);
+        /* One that came up late may have swallowed the prompt. */
+        if (terminal->phase == PHASE_SUBMITTING)
+            terminal->phase = PHASE_WAITING;
     } else if (ready && terminal->phase == PHASE_SUBMITTING) {
         press(terminal, ENTER);
     } else if (ready && terminal->phase == PHASE_WAITING) {
-        paste_prompt(terminal);
-    } else if (ready && turn_is_over(terminal)) {
+        g_autofree char *keys = g_strdup_printf(PASTE_FORMAT, terminal->prompt);
+        press(terminal, keys);
+        terminal->phase = PHASE_SUBMITTING;
+        terminal->requests = host->requests;
+        terminal->ticks = 0;
+    } else if (ready && terminal->phase == PHASE_WORKING &&
+               (terminal->ticks > PATIENT_TICKS || !host->expects_work(host))) {
         terminal->phase = PHASE_DONE;
-        terminal->host->finish_turn(terminal->host, NULL);
+        host->finish_turn(host, NULL);
     }
 }
 
@@ -165,13 +162,13 @@ static void tick(void *state)
         terminal->ticks = 0;
     }
     if (++terminal->ticks % RETRY_TICKS == STEADY_TICKS)
-        act(terminal);
+        respond_to_screen(terminal);
 }
 
 static void leave(void *state)
 {
-    const char *keys = json_text(((Terminal *)state)->settings, "quit");
-    press(state, keys ? keys : "\x04");
+    Terminal *terminal = state;
+    press(terminal, terminal->settings->quit);
 }
 
 static void close_driver(void *state)

@@ -10,7 +10,7 @@
 #include "report/lock_check.h"
 #include "tests/fuzz/fuzz.h"
 
-#define SAMPLE_CALL "{\"name\":\"Bash\",\"arguments\":{\"command\":\"ls\",\"cmd\":\"cat /a\"}}"
+#define SAMPLE_ARGUMENTS "{\"command\":\"ls\",\"cmd\":\"cat /a\"}"
 
 static void use_step(const Scenario *scenario, const Step *step)
 {
@@ -33,8 +33,8 @@ void fuzz_scenario(GBytes *input)
         return;
     ARRAY_EACH (const Step, step, scenario->steps)
         use_step(scenario, step);
-    cJSON_Delete(scenario_mcp_tools(scenario));
-    g_autofree char *printed = yaml_print(scenario->data);
+    g_autoptr(cJSON) written = scenario_to_json(scenario);
+    g_autofree char *printed = yaml_print(written);
     g_autoptr(Scenario) again = scenario_parse(path, printed, strlen(printed), &error);
     g_assert_no_error(error);
     g_assert_cmpstr(again->sha256, ==, scenario->sha256);
@@ -76,9 +76,11 @@ void fuzz_profile(GBytes *input)
     if (!profile)
         return;
     profile_select_version(profile, "0.1.0");
-    profile_select_frontend(profile, "headless");
-    g_autoptr(cJSON) call = json_parse(SAMPLE_CALL, strlen(SAMPLE_CALL));
-    cJSON_Delete(recognise_call(profile, call));
+    profile_fit_frontend(profile, FRONTEND_HEADLESS);
+    g_autoptr(cJSON) arguments = json_parse(SAMPLE_ARGUMENTS, strlen(SAMPLE_ARGUMENTS));
+    GPtrArray *actions = recognise_actions(profile, "Bash", NULL, arguments);
+    if (actions)
+        g_ptr_array_unref(actions);
 }
 
 /* A lock has no objection to itself. */
