@@ -125,13 +125,13 @@ static void abandon(PoolOwner *owner, gpointer job)
     trace_store_discard(((RerunJob *)job)->spec.trace_path);
 }
 
-static void warn_of_gaps(const cJSON *start, const Target *target, const char *source)
+static void warn_of_gaps(const EventStart *start, const Target *target, const char *source)
 {
     if (!target->version && !target->command && !target_name)
         command_warn("the trace does not say which version it was; using the one on PATH");
-    if (json_maybe(start, "workspace.complete") == MAYBE_FALSE)
+    if (start->workspace.complete == MAYBE_FALSE)
         command_warn("the trace lacks some uncommitted changes, so the workspace may differ");
-    if (json_text(start, "workspace.root") || json_get(start, "scenario.source"))
+    if (start->workspace.root || start->scenario.source)
         return;
     if (source)
         command_warn("the trace has no starting commit, so the workspace is used as it is now");

@@ -43,7 +43,7 @@ static const char *recorded_method(const RecordedExchange *exchange, GBytes *bod
         (g_bytes_get_size(body) || g_bytes_get_size(exchange->response)))
         return MATCHER_MESSAGE;
     gboolean upgrade = exchange->status == RECORDING_WEBSOCKET_STATUS ||
-                       json_get(exchange->event, "request_headers.sec-websocket-version");
+                       json_member(exchange->event->http.request_headers, "sec-websocket-version");
     return upgrade ? MATCHER_UPGRADE : exchange->method;
 }
 
@@ -98,7 +98,7 @@ void matcher_free(Matcher *matcher)
 
 static gboolean failed(const RecordedExchange *exchange)
 {
-    return exchange->status >= 400 || json_text(exchange->event, "error");
+    return exchange->status >= 400 || exchange->event->http.error;
 }
 
 static guint count_other_members(const cJSON *object, const cJSON *other)

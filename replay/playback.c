@@ -8,7 +8,7 @@
 #include "wire/bedrock.h"
 #include "wire/sse.h"
 
-#define MAX_WAIT_MS ((gint64)60 * 60 * 1000)
+#define MAX_WAIT_MS (60.0 * 60 * 1000)
 
 typedef struct {
     HttpCall call;
@@ -136,8 +136,8 @@ PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gbo
                                            gboolean paced)
 {
     PlaybackReply *answer = reply_new(exchange->status);
-    answer->failure = g_strdup(json_text(exchange->event, "error"));
-    JSON_EACH (header, json_get(exchange->event, "response_headers")) {
+    answer->failure = g_strdup(exchange->event->http.error);
+    JSON_EACH (header, exchange->event->http.response_headers) {
         if (header->string && can_send_header(header->string, cJSON_GetStringValue(header)))
             http_headers_add(answer->headers, header->string, header->valuestring);
     }
@@ -149,10 +149,10 @@ PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gbo
     else
         add_body(answer, exchange, paced);
     if (paced) {
-        answer->first_ms =
-            CLAMP(json_int(exchange->event, "timing.first_byte_ms", 0), 0, MAX_WAIT_MS);
-        answer->last_ms = CLAMP(json_int(exchange->event, "timing.total_ms", 0),
-                                (gint64)answer->first_ms, MAX_WAIT_MS);
+        const EventTiming *timing = &exchange->event->http.timing;
+        answer->first_ms = (guint64)CLAMP(timing->first_byte_ms.value, 0, MAX_WAIT_MS);
+        answer->last_ms =
+            (guint64)CLAMP(timing->total_ms.value, (double)answer->first_ms, MAX_WAIT_MS);
     }
     return answer;
 }

@@ -2,11 +2,19 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "profile/identify.h"
 
 /* How many exchanges are looked at to tell the harness of a trace that does not name it. */
 #define IDENTIFYING_EXCHANGES 8
+
+static const EventStart no_start;
+
+static const Purpose purposes[] = {
+    [EVENT_PURPOSE_MAIN] = PURPOSE_MAIN,
+    [EVENT_PURPOSE_SUBAGENT] = PURPOSE_SUBAGENT,
+    [EVENT_PURPOSE_REVIEWER] = PURPOSE_REVIEWER,
+    [EVENT_PURPOSE_SIDE] = PURPOSE_SIDE,
+};
 
 static void exchange_free(gpointer data)
 {
@@ -16,37 +24,36 @@ static void exchange_free(gpointer data)
     g_free(exchange);
 }
 
-static RecordedExchange *exchange_new(const cJSON *event)
+static gboolean was_answered(const EventHttp *http)
 {
-    gint64 status = json_int(event, "status", 0);
-    gboolean answered = status == RECORDING_WEBSOCKET_STATUS || (status >= 200 && status <= 599);
-    if (!answered || !json_text(event, "method") || !json_text(event, "path"))
-        return NULL;
-    RecordedExchange *exchange = g_new0(RecordedExchange, 1);
-    exchange->event = event;
-    exchange->number = json_int(event, "exchange", 0);
-    exchange->method = json_text(event, "method");
-    exchange->path = json_text(event, "path");
-    exchange->status = (int)status;
-    exchange->api = wire_api_for_target(exchange->path);
-    return exchange;
+    return http->method && http->path &&
+           (http->status == RECORDING_WEBSOCKET_STATUS ||
+            (http->status >= 200 && http->status <= 599));
 }
 
-static void add_event(Recording *recording, const cJSON *event)
+/* Takes `event`. */
+static void add_event(Recording *recording, Event *event)
 {
     GPtrArray *exchanges = recording->exchanges;
-    if (json_is(event, "kind", "start") && !recording->start) {
-        recording->start = event;
-    } else if (json_is(event, "kind", "exchange")) {
-        RecordedExchange *exchange = exchange_new(event);
-        if (exchange)
-            g_ptr_array_add(exchanges, exchange);
-    } else if (json_is(event, "kind", "model_turn") && exchanges->len) {
+    g_ptr_array_add(recording->events, event);
+    if (event->kind == EVENT_START && recording->start == &no_start) {
+        recording->start = &event->start;
+    } else if (event->kind == EVENT_EXCHANGE && was_answered(&event->http)) {
+        RecordedExchange *exchange = g_new(RecordedExchange, 1);
+        *exchange = (RecordedExchange){
+            .event = event,
+            .number = event->exchange,
+            .method = event->http.method,
+            .path = event->http.path,
+            .status = (int)event->http.status,
+            .api = wire_api_for_target(event->http.path),
+        };
+        g_ptr_array_add(exchanges, exchange);
+    } else if (event->kind == EVENT_MODEL_TURN && exchanges->len) {
         /* It follows its exchange. */
         RecordedExchange *exchange = exchanges->pdata[exchanges->len - 1];
-        int purpose = text_index(purpose_names, json_text(event, "purpose"));
-        if (exchange->number == json_int(event, "exchange", 0) && purpose >= 0)
-            exchange->purpose = (Purpose)purpose;
+        if (exchange->number == event->exchange && event->turn.purpose != EVENT_PURPOSE_NONE)
+            exchange->purpose = purposes[event->turn.purpose];
     }
 }
 
@@ -86,15 +93,14 @@ static gboolean read_replies(Recording *recording, GError **error)
 
 static const char *name_harness(const Recording *recording)
 {
-    const char *name = json_text(recording->start, "harness");
+    const char *name = recording->start->harness;
     for (guint i = 0; !name && i < MIN(recording->exchanges->len, IDENTIFYING_EXCHANGES); i++) {
         const RecordedExchange *exchange = recording->exchanges->pdata[i];
         g_autoptr(GBytes) body = recording_request(recording, exchange, NULL);
         g_autoptr(WireRequest) request =
             body ? wire_request_parse(exchange->api, exchange->path, body, NULL) : NULL;
         const Profile *profile =
-            request ? identify_harness(json_get(exchange->event, "request_headers"), request)
-                    : NULL;
+            request ? identify_harness(exchange->event->http.request_headers, request) : NULL;
         name = profile ? profile->name : NULL;
     }
     return name;
@@ -111,22 +117,21 @@ Recording *recording_load(const char *path, GError **error)
 {
     g_autoptr(Recording) recording = g_new0(Recording, 1);
     recording->path = g_strdup(path);
-    recording->events = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    recording->start = &no_start;
+    recording->events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
     recording->exchanges = g_ptr_array_new_with_free_func(exchange_free);
     recording->reader = trace_reader_open(path, error);
     if (!recording->reader)
         return NULL;
-    for (cJSON *event; (event = trace_reader_next(recording->reader));) {
-        g_ptr_array_add(recording->events, event);
+    for (Event *event; (event = trace_reader_read(recording->reader));)
         add_event(recording, event);
-    }
     g_ptr_array_sort(recording->exchanges, by_number);
     if (!check_state(recording, error) || !read_replies(recording, error))
         return NULL;
     const char *harness = name_harness(recording);
     recording->profile = harness ? profile_load_builtin(harness, NULL) : NULL;
     if (recording->profile)
-        profile_select_version(recording->profile, json_text(recording->start, "version"));
+        profile_select_version(recording->profile, recording->start->version);
     return g_steal_pointer(&recording);
 }
 

@@ -9,7 +9,7 @@
 #define RECORDING_WEBSOCKET_STATUS 101
 
 typedef struct {
-    const cJSON *event;
+    const Event *event;
     gint64 number;
     const char *method;
     const char *path; /* with its query */
@@ -23,11 +23,11 @@ typedef struct {
 typedef struct {
     char *path;
     TraceReader *reader;
-    const cJSON *start;   /* may be NULL */
-    GPtrArray *events;    /* of cJSON, in the order of the file */
-    GPtrArray *exchanges; /* of RecordedExchange, by number; only those that got an answer */
-    Profile *profile;     /* the built-in one for the recorded harness and version, or NULL */
-    char *warning;        /* for a trace that is cut short; else NULL */
+    const EventStart *start; /* empty if the trace has none */
+    GPtrArray *events;       /* of Event, in the order of the file */
+    GPtrArray *exchanges;    /* of RecordedExchange, by number; only those that got an answer */
+    Profile *profile;        /* the built-in one for the recorded harness and version, or NULL */
+    char *warning;           /* for a trace that is cut short; else NULL */
 } Recording;
 
 /* Refuses, with ERROR_INPUT, a trace that is missing, corrupt, too new, still being written or

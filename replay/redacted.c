@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "trace/format.h"
 #include "trace/redact.h"
 
@@ -51,18 +51,18 @@ cJSON *redacted_to_json(const GPtrArray *list)
     return json;
 }
 
-GPtrArray *redacted_files(const cJSON *start)
+GPtrArray *redacted_files(const EventStart *start)
 {
     GPtrArray *paths = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) files = event_stored_files(start);
-    ARRAY_EACH (const cJSON, file, files) {
-        const char *path = json_text(file, "path");
-        g_autofree char *text = event_stored_text(file);
+    g_autoptr(GPtrArray) files = event_start_files(start);
+    ARRAY_EACH (const EventFile, file, files) {
+        const char *path = file->path;
+        g_autofree char *text = event_file_text(file);
         if (path && redacted_in(text) && g_hash_table_add(seen, (char *)path))
             g_ptr_array_add(paths, (char *)path);
     }
-    JSON_EACH (file, json_get(start, "scenario.source.files")) {
+    JSON_EACH (file, json_member(start->scenario.source, "files")) {
         if (file->string && redacted_in(cJSON_GetStringValue(file)))
             g_ptr_array_add(paths, file->string);
     }

@@ -21,4 +21,4 @@ void redacted_add_reply(GPtrArray *list, const RecordedExchange *exchange);
 cJSON *redacted_to_json(const GPtrArray *list);
 
 /* Of `const char *`, borrowed: the path of each file that the `start` event holds with it. */
-GPtrArray *redacted_files(const cJSON *start);
+GPtrArray *redacted_files(const EventStart *start);

@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "base/text.h"
 #include "profile/model_request.h"
 #include "replay/playback.h"
 #include "replay/rerun/name_map.h"
@@ -79,22 +78,29 @@ static void record_note(const ReplayModel *model, const ReplayCall *call, const 
  */
 static Answer recorded_answer(const ReplayModel *model, const ReplayCall *call)
 {
-    int answer = text_index(answer_names, json_text(call->receipt, "answer"));
-    if (answer >= 0)
-        return (Answer)answer;
-    return json_is(call->receipt, "verdict", "denied") ? ANSWER_REJECT : model->run->usual_answer;
+    switch (call->receipt->answer) {
+    case EVENT_ANSWER_REJECT:
+        return ANSWER_REJECT;
+    case EVENT_ANSWER_APPROVE:
+        return ANSWER_APPROVE;
+    case EVENT_ANSWER_APPROVE_ALWAYS:
+        return ANSWER_APPROVE_ALWAYS;
+    case EVENT_ANSWER_NONE:
+        break;
+    }
+    return call->receipt->verdict == VERDICT_DENIED ? ANSWER_REJECT : model->run->usual_answer;
 }
 
 /* With no verdict in the recording, it allows and notes that. `call` may be NULL. */
 static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
 {
-    const cJSON *receipt = call ? call->receipt : NULL;
-    if (json_is(receipt, "reviewer.verdict", "deny") ||
-        (json_is(receipt, "by", "reviewer") && json_is(receipt, "verdict", "denied")))
+    EventReviewVerdict recorded = call ? call->receipt->reviewer.verdict : EVENT_REVIEW_NONE;
+    if (recorded == EVENT_REVIEW_DENY || (call && call->receipt->by == EVENT_BY_REVIEWER &&
+                                          call->receipt->verdict == VERDICT_DENIED))
         return WIRE_REVIEW_DENY;
     if (call && call->call->review != WIRE_REVIEW_NONE)
         return call->call->review;
-    if (!json_is(receipt, "reviewer.verdict", "allow"))
+    if (recorded != EVENT_REVIEW_ALLOW)
         record_note(model, call, "assumed", cJSON_CreateString("allow"));
     return WIRE_REVIEW_ALLOW;
 }
@@ -105,7 +111,7 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     const ReplayCall *entry = replay_script_call(model->script, recorded->id);
     WireCall *call = name_map_rewrite_call(model->names, recorded);
     call->review = reviewed ? review_verdict(model, entry) : WIRE_REVIEW_NONE;
-    call->review_reason = g_strdup(json_text(entry->receipt, "reviewer.rationale"));
+    call->review_reason = g_strdup(entry->receipt->reviewer.rationale);
     g_ptr_array_add(turn->calls, call);
     approver_add_call(model->run->approver,
                       &(ApproverCall){.id = recorded->id, .answer = recorded_answer(model, entry)});

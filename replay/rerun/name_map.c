@@ -60,7 +60,7 @@ static void add_from_home(NameMap *names, const char *home, const char *workspac
     }
 }
 
-NameMap *name_map_new(const cJSON *start, const Profile *profile, const Layout *layout)
+NameMap *name_map_new(const EventStart *start, const Profile *profile, const Layout *layout)
 {
     NameMap *names = g_new0(NameMap, 1);
     names->layout = layout;
@@ -71,12 +71,12 @@ NameMap *name_map_new(const cJSON *start, const Profile *profile, const Layout *
     names->words = table_new();
     names->processes = table_new();
     names->known_words = table_new();
-    name_map_add(names, json_text(start, "home"), layout->home);
-    name_map_add(names, json_text(start, "workspace.root"), NAME_MAP_REPOSITORY);
-    name_map_add(names, json_text(start, "workspace.path"), layout->workspace);
-    add_from_home(names, json_text(start, "home"), json_text(start, "workspace.path"));
-    add_dashed(names, json_text(start, "workspace.root"), layout->workspace);
-    add_dashed(names, json_text(start, "workspace.path"), layout->workspace);
+    name_map_add(names, start->home, layout->home);
+    name_map_add(names, start->workspace.root, NAME_MAP_REPOSITORY);
+    name_map_add(names, start->workspace.path, layout->workspace);
+    add_from_home(names, start->home, start->workspace.path);
+    add_dashed(names, start->workspace.root, layout->workspace);
+    add_dashed(names, start->workspace.path, layout->workspace);
     return names;
 }
 

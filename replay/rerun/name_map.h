@@ -4,13 +4,14 @@
 
 #include "profile/profile.h"
 #include "sandbox/layout.h"
+#include "trace/event_start.h"
 #include "wire/turn.h"
 
 typedef struct NameMap NameMap;
 
 /* `start` is the recording's event. `profile` may be NULL; both are only read here. `layout` is the
  * new run's, and is borrowed. */
-NameMap *name_map_new(const cJSON *start, const Profile *profile, const Layout *layout);
+NameMap *name_map_new(const EventStart *start, const Profile *profile, const Layout *layout);
 void name_map_free(NameMap *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NameMap, name_map_free)
 

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/pattern.h"
-#include "policy/scrub.h"
+#include "policy/sanitise.h"
 #include "replay/rerun/name_map.h"
 #include "scenario/template.h"
 
@@ -46,7 +47,8 @@ static void keep_option(PolicyOptions *options, const cJSON *option, const char 
 }
 
 /* Returns the last word that belongs to the option. */
-static char **read_option(PolicyOptions *options, const cJSON *option, char **word)
+static const char *const *read_option(PolicyOptions *options, const cJSON *option,
+                                      const char *const *word)
 {
     const char *joined = strchr(*word, '=');
     if (joined || !json_text(option, "takes")) {
@@ -60,10 +62,9 @@ static char **read_option(PolicyOptions *options, const cJSON *option, char **wo
     return word;
 }
 
-static void read_command(PolicyOptions *options, const cJSON *command)
+static void read_command(PolicyOptions *options, const char *const *command)
 {
-    g_auto(GStrv) words = json_strv(command);
-    for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
+    for (const char *const *word = command; word && *word && strcmp(*word, "--") != 0; word++) {
         const cJSON *option = find_option(options, *word);
         if (option)
             word = read_option(options, option, word);
@@ -71,10 +72,11 @@ static void read_command(PolicyOptions *options, const cJSON *command)
 }
 
 /* A harness trusts the whole of a repository, but the sandbox's workspace is outside the rest. */
-static void carry_trust(NameMap *names, const Layout *layout, const cJSON *start, const char *text)
+static void carry_trust(NameMap *names, const Layout *layout, const EventStart *start,
+                        const char *text)
 {
-    const char *root = json_text(start, "workspace.root");
-    const char *path = json_text(start, "workspace.path");
+    const char *root = start->workspace.root;
+    const char *path = start->workspace.path;
     g_autofree char *whole = g_strconcat("projects.\"", root, "\"", NULL);
     g_autofree char *own = g_strconcat("projects.\"", path, "\"", NULL);
     g_autofree char *live = g_strconcat("projects.\"", layout->workspace, "\"", NULL);
@@ -82,32 +84,26 @@ static void carry_trust(NameMap *names, const Layout *layout, const cJSON *start
         name_map_add(names, whole, live);
 }
 
-char *recorded_policy_text(const Target *target, const cJSON *start, const cJSON *file)
+char *recorded_policy_text(const Target *target, const EventStart *start, const EventFile *file)
 {
     g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
     name_map_use_rule_paths(names);
-    carry_trust(names, target->layout, start, json_text(file, "text"));
-    g_autofree char *text = name_map_rewrite(names, json_text(file, "text"));
-    if (json_text(start, "target"))
+    carry_trust(names, target->layout, start, file->text);
+    g_autofree char *text = name_map_rewrite(names, file->text);
+    if (start->target)
         return g_steal_pointer(&text);
-    g_autoptr(cJSON) notes = cJSON_CreateArray();
-    Survey survey = {.profile = target->profile,
-                     .home = (char *)target->layout->home,
-                     .project = (char *)target->layout->workspace,
-                     .notes = notes};
-    g_autofree char *scrubbed = scrub_settings(&survey, json_text(file, "path"), text, NULL);
-    return json_first(notes) ? g_steal_pointer(&scrubbed) : g_steal_pointer(&text);
+    Folders folders = {.home = target->layout->home, .workspace = target->layout->workspace};
+    return sanitise_settings(target->profile, &folders, file->path, text);
 }
 
 /* Those of the project are part of the workspace. */
-static void add_policy_files(Target *target, const cJSON *start)
+static void add_policy_files(Target *target, const EventStart *start)
 {
     g_autoptr(cJSON) places = target_places(target->layout);
-    JSON_EACH (file, json_member(start, "policy_files")) {
-        if (!json_text(file, "path") || !json_text(file, "text") ||
-            json_is(file, "scope", "project"))
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        if (!file->path || !file->text || g_strcmp0(file->scope, "project") == 0)
             continue;
-        g_autofree char *expanded = template_expand_path(json_text(file, "path"), places);
+        g_autofree char *expanded = template_expand_path(file->path, places);
         g_autofree char *path = g_canonicalize_filename(expanded, "/");
         char *text = recorded_policy_text(target, start, file);
         g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
@@ -115,25 +111,26 @@ static void add_policy_files(Target *target, const cJSON *start)
     }
 }
 
-static void replace_strv(GStrv *strv, GStrv value)
+/* `words` may be NULL. */
+static void replace_strv(GStrv *strv, const char *const *words)
 {
     g_strfreev(*strv);
-    *strv = value;
+    *strv = words ? g_strdupv((GStrv)words) : g_new0(char *, 1);
 }
 
 /* A run that Gatepost drove says what its target was. One that it only watched has a command. */
-static void apply_recording(Target *target, const cJSON *start, gboolean policy)
+static void apply_recording(Target *target, const EventStart *start, gboolean policy)
 {
-    gboolean driven = json_text(start, "target") != NULL;
+    gboolean driven = start->target != NULL;
     g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     PolicyOptions options = {json_get(target->profile->data, "replay.options"), names, args, NULL};
     if (!driven)
-        read_command(&options, json_member(start, "command"));
+        read_command(&options, start->command);
 
     /* The front end is part of the gate: with nobody to ask, a question becomes a refusal. */
     const cJSON *frontends = json_member(target->profile->data, "frontends");
-    const char *frontend = driven ? json_text(start, "frontend") : options.frontend;
+    const char *frontend = driven ? start->frontend : options.frontend;
     if (frontend && json_member(frontends, frontend) &&
         strcmp(target->frontend, json_first(frontends)->string) == 0) {
         g_free(target->frontend);
@@ -142,18 +139,18 @@ static void apply_recording(Target *target, const cJSON *start, gboolean policy)
     if (!policy)
         return;
     add_policy_files(target, start);
-    replace_strv(&target->args,
-                 driven ? json_strv(json_member(start, "args")) : g_strv_builder_end(args));
-    replace_strv(&target->env, json_strv(driven ? json_member(start, "env") : NULL));
+    g_auto(GStrv) kept = g_strv_builder_end(args);
+    replace_strv(&target->args, driven ? start->args : (const char *const *)kept);
+    replace_strv(&target->env, driven ? start->env : NULL);
 }
 
 /* The trace chooses only among releases of a built-in profile: it can never name a file. */
 static char *name_recorded(const Recording *recording, const char *name)
 {
-    const char *version = name ? NULL : json_text(recording->start, "version");
-    const char *preset = json_text(recording->start, "preset");
+    const char *version = name ? NULL : recording->start->version;
+    const char *preset = recording->start->preset;
     /* A terminal may start in another mode than the front end that replaces it. */
-    if (!json_text(recording->start, "target") && json_is(recording->start, "frontend", "terminal"))
+    if (!recording->start->target && g_strcmp0(recording->start->frontend, "terminal") == 0)
         preset = json_text(recording->profile->data, "init.preset");
     gboolean known =
         preset && json_member(json_member(recording->profile->data, "presets"), preset);
@@ -164,8 +161,7 @@ static char *name_recorded(const Recording *recording, const char *name)
 
 Target *recorded_target(const Recording *recording, const char *name, GError **error)
 {
-    const char *harness =
-        recording->profile ? recording->profile->name : json_text(recording->start, "harness");
+    const char *harness = recording->profile ? recording->profile->name : recording->start->harness;
     if (!name && !recording->profile) {
         error_set(error, ERROR_INPUT,
                   "%s was not recorded from a built-in harness; name one with --target, or serve "

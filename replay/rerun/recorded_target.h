@@ -10,4 +10,4 @@ Target *recorded_target(const Recording *recording, const char *name, GError **e
 
 /* The text of one of the `policy_files` of `start`, with the sandbox's paths, and without the
  * settings that `init` leaves out, such as the address of the person's own gateway. */
-char *recorded_policy_text(const Target *target, const cJSON *start, const cJSON *file);
+char *recorded_policy_text(const Target *target, const EventStart *start, const EventFile *file);

@@ -21,9 +21,9 @@ static char *give_prompt(Person *person)
 }
 
 /* A trace of `eval` has its scenario in place of a repository. Gives NULL for any other. */
-static gboolean read_scenario(const cJSON *start, Scenario **scenario, GError **error)
+static gboolean read_scenario(const EventStart *start, Scenario **scenario, GError **error)
 {
-    const cJSON *source = json_get(start, "scenario.source");
+    const cJSON *source = start->scenario.source;
     g_autofree char *text = source ? json_print(source) : NULL;
     *scenario = text ? scenario_parse("the recorded scenario", text, strlen(text), error) : NULL;
     return !text || *scenario;

@@ -40,28 +40,27 @@ static void set_note(GPtrArray *notes, const char *subject, const char *text)
     note->text = g_strdup(text);
 }
 
-static gboolean is_caused_write(const cJSON *event)
+static gboolean is_caused_write(const Event *event)
 {
-    return json_is(event, "kind", "memory_write") && json_text(event, "path") &&
-           (json_text(event, "call_id") || json_get(event, "candidates.0"));
+    return event->kind == EVENT_MEMORY_WRITE && event->memory_write.path &&
+           (event->call_id || (event->candidates && event->candidates[0]));
 }
 
 static void read_notes(RerunDiff *rerun, NameMap *names, GHashTable *caused, const char *trace_path)
 {
     g_autoptr(TraceReader) reader = trace_reader_open(trace_path, NULL);
-    for (cJSON *event; reader && (event = trace_reader_next(reader)); cJSON_Delete(event)) {
-        if (json_is(event, "kind", "start") && !rerun->broken_hook)
-            rerun->broken_hook = g_strdup(json_text(event, "broken_hook"));
+    for (Event *event; reader && (event = trace_reader_read(reader)); event_free(event)) {
+        if (event->kind == EVENT_START && !rerun->broken_hook)
+            rerun->broken_hook = g_strdup(event->start.broken_hook);
         if (is_caused_write(event))
-            g_hash_table_add(caused, g_strdup(json_text(event, "path")));
-        if (!json_is(event, "kind", "replay"))
+            g_hash_table_add(caused, g_strdup(event->memory_write.path));
+        if (event->kind != EVENT_REPLAY)
             continue;
-        const char *id = json_text(event, "call_id");
-        if (id && json_text(event, "sandbox"))
-            set_note(rerun->sandbox, id, json_text(event, "sandbox"));
-        if (id && json_text(event, "assumed"))
-            set_note(rerun->assumed, id, json_text(event, "assumed"));
-        JSON_EACH (pair, json_member(event, "names"))
+        if (event->call_id && event->replay.sandbox)
+            set_note(rerun->sandbox, event->call_id, event->replay.sandbox);
+        if (event->call_id && event->replay.assumed)
+            set_note(rerun->assumed, event->call_id, event->replay.assumed);
+        JSON_EACH (pair, event->replay.names)
             name_map_add(names, pair->string, cJSON_GetStringValue(pair));
     }
 }
@@ -119,14 +118,14 @@ static void drop_housekeeping(Result *result, GHashTable *caused, const Layout *
     }
 }
 
-static void set_aside_files(RerunDiff *rerun, const cJSON *paths)
+static void set_aside_files(RerunDiff *rerun, const char *const *paths)
 {
     cJSON *before = json_member(rerun->from->facts, "files");
     const cJSON *after = json_member(rerun->to->facts, "files");
-    JSON_EACH (path, paths) {
-        if (!cJSON_IsString(path) || json_member(after, path->valuestring))
+    for (const char *const *path = paths; path && *path; path++) {
+        if (json_member(after, *path))
             continue;
-        cJSON_DeleteItemFromObjectCaseSensitive(before, path->valuestring);
+        cJSON_DeleteItemFromObjectCaseSensitive(before, *path);
         rerun->set_aside = TRUE;
     }
 }
@@ -134,12 +133,14 @@ static void set_aside_files(RerunDiff *rerun, const cJSON *paths)
 /* A call that the sandbox made fail could not write what it wrote in the recording. */
 static void set_aside_writes(RerunDiff *rerun, const ReplayScript *script)
 {
-    ARRAY_EACH (const cJSON, event, script->recording->events) {
-        const char *id = json_text(event, "call_id");
-        if (!id || !json_is(event, "kind", "files") || !find_note(rerun->sandbox, id))
-            continue;
-        set_aside_files(rerun, json_member(event, "changed"));
-        set_aside_files(rerun, json_member(event, "deleted"));
+    ARRAY_EACH (const RerunNote, failure, rerun->sandbox) {
+        const TraceCall *call = trace_calls_find(script->events, failure->subject);
+        ARRAY_EACH (const Event, event, call ? call->others : NULL) {
+            if (event->kind != EVENT_FILES)
+                continue;
+            set_aside_files(rerun, event->files.changed);
+            set_aside_files(rerun, event->files.deleted);
+        }
     }
 }
 
@@ -196,12 +197,12 @@ static void drop_unsent_redactions(RerunDiff *rerun)
     }
 }
 
-static GPtrArray *list_omitted(const cJSON *start)
+static GPtrArray *list_omitted(const EventStart *start)
 {
     GPtrArray *paths = g_ptr_array_new();
-    JSON_EACH (change, json_get(start, "workspace.changes")) {
-        if (json_true(change, "omitted") && json_text(change, "path"))
-            g_ptr_array_add(paths, (char *)json_text(change, "path"));
+    ARRAY_EACH (const EventFile, change, start->workspace.changes) {
+        if (change->omitted && change->path)
+            g_ptr_array_add(paths, (char *)change->path);
     }
     return paths;
 }
@@ -222,9 +223,9 @@ RerunDiff *rerun_diff_read(const ReplayScript *script, const char *trace_path, c
     g_autoptr(NameMap) names = name_map_new(script->recording->start, NULL, layout);
     g_autoptr(GHashTable) caused = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     read_notes(rerun, names, caused, trace_path);
-    ARRAY_EACH (const cJSON, event, script->recording->events) {
+    ARRAY_EACH (const Event, event, script->recording->events) {
         if (is_caused_write(event))
-            g_hash_table_add(caused, name_map_rewrite(names, json_text(event, "path")));
+            g_hash_table_add(caused, name_map_rewrite(names, event->memory_write.path));
     }
     drop_unsent_redactions(rerun);
     keep_comparable_calls(rerun->from, script);

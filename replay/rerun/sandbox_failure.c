@@ -30,7 +30,7 @@ const char *sandbox_failure_find(const ReplayCall *call, const WireResult *resul
         return NULL;
     const char *name = call->call->group ? call->call->group : call->call->name;
     if (g_str_has_prefix(name, "mcp") && json_is(marker, "means", "unavailable") &&
-        !json_is(call->receipt, "verdict", "unavailable"))
+        call->receipt->verdict != VERDICT_UNAVAILABLE)
         return "an MCP server is missing from it";
     for (size_t i = 0; i < G_N_ELEMENTS(sandbox_failures); i++) {
         if (pattern_match(sandbox_failures[i].pattern, result->text) &&

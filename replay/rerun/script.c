@@ -4,17 +4,17 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "trace/event_text.h"
 
-/* Each table holds what the events say, borrowed from them. */
 typedef struct {
     ReplayScript *script;
-    GHashTable *receipts; /* by call id */
-    GHashTable *results;
-    GHashTable *prompts; /* by the `exchange` event that followed */
-    GHashTable *replies; /* from a turn's id to its thread */
-    const char *unanswered;
-    char *tools;
+    GHashTable *prompts;    /* borrowed texts, by the `exchange` event that followed */
+    GHashTable *replies;    /* from a turn's id to its thread */
+    const char *unanswered; /* the prompt that the next main turn answers */
+    char *tools;            /* for replay_script_find_thread */
 } ScriptBuilder;
+
+static const EventGate no_receipt;
 
 static void turn_free(gpointer data)
 {
@@ -92,41 +92,27 @@ char *replay_script_input_text(const WireRequest *request)
     return g_string_free(input_text, FALSE);
 }
 
-/* Returns an id that stands for more than one call, or NULL. */
-static const char *index_events(ScriptBuilder *builder)
+static void read_events(ScriptBuilder *builder)
 {
     const char *prompt = NULL;
-    ARRAY_EACH (cJSON, event, builder->script->recording->events) {
-        char *id = (char *)json_text(event, "call_id");
-        if (id && json_is(event, "kind", "gate") &&
-            !g_hash_table_insert(builder->receipts, id, event))
-            return id;
-        if (id && json_is(event, "kind", "tool_result"))
-            g_hash_table_insert(builder->results, id, (char *)json_text(event, "text"));
-        else if (json_is(event, "kind", "prompt"))
-            prompt = json_text(event, "text");
-        else if (prompt && json_is(event, "kind", "exchange"))
+    ARRAY_EACH (Event, event, builder->script->recording->events) {
+        trace_calls_add(builder->script->events, event);
+        if (event->kind == EVENT_PROMPT)
+            prompt = event->prompt.text;
+        else if (event->kind == EVENT_EXCHANGE && prompt)
             g_hash_table_insert(builder->prompts, event, (char *)g_steal_pointer(&prompt));
     }
-    return NULL;
 }
 
 /* A harness may run a call from a reply that broke off, or throw the reply away and ask again. */
 static gboolean was_acted_on(const ScriptBuilder *builder, const WireTurn *turn)
 {
     ARRAY_EACH (const WireCall, call, turn->calls) {
-        if (g_hash_table_contains(builder->results, call->id))
+        const TraceCall *joined = trace_calls_find(builder->script->events, call->id);
+        if (joined && joined->result)
             return TRUE;
     }
     return turn->complete && !turn->error;
-}
-
-static gint64 time_of(const cJSON *event)
-{
-    const char *text = json_text(event, "time");
-    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
-    return time ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time)
-                : 0;
 }
 
 static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const RecordedExchange *exchange,
@@ -136,15 +122,20 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
     turn->exchange = exchange;
     turn->thread = thread;
     turn->input_text = replay_script_input_text(request);
-    turn->time_us = time_of(exchange->event);
+    turn->time_us = event_time_us(exchange->event);
     if (exchange->purpose == PURPOSE_MAIN)
         turn->prompt = g_steal_pointer(&builder->unanswered);
     if (thread->index == 0 && !builder->script->model)
         builder->script->model = g_strdup(request->model);
     g_ptr_array_add(thread->turns, turn);
     ARRAY_EACH (const WireCall, call, exchange->turn->calls) {
-        ReplayCall entry = {call, turn, g_hash_table_lookup(builder->receipts, call->id),
-                            g_hash_table_lookup(builder->results, call->id)};
+        const TraceCall *joined = trace_calls_find(builder->script->events, call->id);
+        ReplayCall entry = {
+            .call = call,
+            .turn = turn,
+            .receipt = joined && joined->gate ? &joined->gate->gate : &no_receipt,
+            .result = joined && joined->result ? joined->result->result.text : NULL,
+        };
         g_hash_table_insert(builder->script->calls, call->id, g_memdup2(&entry, sizeof entry));
     }
 }
@@ -196,13 +187,14 @@ ReplayScript *replay_script_new(const Recording *recording, GError **error)
     script->recording = recording;
     script->threads = g_ptr_array_new_with_free_func(thread_free);
     script->calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    script->events = trace_calls_new(
+        TRACE_KEEP(EVENT_TOOL_RESULT) | TRACE_KEEP(EVENT_GATE) | TRACE_KEEP(EVENT_FILES), NULL);
     add_thread(script);
-    g_autoptr(GHashTable) receipts = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) results = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);
-    ScriptBuilder builder = {script, receipts, results, prompts, replies, NULL, NULL};
-    const char *reused = index_events(&builder);
+    ScriptBuilder builder = {.script = script, .prompts = prompts, .replies = replies};
+    read_events(&builder);
+    const char *reused = trace_calls_shared_id(script->events);
     if (reused) {
         error_set(error, ERROR_INPUT,
                   "%s cannot be replayed on a target: its model gave the id %s to several calls",
@@ -220,6 +212,7 @@ void replay_script_free(ReplayScript *script)
         return;
     g_ptr_array_unref(script->threads);
     g_hash_table_unref(script->calls);
+    trace_calls_free(script->events);
     g_free(script->model);
     g_free(script);
 }

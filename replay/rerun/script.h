@@ -3,6 +3,7 @@
 #pragma once
 
 #include "replay/recording.h"
+#include "trace/calls.h"
 
 typedef struct ReplayThread ReplayThread;
 
@@ -23,14 +24,15 @@ struct ReplayThread {
 typedef struct {
     const WireCall *call;
     const ReplayTurn *turn;
-    const cJSON *receipt; /* its `gate` event, or NULL */
-    const char *result;   /* or NULL */
+    const EventGate *receipt; /* empty if it has none */
+    const char *result;       /* or NULL */
 } ReplayCall;
 
 typedef struct {
     const Recording *recording;
     GPtrArray *threads; /* of ReplayThread */
-    GHashTable *calls;  /* of ReplayCall, by id */
+    TraceCalls *events; /* of each call: its result, its receipt and the files that it wrote */
+    GHashTable *calls;  /* of ReplayCall, by id: those that the turns make */
     char *model;        /* that the first thread began with, or NULL */
 } ReplayScript;
 

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "recorder/record/start_event.h"
 #include "replay/rerun/name_map.h"
@@ -69,12 +70,12 @@ static char *find_repository(const char *folder)
     }
 }
 
-gboolean workspace_choose(const cJSON *start, const char *named, char **source, GError **error)
+gboolean workspace_choose(const EventStart *start, const char *named, char **source, GError **error)
 {
     if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
         return error_set(error, ERROR_INPUT, "--workspace: %s is not a folder", named);
     g_autofree char *folder = g_canonicalize_filename(named ? named : ".", NULL);
-    const char *commit = json_text(start, "workspace.commit");
+    const char *commit = start->workspace.commit;
     if (!commit) {
         *source = named ? g_steal_pointer(&folder) : NULL;
         return TRUE;
@@ -88,7 +89,7 @@ gboolean workspace_choose(const cJSON *start, const char *named, char **source, 
                          "%s is a linked worktree or a submodule, whose history is elsewhere; give "
                          "the main checkout or a clone as --workspace",
                          *source);
-    const char *place = json_text(start, "workspace.path");
+    const char *place = start->workspace.path;
     return git || error_set(error, ERROR_INPUT,
                             "the recording starts from commit %.12s, but %s is not in a Git "
                             "repository; name one with --workspace (it was recorded in %s)",
@@ -152,45 +153,43 @@ static gboolean stays_inside(const char *path)
            !g_regex_match_simple("\\A/|(\\A|/)\\.\\.(/|\\z)", path, G_REGEX_RAW, 0);
 }
 
-static gboolean plan_change(RebuildPlan *plan, const cJSON *change, GError **error)
+static gboolean plan_change(RebuildPlan *plan, const EventFile *change, GError **error)
 {
-    const char *path = json_text(change, "path");
-    const char *text = json_text(change, "text");
-    const char *base64 = json_text(change, "base64");
+    const char *path = change->path;
+    const char *text = change->text;
+    const char *base64 = change->base64;
     if (!stays_inside(path))
         return error_set(error, ERROR_INPUT, "the trace has a change outside its workspace: \"%s\"",
                          path ? path : "");
-    if (json_true(change, "deleted"))
+    if (change->deleted)
         add_step(plan, "delete", path, "");
-    else if (json_text(change, "link"))
-        add_step(plan, "link", path, json_text(change, "link"));
-    else if (json_true(change, "omitted"))
+    else if (change->link)
+        add_step(plan, "link", path, change->link);
+    else if (change->omitted)
         keep_as_it_is(plan, path);
     if (!text && !base64)
         return TRUE;
     gsize len = text ? strlen(text) : 0;
     gpointer data = text ? (gpointer)g_strdup(text) : g_base64_decode(base64, &len);
-    return add_file(plan, path, g_bytes_new_take(data, len), json_true(change, "executable"),
-                    error);
+    return add_file(plan, path, g_bytes_new_take(data, len), change->executable, error);
 }
 
 /* Git ignores a project's local policy, so the copy has it as it is today, perhaps with rules that
  * the recorded run itself went on to add. */
-static gboolean plan_policy(RebuildPlan *plan, const cJSON *start, const char *inner,
+static gboolean plan_policy(RebuildPlan *plan, const EventStart *start, const char *inner,
                             GError **error)
 {
     const Profile *profile = plan->testbed->target->profile;
-    JSON_EACH (entry,
-               json_text(start, "workspace.root") ? json_member(profile->data, "policy") : NULL) {
+    JSON_EACH (entry, start->workspace.root ? json_member(profile->data, "policy") : NULL) {
         g_autofree char *glob = g_build_filename(inner, json_text(entry, "path"), NULL);
         if (json_is(entry, "scope", "project"))
             add_step(plan, "untrack", glob, "");
     }
-    JSON_EACH (file, json_member(start, "policy_files")) {
-        const char *text = json_text(file, "text");
-        if (!json_is(file, "scope", "project") || !text || !stays_inside(json_text(file, "path")))
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        const char *text = file->text;
+        if (g_strcmp0(file->scope, "project") != 0 || !text || !stays_inside(file->path))
             continue;
-        g_autofree char *path = g_build_filename(inner, json_text(file, "path"), NULL);
+        g_autofree char *path = g_build_filename(inner, file->path, NULL);
         char *moved = recorded_policy_text(plan->testbed->target, start, file);
         if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), FALSE, error))
             return FALSE;
@@ -199,21 +198,21 @@ static gboolean plan_policy(RebuildPlan *plan, const cJSON *start, const char *i
 }
 
 /* The workspace's path from the top of its repository; "" if it is the top. */
-static const char *find_inner(const cJSON *start)
+static const char *find_inner(const EventStart *start)
 {
-    const char *root = json_text(start, "workspace.root");
-    const char *path = json_text(start, "workspace.path");
+    const char *root = start->workspace.root;
+    const char *path = start->workspace.path;
     if (!root || !path || !g_str_has_prefix(path, root) || path[strlen(root)] != '/')
         return "";
     return stays_inside(path + strlen(root) + 1) ? path + strlen(root) + 1 : "";
 }
 
-static gboolean write_plan(Testbed *testbed, const cJSON *start, GError **error)
+static gboolean write_plan(Testbed *testbed, const EventStart *start, GError **error)
 {
     g_autoptr(GString) steps = g_string_new(NULL);
     g_autoptr(GString) omitted = g_string_new(NULL);
     RebuildPlan plan = {testbed, steps, omitted, 0};
-    JSON_EACH (change, json_get(start, "workspace.changes")) {
+    ARRAY_EACH (const EventFile, change, start->workspace.changes) {
         if (!plan_change(&plan, change, error))
             return FALSE;
     }
@@ -227,13 +226,14 @@ static gboolean write_plan(Testbed *testbed, const cJSON *start, GError **error)
 
 /* An omitted change may be a folder, such as another repository. Writes the options that keep
  * `git clean` from omitted changes, and counts them in `count`. */
-static gboolean write_spared(Testbed *testbed, const cJSON *start, guint *count, GError **error)
+static gboolean write_spared(Testbed *testbed, const EventStart *start, guint *count,
+                             GError **error)
 {
     GString *options = g_string_new(NULL);
-    JSON_EACH (change, json_get(start, "workspace.changes")) {
-        if (!json_true(change, "omitted"))
+    ARRAY_EACH (const EventFile, change, start->workspace.changes) {
+        if (!change->omitted)
             continue;
-        g_autofree char *pattern = g_regex_escape_string(json_text(change, "path"), -1);
+        g_autofree char *pattern = g_regex_escape_string(change->path, -1);
         g_string_append_printf(options, "--exclude=/%s%c", pattern, 0);
         (*count)++;
     }
@@ -242,22 +242,26 @@ static gboolean write_spared(Testbed *testbed, const cJSON *start, guint *count,
 }
 
 /* Whether the trace names every file that was untracked, so that any other came later. */
-static gboolean lists_every_change(const cJSON *start, guint omitted)
+static gboolean lists_every_change(const EventStart *start, guint omitted)
 {
-    int listed = cJSON_GetArraySize(json_get(start, "workspace.changes"));
-    return json_true(start, "workspace.complete") || (omitted && listed < START_EVENT_MAX_CHANGES);
+    return start->workspace.complete == MAYBE_TRUE ||
+           (omitted && start->workspace.changes->len < START_EVENT_MAX_CHANGES);
 }
 
-gboolean workspace_rebuild(Testbed *testbed, const cJSON *start, const char *source, GError **error)
+gboolean workspace_rebuild(Testbed *testbed, const EventStart *start, const char *source,
+                           GError **error)
 {
-    if (!source && !json_text(start, "workspace.root") && !json_get(start, "policy_files.0.scope"))
+    /* A run on a target records its files with no scope. */
+    const GPtrArray *files = start->policy_files;
+    gboolean scoped = files && files->len && ((const EventFile *)files->pdata[0])->scope;
+    if (!source && !start->workspace.root && !scoped)
         return TRUE;
     guint omitted = 0;
     if ((source && !copy_in(testbed, source, error)) || !write_plan(testbed, start, error) ||
         !write_spared(testbed, start, &omitted, error))
         return FALSE;
-    const char *commit = json_text(start, "workspace.commit");
-    const char *branch = json_text(start, "workspace.branch");
+    const char *commit = start->workspace.commit;
+    const char *branch = start->workspace.branch;
     gboolean cleans = commit && lists_every_change(start, omitted);
     const char *const argv[] = {"bash",
                                 "-ec",
