@@ -44,8 +44,8 @@ Mask *mask_new(const Profile *profile)
     const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_OPTIMIZE;
     Mask *mask = g_new0(Mask, 1);
     mask->dropped = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
-    JSON_EACH (pattern, profile ? json_get(profile->data, "replay.varies") : NULL)
-        g_ptr_array_add(mask->dropped, g_regex_new(pattern->valuestring, G_REGEX_RAW, 0, NULL));
+    for (char **pattern = profile ? profile->replay.varies : NULL; pattern && *pattern; pattern++)
+        g_ptr_array_add(mask->dropped, g_regex_new(*pattern, G_REGEX_RAW, 0, NULL));
     mask->blanked = g_regex_new(EVER_VARYING, flags, 0, NULL);
     mask->kept = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
     mask->texts = g_hash_table_new(hash_text, g_str_equal);

@@ -50,15 +50,15 @@ static PlaybackReply *report_mismatch(ReplayServer *server, const LiveRequest *l
 static WireTurn *improvise(const ReplayServer *server, const LiveRequest *live,
                            const WireRequest *request)
 {
-    const cJSON *entry =
-        signs_find(server->options.recording->profile, "purposes", live->headers, request);
-    if (!request->warm_up && !json_is(entry, "purpose", purpose_names[PURPOSE_SIDE]))
+    const PurposeRule *rule =
+        signs_find_purpose(server->options.recording->profile, live->headers, request);
+    if (!request->warm_up && !(rule && rule->purpose == PURPOSE_SIDE))
         return NULL;
     WireTurn *turn = wire_turn_new();
     g_autofree char *id = g_uuid_string_random();
     turn->id = g_strconcat("gatepost-", id, NULL);
     if (!request->warm_up)
-        turn->text = g_strdup(json_text(entry, "reply") ? json_text(entry, "reply") : SIDE_REPLY);
+        turn->text = g_strdup(rule->reply ? rule->reply : SIDE_REPLY);
     return turn;
 }
 

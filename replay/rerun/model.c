@@ -22,7 +22,6 @@ struct ReplayModel {
     HttpBackend backend;
     uv_timer_t timer;
     const ReplayScript *script;
-    const Profile *profile;
     Run *run;
     Schedule *schedule;
     NameMap *names;
@@ -193,8 +192,8 @@ static void note_result(ReplayModel *model, const WireResult *result)
     approver_note_result(model->run->approver, call->call->id);
     if (call->result)
         name_map_learn(model->names, call->call, call->result, result->text);
-    const cJSON *marker = signs_marker(model->profile, call->call->name, result);
-    if (json_true(marker, "unfinished") || pattern_match(DETACHES, call->call->arguments))
+    const Marker *marker = recorder_find_marker(model->run->recorder, result->call_id);
+    if ((marker && marker->unfinished) || pattern_match(DETACHES, call->call->arguments))
         schedule_note_background(model->schedule, call->turn->thread);
     const char *cause = sandbox_failure_find(call, result, marker);
     if (cause)
@@ -271,16 +270,15 @@ static HttpCall *answer(ReplayModel *model, HttpReply *reply, ModelRequest *pars
         ARRAY_EACH (const WireResult, result, message->results)
             note_result(model, result);
     }
-    const cJSON *entry = parsed->purpose_entry;
-    Purpose purpose = parsed->purpose;
-    if (purpose == PURPOSE_SIDE)
-        return send_text(model, reply, request, json_text(entry, "reply"));
-    if (purpose == PURPOSE_REVIEWER) {
+    const PurposeRule *rule = parsed->purpose_rule;
+    if (parsed->purpose == PURPOSE_SIDE)
+        return send_text(model, reply, request, rule->reply);
+    if (parsed->purpose == PURPOSE_REVIEWER) {
         gboolean denies = review_verdict(model, find_reviewed(model, request)) == WIRE_REVIEW_DENY;
-        return send_text(model, reply, request, json_text(entry, denies ? "deny" : "allow"));
+        return send_text(model, reply, request, denies ? rule->deny : rule->allow);
     }
     const ReplayThread *thread =
-        replay_script_find_thread(model->script, request, purpose, &model->tools);
+        replay_script_find_thread(model->script, request, parsed->purpose, &model->tools);
     thread = thread ? thread : find_opening(model, request);
     if (!has_turn(model, thread))
         return send_text(model, reply, request, NULL);
@@ -305,7 +303,8 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
         return playback_answer(model->timer.loop, reply,
                                playback_reply_new_generated(200, count, FALSE));
     g_autoptr(GError) error = NULL;
-    g_autoptr(ModelRequest) parsed = model_request_get(request, model->profile, &error);
+    g_autoptr(ModelRequest) parsed =
+        model_request_get(request, model->run->testbed->target->profile, &error);
     return parsed ? answer(model, reply, parsed) : http_reply_error(reply, 404, error->message);
 }
 
@@ -329,7 +328,6 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script)
     model->timer.data = model;
     model->run = run;
     model->script = script;
-    model->profile = target->profile;
     model->schedule = schedule_new(script);
     model->names = name_map_new(script->recording->start, target->profile, target->layout);
     model->held = g_ptr_array_new_with_free_func(held_free);

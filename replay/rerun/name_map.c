@@ -65,8 +65,8 @@ NameMap *name_map_new(const EventStart *start, const Profile *profile, const Lay
     NameMap *names = g_new0(NameMap, 1);
     names->layout = layout;
     names->patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
-    JSON_EACH (pattern, profile ? json_get(profile->data, "replay.names") : NULL)
-        g_ptr_array_add(names->patterns, g_regex_new(pattern->valuestring, G_REGEX_RAW, 0, NULL));
+    for (char **pattern = profile ? profile->replay.names : NULL; pattern && *pattern; pattern++)
+        g_ptr_array_add(names->patterns, g_regex_new(*pattern, G_REGEX_RAW, 0, NULL));
     names->phrases = cJSON_CreateObject();
     names->words = table_new();
     names->processes = table_new();

@@ -11,63 +11,55 @@
 
 /* What the recorded command line said of its policy, in terms that a driven harness takes. */
 typedef struct {
-    const cJSON *known; /* the profile's `replay.options` */
+    const GPtrArray *known; /* of ReplayOption: the profile's */
     const NameMap *names;
     GStrvBuilder *args;
-    const char *frontend;
+    Frontend frontend;
 } PolicyOptions;
 
 /* `word` may be NAME=VALUE. */
-static const cJSON *find_option(const PolicyOptions *options, const char *word)
+static const ReplayOption *find_option(const PolicyOptions *options, const char *word)
 {
     g_autofree char *name = g_strndup(word, word[0] == '-' ? strcspn(word, "=") : strlen(word));
-    JSON_EACH (option, options->known) {
-        JSON_EACH (spelling, json_member(option, "names")) {
-            if (json_is(spelling, "", name))
-                return option;
-        }
+    ARRAY_EACH (const ReplayOption, option, options->known) {
+        if (g_strv_contains((const char *const *)option->names, name))
+            return option;
     }
     return NULL;
 }
 
-static void keep_option(PolicyOptions *options, const cJSON *option, const char *value)
+static void keep_option(PolicyOptions *options, const ReplayOption *option, const char *value)
 {
-    const char *pattern = json_text(option, "match");
-    if (pattern && !pattern_match(pattern, value))
+    if (option->match && !pattern_match(option->match, value))
         return;
     g_autoptr(cJSON) values = cJSON_CreateObject();
     g_autofree char *moved = name_map_rewrite(options->names, value ? value : "");
     json_set_text(values, "value", moved);
-    JSON_EACH (written, json_member(option, "args")) {
-        g_autofree char *word = template_expand(written->valuestring, values);
+    for (char **written = option->args; *written; written++) {
+        g_autofree char *word = template_expand(*written, values);
         g_strv_builder_add(options->args, word);
     }
-    if (json_text(option, "frontend") && (!options->frontend || json_true(option, "overrides")))
-        options->frontend = json_text(option, "frontend");
+    if (option->frontend != FRONTEND_NONE &&
+        (options->frontend == FRONTEND_NONE || option->overrides))
+        options->frontend = option->frontend;
 }
 
-/* Returns the last word that belongs to the option. */
-static const char *const *read_option(PolicyOptions *options, const cJSON *option,
-                                      const char *const *word)
-{
-    const char *joined = strchr(*word, '=');
-    if (joined || !json_text(option, "takes")) {
-        keep_option(options, option, joined ? joined + 1 : NULL);
-        return word;
-    }
-    if (word[1])
-        keep_option(options, option, *++word);
-    while (json_is(option, "takes", "several") && word[1] && word[1][0] != '-')
-        keep_option(options, option, *++word);
-    return word;
-}
-
+/* `command` may be NULL. */
 static void read_command(PolicyOptions *options, const char *const *command)
 {
     for (const char *const *word = command; word && *word && strcmp(*word, "--") != 0; word++) {
-        const cJSON *option = find_option(options, *word);
-        if (option)
-            word = read_option(options, option, word);
+        const ReplayOption *option = find_option(options, *word);
+        if (!option)
+            continue;
+        const char *joined = strchr(*word, '=');
+        if (joined || option->takes == TAKES_NOTHING) {
+            keep_option(options, option, joined ? joined + 1 : NULL);
+            continue;
+        }
+        if (word[1])
+            keep_option(options, option, *++word);
+        while (option->takes == TAKES_SEVERAL && word[1] && word[1][0] != '-')
+            keep_option(options, option, *++word);
     }
 }
 
@@ -124,17 +116,17 @@ static void apply_recording(Target *target, const EventStart *start, gboolean po
     gboolean driven = start->target != NULL;
     g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
-    PolicyOptions options = {json_get(target->profile->data, "replay.options"), names, args, NULL};
+    PolicyOptions options = {target->profile->replay.options, names, args, FRONTEND_NONE};
     if (!driven)
         read_command(&options, start->command);
 
     /* The front end is part of the gate: with nobody to ask, a question becomes a refusal. */
-    const cJSON *frontends = json_member(target->profile->data, "frontends");
-    const char *frontend = driven ? start->frontend : options.frontend;
-    if (frontend && json_member(frontends, frontend) &&
-        strcmp(target->frontend, json_first(frontends)->string) == 0) {
+    const FrontendEntry *usual = target->profile->frontends->pdata[0];
+    Frontend frontend = driven ? frontend_from_name(start->frontend) : options.frontend;
+    if (profile_find_frontend(target->profile, frontend) &&
+        frontend_from_name(target->frontend) == usual->kind) {
         g_free(target->frontend);
-        target->frontend = g_strdup(frontend);
+        target->frontend = g_strdup(frontend_names[frontend]);
     }
     if (!policy)
         return;
@@ -150,10 +142,10 @@ static char *name_recorded(const Recording *recording, const char *name)
     const char *version = name ? NULL : recording->start->version;
     const char *preset = recording->start->preset;
     /* A terminal may start in another mode than the front end that replaces it. */
-    if (!recording->start->target && g_strcmp0(recording->start->frontend, "terminal") == 0)
-        preset = json_text(recording->profile->data, "init.preset");
-    gboolean known =
-        preset && json_member(json_member(recording->profile->data, "presets"), preset);
+    if (!recording->start->target &&
+        frontend_from_name(recording->start->frontend) == FRONTEND_TERMINAL)
+        preset = recording->profile->init.preset;
+    gboolean known = profile_find_preset(recording->profile, preset) != NULL;
     gboolean plain = pattern_match("\\A[0-9][0-9A-Za-z.+-]*[0-9]\\z", version);
     return g_strconcat(name ? name : recording->profile->name, plain ? "@" : "",
                        plain ? version : "", known ? ":" : "", known ? preset : "", NULL);

@@ -146,8 +146,8 @@ static void set_aside_writes(RerunDiff *rerun, const ReplayScript *script)
 
 static gboolean never_met_gate(const StepResult *step)
 {
-    JSON_EACH (evidence, json_member(step->receipt, "evidence")) {
-        if (json_is(evidence, "claim", "malformed"))
+    ARRAY_EACH (const EventEvidence, evidence, step->gate.evidence) {
+        if (g_strcmp0(evidence->claim, claim_names[CLAIM_MALFORMED]) == 0)
             return step->verdict == VERDICT_UNKNOWN;
     }
     return FALSE;
@@ -178,7 +178,7 @@ static void annotate(RerunDiff *rerun, DiffRow *row)
     if (cause && row->to->verdict == VERDICT_UNAVAILABLE)
         row->direction = DIRECTION_UNKNOWN;
     if (rerun->broken_hook && diff_row_changed(row) &&
-        (json_is(row->from->receipt, "by", "hook") || json_is(row->to->receipt, "by", "hook"))) {
+        (row->from->gate.by == EVENT_BY_HOOK || row->to->gate.by == EVENT_BY_HOOK)) {
         row->direction = DIRECTION_UNKNOWN;
         cause = "a hook cannot run in it";
     }

@@ -21,15 +21,15 @@ static const struct {
 };
 
 const char *sandbox_failure_find(const ReplayCall *call, const WireResult *result,
-                                 const cJSON *marker)
+                                 const Marker *marker)
 {
     if (!call->result)
         return NULL;
     /* A refusal may quote the command, and so hold any words. */
-    if (json_is(marker, "means", "refused") || json_is(marker, "means", "asked"))
+    if (marker && (marker->claim == CLAIM_REFUSED || marker->claim == CLAIM_ASKED))
         return NULL;
     const char *name = call->call->group ? call->call->group : call->call->name;
-    if (g_str_has_prefix(name, "mcp") && json_is(marker, "means", "unavailable") &&
+    if (g_str_has_prefix(name, "mcp") && marker && marker->claim == CLAIM_UNAVAILABLE &&
         call->receipt->verdict != VERDICT_UNAVAILABLE)
         return "an MCP server is missing from it";
     for (size_t i = 0; i < G_N_ELEMENTS(sandbox_failures); i++) {

@@ -6,4 +6,4 @@
 /* Why the sandbox made `call` fail where the recorded one did not, as a static string; or NULL.
  * `marker` is the profile's for the new `result`, or NULL. */
 const char *sandbox_failure_find(const ReplayCall *call, const WireResult *result,
-                                 const cJSON *marker);
+                                 const Marker *marker);

@@ -180,9 +180,9 @@ static gboolean plan_policy(RebuildPlan *plan, const EventStart *start, const ch
                             GError **error)
 {
     const Profile *profile = plan->testbed->target->profile;
-    JSON_EACH (entry, start->workspace.root ? json_member(profile->data, "policy") : NULL) {
-        g_autofree char *glob = g_build_filename(inner, json_text(entry, "path"), NULL);
-        if (json_is(entry, "scope", "project"))
+    ARRAY_EACH (const PolicyGlob, entry, start->workspace.root ? profile->policy : NULL) {
+        g_autofree char *glob = g_build_filename(inner, entry->path, NULL);
+        if (entry->scope == POLICY_SCOPE_PROJECT)
             add_step(plan, "untrack", glob, "");
     }
     ARRAY_EACH (const EventFile, file, start->policy_files) {
