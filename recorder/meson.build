@@ -12,6 +12,7 @@ sources += files(
   'proxy.c',
   'record/channels.c',
   'record/foreground.c',
+  'record/git_state.c',
   'record/invocation.c',
   'record/leftovers.c',
   'record/network_rules.c',
