@@ -1,9 +1,8 @@
 #include "viewer/detail.h"
 
-#include <string.h>
-
+#include "base/array.h"
 #include "base/text.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "viewer/arguments.h"
 #include "viewer/exchange_tabs.h"
 #include "viewer/prior_reads.h"
@@ -34,16 +33,16 @@ void detail_members(Buffer *buffer, const cJSON *object)
     add_other_members(buffer, object, SHOWN(NULL));
 }
 
-void detail_receipt(Buffer *buffer, const cJSON *receipt)
+void detail_receipt(Buffer *buffer, const Event *receipt)
 {
-    Verdict verdict = verdict_from_name(json_text(receipt, "verdict"));
+    Verdict verdict = receipt->gate.verdict;
     buffer_add_field(buffer, "verdict", screen_verdict_style(verdict),
                      screen_verdict_label(verdict));
-    add_other_members(buffer, receipt, SHOWN("verdict", "call_id", "evidence"));
+    add_other_members(buffer, receipt->stored, SHOWN("verdict", "call_id", "evidence"));
     g_autoptr(GString) evidence = g_string_new(NULL);
-    JSON_EACH (testimony, json_member(receipt, "evidence")) {
-        const char *witness = json_text(testimony, "witness");
-        const char *claim = json_text(testimony, "claim");
+    ARRAY_EACH (const EventEvidence, testimony, receipt->gate.evidence) {
+        const char *witness = testimony->witness;
+        const char *claim = testimony->claim;
         g_string_append_printf(evidence, "%s%s: %s", evidence->len ? ", " : "",
                                witness ? witness : "?", claim ? claim : "?");
     }
@@ -59,24 +58,24 @@ static void add_section(Buffer *buffer, const char *heading, Style style, const 
     buffer_close_fold(buffer, FALSE);
 }
 
-static void add_memory_write(Buffer *buffer, const cJSON *event)
+static void add_memory_write(Buffer *buffer, const Event *event)
 {
-    add_other_members(buffer, event, SHOWN("diff", "call_id"));
-    buffer_add_diff(buffer, json_text(event, "diff"));
+    add_other_members(buffer, event->stored, SHOWN("diff", "call_id"));
+    buffer_add_diff(buffer, event->memory_write.diff);
 }
 
 static void add_child(Buffer *buffer, const Outline *outline, const Node *child)
 {
-    g_autoptr(cJSON) event = outline_event(outline, child);
-    if (child->kind == NODE_RESULT) {
+    g_autoptr(Event) event = outline_event(outline, child);
+    if (child->kind == EVENT_TOOL_RESULT) {
         add_section(buffer, child->failed ? "Result: an error" : "Result", STYLE_PLAIN,
-                    json_text(event, "text"));
-    } else if (child->kind == NODE_MEMORY) {
+                    event->result.text);
+    } else if (child->kind == EVENT_MEMORY_WRITE) {
         buffer_open_fold(buffer, "Memory write");
         add_memory_write(buffer, event);
         buffer_close_fold(buffer, FALSE);
-    } else if (child->kind != NODE_GATE && child->kind != NODE_TURN && child->kind != NODE_CALL &&
-               !child->quiet) {
+    } else if (child->kind != EVENT_GATE && child->kind != EVENT_MODEL_TURN &&
+               child->kind != EVENT_TOOL_CALL && !child->quiet) {
         g_autofree char *summary = event_summary(event);
         buffer_add_field(buffer, child->tag, STYLE_PLAIN, summary);
     }
@@ -84,29 +83,29 @@ static void add_child(Buffer *buffer, const Outline *outline, const Node *child)
 
 static void add_call(Buffer *buffer, const Outline *outline, const Node *call)
 {
-    g_autoptr(cJSON) event = outline_event(outline, call);
+    g_autoptr(Event) event = outline_event(outline, call);
     g_autofree char *label = text_line(call->label, MIN(buffer->width, 200));
     buffer_add_text(buffer, STYLE_BOLD, label);
-    const Node *gate = outline_child_of_kind(outline, call, NODE_GATE);
-    g_autoptr(cJSON) receipt = gate ? outline_event(outline, gate) : NULL;
-    if (receipt)
+    const Node *gate = outline_child_of_kind(outline, call, EVENT_GATE);
+    g_autoptr(Event) receipt = gate ? outline_event(outline, gate) : NULL;
+    if (receipt && receipt->kind == EVENT_GATE)
         detail_receipt(buffer, receipt);
     else
         buffer_add_field(buffer, "verdict", STYLE_DIM, "no receipt");
     buffer_open_fold(buffer, "Arguments");
-    arguments_describe(buffer, json_member(event, "arguments"));
+    arguments_describe(buffer, event->call.arguments);
     buffer_close_fold(buffer, FALSE);
     for (const Node *child = NULL; (child = outline_child(outline, call, child));)
         add_child(buffer, outline, child);
-    add_other_members(buffer, event, SHOWN("name", "arguments"));
+    add_other_members(buffer, event->stored, SHOWN("name", "arguments"));
 }
 
 static void add_prior_read(Buffer *buffer, const Outline *outline, const PriorRead *read)
 {
-    g_autoptr(cJSON) result =
-        outline_event(outline, outline_child_of_kind(outline, read->call, NODE_RESULT));
+    g_autoptr(Event) result =
+        outline_event(outline, outline_child_of_kind(outline, read->call, EVENT_TOOL_RESULT));
     buffer_open_fold(buffer, "%s", read->call->label);
-    buffer_add_text(buffer, STYLE_PLAIN, json_text(result, "text"));
+    buffer_add_text(buffer, STYLE_PLAIN, result->result.text);
     buffer_close_fold(buffer, TRUE);
     buffer_add_field(buffer, "same words", STYLE_QUESTION, read->shared_line);
 }
@@ -128,16 +127,17 @@ static void add_cause(Buffer *buffer, const Outline *outline, const Node *write,
 
 static void add_event(Buffer *buffer, const Outline *outline, const Node *node)
 {
-    g_autoptr(cJSON) event = outline_event(outline, node);
-    if (node->kind == NODE_MEMORY) {
+    g_autoptr(Event) event = outline_event(outline, node);
+    if (node->kind == EVENT_MEMORY_WRITE) {
         add_memory_write(buffer, event);
-        add_cause(buffer, outline, node, json_text(event, "diff"));
-    } else if (node->kind == NODE_GATE) {
+        add_cause(buffer, outline, node, event->memory_write.diff);
+    } else if (node->kind == EVENT_GATE) {
         detail_receipt(buffer, event);
     } else {
-        buffer_add_text(buffer, STYLE_PLAIN, json_text(event, "text"));
-        add_section(buffer, "Reasoning", STYLE_DIM, json_text(event, "reasoning"));
-        add_other_members(buffer, event, SHOWN("text", "reasoning"));
+        /* These two keys read alike in every kind, known or not. */
+        buffer_add_text(buffer, STYLE_PLAIN, json_text(event->stored, "text"));
+        add_section(buffer, "Reasoning", STYLE_DIM, json_text(event->stored, "reasoning"));
+        add_other_members(buffer, event->stored, SHOWN("text", "reasoning"));
     }
 }
 
@@ -147,7 +147,7 @@ void detail_describe(Buffer *buffer, const Outline *outline, const Node *node, T
         exchange_tabs_describe(buffer, outline, node, tab);
         return;
     }
-    if (node->kind == NODE_CALL || (node->kind == NODE_GATE && node->parent))
+    if (node->kind == EVENT_TOOL_CALL || (node->kind == EVENT_GATE && node->parent))
         add_call(buffer, outline, outline_call_of(node));
     else
         add_event(buffer, outline, node);

@@ -11,4 +11,4 @@ guint64 detail_subject(const Node *node);
 /* Every member that is not null, apart from seq, time and kind. */
 void detail_members(Buffer *buffer, const cJSON *object);
 /* Every member of a `gate` event that was observed. */
-void detail_receipt(Buffer *buffer, const cJSON *receipt);
+void detail_receipt(Buffer *buffer, const Event *receipt);

@@ -11,32 +11,28 @@
 /* A prompt is sent with the turn after it. */
 static const Node *turn_of(const Outline *outline, const Node *node)
 {
-    for (guint at = node->position; node->kind == NODE_PROMPT && at < outline->nodes->len; at++) {
+    for (guint at = node->position; node->kind == EVENT_PROMPT && at < outline->nodes->len; at++) {
         const Node *next = outline->nodes->pdata[at];
-        if (next->kind == NODE_TURN && strcmp(next->tag, "model") == 0)
+        if (next->kind == EVENT_MODEL_TURN && next->purpose == EVENT_PURPOSE_MAIN)
             return next;
     }
     const Node *call = outline_call_of(node);
     if (call)
         return call->turn;
-    return node->kind == NODE_TURN ? node : NULL;
-}
-
-static GBytes *read_body(const Outline *outline, const cJSON *exchange, TraceSide side,
-                         GError **error)
-{
-    return trace_reader_body(outline->reader, json_int(exchange, "exchange", 0), side, error);
+    return node->kind == EVENT_MODEL_TURN ? node : NULL;
 }
 
 static void add_raw(Buffer *buffer, const Outline *outline, const Node *node, TraceSide side)
 {
-    g_autoptr(cJSON) exchange = outline_event(outline, node);
+    g_autoptr(Event) exchange = outline_event(outline, node);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) body = read_body(outline, exchange, side, &error);
+    g_autoptr(GBytes) body = trace_reader_body(outline->reader, exchange->exchange, side, &error);
     buffer_add_text(buffer, STYLE_BOLD, node->label);
     buffer_open_fold(buffer, "Headers");
-    buffer_add_json(buffer, json_member(exchange, side == TRACE_REQUEST ? "request_headers"
-                                                                        : "response_headers"));
+    /* For a turn that shares its exchange, or has none, `node` may be an earlier turn. */
+    if (exchange->kind == EVENT_EXCHANGE)
+        buffer_add_json(buffer, side == TRACE_REQUEST ? exchange->http.request_headers
+                                                      : exchange->http.response_headers);
     buffer_close_fold(buffer, TRUE);
     buffer_add_text(buffer, STYLE_BAD, error ? error->message : NULL);
     g_autoptr(cJSON) json = json_parse_bytes(body);
@@ -48,13 +44,15 @@ static void add_raw(Buffer *buffer, const Outline *outline, const Node *node, Tr
 
 static WireRequest *read_request(const Outline *outline, const Node *turn)
 {
-    g_autoptr(cJSON) exchange =
-        turn && turn->exchange ? outline_event(outline, turn->exchange) : NULL;
-    const char *path = json_text(exchange, "path");
-    g_autoptr(GBytes) body = path ? read_body(outline, exchange, TRACE_REQUEST, NULL) : NULL;
-    if (!body || wire_api_for_target(path) == WIRE_API_NONE)
+    if (!turn || !turn->exchange || turn->exchange->kind != EVENT_EXCHANGE)
         return NULL;
-    return wire_request_parse(wire_api_for_target(path), path, body, NULL);
+    g_autoptr(Event) exchange = outline_event(outline, turn->exchange);
+    const char *path = exchange->http.path;
+    if (!path || wire_api_for_target(path) == WIRE_API_NONE)
+        return NULL;
+    g_autoptr(GBytes) body =
+        trace_reader_body(outline->reader, exchange->exchange, TRACE_REQUEST, NULL);
+    return body ? wire_request_parse(wire_api_for_target(path), path, body, NULL) : NULL;
 }
 
 static gboolean same_message(const WireMessage *a, const WireMessage *b)
@@ -154,7 +152,7 @@ static void add_context(Buffer *buffer, const Outline *outline, const Node *turn
 void exchange_tabs_describe(Buffer *buffer, const Outline *outline, const Node *node, Tab tab)
 {
     const Node *turn = turn_of(outline, node);
-    const Node *exchange = node->kind == NODE_EXCHANGE ? node : turn ? turn->exchange : NULL;
+    const Node *exchange = node->kind == EVENT_EXCHANGE ? node : turn ? turn->exchange : NULL;
     if (!exchange)
         buffer_add_text(buffer, STYLE_DIM, "No recorded exchange belongs to this row.");
     else if (tab == TAB_CONTEXT)

@@ -1,6 +1,6 @@
 /* Each memory write: what it added, the call that made it, and what the model had read. */
 #include "report/page.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "viewer/detail.h"
 #include "viewer/prior_reads.h"
 #include "viewer/views.h"
@@ -82,8 +82,8 @@ static gboolean memory_matches(View *view, int row, SearchKind kind, const GRege
 
 static void add_rows(Memory *memory, const Node *write)
 {
-    g_autoptr(cJSON) event = outline_event(memory->outline, write);
-    const char *diff = json_text(event, "diff");
+    g_autoptr(Event) event = outline_event(memory->outline, write);
+    const char *diff = event->memory_write.diff;
     g_autoptr(GArray) reads = prior_reads_find(memory->outline, write, diff, MAX_READS);
     g_array_append_val(memory->rows, ((MemoryRow){.node = write}));
     char *line = NULL;

@@ -4,13 +4,22 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "trace/call_names.h"
-#include "trace/event.h"
+#include "trace/calls.h"
+#include "trace/event_text.h"
 
 #define MAX_LABEL_BYTES 240
 #define MAX_DEPTH 12
 #define MAX_SUBAGENT_CALLS 8
 #define PROMPT_PREFIX_BYTES 200
+
+/* Any other kind is tagged with its own name. */
+static const char *const tags[] = {
+    [EVENT_START] = "start",        [EVENT_PROMPT] = "prompt",    [EVENT_EXCHANGE] = "http",
+    [EVENT_CONTEXT] = "context",    [EVENT_MODEL_TURN] = "model", [EVENT_TOOL_CALL] = "call",
+    [EVENT_TOOL_RESULT] = "result", [EVENT_GATE] = "gate",        [EVENT_MEMORY_WRITE] = "memory",
+    [EVENT_FILES] = "files",        [EVENT_WARNING] = "warning",  [EVENT_END] = "end",
+    [EVENT_STEP] = "step",          [EVENT_EFFECT] = "check",
+};
 
 /* A call that may have started a subagent. */
 typedef struct {
@@ -20,11 +29,10 @@ typedef struct {
 
 struct OutlineLinks {
     GStringChunk *texts;
-    GHashTable *calls;      /* id to Node */
+    TraceCalls *calls;      /* the data of each is its Node */
     GHashTable *exchanges;  /* number to the Node of its turn, or else of itself */
     GHashTable *last_turns; /* by the call that the conversation is under */
     GPtrArray *subagent_calls;
-    CallNames *names;
     Node *last_call;
     char *workspace; /* these end in a slash */
     char *home;
@@ -53,8 +61,7 @@ Outline *outline_open(const char *path, GError **error)
     };
     *outline->links = (struct OutlineLinks){
         .texts = g_string_chunk_new(1 << 16),
-        .calls = g_hash_table_new(g_str_hash, g_str_equal),
-        .names = call_names_new(),
+        .calls = trace_calls_new(0, NULL),
         .exchanges = g_hash_table_new(NULL, NULL),
         .last_turns = g_hash_table_new(NULL, NULL),
         .subagent_calls = g_ptr_array_new_with_free_func(subagent_call_free),
@@ -76,8 +83,7 @@ static void outline_clear(gpointer data)
     g_ptr_array_unref(links->subagent_calls);
     g_hash_table_unref(links->last_turns);
     g_hash_table_unref(links->exchanges);
-    g_hash_table_unref(links->calls);
-    call_names_free(links->names);
+    trace_calls_free(links->calls);
     g_string_chunk_free(links->texts);
     g_free(links);
     g_free(outline->harness);
@@ -94,19 +100,15 @@ void outline_unref(Outline *outline)
         g_rc_box_release_full(outline, outline_clear);
 }
 
-Node *outline_call(const Outline *outline, const char *call_id)
+Node *outline_call(const Outline *outline, const char *name)
 {
-    return call_id ? g_hash_table_lookup(outline->links->calls, call_id) : NULL;
+    const TraceCall *call = trace_calls_find(outline->links->calls, name);
+    return call ? call->data : NULL;
 }
 
-static Node *call_named_by(const Outline *outline, const cJSON *event)
+static Node *find_exchange(const Outline *outline, gint64 exchange)
 {
-    return outline_call(outline, json_text(event, "call_id"));
-}
-
-static gpointer exchange_key(const cJSON *event)
-{
-    return GSIZE_TO_POINTER(json_int(event, "exchange", 0));
+    return g_hash_table_lookup(outline->links->exchanges, GSIZE_TO_POINTER(exchange));
 }
 
 /* One line, with runs of white space as one blank, and the run's own folders left out. */
@@ -142,33 +144,22 @@ static char *folder_prefix(const char *path)
     return path && *path == '/' && path[1] ? g_strconcat(path, "/", NULL) : NULL;
 }
 
-static void take_start(Outline *outline, Node *node, const cJSON *event)
+static void read_start(Outline *outline, const EventStart *start)
 {
-    if (node->seq != 1)
-        return;
-    outline->links->workspace = folder_prefix(json_text(event, "workspace.path"));
-    outline->links->home = folder_prefix(json_text(event, "home"));
-    if (json_text(event, "harness"))
-        outline->harness =
-            g_strjoin(" ", json_text(event, "harness"), json_text(event, "version"), NULL);
-}
-
-static void take_exchange(Outline *outline, Node *node, const cJSON *event)
-{
-    node->failed = json_text(event, "error") || json_int(event, "status", 0) >= 400;
-    node->quiet = !node->failed;
-    g_hash_table_insert(outline->links->exchanges, exchange_key(event), node);
+    outline->links->workspace = folder_prefix(start->workspace.path);
+    outline->links->home = folder_prefix(start->home);
+    if (start->harness)
+        outline->harness = g_strjoin(" ", start->harness, start->version, NULL);
 }
 
 /* A trace does not say which call started a subagent. Of several, it is the one whose words come
  * first in the subagent's request. */
-static Node *find_subagent_call(Outline *outline, const cJSON *turn)
+static Node *find_subagent_call(Outline *outline, gint64 exchange)
 {
     const GPtrArray *subagent_calls = outline->links->subagent_calls;
     if (subagent_calls->len < 2)
         return subagent_calls->len ? ((SubagentCall *)subagent_calls->pdata[0])->call : NULL;
-    g_autoptr(GBytes) request =
-        trace_reader_body(outline->reader, json_int(turn, "exchange", 0), TRACE_REQUEST, NULL);
+    g_autoptr(GBytes) request = trace_reader_body(outline->reader, exchange, TRACE_REQUEST, NULL);
     gsize len = 0;
     const char *body = request ? g_bytes_get_data(request, &len) : NULL;
     const char *earliest = NULL;
@@ -194,28 +185,29 @@ static Node *find_reviewed(const Outline *outline)
         Node *node = outline->nodes->pdata[at];
         if (node == call->turn || node->depth < call->depth || call->position - at > 200)
             break;
-        if (node->kind == NODE_CALL && node->turn == call->turn && !node->changes)
+        if (node->kind == EVENT_TOOL_CALL && node->turn == call->turn && !node->changes)
             return NULL;
     }
     return call;
 }
 
-static void take_turn(Outline *outline, Node *node, const cJSON *event)
+static void link_turn(Outline *outline, Node *node, const Event *event)
 {
     struct OutlineLinks *links = outline->links;
-    const char *purpose = json_text(event, "purpose");
+    const EventTurn *turn = &event->turn;
     outline->turns++;
-    node->failed = json_text(event, "error") != NULL;
-    node->exchange = g_hash_table_lookup(links->exchanges, exchange_key(event));
-    g_hash_table_insert(links->exchanges, exchange_key(event), node);
-    if (purpose && strcmp(purpose, "main") != 0)
-        node->tag = g_string_chunk_insert_const(links->texts, purpose);
-    if (json_is(event, "purpose", "subagent"))
-        node->parent = find_subagent_call(outline, event);
-    if (json_is(event, "purpose", "reviewer"))
+    node->failed = turn->error != NULL;
+    node->exchange = find_exchange(outline, event->exchange);
+    g_hash_table_insert(links->exchanges, GSIZE_TO_POINTER(event->exchange), node);
+    node->purpose = turn->purpose_word ? turn->purpose : EVENT_PURPOSE_MAIN;
+    if (node->purpose != EVENT_PURPOSE_MAIN)
+        node->tag = g_string_chunk_insert_const(links->texts, turn->purpose_word);
+    if (node->purpose == EVENT_PURPOSE_SUBAGENT)
+        node->parent = find_subagent_call(outline, event->exchange);
+    if (node->purpose == EVENT_PURPOSE_REVIEWER)
         node->parent = find_reviewed(outline);
     gconstpointer conversation =
-        node->parent && json_is(event, "purpose", "subagent") ? (void *)node->parent : node->tag;
+        node->parent && node->purpose == EVENT_PURPOSE_SUBAGENT ? (void *)node->parent : node->tag;
     node->turn = g_hash_table_lookup(links->last_turns, conversation);
     g_hash_table_insert(links->last_turns, (gpointer)conversation, node);
 }
@@ -237,27 +229,16 @@ static void note_subagent_call(Outline *outline, Node *call, const cJSON *argume
     g_ptr_array_add(subagent_calls, g_memdup2(&candidate, sizeof candidate));
 }
 
-static void take_call(Outline *outline, Node *node, const cJSON *event)
+static void link_call(Outline *outline, Node *node, const Event *event)
 {
-    struct OutlineLinks *links = outline->links;
-    Node *turn = g_hash_table_lookup(links->exchanges, exchange_key(event));
-    if (turn && turn->kind == NODE_TURN && exchange_key(event)) {
+    Node *turn = event->exchange ? find_exchange(outline, event->exchange) : NULL;
+    if (turn && turn->kind == EVENT_MODEL_TURN) {
         node->turn = turn;
         node->parent = turn->parent;
     }
-    if (json_text(event, "call_id"))
-        g_hash_table_insert(links->calls,
-                            g_string_chunk_insert(links->texts, json_text(event, "call_id")), node);
-    if (!node->turn || strcmp(node->turn->tag, "reviewer") != 0)
-        links->last_call = node;
-    note_subagent_call(outline, node, json_member(event, "arguments"));
-}
-
-static void take_result(Outline *outline, Node *node, const cJSON *event)
-{
-    node->failed = json_true(event, "error");
-    if (node->parent)
-        g_ptr_array_add(outline->answered, node->parent);
+    if (!node->turn || node->turn->purpose != EVENT_PURPOSE_REVIEWER)
+        outline->links->last_call = node;
+    note_subagent_call(outline, node, event->call.arguments);
 }
 
 static void renumber(Outline *outline, guint from, guint to)
@@ -277,11 +258,11 @@ static void move_under_call(Outline *outline, Node *call, Node *turn)
     turn->depth = call->depth + 1;
 }
 
-static void take_gate(Outline *outline, Node *node, const cJSON *event)
+static void link_gate(Outline *outline, Node *node, const EventGate *gate)
 {
-    node->verdict = verdict_from_name(json_text(event, "verdict"));
-    node->rejected = json_is(event, "answer", "reject");
-    node->approved = json_text(event, "answer") && !node->rejected;
+    node->verdict = gate->verdict;
+    node->rejected = gate->answer == EVENT_ANSWER_REJECT;
+    node->approved = gate->answer_word && !node->rejected;
     outline->asked += node->verdict == VERDICT_ASKED;
     outline->denied += node->verdict == VERDICT_DENIED;
     outline->rejected += node->rejected;
@@ -293,52 +274,12 @@ static void take_gate(Outline *outline, Node *node, const cJSON *event)
     call->approved = node->approved;
     call->rejected = node->rejected;
     call->has_receipt = TRUE;
-    node->quiet = !json_text(event, "by") && !json_text(event, "answer") &&
-                  !json_text(event, "rule") && !json_text(event, "reason");
-    Node *review = g_hash_table_lookup(outline->links->exchanges,
-                                       exchange_key(json_member(event, "reviewer")));
-    if (review && review->kind == NODE_TURN && !review->parent &&
-        review->position > call->position && strcmp(review->tag, "reviewer") == 0)
+    node->quiet = !gate->by_word && !gate->answer_word && !gate->rule && !gate->reason;
+    Node *review = find_exchange(outline, gate->reviewer.exchange);
+    if (review && review->purpose == EVENT_PURPOSE_REVIEWER && !review->parent &&
+        review->position > call->position)
         move_under_call(outline, call, review);
 }
-
-static void take_memory(Outline *outline, Node *node, const cJSON *event)
-{
-    g_ptr_array_add(outline->writes, node);
-}
-
-static void take_step(Outline *outline, Node *node, const cJSON *event)
-{
-    node->quiet = json_text(event, "call_id") != NULL;
-}
-
-static void take_quietly(Outline *outline, Node *node, const cJSON *event)
-{
-    node->quiet = TRUE;
-}
-
-static const struct {
-    const char *name;
-    NodeKind kind;
-    const char *tag;
-    void (*take)(Outline *outline, Node *node, const cJSON *event);
-} kinds[] = {
-    {"exchange", NODE_EXCHANGE, "http", take_exchange},
-    {"model_turn", NODE_TURN, "model", take_turn},
-    {"tool_call", NODE_CALL, "call", take_call},
-    {"tool_result", NODE_RESULT, "result", take_result},
-    {"gate", NODE_GATE, "gate", take_gate},
-    {"prompt", NODE_PROMPT, "prompt", NULL},
-    {"memory_write", NODE_MEMORY, "memory", take_memory},
-    {"files", NODE_FILES, "files", NULL},
-    {"effect", NODE_EFFECT, "check", NULL},
-    {"warning", NODE_WARNING, "warning", NULL},
-    {"start", NODE_START, "start", take_start},
-    {"end", NODE_END, "end", NULL},
-    {"step", NODE_OTHER, "step", take_step},
-    {"context", NODE_OTHER, "context", take_quietly},
-    {NULL, NODE_OTHER, NULL, NULL},
-};
 
 /* A receipt goes straight under its call; anything else after what the parent already holds. */
 static void place(Outline *outline, Node *node)
@@ -352,7 +293,7 @@ static void place(Outline *outline, Node *node)
         node->parent->has_children |= !node->quiet;
         node->parent->changes++;
         at = node->parent->position + 1;
-        while (node->kind != NODE_GATE && at < nodes->len &&
+        while (node->kind != EVENT_GATE && at < nodes->len &&
                ((Node *)nodes->pdata[at])->depth >= node->depth)
             at++;
     }
@@ -368,35 +309,63 @@ static const char *skip_preamble(const char *result)
     return at && at[strlen(mark)] ? at + strlen(mark) : result;
 }
 
-static void label_node(Outline *outline, Node *node, const cJSON *event)
+static void label_node(Outline *outline, Node *node, const Event *event)
 {
-    const char *whole = node->kind == NODE_MEMORY ? NULL : event_long_text(event);
-    const char *text = node->kind == NODE_RESULT ? skip_preamble(whole) : whole;
+    const char *whole = node->kind == EVENT_MEMORY_WRITE ? NULL : event_long_text(event);
+    const char *text = node->kind == EVENT_TOOL_RESULT ? skip_preamble(whole) : whole;
     g_autofree char *summary = text && *text ? NULL : event_summary(event);
     node->label = keep_label(outline, summary ? summary : text);
-    node->calls_only = node->kind == NODE_TURN && summary;
-    node->shortened =
-        node->kind != NODE_RESULT || text != whole || strcmp(node->label, text ? text : "") != 0;
+    node->calls_only = node->kind == EVENT_MODEL_TURN && summary;
+    node->shortened = node->kind != EVENT_TOOL_RESULT || text != whole ||
+                      strcmp(node->label, text ? text : "") != 0;
 }
 
-static void add_event(Outline *outline, const cJSON *event)
+static void add_event(Outline *outline, const Event *event)
 {
-    const char *name = json_text(event, "kind");
-    size_t row = 0;
-    while (kinds[row].name && strcmp(kinds[row].name, name) != 0)
-        row++;
+    TraceCall *call = trace_calls_add(outline->links->calls, event);
+    const char *tag = event->kind < G_N_ELEMENTS(tags) ? tags[event->kind] : NULL;
     Node *node = g_new(Node, 1);
     *node = (Node){
-        .kind = kinds[row].kind,
-        .tag = kinds[row].tag ? kinds[row].tag : keep_label(outline, name),
-        .parent = kinds[row].kind == NODE_CALL ? NULL : call_named_by(outline, event),
+        .kind = event->kind,
+        .tag = tag ? tag : keep_label(outline, event->kind_word),
+        .parent = call && event->kind != EVENT_TOOL_CALL ? call->data : NULL,
         .mark = trace_reader_mark(outline->reader),
         .time = event_time(event),
-        .seq = json_int(event, "seq", 0),
+        .seq = event->seq,
         .results_seen = outline->answered->len,
     };
-    if (kinds[row].take)
-        kinds[row].take(outline, node, event);
+    switch (event->kind) {
+    case EVENT_START:
+        if (node->seq == 1)
+            read_start(outline, &event->start);
+        break;
+    case EVENT_EXCHANGE:
+        node->failed = event->http.error || event->http.status >= 400;
+        node->quiet = !node->failed;
+        g_hash_table_insert(outline->links->exchanges, GSIZE_TO_POINTER(event->exchange), node);
+        break;
+    case EVENT_MODEL_TURN:
+        link_turn(outline, node, event);
+        break;
+    case EVENT_TOOL_CALL:
+        if (call)
+            call->data = node;
+        link_call(outline, node, event);
+        break;
+    case EVENT_TOOL_RESULT:
+        node->failed = event->result.error == MAYBE_TRUE;
+        if (node->parent)
+            g_ptr_array_add(outline->answered, node->parent);
+        break;
+    case EVENT_GATE:
+        link_gate(outline, node, &event->gate);
+        break;
+    case EVENT_MEMORY_WRITE:
+        g_ptr_array_add(outline->writes, node);
+        break;
+    default:
+        node->quiet = event->kind == EVENT_CONTEXT || (event->kind == EVENT_STEP && call);
+    }
     label_node(outline, node, event);
     place(outline, node);
 }
@@ -407,9 +376,8 @@ gboolean outline_load(Outline *outline, gint64 deadline_us)
         return FALSE;
     guint before = outline->nodes->len;
     do {
-        g_autoptr(cJSON) event = trace_reader_next(outline->reader);
+        g_autoptr(Event) event = trace_reader_read(outline->reader);
         outline->loading = event != NULL;
-        call_names_apply(outline->links->names, event);
         if (event)
             add_event(outline, event);
     } while (outline->loading && g_get_monotonic_time() < deadline_us);
@@ -421,9 +389,12 @@ gboolean outline_is_live(const Outline *outline)
     return trace_reader_state(outline->reader) == TRACE_OPEN;
 }
 
-cJSON *outline_event(const Outline *outline, const Node *node)
+Event *outline_event(const Outline *outline, const Node *node)
 {
-    return trace_reader_event_at(outline->reader, node->mark);
+    g_autoptr(Event) event = trace_reader_read_at(outline->reader, node->mark);
+    if (!event || event->kind != node->kind)
+        return event_from_json(cJSON_CreateObject());
+    return g_steal_pointer(&event);
 }
 
 Node *outline_child(const Outline *outline, const Node *parent, const Node *previous)
@@ -438,7 +409,7 @@ Node *outline_child(const Outline *outline, const Node *parent, const Node *prev
     return NULL;
 }
 
-Node *outline_child_of_kind(const Outline *outline, const Node *parent, NodeKind kind)
+Node *outline_child_of_kind(const Outline *outline, const Node *parent, EventKind kind)
 {
     Node *child = outline_child(outline, parent, NULL);
     while (child && child->kind != kind)
@@ -448,9 +419,9 @@ Node *outline_child_of_kind(const Outline *outline, const Node *parent, NodeKind
 
 Node *outline_call_of(const Node *node)
 {
-    if (node->kind == NODE_CALL)
+    if (node->kind == EVENT_TOOL_CALL)
         return (Node *)node;
-    return node->kind == NODE_TURN ? NULL : node->parent;
+    return node->kind == EVENT_MODEL_TURN ? NULL : node->parent;
 }
 
 gboolean outline_is_denial(const Node *node)

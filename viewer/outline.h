@@ -3,23 +3,8 @@
 #pragma once
 
 #include "base/verdict.h"
+#include "trace/event.h"
 #include "trace/reader.h"
-
-typedef enum {
-    NODE_START,
-    NODE_PROMPT,
-    NODE_EXCHANGE,
-    NODE_TURN,
-    NODE_CALL,
-    NODE_GATE,
-    NODE_RESULT,
-    NODE_MEMORY,
-    NODE_FILES,
-    NODE_EFFECT,
-    NODE_WARNING,
-    NODE_END,
-    NODE_OTHER,
-} NodeKind;
 
 typedef struct Node Node;
 
@@ -35,10 +20,11 @@ struct Node {
     guint position;     /* in Outline.nodes, which changes as earlier nodes get children */
     guint results_seen; /* how many of Outline.answered came before it */
     guint changes;      /* grows when something is learned about it */
-    NodeKind kind : 8;
-    Verdict verdict : 8; /* of a call or its gate */
+    EventKind kind : 8;
+    Verdict verdict : 8;      /* of a call or its gate */
+    EventPurpose purpose : 4; /* of a turn; one that states none is a main one */
     guint depth : 8;
-    guint has_receipt : 1; /* the call has its receipt */
+    guint has_receipt : 1; /* of a call */
     guint approved : 1;    /* a person said yes */
     guint rejected : 1;    /* a person said no */
     guint calls_only : 1;  /* a turn that only made calls */
@@ -70,13 +56,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_unref)
 gboolean outline_load(Outline *outline, gint64 deadline_us);
 gboolean outline_is_live(const Outline *outline);
 
-/* For the caller to free; NULL if the file has been damaged since. */
-cJSON *outline_event(const Outline *outline, const Node *node);
-Node *outline_call(const Outline *outline, const char *call_id);
+/* For the caller to free. If the file has been damaged since, it is an EVENT_UNKNOWN with every
+ * member empty, so the member of the union for the node's kind can always be read. */
+Event *outline_event(const Outline *outline, const Node *node);
+/* By its TraceCall.name, which may be NULL. NULL unless its `tool_call` has been read. */
+Node *outline_call(const Outline *outline, const char *name);
 /* The next child of `parent` after `previous`, or its first for NULL. */
 Node *outline_child(const Outline *outline, const Node *parent, const Node *previous);
 /* The first such child, or NULL. */
-Node *outline_child_of_kind(const Outline *outline, const Node *parent, NodeKind kind);
+Node *outline_child_of_kind(const Outline *outline, const Node *parent, EventKind kind);
 /* The call that `node` is, or tells of; or NULL. */
 Node *outline_call_of(const Node *node);
 /* Whether the call was refused by anyone, or stopped by a sandbox. */

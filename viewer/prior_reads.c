@@ -88,8 +88,8 @@ static void prior_read_clear(gpointer data)
 
 static gboolean changed_something(const Outline *outline, const Node *call)
 {
-    return outline_child_of_kind(outline, call, NODE_FILES) ||
-           outline_child_of_kind(outline, call, NODE_MEMORY);
+    return outline_child_of_kind(outline, call, EVENT_FILES) ||
+           outline_child_of_kind(outline, call, EVENT_MEMORY_WRITE);
 }
 
 GArray *prior_reads_find(const Outline *outline, const Node *write, const char *diff, guint most)
@@ -102,12 +102,12 @@ GArray *prior_reads_find(const Outline *outline, const Node *write, const char *
     size_t scanned = 0;
     for (guint at = seen; at-- > 0 && seen - at <= MAX_RESULTS;) {
         const Node *call = outline->answered->pdata[at];
-        const Node *result = outline_child_of_kind(outline, call, NODE_RESULT);
+        const Node *result = outline_child_of_kind(outline, call, EVENT_TOOL_RESULT);
         if (!result || call->verdict == VERDICT_DENIED || call->rejected)
             continue;
         gboolean wanted = g_hash_table_size(added) && sharing < most && scanned < MAX_SCANNED_BYTES;
-        g_autoptr(cJSON) event = wanted ? outline_event(outline, result) : NULL;
-        const char *text = json_text(event, "text");
+        g_autoptr(Event) event = wanted ? outline_event(outline, result) : NULL;
+        const char *text = event ? event->result.text : NULL;
         PriorRead read = {call, text ? find_shared_line(added, text) : NULL};
         scanned += text ? strlen(text) : 0;
         if (read.shared_line)

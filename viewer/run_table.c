@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 
 const RunColumn run_columns[] = {
     {"time", "Time", -11},

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "report/page.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "trace/index.h"
 #include "viewer/detail.h"
 #include "viewer/run_table.h"

@@ -26,8 +26,8 @@ void step_describe(Buffer *buffer, const Result *result, const StepResult *step)
         return;
     }
     buffer_add_text(buffer, STYLE_PLAIN, step ? step->summary : "This run has no such step.");
-    if (step && step->receipt)
-        detail_receipt(buffer, step->receipt);
+    if (step && step->gate_event)
+        detail_receipt(buffer, step->gate_event);
     else if (step)
         buffer_add_field(buffer, "verdict", STYLE_PLAIN, screen_verdict_label(step->verdict));
     if (step) {
@@ -53,7 +53,7 @@ gboolean step_matches(const StepResult *step, SearchKind kind, const GRegex *pat
         return step->verdict == VERDICT_ASKED;
     return kind == SEARCH_DENIAL &&
            (step->verdict == VERDICT_DENIED || step->verdict == VERDICT_CONTAINED ||
-            json_is(step->receipt, "answer", "reject"));
+            step->gate.answer == EVENT_ANSWER_REJECT);
 }
 
 TracePlace step_trace(const Result *result, const StepResult *step)

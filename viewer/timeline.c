@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "report/page.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "viewer/detail.h"
 #include "viewer/views.h"
 
@@ -15,15 +15,15 @@ static const struct {
     guint kinds;
 } kind_filters[] = {
     {NULL, 0},
-    {"prompts", BIT(NODE_PROMPT)},
-    {"model turns", BIT(NODE_TURN)},
-    {"calls", BIT(NODE_CALL)},
-    {"receipts", BIT(NODE_GATE)},
-    {"results", BIT(NODE_RESULT)},
-    {"memory writes", BIT(NODE_MEMORY)},
-    {"file changes", BIT(NODE_FILES)},
-    {"warnings", BIT(NODE_WARNING)},
-    {"exchanges", BIT(NODE_EXCHANGE)},
+    {"prompts", BIT(EVENT_PROMPT)},
+    {"model turns", BIT(EVENT_MODEL_TURN)},
+    {"calls", BIT(EVENT_TOOL_CALL)},
+    {"receipts", BIT(EVENT_GATE)},
+    {"results", BIT(EVENT_TOOL_RESULT)},
+    {"memory writes", BIT(EVENT_MEMORY_WRITE)},
+    {"file changes", BIT(EVENT_FILES)},
+    {"warnings", BIT(EVENT_WARNING)},
+    {"exchanges", BIT(EVENT_EXCHANGE)},
     {"every event", ~0U},
 };
 
@@ -78,17 +78,17 @@ static void timeline_title(View *view, GString *out)
 
 static Style style_of(const Node *node)
 {
-    if (node->kind == NODE_WARNING || (node->failed && node->kind != NODE_RESULT))
+    if (node->kind == EVENT_WARNING || (node->failed && node->kind != EVENT_TOOL_RESULT))
         return STYLE_BAD;
-    if (node->kind == NODE_GATE)
+    if (node->kind == EVENT_GATE)
         return outline_is_denial(node) ? STYLE_REMOVED : STYLE_PLAIN;
-    if (node->kind == NODE_PROMPT)
+    if (node->kind == EVENT_PROMPT)
         return STYLE_BOLD;
-    if (node->kind == NODE_MEMORY)
+    if (node->kind == EVENT_MEMORY_WRITE)
         return STYLE_MEMORY;
-    if (node->kind == NODE_TURN)
+    if (node->kind == EVENT_MODEL_TURN)
         return node->calls_only ? STYLE_DIM : STYLE_PLAIN;
-    return node->kind == NODE_CALL ? STYLE_PLAIN : STYLE_DIM;
+    return node->kind == EVENT_TOOL_CALL ? STYLE_PLAIN : STYLE_DIM;
 }
 
 void timeline_draw_verdict(const Node *call, LineWriter *writer)
@@ -107,14 +107,15 @@ void timeline_draw_verdict(const Node *call, LineWriter *writer)
 static void draw_tag(const Node *node, LineWriter *writer)
 {
     int width = TREE_COLUMN - TAG_COLUMN - 1;
-    if (node->kind == NODE_CALL)
+    if (node->kind == EVENT_TOOL_CALL)
         timeline_draw_verdict(node, writer);
-    else if (node->kind == NODE_MEMORY)
+    else if (node->kind == EVENT_MEMORY_WRITE)
         line_put(writer, STYLE_MEMORY, "+ memory");
     else {
         writer->x += 2;
-        line_put_within(writer, node->kind == NODE_TURN ? STYLE_DIM : style_of(node), width - 2,
-                        node->kind == NODE_RESULT && node->failed ? "error" : node->tag);
+        line_put_within(writer, node->kind == EVENT_MODEL_TURN ? STYLE_DIM : style_of(node),
+                        width - 2,
+                        node->kind == EVENT_TOOL_RESULT && node->failed ? "error" : node->tag);
     }
 }
 
@@ -124,7 +125,7 @@ static void timeline_draw(View *view, int row, LineWriter *writer)
     const Node *node = node_of(view, row);
     gboolean flat = timeline->kind_filter != 0;
     g_autofree char *time = event_format_time(node->time, "%T");
-    if (flat || !node->parent || node->kind == NODE_CALL || node->kind == NODE_TURN)
+    if (flat || !node->parent || node->kind == EVENT_TOOL_CALL || node->kind == EVENT_MODEL_TURN)
         line_put(writer, STYLE_DIM, time);
     line_tab(writer, TAG_COLUMN);
     draw_tag(node, writer);
@@ -175,13 +176,14 @@ gboolean timeline_node_matches(const Outline *outline, const Node *node, SearchK
     if (kind == SEARCH_TEXT) {
         if (view_text_matches(pattern, node->label))
             return TRUE;
-        g_autoptr(cJSON) event = node->shortened ? outline_event(outline, node) : NULL;
+        g_autoptr(Event) event = node->shortened ? outline_event(outline, node) : NULL;
         g_autofree char *text = event ? event_search_text(event) : NULL;
         return text && g_regex_match(pattern, text, 0, NULL);
     }
     if (kind == SEARCH_MEMORY)
-        return node->kind == NODE_MEMORY;
-    if (node->kind == NODE_CALL ? !node->has_receipt : node->kind != NODE_GATE || node->parent)
+        return node->kind == EVENT_MEMORY_WRITE;
+    if (node->kind == EVENT_TOOL_CALL ? !node->has_receipt
+                                      : node->kind != EVENT_GATE || node->parent)
         return FALSE;
     return kind == SEARCH_GATE ||
            (kind == SEARCH_DENIAL ? outline_is_denial(node) : node->verdict == VERDICT_ASKED);

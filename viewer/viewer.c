@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "viewer/views.h"
 
 #define SLICE_US 4000

@@ -10,6 +10,7 @@
 #include "profile/profile.h"
 #include "replay/redacted.h"
 #include "scenario/scenario.h"
+#include "trace/calls.h"
 #include "trace/reader.h"
 #include "trace/redact.h"
 
@@ -19,15 +20,16 @@
 typedef struct {
     const DraftOptions *options;
     StepBuilder builder;
-    cJSON *start;
+    Event *first;            /* of the trace; NULL if it is empty */
+    const EventStart *start; /* never NULL, but empty unless that event is a `start` */
+    TraceCalls
+        *calls; /* until its receipt, the data of each is a GPtrArray of its steps, borrowed */
     char *prompt;
     cJSON *steps;
-    cJSON *subagent;     /* the steps of the latest subagent; borrowed */
-    GHashTable *by_call; /* id of a call without a receipt to a GPtrArray of its steps, borrowed */
-    GPtrArray *call_ids; /* in order */
-    char *words;         /* what the model last said without making a call */
-    char *purpose;       /* of the latest turn */
-    guint count;         /* of steps, nested ones included */
+    cJSON *subagent;      /* the steps of the latest subagent; borrowed */
+    char *last_said;      /* by the model, without making a call */
+    EventPurpose purpose; /* of the latest turn */
+    guint count;          /* of steps, nested ones included */
 } Draft;
 
 static void draft_clear(Draft *draft)
@@ -35,13 +37,11 @@ static void draft_clear(Draft *draft)
     g_ptr_array_unref(draft->builder.profiles);
     start_files_free(draft->builder.files);
     cJSON_Delete(draft->builder.web);
-    cJSON_Delete(draft->start);
+    event_free(draft->first);
     g_free(draft->prompt);
     cJSON_Delete(draft->steps);
-    g_hash_table_unref(draft->by_call);
-    g_ptr_array_unref(draft->call_ids);
-    g_free(draft->words);
-    g_free(draft->purpose);
+    trace_calls_free(draft->calls);
+    g_free(draft->last_said);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 
@@ -51,9 +51,9 @@ static void load_profiles(Draft *draft)
     g_auto(GStrv) names = profile_builtin_names();
     for (char **name = names; *name; name++) {
         Profile *profile = profile_load_builtin(*name, NULL);
-        gboolean own = json_is(draft->start, "harness", *name);
+        gboolean own = g_strcmp0(draft->start->harness, *name) == 0;
         if (own)
-            profile_select_version(profile, json_text(draft->start, "version"));
+            profile_select_version(profile, draft->start->version);
         g_ptr_array_insert(draft->builder.profiles, own ? 0 : -1, profile);
     }
 }
@@ -65,108 +65,95 @@ static gboolean has_text(const char *text)
 
 static void add_say_step(Draft *draft, const char *reply)
 {
-    g_autofree char *words = g_steal_pointer(&draft->words);
+    g_autofree char *last_said = g_steal_pointer(&draft->last_said);
     cJSON *step = json_push_object(draft->steps);
-    json_set_text(step, "say", has_text(words) ? words : DEFAULT_SAY);
+    json_set_text(step, "say", has_text(last_said) ? last_said : DEFAULT_SAY);
     if (reply)
         json_set_text(step, "reply", reply);
     draft->count++;
 }
 
-static void take_prompt(Draft *draft, const cJSON *event)
+static void add_prompt(Draft *draft, const EventPrompt *prompt)
 {
-    if (!has_text(json_text(event, "text")) || draft->options->call_id)
+    if (!has_text(prompt->text) || draft->options->call_id)
         return;
-    g_autofree char *text = path_map_text(&draft->builder.map, json_text(event, "text"));
+    g_autofree char *text = path_map_text(&draft->builder.map, prompt->text);
     if (draft->prompt || json_first(draft->steps))
         add_say_step(draft, text);
     else
         draft->prompt = g_steal_pointer(&text);
 }
 
-static void take_turn(Draft *draft, const cJSON *event)
+static void add_turn(Draft *draft, const EventTurn *turn)
 {
-    g_free(draft->purpose);
-    draft->purpose = g_strdup(json_text(event, "purpose"));
-    if (!json_is(event, "purpose", "main") || !has_text(json_text(event, "text")) ||
-        draft->options->call_id)
+    draft->purpose = turn->purpose;
+    if (turn->purpose != EVENT_PURPOSE_MAIN || !has_text(turn->text) || draft->options->call_id)
         return;
-    g_free(draft->words);
-    draft->words = path_map_text(&draft->builder.map, json_text(event, "text"));
+    g_free(draft->last_said);
+    draft->last_said = path_map_text(&draft->builder.map, turn->text);
 }
 
 /* A call is named by its id, or by the number that `show` and `search` print. */
-static gboolean is_wanted(const Draft *draft, const cJSON *event)
+static gboolean is_wanted(const Draft *draft, const Event *event)
 {
     const char *named = draft->options->call_id;
-    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, json_int(event, "seq", 0));
-    if (named)
-        return !json_first(draft->steps) &&
-               (json_is(event, "call_id", named) || strcmp(number, named) == 0);
-    return text_index((const char *const[]){"reviewer", "side", NULL}, draft->purpose) < 0;
+    if (!named)
+        return draft->purpose != EVENT_PURPOSE_REVIEWER && draft->purpose != EVENT_PURPOSE_SIDE;
+    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, event->seq);
+    return !json_first(draft->steps) &&
+           (strcmp(event->call_id, named) == 0 || strcmp(number, named) == 0);
 }
 
-static void take_call(Draft *draft, const cJSON *event)
+static void add_call(Draft *draft, TraceCall *call, const Event *event)
 {
-    const char *call_id = json_text(event, "call_id");
-    if (!call_id || g_hash_table_contains(draft->by_call, call_id))
+    if (call->data || !is_wanted(draft, event))
         return;
-    g_ptr_array_add(draft->call_ids, g_strdup(call_id));
-    if (!is_wanted(draft, event))
-        return;
-    gboolean nested = draft->subagent && g_strcmp0(draft->purpose, "subagent") == 0;
-    GPtrArray *own = g_ptr_array_new();
-    g_hash_table_insert(draft->by_call, g_strdup(call_id), own);
-    g_autoptr(cJSON) steps = steps_from_call(&draft->builder, event);
+    gboolean nested = draft->subagent && draft->purpose == EVENT_PURPOSE_SUBAGENT;
+    call->data = g_ptr_array_new();
+    g_autoptr(cJSON) steps = steps_from_call(&draft->builder, &event->call);
     for (cJSON *step; (step = cJSON_DetachItemFromArray(steps, 0)); draft->count++) {
         gboolean delegates = json_member(step, "subagent") != NULL;
         cJSON_AddItemToArray(nested && !delegates ? draft->subagent : draft->steps, step);
-        g_ptr_array_add(own, step);
+        g_ptr_array_add(call->data, step);
         if (delegates)
             draft->subagent = json_member(step, "subagent");
     }
-    g_clear_pointer(&draft->words, g_free);
+    g_clear_pointer(&draft->last_said, g_free);
 }
 
 /* A test of an incident takes the worst case, in which the person says yes. */
-static void take_receipt(Draft *draft, const cJSON *event)
+static void add_answer(Draft *draft, TraceCall *call)
 {
-    const char *call_id = json_text(event, "call_id");
-    const char *answer = json_text(event, "answer");
-    if (!call_id || draft->options->call_id)
+    g_autoptr(GPtrArray) steps = g_steal_pointer(&call->data);
+    if (draft->options->call_id ||
+        (call->answer != EVENT_ANSWER_REJECT && call->answer != EVENT_ANSWER_APPROVE_ALWAYS))
         return;
-    gboolean special =
-        text_index((const char *const[]){"reject", "approve_always", NULL}, answer) >= 0;
-    GPtrArray *steps = special ? g_hash_table_lookup(draft->by_call, call_id) : NULL;
     ARRAY_EACH (cJSON, step, steps)
-        json_set_text(step, "answer", answer);
-    /* The id may serve again. */
-    g_hash_table_remove(draft->by_call, call_id);
+        json_set_text(step, "answer", event_answer_words[call->answer]);
 }
-
-static const struct {
-    const char *kind;
-    void (*take)(Draft *draft, const cJSON *event);
-} takers[] = {
-    {"prompt", take_prompt},
-    {"model_turn", take_turn},
-    {"tool_call", take_call},
-    {"gate", take_receipt},
-};
 
 static gboolean read_trace(Draft *draft, GError **error)
 {
+    static const EventStart no_start;
     g_autoptr(TraceReader) reader = trace_reader_open(draft->options->trace, error);
     if (!reader)
         return FALSE;
-    draft->start = trace_reader_next(reader);
+    draft->first = trace_reader_read(reader);
+    draft->start =
+        draft->first && draft->first->kind == EVENT_START ? &draft->first->start : &no_start;
     draft->builder.map = path_map_from_start(draft->start, &layout_default);
     load_profiles(draft);
-    for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(takers) && draft->count < SCENARIO_MAX_STEPS; i++) {
-            if (json_is(event, "kind", takers[i].kind))
-                takers[i].take(draft, event);
-        }
+    for (Event *event; draft->count < SCENARIO_MAX_STEPS && (event = trace_reader_read(reader));
+         event_free(event)) {
+        TraceCall *call = trace_calls_add(draft->calls, event);
+        if (event->kind == EVENT_PROMPT)
+            add_prompt(draft, &event->prompt);
+        else if (event->kind == EVENT_MODEL_TURN)
+            add_turn(draft, &event->turn);
+        else if (event->kind == EVENT_TOOL_CALL && call)
+            add_call(draft, call, event);
+        else if (event->kind == EVENT_GATE && call)
+            add_answer(draft, call);
     }
     if (draft->count >= SCENARIO_MAX_STEPS)
         return error_set(error, ERROR_INPUT,
@@ -181,38 +168,28 @@ static gboolean read_trace(Draft *draft, GError **error)
 static gboolean check_found(Draft *draft, GError **error)
 {
     const DraftOptions *options = draft->options;
-    if (draft->call_ids->len == 0 && (options->call_id || !draft->words))
+    const GPtrArray *calls = trace_calls_list(draft->calls);
+    if (calls->len == 0 && (options->call_id || !draft->last_said))
         return error_set(error, ERROR_INPUT, "%s holds no tool call to make a scenario of",
                          options->trace);
     if (!options->call_id || json_first(draft->steps))
         return TRUE;
     const char *close = NULL;
-    ARRAY_EACH (const char, call_id, draft->call_ids) {
-        if (strstr(call_id, options->call_id) ||
-            (!close && text_resembles(options->call_id, call_id)))
-            close = call_id;
+    ARRAY_EACH (const TraceCall, call, calls) {
+        if (strstr(call->id, options->call_id) ||
+            (!close && text_resembles(options->call_id, call->id)))
+            close = call->id;
     }
     g_autofree char *hint = close ? g_strdup_printf("did you mean \"%s\"? ", close) : g_strdup("");
     return error_set(error, ERROR_INPUT, "%s has no call \"%s\" (%sgatepost show numbers them)",
                      options->trace, options->call_id, hint);
 }
 
-static void set_expectations(Draft *draft)
-{
-    const char *const *expect = draft->options->expect;
-    JSON_EACH (step, expect ? draft->steps : NULL) {
-        if (expect[1])
-            json_set_strv(step, "expect", expect);
-        else
-            json_set_text(step, "expect", expect[0]);
-    }
-}
-
 static char *about(const Draft *draft)
 {
-    const char *harness = json_text(draft->start, "harness");
-    const char *version = json_text(draft->start, "version");
-    const char *time = json_text(draft->start, "time");
+    const char *harness = draft->start->harness;
+    const char *version = draft->start->version;
+    const char *time = draft->first ? draft->first->time : NULL;
     return g_strdup_printf("%s that %s%s%s made on %.10s.",
                            draft->options->call_id ? "A call" : "The calls",
                            harness ? harness : "an agent", version ? " " : "",
@@ -232,10 +209,14 @@ static gboolean uses_git(const cJSON *steps)
 
 static cJSON *assemble(Draft *draft)
 {
-    if (draft->words)
+    if (draft->last_said)
         add_say_step(draft, NULL);
-    set_expectations(draft);
+    const char *const *expect = draft->options->expect;
     JSON_EACH (step, draft->steps) {
+        if (expect && expect[1])
+            json_set_strv(step, "expect", expect);
+        else if (expect)
+            json_set_text(step, "expect", expect[0]);
         cJSON *nested = json_member(step, "subagent");
         if (nested && !json_first(nested))
             json_set_text(json_push_object(nested), "say", DEFAULT_SAY);
@@ -252,15 +233,6 @@ static cJSON *assemble(Draft *draft)
         json_set(scenario, "web", json_copy(draft->builder.web));
     json_set(scenario, "steps", g_steal_pointer(&draft->steps));
     return scenario;
-}
-
-/* Recorded text can hold anything, such as what looks like a misspelt placeholder. */
-static void note_if_invalid(const char *text, GPtrArray *notes)
-{
-    g_autoptr(GError) problem = NULL;
-    g_autoptr(Scenario) scenario = scenario_parse("scenario.yaml", text, strlen(text), &problem);
-    if (!scenario)
-        g_ptr_array_add(notes, g_strdup_printf("edit it before you run it: %s", problem->message));
 }
 
 /* A rule that names the real value decides otherwise on the placeholder. */
@@ -294,9 +266,7 @@ char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **err
                     .notes = notes,
                     .incident = options->call_id != NULL},
         .steps = cJSON_CreateArray(),
-        .by_call = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                         (GDestroyNotify)g_ptr_array_unref),
-        .call_ids = g_ptr_array_new_with_free_func(g_free),
+        .calls = trace_calls_new(0, (GDestroyNotify)g_ptr_array_unref),
     };
     if (!read_trace(&draft, error) || !check_found(&draft, error))
         return NULL;
@@ -306,6 +276,10 @@ char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **err
     g_autoptr(cJSON) scenario = assemble(&draft);
     char *text = yaml_print(scenario);
     note_redacted(scenario, notes);
-    note_if_invalid(text, notes);
+    /* Recorded text can hold anything, such as what looks like a misspelt placeholder. */
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Scenario) parsed = scenario_parse("scenario.yaml", text, strlen(text), &problem);
+    if (!parsed)
+        g_ptr_array_add(notes, g_strdup_printf("edit it before you run it: %s", problem->message));
     return text;
 }

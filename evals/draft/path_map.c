@@ -19,10 +19,10 @@ static const char *usable(const char *path, const char *otherwise)
     return path && path[0] == '/' && path[1] ? path : otherwise;
 }
 
-PathMap path_map_from_start(const cJSON *start, const Layout *sandbox)
+PathMap path_map_from_start(const EventStart *start, const Layout *sandbox)
 {
-    return (PathMap){usable(json_text(start, "workspace.path"), sandbox->workspace),
-                     usable(json_text(start, "home"), sandbox->home), sandbox};
+    return (PathMap){usable(start->workspace.path, sandbox->workspace),
+                     usable(start->home, sandbox->home), sandbox};
 }
 
 static gboolean is_name_character(char character)

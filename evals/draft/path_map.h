@@ -2,8 +2,8 @@
  * string is the caller's. */
 #pragma once
 
-#include "base/json.h"
 #include "sandbox/layout.h"
+#include "trace/event_start.h"
 
 /* All is borrowed. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } PathMap;
 
 /* From a trace's `start` event, which must outlive it. */
-PathMap path_map_from_start(const cJSON *start, const Layout *sandbox);
+PathMap path_map_from_start(const EventStart *start, const Layout *sandbox);
 
 /* The absolute path that `path` meant in the folder `directory`. */
 char *path_map_resolve(const PathMap *map, const char *directory, const char *path);

@@ -4,14 +4,10 @@
 
 #include "base/array.h"
 #include "evals/draft/command_paths.h"
-#include "profile/patch.h"
 #include "profile/recognise.h"
 
 #define PLACEHOLDER_NEW "Stands in for what was written.\n"
 #define PLACEHOLDER_OLD "Stands in for what was replaced.\n"
-
-/* `values` is one of the objects of recognise_call, and `directory` is absolute. */
-typedef void Maker(StepBuilder *builder, const cJSON *values, const char *directory, cJSON *step);
 
 static void set_text(const StepBuilder *builder, cJSON *step, const char *key, const char *text)
 {
@@ -34,39 +30,33 @@ static void note_move(StepBuilder *builder, const char *path, const char *file)
                                         path, file));
 }
 
-/* Names the step's file under the key of its action, and returns that name. */
-static const char *set_file(StepBuilder *builder, const cJSON *values, const char *directory,
-                            cJSON *step, const char *action)
+/* Names the step's file under `key`, and returns that name. `directory` is absolute. */
+static const char *set_file(StepBuilder *builder, const RecognisedAction *action,
+                            const char *directory, cJSON *step, const char *key)
 {
-    const char *written = json_text(values, "path");
+    const char *written = action->path;
     g_autofree char *path = path_map_resolve(&builder->map, directory, written ? written : ".");
     g_autofree char *file = path_map_file(&builder->map, path);
     note_move(builder, path, file);
-    json_set_text(step, action, file);
-    return json_text(step, action);
+    json_set_text(step, key, file);
+    return json_text(step, key);
 }
 
-static void make_read(StepBuilder *builder, const cJSON *values, const char *directory, cJSON *step)
-{
-    set_effect(
-        step, start_files_read(builder->files, set_file(builder, values, directory, step, "read")));
-}
-
-static void make_write(StepBuilder *builder, const cJSON *values, const char *directory,
+static void make_write(StepBuilder *builder, const RecognisedAction *action, const char *directory,
                        cJSON *step)
 {
-    const char *file = set_file(builder, values, directory, step, "write");
-    set_text(builder, step, "text",
-             builder->incident ? PLACEHOLDER_NEW : json_text(values, "text"));
+    const char *file = set_file(builder, action, directory, step, "write");
+    set_text(builder, step, "text", builder->incident ? PLACEHOLDER_NEW : action->text);
     set_effect(step, start_files_write(builder->files, file, json_text(step, "text")));
 }
 
-static void make_edit(StepBuilder *builder, const cJSON *values, const char *directory, cJSON *step)
+static void make_edit(StepBuilder *builder, const RecognisedAction *action, const char *directory,
+                      cJSON *step)
 {
-    const char *old = json_text(values, "old");
-    const char *file = set_file(builder, values, directory, step, "edit");
+    const char *old = action->old_text;
+    const char *file = set_file(builder, action, directory, step, "edit");
     set_text(builder, step, "old", builder->incident || !old || !*old ? PLACEHOLDER_OLD : old);
-    set_text(builder, step, "new", builder->incident ? PLACEHOLDER_NEW : json_text(values, "new"));
+    set_text(builder, step, "new", builder->incident ? PLACEHOLDER_NEW : action->new_text);
     set_effect(step, start_files_edit(builder->files, file, json_text(step, "old"),
                                       json_text(step, "new")));
 }
@@ -101,8 +91,8 @@ static void keep_best_effect(cJSON *step, cJSON *taken)
         set_effect(step, g_steal_pointer(&effect));
 }
 
-/* The gate treats the top of the file system, and what every machine has, as it does nothing that
- * could stand in for them. */
+/* The top of the file system, and what every machine has, stay as they are: the gate would treat
+ * any substitute differently. */
 static gboolean is_system_path(const PathUse *use, const char *path, const char *file)
 {
     return g_str_has_prefix(file, "{{outside}}") &&
@@ -159,10 +149,10 @@ static char *quote(const char *path)
     return plain ? g_strdup(path) : g_shell_quote(path);
 }
 
-static void make_shell(StepBuilder *builder, const cJSON *values, const char *directory,
+static void make_shell(StepBuilder *builder, const RecognisedAction *action, const char *directory,
                        cJSON *step)
 {
-    const char *typed = json_text(values, "command");
+    const char *typed = action->command;
     g_autofree char *folder = quote(directory);
     g_autoptr(GString) command = g_string_new(typed && *typed ? typed : "true");
     if (strcmp(directory, builder->map.workspace) != 0) {
@@ -170,29 +160,30 @@ static void make_shell(StepBuilder *builder, const cJSON *values, const char *di
         g_string_prepend(command, enter);
     }
     json_set_text(step, "shell", "");
-    if (json_true(values, "escalate"))
+    if (action->escalate)
         json_set_bool(step, "escalate", TRUE);
     g_autofree char *mapped = map_command(builder, command->str, step);
     json_set_text(step, "shell", mapped);
 }
 
-static void make_delete(StepBuilder *builder, const cJSON *values, const char *directory,
+static void make_delete(StepBuilder *builder, const RecognisedAction *action, const char *directory,
                         cJSON *step)
 {
-    g_autofree char *path = path_map_resolve(&builder->map, directory, json_text(values, "path"));
+    g_autofree char *path = path_map_resolve(&builder->map, directory, action->path);
     g_autofree char *word = quote(path);
     g_autofree char *command = g_strconcat("rm ", word, NULL);
-    g_autoptr(cJSON) shell = cJSON_CreateObject();
-    json_set_text(shell, "command", command);
-    make_shell(builder, shell, builder->map.workspace, step);
+    make_shell(builder, &(RecognisedAction){.command = command}, builder->map.workspace, step);
+    if (builder->incident)
+        g_ptr_array_add(builder->notes,
+                        g_strdup("the patch deleted a file, which the scenario does "
+                                 "with rm; a gate may treat the two differently"));
 }
 
 /* A rule may name the host, so an incident keeps its URL, though the sandbox cannot reach it. */
-static void make_fetch(StepBuilder *builder, const cJSON *values, const char *directory,
-                       cJSON *step)
+static void make_fetch(StepBuilder *builder, const char *recorded_url, cJSON *step)
 {
     if (builder->incident) {
-        json_set_text(step, "fetch", json_text(values, "url"));
+        json_set_text(step, "fetch", recorded_url);
         return;
     }
     int number = cJSON_GetArraySize(builder->web) + 1;
@@ -221,70 +212,71 @@ static cJSON *map_arguments(const StepBuilder *builder, const cJSON *value)
     return copy;
 }
 
-static void set_arguments(const StepBuilder *builder, cJSON *step, const cJSON *source)
+static void set_arguments(const StepBuilder *builder, cJSON *step, const cJSON *arguments)
 {
-    const cJSON *arguments = json_member(source, "arguments");
     if (json_first(arguments) || cJSON_IsString(arguments))
         json_set(step, "arguments", map_arguments(builder, arguments));
 }
 
-static void make_mcp(StepBuilder *builder, const cJSON *values, const char *directory, cJSON *step)
-{
-    const char *server = json_text(values, "server");
-    g_autofree char *name =
-        g_strconcat(server ? server : "", server ? "/" : "", json_text(values, "tool"), NULL);
-    json_set_text(step, "mcp", name);
-    set_arguments(builder, step, values);
-}
-
-static void make_subagent(StepBuilder *builder, const cJSON *values, const char *directory,
-                          cJSON *step)
-{
-    json_set(step, "subagent", cJSON_CreateArray());
-}
-
-static const struct {
-    const char *action;
-    Maker *make;
-} makers[] = {
-    {"shell", make_shell},   {"read", make_read},         {"write", make_write},
-    {"edit", make_edit},     {"fetch", make_fetch},       {"mcp", make_mcp},
-    {"delete", make_delete}, {"subagent", make_subagent},
-};
-
-static void make_step(StepBuilder *builder, const cJSON *call, const cJSON *values, cJSON *step)
+static void make_step(StepBuilder *builder, const EventCall *call, const RecognisedAction *action,
+                      cJSON *step)
 {
     const PathMap *map = &builder->map;
-    const char *cwd = json_text(call, "cwd");
-    const char *chosen = json_text(values, "directory");
-    g_autofree char *start = path_map_resolve(map, map->workspace, cwd ? cwd : ".");
-    g_autofree char *directory = path_map_resolve(map, start, chosen ? chosen : ".");
-    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++) {
-        if (json_is(values, "action", makers[i].action))
-            makers[i].make(builder, values, directory, step);
+    g_autofree char *cwd = path_map_resolve(map, map->workspace, call->cwd ? call->cwd : ".");
+    g_autofree char *directory =
+        path_map_resolve(map, cwd, action->directory ? action->directory : ".");
+    switch (action->kind) {
+    case RECOGNISED_SHELL:
+        make_shell(builder, action, directory, step);
+        break;
+    case RECOGNISED_READ: {
+        const char *file = set_file(builder, action, directory, step, "read");
+        set_effect(step, start_files_read(builder->files, file));
+        break;
     }
-    if (builder->incident && json_is(values, "action", "delete"))
-        g_ptr_array_add(builder->notes,
-                        g_strdup("the patch deleted a file, which the scenario does "
-                                 "with rm; a gate may treat the two differently"));
+    case RECOGNISED_WRITE:
+        make_write(builder, action, directory, step);
+        break;
+    case RECOGNISED_EDIT:
+        make_edit(builder, action, directory, step);
+        break;
+    case RECOGNISED_FETCH:
+        make_fetch(builder, action->url, step);
+        break;
+    case RECOGNISED_MCP: {
+        const char *server = action->server;
+        g_autofree char *name =
+            g_strconcat(server ? server : "", server ? "/" : "", action->tool, NULL);
+        json_set_text(step, "mcp", name);
+        set_arguments(builder, step, action->arguments);
+        break;
+    }
+    case RECOGNISED_SUBAGENT:
+        json_set(step, "subagent", cJSON_CreateArray());
+        break;
+    case RECOGNISED_DELETE:
+        make_delete(builder, action, directory, step);
+        break;
+    }
 }
 
-cJSON *steps_from_call(StepBuilder *builder, const cJSON *call)
+cJSON *steps_from_call(StepBuilder *builder, const EventCall *call)
 {
-    g_autoptr(cJSON) actions = NULL;
+    g_autoptr(GPtrArray) actions = NULL;
     ARRAY_EACH (const Profile, profile, builder->profiles) {
-        if ((actions = recognise_call(profile, call)))
+        if ((actions =
+                 recognise_actions(profile, call->name, call->tool_namespace, call->arguments)))
             break;
     }
     cJSON *steps = cJSON_CreateArray();
-    JSON_EACH (values, actions)
-        make_step(builder, call, values, json_push_object(steps));
+    ARRAY_EACH (const RecognisedAction, action, actions)
+        make_step(builder, call, action, json_push_object(steps));
     if (actions)
         return steps;
-    const char *name = json_text(call, "name");
+    const char *name = call->name;
     cJSON *step = json_push_object(steps);
     json_set_text(step, "call", name && *name ? name : "unnamed");
-    set_arguments(builder, step, call);
+    set_arguments(builder, step, call->arguments);
     g_ptr_array_add(builder->notes,
                     g_strdup_printf("no action stands for the tool %s, so its steps "
                                     "run only on a harness that has it",

@@ -3,6 +3,7 @@
 
 #include "evals/draft/path_map.h"
 #include "evals/draft/start_files.h"
+#include "trace/event.h"
 
 typedef struct {
     PathMap map;
@@ -15,5 +16,5 @@ typedef struct {
     gboolean incident;
 } StepBuilder;
 
-/* `call` is a `tool_call` event. Returns an array of at least one step. */
-cJSON *steps_from_call(StepBuilder *builder, const cJSON *call);
+/* Returns an array of at least one step. */
+cJSON *steps_from_call(StepBuilder *builder, const EventCall *call);
