@@ -70,12 +70,13 @@ static void check_text(const TargetCheck *check, const char *where, const char *
 static void check_files(const TargetCheck *check)
 {
     ARRAY_EACH (const PolicyFile, file, check->target->files) {
-        const char *scope = target_policy_scope(check->target, file);
+        PolicyScope scope = target_file_scope(check->target, file);
         g_autofree char *doubt = target_doubt_file(check->target, file);
         if (doubt)
             check->report(CHECK_NOTE, "policy", doubt, NULL);
-        else if (scope)
-            report_printf(check, CHECK_OK, "policy", NULL, "%s (%s)", file->path, scope);
+        else if (scope != POLICY_SCOPE_NONE)
+            report_printf(check, CHECK_OK, "policy", NULL, "%s (%s)", file->path,
+                          policy_scope_names[scope]);
         gsize len = 0;
         const char *data = g_bytes_get_data(file->content, &len);
         g_autofree char *text = len > 0 ? g_strndup(data, len) : g_strdup("");
@@ -129,7 +130,8 @@ static void report_start(const TargetCheck *check, const Result *result)
     else
         report_printf(check, finding.shell_works ? CHECK_OK : CHECK_NOTE, "start", NULL,
                       "mode %s, front end %s; its shell %s", mode ? mode : "unknown",
-                      check->target->frontend, finding.shell_works ? "works" : "is refused");
+                      frontend_names[check->target->frontend_kind],
+                      finding.shell_works ? "works" : "is refused");
     finding_clear(&finding);
     const char *preset = check->target->profile->init.preset;
     g_autofree char *fix = g_strconcat("give it the preset ", preset, NULL);

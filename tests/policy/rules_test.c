@@ -4,7 +4,7 @@
 #include "harness/target.h"
 #include "tests/unit.h"
 
-static const Folders folders = {.home = DEFAULT_HOME, .workspace = DEFAULT_WORKSPACE};
+static const Folders folders = {.home = "/home", .workspace = "/workspace"};
 
 static Target *target_with(const char *harness, const char *path, const char *text)
 {
@@ -43,7 +43,7 @@ static void assert_left(const Target *target, const char *removed, const char *e
 static void permissions_and_hooks_are_found_and_removed(void **state)
 {
     g_autoptr(Target) target = target_with(
-        "claude-code", DEFAULT_HOME "/.claude/settings.json",
+        "claude-code", "/home/.claude/settings.json",
         "\xef\xbb\xbf{\"permissions\": {\"deny\": [\"A\", \"B\", \"C\"], \"allow\": [\"D\"]},\r\n"
         "\"hooks\": {\"PreToolUse\": [{\"hooks\": [{\"command\": \"guard\"}]}]}}");
     assert_left(target, "x.x..",
@@ -64,7 +64,7 @@ static void a_file_may_be_the_list_itself(void **state)
 static void a_prefix_rule_ends_at_its_own_bracket(void **state)
 {
     g_autoptr(Target) target = target_with(
-        "codex", DEFAULT_HOME "/.codex/rules/default.rules",
+        "codex", "/home/.codex/rules/default.rules",
         "\xef\xbb\xbf"
         "prefix_rule(pattern=[\"ls\"])\r\n"
         "# prefix_rule(pattern=[\"no\"])\r\n"
