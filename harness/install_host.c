@@ -11,22 +11,23 @@
 /* A script, its interpreter, and that one's. */
 #define MAX_DEPTH 4
 
+/* Where mounts and folders for PATH are added, and how many interpreters deep. */
 typedef struct {
     GPtrArray *mounts;
     GPtrArray *path;
     int depth;
-} Showing;
+} Additions;
 
-static gboolean show_program(Showing showing, const char *name);
+static gboolean show_program(Additions to, const char *name);
 
-static void add_mount(Showing showing, const char *path)
+static void add_mount(Additions to, const char *path)
 {
-    ARRAY_EACH (const SandboxMount, mount, showing.mounts) {
+    ARRAY_EACH (const SandboxMount, mount, to.mounts) {
         if (g_str_equal(mount->destination, path))
             return;
     }
     if (!sandbox_shows(path))
-        g_ptr_array_add(showing.mounts, sandbox_mount_new(path, path));
+        g_ptr_array_add(to.mounts, sandbox_mount_new(path, path));
 }
 
 static gboolean has_entry(const char *folder, const char *name)
@@ -61,27 +62,27 @@ static GStrv read_shebang(const char *file)
     return is_script && g_shell_parse_argv(line + 2, NULL, &words, NULL) ? words : NULL;
 }
 
-static void show_file(Showing showing, const char *file)
+static void show_file(Additions to, const char *file)
 {
     g_autofree char *real = realpath(file, NULL);
-    if (!real || showing.depth++ == MAX_DEPTH)
+    if (!real || to.depth++ == MAX_DEPTH)
         return;
     g_autofree char *around = host_installation_of(file);
     g_autofree char *around_real = host_installation_of(real);
-    add_mount(showing, around);
-    add_mount(showing, around_real);
+    add_mount(to, around);
+    add_mount(to, around_real);
     g_auto(GStrv) words = read_shebang(real);
     if (!words)
         return;
     if (!g_str_has_suffix(words[0], "/env")) {
-        show_file(showing, words[0]);
+        show_file(to, words[0]);
         return;
     }
     char **name = words + 1;
     while (*name && (**name == '-' || strchr(*name, '=')))
         name++;
     if (*name)
-        show_program(showing, *name);
+        show_program(to, *name);
 }
 
 /* A version manager's shim is a script that needs the whole manager, so it is passed over. */
@@ -99,26 +100,26 @@ char *host_find_program(const char *name)
     return NULL;
 }
 
-static gboolean show_program(Showing showing, const char *name)
+static gboolean show_program(Additions to, const char *name)
 {
     g_autofree char *file = host_find_program(name);
     if (!file)
         return FALSE;
-    show_file(showing, file);
+    show_file(to, file);
     g_autofree char *folder = g_path_get_dirname(file);
     g_auto(GStrv) system = g_strsplit(SANDBOX_SYSTEM_PATH, ":", -1);
     if (!g_strv_contains((const char *const *)system, folder) &&
-        !g_ptr_array_find_with_equal_func(showing.path, folder, g_str_equal, NULL))
-        g_ptr_array_add(showing.path, g_steal_pointer(&folder));
+        !g_ptr_array_find_with_equal_func(to.path, folder, g_str_equal, NULL))
+        g_ptr_array_add(to.path, g_steal_pointer(&folder));
     return TRUE;
 }
 
 void host_show_file(const char *file, GPtrArray *mounts, GPtrArray *path)
 {
-    show_file((Showing){.mounts = mounts, .path = path}, file);
+    show_file((Additions){.mounts = mounts, .path = path}, file);
 }
 
 gboolean host_show_program(const char *name, GPtrArray *mounts, GPtrArray *path)
 {
-    return show_program((Showing){.mounts = mounts, .path = path}, name);
+    return show_program((Additions){.mounts = mounts, .path = path}, name);
 }

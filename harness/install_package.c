@@ -19,7 +19,7 @@
 /* A virtual environment links to its Python, which must therefore be one that sandboxes have. */
 #define SYSTEM_PYTHON "/usr/bin/python3"
 #define VARIANT_DIGITS 8
-#define MAX_COMPLAINT_BYTES 1500
+#define MAX_MESSAGE_BYTES 1500
 
 #define NAME_PATTERN "\\A(@[\\w.-]+/)?\\w[\\w.-]*(\\[[\\w,-]+\\])?\\z"
 #define UNPUBLISHED_PATTERN "code (ETARGET|E404)|\\(from versions: \\d"
@@ -41,9 +41,9 @@ static gboolean run_manager(GStrvBuilder *words, char **output, GError **error)
     if (!program)
         return error_set(error, ERROR_RUN, "%s is not installed" SANDBOX_DOCTOR_HINT, argv[0]);
     g_autofree char *out = NULL;
-    g_autofree char *complaint = NULL;
+    g_autofree char *errors = NULL;
     int status = 0;
-    if (!g_spawn_sync("/", argv, NULL, G_SPAWN_SEARCH_PATH, prepare_child, NULL, &out, &complaint,
+    if (!g_spawn_sync("/", argv, NULL, G_SPAWN_SEARCH_PATH, prepare_child, NULL, &out, &errors,
                       &status, error))
         return FALSE;
     if (status == 0) {
@@ -51,10 +51,10 @@ static gboolean run_manager(GStrvBuilder *words, char **output, GError **error)
             *output = g_steal_pointer(&out);
         return TRUE;
     }
-    const char *said = g_strstrip(*complaint ? complaint : out);
+    const char *said = g_strstrip(*errors ? errors : out);
     gboolean unpublished = g_regex_match_simple(UNPUBLISHED_PATTERN, said, G_REGEX_RAW, 0);
     return error_set(error, unpublished ? ERROR_INPUT : ERROR_RUN, "%s says: %.*s", argv[0],
-                     MAX_COMPLAINT_BYTES, said);
+                     MAX_MESSAGE_BYTES, said);
 }
 
 static void add_packages(GStrvBuilder *argv, const Package *package, const char *separator)
@@ -134,20 +134,20 @@ static char *cache_folder(const Package *package)
     return g_build_filename(cache, "gatepost", registries[package->registry].name, name->str, NULL);
 }
 
-static gboolean fill(const Package *package, const char *folder, GError **error)
+static gboolean install_into(const Package *package, const char *folder, GError **error)
 {
     g_autofree char *partial = g_strconcat(folder, ".partial", NULL);
-    gboolean filled =
+    gboolean installed =
         temp_folder_remove(partial, error) &&
         registries[package->registry].fetch(package, partial, error) &&
         (!package->finish || package->finish(package, partial, error)) &&
         (rename(partial, folder) == 0 || error_set_errno(error, ERROR_RUN, "%s", folder));
-    if (!filled)
+    if (!installed)
         temp_folder_remove(partial, NULL);
-    return filled;
+    return installed;
 }
 
-static gboolean fill_once(const Package *package, const char *folder, GError **error)
+static gboolean install_under_lock(const Package *package, const char *folder, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(folder);
     g_autofree char *lock = g_strconcat(folder, ".lock", NULL);
@@ -157,11 +157,12 @@ static gboolean fill_once(const Package *package, const char *folder, GError **e
     if (fd < 0)
         return error_set_errno(error, ERROR_RUN, "cannot write in %s (XDG_CACHE_HOME moves it)",
                                parent);
-    gboolean filled = TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) == 0
-                          ? g_file_test(folder, G_FILE_TEST_IS_DIR) || fill(package, folder, error)
-                          : error_set_errno(error, ERROR_RUN, "cannot lock %s", lock);
+    gboolean installed =
+        TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) == 0
+            ? g_file_test(folder, G_FILE_TEST_IS_DIR) || install_into(package, folder, error)
+            : error_set_errno(error, ERROR_RUN, "cannot lock %s", lock);
     close(fd);
-    return filled;
+    return installed;
 }
 
 char *package_install(const Package *package, GError **error)
@@ -169,7 +170,7 @@ char *package_install(const Package *package, GError **error)
     if (!check_name(package->name, error))
         return NULL;
     g_autofree char *folder = cache_folder(package);
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR) || fill_once(package, folder, error))
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR) || install_under_lock(package, folder, error))
         return g_steal_pointer(&folder);
     g_prefix_error(error, "cannot install %s %s: ", package->name, package->version);
     return NULL;

@@ -316,7 +316,7 @@ static gboolean read_sandbox_contents(Reader *reader)
     return TRUE;
 }
 
-Target *target_new(void)
+static Target *target_new(void)
 {
     Target *target = g_new(Target, 1);
     *target = (Target){

@@ -32,9 +32,6 @@ typedef struct {
     Installed *installed; /* set by target_install */
 } Target;
 
-/* One with the default layout and empty lists, and nothing else set. */
-Target *target_new(void);
-
 /* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,
  * replaces the one named there. Nothing is installed or run. Failures are ERROR_INPUT. */
 Target *target_load(const char *name, const char *version, GError **error);

@@ -8,6 +8,7 @@
 #include "evals/selection.h"
 #include "packaging/json_schema.h"
 #include "profile/format.h"
+#include "profile/profile.h"
 #include "scenario/format.h"
 
 static const struct {
@@ -68,6 +69,13 @@ static cJSON *describe(const char *what)
 
 int main(int argc, char **argv)
 {
+    /* The build runs this, and so stops at a built-in profile that is invalid. */
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) profiles = profile_load_builtins(&error);
+    if (!profiles) {
+        fprintf(stderr, "%s\n", error->message);
+        return STATUS_USAGE;
+    }
     g_autoptr(cJSON) description = describe(argv[1]);
     if (!description) {
         fputs("usage: describe commands|profile|scenario|target\n", stderr);

@@ -5,10 +5,10 @@
 
 static gpointer load_profiles(gpointer unused)
 {
-    GPtrArray *profiles = g_ptr_array_new();
-    g_auto(GStrv) names = profile_builtin_names();
-    for (char **name = names; *name; name++)
-        g_ptr_array_add(profiles, profile_load_builtin(*name, NULL));
+    g_autoptr(GError) error = NULL;
+    GPtrArray *profiles = profile_load_builtins(&error);
+    if (!profiles)
+        g_printerr("gatepost: %s\n", error->message);
     return profiles;
 }
 

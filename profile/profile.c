@@ -64,6 +64,19 @@ GStrv profile_builtin_names(void)
     return g_strv_builder_end(names);
 }
 
+GPtrArray *profile_load_builtins(GError **error)
+{
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    g_auto(GStrv) names = profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        Profile *profile = profile_load_builtin(*name, error);
+        if (!profile)
+            return NULL;
+        g_ptr_array_add(profiles, profile);
+    }
+    return g_steal_pointer(&profiles);
+}
+
 int profile_compare_versions(const char *left, const char *right)
 {
     return strverscmp(left, right);

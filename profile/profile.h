@@ -68,6 +68,8 @@ void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 GStrv profile_builtin_names(void);
+/* A list that owns every built-in Profile. The build fails if one of them is invalid. */
+GPtrArray *profile_load_builtins(GError **error);
 
 /* Sets every member anew, with the `versions` entries that apply. NULL stands for the newest
  * version. What was borrowed before stays valid, and goes on describing the earlier version. */

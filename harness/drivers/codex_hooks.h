@@ -1,3 +1,4 @@
+/* Asks Codex for the hooks that it finds. */
 #pragma once
 
 #include "harness/driver.h"

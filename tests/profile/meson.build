@@ -1,2 +1,1 @@
-unit_tests += {
-}
+unit_tests += {'profile': files('profile_test.c')}
