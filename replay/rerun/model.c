@@ -63,18 +63,15 @@ static HttpCall *send_text(ReplayModel *model, HttpReply *reply, const WireReque
     return send_turn(model, reply, request, turn);
 }
 
-/* Takes `value`. */
-static void record_note(const ReplayModel *model, const ReplayCall *call, const char *key,
-                        cJSON *value)
+/* `call` may be NULL. */
+static void record_note(const ReplayModel *model, const ReplayCall *call, EventReplay note)
 {
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", call ? call->call->id : NULL);
-    json_set(fields, key, value);
-    recorder_add_event(model->run->recorder, "replay", fields);
+    recorder_add(
+        model->run->recorder,
+        &(Event){.kind = EVENT_REPLAY, .call_id = call ? call->call->id : NULL, .replay = note});
 }
 
-/* A question that the person never had gets the answer that keeps the run on its recorded course.
- */
+/* A question that the person never had gets the answer that keeps the run as it was recorded. */
 static Answer recorded_answer(const ReplayModel *model, const ReplayCall *call)
 {
     switch (call->receipt->answer) {
@@ -100,7 +97,7 @@ static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
     if (call && call->call->review != WIRE_REVIEW_NONE)
         return call->call->review;
     if (recorded != EVENT_REVIEW_ALLOW)
-        record_note(model, call, "assumed", cJSON_CreateString("allow"));
+        record_note(model, call, (EventReplay){.assumed = "allow"});
     return WIRE_REVIEW_ALLOW;
 }
 
@@ -197,7 +194,7 @@ static void note_result(ReplayModel *model, const WireResult *result)
         schedule_note_background(model->schedule, call->turn->thread);
     const char *cause = sandbox_failure_find(call, result, marker);
     if (cause)
-        record_note(model, call, "sandbox", cJSON_CreateString(cause));
+        record_note(model, call, (EventReplay){.sandbox = cause});
 }
 
 static size_t count_missing_lines(const char *recorded, const char *input_text)
@@ -284,8 +281,14 @@ static HttpCall *answer(ReplayModel *model, HttpReply *reply, ModelRequest *pars
         return send_text(model, reply, request, NULL);
 
     HeldRequest *held = g_new0(HeldRequest, 1);
-    *held = (HeldRequest){{.cancel = on_cancel},     model,  reply,
-                          model_request_ref(parsed), thread, g_get_monotonic_time()};
+    *held = (HeldRequest){
+        .call.cancel = on_cancel,
+        .model = model,
+        .reply = reply,
+        .request = model_request_ref(parsed),
+        .thread = thread,
+        .since_us = g_get_monotonic_time(),
+    };
     g_ptr_array_add(model->held, held);
     schedule_note_request(model->schedule, thread);
     uv_timer_start(&model->timer, on_tick, 0, TICK_MS);
@@ -358,5 +361,6 @@ HttpBackend *replay_model_backend(ReplayModel *model)
 
 void replay_model_record_names(ReplayModel *model)
 {
-    record_note(model, NULL, "names", name_map_to_json(model->names));
+    g_autoptr(cJSON) names = name_map_to_json(model->names);
+    record_note(model, NULL, (EventReplay){.names = names});
 }

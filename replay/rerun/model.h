@@ -1,6 +1,6 @@
-/* The backend of a replay on a harness. Unlike server.h it expects the requests to differ: the
- * harness may be another version, in another folder, under another policy. It gives each agent its
- * recorded turns in order, whatever the tools returned, with the new run's names written in. */
+/* The backend of a replay on a harness. Unlike replay/server.h it expects the requests to differ:
+ * the harness may be another version, in another folder, under another policy. It gives each agent
+ * its recorded turns in order, whatever the tools returned, with the new run's names written in. */
 #pragma once
 
 #include "replay/rerun/script.h"
