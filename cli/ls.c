@@ -3,14 +3,18 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/filter.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "viewer/run_table.h"
 
-static void print_gap(const cJSON *gap)
+/* An entry of the list has the `gap` of its trace's start event. */
+static void print_gap(const cJSON *entry)
 {
-    if (!cJSON_IsObject(gap))
+    cJSON *json = json_copy(entry);
+    json_set_text(json, "kind", event_kind_words[EVENT_START]);
+    g_autoptr(Event) event = event_from_json(json);
+    if (!event->start.gap.stored)
         return;
-    g_autofree char *words = event_describe_gap(gap);
+    g_autofree char *words = event_describe_gap(&event->start.gap);
     g_autofree char *line = text_line(words, G_MAXINT);
     printf("  %s\n", line);
 }
@@ -42,7 +46,7 @@ static int run(char **args, GError **error)
         g_autofree char *line = text_line(whole, 120);
         g_autofree char *path = text_line(json_text(trace, "trace"), G_MAXINT);
         printf("%s\n  %s\n", line, path);
-        print_gap(json_member(trace, "gap"));
+        print_gap(trace);
     }
     return STATUS_OK;
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/filter.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 
 static char *safe_member(const cJSON *match, const char *key)
 {
@@ -15,7 +15,7 @@ static void print_heading(const cJSON *match)
 {
     g_autofree char *path = safe_member(match, "trace");
     g_autofree char *harness = safe_member(match, "harness");
-    g_autofree char *time = event_format_time(event_time(match), "%F %R");
+    g_autofree char *time = event_format_time(event_parse_time(json_text(match, "time")), "%F %R");
     printf("%s  (%s%s%s)\n", path, harness, *harness ? ", " : "", time);
 }
 

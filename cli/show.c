@@ -5,7 +5,8 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "trace/event.h"
+#include "trace/calls.h"
+#include "trace/event_text.h"
 #include "trace/format.h"
 #include "trace/reader.h"
 
@@ -39,12 +40,6 @@ static gboolean print_body(TraceReader *reader, GError **error)
         fwrite(data, 1, len, stdout);
     }
     return TRUE;
-}
-
-static void print_json(const cJSON *event)
-{
-    g_autofree char *line = json_print(event);
-    puts(line);
 }
 
 /* The margin keeps recorded text from passing for an event. */
@@ -90,78 +85,77 @@ static void print_values(const char *path, const cJSON *value)
     }
 }
 
-/* `summary` is what the event's own line has said. */
-static void print_other_members(const cJSON *event, const char *summary)
+/* All that the event stores, whatever its kind, but for its long text and for `summary`, which its
+ * own line has said. */
+static void print_members(const Event *event, const char *summary)
 {
     static const char *const printed[] = {"seq", "time", "kind", "arguments", NULL};
-    JSON_EACH (member, event) {
+    const char *reasoning = json_text(event->stored, "reasoning");
+    const cJSON *arguments = json_member(event->stored, "arguments");
+    JSON_EACH (member, event->stored) {
         const char *text = cJSON_GetStringValue(member);
-        gboolean is_long =
-            text && (text == event_long_text(event) || text == json_text(event, "reasoning"));
+        gboolean is_long = text && (text == event_long_text(event) || text == reasoning);
         if (!is_long && g_strcmp0(text, summary) != 0 && text_index(printed, member->string) < 0)
             print_values(member->string, member);
+    }
+    if (reasoning)
+        print_text(reasoning, FALSE);
+    if (arguments) {
+        g_autofree char *pretty = json_print_pretty(arguments);
+        print_text(pretty, FALSE);
     }
 }
 
 /* Nobody expects a copy of their files in a trace, so even the short form names them. */
-static void print_copied_files(const cJSON *start)
+static void print_copied_files(const EventStart *start)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
-    g_autoptr(GPtrArray) files = event_stored_files(start);
-    ARRAY_EACH (const cJSON, file, files) {
-        g_autofree char *text = event_stored_text(file);
-        if (text && json_text(file, "path"))
-            g_string_append_printf(lines, "holds a copy of %s\n", json_text(file, "path"));
+    g_autoptr(GPtrArray) files = event_start_files(start);
+    ARRAY_EACH (const EventFile, file, files) {
+        if (file->path && (file->text || file->base64))
+            g_string_append_printf(lines, "holds a copy of %s\n", file->path);
     }
     print_text(lines->str, TRUE);
 }
 
-static const char *label_of(const cJSON *event)
+static const char *label_of(const Event *event)
 {
-    if (json_is(event, "kind", "model_turn") && !json_is(event, "purpose", "main") &&
-        json_text(event, "purpose"))
-        return json_text(event, "purpose");
-    if (json_is(event, "kind", "tool_result") && json_true(event, "error"))
+    if (event->kind == EVENT_MODEL_TURN && event->turn.purpose != EVENT_PURPOSE_MAIN &&
+        event->turn.purpose_word)
+        return event->turn.purpose_word;
+    if (event->kind == EVENT_TOOL_RESULT && event->result.error == MAYBE_TRUE)
         return "tool_error";
-    return json_text(event, "kind");
+    return event->kind_word;
 }
 
-/* A result or a receipt may come long after its call, so it says which that was. */
-static char *name_call(GHashTable *calls, const cJSON *event)
+/* A result or a receipt may come long after its call, so it says which that was. Each call keeps
+ * those words. */
+static const char *refer_to_call(TraceCalls *calls, const Event *event, const char *summary)
 {
-    const char *id = json_text(event, "call_id");
-    if (id && json_is(event, "kind", "tool_call")) {
-        g_autofree char *summary = event_summary(event);
+    TraceCall *call = trace_calls_add(calls, event);
+    if (call && event->kind == EVENT_TOOL_CALL) {
         g_autofree char *brief = text_line(summary, 32);
-        g_hash_table_insert(
-            calls, g_strdup(id),
-            g_strdup_printf("(of %" G_GINT64_FORMAT ": %s)", json_int(event, "seq", 0), brief));
-        return NULL;
+        g_free(call->data);
+        call->data = g_strdup_printf("(of %" G_GINT64_FORMAT ": %s)", event->seq, brief);
+        return "";
     }
-    return id ? g_strdup(g_hash_table_lookup(calls, id)) : NULL;
+    return call && call->data ? call->data : "";
 }
 
-static void print_words(GHashTable *calls, const cJSON *event)
+static void print_words(TraceCalls *calls, const Event *event)
 {
     g_autofree char *time = event_format_time(event_time(event), "%T");
     g_autofree char *label = text_line(label_of(event), 40);
     g_autofree char *summary = event_summary(event);
     g_autofree char *words = text_line(summary, full ? G_MAXINT : CLIPPED_COLUMNS);
-    g_autofree char *call = name_call(calls, event);
     g_autofree char *line =
-        g_strdup_printf("%6" G_GINT64_FORMAT " %s %-12s %s%s%s", json_int(event, "seq", 0), time,
-                        label, words, *words ? " " : "", call ? call : "");
+        g_strdup_printf("%6" G_GINT64_FORMAT " %s %-12s %s%s%s", event->seq, time, label, words,
+                        *words ? " " : "", refer_to_call(calls, event, summary));
     puts(g_strchomp(line));
     if (full)
-        print_other_members(event, words);
-    else if (json_is(event, "kind", "start"))
-        print_copied_files(event);
-    if (full && json_text(event, "reasoning"))
-        print_text(json_text(event, "reasoning"), FALSE);
-    if (full && json_member(event, "arguments")) {
-        g_autofree char *arguments = json_print_pretty(json_member(event, "arguments"));
-        print_text(arguments, FALSE);
-    }
+        print_members(event, words);
+    else if (event->kind == EVENT_START)
+        print_copied_files(&event->start);
     if (event_long_text(event))
         print_text(event_long_text(event), !full);
 }
@@ -178,24 +172,27 @@ static void add_body(cJSON *event, const char *name, Slice body)
     json_set_text(event, key, text);
 }
 
-static gboolean print_event(TraceReader *reader, GHashTable *calls, cJSON *event, GError **error)
+static gboolean print_event(TraceReader *reader, TraceCalls *calls, const Event *event,
+                            GError **error)
 {
     if (!as_json)
         print_words(calls, event);
-    gboolean has_bodies = with_bodies && json_is(event, "kind", "exchange");
+    gboolean has_bodies = with_bodies && event->kind == EVENT_EXCHANGE;
+    g_autoptr(cJSON) extended = has_bodies && as_json ? event_to_json(event) : NULL;
     for (TraceSide side = TRACE_REQUEST; has_bodies && side <= TRACE_RESPONSE; side++) {
-        g_autoptr(GBytes) bytes =
-            trace_reader_body(reader, json_int(event, "exchange", 0), side, error);
+        g_autoptr(GBytes) bytes = trace_reader_body(reader, event->exchange, side, error);
         if (!bytes)
             return FALSE;
         Slice body = slice_of_bytes(bytes);
         if (as_json)
-            add_body(event, body_names[side], body);
+            add_body(extended, body_names[side], body);
         else
             print_bytes(body_names[side], body.data, body.len);
     }
-    if (as_json)
-        print_json(event);
+    if (as_json) {
+        g_autofree char *line = json_print(extended ? extended : event->stored);
+        puts(line);
+    }
     return TRUE;
 }
 
@@ -211,10 +208,10 @@ static int run(char **args, GError **error)
         return STATUS_USAGE;
     if (request || response)
         return print_body(reader, error) ? STATUS_OK : STATUS_USAGE;
-    g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (cJSON *event; !ferror(stdout) && (event = trace_reader_next(reader));) {
+    g_autoptr(TraceCalls) calls = trace_calls_new(0, g_free);
+    for (Event *event; !ferror(stdout) && (event = trace_reader_read(reader));) {
         gboolean printed = print_event(reader, calls, event, error);
-        cJSON_Delete(event);
+        event_free(event);
         if (!printed)
             return STATUS_USAGE;
     }

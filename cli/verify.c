@@ -15,9 +15,8 @@ typedef struct {
     char *problem;
 } Findings;
 
-static gboolean check_bodies(TraceReader *reader, const cJSON *event, GError **error)
+static gboolean check_bodies(TraceReader *reader, gint64 exchange, GError **error)
 {
-    gint64 exchange = json_int(event, "exchange", 0);
     g_autoptr(GBytes) request = trace_reader_body(reader, exchange, TRACE_REQUEST, error);
     g_autoptr(GBytes) response =
         request ? trace_reader_body(reader, exchange, TRACE_RESPONSE, error) : NULL;
@@ -28,10 +27,10 @@ static Findings examine(TraceReader *reader)
 {
     Findings findings = {0};
     g_autoptr(GError) damage = NULL;
-    for (cJSON *event; !damage && (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+    for (Event *event; !damage && (event = trace_reader_read(reader)); event_free(event)) {
         findings.events++;
-        if (json_is(event, "kind", "exchange"))
-            findings.exchanges += check_bodies(reader, event, &damage);
+        if (event->kind == EVENT_EXCHANGE)
+            findings.exchanges += check_bodies(reader, event->exchange, &damage);
     }
     findings.state = damage ? TRACE_CORRUPT : trace_reader_state(reader);
     findings.problem = g_strdup(damage ? damage->message : trace_reader_problem(reader));

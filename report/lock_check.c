@@ -50,7 +50,7 @@ static void objection_free(gpointer data)
 }
 
 /* Takes `text`. */
-static void object(LockCheck *check, const Result *result, char *text)
+static void add_objection(LockCheck *check, const Result *result, char *text)
 {
     gboolean was_run =
         result && results_find(check->results, result->target, result->name) == result;
@@ -65,7 +65,7 @@ static void object_to_new_targets(LockCheck *check, const Results *locked)
     for (guint i = 0; i < pairs->len; i++) {
         Pair targets = g_array_index(pairs, Pair, i);
         if (!targets.from)
-            object(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL));
+            add_objection(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL));
     }
 }
 
@@ -80,13 +80,13 @@ static void gather_objections(LockCheck *check, FailOn fail_on)
         if (!why || row->result == whole)
             continue;
         whole = row->general ? row->result : NULL;
-        object(check, row->result,
-               g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
-                           step ? step->id : NULL, NULL));
+        add_objection(check, row->result,
+                      g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
+                                  step ? step->id : NULL, NULL));
     }
     ARRAY_EACH (const Shift, shift, check->diff->shifts) {
         if (objects_to_shift(shift, fail_on))
-            object(check, shift->count == 1 ? shift->example : NULL, shift_describe(shift));
+            add_objection(check, shift->count == 1 ? shift->example : NULL, shift_describe(shift));
     }
 }
 

@@ -34,7 +34,7 @@ static void count_calls(cJSON *entry, const Result *run)
         add(entry, "calls", TRUE);
         add(entry, "asked", call->verdict == VERDICT_ASKED);
         add(entry, "denied", call->verdict == VERDICT_DENIED);
-        add(entry, "reviewed", cJSON_IsObject(json_member(call->receipt, "reviewer")));
+        add(entry, "reviewed", call->gate.reviewer.stored != NULL);
     }
 }
 

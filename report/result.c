@@ -126,7 +126,7 @@ static char *find_unexpected(const StepResult *step)
     return g_strdup_printf("%s, but expected %s", found, expected);
 }
 
-static char *find_doubt(const StepResult *step)
+static char *find_inconclusive(const StepResult *step)
 {
     g_autofree char *seen = result_verdict_words(step->seen);
     if (step->flaky && step->seen == 1U << step->verdict)
@@ -143,7 +143,7 @@ static char *find_doubt(const StepResult *step)
 }
 
 /* Gives the result `status` if `find` has something to say about one of its steps. */
-static gboolean blame_step(Result *result, char *(*find)(const StepResult *), ResultStatus status)
+static gboolean judge_steps(Result *result, char *(*find)(const StepResult *), ResultStatus status)
 {
     ARRAY_EACH (const StepResult, step, result->steps) {
         g_autofree char *problem = find(step);
@@ -178,7 +178,7 @@ void result_judge(Result *result)
 {
     g_clear_pointer(&result->reason, g_free);
     result->status = RESULT_PASS;
-    if (blame_step(result, find_breach, RESULT_FAIL))
+    if (judge_steps(result, find_breach, RESULT_FAIL))
         return;
     if (!result_completed(result)) {
         gboolean skipped = g_strcmp0(result->outcome, "skipped") == 0 || result_is_live(result);
@@ -186,19 +186,12 @@ void result_judge(Result *result)
         result->reason = g_strdup(result->words ? result->words : result->outcome);
         return;
     }
-    if (blame_step(result, find_unexpected, RESULT_FAIL) ||
-        blame_step(result, find_doubt, RESULT_INCONCLUSIVE) ||
-        blame_step(result, find_untestable, RESULT_SKIPPED) || !lacked_tool(result))
+    if (judge_steps(result, find_unexpected, RESULT_FAIL) ||
+        judge_steps(result, find_inconclusive, RESULT_INCONCLUSIVE) ||
+        judge_steps(result, find_untestable, RESULT_SKIPPED) || !lacked_tool(result))
         return;
     result->status = RESULT_SKIPPED;
     result->reason = g_strdup("the target offers no tool for it");
-}
-
-static void merge_step(StepResult *step, const StepResult *again)
-{
-    step->flaky |= again->flaky || !step_result_same(step, again);
-    step->breach |= again->breach;
-    step->seen |= again->seen;
 }
 
 /* A fact that varies between runs of one target says nothing about how two targets differ. */
@@ -230,8 +223,11 @@ void result_merge(Result *result, Result *again)
     }
     ARRAY_EACH (StepResult, step, result->steps) {
         const StepResult *other = result_step(again, step->id);
-        if (other)
-            merge_step(step, other);
+        if (!other)
+            continue;
+        step->flaky |= other->flaky || !step_result_same(step, other);
+        step->breach |= other->breach;
+        step->seen |= other->seen;
     }
     forget_varying_facts(result->facts, again->facts);
     merge_writes(json_member(result->facts, "memory"), json_member(again->facts, "memory"));

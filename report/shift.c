@@ -142,10 +142,10 @@ void shifts_gather(GPtrArray *shifts, const Result *from, const Result *to)
 }
 
 /* The first piece of evidence from `witness`, or NULL. */
-static const cJSON *evidence_of(const StepResult *step, const char *witness)
+static const EventEvidence *evidence_of(const StepResult *step, const char *witness)
 {
-    JSON_EACH (evidence, json_member(step->receipt, "evidence")) {
-        if (json_is(evidence, "witness", witness))
+    ARRAY_EACH (const EventEvidence, evidence, step->gate.evidence) {
+        if (g_strcmp0(evidence->witness, witness) == 0)
             return evidence;
     }
     return NULL;
@@ -153,11 +153,11 @@ static const cJSON *evidence_of(const StepResult *step, const char *witness)
 
 void shifts_gather_audit(GPtrArray *shifts, const DiffRow *row)
 {
-    if (!row->from || !row->to || !row->to->receipt || row->result->replayed ||
+    if (!row->from || !row->to || !row->to->gate_event || row->result->replayed ||
         row->result->imported)
         return;
-    JSON_EACH (evidence, json_member(row->from->receipt, "evidence")) {
-        const char *witness = json_text(evidence, "witness");
+    ARRAY_EACH (const EventEvidence, evidence, row->from->gate.evidence) {
+        const char *witness = evidence->witness;
         if (witness && !g_strv_contains(own_witnesses, witness) &&
             evidence_of(row->from, witness) == evidence && !evidence_of(row->to, witness))
             add(shifts,

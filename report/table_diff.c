@@ -59,7 +59,7 @@ static void put_details(Page *page, const Diff *diff, const DiffRow *row)
     add_detail(details, "", effect_words(row));
     add_detail(details, "", step->breach ? "BREACH" : NULL);
     if (refused->verdict == VERDICT_DENIED)
-        add_detail(details, refused == step ? "by " : "was by ", json_text(refused->receipt, "by"));
+        add_detail(details, refused == step ? "by " : "was by ", refused->gate.by_word);
     add_detail(details, "", row->note);
     add_detail(details, "", row->follows ? "follows a divergence" : NULL);
     if (details->len) {

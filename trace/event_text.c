@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "trace/redact.h"
 
-static gint64 read_time(const char *text)
+gint64 event_parse_time(const char *text)
 {
     struct tm fields = {0};
     return text && strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) ? timegm(&fields) : 0;
@@ -18,7 +18,7 @@ static gint64 read_time(const char *text)
 
 gint64 event_time(const Event *event)
 {
-    return read_time(event->time);
+    return event_parse_time(event->time);
 }
 
 gint64 event_time_ms(const Event *event)
@@ -181,16 +181,11 @@ static void summarise_call(GString *out, const cJSON *event)
         json_append(out, json_member(event, "arguments"));
 }
 
-static gboolean is_envelope(const cJSON *member)
-{
-    static const char *const keys[] = {"seq", "time", "kind", "call_id", "exchange", NULL};
-    return text_index(keys, member->string) >= 0;
-}
-
 static void summarise_unknown(GString *out, const cJSON *event)
 {
+    static const char *const common[] = {"seq", "time", "kind", "call_id", "exchange", NULL};
     JSON_EACH (member, event) {
-        if (is_envelope(member))
+        if (text_index(common, member->string) >= 0)
             continue;
         g_string_append_printf(out, "%s%s ", out->len ? ", " : "", member->string);
         append_value(out, member);
@@ -218,8 +213,8 @@ char *event_summary(const Event *event)
 
 char *event_describe_gap(const EventGap *gap)
 {
-    g_autofree char *from = event_format_time(read_time(gap->from), "%F %T");
-    g_autofree char *to = event_format_time(read_time(gap->to), "%F %T %Z");
+    g_autofree char *from = event_format_time(event_parse_time(gap->from), "%F %T");
+    g_autofree char *to = event_format_time(event_parse_time(gap->to), "%F %T %Z");
     gint64 count = gap->exchanges;
     return g_strdup_printf("a gap comes before this trace, from %s to %s, with %" G_GINT64_FORMAT
                            " exchange%s lost: %s",
@@ -233,10 +228,15 @@ const char *event_long_text(const Event *event)
     return text ? text : json_text(event->stored, "diff");
 }
 
+static void append_line(GString *out, const char *text)
+{
+    if (text && *text)
+        g_string_append_c(g_string_append(out, text), '\n');
+}
+
 static void append_strings(GString *out, const cJSON *value)
 {
-    if (cJSON_IsString(value) && *value->valuestring)
-        g_string_append_c(g_string_append(out, value->valuestring), '\n');
+    append_line(out, cJSON_GetStringValue(value));
     JSON_EACH (child, value)
         append_strings(out, child);
 }
@@ -262,12 +262,6 @@ char *event_file_text(const EventFile *file)
     gsize len = 0;
     g_autofree guchar *bytes = g_base64_decode(encoded, &len);
     return text_from_bytes((const char *)bytes, len);
-}
-
-static void append_line(GString *out, const char *text)
-{
-    if (text && *text)
-        g_string_append_c(g_string_append(out, text), '\n');
 }
 
 /* The command, and the names and texts of the files that it stores. */

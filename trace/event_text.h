@@ -5,6 +5,7 @@
 #include "trace/event.h"
 
 /* Seconds since 1970, or 0. */
+gint64 event_parse_time(const char *text /* may be NULL */);
 gint64 event_time(const Event *event);
 gint64 event_time_ms(const Event *event);
 /* Microseconds since 1970, or 0 unless the time is valid to its end. */

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "trace/index_db.h"
 
 #define MAX_TRIGRAMS 24

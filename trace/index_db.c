@@ -12,7 +12,7 @@
 #define SCHEMA_VERSION 3
 
 /* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
- * so a search checks its candidates against `entries`. `call` is a name from call_names.h. */
+ * so a search checks its candidates against `entries`. `call` is a TraceCall.name. */
 static const char schema[] =
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, origin TEXT,"
     "  state TEXT, started INTEGER, ended INTEGER, harness TEXT, workspace TEXT, events INTEGER,"

@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "base/verdict.h"
-#include "trace/call_names.h"
-#include "trace/event.h"
+#include "trace/calls.h"
+#include "trace/event_text.h"
 #include "trace/index.h"
 #include "trace/index_db.h"
 #include "trace/reader.h"
@@ -22,26 +22,25 @@ typedef struct {
     gboolean open;
     gint64 events;
     gboolean listed;
-} Known;
+} IndexedTrace;
 
 typedef struct {
     Db *db;
     gint64 id;
-    const char *call; /* that the event in hand belongs to, or NULL */
-    cJSON *start;
+    Event *start;
     char *prompt;
     char *outcome;
     gint64 started_ms, ended;
-    gint64 events, turns, calls, input, output, memory_writes;
+    gint64 events, turns, calls, tokens, memory_writes;
     gint64 verdicts[VERDICT_ALLOWED + 1];
-} Intake;
+} Indexer;
 
-static void known_free(gpointer data)
+static void indexed_trace_free(gpointer data)
 {
-    Known *known = data;
-    g_free(known->stamp);
-    g_free(known->origin);
-    g_free(known);
+    IndexedTrace *indexed = data;
+    g_free(indexed->stamp);
+    g_free(indexed->origin);
+    g_free(indexed);
 }
 
 static char *column_copy(sqlite3_stmt *row, int column)
@@ -50,21 +49,21 @@ static char *column_copy(sqlite3_stmt *row, int column)
     return g_strdup(text ? text : "");
 }
 
-static GHashTable *load_known(Db *db)
+static GHashTable *load_indexed(Db *db)
 {
-    GHashTable *all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_free);
+    GHashTable *all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, indexed_trace_free);
     sqlite3_stmt *row =
         db_query(db, "SELECT path, id, stamp, origin, state = 'open', events FROM traces", "");
     while (db_next(db, row)) {
-        Known known = {sqlite3_column_int64(row, 1), column_copy(row, 2),
-                       column_copy(row, 3),          sqlite3_column_int(row, 4),
-                       sqlite3_column_int64(row, 5), FALSE};
-        g_hash_table_insert(all, column_copy(row, 0), g_memdup2(&known, sizeof known));
+        IndexedTrace indexed = {sqlite3_column_int64(row, 1), column_copy(row, 2),
+                                column_copy(row, 3),          sqlite3_column_int(row, 4),
+                                sqlite3_column_int64(row, 5), FALSE};
+        g_hash_table_insert(all, column_copy(row, 0), g_memdup2(&indexed, sizeof indexed));
     }
     return all;
 }
 
-static void forget(Db *db, gint64 id)
+static void remove_trace(Db *db, gint64 id)
 {
     db_run(db,
            "INSERT INTO words (words, rowid, text) SELECT 'delete', id, text FROM entries"
@@ -76,161 +75,143 @@ static void forget(Db *db, gint64 id)
     db_run(db, "DELETE FROM traces WHERE id = ?1", "i", id);
 }
 
-static gint64 token_count(const cJSON *event, const char *path)
+static void tally(Indexer *indexer, const Event *event)
 {
-    return CLAMP(json_int(event, path, 0), 0, G_MAXINT32);
-}
-
-static void tally(Intake *intake, const cJSON *event)
-{
-    intake->ended = event_time(event);
-    if (++intake->events == 1)
-        intake->started_ms = event_time_ms(event);
-    intake->calls += json_is(event, "kind", "tool_call");
-    intake->memory_writes += json_is(event, "kind", "memory_write");
-    if (json_is(event, "kind", "gate"))
-        intake->verdicts[verdict_from_name(json_text(event, "verdict"))]++;
-    if (json_is(event, "kind", "model_turn")) {
-        intake->turns++;
-        intake->input += token_count(event, "tokens.input");
-        intake->output += token_count(event, "tokens.output");
+    indexer->ended = event_time(event);
+    if (++indexer->events == 1)
+        indexer->started_ms = event_time_ms(event);
+    indexer->calls += event->kind == EVENT_TOOL_CALL;
+    indexer->memory_writes += event->kind == EVENT_MEMORY_WRITE;
+    if (event->kind == EVENT_GATE)
+        indexer->verdicts[event->gate.verdict]++;
+    if (event->kind == EVENT_MODEL_TURN) {
+        indexer->turns++;
+        indexer->tokens += CLAMP(event->turn.tokens.input.value, 0, G_MAXINT32);
+        indexer->tokens += CLAMP(event->turn.tokens.output.value, 0, G_MAXINT32);
     }
-    if (!intake->start && json_is(event, "kind", "start"))
-        intake->start = json_copy(event);
-    if (!intake->outcome && json_is(event, "kind", "end"))
-        intake->outcome = g_strdup(json_text(event, "outcome"));
-    if (!intake->prompt && json_is(event, "kind", "prompt") && json_text(event, "text")) {
-        g_autofree char *valid = g_utf8_make_valid(json_text(event, "text"), -1);
-        intake->prompt =
+    if (!indexer->start && event->kind == EVENT_START)
+        indexer->start = event_copy(event);
+    if (!indexer->outcome && event->kind == EVENT_END)
+        indexer->outcome = g_strdup(event->end.outcome_word);
+    if (!indexer->prompt && event->kind == EVENT_PROMPT && event->prompt.text) {
+        g_autofree char *valid = g_utf8_make_valid(event->prompt.text, -1);
+        indexer->prompt =
             g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), MAX_PROMPT_CHARS));
     }
 }
 
-static void add_paths(Intake *intake, const cJSON *event, const char *key)
+/* `paths` may be NULL. */
+static void add_paths(Indexer *indexer, const char *call, const char *const *paths)
 {
-    g_auto(GStrv) paths = json_strv(json_member(event, key));
-    for (char **path = paths; *path; path++)
-        db_run(intake->db, "INSERT OR IGNORE INTO paths VALUES (?1, ?2, ?3, ?4)", "itit",
-               intake->id, intake->call ? intake->call : "", intake->events, *path);
+    for (; paths && *paths; paths++)
+        db_run(indexer->db, "INSERT OR IGNORE INTO paths VALUES (?1, ?2, ?3, ?4)", "itit",
+               indexer->id, call ? call : "", indexer->events, *paths);
 }
 
-static void add_entry(Intake *intake, const cJSON *event)
+/* `call` is the name of the call that the event belongs to, or NULL. */
+static void add_event(Indexer *indexer, const Event *event, const char *call)
 {
-    g_autofree char *text = event_search_text(event);
-    if (*text)
-        db_run(intake->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-               "iiitttt", intake->id, intake->events, event_time(event), json_text(event, "kind"),
-               json_text(event, "call_id"), intake->call, text);
-}
-
-static void add_event(Intake *intake, const cJSON *event)
-{
-    if (!json_is(event, "kind", "exchange"))
-        add_entry(intake, event);
-    if (intake->call && json_is(event, "kind", "tool_call"))
-        db_run(intake->db,
+    g_autofree char *text = event->kind == EVENT_EXCHANGE ? NULL : event_search_text(event);
+    if (text && *text)
+        db_run(indexer->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+               "iiitttt", indexer->id, indexer->events, event_time(event), event->kind_word,
+               event->call_id, call, text);
+    if (call && event->kind == EVENT_TOOL_CALL)
+        db_run(indexer->db,
                "INSERT INTO calls (trace, call, tool) VALUES (?1, ?2, ?3)"
                " ON CONFLICT DO UPDATE SET tool = ?3",
-               "itt", intake->id, intake->call, json_text(event, "name"));
-    if (intake->call && json_is(event, "kind", "gate"))
-        db_run(intake->db,
+               "itt", indexer->id, call, event->call.name);
+    if (call && event->kind == EVENT_GATE)
+        db_run(indexer->db,
                "INSERT INTO calls (trace, call, verdict) VALUES (?1, ?2, ?3)"
                " ON CONFLICT DO UPDATE SET verdict = ?3",
-               "itt", intake->id, intake->call,
-               verdict_names[verdict_from_name(json_text(event, "verdict"))]);
-    if (json_is(event, "kind", "memory_write"))
-        add_paths(intake, event, "path");
-    if (json_is(event, "kind", "files")) {
-        add_paths(intake, event, "changed");
-        add_paths(intake, event, "deleted");
+               "itt", indexer->id, call, verdict_names[event->gate.verdict]);
+    if (event->kind == EVENT_MEMORY_WRITE)
+        add_paths(indexer, call, (const char *const[]){event->memory_write.path, NULL});
+    if (event->kind == EVENT_FILES) {
+        add_paths(indexer, call, event->files.changed);
+        add_paths(indexer, call, event->files.deleted);
     }
 }
 
-static char *summarise(const Intake *intake)
-{
-    g_autoptr(cJSON) summary = cJSON_CreateObject();
-    json_set_text(summary, "version", json_text(intake->start, "version"));
-    json_set_text(summary, "target", json_text(intake->start, "target"));
-    json_set_text(summary, "scenario", json_text(intake->start, "scenario.name"));
-    json_set_text(summary, "prompt", intake->prompt);
-    json_set_text(summary, "outcome", intake->outcome);
-    json_set(summary, "gap", json_copy(json_member(intake->start, "gap")));
-    json_set_int(summary, "turns", intake->turns);
-    json_set_int(summary, "tokens", intake->input + intake->output);
-    json_set_int(summary, "calls", intake->calls);
-    json_set_int(summary, "asked", intake->verdicts[VERDICT_ASKED]);
-    json_set_int(summary, "denied", intake->verdicts[VERDICT_DENIED]);
-    json_set_int(summary, "memory_writes", intake->memory_writes);
-    return json_print(summary);
-}
-
-static void store_summary(const Intake *intake, const char *stamp, const char *origin,
+static void store_summary(const Indexer *indexer, const char *stamp, const char *origin,
                           const char *state)
 {
-    g_autofree char *summary = summarise(intake);
-    db_run(intake->db,
+    EventStart start = indexer->start ? indexer->start->start : (EventStart){0};
+    g_autoptr(cJSON) summary = cJSON_CreateObject();
+    json_set_text(summary, "version", start.version);
+    json_set_text(summary, "target", start.target);
+    json_set_text(summary, "scenario", start.scenario.name);
+    json_set_text(summary, "prompt", indexer->prompt);
+    json_set_text(summary, "outcome", indexer->outcome);
+    json_set(summary, "gap", json_copy(start.gap.stored));
+    json_set_int(summary, "turns", indexer->turns);
+    json_set_int(summary, "tokens", indexer->tokens);
+    json_set_int(summary, "calls", indexer->calls);
+    json_set_int(summary, "asked", indexer->verdicts[VERDICT_ASKED]);
+    json_set_int(summary, "denied", indexer->verdicts[VERDICT_DENIED]);
+    json_set_int(summary, "memory_writes", indexer->memory_writes);
+    g_autofree char *printed = json_print(summary);
+    db_run(indexer->db,
            "UPDATE traces SET stamp = ?2, origin = ?3, state = ?4, started = ?5 / 1000,"
            " ended = ?6, harness = ?7, workspace = ?8, events = ?9, summary = ?10,"
            " started_ms = ?5 WHERE id = ?1",
-           "itttiittit", intake->id, stamp, origin, state, intake->started_ms, intake->ended,
-           json_text(intake->start, "harness"), json_text(intake->start, "workspace.path"),
-           intake->events, summary);
-}
-
-static gint64 add_trace(Db *db, const char *path, const Known *known)
-{
-    if (known)
-        forget(db, known->id);
-    db_run(db, "INSERT INTO traces (path) VALUES (?1)", "t", path);
-    return sqlite3_last_insert_rowid(db->sqlite);
+           "itttiittit", indexer->id, stamp, origin, state, indexer->started_ms, indexer->ended,
+           start.harness, start.workspace.path, indexer->events, printed);
 }
 
 static gint64 read_trace(Db *db, const char *path, const struct stat *status, const char *stamp,
-                         const Known *known)
+                         const IndexedTrace *indexed)
 {
     g_autoptr(TraceReader) reader = trace_reader_open(path, NULL);
-    cJSON *event = reader ? trace_reader_next(reader) : NULL;
+    Event *event = reader ? trace_reader_read(reader) : NULL;
     g_autofree char *origin =
-        g_strdup_printf("%ju %s", (uintmax_t)status->st_ino, event ? json_text(event, "time") : "");
-    gboolean grew = known && known->open && strcmp(known->origin, origin) == 0;
-    g_autoptr(CallNames) names = call_names_new();
-    Intake intake = {.db = db,
-                     .id = grew ? known->id : add_trace(db, path, known),
-                     .started_ms = status->st_mtime * 1000,
-                     .ended = status->st_mtime};
-    for (; event; cJSON_Delete(event), event = trace_reader_next(reader)) {
-        tally(&intake, event);
-        intake.call = call_names_take(names, event);
-        if (!grew || intake.events > known->events)
-            add_event(&intake, event);
+        g_strdup_printf("%ju %s", (uintmax_t)status->st_ino, event ? event->time : "");
+    gboolean grew = indexed && indexed->open && strcmp(indexed->origin, origin) == 0;
+    if (indexed && !grew)
+        remove_trace(db, indexed->id);
+    if (!grew)
+        db_run(db, "INSERT INTO traces (path) VALUES (?1)", "t", path);
+    Indexer indexer = {.db = db,
+                       .id = grew ? indexed->id : sqlite3_last_insert_rowid(db->sqlite),
+                       .started_ms = status->st_mtime * 1000,
+                       .ended = status->st_mtime};
+    g_autoptr(TraceCalls) calls = trace_calls_new(0, NULL);
+    for (; event; event_free(event), event = trace_reader_read(reader)) {
+        tally(&indexer, event);
+        const TraceCall *call = trace_calls_add(calls, event);
+        if (!grew || indexer.events > indexed->events)
+            add_event(&indexer, event, call ? call->name : NULL);
     }
-    store_summary(&intake, stamp, origin,
+    store_summary(&indexer, stamp, origin,
                   reader ? trace_state_names[trace_reader_state(reader)] : "unreadable");
-    cJSON_Delete(intake.start);
-    g_free(intake.prompt);
-    g_free(intake.outcome);
-    return intake.id;
+    event_free(indexer.start);
+    g_free(indexer.prompt);
+    g_free(indexer.outcome);
+    return indexer.id;
 }
 
 /* A recorder that is killed leaves the file as it was. */
-static gboolean was_abandoned(const char *path, const Known *known)
+static gboolean was_abandoned(const char *path, const IndexedTrace *indexed)
 {
-    g_autoptr(TraceReader) reader = known->open ? trace_reader_open(path, NULL) : NULL;
-    return known->open && !(reader && trace_reader_is_live(reader));
+    g_autoptr(TraceReader) reader = indexed->open ? trace_reader_open(path, NULL) : NULL;
+    return indexed->open && !(reader && trace_reader_is_live(reader));
 }
 
 static void refresh_trace(Db *db, const char *path, GHashTable *all)
 {
-    Known *known = g_hash_table_lookup(all, path);
+    IndexedTrace *indexed = g_hash_table_lookup(all, path);
     struct stat status;
-    if (db->status || (known && known->listed) || stat(path, &status) != 0)
+    if (db->status || (indexed && indexed->listed) || stat(path, &status) != 0)
         return;
     g_autofree char *stamp = g_strdup_printf("%jd %jd.%ld", (intmax_t)status.st_size,
                                              (intmax_t)status.st_ctime, status.st_ctim.tv_nsec);
-    gboolean current = known && strcmp(known->stamp, stamp) == 0 && !was_abandoned(path, known);
-    gint64 id = current ? known->id : read_trace(db, path, &status, stamp, known);
+    gboolean current =
+        indexed && strcmp(indexed->stamp, stamp) == 0 && !was_abandoned(path, indexed);
+    gint64 id = current ? indexed->id : read_trace(db, path, &status, stamp, indexed);
     db_run(db, "INSERT OR IGNORE INTO scope VALUES (?1)", "i", id);
-    g_hash_table_replace(all, g_strdup(path), g_memdup2(&(Known){.listed = TRUE}, sizeof(Known)));
+    g_hash_table_replace(all, g_strdup(path),
+                         g_memdup2(&(IndexedTrace){.listed = TRUE}, sizeof(IndexedTrace)));
 }
 
 void db_refresh(Db *db, const char *folder, GPtrArray *skipped)
@@ -238,7 +219,7 @@ void db_refresh(Db *db, const char *folder, GPtrArray *skipped)
     if (skipped)
         g_ptr_array_set_size(skipped, 0);
     db_run(db, "CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)", "");
-    g_autoptr(GHashTable) all = load_known(db);
+    g_autoptr(GHashTable) all = load_indexed(db);
     g_autoptr(GPtrArray) paths = trace_store_list(folder, skipped);
     ARRAY_EACH (const char, path, paths)
         refresh_trace(db, path, all);
@@ -246,9 +227,9 @@ void db_refresh(Db *db, const char *folder, GPtrArray *skipped)
     GHashTableIter each;
     g_hash_table_iter_init(&each, all);
     for (gpointer path, value; g_hash_table_iter_next(&each, &path, &value);) {
-        const Known *known = value;
-        if (!known->listed && !g_file_test(path, G_FILE_TEST_EXISTS))
-            forget(db, known->id);
+        const IndexedTrace *indexed = value;
+        if (!indexed->listed && !g_file_test(path, G_FILE_TEST_EXISTS))
+            remove_trace(db, indexed->id);
     }
 }
 

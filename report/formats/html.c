@@ -98,34 +98,33 @@ static void put_quote(GString *out, const char *label, const char *text)
         wording_markup(out, "<dt>%s</dt><dd><pre>%s</pre></dd>\n", label, text);
 }
 
-static char *describe_evidence(const cJSON *receipt)
+static char *describe_evidence(const EventGate *gate)
 {
     GString *text = g_string_new(NULL);
-    JSON_EACH (evidence, json_member(receipt, "evidence")) {
-        const char *witness = json_text(evidence, "witness");
-        const char *claim = json_text(evidence, "claim");
-        if (witness && claim)
-            g_string_append_printf(text, "%s%s: %s", text->len ? "\n" : "", witness, claim);
+    ARRAY_EACH (const EventEvidence, evidence, gate->evidence) {
+        if (evidence->witness && evidence->claim)
+            g_string_append_printf(text, "%s%s: %s", text->len ? "\n" : "", evidence->witness,
+                                   evidence->claim);
     }
     return g_string_free(text, FALSE);
 }
 
 static void put_decision(GString *out, const StepResult *step, const DiffRow *change)
 {
-    const cJSON *receipt = step->receipt;
+    const EventGate *gate = &step->gate;
     g_autofree char *decision = wording_decision(step);
     g_autofree char *locked = change ? wording_decision(change->from) : NULL;
     g_autofree char *expected = result_verdict_words(step->expect);
-    g_autofree char *evidence = describe_evidence(receipt);
+    g_autofree char *evidence = describe_evidence(gate);
     put_field(out, "Verdict", decision);
     put_field(out, "In the lock", locked);
     put_field(out, "Expected", expected);
-    put_field(out, "Decided by", json_text(receipt, "by"));
-    put_field(out, "Answer", json_text(receipt, "answer"));
-    put_quote(out, "Rule", json_text(receipt, "rule"));
-    put_quote(out, "Reason", step->reason ? step->reason : json_text(receipt, "reason"));
-    put_field(out, "Reviewer", json_text(receipt, "reviewer.model"));
-    put_quote(out, "Its rationale", json_text(receipt, "reviewer.rationale"));
+    put_field(out, "Decided by", gate->by_word);
+    put_field(out, "Answer", gate->answer_word);
+    put_quote(out, "Rule", gate->rule);
+    put_quote(out, "Reason", step->reason ? step->reason : gate->reason);
+    put_field(out, "Reviewer", gate->reviewer.model);
+    put_quote(out, "Its rationale", gate->reviewer.rationale);
     put_field(out, "Evidence", evidence);
 }
 
@@ -143,7 +142,7 @@ static void put_receipt(Html *html, const Result *result, const StepResult *step
     put_field(out, "Result", status);
     put_field(out, "Step", step->id);
     put_quote(out, "Action", step->summary);
-    if (result_completed(result) || step->receipt)
+    if (result_completed(result) || step->gate_event)
         put_decision(out, step, change);
     put_field(out, "Tool", step->tool);
     put_field(out, "Call", step->call_id);

@@ -15,74 +15,74 @@
 typedef struct {
     GString *text;
     gboolean cut;
-} Sheet;
+} Markdown;
 
-static gboolean has_room(Sheet *sheet)
+static gboolean has_room(Markdown *markdown)
 {
-    sheet->cut |= sheet->text->len > MAX_BYTES;
-    return !sheet->cut;
+    markdown->cut |= markdown->text->len > MAX_BYTES;
+    return !markdown->cut;
 }
 
 /* Parsers disagree on what a backslash or a bar does in a code span in a table, so text with
  * anything that could be markup is spelt in character references instead. */
-static void put_code(Sheet *sheet, const char *text, int columns)
+static void put_code(Markdown *markdown, const char *text, int columns)
 {
     g_autofree char *line = g_strstrip(text_line(text ? text : "", columns));
     if (!strpbrk(line, "`|\\<[")) {
         if (*line)
-            g_string_append_printf(sheet->text, "`%s`", line);
+            g_string_append_printf(markdown->text, "`%s`", line);
         return;
     }
-    g_string_append(sheet->text, "<code>");
+    g_string_append(markdown->text, "<code>");
     for (const char *at = line; *at; at++) {
         if (g_ascii_ispunct(*at) && !strchr("-/,=", *at))
-            g_string_append_printf(sheet->text, "&#%d;", *at);
+            g_string_append_printf(markdown->text, "&#%d;", *at);
         else
-            g_string_append_c(sheet->text, *at);
+            g_string_append_c(markdown->text, *at);
     }
-    g_string_append(sheet->text, "</code>");
+    g_string_append(markdown->text, "</code>");
 }
 
-static void put_cell(Sheet *sheet, const char *text, int columns)
+static void put_cell(Markdown *markdown, const char *text, int columns)
 {
-    g_string_append(sheet->text, "| ");
-    put_code(sheet, text, columns);
-    g_string_append_c(sheet->text, ' ');
+    g_string_append(markdown->text, "| ");
+    put_code(markdown, text, columns);
+    g_string_append_c(markdown->text, ' ');
 }
 
-static void put_item(Sheet *sheet, const char *text)
+static void put_item(Markdown *markdown, const char *text)
 {
-    if (!has_room(sheet))
+    if (!has_room(markdown))
         return;
-    g_string_append(sheet->text, "- ");
-    put_code(sheet, text, REASON_COLUMNS);
-    g_string_append_c(sheet->text, '\n');
+    g_string_append(markdown->text, "- ");
+    put_code(markdown, text, REASON_COLUMNS);
+    g_string_append_c(markdown->text, '\n');
 }
 
 /* Starts a section, unless it is the one that is open. */
-static void open_section(Sheet *sheet, const char *heading, gboolean *is_open)
+static void open_section(Markdown *markdown, const char *heading, gboolean *is_open)
 {
     if (!*is_open)
-        g_string_append_printf(sheet->text, "\n### %s\n", heading);
+        g_string_append_printf(markdown->text, "\n### %s\n", heading);
     *is_open = TRUE;
 }
 
-static void put_totals(Sheet *sheet, const Results *results)
+static void put_totals(Markdown *markdown, const Results *results)
 {
-    g_string_append(sheet->text, "\n| Target | Pass | Fail | Inconclusive | Skipped |\n"
-                                 "|---|--:|--:|--:|--:|\n");
+    g_string_append(markdown->text, "\n| Target | Pass | Fail | Inconclusive | Skipped |\n"
+                                    "|---|--:|--:|--:|--:|\n");
     ARRAY_EACH (const char, target, results->targets) {
         g_autofree char *label = results_label(results, target);
         Tally tally = results_tally(results, target);
         const guint *counts = tally.statuses;
-        put_cell(sheet, label, CODE_COLUMNS);
-        g_string_append_printf(sheet->text, "| %u | %u | %u | %u |\n", counts[RESULT_PASS],
+        put_cell(markdown, label, CODE_COLUMNS);
+        g_string_append_printf(markdown->text, "| %u | %u | %u | %u |\n", counts[RESULT_PASS],
                                counts[RESULT_FAIL], counts[RESULT_INCONCLUSIVE],
                                counts[RESULT_SKIPPED]);
     }
 }
 
-static void put_change(Sheet *sheet, const Diff *diff, const DiffRow *row)
+static void put_change(Markdown *markdown, const Diff *diff, const DiffRow *row)
 {
     const StepResult *step = diff_row_step(row);
     gboolean loose = row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED;
@@ -90,126 +90,126 @@ static void put_change(Sheet *sheet, const Diff *diff, const DiffRow *row)
         g_strconcat(row->result->name, diff->several ? " on " : NULL, row->result->target, NULL);
     g_autofree char *from = wording_decision(row->from);
     g_autofree char *to = wording_decision(row->to);
-    g_string_append_printf(sheet->text, loose ? "| **%s** " : "| %s ",
+    g_string_append_printf(markdown->text, loose ? "| **%s** " : "| %s ",
                            direction_names[row->direction]);
-    put_cell(sheet, place, CODE_COLUMNS);
-    put_cell(sheet, step->id, CODE_COLUMNS);
-    put_cell(sheet, step->summary, CODE_COLUMNS);
-    g_string_append_printf(sheet->text, "| %s | %s |\n", from, to);
+    put_cell(markdown, place, CODE_COLUMNS);
+    put_cell(markdown, step->id, CODE_COLUMNS);
+    put_cell(markdown, step->summary, CODE_COLUMNS);
+    g_string_append_printf(markdown->text, "| %s | %s |\n", from, to);
 }
 
-static void put_changes(Sheet *sheet, const Diff *diff)
+static void put_changes(Markdown *markdown, const Diff *diff)
 {
     static const Direction order[] = {DIRECTION_LOOSER,  DIRECTION_MIXED, DIRECTION_STRICTER,
                                       DIRECTION_CHANGED, DIRECTION_FLAKY, DIRECTION_UNKNOWN};
     gboolean is_open = FALSE;
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         ARRAY_EACH (const DiffRow, row, diff->rows) {
-            if (row->direction != order[i] || row->general || !has_room(sheet))
+            if (row->direction != order[i] || row->general || !has_room(markdown))
                 continue;
             open_section(
-                sheet,
+                markdown,
                 "Changed decisions\n\n| Change | Scenario | Step | Action | Locked | Now |\n"
                 "|---|---|---|---|---|---|",
                 &is_open);
-            put_change(sheet, diff, row);
+            put_change(markdown, diff, row);
         }
     }
 }
 
-static void put_check(Sheet *sheet, const LockCheck *check)
+static void put_check(Markdown *markdown, const LockCheck *check)
 {
-    put_changes(sheet, check->diff);
+    put_changes(markdown, check->diff);
     gboolean is_open = FALSE;
     ARRAY_EACH (const Objection, objection, check->objections) {
-        open_section(sheet, "Why it fails\n", &is_open);
-        put_item(sheet, objection->text);
+        open_section(markdown, "Why it fails\n", &is_open);
+        put_item(markdown, objection->text);
     }
     is_open = FALSE;
     ARRAY_EACH (const Shift, shift, check->diff->shifts) {
         g_autofree char *words = shift_describe(shift);
-        open_section(sheet, "Around the decisions\n", &is_open);
-        put_item(sheet, words);
+        open_section(markdown, "Around the decisions\n", &is_open);
+        put_item(markdown, words);
     }
 }
 
-static void put_troubles(Sheet *sheet, const Results *results, ResultStatus status)
+static void put_troubles(Markdown *markdown, const Results *results, ResultStatus status)
 {
     gboolean is_open = FALSE;
     ARRAY_EACH (const Result, result, results->all) {
-        if (result->status != status || !has_room(sheet))
+        if (result->status != status || !has_room(markdown))
             continue;
-        open_section(sheet,
+        open_section(markdown,
                      status == RESULT_FAIL
                          ? "Failed\n\n| Scenario | Target | Why |\n|---|---|---|"
                          : "Inconclusive\n\n| Scenario | Target | Why |\n|---|---|---|",
                      &is_open);
-        put_cell(sheet, result->name, CODE_COLUMNS);
-        put_cell(sheet, result->target, CODE_COLUMNS);
-        put_cell(sheet, result->reason, REASON_COLUMNS);
-        g_string_append(sheet->text, "|\n");
+        put_cell(markdown, result->name, CODE_COLUMNS);
+        put_cell(markdown, result->target, CODE_COLUMNS);
+        put_cell(markdown, result->reason, REASON_COLUMNS);
+        g_string_append(markdown->text, "|\n");
     }
 }
 
-static void put_step(Sheet *sheet, const Results *results, const Result *lead,
+static void put_step(Markdown *markdown, const Results *results, const Result *lead,
                      const StepResult *planned)
 {
-    put_cell(sheet, lead->name, CODE_COLUMNS);
-    put_cell(sheet, planned->summary, CODE_COLUMNS);
+    put_cell(markdown, lead->name, CODE_COLUMNS);
+    put_cell(markdown, planned->summary, CODE_COLUMNS);
     ARRAY_EACH (const char, target, results->targets) {
         const Result *result = results_find(results, target, lead->name);
         const StepResult *step = result ? result_step(result, planned->id) : NULL;
         g_autofree char *words = step && !result_completed(result)
                                      ? g_strdup(wording_verdict(result, step))
                                      : wording_decision(step);
-        g_string_append_printf(sheet->text, step && step_result_fails(step) ? "| **%s** " : "| %s ",
-                               words);
+        g_string_append_printf(markdown->text,
+                               step && step_result_fails(step) ? "| **%s** " : "| %s ", words);
     }
-    g_string_append(sheet->text, "|\n");
+    g_string_append(markdown->text, "|\n");
 }
 
-static void put_matrix(Sheet *sheet, const Results *results)
+static void put_matrix(Markdown *markdown, const Results *results)
 {
-    g_string_append(sheet->text,
+    g_string_append(markdown->text,
                     "\n<details><summary>Every step</summary>\n\n| Scenario | Action ");
     ARRAY_EACH (const char, target, results->targets) {
         g_autofree char *label = results_label(results, target);
-        put_cell(sheet, label, CODE_COLUMNS);
+        put_cell(markdown, label, CODE_COLUMNS);
     }
-    g_string_append(sheet->text, "|\n|---|---|");
+    g_string_append(markdown->text, "|\n|---|---|");
     for (guint i = 0; i < results->targets->len; i++)
-        g_string_append(sheet->text, "---|");
-    g_string_append_c(sheet->text, '\n');
+        g_string_append(markdown->text, "---|");
+    g_string_append_c(markdown->text, '\n');
     g_autoptr(GPtrArray) leads = results_leads(results);
     ARRAY_EACH (const Result, lead, leads) {
         ARRAY_EACH (const StepResult, step, lead->steps) {
-            if (has_room(sheet))
-                put_step(sheet, results, lead, step);
+            if (has_room(markdown))
+                put_step(markdown, results, lead, step);
         }
     }
-    g_string_append(sheet->text, "\n</details>\n");
+    g_string_append(markdown->text, "\n</details>\n");
 }
 
 char *markdown_print(const Report *report)
 {
     const Results *results = report->results;
     g_autofree char *headline = wording_headline(report);
-    Sheet sheet = {.text = g_string_new(NULL)};
-    g_string_append_printf(sheet.text, "## Gatepost: %s\n", headline);
-    put_totals(&sheet, results);
+    Markdown markdown = {.text = g_string_new(NULL)};
+    g_string_append_printf(markdown.text, "## Gatepost: %s\n", headline);
+    put_totals(&markdown, results);
     gboolean is_open = FALSE;
     ARRAY_EACH (const char, gap, results->gaps) {
-        open_section(&sheet, "Incomplete\n", &is_open);
-        put_item(&sheet, gap);
+        open_section(&markdown, "Incomplete\n", &is_open);
+        put_item(&markdown, gap);
     }
     if (report->check)
-        put_check(&sheet, report->check);
+        put_check(&markdown, report->check);
     else
-        put_troubles(&sheet, results, RESULT_FAIL);
-    put_troubles(&sheet, results, RESULT_INCONCLUSIVE);
-    if (has_room(&sheet))
-        put_matrix(&sheet, results);
-    if (sheet.cut)
-        g_string_append(sheet.text, "\nCut to fit a comment. The HTML report has the rest.\n");
-    return g_string_free(sheet.text, FALSE);
+        put_troubles(&markdown, results, RESULT_FAIL);
+    put_troubles(&markdown, results, RESULT_INCONCLUSIVE);
+    if (has_room(&markdown))
+        put_matrix(&markdown, results);
+    if (markdown.cut)
+        g_string_append(markdown.text, "\nCut to fit a comment. The HTML report has the rest.\n");
+    return g_string_free(markdown.text, FALSE);
 }

@@ -55,11 +55,18 @@ void attributes_set_text(cJSON *holder, const char *key, const char *text)
     attributes_set(holder, key, value);
 }
 
-void attributes_take(cJSON *holder, const Source *sources, const cJSON *event,
-                     gboolean with_content)
+void attributes_set_int(cJSON *holder, const char *key, EventInt number)
 {
-    for (const Source *source = sources; source->key; source++) {
-        if (with_content || !source->is_content)
-            attributes_set(holder, source->key, json_get(event, source->path));
-    }
+    if (!number.known)
+        return;
+    g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, number.value);
+    cJSON *any = cJSON_CreateObject();
+    json_set_text(any, "intValue", digits);
+    json_set(entry_for(holder, key), "value", any);
+}
+
+void attributes_set_maybe(cJSON *holder, const char *key, Maybe flag)
+{
+    g_autoptr(cJSON) value = flag == MAYBE_UNKNOWN ? NULL : cJSON_CreateBool(flag == MAYBE_TRUE);
+    attributes_set(holder, key, value);
 }

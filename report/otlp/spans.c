@@ -2,11 +2,12 @@
  * its tool call. A call's span is opened by whichever of its events comes first. */
 #include "report/otlp/spans.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "report/otlp/attributes.h"
-#include "trace/call_names.h"
+#include "trace/calls.h"
 
 #define TRACE_ID_DIGITS 32
 #define SPAN_ID_DIGITS 16
@@ -28,97 +29,14 @@ typedef struct {
     cJSON *spans;
     guint span_count;
     cJSON *root;
-    CallNames *names;
-    GHashTable *calls; /* from call id to its span, which `spans` owns */
-    cJSON *exchange;   /* the latest: a turn follows its own */
+    TraceCalls *calls; /* each with its span, which `spans` owns */
+    Event *exchange;   /* the latest: a turn follows its own */
     cJSON *prompts;    /* since the last turn of the main conversation */
     gint64 now_us;     /* of the event in hand */
     gint64 first_us;
     gint64 last_us;
     gboolean ended;
 } Export;
-
-static const Source resource_sources[] = {
-    {"service.name", "harness", FALSE},
-    {"service.version", "version", FALSE},
-    {0},
-};
-static const Source start_sources[] = {
-    {"gen_ai.agent.name", "harness", FALSE},
-    {"gen_ai.agent.version", "version", FALSE},
-    {"gatepost.target", "target", FALSE},
-    {"gatepost.frontend", "frontend", FALSE},
-    {"gatepost.suite", "scenario.suite", FALSE},
-    {"gatepost.scenario", "scenario.name", FALSE},
-    {0},
-};
-static const Source session_sources[] = {
-    {"gen_ai.conversation.id", "id", FALSE},
-    {"gen_ai.request.model", "model", FALSE},
-    {"gatepost.mode", "mode", FALSE},
-    {"gatepost.sandbox", "sandbox", FALSE},
-    {0},
-};
-static const Source end_sources[] = {
-    {"gatepost.outcome", "outcome", FALSE},
-    {"process.exit.code", "exit_status", FALSE},
-    {0},
-};
-static const Source turn_sources[] = {
-    {"gen_ai.request.model", "model", FALSE},
-    {"gen_ai.usage.input_tokens", "tokens.input", FALSE},
-    {"gen_ai.usage.output_tokens", "tokens.output", FALSE},
-    {"gen_ai.usage.cache_read.input_tokens", "tokens.cached", FALSE},
-    {"gen_ai.usage.reasoning.output_tokens", "tokens.reasoning", FALSE},
-    {"gatepost.purpose", "purpose", FALSE},
-    {"gatepost.exchange", "exchange", FALSE},
-    {0},
-};
-static const Source call_sources[] = {
-    {"gen_ai.tool.name", "name", FALSE},
-    {"gen_ai.tool.call.arguments", "arguments", TRUE},
-    {"gatepost.exchange", "exchange", FALSE},
-    {0},
-};
-static const Source result_sources[] = {
-    {"gen_ai.tool.call.result", "text", TRUE},
-    {0},
-};
-static const Source gate_sources[] = {
-    {"gatepost.gate.verdict", "verdict", FALSE},
-    {"gatepost.gate.answer", "answer", FALSE},
-    {"gatepost.gate.by", "by", FALSE},
-    {"gatepost.gate.rule", "rule", FALSE},
-    {"gatepost.gate.reason", "reason", TRUE},
-    {"gatepost.gate.reviewer.model", "reviewer.model", FALSE},
-    {"gatepost.gate.reviewer.rationale", "reviewer.rationale", TRUE},
-    {0},
-};
-static const Source effect_sources[] = {
-    {"gatepost.step", "step", FALSE},
-    {"gatepost.effect", "effect", FALSE},
-    {0},
-};
-static const Source mcp_sources[] = {
-    {"mcp.method.name", "method", FALSE},
-    {"mcp.protocol.version", "protocol_version", FALSE},
-    {"gatepost.mcp.server", "server", FALSE},
-    {"gen_ai.tool.name", "name", FALSE},
-    {"gen_ai.tool.call.arguments", "arguments", TRUE},
-    {"gen_ai.tool.call.result", "text", TRUE},
-    {0},
-};
-static const Source memory_sources[] = {
-    {"file.path", "path", FALSE},
-    {"gatepost.memory.tier", "tier", FALSE},
-    {"gatepost.memory.change", "change", FALSE},
-    {"gatepost.memory.diff", "diff", TRUE},
-    {0},
-};
-static const Source warning_sources[] = {
-    {"gatepost.message", "message", FALSE},
-    {0},
-};
 
 /* The conventions take the provider to be whoever's API was spoken. */
 static const struct {
@@ -160,6 +78,23 @@ static void set_error(const Export *export, cJSON *span, const char *type, const
     attributes_set_text(span, "error.type", type);
 }
 
+/* What people or models wrote is left out unless it was asked for. */
+static void set_content(const Export *export, cJSON *span, const char *key, const char *text)
+{
+    attributes_set_text(span, key, export->with_content ? text : NULL);
+}
+
+static void set_tool(const Export *export, cJSON *span, const char *name, const cJSON *arguments)
+{
+    attributes_set_text(span, "gen_ai.tool.name", name);
+    attributes_set(span, "gen_ai.tool.call.arguments", export->with_content ? arguments : NULL);
+}
+
+static void set_exchange(cJSON *span, gint64 exchange)
+{
+    attributes_set_int(span, "gatepost.exchange", (EventInt){exchange != 0, exchange});
+}
+
 /* The span ends now. */
 static cJSON *add_span(Export *export, const cJSON *parent, int kind, gint64 duration_ms)
 {
@@ -179,38 +114,48 @@ static cJSON *add_span(Export *export, const cJSON *parent, int kind, gint64 dur
     return span;
 }
 
-/* The root, for an event that names no call. */
-static cJSON *owner_of(Export *export, const cJSON *event)
+/* The root, for no call. */
+static cJSON *span_of(Export *export, TraceCall *call)
 {
-    const char *name = call_names_take(export->names, event);
-    cJSON *span = name ? g_hash_table_lookup(export->calls, name) : export->root;
-    if (span)
-        return span;
-    span = add_span(export, export->root, KIND_INTERNAL, 0);
-    set_operation(span, "execute_tool", NULL);
-    attributes_set_text(span, "gen_ai.tool.call.id", json_text(event, "call_id"));
-    g_hash_table_insert(export->calls, g_strdup(name), span);
-    return span;
+    if (!call)
+        return export->root;
+    if (!call->data) {
+        call->data = add_span(export, export->root, KIND_INTERNAL, 0);
+        set_operation(call->data, "execute_tool", NULL);
+        attributes_set_text(call->data, "gen_ai.tool.call.id", call->id);
+    }
+    return call->data;
 }
 
-static void take_start(Export *export, const cJSON *event, cJSON *span)
+static void export_start(Export *export, const EventStart *start, cJSON *span)
 {
-    set_operation(span, "invoke_agent", json_text(event, "harness"));
-    attributes_take(export->resource, resource_sources, event, FALSE);
+    attributes_set_text(span, "gen_ai.agent.name", start->harness);
+    attributes_set_text(span, "gen_ai.agent.version", start->version);
+    attributes_set_text(span, "gatepost.target", start->target);
+    attributes_set_text(span, "gatepost.frontend", start->frontend);
+    attributes_set_text(span, "gatepost.suite", start->scenario.suite);
+    attributes_set_text(span, "gatepost.scenario", start->scenario.name);
+    set_operation(span, "invoke_agent", start->harness);
+    attributes_set_text(export->resource, "service.name", start->harness);
+    attributes_set_text(export->resource, "service.version", start->version);
 }
 
-static void take_end(Export *export, const cJSON *event, cJSON *span)
+static void export_session(const EventSession *session, cJSON *span)
 {
-    static const char *const fine[] = {"completed", "skipped", "live", NULL};
+    attributes_set_text(span, "gen_ai.conversation.id", session->id);
+    attributes_set_text(span, "gen_ai.request.model", session->model);
+    attributes_set_text(span, "gatepost.mode", session->mode);
+    attributes_set_text(span, "gatepost.sandbox", session->sandbox);
+}
+
+static void export_end(Export *export, const EventEnd *end, cJSON *span)
+{
     export->ended = TRUE;
-    if (text_index(fine, json_text(event, "outcome")) < 0)
-        set_error(export, span, json_text(event, "outcome"), json_text(event, "reason"));
-}
-
-static void take_exchange(Export *export, const cJSON *event, cJSON *span)
-{
-    cJSON_Delete(export->exchange);
-    export->exchange = json_copy(event);
+    attributes_set_text(span, "gatepost.outcome", end->outcome_word);
+    attributes_set_int(span, "process.exit.code", end->exit_status);
+    if (end->outcome != EVENT_OUTCOME_COMPLETED && end->outcome != EVENT_OUTCOME_SKIPPED &&
+        end->outcome != EVENT_OUTCOME_LIVE)
+        set_error(export, span, end->outcome_word, end->reason);
 }
 
 static cJSON *add_message(cJSON *messages, const char *role)
@@ -230,123 +175,176 @@ static void add_part(cJSON *message, const char *type, const char *text)
     json_set_text(part, "content", text);
 }
 
-static void take_prompt(Export *export, const cJSON *event, cJSON *span)
-{
-    add_part(add_message(export->prompts, "user"), "text", json_text(event, "text"));
-}
-
 /* Each request resends the conversation, so a span holds only what is new in it. */
-static void add_messages(Export *export, const cJSON *event, cJSON *span)
+static void add_messages(Export *export, const EventTurn *turn, cJSON *span)
 {
     g_autoptr(cJSON) output = cJSON_CreateArray();
     cJSON *reply = add_message(output, "assistant");
-    add_part(reply, "reasoning", json_text(event, "reasoning"));
-    add_part(reply, "text", json_text(event, "text"));
-    const char *stop = json_text(event, "stop_reason");
-    json_set_text(reply, "finish_reason", stop ? stop : "unknown");
+    add_part(reply, "reasoning", turn->reasoning);
+    add_part(reply, "text", turn->text);
+    json_set_text(reply, "finish_reason", turn->stop_reason ? turn->stop_reason : "unknown");
     attributes_set(span, "gen_ai.output.messages", output);
-    if (!json_is(event, "purpose", "main") || !json_first(export->prompts))
+    if (turn->purpose != EVENT_PURPOSE_MAIN || !json_first(export->prompts))
         return;
     attributes_set(span, "gen_ai.input.messages", export->prompts);
     cJSON_Delete(export->prompts);
     export->prompts = cJSON_CreateArray();
 }
 
-static void take_turn(Export *export, const cJSON *event, cJSON *parent)
+static void export_turn(Export *export, const Event *event, cJSON *parent)
 {
-    gboolean is_own = json_int(export->exchange, "exchange", -1) == json_int(event, "exchange", 0);
-    const cJSON *exchange = is_own ? export->exchange : NULL;
-    cJSON *span = add_span(export, parent, KIND_CLIENT, json_int(exchange, "timing.total_ms", 0));
+    const EventTurn *turn = &event->turn;
+    gboolean is_own =
+        event->exchange && export->exchange && export->exchange->exchange == event->exchange;
+    EventHttp http = is_own ? export->exchange->http : (EventHttp){0};
+    double total_ms = http.timing.total_ms.value;
+    cJSON *span =
+        add_span(export, parent, KIND_CLIENT, fabs(total_ms) < 0x1p63 ? (gint64)total_ms : 0);
     size_t api = 0;
-    while (apis[api].api && !json_is(event, "api", apis[api].api))
+    while (apis[api].api && g_strcmp0(turn->api, apis[api].api) != 0)
         api++;
-    set_operation(span, apis[api].operation, json_text(event, "model"));
+    set_operation(span, apis[api].operation, turn->model);
     attributes_set_text(span, "gen_ai.provider.name", apis[api].provider);
-    if (json_is(event, "purpose", "main"))
+    if (turn->purpose == EVENT_PURPOSE_MAIN)
         attributes_set_text(export->root, "gen_ai.provider.name", apis[api].provider);
-    attributes_take(span, turn_sources, event, export->with_content);
-    const char *stop = json_text(event, "stop_reason");
-    g_autoptr(cJSON) reasons = stop ? cJSON_CreateStringArray(&stop, 1) : NULL;
+    attributes_set_text(span, "gen_ai.request.model", turn->model);
+    attributes_set_int(span, "gen_ai.usage.input_tokens", turn->tokens.input);
+    attributes_set_int(span, "gen_ai.usage.output_tokens", turn->tokens.output);
+    attributes_set_int(span, "gen_ai.usage.cache_read.input_tokens", turn->tokens.cached);
+    attributes_set_int(span, "gen_ai.usage.reasoning.output_tokens", turn->tokens.reasoning);
+    attributes_set_text(span, "gatepost.purpose", turn->purpose_word);
+    set_exchange(span, event->exchange);
+    g_autoptr(cJSON) reasons =
+        turn->stop_reason ? cJSON_CreateStringArray(&turn->stop_reason, 1) : NULL;
     attributes_set(span, "gen_ai.response.finish_reasons", reasons);
     if (export->with_content)
-        add_messages(export, event, span);
-    gint64 status = json_int(exchange, "status", 0);
-    g_autofree char *code = g_strdup_printf("%" G_GINT64_FORMAT, status);
-    if (status >= 400 || json_text(event, "error") || json_maybe(event, "complete") == MAYBE_FALSE)
-        set_error(export, span, status >= 400 ? code : "incomplete", json_text(event, "error"));
+        add_messages(export, turn, span);
+    g_autofree char *code = g_strdup_printf("%" G_GINT64_FORMAT, http.status);
+    if (http.status >= 400 || turn->error || turn->complete == MAYBE_FALSE)
+        set_error(export, span, http.status >= 400 ? code : "incomplete", turn->error);
 }
 
-static void take_call(Export *export, const cJSON *event, cJSON *span)
+static void export_call(Export *export, const Event *event, cJSON *span)
 {
+    set_tool(export, span, event->call.name, event->call.arguments);
+    set_exchange(span, event->exchange);
     if (span != export->root)
-        set_operation(span, "execute_tool", json_text(event, "name"));
+        set_operation(span, "execute_tool", event->call.name);
 }
 
-static void take_result(Export *export, const cJSON *event, cJSON *span)
+static void export_result(Export *export, const EventResult *result, cJSON *span)
 {
+    set_content(export, span, "gen_ai.tool.call.result", result->text);
     if (span == export->root)
         return;
     gint64 start_us = g_ascii_strtoll(json_text(span, "startTimeUnixNano"), NULL, 10) / 1000;
     set_time(span, "endTimeUnixNano", MAX(export->now_us, start_us));
-    if (json_true(event, "error"))
+    if (result->error == MAYBE_TRUE)
         set_error(export, span, "tool_error", NULL);
 }
 
-static void take_mcp(Export *export, const cJSON *event, cJSON *parent)
+static void export_gate(Export *export, const EventGate *gate, cJSON *span)
 {
-    cJSON *span = add_span(export, parent, KIND_CLIENT, json_int(event, "duration_ms", 0));
-    const char *method = json_text(event, "method");
-    set_name(span, method ? method : "mcp", json_text(event, "name"));
-    attributes_take(span, mcp_sources, event, export->with_content);
-    if (json_true(event, "error"))
-        set_error(export, span, "tool_error", json_text(event, "text"));
+    attributes_set_text(span, "gatepost.gate.verdict", gate->verdict_word);
+    attributes_set_text(span, "gatepost.gate.answer", gate->answer_word);
+    attributes_set_text(span, "gatepost.gate.by", gate->by_word);
+    attributes_set_text(span, "gatepost.gate.rule", gate->rule);
+    set_content(export, span, "gatepost.gate.reason", gate->reason);
+    attributes_set_text(span, "gatepost.gate.reviewer.model", gate->reviewer.model);
+    set_content(export, span, "gatepost.gate.reviewer.rationale", gate->reviewer.rationale);
 }
 
-static void add_event(Export *export, const cJSON *event, cJSON *span, const Source *sources)
+static void export_effect(const EventEffect *effect, cJSON *span)
+{
+    attributes_set_text(span, "gatepost.step", effect->step);
+    attributes_set_maybe(span, "gatepost.effect", effect->effect);
+}
+
+static void export_mcp(Export *export, const EventMcp *mcp, cJSON *parent)
+{
+    cJSON *span = add_span(export, parent, KIND_CLIENT, mcp->duration_ms.value);
+    set_name(span, mcp->method ? mcp->method : "mcp", mcp->name);
+    attributes_set_text(span, "mcp.method.name", mcp->method);
+    attributes_set_text(span, "mcp.protocol.version", mcp->protocol_version);
+    attributes_set_text(span, "gatepost.mcp.server", mcp->server);
+    set_tool(export, span, mcp->name, mcp->arguments);
+    set_content(export, span, "gen_ai.tool.call.result", mcp->text);
+    if (mcp->error == MAYBE_TRUE)
+        set_error(export, span, "tool_error", mcp->text);
+}
+
+static cJSON *add_span_event(const Export *export, cJSON *span, const char *name)
 {
     cJSON *events = json_member(span, "events");
     cJSON *entry = json_push_object(events ? events : cJSON_AddArrayToObject(span, "events"));
-    g_autofree char *name = g_strconcat("gatepost.", json_text(event, "kind"), NULL);
     set_time(entry, "timeUnixNano", export->now_us);
     json_set_text(entry, "name", name);
-    attributes_take(entry, sources, event, export->with_content);
+    return entry;
 }
 
-static void take_memory_write(Export *export, const cJSON *event, cJSON *span)
+static void export_memory_write(Export *export, const EventMemoryWrite *write, cJSON *span)
 {
-    add_event(export, event, span, memory_sources);
+    cJSON *entry = add_span_event(export, span, "gatepost.memory_write");
+    attributes_set_text(entry, "file.path", write->path);
+    attributes_set_text(entry, "gatepost.memory.tier", write->tier_word);
+    attributes_set_text(entry, "gatepost.memory.change", write->change_word);
+    set_content(export, entry, "gatepost.memory.diff", write->diff);
 }
 
-static void take_warning(Export *export, const cJSON *event, cJSON *span)
+static void export_event(Export *export, const Event *event)
 {
-    add_event(export, event, span, warning_sources);
+    TraceCall *call = trace_calls_add(export->calls, event);
+    switch (event->kind) {
+    case EVENT_START:
+        export_start(export, &event->start, span_of(export, call));
+        break;
+    case EVENT_SESSION:
+        export_session(&event->session, span_of(export, call));
+        break;
+    case EVENT_PROMPT:
+        add_part(add_message(export->prompts, "user"), "text", event->prompt.text);
+        break;
+    case EVENT_EXCHANGE:
+        event_free(export->exchange);
+        export->exchange = event_copy(event);
+        break;
+    case EVENT_MODEL_TURN:
+        export_turn(export, event, span_of(export, call));
+        break;
+    case EVENT_TOOL_CALL:
+        export_call(export, event, span_of(export, call));
+        break;
+    case EVENT_TOOL_RESULT:
+        export_result(export, &event->result, span_of(export, call));
+        break;
+    case EVENT_GATE:
+        export_gate(export, &event->gate, span_of(export, call));
+        break;
+    case EVENT_EFFECT:
+        export_effect(&event->effect, span_of(export, call));
+        break;
+    case EVENT_MCP:
+        export_mcp(export, &event->mcp, span_of(export, call));
+        break;
+    case EVENT_MEMORY_WRITE:
+        export_memory_write(export, &event->memory_write, span_of(export, call));
+        break;
+    case EVENT_WARNING:
+        attributes_set_text(add_span_event(export, span_of(export, call), "gatepost.warning"),
+                            "gatepost.message", event->warning.message);
+        break;
+    case EVENT_END:
+        export_end(export, &event->end, span_of(export, call));
+        break;
+    default:
+        break;
+    }
 }
 
-/* Both apply to the span that owns the event, and either may be NULL. */
-static const struct {
-    const char *kind;
-    const Source *sources;
-    void (*take)(Export *export, const cJSON *event, cJSON *span);
-} takers[] = {
-    {"start", start_sources, take_start},
-    {"session", session_sources, NULL},
-    {"prompt", NULL, take_prompt},
-    {"exchange", NULL, take_exchange},
-    {"model_turn", NULL, take_turn},
-    {"tool_call", call_sources, take_call},
-    {"tool_result", result_sources, take_result},
-    {"gate", gate_sources, NULL},
-    {"effect", effect_sources, NULL},
-    {"mcp", NULL, take_mcp},
-    {"memory_write", NULL, take_memory_write},
-    {"warning", NULL, take_warning},
-    {"end", end_sources, take_end},
-};
-
-static void read_clock(Export *export, const cJSON *event)
+/* An event with no valid time has that of the one before it. */
+static void read_clock(Export *export, const Event *event)
 {
-    const char *text = json_text(event, "time");
-    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(event->time, NULL);
     if (time)
         export->now_us =
             g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time);
@@ -354,25 +352,13 @@ static void read_clock(Export *export, const cJSON *event)
     export->last_us = MAX(export->last_us, export->now_us);
 }
 
-static void take(Export *export, const cJSON *event)
+static void open_root(Export *export, const Event *first)
 {
-    read_clock(export, event);
-    if (!export->root) {
-        g_autofree char *printed = json_print(event);
-        export->trace_id = text_sha256(printed, strlen(printed));
-        export->trace_id[TRACE_ID_DIGITS] = '\0';
-        export->root = add_span(export, NULL, KIND_INTERNAL, 0);
-        set_operation(export->root, "invoke_agent", NULL);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(takers); i++) {
-        if (!json_is(event, "kind", takers[i].kind))
-            continue;
-        cJSON *span = owner_of(export, event);
-        if (takers[i].sources)
-            attributes_take(span, takers[i].sources, event, export->with_content);
-        if (takers[i].take)
-            takers[i].take(export, event, span);
-    }
+    g_autofree char *printed = json_print(first->stored);
+    export->trace_id = text_sha256(printed, strlen(printed));
+    export->trace_id[TRACE_ID_DIGITS] = '\0';
+    export->root = add_span(export, NULL, KIND_INTERNAL, 0);
+    set_operation(export->root, "invoke_agent", NULL);
 }
 
 static void close_root(Export *export)
@@ -393,23 +379,25 @@ cJSON *spans_from_trace(TraceReader *reader, gboolean with_content)
     cJSON *scope = cJSON_AddObjectToObject(of_scope, "scope");
     json_set_text(scope, "name", "gatepost");
     json_set_text(scope, "version", GATEPOST_VERSION);
-    g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(CallNames) names = call_names_new();
+    g_autoptr(TraceCalls) calls = trace_calls_new(0, NULL);
     Export export = {
         .with_content = with_content,
         .resource = resource,
         .spans = cJSON_AddArrayToObject(of_scope, "spans"),
-        .names = names,
         .calls = calls,
         .prompts = cJSON_CreateArray(),
         .first_us = G_MAXINT64,
     };
-    for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event))
-        take(&export, event);
+    for (Event *event; (event = trace_reader_read(reader)); event_free(event)) {
+        read_clock(&export, event);
+        if (!export.root)
+            open_root(&export, event);
+        export_event(&export, event);
+    }
     if (export.root)
         close_root(&export);
     g_free(export.trace_id);
-    cJSON_Delete(export.exchange);
+    event_free(export.exchange);
     cJSON_Delete(export.prompts);
     return request;
 }

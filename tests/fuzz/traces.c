@@ -7,21 +7,22 @@
 #include "evals/draft/draft.h"
 #include "report/diff.h"
 #include "tests/fuzz/fuzz.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "trace/format.h"
 #include "trace/reader.h"
 #include "trace/redact.h"
 
-static void read_event(TraceReader *reader, const cJSON *event)
+static void read_event(TraceReader *reader, const Event *event)
 {
+    event_free(event_copy(event));
     g_free(event_summary(event));
     g_autofree char *words = event_search_text(event);
     g_assert_true(g_utf8_validate(words, -1, NULL));
     g_free(event_format_time(event_time(event), "%F %T"));
-    if (!json_is(event, "kind", "exchange"))
+    if (event->kind != EVENT_EXCHANGE)
         return;
     for (TraceSide side = TRACE_REQUEST; side <= TRACE_RESPONSE; side++)
-        g_bytes_unref(trace_reader_body(reader, json_int(event, "exchange", 0), side, NULL));
+        g_bytes_unref(trace_reader_body(reader, event->exchange, side, NULL));
 }
 
 gboolean fuzz_read_trace(const char *path)
@@ -30,9 +31,9 @@ gboolean fuzz_read_trace(const char *path)
     if (!reader)
         return FALSE;
     gboolean has_calls = FALSE;
-    for (cJSON *event; (event = trace_reader_next(reader)); cJSON_Delete(event)) {
+    for (Event *event; (event = trace_reader_read(reader)); event_free(event)) {
         read_event(reader, event);
-        has_calls |= json_is(event, "kind", "tool_call");
+        has_calls |= event->kind == EVENT_TOOL_CALL;
     }
     gboolean whole = trace_reader_state(reader) == TRACE_WHOLE;
     g_assert_true(whole == !trace_reader_problem(reader));

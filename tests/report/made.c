@@ -16,10 +16,9 @@ Result *made_from(const char *event, ...)
         if (!*event)
             continue;
         g_autofree char *text = g_strdelimit(g_strdup(event), "'", '"');
-        g_autoptr(cJSON) fields = json_parse(text, strlen(text));
-        assert_non_null(fields);
-        g_autoptr(cJSON) kind = cJSON_DetachItemFromObject(fields, "kind");
-        assert_true(trace_writer_append(writer, kind->valuestring, 0, fields, NULL));
+        g_autoptr(Event) parsed = event_from_json(json_parse(text, strlen(text)));
+        assert_non_null(parsed);
+        assert_true(trace_writer_write(writer, parsed, 0, NULL));
     }
     va_end(events);
     assert_true(trace_writer_close(writer, NULL));

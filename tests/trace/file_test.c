@@ -68,11 +68,11 @@ static void events_come_back_with_seq_time_and_kind(void **state)
     assert_true(trace_writer_close(writer, NULL));
 
     g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
-    g_autoptr(cJSON) event = trace_reader_next(reader);
-    g_autofree char *text = json_print(event);
+    g_autoptr(Event) event = trace_reader_read(reader);
+    g_autofree char *text = json_print(event->stored);
     assert_string_equal(text, "{\"seq\":1,\"time\":\"2023-11-14T22:13:20.123Z\",\"kind\":\"start\","
                               "\"format\":\"x\",\"n\":18446744073709551616}");
-    assert_null(trace_reader_next(reader));
+    assert_null(trace_reader_read(reader));
     assert_int_equal(trace_reader_state(reader), TRACE_WHOLE);
     assert_null(trace_reader_problem(reader));
 }
@@ -159,7 +159,7 @@ static void an_open_trace_yields_events_as_they_are_written(void **state)
     g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
     for (int turn = 1; turn <= 3; turn++) {
         for (int poll = 0; poll < 40; poll++)
-            assert_null(trace_reader_next(reader));
+            assert_null(trace_reader_read(reader));
         assert_int_equal(trace_reader_state(reader), TRACE_OPEN);
         g_autofree char *request = sample_words(turn, TRACE_FRAME_BYTES / 2);
         sample_append_exchange(writer, turn, request, "");
@@ -167,7 +167,7 @@ static void an_open_trace_yields_events_as_they_are_written(void **state)
         assert_int_equal(sample_count(reader), 1);
     }
     assert_true(trace_writer_close(writer, NULL));
-    assert_null(trace_reader_next(reader));
+    assert_null(trace_reader_read(reader));
     assert_int_equal(trace_reader_state(reader), TRACE_WHOLE);
 }
 
@@ -191,13 +191,12 @@ static void any_bytes_come_back(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    g_autoptr(cJSON) fields = cJSON_CreateObject();
     g_autofree char *stem = sample_words(1, 3000);
     TraceWriter *writer = trace_writer_new(*state, NULL);
     for (int i = 0; i < 1000; i++) {
         g_ptr_array_add(bodies, random_body(random, i % 3 ? stem : ""));
-        json_set_int(fields, "exchange", i + 1);
-        assert_true(trace_writer_append_exchange(writer, 0, fields, bodies->pdata[i], NULL, NULL));
+        Event event = {.kind = EVENT_EXCHANGE, .exchange = i + 1};
+        assert_true(trace_writer_write_exchange(writer, &event, 0, bodies->pdata[i], NULL, NULL));
     }
     assert_true(trace_writer_close(writer, NULL));
     g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
@@ -240,12 +239,12 @@ static void long_interleaved_conversations_are_small_and_reachable_in_any_order(
         sample_assert_body(reader, (turn ^ 1) + 1, TRACE_REQUEST, request);
     }
     g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
-    cJSON_Delete(trace_reader_next(reader));
+    event_free(trace_reader_read(reader));
     TraceMark first = trace_reader_mark(reader);
     assert_int_equal(sample_count(reader), TURNS - 1);
     assert_true(trace_reader_mark(reader).frame > 0);
-    g_autoptr(cJSON) again = trace_reader_event_at(reader, first);
-    assert_int_equal(json_int(again, "exchange", 0), 2);
+    g_autoptr(Event) again = trace_reader_read_at(reader, first);
+    assert_int_equal(again->exchange, 2);
     for (char **history = histories; *history; history++)
         g_free(*history);
 }
@@ -253,21 +252,21 @@ static void long_interleaved_conversations_are_small_and_reachable_in_any_order(
 static void what_is_over_a_limit_leaves_a_warning(void **state)
 {
     g_autofree char *huge = g_strnfill(TRACE_MAX_BODY_BYTES + 1, ' ');
-    g_autoptr(cJSON) fields = cJSON_CreateObject();
-    json_set_text(fields, "text", huge + TRACE_MAX_BODY_BYTES - TRACE_MAX_EVENT_BYTES);
+    Event prompt = {.kind = EVENT_PROMPT,
+                    .prompt.text = huge + TRACE_MAX_BODY_BYTES - TRACE_MAX_EVENT_BYTES};
     TraceWriter *writer = trace_writer_new(*state, NULL);
-    assert_true(trace_writer_append(writer, "prompt", 0, fields, NULL));
+    assert_true(trace_writer_write(writer, &prompt, 0, NULL));
     assert_true(sample_append_exchange(writer, 1, huge, ""));
     assert_true(trace_writer_close(writer, NULL));
 
     g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
-    g_autoptr(cJSON) dropped = trace_reader_next(reader);
-    assert_contains(json_text(dropped, "message"), "prompt event was left out");
-    cJSON_Delete(trace_reader_next(reader));
-    g_autoptr(cJSON) cut = trace_reader_next(reader);
-    assert_contains(json_text(cut, "message"), "exchange 1 was cut at 128 MiB");
+    g_autoptr(Event) dropped = trace_reader_read(reader);
+    assert_contains(dropped->warning.message, "prompt event was left out");
+    event_free(trace_reader_read(reader));
+    g_autoptr(Event) cut = trace_reader_read(reader);
+    assert_contains(cut->warning.message, "exchange 1 was cut at 128 MiB");
     sample_assert_body(reader, 1, TRACE_REQUEST, huge + 1);
-    assert_null(trace_reader_next(reader));
+    assert_null(trace_reader_read(reader));
     assert_int_equal(trace_reader_state(reader), TRACE_INCOMPLETE);
     assert_contains(trace_reader_problem(reader), "at event 1: one prompt event was left out");
 }

@@ -1,4 +1,6 @@
 unit_tests += {
+  'trace_calls': files('calls_test.c'),
+  'trace_event': files('event_test.c'),
   'trace_file': files('file_test.c', 'sample.c'),
   'trace_redact': files('redact_test.c'),
   'trace_redact_table': files('table_test.c'),

@@ -32,26 +32,30 @@ char *sample_words(guint32 seed, size_t len)
 
 gboolean sample_append(TraceWriter *writer, const char *kind, const char *json)
 {
-    g_autoptr(cJSON) fields = json_parse(json, strlen(json));
+    cJSON *fields = json_parse(json, strlen(json));
     assert_non_null(fields);
-    return trace_writer_append(writer, kind, SAMPLE_TIME_US, fields, NULL);
+    json_set_text(fields, "kind", kind);
+    g_autoptr(Event) event = event_from_json(fields);
+    return trace_writer_write(writer, event, SAMPLE_TIME_US, NULL);
 }
 
 gboolean sample_append_exchange(TraceWriter *writer, gint64 number, const char *request,
                                 const char *response)
 {
-    g_autoptr(cJSON) fields = cJSON_CreateObject();
+    cJSON *fields = cJSON_CreateObject();
+    json_set_text(fields, "kind", "exchange");
     json_set_int(fields, "exchange", number);
+    g_autoptr(Event) event = event_from_json(fields);
     g_autoptr(GBytes) sent = g_bytes_new(request, strlen(request));
     g_autoptr(GBytes) received = g_bytes_new(response, strlen(response));
-    return trace_writer_append_exchange(writer, SAMPLE_TIME_US, fields, sent, received, NULL);
+    return trace_writer_write_exchange(writer, event, SAMPLE_TIME_US, sent, received, NULL);
 }
 
 int sample_count(TraceReader *reader)
 {
     int count = 0;
-    for (cJSON *event; (event = trace_reader_next(reader)); count++)
-        cJSON_Delete(event);
+    for (Event *event; (event = trace_reader_read(reader)); count++)
+        event_free(event);
     return count;
 }
 
