@@ -112,7 +112,7 @@ static Node *find_exchange(const Outline *outline, gint64 exchange)
 }
 
 /* One line, with runs of white space as one blank, and the run's own folders left out. */
-static const char *keep_label(const Outline *outline, const char *text)
+static const char *store_label(const Outline *outline, const char *text)
 {
     const struct OutlineLinks *links = outline->links;
     char label[MAX_LABEL_BYTES + sizeof "…"];
@@ -282,7 +282,7 @@ static void link_gate(Outline *outline, Node *node, const EventGate *gate)
 }
 
 /* A receipt goes straight under its call; anything else after what the parent already holds. */
-static void place(Outline *outline, Node *node)
+static void insert_node(Outline *outline, Node *node)
 {
     GPtrArray *nodes = outline->nodes;
     if (node->parent && node->parent->depth >= MAX_DEPTH)
@@ -314,7 +314,7 @@ static void label_node(Outline *outline, Node *node, const Event *event)
     const char *whole = node->kind == EVENT_MEMORY_WRITE ? NULL : event_long_text(event);
     const char *text = node->kind == EVENT_TOOL_RESULT ? skip_preamble(whole) : whole;
     g_autofree char *summary = text && *text ? NULL : event_summary(event);
-    node->label = keep_label(outline, summary ? summary : text);
+    node->label = store_label(outline, summary ? summary : text);
     node->calls_only = node->kind == EVENT_MODEL_TURN && summary;
     node->shortened = node->kind != EVENT_TOOL_RESULT || text != whole ||
                       strcmp(node->label, text ? text : "") != 0;
@@ -327,7 +327,7 @@ static void add_event(Outline *outline, const Event *event)
     Node *node = g_new(Node, 1);
     *node = (Node){
         .kind = event->kind,
-        .tag = tag ? tag : keep_label(outline, event->kind_word),
+        .tag = tag ? tag : store_label(outline, event->kind_word),
         .parent = call && event->kind != EVENT_TOOL_CALL ? call->data : NULL,
         .mark = trace_reader_mark(outline->reader),
         .time = event_time(event),
@@ -367,7 +367,7 @@ static void add_event(Outline *outline, const Event *event)
         node->quiet = event->kind == EVENT_CONTEXT || (event->kind == EVENT_STEP && call);
     }
     label_node(outline, node, event);
-    place(outline, node);
+    insert_node(outline, node);
 }
 
 gboolean outline_load(Outline *outline, gint64 deadline_us)

@@ -14,7 +14,7 @@
 #define MAX_SHOWN_TARGETS 8
 
 typedef struct {
-    const Result *lead;     /* of any target */
+    const Result *sample;   /* the result of the scenario on any one target */
     const StepResult *step; /* or NULL, if the scenario has none */
     gboolean first;
 } MatrixRow;
@@ -44,7 +44,8 @@ static const Result *cell_of(View *view, int index, int column, const StepResult
 {
     const Results *results = ((Matrix *)view)->results;
     const MatrixRow *row = row_of(view, index);
-    const Result *result = results_find(results, results->targets->pdata[column], row->lead->name);
+    const Result *result =
+        results_find(results, results->targets->pdata[column], row->sample->name);
     *step = result && row->step ? result_step(result, row->step->id) : NULL;
     return result;
 }
@@ -105,8 +106,9 @@ static void results_draw(View *view, int index, LineWriter *writer)
     const Matrix *matrix = (Matrix *)view;
     const MatrixRow *row = row_of(view, index);
     int name_width = MIN(matrix->name_width, matrix->left_width * 3 / 5);
-    const char *name = matrix->name_width > name_width && row->lead->scenario ? row->lead->scenario
-                                                                              : row->lead->name;
+    const char *name = matrix->name_width > name_width && row->sample->scenario
+                           ? row->sample->scenario
+                           : row->sample->name;
     line_put_within(writer, index == view->cursor ? STYLE_BOLD : STYLE_PLAIN, name_width,
                     row->first ? name : "");
     line_tab(writer, name_width + 2);
@@ -134,7 +136,7 @@ static gboolean is_failure(const Result *result, const StepResult *step)
 static gboolean results_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
     Matrix *matrix = (Matrix *)view;
-    if (kind == SEARCH_TEXT && view_text_matches(pattern, row_of(view, row)->lead->name))
+    if (kind == SEARCH_TEXT && view_text_matches(pattern, row_of(view, row)->sample->name))
         return row_of(view, row)->first;
     for (int tried = 0; tried < target_count(matrix); tried++) {
         int column = (matrix->column + tried) % target_count(matrix);
@@ -170,8 +172,8 @@ static void results_describe(View *view, int row, Tab tab, Buffer *buffer)
     const Matrix *matrix = (Matrix *)view;
     const StepResult *step = NULL;
     const Result *result = cell_of(view, row, matrix->column, &step);
-    buffer_add_text(buffer, STYLE_BOLD, row_of(view, row)->lead->name);
-    buffer_add_text(buffer, STYLE_DIM, row_of(view, row)->lead->about);
+    buffer_add_text(buffer, STYLE_BOLD, row_of(view, row)->sample->name);
+    buffer_add_text(buffer, STYLE_DIM, row_of(view, row)->sample->about);
     step_describe(buffer, result, step);
     ARRAY_EACH (const char, gap, matrix->results->gaps)
         buffer_add_field(buffer, "incomplete", STYLE_BAD, gap);
@@ -188,11 +190,11 @@ static void results_clear(View *view)
     results_free(((Matrix *)view)->results);
 }
 
-static void add_rows(Matrix *matrix, const Result *lead)
+static void add_rows(Matrix *matrix, const Result *sample)
 {
-    matrix->name_width = MAX(matrix->name_width, (int)strlen(lead->name));
-    for (guint i = 0; i < MAX(lead->steps->len, 1); i++) {
-        MatrixRow row = {lead, lead->steps->len ? lead->steps->pdata[i] : NULL, i == 0};
+    matrix->name_width = MAX(matrix->name_width, (int)strlen(sample->name));
+    for (guint i = 0; i < MAX(sample->steps->len, 1); i++) {
+        MatrixRow row = {sample, sample->steps->len ? sample->steps->pdata[i] : NULL, i == 0};
         g_array_append_val(matrix->rows, row);
     }
 }
@@ -226,9 +228,9 @@ View *results_open(const char *path, GError **error)
     Matrix *matrix = view_new(&ops, sizeof *matrix);
     matrix->view.own_cursor = TRUE;
     matrix->rows = g_array_new(FALSE, FALSE, sizeof(MatrixRow));
-    g_autoptr(GPtrArray) leads = results_leads(results);
-    ARRAY_EACH (const Result, lead, leads)
-        add_rows(matrix, lead);
+    g_autoptr(GPtrArray) samples = results_leads(results);
+    ARRAY_EACH (const Result, sample, samples)
+        add_rows(matrix, sample);
     matrix->results = g_steal_pointer(&results);
     return &matrix->view;
 }

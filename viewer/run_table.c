@@ -43,21 +43,21 @@ static const char *target_label(const cJSON *run)
 
 static char *format_prompt(const cJSON *run)
 {
-    GString *words = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
     if (!json_is(run, "state", "whole"))
-        g_string_append_printf(words, "[%s] ", text_or(run, "state", "?"));
+        g_string_append_printf(text, "[%s] ", text_or(run, "state", "?"));
     if (cJSON_IsObject(json_member(run, "gap")))
-        g_string_append(words, "[after a gap] ");
+        g_string_append(text, "[after a gap] ");
     const char *target = target_label(run);
     if (json_text(run, "scenario"))
-        g_string_append_printf(words, "%s%s%s: ", json_text(run, "scenario"), target ? ", " : "",
+        g_string_append_printf(text, "%s%s%s: ", json_text(run, "scenario"), target ? ", " : "",
                                target ? target : "");
-    return g_string_free(g_string_append(words, text_or(run, "prompt", "")), FALSE);
+    return g_string_free(g_string_append(text, text_or(run, "prompt", "")), FALSE);
 }
 
 static char *format_time(const cJSON *run)
 {
-    gint64 time = event_time(run);
+    gint64 time = event_time(&(Event){.time = json_text(run, "time")});
     gboolean recent = g_get_real_time() / G_USEC_PER_SEC - time < 300 * 24 * 3600;
     return event_format_time(time, recent ? "%m-%d %R" : "%F");
 }
@@ -77,8 +77,8 @@ char *run_table_line(const cJSON *run)
 {
     GString *line = g_string_new(NULL);
     for (const RunColumn *column = run_columns; column->key; column++) {
-        g_autofree char *words = run ? format_cell(run, column) : g_strdup(column->heading);
-        g_autofree char *cell = text_line(words, abs(column->width));
+        g_autofree char *text = run ? format_cell(run, column) : g_strdup(column->heading);
+        g_autofree char *cell = text_line(text, abs(column->width));
         int spare = abs(column->width) - text_width(cell);
         g_string_append_printf(line, "%*s%s%*s ", column->width > 0 ? spare : 0, "", cell,
                                column->width > 0 ? 0 : spare, "");

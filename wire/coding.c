@@ -101,7 +101,7 @@ static Decoder *find_decoder(const char *name)
 }
 
 /* Replaces `*body` by what it decodes to, or by as much of that as there is. */
-static gboolean undo(const char *name, GBytes **body, GError **error)
+static gboolean decode_one(const char *name, GBytes **body, GError **error)
 {
     gsize len = 0;
     const guint8 *data = g_bytes_get_data(*body, &len);
@@ -129,7 +129,7 @@ GBytes *wire_decode_partly(const char *content_encoding, GBytes *body, GError **
     g_auto(GStrv) names = g_strsplit(content_encoding ? content_encoding : "", ",", -1);
     GBytes *decoded = g_bytes_ref(body);
     for (guint i = g_strv_length(names); i-- > 0;)
-        undo(g_strstrip(names[i]), &decoded, error && *error ? NULL : error);
+        decode_one(g_strstrip(names[i]), &decoded, error && *error ? NULL : error);
     return decoded;
 }
 

@@ -27,6 +27,5 @@ char *path_map_word(const PathMap *map, const char *path);
 /* `text` with placeholders for the workspace and the home. */
 char *path_map_text(const PathMap *map, const char *text);
 
-/* Whether a command's word `path`, in `directory`, still means the same file after path_map_text.
- */
+/* Whether a command's word `path`, in `directory`, names the same file after path_map_text. */
 gboolean path_map_preserves(const PathMap *map, const char *directory, const char *path);
