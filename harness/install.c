@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "harness/install_host.h"
 #include "harness/install_package.h"
+#include "sandbox/shim/shim.h"
 #include "scenario/template.h"
 
 #define RUNTIME_MOUNT "/opt/runtime"
@@ -122,7 +123,7 @@ static gboolean run_setup(const Release *release, const char *folder, GError **e
     g_ptr_array_extend(mounts, release->installed->mounts, NULL, NULL);
     g_ptr_array_add(mounts, &own);
     SandboxSpec spec = {.argv = argv, .mounts = mounts, .path = release->installed->path};
-    if (!change_owner(folder, G_STRINGIFY(SHIM_STAND_IN_ID), error))
+    if (!change_owner(folder, G_STRINGIFY(SHIM_NOBODY_ID), error))
         return FALSE;
     g_autofree char *output = NULL;
     int status = sandbox_run_alone(&spec, SETUP_TIMEOUT_MS, &output, error);
