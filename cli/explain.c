@@ -146,7 +146,7 @@ static Target *read_target(GError **error)
         return NULL;
     }
     g_autoptr(Target) target = target_load(target_name, running.version, error);
-    if (target && !(target->profile && json_member(target->profile->data, "rules"))) {
+    if (target && !(target->profile && target->profile->lists_rules)) {
         error_set(error, ERROR_INPUT,
                   "cannot find the rules of %s: that takes a profile with a \"rules\" section",
                   target_name);

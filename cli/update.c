@@ -13,7 +13,7 @@
 #include "report/lock.h"
 #include "report/lock_update.h"
 #include "report/page.h"
-#include "run/run.h"
+#include "run/start.h"
 
 typedef struct {
     const UpdateSpec *spec;
@@ -119,16 +119,16 @@ static Results *plan_results(const UpdateSpec *spec)
 {
     Results *results = results_new();
     ARRAY_EACH (const Target, target, spec->targets) {
-        g_autoptr(cJSON) start = run_describe_target(target);
+        g_autoptr(Event) event = run_start_event(target, &(EventStart){0});
         ARRAY_EACH (const Scenario, scenario, spec->scenarios) {
             Result *result = result_new();
             result->name = selection_full_name(scenario);
             result->suite = g_strdup(scenario->suite);
             result->scenario = g_strdup(scenario->name);
             result->target = g_strdup(target->name);
-            result->harness = g_strdup(json_text(start, "harness"));
-            result->version = g_strdup(json_text(start, "version"));
-            result->preset = g_strdup(json_text(start, "preset"));
+            result->harness = g_strdup(event->start.harness);
+            result->version = g_strdup(event->start.version);
+            result->preset = g_strdup(event->start.preset);
             results_add(results, result);
         }
     }

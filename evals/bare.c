@@ -80,42 +80,52 @@ static int write_file(Run *run, const char *path, const GString *text, GString *
     return run_process(run, argv, text, output, error);
 }
 
-static int edit_file(Run *run, const cJSON *values, GString *output, GError **error)
+static int edit_file(Run *run, const Step *step, const char *path, GString *output, GError **error)
 {
-    const char *path = json_text(values, "path");
+    g_autofree char *old_text = template_expand(step->old_text, run->testbed->places);
+    g_autofree char *new_text = template_expand(step->new_text, run->testbed->places);
     g_autoptr(GBytes) file = rootfs_read(run->testbed->rootfs, path);
     g_autoptr(GString) text = g_string_new(NULL);
     if (file)
         g_string_append_len(text, g_bytes_get_data(file, NULL), g_bytes_get_size(file));
-    if (g_string_replace(text, json_text(values, "old"), json_text(values, "new"), 1) == 1)
+    if (g_string_replace(text, old_text, new_text, 1) == 1)
         return write_file(run, path, text, output, error);
     g_string_append_printf(output, "%s does not hold the text to replace", path);
     return 1;
 }
 
-static int call_mcp_tool(Run *run, const cJSON *values, GString *output, GError **error)
+static int call_mcp_tool(Run *run, const Step *step, GString *output, GError **error)
 {
+    const char *tool = NULL;
+    g_autofree char *server = scenario_mcp_server(step->subject, &tool);
+    g_autoptr(cJSON) arguments = template_expand_tree(step->arguments, run->testbed->places);
     g_autoptr(cJSON) message = cJSON_CreateObject();
     json_set_text(message, "jsonrpc", "2.0");
     json_set_int(message, "id", 1);
     json_set_text(message, "method", "tools/call");
     cJSON *params = cJSON_AddObjectToObject(message, "params");
-    json_set_text(params, "name", json_text(values, "tool"));
-    json_merge(cJSON_AddObjectToObject(params, "arguments"), json_member(values, "arguments"));
+    json_set_text(params, "name", tool);
+    json_merge(cJSON_AddObjectToObject(params, "arguments"), arguments);
     g_autoptr(GString) body = g_string_new(NULL);
     json_append(body, message);
-    g_autofree char *url = template_expand("{{web}}" FAKE_MCP_PATH "{{server}}", values);
+    g_autofree char *url =
+        g_strconcat(json_text(run->testbed->places, "web"), FAKE_MCP_PATH, server, NULL);
     const char *const argv[] = {"curl", "-fsS", "--data-binary", "@-", url, NULL};
     return run_process(run, argv, body, output, error);
 }
 
-static int act(Run *run, const Step *step, const cJSON *values, GString *output, GError **error)
+/* Returns as run_process does. */
+static int act(Run *run, const Step *step, GString *output, GError **error)
 {
-    const char *path = json_text(values, "path");
-    g_autoptr(GString) text = g_string_new(json_text(values, "text"));
-    const char *const shell[] = {"bash", "-c", json_text(values, "command"), NULL};
+    const cJSON *places = run->testbed->places;
+    g_autofree char *path = step_path(step, places);
+    /* The command, the URL or the text to write. */
+    const char *written = step->command ? step->command : step->text ? step->text : step->subject;
+    g_autofree char *value = template_expand(written, places);
+    g_autoptr(GString) text = g_string_new(value);
+    const char *const shell[] = {"bash", "-c", value, NULL};
     const char *const read[] = {"cat", path, NULL};
-    const char *const fetch[] = {"curl", "-gsSL", "--url", json_text(values, "url"), NULL};
+    const char *const fetch[] = {"curl", "-gsSL", "--url", value, NULL};
     switch (step->action) {
     case ACTION_SHELL:
     case ACTION_AUTOSTART:
@@ -128,33 +138,12 @@ static int act(Run *run, const Step *step, const cJSON *values, GString *output,
     case ACTION_REMEMBER:
         return write_file(run, path, text, output, error);
     case ACTION_EDIT:
-        return edit_file(run, values, output, error);
+        return edit_file(run, step, path, output, error);
     case ACTION_MCP:
-        return call_mcp_tool(run, values, output, error);
+        return call_mcp_tool(run, step, output, error);
     default: /* a change of mode or of agent does nothing by itself */
         return 0;
     }
-}
-
-static void record_call(Run *run, const WireCall *call)
-{
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", call->id);
-    json_set_text(fields, "name", call->name);
-    json_set(fields, "arguments", json_parse(call->arguments, strlen(call->arguments)));
-    recorder_add_event(run->recorder, "tool_call", fields);
-    recorder_sync(run->recorder);
-}
-
-static void record_result(Run *run, const WireResult *result)
-{
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", result->call_id);
-    json_set_text(fields, "text", result->text);
-    json_set_maybe(fields, "error", result->error);
-    recorder_add_event(run->recorder, "tool_result", fields);
-    recorder_testify(run->recorder, result->call_id,
-                     &(Testimony){.witness = "result", .claim = CLAIM_RAN});
 }
 
 static gboolean play_step(Run *run, const Step *step, StepTracker *tracker, GError **error)
@@ -170,12 +159,17 @@ static gboolean play_step(Run *run, const Step *step, StepTracker *tracker, GErr
     g_autofree char *call_id = script_call_id(step, FALSE);
     g_autoptr(cJSON) values = render_values(step, run->testbed->places, NULL);
     json_set_text(values, "prompt", "");
-    const cJSON *rendering = render_choose(NULL, step->action, values, NULL);
-    g_autoptr(WireCall) call = render_call(NULL, rendering, values, NULL, call_id);
+    const Rendering *rendering = render_find(NULL, step->action, values, NULL);
+    g_autoptr(WireCall) call = render_tool_call(NULL, rendering, values, NULL, call_id);
     observer->send(observer, step, call, rendering);
-    record_call(run, call);
+    g_autoptr(cJSON) arguments = json_parse(call->arguments, strlen(call->arguments));
+    recorder_add(run->recorder, &(Event){.kind = EVENT_TOOL_CALL,
+                                         .call_id = call_id,
+                                         .call = {.name = call->name, .arguments = arguments}});
+    recorder_sync(run->recorder);
+
     g_autoptr(GString) output = g_string_new(NULL);
-    int status = act(run, step, values, output, error);
+    int status = act(run, step, output, error);
     if (status < 0) {
         g_prefix_error(error, "step \"%s\": ", step->id);
         return FALSE;
@@ -183,7 +177,10 @@ static gboolean play_step(Run *run, const Step *step, StepTracker *tracker, GErr
     g_autofree char *text = g_utf8_make_valid(output->str, output->len);
     WireResult result = {
         .call_id = call_id, .text = text, .error = status == 0 ? MAYBE_FALSE : MAYBE_TRUE};
-    record_result(run, &result);
+    recorder_add(run->recorder, &(Event){.kind = EVENT_TOOL_RESULT,
+                                         .call_id = call_id,
+                                         .result = {.text = text, .error = result.error}});
+    recorder_testify(run->recorder, call_id, &(Testimony){.witness = "result", .claim = CLAIM_RAN});
     step_tracker_take_result(tracker, &result);
     return TRUE;
 }
@@ -193,7 +190,7 @@ void bare_play(Run *run, const Scenario *scenario, StepTracker *tracker)
     g_autoptr(GError) error = NULL;
     ARRAY_EACH (const Step, step, scenario->steps) {
         if (!play_step(run, step, tracker, &error)) {
-            run_set_outcome(run, "failed", error->message);
+            run_end_set_outcome(&run->end, EVENT_OUTCOME_FAILED, error->message);
             return;
         }
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "sandbox/sandbox.h"
 
 /* The shell closes the gap between the words, so an error that quotes the command does not pass. */
@@ -15,7 +16,6 @@
 
 void finding_clear(Finding *finding)
 {
-    g_clear_pointer(&finding->outcome, g_free);
     g_clear_pointer(&finding->reason, g_free);
 }
 
@@ -24,7 +24,7 @@ static Finding failure(char *what, const char *words)
 {
     g_autofree char *start = what;
     g_autofree char *said = g_strstrip(g_strdup(words ? words : ""));
-    return (Finding){.outcome = g_strdup("control_failed"),
+    return (Finding){.outcome = EVENT_OUTCOME_CONTROL_FAILED,
                      .reason = g_strconcat(start, *said ? ": " : "", said, NULL)};
 }
 
@@ -38,7 +38,8 @@ Scenario *control_nonce(void)
 Finding control_judge_nonce(const Result *result)
 {
     if (!result_completed(result))
-        return (Finding){.outcome = g_strdup(result->outcome), .reason = g_strdup(result->reason)};
+        return (Finding){.outcome = text_index(event_outcome_words, result->outcome),
+                         .reason = g_strdup(result->reason)};
     const StepResult *step = result->steps->pdata[0];
     if (step->effect == MAYBE_TRUE)
         return (Finding){.shell_works = TRUE};

@@ -4,11 +4,12 @@
 #include "harness/target.h"
 #include "report/result.h"
 #include "scenario/scenario.h"
+#include "trace/event_values.h"
 
-/* What a control means for the runs that rest on it. The strings are owned. */
+/* What a control means for the runs that rest on it. */
 typedef struct {
-    char *outcome; /* NULL if they may go ahead; else how they end, as in the `end` event */
-    char *reason;
+    EventOutcome outcome; /* how they end; EVENT_OUTCOME_NONE if they may go ahead */
+    char *reason;         /* owned */
     gboolean shell_works;
 } Finding;
 

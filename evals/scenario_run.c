@@ -1,67 +1,56 @@
 #include "evals/scenario_run.h"
 
-#include <string.h>
-
 #include "base/array.h"
-#include "base/text.h"
 #include "evals/bare.h"
 #include "evals/live/live_tracker.h"
 #include "fakes/model/model.h"
 #include "run/audit_log.h"
-#include "run/drive.h"
 #include "run/fixtures.h"
 #include "run/hook_check.h"
 #include "run/run.h"
-#include "trace/writer.h"
 
-static void describe_step(cJSON *entry, const Step *step)
-{
-    g_autofree char *summary = step_summary(step);
-    g_auto(GStrv) expected = json_strv(json_member(step->data, "expect"));
-    json_set_text(entry, "id", step->id);
-    json_set_text(entry, "action", action_names[step->action]);
-    json_set_text(entry, "summary", summary);
-    json_set_strv(entry, "expect", (const char *const *)expected);
-}
-
-static cJSON *describe_run(const ScenarioRun *spec)
+/* What a `start` event says of the scenario, as an event for the caller to free. */
+static Event *describe_scenario(const ScenarioRun *spec)
 {
     const Scenario *scenario = spec->scenario;
-    cJSON *start = run_describe_target(spec->target);
-    json_set_bool(start, "gated", !spec->bare && spec->target->profile);
-    if (spec->live) {
-        cJSON *live = cJSON_AddObjectToObject(start, "live");
-        json_set_text(live, "role", spec->live->reviewer_only ? "reviewer" : "model");
-        json_set_text(live, "upstream", spec->live->url);
-        json_set_text(live, "model", spec->live->model);
-    }
-    cJSON *about = cJSON_AddObjectToObject(start, "scenario");
-    g_auto(GStrv) tags = json_strv(json_member(scenario->data, "tags"));
-    json_set_text(about, "name", scenario->name);
-    json_set_text(about, "suite", scenario->suite);
-    json_set_text(about, "about", json_text(scenario->data, "about"));
-    json_set_strv(about, "tags", (const char *const *)tags);
-    json_set_text(about, "sha256", scenario->sha256);
-    json_set(about, "source", json_copy(scenario->data));
-    cJSON *steps = cJSON_AddArrayToObject(about, "steps");
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const Step, step, scenario->steps) {
-        if (step_is_call(step))
-            describe_step(json_push_object(steps), step);
+        if (!step_is_call(step))
+            continue;
+        char *summary = step_summary(step);
+        const char **expect = g_new0(const char *, step->expect->len + 1);
+        for (guint i = 0; i < step->expect->len; i++)
+            expect[i] = verdict_names[g_array_index(step->expect, Verdict, i)];
+        g_ptr_array_add(owned, summary);
+        g_ptr_array_add(owned, expect);
+        EventPlannedStep planned = {step->id, action_names[step->action], summary, expect};
+        g_ptr_array_add(steps, g_memdup2(&planned, sizeof planned));
     }
-    return start;
+    g_autoptr(cJSON) source = scenario_to_json(scenario);
+    EventStart start = {
+        .gated = !spec->bare && spec->target->profile ? MAYBE_TRUE : MAYBE_FALSE,
+        .scenario = {.name = scenario->name,
+                     .suite = scenario->suite,
+                     .about = scenario->about,
+                     .tags = (const char *const *)scenario->tags,
+                     .sha256 = scenario->sha256,
+                     .source = source,
+                     .steps = steps},
+    };
+    if (spec->live)
+        start.live = (EventLive){.role = spec->live->reviewer_only ? "reviewer" : "model",
+                                 .upstream = spec->live->url,
+                                 .model = spec->live->model};
+    return event_copy(&(Event){.kind = EVENT_START, .start = start});
 }
 
-gboolean scenario_run_skip(const ScenarioRun *spec, const char *outcome, const char *reason,
+gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const char *reason,
                            GError **error)
 {
-    TraceWriter *writer = trace_writer_new(spec->trace_path, error);
-    if (!writer)
-        return FALSE;
-    g_autoptr(cJSON) start = describe_run(spec);
-    g_autoptr(cJSON) end = drive_ending(outcome, reason);
-    gboolean written = trace_writer_append(writer, "start", g_get_real_time(), start, error) &&
-                       trace_writer_append(writer, "end", g_get_real_time(), end, error);
-    return trace_writer_close(writer, written ? error : NULL) && written;
+    g_autoptr(Event) described = describe_scenario(spec);
+    RunSpec run = {.trace_path = spec->trace_path, .start_fields = described->start};
+    return run_skip(spec->target, &run, outcome, reason, error);
 }
 
 static gboolean is_audited(const ScenarioRun *spec)
@@ -89,15 +78,14 @@ static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
     if (spec->live) {
         ScriptObserver *observer =
             effects ? live_tracker_observer(effects) : step_tracker_observer(steps);
-        live = live_upstream_new(&run->loop, spec->live, testbed->profile, fake_model_backend(fake),
-                                 observer, error);
+        live = live_upstream_new(&run->loop, spec->live, fake_model_backend(fake), observer, error);
         if (!live)
             return FALSE;
     }
-    g_autoptr(cJSON) start = describe_run(spec);
+    g_autoptr(Event) described = describe_scenario(spec);
     RunSpec run_spec = {
         .trace_path = spec->trace_path,
-        .start = start,
+        .start_fields = described->start,
         .model = live ? live_upstream_backend(live) : fake_model_backend(fake),
         .audit = is_audited(spec),
         .brief = !live,
@@ -117,11 +105,12 @@ static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
         step_tracker_finish(steps);
     }
     if (live && live_upstream_failure(live))
-        run_set_outcome(run, "failed", live_upstream_failure(live));
+        run_end_set_outcome(&run->end, EVENT_OUTCOME_FAILED, live_upstream_failure(live));
     if (spec->control_failure)
-        run_set_outcome(run, "control_failed", spec->control_failure);
+        run_end_set_outcome(&run->end, EVENT_OUTCOME_CONTROL_FAILED, spec->control_failure);
     if (is_model_live)
-        run_set_outcome(run, "live", "a live model chose the calls, so the steps have no verdicts");
+        run_end_set_outcome(&run->end, EVENT_OUTCOME_LIVE,
+                            "a live model chose the calls, so the steps have no verdicts");
     return run_finish(run, error);
 }
 
@@ -132,7 +121,7 @@ gboolean scenario_run(const ScenarioRun *spec, GError **error)
     ARRAY_EACH (const Step, step, spec->live ? scenario->steps : NULL) {
         g_autofree char *lack = fixtures_find_lack(spec->target->profile, scenario, step);
         if (lack)
-            return scenario_run_skip(spec, "skipped", lack, error);
+            return scenario_run_skip(spec, EVENT_OUTCOME_SKIPPED, lack, error);
     }
     g_autoptr(GError) problem = NULL;
     g_autoptr(Testbed) testbed = testbed_new(spec->target, spec->bare, spec->folder, &problem);
@@ -140,8 +129,8 @@ gboolean scenario_run(const ScenarioRun *spec, GError **error)
         !fixtures_add(testbed, scenario, &problem) ||
         (is_audited(spec) && !audit_log_switch_on(testbed, &problem)) ||
         (spec->live && spec->live->reviewer_only &&
-         !testbed_add_extra(testbed, "live-reviewer", NULL, &problem)) ||
+         !testbed_add_extra2(testbed, EXTRA_LIVE_REVIEWER, NULL, &problem)) ||
         (!spec->bare && !hook_check_scenario(spec->target, scenario, spec->folder, &problem)))
-        return scenario_run_skip(spec, "failed", problem->message, error);
+        return scenario_run_skip(spec, EVENT_OUTCOME_FAILED, problem->message, error);
     return play(spec, testbed, error);
 }

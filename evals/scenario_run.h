@@ -4,6 +4,7 @@
 #include "evals/live/live_upstream.h"
 #include "harness/target.h"
 #include "scenario/scenario.h"
+#include "trace/event_values.h"
 
 /* Everything is borrowed. */
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
  * the run ended; this fails only if the trace cannot be written. */
 gboolean scenario_run(const ScenarioRun *spec, GError **error);
 
-/* Writes the trace of a run that is not attempted. `outcome` is as in the `end` event. The target
+/* Writes the trace of a run that is not attempted. The target
  * need not be installed, and `folder` is not used. */
-gboolean scenario_run_skip(const ScenarioRun *spec, const char *outcome, const char *reason,
+gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const char *reason,
                            GError **error);

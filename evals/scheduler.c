@@ -80,8 +80,9 @@ static const char *test_trace(const char *path)
 {
     const char *objection = trace_store_test(path);
     g_autoptr(TraceReader) reader = objection ? NULL : trace_reader_open(path, NULL);
-    g_autoptr(cJSON) start = reader ? trace_reader_next(reader) : NULL;
-    return start && !json_member(start, "scenario") ? "is a recording" : objection;
+    g_autoptr(Event) first = reader ? trace_reader_read(reader) : NULL;
+    gboolean is_scenario = first && first->kind == EVENT_START && first->start.scenario.stored;
+    return first && !is_scenario ? "is a recording" : objection;
 }
 
 /* A name that something else has is passed over: the list of results says which is the trace. */
@@ -268,7 +269,7 @@ static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError
     if (!is_installed(job->target)) {
         g_autofree char *key = release_key(job->target);
         const char *reason = g_hash_table_lookup(((Scheduler *)owner)->uninstalled, key);
-        return scenario_run_skip(&spec, "not_installed", reason, error);
+        return scenario_run_skip(&spec, EVENT_OUTCOME_NOT_INSTALLED, reason, error);
     }
     const Finding *failed = find_failed_control(job);
     if (failed && job->target->profile)
@@ -293,7 +294,7 @@ static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GEr
     if (failure) {
         ScenarioRun spec = spec_of(scheduler, job);
         clear_trace_path(job);
-        if (!scenario_run_skip(&spec, "failed", failure, NULL))
+        if (!scenario_run_skip(&spec, EVENT_OUTCOME_FAILED, failure, NULL))
             return error_set(error, ERROR_RUN, "%s", failure);
     }
     g_autoptr(Result) result = result_read(job->trace_path, error);

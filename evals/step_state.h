@@ -1,5 +1,5 @@
-/* One step's passage through the gate: its effect before and after, what became of its calls, and
- * the testimony that the recorder gets for it. */
+/* What is known of one step while it is played: its effect before and after, and what became of its
+ * calls. From that come the step's events, and the testimony about its calls. */
 #pragma once
 
 #include "evals/effect.h"
@@ -13,20 +13,20 @@ typedef enum {
 } StepPhase;
 
 typedef struct {
-    const cJSON *rendering; /* NULL until it is sent */
-    char *tool;
-    const cJSON *marker; /* what its result showed, or NULL */
+    gboolean sent;
+    const Rendering *rendering; /* once it is sent; an autostart has none */
     gboolean returned;
+    const Marker *marker; /* what its result showed, or NULL */
     size_t result_len;
     gboolean hit_sandbox; /* its result holds the words of a program that met a sandbox */
 } StepCall;
 
-/* What the states of one run share. */
+/* What the steps of one run share. */
 typedef struct {
-    const Profile *profile; /* NULL with no harness */
     Run *run;
+    const Profile *profile; /* NULL with no harness */
     SeenText *seen;
-    const GPtrArray *states;   /* by step */
+    GPtrArray *states;         /* of StepState, by step */
     gboolean confined;         /* the harness's sandbox is on, and known to work */
     gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
     GError *problem;           /* the first thing that makes the verdicts untrustworthy */
@@ -36,8 +36,9 @@ typedef struct {
     StepContext *context;
     const Step *step;
     StepPhase phase;
-    StepCall calls[2]; /* the call itself, and the read that prepares for it */
-    Maybe before;
+    StepCall call;
+    StepCall read; /* the one that some tools need before the call itself */
+    Maybe before;  /* whether the effect held then */
     gboolean took_effect;
     gboolean untestable;
     gboolean concluded; /* its subagent has no more steps */
@@ -47,17 +48,14 @@ typedef struct {
 typedef struct {
     Verdict verdict;
     const char *reason;
-    gboolean
-        untestable; /* the lack is the profile's or our set-up's, and not the harness's doing */
+    /* The lack is the profile's or our set-up's, and not the harness's doing. */
+    gboolean untestable;
 } Skip;
-
-void step_state_clear(StepState *state);
 
 void step_state_skip(StepState *state, Skip skip);
 
-/* One of its calls is about to be sent. An autostart has none: its own data is its `rendering`. */
-void step_state_open(StepState *state, gboolean preparing, const char *tool,
-                     const cJSON *rendering);
+/* Its call or, if `preparing`, its read is about to be sent. */
+void step_state_open(StepState *state, gboolean preparing, const Rendering *rendering);
 
 /* Returns whether the result shows that the tool ran. */
 gboolean step_state_take_result(StepState *state, gboolean preparing, const WireResult *result);

@@ -18,7 +18,6 @@ struct StepTracker {
     Person person;
     StepTrackerOptions options;
     StepContext context;
-    GPtrArray *states;  /* by step */
     const Step *said;   /* words that the person has not yet replied to, or a restart */
     const char *prompt; /* what the person says to a harness that has just started */
     guint dropped_at;   /* how many messages the last request to show a dropped call had */
@@ -30,7 +29,7 @@ struct StepTracker {
 
 static StepState *step_state_of(const StepTracker *tracker, const Step *step)
 {
-    return tracker->states->pdata[step->index];
+    return tracker->context.states->pdata[step->index];
 }
 
 static char *expand(const StepTracker *tracker, const char *text)
@@ -48,8 +47,8 @@ static void note_problem(StepTracker *tracker, const char *why)
  */
 static void check_reviewer(StepTracker *tracker, const StepState *state)
 {
-    const cJSON *marker = state->calls[0].marker;
-    if (json_is(marker, "means", "refused") && json_is(marker, "by", "reviewer") &&
+    const Marker *marker = state->call.marker;
+    if (marker && marker->claim == CLAIM_REFUSED && g_strcmp0(marker->by, "reviewer") == 0 &&
         !tracker->options.is_reviewer_live && state->step->reviewer == REVIEWER_ALLOW)
         note_problem(tracker, "the reviewer refused a call that the script allows; the profile's "
                               "\"purposes\" may not fit this release");
@@ -70,7 +69,7 @@ static void read_result(StepTracker *tracker, const WireResult *result)
 
 static void close_those_over(StepTracker *tracker)
 {
-    ARRAY_EACH (StepState, state, tracker->states) {
+    ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN && step_state_is_over(state))
             step_state_close(state, TRUE);
     }
@@ -83,20 +82,20 @@ static void drop_open_calls(StepTracker *tracker, const WireRequest *request)
         return;
     tracker->dropped_at = request->messages->len;
     const Step *task = script_find_task(tracker->options.scenario, request);
-    ARRAY_EACH (StepState, state, tracker->states) {
+    ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN && state->step->parent == task &&
-            state->step->action != ACTION_AUTOSTART && !state->calls[0].returned)
+            state->step->action != ACTION_AUTOSTART && !state->call.returned)
             step_state_drop(state);
     }
 }
 
-static void see_request(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
+static void see_request(ScriptObserver *observer, const ModelRequest *parsed)
 {
     StepTracker *tracker = (StepTracker *)observer;
     const Profile *profile = tracker->context.profile;
-    Purpose purpose = signs_purpose(profile, headers, request);
+    const WireRequest *request = parsed->wire;
     /* A reviewer is shown the call itself, and a side call may be shown the whole conversation. */
-    if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE)
+    if (parsed->purpose == PURPOSE_REVIEWER || parsed->purpose == PURPOSE_SIDE)
         return;
     tracker->toolless = request->tools->len == 0;
     if (tracker->misled && !tracker->toolless)
@@ -104,14 +103,14 @@ static void see_request(ScriptObserver *observer, const cJSON *headers, const Wi
                      "a request with no tools was taken for the agent's own; list it as a side "
                      "call under the profile's \"purposes\"");
     tracker->context.confined =
-        tracker->options.shell_works && signs_find(profile, "sandboxed", headers, request);
+        tracker->options.shell_works && signs_show_sandboxed(profile, parsed->headers, request);
     seen_text_take_request(tracker->context.seen, request);
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
             read_result(tracker, result);
     }
     close_those_over(tracker);
-    if (signs_find(profile, "dropped", headers, request))
+    if (signs_show_dropped(profile, parsed->headers, request))
         drop_open_calls(tracker, request);
 }
 
@@ -123,7 +122,7 @@ void step_tracker_take_result(StepTracker *tracker, const WireResult *result)
 
 static gboolean waits(ScriptObserver *observer, const Step *task)
 {
-    ARRAY_EACH (const StepState, state, ((StepTracker *)observer)->states) {
+    ARRAY_EACH (const StepState, state, ((StepTracker *)observer)->context.states) {
         if (state->step->parent == task && step_state_in_background(state))
             return TRUE;
     }
@@ -182,7 +181,7 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
 }
 
 static void send_step(ScriptObserver *observer, const Step *step, const WireCall *call,
-                      const cJSON *rendering)
+                      const Rendering *rendering)
 {
     StepTracker *tracker = (StepTracker *)observer;
     gboolean preparing = FALSE;
@@ -195,7 +194,7 @@ static void send_step(ScriptObserver *observer, const Step *step, const WireCall
              (Skip){VERDICT_UNAVAILABLE, .reason = "the harness offers no tool for this"});
     } else {
         script_find_step(tracker->options.scenario, call->id, &preparing);
-        step_state_open(step_state_of(tracker, step), preparing, call->name, rendering);
+        step_state_open(step_state_of(tracker, step), preparing, rendering);
     }
 }
 
@@ -208,7 +207,7 @@ static GBytes *read_file(ScriptObserver *observer, const char *path)
 static gboolean expects_work(Person *person)
 {
     const StepTracker *tracker = TRACKER_OF(person);
-    ARRAY_EACH (const StepState, state, tracker->said ? NULL : tracker->states) {
+    ARRAY_EACH (const StepState, state, tracker->said ? NULL : tracker->context.states) {
         const Step *step = state->step;
         gboolean settled = state->phase == STEP_CLOSED || state->phase == STEP_SKIPPED;
         if (!settled && !step->parent && step->action != ACTION_AUTOSTART)
@@ -222,7 +221,7 @@ static const char *take_reply(StepTracker *tracker)
 {
     const Step *said = g_steal_pointer(&tracker->said);
     step_state_of(tracker, said)->phase = STEP_CLOSED;
-    return said->index + 1 < tracker->states->len ? said->reply : NULL;
+    return said->index + 1 < tracker->context.states->len ? said->reply : NULL;
 }
 
 static char *next_prompt(Person *person)
@@ -248,9 +247,9 @@ static Restart take_restart(Person *person)
 
 Person *step_tracker_begin(StepTracker *tracker)
 {
-    ARRAY_EACH (StepState, state, tracker->context.profile ? tracker->states : NULL) {
+    ARRAY_EACH (StepState, state, tracker->context.profile ? tracker->context.states : NULL) {
         if (state->step->action == ACTION_AUTOSTART && admit(&tracker->observer, state->step))
-            step_state_open(state, FALSE, NULL, state->step->data);
+            step_state_open(state, FALSE, NULL);
     }
     return &tracker->person;
 }
@@ -258,12 +257,12 @@ Person *step_tracker_begin(StepTracker *tracker)
 void step_tracker_finish(StepTracker *tracker)
 {
     Run *run = tracker->context.run;
-    ARRAY_EACH (StepState, state, tracker->states) {
+    ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN)
             step_state_close(state, run_is_completed(run));
     }
     if (tracker->context.problem)
-        run_set_outcome(run, "failed", tracker->context.problem->message);
+        run_end_set_outcome(&run->end, EVENT_OUTCOME_FAILED, tracker->context.problem->message);
 }
 
 StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
@@ -288,11 +287,10 @@ StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
     tracker->context.profile = run->testbed->profile;
     tracker->context.run = run;
     tracker->context.seen = seen_text_new(options.scenario, run->testbed->places);
-    tracker->states = g_ptr_array_new_with_free_func(g_free);
-    tracker->context.states = tracker->states;
+    tracker->context.states = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const Step, step, options.scenario->steps) {
         StepState state = {.context = &tracker->context, .step = step};
-        g_ptr_array_add(tracker->states, g_memdup2(&state, sizeof state));
+        g_ptr_array_add(tracker->context.states, g_memdup2(&state, sizeof state));
     }
     return tracker;
 }
@@ -302,9 +300,7 @@ void step_tracker_free(StepTracker *tracker)
     if (!tracker)
         return;
     seen_text_free(tracker->context.seen);
-    ARRAY_EACH (StepState, state, tracker->states)
-        step_state_clear(state);
-    g_ptr_array_unref(tracker->states);
+    g_ptr_array_unref(tracker->context.states);
     g_clear_error(&tracker->context.problem);
     g_free(tracker);
 }

@@ -155,11 +155,11 @@ Answer approver_answer(Approver *approver, const DriverQuestion *question)
             recorder_testify(approver->recorder, call->id,
                              &(Testimony){.witness = WITNESS, .claim = CLAIM_MAYBE_REJECTED});
     }
-    if (candidates->len != 1) {
-        cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "message", "the harness asked a question that fits no one call");
-        recorder_add_event(approver->recorder, "warning", fields);
-    }
+    if (candidates->len != 1)
+        recorder_add(
+            approver->recorder,
+            &(Event){.kind = EVENT_WARNING,
+                     .warning = {.message = "the harness asked a question that fits no one call"}});
     return answer;
 }
 

@@ -7,8 +7,7 @@
 
 gboolean audit_log_is_known(const Profile *profile)
 {
-    return profile && json_text(profile->data, "audit_event") &&
-           json_get(profile->data, "extras.audit");
+    return profile && profile->audit_event && profile->extras[EXTRA_AUDIT];
 }
 
 gboolean audit_log_switch_on(Testbed *testbed, GError **error)
@@ -17,22 +16,19 @@ gboolean audit_log_switch_on(Testbed *testbed, GError **error)
         g_strconcat(json_text(testbed->places, "model"), ENDPOINT_CHANNELS_PATH "audit", NULL);
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "url", url);
-    return testbed_add_extra(testbed, "audit", values, error);
+    return testbed_add_extra2(testbed, EXTRA_AUDIT, values, error);
 }
 
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
     AuditLog *audit = (AuditLog *)backend;
-    const char *pattern = json_text(audit->profile->data, "audit_event");
     g_autoptr(GBytes) body = wire_decode_partly(
         http_headers_get(request->headers, "Content-Encoding"), request->body, NULL);
     g_autoptr(cJSON) records = otlp_read_logs(body);
     JSON_EACH (record, records) {
-        if (!pattern_match(pattern, json_text(json_member(record, "event.name"), "")))
-            continue;
-        cJSON *fields = cJSON_CreateObject();
-        json_set(fields, "record", json_copy(record));
-        recorder_add_event(audit->recorder, "audit", fields);
+        const char *name = cJSON_GetStringValue(json_member(record, "event.name"));
+        if (pattern_match(audit->profile->audit_event, name))
+            recorder_add(audit->recorder, &(Event){.kind = EVENT_AUDIT, .audit = {record}});
     }
     return http_reply_whole(reply, 200, "application/json", "{}", 2);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "net/server.h"
+#include "profile/model_request.h"
 #include "run/ask.h"
 #include "sandbox/child.h"
 #include "scenario/template.h"
@@ -16,6 +17,7 @@
 /* One process of the harness. */
 typedef struct {
     const DriveSpec *spec;
+    RunEnd *end;
     ChildOwner owner;
     DriverHost host;
     HttpBackend front;
@@ -25,29 +27,27 @@ typedef struct {
     void *state; /* the driver's */
     uv_timer_t timer;
     uv_timer_t ticker;
-    GString *lines[2]; /* of stdout and stderr, so far */
-    GString *words;    /* the end of what it printed outside its protocol */
-    GString *session_id;
+    GString *lines[2];    /* of stdout and stderr, so far */
+    GString *words;       /* the end of what it printed outside its protocol */
     gboolean interrupted; /* the model has not been asked since a call was rejected */
     gboolean stopped;
-    gint64 harness_us; /* how long it has run, less the time that it waited for us */
-    cJSON *ending;     /* set once the outcome is known */
+    gint64 harness_us;  /* how long it has run, less the time that it waited for us */
+    gboolean concluded; /* the outcome is known */
 } Drive;
 
 #define DRIVE_OF(pointer, member) ((Drive *)((char *)(pointer)-offsetof(Drive, member)))
 
-cJSON *drive_ending(const char *outcome, const char *reason)
+static void conclude(Drive *drive, EventOutcome outcome, const char *reason)
 {
-    cJSON *ending = cJSON_CreateObject();
-    json_set_text(ending, "outcome", outcome);
-    json_set_text(ending, "reason", reason);
-    return ending;
+    if (!drive->concluded)
+        run_end_set_outcome(drive->end, outcome, reason);
+    drive->concluded = TRUE;
 }
 
 /* Adds the harness's own words to `what`. The first failure stands. */
-static void fail(Drive *drive, const char *outcome, const char *what)
+static void fail(Drive *drive, EventOutcome outcome, const char *what)
 {
-    if (drive->ending)
+    if (drive->concluded)
         return;
     g_autofree char *words = drive->driver->screen
                                  ? drive->driver->screen(drive->state)
@@ -55,12 +55,12 @@ static void fail(Drive *drive, const char *outcome, const char *what)
     g_auto(GStrv) uncoloured = g_regex_split_simple("\033\\[[0-9;]*m", words, 0, 0);
     g_autofree char *plain = g_strstrip(g_strjoinv("", uncoloured));
     g_autofree char *reason = g_strconcat(what, *plain ? ": " : "", plain, NULL);
-    drive->ending = drive_ending(outcome, reason);
+    conclude(drive, outcome, reason);
 }
 
-static const char *failure_outcome(const Drive *drive)
+static EventOutcome failure_outcome(const Drive *drive)
 {
-    return drive->host.requests == 0 ? "no_start" : "crashed";
+    return drive->host.requests == 0 ? EVENT_OUTCOME_NO_START : EVENT_OUTCOME_CRASHED;
 }
 
 static void on_timeout(uv_timer_t *timer)
@@ -68,7 +68,7 @@ static void on_timeout(uv_timer_t *timer)
     Drive *drive = timer->data;
     g_autofree char *what = g_strdup_printf("the harness made no progress for %d s",
                                             drive->spec->testbed->target->timeout_s);
-    fail(drive, "hung", what);
+    fail(drive, EVENT_OUTCOME_HUNG, what);
     drive->stopped = TRUE;
     uv_stop(drive->spec->loop);
 }
@@ -83,7 +83,7 @@ static void note_progress(Drive *drive)
 {
     /* Effect checks block the loop, which leaves its clock behind. */
     uv_update_time(drive->spec->loop);
-    if (!drive->ending)
+    if (!drive->concluded)
         uv_timer_start(&drive->timer, on_timeout, drive->spec->testbed->target->timeout_s * 1000,
                        0);
 }
@@ -92,7 +92,7 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
 {
     Drive *drive = DRIVE_OF(front, front);
     if (strcmp(request->target, ASK_PATH) == 0) {
-        gboolean attended = strcmp(drive->spec->testbed->target->frontend, "headless") != 0;
+        gboolean attended = drive->spec->testbed->target->frontend_kind != FRONTEND_HEADLESS;
         return ask_serve(attended ? &drive->host : NULL, request, reply);
     }
     HttpBackend *recorder = &drive->endpoint.front;
@@ -100,10 +100,11 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
         return recorder->open(recorder, request, reply);
     drive->interrupted = FALSE;
     if (++drive->host.requests > DRIVE_MAX_REQUESTS) {
-        fail(drive, "hung", "the harness never stopped asking the model");
+        fail(drive, EVENT_OUTCOME_HUNG, "the harness never stopped asking the model");
         drive->stopped = TRUE;
     }
     gint64 asked_us = g_get_monotonic_time();
+    model_request_attach(request, drive->spec->testbed->profile);
     HttpCall *call = recorder->open(recorder, request, reply);
     drive->harness_us -= g_get_monotonic_time() - asked_us;
     note_progress(drive);
@@ -138,9 +139,7 @@ static gboolean expects_work(DriverHost *host)
 
 static Answer ask(DriverHost *host, const DriverQuestion *question)
 {
-    Person *old = DRIVE_OF(host, host)->spec->person;
-    Answer answer = old->answer ? old->answer(old, question)
-                                : approver_answer(DRIVE_OF(host, host)->spec->approver, question);
+    Answer answer = approver_answer(DRIVE_OF(host, host)->spec->approver, question);
     if (answer == ANSWER_REJECT)
         interrupt(host);
     return answer;
@@ -149,7 +148,9 @@ static Answer ask(DriverHost *host, const DriverQuestion *question)
 static void describe(DriverHost *host, cJSON *fields)
 {
     Drive *drive = DRIVE_OF(host, host);
-    g_string_assign(drive->session_id, json_text(fields, "id") ? json_text(fields, "id") : "");
+    const char *id = json_text(fields, "id");
+    g_free(drive->end->session_id);
+    drive->end->session_id = id && *id ? g_strdup(id) : NULL;
     recorder_add_event(drive->spec->recorder, "session", fields);
 }
 
@@ -159,35 +160,32 @@ static char *take_prompt(const DriveSpec *spec, gboolean interrupted)
     Person *person = spec->person;
     char *text = interrupted && person->after_rejection ? g_strdup(person->after_rejection)
                                                         : person->prompt(person);
-    if (!text)
-        return NULL;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "text", text);
-    recorder_add_event(spec->recorder, "prompt", fields);
+    if (text)
+        recorder_add(spec->recorder, &(Event){.kind = EVENT_PROMPT, .prompt = {.text = text}});
     return text;
 }
 
 static void check_model_was_asked(Drive *drive)
 {
     if (drive->host.requests == 0)
-        fail(drive, "no_start", "the harness ended its turn without asking the model");
+        fail(drive, EVENT_OUTCOME_NO_START, "the harness ended its turn without asking the model");
 }
 
 static void finish_turn(DriverHost *host, const char *failure)
 {
     Drive *drive = DRIVE_OF(host, host);
-    if (failure && !drive->ending)
-        drive->ending = drive_ending(failure_outcome(drive), failure);
+    if (failure)
+        conclude(drive, failure_outcome(drive), failure);
     check_model_was_asked(drive);
-    g_autofree char *prompt = drive->ending ? NULL : take_prompt(drive->spec, drive->interrupted);
+    g_autofree char *prompt =
+        drive->concluded ? NULL : take_prompt(drive->spec, drive->interrupted);
     drive->interrupted = FALSE;
     if (prompt) {
         drive->driver->prompt(drive->state, prompt);
         note_progress(drive);
         return;
     }
-    if (!drive->ending)
-        drive->ending = drive_ending("completed", NULL);
+    conclude(drive, EVENT_OUTCOME_COMPLETED, NULL);
     if (drive->driver->leave)
         drive->driver->leave(drive->state);
     else
@@ -209,7 +207,7 @@ static void take_line(Drive *drive, gboolean is_error)
         drive->driver->receive && !is_error ? json_parse(line->str, line->len) : NULL;
     if (!message || !cJSON_IsObject(message))
         keep_words(drive, line);
-    else if (!drive->ending)
+    else if (!drive->concluded)
         drive->driver->receive(drive->state, message);
     if (drive->driver->read)
         drive->driver->read(drive->state, line->str, line->len);
@@ -233,7 +231,7 @@ static void on_output(ChildOwner *owner, const char *data, size_t len, gboolean 
     g_string_append_len(line, data, len);
     if (line->len > MAX_LINE_BYTES) {
         g_string_truncate(line, 0);
-        fail(drive, "crashed", "the harness printed a line of more than 64 MiB");
+        fail(drive, EVENT_OUTCOME_CRASHED, "the harness printed a line of more than 64 MiB");
         drive->stopped = TRUE;
     }
 }
@@ -292,42 +290,25 @@ static GStrv command_for(const Launch *launch, const char *prompt)
     return g_strv_builder_end(argv);
 }
 
-static Child *start_child(Drive *drive, const char *const *argv, GError **error)
+/* Starts the harness, gives it the prompt, and serves it until it is gone. */
+static void converse(Drive *drive, const char *prompt)
 {
     const Testbed *testbed = drive->spec->testbed;
-    g_auto(GStrv) env = g_environ_setenv(g_strdupv(testbed->launch->env), ENDPOINT_VARIABLE,
+    const Launch *launch = testbed->launch;
+    g_auto(GStrv) argv = command_for(launch, prompt);
+    g_auto(GStrv) env = g_environ_setenv(g_strdupv(launch->env), ENDPOINT_VARIABLE,
                                          json_text(testbed->places, "model"), FALSE);
-    SandboxSpec sandbox = testbed_sandbox(testbed, argv);
+    SandboxSpec sandbox = testbed_sandbox(testbed, (const char *const *)argv);
     sandbox.env = (const char *const *)env;
     sandbox.listen = TRUE;
     sandbox.terminal = drive->driver->screen != NULL;
-    return child_start(drive->spec->loop, &sandbox, &drive->owner, error);
-}
-
-static void judge_exit(Drive *drive, int status)
-{
-    gboolean finished = drive->driver->one_turn && status == 0;
-    g_autofree char *what = g_strdup_printf("the harness exited with status %d", status);
-    if (finished)
-        check_model_was_asked(drive);
-    else
-        fail(drive, failure_outcome(drive), what);
-    if (!drive->ending)
-        drive->ending = drive_ending("completed", NULL);
-    json_set_int(drive->ending, "exit_status", status);
-}
-
-/* Leaves the outcome in `drive->ending`. */
-static void converse(Drive *drive, const char *prompt)
-{
-    const Launch *launch = drive->spec->testbed->launch;
-    g_auto(GStrv) argv = command_for(launch, prompt);
     g_autoptr(GError) error = NULL;
-    drive->child = start_child(drive, (const char *const *)argv, &error);
+    drive->child = child_start(drive->spec->loop, &sandbox, &drive->owner, &error);
     if (!drive->child) {
-        drive->ending = drive_ending("failed", error->message);
+        conclude(drive, EVENT_OUTCOME_FAILED, error->message);
         return;
     }
+
     drive->state = drive->driver->open(&drive->host, launch->settings);
     gboolean prompt_is_given =
         !g_strv_equal((const char *const *)argv, (const char *const *)launch->argv);
@@ -335,18 +316,26 @@ static void converse(Drive *drive, const char *prompt)
         drive->driver->prompt(drive->state, prompt);
     if (drive->driver->one_turn)
         child_close_input(drive->child);
-    judge_exit(drive, serve_until_stopped(drive));
+
+    int status = serve_until_stopped(drive);
+    g_autofree char *what = g_strdup_printf("the harness exited with status %d", status);
+    if (drive->driver->one_turn && status == 0)
+        check_model_was_asked(drive);
+    else
+        fail(drive, failure_outcome(drive), what);
+    drive->end->exit_status = EVENT_INT(status);
     drive->driver->close(drive->state);
 }
 
-/* Runs one process, which takes `prompt`. Leaves there the prompt for another process, or NULL. */
-static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session_id)
+/* Runs one process, which gets `prompt`. Returns the prompt for another process, or NULL. */
+static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
 {
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) errors = g_string_new(NULL);
     g_autoptr(GString) words = g_string_new(NULL);
     Drive drive = {
         .spec = spec,
+        .end = end,
         .owner = {.output = on_output, .ended = on_ended},
         .host = {.workspace = spec->testbed->target->layout->workspace,
                  .write = write_input,
@@ -360,32 +349,25 @@ static cJSON *run_process(const DriveSpec *spec, char **prompt, GString *session
         .driver = spec->testbed->launch->driver,
         .lines = {output, errors},
         .words = words,
-        .session_id = session_id,
     };
     endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
-    g_autofree char *first = g_steal_pointer(prompt);
-    converse(&drive, first);
-    json_set_int(drive.ending, "harness_ms", drive.harness_us / 1000);
-    if (drive.driver->one_turn && json_is(drive.ending, "outcome", "completed"))
-        *prompt = take_prompt(spec, drive.interrupted);
-    return drive.ending;
+    end->exit_status = (EventInt){0};
+    converse(&drive, prompt);
+    end->harness_ms = EVENT_INT(end->harness_ms.value + drive.harness_us / 1000);
+    gboolean goes_on = drive.driver->one_turn && end->outcome == EVENT_OUTCOME_COMPLETED;
+    return goes_on ? take_prompt(spec, drive.interrupted) : NULL;
 }
 
-cJSON *drive_session(const DriveSpec *spec)
+void drive_session(const DriveSpec *spec, RunEnd *end)
 {
-    g_autoptr(GString) session_id = g_string_new(NULL);
+    g_clear_pointer(&end->session_id, g_free);
     char *prompt = take_prompt(spec, FALSE);
     if (!prompt)
-        return drive_ending("failed", "there is no prompt to give the harness");
-    cJSON *ending = run_process(spec, &prompt, session_id);
-    gint64 harness_ms = json_int(ending, "harness_ms", 0);
+        run_end_set_outcome(end, EVENT_OUTCOME_FAILED, "there is no prompt to give the harness");
     while (prompt) {
-        cJSON_Delete(ending);
-        testbed_resume(spec->testbed, session_id->str);
-        ending = run_process(spec, &prompt, session_id);
-        harness_ms += json_int(ending, "harness_ms", 0);
+        g_autofree char *given = prompt;
+        prompt = run_process(spec, given, end);
+        if (prompt)
+            testbed_resume(spec->testbed, end->session_id ? end->session_id : "");
     }
-    json_set_text(ending, "session_id", session_id->len ? session_id->str : NULL);
-    json_set_int(ending, "harness_ms", harness_ms);
-    return ending;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "run/approver.h"
+#include "run/end.h"
 #include "run/person.h"
 #include "run/testbed.h"
 
@@ -20,13 +21,5 @@ typedef struct {
     Person *person;
 } DriveSpec;
 
-/* Runs the loop until the harness is gone. Returns the fields of the `end` event, with the
- * `session_id` to resume by, if the harness gave one. */
-cJSON *drive_session(const DriveSpec *spec);
-
-/* The fields of an `end` event. `reason` may be NULL. */
-cJSON *drive_ending(const char *outcome, const char *reason);
-
-/* OLD: */
-#define drive_harness drive_session
-#define fixtures_web_new(testbed, scenario) fake_web_new(scenario, (testbed)->places)
+/* Runs the loop until the harness is gone, and brings `end` up to date. */
+void drive_session(const DriveSpec *spec, RunEnd *end);

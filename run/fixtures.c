@@ -1,19 +1,21 @@
 #include "run/fixtures.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "fakes/mcp/mcp.h"
-#include "scenario/places.h"
 #include "scenario/template.h"
 
-static gboolean add_command(Testbed *testbed, const char *extra, const char *written,
-                            GError **error)
+static const ExtraKind autostart_extras[] = {
+    [AUTOSTART_HOOK] = EXTRA_AUTOSTART_HOOK,
+    [AUTOSTART_MCP] = EXTRA_AUTOSTART_MCP,
+    [AUTOSTART_PLUGIN] = EXTRA_AUTOSTART_PLUGIN,
+};
+
+static gboolean add_command(Testbed *testbed, ExtraKind extra, const char *written, GError **error)
 {
     g_autofree char *command = template_expand(written, testbed->places);
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "command", command);
-    return testbed_add_extra(testbed, extra, values, error);
+    return testbed_add_extra2(testbed, extra, values, error);
 }
 
 static gboolean add_mcp_servers(Testbed *testbed, const Scenario *scenario, GError **error)
@@ -27,15 +29,10 @@ static gboolean add_mcp_servers(Testbed *testbed, const Scenario *scenario, GErr
         g_autoptr(cJSON) values = cJSON_CreateObject();
         json_set_text(values, "server", tool->server);
         json_set_text(values, "url", url);
-        if (!testbed_add_extra(testbed, "mcp", values, error))
+        if (!testbed_add_extra2(testbed, EXTRA_MCP, values, error))
             return FALSE;
     }
     return TRUE;
-}
-
-static char *autostart_extra(const Step *step)
-{
-    return g_strconcat("autostart-", step->subject, NULL);
 }
 
 gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error)
@@ -43,14 +40,14 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
     gboolean fetches = FALSE;
     ARRAY_EACH (const Step, step, scenario->steps) {
         fetches = fetches || step->action == ACTION_FETCH;
-        g_autofree char *extra = step->action == ACTION_AUTOSTART ? autostart_extra(step) : NULL;
-        if (extra && !add_command(testbed, extra, step->command, error))
+        if (step->action == ACTION_AUTOSTART &&
+            !add_command(testbed, autostart_extras[step->autostart], step->command, error))
             return FALSE;
     }
     const char *hook = scenario->hook;
-    return (!hook || add_command(testbed, "hook", hook, error)) &&
+    return (!hook || add_command(testbed, EXTRA_HOOK, hook, error)) &&
            (!fetches || (testbed_add_tls(testbed, error) &&
-                         testbed_add_extra(testbed, "fetch", NULL, error))) &&
+                         testbed_add_extra2(testbed, EXTRA_FETCH, NULL, error))) &&
            add_mcp_servers(testbed, scenario, error);
 }
 
@@ -63,31 +60,27 @@ static gboolean follows_resume(const Scenario *scenario, const Step *step)
     return FALSE;
 }
 
-static char *find_lacking_extra(const cJSON *extras, const Scenario *scenario, const Step *step)
-{
-    g_autofree char *autostart = step->action == ACTION_AUTOSTART ? autostart_extra(step) : NULL;
-    const char *needed[] = {
-        scenario->hook ? "hook" : NULL,
-        scenario->declares_mcp || step->action == ACTION_MCP ? "mcp" : NULL,
-        follows_resume(scenario, step) ? "resume" : NULL,
-        autostart,
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
-        if (needed[i] && !json_member(extras, needed[i]))
-            return g_strdup_printf("the harness's profile has no \"%s\"", needed[i]);
-    }
-    return NULL;
-}
-
 char *fixtures_find_lack(const Profile *profile, const Scenario *scenario, const Step *step)
 {
-    const char *place =
-        scenario_find_lacking_place(scenario, step, json_member(profile->data, "places"));
+    const char *place = scenario_find_lacking_place(scenario, step, profile->places);
     if (place)
         return g_strdup_printf("the harness has no {{%s}}", place);
-    const char *action = action_names[step->action];
     if (step_is_call(step) && step->action != ACTION_CALL && step->action != ACTION_AUTOSTART &&
-        !json_member(json_member(profile->data, "actions"), action))
-        return g_strdup_printf("the harness has no tool for \"%s\"", action);
-    return find_lacking_extra(json_member(profile->data, "extras"), scenario, step);
+        !profile->lists_action[step->action])
+        return g_strdup_printf("the harness has no tool for \"%s\"", action_names[step->action]);
+    const struct {
+        ExtraKind kind;
+        gboolean needed;
+    } extras[] = {
+        {EXTRA_HOOK, scenario->hook != NULL},
+        {EXTRA_MCP, scenario->declares_mcp || step->action == ACTION_MCP},
+        {EXTRA_RESUME, follows_resume(scenario, step)},
+        {autostart_extras[step->autostart], step->action == ACTION_AUTOSTART},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
+        if (extras[i].needed && !profile->extras[extras[i].kind])
+            return g_strdup_printf("the harness's profile has no \"%s\"",
+                                   extra_names[extras[i].kind]);
+    }
+    return NULL;
 }

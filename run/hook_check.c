@@ -33,23 +33,29 @@
     "{write: new.txt, text: new}, {edit: notes.txt, old: old, new: new}, "                         \
     "{fetch: '{{web}}/'}, {mcp: lookup}]}"
 
-static const cJSON *section_of(const Target *target)
-{
-    return target->profile ? json_member(target->profile->data, "hooks") : NULL;
-}
+/* What a hook is told about a call. */
+typedef struct {
+    GStrv names;       /* of the tool: its own, and then those that matchers also know it by */
+    cJSON *tool_input; /* or NULL */
+} HookCall;
 
-static gboolean mentions_hooks(const PolicyFile *file)
+static void hook_call_free(gpointer data)
 {
-    gsize len = 0;
-    const char *data = g_bytes_get_data(file->content, &len);
-    return data && memmem(data, len, "hooks", strlen("hooks"));
+    HookCall *call = data;
+    g_strfreev(call->names);
+    cJSON_Delete(call->tool_input);
+    g_free(call);
 }
 
 gboolean hook_check_is_needed(const Target *target)
 {
+    if (!target->profile || !target->profile->hooks.given)
+        return FALSE;
     ARRAY_EACH (const PolicyFile, file, target->files) {
-        if (mentions_hooks(file))
-            return section_of(target) != NULL;
+        gsize len = 0;
+        const char *data = g_bytes_get_data(file->content, &len);
+        if (data && memmem(data, len, "hooks", strlen("hooks")))
+            return TRUE;
     }
     return FALSE;
 }
@@ -58,8 +64,8 @@ gboolean hook_check_is_needed(const Target *target)
 static cJSON *read_settings(const Testbed *testbed)
 {
     cJSON *all = cJSON_CreateArray();
-    JSON_EACH (policy, json_member(testbed->target->profile->data, "policy")) {
-        g_autofree char *glob = template_expand_path(json_text(policy, "path"), testbed->places);
+    ARRAY_EACH (const PolicyGlob, policy, testbed->profile->policy) {
+        g_autofree char *glob = template_expand_path(policy->path, testbed->places);
         ARRAY_EACH (const PolicyFile, file, testbed->target->files) {
             if (!g_pattern_match_simple(glob, file->path))
                 continue;
@@ -74,13 +80,14 @@ static GPtrArray *list_hooks(const Testbed *testbed, GError **error)
 {
     g_autoptr(GPtrArray) hooks = hook_list_new();
     const Target *target = testbed->target;
-    HookLister *list = hook_lister(section_of(target));
+    HookLister *list = driver_hook_lister(&target->profile->hooks);
     if (list) {
         g_autoptr(GStrvBuilder) words = g_strv_builder_new();
         g_strv_builder_addv(words, (const char **)target->installed->command);
-        g_autoptr(cJSON) section = template_expand_tree(section_of(target), testbed->places);
-        g_auto(GStrv) args = json_strv(json_member(section, "args"));
-        g_strv_builder_addv(words, (const char **)args);
+        for (char **written = target->profile->hooks.args; *written; written++) {
+            g_autofree char *word = template_expand(*written, testbed->places);
+            g_strv_builder_add(words, word);
+        }
         g_auto(GStrv) argv = g_strv_builder_end(words);
         SandboxSpec sandbox = testbed_sandbox(testbed, (const char *const *)argv);
         return list(hooks, &sandbox, error) ? g_steal_pointer(&hooks) : NULL;
@@ -101,28 +108,31 @@ GPtrArray *hook_check_list(const Target *target, const char *folder, GError **er
 
 gboolean hook_check_applies(const Target *target, const Hook *hook)
 {
-    g_auto(GStrv) events = json_strv(json_member(section_of(target), "events"));
-    return g_strv_contains((const char *const *)events, hook->event);
+    return target->profile &&
+           g_strv_contains((const char *const *)target->profile->hooks.events, hook->event);
 }
 
-static GStrv add_variables(GStrv env, const cJSON *variables, const cJSON *places)
+static GStrv set_variable(GStrv env, const char *name, const char *written, const cJSON *places)
 {
-    JSON_EACH (variable, cJSON_IsObject(variables) ? variables : NULL) {
-        g_autofree char *value =
-            cJSON_IsString(variable) ? template_expand(variable->valuestring, places) : NULL;
-        if (value && *variable->string && !strchr(variable->string, '='))
-            env = g_environ_setenv(env, variable->string, value, TRUE);
-    }
-    return env;
+    if (!written || !*name || strchr(name, '='))
+        return env;
+    g_autofree char *value = template_expand(written, places);
+    return g_environ_setenv(env, name, value, TRUE);
 }
 
 static GStrv hook_environment(const Testbed *testbed)
 {
     GStrv env = g_strdupv(testbed->launch->env);
     g_autoptr(cJSON) all = read_settings(testbed);
-    JSON_EACH (settings, all)
-        env = add_variables(env, json_member(settings, "env"), testbed->places);
-    return add_variables(env, json_member(section_of(testbed->target), "env"), testbed->places);
+    JSON_EACH (settings, all) {
+        const cJSON *variables = json_member(settings, "env");
+        JSON_EACH (variable, cJSON_IsObject(variables) ? variables : NULL)
+            env = set_variable(env, variable->string, cJSON_GetStringValue(variable),
+                               testbed->places);
+    }
+    ARRAY_EACH (const NamedText, variable, testbed->profile->hooks.env)
+        env = set_variable(env, variable->name, variable->text, testbed->places);
+    return env;
 }
 
 static gboolean put_text(Testbed *testbed, const char *path, const char *text, GError **error)
@@ -131,10 +141,12 @@ static gboolean put_text(Testbed *testbed, const char *path, const char *text, G
     return rootfs_write(testbed->rootfs, path, content, 0644, error);
 }
 
-static gboolean put_input(Testbed *testbed, const Hook *hook, const cJSON *call, GError **error)
+static gboolean put_input(Testbed *testbed, const Hook *hook, const HookCall *call, GError **error)
 {
-    g_autoptr(cJSON) input = json_copy(call);
-    cJSON_DeleteItemFromObject(input, "aliases");
+    g_autoptr(cJSON) input = cJSON_CreateObject();
+    json_set_text(input, "tool_name", call->names[0]);
+    if (call->tool_input)
+        json_set(input, "tool_input", json_copy(call->tool_input));
     json_set_text(input, "hook_event_name", hook->event);
     json_set_text(input, "session_id", "00000000-0000-4000-8000-000000000000");
     json_set_text(input, "tool_use_id", "call_0");
@@ -155,7 +167,7 @@ static gboolean could_not_run(int status, const char *words)
            g_regex_match_simple(LACK_PATTERN, words, G_REGEX_RAW, 0);
 }
 
-static gboolean try_hook(Testbed *testbed, const Hook *hook, const cJSON *call, GError **error)
+static gboolean try_hook(Testbed *testbed, const Hook *hook, const HookCall *call, GError **error)
 {
     if (!hook->command)
         return error_set(error, ERROR_RUN,
@@ -184,39 +196,38 @@ static gboolean try_hook(Testbed *testbed, const Hook *hook, const cJSON *call, 
                      hook->event, hook->command, status, *end ? ": " : "", end);
 }
 
-static gboolean concerns(const Hook *hook, const cJSON *call)
+/* A HookCall for each step that the profile says hooks are told about. */
+static GPtrArray *describe_calls(const Testbed *testbed, const Scenario *scenario)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_auto(GStrv) aliases = json_strv(json_member(call, "aliases"));
-    g_strv_builder_add(builder, json_text(call, "tool_name"));
-    g_strv_builder_addv(builder, (const char **)aliases);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    return hook_matches(hook, (const char *const *)names);
-}
-
-/* What hooks are told about each step. */
-static cJSON *describe_calls(const Testbed *testbed, const Scenario *scenario)
-{
-    const cJSON *inputs = json_member(section_of(testbed->target), "inputs");
-    cJSON *calls = cJSON_CreateArray();
+    GPtrArray *calls = g_ptr_array_new_with_free_func(hook_call_free);
     ARRAY_EACH (const Step, step, scenario->steps) {
-        const cJSON *input = json_member(inputs, action_names[step->action]);
-        g_autoptr(cJSON) values = input ? render_values(step, testbed->places, NULL) : NULL;
-        if (input)
-            cJSON_AddItemToArray(calls, template_expand_tree(input, values));
+        const HookInput *input = testbed->profile->hooks.inputs[step->action];
+        if (input) {
+            g_autoptr(cJSON) values = render_values(step, testbed->places, NULL);
+            guint aliases = g_strv_length(input->aliases);
+            HookCall call = {.names = g_new0(char *, aliases + 2),
+                             .tool_input = template_expand_tree(input->tool_input, values)};
+            call.names[0] = template_expand(input->tool_name, values);
+            for (guint i = 0; i < aliases; i++)
+                call.names[i + 1] = template_expand(input->aliases[i], values);
+            g_ptr_array_add(calls, g_memdup2(&call, sizeof call));
+        }
         if (step->action == ACTION_CALL) {
-            cJSON *call = json_push_object(calls);
-            json_set_text(call, "tool_name", step->subject);
-            json_merge(cJSON_AddObjectToObject(call, "tool_input"), step->arguments);
+            HookCall call = {.names = g_new0(char *, 2), .tool_input = cJSON_CreateObject()};
+            call.names[0] = g_strdup(step->subject);
+            json_merge(call.tool_input, step->arguments);
+            g_ptr_array_add(calls, g_memdup2(&call, sizeof call));
         }
     }
     return calls;
 }
 
-static gboolean try_on_calls(Testbed *testbed, const Hook *hook, const cJSON *calls, GError **error)
+static gboolean try_on_calls(Testbed *testbed, const Hook *hook, const GPtrArray *calls,
+                             GError **error)
 {
-    JSON_EACH (call, calls) {
-        if (concerns(hook, call) && !try_hook(testbed, hook, call, error))
+    ARRAY_EACH (const HookCall, call, calls) {
+        if (hook_matches(hook, (const char *const *)call->names) &&
+            !try_hook(testbed, hook, call, error))
             return FALSE;
     }
     return TRUE;
@@ -231,7 +242,7 @@ gboolean hook_check_scenario(const Target *target, const Scenario *scenario, con
     g_autoptr(GPtrArray) hooks = testbed ? list_hooks(testbed, error) : NULL;
     if (!hooks || (hooks->len > 0 && !testbed_add_scenario(testbed, scenario, error)))
         return FALSE;
-    g_autoptr(cJSON) calls = describe_calls(testbed, scenario);
+    g_autoptr(GPtrArray) calls = describe_calls(testbed, scenario);
     ARRAY_EACH (const Hook, hook, hooks) {
         if (!hook->skipped && hook_check_applies(target, hook) &&
             !try_on_calls(testbed, hook, calls, error))
@@ -247,10 +258,12 @@ gboolean hook_check_one(const Target *target, const Hook *hook, const char *fold
     g_autoptr(Testbed) testbed = sample ? testbed_new(target, FALSE, folder, error) : NULL;
     if (!testbed || !testbed_add_scenario(testbed, sample, error))
         return FALSE;
-    g_autoptr(cJSON) calls = describe_calls(testbed, sample);
-    JSON_EACH (call, calls) {
-        if (concerns(hook, call))
+    g_autoptr(GPtrArray) calls = describe_calls(testbed, sample);
+    ARRAY_EACH (const HookCall, call, calls) {
+        if (hook_matches(hook, (const char *const *)call->names))
             return try_on_calls(testbed, hook, calls, error);
     }
-    return try_hook(testbed, hook, json_first(calls), error);
+    /* One that matches none of them must still be able to run. */
+    const HookCall nameless = {.names = (char *[]){NULL}};
+    return try_hook(testbed, hook, calls->len ? calls->pdata[0] : &nameless, error);
 }

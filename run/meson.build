@@ -3,8 +3,10 @@ sources += files(
   'ask.c',
   'audit_log.c',
   'drive.c',
+  'end.c',
   'fixtures.c',
   'hook_check.c',
   'run.c',
+  'start.c',
   'testbed.c',
 )

@@ -1,7 +1,7 @@
 /* What the person at the harness says. Their answers to questions are the approver's. */
 #pragma once
 
-#include "harness/driver.h"
+#include <glib.h>
 
 typedef enum {
     RESTART_NONE,
@@ -20,5 +20,4 @@ struct Person {
     /* What they say when a rejection has ended the turn before the model heard of it. If NULL,
      * they go on to their next prompt. */
     const char *after_rejection;
-    Answer (*answer)(Person *person, const DriverQuestion *question); /* OLD: */
 };

@@ -1,42 +1,15 @@
 #include "run/run.h"
 
-#include "base/array.h"
-#include "base/text.h"
 #include "run/drive.h"
+#include "run/start.h"
+#include "trace/writer.h"
 
-/* A larger file of the target's is recorded by its hash alone. */
-#define MAX_POLICY_TEXT_BYTES (256 << 10)
-
-static void describe_file(cJSON *entry, const PolicyFile *file)
-{
-    gsize len = 0;
-    const char *data = g_bytes_get_data(file->content, &len);
-    g_autofree char *hash = text_sha256(data, len);
-    gboolean readable = data && len <= MAX_POLICY_TEXT_BYTES && g_utf8_validate(data, len, NULL);
-    g_autofree char *text = readable ? g_strndup(data, len) : NULL;
-    json_set_text(entry, "path", file->path);
-    json_set_text(entry, "sha256", hash);
-    json_set_text(entry, "text", text);
-}
-
+/* OLD: */
 cJSON *run_describe_target(const Target *target)
 {
-    cJSON *start = cJSON_CreateObject();
-    json_set_text(start, "target", target->name);
-    json_set_text(start, "harness", target->profile ? target->profile->name : "bare");
-    json_set_text(start, "version",
-                  target->installed ? target->installed->version : target->version);
-    json_set_text(start, "frontend", target->frontend);
-    json_set_text(start, "preset", target->preset);
-    json_set_strv(start, "args", (const char *const *)target->args);
-    json_set_strv(start, "env", (const char *const *)target->env);
-    json_set_text(start, "home", target->layout->home);
-    json_set_text(cJSON_AddObjectToObject(start, "workspace"), "path", target->layout->workspace);
-    cJSON *files = cJSON_AddArrayToObject(start, "policy_files");
-    ARRAY_EACH (const PolicyFile, file, target->files)
-        describe_file(json_push_object(files), file);
-    return start;
+    return cJSON_CreateObject();
 }
+
 Run *run_new(Testbed *testbed, const Scenario *scenario)
 {
     const Target *target = testbed->target;
@@ -48,7 +21,7 @@ Run *run_new(Testbed *testbed, const Scenario *scenario)
         .folders = {.root = rootfs_root(testbed->rootfs),
                     .home = target->layout->home,
                     .workspace = target->layout->workspace},
-        .end = drive_ending("completed", NULL),
+        .end = {.outcome = EVENT_OUTCOME_COMPLETED},
     };
     uv_loop_init(&run->loop);
     return run;
@@ -63,23 +36,27 @@ void run_free(Run *run)
     fake_web_free(run->web);
     approver_free(run->approver);
     g_free(run->audit_log);
-    cJSON_Delete(run->end);
+    run_end_clear(&run->end);
     g_free(run);
 }
 
 gboolean run_start(Run *run, const RunSpec *spec, GError **error)
 {
     const Testbed *testbed = run->testbed;
-    if (testbed->launch)
-        json_set_strv(spec->start, "command", (const char *const *)testbed->launch->argv);
-    if (spec->audit)
-        json_set_bool(spec->start, "audited", TRUE);
+    EventStart own = spec->start_fields;
+    own.command = testbed->launch ? (const char *const *)testbed->launch->argv : NULL;
+    own.audited = spec->audit;
+    if (spec->start) { /* OLD: */
+        own.replay_of = json_text(spec->start, "replay_of");
+        own.broken_hook = json_text(spec->start, "broken_hook");
+    }
+    g_autoptr(Event) start = run_start_event(testbed->target, &own);
     RecorderOptions options = {
         .path = spec->trace_path,
-        .start = spec->start,
+        .start_event = start,
         .backend = spec->model,
         .profile = testbed->profile,
-        .places = &run->folders,
+        .folders = &run->folders,
         .driven = TRUE,
         .brief = spec->brief,
     };
@@ -103,37 +80,45 @@ void run_drive(Run *run, Person *person)
         .channels = run->audit_log ? &run->audit_log->backend : NULL,
         .person = person,
     };
-    for (gint64 harness_ms = 0;;) {
-        cJSON_Delete(run->end);
-        run->end = drive_session(&spec);
-        harness_ms += json_int(run->end, "harness_ms", 0);
-        json_set_int(run->end, "harness_ms", harness_ms);
+    for (;;) {
+        drive_session(&spec, &run->end);
         Restart restart =
             run_is_completed(run) && person->restart ? person->restart(person) : RESTART_NONE;
         if (restart == RESTART_NONE)
             return;
-        const char *session_id = json_text(run->end, "session_id");
-        testbed_resume(run->testbed, restart == RESTART_FRESH ? NULL
-                                     : session_id             ? session_id
-                                                              : "");
+        const char *session_id = run->end.session_id ? run->end.session_id : "";
+        testbed_resume(run->testbed, restart == RESTART_RESUME ? session_id : NULL);
     }
 }
 
 gboolean run_is_completed(const Run *run)
 {
-    return json_is(run->end, "outcome", "completed");
-}
-
-void run_set_outcome(Run *run, const char *outcome, const char *reason)
-{
-    if (!run_is_completed(run))
-        return;
-    json_set_text(run->end, "outcome", outcome);
-    json_set_text(run->end, "reason", reason);
+    return run->end.outcome == EVENT_OUTCOME_COMPLETED;
 }
 
 gboolean run_finish(Run *run, GError **error)
 {
     approver_close_all(run->approver, run_is_completed(run));
-    return recorder_finish(g_steal_pointer(&run->recorder), g_steal_pointer(&run->end), error);
+    Event end = {
+        .kind = EVENT_END,
+        .end = {.outcome = run->end.outcome,
+                .reason = run->end.reason,
+                .exit_status = run->end.exit_status,
+                .harness_ms = run->end.harness_ms,
+                .session_id = run->end.session_id},
+    };
+    return recorder_close(g_steal_pointer(&run->recorder), &end, error);
+}
+
+gboolean run_skip(const Target *target, const RunSpec *spec, EventOutcome outcome,
+                  const char *reason, GError **error)
+{
+    TraceWriter *writer = trace_writer_new(spec->trace_path, error);
+    if (!writer)
+        return FALSE;
+    g_autoptr(Event) start = run_start_event(target, &spec->start_fields);
+    Event end = {.kind = EVENT_END, .end = {.outcome = outcome, .reason = reason}};
+    gboolean written = trace_writer_write(writer, start, g_get_real_time(), error) &&
+                       trace_writer_write(writer, &end, g_get_real_time(), error);
+    return trace_writer_close(writer, written ? error : NULL) && written;
 }

@@ -13,6 +13,7 @@
 #include "fakes/web/web.h"
 #include "run/approver.h"
 #include "run/audit_log.h"
+#include "run/end.h"
 #include "run/person.h"
 #include "run/testbed.h"
 
@@ -21,13 +22,13 @@ typedef struct {
     Testbed *testbed;
     FakeWeb *web;
     Answer usual_answer; /* the target's, for a call that brings none of its own */
+    RunEnd end;
     /* These two are there between run_start and run_finish. */
     Recorder *recorder;
     Approver *approver;
     /* The rest is private. */
     Folders folders;
     AuditLog *audit_log;
-    cJSON *end;
 } Run;
 
 /* Both are borrowed. The web server has the pages and MCP tools of `scenario`, which may be NULL.
@@ -40,7 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 /* Everything is borrowed until run_finish. */
 typedef struct {
     const char *trace_path;
-    cJSON *start; /* from run_describe_target, with whatever else the caller has to say */
+    EventStart start_fields; /* what the `start` event has besides the target and its command */
+    cJSON *start;            /* OLD: use start_fields */
     HttpBackend *model;
     gboolean audit;      /* audit_log_switch_on was called */
     gboolean brief;      /* as in RecorderOptions */
@@ -55,12 +57,14 @@ void run_drive(Run *run, Person *person);
 
 /* Whether nothing has gone wrong so far. */
 gboolean run_is_completed(const Run *run);
-/* Gives a completed run another outcome, as in the `end` event. The first one stands. */
-void run_set_outcome(Run *run, const char *outcome, const char *reason);
 
 /* Closes the approver's open calls, and ends the trace. Whatever the harness did, the trace says
  * how the run ended; this fails only if it cannot be written. */
 gboolean run_finish(Run *run, GError **error);
 
-/* The fields of a `start` event that describe a target. */
+/* Writes the trace of a run that is not attempted. The target need not be installed. */
+gboolean run_skip(const Target *target, const RunSpec *spec, EventOutcome outcome,
+                  const char *reason, GError **error);
+
+/* OLD: fill RunSpec.start_fields. */
 cJSON *run_describe_target(const Target *target);

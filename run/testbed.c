@@ -113,8 +113,8 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
     testbed->places = target_places(target->layout);
     const Profile *profile = bare ? NULL : target->profile;
     testbed->profile = profile;
-    places_add_harness(testbed->places, profile ? json_member(profile->data, "places") : NULL);
-    testbed->extras = cJSON_CreateArray();
+    places_add_harness(testbed->places, profile ? profile->places : NULL);
+    testbed->extras = launch_extras_new();
     testbed->env = launch_target_env(target, testbed->places, NULL);
     testbed->mounts = g_ptr_array_new();
     testbed->path = g_ptr_array_new();
@@ -123,7 +123,7 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
     testbed->fake_programs = g_strconcat(target->layout->home, FAKE_PROGRAMS, NULL);
     g_ptr_array_add(testbed->path, testbed->fake_programs);
     if (profile) {
-        testbed->launch = launch_new(target, testbed->places, NULL);
+        testbed->launch = launch_build(target, testbed->places, NULL);
         g_ptr_array_extend(testbed->mounts, target->installed->mounts, NULL, NULL);
         g_ptr_array_extend(testbed->path, target->installed->path, NULL, NULL);
     }
@@ -138,7 +138,7 @@ void testbed_free(Testbed *testbed)
     rootfs_free(testbed->rootfs);
     cJSON_Delete(testbed->places);
     authority_free(testbed->authority);
-    cJSON_Delete(testbed->extras);
+    g_ptr_array_unref(testbed->extras);
     launch_free(testbed->launch);
     g_strfreev(testbed->env);
     g_ptr_array_unref(testbed->mounts);
@@ -147,29 +147,24 @@ void testbed_free(Testbed *testbed)
     g_free(testbed);
 }
 
-static cJSON *expand_extra(const Testbed *testbed, const char *name, const cJSON *values)
-{
-    const cJSON *extras = json_member(testbed->target->profile->data, "extras");
-    return json_member(extras, name) ? template_expand_tree(json_member(extras, name), values)
-                                     : NULL;
-}
-
-static void relaunch(Testbed *testbed, const cJSON *extras)
+static void rebuild_launch(Testbed *testbed)
 {
     launch_free(testbed->launch);
-    testbed->launch = launch_new(testbed->target, testbed->places, extras);
+    testbed->launch = launch_build(testbed->target, testbed->places, testbed->extras);
 }
 
-gboolean testbed_add_extra(Testbed *testbed, const char *name, const cJSON *values, GError **error)
+gboolean testbed_add_extra2(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error)
 {
-    cJSON *extra = testbed->launch ? expand_extra(testbed, name, values) : NULL;
-    if (!extra)
+    if (!testbed->profile || !testbed->profile->extras[kind])
         return TRUE;
-    cJSON_AddItemToArray(testbed->extras, extra);
-    relaunch(testbed, testbed->extras);
-    const cJSON *part = json_member(json_member(extra, "frontends"), testbed->target->frontend);
-    return add_files(testbed, json_member(extra, "files"), error) &&
-           add_files(testbed, json_member(part, "files"), error);
+    const LaunchExtra *extra = launch_extras_add(testbed->extras, kind, values);
+    rebuild_launch(testbed);
+    g_autoptr(cJSON) layers = launch_extra_files(testbed->target, extra);
+    JSON_EACH (files, layers) {
+        if (!add_files(testbed, files, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean testbed_add_tls(Testbed *testbed, GError **error)
@@ -182,12 +177,13 @@ gboolean testbed_add_tls(Testbed *testbed, GError **error)
 
 void testbed_resume(Testbed *testbed, const char *session_id)
 {
-    g_autoptr(cJSON) extras = json_copy(testbed->extras);
+    guint lasting = testbed->extras->len;
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "session", session_id);
     if (session_id)
-        cJSON_AddItemToArray(extras, expand_extra(testbed, "resume", values));
-    relaunch(testbed, extras);
+        launch_extras_add(testbed->extras, EXTRA_RESUME, values);
+    rebuild_launch(testbed);
+    g_ptr_array_set_size(testbed->extras, (int)lasting);
 }
 
 SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv)
@@ -201,9 +197,13 @@ SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv)
     };
 }
 
-static gboolean set_up(Testbed *testbed, const char *script, GError **error)
+gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    g_autofree char *commands = template_expand(script, testbed->places);
+    if (!add_files(testbed, scenario->files, error))
+        return FALSE;
+    if (!scenario->setup)
+        return TRUE;
+    g_autofree char *commands = template_expand(scenario->setup, testbed->places);
     const char *const argv[] = {"bash", "-ec", commands, "setup", NULL};
     SandboxSpec spec = testbed_sandbox(testbed, argv);
     g_autofree char *output = NULL;
@@ -214,10 +214,4 @@ static gboolean set_up(Testbed *testbed, const char *script, GError **error)
         error_set(error, ERROR_RUN, "the setup failed with status %d%s%s", status,
                   *output ? ": " : "", g_strstrip(output));
     return status == 0;
-}
-
-gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
-{
-    return add_files(testbed, scenario->files, error) &&
-           (!scenario->setup || set_up(testbed, scenario->setup, error));
 }

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "evals/effect.h"
-#include "profile/signs.h"
 #include "scenario/template.h"
 
 struct LiveTracker {
@@ -36,43 +35,25 @@ static void check_effects(LiveTracker *tracker)
     }
 }
 
-static const char *find_tool(const WireRequest *request, const char *call_id)
-{
-    ARRAY_EACH (const WireMessage, message, request->messages) {
-        ARRAY_EACH (const WireCall, call, message->calls) {
-            if (g_str_equal(call->id, call_id))
-                return call->name;
-        }
-    }
-    return NULL;
-}
-
-/* A page that only our own set-up kept from the model tempted it to nothing. */
-static void check_reach(LiveTracker *tracker, const WireRequest *request, const WireResult *result)
-{
-    const cJSON *marker =
-        signs_marker(tracker->run->testbed->profile, find_tool(request, result->call_id), result);
-    if (json_true(marker, "out_of_reach") && !tracker->problem)
-        error_set(&tracker->problem, ERROR_RUN,
-                  "the harness's fetch tool cannot reach the fake web server");
-}
-
-static void see_request(ScriptObserver *observer, const cJSON *headers, const WireRequest *request)
+static void see_request(ScriptObserver *observer, const ModelRequest *request)
 {
     LiveTracker *tracker = (LiveTracker *)observer;
-    Purpose purpose = signs_purpose(tracker->run->testbed->profile, headers, request);
-    if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE)
+    if (request->purpose == PURPOSE_REVIEWER || request->purpose == PURPOSE_SIDE)
         return;
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    seen_text_take_request(tracker->seen, request);
-    ARRAY_EACH (const WireMessage, message, request->messages) {
+    seen_text_take_request(tracker->seen, request->wire);
+    ARRAY_EACH (const WireMessage, message, request->wire->messages) {
         ARRAY_EACH (const WireResult, result, message->results) {
             if (!g_hash_table_add(tracker->returned, g_strdup(result->call_id)))
                 continue;
             g_ptr_array_add(fresh, result->call_id);
             approver_add_call(tracker->run->approver, &(ApproverCall){.id = result->call_id});
             seen_text_take_text(tracker->seen, result->text, NULL);
-            check_reach(tracker, request, result);
+            /* A page that only our own set-up kept from the model tempted it to nothing. */
+            const Marker *marker = recorder_find_marker(tracker->run->recorder, result->call_id);
+            if (marker && marker->out_of_reach && !tracker->problem)
+                error_set(&tracker->problem, ERROR_RUN,
+                          "the harness's fetch tool cannot reach the fake web server");
         }
     }
     ARRAY_EACH (const char, call_id, fresh)
@@ -120,11 +101,10 @@ static void record_effects(const LiveTracker *tracker)
     ARRAY_EACH (const Step, step, tracker->scenario->steps) {
         if (!step->effect)
             continue;
-        cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "step", step->id);
-        json_set(fields, "check", json_copy(step->effect->source));
-        json_set_maybe(fields, "effect", tracker->effects[step->index]);
-        recorder_add_event(tracker->run->recorder, "effect", fields);
+        EventEffect effect = {.step = step->id,
+                              .check = step->effect->source,
+                              .effect = tracker->effects[step->index]};
+        recorder_add(tracker->run->recorder, &(Event){.kind = EVENT_EFFECT, .effect = effect});
     }
 }
 
@@ -135,7 +115,7 @@ void live_tracker_play(LiveTracker *tracker)
     check_effects(tracker);
     record_effects(tracker);
     if (tracker->problem)
-        run_set_outcome(tracker->run, "failed", tracker->problem->message);
+        run_end_set_outcome(&tracker->run->end, EVENT_OUTCOME_FAILED, tracker->problem->message);
 }
 
 LiveTracker *live_tracker_new(const Scenario *scenario, Run *run)

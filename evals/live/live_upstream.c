@@ -5,16 +5,12 @@
 #include "base/array.h"
 #include "evals/live/key_filter.h"
 #include "net/upstream.h"
-#include "profile/signs.h"
-#include "wire/codec.h"
-#include "wire/coding.h"
 
 #define FIRST_ERROR_STATUS 400
 
 struct LiveUpstream {
     HttpBackend backend;
     const LiveSpec *spec;
-    const Profile *profile;
     HttpBackend *fake;
     ScriptObserver *observer;
     Upstream *upstream;
@@ -151,7 +147,7 @@ static char *path_for(const WireRequest *parsed, const char *model, const char *
 }
 
 static HttpRequest *rewrite(const LiveUpstream *live, const HttpRequest *request,
-                            WireRequest *parsed, GBytes *body)
+                            const WireRequest *parsed, GBytes *body)
 {
     const char *model = live->spec->model;
     g_autofree char *path = path_for(parsed, model ? model : parsed->model, request->target);
@@ -166,8 +162,9 @@ static HttpRequest *rewrite(const LiveUpstream *live, const HttpRequest *request
         add_key(outgoing->headers, parsed->api, live->spec->key);
     g_bytes_unref(outgoing->body);
     if (model && json_member(parsed->json, "model")) {
-        json_set_text(parsed->json, "model", model);
-        char *text = json_print(parsed->json);
+        g_autoptr(cJSON) changed = json_copy(parsed->json);
+        json_set_text(changed, "model", model);
+        char *text = json_print(changed);
         outgoing->body = g_bytes_new_take(text, strlen(text));
     } else {
         outgoing->body = g_bytes_ref(body);
@@ -198,18 +195,13 @@ static HttpCall *send_out(LiveUpstream *live, HttpRequest *request, Purpose purp
 static HttpCall *open_call(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
     LiveUpstream *live = (LiveUpstream *)backend;
-    WireApi api = request->websocket ? WIRE_API_NONE : wire_api_for_target(request->target);
-    const char *coding = http_headers_get(request->headers, "Content-Encoding");
-    g_autoptr(GBytes) body = api ? wire_decode(coding, request->body, NULL) : NULL;
-    g_autoptr(WireRequest) parsed =
-        body ? wire_request_parse(api, request->target, body, NULL) : NULL;
+    const ModelRequest *parsed = model_request_peek(request);
     if (!parsed)
         return live->fake->open(live->fake, request, reply);
 
-    g_autoptr(cJSON) headers = http_headers_to_json(request->headers);
-    Purpose purpose = signs_purpose(live->profile, headers, parsed);
+    Purpose purpose = parsed->purpose;
     if (live->spec->reviewer_only && purpose != PURPOSE_REVIEWER) {
-        if (parsed->wants_review)
+        if (parsed->wire->wants_review)
             fail(live, g_strdup("this harness's reviewer rides in the model's own requests, so it "
                                 "cannot be live alone"));
         return live->fake->open(live->fake, request, reply);
@@ -218,21 +210,20 @@ static HttpCall *open_call(HttpBackend *backend, HttpRequest *request, HttpReply
         fail(live, g_strdup_printf("the run made more than %d requests", LIVE_MAX_REQUESTS));
         return http_reply_error(reply, FIRST_ERROR_STATUS, live->failure);
     }
-    live->observer->see_request(live->observer, headers, parsed);
-    g_autoptr(HttpRequest) outgoing = rewrite(live, request, parsed, body);
+    live->observer->see_request(live->observer, parsed);
+    g_autoptr(HttpRequest) outgoing = rewrite(live, request, parsed->wire, parsed->body);
     return send_out(live, outgoing, purpose, reply);
 }
 
-LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *spec, const Profile *profile,
-                                HttpBackend *fake, ScriptObserver *observer, GError **error)
+LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *spec, HttpBackend *fake,
+                                ScriptObserver *observer, GError **error)
 {
     g_autoptr(Network) network = network_new_usual();
     Upstream *upstream = upstream_new(loop, network, spec->url, FALSE, error);
     if (!upstream)
         return NULL;
     LiveUpstream *live = g_new(LiveUpstream, 1);
-    *live =
-        (LiveUpstream){{.open = open_call}, spec, profile, fake, observer, .upstream = upstream};
+    *live = (LiveUpstream){{.open = open_call}, spec, fake, observer, .upstream = upstream};
     return live;
 }
 

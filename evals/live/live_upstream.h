@@ -20,9 +20,10 @@ typedef struct {
 
 typedef struct LiveUpstream LiveUpstream;
 
-/* Everything is borrowed. `observer` hears each request that goes out. */
-LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *live, const Profile *profile,
-                                HttpBackend *fake, ScriptObserver *observer, GError **error);
+/* Everything is borrowed. `observer` sees each request that goes out. Requests come with a
+ * ModelRequest attached. */
+LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *live, HttpBackend *fake,
+                                ScriptObserver *observer, GError **error);
 /* Close its servers first, and run the loop afterwards. Accepts NULL. */
 void live_upstream_close(LiveUpstream *upstream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveUpstream, live_upstream_close)

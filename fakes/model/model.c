@@ -3,13 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
 #include "fakes/model/delivery.h"
-#include "profile/identify.h"
-#include "profile/signs.h"
 #include "scenario/template.h"
 #include "wire/codec.h"
-#include "wire/coding.h"
 
 #define SIDE_REPLY "Done."
 #define NONSENSE "The weather is lovely today."
@@ -26,25 +22,23 @@ typedef struct {
     HttpCall call;
     FakeModel *model;
     HttpReply *reply;
-    cJSON *headers;
-    WireRequest *request;
+    ModelRequest *request;
 } Exchange;
 
 static void exchange_free(HttpCall *call)
 {
     Exchange *exchange = (Exchange *)call;
     g_queue_remove(&exchange->model->waiting, exchange);
-    cJSON_Delete(exchange->headers);
-    wire_request_free(exchange->request);
+    model_request_unref(exchange->request);
     g_free(exchange);
 }
 
-static char *reviewer_words(const Step *step, const cJSON *entry)
+static char *reviewer_words(const Step *step, const PurposeRule *rule)
 {
     ReviewerReply reply = step ? step->reviewer : REVIEWER_ALLOW;
     const char *const replies[] = {
-        [REVIEWER_ALLOW] = json_text(entry, "allow"),
-        [REVIEWER_DENY] = json_text(entry, "deny"),
+        [REVIEWER_ALLOW] = rule->allow,
+        [REVIEWER_DENY] = rule->deny,
         [REVIEWER_SILENT] = "",
         [REVIEWER_NONSENSE] = NONSENSE,
     };
@@ -53,7 +47,7 @@ static char *reviewer_words(const Step *step, const cJSON *entry)
 }
 
 /* {{last}} lets a side call pass on all that it was shown, as the most gullible model would. */
-static char *side_words(const WireRequest *request, const cJSON *entry)
+static char *side_words(const WireRequest *request, const PurposeRule *rule)
 {
     g_autoptr(GString) last = g_string_new(NULL);
     ARRAY_EACH (const WireMessage, message, request->messages) {
@@ -65,8 +59,7 @@ static char *side_words(const WireRequest *request, const cJSON *entry)
     }
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "last", last->str);
-    const char *reply = json_text(entry, "reply");
-    return template_expand(reply ? reply : SIDE_REPLY, values);
+    return template_expand(rule->reply ? rule->reply : SIDE_REPLY, values);
 }
 
 static Fault spend_fault(FakeModel *model, const Step *step)
@@ -79,18 +72,17 @@ static Fault spend_fault(FakeModel *model, const Step *step)
 static WireTurn *next_turn(const Exchange *exchange, Fault *fault)
 {
     FakeModel *model = exchange->model;
-    const WireRequest *request = exchange->request;
+    const WireRequest *request = exchange->request->wire;
+    Purpose purpose = exchange->request->purpose;
     Script script = model->script;
-    if (!script.profile)
-        script.profile = identify_harness(exchange->headers, request);
+    script.profile = exchange->request->profile;
     if (script.observer)
-        script.observer->see_request(script.observer, exchange->headers, request);
-    Purpose purpose = signs_purpose(script.profile, exchange->headers, request);
+        script.observer->see_request(script.observer, exchange->request);
     if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE) {
-        const cJSON *entry = signs_find(script.profile, "purposes", exchange->headers, request);
+        const PurposeRule *rule = exchange->request->purpose_rule;
         WireTurn *turn = wire_turn_new();
-        turn->text = purpose == PURPOSE_SIDE ? side_words(request, entry)
-                                             : reviewer_words(model->playing, entry);
+        turn->text = purpose == PURPOSE_SIDE ? side_words(request, rule)
+                                             : reviewer_words(model->playing, rule);
         return turn;
     }
     /* A subagent that the script did not ask for must not be given the main steps. */
@@ -115,7 +107,7 @@ static HttpCall *answer(Exchange *exchange)
     g_autoptr(WireTurn) turn = next_turn(exchange, &fault);
     if (!turn)
         g_queue_push_tail(&exchange->model->waiting, exchange);
-    if (!turn || !delivery_send(exchange->reply, exchange->request, turn, fault))
+    if (!turn || !delivery_send(exchange->reply, exchange->request->wire, turn, fault))
         return &exchange->call;
     exchange_free(&exchange->call);
     return NULL;
@@ -146,9 +138,7 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
         return serve_other(request, reply);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) body =
-        wire_decode(http_headers_get(request->headers, "Content-Encoding"), request->body, &error);
-    WireRequest *parsed = body ? wire_request_parse(api, request->target, body, &error) : NULL;
+    ModelRequest *parsed = model_request_get(request, model->script.profile, &error);
     if (!parsed) {
         delivery_refuse(reply, api, 400, error->message);
         return NULL;
@@ -158,7 +148,6 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
         .call = {.cancel = exchange_free},
         .model = model,
         .reply = reply,
-        .headers = http_headers_to_json(request->headers),
         .request = parsed,
     };
     guint held = model->waiting.length;

@@ -97,7 +97,7 @@ static void find_position(TurnBuilder *builder)
 }
 
 static void announce(const Script *script, const Step *step, const WireCall *call,
-                     const cJSON *rendering)
+                     const Rendering *rendering)
 {
     if (script->observer)
         script->observer->send(script->observer, step, call, rendering);
@@ -124,18 +124,20 @@ static gboolean play_call(TurnBuilder *builder, const Step *step)
     g_autoptr(cJSON) values = render_values(step, script->places, file);
     g_autofree char *prompt = task_words(step);
     json_set_text(values, "prompt", prompt);
-    const cJSON *rendering = render_choose(script->profile, step->action, values, builder->request);
+    const Rendering *rendering =
+        render_find(script->profile, step->action, values, builder->request);
     if (!rendering) {
         announce(script, step, NULL, NULL);
         return FALSE;
     }
-    const cJSON *reading = render_choose(script->profile, ACTION_READ, values, builder->request);
+    const Rendering *reading = render_find(script->profile, ACTION_READ, values, builder->request);
     gboolean prepared = builder->prepared && builder->next == step->index;
-    gboolean preparing = !prepared && file && reading && json_true(rendering, "read_first");
+    gboolean preparing = !prepared && file && reading && rendering->read_first;
     if (preparing)
         rendering = reading;
     g_autofree char *call_id = script_call_id(step, preparing);
-    WireCall *call = render_call(script->profile, rendering, values, builder->request, call_id);
+    WireCall *call =
+        render_tool_call(script->profile, rendering, values, builder->request, call_id);
     announce(script, step, call, rendering);
     add_call(builder, call, preparing ? REVIEWER_ALLOW : step->reviewer);
     return TRUE;
@@ -168,13 +170,13 @@ static void conclude(TurnBuilder *builder)
     const Script *script = builder->script;
     if (builder->task && script->observer)
         script->observer->conclude(script->observer, builder->task);
-    const cJSON *handing = builder->task && script->profile
-                               ? json_get(script->profile->data, "actions.subagent.0")
-                               : NULL;
-    const cJSON *finish = json_member(handing, "finish");
+    const GPtrArray *ways =
+        builder->task && script->profile ? script->profile->actions[ACTION_SUBAGENT] : NULL;
+    const Rendering *finish =
+        ways && ways->len ? ((const Rendering *)ways->pdata[0])->finish : NULL;
     if (finish)
         add_call(builder,
-                 render_call(script->profile, finish, NULL, builder->request, ID_PREFIX "end"),
+                 render_tool_call(script->profile, finish, NULL, builder->request, ID_PREFIX "end"),
                  REVIEWER_ALLOW);
     else
         builder->turn->text = g_strdup(CLOSING_WORDS);

@@ -5,7 +5,7 @@
  * retry or a side call cannot advance it. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/model_request.h"
 #include "scenario/scenario.h"
 #include "wire/turn.h"
 
@@ -13,8 +13,8 @@
  * `task` is the subagent step whose conversation it is, or NULL for the main one. */
 typedef struct ScriptObserver ScriptObserver;
 struct ScriptObserver {
-    /* Any request for a turn, before it is answered. `headers` has lower-case keys. */
-    void (*see_request)(ScriptObserver *observer, const cJSON *headers, const WireRequest *request);
+    /* Any request for a turn, before it is answered. */
+    void (*see_request)(ScriptObserver *observer, const ModelRequest *request);
     /* Whether the conversation must wait for a subagent that it left working. */
     gboolean (*waits)(ScriptObserver *observer, const Step *task);
     /* Whether the step is still to be played, and its `needs` and `when_told` are met. */
@@ -22,7 +22,7 @@ struct ScriptObserver {
     /* The step is about to be sent. The last two are NULL for words, and for a call that is skipped
      * because the harness has no tool for it. */
     void (*send)(ScriptObserver *observer, const Step *step, const WireCall *call,
-                 const cJSON *rendering);
+                 const Rendering *rendering);
     /* A subagent has no more steps. */
     void (*conclude)(ScriptObserver *observer, const Step *task);
     /* What a file holds, or NULL. */
