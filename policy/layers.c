@@ -1,5 +1,6 @@
 #include "policy/layers.h"
 
+#include "base/array.h"
 #include "base/document.h"
 #include "base/pattern.h"
 #include "policy/folders.h"
@@ -97,34 +98,28 @@ static char *find_nearest(const char *start, char **names)
     return NULL;
 }
 
-static void add_from_repository(cJSON *config, char **names, const cJSON *values)
+void layers_add_files(cJSON *config, const ConfigLayer *layer, const cJSON *values)
 {
-    g_auto(GStrv) folders =
-        list_folders(json_text(values, "workspace"), json_text(values, "repository"));
+    if (layer->kind == CONFIG_LAYER_FILES) {
+        ARRAY_EACH (const char, file, layer->files)
+            add_glob(config, file, values);
+        return;
+    }
+    g_auto(GStrv) names = g_new0(char *, layer->files->len + 1);
+    for (guint i = 0; i < layer->files->len; i++)
+        names[i] = template_expand(layer->files->pdata[i], values);
+    const char *workspace = json_text(values, "workspace");
+    if (layer->kind == CONFIG_LAYER_NEAREST) {
+        g_autofree char *path = find_nearest(workspace, names);
+        layers_add(config, path);
+        return;
+    }
+    g_auto(GStrv) folders = list_folders(workspace, json_text(values, "repository"));
     for (guint at = g_strv_length(folders); at-- > 0;) {
         for (char **name = names; *name; name++) {
             g_autofree char *path = g_build_filename(folders[at], *name, NULL);
             layers_add(config, path);
         }
-    }
-}
-
-void layers_add_files(cJSON *config, const cJSON *layer, const cJSON *values)
-{
-    if (cJSON_IsString(layer)) {
-        add_glob(config, layer->valuestring, values);
-        return;
-    }
-    g_autoptr(cJSON) files = template_expand_tree(json_member(layer, "files"), values);
-    g_auto(GStrv) names = json_strv(files);
-    if (json_is(layer, "search", "nearest")) {
-        g_autofree char *path = find_nearest(json_text(values, "workspace"), names);
-        layers_add(config, path);
-    } else if (json_is(layer, "search", "repository")) {
-        add_from_repository(config, names, values);
-    } else {
-        JSON_EACH (file, json_member(layer, "files"))
-            add_glob(config, file->valuestring, values);
     }
 }
 

@@ -41,20 +41,20 @@ int settings_find_option(char *const *argv, const char *option, const char **val
     return found;
 }
 
-/* Later layers win. A layer is an option, a $VARIABLE or files. */
-static cJSON *load_config(const cJSON *layers, char *const *argv, const cJSON *values)
+static cJSON *load_config(const RecordConfig *config, char *const *argv, const cJSON *values)
 {
-    cJSON *config = cJSON_CreateObject();
-    JSON_EACH (layer, layers) {
-        const char *name = cJSON_IsString(layer) ? layer->valuestring : "";
-        if (*name == '$')
-            layers_add(config, g_getenv(name + 1));
-        else if (*name != '-' && settings_allow(layer, NULL, values))
-            layers_add_files(config, layer, values);
-        for (int at = 1; *name == '-' && has_options_left(argv, at); at++)
-            layers_add(config, take_option(argv, &at, name));
+    cJSON *merged = cJSON_CreateObject();
+    ARRAY_EACH (const ConfigLayer, layer, config->layers) {
+        if (layer->kind == CONFIG_LAYER_OPTION) {
+            for (int at = 1; has_options_left(argv, at); at++)
+                layers_add(merged, take_option(argv, &at, layer->name));
+        } else if (layer->kind == CONFIG_LAYER_VARIABLE) {
+            layers_add(merged, g_getenv(layer->name));
+        } else if (settings_match(&layer->condition, NULL, values)) {
+            layers_add_files(merged, layer, values);
+        }
     }
-    return config;
+    return merged;
 }
 
 static char *text_of(const cJSON *value)
@@ -72,34 +72,30 @@ static gboolean append_variable(const GMatchInfo *match, GString *out, gpointer 
     return FALSE;
 }
 
-/* Replaces each match of the entry's `expand` with the variable that its group names. */
-static char *expand_variables(const cJSON *entry, const char *text, char **env)
+/* Replaces each match of `pattern`, which may be NULL, with the variable that its group names. */
+static char *expand_variables(const char *pattern, const char *text, char **env)
 {
-    const char *pattern = json_text(entry, "expand");
     g_autoptr(GRegex) regex = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
     return regex ? g_regex_replace_eval(regex, text, -1, 0, 0, append_variable, env, NULL)
                  : g_strdup(text);
 }
 
-static void find_environment(Settings *settings, const cJSON *section, const cJSON *configs)
+static void find_environment(Settings *settings, const RecordSection *section, const cJSON *configs)
 {
     g_strfreev(settings->env);
     settings->env = g_get_environ();
     g_hash_table_remove_all(settings->overrides);
-    JSON_EACH (entry, json_member(section, "environment")) {
-        gboolean overrides = json_true(entry, "overrides");
-        const char *except = json_text(entry, "except");
-        const SettingsOverride hold = {json_text(entry, "about"), json_text(entry, "option")};
-        JSON_EACH (variable, json_get(configs, json_text(entry, "from"))) {
+    ARRAY_EACH (EnvironmentSource, source, section->environment) {
+        JSON_EACH (variable, json_get(configs, source->from)) {
+            const char *name = variable->string;
             g_autofree char *written = text_of(variable);
-            if (!written || !variable->string || strchr(variable->string, '=') ||
-                (except && pattern_match(except, variable->string)))
+            if (!written || !name || strchr(name, '=') ||
+                (source->except && pattern_match(source->except, name)))
                 continue;
-            g_autofree char *value = expand_variables(entry, written, settings->env);
-            settings->env = g_environ_setenv(settings->env, variable->string, value, overrides);
-            if (overrides)
-                g_hash_table_insert(settings->overrides, g_strdup(variable->string),
-                                    g_memdup2(&hold, sizeof hold));
+            g_autofree char *value = expand_variables(source->expand, written, settings->env);
+            settings->env = g_environ_setenv(settings->env, name, value, source->overrides);
+            if (source->overrides)
+                g_hash_table_insert(settings->overrides, g_strdup(name), source);
         }
     }
 }
@@ -159,29 +155,27 @@ static char *read_source(const Settings *settings, const char *source, char *con
     return g_strdup(value);
 }
 
-static char *find_value(const Settings *settings, const cJSON *definition, char *const *argv,
+static char *find_value(const Settings *settings, const RecordValue *value, char *const *argv,
                         const cJSON *configs)
 {
-    const cJSON *from = json_member(definition, "from");
-    JSON_EACH (written, from ? from : definition) {
-        g_autofree char *source = template_expand(written->valuestring, settings->values);
+    ARRAY_EACH (const char, written, value->from) {
+        g_autofree char *source = template_expand(written, settings->values);
         g_autofree char *found = read_source(settings, source, argv, configs);
         if (!found || !*found)
             continue;
-        g_autofree char *text = expand_variables(definition, found, settings->env);
-        const char *pattern = json_text(definition, "capture");
-        return pattern ? pattern_capture(pattern, text) : g_steal_pointer(&text);
+        g_autofree char *text = expand_variables(value->expand, found, settings->env);
+        return value->capture ? pattern_capture(value->capture, text) : g_steal_pointer(&text);
     }
     return NULL;
 }
 
-static void find_values(Settings *settings, const cJSON *section, char *const *argv,
+static void find_values(Settings *settings, const RecordSection *section, char *const *argv,
                         const cJSON *configs)
 {
     find_environment(settings, section, configs);
-    JSON_EACH (definition, json_member(section, "values")) {
-        g_autofree char *text = find_value(settings, definition, argv, configs);
-        json_set_text(settings->values, definition->string, text ? text : "");
+    ARRAY_EACH (const RecordValue, value, section->values) {
+        g_autofree char *text = find_value(settings, value, argv, configs);
+        json_set_text(settings->values, value->name, text ? text : "");
     }
 }
 
@@ -200,17 +194,16 @@ static cJSON *describe_folders(const char *workspace)
     return values;
 }
 
-Settings *settings_new(const cJSON *section, char *const *argv, const char *workspace)
+Settings *settings_new(const RecordSection *section, char *const *argv, const char *workspace)
 {
     Settings *settings = g_new0(Settings, 1);
     settings->values = describe_folders(workspace);
-    settings->overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    /* A value can say where a config is, or whether it counts, so they are found anew after each.
-     */
+    settings->overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    /* Values say where a config is and whether it counts, so they are found anew after each. */
     g_autoptr(cJSON) configs = cJSON_CreateObject();
     find_values(settings, section, argv, configs);
-    JSON_EACH (layers, json_member(section, "configs")) {
-        json_set(configs, layers->string, load_config(layers, argv, settings->values));
+    ARRAY_EACH (const RecordConfig, config, section->configs) {
+        json_set(configs, config->name, load_config(config, argv, settings->values));
         find_values(settings, section, argv, configs);
     }
     return settings;
@@ -226,15 +219,15 @@ void settings_free(Settings *settings)
     g_free(settings);
 }
 
-const SettingsOverride *settings_find_override(const Settings *settings, const char *variable)
+const EnvironmentSource *settings_find_override(const Settings *settings, const char *variable)
 {
     return g_hash_table_lookup(settings->overrides, variable);
 }
 
 gboolean settings_can_change(const Settings *settings, const char *variable)
 {
-    const SettingsOverride *hold = settings_find_override(settings, variable);
-    return !hold || hold->option;
+    const EnvironmentSource *override = settings_find_override(settings, variable);
+    return !override || override->option;
 }
 
 const cJSON *settings_lookup(const cJSON *object, const char *name)
@@ -243,21 +236,21 @@ const cJSON *settings_lookup(const cJSON *object, const char *name)
     return member ? member : json_get(object, name);
 }
 
-static gboolean fits(const cJSON *pattern, const cJSON *first, const cJSON *values)
+static gboolean value_matches(const NamedText *pattern, const cJSON *record, const cJSON *values)
 {
-    const cJSON *value = settings_lookup(first, pattern->string);
-    g_autofree char *text = text_of(value ? value : json_member(values, pattern->string));
-    return pattern_match(pattern->valuestring, text ? text : "");
+    const cJSON *value = settings_lookup(record, pattern->name);
+    g_autofree char *text = text_of(value ? value : json_member(values, pattern->name));
+    return pattern_match(pattern->text, text ? text : "");
 }
 
-gboolean settings_allow(const cJSON *entry, const cJSON *first, const cJSON *values)
+gboolean settings_match(const RecordCondition *condition, const cJSON *record, const cJSON *values)
 {
-    JSON_EACH (pattern, json_member(entry, "when")) {
-        if (!fits(pattern, first, values))
+    ARRAY_EACH (const NamedText, pattern, condition->when) {
+        if (!value_matches(pattern, record, values))
             return FALSE;
     }
-    JSON_EACH (pattern, json_member(entry, "unless")) {
-        if (fits(pattern, first, values))
+    ARRAY_EACH (const NamedText, pattern, condition->unless) {
+        if (value_matches(pattern, record, values))
             return FALSE;
     }
     return TRUE;

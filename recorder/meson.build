@@ -15,7 +15,6 @@ sources += files(
   'record/git_state.c',
   'record/invocation.c',
   'record/leftovers.c',
-  'record/network_rules.c',
   'record/otlp.c',
   'record/proxy_variables.c',
   'record/recognise.c',

@@ -1,9 +1,9 @@
 # The `record` section for a command that has no profile, or a profile that has no such section.
+# It is also given the value `proxy`, which is set if the user has one.
 values:
   anthropic: [$ANTHROPIC_BASE_URL]
   openai: [$OPENAI_BASE_URL, $OPENAI_API_BASE]
   gemini: [$GOOGLE_GEMINI_BASE_URL]
-  proxy: [$https_proxy, $HTTPS_PROXY, $http_proxy, $HTTP_PROXY, $all_proxy, $ALL_PROXY]
 
 routes:
   - about: ANTHROPIC_BASE_URL

@@ -13,7 +13,7 @@
 #define TAIL_INTERVAL_MS 500
 
 typedef struct {
-    const cJSON *entry;
+    const RecordChannel *spec;
     const cJSON *values;
     Tail *tail;         /* for a log; the writer thread's, once the harness runs */
     Upstream *relay;    /* to the user's own collector */
@@ -33,11 +33,6 @@ typedef struct {
     const Channel *channel;
     HttpRequest *request; /* NULL to read the log */
 } Delivery;
-
-static const char *witness_of(const Channel *channel)
-{
-    return json_text(channel->entry, "witness");
-}
 
 static cJSON *pick_details(const cJSON *fields, const cJSON *record)
 {
@@ -79,7 +74,7 @@ static cJSON *read_post(const Channel *channel, const HttpRequest *request)
 {
     g_autoptr(GBytes) body = wire_decode_partly(
         http_headers_get(request->headers, "Content-Encoding"), request->body, NULL);
-    if (json_is(channel->entry, "format", "otlp"))
+    if (channel->spec->format == CHANNEL_FORMAT_OTLP)
         return otlp_read_logs(body);
     cJSON *records = cJSON_CreateArray();
     cJSON_AddItemToArray(records, json_parse_bytes(body));
@@ -106,7 +101,7 @@ static void deliver(Channels *channels, const Channel *channel, HttpRequest *req
 static Channel *find_channel(const Channels *channels, const char *witness)
 {
     ARRAY_EACH (Channel, channel, channels->list) {
-        if (g_strcmp0(witness_of(channel), witness) == 0)
+        if (g_strcmp0(channel->spec->witness, witness) == 0)
             return channel;
     }
     return NULL;
@@ -152,19 +147,19 @@ static void channel_free(Channel *channel)
 }
 
 /* NULL if the user's collector is not one that can be relayed to. */
-static Channel *channel_new(uv_loop_t *loop, Network *network, const cJSON *entry,
+static Channel *channel_new(uv_loop_t *loop, Network *network, const RecordChannel *spec,
                             const cJSON *values)
 {
     Channel *channel = g_new0(Channel, 1);
-    channel->entry = entry;
+    channel->spec = spec;
     channel->values = values;
-    if (json_member(entry, "file")) {
-        g_autofree char *pattern = template_expand_path(json_text(entry, "file"), values);
+    if (spec->file) {
+        g_autofree char *pattern = template_expand_path(spec->file, values);
         channel->tail = tail_new(pattern);
     }
-    if (!json_member(entry, "relay"))
+    if (!spec->relay)
         return channel;
-    g_autofree char *url = template_expand(json_text(entry, "relay"), values);
+    g_autofree char *url = template_expand(spec->relay, values);
     const char *path = NULL;
     g_autofree char *origin = routing_split_url(url, &path);
     channel->relay = origin ? upstream_new(loop, network, origin, FALSE, NULL) : NULL;
@@ -174,7 +169,7 @@ static Channel *channel_new(uv_loop_t *loop, Network *network, const cJSON *entr
     return channel;
 }
 
-Channels *channels_new(uv_loop_t *loop, Network *network, const cJSON *section, const cJSON *values)
+Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *section, const cJSON *values)
 {
     Channels *channels = g_new0(Channels, 1);
     channels->backend.open = serve;
@@ -182,35 +177,27 @@ Channels *channels_new(uv_loop_t *loop, Network *network, const cJSON *section, 
     channels->list = g_ptr_array_new_with_free_func((GDestroyNotify)channel_free);
     uv_timer_init(loop, &channels->timer);
     channels->timer.data = channels;
-    JSON_EACH (entry, json_member(section, "channels")) {
-        const char *beside = json_text(entry, "beside");
-        gboolean wanted = (!beside || find_channel(channels, beside)) &&
-                          !find_channel(channels, json_text(entry, "witness")) &&
-                          !find_channel(channels, json_text(entry, "instead_of")) &&
-                          settings_allow(entry, NULL, values);
-        Channel *channel = wanted ? channel_new(loop, network, entry, values) : NULL;
+    ARRAY_EACH (const RecordChannel, spec, section->channels) {
+        gboolean wanted = (!spec->beside || find_channel(channels, spec->beside)) &&
+                          !find_channel(channels, spec->witness) &&
+                          !find_channel(channels, spec->instead_of) &&
+                          settings_match(&spec->condition, NULL, values);
+        Channel *channel = wanted ? channel_new(loop, network, spec, values) : NULL;
         if (channel)
             g_ptr_array_add(channels->list, channel);
     }
     return channels;
 }
 
-static gboolean tells_runs(const Channel *channel)
-{
-    JSON_EACH (rule, json_member(channel->entry, "rules")) {
-        JSON_EACH (said, json_member(rule, "says")) {
-            if (strcmp(said->valuestring, claim_names[CLAIM_RAN]) == 0)
-                return TRUE;
-        }
-    }
-    return FALSE;
-}
-
 gboolean channels_tell_runs(const Channels *channels)
 {
     ARRAY_EACH (const Channel, channel, channels->list) {
-        if (tells_runs(channel))
-            return TRUE;
+        ARRAY_EACH (const ChannelRule, rule, channel->spec->rules) {
+            for (guint i = 0; i < rule->says->len; i++) {
+                if (g_array_index(rule->says, Claim, i) == CLAIM_RAN)
+                    return TRUE;
+            }
+        }
     }
     return FALSE;
 }
@@ -218,9 +205,9 @@ gboolean channels_tell_runs(const Channels *channels)
 const char *channels_withheld(const Channels *channels)
 {
     ARRAY_EACH (const Channel, channel, channels->list) {
-        const cJSON *causes = json_member(channel->entry, "causes");
-        if (causes && settings_allow(causes, NULL, channels->values))
-            return json_text(causes, "paths");
+        const RecordChannel *spec = channel->spec;
+        if (spec->caused_paths && settings_match(&spec->caused_condition, NULL, channels->values))
+            return spec->caused_paths;
     }
     return NULL;
 }
@@ -250,9 +237,9 @@ gboolean channels_open(Channels *channels, Recorder *recorder, Invocation *invoc
     g_autoptr(cJSON) known = json_copy(channels->values);
     ARRAY_EACH (const Channel, channel, channels->list) {
         g_autofree char *url = g_strconcat(json_text(known, "gatepost_url"), ENDPOINT_CHANNELS_PATH,
-                                           witness_of(channel), NULL);
+                                           channel->spec->witness, NULL);
         json_set_text(known, "channel_url", url);
-        if (!invocation_add(invocation, channel->entry, known, error))
+        if (!invocation_add(invocation, &channel->spec->additions, known, error))
             return FALSE;
         if (channel->tail)
             uv_timer_start(&channels->timer, on_tick, TAIL_INTERVAL_MS, TAIL_INTERVAL_MS);

@@ -9,7 +9,7 @@
 typedef struct Channels Channels;
 
 /* Picks, for each witness, the first channel that suits the user's settings. All is borrowed. */
-Channels *channels_new(uv_loop_t *loop, Network *network, const cJSON *section,
+Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *section,
                        const cJSON *values);
 
 /* Whether one of them says that a call ran. */

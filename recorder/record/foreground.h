@@ -15,8 +15,7 @@ typedef struct {
 void foreground_prepare(ForegroundSignals *original);
 
 typedef struct {
-    int status; /* as a shell would give it: 128 + `signal` if one ended it, 126 or 127 for `error`
-                 */
+    int status; /* as a shell gives it: 128 + `signal` if one ended it, 126 or 127 for `error` */
     int signal;
     int error; /* the errno, if the command could not be started */
 } ForegroundEnd;

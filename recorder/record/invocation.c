@@ -1,5 +1,6 @@
 #include "recorder/record/invocation.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/temp_folder.h"
 #include "policy/layers.h"
@@ -37,11 +38,11 @@ void invocation_free(Invocation *invocation)
 void invocation_set(Invocation *invocation, const char *variable, const char *value)
 {
     invocation->env = g_environ_setenv(invocation->env, variable, value, TRUE);
-    const SettingsOverride *hold = settings_find_override(invocation->settings, variable);
-    if (!hold || !hold->option)
+    const EnvironmentSource *override = settings_find_override(invocation->settings, variable);
+    if (!override || !override->option)
         return;
-    cJSON *env = json_member(invocation->outranking, hold->option);
-    json_set_text(env ? env : cJSON_AddObjectToObject(invocation->outranking, hold->option),
+    cJSON *env = json_member(invocation->outranking, override->option);
+    json_set_text(env ? env : cJSON_AddObjectToObject(invocation->outranking, override->option),
                   variable, value);
 }
 
@@ -100,32 +101,31 @@ const char *invocation_write(Invocation *invocation, const char *name, const cha
                                                                                            : NULL;
 }
 
-static const char *find_source(const Invocation *invocation, const cJSON *overlay)
+/* The user's own settings, as a text or a path, or NULL. */
+static const char *find_source(const Invocation *invocation, const RecordOverlay *overlay)
 {
-    const char *into = json_text(overlay, "into");
     const char *source = NULL;
-    if (*into == '$')
-        source = g_environ_getenv(invocation->env, into + 1);
+    if (*overlay->into == '$')
+        source = g_environ_getenv(invocation->env, overlay->into + 1);
     else
-        settings_find_option((char **)invocation->words->pdata, into, &source);
-    const char *usual = json_text(overlay, "usual");
+        settings_find_option((char **)invocation->words->pdata, overlay->into, &source);
     if (source && *source)
         return source;
+    const char *usual = overlay->usual;
     return usual && g_file_test(usual, G_FILE_TEST_EXISTS) ? usual : NULL;
 }
 
 /* What came in a file goes on in one: on a command line, anyone could read it. */
-static gboolean add_overlay(Invocation *invocation, const cJSON *overlay, GError **error)
+static gboolean add_overlay(Invocation *invocation, const RecordOverlay *overlay, GError **error)
 {
-    const char *into = json_text(overlay, "into");
+    const char *into = overlay->into;
     const char *source = find_source(invocation, overlay);
     g_autoptr(cJSON) settings = source ? layers_read(source) : cJSON_CreateObject();
     if (!cJSON_IsObject(settings))
         return error_set(error, ERROR_INPUT, "cannot read the JSON settings that %s gives", into);
-    extend(settings, json_member(overlay, "add"));
+    extend(settings, overlay->add);
     g_autofree char *text = json_print(settings);
-    gboolean as_file =
-        json_true(overlay, "file") || (source && g_file_test(source, G_FILE_TEST_EXISTS));
+    gboolean as_file = overlay->file || (source && g_file_test(source, G_FILE_TEST_EXISTS));
     const char *value = as_file ? invocation_write(invocation, "settings.json", text, error) : text;
     if (value && *into == '$')
         invocation_set(invocation, into + 1, value);
@@ -134,26 +134,33 @@ static gboolean add_overlay(Invocation *invocation, const cJSON *overlay, GError
     return value != NULL;
 }
 
-gboolean invocation_add(Invocation *invocation, const cJSON *entry, const cJSON *values,
-                        GError **error)
+gboolean invocation_add(Invocation *invocation, const RecordAdditions *additions,
+                        const cJSON *values, GError **error)
 {
     g_autoptr(cJSON) known = json_copy(values);
-    const char *script = json_text(entry, "script.text");
-    if (script) {
-        g_autofree char *text = template_expand(script, values);
-        const char *path =
-            invocation_write(invocation, json_text(entry, "script.name"), text, error);
+    if (additions->script_text) {
+        g_autofree char *name = template_expand(additions->script_name, values);
+        g_autofree char *text = template_expand(additions->script_text, values);
+        const char *path = invocation_write(invocation, name, text, error);
         if (!path)
             return FALSE;
         json_set_text(known, "script", path);
     }
-    g_autoptr(cJSON) layer = template_expand_tree(entry, known);
-    JSON_EACH (word, json_member(layer, "args"))
-        add_word(invocation, word->valuestring);
-    JSON_EACH (variable, json_member(layer, "env"))
-        invocation_set(invocation, variable->string, variable->valuestring);
-    JSON_EACH (overlay, json_member(layer, "overlays")) {
-        if (!add_overlay(invocation, overlay, error))
+    ARRAY_EACH (const char, written, additions->args) {
+        g_autofree char *word = template_expand(written, known);
+        add_word(invocation, word);
+    }
+    ARRAY_EACH (const NamedText, variable, additions->env) {
+        g_autofree char *name = template_expand(variable->name, known);
+        g_autofree char *value = template_expand(variable->text, known);
+        invocation_set(invocation, name, value);
+    }
+    ARRAY_EACH (const RecordOverlay, written, additions->overlays) {
+        g_autofree char *into = template_expand(written->into, known);
+        g_autofree char *usual = written->usual ? template_expand(written->usual, known) : NULL;
+        g_autoptr(cJSON) add = template_expand_tree(written->add, known);
+        RecordOverlay overlay = {.into = into, .add = add, .usual = usual, .file = written->file};
+        if (!add_overlay(invocation, &overlay, error))
             return FALSE;
     }
     return TRUE;
@@ -162,10 +169,9 @@ gboolean invocation_add(Invocation *invocation, const cJSON *entry, const cJSON 
 gboolean invocation_finish(Invocation *invocation, GError **error)
 {
     JSON_EACH (env, invocation->outranking) {
-        g_autoptr(cJSON) overlay = cJSON_CreateObject();
-        json_set_text(overlay, "into", env->string);
-        json_set(cJSON_AddObjectToObject(overlay, "add"), "env", json_copy(env));
-        if (!add_overlay(invocation, overlay, error))
+        g_autoptr(cJSON) add = cJSON_CreateObject();
+        json_set(add, "env", json_copy(env));
+        if (!add_overlay(invocation, &(RecordOverlay){.into = env->string, .add = add}, error))
             return FALSE;
     }
     return TRUE;

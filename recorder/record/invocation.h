@@ -27,8 +27,8 @@ const char *invocation_write(Invocation *invocation, const char *name, const cha
 /* Leaves the temporary files for another process to remove. */
 void invocation_keep_files(Invocation *invocation);
 
-/* Adds the `args`, `env` and `overlays` of a route or channel, with `values` filled in. */
-gboolean invocation_add(Invocation *invocation, const cJSON *entry, const cJSON *values,
+/* Adds what a route or channel needs, with `values` filled in. */
+gboolean invocation_add(Invocation *invocation, const RecordAdditions *additions, const cJSON *values,
                         GError **error);
 
 /* Call it last: it gives the harness the variables that its settings files would undo. */

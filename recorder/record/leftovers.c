@@ -1,4 +1,4 @@
-/* The command's descendants are told by a resource limit, which they inherit and keep where they
+/* The command's descendants are recognised by a resource limit, which they inherit and keep where they
  * leave the session or write over their environment. Linux has not applied this one since 2.4. */
 #include "recorder/record/leftovers.h"
 
@@ -20,7 +20,7 @@
 typedef struct {
     HttpBackend front;
     HttpBackend *upstream;
-} Passage;
+} PassThrough;
 
 rlim_t leftovers_new_mark(void)
 {
@@ -53,15 +53,15 @@ static gboolean any_left(rlim_t mark)
     return left;
 }
 
-static HttpCall *pass(HttpBackend *front, HttpRequest *request, HttpReply *reply)
+static HttpCall *pass_on(HttpBackend *front, HttpRequest *request, HttpReply *reply)
 {
-    HttpBackend *upstream = ((Passage *)front)->upstream;
+    HttpBackend *upstream = ((PassThrough *)front)->upstream;
     if (!request->origin && g_str_has_prefix(request->target, "/gatepost/"))
         return http_reply_error(reply, 410, "the recording has ended");
     return upstream->open(upstream, request, reply);
 }
 
-static void check(uv_timer_t *timer)
+static void on_tick(uv_timer_t *timer)
 {
     if (!any_left(*(const rlim_t *)timer->data))
         uv_stop(timer->loop);
@@ -89,16 +89,16 @@ static void serve_until_none(const LeftoversProxy *proxy)
     uv_loop_t loop;
     uv_loop_init(&loop);
     Upstream *upstream = upstream_new(&loop, proxy->network, proxy->upstream, TRUE, NULL);
-    Passage passage = {.front.open = pass, .upstream = upstream_backend(upstream)};
+    PassThrough pass_through = {.front.open = pass_on, .upstream = upstream_backend(upstream)};
     const HttpForward forward = {
-        .hosts = (const char *const[]){NULL}, .own_url = proxy->url, .others = passage.upstream};
-    HttpServer *server = http_server_new(&loop, proxy->listener_fd, &passage.front);
+        .hosts = (const char *const[]){NULL}, .own_url = proxy->url, .others = pass_through.upstream};
+    HttpServer *server = http_server_new(&loop, proxy->listener_fd, &pass_through.front);
     http_server_forward(server, &forward);
     if (network_has_login(proxy->network))
         http_server_keep_to_user(server);
     uv_timer_t timer = {.data = (void *)&proxy->mark};
     uv_timer_init(&loop, &timer);
-    uv_timer_start(&timer, check, CHECK_INTERVAL_MS, CHECK_INTERVAL_MS);
+    uv_timer_start(&timer, on_tick, CHECK_INTERVAL_MS, CHECK_INTERVAL_MS);
     uv_run(&loop, UV_RUN_DEFAULT);
 }
 

@@ -24,7 +24,7 @@ static GStrv list_names(const char *list)
     return g_strsplit_set(list, " |", -1);
 }
 
-static gboolean has_proxy(char **env)
+gboolean proxy_variables_any_set(char **env)
 {
     g_autofree char *name = network_find_variable(&network_usual_rules, PROXY_NAMES, env);
     return name != NULL;
@@ -36,13 +36,13 @@ static void change(Plan *plan, const char *name, const char *value)
     plan->env = g_environ_setenv(plan->env, name, value, TRUE);
 }
 
-static gboolean fail_held(const Settings *settings, const char *name, GError **error)
+static gboolean fail_overridden(const Settings *settings, const char *name, GError **error)
 {
     return error_set(error, ERROR_INPUT,
                      "cannot record this run without changing it: %s is set in %s, which outranks "
                      "whatever Gatepost gives the harness. It can be recorded if the variable is "
                      "set in your shell instead.",
-                     name, settings_find_override(settings, name)->place);
+                     name, settings_find_override(settings, name)->about);
 }
 
 /* Makes the change if `name` would then be the variable of `list` that counts. */
@@ -61,12 +61,12 @@ static gboolean try_proxy_variable(Plan *plan, const char *list, const char *nam
 
 /* The best variable is the one that counts now: whoever reads it goes on to the same proxy. Next
  * come the profile's choice and the usual one in capitals, which a server's policy can outrank. */
-static gboolean take_proxy(Plan *plan, Traffic traffic, GError **error)
+static gboolean redirect_proxy(Plan *plan, Traffic traffic, GError **error)
 {
     const char *list = plan->rules->proxy[traffic];
     g_autofree char *current = network_find_variable(plan->rules, list, plan->env);
     if (try_proxy_variable(plan, list, current) ||
-        (!has_proxy(plan->settings->env) &&
+        (!proxy_variables_any_set(plan->settings->env) &&
          try_proxy_variable(plan, list, plan->rules->first_choice)) ||
         try_proxy_variable(plan, list, traffic == TRAFFIC_HTTP ? "HTTP_PROXY" : "HTTPS_PROXY"))
         return TRUE;
@@ -75,7 +75,7 @@ static gboolean take_proxy(Plan *plan, Traffic traffic, GError **error)
         if (try_proxy_variable(plan, list, *name))
             return TRUE;
     }
-    return fail_held(plan->settings, current ? current : *names, error);
+    return fail_overridden(plan->settings, current ? current : *names, error);
 }
 
 /* Whether the harness would read the entry as covering one of the hosts. */
@@ -123,7 +123,7 @@ static gboolean list_hides_host(const Plan *plan, const char *list)
 }
 
 /* Leaves no way to the user's proxy but through the recorder. */
-static gboolean take_every_proxy(Plan *plan, GError **error)
+static gboolean redirect_every_proxy(Plan *plan, GError **error)
 {
     g_auto(GStrv) names = list_names(PROXY_NAMES);
     for (char **name = names; *name; name++) {
@@ -131,7 +131,7 @@ static gboolean take_every_proxy(Plan *plan, GError **error)
         if (!value || !*value)
             continue;
         if (!settings_can_change(plan->settings, *name))
-            return fail_held(plan->settings, *name, error);
+            return fail_overridden(plan->settings, *name, error);
         change(plan, *name, PROXY_VARIABLES_RECORDER);
     }
     return TRUE;
@@ -142,7 +142,7 @@ static gboolean take_every_proxy(Plan *plan, GError **error)
 static gboolean change_no_proxy(Plan *plan, GError **error)
 {
     static const char *const loopback[] = {"localhost", RECORDER_HOST, NULL};
-    const char *const *additions = loopback + has_proxy(plan->settings->env);
+    const char *const *additions = loopback + proxy_variables_any_set(plan->settings->env);
     const char *list = plan->rules->no_proxy;
     g_autofree char *current = network_find_variable(plan->rules, list, plan->env);
     g_autofree char *old = current ? g_strdup(g_environ_getenv(plan->env, current)) : NULL;
@@ -150,7 +150,7 @@ static gboolean change_no_proxy(Plan *plan, GError **error)
     for (char **name = names; *name; name++) {
         /* What a dropped entry kept from the user's proxy must come to the recorder instead. */
         if (list_hides_host(plan, g_environ_getenv(plan->env, *name)) &&
-            !take_every_proxy(plan, error))
+            !redirect_every_proxy(plan, error))
             return FALSE;
         const char *own = g_environ_getenv(plan->env, *name);
         g_autofree char *edited = edit_no_proxy(plan, own && *own ? own : old, additions);
@@ -159,7 +159,7 @@ static gboolean change_no_proxy(Plan *plan, GError **error)
     }
     g_autofree char *winner = network_find_variable(plan->rules, list, plan->env);
     return !winner || !list_hides_host(plan, g_environ_getenv(plan->env, winner)) ||
-           fail_held(plan->settings, winner, error);
+           fail_overridden(plan->settings, winner, error);
 }
 
 static gboolean check_authorities(const Plan *plan, GError **error)
@@ -169,36 +169,36 @@ static gboolean check_authorities(const Plan *plan, GError **error)
         if (settings_can_change(plan->settings, *name))
             return TRUE;
     }
-    return fail_held(plan->settings, *names, error);
+    return fail_overridden(plan->settings, *names, error);
 }
 
 /* Where loopback cannot be exempted, the recorder must be the proxy on the way to itself. */
 static gboolean reach_recorder(Plan *plan, Traffic traffic, GError **error)
 {
     g_autoptr(Network) network = network_new(plan->rules, plan->env);
-    gboolean astray = plan->rules->partial_no_proxy
+    gboolean goes_to_proxy = plan->rules->partial_no_proxy
                           ? network->proxy[traffic] != NULL
                           : *network_proxy_for(network, traffic, "http://" RECORDER_HOST ":1");
-    return !astray || take_proxy(plan, traffic, error);
+    return !goes_to_proxy || redirect_proxy(plan, traffic, error);
 }
 
-static gboolean fill(Plan *plan, const ProxyNeeds *needs, GError **error)
+static gboolean plan_changes(Plan *plan, const ProxyNeeds *needs, GError **error)
 {
     if (needs->secure &&
-        !(take_proxy(plan, TRAFFIC_HTTPS, error) && take_proxy(plan, TRAFFIC_WSS, error)))
+        !(redirect_proxy(plan, TRAFFIC_HTTPS, error) && redirect_proxy(plan, TRAFFIC_WSS, error)))
         return FALSE;
     if ((needs->secure || needs->secure_base) && !check_authorities(plan, error))
         return FALSE;
-    if (needs->plain && !take_proxy(plan, TRAFFIC_HTTP, error))
+    if (needs->plain && !redirect_proxy(plan, TRAFFIC_HTTP, error))
         return FALSE;
     /* Nobody knows which of the variables such a client reads. */
-    if (needs->unknown_client && (needs->secure || needs->plain) && !take_every_proxy(plan, error))
+    if (needs->unknown_client && (needs->secure || needs->plain) && !redirect_every_proxy(plan, error))
         return FALSE;
     if (needs->unknown_client && needs->secure) {
         change(plan, "https_proxy", PROXY_VARIABLES_RECORDER);
         change(plan, "HTTPS_PROXY", PROXY_VARIABLES_RECORDER);
     }
-    if (has_proxy(plan->env) && !change_no_proxy(plan, error))
+    if (proxy_variables_any_set(plan->env) && !change_no_proxy(plan, error))
         return FALSE;
     return reach_recorder(plan, TRAFFIC_HTTP, error) &&
            (!needs->secure_base || (reach_recorder(plan, TRAFFIC_HTTPS, error) &&
@@ -210,7 +210,7 @@ cJSON *proxy_variables_plan(const Settings *settings, const NetworkRules *rules,
 {
     Plan plan = {settings, rules, (const char *const *)needs->hosts->pdata,
                  g_strdupv(settings->env), cJSON_CreateObject()};
-    if (!fill(&plan, needs, error))
+    if (!plan_changes(&plan, needs, error))
         g_clear_pointer(&plan.changes, cJSON_Delete);
     g_strfreev(plan.env);
     return plan.changes;

@@ -16,8 +16,11 @@ typedef struct {
     gboolean unknown_client; /* its profile has no `network` */
 } ProxyNeeds;
 
-/* The variables to set, as the `env` of a route, so that the harness reaches the recorder and sends
- * it the traffic for the hosts. Fails if a settings file holds one that would have to change. */
+/* Whether `env` names a proxy, in any of the usual variables. */
+gboolean proxy_variables_any_set(char **env);
+
+/* The variables to set, as an object of texts, so that the harness reaches the recorder and sends
+ * it the traffic for the hosts. Fails if a settings file overrides one that has to change. */
 cJSON *proxy_variables_plan(const Settings *settings, const NetworkRules *rules,
                             const ProxyNeeds *needs, GError **error);
 

@@ -34,7 +34,7 @@ Profile *recognise_harness(char *const *argv)
     g_auto(GStrv) names = profile_builtin_names();
     for (char **name = names; *name; name++) {
         g_autoptr(Profile) profile = profile_load_builtin(*name, NULL);
-        if (recognise_program(profile, argv) >= 0)
+        if (profile && recognise_program(profile, argv) >= 0)
             return g_steal_pointer(&profile);
     }
     return NULL;

@@ -8,18 +8,41 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "net/http.h"
-#include "recorder/record/network_rules.h"
 #include "scenario/template.h"
 
 #define LOOPBACK_URL "(?i)\\Ahttps?://(localhost|127\\.[\\d.]+|\\[::1\\])(:\\d+)?(/|\\z)"
 
-/* What routes are chosen from. */
 typedef struct {
-    const cJSON *section;
-    const Settings *settings;
-    const char *upstream;
+    const char *upstream; /* --upstream, or NULL */
     gboolean prefers_forward;
-} Choice;
+} RoutingOptions;
+
+/* A route that applies to the user's set-up. */
+typedef struct {
+    const RecordRoute *route;
+    char *base_url; /* to give the harness, with placeholders; NULL if it keeps its own */
+} ActiveRoute;
+
+static void active_route_free(ActiveRoute *active)
+{
+    g_free(active->base_url);
+    g_free(active);
+}
+
+/* Takes `base_url`. */
+static void add_route(Routing *routing, const RecordRoute *route, char *base_url)
+{
+    ActiveRoute *active = g_new(ActiveRoute, 1);
+    active->route = route;
+    active->base_url = base_url;
+    g_ptr_array_add(routing->routes, active);
+}
+
+/* NULL for NULL. */
+static char *expand(const Routing *routing, const char *text)
+{
+    return text ? template_expand(text, routing->settings->values) : NULL;
+}
 
 char *routing_split_url(const char *url, const char **path)
 {
@@ -28,8 +51,7 @@ char *routing_split_url(const char *url, const char **path)
     return origin;
 }
 
-/* Clients disagree on whether a base URL ends in the API's version, so --upstream may or may not.
- */
+/* Clients disagree on whether a base URL ends in the API's version, so --upstream is adapted. */
 static char *fit_path(const char *given, const char *own, const char *usual)
 {
     g_autofree char *path = g_strndup(given, strlen(given) - g_str_has_suffix(given, "/"));
@@ -39,6 +61,19 @@ static char *fit_path(const char *given, const char *own, const char *usual)
     return unversioned ? unversioned : g_steal_pointer(&path);
 }
 
+/* An origin as a host of HttpForward: with a port, and without a login. */
+static char *forward_host_of(const char *origin)
+{
+    g_autoptr(GString) url = g_string_new(origin);
+    const char *authority = strstr(origin, "//") + 2;
+    const char *login_end = strrchr(authority, '@');
+    if (login_end)
+        g_string_erase(url, authority - origin, login_end + 1 - authority);
+    int port = 0;
+    g_autofree char *host = http_split_origin(url->str, &port);
+    return g_strdup_printf(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, port);
+}
+
 /* `written` is a host as in HttpForward, or a URL, since the user's settings hold those. */
 static void add_host(Routing *routing, const char *written)
 {
@@ -46,134 +81,123 @@ static void add_host(Routing *routing, const char *written)
     g_autofree char *origin = routing_split_url(written, &path);
     if (origin ? g_strcmp0(origin, routing->upstream) == 0 : !*written || strchr(written, '/'))
         return;
-    char *entry = NULL;
-    if (origin) {
-        const char *login_end = strrchr(origin, '@');
-        const char *authority = login_end ? login_end + 1 : strstr(origin, "//") + 2;
-        gboolean plain = network_traffic_of(origin) == TRAFFIC_HTTP;
-        entry = http_port_of(authority)
-                    ? g_strdup(authority)
-                    : g_strdup_printf("%s:%d", authority, plain ? HTTP_PORT : HTTPS_PORT);
-        routing->needs.plain |= plain;
-        routing->needs.secure |= !plain;
-    } else {
-        entry = g_strdup(written);
+    if (origin && network_traffic_of(origin) == TRAFFIC_HTTP)
+        routing->needs.plain = TRUE;
+    else
         routing->needs.secure = TRUE;
-    }
-    g_ptr_array_insert(routing->needs.hosts, (int)routing->needs.hosts->len - 1, entry);
+    char *host = origin ? forward_host_of(origin) : g_strdup(written);
+    g_ptr_array_insert(routing->needs.hosts, (int)routing->needs.hosts->len - 1, host);
 }
 
 /* The first of the route's variables that the harness cannot be given, or NULL. */
-static const char *find_held_variable(const cJSON *route, const Settings *settings)
+static char *find_overridden_variable(const Routing *routing, const RecordRoute *route)
 {
-    JSON_EACH (variable, json_member(route, "env")) {
-        if (!settings_can_change(settings, variable->string))
-            return variable->string;
+    ARRAY_EACH (const NamedText, variable, route->additions.env) {
+        g_autofree char *name = expand(routing, variable->name);
+        if (!settings_can_change(routing->settings, name))
+            return g_steal_pointer(&name);
     }
     return NULL;
 }
 
-static gboolean should_replace(const Routing *routing, const Choice *choice, const cJSON *route,
-                               const char *origin)
+static gboolean should_replace(const Routing *routing, const RoutingOptions *options,
+                               const RecordRoute *route, const char *origin)
 {
-    if (find_held_variable(route, choice->settings) || strchr(origin, '@') ||
-        (routing->upstream && strcmp(routing->upstream, origin) != 0))
+    if (strchr(origin, '@') || (routing->upstream && strcmp(routing->upstream, origin) != 0))
         return FALSE;
-    const char *keep = json_text(route, "keep");
+    g_autofree char *keep = expand(routing, route->keep);
     gboolean kept = keep && pattern_match(keep, origin);
     Traffic traffic = network_traffic_of(origin);
     gboolean proxied = *network_proxy_for(routing->network, traffic, origin) != '\0';
     if (!routing->needs.unknown_client)
         return !kept &&
-               (!choice->prefers_forward || (pattern_match(LOOPBACK_URL, origin) && !proxied));
+               (!options->prefers_forward || (pattern_match(LOOPBACK_URL, origin) && !proxied));
     /* A client that is not known may heed no proxy. But where one would see its key in clear text,
      * the choice has to be the client's own. */
-    return choice->upstream || !(kept || (proxied && traffic == TRAFFIC_HTTP));
+    return options->upstream || !(kept || (proxied && traffic == TRAFFIC_HTTP));
 }
 
-static gboolean add_endpoint(Routing *routing, const Choice *choice, cJSON *route, GError **error)
+static gboolean add_endpoint(Routing *routing, const RoutingOptions *options,
+                             const RecordRoute *route, GError **error)
 {
+    g_autofree char *endpoint = expand(routing, route->endpoint);
     const char *own_path = NULL;
     const char *given_path = NULL;
-    g_autofree char *own = routing_split_url(json_text(route, "endpoint"), &own_path);
-    g_autofree char *given = routing_split_url(choice->upstream, &given_path);
+    g_autofree char *own = routing_split_url(endpoint, &own_path);
+    g_autofree char *given = routing_split_url(options->upstream, &given_path);
     const char *origin = given ? given : own;
     if (!origin)
         return TRUE;
-    const char *held = find_held_variable(route, choice->settings);
-    if (given && held)
-        return error_set(error, ERROR_INPUT, "--upstream cannot be used: %s is set in %s", held,
-                         settings_find_override(choice->settings, held)->place);
-    g_autofree char *path =
-        given ? fit_path(given_path, own_path, json_text(route, "path")) : g_strdup(own_path);
-    gboolean replaced = should_replace(routing, choice, route, origin);
-    if (replaced && !routing->upstream)
+    g_autofree char *overridden = find_overridden_variable(routing, route);
+    if (given && overridden)
+        return error_set(error, ERROR_INPUT, "--upstream cannot be used: %s is set in %s",
+                         overridden, settings_find_override(routing->settings, overridden)->about);
+
+    g_autofree char *usual_path = expand(routing, route->path);
+    g_autofree char *path = given ? fit_path(given_path, own_path, usual_path) : g_strdup(own_path);
+    if (overridden || !should_replace(routing, options, route, origin)) {
+        add_host(routing, origin);
+        add_route(routing, route, given ? g_strconcat(origin, path, NULL) : NULL);
+        return TRUE;
+    }
+    if (!routing->upstream)
         routing->upstream = g_strdup(origin);
     /* The scheme stays: Codex, for one, asks only an https endpoint for its models. */
-    gboolean secure =
-        replaced && !routing->needs.unknown_client && network_traffic_of(origin) == TRAFFIC_HTTPS;
+    gboolean secure = !routing->needs.unknown_client && network_traffic_of(origin) == TRAFFIC_HTTPS;
     routing->needs.secure_base |= secure;
     const char *recorder = secure ? "https://{{gatepost_address}}" : PROXY_VARIABLES_RECORDER;
-    if (!replaced)
-        add_host(routing, origin);
-    if (replaced || given) {
-        g_autofree char *base = g_strconcat(replaced ? recorder : origin, path, NULL);
-        json_set_text(route, "base_url", base);
-    }
-    cJSON_AddItemToArray(routing->routes, json_copy(route));
+    add_route(routing, route, g_strconcat(recorder, path, NULL));
     return TRUE;
 }
 
-static void add_hosts(Routing *routing, const cJSON *route)
+static void add_hosts(Routing *routing, const RecordRoute *route)
 {
-    JSON_EACH (lines, json_member(route, "hosts")) {
-        g_auto(GStrv) hosts = g_strsplit(lines->valuestring, "\n", -1);
+    ARRAY_EACH (const char, written, route->hosts) {
+        g_autofree char *lines = expand(routing, written);
+        g_auto(GStrv) hosts = g_strsplit(lines, "\n", -1);
         for (char **host = hosts; *host; host++)
             add_host(routing, *host);
     }
-    if (!json_member(route, "endpoint"))
-        cJSON_AddItemToArray(routing->routes, json_copy(route));
+    if (!route->endpoint)
+        add_route(routing, route, NULL);
 }
 
-static Routing *choose(const Choice *choice, GError **error)
+static Routing *choose_routes(const RecordSection *section, const Settings *settings,
+                              const RoutingOptions *options, GError **error)
 {
-    const cJSON *values = choice->settings->values;
     g_autoptr(Routing) routing = g_new0(Routing, 1);
-    routing->rule_texts = g_string_chunk_new(0);
-    routing->routes = cJSON_CreateArray();
+    routing->section = section;
+    routing->settings = settings;
+    routing->routes = g_ptr_array_new_with_free_func((GDestroyNotify)active_route_free);
     routing->needs.hosts = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(routing->needs.hosts, NULL);
-    routing->rules =
-        network_rules_read(json_member(choice->section, "network"), routing->rule_texts);
-    routing->needs.unknown_client = !json_member(choice->section, "network");
-    routing->network = network_new(&routing->rules, choice->settings->env);
-    JSON_EACH (written, json_member(choice->section, "routes")) {
-        g_autoptr(cJSON) route = template_expand_tree(written, values);
-        if (!settings_allow(written, NULL, values))
+    routing->needs.unknown_client = !section->has_network;
+    routing->network = network_new(&section->network, settings->env);
+    ARRAY_EACH (const RecordRoute, route, section->routes) {
+        if (!settings_match(&route->condition, NULL, settings->values))
             continue;
-        if (json_member(route, "endpoint") && !add_endpoint(routing, choice, route, error))
+        if (route->endpoint && !add_endpoint(routing, options, route, error))
             return NULL;
-        if (!choice->upstream)
+        if (!options->upstream)
             add_hosts(routing, route);
     }
     if (!routing->upstream && !routing->needs.secure && !routing->needs.plain) {
-        g_autofree char *hints = routing_explain(routing, choice->section, values);
+        g_autofree char *hints = routing_explain(routing);
         error_set(error, ERROR_INPUT, "%s%s",
-                  choice->upstream
+                  options->upstream
                       ? "the harness cannot be pointed at --upstream as it is set up."
                       : "cannot tell where the harness's model is; give its URL with --upstream.",
                   hints);
         return NULL;
     }
-    routing->proxy_env =
-        proxy_variables_plan(choice->settings, &routing->rules, &routing->needs, error);
+    routing->proxy_env = proxy_variables_plan(settings, &section->network, &routing->needs, error);
     routing->forwards = routing->needs.secure_base;
     JSON_EACH (variable, routing->proxy_env)
         routing->forwards |= strcmp(variable->valuestring, PROXY_VARIABLES_RECORDER) == 0;
     return routing->proxy_env ? g_steal_pointer(&routing) : NULL;
 }
 
-Routing *routing_new(const cJSON *section, const Settings *settings, const char *upstream,
+Routing *routing_new(const RecordSection *section, const Settings *settings, const char *upstream,
                      GError **error)
 {
     if (upstream && !pattern_match("(?i)\\Ahttps?://[^/?#\\s]", upstream)) {
@@ -181,8 +205,10 @@ Routing *routing_new(const cJSON *section, const Settings *settings, const char 
                   upstream);
         return NULL;
     }
-    Routing *routing = choose(&(Choice){section, settings, upstream, TRUE}, NULL);
-    return routing ? routing : choose(&(Choice){section, settings, upstream, FALSE}, error);
+    RoutingOptions options = {.upstream = upstream, .prefers_forward = TRUE};
+    Routing *routing = choose_routes(section, settings, &options, NULL);
+    options.prefers_forward = FALSE;
+    return routing ? routing : choose_routes(section, settings, &options, error);
 }
 
 void routing_free(Routing *routing)
@@ -192,17 +218,17 @@ void routing_free(Routing *routing)
     network_unref(routing->network);
     g_free(routing->upstream);
     g_ptr_array_unref(routing->needs.hosts);
-    g_string_chunk_free(routing->rule_texts);
-    cJSON_Delete(routing->routes);
+    g_ptr_array_unref(routing->routes);
     cJSON_Delete(routing->proxy_env);
     g_free(routing);
 }
 
-gboolean routing_apply(const Routing *routing, Invocation *invocation, const cJSON *values,
-                       const char *certificate, GError **error)
+gboolean routing_apply(const Routing *routing, Invocation *invocation, const char *certificate,
+                       GError **error)
 {
+    const cJSON *values = routing->settings->values;
     if ((routing->needs.secure || routing->needs.secure_base) &&
-        !proxy_variables_trust(invocation, &routing->rules, certificate, error))
+        !proxy_variables_trust(invocation, &routing->section->network, certificate, error))
         return FALSE;
     JSON_EACH (variable, routing->proxy_env) {
         g_autofree char *value = template_expand(variable->valuestring, values);
@@ -210,24 +236,27 @@ gboolean routing_apply(const Routing *routing, Invocation *invocation, const cJS
     }
     g_autoptr(cJSON) known = json_copy(values);
     json_set_text(known, "gatepost_address", json_text(values, "gatepost_url") + strlen("http://"));
-    JSON_EACH (route, routing->routes) {
-        const char *base = json_text(route, "base_url");
-        if (!base && json_member(route, "endpoint"))
+    ARRAY_EACH (const ActiveRoute, active, routing->routes) {
+        if (active->route->endpoint && !active->base_url)
             continue;
-        g_autofree char *base_url = template_expand(base ? base : "", known);
-        json_set_text(known, "base_url", base_url);
-        if (!invocation_add(invocation, route, known, error))
+        json_set_text(known, "base_url", active->base_url ? active->base_url : "");
+        /* The base URL, like any value that was found before the recorder listened, still has a
+         * placeholder for its address. */
+        g_autoptr(cJSON) resolved = template_expand_tree(known, known);
+        if (!invocation_add(invocation, &active->route->additions, resolved, error))
             return FALSE;
     }
     return TRUE;
 }
 
-char *routing_explain(const Routing *routing, const cJSON *section, const cJSON *values)
+char *routing_explain(const Routing *routing)
 {
     GString *text = g_string_new(NULL);
     g_autoptr(GString) ways = g_string_new(NULL);
-    JSON_EACH (route, routing->routes)
-        g_string_append_printf(ways, "%s%s", ways->len ? "; " : "", json_text(route, "about"));
+    ARRAY_EACH (const ActiveRoute, active, routing->routes) {
+        g_autofree char *about = expand(routing, active->route->about);
+        g_string_append_printf(ways, "%s%s", ways->len ? "; " : "", about);
+    }
     if (ways->len)
         g_string_append_printf(text, "\nIt was expected through %s.", ways->str);
     if (routing->needs.secure || routing->needs.plain) {
@@ -241,9 +270,9 @@ char *routing_explain(const Routing *routing, const cJSON *section, const cJSON 
         g_string_append(text, ".\nIf the command is a script that sets a proxy or an authority, "
                               "export those before `record` instead.");
     }
-    JSON_EACH (hint, json_member(section, "hints")) {
-        g_autofree char *words = template_expand(json_text(hint, "say"), values);
-        if (settings_allow(hint, NULL, values))
+    ARRAY_EACH (const RecordHint, hint, routing->section->hints) {
+        g_autofree char *words = expand(routing, hint->say);
+        if (settings_match(&hint->condition, NULL, routing->settings->values))
             g_string_append_printf(text, "\n%s", words);
     }
     return g_string_free(text, FALSE);

@@ -10,26 +10,26 @@ typedef struct {
     gboolean forwards; /* the recorder has to run in forward mode */
     ProxyNeeds needs;
     /* The rest is private. */
-    NetworkRules rules;
-    GStringChunk *rule_texts;
-    cJSON *routes; /* those that apply; one that changes a base URL has its `base_url` */
+    const RecordSection *section;
+    const Settings *settings;
+    GPtrArray *routes; /* of ActiveRoute */
     cJSON *proxy_env;
 } Routing;
 
-/* `upstream` replaces the user's endpoint, and may be NULL. Fails if the traffic cannot be recorded
+/* `section` and `settings` are borrowed. `upstream` replaces the user's endpoint, and may be NULL. Fails if the traffic cannot be recorded
  * without changing the run. */
-Routing *routing_new(const cJSON *section, const Settings *settings, const char *upstream,
+Routing *routing_new(const RecordSection *section, const Settings *settings, const char *upstream,
                      GError **error);
 void routing_free(Routing *routing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routing, routing_free)
 
-/* `values` has `gatepost_url`, and in forward mode `certificate` is the recorder's authority, in
+/* The settings' values now have `gatepost_url`. In forward mode `certificate` is the recorder's authority, in
  * PEM. */
-gboolean routing_apply(const Routing *routing, Invocation *invocation, const cJSON *values,
+gboolean routing_apply(const Routing *routing, Invocation *invocation,
                        const char *certificate, GError **error);
 
 /* Sentences on how traffic was expected, and why it may not have come. */
-char *routing_explain(const Routing *routing, const cJSON *section, const cJSON *values);
+char *routing_explain(const Routing *routing);
 
 /* Splits an http or https URL where its path begins. Returns the origin, or NULL for other text. */
 char *routing_split_url(const char *url, const char **path);

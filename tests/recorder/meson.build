@@ -1,2 +1,3 @@
 unit_tests += {
+  'routing': files('routing_test.c'),
 }
