@@ -34,38 +34,36 @@ typedef struct {
     HttpRequest *request; /* NULL to read the log */
 } Delivery;
 
-static cJSON *pick_details(const cJSON *fields, const cJSON *record)
+static void pick_detail(cJSON *details, const char *key, const cJSON *record, const char *field)
 {
-    cJSON *details = cJSON_CreateObject();
-    JSON_EACH (field, fields) {
-        const cJSON *value = settings_lookup(record, field->valuestring);
-        const char *text = cJSON_GetStringValue(value);
-        gboolean packed = text && strcmp(field->string, "arguments") == 0;
-        if (value)
-            json_set(details, field->string,
-                     packed ? json_parse(text, strlen(text)) : json_copy(value));
-    }
-    return details;
+    const cJSON *value = field ? settings_lookup(record, field) : NULL;
+    const char *text = cJSON_GetStringValue(value);
+    gboolean packed = text && strcmp(key, "arguments") == 0;
+    if (value)
+        json_set(details, key, packed ? json_parse(text, strlen(text)) : json_copy(value));
 }
 
 static void read_record(const Channel *channel, const cJSON *record, gint64 arrived_us,
                         CallTracker *tracker)
 {
-    JSON_EACH (rule, json_member(channel->entry, "rules")) {
-        if (!settings_allow(rule, record, channel->values))
+    ARRAY_EACH (const ChannelRule, rule, channel->spec->rules) {
+        if (!settings_match(&rule->condition, record, channel->values))
             continue;
-        if (!json_first(json_member(rule, "says")))
+        if (rule->says->len == 0)
             return;
-        const cJSON *own = json_member(rule, "fields");
         gint64 time_ms = json_int(record, "time_ms", 0);
         Observation *observation = g_new0(Observation, 1);
-        observation->rule = rule;
-        observation->witness = witness_of(channel);
-        observation->details =
-            pick_details(own ? own : json_member(channel->entry, "fields"), record);
+        observation->rule = rule->json;
+        observation->witness = channel->spec->witness;
+        observation->details = cJSON_CreateObject();
+        pick_detail(observation->details, "call_id", record, rule->fields.call_id);
+        pick_detail(observation->details, "tool", record, rule->fields.tool);
+        pick_detail(observation->details, "arguments", record, rule->fields.arguments);
+        pick_detail(observation->details, "rule", record, rule->fields.rule);
+        pick_detail(observation->details, "reason", record, rule->fields.reason);
         observation->time_us =
             time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us;
-        call_tracker_add_clue(tracker, observation);
+        call_tracker_add_observation(tracker, observation);
         return;
     }
 }

@@ -1,9 +1,9 @@
 #include "recorder/record/recognise.h"
 
-#include "base/pattern.h"
-
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "base/pattern.h"
 
 #define VERSION "(\\d+\\.\\d+\\.\\d+[\\w.+-]*)"
 
@@ -24,8 +24,8 @@ int recognise_program(const Profile *profile, char *const *argv)
     if (!argv[at])
         return -1;
     g_autofree char *name = g_path_get_basename(argv[at]);
-    gboolean named = json_is(profile->data, "install.program", name) ||
-                     names_package(argv[at], json_text(profile->data, "install.npm"));
+    gboolean named = g_strcmp0(profile->install.program, name) == 0 ||
+                     names_package(argv[at], profile->install.npm);
     return named ? at : -1;
 }
 
@@ -85,6 +85,6 @@ char *recognise_version(const Profile *profile, char *const *argv)
     g_autofree char *program = found ? realpath(found, NULL) : NULL;
     if (!program)
         return pattern_capture(".@" VERSION "\\z", argv[at]);
-    char *version = find_in_package(program, json_text(profile->data, "install.npm"));
+    char *version = find_in_package(program, profile->install.npm);
     return version || !is_binary(program) ? version : ask_program(program);
 }

@@ -9,7 +9,8 @@
 | 4318        | An OpenTelemetry collector, which keeps each post in /test/exported      |
 
 A gateway notes each request in /test/requests, and answers a GET of PATH with the file
-/test/served/PATH if there is one. At the host of a cloud it is that cloud, and checks signatures.
+/test/served/PATH if there is one. At the host of a cloud it is that cloud: it checks signatures,
+and keeps each request whole in /test/arrived.
 """
 
 import contextlib
@@ -124,8 +125,7 @@ class Neighbour(http.server.BaseHTTPRequestHandler):
         if self.headers["Upgrade"]:
             return self.pass_websocket()
         if re.search(CLOUD_HOSTS, self.headers["Host"]):
-            status, content_type, reply = clouds.serve(self.command, self.path, self.headers, body)
-            return self.answer(status, reply, content_type)
+            return self.answer(*self.ask_cloud(body))
         return self.answer(*self.ask_model(body))
 
     do_GET = do_HEAD = do_POST = serve
@@ -137,6 +137,14 @@ class Neighbour(http.server.BaseHTTPRequestHandler):
         with socket.create_connection(MODEL) as model:
             model.sendall("\r\n".join(lines).encode())
             pump(self.request, model)
+
+    def ask_cloud(self, body):
+        status, content_type, reply = clouds.serve(self.command, self.path, self.headers, body)
+        request = {"method": self.command, "target": self.path, "headers": dict(self.headers)}
+        request["body"] = body.decode(errors="replace")
+        signed = self.headers.get("Authorization", "").startswith("AWS4")
+        note("arrived", request | {"status": status, "signed": signed})
+        return status, reply, content_type
 
     def ask_model(self, body):
         headers = {k: v for k, v in self.headers.items() if k.lower() not in HOP_BY_HOP}

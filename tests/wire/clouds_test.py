@@ -1,7 +1,7 @@
 """The real Claude Code on each cloud, through `gatepost proxy --forward`, against mocks."""
 
 import json
-from pathlib import Path
+import shlex
 
 import pytest
 from support import clouds
@@ -12,7 +12,7 @@ from support.upstream import Identity
 
 HOSTS = [host for host, _ in clouds.CLOUDS.values()] + [
     "bedrock.us-east-1.amazonaws.com",
-    "gateway.test",
+    "cloud.test",
 ]
 ARN = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3"
 STEPS = [{"shell": "echo ran > made; cat made"}, {"read": "long.txt"}, {"shell": "cp made denied"}]
@@ -20,7 +20,6 @@ SECRET = "ghp_" + "a1B2c3" * 6
 COMMAND = "claude -p Work. --allowedTools Bash"
 RECORD = """
 exec 3< <(gatepost model {top}/scenario.yaml --listen 127.0.0.1:8400); read -r <&3
-exec 4< <(python3 {top}/cloud_gateway.py 3128); read -r <&4
 exec 5< <(HTTPS_PROXY=http://127.0.0.1:3128 SSL_CERT_FILE={top}/certificate.pem \
     exec gatepost proxy --listen 127.0.0.1:8484 -o {trace} {forward})
 proxy=$!
@@ -44,14 +43,13 @@ def record(gatepost, cloud, steps, env=None, target=CLAUDE):
     del desk.env["ANTHROPIC_BASE_URL"], desk.env["ANTHROPIC_API_KEY"]
     desk.env |= clouds.CLOUDS[cloud][1] | (env or {})
     Identity(desk.top, ",".join(f"DNS:{host}" for host in HOSTS)).key.chmod(0o644)
-    for file in (Path(clouds.__file__), Path(__file__).with_name("cloud_gateway.py")):
-        desk.write(f"{TOP}/{file.name}", file.read_text())
     desk.write(f"{TOP}/scenario.yaml", json.dumps({"steps": [*steps, {"say": "Finished."}]}))
     desk.write("~/.claude/settings.json", json.dumps({"permissions": {"deny": ["Bash(cp:*)"]}}))
     # Long enough to have its tokens counted.
     desk.write("long.txt", f"token={SECRET}\n" + "one more line of a long file\n" * 4000)
     forward = " ".join(f"--forward {host}" for host in HOSTS)
     script = RECORD.format(top=TOP, trace=TRACE, forward=forward, command=COMMAND)
+    script = f"python3 {TOP}/bin/neighbours.py bash -c {shlex.quote(script)}"
     assert desk.run(script, env=desk.env).stdout == "Finished.\n"
     return desk
 
@@ -108,7 +106,7 @@ def test_an_older_release_on_an_inference_profile(gatepost):
 def test_a_run_on_bedrock_is_replayed_to_its_client_and_on_a_target(gatepost):
     # Claude Code reads less of a long file under any base URL, so both runs have one.
     desk = record(
-        gatepost, "bedrock", STEPS, {"ANTHROPIC_BEDROCK_BASE_URL": "https://gateway.test"}
+        gatepost, "bedrock", STEPS, {"ANTHROPIC_BEDROCK_BASE_URL": "https://cloud.test"}
     )
     (desk.workspace / "made").unlink()
     env = desk.env | {"ANTHROPIC_BEDROCK_BASE_URL": "http://127.0.0.1:8400"}
