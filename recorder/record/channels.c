@@ -167,7 +167,8 @@ static Channel *channel_new(uv_loop_t *loop, Network *network, const RecordChann
     return channel;
 }
 
-Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *section, const cJSON *values)
+Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *section,
+                       const cJSON *values)
 {
     Channels *channels = g_new0(Channels, 1);
     channels->backend.open = serve;

@@ -28,8 +28,8 @@ const char *invocation_write(Invocation *invocation, const char *name, const cha
 void invocation_keep_files(Invocation *invocation);
 
 /* Adds what a route or channel needs, with `values` filled in. */
-gboolean invocation_add(Invocation *invocation, const RecordAdditions *additions, const cJSON *values,
-                        GError **error);
+gboolean invocation_add(Invocation *invocation, const RecordAdditions *additions,
+                        const cJSON *values, GError **error);
 
 /* Call it last: it gives the harness the variables that its settings files would undo. */
 gboolean invocation_finish(Invocation *invocation, GError **error);

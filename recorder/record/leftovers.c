@@ -1,5 +1,6 @@
-/* The command's descendants are recognised by a resource limit, which they inherit and keep where they
- * leave the session or write over their environment. Linux has not applied this one since 2.4. */
+/* The command's descendants are recognised by a resource limit, which they inherit and keep where
+ * they leave the session or write over their environment. Linux has not applied this one since 2.4.
+ */
 #include "recorder/record/leftovers.h"
 
 #include <errno.h>
@@ -90,8 +91,9 @@ static void serve_until_none(const LeftoversProxy *proxy)
     uv_loop_init(&loop);
     Upstream *upstream = upstream_new(&loop, proxy->network, proxy->upstream, TRUE, NULL);
     PassThrough pass_through = {.front.open = pass_on, .upstream = upstream_backend(upstream)};
-    const HttpForward forward = {
-        .hosts = (const char *const[]){NULL}, .own_url = proxy->url, .others = pass_through.upstream};
+    const HttpForward forward = {.hosts = (const char *const[]){NULL},
+                                 .own_url = proxy->url,
+                                 .others = pass_through.upstream};
     HttpServer *server = http_server_new(&loop, proxy->listener_fd, &pass_through.front);
     http_server_forward(server, &forward);
     if (network_has_login(proxy->network))

@@ -176,9 +176,10 @@ static gboolean check_authorities(const Plan *plan, GError **error)
 static gboolean reach_recorder(Plan *plan, Traffic traffic, GError **error)
 {
     g_autoptr(Network) network = network_new(plan->rules, plan->env);
-    gboolean goes_to_proxy = plan->rules->partial_no_proxy
-                          ? network->proxy[traffic] != NULL
-                          : *network_proxy_for(network, traffic, "http://" RECORDER_HOST ":1");
+    gboolean goes_to_proxy =
+        plan->rules->partial_no_proxy
+            ? network->proxy[traffic] != NULL
+            : *network_proxy_for(network, traffic, "http://" RECORDER_HOST ":1");
     return !goes_to_proxy || redirect_proxy(plan, traffic, error);
 }
 
@@ -192,7 +193,8 @@ static gboolean plan_changes(Plan *plan, const ProxyNeeds *needs, GError **error
     if (needs->plain && !redirect_proxy(plan, TRAFFIC_HTTP, error))
         return FALSE;
     /* Nobody knows which of the variables such a client reads. */
-    if (needs->unknown_client && (needs->secure || needs->plain) && !redirect_every_proxy(plan, error))
+    if (needs->unknown_client && (needs->secure || needs->plain) &&
+        !redirect_every_proxy(plan, error))
         return FALSE;
     if (needs->unknown_client && needs->secure) {
         change(plan, "https_proxy", PROXY_VARIABLES_RECORDER);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/builtin.h"
 #include "base/error.h"
 #include "policy/settings.h"
@@ -23,12 +24,11 @@ extern const Builtin builtin_any_agent[];
 
 typedef struct {
     const RecordSpec *spec;
-    const cJSON *section; /* the profile's `record` */
+    const RecordSection *section;
     const Settings *settings;
-    cJSON *values; /* theirs */
-    Folders places;
-    cJSON *start;
-    Routing *routing;
+    Folders folders;
+    const Event *start;
+    const Routing *routing;
     ForegroundSignals signals;
 } Recording;
 
@@ -50,65 +50,64 @@ static guint find_insertion(const Recording *recording)
         for (at = 0; argv[at + 1] && strcmp(argv[at + 1], "--") != 0;)
             at++;
     }
-    JSON_EACH (option, json_member(recording->section, "after")) {
+    ARRAY_EACH (const char, option, recording->section->after) {
         const char *value = NULL;
-        int given = settings_find_option(argv, option->valuestring, &value);
+        int given = settings_find_option(argv, option, &value);
         at = MAX(at, given);
     }
     return at + 1;
 }
 
-static void explain_silence(const Recording *recording, Recorder *recorder)
+/* Points the command at the recorder and its channels. */
+static gboolean prepare_invocation(const Recording *recording, Proxy *proxy, Channels *channels,
+                                   Invocation *invocation, GError **error)
 {
-    g_autofree char *why =
-        routing_explain(recording->routing, recording->section, recording->values);
-    g_autofree char *message = g_strconcat(
-        "no model traffic arrived: the command asked no model, or went another way.", why, NULL);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "message", message);
-    recorder_add_event(recorder, "warning", fields);
-    recording->spec->tell(message);
-}
-
-static gboolean prepare(Recording *recording, Proxy *proxy, Channels *channels,
-                        Invocation *invocation, GError **error)
-{
+    cJSON *values = recording->settings->values;
     g_autofree char *program = realpath("/proc/self/exe", NULL);
-    json_set_text(recording->values, "gatepost", program);
-    json_set_text(recording->values, "gatepost_url", proxy_url(proxy));
-    json_set_text(recording->values, "ca_file", proxy_ca_file(proxy));
+    json_set_text(values, "gatepost", program);
+    json_set_text(values, "gatepost_url", proxy_url(proxy));
+    json_set_text(values, "ca_file", proxy_ca_file(proxy));
     invocation_set(invocation, ENDPOINT_VARIABLE, proxy_url(proxy));
     g_autofree char *certificate = recording->routing->forwards ? proxy_certificate(proxy) : NULL;
-    return routing_apply(recording->routing, invocation, recording->values, certificate, error) &&
+    return routing_apply(recording->routing, invocation, certificate, error) &&
            channels_open(channels, proxy_recorder(proxy), invocation, error) &&
            invocation_finish(invocation, error);
 }
 
-static void finish(const Recording *recording, Proxy *proxy, ForegroundEnd end)
+static void close_trace(const Recording *recording, Proxy *proxy, ForegroundEnd end)
 {
-    if (recorder_count_turns(proxy_recorder(proxy)) == 0)
-        explain_silence(recording, proxy_recorder(proxy));
+    Recorder *recorder = proxy_recorder(proxy);
+    if (recorder_count_turns(recorder) == 0) {
+        g_autofree char *why = routing_explain(recording->routing);
+        g_autofree char *message = g_strconcat(
+            "no model traffic arrived: the command asked no model, or went another way.", why,
+            NULL);
+        recorder_add(recorder, &(Event){.kind = EVENT_WARNING, .warning.message = message});
+        recording->spec->tell(message);
+    }
+    Event event = trace_series_end_event(end.status, end.signal);
     g_autoptr(GError) error = NULL;
-    if (proxy_finish(proxy, trace_series_describe_end(end.status, end.signal), &error))
+    if (proxy_close(proxy, &event, &error))
         tell(recording, "recorded in %s", recording->spec->path);
     else
         tell(recording, "the trace is incomplete: %s", error->message);
 }
 
-static int run_behind(Recording *recording, uv_loop_t *loop, Proxy *proxy, Channels *channels,
-                      GError **error)
+/* Closes the proxy, whatever happens. */
+static int run_command(const Recording *recording, uv_loop_t *loop, Proxy *proxy,
+                       Channels *channels, GError **error)
 {
     g_autoptr(Invocation) invocation =
         invocation_new(recording->settings, recording->spec->argv, find_insertion(recording));
     rlim_t mark = leftovers_new_mark();
     ForegroundEnd end = {.status = -1};
-    if (prepare(recording, proxy, channels, invocation, error))
+    if (prepare_invocation(recording, proxy, channels, invocation, error))
         end = foreground_run(loop, (char **)invocation->words->pdata, invocation->env,
                              &recording->signals, mark);
     if (end.error)
         tell(recording, "cannot run \"%s\": %s", recording->spec->argv[0], g_strerror(end.error));
     if (end.error || end.status < 0) {
-        proxy_finish(proxy, cJSON_CreateObject(), NULL);
+        proxy_close(proxy, &(Event){.kind = EVENT_END}, NULL);
         trace_store_discard(recording->spec->path);
         return end.status;
     }
@@ -116,11 +115,11 @@ static int run_behind(Recording *recording, uv_loop_t *loop, Proxy *proxy, Chann
     const LeftoversProxy leftovers = {
         .mark = mark,
         .listener_fd = fcntl(proxy_listener(proxy), F_DUPFD_CLOEXEC, 0),
-        .url = json_text(recording->values, "gatepost_url"),
+        .url = json_text(recording->settings->values, "gatepost_url"),
         .network = recording->routing->network,
         .upstream = recording->routing->upstream,
     };
-    finish(recording, proxy, end);
+    close_trace(recording, proxy, end);
     if (leftovers_serve(&leftovers, invocation))
         tell(recording, "processes that the command started are still running. Gatepost passes "
                         "their traffic on, unrecorded, until they end.");
@@ -128,11 +127,13 @@ static int run_behind(Recording *recording, uv_loop_t *loop, Proxy *proxy, Chann
     return end.status;
 }
 
-static int run_in_loop(Recording *recording, uv_loop_t *loop, GError **error)
+static int run_with_proxy(const Recording *recording, GError **error)
 {
+    uv_loop_t loop;
+    uv_loop_init(&loop);
     const Routing *routing = recording->routing;
     Channels *channels =
-        channels_new(loop, routing->network, recording->section, recording->values);
+        channels_new(&loop, routing->network, recording->section, recording->settings->values);
     ProxyOptions options = {
         .upstream = routing->upstream,
         .hosts = routing->forwards ? (const char *const *)routing->needs.hosts->pdata : NULL,
@@ -140,68 +141,48 @@ static int run_in_loop(Recording *recording, uv_loop_t *loop, GError **error)
         .channels = channels_backend(channels),
         .withheld = channels_withheld(channels),
         .recorder = {.path = recording->spec->path,
-                     .start = recording->start,
+                     .start_event = recording->start,
                      .profile = recording->spec->profile,
-                     .places = &recording->places,
+                     .folders = &recording->folders,
                      .hears_runs = channels_tell_runs(channels),
                      .on_failure = recording->spec->tell},
     };
-    Proxy *proxy = proxy_new(loop, &options, error);
-    int status = proxy ? run_behind(recording, loop, proxy, channels, error) : -1;
+    Proxy *proxy = proxy_new(&loop, &options, error);
+    int status = proxy ? run_command(recording, &loop, proxy, channels, error) : -1;
     channels_close(channels);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
     return status;
 }
 
-static gboolean is_headless(const cJSON *section, const cJSON *values)
-{
-    const cJSON *condition = json_member(section, "headless");
-    return condition && settings_allow(condition, NULL, values);
-}
-
 /* Stops for what a recording would change, and warns of what it will miss. */
-static gboolean check_setup(const RecordSpec *spec, const cJSON *section, const cJSON *values,
-                            GError **error)
+static gboolean check_setup(const RecordSpec *spec, const RecordSection *section,
+                            const cJSON *values, GError **error)
 {
-    JSON_EACH (refusal, json_member(section, "refusals")) {
-        g_autofree char *words = template_expand(json_text(refusal, "say"), values);
-        if (settings_allow(refusal, NULL, values))
+    ARRAY_EACH (const RecordHint, refusal, section->refusals) {
+        g_autofree char *words = template_expand(refusal->say, values);
+        if (settings_match(&refusal->condition, NULL, values))
             return error_set(error, ERROR_INPUT, "cannot record this run without changing it: %s",
                              words);
     }
-    JSON_EACH (warning, json_member(section, "warnings")) {
-        g_autofree char *words = template_expand(json_text(warning, "say"), values);
-        if (settings_allow(warning, NULL, values))
+    ARRAY_EACH (const RecordHint, warning, section->warnings) {
+        g_autofree char *words = template_expand(warning->say, values);
+        if (settings_match(&warning->condition, NULL, values))
             spec->tell(words);
     }
     return TRUE;
 }
 
-static cJSON *describe_start(const Recording *recording, const char *version)
+/* Has the recorder watch the harness's memory where the user's variables have put it. */
+static void move_memory(Profile *profile)
 {
-    const Profile *profile = recording->spec->profile;
-    cJSON *start = cJSON_CreateObject();
-    json_set_strv(start, "command", (const char *const *)recording->spec->argv);
-    json_set_text(start, "harness", profile ? profile->name : NULL);
-    json_set_text(start, "version", version);
-    json_set_text(start, "frontend", json_text(recording->values, "frontend"));
-    json_set_text(start, "home", recording->places.home);
-    json_set(start, "workspace", start_event_describe_workspace(recording->places.workspace));
-    cJSON *policy = start_event_describe_policy(profile, &recording->places);
-    JSON_EACH (entry, json_member(recording->section, "policy")) {
-        g_autofree char *text = template_expand(json_text(entry, "text"), recording->values);
-        if (*text)
-            start_event_add_policy(policy, json_text(entry, "path"), json_text(entry, "scope"),
-                                   text, strlen(text));
+    ARRAY_EACH (MemoryGlob, glob, profile->memory) {
+        g_autofree char *path = policy_move_path(profile, glob->path);
+        glob->path = g_intern_string(path);
     }
-    json_set(start, "policy_files", policy);
-    return start;
-}
-
-static void fit_profile(Profile *profile, const char *version)
-{
-    profile_select_version(profile, version);
+    /* OLD: for the watcher. */
     JSON_EACH (entry, json_member(profile->data, "memory")) {
-        g_autofree char *path = start_event_move_path(profile, json_text(entry, "path"));
+        g_autofree char *path = policy_move_path(profile, json_text(entry, "path"));
         json_set_text(entry, "path", path);
     }
 }
@@ -213,39 +194,43 @@ int record_run(const RecordSpec *spec, GError **error)
         error_set_errno(error, ERROR_RUN, "cannot find the working folder");
         return -1;
     }
-    g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
-    g_autofree char *version = spec->profile ? recognise_version(spec->profile, spec->argv) : NULL;
-    if (spec->profile)
-        fit_profile(spec->profile, version);
-    g_autoptr(Document) any_agent = document_parse(builtin_any_agent->name, builtin_any_agent->data,
-                                                   builtin_any_agent->len, &record_schema, NULL);
-    const cJSON *own = spec->profile ? json_member(spec->profile->data, "record") : NULL;
-    const cJSON *section = own ? own : any_agent->root;
+    Profile *profile = spec->profile;
+    g_autofree char *version = profile ? recognise_version(profile, spec->argv) : NULL;
+    if (profile) {
+        profile_select_version(profile, version);
+        move_memory(profile);
+    }
+
+    g_autoptr(Document) document = document_parse(builtin_any_agent->name, builtin_any_agent->data,
+                                                  builtin_any_agent->len, &record_schema, NULL);
+    g_autoptr(RecordSection) any_agent = record_section_new(document->root);
+    const RecordSection *section = profile && profile->record->given ? profile->record : any_agent;
     g_autoptr(Settings) settings = settings_new(section, spec->argv, workspace);
     cJSON *values = settings->values;
-    json_set_text(values, "frontend", is_headless(section, values) ? "headless" : "terminal");
-    if (spec->profile)
-        profile_select_frontend(spec->profile, json_text(values, "frontend"));
+    if (section == any_agent)
+        json_set_text(values, "proxy", proxy_variables_any_set(settings->env) ? "true" : "");
+    gboolean headless = section->headless && settings_match(section->headless, NULL, values);
+    Frontend frontend = headless ? FRONTEND_HEADLESS : FRONTEND_TERMINAL;
+    json_set_text(values, "frontend", frontend_names[frontend]);
+    if (profile)
+        profile_fit_frontend(profile, frontend);
     if (!check_setup(spec, section, values, error))
         return -1;
     g_autoptr(Routing) routing = routing_new(section, settings, spec->upstream, error);
     if (!routing)
         return -1;
+
+    g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
     Recording recording = {
         .spec = spec,
         .section = section,
         .settings = settings,
-        .values = values,
-        .places = {.root = "/", .home = home, .workspace = workspace},
+        .folders = {.root = "/", .home = home, .workspace = workspace},
         .routing = routing,
     };
-    g_autoptr(cJSON) start = describe_start(&recording, version);
+    g_autoptr(Event) start =
+        start_event_new(profile, version, spec->argv, &recording.folders, values);
     recording.start = start;
     foreground_prepare(&recording.signals);
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    int status = run_in_loop(&recording, &loop, error);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    uv_loop_close(&loop);
-    return status;
+    return run_with_proxy(&recording, error);
 }

@@ -16,17 +16,17 @@ typedef struct {
     cJSON *proxy_env;
 } Routing;
 
-/* `section` and `settings` are borrowed. `upstream` replaces the user's endpoint, and may be NULL. Fails if the traffic cannot be recorded
- * without changing the run. */
+/* `section` and `settings` are borrowed. `upstream` replaces the user's endpoint, and may be NULL.
+ * Fails if the traffic cannot be recorded without changing the run. */
 Routing *routing_new(const RecordSection *section, const Settings *settings, const char *upstream,
                      GError **error);
 void routing_free(Routing *routing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routing, routing_free)
 
-/* The settings' values now have `gatepost_url`. In forward mode `certificate` is the recorder's authority, in
- * PEM. */
-gboolean routing_apply(const Routing *routing, Invocation *invocation,
-                       const char *certificate, GError **error);
+/* The settings' values now have `gatepost_url`. In forward mode `certificate` is the recorder's
+ * authority, in PEM. */
+gboolean routing_apply(const Routing *routing, Invocation *invocation, const char *certificate,
+                       GError **error);
 
 /* Sentences on how traffic was expected, and why it may not have come. */
 char *routing_explain(const Routing *routing);
