@@ -22,7 +22,7 @@ def test_releases_that_do_not_install_or_start_are_skipped(gatepost):
     broken = {"start": "echo out of order >&2; exit 1"}
     scripts = [same, same, same, {}, broken, changed, changed, changed]
     install = "install: {npm: sample, command: [sh, '{{install}}/node_modules/sample/start']}\n\n"
-    profile = (ROOT / "harness" / "profiles" / "codex.yaml").read_text()
+    profile = (ROOT / "profile" / "builtin" / "codex.yaml").read_text()
     gatepost.write("p.yaml", re.sub(r"(?ms)^install:.*?\n\n", install, profile))
     target = f"{{profile: p.yaml, version: 1.0.0, preset: never, mounts: ['{mount['source']}']}}"
     gatepost.write("t.yaml", target)

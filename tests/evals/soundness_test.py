@@ -10,7 +10,7 @@ from support.runs import CLAUDE, CODEX, GEMINI, outcomes, play, write_target
 
 
 def edited_profile(gatepost, name, old, new):
-    text = (ROOT / "harness" / "profiles" / f"{name}.yaml").read_text()
+    text = (ROOT / "profile" / "builtin" / f"{name}.yaml").read_text()
     assert old in text
     return str(gatepost.write("profile.yaml", text.replace(old, new)))
 

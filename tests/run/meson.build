@@ -1,2 +1,1 @@
-unit_tests += {
-}
+unit_tests += {'approver': files('approver_test.c')}
