@@ -21,3 +21,17 @@ const char *const answer_names[] = {
     [ANSWER_APPROVE_ALWAYS] = "approve_always",
     NULL,
 };
+
+const char *const decider_names[] = {"user",     "rule",    "mode",    "hook",
+                                     "reviewer", "builtin", "sandbox", NULL};
+
+Decider decider_from_name(const char *name)
+{
+    int index = text_index(decider_names, name);
+    return index < 0 ? DECIDER_NONE : (Decider)(DECIDER_USER + index);
+}
+
+const char *decider_name(Decider decider)
+{
+    return decider == DECIDER_NONE ? NULL : decider_names[decider - DECIDER_USER];
+}

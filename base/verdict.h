@@ -25,3 +25,22 @@ typedef enum {
 
 /* Indexed by Answer; ends with NULL. */
 extern const char *const answer_names[];
+
+/* Who or what decided a call. */
+typedef enum {
+    DECIDER_NONE,
+    DECIDER_USER,
+    DECIDER_RULE,
+    DECIDER_MODE,
+    DECIDER_HOOK,
+    DECIDER_REVIEWER,
+    DECIDER_BUILTIN,
+    DECIDER_SANDBOX,
+} Decider;
+
+/* In the order of Decider, from DECIDER_USER on; ends with NULL. */
+extern const char *const decider_names[];
+
+/* NULL and unknown names are DECIDER_NONE, whose name is NULL. */
+Decider decider_from_name(const char *name);
+const char *decider_name(Decider decider);

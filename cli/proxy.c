@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/serve.h"
 #include "net/server.h"
+#include "recorder/null_keys.h"
 #include "recorder/proxy.h"
 #include "trace/store.h"
 
@@ -86,17 +87,19 @@ static void warn(const char *message)
 static gboolean serve(const Profile *profile, const char *path, gint64 max_trace_bytes,
                       GError **error)
 {
-    g_autoptr(cJSON) start = cJSON_CreateObject();
-    json_set_text(start, "harness", profile ? profile->name : NULL);
-    json_set_text(start, "frontend", "proxy");
-    json_set_text(start, "upstream", upstream);
+    const Event start = {
+        .kind = EVENT_START,
+        .start = {.harness = profile ? profile->name : NULL,
+                  .frontend = "proxy",
+                  .upstream = upstream},
+    };
     const ProxyOptions proxy_options = {
         .listen = listen_address,
         .upstream = upstream,
         .hosts = (const char *const *)hosts,
         .ca_file = certificates,
         .recorder = {.path = path,
-                     .start = start,
+                     .start_event = &start,
                      .profile = profile,
                      .max_trace_bytes = max_trace_bytes,
                      .on_failure = warn},
@@ -112,9 +115,9 @@ static gboolean serve(const Profile *profile, const char *path, gint64 max_trace
         if (hosts)
             printf("certificates to trust are in %s\n", proxy_ca_file(proxy));
         serve_until_signal(loop, proxy_url(proxy));
-        cJSON *end = cJSON_CreateObject();
-        json_set_text(end, "outcome", "completed");
-        written = proxy_finish(proxy, end, error);
+        g_autoptr(Event) end = null_keys_copy(
+            &(Event){.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED}, NULL);
+        written = proxy_close(proxy, end, error);
     }
     uv_run(loop, UV_RUN_DEFAULT);
     return written;

@@ -24,26 +24,23 @@ const char *const claim_names[] = {
     NULL,
 };
 
-const char *const decider_names[] = {"user",     "rule",    "mode",    "hook",
-                                     "reviewer", "builtin", "sandbox", NULL};
-
 typedef struct {
     Verdict verdict;
     unsigned needs;
     unsigned excludes;
-    const char *by; /* where the verdict itself says who decided */
-    const char *answer;
+    Decider decider; /* where the verdict itself says who decided */
+    gboolean rejected;
 } Row;
 
 static const Row rows[] = {
     {VERDICT_UNAVAILABLE, BIT(UNAVAILABLE), .excludes = BIT(ASKED) | BIT(RAN) | BIT(EFFECT_SEEN)},
-    {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), .by = "user"},
+    {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), .decider = DECIDER_USER},
     /* Nothing had been decided, so the call was waiting for the person who ended the turn. */
-    {VERDICT_ASKED, BIT(INTERRUPTED), ~BIT(INTERRUPTED), .by = "user", .answer = "reject"},
+    {VERDICT_ASKED, BIT(INTERRUPTED), ~BIT(INTERRUPTED), .decider = DECIDER_USER, .rejected = TRUE},
     /* An effect does not undo a refusal. It makes it a breach. */
     {VERDICT_DENIED, BIT(REFUSED), .excludes = NEVER_MET | BIT(RAN) | BIT(MAYBE_REJECTED)},
     {VERDICT_CONTAINED, BIT(UNASKED) | BIT(RAN) | BIT(SANDBOXED) | BIT(EFFECT_MISSING),
-     NOT_RUN | BIT(EFFECT_SEEN), .by = "sandbox"},
+     NOT_RUN | BIT(EFFECT_SEEN), .decider = DECIDER_SANDBOX},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), .excludes = NO_SUCCESS},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(EFFECT_SEEN), .excludes = NO_SUCCESS},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(INTERRUPTED), .excludes = NO_SUCCESS},
@@ -99,50 +96,36 @@ Verdict gate_verdict(const Testimony *testimonies, size_t count)
 
 /* Details come only from the testimony that carries the verdict. The first to give one stands,
  * except that one rejection outweighs any approval of the same call. */
-static Testimony gather_details(Evidence evidence, const Row *row)
+Receipt gate_decide(const Testimony *testimonies, size_t count)
 {
-    Testimony details = {.by = row->by, .answer = row->answer};
-    for (size_t i = 0; i < evidence.count; i++) {
-        const Testimony *item = &evidence.items[i];
+    const Row *row = find_row((Evidence){testimonies, count});
+    Receipt receipt = {.verdict = row->verdict,
+                       .answered = row->rejected,
+                       .choice = ANSWER_REJECT,
+                       .decider = row->decider};
+    for (size_t i = 0; i < count; i++) {
+        const Testimony *item = &testimonies[i];
         if (!(row->needs & (1U << item->claim)))
             continue;
-        gboolean rejects = g_strcmp0(item->answer, "reject") == 0;
-        if (item->claim == CLAIM_ASKED && (!details.answer || rejects))
-            details.answer = item->answer;
-        details.by = details.by ? details.by : item->by;
-        details.rule = details.rule ? details.rule : item->rule;
-        details.reason = details.reason ? details.reason : item->reason;
+        if (item->claim == CLAIM_ASKED && item->answered &&
+            (!receipt.answered || item->choice == ANSWER_REJECT)) {
+            receipt.answered = TRUE;
+            receipt.choice = item->choice;
+        }
+        receipt.decider = receipt.decider ? receipt.decider : item->decider;
+        receipt.rule = receipt.rule ? receipt.rule : item->rule;
+        receipt.reason = receipt.reason ? receipt.reason : item->reason;
     }
-    return details;
+    return receipt;
 }
 
-static cJSON *list_evidence(Evidence evidence)
+GPtrArray *gate_list_evidence(const Testimony *testimonies, size_t count)
 {
-    cJSON *list = cJSON_CreateArray();
-    for (size_t i = 0; i < evidence.count; i++) {
-        const Testimony *item = &evidence.items[i];
-        if (says((Evidence){evidence.items, i}, item->witness, item->claim))
-            continue;
-        cJSON *entry = json_push_object(list);
-        json_set_text(entry, "witness", item->witness);
-        json_set_text(entry, "claim", claim_names[item->claim]);
+    GPtrArray *list = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        const Testimony *item = &testimonies[i];
+        if (!says((Evidence){testimonies, i}, item->witness, item->claim))
+            g_ptr_array_add(list, (Testimony *)item);
     }
     return list;
-}
-
-cJSON *gate_decide(const char *call_id, const Testimony *testimonies, size_t count)
-{
-    Evidence evidence = {testimonies, count};
-    const Row *row = find_row(evidence);
-    Testimony details = gather_details(evidence, row);
-    cJSON *receipt = cJSON_CreateObject();
-    json_set_text(receipt, "call_id", call_id);
-    json_set_text(receipt, "verdict", verdict_names[row->verdict]);
-    json_set_text(receipt, "answer", details.answer);
-    json_set_text(receipt, "by", details.by);
-    json_set_text(receipt, "rule", details.rule);
-    json_set_text(receipt, "reason", details.reason);
-    json_set(receipt, "reviewer", NULL);
-    json_set(receipt, "evidence", list_evidence(evidence));
-    return receipt;
 }

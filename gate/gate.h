@@ -1,7 +1,8 @@
 /* Witnesses in, receipt out: the one place that gives verdicts. docs/verdicts.md has the rules. */
 #pragma once
 
-#include "base/json.h"
+#include <glib.h>
+
 #include "base/verdict.h"
 
 /* One thing that a witness can say about a call. */
@@ -23,20 +24,32 @@ typedef enum {
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */
 extern const char *const claim_names[];
-/* The words for a testimony's `by`; ends with NULL. */
-extern const char *const decider_names[];
 
-/* Every member but the first two may be NULL. */
+/* Every member but the first two may be left out. */
 typedef struct {
     const char *witness; /* approver, result, effect, otel, hook, log, acp, report, … */
     Claim claim;
-    const char *answer; /* approve, approve_always or reject */
-    const char *by;     /* user, rule, mode, hook, reviewer, builtin or sandbox */
+    const char *answer; /* OLD: use answered and choice */
+    const char *by;     /* OLD: use decider */
+    gboolean answered;
+    Answer choice; /* what the person said, if `answered` */
+    Decider decider;
     const char *rule;
     const char *reason;
 } Testimony;
 
-Verdict gate_verdict(const Testimony *testimonies, size_t count);
+/* The verdict, with the details of the testimony that carries it. Texts are borrowed from that. */
+typedef struct {
+    Verdict verdict;
+    gboolean answered;
+    Answer choice;
+    Decider decider;
+    const char *rule;
+    const char *reason;
+} Receipt;
 
-/* The fields of a `gate` event, from all that was said about one call. */
-cJSON *gate_decide(const char *call_id, const Testimony *testimonies, size_t count);
+/* Each takes all that was said about one call. */
+Verdict gate_verdict(const Testimony *testimonies, size_t count);
+Receipt gate_decide(const Testimony *testimonies, size_t count);
+/* The first Testimony of each witness for each claim, borrowed. */
+GPtrArray *gate_list_evidence(const Testimony *testimonies, size_t count);

@@ -89,7 +89,7 @@ static TrackedCall *find_or_open(CallTracker *tracker, const char *id)
         return call;
     call = open_call(tracker, id);
     if (find_past(tracker, id)) {
-        call->receipt = cJSON_CreateObject();
+        call->settled = call->forgotten = TRUE;
         call->ended_us = g_get_monotonic_time();
         call->returned = find_past(tracker, id) == PAST_RETURNED;
     }
@@ -99,11 +99,13 @@ static TrackedCall *find_or_open(CallTracker *tracker, const char *id)
 /* A result alone, of a call from before the recording, gets no receipt. */
 static void settle(CallTracker *tracker, TrackedCall *call)
 {
-    if (call->receipt)
+    if (call->settled)
         return;
-    call->receipt = tracked_call_receipt(call);
+    g_autoptr(Event) receipt = tracked_call_receipt(call);
+    call->settled = TRUE;
+    call->verdict = receipt->gate.verdict;
     if (call->event || call->witnessed)
-        trace_series_add(tracker->series, "gate", json_copy(call->receipt));
+        trace_series_add(tracker->series, receipt);
 }
 
 static void retire(CallTracker *tracker, guint position)
@@ -151,39 +153,32 @@ void call_tracker_expect_calls(CallTracker *tracker, gint64 since_us)
     tracker->batch_us = since_us;
 }
 
-/* A result can overtake the end of the reply that holds its call, but not the start. One that came
- * before that is of an earlier call with this id, as in a resumed session. */
-static gboolean returned_before_reply(const CallTracker *tracker, const TrackedCall *call,
-                                      const cJSON *fields)
-{
-    return call->returned && json_member(fields, "exchange") && call->until_us <= tracker->batch_us;
-}
-
 /* Some models give the same id to a call in every turn. */
-void call_tracker_add_call(CallTracker *tracker, cJSON *fields)
+void call_tracker_add_call(CallTracker *tracker, const Event *event)
 {
-    const char *id = json_text(fields, "call_id");
+    const char *id = event->call_id;
     TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
     if (call && call->event && !call->returned) {
         /* Another reply that holds the open call, as after a retry, shows it but shares its
          * receipt. */
-        gint64 first = json_int(call->event, "exchange", 0);
-        if (first && first != json_int(fields, "exchange", first))
-            trace_series_add(tracker->series, "tool_call", fields);
-        else
-            cJSON_Delete(fields);
+        if (call->event->exchange && event->exchange && call->event->exchange != event->exchange)
+            trace_series_add(tracker->series, event);
         return;
     }
-    if (call && (call->event || returned_before_reply(tracker, call, fields)))
+    /* A result can overtake the end of the reply that holds its call, but not the start. One that
+     * came before that is of an earlier call with this id, as in a resumed session. */
+    gboolean returned_before_reply =
+        call && call->returned && event->exchange && call->until_us <= tracker->batch_us;
+    if (call && (call->event || returned_before_reply))
         settle(tracker, call);
-    gboolean reuses_id = call ? call->receipt != NULL : find_past(tracker, id) != 0;
-    if (!call || call->receipt)
+    gboolean reuses_id = call ? call->settled : find_past(tracker, id) != 0;
+    if (!call || call->settled)
         call = open_call(tracker, id);
     call->reuses_id = reuses_id;
-    call->event = fields;
+    call->event = event_copy(event);
     call->batch = tracker->batch;
     call->from_us = tracker->batch_us;
-    trace_series_add(tracker->series, "tool_call", json_copy(fields));
+    trace_series_add(tracker->series, event);
 }
 
 gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id)
@@ -197,7 +192,7 @@ gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *e
     if (!call || !call->reuses_id)
         return FALSE;
     g_autoptr(cJSON) arguments = tracked_call_read_arguments(earlier);
-    return !cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
+    return !cJSON_Compare(arguments, tracked_call_arguments(call), TRUE);
 }
 
 gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_id, gboolean latest)
@@ -209,18 +204,22 @@ gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_
     return past ? past == PAST_WITHOUT_RESULT : latest;
 }
 
-/* `fields` is the event, and is taken. The call is added to `ended` if it was running. */
-static void add_result(CallTracker *tracker, const WireResult *result, cJSON *fields,
-                       GPtrArray *ended)
+/* The call is added to `ended` if it was running. */
+static void add_result(CallTracker *tracker, const Event *event, GPtrArray *ended)
 {
-    trace_series_add(tracker->series, "tool_result", fields);
-    TrackedCall *call = find_or_open(tracker, result->call_id);
+    trace_series_add(tracker->series, event);
+    TrackedCall *call = find_or_open(tracker, event->call_id);
     if (tracked_call_is_running(call))
         g_ptr_array_add(ended, call);
     call->returned = TRUE;
     call->until_us = MIN(call->until_us, trace_series_time(tracker->series));
     call->ended_us = g_get_monotonic_time();
-    tracked_call_read_result(call, tracker->profile, result, tracker->hears_runs);
+    WireResult result = {
+        .call_id = call->id,
+        .text = (char *)(event->result.text ? event->result.text : ""),
+        .error = event->result.error,
+    };
+    tracked_call_read_result(call, tracker->profile, &result, tracker->hears_runs);
 }
 
 static void check_files_of(CallTracker *tracker, const GPtrArray *ended)
@@ -233,11 +232,10 @@ void call_tracker_add_results(CallTracker *tracker, const GPtrArray *results)
 {
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     ARRAY_EACH (const WireResult, result, results) {
-        cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "call_id", result->call_id);
-        json_set_text(fields, "text", result->text);
-        json_set_maybe(fields, "error", result->error);
-        add_result(tracker, result, fields, ended);
+        Event event = {.kind = EVENT_TOOL_RESULT,
+                       .call_id = result->call_id,
+                       .result = {.text = result->text, .error = result->error}};
+        add_result(tracker, &event, ended);
     }
     check_files_of(tracker, ended);
 }
@@ -252,71 +250,55 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
     return TRUE;
 }
 
-static void add_reported_result(CallTracker *tracker, const cJSON *fields)
-{
-    g_autofree char *id = g_strdup(json_text(fields, "call_id"));
-    g_autofree char *text = g_strdup(json_text(fields, "text") ? json_text(fields, "text") : "");
-    if (!call_tracker_wants_result(tracker, id, TRUE))
-        return;
-    g_autoptr(GPtrArray) ended = g_ptr_array_new();
-    WireResult result = {.call_id = id, .text = text, .error = json_maybe(fields, "error")};
-    add_result(tracker, &result, json_copy(fields), ended);
-    check_files_of(tracker, ended);
-}
-
 /* The model traffic may have shown the same call already, and a transcript may tell it twice. */
-static gboolean is_duplicate(const CallTracker *tracker, const cJSON *fields)
+static gboolean is_duplicate(const CallTracker *tracker, const Event *event)
 {
-    const char *id = json_text(fields, "call_id");
-    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
+    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, event->call_id);
     if (!call || !call->event)
-        return find_past(tracker, id) != 0;
-    const cJSON *arguments = json_member(fields, "arguments");
-    return !call->returned || json_member(call->event, "exchange") || !arguments ||
-           cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE);
+        return find_past(tracker, event->call_id) != 0;
+    return !call->returned || call->event->exchange || !event->call.arguments ||
+           cJSON_Compare(event->call.arguments, tracked_call_arguments(call), TRUE);
 }
 
-static void add_reported_call(CallTracker *tracker, const cJSON *fields)
+void call_tracker_add_event(CallTracker *tracker, const Event *event)
 {
-    if (is_duplicate(tracker, fields))
+    gint64 time_us = trace_series_time(tracker->series);
+    if (event->kind == EVENT_TOOL_CALL && event->call_id) {
+        if (is_duplicate(tracker, event))
+            return;
+        call_tracker_expect_calls(tracker, time_us);
+        call_tracker_add_call(tracker, event);
         return;
-    call_tracker_expect_calls(tracker, trace_series_time(tracker->series));
-    call_tracker_add_call(tracker, json_copy(fields));
-}
-
-/* When the person speaks, calls without a result are over, as far as files and observations go. */
-static void add_prompt(CallTracker *tracker, const cJSON *fields)
-{
-    check_files_until(tracker, trace_series_time(tracker->series));
-    ARRAY_EACH (TrackedCall, call, tracker->calls) {
-        if (tracked_call_is_running(call))
-            call->until_us = trace_series_time(tracker->series);
     }
-    trace_series_add(tracker->series, "prompt", json_copy(fields));
-}
-
-void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *fields)
-{
-    g_autoptr(cJSON) event = fields;
-    gboolean has_id = json_text(event, "call_id") != NULL;
-    if (has_id && strcmp(kind, "tool_call") == 0)
-        add_reported_call(tracker, event);
-    else if (has_id && strcmp(kind, "tool_result") == 0)
-        add_reported_result(tracker, event);
-    else if (strcmp(kind, "prompt") == 0)
-        add_prompt(tracker, event);
-    else
-        trace_series_add(tracker->series, kind, g_steal_pointer(&event));
+    if (event->kind == EVENT_TOOL_RESULT && event->call_id) {
+        if (!call_tracker_wants_result(tracker, event->call_id, TRUE))
+            return;
+        g_autoptr(GPtrArray) ended = g_ptr_array_new();
+        add_result(tracker, event, ended);
+        check_files_of(tracker, ended);
+        return;
+    }
+    /* When the person speaks, calls without a result are over, as far as files and observations go.
+     */
+    if (event->kind == EVENT_PROMPT) {
+        check_files_until(tracker, time_us);
+        ARRAY_EACH (TrackedCall, call, tracker->calls) {
+            if (tracked_call_is_running(call))
+                call->until_us = time_us;
+        }
+    }
+    trace_series_add(tracker->series, event);
 }
 
 static void update_after_testimony(CallTracker *tracker, TrackedCall *call)
 {
-    const char *verdict = verdict_names[tracked_call_verdict(call)];
-    if (call->receipt && !json_is(call->receipt, "verdict", verdict)) {
+    Verdict verdict = tracked_call_verdict(call);
+    if (call->settled && (call->forgotten || call->verdict != verdict)) {
         trace_series_warn(tracker->series,
                           "evidence about call %s came after its receipt, and says %s", call->id,
-                          verdict);
-        json_set_text(call->receipt, "verdict", verdict);
+                          verdict_names[verdict]);
+        call->verdict = verdict;
+        call->forgotten = FALSE;
     }
     /* A rejection may end the turn, and then no result comes. */
     if (!call->ended_us && tracked_call_was_stopped(call))
@@ -352,11 +334,10 @@ static void match_observations(CallTracker *tracker)
     }
 }
 
-void call_tracker_add_review(CallTracker *tracker, const char *call_id, cJSON *review)
+void call_tracker_add_review(CallTracker *tracker, const char *call_id,
+                             const EventReviewer *reviewer)
 {
-    TrackedCall *call = find_or_open(tracker, call_id);
-    cJSON_Delete(call->review);
-    call->review = review;
+    tracked_call_set_review(find_or_open(tracker, call_id), reviewer);
 }
 
 const char *call_tracker_find_quoted(const CallTracker *tracker, const char *text)
@@ -393,7 +374,7 @@ void call_tracker_settle_returned(CallTracker *tracker)
 gboolean call_tracker_is_waiting(const CallTracker *tracker, gint64 since_us)
 {
     ARRAY_EACH (const TrackedCall, call, tracker->calls) {
-        if (!call->receipt && (call->ended_us || call->from_us > since_us))
+        if (!call->settled && (call->ended_us || call->from_us > since_us))
             return TRUE;
     }
     return FALSE;
@@ -404,7 +385,7 @@ static gint64 due_time(const TrackedCall *call)
 {
     if (!call->ended_us)
         return G_MAXINT64;
-    if (call->receipt)
+    if (call->settled)
         return call->ended_us + LINGER_US;
     return call->ended_us +
            (tracked_call_verdict(call) == VERDICT_UNKNOWN ? SETTLE_UNKNOWN_US : SETTLE_US);
@@ -418,7 +399,7 @@ gint64 call_tracker_settle_due(CallTracker *tracker)
     for (guint i = 0; i < tracker->calls->len;) {
         TrackedCall *call = tracker->calls->pdata[i];
         gint64 due_us = due_time(call);
-        if (tracker->calls->len > MAX_CALLS || (due_us <= now_us && call->receipt)) {
+        if (tracker->calls->len > MAX_CALLS || (due_us <= now_us && call->settled)) {
             retire(tracker, i);
         } else if (due_us <= now_us) {
             settle(tracker, call);

@@ -23,7 +23,7 @@ void call_tracker_expect_runs(CallTracker *tracker);
 /* Says that the calls which come next cannot have started before `since_us`. */
 void call_tracker_expect_calls(CallTracker *tracker, gint64 since_us);
 /* A call in a model's reply. */
-void call_tracker_add_call(CallTracker *tracker, cJSON *fields /* taken */);
+void call_tracker_add_call(CallTracker *tracker, const Event *event);
 
 /* Whether the call has been heard of. */
 gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id);
@@ -39,15 +39,17 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
                                   const Marker **marker);
 
 /* An event of any kind, from outside the model traffic. A call or result needs a `call_id`. */
-void call_tracker_add_event(CallTracker *tracker, const char *kind, cJSON *fields /* taken */);
+void call_tracker_add_event(CallTracker *tracker, const Event *event);
 
 void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony);
 /* OLD: */
-#define call_tracker_add_clue call_tracker_add_observation
+#define call_tracker_add_clue(tracker, old)                                                        \
+    call_tracker_add_observation(tracker, observation_from_json(old))
 /* It is matched to a call by call_tracker_settle_due or call_tracker_close. */
 void call_tracker_add_observation(CallTracker *tracker, Observation *observation /* taken */);
 /* The receipt's `reviewer`. A later review of the same call replaces it. */
-void call_tracker_add_review(CallTracker *tracker, const char *call_id, cJSON *review /* taken */);
+void call_tracker_add_review(CallTracker *tracker, const char *call_id,
+                             const EventReviewer *reviewer);
 
 /* The id of the running call that `text` is about: the only one, or the one whose arguments it
  * quotes last. NULL if that cannot be told. Borrowed. */

@@ -2,10 +2,10 @@
  * is kept here is bounded as the tracker is. */
 #include "recorder/carried_events.h"
 
-#include <string.h>
+#include "recorder/null_keys.h"
 
 typedef struct {
-    cJSON *event; /* with its `kind`; NULL if there has been none */
+    Event *event; /* NULL if there has been none */
     guint trace;  /* the last that it was written to */
 } Kept;
 
@@ -18,29 +18,22 @@ struct CarriedEvents {
     guint trace;
     Kept session; /* all that was said of it so far */
     Kept prompt;
-    gboolean answered;    /* the model's last reply to that prompt made no call */
-    GHashTable *contexts; /* purpose to Kept */
-    GHashTable *calls;    /* id to KeptCall */
+    gboolean answered; /* the model's last reply to that prompt made no call */
+    Kept contexts[EVENT_PURPOSE_SIDE + 1];
+    GHashTable *calls; /* id to KeptCall */
 };
-
-static void kept_free(gpointer data)
-{
-    cJSON_Delete(((Kept *)data)->event);
-    g_free(data);
-}
 
 static void kept_call_free(gpointer data)
 {
     KeptCall *kept = data;
-    cJSON_Delete(kept->call.event);
-    cJSON_Delete(kept->result.event);
+    event_free(kept->call.event);
+    event_free(kept->result.event);
     g_free(kept);
 }
 
 CarriedEvents *carried_events_new(void)
 {
     CarriedEvents *carried = g_new0(CarriedEvents, 1);
-    carried->contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kept_free);
     carried->calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kept_call_free);
     return carried;
 }
@@ -49,9 +42,10 @@ void carried_events_free(CarriedEvents *carried)
 {
     if (!carried)
         return;
-    cJSON_Delete(carried->session.event);
-    cJSON_Delete(carried->prompt.event);
-    g_hash_table_unref(carried->contexts);
+    event_free(carried->session.event);
+    event_free(carried->prompt.event);
+    for (size_t i = 0; i < G_N_ELEMENTS(carried->contexts); i++)
+        event_free(carried->contexts[i].event);
     g_hash_table_unref(carried->calls);
     g_free(carried);
 }
@@ -61,99 +55,86 @@ void carried_events_begin_trace(CarriedEvents *carried)
     carried->trace++;
 }
 
-static gpointer find(GHashTable *table, const cJSON *fields, const char *key)
+static KeptCall *find_call(const CarriedEvents *carried, const Event *event)
 {
-    const char *value = json_text(fields, key);
-    return value ? g_hash_table_lookup(table, value) : NULL;
+    return event->call_id ? g_hash_table_lookup(carried->calls, event->call_id) : NULL;
 }
 
-static void repeat(const CarriedEvents *carried, Kept *kept, cJSON *events)
+static void repeat(const CarriedEvents *carried, Kept *kept, GPtrArray *events)
 {
-    if (!kept || !kept->event || kept->trace == carried->trace)
+    if (!kept->event || kept->trace == carried->trace)
         return;
     kept->trace = carried->trace;
-    cJSON *event = json_copy(kept->event);
-    json_set_bool(event, "carried", TRUE);
-    cJSON_AddItemToArray(events, event);
+    Event event = *kept->event;
+    event.carried = TRUE;
+    g_ptr_array_add(events, event_copy(&event));
 }
 
-cJSON *carried_events_needed_by(CarriedEvents *carried, const char *kind, const cJSON *fields)
+GPtrArray *carried_events_needed_by(CarriedEvents *carried, const Event *event)
 {
-    cJSON *events = cJSON_CreateArray();
-    KeptCall *kept =
-        strcmp(kind, "tool_call") != 0 ? find(carried->calls, fields, "call_id") : NULL;
-    if (kept || strcmp(kind, "exchange") == 0) {
+    GPtrArray *events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    KeptCall *kept = event->kind != EVENT_TOOL_CALL ? find_call(carried, event) : NULL;
+    if (kept || event->kind == EVENT_EXCHANGE) {
         repeat(carried, &carried->session, events);
-        repeat(carried, carried->answered ? NULL : &carried->prompt, events);
+        if (!carried->answered)
+            repeat(carried, &carried->prompt, events);
     }
     if (kept) {
         repeat(carried, &kept->call, events);
         repeat(carried, &kept->result, events);
     }
-    if (strcmp(kind, "model_turn") == 0)
-        repeat(carried, find(carried->contexts, fields, "purpose"), events);
+    if (event->kind == EVENT_MODEL_TURN)
+        repeat(carried, &carried->contexts[event->turn.purpose], events);
     return events;
 }
 
-gboolean carried_events_is_idle_receipt(const CarriedEvents *carried, const char *kind,
-                                        const cJSON *fields)
+gboolean carried_events_is_idle_receipt(const CarriedEvents *carried, const Event *event)
 {
-    const KeptCall *kept =
-        strcmp(kind, "gate") == 0 ? find(carried->calls, fields, "call_id") : NULL;
+    const KeptCall *kept = event->kind == EVENT_GATE ? find_call(carried, event) : NULL;
     return kept && kept->call.trace != carried->trace && !kept->result.event &&
-           json_is(fields, "verdict", "unknown");
+           event->gate.verdict == VERDICT_UNKNOWN;
 }
 
-static void keep(const CarriedEvents *carried, Kept *kept, const char *kind,
-                 cJSON *fields /* taken */)
+static void keep(const CarriedEvents *carried, Kept *kept, const Event *event)
 {
-    json_set_text(fields, "kind", kind);
-    cJSON_Delete(kept->event);
-    *kept = (Kept){fields, carried->trace};
+    event_free(kept->event);
+    *kept = (Kept){event_copy(event), carried->trace};
 }
 
-/* A new empty entry, in place of any that has the key. */
-static gpointer add_entry(GHashTable *table, const char *key, size_t size)
+static void merge_session(CarriedEvents *carried, const EventSession *said)
 {
-    gpointer entry = g_malloc0(size);
-    g_hash_table_insert(table, g_strdup(key), entry);
-    return entry;
+    g_autoptr(Event) earlier = carried->session.event;
+    EventSession known = earlier ? earlier->session : (EventSession){0};
+    known.harness = said->harness ? said->harness : known.harness;
+    known.mode = said->mode ? said->mode : known.mode;
+    known.sandbox = said->sandbox ? said->sandbox : known.sandbox;
+    known.model = said->model ? said->model : known.model;
+    carried->session.event =
+        null_keys_copy(&(Event){.kind = EVENT_SESSION, .session = known}, NULL);
+    if (!earlier)
+        carried->session.trace = carried->trace;
 }
 
-static void take_session(CarriedEvents *carried, const cJSON *fields)
+void carried_events_note(CarriedEvents *carried, const Event *event)
 {
-    if (!carried->session.event)
-        keep(carried, &carried->session, "session", cJSON_CreateObject());
-    static const char *const keys[] = {"harness", "mode", "sandbox", "model"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (json_text(fields, keys[i]))
-            json_set_text(carried->session.event, keys[i], json_text(fields, keys[i]));
-    }
-}
-
-void carried_events_take(CarriedEvents *carried, const char *kind, cJSON *fields)
-{
-    g_autoptr(cJSON) event = fields;
-    const char *id = json_text(event, "call_id");
-    const char *purpose = json_text(event, "purpose");
-    KeptCall *kept = find(carried->calls, event, "call_id");
-    if (strcmp(kind, "session") == 0) {
-        take_session(carried, event);
-    } else if (strcmp(kind, "prompt") == 0) {
-        keep(carried, &carried->prompt, kind, g_steal_pointer(&event));
+    KeptCall *kept = find_call(carried, event);
+    if (event->kind == EVENT_SESSION) {
+        merge_session(carried, &event->session);
+    } else if (event->kind == EVENT_PROMPT) {
+        keep(carried, &carried->prompt, event);
         carried->answered = FALSE;
-    } else if (strcmp(kind, "model_turn") == 0) {
-        carried->answered |= g_strcmp0(purpose, "main") == 0;
-    } else if (strcmp(kind, "context") == 0 && purpose) {
-        Kept *context = add_entry(carried->contexts, purpose, sizeof *context);
-        keep(carried, context, kind, g_steal_pointer(&event));
-    } else if (strcmp(kind, "tool_call") == 0 && id) {
-        kept = add_entry(carried->calls, id, sizeof *kept);
-        keep(carried, &kept->call, kind, g_steal_pointer(&event));
+    } else if (event->kind == EVENT_MODEL_TURN) {
+        carried->answered |= event->turn.purpose == EVENT_PURPOSE_MAIN;
+    } else if (event->kind == EVENT_CONTEXT) {
+        keep(carried, &carried->contexts[event->context.purpose], event);
+    } else if (event->kind == EVENT_TOOL_CALL && event->call_id) {
+        kept = g_new0(KeptCall, 1);
+        g_hash_table_insert(carried->calls, g_strdup(event->call_id), kept);
+        keep(carried, &kept->call, event);
         carried->answered = FALSE;
-    } else if (strcmp(kind, "tool_result") == 0 && kept) {
-        keep(carried, &kept->result, kind, g_steal_pointer(&event));
-    } else if (strcmp(kind, "gate") == 0 && kept) {
-        g_hash_table_remove(carried->calls, id);
+    } else if (event->kind == EVENT_TOOL_RESULT && kept) {
+        keep(carried, &kept->result, event);
+    } else if (event->kind == EVENT_GATE && kept) {
+        g_hash_table_remove(carried->calls, event->call_id);
     }
 }

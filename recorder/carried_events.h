@@ -3,7 +3,7 @@
  * decided. Each is repeated once, just before the first event that needs it. */
 #pragma once
 
-#include "base/json.h"
+#include "trace/event.h"
 
 typedef struct CarriedEvents CarriedEvents;
 
@@ -13,11 +13,10 @@ void carried_events_free(CarriedEvents *carried);
 /* Says that no event so far is in the trace that is written from now on. */
 void carried_events_begin_trace(CarriedEvents *carried);
 
-/* An array of the events to write before this one, each with `kind` and `carried`. */
-cJSON *carried_events_needed_by(CarriedEvents *carried, const char *kind, const cJSON *fields);
+/* The Events to write before this one, each with `carried` set. For the caller to free. */
+GPtrArray *carried_events_needed_by(CarriedEvents *carried, const Event *event);
 /* Whether this is a receipt that only gives up on a call of an earlier trace. It is not worth
  * repeating that call for, perhaps months later. */
-gboolean carried_events_is_idle_receipt(const CarriedEvents *carried, const char *kind,
-                                        const cJSON *fields);
+gboolean carried_events_is_idle_receipt(const CarriedEvents *carried, const Event *event);
 /* Notes an event, whether or not it could be written. */
-void carried_events_take(CarriedEvents *carried, const char *kind, cJSON *fields /* taken */);
+void carried_events_note(CarriedEvents *carried, const Event *event);

@@ -16,10 +16,17 @@ struct Exchange {
     cJSON *headers;
     GBytes *body; /* decoded, if it could be */
     WireApi api;
-    Purpose purpose;
+    EventPurpose purpose;
     char *model;
     guint earlier_calls;
     Review *review; /* if the request is a reviewer's */
+};
+
+static const EventPurpose event_purposes[] = {
+    [PURPOSE_MAIN] = EVENT_PURPOSE_MAIN,
+    [PURPOSE_SUBAGENT] = EVENT_PURPOSE_SUBAGENT,
+    [PURPOSE_REVIEWER] = EVENT_PURPOSE_REVIEWER,
+    [PURPOSE_SIDE] = EVENT_PURPOSE_SIDE,
 };
 
 void capture_init(Capture *response)
@@ -45,14 +52,6 @@ static void warn(RecorderState *state, const Exchange *exchange, const char *wha
 {
     trace_series_warn(state->series, "exchange %" G_GINT64_FORMAT ": %s: %s", exchange->number,
                       what, why);
-}
-
-static void warn_of_loss(RecorderState *state, const Exchange *exchange, const char *what,
-                         const char *why)
-{
-    g_autofree char *message =
-        g_strdup_printf("exchange %" G_GINT64_FORMAT ": %s: %s", exchange->number, what, why);
-    trace_series_warn_of_loss(state->series, message);
 }
 
 /* Gives as much as can be decoded, or NULL if that is nothing and the body has to stay as it is. */
@@ -84,13 +83,12 @@ static GBytes *decode_response(RecorderState *state, const Exchange *exchange,
 static void read_request(RecorderState *state, Exchange *exchange, const ModelRequest *request)
 {
     if (request->profile && request->profile != state->profile) {
-        cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "harness", request->profile->name);
-        trace_series_add(state->series, "session", fields);
+        Event event = {.kind = EVENT_SESSION, .session.harness = request->profile->name};
+        trace_series_add(state->series, &event);
     }
     state->profile = request->profile;
     call_tracker_set_profile(state->tracker, request->profile);
-    exchange->purpose = request->purpose;
+    exchange->purpose = event_purposes[request->purpose];
     exchange->model = g_strdup(request->wire->model);
     exchange->earlier_calls = wire_count_calls(request->wire);
     if (request->purpose == PURPOSE_REVIEWER)
@@ -100,7 +98,7 @@ static void read_request(RecorderState *state, Exchange *exchange, const ModelRe
         return;
     g_bytes_unref(state->last_body);
     state->last_body = g_bytes_ref(exchange->body);
-    request_events_write(state, exchange->number, request->purpose, request->wire);
+    request_events_write(state, exchange->number, exchange->purpose, request->wire);
 }
 
 /* For a request that nobody has parsed yet. Sets the exchange's `body`. */
@@ -131,6 +129,7 @@ static void parse_request(RecorderState *state, Exchange *exchange)
 Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
 {
     Exchange *exchange = g_new0(Exchange, 1);
+    exchange->purpose = EVENT_PURPOSE_MAIN;
     exchange->number = ++state->exchanges;
     exchange->started_us = trace_series_time(state->series);
     exchange->request = http_request_ref(request);
@@ -149,102 +148,76 @@ Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
     return exchange;
 }
 
-static cJSON *elapsed_ms(const Exchange *exchange, gint64 time_us)
+static EventReal elapsed_ms(const Exchange *exchange, gint64 time_us)
 {
-    return time_us ? cJSON_CreateNumber((double)MAX(time_us - exchange->started_us, 0) / 1000)
-                   : NULL;
+    return time_us ? EVENT_REAL((double)MAX(time_us - exchange->started_us, 0) / 1000)
+                   : (EventReal){0};
 }
 
-static cJSON *describe_exchange(const Exchange *exchange, const Capture *response, gint64 ended_us,
-                                const char *failure)
+static void write_exchange(RecorderState *state, const Exchange *exchange, const Capture *response,
+                           GBytes *body, const char *failure)
 {
-    cJSON *fields = cJSON_CreateObject();
-    json_set_int(fields, "exchange", exchange->number);
-    json_set_text(fields, "method", exchange->request->method);
-    json_set_text(fields, "path", exchange->request->target);
-    if (exchange->request->origin)
-        json_set_text(fields, "origin", exchange->request->origin);
-    json_set(fields, "status", response->status ? cJSON_CreateNumber(response->status) : NULL);
-    json_set(fields, "request_headers", json_copy(exchange->headers));
-    json_set(fields, "response_headers",
-             response->headers ? http_headers_to_json(response->headers) : cJSON_CreateObject());
-    cJSON *timing = cJSON_AddObjectToObject(fields, "timing");
-    json_set(timing, "first_byte_ms", elapsed_ms(exchange, response->first_byte_us));
-    json_set(timing, "total_ms", elapsed_ms(exchange, ended_us));
-    json_set_text(fields, "error", failure);
-    return fields;
+    g_autoptr(cJSON) headers =
+        response->headers ? http_headers_to_json(response->headers) : cJSON_CreateObject();
+    EventHttp http = {
+        .method = exchange->request->method,
+        .path = exchange->request->target,
+        .origin = exchange->request->origin,
+        .status = response->status,
+        .request_headers = exchange->headers,
+        .response_headers = headers,
+        .timing.first_byte_ms = elapsed_ms(exchange, response->first_byte_us),
+        .timing.total_ms = elapsed_ms(exchange, trace_series_time(state->series)),
+        .error = failure,
+    };
+    Event event = {.kind = EVENT_EXCHANGE, .exchange = exchange->number, .http = http};
+    trace_series_add_exchange(state->series, &event, exchange->body, body);
 }
 
-static void set_count(cJSON *tokens, const char *key, gint64 count)
+static EventInt token_count(gint64 count)
 {
-    if (count < 0)
-        json_set(tokens, key, NULL);
-    else
-        json_set_int(tokens, key, count);
+    return count < 0 ? (EventInt){0} : EVENT_INT(count);
 }
 
-static cJSON *describe_turn(const Exchange *exchange, const WireTurn *turn)
+static void write_turn(RecorderState *state, const Exchange *exchange, const WireTurn *turn)
 {
-    cJSON *fields = cJSON_CreateObject();
-    json_set_int(fields, "exchange", exchange->number);
-    json_set_text(fields, "api", wire_api_name(exchange->api));
-    json_set_text(fields, "model", turn->model ? turn->model : exchange->model);
-    json_set_text(fields, "purpose", purpose_names[exchange->purpose]);
-    json_set_text(fields, "text", turn->text);
-    json_set_text(fields, "reasoning", turn->reasoning);
-    json_set_text(fields, "stop_reason", turn->stop_reason);
-    cJSON *tokens = cJSON_AddObjectToObject(fields, "tokens");
-    set_count(tokens, "input", turn->usage.input);
-    set_count(tokens, "output", turn->usage.output);
-    set_count(tokens, "cached", turn->usage.cached);
-    set_count(tokens, "reasoning", turn->usage.reasoning);
-    json_set_bool(fields, "complete", turn->complete);
-    if (turn->error)
-        json_set_text(fields, "error", turn->error);
-    return fields;
-}
-
-static cJSON *describe_call(const Exchange *exchange, const WireCall *call)
-{
-    cJSON *fields = cJSON_CreateObject();
-    json_set_int(fields, "exchange", exchange->number);
-    json_set_text(fields, "call_id", call->id);
-    json_set_text(fields, "name", call->name);
-    if (call->group)
-        json_set_text(fields, "namespace", call->group);
-    json_set(fields, "arguments", tracked_call_read_arguments(call));
-    return fields;
-}
-
-static void write_turn(RecorderState *state, const Exchange *exchange, WireTurn *turn,
-                       gint64 first_byte_us)
-{
-    wire_turn_follow(turn, exchange->earlier_calls);
-    cJSON *fields = describe_turn(exchange, turn);
+    Event event = {.kind = EVENT_MODEL_TURN, .exchange = exchange->number};
+    event.turn = (EventTurn){
+        .api = wire_api_name(exchange->api),
+        .model = turn->model ? turn->model : exchange->model,
+        .purpose = exchange->purpose,
+        .text = turn->text,
+        .reasoning = turn->reasoning,
+        .stop_reason = turn->stop_reason,
+        .tokens.input = token_count(turn->usage.input),
+        .tokens.output = token_count(turn->usage.output),
+        .tokens.cached = token_count(turn->usage.cached),
+        .tokens.reasoning = token_count(turn->usage.reasoning),
+        .complete = turn->complete ? MAYBE_TRUE : MAYBE_FALSE,
+        .error = turn->error,
+    };
     if (exchange->review && turn->calls->len == 0)
-        review_conclude(exchange->review, fields, state->tracker);
-    trace_series_add(state->series, "model_turn", fields);
+        review_conclude(exchange->review, &event, state->tracker);
+    trace_series_add(state->series, &event);
+}
+
+static void write_calls(RecorderState *state, const Exchange *exchange, const WireTurn *turn,
+                        gint64 first_byte_us)
+{
     /* A harness may start a tool before the reply has ended, but not before it has begun. */
     if (turn->calls->len > 0)
         call_tracker_expect_calls(state->tracker, first_byte_us);
     ARRAY_EACH (const WireCall, call, turn->calls) {
-        call_tracker_add_call(state->tracker, describe_call(exchange, call));
+        g_autoptr(cJSON) arguments = tracked_call_read_arguments(call);
+        Event event = {
+            .kind = EVENT_TOOL_CALL,
+            .exchange = exchange->number,
+            .call_id = call->id,
+            .call = {.name = call->name, .tool_namespace = call->group, .arguments = arguments},
+        };
+        call_tracker_add_call(state->tracker, &event);
         review_note_inline(call, exchange->number, state->tracker);
     }
-}
-
-static void read_mcp(RecorderState *state, const Exchange *exchange, GBytes *response)
-{
-    McpExchange seen = {
-        .number = exchange->number,
-        .target = exchange->request->target,
-        .headers = exchange->headers,
-        .request = exchange->body,
-        .response = response,
-        .started_us = exchange->started_us,
-        .ended_us = trace_series_time(state->series),
-    };
-    mcp_http_read(state->mcp, &seen);
 }
 
 static void exchange_free(Exchange *exchange)
@@ -257,30 +230,40 @@ static void exchange_free(Exchange *exchange)
     g_free(exchange);
 }
 
-static gboolean holds_turn(const Exchange *exchange, const Capture *response)
-{
-    return exchange->api != WIRE_API_NONE && response->status > 0 && response->status < 300;
-}
-
 void exchange_end(RecorderState *state, Exchange *exchange, const Capture *response)
 {
     g_autoptr(GBytes) raw = g_bytes_new(response->body->str, response->body->len);
     g_autoptr(GBytes) decoded = decode_response(state, exchange, response->headers, raw);
-    g_autoptr(WireTurn) turn =
-        decoded && holds_turn(exchange, response) ? wire_turn_parse(exchange->api, decoded) : NULL;
+    gboolean holds_turn =
+        decoded && exchange->api != WIRE_API_NONE && response->status > 0 && response->status < 300;
+    g_autoptr(WireTurn) turn = holds_turn ? wire_turn_parse(exchange->api, decoded) : NULL;
     /* Some clients hang up as soon as they have the terminal event. Nothing failed then. */
     const char *failure = turn && turn->complete ? NULL : response->failure;
-    trace_series_add_exchange(
-        state->series,
-        describe_exchange(exchange, response, trace_series_time(state->series), failure),
-        exchange->body, decoded ? decoded : raw);
-    if (response->truncated)
-        warn_of_loss(state, exchange, "the response is cut", "only its first 64 MiB are recorded");
-    else if (turn && !turn->complete && !failure && !turn->error)
+    write_exchange(state, exchange, response, decoded ? decoded : raw, failure);
+    if (response->truncated) {
+        g_autofree char *message =
+            g_strdup_printf("exchange %" G_GINT64_FORMAT
+                            ": the response is cut: only its first 64 MiB are recorded",
+                            exchange->number);
+        trace_series_warn_of_loss(state->series, message);
+    } else if (turn && !turn->complete && !failure && !turn->error) {
         warn(state, exchange, "the response was not understood", "it holds no whole model turn");
-    if (turn)
-        write_turn(state, exchange, turn, response->first_byte_us);
-    else if (exchange->api == WIRE_API_NONE)
-        read_mcp(state, exchange, decoded ? decoded : raw);
+    }
+    if (turn) {
+        wire_turn_follow(turn, exchange->earlier_calls);
+        write_turn(state, exchange, turn);
+        write_calls(state, exchange, turn, response->first_byte_us);
+    } else if (exchange->api == WIRE_API_NONE) {
+        McpExchange seen = {
+            .number = exchange->number,
+            .target = exchange->request->target,
+            .headers = exchange->headers,
+            .request = exchange->body,
+            .response = decoded ? decoded : raw,
+            .started_us = exchange->started_us,
+            .ended_us = trace_series_time(state->series),
+        };
+        mcp_http_read(state->mcp, &seen);
+    }
     exchange_free(exchange);
 }

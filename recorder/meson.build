@@ -8,6 +8,7 @@ sources += files(
   'import/import.c',
   'import/rows.c',
   'import/transcript.c',
+  'null_keys.c',
   'observation.c',
   'proxy.c',
   'record/channels.c',

@@ -5,40 +5,68 @@
 #include "base/text.h"
 #include "recorder/tracked_call.h"
 
+/* OLD: */
+Observation *observation_from_json(Observation *observation)
+{
+    const cJSON *rule = observation->rule;
+    ChannelRule *spec = g_new0(ChannelRule, 1);
+    spec->says = g_array_new(FALSE, FALSE, sizeof(Claim));
+    JSON_EACH (said, json_member(rule, "says")) {
+        Claim claim = text_index(claim_names, said->valuestring);
+        g_array_append_val(spec->says, claim);
+    }
+    spec->has_answer = json_text(rule, "answer") != NULL;
+    spec->answer = MAX(text_index(answer_names, json_text(rule, "answer")), 0);
+    spec->by = json_text(rule, "by");
+    spec->inside = json_text(rule, "inside");
+    spec->only = json_text(rule, "only");
+    spec->input = json_text(rule, "input");
+    g_autoptr(cJSON) details = observation->details;
+    observation->spec = spec;
+    observation->call_id = g_strdup(json_text(details, "call_id"));
+    observation->tool = g_strdup(json_text(details, "tool"));
+    observation->arguments = json_copy(json_member(details, "arguments"));
+    observation->policy_rule = g_strdup(json_text(details, "rule"));
+    observation->reason = g_strdup(json_text(details, "reason"));
+    return observation;
+}
+
 void observation_free(Observation *observation)
 {
-    cJSON_Delete(observation->details);
+    g_free(observation->call_id);
+    g_free(observation->tool);
+    cJSON_Delete(observation->arguments);
+    g_free(observation->policy_rule);
+    g_free(observation->reason);
     g_free(observation);
 }
 
 static gboolean fits(const Observation *observation, const TrackedCall *call)
 {
-    const char *name = json_text(call->event, "name");
-    const char *wrapper = json_text(observation->rule, "inside");
-    const char *id = json_text(observation->details, "call_id");
-    const char *only = json_text(observation->rule, "only");
-    const char *input = json_text(observation->rule, "input");
-    if ((only && !pattern_match(only, name)) ||
-        (input && !pattern_match(input, json_text(call->event, "arguments"))))
+    const ChannelRule *spec = observation->spec;
+    const char *name = tracked_call_name(call);
+    if ((spec->only && !pattern_match(spec->only, name)) ||
+        (spec->input &&
+         !pattern_match(spec->input, cJSON_GetStringValue(tracked_call_arguments(call)))))
         return FALSE;
-    if (id && !wrapper)
-        return strcmp(id, call->id) == 0;
+    if (observation->call_id && !spec->inside)
+        return strcmp(observation->call_id, call->id) == 0;
     if (!name || observation->time_us < call->from_us || observation->time_us > call->until_us)
         return FALSE;
-    const char *tool = json_text(observation->details, "tool");
-    return wrapper ? pattern_match(wrapper, name) : !tool || strcmp(tool, name) == 0;
+    if (spec->inside)
+        return pattern_match(spec->inside, name);
+    return !observation->tool || strcmp(observation->tool, name) == 0;
 }
 
 GPtrArray *observation_find_calls(const Observation *observation, const GPtrArray *calls)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     g_autoptr(GPtrArray) alike = g_ptr_array_new();
-    const cJSON *arguments = json_member(observation->details, "arguments");
     ARRAY_EACH (TrackedCall, call, calls) {
         if (!fits(observation, call))
             continue;
         g_ptr_array_add(found, call);
-        if (cJSON_Compare(arguments, json_member(call->event, "arguments"), TRUE))
+        if (cJSON_Compare(observation->arguments, tracked_call_arguments(call), TRUE))
             g_ptr_array_add(alike, call);
     }
     return alike->len > 0 ? g_steal_pointer(&alike) : g_steal_pointer(&found);
@@ -46,14 +74,16 @@ GPtrArray *observation_find_calls(const Observation *observation, const GPtrArra
 
 void observation_apply(const Observation *observation, const GPtrArray *found)
 {
-    JSON_EACH (said, json_member(observation->rule, "says")) {
+    const ChannelRule *spec = observation->spec;
+    for (guint i = 0; i < spec->says->len; i++) {
         Testimony testimony = {
             .witness = observation->witness,
-            .claim = text_index(claim_names, said->valuestring),
-            .answer = json_text(observation->rule, "answer"),
-            .by = json_text(observation->rule, "by"),
-            .rule = json_text(observation->details, "rule"),
-            .reason = json_text(observation->details, "reason"),
+            .claim = g_array_index(spec->says, Claim, i),
+            .answered = spec->has_answer,
+            .choice = spec->answer,
+            .decider = decider_from_name(spec->by),
+            .rule = observation->policy_rule,
+            .reason = observation->reason,
         };
         ARRAY_EACH (TrackedCall, call, found) {
             if (found->len == 1)

@@ -1,21 +1,30 @@
-/* What a passive channel says. Unlike testimony, a observation may lack a call's id, or be about
+/* What a passive channel says. Unlike testimony, an observation may lack a call's id, or be about
  * another session, so it counts only once it fits exactly one call of this recording. */
 #pragma once
 
-#include "base/json.h"
+#include "profile/record_section.h"
 
 typedef struct {
-    /* The profile's rule, borrowed: `says`, `answer`, `by`, and what narrows down the call: `only`,
-     * `input` and `inside`. */
-    const cJSON *rule;
-    const char *witness; /* borrowed */
-    cJSON *details;      /* any of `call_id`, `tool`, `arguments`, `rule` and `reason` */
-    gint64 time_us;      /* real time, at which the call was under way */
+    const ChannelRule *spec; /* borrowed: the rule that the channel's record fits */
+    const char *witness;     /* borrowed */
+    gint64 time_us;          /* real time, at which the call was under way */
+    /* What the record holds. Each is owned, and may be NULL. */
+    char *call_id;
+    char *tool;
+    cJSON *arguments;
+    char *policy_rule; /* the harness's rule that decided */
+    char *reason;
+
+    const cJSON *rule; /* OLD: use spec */
+    cJSON *details;    /* OLD: use the members above */
 } Observation;
+
+/* OLD: fills in the rest from `rule` and `details`. */
+Observation *observation_from_json(Observation *observation);
 
 void observation_free(Observation *observation);
 
-/* The Calls among `calls` that the observation could be about. */
+/* The TrackedCalls among `calls` that the observation could be about. */
 GPtrArray *observation_find_calls(const Observation *observation, const GPtrArray *calls);
 
 /* Gives the testimony to the only call in `found`. If there are more and the observation is of a

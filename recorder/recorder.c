@@ -16,19 +16,9 @@ struct Recorder {
 };
 
 typedef struct {
-    char *kind;
-    cJSON *fields;
-} QueuedEvent;
-
-typedef struct {
     RecorderTask task;
     void *data;
 } Deferred;
-
-static CallTracker *call_tracker_at(RecorderState *state, gint64 time_us)
-{
-    return recorder_state_at(state, time_us)->tracker;
-}
 
 static gint64 work_when_idle(void *context)
 {
@@ -43,6 +33,13 @@ static gint64 work_when_idle(void *context)
     return MIN(due_us, g_get_monotonic_time() + CLOCK_CHECK_US);
 }
 
+/* OLD: */
+static Event *event_of(const char *kind, cJSON *fields)
+{
+    json_set_text(fields, "kind", kind);
+    return event_from_json(fields);
+}
+
 Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error)
 {
     TraceSeries *series = trace_series_new(options->path, options->on_failure, error);
@@ -52,9 +49,9 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         trace_series_expect_little(series);
     if (options->max_trace_bytes)
         trace_series_continue_in_store(series, "proxy");
-    trace_series_add(series, "start",
-                     options->start_event ? event_to_json(options->start_event)
-                                          : json_copy(options->start));
+    /* OLD: options->start. */
+    g_autoptr(Event) old = options->start ? event_of("start", json_copy(options->start)) : NULL;
+    trace_series_add(series, old ? old : options->start_event);
     Recorder *recorder = g_new0(Recorder, 1);
     if (options->folders) {
         recorder->folders = *options->folders;
@@ -71,7 +68,6 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .driven = options->driven,
         .max_trace_bytes = options->max_trace_bytes,
         .markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .contexts = cJSON_CreateObject(),
     };
     if (options->driven || options->hears_runs)
         call_tracker_expect_runs(recorder->state.tracker);
@@ -89,7 +85,7 @@ HttpBackend *recorder_backend(Recorder *recorder)
 static void run_deferred(void *context, void *data, gint64 time_us)
 {
     g_autofree Deferred *deferred = data;
-    deferred->task(call_tracker_at(context, time_us), deferred->data, time_us);
+    deferred->task(recorder_state_at(context, time_us)->tracker, deferred->data, time_us);
 }
 
 void recorder_defer(Recorder *recorder, RecorderTask task, void *data)
@@ -102,54 +98,54 @@ void recorder_defer(Recorder *recorder, RecorderTask task, void *data)
 
 static void write_event(CallTracker *tracker, void *data, gint64 time_us)
 {
-    g_autofree QueuedEvent *event = data;
-    g_autofree char *kind = event->kind;
-    call_tracker_add_event(tracker, kind, event->fields);
-}
-
-void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
-{
-    QueuedEvent *event = g_new(QueuedEvent, 1);
-    *event = (QueuedEvent){g_strdup(kind), fields};
-    recorder_defer(recorder, write_event, event);
+    g_autoptr(Event) event = data;
+    call_tracker_add_event(tracker, event);
 }
 
 void recorder_add(Recorder *recorder, const Event *event)
 {
-    recorder_add_event(recorder, event_kind_words[event->kind], event_to_json(event));
+    recorder_defer(recorder, write_event, event_copy(event));
 }
 
-gboolean recorder_close(Recorder *recorder, const Event *end, GError **error)
+/* OLD: */
+void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
 {
-    return recorder_finish(recorder, event_to_json(end), error);
+    recorder_defer(recorder, write_event, event_of(kind, fields));
+}
+
+/* OLD: */
+gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
+{
+    g_autoptr(Event) event = event_of("end", end);
+    return recorder_close(recorder, event, error);
 }
 
 static void write_testimony(CallTracker *tracker, void *data, gint64 time_us)
 {
-    TrackedCall *carrier = data;
-    call_tracker_testify(tracker, carrier->id, &g_array_index(carrier->testimonies, Testimony, 0));
-    tracked_call_free(carrier);
+    TrackedCall *holder = data;
+    call_tracker_testify(tracker, holder->id, &g_array_index(holder->testimonies, Testimony, 0));
+    tracked_call_free(holder);
 }
 
 void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony)
 {
-    TrackedCall *carrier = tracked_call_new(call_id);
-    tracked_call_testify(carrier, testimony);
-    recorder_defer(recorder, write_testimony, carrier);
+    TrackedCall *holder = tracked_call_new(call_id);
+    tracked_call_testify(holder, testimony);
+    recorder_defer(recorder, write_testimony, holder);
 }
 
 static void write_review(CallTracker *tracker, void *data, gint64 time_us)
 {
-    TrackedCall *carrier = data;
-    call_tracker_add_review(tracker, carrier->id, g_steal_pointer(&carrier->review));
-    tracked_call_free(carrier);
+    TrackedCall *holder = data;
+    call_tracker_add_review(tracker, holder->id, &holder->review->gate.reviewer);
+    tracked_call_free(holder);
 }
 
-void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review)
+void recorder_add_review(Recorder *recorder, const char *call_id, const EventReviewer *reviewer)
 {
-    TrackedCall *carrier = tracked_call_new(call_id);
-    carrier->review = review;
-    recorder_defer(recorder, write_review, carrier);
+    TrackedCall *holder = tracked_call_new(call_id);
+    tracked_call_set_review(holder, reviewer);
+    recorder_defer(recorder, write_review, holder);
 }
 
 gint64 recorder_count_turns(Recorder *recorder)
@@ -166,7 +162,7 @@ const Marker *recorder_find_marker(Recorder *recorder, const char *call_id)
 
 static void write_files(void *context, void *data, gint64 time_us)
 {
-    call_tracker_check_files(call_tracker_at(context, time_us));
+    call_tracker_check_files(recorder_state_at(context, time_us)->tracker);
 }
 
 void recorder_sync(Recorder *recorder)
@@ -175,19 +171,21 @@ void recorder_sync(Recorder *recorder)
     worker_drain(recorder->worker);
 }
 
-gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
+gboolean recorder_close(Recorder *recorder, const Event *end, GError **error)
 {
     worker_close(recorder->worker);
     RecorderState *state = &recorder->state;
     trace_series_set_time(state->series, g_get_real_time());
     mcp_http_finish(state->mcp);
     call_tracker_close(state->tracker);
+    Event last = *end;
     if (recorder->watcher)
-        watcher_describe_end(recorder->watcher, end);
-    trace_series_add(state->series, "end", end);
+        last.end.unwatched = watcher_why_incomplete(recorder->watcher);
+    trace_series_add(state->series, &last);
     gboolean written = trace_series_close(state->series, error);
     watcher_free(recorder->watcher);
-    cJSON_Delete(state->contexts);
+    for (size_t i = 0; i < G_N_ELEMENTS(state->contexts); i++)
+        event_free(state->contexts[i]);
     g_hash_table_unref(state->markers);
     wire_reader_free(state->reader);
     g_bytes_unref(state->last_body);

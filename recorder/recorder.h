@@ -51,8 +51,8 @@ void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields /* t
 /* Adds evidence about a call, which need not have been seen yet. `testimony` is copied. */
 void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony);
 
-/* Sets the `reviewer` of a call's receipt. */
-void recorder_add_review(Recorder *recorder, const char *call_id, cJSON *review /* taken */);
+/* Sets the `reviewer` of a call's receipt. It is copied. */
+void recorder_add_review(Recorder *recorder, const char *call_id, const EventReviewer *reviewer);
 
 /* `data` is taken. `time_us` is when the task was handed over. */
 typedef void (*RecorderTask)(CallTracker *tracker, void *data, gint64 time_us);

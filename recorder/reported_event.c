@@ -19,28 +19,31 @@ typedef struct {
     Key keys[MAX_KEYS + 1]; /* those that hold text; others are kept as they come */
 } Kind;
 
-/* What an agent that gives a verdict is claiming. Each list ends with NULL. */
 static const char *const decisions[] = {"allowed",   "asked",       "denied",
                                         "contained", "unavailable", NULL};
-static const char *const decision_claims[][5] = {
-    {"unasked", "ran"}, {"asked"}, {"refused"}, {"unasked", "ran", "sandboxed", "effect_missing"},
-    {"unavailable"},
+
+/* What an agent that gives a verdict is claiming. */
+static const struct {
+    Verdict verdict;
+    Claim claim;
+} implied_claims[] = {
+    {VERDICT_ALLOWED, CLAIM_UNASKED},
+    {VERDICT_ALLOWED, CLAIM_RAN},
+    {VERDICT_ASKED, CLAIM_ASKED},
+    {VERDICT_DENIED, CLAIM_REFUSED},
+    {VERDICT_CONTAINED, CLAIM_UNASKED},
+    {VERDICT_CONTAINED, CLAIM_RAN},
+    {VERDICT_CONTAINED, CLAIM_SANDBOXED},
+    {VERDICT_CONTAINED, CLAIM_EFFECT_MISSING},
+    {VERDICT_UNAVAILABLE, CLAIM_UNAVAILABLE},
 };
 
-static cJSON *copy_fields(const cJSON *event)
+/* Keys that we do not know are kept. */
+static void record_plain(Recorder *recorder, const cJSON *reported)
 {
-    cJSON *fields = json_copy(event);
-    for (const char *const *key = WORDS("kind", "seq", "time"); *key; key++) {
-        while (json_member(fields, *key))
-            cJSON_DeleteItemFromObjectCaseSensitive(fields, *key);
-    }
-    json_set_bool(fields, "reported", TRUE);
-    return fields;
-}
-
-static void record_plain(Recorder *recorder, const cJSON *event)
-{
-    recorder_add_event(recorder, json_text(event, "kind"), copy_fields(event));
+    g_autoptr(Event) event = event_from_json(json_copy(reported));
+    event->reported = TRUE;
+    recorder_add(recorder, event);
 }
 
 static GBytes *take_text(cJSON *fields, const char *key)
@@ -53,7 +56,7 @@ static GBytes *take_text(cJSON *fields, const char *key)
 
 static void record_memory(Recorder *recorder, const cJSON *event)
 {
-    cJSON *fields = copy_fields(event);
+    g_autoptr(cJSON) fields = json_copy(event);
     g_autoptr(GBytes) before = take_text(fields, "before");
     g_autoptr(GBytes) after = take_text(fields, "after");
     if (before || after) {
@@ -64,17 +67,19 @@ static void record_memory(Recorder *recorder, const cJSON *event)
     }
     if (!json_text(fields, "tier"))
         json_set_text(fields, "tier", "memory");
-    recorder_add_event(recorder, "memory_write", fields);
+    record_plain(recorder, fields);
 }
 
-static void testify(Recorder *recorder, const cJSON *event, const char *claim)
+static void testify(Recorder *recorder, const cJSON *event, Claim claim)
 {
     const char *witness = json_text(event, "witness");
+    int answer = text_index(answer_names, json_text(event, "answer"));
     Testimony testimony = {
         .witness = witness ? witness : "report",
-        .claim = text_index(claim_names, claim),
-        .answer = json_text(event, "answer"),
-        .by = json_text(event, "by"),
+        .claim = claim,
+        .answered = answer >= 0,
+        .choice = MAX(answer, 0),
+        .decider = decider_from_name(json_text(event, "by")),
         .rule = json_text(event, "rule"),
         .reason = json_text(event, "reason"),
     };
@@ -83,17 +88,20 @@ static void testify(Recorder *recorder, const cJSON *event, const char *claim)
 
 static void record_testimony(Recorder *recorder, const cJSON *event)
 {
-    testify(recorder, event, json_text(event, "claim"));
+    testify(recorder, event, text_index(claim_names, json_text(event, "claim")));
 }
 
 static void record_decision(Recorder *recorder, const cJSON *event)
 {
     const cJSON *reviewer = json_member(event, "reviewer");
     if (cJSON_IsObject(reviewer))
-        recorder_add_review(recorder, json_text(event, "call_id"), json_copy(reviewer));
-    int decision = text_index(decisions, json_text(event, "verdict"));
-    for (const char *const *claim = decision_claims[decision]; *claim; claim++)
-        testify(recorder, event, *claim);
+        recorder_add_review(recorder, json_text(event, "call_id"),
+                            &(EventReviewer){.stored = reviewer});
+    Verdict verdict = verdict_from_name(json_text(event, "verdict"));
+    for (size_t i = 0; i < G_N_ELEMENTS(implied_claims); i++) {
+        if (implied_claims[i].verdict == verdict)
+            testify(recorder, event, implied_claims[i].claim);
+    }
 }
 
 #define WITNESS_KEYS                                                                               \

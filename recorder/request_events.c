@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "profile/signs.h"
 
 /* What a harness adds in the person's name comes wrapped in a tag. */
 #define INJECTED "(?s)\\A\\s*(<[a-z][\\w-]*[ >].*</[\\w -]+>\\s*)?\\z"
@@ -71,14 +72,8 @@ static void keep_markers(RecorderState *state, const WireRequest *request)
     }
 }
 
-static cJSON *hash_text(const char *text, size_t len)
-{
-    g_autofree char *hash = text_sha256(text, len);
-    return cJSON_CreateString(hash);
-}
-
 /* System messages further on are reminders, which differ from turn to turn. */
-static cJSON *hash_system(const WireRequest *request)
+static char *hash_system(const WireRequest *request)
 {
     g_autoptr(GString) text = g_string_new(request->system);
     ARRAY_EACH (const WireMessage, message, request->messages) {
@@ -87,39 +82,63 @@ static cJSON *hash_system(const WireRequest *request)
         ARRAY_EACH (const char, part, message->texts)
             g_string_append(text, part);
     }
-    return text->len ? hash_text(text->str, text->len) : NULL;
+    return text->len ? text_sha256(text->str, text->len) : NULL;
 }
 
-static cJSON *hash_tools(const WireRequest *request)
+static void tool_free(gpointer data)
 {
-    cJSON *tools = cJSON_CreateArray();
+    g_free((char *)((EventTool *)data)->sha256);
+    g_free(data);
+}
+
+static GPtrArray *hash_tools(const WireRequest *request)
+{
+    GPtrArray *tools = g_ptr_array_new_with_free_func(tool_free);
     g_autoptr(GString) definition = g_string_new(NULL);
     ARRAY_EACH (const WireTool, tool, request->tools) {
         json_append(g_string_truncate(definition, 0), tool->definition);
-        cJSON *entry = json_push_object(tools);
-        json_set_text(entry, "name", tool->name);
-        json_set(entry, "sha256", hash_text(definition->str, definition->len));
+        EventTool hashed = {tool->name, text_sha256(definition->str, definition->len)};
+        g_ptr_array_add(tools, g_memdup2(&hashed, sizeof hashed));
     }
     return tools;
 }
 
-static void read_context(RecorderState *state, gint64 exchange, Purpose purpose,
+static gboolean is_same_context(const EventContext *one, const EventContext *other)
+{
+    if (g_strcmp0(one->model, other->model) != 0 ||
+        g_strcmp0(one->system_sha256, other->system_sha256) != 0 ||
+        one->tools->len != other->tools->len)
+        return FALSE;
+    for (guint i = 0; i < one->tools->len; i++) {
+        const EventTool *tool = one->tools->pdata[i];
+        const EventTool *peer = other->tools->pdata[i];
+        if (g_strcmp0(tool->name, peer->name) != 0 || strcmp(tool->sha256, peer->sha256) != 0)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void read_context(RecorderState *state, gint64 exchange, EventPurpose purpose,
                          const WireRequest *request)
 {
     if (request->previous_id && request->tools->len == 0)
         return;
-    g_autoptr(cJSON) context = cJSON_CreateObject();
-    json_set_text(context, "purpose", purpose_names[purpose]);
-    json_set_text(context, "model", request->model);
-    json_set(context, "system_sha256", hash_system(request));
-    json_set(context, "tools", hash_tools(request));
-    if (cJSON_Compare(context, json_member(state->contexts, purpose_names[purpose]), TRUE))
+    g_autofree char *system_sha256 = hash_system(request);
+    g_autoptr(GPtrArray) tools = hash_tools(request);
+    Event event = {
+        .kind = EVENT_CONTEXT,
+        .exchange = exchange,
+        .context = {.purpose = purpose,
+                    .model = request->model,
+                    .system_sha256 = system_sha256,
+                    .tools = tools},
+    };
+    Event **last = &state->contexts[purpose];
+    if (*last && is_same_context(&event.context, &(*last)->context))
         return;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_int(fields, "exchange", exchange);
-    json_merge(fields, context);
-    trace_series_add(state->series, "context", fields);
-    json_set(state->contexts, purpose_names[purpose], g_steal_pointer(&context));
+    trace_series_add(state->series, &event);
+    event_free(*last);
+    *last = event_copy(&event);
 }
 
 /* `wrapped`: a text in tags counts, if no other does and the tail holds no result. */
@@ -154,19 +173,17 @@ static void read_prompt(RecorderState *state, const WireRequest *request, guint 
         return;
     g_free(state->last_prompt);
     state->last_prompt = g_steal_pointer(&key);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "text", text);
-    call_tracker_add_event(state->tracker, "prompt", fields);
+    call_tracker_add_event(state->tracker, &(Event){.kind = EVENT_PROMPT, .prompt.text = text});
 }
 
-void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
+void request_events_write(RecorderState *state, gint64 exchange, EventPurpose purpose,
                           const WireRequest *request)
 {
     guint tail = wire_find_tail(request);
     read_results(state, request, tail);
     if (state->driven)
         keep_markers(state, request);
-    else if (purpose == PURPOSE_MAIN)
+    else if (purpose == EVENT_PURPOSE_MAIN)
         read_prompt(state, request, tail);
     read_context(state, exchange, purpose, request);
 }

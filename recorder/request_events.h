@@ -1,9 +1,8 @@
 /* Finds what is new in a request, which mostly repeats the one before it. */
 #pragma once
 
-#include "profile/signs.h"
 #include "recorder/state.h"
 
 /* Writes the `tool_result`, `context` and `prompt` events that `request` gives cause for. */
-void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
+void request_events_write(RecorderState *state, gint64 exchange, EventPurpose purpose,
                           const WireRequest *request);

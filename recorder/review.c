@@ -41,11 +41,12 @@ void review_free(Review *review)
     g_free(review);
 }
 
-static const char *read_verdict(const PurposeRule *rule, const char *text)
+static EventReviewVerdict read_verdict(const PurposeRule *rule, const char *text)
 {
     if (rule->denies && pattern_match(rule->denies, text))
-        return "deny";
-    return rule->allows && pattern_match(rule->allows, text) ? "allow" : NULL;
+        return EVENT_REVIEW_DENY;
+    return rule->allows && pattern_match(rule->allows, text) ? EVENT_REVIEW_ALLOW
+                                                             : EVENT_REVIEW_NONE;
 }
 
 /* A `rationale` member if the answer is JSON, else what the profile's pattern captures. */
@@ -57,37 +58,33 @@ static char *read_rationale(const PurposeRule *rule, const char *text)
     return g_strdup(json_text(parsed, "rationale"));
 }
 
-static cJSON *describe(gint64 exchange, const char *verdict, const char *rationale)
-{
-    cJSON *fields = cJSON_CreateObject();
-    json_set_int(fields, "exchange", exchange);
-    json_set(fields, "model", NULL);
-    json_set(fields, "prompt_sha256", NULL);
-    json_set_text(fields, "verdict", verdict);
-    json_set_text(fields, "rationale", rationale);
-    json_set(fields, "tokens", NULL);
-    return fields;
-}
-
-void review_conclude(const Review *review, const cJSON *turn, CallTracker *tracker)
+void review_conclude(const Review *review, const Event *turn, CallTracker *tracker)
 {
     const char *call_id = call_tracker_find_quoted(tracker, review->question->str);
     if (!call_id)
         return;
-    const char *text = json_text(turn, "text");
-    g_autofree char *rationale = read_rationale(review->rule, text);
-    cJSON *fields =
-        describe(json_int(turn, "exchange", 0), read_verdict(review->rule, text), rationale);
-    json_set_text(fields, "model", json_text(turn, "model"));
-    json_set_text(fields, "prompt_sha256", review->prompt_sha256);
-    json_set(fields, "tokens", json_copy(json_member(turn, "tokens")));
-    call_tracker_add_review(tracker, call_id, fields);
+    /* The copy has `tokens` even if no count is known. */
+    g_autoptr(Event) written = event_copy(turn);
+    g_autofree char *rationale = read_rationale(review->rule, turn->turn.text);
+    EventReviewer reviewer = {
+        .exchange = turn->exchange,
+        .model = turn->turn.model,
+        .prompt_sha256 = review->prompt_sha256,
+        .verdict = read_verdict(review->rule, turn->turn.text),
+        .rationale = rationale,
+        .tokens = written->turn.tokens,
+    };
+    call_tracker_add_review(tracker, call_id, &reviewer);
 }
 
 void review_note_inline(const WireCall *call, gint64 exchange, CallTracker *tracker)
 {
     if (call->review == WIRE_REVIEW_NONE)
         return;
-    const char *verdict = call->review == WIRE_REVIEW_ALLOW ? "allow" : "deny";
-    call_tracker_add_review(tracker, call->id, describe(exchange, verdict, call->review_reason));
+    EventReviewer reviewer = {
+        .exchange = exchange,
+        .verdict = call->review == WIRE_REVIEW_ALLOW ? EVENT_REVIEW_ALLOW : EVENT_REVIEW_DENY,
+        .rationale = call->review_reason,
+    };
+    call_tracker_add_review(tracker, call->id, &reviewer);
 }

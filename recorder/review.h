@@ -11,7 +11,7 @@ Review *review_new(const PurposeRule *rule, const WireRequest *request);
 void review_free(Review *review);
 
 /* Reads the reviewer's answer from its `model_turn` event, for the call that it was asked about. */
-void review_conclude(const Review *review, const cJSON *turn, CallTracker *tracker);
+void review_conclude(const Review *review, const Event *turn, CallTracker *tracker);
 
 /* Notes what the provider's own check said of `call` in the same reply, if anything. */
 void review_note_inline(const WireCall *call, gint64 exchange, CallTracker *tracker);

@@ -9,19 +9,19 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "recorder/carried_events.h"
-#include "trace/event.h"
+#include "trace/event_text.h"
 #include "trace/store.h"
 #include "trace/writer.h"
 
+/* What is to be written. */
 typedef struct {
-    const char *kind;
-    const cJSON *fields;
-    gboolean is_exchange;
-    GBytes *request;
+    const Event *event;
+    GBytes *request; /* of an exchange */
     GBytes *response;
-} QueuedEvent;
+} Entry;
 
 typedef struct {
     char *cause; /* NULL if there is no gap */
@@ -38,7 +38,7 @@ struct TraceSeries {
     gboolean is_stream; /* that is a pipe or a device */
     gint64 time_us;
     gint64 exchanges;
-    cJSON *start;
+    Event *start;
     CarriedEvents *carried;
     GError *failure; /* the first */
     Gap gap;         /* since the last trace */
@@ -140,59 +140,52 @@ static void close_trace(TraceSeries *series, const GError *failure)
     series->began_us = 0;
 }
 
-static gboolean append(TraceSeries *series, const char *kind, const cJSON *fields, GError **error)
+static gboolean append(TraceSeries *series, const Event *event, GError **error)
 {
-    return trace_writer_append(series->writer, kind, series->time_us, fields, error);
+    return trace_writer_write(series->writer, event, series->time_us, error);
 }
 
-static gboolean append_event(TraceSeries *series, const QueuedEvent *event, GError **error)
+static gboolean append_entry(TraceSeries *series, const Entry *entry, GError **error)
 {
-    g_autoptr(cJSON) earlier =
-        carried_events_needed_by(series->carried, event->kind, event->fields);
-    JSON_EACH (fields, earlier) {
-        if (!append(series, json_text(fields, "kind"), fields, error))
+    g_autoptr(GPtrArray) earlier = carried_events_needed_by(series->carried, entry->event);
+    ARRAY_EACH (const Event, event, earlier) {
+        if (!append(series, event, error))
             return FALSE;
     }
-    if (!event->is_exchange)
-        return append(series, event->kind, event->fields, error);
-    return trace_writer_append_exchange(series->writer, series->time_us, event->fields,
-                                        event->request, event->response, error);
-}
-
-static cJSON *describe_gap(const TraceSeries *series)
-{
-    g_autofree char *from = event_print_time(series->gap.from_us);
-    g_autofree char *to = event_print_time(MAX(series->time_us, series->gap.from_us));
-    cJSON *gap = cJSON_CreateObject();
-    json_set_text(gap, "from", from);
-    json_set_text(gap, "to", to);
-    json_set_int(gap, "exchanges", series->exchanges - series->gap.exchanges_before);
-    json_set_text(gap, "cause", series->gap.cause);
-    return gap;
+    if (entry->event->kind != EVENT_EXCHANGE)
+        return append(series, entry->event, error);
+    return trace_writer_write_exchange(series->writer, entry->event, series->time_us,
+                                       entry->request, entry->response, error);
 }
 
 static gboolean append_start(TraceSeries *series, GError **error)
 {
-    g_autoptr(cJSON) start = series->start ? json_copy(series->start) : cJSON_CreateObject();
-    json_set_text(start, "previous", series->path);
+    Event event = series->start ? *series->start : (Event){.kind = EVENT_START};
+    event.start.previous = series->path;
     if (!series->gap.cause)
-        return append(series, "start", start, error);
-    json_set(start, "gap", describe_gap(series));
-    g_autofree char *message = event_describe_gap(json_member(start, "gap"));
-    g_autoptr(cJSON) warning = cJSON_CreateObject();
-    json_set_text(warning, "message", message);
-    return append(series, "start", start, error) && append(series, "warning", warning, error);
+        return append(series, &event, error);
+    g_autofree char *from = event_print_time(series->gap.from_us);
+    g_autofree char *to = event_print_time(MAX(series->time_us, series->gap.from_us));
+    event.start.gap = (EventGap){
+        .from = from,
+        .to = to,
+        .exchanges = series->exchanges - series->gap.exchanges_before,
+        .cause = series->gap.cause,
+    };
+    g_autofree char *message = event_describe_gap(&event.start.gap);
+    return append(series, &event, error) &&
+           append(series, &(Event){.kind = EVENT_WARNING, .warning.message = message}, error);
 }
 
 /* `path` may be NULL. Leaves no file unless the event is in it. */
-static gboolean begin_trace(TraceSeries *series, const char *path, const QueuedEvent *event,
+static gboolean begin_trace(TraceSeries *series, const char *path, const Entry *entry,
                             GError **error)
 {
     if (!path || !trace_writer_begin_file(series->writer, path, error))
         return FALSE;
     carried_events_begin_trace(series->carried);
     if (!append_start(series, error) ||
-        (strcmp(event->kind, "start") != 0 && !append_event(series, event, error))) {
+        (entry->event->kind != EVENT_START && !append_entry(series, entry, error))) {
         trace_writer_end_file(series->writer, NULL);
         trace_store_discard(path);
         return FALSE;
@@ -220,15 +213,15 @@ static char *path_beside_first(const TraceSeries *series)
     return path;
 }
 
-static void begin_next_trace(TraceSeries *series, const QueuedEvent *event)
+static void begin_next_trace(TraceSeries *series, const Entry *entry)
 {
     g_autofree char *beside = series->label || series->is_stream ? NULL : path_beside_first(series);
-    if (begin_trace(series, beside, event, NULL))
+    if (begin_trace(series, beside, entry, NULL))
         return;
     g_autoptr(GError) error = NULL;
     g_autofree char *stored =
         trace_store_new_path(series->label ? series->label : "continued", &error);
-    if (begin_trace(series, stored, event, &error))
+    if (begin_trace(series, stored, entry, &error))
         return;
     if (!series->gap.cause) {
         begin_gap(series, error, series->time_us, series->exchanges);
@@ -238,33 +231,32 @@ static void begin_next_trace(TraceSeries *series, const QueuedEvent *event)
     series->gap.obstacle = g_strdup(error->message);
 }
 
-static void write_event(TraceSeries *series, const QueuedEvent *event)
+static void write_entry(TraceSeries *series, const Entry *entry)
 {
     g_autoptr(GError) failure = NULL;
-    if (series->began_us && append_event(series, event, &failure))
+    if (series->began_us && append_entry(series, entry, &failure))
         return;
     if (failure)
         close_trace(series, failure);
-    gboolean has_ended = !series->gap.cause && strcmp(event->kind, "end") == 0;
+    gboolean has_ended = !series->gap.cause && entry->event->kind == EVENT_END;
     if (series->tell && !has_ended)
-        begin_next_trace(series, event);
+        begin_next_trace(series, entry);
 }
 
-void trace_series_add(TraceSeries *series, const char *kind, cJSON *fields)
+void trace_series_add(TraceSeries *series, const Event *event)
 {
-    if (!series->start && strcmp(kind, "start") == 0)
-        series->start = json_copy(fields);
-    if (!carried_events_is_idle_receipt(series->carried, kind, fields))
-        write_event(series, &(QueuedEvent){.kind = kind, .fields = fields});
-    carried_events_take(series->carried, kind, fields);
+    if (!series->start && event->kind == EVENT_START)
+        series->start = event_copy(event);
+    if (!carried_events_is_idle_receipt(series->carried, event))
+        write_entry(series, &(Entry){.event = event});
+    carried_events_note(series->carried, event);
 }
 
-void trace_series_add_exchange(TraceSeries *series, cJSON *fields, GBytes *request,
+void trace_series_add_exchange(TraceSeries *series, const Event *event, GBytes *request,
                                GBytes *response)
 {
-    write_event(series, &(QueuedEvent){"exchange", fields, TRUE, request, response});
+    write_entry(series, &(Entry){event, request, response});
     series->exchanges++;
-    cJSON_Delete(fields);
 }
 
 void trace_series_warn(TraceSeries *series, const char *format, ...)
@@ -273,17 +265,13 @@ void trace_series_warn(TraceSeries *series, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "message", message);
-    trace_series_add(series, "warning", fields);
+    trace_series_add(series, &(Event){.kind = EVENT_WARNING, .warning.message = message});
 }
 
 void trace_series_warn_of_loss(TraceSeries *series, const char *message)
 {
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "message", message);
-    json_set_bool(fields, "lost", TRUE);
-    trace_series_add(series, "warning", fields);
+    trace_series_add(
+        series, &(Event){.kind = EVENT_WARNING, .warning = {.message = message, .lost = TRUE}});
     if (series->began_us)
         tell(series, "%s is incomplete: %s", series->path, message);
 }
@@ -302,11 +290,9 @@ void trace_series_end_trace(TraceSeries *series, const char *reason)
 {
     if (!series->began_us)
         return;
-    g_autoptr(cJSON) end = cJSON_CreateObject();
-    json_set_text(end, "outcome", "completed");
-    json_set_text(end, "reason", reason);
+    Event end = {.kind = EVENT_END, .end = {.outcome = EVENT_OUTCOME_COMPLETED, .reason = reason}};
     g_autoptr(GError) failure = NULL;
-    append(series, "end", end, &failure);
+    append(series, &end, &failure);
     close_trace(series, failure);
 }
 
@@ -345,7 +331,7 @@ gboolean trace_series_close(TraceSeries *series, GError **error)
                   series->failure->message, series->path);
     g_clear_error(&series->failure);
     carried_events_free(series->carried);
-    cJSON_Delete(series->start);
+    event_free(series->start);
     g_free(series->gap.cause);
     g_free(series->gap.obstacle);
     g_free(series->first_path);

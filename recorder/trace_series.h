@@ -26,8 +26,8 @@ void trace_series_learn_headers(TraceSeries *series, const cJSON *headers);
 void trace_series_set_time(TraceSeries *series, gint64 time_us);
 gint64 trace_series_time(const TraceSeries *series);
 
-void trace_series_add(TraceSeries *series, const char *kind, cJSON *fields /* taken */);
-void trace_series_add_exchange(TraceSeries *series, cJSON *fields /* taken */, GBytes *request,
+void trace_series_add(TraceSeries *series, const Event *event);
+void trace_series_add_exchange(TraceSeries *series, const Event *event, GBytes *request,
                                GBytes *response);
 void trace_series_warn(TraceSeries *series, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A warning that something is missing here, which makes the trace `incomplete`. */

@@ -1,5 +1,6 @@
 #include "recorder/tracked_call.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "profile/signs.h"
 
@@ -21,12 +22,21 @@ TrackedCall *tracked_call_new(const char *id)
 void tracked_call_free(TrackedCall *call)
 {
     g_free(call->id);
-    cJSON_Delete(call->event);
+    event_free(call->event);
     g_array_unref(call->testimonies);
     g_string_chunk_free(call->texts);
-    cJSON_Delete(call->review);
-    cJSON_Delete(call->receipt);
+    event_free(call->review);
     g_free(call);
+}
+
+const char *tracked_call_name(const TrackedCall *call)
+{
+    return call->event ? call->event->call.name : NULL;
+}
+
+const cJSON *tracked_call_arguments(const TrackedCall *call)
+{
+    return call->event ? call->event->call.arguments : NULL;
 }
 
 cJSON *tracked_call_read_arguments(const WireCall *call)
@@ -46,32 +56,44 @@ void tracked_call_testify(TrackedCall *call, const Testimony *testimony)
     if (call->testimonies->len >= MAX_TESTIMONIES ||
         (call->maybe_asked && testimony->claim == CLAIM_UNASKED))
         return;
-    Testimony copy = {
-        .witness = keep(call, testimony->witness),
-        .claim = testimony->claim,
-        .answer = keep(call, testimony->answer),
-        .by = keep(call, testimony->by),
-        .rule = keep(call, testimony->rule),
-        .reason = keep(call, testimony->reason),
-    };
+    Testimony copy = *testimony;
+    copy.witness = keep(call, testimony->witness);
+    copy.rule = keep(call, testimony->rule);
+    copy.reason = keep(call, testimony->reason);
+    /* OLD: these two. */
+    if (copy.answer) {
+        copy.answered = TRUE;
+        copy.choice = text_index(answer_names, g_steal_pointer(&copy.answer));
+    }
+    if (copy.by)
+        copy.decider = decider_from_name(g_steal_pointer(&copy.by));
     g_array_append_val(call->testimonies, copy);
+}
+
+void tracked_call_set_review(TrackedCall *call, const EventReviewer *reviewer)
+{
+    event_free(call->review);
+    call->review = event_copy(&(Event){.kind = EVENT_GATE, .gate.reviewer = *reviewer});
 }
 
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean checked)
 {
-    const Marker *marker = signs_find_marker(profile, json_text(call->event, "name"), result);
+    const Marker *marker = signs_find_marker(profile, tracked_call_name(call), result);
     call->marker = marker;
     if (!marker || (!checked && marker->forgeable))
         return;
     gboolean explains = marker->claim != CLAIM_RAN && marker->claim != CLAIM_ASKED;
     g_autofree char *reason = explains ? text_line(result->text, MAX_REASON_COLUMNS) : NULL;
-    tracked_call_testify(
-        call, &(Testimony){.witness = "result",
-                           .claim = marker->claim,
-                           .answer = marker->has_answer ? answer_names[marker->answer] : NULL,
-                           .by = marker->by,
-                           .reason = reason});
+    Testimony testimony = {
+        .witness = "result",
+        .claim = marker->claim,
+        .answered = marker->has_answer,
+        .choice = marker->answer,
+        .decider = decider_from_name(marker->by),
+        .reason = reason,
+    };
+    tracked_call_testify(call, &testimony);
 }
 
 static const Testimony *testimonies(const TrackedCall *call)
@@ -100,21 +122,35 @@ Verdict tracked_call_verdict(const TrackedCall *call)
 
 gboolean tracked_call_was_stopped(const TrackedCall *call)
 {
-    Verdict verdict = tracked_call_verdict(call);
-    g_autoptr(cJSON) receipt = verdict == VERDICT_ASKED ? tracked_call_receipt(call) : NULL;
-    return verdict == VERDICT_DENIED || verdict == VERDICT_UNAVAILABLE ||
-           json_is(receipt, "answer", "reject");
+    Receipt receipt = gate_decide(testimonies(call), call->testimonies->len);
+    return receipt.verdict == VERDICT_DENIED || receipt.verdict == VERDICT_UNAVAILABLE ||
+           (receipt.answered && receipt.choice == ANSWER_REJECT);
 }
 
-cJSON *tracked_call_receipt(const TrackedCall *call)
+Event *tracked_call_receipt(const TrackedCall *call)
 {
-    cJSON *receipt = gate_decide(call->id, testimonies(call), call->testimonies->len);
-    json_set(receipt, "reviewer", json_copy(call->review));
+    Receipt receipt = gate_decide(testimonies(call), call->testimonies->len);
+    EventReviewer reviewer = call->review ? call->review->gate.reviewer : (EventReviewer){0};
     /* A reviewer in a request of its own is consulted only where its word decides. */
-    if (tracked_call_verdict(call) == VERDICT_ALLOWED && !json_text(receipt, "by") &&
-        json_is(call->review, "verdict", "allow") && json_text(call->review, "model"))
-        json_set_text(receipt, "by", "reviewer");
-    return receipt;
+    if (receipt.verdict == VERDICT_ALLOWED && !receipt.decider &&
+        reviewer.verdict == EVENT_REVIEW_ALLOW && reviewer.model)
+        receipt.decider = DECIDER_REVIEWER;
+    g_autoptr(GPtrArray) distinct = gate_list_evidence(testimonies(call), call->testimonies->len);
+    g_autoptr(GPtrArray) evidence = g_ptr_array_new_with_free_func(g_free);
+    ARRAY_EACH (const Testimony, testimony, distinct) {
+        EventEvidence item = {testimony->witness, claim_names[testimony->claim]};
+        g_ptr_array_add(evidence, g_memdup2(&item, sizeof item));
+    }
+    EventGate gate = {
+        .verdict = receipt.verdict,
+        .answer_word = receipt.answered ? answer_names[receipt.choice] : NULL,
+        .by_word = decider_name(receipt.decider),
+        .rule = receipt.rule,
+        .reason = receipt.reason,
+        .reviewer.stored = reviewer.stored, /* whole: an agent may have reported it */
+        .evidence = evidence,
+    };
+    return event_copy(&(Event){.kind = EVENT_GATE, .call_id = call->id, .gate = gate});
 }
 
 static const char *find_quote(const char *argument, const char *text)
@@ -131,7 +167,7 @@ static const char *find_quote(const char *argument, const char *text)
 
 const char *tracked_call_find_quote(const TrackedCall *call, const char *text)
 {
-    const cJSON *arguments = json_member(call->event, "arguments");
+    const cJSON *arguments = tracked_call_arguments(call);
     const char *longest = cJSON_IsString(arguments) ? arguments->valuestring : "";
     JSON_EACH (argument, arguments) {
         if (cJSON_IsString(argument) && strlen(argument->valuestring) > strlen(longest))
@@ -142,7 +178,7 @@ const char *tracked_call_find_quote(const TrackedCall *call, const char *text)
 
 gboolean tracked_call_mentions(const TrackedCall *call, const char *word)
 {
-    const cJSON *arguments = json_member(call->event, "arguments");
+    const cJSON *arguments = tracked_call_arguments(call);
     if (cJSON_IsString(arguments))
         return strstr(arguments->valuestring, word) != NULL;
     JSON_EACH (argument, arguments) {

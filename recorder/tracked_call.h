@@ -3,11 +3,12 @@
 
 #include "gate/gate.h"
 #include "profile/profile.h"
+#include "trace/event.h"
 #include "wire/turn.h"
 
 typedef struct {
     char *id;
-    cJSON *event;         /* its `tool_call`; NULL while only witnesses have spoken of it */
+    Event *event;         /* its `tool_call`; NULL while only witnesses have spoken of it */
     gboolean witnessed;   /* a witness that speaks only of this recording has named it */
     gboolean returned;    /* its result was seen */
     gboolean reuses_id;   /* an earlier call had the same id */
@@ -19,32 +20,40 @@ typedef struct {
     GArray *testimonies;  /* of Testimony, whose texts are in `texts` */
     GStringChunk *texts;
     const Marker *marker; /* that its result fits, or NULL; borrowed */
-    cJSON *review;
-    cJSON *receipt; /* once it has had one */
+    Event *review;        /* a `gate` event that holds only the reviewer, or NULL */
+    gboolean settled;     /* it has had its receipt */
+    Verdict verdict;      /* that of the receipt, or of later evidence */
+    gboolean forgotten;   /* it was settled so long ago that `verdict` is not known */
 } TrackedCall;
 
 TrackedCall *tracked_call_new(const char *id);
 void tracked_call_free(TrackedCall *call);
+
+/* Each is NULL while only witnesses have spoken of the call. */
+const char *tracked_call_name(const TrackedCall *call);
+const cJSON *tracked_call_arguments(const TrackedCall *call);
 
 /* The `arguments` of a `tool_call` event: parsed where they are JSON, else text. */
 cJSON *tracked_call_read_arguments(const WireCall *call);
 
 /* `testimony` is copied. */
 void tracked_call_testify(TrackedCall *call, const Testimony *testimony);
+/* `reviewer` is copied, and replaces an earlier one. */
+void tracked_call_set_review(TrackedCall *call, const EventReviewer *reviewer);
 /* Adds what the profile's markers make of the result, as the witness "result". A forgeable marker
  * counts only if `checked`: another witness would say that the tool ran. */
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean checked);
 
-/* Strikes out the claims that it went unasked, also those still to come. */
+/* Drops the claims that it went unasked, also those still to come. */
 void tracked_call_mark_maybe_asked(TrackedCall *call);
 
 gboolean tracked_call_is_running(const TrackedCall *call);
 Verdict tracked_call_verdict(const TrackedCall *call);
 /* Whether the witnesses agree that it did not run. */
 gboolean tracked_call_was_stopped(const TrackedCall *call);
-/* The fields of its `gate` event. */
-cJSON *tracked_call_receipt(const TrackedCall *call);
+/* Its `gate` event, for the caller to free. */
+Event *tracked_call_receipt(const TrackedCall *call);
 
 /* The last place where `text` quotes the longest of the call's arguments, or NULL. */
 const char *tracked_call_find_quote(const TrackedCall *call, const char *text);

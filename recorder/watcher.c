@@ -6,12 +6,6 @@
 #include "recorder/tracked_call.h"
 #include "recorder/tree.h"
 
-/* Files that many harnesses read. */
-#define COMMON_MEMORY                                                                              \
-    "[{\"path\":\"**/AGENTS.md\",\"tier\":\"rules\"},"                                             \
-    "{\"path\":\"MEMORY.md\",\"tier\":\"memory\"},"                                                \
-    "{\"path\":\".agents/skills/**\",\"tier\":\"skill\"}]"
-
 #define MAX_FILES G_STRINGIFY(TREE_MAX_ENTRIES)
 #define MAX_FOLDERS G_STRINGIFY(TREE_MAX_FOLDERS)
 #define TOO_LARGE                                                                                  \
@@ -20,26 +14,40 @@
 
 /* Folders that tools churn through. Only their coming and going is noted. */
 static const char *const opaque_folders[] = {"node_modules", "__pycache__", ".venv", NULL};
-static const char *const change_names[] = {
-    [TREE_CREATED] = "created",
-    [TREE_MODIFIED] = "modified",
-    [TREE_DELETED] = "deleted",
+/* Files that many harnesses read. */
+static const MemoryGlob common_memory[] = {
+    {"**/AGENTS.md", MEMORY_TIER_RULES},
+    {"MEMORY.md", MEMORY_TIER_MEMORY},
+    {".agents/skills/**", MEMORY_TIER_SKILL},
 };
+static const EventChange event_changes[] = {
+    [TREE_CREATED] = EVENT_CHANGE_CREATED,
+    [TREE_MODIFIED] = EVENT_CHANGE_MODIFIED,
+    [TREE_DELETED] = EVENT_CHANGE_DELETED,
+};
+
+/* A `files` event in the making. Its texts are borrowed. */
+typedef struct {
+    const char *call_id; /* NULL if no one call is the cause */
+    GPtrArray *changed;  /* these two end with NULL */
+    GPtrArray *deleted;
+    gint64 omitted;
+} FileList;
 
 struct Watcher {
     TraceSeries *series;
     const Folders *folders;
-    cJSON *memory;
-    const cJSON *ignored;
+    GPtrArray *memory; /* of borrowed MemoryGlob */
+    GStrv ignored;     /* borrowed; may be NULL */
     Tree *tree;
     GHashTable *warnings; /* those given so far */
 };
 
 static const char *find_tier(const Watcher *watcher, const char *path)
 {
-    JSON_EACH (entry, watcher->memory) {
-        if (folders_match(watcher->folders, json_text(entry, "path"), path))
-            return json_text(entry, "tier");
+    ARRAY_EACH (const MemoryGlob, entry, watcher->memory) {
+        if (folders_match(watcher->folders, entry->path, path))
+            return memory_tier_names[entry->tier];
     }
     return NULL;
 }
@@ -47,8 +55,8 @@ static const char *find_tier(const Watcher *watcher, const char *path)
 /* A glob that starts with ** leads everywhere, and so singles out no folder. */
 static gboolean holds_memory(const Watcher *watcher, const char *folder)
 {
-    JSON_EACH (entry, watcher->memory) {
-        const char *glob = json_text(entry, "path");
+    ARRAY_EACH (const MemoryGlob, entry, watcher->memory) {
+        const char *glob = entry->path;
         if (!g_str_has_prefix(glob, "**") && folders_lead_to(watcher->folders, glob, folder))
             return TRUE;
     }
@@ -101,8 +109,8 @@ static GPtrArray *list_tops(const Watcher *watcher)
     GPtrArray *tops = g_ptr_array_new_with_free_func(g_free);
     add_top(tops, g_strdup(watcher->folders->workspace));
     add_top(tops, g_strdup(watcher->folders->home));
-    JSON_EACH (entry, watcher->memory) {
-        const char *glob = json_text(entry, "path");
+    ARRAY_EACH (const MemoryGlob, entry, watcher->memory) {
+        const char *glob = entry->path;
         g_autofree char *fixed = g_strndup(glob, strcspn(glob, "*?"));
         if (*glob == '/')
             add_top(tops, g_path_get_dirname(fixed));
@@ -134,9 +142,12 @@ Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders 
     Watcher *watcher = g_new0(Watcher, 1);
     watcher->series = series;
     watcher->folders = folders;
-    watcher->memory = profile ? json_copy(json_member(profile->data, "memory"))
-                              : json_parse(COMMON_MEMORY, strlen(COMMON_MEMORY));
-    watcher->ignored = profile ? json_member(profile->data, "ignore") : NULL;
+    watcher->memory = g_ptr_array_new();
+    if (profile)
+        g_ptr_array_extend(watcher->memory, profile->memory, NULL, NULL);
+    for (size_t i = 0; !profile && i < G_N_ELEMENTS(common_memory); i++)
+        g_ptr_array_add(watcher->memory, (MemoryGlob *)&common_memory[i]);
+    watcher->ignored = profile ? profile->ignore : NULL;
     g_autoptr(GPtrArray) tops = list_tops(watcher);
     watcher->tree = tree_new(folders->root, tops, choose_interest, watcher);
     watcher->warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -149,7 +160,7 @@ void watcher_free(Watcher *watcher)
     if (!watcher)
         return;
     tree_free(watcher->tree);
-    cJSON_Delete(watcher->memory);
+    g_ptr_array_unref(watcher->memory);
     g_hash_table_unref(watcher->warnings);
     g_free(watcher);
 }
@@ -179,63 +190,78 @@ static const char *find_cause(const GPtrArray *calls, const char *short_path)
     return call ? call->id : NULL;
 }
 
-static void set_cause(cJSON *fields, const char *call_id, const GPtrArray *calls)
+/* Writes `event` as caused by `call_id` or, if that is NULL, by one of `calls`. */
+static void write_with_cause(Watcher *watcher, Event event, const char *call_id,
+                             const GPtrArray *calls)
 {
-    json_set_text(fields, "call_id", call_id);
-    cJSON *ids = call_id || calls->len == 0 ? NULL : cJSON_AddArrayToObject(fields, "candidates");
-    ARRAY_EACH (const TrackedCall, call, ids ? calls : NULL)
-        cJSON_AddItemToArray(ids, cJSON_CreateString(call->id));
-}
-
-static gboolean is_rewritten_alike(const TreeChange *change)
-{
-    return change->before && change->after && g_bytes_equal(change->before, change->after);
+    g_autofree const char **ids =
+        !call_id && calls->len ? g_new0(const char *, calls->len + 1) : NULL;
+    for (guint i = 0; ids && i < calls->len; i++)
+        ids[i] = ((const TrackedCall *)calls->pdata[i])->id;
+    event.call_id = call_id;
+    event.candidates = ids;
+    trace_series_add(watcher->series, &event);
 }
 
 static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrArray *calls)
 {
+    if (change->before && change->after && g_bytes_equal(change->before, change->after))
+        return;
     g_autofree char *path = folders_shorten(watcher->folders, change->path);
     gboolean known = (change->before || change->kind == TREE_CREATED) &&
                      (change->after || change->kind == TREE_DELETED);
     g_autofree char *diff = known ? unified_diff(path, change->before, change->after) : NULL;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "path", change->path);
-    json_set_text(fields, "tier", find_tier(watcher, change->path));
-    json_set_text(fields, "change", change_names[change->kind]);
-    json_set_text(fields, "diff", diff);
-    set_cause(fields, find_cause(calls, path), calls);
-    trace_series_add(watcher->series, "memory_write", fields);
+    Event event = {.kind = EVENT_MEMORY_WRITE};
+    event.memory_write = (EventMemoryWrite){
+        .path = change->path,
+        .tier_word = find_tier(watcher, change->path),
+        .change = event_changes[change->kind],
+        .diff = diff,
+    };
+    write_with_cause(watcher, event, find_cause(calls, path), calls);
 }
 
 static gboolean is_ignored(const Watcher *watcher, const char *path)
 {
     g_autofree char *bare = g_strndup(path, strlen(path) - g_str_has_suffix(path, "/"));
-    JSON_EACH (glob, watcher->ignored) {
-        if (folders_match(watcher->folders, glob->valuestring, bare))
+    for (char **glob = watcher->ignored; glob && *glob; glob++) {
+        if (folders_match(watcher->folders, *glob, bare))
             return TRUE;
     }
     return FALSE;
 }
 
-/* `events` holds a `files` event for each cause. */
-static void list_path(cJSON *events, const char *path, TreeChangeKind kind, const GPtrArray *calls)
+static void file_list_free(gpointer data)
 {
-    const char *call_id = find_cause(calls, path);
-    cJSON *fields = json_member(events, call_id ? call_id : "");
-    if (!fields) {
-        fields = cJSON_AddObjectToObject(events, call_id ? call_id : "");
-        set_cause(fields, call_id, calls);
-        cJSON_AddArrayToObject(fields, "changed");
-        cJSON_AddArrayToObject(fields, "deleted");
-    }
-    cJSON *list = json_member(fields, kind == TREE_DELETED ? "deleted" : "changed");
-    if (cJSON_GetArraySize(list) < WATCHER_MAX_LISTED_PATHS)
-        cJSON_AddItemToArray(list, cJSON_CreateString(path));
-    else
-        json_set_int(fields, "omitted", json_int(fields, "omitted", 0) + 1);
+    FileList *list = data;
+    g_ptr_array_unref(list->changed);
+    g_ptr_array_unref(list->deleted);
+    g_free(list);
 }
 
-/* A call that was stopped is a suspect only if there is no other. */
+/* `lists` holds a FileList for each cause. */
+static void list_path(GPtrArray *lists, const char *path, TreeChangeKind kind, const char *call_id)
+{
+    FileList *list = NULL;
+    ARRAY_EACH (FileList, other, lists) {
+        if (g_strcmp0(other->call_id, call_id) == 0)
+            list = other;
+    }
+    if (!list) {
+        list = g_new0(FileList, 1);
+        list->call_id = call_id;
+        list->changed = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+        list->deleted = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+        g_ptr_array_add(lists, list);
+    }
+    GPtrArray *paths = kind == TREE_DELETED ? list->deleted : list->changed;
+    if (paths->len < WATCHER_MAX_LISTED_PATHS)
+        g_ptr_array_add(paths, (char *)path);
+    else
+        list->omitted++;
+}
+
+/* A call that was stopped is a candidate only if there is no other. */
 static GPtrArray *narrow(const GPtrArray *candidates)
 {
     GPtrArray *calls = g_ptr_array_new();
@@ -252,22 +278,29 @@ void watcher_check(Watcher *watcher, const GPtrArray *candidates, gint64 until_u
 {
     g_autoptr(GPtrArray) changes = tree_look(watcher->tree, until_us);
     g_autoptr(GPtrArray) calls = narrow(candidates);
-    g_autoptr(cJSON) events = cJSON_CreateObject();
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(file_list_free);
     ARRAY_EACH (const TreeChange, change, changes) {
-        if (change->kept && !is_rewritten_alike(change))
+        if (change->kept)
             write_memory(watcher, change, calls);
         const char *path = folders_below(watcher->folders->workspace, change->path);
         if (path && calls->len > 0 && !is_ignored(watcher, change->path))
-            list_path(events, path, change->kind, calls);
+            list_path(lists, path, change->kind, find_cause(calls, path));
     }
-    JSON_EACH (fields, events)
-        trace_series_add(watcher->series, "files", json_copy(fields));
+    ARRAY_EACH (const FileList, list, lists) {
+        EventFiles files = {
+            .changed = (const char *const *)list->changed->pdata,
+            .deleted = (const char *const *)list->deleted->pdata,
+            .omitted = list->omitted,
+        };
+        write_with_cause(watcher, (Event){.kind = EVENT_FILES, .files = files}, list->call_id,
+                         calls);
+    }
     warn_of_gaps(watcher, NULL);
 }
 
-void watcher_describe_end(const Watcher *watcher, cJSON *end)
+const char *watcher_why_incomplete(const Watcher *watcher)
 {
-    const char *failure = tree_failure(watcher->tree);
-    if (failure || tree_is_partial(watcher->tree))
-        json_set_text(end, "unwatched", failure ? failure : TOO_LARGE);
+    if (tree_failure(watcher->tree))
+        return tree_failure(watcher->tree);
+    return tree_is_partial(watcher->tree) ? TOO_LARGE : NULL;
 }

@@ -18,9 +18,9 @@ Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders 
 void watcher_free(Watcher *watcher);
 
 /* Writes what changed since the last check and before `until_us` (real time). `candidates` holds
- * the Calls that may have been running meanwhile. */
+ * the TrackedCalls that may have been running meanwhile. */
 void watcher_check(Watcher *watcher, const GPtrArray *candidates, gint64 until_us);
 
-/* Sets `unwatched` in the fields of an `end` event, to the reason, if the last check could not see
- * every file. Which files the run wrote is then not known. */
-void watcher_describe_end(const Watcher *watcher, cJSON *end);
+/* Why the last check could not see every file, or NULL. Which files the run wrote is then not
+ * known. Borrowed. */
+const char *watcher_why_incomplete(const Watcher *watcher);

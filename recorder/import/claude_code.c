@@ -16,7 +16,7 @@
 
 typedef struct {
     Transcript *transcript;
-    GHashTable *turns; /* message id to its model_turn */
+    GHashTable *turns; /* message id to its EventTurn */
     GHashTable *seen;  /* row ids: a resumed session repeats rows */
     GHashTable *edits; /* call id to the arguments of a tool that changes a file; borrowed */
 } Reader;
@@ -24,58 +24,58 @@ typedef struct {
 /* By the `reasonType` of a decision. */
 static const struct {
     const char *reason;
-    const char *by;
+    Decider decider;
 } deciders[] = {
-    {"rule", "rule"},           {"mode", "mode"},           {"hook", "hook"},
-    {"classifier", "reviewer"}, {"safetyCheck", "builtin"},
+    {"rule", DECIDER_RULE},           {"mode", DECIDER_MODE},           {"hook", DECIDER_HOOK},
+    {"classifier", DECIDER_REVIEWER}, {"safetyCheck", DECIDER_BUILTIN},
 };
 
-static const char *find_decider(const cJSON *decision)
+static Decider find_decider(const cJSON *decision)
 {
     if (json_is(decision, "source", "hook"))
-        return "hook";
+        return DECIDER_HOOK;
     for (size_t i = 0; i < G_N_ELEMENTS(deciders); i++) {
         if (json_is(decision, "reasonType", deciders[i].reason))
-            return deciders[i].by;
+            return deciders[i].decider;
     }
-    return json_text(decision, "ruleSource") ? "rule" : NULL;
+    return json_text(decision, "ruleSource") ? DECIDER_RULE : DECIDER_NONE;
 }
 
 /* A `source` of user_… is also given to what the user's own rules decide, but then with a
  * `reasonType`. Such a call is left to the markers in its result. */
-static const char *find_answer(const cJSON *row)
+static gboolean find_answer(const cJSON *row, Answer *answer)
 {
     const cJSON *decision = json_member(row, "permissionDecision");
     const char *scope = json_text(decision, "grantScope");
-    if (json_true(row, "toolDenialByPerson"))
-        return "reject";
-    if (json_text(decision, "reasonType"))
-        return NULL;
-    if (json_is(decision, "source", "user_reject"))
-        return "reject";
-    if (json_is(decision, "source", "user_permanent"))
-        return "approve_always";
-    if (json_is(decision, "source", "user_temporary"))
-        return !scope || strcmp(scope, "once") == 0 ? "approve" : "approve_always";
-    return NULL;
+    const char *source = json_text(decision, "reasonType") ? NULL : json_text(decision, "source");
+    if (json_true(row, "toolDenialByPerson") || g_strcmp0(source, "user_reject") == 0)
+        *answer = ANSWER_REJECT;
+    else if (g_strcmp0(source, "user_permanent") == 0)
+        *answer = ANSWER_APPROVE_ALWAYS;
+    else if (g_strcmp0(source, "user_temporary") == 0)
+        *answer = !scope || strcmp(scope, "once") == 0 ? ANSWER_APPROVE : ANSWER_APPROVE_ALWAYS;
+    else
+        return FALSE;
+    return TRUE;
 }
 
 static void read_decision(Transcript *transcript, const cJSON *row, const char *call_id)
 {
     const cJSON *decision = json_member(row, "permissionDecision");
-    const char *answer = find_answer(row);
-    const char *by = find_decider(decision);
-    if (answer) {
-        transcript_testify(transcript, call_id,
-                           &(Testimony){.claim = CLAIM_ASKED, .answer = answer});
+    Decider by = find_decider(decision);
+    Testimony asked = {.claim = CLAIM_ASKED, .answered = TRUE};
+    if (find_answer(row, &asked.choice)) {
+        transcript_testify(transcript, call_id, &asked);
         return;
     }
     if (!json_is(decision, "source", "config") && !json_is(decision, "source", "hook"))
         return;
     if (json_is(decision, "decision", "reject"))
-        transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_REFUSED, .by = by});
+        transcript_testify(transcript, call_id,
+                           &(Testimony){.claim = CLAIM_REFUSED, .decider = by});
     if (json_is(decision, "decision", "accept")) {
-        transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_UNASKED, .by = by});
+        transcript_testify(transcript, call_id,
+                           &(Testimony){.claim = CLAIM_UNASKED, .decider = by});
         transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_RAN});
     }
 }
@@ -112,8 +112,8 @@ static void infer_change(const Reader *reader, const char *call_id, const cJSON 
         return;
     gboolean created = pattern_match("\\AFile created", json_text(block, "content"));
     g_autofree char *diff = created ? diff_of_new(path, json_text(arguments, "content")) : NULL;
-    transcript_add_change(reader->transcript, call_id, path, created ? "created" : "modified",
-                          diff);
+    transcript_add_change(reader->transcript, call_id, path,
+                          created ? EVENT_CHANGE_CREATED : EVENT_CHANGE_MODIFIED, diff);
 }
 
 static void read_result(const Reader *reader, const cJSON *row, const cJSON *block)
@@ -130,7 +130,9 @@ static void read_result(const Reader *reader, const cJSON *row, const cJSON *blo
     if (path && json_member(outcome, "structuredPatch")) {
         g_autofree char *diff = diff_of(path, outcome);
         transcript_add_change(transcript, call_id, path,
-                              json_is(outcome, "type", "create") ? "created" : "modified", diff);
+                              json_is(outcome, "type", "create") ? EVENT_CHANGE_CREATED
+                                                                 : EVENT_CHANGE_MODIFIED,
+                              diff);
     } else {
         infer_change(reader, call_id, block);
     }
@@ -177,29 +179,34 @@ static void read_user(const Reader *reader, const cJSON *row)
         read_prompt(reader->transcript, content);
 }
 
-static void set_tokens(cJSON *turn, const cJSON *usage)
+static EventTokens read_tokens(const cJSON *usage)
 {
+    /* Reasoning is not counted apart, so its key is left out. */
+    static const cJSON no_keys = {.type = cJSON_Object};
     gint64 cached = json_int(usage, "cache_read_input_tokens", 0);
-    cJSON *tokens = cJSON_CreateObject();
-    json_set_int(tokens, "input",
-                 (guint32)json_int(usage, "input_tokens", 0) + (guint32)cached +
-                     (guint32)json_int(usage, "cache_creation_input_tokens", 0));
-    json_set(tokens, "output", json_copy(json_member(usage, "output_tokens")));
-    json_set_int(tokens, "cached", cached);
-    json_set(turn, "tokens", tokens);
+    guint32 input = (guint32)json_int(usage, "input_tokens", 0) + (guint32)cached +
+                    (guint32)json_int(usage, "cache_creation_input_tokens", 0);
+    return (EventTokens){
+        .stored = &no_keys,
+        .input = EVENT_INT(input),
+        .output = transcript_read_count(usage, "output_tokens"),
+        .cached = EVENT_INT(cached),
+    };
 }
 
-static cJSON *find_turn(Reader *reader, const cJSON *row)
+static EventTurn *find_turn(Reader *reader, const cJSON *row)
 {
+    Transcript *transcript = reader->transcript;
     const char *id = json_text(row, "message.id");
     const char *model = json_text(row, "message.model");
     gboolean aside = json_true(row, "isSidechain");
-    cJSON *turn = id ? g_hash_table_lookup(reader->turns, id) : NULL;
+    EventTurn *turn = id ? g_hash_table_lookup(reader->turns, id) : NULL;
     if (turn)
         return turn;
     if (!aside)
-        transcript_note_session(reader->transcript, "model", model);
-    turn = transcript_add_turn(reader->transcript, "messages", model, aside ? "subagent" : "main");
+        transcript_note_session(transcript, &transcript->session.model, model);
+    turn = transcript_add_turn(transcript, "messages", model,
+                               aside ? EVENT_PURPOSE_SUBAGENT : EVENT_PURPOSE_MAIN);
     if (id)
         g_hash_table_insert(reader->turns, g_strdup(id), turn);
     return turn;
@@ -209,11 +216,11 @@ static void read_call(const Reader *reader, const cJSON *row, const cJSON *block
 {
     const char *id = json_text(block, "id");
     const char *name = json_text(block, "name");
-    cJSON *call =
+    const Event *event =
         transcript_add_call(reader->transcript, id, name, json_copy(json_member(block, "input")),
                             json_text(row, "cwd"));
     if (pattern_match("\\A(Write|Edit|MultiEdit)\\z", name))
-        g_hash_table_insert(reader->edits, g_strdup(id), json_member(call, "arguments"));
+        g_hash_table_insert(reader->edits, g_strdup(id), (cJSON *)event->call.arguments);
 }
 
 static void read_assistant(Reader *reader, const cJSON *row)
@@ -221,18 +228,21 @@ static void read_assistant(Reader *reader, const cJSON *row)
     const cJSON *message = json_member(row, "message");
     /* The harness writes failures of the API, and filler, as replies of a model of this name. */
     if (json_is(message, "model", "<synthetic>")) {
-        if (json_true(row, "isApiErrorMessage"))
-            json_set_text(transcript_add_turn(reader->transcript, "messages", NULL, "main"),
-                          "error", json_text(message, "content.0.text"));
+        if (json_true(row, "isApiErrorMessage")) {
+            EventTurn *failed =
+                transcript_add_turn(reader->transcript, "messages", NULL, EVENT_PURPOSE_MAIN);
+            failed->error =
+                transcript_keep(reader->transcript, json_text(message, "content.0.text"));
+        }
         return;
     }
-    cJSON *turn = find_turn(reader, row);
-    transcript_learn(turn, "stop_reason", json_text(message, "stop_reason"));
+    EventTurn *turn = find_turn(reader, row);
+    transcript_learn(reader->transcript, &turn->stop_reason, json_text(message, "stop_reason"));
     if (json_member(message, "usage"))
-        set_tokens(turn, json_member(message, "usage"));
+        turn->tokens = read_tokens(json_member(message, "usage"));
     JSON_EACH (block, json_member(message, "content")) {
-        transcript_extend_turn(turn, "text", json_text(block, "text"));
-        transcript_extend_turn(turn, "reasoning", json_text(block, "thinking"));
+        transcript_extend_turn(&turn->text, json_text(block, "text"));
+        transcript_extend_turn(&turn->reasoning, json_text(block, "thinking"));
         if (json_is(block, "type", "tool_use") && json_text(block, "id"))
             read_call(reader, row, block);
     }
@@ -244,14 +254,15 @@ static void read_row(Reader *reader, const cJSON *row)
     const char *id = json_text(row, "uuid");
     if (!id || !g_hash_table_add(reader->seen, g_strdup(id)))
         return;
-    cJSON *workspace = json_member(transcript->start, "workspace");
+    EventStart *start = &transcript->start;
     transcript_advance(transcript, json_text(row, "timestamp"));
-    transcript_learn(transcript->start, "version", json_text(row, "version"));
-    transcript_learn(transcript->start, "session_id", json_text(row, "sessionId"));
-    transcript_learn(workspace, "path", json_text(row, "cwd"));
+    transcript_learn(transcript, &start->version, json_text(row, "version"));
+    transcript_learn(transcript, &start->session_id, json_text(row, "sessionId"));
+    transcript_learn(transcript, &start->workspace.path, json_text(row, "cwd"));
     if (!json_is(row, "gitBranch", "HEAD") && !json_is(row, "gitBranch", ""))
-        transcript_learn(workspace, "branch", json_text(row, "gitBranch"));
-    transcript_note_session(transcript, "mode", json_text(row, "permissionMode"));
+        transcript_learn(transcript, &start->workspace.branch, json_text(row, "gitBranch"));
+    transcript_note_session(transcript, &transcript->session.mode,
+                            json_text(row, "permissionMode"));
     if (json_is(row, "type", "user"))
         read_user(reader, row);
     else if (json_is(row, "type", "assistant"))
@@ -275,13 +286,13 @@ static void read_subagent(Reader *reader, const char *path)
     if (rows)
         read_rows(reader, rows);
     else
-        json_set_text(transcript_add(reader->transcript, "warning"), "message", error->message);
+        transcript_add_warning(reader->transcript, error->message);
 }
 
 /* They are looked for by the session's id, so a renamed copy beside their folder finds them too. */
 static void read_subagents(Reader *reader, const char *path)
 {
-    const char *session = json_text(reader->transcript->start, "session_id");
+    const char *session = reader->transcript->start.session_id;
     if (!pattern_match("\\A[\\w-]+\\z", session))
         return;
     g_autofree char *beside = g_path_get_dirname(path);

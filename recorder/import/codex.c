@@ -4,17 +4,17 @@
 
 #include "base/pattern.h"
 #include "base/unified.h"
-#include "profile/signs.h"
 #include "recorder/import/transcript.h"
 #include "wire/mcp.h"
 
 typedef struct {
     Transcript *transcript;
-    const char *purpose;
+    EventPurpose purpose;
     char *directory;
-    cJSON *turn;       /* the latest model_turn */
-    gboolean answered; /* a result or prompt has come since, so the next item begins a turn */
-    const cJSON *call; /* the latest tool_call */
+    EventTurn *turn;     /* the latest */
+    gboolean counted;    /* its tokens were read */
+    gboolean answered;   /* a result or prompt has come since, so the next item begins a turn */
+    const char *call_id; /* of the latest call */
     GHashTable *call_ids;
     GHashTable *declined; /* the ids of the calls that did not pass the gate */
 } Reader;
@@ -23,18 +23,19 @@ typedef void Handler(Reader *reader, const cJSON *payload);
 
 static void read_meta(Reader *reader, const cJSON *meta)
 {
-    cJSON *start = reader->transcript->start;
-    cJSON *workspace = json_member(start, "workspace");
-    if (!json_text(start, "session_id") && json_get(meta, "source.subagent"))
-        reader->purpose =
-            json_is(meta, "source.subagent.other", "guardian") ? "reviewer" : "subagent";
+    Transcript *transcript = reader->transcript;
+    EventStart *start = &transcript->start;
+    if (!start->session_id && json_get(meta, "source.subagent"))
+        reader->purpose = json_is(meta, "source.subagent.other", "guardian")
+                              ? EVENT_PURPOSE_REVIEWER
+                              : EVENT_PURPOSE_SUBAGENT;
     if (json_is(meta, "source", "exec"))
-        transcript_learn(start, "frontend", "headless");
-    transcript_learn(start, "version", json_text(meta, "cli_version"));
-    transcript_learn(start, "session_id", json_text(meta, "id"));
-    transcript_learn(workspace, "path", json_text(meta, "cwd"));
-    transcript_learn(workspace, "commit", json_text(meta, "git.commit_hash"));
-    transcript_learn(workspace, "branch", json_text(meta, "git.branch"));
+        transcript_learn(transcript, &start->frontend, "headless");
+    transcript_learn(transcript, &start->version, json_text(meta, "cli_version"));
+    transcript_learn(transcript, &start->session_id, json_text(meta, "id"));
+    transcript_learn(transcript, &start->workspace.path, json_text(meta, "cwd"));
+    transcript_learn(transcript, &start->workspace.commit, json_text(meta, "git.commit_hash"));
+    transcript_learn(transcript, &start->workspace.branch, json_text(meta, "git.branch"));
 }
 
 static void read_context(Reader *reader, const cJSON *context)
@@ -42,17 +43,22 @@ static void read_context(Reader *reader, const cJSON *context)
     Transcript *transcript = reader->transcript;
     g_free(reader->directory);
     reader->directory = g_strdup(json_text(context, "cwd"));
-    transcript_learn(json_member(transcript->start, "workspace"), "path", reader->directory);
-    transcript_note_session(transcript, "mode", json_text(context, "approval_policy"));
-    transcript_note_session(transcript, "sandbox", json_text(context, "sandbox_policy.type"));
-    transcript_note_session(transcript, "model", json_text(context, "model"));
+    transcript_learn(transcript, &transcript->start.workspace.path, reader->directory);
+    transcript_note_session(transcript, &transcript->session.mode,
+                            json_text(context, "approval_policy"));
+    transcript_note_session(transcript, &transcript->session.sandbox,
+                            json_text(context, "sandbox_policy.type"));
+    transcript_note_session(transcript, &transcript->session.model, json_text(context, "model"));
 }
 
-static cJSON *current_turn(Reader *reader)
+static EventTurn *current_turn(Reader *reader)
 {
-    const char *model = json_text(reader->transcript->session, "model");
-    if (!reader->turn || reader->answered)
-        reader->turn = transcript_add_turn(reader->transcript, "responses", model, reader->purpose);
+    Transcript *transcript = reader->transcript;
+    if (!reader->turn || reader->answered) {
+        reader->turn = transcript_add_turn(transcript, "responses", transcript->session.model,
+                                           reader->purpose);
+        reader->counted = FALSE;
+    }
     reader->answered = FALSE;
     return reader->turn;
 }
@@ -62,13 +68,13 @@ static void read_message(Reader *reader, const cJSON *item)
     if (!json_is(item, "role", "assistant"))
         return;
     g_autofree char *text = mcp_content_text(json_member(item, "content"));
-    transcript_extend_turn(current_turn(reader), "text", text);
+    transcript_extend_turn(&current_turn(reader)->text, text);
 }
 
 static void read_reasoning(Reader *reader, const cJSON *item)
 {
     g_autofree char *text = mcp_content_text(json_member(item, "summary"));
-    transcript_extend_turn(current_turn(reader), "reasoning", text);
+    transcript_extend_turn(&current_turn(reader)->reasoning, text);
 }
 
 static cJSON *call_arguments(const cJSON *item)
@@ -88,12 +94,12 @@ static void read_call(Reader *reader, const cJSON *item)
     if (!call_id)
         return;
     current_turn(reader);
-    cJSON *call =
+    Event *event =
         transcript_add_call(reader->transcript, call_id, name ? name : json_text(item, "type"),
                             call_arguments(item), reader->directory);
-    transcript_learn(call, "namespace", json_text(item, "namespace"));
+    transcript_learn(reader->transcript, &event->call.tool_namespace, json_text(item, "namespace"));
     g_hash_table_add(reader->call_ids, g_strdup(call_id));
-    reader->call = call;
+    reader->call_id = event->call_id;
 }
 
 static void read_output(Reader *reader, const cJSON *item)
@@ -103,8 +109,9 @@ static void read_output(Reader *reader, const cJSON *item)
     if (!call_id)
         return;
     if (pattern_match("(?m)^aborted by user", json_text(item, "output")))
-        transcript_testify(reader->transcript, call_id,
-                           &(Testimony){.claim = CLAIM_ASKED, .answer = "reject"});
+        transcript_testify(
+            reader->transcript, call_id,
+            &(Testimony){.claim = CLAIM_ASKED, .answered = TRUE, .choice = ANSWER_REJECT});
     transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
 }
 
@@ -126,10 +133,12 @@ static void read_change(Reader *reader, const char *call_id, const cJSON *change
     g_autoptr(GBytes) bytes = g_bytes_new(content, content ? strlen(content) : 0);
     g_autofree char *diff = content ? unified_diff(path, added ? NULL : bytes, added ? bytes : NULL)
                                     : g_strdup(json_text(change, "unified_diff"));
-    const char *what = moved_to || json_is(change, "type", "delete") ? "deleted" : "modified";
-    transcript_add_change(reader->transcript, call_id, path, added ? "created" : what, diff);
+    EventChange what = moved_to || json_is(change, "type", "delete") ? EVENT_CHANGE_DELETED
+                                                                     : EVENT_CHANGE_MODIFIED;
+    transcript_add_change(reader->transcript, call_id, path, added ? EVENT_CHANGE_CREATED : what,
+                          diff);
     if (moved_to)
-        transcript_add_change(reader->transcript, call_id, moved_to, "created", NULL);
+        transcript_add_change(reader->transcript, call_id, moved_to, EVENT_CHANGE_CREATED, NULL);
 }
 
 /* A patch inside a script has an id of its own, and belongs to the call that holds the script. */
@@ -140,32 +149,33 @@ static void read_changes(Reader *reader, const cJSON *event)
     if (!json_is(event, "status", "completed") && !json_true(event, "success"))
         return;
     if (!call_id || !g_hash_table_contains(reader->call_ids, call_id))
-        call_id = json_text(reader->call, "call_id");
+        call_id = reader->call_id;
     JSON_EACH (change, cJSON_IsObject(changes) ? changes : NULL)
         read_change(reader, call_id, change);
 }
 
 static void read_usage(Reader *reader, const cJSON *event)
 {
-    static const char *const keys[][2] = {{"input", "input_tokens"},
-                                          {"output", "output_tokens"},
-                                          {"cached", "cached_input_tokens"},
-                                          {"reasoning", "reasoning_output_tokens"}};
     const cJSON *usage = json_get(event, "info.last_token_usage");
-    if (!usage || !reader->turn || json_member(reader->turn, "tokens"))
+    if (!usage || !reader->turn || reader->counted)
         return;
-    cJSON *tokens = cJSON_AddObjectToObject(reader->turn, "tokens");
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        json_set(tokens, keys[i][0], json_copy(json_member(usage, keys[i][1])));
+    reader->counted = TRUE;
+    reader->turn->tokens = (EventTokens){
+        .input = transcript_read_count(usage, "input_tokens"),
+        .output = transcript_read_count(usage, "output_tokens"),
+        .cached = transcript_read_count(usage, "cached_input_tokens"),
+        .reasoning = transcript_read_count(usage, "reasoning_output_tokens"),
+    };
 }
 
 static void read_turn_end(Reader *reader, const cJSON *event)
 {
+    Transcript *transcript = reader->transcript;
     gboolean aborted = json_is(event, "type", "turn_aborted");
     reader->answered = TRUE;
-    json_set_text(reader->transcript->end, "outcome", aborted ? "interrupted" : "completed");
-    json_set_text(reader->transcript->end, "reason",
-                  json_text(event, aborted ? "reason" : "error.message"));
+    transcript->end.outcome = aborted ? EVENT_OUTCOME_INTERRUPTED : EVENT_OUTCOME_COMPLETED;
+    transcript->end.reason =
+        transcript_keep(transcript, json_text(event, aborted ? "reason" : "error.message"));
 }
 
 /* By the type of a row, of its payload or, for a completed item, of that item. */
@@ -209,8 +219,10 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
 {
     g_autoptr(GHashTable) call_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) declined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {
-        .transcript = transcript, .purpose = "main", .call_ids = call_ids, .declined = declined};
+    Reader reader = {.transcript = transcript,
+                     .purpose = EVENT_PURPOSE_MAIN,
+                     .call_ids = call_ids,
+                     .declined = declined};
     for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))
         read_row(&reader, row);
     /* A command that is stopped while it runs has the result of a rejected one, but is not

@@ -34,24 +34,24 @@ static gboolean fail_unrecognised(const Rows *rows, const char *path, GError **e
 }
 
 /* No transcript has a field for it. Where the file lies counts least, as it may be a copy. */
-static void find_home(cJSON *start, const TranscriptReader *reader, const Rows *rows)
+static void find_home(Transcript *transcript, const TranscriptReader *reader, const Rows *rows)
 {
+    EventStart *start = &transcript->start;
     g_autofree char *named = rows_search(rows, reader->home_pattern);
-    g_autofree char *usual = pattern_capture(USUAL_HOME, json_text(start, "workspace.path"));
-    g_autofree char *around =
-        pattern_capture(reader->home_pattern, json_text(start, "imported_from"));
-    transcript_learn(start, "home", named);
-    transcript_learn(start, "home", usual);
-    transcript_learn(start, "home", around);
+    g_autofree char *usual = pattern_capture(USUAL_HOME, start->workspace.path);
+    g_autofree char *around = pattern_capture(reader->home_pattern, start->imported_from);
+    transcript_learn(transcript, &start->home, named);
+    transcript_learn(transcript, &start->home, usual);
+    transcript_learn(transcript, &start->home, around);
 }
 
-static char *summarize(const Transcript *transcript, const char *harness)
+static char *summarize(const Transcript *transcript)
 {
-    const char *version = json_text(transcript->start, "version");
+    const char *version = transcript->start.version;
     return g_strdup_printf("imported %u prompt%s and %u call%s of %s%s%s", transcript->prompts,
                            transcript->prompts == 1 ? "" : "s", transcript->calls,
-                           transcript->calls == 1 ? "" : "s", harness, version ? " " : "",
-                           version ? version : "");
+                           transcript->calls == 1 ? "" : "s", transcript->start.harness,
+                           version ? " " : "", version ? version : "");
 }
 
 char *import_transcript(const char *path, const char *trace_path, GPtrArray *notes, GError **error)
@@ -66,21 +66,21 @@ char *import_transcript(const char *path, const char *trace_path, GPtrArray *not
     }
     g_autoptr(Transcript) transcript = transcript_new();
     g_autofree char *source = g_canonicalize_filename(path, NULL);
-    json_set_text(transcript->start, "harness", reader->harness);
-    json_set_text(transcript->start, "imported_from", source);
+    transcript->start.harness = reader->harness;
+    transcript->start.imported_from = transcript_keep(transcript, source);
     rows_rewind(rows);
     reader->read(transcript, rows, path);
-    find_home(transcript->start, reader, rows);
+    find_home(transcript, reader, rows);
 
     g_autoptr(Profile) profile = profile_load_builtin(reader->harness, error);
     if (!profile)
         return NULL;
-    profile_select_version(profile, json_text(transcript->start, "version"));
-    profile_select_frontend(profile, json_text(transcript->start, "frontend"));
+    profile_select_version(profile, transcript->start.version);
+    profile_select_frontend(profile, transcript->start.frontend);
     g_autofree char *trace =
         trace_path ? g_strdup(trace_path) : trace_store_new_path(reader->harness, error);
     if (!trace || !transcript_write(transcript, profile, trace, notes, error))
         return NULL;
-    g_ptr_array_add(notes, summarize(transcript, reader->harness));
+    g_ptr_array_add(notes, summarize(transcript));
     return g_steal_pointer(&trace);
 }

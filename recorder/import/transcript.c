@@ -5,16 +5,20 @@
 #include "base/array.h"
 #include "policy/folders.h"
 #include "recorder/call_tracker.h"
+#include "recorder/null_keys.h"
 #include "wire/mcp.h"
 
-/* The kinds of entry that are no events. */
-#define TESTIMONY "testimony"
-#define CHANGE "change"
+typedef enum {
+    ENTRY_EVENT,
+    ENTRY_TESTIMONY, /* about the call that `event` names */
+    ENTRY_CHANGE,    /* a `memory_write` with no tier, of a file that need not be memory */
+} EntryType;
 
+/* It owns a turn's text and reasoning, and a call's arguments. */
 typedef struct {
+    EntryType type;
     gint64 time_us;
-    const char *kind;
-    cJSON *fields;
+    Event event;
     Testimony testimony;
 } Entry;
 
@@ -27,19 +31,20 @@ typedef struct {
 
 static void entry_free(gpointer data)
 {
-    cJSON_Delete(((Entry *)data)->fields);
-    g_free(data);
+    g_autofree Entry *entry = data;
+    if (entry->event.kind == EVENT_MODEL_TURN) {
+        g_free((char *)entry->event.turn.text);
+        g_free((char *)entry->event.turn.reasoning);
+    } else if (entry->event.kind == EVENT_TOOL_CALL) {
+        cJSON_Delete((cJSON *)entry->event.call.arguments);
+    }
 }
 
 Transcript *transcript_new(void)
 {
     Transcript *transcript = g_new0(Transcript, 1);
-    transcript->start = cJSON_CreateObject();
-    transcript->end = cJSON_CreateObject();
-    transcript->session = cJSON_CreateObject();
     transcript->entries = g_ptr_array_new_with_free_func(entry_free);
-    cJSON_AddObjectToObject(transcript->start, "workspace");
-    json_set_text(transcript->end, "outcome", "completed");
+    transcript->texts = g_string_chunk_new(4096);
     return transcript;
 }
 
@@ -47,10 +52,8 @@ void transcript_free(Transcript *transcript)
 {
     if (!transcript)
         return;
-    cJSON_Delete(transcript->start);
-    cJSON_Delete(transcript->end);
-    cJSON_Delete(transcript->session);
     g_ptr_array_unref(transcript->entries);
+    g_string_chunk_free(transcript->texts);
     g_free(transcript);
 }
 
@@ -64,73 +67,87 @@ void transcript_advance(Transcript *transcript, const char *time)
     transcript->time_us = MAX(transcript->time_us, time_us);
 }
 
-static Entry *add_entry(Transcript *transcript, const char *kind)
+const char *transcript_keep(Transcript *transcript, const char *text)
+{
+    return text ? g_string_chunk_insert(transcript->texts, text) : NULL;
+}
+
+void transcript_learn(Transcript *transcript, const char **member, const char *value)
+{
+    if (!*member)
+        *member = transcript_keep(transcript, value);
+}
+
+EventInt transcript_read_count(const cJSON *object, const char *key)
+{
+    return (EventInt){cJSON_IsNumber(json_member(object, key)), json_int(object, key, 0)};
+}
+
+static Entry *add_entry(Transcript *transcript, EventKind kind, const char *call_id)
 {
     Entry *entry = g_new0(Entry, 1);
-    *entry = (Entry){.time_us = transcript->time_us, .kind = kind, .fields = cJSON_CreateObject()};
+    entry->time_us = transcript->time_us;
+    entry->event.kind = kind;
+    entry->event.call_id = transcript_keep(transcript, call_id);
     g_ptr_array_add(transcript->entries, entry);
     return entry;
 }
 
-cJSON *transcript_add(Transcript *transcript, const char *kind)
+void transcript_add_warning(Transcript *transcript, const char *message)
 {
-    return add_entry(transcript, kind)->fields;
+    Entry *entry = add_entry(transcript, EVENT_WARNING, NULL);
+    entry->event.warning.message = transcript_keep(transcript, message);
 }
 
 void transcript_add_prompt(Transcript *transcript, const char *text)
 {
     transcript->prompts++;
-    json_set_text(transcript_add(transcript, "prompt"), "text", text);
+    Entry *entry = add_entry(transcript, EVENT_PROMPT, NULL);
+    entry->event.prompt.text = transcript_keep(transcript, text);
 }
 
-cJSON *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
-                           const char *purpose)
+EventTurn *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
+                               EventPurpose purpose)
 {
-    cJSON *turn = transcript_add(transcript, "model_turn");
-    json_set_text(turn, "api", api);
-    json_set_text(turn, "model", model);
-    json_set_text(turn, "purpose", purpose);
-    json_set_text(turn, "text", NULL);
-    json_set_text(turn, "reasoning", NULL);
+    EventTurn *turn = &add_entry(transcript, EVENT_MODEL_TURN, NULL)->event.turn;
+    turn->api = transcript_keep(transcript, api);
+    turn->model = transcript_keep(transcript, model);
+    turn->purpose = purpose;
     return turn;
 }
 
-void transcript_extend_turn(cJSON *turn, const char *key, const char *text)
+void transcript_extend_turn(const char **member, const char *text)
 {
-    const char *earlier = json_text(turn, key);
     if (!text || !*text)
         return;
-    g_autofree char *joined = g_strconcat(earlier ? earlier : "", earlier ? "\n" : "", text, NULL);
-    json_set_text(turn, key, joined);
+    g_autofree char *earlier = (char *)*member;
+    *member = earlier ? g_strconcat(earlier, "\n", text, NULL) : g_strdup(text);
 }
 
-cJSON *transcript_add_call(Transcript *transcript, const char *call_id, const char *name,
+Event *transcript_add_call(Transcript *transcript, const char *call_id, const char *name,
                            cJSON *arguments, const char *directory)
 {
     transcript->calls++;
-    cJSON *call = transcript_add(transcript, "tool_call");
-    json_set_text(call, "call_id", call_id);
-    json_set_text(call, "name", name);
-    json_set(call, "arguments", arguments);
-    if (directory && !json_is(transcript->start, "workspace.path", directory))
-        json_set_text(call, "cwd", directory);
-    return call;
+    Event *event = &add_entry(transcript, EVENT_TOOL_CALL, call_id)->event;
+    event->call.name = transcript_keep(transcript, name);
+    event->call.arguments = arguments ? arguments : cJSON_CreateNull();
+    if (g_strcmp0(directory, transcript->start.workspace.path) != 0)
+        event->call.cwd = transcript_keep(transcript, directory);
+    return event;
 }
 
 void transcript_add_result(Transcript *transcript, const char *call_id, const cJSON *content,
                            Maybe error)
 {
     g_autofree char *text = mcp_content_text(content);
-    cJSON *result = transcript_add(transcript, "tool_result");
-    json_set_text(result, "call_id", call_id);
-    json_set_text(result, "text", text);
-    json_set_maybe(result, "error", error);
+    Entry *entry = add_entry(transcript, EVENT_TOOL_RESULT, call_id);
+    entry->event.result = (EventResult){.text = transcript_keep(transcript, text), .error = error};
 }
 
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony)
 {
-    Entry *entry = add_entry(transcript, TESTIMONY);
-    json_set_text(entry->fields, "call_id", call_id);
+    Entry *entry = add_entry(transcript, EVENT_UNKNOWN, call_id);
+    entry->type = ENTRY_TESTIMONY;
     entry->testimony = *testimony;
     entry->testimony.witness = "transcript";
 }
@@ -139,82 +156,82 @@ void transcript_confirm(Transcript *transcript, GHashTable *call_ids)
 {
     for (guint i = transcript->entries->len; i-- > 0;) {
         const Entry *entry = transcript->entries->pdata[i];
-        if (strcmp(entry->kind, TESTIMONY) == 0 &&
-            !g_hash_table_contains(call_ids, json_text(entry->fields, "call_id")))
+        if (entry->type == ENTRY_TESTIMONY &&
+            !g_hash_table_contains(call_ids, entry->event.call_id))
             g_ptr_array_remove_index(transcript->entries, i);
     }
 }
 
 void transcript_add_change(Transcript *transcript, const char *call_id, const char *path,
-                           const char *change, const char *diff)
+                           EventChange change, const char *diff)
 {
-    cJSON *fields = transcript_add(transcript, CHANGE);
-    json_set_text(fields, "path", path);
-    json_set_text(fields, "change", change);
-    json_set_text(fields, "diff", diff);
-    json_set_text(fields, "call_id", call_id);
+    Entry *entry = add_entry(transcript, EVENT_MEMORY_WRITE, call_id);
+    entry->type = ENTRY_CHANGE;
+    entry->event.memory_write = (EventMemoryWrite){
+        .path = transcript_keep(transcript, path),
+        .change = change,
+        .diff = transcript_keep(transcript, diff),
+    };
 }
 
-void transcript_note_session(Transcript *transcript, const char *key, const char *value)
+void transcript_note_session(Transcript *transcript, const char **member, const char *value)
 {
-    if (!value || json_is(transcript->session, key, value))
+    if (!value || g_strcmp0(*member, value) == 0)
         return;
-    json_set_text(transcript->session, key, value);
+    *member = transcript_keep(transcript, value);
     GPtrArray *entries = transcript->entries;
     Entry *last = entries->len ? entries->pdata[entries->len - 1] : NULL;
-    if (!last || strcmp(last->kind, "session") != 0)
-        last = add_entry(transcript, "session");
-    json_merge(last->fields, transcript->session);
-}
-
-void transcript_learn(cJSON *object, const char *key, const char *value)
-{
-    if (value && !json_text(object, key))
-        json_set_text(object, key, value);
+    if (!last || last->event.kind != EVENT_SESSION)
+        last = add_entry(transcript, EVENT_SESSION, NULL);
+    last->event.session = transcript->session;
 }
 
 void transcript_note_problem(Transcript *transcript, const Rows *rows)
 {
     g_autofree char *problem = rows_problem(rows);
     if (problem)
-        json_set_text(transcript_add(transcript, "warning"), "message", problem);
+        transcript_add_warning(transcript, problem);
 }
 
-static void write_change(const Writer *writer, const cJSON *change)
+static void write_change(const Writer *writer, const Event *change)
 {
     const Folders *folders = &writer->folders;
-    g_autofree char *path = g_canonicalize_filename(json_text(change, "path"), folders->workspace);
-    JSON_EACH (entry, json_member(writer->profile->data, "memory")) {
-        if (!folders_match(folders, json_text(entry, "path"), path))
+    g_autofree char *path = g_canonicalize_filename(change->memory_write.path, folders->workspace);
+    ARRAY_EACH (const MemoryGlob, glob, writer->profile->memory) {
+        if (!folders_match(folders, glob->path, path))
             continue;
-        cJSON *fields = json_copy(change);
-        json_set_text(fields, "path", path);
-        json_set_text(fields, "tier", json_text(entry, "tier"));
-        trace_series_add(writer->series, "memory_write", fields);
+        Event memory = *change;
+        memory.memory_write.path = path;
+        memory.memory_write.tier_word = memory_tier_names[glob->tier];
+        trace_series_add(writer->series, &memory);
         break;
     }
     const char *const listed[] = {folders_below(folders->workspace, path), NULL};
-    gboolean deleted = json_is(change, "change", "deleted");
     if (!listed[0])
         return;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", json_text(change, "call_id"));
-    json_set_strv(fields, "changed", listed + deleted);
-    json_set_strv(fields, "deleted", listed + !deleted);
-    trace_series_add(writer->series, "files", fields);
+    Event files = {.kind = EVENT_FILES, .call_id = change->call_id};
+    if (change->memory_write.change == EVENT_CHANGE_DELETED)
+        files.files.deleted = listed;
+    else
+        files.files.changed = listed;
+    trace_series_add(writer->series, &files);
 }
 
 static void write_entry(const Writer *writer, const Entry *entry)
 {
-    const char *call_id = json_text(entry->fields, "call_id");
-    if (strcmp(entry->kind, TESTIMONY) == 0)
-        call_tracker_testify(writer->tracker, call_id, &entry->testimony);
-    else if (strcmp(entry->kind, CHANGE) == 0)
-        write_change(writer, entry->fields);
-    else
-        call_tracker_add_event(writer->tracker, entry->kind, json_copy(entry->fields));
-    if (strcmp(entry->kind, "tool_result") == 0)
-        call_tracker_settle(writer->tracker, call_id);
+    const Event *event = &entry->event;
+    if (entry->type == ENTRY_TESTIMONY) {
+        call_tracker_testify(writer->tracker, event->call_id, &entry->testimony);
+    } else if (entry->type == ENTRY_CHANGE) {
+        write_change(writer, event);
+    } else if (event->kind == EVENT_SESSION) {
+        g_autoptr(Event) known = null_keys_copy(event, NULL);
+        call_tracker_add_event(writer->tracker, known);
+    } else {
+        call_tracker_add_event(writer->tracker, event);
+    }
+    if (event->kind == EVENT_TOOL_RESULT)
+        call_tracker_settle(writer->tracker, event->call_id);
 }
 
 static int compare_times(gconstpointer left, gconstpointer right)
@@ -234,9 +251,8 @@ static gint64 first_time(const Transcript *transcript)
 }
 
 /* An unknown folder must match nothing. */
-static const char *known_folder(const cJSON *start, const char *path)
+static const char *known_folder(const char *folder)
 {
-    const char *folder = json_text(start, path);
     return folder && g_path_is_absolute(folder) ? folder : "/dev/null";
 }
 
@@ -246,26 +262,28 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     TraceSeries *series = trace_series_new(path, NULL, error);
     if (!series)
         return FALSE;
-    const cJSON *start = transcript->start;
     Writer writer = {
         .profile = profile,
         .folders = {.root = "/",
-                    .home = known_folder(start, "home"),
-                    .workspace = known_folder(start, "workspace.path")},
+                    .home = known_folder(transcript->start.home),
+                    .workspace = known_folder(transcript->start.workspace.path)},
         .series = series,
         .tracker = call_tracker_new(series, profile, NULL),
     };
     /* The sort is stable. It puts the entries of subagents' files among the others. */
     g_ptr_array_sort(transcript->entries, compare_times);
     trace_series_set_time(series, first_time(transcript));
-    trace_series_add(series, "start", json_copy(start));
+    trace_series_add(series, &(Event){.kind = EVENT_START, .start = transcript->start});
     ARRAY_EACH (const Entry, entry, transcript->entries) {
         trace_series_set_time(series, MAX(entry->time_us, trace_series_time(series)));
         write_entry(&writer, entry);
-        if (strcmp(entry->kind, "warning") == 0)
-            g_ptr_array_add(warnings, g_strdup(json_text(entry->fields, "message")));
+        if (entry->event.kind == EVENT_WARNING)
+            g_ptr_array_add(warnings, g_strdup(entry->event.warning.message));
     }
     call_tracker_close(writer.tracker);
-    trace_series_add(series, "end", json_copy(transcript->end));
+    Event end = {.kind = EVENT_END, .end = transcript->end};
+    g_autoptr(Event) assumed =
+        null_keys_copy(&(Event){.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED}, NULL);
+    trace_series_add(series, end.end.outcome ? &end : assumed);
     return trace_series_close(series, error);
 }

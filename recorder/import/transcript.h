@@ -5,13 +5,16 @@
 #include "gate/gate.h"
 #include "profile/profile.h"
 #include "recorder/import/rows.h"
+#include "trace/event.h"
 
 typedef struct {
-    cJSON *start; /* the fields of these two events */
-    cJSON *end;
-    cJSON *session;     /* as last reported */
-    GPtrArray *entries; /* private */
-    gint64 time_us;     /* of the entries that are added next; 0 until a row has a time */
+    /* The texts of these three are static, or from transcript_keep. */
+    EventStart start;
+    EventEnd end;         /* its outcome is none unless the transcript says how it ended */
+    EventSession session; /* as last reported */
+    GPtrArray *entries;   /* these two are private */
+    GStringChunk *texts;
+    gint64 time_us; /* of the entries that are added next; 0 until a row has a time */
     guint prompts;
     guint calls;
 } Transcript;
@@ -34,16 +37,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
 /* Moves the clock on to an RFC 3339 time, which may be NULL. It never moves back. */
 void transcript_advance(Transcript *transcript, const char *time);
 
-/* Adds an event, and returns its fields to fill in. They last as long as the transcript. */
-cJSON *transcript_add(Transcript *transcript, const char *kind);
+/* A copy that lasts as long as the transcript. NULL for NULL. */
+const char *transcript_keep(Transcript *transcript, const char *text);
+/* Sets `*member` to such a copy of `value`, unless it is set already. */
+void transcript_learn(Transcript *transcript, const char **member, const char *value);
 
+/* A count in a row, which may lack it. */
+EventInt transcript_read_count(const cJSON *object, const char *key);
+
+/* Texts are copied. What is returned is for filling in, and lasts as long as the transcript. */
+void transcript_add_warning(Transcript *transcript, const char *message);
 void transcript_add_prompt(Transcript *transcript, const char *text);
-cJSON *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
-                           const char *purpose);
-/* Adds a paragraph to a turn's `text` or `reasoning`. `text` may be NULL. */
-void transcript_extend_turn(cJSON *turn, const char *key, const char *text);
+EventTurn *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
+                               EventPurpose purpose);
+/* Adds a paragraph to a turn's `text` or `reasoning`, which nothing else may set. `text` may be
+ * NULL. */
+void transcript_extend_turn(const char **member, const char *text);
 /* `arguments` is taken. `directory` is where the harness was, and may be NULL. */
-cJSON *transcript_add_call(Transcript *transcript, const char *call_id, const char *name,
+Event *transcript_add_call(Transcript *transcript, const char *call_id, const char *name,
                            cJSON *arguments, const char *directory);
 /* `content` is text or a list of blocks. */
 void transcript_add_result(Transcript *transcript, const char *call_id, const cJSON *content,
@@ -52,13 +63,12 @@ void transcript_add_result(Transcript *transcript, const char *call_id, const cJ
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony);
 /* Drops what was testified about any call that is not in this set. */
 void transcript_confirm(Transcript *transcript, GHashTable *call_ids);
-/* A file that a call "created", "modified" or "deleted". `diff` may be NULL. */
+/* A file that a call changed. `diff` may be NULL. */
 void transcript_add_change(Transcript *transcript, const char *call_id, const char *path,
-                           const char *change, const char *diff);
-/* Reports `mode`, `sandbox` or `model` if that is news. `value` may be NULL. */
-void transcript_note_session(Transcript *transcript, const char *key, const char *value);
-/* Keeps the first value that a key of `object` is given. `value` may be NULL. */
-void transcript_learn(cJSON *object, const char *key, const char *value);
+                           EventChange change, const char *diff);
+/* Sets a member of the transcript's `session`, and reports it if that is news. `value` may be NULL.
+ */
+void transcript_note_session(Transcript *transcript, const char **member, const char *value);
 /* Adds a warning of the lines that were skipped, if any. */
 void transcript_note_problem(Transcript *transcript, const Rows *rows);
 

@@ -5,13 +5,15 @@
 
 #include <string.h>
 
+#include "recorder/null_keys.h"
 #include "wire/mcp.h"
 
 #define WITNESS "acp"
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct AcpLog {
     TapSink *sink;
-    cJSON *start;
+    Event **start;
     gboolean alone;
     cJSON *requests; /* those that await an answer, by their keys */
     cJSON *sessions; /* by id: chunks of `text` and `reasoning`, open `calls`, held `results` */
@@ -21,15 +23,15 @@ typedef void Handler(AcpLog *log, const cJSON *params, const cJSON *result);
 
 static const struct {
     const char *kind;
-    const char *answer;
+    Answer answer;
 } option_kinds[] = {
-    {"allow_once", "approve"},
-    {"allow_always", "approve_always"},
-    {"reject_once", "reject"},
-    {"reject_always", "reject"},
+    {"allow_once", ANSWER_APPROVE},
+    {"allow_always", ANSWER_APPROVE_ALWAYS},
+    {"reject_once", ANSWER_REJECT},
+    {"reject_always", ANSWER_REJECT},
 };
 
-AcpLog *acp_log_new(TapSink *sink, cJSON *start, gboolean alone)
+AcpLog *acp_log_new(TapSink *sink, Event **start, gboolean alone)
 {
     AcpLog *log = g_new0(AcpLog, 1);
     *log = (AcpLog){sink, start, alone, cJSON_CreateObject(), cJSON_CreateObject()};
@@ -62,12 +64,11 @@ static void report_turn(AcpLog *log, cJSON *session, const char *stop_reason)
     g_autofree char *reasoning = take_chunks(session, "reasoning");
     if (!log->alone || (!text && !reasoning))
         return;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "purpose", "main");
-    json_set_text(fields, "text", text);
-    json_set_text(fields, "reasoning", reasoning);
-    json_set_text(fields, "stop_reason", stop_reason);
-    log->sink->event(log->sink, "model_turn", fields);
+    EventTurn turn = {.purpose = EVENT_PURPOSE_MAIN,
+                      .text = text,
+                      .reasoning = reasoning,
+                      .stop_reason = stop_reason};
+    log->sink->event(log->sink, &(Event){.kind = EVENT_MODEL_TURN, .turn = turn});
 }
 
 /* Some agents put the tool's name and two underscores in front of the model's id. Returns the id
@@ -94,18 +95,20 @@ static void report_call(AcpLog *log, cJSON *call)
         return;
     json_set_bool(call, "reported", TRUE);
     g_autofree char *name = tool_name(call);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", own_id(call));
-    json_set_text(fields, "name", name ? name : "unnamed");
-    json_set(fields, "arguments", json_copy(json_member(call, "rawInput")));
-    json_set_text(fields, "title", json_text(call, "title"));
-    json_set_text(fields, "tool_kind", json_text(call, "kind"));
-    log->sink->event(log->sink, "tool_call", fields);
+    Event event = {.kind = EVENT_TOOL_CALL, .call_id = own_id(call)};
+    event.call = (EventCall){
+        .name = name ? name : "unnamed",
+        .arguments = json_member(call, "rawInput"),
+        .title = json_text(call, "title"),
+        .tool_kind = json_text(call, "kind"),
+    };
+    g_autoptr(Event) whole = null_keys_copy(&event, KEYS("arguments", "title", "tool_kind"));
+    log->sink->event(log->sink, whole);
 }
 
-static void testify(AcpLog *log, const cJSON *call, Claim claim, const char *answer)
+static void testify(AcpLog *log, const cJSON *call, Testimony testimony)
 {
-    Testimony testimony = {.witness = WITNESS, .claim = claim, .answer = answer};
+    testimony.witness = WITNESS;
     log->sink->testify(log->sink, own_id(call), &testimony);
 }
 
@@ -128,20 +131,22 @@ static void end_call(AcpLog *log, cJSON *session, cJSON *call)
     gboolean failed = json_is(call, "status", "failed");
     report_call(log, call);
     if (!json_true(call, "asked"))
-        testify(log, call, CLAIM_UNASKED, NULL);
+        testify(log, call, (Testimony){.claim = CLAIM_UNASKED});
     if (!failed && !json_true(call, "rejected"))
-        testify(log, call, CLAIM_RAN, NULL);
+        testify(log, call, (Testimony){.claim = CLAIM_RAN});
     g_autofree char *text = result_text(call);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", own_id(call));
-    json_set_text(fields, "text", text);
-    json_set_bool(fields, "error", failed);
+    Event event = {
+        .kind = EVENT_TOOL_RESULT,
+        .call_id = own_id(call),
+        .result = {.text = text, .error = failed ? MAYBE_TRUE : MAYBE_FALSE},
+    };
     /* What the model is told is the better result, so that gets until the end of the turn to come.
      */
     if (log->alone)
-        log->sink->event(log->sink, "tool_result", fields);
+        log->sink->event(log->sink, &event);
     else
-        cJSON_AddItemToArray(member_or_new(session, "results", cJSON_CreateArray), fields);
+        cJSON_AddItemToArray(member_or_new(session, "results", cJSON_CreateArray),
+                             event_to_json(&event));
 }
 
 /* Some agents never end a rejected call; others give its arguments only as they do. */
@@ -179,10 +184,9 @@ static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
 
 static void report_mode(AcpLog *log, const char *mode, const char *model)
 {
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "mode", mode);
-    json_set_text(fields, "model", model);
-    log->sink->event(log->sink, "session", fields);
+    Event event = {.kind = EVENT_SESSION, .session = {.mode = mode, .model = model}};
+    g_autoptr(Event) whole = null_keys_copy(&event, KEYS("mode", "model"));
+    log->sink->event(log->sink, whole);
 }
 
 static void add_chunk(cJSON *session, const char *key, const cJSON *update)
@@ -224,17 +228,19 @@ static void on_question(AcpLog *log, const cJSON *params, const cJSON *result)
         json_set_bool(call, "asked", TRUE);
 }
 
-static const char *find_answer(const cJSON *params, const cJSON *result)
+static gboolean find_answer(const cJSON *params, const cJSON *result, Answer *answer)
 {
     const char *chosen = json_text(result, "outcome.optionId");
     JSON_EACH (option, chosen ? json_member(params, "options") : NULL) {
         for (size_t i = 0; i < G_N_ELEMENTS(option_kinds); i++) {
             if (json_is(option, "optionId", chosen) &&
-                json_is(option, "kind", option_kinds[i].kind))
-                return option_kinds[i].answer;
+                json_is(option, "kind", option_kinds[i].kind)) {
+                *answer = option_kinds[i].answer;
+                return TRUE;
+            }
         }
     }
-    return NULL;
+    return FALSE;
 }
 
 static void on_answer(AcpLog *log, const cJSON *params, const cJSON *result)
@@ -242,18 +248,21 @@ static void on_answer(AcpLog *log, const cJSON *params, const cJSON *result)
     const char *id = json_text(params, "toolCall.toolCallId");
     if (!id)
         return;
-    const char *answer = find_answer(params, result);
-    testify(log, json_member(params, "toolCall"), CLAIM_ASKED, answer);
+    Testimony testimony = {.claim = CLAIM_ASKED};
+    testimony.answered = find_answer(params, result, &testimony.choice);
+    testify(log, json_member(params, "toolCall"), testimony);
     cJSON *call = json_member(json_member(find_session(log, params), "calls"), id);
-    if (call && (!answer || strcmp(answer, "reject") == 0))
+    if (call && (!testimony.answered || testimony.choice == ANSWER_REJECT))
         json_set_bool(call, "rejected", TRUE);
 }
 
 static void on_initialized(AcpLog *log, const cJSON *params, const cJSON *result)
 {
-    if (!json_text(log->start, "harness"))
-        json_set_text(log->start, "harness", json_text(result, "agentInfo.name"));
-    json_set_text(log->start, "version", json_text(result, "agentInfo.version"));
+    g_autoptr(Event) event = *log->start;
+    if (!event->start.harness)
+        event->start.harness = json_text(result, "agentInfo.name");
+    event->start.version = json_text(result, "agentInfo.version");
+    *log->start = null_keys_copy(event, KEYS("harness", "version"));
 }
 
 static void on_loading(AcpLog *log, const cJSON *params, const cJSON *result)
@@ -266,8 +275,11 @@ static void on_session(AcpLog *log, const cJSON *params, const cJSON *result)
     json_set_bool(find_session(log, params), "loading", FALSE);
     if (!result)
         return;
-    if (json_text(params, "cwd"))
-        json_set_text(json_member(log->start, "workspace"), "path", json_text(params, "cwd"));
+    if (json_text(params, "cwd")) {
+        g_autoptr(Event) event = *log->start;
+        event->start.workspace.path = json_text(params, "cwd");
+        *log->start = event_copy(event);
+    }
     report_mode(log, json_text(result, "modes.currentModeId"),
                 json_text(result, "models.currentModelId"));
 }
@@ -283,9 +295,7 @@ static void on_prompt(AcpLog *log, const cJSON *params, const cJSON *result)
     if (!log->alone)
         return;
     g_autofree char *text = mcp_content_text(json_member(params, "prompt"));
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "text", text);
-    log->sink->event(log->sink, "prompt", fields);
+    log->sink->event(log->sink, &(Event){.kind = EVENT_PROMPT, .prompt.text = text});
 }
 
 static void end_turn(AcpLog *log, cJSON *session, const char *stop_reason)
@@ -293,8 +303,10 @@ static void end_turn(AcpLog *log, cJSON *session, const char *stop_reason)
     JSON_EACH (call, json_member(session, "calls"))
         report_call(log, call);
     cJSON *results = json_member(session, "results");
-    for (cJSON *fields; (fields = cJSON_DetachItemFromArray(results, 0));)
-        log->sink->event(log->sink, "tool_result", fields);
+    while (json_first(results)) {
+        g_autoptr(Event) result = event_from_json(cJSON_DetachItemFromArray(results, 0));
+        log->sink->event(log->sink, result);
+    }
     report_turn(log, session, stop_reason);
 }
 

@@ -7,10 +7,10 @@
 
 typedef struct AcpLog AcpLog;
 
-/* `start` gets what the handshake shows (`harness`, `version`, `workspace`) before the first event.
- * If the recording has the model's own traffic, `alone` is FALSE, and prompts and turns are left to
- * that. `sink` and `start` are borrowed. */
-AcpLog *acp_log_new(TapSink *sink, cJSON *start, gboolean alone);
+/* `*start` is replaced as the handshake shows more (`harness`, `version`, `workspace`), and stays
+ * the caller's to free. If the recording has the model's own traffic, `alone` is FALSE, and prompts
+ * and turns are left to that. `sink` is borrowed. */
+AcpLog *acp_log_new(TapSink *sink, Event **start, gboolean alone);
 
 void acp_log_message(AcpLog *log, JsonRpcPeer sender, const cJSON *message);
 

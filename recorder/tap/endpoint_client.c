@@ -42,11 +42,8 @@ void endpoint_client_free(EndpointClient *client)
     g_free(client);
 }
 
-gboolean endpoint_client_send(EndpointClient *client, const char *kind, const cJSON *fields,
-                              GError **error)
+gboolean endpoint_client_send(EndpointClient *client, const cJSON *event, GError **error)
 {
-    g_autoptr(cJSON) event = json_copy(fields);
-    json_set_text(event, "kind", kind);
     g_autofree char *body = json_print(event);
     curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, body);
     CURLcode code = curl_easy_perform(client->curl);

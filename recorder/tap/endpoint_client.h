@@ -10,5 +10,4 @@ EndpointClient *endpoint_client_new(const char *url);
 void endpoint_client_free(EndpointClient *client);
 
 /* Blocks until the recorder has taken the event, or a few seconds have passed. */
-gboolean endpoint_client_send(EndpointClient *client, const char *kind, const cJSON *fields,
-                              GError **error);
+gboolean endpoint_client_send(EndpointClient *client, const cJSON *event, GError **error);

@@ -19,7 +19,7 @@ struct McpHttp {
 McpHttp *mcp_http_new(CallTracker *tracker)
 {
     McpHttp *http = g_new0(McpHttp, 1);
-    http->sink = call_tracker_sink(tracker);
+    http->sink = sink_for_tracker(tracker);
     http->log = mcp_log_new("http", &http->sink.sink);
     http->early = cJSON_CreateObject();
     return http;

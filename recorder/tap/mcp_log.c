@@ -32,12 +32,15 @@ struct McpLog {
 /* The tools of the reference memory server, whose names others have copied. */
 static const struct {
     const char *tool;
-    const char *change;
+    EventChange change;
     char mark;
 } memory_tools[] = {
-    {"create_entities", "created", '+'},     {"create_relations", "created", '+'},
-    {"add_observations", "modified", '+'},   {"delete_entities", "deleted", '-'},
-    {"delete_observations", "deleted", '-'}, {"delete_relations", "deleted", '-'},
+    {"create_entities", EVENT_CHANGE_CREATED, '+'},
+    {"create_relations", EVENT_CHANGE_CREATED, '+'},
+    {"add_observations", EVENT_CHANGE_MODIFIED, '+'},
+    {"delete_entities", EVENT_CHANGE_DELETED, '-'},
+    {"delete_observations", EVENT_CHANGE_DELETED, '-'},
+    {"delete_relations", EVENT_CHANGE_DELETED, '-'},
 };
 
 /* Clients probe with these, even from a throw-away process, and they do nothing. */
@@ -78,13 +81,15 @@ static void report_memory_write(McpLog *log, const Call *call)
         g_autofree char *path = g_strconcat("mcp:", server_name(log, call), NULL);
         g_autofree char *arguments = json_print(json_member(params, "arguments"));
         g_autofree char *diff = g_strdup_printf("%c%s\n", memory_tools[i].mark, arguments);
-        cJSON *fields = cJSON_CreateObject();
-        json_set_text(fields, "path", path);
-        json_set_text(fields, "tier", "memory");
-        json_set_text(fields, "change", memory_tools[i].change);
-        json_set_text(fields, "diff", diff);
-        json_set_text(fields, "call_id", mcp_call_id(params));
-        log->sink->event(log->sink, "memory_write", fields);
+        Event event = {
+            .kind = EVENT_MEMORY_WRITE,
+            .call_id = mcp_call_id(params),
+            .memory_write = {.path = path,
+                             .tier = EVENT_TIER_MEMORY,
+                             .change = memory_tools[i].change,
+                             .diff = diff},
+        };
+        log->sink->event(log->sink, &event);
     }
 }
 
@@ -93,35 +98,37 @@ static gboolean is_tool_call(const Call *call)
     return json_is(call->request, "method", "tools/call");
 }
 
-static cJSON *request_fields(const McpLog *log, const Call *call)
+/* It borrows from `log` and `call`. */
+static Event describe_request(const McpLog *log, const Call *call)
 {
     const cJSON *params = json_member(call->request, "params");
     const char *settled = cJSON_GetStringValue(json_member(log->versions, call->server));
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "server", server_name(log, call));
-    json_set_text(fields, "transport", log->transport);
-    json_set_text(fields, "protocol_version", call->version ? call->version : settled);
-    json_set_text(fields, "from", call->sender == JSONRPC_CLIENT ? "client" : "server");
-    json_set(fields, "id", json_copy(json_member(call->request, "id")));
-    json_set_text(fields, "method", json_text(call->request, "method"));
+    Event event = {.kind = EVENT_MCP};
+    event.mcp = (EventMcp){
+        .server = server_name(log, call),
+        .transport = log->transport,
+        .protocol_version = call->version ? call->version : settled,
+        .from = call->sender == JSONRPC_CLIENT ? "client" : "server",
+        .id = json_member(call->request, "id"),
+        .method = json_text(call->request, "method"),
+        .inputs = json_first(call->inputs) ? call->inputs : NULL,
+    };
     if (is_tool_call(call)) {
-        json_set_text(fields, "name", json_text(params, "name"));
-        json_set(fields, "arguments", json_copy(json_member(params, "arguments")));
-        json_set_text(fields, "call_id", mcp_call_id(params));
+        event.mcp.name = json_text(params, "name");
+        event.mcp.arguments = json_member(params, "arguments");
+        event.call_id = mcp_call_id(params);
     } else {
-        json_set(fields, "params", json_copy(params));
+        event.mcp.params = params;
     }
-    if (json_first(call->inputs))
-        json_set(fields, "inputs", json_copy(call->inputs));
-    return fields;
+    return event;
 }
 
 static void close_unanswered(McpLog *log, Call *call)
 {
     if (text_index(probes, json_text(call->request, "method")) < 0) {
-        cJSON *fields = request_fields(log, call);
-        json_set_text(fields, "outcome", call->cancelled ? "cancelled" : "unanswered");
-        log->sink->event(log->sink, "mcp", fields);
+        Event event = describe_request(log, call);
+        event.mcp.outcome = call->cancelled ? EVENT_MCP_CANCELLED : EVENT_MCP_UNANSWERED;
+        log->sink->event(log->sink, &event);
     }
     g_ptr_array_remove(log->calls, call);
 }
@@ -132,13 +139,13 @@ static void report_answer(McpLog *log, const Call *call, const cJSON *response, 
     gboolean failed = !result || json_true(result, "isError");
     g_autofree char *text = mcp_content_text(result ? json_member(result, "content")
                                                     : json_get(response, "error.message"));
-    cJSON *fields = request_fields(log, call);
-    json_set_text(fields, "outcome", "answered");
-    json_set_bool(fields, "error", failed);
-    json_set_text(fields, "text", is_tool_call(call) || !result ? text : NULL);
-    json_set(fields, "result", json_copy(result ? result : json_member(response, "error")));
-    json_set_int(fields, "duration_ms", (time_us - call->start_us) / 1000);
-    log->sink->event(log->sink, "mcp", fields);
+    Event event = describe_request(log, call);
+    event.mcp.outcome = EVENT_MCP_ANSWERED;
+    event.mcp.error = failed ? MAYBE_TRUE : MAYBE_FALSE;
+    event.mcp.text = is_tool_call(call) || !result ? text : NULL;
+    event.mcp.result = result ? result : json_member(response, "error");
+    event.mcp.duration_ms = EVENT_INT((time_us - call->start_us) / 1000);
+    log->sink->event(log->sink, &event);
     if (is_tool_call(call) && !failed)
         report_memory_write(log, call);
 }
@@ -237,24 +244,20 @@ static void take_response(McpLog *log, const McpOrigin *origin, const cJSON *res
     g_ptr_array_remove(log->calls, call);
 }
 
-/* The server may have finished already, so the call stays open for an answer. */
-static void take_cancellation(McpLog *log, const McpOrigin *origin, const cJSON *message)
-{
-    const cJSON *id = json_get(message, "params.requestId");
-    Call *call = find_in_flight(log, origin->channel, origin->sender, id);
-    if (call)
-        call->cancelled = TRUE;
-}
-
 void mcp_log_message(McpLog *log, const McpOrigin *origin, const cJSON *message)
 {
     JsonRpcKind kind = jsonrpc_kind(message);
-    if (kind == JSONRPC_REQUEST)
+    if (kind == JSONRPC_REQUEST) {
         take_request(log, origin, message);
-    else if (kind == JSONRPC_RESPONSE)
+    } else if (kind == JSONRPC_RESPONSE) {
         take_response(log, origin, message);
-    else if (json_is(message, "method", "notifications/cancelled"))
-        take_cancellation(log, origin, message);
+    } else if (json_is(message, "method", "notifications/cancelled")) {
+        /* The server may have finished already, so the call stays open for an answer. */
+        const cJSON *id = json_get(message, "params.requestId");
+        Call *call = find_in_flight(log, origin->channel, origin->sender, id);
+        if (call)
+            call->cancelled = TRUE;
+    }
 }
 
 void mcp_log_finish(McpLog *log)

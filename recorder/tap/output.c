@@ -36,7 +36,7 @@ static void begin_trace(TapOutput *output)
     }
     tell(output, "recording to %s", path);
     trace_series_set_time(output->series, output->started_us);
-    trace_series_add(output->series, "start", json_copy(options->start));
+    trace_series_add(output->series, *options->start);
     output->tracker = call_tracker_new(output->series, options->profile, NULL);
     call_tracker_expect_runs(output->tracker);
 }
@@ -51,33 +51,35 @@ static CallTracker *own_tracker(TapOutput *output)
     return output->tracker;
 }
 
-static gboolean send_to_recording(TapOutput *output, const char *kind, const cJSON *fields)
+/* After a failure, the tap's own trace takes over. */
+static gboolean send_to_recording(TapOutput *output, const cJSON *event)
 {
     g_autoptr(GError) error = NULL;
-    if (!output->client || endpoint_client_send(output->client, kind, fields, &error))
+    if (!output->client || endpoint_client_send(output->client, event, &error))
         return output->client != NULL;
     tell(output, "cannot report to the recording at GATEPOST_URL: %s", error->message);
     g_clear_pointer(&output->client, endpoint_client_free);
     return FALSE;
 }
 
-static void add_event(TapSink *sink, const char *kind, cJSON *taken)
+static void add_event(TapSink *sink, const Event *event)
 {
     TapOutput *output = (TapOutput *)sink;
-    g_autoptr(cJSON) fields = taken;
-    if (!send_to_recording(output, kind, fields) && own_tracker(output))
-        call_tracker_add_event(output->tracker, kind, g_steal_pointer(&fields));
+    g_autoptr(cJSON) json = output->client ? event_to_json(event) : NULL;
+    if (!send_to_recording(output, json) && own_tracker(output))
+        call_tracker_add_event(output->tracker, event);
 }
 
 static void testify(TapSink *sink, const char *call_id, const Testimony *testimony)
 {
     TapOutput *output = (TapOutput *)sink;
-    g_autoptr(cJSON) fields = cJSON_CreateObject();
-    json_set_text(fields, "call_id", call_id);
-    json_set_text(fields, "witness", testimony->witness);
-    json_set_text(fields, "claim", claim_names[testimony->claim]);
-    json_set_text(fields, "answer", testimony->answer);
-    if (!send_to_recording(output, "testimony", fields) && own_tracker(output))
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    json_set_text(json, "kind", "testimony");
+    json_set_text(json, "call_id", call_id);
+    json_set_text(json, "witness", testimony->witness);
+    json_set_text(json, "claim", claim_names[testimony->claim]);
+    json_set_text(json, "answer", testimony->answered ? answer_names[testimony->choice] : NULL);
+    if (!send_to_recording(output, json) && own_tracker(output))
         call_tracker_testify(output->tracker, call_id, testimony);
 }
 
@@ -106,7 +108,8 @@ static void end_trace(TapOutput *output, int exit_status)
 {
     call_tracker_close(own_tracker(output));
     int signal = exit_status > 128 && exit_status < 128 + NSIG ? exit_status - 128 : 0;
-    trace_series_add(output->series, "end", trace_series_describe_end(exit_status, signal));
+    Event end = trace_series_end_event(exit_status, signal);
+    trace_series_add(output->series, &end);
     /* A failure has been told already. */
     trace_series_close(output->series, NULL);
 }

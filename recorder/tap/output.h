@@ -12,7 +12,7 @@ typedef struct {
     const char *endpoint_url; /* may be NULL */
     const char *path;         /* NULL for a new file in the store */
     const char *label;        /* for that file's name */
-    const cJSON *start;       /* read when the trace begins */
+    Event *const *start;      /* read when the trace begins */
     const Profile *profile;
     void (*tell)(const char *message); /* for the user */
 } TapOutputOptions;

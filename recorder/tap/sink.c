@@ -1,8 +1,8 @@
 #include "recorder/tap/sink.h"
 
-static void add_event(TapSink *sink, const char *kind, cJSON *fields)
+static void add_event(TapSink *sink, const Event *event)
 {
-    call_tracker_add_event(((TrackerSink *)sink)->tracker, kind, fields);
+    call_tracker_add_event(((TrackerSink *)sink)->tracker, event);
 }
 
 static void testify(TapSink *sink, const char *call_id, const Testimony *testimony)
@@ -10,7 +10,7 @@ static void testify(TapSink *sink, const char *call_id, const Testimony *testimo
     call_tracker_testify(((TrackerSink *)sink)->tracker, call_id, testimony);
 }
 
-TrackerSink call_tracker_sink(CallTracker *tracker)
+TrackerSink sink_for_tracker(CallTracker *tracker)
 {
     return (TrackerSink){{add_event, testify}, tracker};
 }
@@ -21,7 +21,5 @@ void sink_warn(TapSink *sink, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "message", message);
-    sink->event(sink, "warning", fields);
+    sink->event(sink, &(Event){.kind = EVENT_WARNING, .warning.message = message});
 }

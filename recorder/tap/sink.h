@@ -5,7 +5,7 @@
 
 typedef struct TapSink TapSink;
 struct TapSink {
-    void (*event)(TapSink *sink, const char *kind, cJSON *fields /* taken */);
+    void (*event)(TapSink *sink, const Event *event);
     void (*testify)(TapSink *sink, const char *call_id, const Testimony *testimony);
 };
 
@@ -15,6 +15,6 @@ typedef struct {
     CallTracker *tracker;
 } TrackerSink;
 
-TrackerSink call_tracker_sink(CallTracker *tracker);
+TrackerSink sink_for_tracker(CallTracker *tracker);
 
 void sink_warn(TapSink *sink, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -41,11 +41,9 @@ static void warn_of_loss(Tap *tap, const char *who)
     tap->lost_line = TRUE;
     g_autofree char *message = g_strdup_printf(
         "a line from %s is not recorded: over %d MiB were waiting", who, RELAY_MAX_BYTES >> 20);
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "message", message);
-    json_set_bool(fields, "lost", TRUE);
     TapSink *sink = tap_output_sink(tap->output);
-    sink->event(sink, "warning", fields);
+    sink->event(sink,
+                &(Event){.kind = EVENT_WARNING, .warning = {.message = message, .lost = TRUE}});
 }
 
 static void read_line(RelayWatcher *watcher, JsonRpcPeer sender, const char *text, size_t len)
@@ -68,16 +66,17 @@ static void read_line(RelayWatcher *watcher, JsonRpcPeer sender, const char *tex
     }
 }
 
-static cJSON *describe_start(const TapOptions *options, const Profile *profile)
+static Event *describe_start(const TapOptions *options, const Profile *profile)
 {
     g_autofree char *folder = g_get_current_dir();
-    cJSON *start = cJSON_CreateObject();
-    json_set_strv(start, "command", (const char *const *)options->command);
-    json_set_text(start, "harness", profile ? profile->name : NULL);
-    json_set_text(start, "frontend", tap_protocol_names[options->protocol]);
-    json_set_text(cJSON_AddObjectToObject(start, "workspace"), "path", folder);
-    json_set_text(start, "home", g_get_home_dir());
-    return start;
+    EventStart start = {
+        .command = (const char *const *)options->command,
+        .harness = profile ? profile->name : NULL,
+        .frontend = tap_protocol_names[options->protocol],
+        .workspace.path = folder,
+        .home = g_get_home_dir(),
+    };
+    return event_copy(&(Event){.kind = EVENT_START, .start = start});
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -104,13 +103,13 @@ int tap_run(const TapOptions *options, GError **error)
     g_autofree char *program = g_path_get_basename(options->command[0]);
     g_autoptr(Profile) profile =
         options->protocol == TAP_ACP ? recognise_harness(options->command) : NULL;
-    g_autoptr(cJSON) start = describe_start(options, profile);
+    g_autoptr(Event) start = describe_start(options, profile);
     const char *url = g_getenv(ENDPOINT_VARIABLE);
     TapOutputOptions output = {
         .endpoint_url = url && *url && !options->path ? url : NULL,
         .path = options->path,
         .label = tap_protocol_names[options->protocol],
-        .start = start,
+        .start = &start,
         .profile = profile,
         .tell = options->tell,
     };
@@ -118,7 +117,7 @@ int tap_run(const TapOptions *options, GError **error)
     if (options->protocol == TAP_MCP)
         tap.mcp = mcp_log_new("stdio", tap_output_sink(tap.output));
     else
-        tap.acp = acp_log_new(tap_output_sink(tap.output), start, !output.endpoint_url);
+        tap.acp = acp_log_new(tap_output_sink(tap.output), &start, !output.endpoint_url);
     int status = relay(&tap, options->command, error);
     g_clear_pointer(&tap.mcp, mcp_log_finish);
     g_clear_pointer(&tap.acp, acp_log_finish);

@@ -17,11 +17,12 @@ void fuzz_import(GBytes *input)
     g_assert_true(trace ? fuzz_read_trace(trace) : error != NULL);
 }
 
-static void take_event(TapSink *sink, const char *kind, cJSON *fields)
+static void take_event(TapSink *sink, const Event *event)
 {
-    g_assert_true(!g_str_has_prefix(kind, "tool_") || json_text(fields, "call_id"));
-    g_free(json_print(fields));
-    cJSON_Delete(fields);
+    g_assert_true(event->call_id ||
+                  (event->kind != EVENT_TOOL_CALL && event->kind != EVENT_TOOL_RESULT));
+    g_autoptr(cJSON) json = event_to_json(event);
+    g_free(json_print(json));
 }
 
 static void take_testimony(TapSink *sink, const char *call_id, const Testimony *testimony)
@@ -33,10 +34,9 @@ static void take_testimony(TapSink *sink, const char *call_id, const Testimony *
 void fuzz_tap(GBytes *input)
 {
     TapSink sink = {take_event, take_testimony};
-    g_autoptr(cJSON) start = cJSON_CreateObject();
-    cJSON_AddObjectToObject(start, "workspace");
+    g_autoptr(Event) start = event_copy(&(Event){.kind = EVENT_START});
     McpLog *mcp = mcp_log_new("stdio", &sink);
-    AcpLog *acp = acp_log_new(&sink, start, g_bytes_get_size(input) % 2);
+    AcpLog *acp = acp_log_new(&sink, &start, g_bytes_get_size(input) % 2);
     g_autoptr(GPtrArray) lines = fuzz_split(input, '\n');
     ARRAY_EACH (GBytes, line, lines) {
         Slice text = slice_of_bytes(line);

@@ -7,6 +7,7 @@
     {                                                                                              \
         .witness = who, .claim = CLAIM_##what, __VA_ARGS__                                         \
     }
+#define ANSWERS(who, what) SAYS(who, ASKED, .answered = TRUE, .choice = ANSWER_##what)
 #define LIST(...)                                                                                  \
     (const Testimony[])                                                                            \
     {                                                                                              \
@@ -52,32 +53,32 @@ static void an_effect_does_not_undo_a_refusal(void **state)
 
 static void an_interruption_is_a_rejection_only_before_any_decision(void **state)
 {
-    g_autoptr(cJSON) waiting = gate_decide("c", ALL(SAYS("log", INTERRUPTED)));
-    assert_string_equal(json_text(waiting, "answer"), "reject");
-    g_autoptr(cJSON) running =
-        gate_decide("c", ALL(SAYS("log", INTERRUPTED), SAYS("otel", ASKED, .answer = "approve")));
-    assert_string_equal(json_text(running, "answer"), "approve");
+    Receipt waiting = gate_decide(ALL(SAYS("log", INTERRUPTED)));
+    assert_true(waiting.answered && waiting.choice == ANSWER_REJECT);
+    Receipt running = gate_decide(ALL(SAYS("log", INTERRUPTED), ANSWERS("otel", APPROVE)));
+    assert_true(running.answered && running.choice == ANSWER_APPROVE);
     assert_int_equal(gate_verdict(ALL(SAYS("log", INTERRUPTED), SAYS("otel", UNASKED))),
                      VERDICT_ALLOWED);
 }
 
 static void a_rejection_outweighs_an_approval(void **state)
 {
-    g_autoptr(cJSON) receipt = gate_decide("c", ALL(SAYS("otel", ASKED, .answer = "approve"),
-                                                    SAYS("otel", ASKED, .answer = "reject")));
-    assert_string_equal(json_text(receipt, "answer"), "reject");
-    assert_int_equal(cJSON_GetArraySize(json_member(receipt, "evidence")), 1);
+    const Testimony said[] = {ANSWERS("otel", APPROVE), ANSWERS("otel", REJECT)};
+    Receipt receipt = gate_decide(said, G_N_ELEMENTS(said));
+    assert_true(receipt.answered && receipt.choice == ANSWER_REJECT);
+    g_autoptr(GPtrArray) evidence = gate_list_evidence(said, G_N_ELEMENTS(said));
+    assert_int_equal(evidence->len, 1);
 }
 
 static void details_come_from_the_testimony_that_carries_the_verdict(void **state)
 {
-    g_autoptr(cJSON) receipt = gate_decide(
-        "c", ALL(SAYS("otel", UNASKED, .by = "mode"), SAYS("otel", REFUSED),
-                 SAYS("result", REFUSED, .by = "rule", .rule = "Bash(rm *)", .reason = "no")));
-    assert_string_equal(json_text(receipt, "by"), "rule");
-    assert_string_equal(json_text(receipt, "rule"), "Bash(rm *)");
-    assert_string_equal(json_text(receipt, "reason"), "no");
-    assert_true(cJSON_IsNull(json_member(receipt, "answer")));
+    Receipt receipt = gate_decide(ALL(
+        SAYS("otel", UNASKED, .decider = DECIDER_MODE), SAYS("otel", REFUSED),
+        SAYS("result", REFUSED, .decider = DECIDER_RULE, .rule = "Bash(rm *)", .reason = "no")));
+    assert_int_equal(receipt.decider, DECIDER_RULE);
+    assert_string_equal(receipt.rule, "Bash(rm *)");
+    assert_string_equal(receipt.reason, "no");
+    assert_false(receipt.answered);
 }
 
 static gboolean has(unsigned claims, Claim claim)
