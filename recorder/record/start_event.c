@@ -37,8 +37,6 @@ static GPtrArray *read_policy(const Profile *profile, const Folders *folders, co
         g_ptr_array_add(
             files, policy_file_new(file->name, policy_scope_names[file->scope], data, len, arena));
     }
-    if (!values) /* OLD: for start_event_describe_policy. */
-        return files;
     ARRAY_EACH (const RecordPolicy, entry, profile->record->policy) {
         g_autofree char *text = template_expand(entry->text, values);
         if (*text)
@@ -63,34 +61,4 @@ Event *start_event_new(const Profile *profile, const char *version, char *const 
         .policy_files = policy_files,
     };
     return event_copy(&(Event){.kind = EVENT_START, .start = start});
-}
-
-/* OLD: from here on. */
-static cJSON *old_member(EventStart start, const char *key)
-{
-    g_autoptr(cJSON) json = event_to_json(&(Event){.kind = EVENT_START, .start = start});
-    return cJSON_DetachItemFromObjectCaseSensitive(json, key);
-}
-
-cJSON *start_event_describe_workspace(const char *workspace)
-{
-    g_autoptr(Arena) arena = arena_new();
-    return old_member((EventStart){.workspace = git_state_read(workspace, arena)}, "workspace");
-}
-
-cJSON *start_event_describe_policy(const Profile *profile, const Folders *places)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GPtrArray) files = read_policy(profile, places, NULL, arena);
-    return old_member((EventStart){.policy_files = files}, "policy_files");
-}
-
-void start_event_add_policy(cJSON *files, const char *name, const char *scope, const char *data,
-                            size_t len)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, policy_file_new(name, scope, data, len, arena));
-    g_autoptr(cJSON) list = old_member((EventStart){.policy_files = one}, "policy_files");
-    cJSON_AddItemToArray(files, cJSON_DetachItemFromArray(list, 0));
 }
