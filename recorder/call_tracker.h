@@ -42,9 +42,6 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
 void call_tracker_add_event(CallTracker *tracker, const Event *event);
 
 void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony);
-/* OLD: */
-#define call_tracker_add_clue(tracker, old)                                                        \
-    call_tracker_add_observation(tracker, observation_from_json(old))
 /* It is matched to a call by call_tracker_settle_due or call_tracker_close. */
 void call_tracker_add_observation(CallTracker *tracker, Observation *observation /* taken */);
 /* The receipt's `reviewer`. A later review of the same call replaces it. */
