@@ -11,7 +11,7 @@ typedef struct {
     size_t end;
 } Span;
 
-/* Rules are tried only where one of their three-byte schedule stands, in any case. */
+/* Rules are tried only where one of their three-byte cues stands, in any case. */
 #define CUE_LEN 3
 
 typedef enum {

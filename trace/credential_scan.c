@@ -1,8 +1,8 @@
-/* Every request is scanned whole, so the inner loop only looks three bytes up in a table of
- * schedule, and the rules run where one stands.
+/* Every request is scanned whole, so the inner loop only looks three bytes up in a table of cues,
+ * and the rules run where one stands.
  *
- * The scan is linear because few rules read any one byte. Schedule inside what was found are passed
- * over. In a run of text with no blank or quote, only the first schedule may read far. A rule that
+ * The scan is linear because few rules read any one byte. Cues inside what was found are passed
+ * over. In a run of text with no blank or quote, only the first cues may read far. A rule that
  * reads beyond its run stops after a fixed length, or where its own cue comes again. */
 #include "trace/credential_scan.h"
 
@@ -14,14 +14,14 @@
 #define SHAPE_WINDOW_LEN 160
 
 struct CredentialScanner {
-    guint8 schedule[1 << CUE_BITS]; /* of Cue, by cue_slot */
+    guint8 cues[1 << CUE_BITS]; /* of Cue, by cue_slot */
 };
 
 /* Text with no blank or quote, from its first cue on. */
 typedef struct {
     size_t end;
     size_t last_cue;
-    guint schedule;
+    guint cues;
 } Run;
 
 /* Reads four bytes, of which the shift in the multiplier drops the last. */
@@ -35,7 +35,7 @@ static inline guint cue_slot(const char *at)
 static void add_cue(const char *bytes, Cue cue, void *data)
 {
     CredentialScanner *scanner = data;
-    scanner->schedule[cue_slot(bytes)] |= cue;
+    scanner->cues[cue_slot(bytes)] |= cue;
 }
 
 CredentialScanner *credential_scanner_new(void)
@@ -48,15 +48,15 @@ CredentialScanner *credential_scanner_new(void)
     return scanner;
 }
 
-static void apply_rules(Slice text, gboolean is_cut, size_t at, guint schedule, GArray *found)
+static void apply_rules(Slice text, gboolean is_cut, size_t at, guint cues, GArray *found)
 {
-    if (schedule & CUE_TOKEN)
+    if (cues & CUE_TOKEN)
         credential_by_token(text, at, found);
-    if (schedule & CUE_SHAPE)
+    if (cues & CUE_SHAPE)
         credential_by_shape(text, at, found);
-    if (schedule & CUE_NAME)
+    if (cues & CUE_NAME)
         credential_by_name(text, is_cut, at, found);
-    if (schedule & CUE_COMMAND)
+    if (cues & CUE_COMMAND)
         credential_by_command(text, at, found);
 }
 
@@ -66,8 +66,8 @@ static Span last_span(const GArray *spans)
 }
 
 /* The window doubles for as long as a credential fills it. That one stays the last found, even if
- * a wider window shows less, so that the schedule in it are passed over. */
-static void apply_rules_in_window(Slice text, Span window, size_t run_end, guint schedule,
+ * a wider window shows less, so that the cues in it are passed over. */
+static void apply_rules_in_window(Slice text, Span window, size_t run_end, guint cues,
                                   GArray *found)
 {
     for (Span filling = {0};; window.end += window.end - window.start) {
@@ -75,7 +75,7 @@ static void apply_rules_in_window(Slice text, Span window, size_t run_end, guint
         size_t end = is_cut ? start_of_escape(within(text, window.end + MAX_ESCAPE_LEN), window.end)
                             : text.len;
         guint count = found->len;
-        apply_rules(within(text, end), is_cut, window.start, schedule, found);
+        apply_rules(within(text, end), is_cut, window.start, cues, found);
         if (last_span(found).end < filling.end) {
             add_span(found, filling);
             return;
@@ -87,27 +87,27 @@ static void apply_rules_in_window(Slice text, Span window, size_t run_end, guint
 }
 
 /* A late cue in a run gets a window, which grows with the distance from the cue before it. */
-static void apply_rules_in_run(Slice text, size_t at, guint schedule, Run *run, GArray *found)
+static void apply_rules_in_run(Slice text, size_t at, guint cues, Run *run, GArray *found)
 {
     if (at >= run->end)
         *run = (Run){.end = skip_until(text, at, "'`"), .last_cue = at};
     size_t end = at + 2 * (at - run->last_cue);
     run->last_cue = at;
-    if (++run->schedule <= FAR_CUES_PER_RUN) {
-        apply_rules(text, FALSE, at, schedule, found);
+    if (++run->cues <= FAR_CUES_PER_RUN) {
+        apply_rules(text, FALSE, at, cues, found);
         return;
     }
-    apply_rules_in_window(text, (Span){at, end + SHAPE_WINDOW_LEN}, run->end, schedule & ~CUE_NAME,
+    apply_rules_in_window(text, (Span){at, end + SHAPE_WINDOW_LEN}, run->end, cues & ~CUE_NAME,
                           found);
-    apply_rules_in_window(text, (Span){at, end + NAME_WINDOW_LEN}, run->end, schedule & CUE_NAME,
+    apply_rules_in_window(text, (Span){at, end + NAME_WINDOW_LEN}, run->end, cues & CUE_NAME,
                           found);
 }
 
-/* Notes the schedule of a block without a branch, since one that is seldom taken costs more than
- * the look-up. No credential is so short that its cue is the last thing in a text. */
+/* Notes the cues of a block without a branch, since one that is seldom taken costs more than the
+ * look-up. No credential is so short that its cue is the last thing in a text. */
 void credential_scan(const CredentialScanner *scanner, Slice text, GArray *found)
 {
-    const guint8 *schedule = scanner->schedule;
+    const guint8 *cues = scanner->cues;
     guint16 places[BLOCK_LEN] = {0};
     Run run = {0};
     for (size_t block = 0; block + CUE_LEN < text.len; block += BLOCK_LEN) {
@@ -117,13 +117,13 @@ void credential_scan(const CredentialScanner *scanner, Slice text, GArray *found
 #pragma GCC unroll 8
         for (size_t i = 0; i < len; i++) {
             places[count] = (guint16)i;
-            count += schedule[cue_slot(text.data + block + i)] != 0;
+            count += cues[cue_slot(text.data + block + i)] != 0;
         }
         for (size_t i = 0; i < count; i++) {
             size_t at = block + places[i];
             Span last = last_span(found);
             if (at < last.start || at + CUE_LEN > last.end)
-                apply_rules_in_run(text, at, schedule[cue_slot(text.data + at)], &run, found);
+                apply_rules_in_run(text, at, cues[cue_slot(text.data + at)], &run, found);
         }
     }
 }

@@ -253,6 +253,3 @@ Event *event_copy(const Event *event);
 /* Only for what event_from_json, event_copy or a trace's reader returned, or NULL. */
 void event_free(Event *event);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Event, event_free)
-
-/* OLD: include trace/event_text.h where it is used. */
-#include "trace/event_text.h"

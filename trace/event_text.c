@@ -1,6 +1,5 @@
 /* Summaries and search show whatever an event holds, of any type and under any kind: a reporting
  * agent or a later release may have written it. So they walk its stored JSON. */
-#define EVENT_TEXT_SOURCE /* OLD: */
 #include "trace/event_text.h"
 
 #include <string.h>
@@ -302,56 +301,4 @@ GRegex *event_search_pattern(const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *escaped = g_regex_escape_string(valid, -1);
     return g_regex_new(escaped, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
-}
-
-/* OLD: from here on. */
-GPtrArray *event_stored_files(const cJSON *start)
-{
-    GPtrArray *files = g_ptr_array_new();
-    JSON_EACH (file, json_member(start, "policy_files"))
-        g_ptr_array_add(files, file);
-    JSON_EACH (file, json_get(start, "workspace.changes"))
-        g_ptr_array_add(files, file);
-    return files;
-}
-
-char *event_stored_text(const cJSON *file)
-{
-    return event_file_text(
-        &(EventFile){.text = json_text(file, "text"), .base64 = json_text(file, "base64")});
-}
-
-char *old_event_describe_gap(const cJSON *gap)
-{
-    return event_describe_gap(&(EventGap){.from = json_text(gap, "from"),
-                                          .to = json_text(gap, "to"),
-                                          .exchanges = json_int(gap, "exchanges", 0),
-                                          .cause = json_text(gap, "cause")});
-}
-
-const char *old_event_long_text(const cJSON *event)
-{
-    return event_long_text(&(Event){.stored = event});
-}
-
-gint64 old_event_time(const cJSON *event)
-{
-    return event_time(&(Event){.time = json_text(event, "time")});
-}
-
-gint64 old_event_time_ms(const cJSON *event)
-{
-    return event_time_ms(&(Event){.time = json_text(event, "time")});
-}
-
-char *old_event_summary(const cJSON *json)
-{
-    g_autoptr(Event) event = event_from_json(json ? json_copy(json) : cJSON_CreateObject());
-    return event_summary(event);
-}
-
-char *old_event_search_text(const cJSON *json)
-{
-    g_autoptr(Event) event = event_from_json(json ? json_copy(json) : cJSON_CreateObject());
-    return event_search_text(event);
 }

@@ -29,23 +29,3 @@ char *event_file_text(const EventFile *file);
 char *event_search_text(const Event *event);
 /* Matches `text` as it stands, ignoring case. */
 GRegex *event_search_pattern(const char *text);
-
-/* OLD: from here on; the same for cJSON. */
-gint64 old_event_time(const cJSON *event);
-gint64 old_event_time_ms(const cJSON *event);
-char *old_event_summary(const cJSON *event);
-char *old_event_describe_gap(const cJSON *gap);
-const char *old_event_long_text(const cJSON *event);
-char *old_event_search_text(const cJSON *event);
-GPtrArray *event_stored_files(const cJSON *start);
-char *event_stored_text(const cJSON *file);
-#ifndef EVENT_TEXT_SOURCE
-#define OLD_OR_NEW(name, x)                                                                        \
-    _Generic((x), cJSON * : old_##name, const cJSON * : old_##name, default : name)(x)
-#define event_time(x) OLD_OR_NEW(event_time, x)
-#define event_time_ms(x) OLD_OR_NEW(event_time_ms, x)
-#define event_summary(x) OLD_OR_NEW(event_summary, x)
-#define event_describe_gap(x) OLD_OR_NEW(event_describe_gap, x)
-#define event_long_text(x) OLD_OR_NEW(event_long_text, x)
-#define event_search_text(x) OLD_OR_NEW(event_search_text, x)
-#endif

@@ -100,7 +100,7 @@ static gboolean is_outside_fault(int status)
 static cJSON *attempt(const char *path, cJSON *(*work)(Db *db, gconstpointer data),
                       gconstpointer data, int *status, GError **error)
 {
-    /* SQLite would make the file readable by all; its series inherits this mode. */
+    /* SQLite would make the file readable by all; its journal inherits this mode. */
     close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     Db db = {.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
     check(&db,
@@ -145,8 +145,8 @@ static gboolean remove_index(const char *path, int status, GError **error)
     const char *file = status == SQLITE_SCHEMA && realpath(path, real) ? real : path;
     if (!output_remove(file, test_index, error))
         return FALSE;
-    g_autofree char *series = g_strconcat(file, "-journal", NULL);
-    unlink(series);
+    g_autofree char *journal = g_strconcat(file, "-journal", NULL);
+    unlink(journal);
     return TRUE;
 }
 

@@ -1,7 +1,6 @@
 sources += files(
   'bases.c',
   'body.c',
-  'call_names.c',
   'calls.c',
   'credential_assignment.c',
   'credential_base64.c',

@@ -352,16 +352,3 @@ GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, 
               reader->path, side == TRACE_REQUEST ? "request" : "response", exchange);
     return NULL;
 }
-
-/* OLD: from here on. */
-cJSON *trace_reader_next(TraceReader *reader)
-{
-    g_autoptr(Event) event = trace_reader_read(reader);
-    return event ? json_copy(event->stored) : NULL;
-}
-
-cJSON *trace_reader_event_at(TraceReader *reader, TraceMark mark)
-{
-    g_autoptr(Event) event = trace_reader_read_at(reader, mark);
-    return event ? json_copy(event->stored) : NULL;
-}

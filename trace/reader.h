@@ -29,8 +29,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceReader, trace_reader_free)
 /* The next event, for the caller to free; NULL when there are no more. Its `kind_word` and `time`
  * are never NULL. On an open trace a later call may return more. */
 Event *trace_reader_read(TraceReader *reader);
-/* OLD: use trace_reader_read. */
-cJSON *trace_reader_next(TraceReader *reader);
 
 /* Whether a recorder has the file open now. */
 gboolean trace_reader_is_live(const TraceReader *reader);
@@ -53,5 +51,3 @@ typedef struct {
 TraceMark trace_reader_mark(const TraceReader *reader);
 /* That event again, for the caller to free; NULL if the file has since been damaged. */
 Event *trace_reader_read_at(TraceReader *reader, TraceMark mark);
-/* OLD: use trace_reader_read_at. */
-cJSON *trace_reader_event_at(TraceReader *reader, TraceMark mark);
