@@ -512,6 +512,16 @@ static const Key *const keys_of_kind[] = {
 
 #define AT(type, base, offset) (*(type *)(void *)((char *)(base) + (offset))) /* NOLINT */
 
+/* As json_member, which is slower where most of the keys that are tried are missing. */
+static const cJSON *find_member(const cJSON *object, const char *name)
+{
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (member->string && member->string[0] == name[0] && strcmp(member->string, name) == 0)
+            return member;
+    }
+    return NULL;
+}
+
 static GPtrArray *new_list(struct EventStorage *storage, GDestroyNotify free_item)
 {
     if (!storage->lists)
@@ -557,7 +567,7 @@ static void read_keys(struct EventStorage *storage, const Key *keys, const cJSON
                       void *owner)
 {
     for (const Key *key = keys; key->name; key++) {
-        const cJSON *value = json_member(object, key->name);
+        const cJSON *value = find_member(object, key->name);
         void *member = (char *)owner + key->offset;
         if (!value)
             continue;

@@ -339,25 +339,3 @@ gboolean trace_writer_close(TraceWriter *writer, GError **error)
     g_free(writer);
     return sound;
 }
-
-/* OLD: from here on. */
-static Event *event_of_fields(const char *kind, const cJSON *fields)
-{
-    cJSON *json = cJSON_IsObject(fields) ? json_copy(fields) : cJSON_CreateObject();
-    json_set_text(json, "kind", kind);
-    return event_from_json(json);
-}
-
-gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
-                             const cJSON *fields, GError **error)
-{
-    g_autoptr(Event) event = event_of_fields(kind, fields);
-    return trace_writer_write(writer, event, time_us, error);
-}
-
-gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
-                                      GBytes *request, GBytes *response, GError **error)
-{
-    g_autoptr(Event) event = event_of_fields("exchange", fields);
-    return trace_writer_write_exchange(writer, event, time_us, request, response, error);
-}

@@ -28,12 +28,6 @@ gboolean trace_writer_write(TraceWriter *writer, const Event *event, gint64 time
 gboolean trace_writer_write_exchange(TraceWriter *writer, const Event *event, gint64 time_us,
                                      GBytes *request, GBytes *response, GError **error);
 
-/* OLD: use the two above. */
-gboolean trace_writer_append(TraceWriter *writer, const char *kind, gint64 time_us,
-                             const cJSON *fields, GError **error);
-gboolean trace_writer_append_exchange(TraceWriter *writer, gint64 time_us, const cJSON *fields,
-                                      GBytes *request, GBytes *response, GError **error);
-
 /* What others have done to the open file. */
 typedef enum {
     TRACE_IN_PLACE,
