@@ -37,7 +37,7 @@ static gboolean add_files(const RerunSpec *spec, Testbed *testbed, const Scenari
     return workspace_rebuild(testbed, spec->script->recording->start, spec->workspace, error) &&
            (!scenario || (testbed_add_scenario(testbed, scenario, error) &&
                           fixtures_add(testbed, scenario, error))) &&
-           (!spec->script->model || testbed_add_extra(testbed, "model", model, error));
+           (!spec->script->model || testbed_add_extra2(testbed, EXTRA_MODEL, model, error));
 }
 
 /* Why one of the target's hooks cannot run in the sandbox, or NULL if all can. */
@@ -62,15 +62,14 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     if (!testbed || !add_files(spec, testbed, scenario, error))
         return FALSE;
 
-    g_autoptr(cJSON) start = run_describe_target(spec->target);
-    json_set_text(start, "replay_of", spec->script->recording->path);
     g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
-    json_set_text(start, "broken_hook", broken_hook);
-
     g_autoptr(Run) run = run_new(testbed, scenario);
     g_autoptr(ReplayModel) model = replay_model_new(run, spec->script);
     RunSpec run_spec = {
-        .trace_path = spec->trace_path, .start = start, .model = replay_model_backend(model)};
+        .trace_path = spec->trace_path,
+        .start_fields = {.replay_of = spec->script->recording->path, .broken_hook = broken_hook},
+        .model = replay_model_backend(model),
+    };
     if (!run_start(run, &run_spec, error))
         return FALSE;
     RecordedPerson recorded = {{.prompt = give_prompt}, model};

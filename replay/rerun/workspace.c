@@ -244,8 +244,9 @@ static gboolean write_spared(Testbed *testbed, const EventStart *start, guint *c
 /* Whether the trace names every file that was untracked, so that any other came later. */
 static gboolean lists_every_change(const EventStart *start, guint omitted)
 {
+    const GPtrArray *changes = start->workspace.changes; /* there, if any was omitted */
     return start->workspace.complete == MAYBE_TRUE ||
-           (omitted && start->workspace.changes->len < START_EVENT_MAX_CHANGES);
+           (omitted && changes->len < START_EVENT_MAX_CHANGES);
 }
 
 gboolean workspace_rebuild(Testbed *testbed, const EventStart *start, const char *source,
