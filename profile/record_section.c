@@ -196,7 +196,6 @@ static ChannelRule *read_rule(RecordSection *section, const cJSON *json, const c
     ChannelRule rule = {
         .condition = read_condition(section, json),
         .says = g_array_new(FALSE, FALSE, sizeof(Claim)),
-        .json = json,
         .has_answer = answer >= 0,
         .answer = MAX(answer, 0),
         .by = json_text(json, "by"),

@@ -121,7 +121,6 @@ typedef struct {
     const char *only;     /* a pattern for the tools that the rule is about */
     const char *input;    /* a pattern for the text that a free-form tool was given */
     ChannelFields fields; /* its own, or else the channel's */
-    const cJSON *json;    /* OLD: for Observation, until it takes a ChannelRule */
 } ChannelRule;
 
 typedef enum {

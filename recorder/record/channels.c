@@ -34,13 +34,21 @@ typedef struct {
     HttpRequest *request; /* NULL to read the log */
 } Delivery;
 
-static void pick_detail(cJSON *details, const char *key, const cJSON *record, const char *field)
+/* A copy of the text in a field of the record, or NULL. `field` may be NULL. */
+static char *read_text(const cJSON *record, const char *field)
+{
+    return field ? g_strdup(cJSON_GetStringValue(settings_lookup(record, field))) : NULL;
+}
+
+/* Telemetry has no nested values, so arguments may come as JSON in a string. */
+static cJSON *read_arguments(const cJSON *record, const char *field)
 {
     const cJSON *value = field ? settings_lookup(record, field) : NULL;
     const char *text = cJSON_GetStringValue(value);
-    gboolean packed = text && strcmp(key, "arguments") == 0;
-    if (value)
-        json_set(details, key, packed ? json_parse(text, strlen(text)) : json_copy(value));
+    if (!text)
+        return json_copy(value);
+    cJSON *parsed = json_parse(text, strlen(text));
+    return parsed ? parsed : cJSON_CreateNull();
 }
 
 static void read_record(const Channel *channel, const cJSON *record, gint64 arrived_us,
@@ -53,14 +61,13 @@ static void read_record(const Channel *channel, const cJSON *record, gint64 arri
             return;
         gint64 time_ms = json_int(record, "time_ms", 0);
         Observation *observation = g_new0(Observation, 1);
-        observation->rule = rule->json;
+        observation->spec = rule;
         observation->witness = channel->spec->witness;
-        observation->details = cJSON_CreateObject();
-        pick_detail(observation->details, "call_id", record, rule->fields.call_id);
-        pick_detail(observation->details, "tool", record, rule->fields.tool);
-        pick_detail(observation->details, "arguments", record, rule->fields.arguments);
-        pick_detail(observation->details, "rule", record, rule->fields.rule);
-        pick_detail(observation->details, "reason", record, rule->fields.reason);
+        observation->call_id = read_text(record, rule->fields.call_id);
+        observation->tool = read_text(record, rule->fields.tool);
+        observation->arguments = read_arguments(record, rule->fields.arguments);
+        observation->policy_rule = read_text(record, rule->fields.rule);
+        observation->reason = read_text(record, rule->fields.reason);
         observation->time_us =
             time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us;
         call_tracker_add_observation(tracker, observation);

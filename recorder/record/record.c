@@ -180,11 +180,6 @@ static void move_memory(Profile *profile)
         g_autofree char *path = policy_move_path(profile, glob->path);
         glob->path = g_intern_string(path);
     }
-    /* OLD: for the watcher. */
-    JSON_EACH (entry, json_member(profile->data, "memory")) {
-        g_autofree char *path = policy_move_path(profile, json_text(entry, "path"));
-        json_set_text(entry, "path", path);
-    }
 }
 
 int record_run(const RecordSpec *spec, GError **error)
