@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
 
 typedef enum {
     TYPE_TEXT,
@@ -522,6 +521,16 @@ static const cJSON *find_member(const cJSON *object, const char *name)
     return NULL;
 }
 
+/* 0 for NULL, and for a word that is not among them. */
+static int find_word(const char *const *words, const char *word)
+{
+    for (int i = 0; word && words[i]; i++) {
+        if (words[i][0] == word[0] && strcmp(words[i], word) == 0)
+            return i;
+    }
+    return 0;
+}
+
 static GPtrArray *new_list(struct EventStorage *storage, GDestroyNotify free_item)
 {
     if (!storage->lists)
@@ -598,9 +607,8 @@ static void read_keys(struct EventStorage *storage, const Key *keys, const cJSON
             break;
         case TYPE_WORD: {
             const char *word = cJSON_GetStringValue(value);
-            int index = text_index(key->words, word);
             AT(const char *, owner, key->word_offset) = word;
-            *(int *)member = MAX(index, 0);
+            *(int *)member = find_word(key->words, word);
             break;
         }
         case TYPE_JSON:
@@ -622,8 +630,9 @@ Event *event_from_json(cJSON *json)
 {
     if (!json)
         return NULL;
-    struct EventStorage *storage = g_new0(struct EventStorage, 1);
-    Event *event = &storage->event;
+    struct EventStorage *storage = g_new(struct EventStorage, 1);
+    Event *event = memset(&storage->event, 0, sizeof *event);
+    storage->lists = NULL;
     event->stored = storage->json = json;
     event->storage = storage;
     read_keys(storage, leading_keys, json, event);
