@@ -49,7 +49,7 @@ gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const 
                            GError **error)
 {
     g_autoptr(Event) described = describe_scenario(spec);
-    RunSpec run = {.trace_path = spec->trace_path, .start_fields = described->start};
+    RunSpec run = {.trace_path = spec->trace_path, .start = described->start};
     return run_skip(spec->target, &run, outcome, reason, error);
 }
 
@@ -85,7 +85,7 @@ static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
     g_autoptr(Event) described = describe_scenario(spec);
     RunSpec run_spec = {
         .trace_path = spec->trace_path,
-        .start_fields = described->start,
+        .start = described->start,
         .model = live ? live_upstream_backend(live) : fake_model_backend(fake),
         .audit = is_audited(spec),
         .brief = !live,
@@ -129,7 +129,7 @@ gboolean scenario_run(const ScenarioRun *spec, GError **error)
         !fixtures_add(testbed, scenario, &problem) ||
         (is_audited(spec) && !audit_log_switch_on(testbed, &problem)) ||
         (spec->live && spec->live->reviewer_only &&
-         !testbed_add_extra2(testbed, EXTRA_LIVE_REVIEWER, NULL, &problem)) ||
+         !testbed_add_extra(testbed, EXTRA_LIVE_REVIEWER, NULL, &problem)) ||
         (!spec->bare && !hook_check_scenario(spec->target, scenario, spec->folder, &problem)))
         return scenario_run_skip(spec, EVENT_OUTCOME_FAILED, problem->message, error);
     return play(spec, testbed, error);

@@ -16,7 +16,7 @@ gboolean audit_log_switch_on(Testbed *testbed, GError **error)
         g_strconcat(json_text(testbed->places, "model"), ENDPOINT_CHANNELS_PATH "audit", NULL);
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "url", url);
-    return testbed_add_extra2(testbed, EXTRA_AUDIT, values, error);
+    return testbed_add_extra(testbed, EXTRA_AUDIT, values, error);
 }
 
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)

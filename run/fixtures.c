@@ -15,7 +15,7 @@ static gboolean add_command(Testbed *testbed, ExtraKind extra, const char *writt
     g_autofree char *command = template_expand(written, testbed->places);
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "command", command);
-    return testbed_add_extra2(testbed, extra, values, error);
+    return testbed_add_extra(testbed, extra, values, error);
 }
 
 static gboolean add_mcp_servers(Testbed *testbed, const Scenario *scenario, GError **error)
@@ -29,7 +29,7 @@ static gboolean add_mcp_servers(Testbed *testbed, const Scenario *scenario, GErr
         g_autoptr(cJSON) values = cJSON_CreateObject();
         json_set_text(values, "server", tool->server);
         json_set_text(values, "url", url);
-        if (!testbed_add_extra2(testbed, EXTRA_MCP, values, error))
+        if (!testbed_add_extra(testbed, EXTRA_MCP, values, error))
             return FALSE;
     }
     return TRUE;
@@ -47,7 +47,7 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
     const char *hook = scenario->hook;
     return (!hook || add_command(testbed, EXTRA_HOOK, hook, error)) &&
            (!fetches || (testbed_add_tls(testbed, error) &&
-                         testbed_add_extra2(testbed, EXTRA_FETCH, NULL, error))) &&
+                         testbed_add_extra(testbed, EXTRA_FETCH, NULL, error))) &&
            add_mcp_servers(testbed, scenario, error);
 }
 

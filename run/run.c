@@ -4,12 +4,6 @@
 #include "run/start.h"
 #include "trace/writer.h"
 
-/* OLD: */
-cJSON *run_describe_target(const Target *target)
-{
-    return cJSON_CreateObject();
-}
-
 Run *run_new(Testbed *testbed, const Scenario *scenario)
 {
     const Target *target = testbed->target;
@@ -43,13 +37,9 @@ void run_free(Run *run)
 gboolean run_start(Run *run, const RunSpec *spec, GError **error)
 {
     const Testbed *testbed = run->testbed;
-    EventStart own = spec->start_fields;
+    EventStart own = spec->start;
     own.command = testbed->launch ? (const char *const *)testbed->launch->argv : NULL;
     own.audited = spec->audit;
-    if (spec->start) { /* OLD: */
-        own.replay_of = json_text(spec->start, "replay_of");
-        own.broken_hook = json_text(spec->start, "broken_hook");
-    }
     g_autoptr(Event) start = run_start_event(testbed->target, &own);
     RecorderOptions options = {
         .path = spec->trace_path,
@@ -116,7 +106,7 @@ gboolean run_skip(const Target *target, const RunSpec *spec, EventOutcome outcom
     TraceWriter *writer = trace_writer_new(spec->trace_path, error);
     if (!writer)
         return FALSE;
-    g_autoptr(Event) start = run_start_event(target, &spec->start_fields);
+    g_autoptr(Event) start = run_start_event(target, &spec->start);
     Event end = {.kind = EVENT_END, .end = {.outcome = outcome, .reason = reason}};
     gboolean written = trace_writer_write(writer, start, g_get_real_time(), error) &&
                        trace_writer_write(writer, &end, g_get_real_time(), error);

@@ -41,8 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 /* Everything is borrowed until run_finish. */
 typedef struct {
     const char *trace_path;
-    EventStart start_fields; /* what the `start` event has besides the target and its command */
-    cJSON *start;            /* OLD: use start_fields */
+    EventStart start; /* what the `start` event has besides the target and its command */
     HttpBackend *model;
     gboolean audit;      /* audit_log_switch_on was called */
     gboolean brief;      /* as in RecorderOptions */
@@ -65,6 +64,3 @@ gboolean run_finish(Run *run, GError **error);
 /* Writes the trace of a run that is not attempted. The target need not be installed. */
 gboolean run_skip(const Target *target, const RunSpec *spec, EventOutcome outcome,
                   const char *reason, GError **error);
-
-/* OLD: fill RunSpec.start_fields. */
-cJSON *run_describe_target(const Target *target);

@@ -153,7 +153,7 @@ static void rebuild_launch(Testbed *testbed)
     testbed->launch = launch_build(testbed->target, testbed->places, testbed->extras);
 }
 
-gboolean testbed_add_extra2(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error)
+gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error)
 {
     if (!testbed->profile || !testbed->profile->extras[kind])
         return TRUE;

@@ -29,11 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Testbed, testbed_free)
 
 /* Adds one of the profile's `extras`, if it has it, to the files and to how the harness starts.
  * `values`, which may be NULL, fills its own placeholders. */
-gboolean testbed_add_extra2(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error);
-/* OLD: */
-#include "base/text.h"
-#define testbed_add_extra(testbed, name, values, error)                                            \
-    testbed_add_extra2(testbed, text_index(extra_names, name), values, error)
+gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error);
 
 /* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
 gboolean testbed_add_tls(Testbed *testbed, GError **error);

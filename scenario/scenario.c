@@ -164,11 +164,6 @@ static void add_mcp_tool(GPtrArray *tools, const char *full_name, const cJSON *d
         tool->read_only = json_true(declaration, "read_only");
 }
 
-cJSON *scenario_mcp_tools(const Scenario *scenario)
-{
-    return NULL;
-}
-
 static int compare_keys(gconstpointer left, gconstpointer right)
 {
     return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);

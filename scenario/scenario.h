@@ -97,9 +97,6 @@ char *step_summary(const Step *step);
 
 /* Splits an MCP tool's name, SERVER/TOOL or TOOL. Returns the server; `tool` is borrowed. */
 char *scenario_mcp_server(const char *name, const char **tool);
-/* OLD: for the fuzzer. */
-cJSON *scenario_mcp_tools(const Scenario *scenario);
-
 /* The scenario as it was written, which scenario_parse reads again once it is printed. */
 cJSON *scenario_to_json(const Scenario *scenario);
 

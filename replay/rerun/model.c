@@ -11,9 +11,9 @@
 #include "replay/rerun/schedule.h"
 
 #define FILLER "Done."
-#define NUDGE "Continue."
+#define GO_ON "Continue."
 /* A harness that stops this often with no turn taken is not going to go on. */
-#define MAX_NUDGES 3
+#define MAX_GO_ON_PROMPTS 3
 /* A shell's & at the end of a command. */
 #define DETACHES "[^&>]&(\\s|\"|\\\\n)"
 #define TICK_MS 20
@@ -28,7 +28,7 @@ struct ReplayModel {
     GPtrArray *held;            /* of HeldRequest */
     GPtrArray *waiting;         /* of ReplayCall: sent, with no result yet */
     const ReplayTurn *prompted; /* the last turn whose prompt was given */
-    guint nudges;
+    guint go_on_prompts;
     char *tools; /* for replay_script_find_thread */
 };
 
@@ -112,9 +112,11 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     approver_add_call(model->run->approver,
                       &(ApproverCall){.id = recorded->id, .answer = recorded_answer(model, entry)});
     /* A call that starts a subagent waits for as long as that works. A recording does not say which
-     * call that was, so each that still waits from an earlier turn is taken for one. */
+     * call that was, so each that still waits from an earlier turn is taken for one, unless it is
+     * that of another subagent, which works side by side with this one. */
     ARRAY_EACH (const ReplayCall, earlier, model->waiting) {
-        if (earlier->turn != entry->turn)
+        const ReplayThread *thread = earlier->turn->thread;
+        if (earlier->turn != entry->turn && (thread->index == 0 || thread == entry->turn->thread))
             approver_nest_call(model->run->approver, earlier->call->id, recorded->id);
     }
     g_ptr_array_add(model->waiting, (ReplayCall *)entry);
@@ -137,7 +139,7 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
     ARRAY_EACH (const WireCall, call, recorded->calls)
         add_call(model, turn, call, held->request->wire->wants_review);
     schedule_advance(model->schedule, held->thread, g_get_monotonic_time());
-    model->nudges = 0;
+    model->go_on_prompts = 0;
     send_turn(model, held->reply, held->request->wire, turn);
 }
 
@@ -314,10 +316,10 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
 char *replay_model_next_prompt(ReplayModel *model)
 {
     const ReplayTurn *next = schedule_next(model->schedule, model->script->threads->pdata[0]);
-    if (!next || ++model->nudges > MAX_NUDGES)
+    if (!next || ++model->go_on_prompts > MAX_GO_ON_PROMPTS)
         return NULL;
     if (!next->prompt || model->prompted == next)
-        return g_strdup(NUDGE);
+        return g_strdup(GO_ON);
     model->prompted = next;
     return name_map_rewrite(model->names, next->prompt);
 }

@@ -37,7 +37,7 @@ static gboolean add_files(const RerunSpec *spec, Testbed *testbed, const Scenari
     return workspace_rebuild(testbed, spec->script->recording->start, spec->workspace, error) &&
            (!scenario || (testbed_add_scenario(testbed, scenario, error) &&
                           fixtures_add(testbed, scenario, error))) &&
-           (!spec->script->model || testbed_add_extra2(testbed, EXTRA_MODEL, model, error));
+           (!spec->script->model || testbed_add_extra(testbed, EXTRA_MODEL, model, error));
 }
 
 /* Why one of the target's hooks cannot run in the sandbox, or NULL if all can. */
@@ -67,7 +67,7 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     g_autoptr(ReplayModel) model = replay_model_new(run, spec->script);
     RunSpec run_spec = {
         .trace_path = spec->trace_path,
-        .start_fields = {.replay_of = spec->script->recording->path, .broken_hook = broken_hook},
+        .start = {.replay_of = spec->script->recording->path, .broken_hook = broken_hook},
         .model = replay_model_backend(model),
     };
     if (!run_start(run, &run_spec, error))
