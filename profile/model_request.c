@@ -9,9 +9,6 @@ void model_request_classify(ModelRequest *request, const Profile *profile)
     request->profile = profile ? profile : identify_harness(request->headers, request->wire);
     request->purpose_rule = signs_find_purpose(request->profile, request->headers, request->wire);
     request->purpose = request->purpose_rule ? request->purpose_rule->purpose : PURPOSE_MAIN;
-    /* OLD: */
-    request->purpose_entry =
-        signs_find(request->profile, "purposes", request->headers, request->wire);
 }
 
 ModelRequest *model_request_get(const HttpRequest *request, const Profile *profile, GError **error)

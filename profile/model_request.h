@@ -12,7 +12,6 @@ typedef struct {
     const WireRequest *wire;
     const Profile *profile; /* the one given, else the one identified, else NULL. Borrowed. */
     Purpose purpose;
-    const cJSON *purpose_entry;      /* OLD: use purpose_rule */
     const PurposeRule *purpose_rule; /* the one of the profile's `purposes` that fits, or NULL */
 } ModelRequest;
 

@@ -315,9 +315,6 @@ void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testi
 
 void call_tracker_add_observation(CallTracker *tracker, Observation *observation)
 {
-    /* OLD: */
-    if (!observation->spec)
-        observation_from_json(observation);
     g_ptr_array_add(tracker->observations, observation);
 }
 

@@ -1,5 +1,5 @@
-/* The tool calls of a recording. The tracker writes each call and result once, gathers what the
- * witnesses say, gives out the receipts, and puts file changes down to calls. */
+/* The tool calls of a recording. Events are borrowed. The tracker writes each call and result once,
+ * gathers what the witnesses say, gives out the receipts, and puts file changes down to calls. */
 #pragma once
 
 #include "gate/gate.h"

@@ -2,34 +2,7 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "base/text.h"
 #include "recorder/tracked_call.h"
-
-/* OLD: */
-Observation *observation_from_json(Observation *observation)
-{
-    const cJSON *rule = observation->rule;
-    ChannelRule *spec = g_new0(ChannelRule, 1);
-    spec->says = g_array_new(FALSE, FALSE, sizeof(Claim));
-    JSON_EACH (said, json_member(rule, "says")) {
-        Claim claim = text_index(claim_names, said->valuestring);
-        g_array_append_val(spec->says, claim);
-    }
-    spec->has_answer = json_text(rule, "answer") != NULL;
-    spec->answer = MAX(text_index(answer_names, json_text(rule, "answer")), 0);
-    spec->by = json_text(rule, "by");
-    spec->inside = json_text(rule, "inside");
-    spec->only = json_text(rule, "only");
-    spec->input = json_text(rule, "input");
-    g_autoptr(cJSON) details = observation->details;
-    observation->spec = spec;
-    observation->call_id = g_strdup(json_text(details, "call_id"));
-    observation->tool = g_strdup(json_text(details, "tool"));
-    observation->arguments = json_copy(json_member(details, "arguments"));
-    observation->policy_rule = g_strdup(json_text(details, "rule"));
-    observation->reason = g_strdup(json_text(details, "reason"));
-    return observation;
-}
 
 void observation_free(Observation *observation)
 {

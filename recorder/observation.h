@@ -14,13 +14,7 @@ typedef struct {
     cJSON *arguments;
     char *policy_rule; /* the harness's rule that decided */
     char *reason;
-
-    const cJSON *rule; /* OLD: use spec */
-    cJSON *details;    /* OLD: use the members above */
 } Observation;
-
-/* OLD: fills in the rest from `rule` and `details`. */
-Observation *observation_from_json(Observation *observation);
 
 void observation_free(Observation *observation);
 

@@ -171,12 +171,3 @@ gboolean proxy_close(Proxy *proxy, const Event *end, GError **error)
     proxy_free(proxy);
     return written;
 }
-
-/* OLD: */
-gboolean proxy_finish(Proxy *proxy, cJSON *end, GError **error)
-{
-    http_server_close(proxy->server);
-    gboolean written = recorder_finish(proxy->recorder, end, error);
-    proxy_free(proxy);
-    return written;
-}

@@ -40,5 +40,3 @@ int proxy_listener(const Proxy *proxy);
 /* Cancels the open exchanges, ends the trace as recorder_close does, and frees the proxy. Run the
  * loop afterwards. */
 gboolean proxy_close(Proxy *proxy, const Event *end, GError **error);
-/* OLD: use proxy_close. */
-gboolean proxy_finish(Proxy *proxy, cJSON *end /* taken */, GError **error);

@@ -33,13 +33,6 @@ static gint64 work_when_idle(void *context)
     return MIN(due_us, g_get_monotonic_time() + CLOCK_CHECK_US);
 }
 
-/* OLD: */
-static Event *event_of(const char *kind, cJSON *fields)
-{
-    json_set_text(fields, "kind", kind);
-    return event_from_json(fields);
-}
-
 Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error)
 {
     TraceSeries *series = trace_series_new(options->path, options->on_failure, error);
@@ -49,9 +42,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         trace_series_expect_little(series);
     if (options->max_trace_bytes)
         trace_series_continue_in_store(series, "proxy");
-    /* OLD: options->start. */
-    g_autoptr(Event) old = options->start ? event_of("start", json_copy(options->start)) : NULL;
-    trace_series_add(series, old ? old : options->start_event);
+    trace_series_add(series, options->start_event);
     Recorder *recorder = g_new0(Recorder, 1);
     if (options->folders) {
         recorder->folders = *options->folders;
@@ -110,14 +101,8 @@ void recorder_add(Recorder *recorder, const Event *event)
 /* OLD: */
 void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
 {
-    recorder_defer(recorder, write_event, event_of(kind, fields));
-}
-
-/* OLD: */
-gboolean recorder_finish(Recorder *recorder, cJSON *end, GError **error)
-{
-    g_autoptr(Event) event = event_of("end", end);
-    return recorder_close(recorder, event, error);
+    json_set_text(fields, "kind", kind);
+    recorder_defer(recorder, write_event, event_from_json(fields));
 }
 
 static void write_testimony(CallTracker *tracker, void *data, gint64 time_us)

@@ -18,13 +18,9 @@ typedef struct Recorder Recorder;
 typedef struct {
     const char *path;
     const Event *start_event;
-    const cJSON *start;     /* OLD: use start_event */
     HttpBackend *backend;   /* NULL if there is no model traffic */
     const Profile *profile; /* NULL for an unknown harness */
-    union {
-        const Folders *folders; /* NULL to watch no files */
-        const Folders *places;  /* OLD: use folders */
-    };
+    const Folders *folders; /* NULL to watch no files */
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
      * wait for recorder_close. It also reports the prompts. */
     gboolean driven;
@@ -76,5 +72,3 @@ void recorder_sync(Recorder *recorder);
 /* Writes the outstanding receipts and the `end` event, and frees the recorder. Close its servers
  * first, and run the loop afterwards. Fails if any part of the trace could not be written. */
 gboolean recorder_close(Recorder *recorder, const Event *end, GError **error);
-/* OLD: use recorder_close. */
-gboolean recorder_finish(Recorder *recorder, cJSON *end /* taken */, GError **error);

@@ -351,10 +351,3 @@ Event trace_series_end_event(int exit_status, int signal)
     }
     return event;
 }
-
-/* OLD: */
-cJSON *trace_series_describe_end(int exit_status, int signal)
-{
-    Event end = trace_series_end_event(exit_status, signal);
-    return event_to_json(&end);
-}

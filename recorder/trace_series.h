@@ -51,5 +51,3 @@ gboolean trace_series_close(TraceSeries *series, GError **error);
 
 /* The `end` event of a command. `signal` is the one that ended it, or 0. */
 Event trace_series_end_event(int exit_status, int signal);
-/* OLD: use trace_series_end_event. */
-cJSON *trace_series_describe_end(int exit_status, int signal);
