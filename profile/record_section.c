@@ -198,6 +198,7 @@ static ChannelRule *read_rule(RecordSection *section, const cJSON *json, const c
         .says = g_array_new(FALSE, FALSE, sizeof(Claim)),
         .has_answer = answer >= 0,
         .answer = MAX(answer, 0),
+        .decider = decider_from_name(json_text(json, "by")),
         .by = json_text(json, "by"),
         .inside = json_text(json, "inside"),
         .only = json_text(json, "only"),

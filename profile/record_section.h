@@ -116,7 +116,8 @@ typedef struct {
     GArray *says; /* of Claim; empty if such a record is to be ignored */
     gboolean has_answer;
     Answer answer;
-    const char *by;       /* one of decider_names */
+    Decider decider;
+    const char *by;       /* OLD: use decider */
     const char *inside;   /* a pattern for the tool whose script made the call */
     const char *only;     /* a pattern for the tools that the rule is about */
     const char *input;    /* a pattern for the text that a free-form tool was given */
