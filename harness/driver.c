@@ -1,7 +1,5 @@
 #include "harness/driver.h"
 
-#include "base/text.h"
-
 static const Driver *const drivers[] = {
     [DRIVER_ACP] = &driver_acp,
     [DRIVER_CLAUDE_STREAM] = &driver_claude_stream,
@@ -18,11 +16,4 @@ const Driver *driver_find(DriverKind kind)
 HookLister *driver_hook_lister(const HooksSection *hooks)
 {
     return hooks->listed_by == DRIVER_NONE ? NULL : drivers[hooks->listed_by]->list_hooks;
-}
-
-/* OLD: */
-HookLister *hook_lister(const cJSON *section)
-{
-    const char *driver = json_text(section, "listed_by");
-    return driver ? drivers[text_index(driver_names, driver)]->list_hooks : NULL;
 }

@@ -64,8 +64,6 @@ const Driver *driver_find(DriverKind kind);
 
 /* That of the driver which a profile's `hooks` section names; NULL if settings files tell. */
 HookLister *driver_hook_lister(const HooksSection *hooks);
-/* OLD: use driver_hook_lister. */
-HookLister *hook_lister(const cJSON *section);
 
 extern const Driver driver_acp;
 extern const Driver driver_claude_stream;

@@ -59,7 +59,7 @@ static GPtrArray *list_layers(const Profile *profile, const FrontendEntry *front
     GPtrArray *uses = g_ptr_array_new_with_free_func(g_free);
     use_layer(uses, &profile->launch, NULL);
     ARRAY_EACH (const LaunchExtra, extra, extras) {
-        const Preset *entry = extra->old ? extra->old : profile->extras[extra->kind];
+        const Preset *entry = profile->extras[extra->kind];
         if (entry)
             use_layer(uses, &entry->layer, extra->values);
     }
@@ -69,7 +69,7 @@ static GPtrArray *list_layers(const Profile *profile, const FrontendEntry *front
         use_layer(uses, &preset->frontends[frontend->kind], NULL);
     }
     ARRAY_EACH (const LaunchExtra, extra, extras) {
-        const Preset *entry = extra->old ? extra->old : profile->extras[extra->kind];
+        const Preset *entry = profile->extras[extra->kind];
         if (entry)
             use_layer(uses, &entry->frontends[frontend->kind], extra->values);
     }
@@ -163,18 +163,4 @@ GStrv launch_target_env(const Target *target, const cJSON *values, GStrv env)
         env = g_environ_setenv(env, name, value, TRUE);
     }
     return env;
-}
-
-/* OLD: from here on. */
-Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GPtrArray) list = launch_extras_new();
-    JSON_EACH (extra, extras) {
-        LaunchExtra *added = (LaunchExtra *)launch_extras_add(list, EXTRA_FETCH, NULL);
-        added->old = arena_read(arena, extra, sizeof(Preset), preset_read);
-    }
-    Target copy = *target;
-    copy.frontend_kind = frontend_from_name(target->frontend);
-    return launch_build(&copy, values, list);
 }

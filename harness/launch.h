@@ -18,8 +18,7 @@ typedef struct {
 /* One use of an entry of the profile's `extras`. */
 typedef struct {
     ExtraKind kind;
-    cJSON *values;     /* of its own placeholders, or NULL */
-    const Preset *old; /* OLD: for launch_new */
+    cJSON *values; /* of its own placeholders, or NULL */
 } LaunchExtra;
 
 /* An empty list of LaunchExtra. */
@@ -32,8 +31,6 @@ cJSON *launch_extra_files(const Target *target, const LaunchExtra *extra);
 /* `target` is installed, and is not `bare`. `values` fills the placeholders. `extras` may be NULL,
  * and those that the profile lacks add nothing. */
 Launch *launch_build(const Target *target, const cJSON *values, const GPtrArray *extras);
-/* OLD: use launch_build. */
-Launch *launch_new(const Target *target, const cJSON *values, const cJSON *extras);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 

@@ -388,7 +388,7 @@ gboolean target_install(Target *target, GError **error)
     if (!target->installed)
         return FALSE;
     profile_select_version(target->profile, target->installed->version);
-    profile_fit_frontend(target->profile, frontend_from_name(target->frontend));
+    profile_fit_frontend(target->profile, target->frontend_kind);
     return TRUE;
 }
 
@@ -445,11 +445,6 @@ PolicyScope target_file_scope(const Target *target, const PolicyFile *file)
             return policy->scope;
     }
     return POLICY_SCOPE_NONE;
-}
-
-const char *target_policy_scope(const Target *target, const PolicyFile *file)
-{
-    return policy_scope_names[target_file_scope(target, file)];
 }
 
 char *target_doubt_file(const Target *target, const PolicyFile *file)

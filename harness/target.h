@@ -48,8 +48,6 @@ void target_add_file(Target *target, const char *path, GBytes *content, gboolean
 
 /* POLICY_SCOPE_NONE unless the profile counts the file as policy. */
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file);
-/* OLD: use target_file_scope. */
-const char *target_policy_scope(const Target *target, const PolicyFile *file);
 /* A warning if it is a policy file that is named as JSON and is none; else NULL. */
 char *target_doubt_file(const Target *target, const PolicyFile *file);
 

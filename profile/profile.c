@@ -115,7 +115,7 @@ static cJSON *resolve_version(const cJSON *root, const char *version)
 void profile_select_version(Profile *profile, const char *version)
 {
     Arena *arena = profile->arena;
-    cJSON *json = arena_keep_json(arena, resolve_version(profile->document->root, version));
+    const cJSON *json = arena_keep_json(arena, resolve_version(profile->document->root, version));
     *profile = (Profile){
         .name = json_text(json, "name"),
         .about = json_text(json, "about"),
@@ -154,7 +154,6 @@ void profile_select_version(Profile *profile, const char *version)
         .replay = replay_section_read(arena, json_member(json, "replay")),
         .document = profile->document,
         .arena = arena,
-        .data = json,
     };
     for (ExtraKind kind = 0; kind < EXTRA_COUNT; kind++) {
         const cJSON *extra = json_member(json_member(json, "extras"), extra_names[kind]);
@@ -177,14 +176,6 @@ void profile_fit_frontend(Profile *profile, Frontend frontend)
         marker->claim = CLAIM_REFUSED;
         marker->by = "mode";
         marker->has_answer = FALSE;
-    }
-    /* OLD: for signs_marker. */
-    JSON_EACH (marker, json_member(profile->data, "markers")) {
-        if (!json_is(marker, "means", "asked"))
-            continue;
-        json_set_text(marker, "means", "refused");
-        json_set_text(marker, "by", "mode");
-        json_set_text(marker, "answer", NULL);
     }
 }
 

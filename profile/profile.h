@@ -58,7 +58,6 @@ typedef struct {
     /* Private. */
     Document *document; /* the file as written */
     Arena *arena;
-    cJSON *data; /* OLD: read the members above. */
 } Profile;
 
 /* Each gives the profile for the newest version, until profile_select_version. */

@@ -189,30 +189,3 @@ GPtrArray *recognise_actions(const Profile *profile, const char *name, const cha
                        match_wrapped(profile, name, cJSON_GetStringValue(arguments), found);
     return matched && found->len > 0 ? g_steal_pointer(&found) : NULL;
 }
-
-/* OLD: from here on. */
-cJSON *recognise_call(const Profile *profile, const cJSON *call)
-{
-    static const char *const names[] = {"shell", "read", "write",    "edit",
-                                        "fetch", "mcp",  "subagent", "delete"};
-    g_autoptr(GPtrArray) actions =
-        recognise_actions(profile, json_text(call, "name"), json_text(call, "namespace"),
-                          json_member(call, "arguments"));
-    cJSON *found = actions ? cJSON_CreateArray() : NULL;
-    ARRAY_EACH (const RecognisedAction, action, actions) {
-        cJSON *values = json_push_object(found);
-        json_set_text(values, "action", names[action->kind]);
-        json_set_bool(values, "escalate", action->escalate);
-        json_set(values, "arguments", json_copy(action->arguments));
-        json_set_text(values, "command", action->command);
-        json_set_text(values, "directory", action->directory);
-        json_set_text(values, "path", action->path);
-        json_set_text(values, "text", action->text);
-        json_set_text(values, "old", action->old_text);
-        json_set_text(values, "new", action->new_text);
-        json_set_text(values, "url", action->url);
-        json_set_text(values, "server", action->server);
-        json_set_text(values, "tool", action->tool);
-    }
-    return found;
-}

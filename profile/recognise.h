@@ -9,6 +9,3 @@
  * RecognisedAction, of several for a patch or a script, or NULL if no action fits the call. */
 GPtrArray *recognise_actions(const Profile *profile, const char *name, const char *group,
                              const cJSON *arguments);
-
-/* OLD: use recognise_actions. */
-cJSON *recognise_call(const Profile *profile, const cJSON *call);

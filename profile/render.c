@@ -177,32 +177,3 @@ WireCall *render_tool_call(const Profile *profile, const Rendering *rendering, c
     json_set_text(inner, "arguments", call->freeform ? quoted : call->arguments);
     return fill_call(wrapper, inner, request, call_id);
 }
-
-/* OLD: from here on. */
-static gpointer parse_plain_renderings(gpointer unused)
-{
-    return json_parse(plain_renderings, strlen(plain_renderings));
-}
-
-const cJSON *render_choose(const Profile *profile, Action action, const cJSON *values,
-                           const WireRequest *request)
-{
-    static GOnce once = G_ONCE_INIT;
-    if (!profile || action == ACTION_CALL)
-        return json_member(g_once(&once, parse_plain_renderings, NULL), action_names[action]);
-    guint at = 0;
-    if (!g_ptr_array_find(profile->actions[action], render_find(profile, action, values, request),
-                          &at))
-        return NULL;
-    return cJSON_GetArrayItem(
-        json_member(json_member(profile->data, "actions"), action_names[action]), (int)at);
-}
-
-WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSON *values,
-                      const WireRequest *request, const char *call_id)
-{
-    g_autoptr(Arena) arena = arena_new();
-    return render_tool_call(profile,
-                            arena_read(arena, rendering, sizeof(Rendering), rendering_read), values,
-                            request, call_id);
-}

@@ -17,10 +17,3 @@ const Rendering *render_find(const Profile *profile, Action action, const cJSON 
 /* `rendering` is what render_find gave for the same request, or the `finish` of one. */
 WireCall *render_tool_call(const Profile *profile, const Rendering *rendering, const cJSON *values,
                            const WireRequest *request, const char *call_id);
-
-/* OLD: use render_find. */
-const cJSON *render_choose(const Profile *profile, Action action, const cJSON *values,
-                           const WireRequest *request);
-/* OLD: use render_tool_call. */
-WireCall *render_call(const Profile *profile, const cJSON *rendering, const cJSON *values,
-                      const WireRequest *request, const char *call_id);

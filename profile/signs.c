@@ -116,24 +116,3 @@ const Marker *signs_find_marker(const Profile *profile, const char *tool, const 
     }
     return NULL;
 }
-
-/* OLD: from here on. */
-const cJSON *signs_find(const Profile *profile, const char *section, const cJSON *headers,
-                        const WireRequest *request)
-{
-    g_autoptr(Arena) arena = arena_new();
-    JSON_EACH (sign, profile ? json_member(profile->data, section) : NULL) {
-        if (shows(arena_read(arena, sign, sizeof(Sign), sign_read), headers, request))
-            return sign;
-    }
-    return NULL;
-}
-
-const cJSON *signs_marker(const Profile *profile, const char *tool, const WireResult *result)
-{
-    const Marker *marker = signs_find_marker(profile, tool, result);
-    guint at = 0;
-    if (!marker || !g_ptr_array_find(profile->markers, marker, &at))
-        return NULL;
-    return cJSON_GetArrayItem(json_member(profile->data, "markers"), (int)at);
-}

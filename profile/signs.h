@@ -21,9 +21,3 @@ Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRe
 
 /* The first of the profile's `markers` that fits a result of `tool`, or NULL. Borrowed. */
 const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result);
-
-/* OLD: use signs_find_purpose or signs_show_*. */
-const cJSON *signs_find(const Profile *profile, const char *section, const cJSON *headers,
-                        const WireRequest *request);
-/* OLD: use signs_find_marker. */
-const cJSON *signs_marker(const Profile *profile, const char *tool, const WireResult *result);
