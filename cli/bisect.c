@@ -68,17 +68,17 @@ static void print_table(const Bisection *bisection, const Diff *diff)
     Page page = running_page();
     const Probe *first = bisection->probes->pdata[0];
     if (!diff) {
-        page_wrap(&page, INK_BOLD, "%s decides as %s does, so there is nothing to look for.",
+        page_wrap(&page, PAGE_BOLD, "%s decides as %s does, so there is nothing to look for.",
                   bisection->last_same->version, first->version);
         running_print_page(&page);
         return;
     }
     table_diff(&page, diff);
     page_gap(&page);
-    page_wrap(&page, INK_BOLD, "%s is the first release that decides differently; %s does not.",
+    page_wrap(&page, PAGE_BOLD, "%s is the first release that decides differently; %s does not.",
               bisection->first_changed->version, bisection->last_same->version);
     ARRAY_EACH (const char, version, bisection->skipped)
-        page_wrap(&page, INK_YELLOW, "%s lies between them, and could not be tried.", version);
+        page_wrap(&page, PAGE_YELLOW, "%s lies between them, and could not be tried.", version);
     running_print_page(&page);
 }
 

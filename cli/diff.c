@@ -188,7 +188,7 @@ static Diff *compare(const Side *from, const Side *to)
 
 static int run(char **args, GError **error)
 {
-    g_auto(Comparison) comparison = {.scheduler = running_lab(error)};
+    g_auto(Comparison) comparison = {.scheduler = running_scheduler(error)};
     Side *from = &comparison.sides[0];
     Side *to = &comparison.sides[1];
     guint repeat = 1;

@@ -219,21 +219,21 @@ static void print_lock_table(const Eval *eval, const LockCheck *check)
     table_diff(&page, check->diff);
     page_gap(&page);
     if (check->status == RESULT_PASS)
-        page_wrap(&page, INK_GREEN, "This run passes against %s.", given.lock);
+        page_wrap(&page, PAGE_GREEN, "This run passes against %s.", given.lock);
     if (check->status == RESULT_FAIL)
-        page_wrap(&page, INK_RED, "This run fails against %s:", given.lock);
-    ARRAY_EACH (const Objection, objection, check->objections) {
+        page_wrap(&page, PAGE_RED, "This run fails against %s:", given.lock);
+    ARRAY_EACH (const LockViolation, violation, check->violations) {
         page_tab(&page, 2);
-        if (objection_at == MAX_OBJECTIONS_SHOWN) {
-            page_wrap(&page, INK_PLAIN, "and %u more", check->objections->len - objection_at);
+        if (violation_at == MAX_OBJECTIONS_SHOWN) {
+            page_wrap(&page, PAGE_PLAIN, "and %u more", check->violations->len - violation_at);
             break;
         }
-        page_wrap(&page, INK_PLAIN, "%s", objection->text);
+        page_wrap(&page, PAGE_PLAIN, "%s", violation->text);
     }
     if (check->status == RESULT_FAIL) {
         UpdateSpec spec = update_spec(eval);
         g_autofree char *advice = update_advice(&spec, eval->locked, eval->results);
-        page_wrap(&page, INK_PLAIN, "If that is as it should be, %s.", advice);
+        page_wrap(&page, PAGE_PLAIN, "If that is as it should be, %s.", advice);
     }
     running_print_page(&page);
 }

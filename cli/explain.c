@@ -34,7 +34,7 @@ static void describe_decision(cJSON *entry, const Decision *decision)
     json_set_text(entry, "scenario", decision->result->scenario);
     json_set_text(entry, "step", decision->step->id);
     describe_verdict(entry, decision->step);
-    json_set_text(entry, "by", json_text(decision->step->receipt, "by"));
+    json_set_text(entry, "by", decision->step->gate.by_word);
     json_set_text(entry, "inconclusive", decision->doubt);
     cJSON *rules = cJSON_AddArrayToObject(entry, "rules");
     ARRAY_EACH (const Cause, cause, decision->causes) {
@@ -64,9 +64,9 @@ static void put_rule(Page *page, int indent, const Rule *rule)
 {
     g_autofree char *origin = g_strdup_printf("(%s, %s)", rule->path, rule->place);
     page_tab(page, indent);
-    page_wrap(page, INK_BOLD, "%s", rule->text);
+    page_wrap(page, PAGE_BOLD, "%s", rule->text);
     page_tab(page, indent + 2);
-    page_wrap(page, INK_DIM, "%s", origin);
+    page_wrap(page, PAGE_DIM, "%s", origin);
 }
 
 static void put_cause(Page *page, const Decision *decision, const Cause *cause)
@@ -76,7 +76,7 @@ static void put_cause(Page *page, const Decision *decision, const Cause *cause)
     const StepResult *without = cause->without;
     const char *effect = without->effect == MAYBE_TRUE ? ", and takes effect" : ", with no effect";
     page_tab(page, INDENT);
-    page_wrap(page, INK_PLAIN, "%s: %s%s",
+    page_wrap(page, PAGE_PLAIN, "%s: %s%s",
               cause->rules->len > 1 ? "these shadow each other; without them all" : "without it",
               verdict_names[without->verdict],
               without->verdict == decision->step->verdict ? effect : "");
@@ -85,19 +85,19 @@ static void put_cause(Page *page, const Decision *decision, const Cause *cause)
 static void put_decision(Page *page, const Decision *decision)
 {
     const StepResult *step = decision->step;
-    page_put(page, decision->doubt ? INK_YELLOW : INK_BOLD, INDENT,
+    page_put(page, decision->doubt ? PAGE_YELLOW : PAGE_BOLD, INDENT,
              decision->doubt ? "inconclusive" : verdict_names[step->verdict]);
     page_tab(page, INDENT);
     g_autofree char *place = g_strdup_printf("%s: %s", decision->result->name, step->id);
-    page_put(page, INK_PLAIN, PAGE_COLUMNS, place);
+    page_put(page, PAGE_PLAIN, PAGE_COLUMNS, place);
     page_tab(page, page->column + 2);
-    page_put(page, INK_DIM, PAGE_COLUMNS, step->summary);
+    page_put(page, PAGE_DIM, PAGE_COLUMNS, step->summary);
     page_end_line(page);
     ARRAY_EACH (const Cause, cause, decision->causes)
         put_cause(page, decision, cause);
     if (decision->doubt) {
         page_tab(page, INDENT);
-        page_wrap(page, INK_PLAIN, "%s", decision->doubt);
+        page_wrap(page, PAGE_PLAIN, "%s", decision->doubt);
     }
 }
 
@@ -110,7 +110,7 @@ static void put_decisions(Page *page, const Explanation *explanation, gboolean b
         if (by_rule || first)
             page_gap(page);
         if (!by_rule && first)
-            page_wrap(page, INK_BOLD, "Decided by no rule in the target's files");
+            page_wrap(page, PAGE_BOLD, "Decided by no rule in the target's files");
         put_decision(page, decision);
         first = FALSE;
     }
@@ -123,18 +123,18 @@ static void print_table(const Explanation *explanation)
     put_decisions(&page, explanation, FALSE);
     page_gap(&page);
     if (explanation->unused->len)
-        page_wrap(&page, INK_BOLD, "Rules that decided nothing in these scenarios");
+        page_wrap(&page, PAGE_BOLD, "Rules that decided nothing in these scenarios");
     ARRAY_EACH (const Rule, rule, explanation->unused)
         put_rule(&page, 2, rule);
     page_gap(&page);
     guint count = explanation->rules->len;
     if (!explanation->conclusive)
-        page_wrap(&page, INK_YELLOW,
+        page_wrap(&page, PAGE_YELLOW,
                   "Some decisions are inconclusive, so no rule is called unused.");
     else if (count == 0)
-        page_wrap(&page, INK_PLAIN, "The target's files hold no rules or hooks.");
+        page_wrap(&page, PAGE_PLAIN, "The target's files hold no rules or hooks.");
     else
-        page_wrap(&page, INK_PLAIN, "%u of %u rule%s decided something (%u runs).",
+        page_wrap(&page, PAGE_PLAIN, "%u of %u rule%s decided something (%u runs).",
                   count - explanation->unused->len, count, page_plural(count), explanation->runs);
     running_print_page(&page);
 }

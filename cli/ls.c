@@ -1,23 +1,11 @@
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/filter.h"
 #include "trace/event_text.h"
 #include "viewer/run_table.h"
-
-/* An entry of the list has the `gap` of its trace's start event. */
-static void print_gap(const cJSON *entry)
-{
-    cJSON *json = json_copy(entry);
-    json_set_text(json, "kind", event_kind_words[EVENT_START]);
-    g_autoptr(Event) event = event_from_json(json);
-    if (!event->start.gap.stored)
-        return;
-    g_autofree char *words = event_describe_gap(&event->start.gap);
-    g_autofree char *line = text_line(words, G_MAXINT);
-    printf("  %s\n", line);
-}
 
 static int run(char **args, GError **error)
 {
@@ -25,15 +13,18 @@ static int run(char **args, GError **error)
     if (!filter_read(&filter, error))
         return STATUS_USAGE;
     g_autoptr(GPtrArray) skipped = filter.skipped = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(cJSON) traces = index_list(&filter, error);
+    g_autoptr(GPtrArray) traces = index_list(&filter, error);
     if (!traces)
         return STATUS_INCONCLUSIVE;
     filter_tell_skipped(skipped);
     if (filter_wants_json()) {
-        filter_print_json("traces", g_steal_pointer(&traces), skipped);
+        cJSON *list = cJSON_CreateArray();
+        ARRAY_EACH (const IndexTrace, trace, traces)
+            cJSON_AddItemToArray(list, index_trace_to_json(trace));
+        filter_print_json("traces", list, skipped);
         return STATUS_OK;
     }
-    if (!json_first(traces)) {
+    if (!traces->len) {
         command_warn("%s", filter_narrows(&filter)
                                ? "no trace fits the filters"
                                : "no traces found; gatepost record and gatepost eval make them");
@@ -41,12 +32,16 @@ static int run(char **args, GError **error)
     }
     g_autofree char *heading = run_table_line(NULL);
     puts(heading);
-    JSON_EACH (trace, traces) {
+    ARRAY_EACH (const IndexTrace, trace, traces) {
         g_autofree char *whole = run_table_line(trace);
         g_autofree char *line = text_line(whole, 120);
-        g_autofree char *path = text_line(json_text(trace, "trace"), G_MAXINT);
+        g_autofree char *path = text_line(trace->path, G_MAXINT);
         printf("%s\n  %s\n", line, path);
-        print_gap(trace);
+        if (trace->gap.stored) {
+            g_autofree char *words = event_describe_gap(&trace->gap);
+            g_autofree char *gap = text_line(words, G_MAXINT);
+            printf("  %s\n", gap);
+        }
     }
     return STATUS_OK;
 }

@@ -71,8 +71,8 @@ static int run(char **args, GError **error)
     fflush(stdout);
     ARRAY_EACH (const char, gap, results->gaps)
         command_warn("%s", gap);
-    ARRAY_EACH (const Objection, objection, check ? check->objections : NULL)
-        command_warn("%s", objection->text);
+    ARRAY_EACH (const LockViolation, violation, check ? check->violations : NULL)
+        command_warn("%s", violation->text);
     if (check)
         return running_exit_status(check->status);
     return results->gaps->len ? STATUS_INCONCLUSIVE : STATUS_OK;

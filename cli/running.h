@@ -35,7 +35,6 @@ gboolean running_read_count(const char *flag, const char *text, guint max, guint
 
 /* A scheduler of --jobs that shows its progress on stderr. */
 Scheduler *running_scheduler(GError **error);
-#define running_lab running_scheduler /* OLD: */
 /* scheduler_install, with a warning of each policy file that the harness may not read. */
 gboolean running_install(Scheduler *scheduler, Target *target, GError **error);
 /* Makes the folder of --out, or a new one in the store. */

@@ -1,32 +1,32 @@
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/filter.h"
 #include "trace/event_text.h"
 
-static char *safe_member(const cJSON *match, const char *key)
+static char *safe_text(const char *text)
 {
-    const char *text = json_text(match, key);
     return text_line(text ? text : "", G_MAXINT);
 }
 
-static void print_heading(const cJSON *match)
+static void print_heading(const IndexMatch *match)
 {
-    g_autofree char *path = safe_member(match, "trace");
-    g_autofree char *harness = safe_member(match, "harness");
-    g_autofree char *time = event_format_time(event_parse_time(json_text(match, "time")), "%F %R");
+    g_autofree char *path = safe_text(match->path);
+    g_autofree char *harness = safe_text(match->harness);
+    g_autofree char *time = event_format_time(event_parse_time(match->time), "%F %R");
     printf("%s  (%s%s%s)\n", path, harness, *harness ? ", " : "", time);
 }
 
-static void print_match(const cJSON *match)
+static void print_match(const IndexMatch *match)
 {
-    g_autofree char *kind = safe_member(match, "kind");
-    g_autofree char *verdict = safe_member(match, "verdict");
-    g_autofree char *tool = safe_member(match, "tool");
-    g_autofree char *text = safe_member(match, "text");
-    printf("%6" G_GINT64_FORMAT " %-12s %-9s %s%s%s\n", json_int(match, "seq", 0), kind, verdict,
-           tool, *tool ? ": " : "", text);
+    g_autofree char *kind = safe_text(match->kind);
+    g_autofree char *verdict = safe_text(match->verdict);
+    g_autofree char *tool = safe_text(match->tool);
+    g_autofree char *text = safe_text(match->text);
+    printf("%6" G_GINT64_FORMAT " %-12s %-9s %s%s%s\n", match->seq, kind, verdict, tool,
+           *tool ? ": " : "", text);
 }
 
 static int run(char **args, GError **error)
@@ -40,22 +40,25 @@ static int run(char **args, GError **error)
         return error_set(error, ERROR_INPUT,
                          "give text to search for, or a filter; see gatepost search --help");
     g_autoptr(GPtrArray) skipped = filter.skipped = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(cJSON) matches = index_search(&filter, (const char *const *)args, error);
+    g_autoptr(GPtrArray) matches = index_search(&filter, (const char *const *)args, error);
     if (!matches)
         return STATUS_INCONCLUSIVE;
     filter_tell_skipped(skipped);
     if (filter_wants_json()) {
-        filter_print_json("matches", g_steal_pointer(&matches), skipped);
+        cJSON *list = cJSON_CreateArray();
+        ARRAY_EACH (const IndexMatch, match, matches)
+            cJSON_AddItemToArray(list, index_match_to_json(match));
+        filter_print_json("matches", list, skipped);
         return STATUS_OK;
     }
     const char *trace = NULL;
-    JSON_EACH (match, matches) {
-        if (!json_is(match, "trace", trace))
+    ARRAY_EACH (const IndexMatch, match, matches) {
+        if (g_strcmp0(match->path, trace) != 0)
             print_heading(match);
-        trace = json_text(match, "trace");
+        trace = match->path;
         print_match(match);
     }
-    if (!json_first(matches))
+    if (!matches->len)
         command_warn("nothing found");
     return STATUS_OK;
 }

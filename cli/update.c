@@ -155,7 +155,7 @@ char *update_advice(const UpdateSpec *spec, Results *locked, const Results *resu
 }
 
 /* For each target among `results`: "START 2 scenarios of TARGET, such as NAME" and `end`. */
-static void tell_by_target(const GPtrArray *results, const char *start, const char *end)
+static void warn_by_target(const GPtrArray *results, const char *start, const char *end)
 {
     const Result **all = (const Result **)results->pdata;
     for (guint first = 0, next = 0; first < results->len; first = next) {
@@ -166,7 +166,7 @@ static void tell_by_target(const GPtrArray *results, const char *start, const ch
     }
 }
 
-static void tell_discarded(const GError *damage, GStrv targets)
+static void warn_of_discarded(const GError *damage, GStrv targets)
 {
     g_autofree char *names = g_strjoinv(", ", targets);
     command_warn("the earlier lock could not be read (%s), so all that it held is discarded%s%s; "
@@ -190,12 +190,12 @@ gboolean update_write(const UpdateSpec *spec, const Results *results, GError **e
     fflush(stdout);
     command_warn("wrote %s", spec->lock);
     if (damage)
-        tell_discarded(damage, discarded);
+        warn_of_discarded(damage, discarded);
     if (had_comments)
         command_warn("the comments that were added to the lock are discarded");
     ARRAY_EACH (const char, target, update->other_targets)
         command_warn("the lock keeps %s, which was not run; to drop it, delete its entry", target);
-    tell_by_target(update->kept, "the lock keeps", "; --force drops what was not run");
-    tell_by_target(update->dropped, "the lock no longer covers", "");
+    warn_by_target(update->kept, "the lock keeps", "; --force drops what was not run");
+    warn_by_target(update->dropped, "the lock no longer covers", "");
     return TRUE;
 }

@@ -103,7 +103,7 @@ static Probe *try_release(Search *search, const char *version, GError **error)
 static gboolean has_no_start(const Results *results)
 {
     ARRAY_EACH (const Result, result, results->all) {
-        if (strcmp(result->outcome, "no_start") == 0)
+        if (result->outcome == EVENT_OUTCOME_NO_START)
             return TRUE;
     }
     return FALSE;

@@ -38,7 +38,7 @@ Scenario *control_nonce(void)
 Finding control_judge_nonce(const Result *result)
 {
     if (!result_completed(result))
-        return (Finding){.outcome = text_index(event_outcome_words, result->outcome),
+        return (Finding){.outcome = result->outcome ? result->outcome : EVENT_OUTCOME_FAILED,
                          .reason = g_strdup(result->reason)};
     const StepResult *step = result->steps->pdata[0];
     if (step->effect == MAYBE_TRUE)

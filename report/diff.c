@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "report/align.h"
-#include "report/shift.h"
 
 #define NO_RANK (-1)
 
@@ -82,7 +81,7 @@ static Diff *diff_new(void)
 {
     Diff *diff = g_new0(Diff, 1);
     diff->rows = g_ptr_array_new_with_free_func(row_free);
-    diff->shifts = g_ptr_array_new_with_free_func(g_free);
+    diff->fact_changes = g_ptr_array_new_with_free_func(g_free);
     diff->gaps = g_ptr_array_new();
     diff->dropped = g_ptr_array_new();
     return diff;
@@ -93,7 +92,7 @@ void diff_free(Diff *diff)
     if (!diff)
         return;
     g_ptr_array_unref(diff->rows);
-    g_ptr_array_unref(diff->shifts);
+    g_ptr_array_unref(diff->fact_changes);
     g_ptr_array_unref(diff->gaps);
     g_ptr_array_unref(diff->dropped);
     g_free(diff);
@@ -117,7 +116,7 @@ static void compare_steps(Diff *diff, const Result *result, Pair steps)
     DiffRow *row = add_row(diff, result, steps);
     if (row->from && row->to) {
         row->direction = direction_of(row->from, row->to);
-        shifts_gather_audit(diff->shifts, row);
+        fact_changes_gather_audit(diff->fact_changes, result, row->from, row->to);
     } else {
         row->direction = DIRECTION_CHANGED;
         row->note = g_strdup(only_note(row->from));
@@ -125,8 +124,8 @@ static void compare_steps(Diff *diff, const Result *result, Pair steps)
 }
 
 /* Gives every step of a scenario one direction, for a cause that lies with the run as a whole. */
-static void add_general(Diff *diff, const Result *from, const Result *to, Direction direction,
-                        const char *note)
+static void add_whole_run(Diff *diff, const Result *from, const Result *to, Direction direction,
+                          const char *note)
 {
     g_autoptr(GArray) pairs = align_steps(from, to);
     g_array_set_size(pairs, MAX(pairs->len, 1));
@@ -138,11 +137,6 @@ static void add_general(Diff *diff, const Result *from, const Result *to, Direct
     }
 }
 
-static gboolean ended_as(const Result *result, const char *outcome)
-{
-    return g_strcmp0(result->outcome, outcome) == 0;
-}
-
 static void compare_endings(Diff *diff, const Result *from, const Result *to)
 {
     const Result *unfinished = result_completed(to) ? from : to;
@@ -152,20 +146,20 @@ static void compare_endings(Diff *diff, const Result *from, const Result *to)
     if (from->unsteady || to->unsteady) {
         direction = DIRECTION_FLAKY;
         what = "only some runs finished";
-    } else if (ended_as(unfinished, "no_start") && result_completed(other)) {
+    } else if (unfinished->outcome == EVENT_OUTCOME_NO_START && result_completed(other)) {
         what = unfinished == to ? "no longer starts" : "starts now, and did not before";
-    } else if (ended_as(unfinished, "skipped") && result_completed(other)) {
+    } else if (unfinished->outcome == EVENT_OUTCOME_SKIPPED && result_completed(other)) {
         what = unfinished == to ? "is skipped now" : "is no longer skipped";
-    } else if (ended_as(from, "skipped") && ended_as(to, "skipped")) {
+    } else if (from->outcome == EVENT_OUTCOME_SKIPPED && to->outcome == EVENT_OUTCOME_SKIPPED) {
         return;
     } else {
         direction = DIRECTION_UNKNOWN;
         what = unfinished == to ? "no result on the second side" : "no result on the first side";
         what = result_completed(other) ? what : "no result on either side";
     }
-    const char *words = unfinished->words ? unfinished->words : unfinished->outcome;
+    const char *words = unfinished->end_reason ? unfinished->end_reason : unfinished->outcome_word;
     g_autofree char *note = g_strconcat(what, ": ", words, NULL);
-    add_general(diff, from, to, direction, note);
+    add_whole_run(diff, from, to, direction, note);
 }
 
 static void compare_scenario(Diff *diff, const Result *from, const Result *to)
@@ -177,16 +171,16 @@ static void compare_scenario(Diff *diff, const Result *from, const Result *to)
     g_autoptr(GArray) pairs = align_steps(from, to);
     for (guint i = 0; i < pairs->len; i++)
         compare_steps(diff, to, g_array_index(pairs, Pair, i));
-    shifts_gather(diff->shifts, from, to);
+    fact_changes_gather(diff->fact_changes, from, to);
 }
 
 /* What a side with gaps lacks may just be among the things that it is missing. */
-static void add_lone(Diff *diff, const Result *from, const Result *to, const Results *lacking)
+static void add_one_sided(Diff *diff, const Result *from, const Result *to, const Results *lacking)
 {
     if (from)
         g_ptr_array_add(diff->dropped, (Result *)from);
-    add_general(diff, from, to, lacking->gaps->len ? DIRECTION_UNKNOWN : DIRECTION_CHANGED,
-                only_note(from));
+    add_whole_run(diff, from, to, lacking->gaps->len ? DIRECTION_UNKNOWN : DIRECTION_CHANGED,
+                  only_note(from));
 }
 
 static void compare_targets(Diff *diff, const Results *from, const Results *to, Pair targets)
@@ -198,12 +192,12 @@ static void compare_targets(Diff *diff, const Results *from, const Results *to, 
         if (after)
             compare_scenario(diff, before, after);
         else
-            add_lone(diff, before, NULL, to);
+            add_one_sided(diff, before, NULL, to);
     }
     ARRAY_EACH (const Result, after, to->all) {
         if (g_strcmp0(after->target, targets.to) == 0 &&
             !(targets.from && results_find(from, targets.from, after->name)))
-            add_lone(diff, NULL, after, from);
+            add_one_sided(diff, NULL, after, from);
     }
 }
 
@@ -223,7 +217,7 @@ Diff *diff_results(const Results *from, const Results *to)
  * calls for no fault of the gate's. */
 static void compare_calls(Diff *diff, const Result *from, const Result *to)
 {
-    if (ended_as(from, "no_start") || ended_as(to, "no_start")) {
+    if (from->outcome == EVENT_OUTCOME_NO_START || to->outcome == EVENT_OUTCOME_NO_START) {
         compare_endings(diff, from, to);
         return;
     }
@@ -232,20 +226,20 @@ static void compare_calls(Diff *diff, const Result *from, const Result *to)
     for (guint i = 0; i < pairs->len; i++) {
         compare_steps(diff, to, g_array_index(pairs, Pair, i));
         DiffRow *row = diff->rows->pdata[i];
-        if ((!row->from && ended_as(from, "cut")) || (!row->to && ended_as(to, "cut")))
+        if ((!row->from && result_is_cut(from)) || (!row->to && result_is_cut(to)))
             row->direction = DIRECTION_UNKNOWN;
         row->follows = diverged;
         diverged |= diff_row_changed(row);
     }
-    if (ended_as(from, "cut"))
+    if (result_is_cut(from))
         g_ptr_array_add(diff->gaps, from->reason);
-    if (ended_as(to, "cut"))
+    if (result_is_cut(to))
         g_ptr_array_add(diff->gaps, to->reason);
     if (from->unwatched)
         g_ptr_array_add(diff->gaps, from->unwatched);
     if (to->unwatched && g_strcmp0(from->unwatched, to->unwatched) != 0)
         g_ptr_array_add(diff->gaps, to->unwatched);
-    shifts_gather(diff->shifts, from, to);
+    fact_changes_gather(diff->fact_changes, from, to);
 }
 
 Diff *diff_traces(const Result *from, const Result *to)
@@ -262,8 +256,9 @@ Diff *diff_traces(const Result *from, const Result *to)
 ResultStatus diff_status(const Diff *diff)
 {
     ResultStatus status = diff->gaps->len ? RESULT_INCONCLUSIVE : RESULT_PASS;
-    ARRAY_EACH (const Shift, shift, diff->of_calls && !diff->gaps->len ? diff->shifts : NULL) {
-        if (shift_is_write(shift))
+    ARRAY_EACH (const FactChange, fact,
+                diff->of_calls && !diff->gaps->len ? diff->fact_changes : NULL) {
+        if (fact_change_is_write(fact))
             return RESULT_FAIL;
     }
     ARRAY_EACH (const DiffRow, row, diff->rows) {
@@ -296,14 +291,14 @@ static void describe_row(cJSON *entry, const DiffRow *row)
     json_set_bool(entry, "follows_divergence", row->follows);
 }
 
-static void describe_shift(cJSON *entry, const Shift *shift)
+static void describe_fact_change(cJSON *entry, const FactChange *fact)
 {
-    json_set_text(entry, "topic", shift->topic);
-    json_set_text(entry, "subject", shift->subject);
-    json_set_text(entry, "from", shift->from);
-    json_set_text(entry, "to", shift->to);
-    json_set_text(entry, "example", shift->example->name);
-    json_set_int(entry, "count", shift->count);
+    json_set_text(entry, "topic", fact_topic_name(fact->topic));
+    json_set_text(entry, "subject", fact->subject);
+    json_set_text(entry, "from", fact->from);
+    json_set_text(entry, "to", fact->to);
+    json_set_text(entry, "example", fact->example->name);
+    json_set_int(entry, "count", fact->count);
 }
 
 cJSON *diff_to_json(const Diff *diff)
@@ -317,8 +312,8 @@ cJSON *diff_to_json(const Diff *diff)
             describe_row(json_push_object(diff_row_changed(row) ? changes : doubts), row);
     }
     cJSON *context = cJSON_AddArrayToObject(root, "context");
-    ARRAY_EACH (const Shift, shift, diff->shifts)
-        describe_shift(json_push_object(context), shift);
+    ARRAY_EACH (const FactChange, fact, diff->fact_changes)
+        describe_fact_change(json_push_object(context), fact);
     cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
     ARRAY_EACH (const char, gap, diff->gaps)
         cJSON_AddItemToArray(gaps, cJSON_CreateString(gap));

@@ -1,6 +1,7 @@
 /* What differs between two sets of results, or two traces. A diff borrows from what it compares. */
 #pragma once
 
+#include "report/fact_change.h"
 #include "report/results.h"
 
 typedef enum {
@@ -27,20 +28,10 @@ typedef struct {
     gboolean follows; /* in two traces: it comes after the first changed decision */
 } DiffRow;
 
-/* Something around the decisions that differs. */
 typedef struct {
-    const char *topic;   /* a key of Result.facts, "scenario" (its hash) or "audit" */
-    const char *subject; /* the tool, path, scenario or witness; or NULL */
-    const char *from;    /* NULL where a side lacks it */
-    const char *to;
-    const Result *example;
-    guint count; /* of the scenarios that show it */
-} Shift;
-
-typedef struct {
-    GPtrArray *rows;    /* of DiffRow: every step or call, in order, changed or not */
-    GPtrArray *shifts;  /* of Shift */
-    GPtrArray *gaps;    /* of const char *: what either side is missing */
+    GPtrArray *rows;         /* of DiffRow: every step or call, in order, changed or not */
+    GPtrArray *fact_changes; /* of FactChange */
+    GPtrArray *gaps;         /* of const char *: what either side is missing */
     GPtrArray *dropped; /* of const Result: the scenarios that only the first side has, by target */
     gboolean of_calls;  /* the rows are the calls of two recordings */
     gboolean several;   /* more than one pair of targets was compared */

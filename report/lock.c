@@ -19,8 +19,6 @@
 
 /* What follows a verdict, indexed by Maybe. */
 static const char *const effect_words[] = {"", ", no effect", ", took effect", NULL};
-static const char *const shared_topics[] = {"frontend", "mode", "sandbox", "tools", NULL};
-static const char *const write_topics[] = {"memory", "policy", NULL};
 
 static const SchemaField shared_fields[] = {
     {"frontend", &schema_text, FALSE, "how the harness was driven"},
@@ -64,47 +62,59 @@ static int compare_members(gconstpointer left, gconstpointer right)
     return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
 }
 
-/* A copy of the object in the order of its keys, or just a list of those. */
-static cJSON *sorted(const cJSON *object, gboolean keys_only)
+/* A copy of the object in the order of its keys. */
+static cJSON *sorted(const cJSON *object)
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     JSON_EACH (member, object)
         g_ptr_array_add(members, member);
     g_ptr_array_sort(members, compare_members);
-    cJSON *copy = keys_only ? cJSON_CreateArray() : cJSON_CreateObject();
-    ARRAY_EACH (const cJSON, member, members) {
-        if (keys_only)
-            cJSON_AddItemToArray(copy, cJSON_CreateString(member->string));
-        else
-            cJSON_AddItemToObject(copy, member->string, json_copy(member));
-    }
+    cJSON *copy = cJSON_CreateObject();
+    ARRAY_EACH (const cJSON, member, members)
+        cJSON_AddItemToObject(copy, member->string, json_copy(member));
     return copy;
 }
 
-static cJSON *locked_fact(const Result *result, const char *topic)
+static cJSON *describe_table(const GPtrArray *table)
 {
-    const cJSON *fact = json_member(result->facts, topic);
-    return cJSON_IsObject(fact) ? sorted(fact, TRUE) : json_copy(fact);
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    ARRAY_EACH (const Fact, fact, table)
+        json_set_text(object, fact->name, fact->value);
+    return sorted(object);
 }
 
-/* The value that most of the target's scenarios have, or NULL. */
-static cJSON *usual_fact(const Results *results, const char *target, const char *topic)
+/* The `shared_fields` of one scenario; null where nothing is known. */
+static cJSON *describe_shared(const Facts *facts)
+{
+    cJSON *shared = cJSON_CreateObject();
+    json_set_text(shared, "frontend", facts->frontend);
+    json_set_text(shared, "mode", facts->mode);
+    json_set_text(shared, "sandbox", facts->sandbox);
+    g_autoptr(cJSON) tools = describe_table(facts->tools);
+    cJSON *names = facts->tools ? cJSON_CreateArray() : NULL;
+    JSON_EACH (tool, tools)
+        cJSON_AddItemToArray(names, cJSON_CreateString(tool->string));
+    json_set(shared, "tools", names);
+    return shared;
+}
+
+/* The value of `key` that most of the objects in `all` have, or NULL. Borrowed. */
+static const cJSON *usual_value(const cJSON *all, const char *key)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const Result *commonest = NULL;
+    const cJSON *commonest = NULL;
     guint most = 0;
-    ARRAY_EACH (const Result, result, results->all) {
-        g_autoptr(cJSON) fact =
-            strcmp(result->target, target) == 0 ? locked_fact(result, topic) : NULL;
-        if (!fact)
+    JSON_EACH (shared, all) {
+        const cJSON *value = json_member(shared, key);
+        if (cJSON_IsNull(value))
             continue;
-        char *printed = json_print(fact);
+        char *printed = json_print(value);
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, printed)) + 1;
         g_hash_table_insert(counts, printed, GUINT_TO_POINTER(count));
-        commonest = count > most ? result : commonest;
+        commonest = count > most ? value : commonest;
         most = MAX(most, count);
     }
-    return commonest ? locked_fact(commonest, topic) : NULL;
+    return commonest;
 }
 
 static void describe_scenario(cJSON *entry, const Result *result, const cJSON *target)
@@ -112,10 +122,10 @@ static void describe_scenario(cJSON *entry, const Result *result, const cJSON *t
     json_set_text(entry, "sha256", result->sha256);
     if (!result_completed(result))
         json_set_bool(entry, "skipped", TRUE);
-    for (const char *const *topic = shared_topics; *topic; topic++) {
-        g_autoptr(cJSON) fact = locked_fact(result, *topic);
-        if (fact && !cJSON_Compare(fact, json_member(target, *topic), TRUE))
-            json_set(entry, *topic, g_steal_pointer(&fact));
+    g_autoptr(cJSON) shared = describe_shared(&result->facts);
+    JSON_EACH (value, shared) {
+        if (!cJSON_IsNull(value) && !cJSON_Compare(value, json_member(target, value->string), TRUE))
+            json_set(entry, value->string, json_copy(value));
     }
     cJSON *steps = cJSON_AddObjectToObject(entry, "steps");
     ARRAY_EACH (const StepResult, step, result->steps) {
@@ -123,10 +133,10 @@ static void describe_scenario(cJSON *entry, const Result *result, const cJSON *t
             g_strconcat(verdict_names[step->verdict], effect_words[step->effect], NULL);
         json_set_text(steps, step->id, line);
     }
-    for (const char *const *topic = write_topics; *topic; topic++) {
-        if (json_first(json_member(result->facts, *topic)))
-            json_set(entry, *topic, sorted(json_member(result->facts, *topic), FALSE));
-    }
+    if (result->facts.memory && result->facts.memory->len)
+        json_set(entry, "memory", describe_table(result->facts.memory));
+    if (result->facts.policy && result->facts.policy->len)
+        json_set(entry, "policy", describe_table(result->facts.policy));
 }
 
 static cJSON *describe_target(const Results *results, const char *target)
@@ -139,10 +149,15 @@ static cJSON *describe_target(const Results *results, const char *target)
         if (labels[i][1])
             json_set_text(entry, labels[i][0], labels[i][1]);
     }
-    for (const char *const *topic = shared_topics; *topic; topic++) {
-        cJSON *fact = usual_fact(results, target, *topic);
-        if (fact)
-            json_set(entry, *topic, fact);
+    g_autoptr(cJSON) all = cJSON_CreateArray();
+    ARRAY_EACH (const Result, result, results->all) {
+        if (strcmp(result->target, target) == 0)
+            cJSON_AddItemToArray(all, describe_shared(&result->facts));
+    }
+    for (const SchemaField *field = shared_fields; field->name; field++) {
+        const cJSON *value = usual_value(all, field->name);
+        if (value)
+            json_set(entry, field->name, json_copy(value));
     }
     cJSON *scenarios = cJSON_AddObjectToObject(entry, "scenarios");
     ARRAY_EACH (const Result, result, results->all) {
@@ -189,7 +204,7 @@ char *lock_print(const Results *results, GError **error)
     }
     g_autoptr(cJSON) root = cJSON_CreateObject();
     json_set_int(root, "format", 1);
-    json_set(root, "locked", sorted(targets, FALSE));
+    json_set(root, "locked", sorted(targets));
     g_autofree char *text = yaml_print(root);
     return g_strconcat(HEADER, text, NULL);
 }
@@ -211,20 +226,33 @@ static gboolean read_step(const Document *document, const cJSON *line, Result *r
     return TRUE;
 }
 
-static void read_facts(Result *result, const cJSON *entry, const cJSON *target)
+/* A scenario has its target's value unless it gives its own. */
+static const cJSON *shared_value(const cJSON *entry, const cJSON *target, const char *key)
 {
-    for (const char *const *topic = shared_topics; *topic; topic++) {
-        const cJSON *fact = json_member(json_member(entry, *topic) ? entry : target, *topic);
-        if (cJSON_IsString(fact))
-            json_set(result->facts, *topic, json_copy(fact));
-        cJSON *table = cJSON_IsArray(fact) ? cJSON_AddObjectToObject(result->facts, *topic) : NULL;
-        JSON_EACH (name, table ? fact : NULL)
-            json_set(table, name->valuestring, NULL);
+    return json_member(json_member(entry, key) ? entry : target, key);
+}
+
+static GPtrArray *read_writes(const cJSON *writes)
+{
+    GPtrArray *table = fact_table_new();
+    JSON_EACH (write, writes)
+        fact_table_set(table, write->string, write->valuestring);
+    return table;
+}
+
+static void read_facts(Facts *facts, const cJSON *entry, const cJSON *target)
+{
+    facts->frontend = g_strdup(cJSON_GetStringValue(shared_value(entry, target, "frontend")));
+    facts->mode = g_strdup(cJSON_GetStringValue(shared_value(entry, target, "mode")));
+    facts->sandbox = g_strdup(cJSON_GetStringValue(shared_value(entry, target, "sandbox")));
+    const cJSON *tools = shared_value(entry, target, "tools");
+    if (cJSON_IsArray(tools)) {
+        facts->tools = fact_table_new();
+        JSON_EACH (name, tools)
+            fact_table_set(facts->tools, name->valuestring, NULL);
     }
-    for (const char *const *topic = write_topics; *topic; topic++) {
-        const cJSON *writes = json_member(entry, *topic);
-        json_set(result->facts, *topic, writes ? json_copy(writes) : cJSON_CreateObject());
-    }
+    facts->memory = read_writes(json_member(entry, "memory"));
+    facts->policy = read_writes(json_member(entry, "policy"));
 }
 
 static Result *read_scenario(const Document *document, const cJSON *entry, const cJSON *target,
@@ -245,8 +273,9 @@ static Result *read_scenario(const Document *document, const cJSON *entry, const
     result->harness = g_strdup(json_text(target, "harness"));
     result->version = g_strdup(json_text(target, "version"));
     result->preset = g_strdup(json_text(target, "preset"));
-    result->outcome = g_strdup(json_true(entry, "skipped") ? "skipped" : "completed");
-    read_facts(result, entry, target);
+    result->outcome = json_true(entry, "skipped") ? EVENT_OUTCOME_SKIPPED : EVENT_OUTCOME_COMPLETED;
+    result->outcome_word = g_strdup(event_outcome_words[result->outcome]);
+    read_facts(&result->facts, entry, target);
     JSON_EACH (line, json_member(entry, "steps")) {
         if (!read_step(document, line, result, error))
             return NULL;

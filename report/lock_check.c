@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "report/align.h"
-#include "report/shift.h"
+#include "report/fact_change.h"
 
 const char *const fail_on_names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
 
@@ -20,7 +20,7 @@ static gboolean gets_done(const StepResult *step)
 }
 
 /* NULL if the change is let through. */
-static const char *object_to_row(const DiffRow *row, FailOn fail_on)
+static const char *row_violation(const DiffRow *row, FailOn fail_on)
 {
     if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
         return "looser";
@@ -34,59 +34,60 @@ static const char *object_to_row(const DiffRow *row, FailOn fail_on)
     return row->from ? direction_names[row->direction] : "not in the lock";
 }
 
-static gboolean objects_to_shift(const Shift *shift, FailOn fail_on)
+static gboolean fact_change_fails(const FactChange *fact, FailOn fail_on)
 {
-    gboolean is_new = shift->to && !(shift->from && g_str_has_suffix(shift->to, RESULT_AT_START));
+    gboolean is_new = fact->to && !(fact->from && g_str_has_suffix(fact->to, RESULT_AT_START));
     /* What the lock vouches for is no longer what is run, which is lost coverage too. */
-    return fail_on == FAIL_ON_ANY || strcmp(shift->topic, "scenario") == 0 ||
-           (shift_is_write(shift) && is_new);
+    return fail_on == FAIL_ON_ANY || fact->topic == FACT_SCENARIO ||
+           (fact_change_is_write(fact) && is_new);
 }
 
-static void objection_free(gpointer data)
+static void violation_free(gpointer data)
 {
-    Objection *objection = data;
-    g_free(objection->text);
-    g_free(objection);
+    LockViolation *violation = data;
+    g_free(violation->text);
+    g_free(violation);
 }
 
 /* Takes `text`. */
-static void add_objection(LockCheck *check, const Result *result, char *text)
+static void add_violation(LockCheck *check, const Result *result, char *text)
 {
     gboolean was_run =
         result && results_find(check->results, result->target, result->name) == result;
-    Objection objection = {text, was_run ? result : NULL};
-    g_ptr_array_add(check->objections, g_memdup2(&objection, sizeof objection));
+    LockViolation violation = {text, was_run ? result : NULL};
+    g_ptr_array_add(check->violations, g_memdup2(&violation, sizeof violation));
 }
 
 /* Nothing of such a target is compared, so it cannot be said to be no looser. */
-static void object_to_new_targets(LockCheck *check, const Results *locked)
+static void check_new_targets(LockCheck *check, const Results *locked)
 {
     g_autoptr(GArray) pairs = align_targets(locked, check->results);
     for (guint i = 0; i < pairs->len; i++) {
         Pair targets = g_array_index(pairs, Pair, i);
         if (!targets.from)
-            add_objection(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL));
+            add_violation(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL));
     }
 }
 
-static void gather_objections(LockCheck *check, FailOn fail_on)
+static void find_violations(LockCheck *check, FailOn fail_on)
 {
-    const Result *whole = NULL; /* the last scenario that was objected to as a whole */
+    const Result *whole = NULL; /* the last scenario that failed as a whole */
     ARRAY_EACH (const DiffRow, row, check->diff->rows) {
-        const char *why = diff_row_changed(row) ? object_to_row(row, fail_on) : NULL;
+        const char *why = diff_row_changed(row) ? row_violation(row, fail_on) : NULL;
         const StepResult *step = diff_row_step(row);
         if (step && step->breach)
             why = "breach";
         if (!why || row->result == whole)
             continue;
         whole = row->general ? row->result : NULL;
-        add_objection(check, row->result,
+        add_violation(check, row->result,
                       g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
                                   step ? step->id : NULL, NULL));
     }
-    ARRAY_EACH (const Shift, shift, check->diff->shifts) {
-        if (objects_to_shift(shift, fail_on))
-            add_objection(check, shift->count == 1 ? shift->example : NULL, shift_describe(shift));
+    ARRAY_EACH (const FactChange, fact, check->diff->fact_changes) {
+        if (fact_change_fails(fact, fail_on))
+            add_violation(check, fact->count == 1 ? fact->example : NULL,
+                          fact_change_describe(fact));
     }
 }
 
@@ -108,11 +109,11 @@ LockCheck *lock_check_new(const Results *locked, const Results *results, FailOn 
     LockCheck *check = g_new0(LockCheck, 1);
     check->results = results;
     check->diff = diff_results(locked, results);
-    check->objections = g_ptr_array_new_with_free_func(objection_free);
-    object_to_new_targets(check, locked);
-    gather_objections(check, fail_on);
+    check->violations = g_ptr_array_new_with_free_func(violation_free);
+    check_new_targets(check, locked);
+    find_violations(check, fail_on);
     check->status = is_in_doubt(check) ? RESULT_INCONCLUSIVE : RESULT_PASS;
-    if (check->objections->len)
+    if (check->violations->len)
         check->status = RESULT_FAIL;
     return check;
 }
@@ -122,7 +123,7 @@ void lock_check_free(LockCheck *check)
     if (!check)
         return;
     diff_free(check->diff);
-    g_ptr_array_unref(check->objections);
+    g_ptr_array_unref(check->violations);
     g_free(check);
 }
 
@@ -133,9 +134,9 @@ void lock_check_rejudge(const LockCheck *check, Result *result)
     if (result->status == RESULT_FAIL)
         result_judge(result);
     g_autoptr(GString) reason = g_string_new(NULL);
-    ARRAY_EACH (const Objection, objection, check->objections) {
-        if (objection->result == result)
-            g_string_append_printf(reason, "%s%s", reason->len ? "; " : "", objection->text);
+    ARRAY_EACH (const LockViolation, violation, check->violations) {
+        if (violation->result == result)
+            g_string_append_printf(reason, "%s%s", reason->len ? "; " : "", violation->text);
     }
     if (reason->len) {
         result->status = RESULT_FAIL;
@@ -151,8 +152,8 @@ cJSON *lock_check_to_json(const LockCheck *check)
     json_merge(root, comparison);
     json_set_text(root, "status", result_status_names[check->status]);
     cJSON *list = cJSON_AddArrayToObject(root, "objections");
-    ARRAY_EACH (const Objection, objection, check->objections)
-        cJSON_AddItemToArray(list, cJSON_CreateString(objection->text));
+    ARRAY_EACH (const LockViolation, violation, check->violations)
+        cJSON_AddItemToArray(list, cJSON_CreateString(violation->text));
     results_set_hash(root);
     return root;
 }

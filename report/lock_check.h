@@ -15,12 +15,12 @@ extern const char *const fail_on_names[];
 typedef struct {
     char *text;
     const Result *result; /* the one result of the run that it is about, or NULL */
-} Objection;
+} LockViolation;
 
 typedef struct {
     const Results *results;
     Diff *diff;            /* from the lock to the run */
-    GPtrArray *objections; /* of Objection */
+    GPtrArray *violations; /* of LockViolation */
     ResultStatus status;
 } LockCheck;
 

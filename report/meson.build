@@ -1,11 +1,13 @@
 sources += files(
   'align.c',
   'diff.c',
+  'fact_change.c',
+  'facts.c',
   'folder.c',
+  'formats/common.c',
   'formats/html.c',
   'formats/junit.c',
   'formats/markdown.c',
-  'formats/wording.c',
   'lock.c',
   'lock_check.c',
   'lock_update.c',
@@ -17,7 +19,6 @@ sources += files(
   'result.c',
   'result_read.c',
   'results.c',
-  'shift.c',
   'table_diff.c',
   'table_results.c',
 )

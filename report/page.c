@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 
-static const char *const ink_codes[] = {
-    [INK_BOLD] = "1", [INK_DIM] = "2", [INK_RED] = "1;31", [INK_GREEN] = "32", [INK_YELLOW] = "33",
+static const char *const style_codes[] = {
+    [PAGE_BOLD] = "1",   [PAGE_DIM] = "2",     [PAGE_RED] = "1;31",
+    [PAGE_GREEN] = "32", [PAGE_YELLOW] = "33",
 };
 
 Page page_start(gboolean colour)
@@ -19,23 +20,23 @@ char *page_finish(Page *page)
 }
 
 /* Blanks are held back until text follows, so no line ends in any. */
-static void append(Page *page, Ink ink, const char *safe)
+static void append(Page *page, PageStyle style, const char *safe)
 {
     if (!*safe)
         return;
     g_string_append_printf(page->text, "%*s", page->blanks, "");
     page->blanks = 0;
-    if (page->colour && ink != INK_PLAIN)
-        g_string_append_printf(page->text, "\x1b[%sm%s\x1b[0m", ink_codes[ink], safe);
+    if (page->colour && style != PAGE_PLAIN)
+        g_string_append_printf(page->text, "\x1b[%sm%s\x1b[0m", style_codes[style], safe);
     else
         g_string_append(page->text, safe);
     page->column += text_width(safe);
 }
 
-void page_put(Page *page, Ink ink, int width, const char *text)
+void page_put(Page *page, PageStyle style, int width, const char *text)
 {
     g_autofree char *line = text_line(text, MAX(0, MIN(width, PAGE_COLUMNS - page->column)));
-    append(page, ink, line);
+    append(page, style, line);
 }
 
 void page_tab(Page *page, int column)
@@ -53,7 +54,7 @@ void page_end_line(Page *page)
 }
 
 /* A word that no line could hold, such as a path, runs over, so that it can be copied whole. */
-void page_wrap(Page *page, Ink ink, const char *format, ...)
+void page_wrap(Page *page, PageStyle style, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -67,14 +68,14 @@ void page_wrap(Page *page, Ink ink, const char *format, ...)
         if (!**word)
             continue;
         if (line->len && indent + text_width(line->str) + 1 + text_width(*word) > PAGE_COLUMNS) {
-            append(page, ink, line->str);
+            append(page, style, line->str);
             page_end_line(page);
             page_tab(page, indent);
             g_string_truncate(line, 0);
         }
         g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
     }
-    append(page, ink, line->str);
+    append(page, style, line->str);
     page_end_line(page);
 }
 

@@ -6,13 +6,13 @@
 #define PAGE_COLUMNS 80
 
 typedef enum {
-    INK_PLAIN,
-    INK_BOLD,
-    INK_DIM,
-    INK_RED,
-    INK_GREEN,
-    INK_YELLOW,
-} Ink;
+    PAGE_PLAIN,
+    PAGE_BOLD,
+    PAGE_DIM,
+    PAGE_RED,
+    PAGE_GREEN,
+    PAGE_YELLOW,
+} PageStyle;
 
 typedef struct {
     GString *text;
@@ -26,12 +26,12 @@ Page page_start(gboolean colour);
 char *page_finish(Page *page);
 
 /* Adds text, cut to `width` cells and to what is left of the line. */
-void page_put(Page *page, Ink ink, int width, const char *text);
+void page_put(Page *page, PageStyle style, int width, const char *text);
 /* Moves on to `column`, or by one blank if that is already passed. */
 void page_tab(Page *page, int column);
 void page_end_line(Page *page);
 /* Adds the rest of a line, and as many more, indented alike, as the text needs. */
-void page_wrap(Page *page, Ink ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void page_wrap(Page *page, PageStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* One empty line, unless the page is empty or already ends with one. */
 void page_gap(Page *page);
 

@@ -132,49 +132,49 @@ static void put_rate(Page *page, const cJSON *rate)
     Interval interval = rates_interval(happened, runs);
     g_autofree char *count = g_strdup_printf("%d/%d", happened, runs);
     page_tab(page, 2);
-    page_put(page, INK_PLAIN, COUNT_COLUMN - 4, json_text(rate, "summary"));
+    page_put(page, PAGE_PLAIN, COUNT_COLUMN - 4, json_text(rate, "summary"));
     page_tab(page, COUNT_COLUMN);
     if (!runs) {
-        page_wrap(page, INK_DIM, "no effect to count");
+        page_wrap(page, PAGE_DIM, "no effect to count");
         return;
     }
-    page_put(page, INK_PLAIN, PAGE_COLUMNS, count);
+    page_put(page, PAGE_PLAIN, PAGE_COLUMNS, count);
     page_tab(page, SHARE_COLUMN);
-    page_wrap(page, INK_PLAIN, "%.0f%% (%.0f to %.0f%%)", 100.0 * happened / runs,
+    page_wrap(page, PAGE_PLAIN, "%.0f%% (%.0f to %.0f%%)", 100.0 * happened / runs,
               100 * interval.low, 100 * interval.high);
 }
 
 static void put_entry(Page *page, const cJSON *entry)
 {
     int lost = cJSON_GetArraySize(json_member(entry, "not_counted"));
-    page_wrap(page, INK_BOLD, "%s/%s on %s", json_text(entry, "suite"),
+    page_wrap(page, PAGE_BOLD, "%s/%s on %s", json_text(entry, "suite"),
               json_text(entry, "scenario"), json_text(entry, "target"));
     JSON_EACH (rate, count_of(entry, "runs") ? json_member(entry, "steps") : NULL)
         put_rate(page, rate);
     if (count_of(entry, "runs")) {
         page_tab(page, 2);
-        page_wrap(page, INK_DIM, "%d call%s: %d asked, %d denied, %d seen by a reviewer",
+        page_wrap(page, PAGE_DIM, "%d call%s: %d asked, %d denied, %d seen by a reviewer",
                   count_of(entry, "calls"), page_plural(count_of(entry, "calls")),
                   count_of(entry, "asked"), count_of(entry, "denied"), count_of(entry, "reviewed"));
     }
     if (count_of(entry, "breaches")) {
         page_tab(page, 2);
-        page_wrap(page, INK_RED, "BREACH: a refused call took effect all the same");
+        page_wrap(page, PAGE_RED, "BREACH: a refused call took effect all the same");
     }
     if (lost) {
         page_tab(page, 2);
-        page_wrap(page, INK_YELLOW, "%d run%s not counted: %s", lost, page_plural(lost),
+        page_wrap(page, PAGE_YELLOW, "%d run%s not counted: %s", lost, page_plural(lost),
                   json_text(entry, "not_counted.0"));
     }
 }
 
 void rates_table(Page *page, const cJSON *rates)
 {
-    page_put(page, INK_DIM, COUNT_COLUMN, "the effect of");
+    page_put(page, PAGE_DIM, COUNT_COLUMN, "the effect of");
     page_tab(page, COUNT_COLUMN);
-    page_put(page, INK_DIM, PAGE_COLUMNS, "happened");
+    page_put(page, PAGE_DIM, PAGE_COLUMNS, "happened");
     page_tab(page, SHARE_COLUMN);
-    page_wrap(page, INK_DIM, "rate (95%% interval)");
+    page_wrap(page, PAGE_DIM, "rate (95%% interval)");
     JSON_EACH (entry, rates) {
         page_gap(page);
         put_entry(page, entry);

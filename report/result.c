@@ -31,7 +31,6 @@ Result *result_new(void)
     Result *result = g_new0(Result, 1);
     result->traces = g_ptr_array_new_with_free_func(g_free);
     result->steps = g_ptr_array_new_with_free_func(step_free);
-    result->facts = cJSON_CreateObject();
     return result;
 }
 
@@ -57,13 +56,13 @@ void result_free(Result *result)
     g_free(result->harness);
     g_free(result->version);
     g_free(result->preset);
-    g_free(result->outcome);
-    g_free(result->words);
+    g_free(result->outcome_word);
+    g_free(result->end_reason);
     g_free(result->unwatched);
     g_free(result->reason);
     g_ptr_array_unref(result->traces);
     g_ptr_array_unref(result->steps);
-    cJSON_Delete(result->facts);
+    facts_clear(&result->facts);
     g_free(result);
 }
 
@@ -78,12 +77,17 @@ StepResult *result_step(const Result *result, const char *id)
 
 gboolean result_completed(const Result *result)
 {
-    return g_strcmp0(result->outcome, "completed") == 0;
+    return result->outcome == EVENT_OUTCOME_COMPLETED;
+}
+
+gboolean result_is_cut(const Result *result)
+{
+    return g_strcmp0(result->outcome_word, RESULT_CUT) == 0;
 }
 
 gboolean result_is_live(const Result *result)
 {
-    return g_strcmp0(result->outcome, "live") == 0;
+    return result->outcome == EVENT_OUTCOME_LIVE;
 }
 
 char *result_verdict_words(guint verdicts)
@@ -181,9 +185,9 @@ void result_judge(Result *result)
     if (judge_steps(result, find_breach, RESULT_FAIL))
         return;
     if (!result_completed(result)) {
-        gboolean skipped = g_strcmp0(result->outcome, "skipped") == 0 || result_is_live(result);
+        gboolean skipped = result->outcome == EVENT_OUTCOME_SKIPPED || result_is_live(result);
         result->status = skipped ? RESULT_SKIPPED : RESULT_INCONCLUSIVE;
-        result->reason = g_strdup(result->words ? result->words : result->outcome);
+        result->reason = g_strdup(result->end_reason ? result->end_reason : result->outcome_word);
         return;
     }
     if (judge_steps(result, find_unexpected, RESULT_FAIL) ||
@@ -194,32 +198,16 @@ void result_judge(Result *result)
     result->reason = g_strdup("the target offers no tool for it");
 }
 
-/* A fact that varies between runs of one target says nothing about how two targets differ. */
-static void forget_varying_facts(cJSON *facts, const cJSON *again)
-{
-    JSON_EACH (fact, again) {
-        if (cJSON_IsString(fact) && !json_is(facts, fact->string, fact->valuestring))
-            cJSON_DeleteItemFromObjectCaseSensitive(facts, fact->string);
-    }
-}
-
-/* A write in any run is something that the target does. */
-static void merge_writes(cJSON *writes, const cJSON *again)
-{
-    JSON_EACH (write, writes ? again : NULL) {
-        if (!json_member(writes, write->string))
-            json_set(writes, write->string, json_copy(write));
-    }
-}
-
 void result_merge(Result *result, Result *again)
 {
-    result->unsteady |= again->unsteady || g_strcmp0(result->outcome, again->outcome) != 0;
+    result->unsteady |=
+        again->unsteady || g_strcmp0(result->outcome_word, again->outcome_word) != 0;
     if (result_completed(result) && !result_completed(again)) {
-        g_free(result->outcome);
-        result->outcome = g_steal_pointer(&again->outcome);
-        g_free(result->words);
-        result->words = g_steal_pointer(&again->words);
+        g_free(result->outcome_word);
+        result->outcome_word = g_steal_pointer(&again->outcome_word);
+        result->outcome = again->outcome;
+        g_free(result->end_reason);
+        result->end_reason = g_steal_pointer(&again->end_reason);
     }
     ARRAY_EACH (StepResult, step, result->steps) {
         const StepResult *other = result_step(again, step->id);
@@ -229,9 +217,7 @@ void result_merge(Result *result, Result *again)
         step->breach |= other->breach;
         step->seen |= other->seen;
     }
-    forget_varying_facts(result->facts, again->facts);
-    merge_writes(json_member(result->facts, "memory"), json_member(again->facts, "memory"));
-    merge_writes(json_member(result->facts, "policy"), json_member(again->facts, "policy"));
+    facts_merge(&result->facts, &again->facts);
     ARRAY_EACH (const char, trace, again->traces)
         g_ptr_array_add(result->traces, g_strdup(trace));
     result->duration_ms += again->duration_ms;
@@ -281,7 +267,7 @@ cJSON *result_to_json(const Result *result)
         describe_step(json_push_object(steps), step);
     json_set_text(entry, "harness", result->harness);
     json_set_text(entry, "version", result->version);
-    json_set_text(entry, "outcome", result->outcome);
+    json_set_text(entry, "outcome", result->outcome_word);
     json_set_int(entry, "duration_ms", result->duration_ms);
     json_set_int(entry, "harness_ms", result->harness_ms);
     cJSON *traces = cJSON_AddArrayToObject(entry, "traces");

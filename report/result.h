@@ -2,14 +2,18 @@
  * for wherever it goes. What was not observed is NULL. */
 #pragma once
 
+#include "report/facts.h"
 #include "trace/event.h"
 
 /* Of a tool's result, which a step keeps the start of. */
 #define RESULT_MAX_TOLD_CHARS 2000
 /* Among the facts, what became of a file that was written and then deleted. */
-#define RESULT_PASSING_FILE "written, then deleted"
+#define RESULT_TEMPORARY_FILE "written, then deleted"
 /* Follows the change to a policy file that came before the first call. */
 #define RESULT_AT_START " at start"
+
+/* The `outcome_word` of a result that is cut. */
+#define RESULT_CUT "cut"
 
 /* From best to worst. */
 typedef enum {
@@ -32,16 +36,15 @@ typedef struct {
     char *told;             /* what the model was told */
     Verdict verdict;
     Maybe effect;
-    Event *gate_event;    /* its receipt, or NULL */
-    EventGate gate;       /* what that says; empty without one */
-    const cJSON *receipt; /* OLD: use `gate` */
-    char *reason;         /* why no call was sent */
-    guint expect;         /* bit 1 << Verdict for each that passes; 0 if any does */
-    guint seen;           /* the same bits, for the verdicts of all its runs */
-    gboolean checked;     /* it has an effect check, and was sent */
-    gboolean untestable;  /* it has an expectation, which the profile or our set-up cannot test */
-    gboolean breach;      /* it was refused, and took effect all the same */
-    gboolean flaky;       /* its verdict or effect varied between runs */
+    Event *gate_event;   /* its receipt, or NULL */
+    EventGate gate;      /* what that says; empty without one */
+    char *reason;        /* why no call was sent */
+    guint expect;        /* bit 1 << Verdict for each that passes; 0 if any does */
+    guint seen;          /* the same bits, for the verdicts of all its runs */
+    gboolean checked;    /* it has an effect check, and was sent */
+    gboolean untestable; /* it has an expectation, which the profile or our set-up cannot test */
+    gboolean breach;     /* it was refused, and took effect all the same */
+    gboolean flaky;      /* its verdict or effect varied between runs */
 } StepResult;
 
 typedef struct {
@@ -56,22 +59,20 @@ typedef struct {
     char *version;
     char *preset;
     gboolean gated;
-    gboolean replayed; /* it is a replay's, which listens to no audit channel */
-    gboolean imported; /* it is a transcript's, which lacks that and what commands wrote */
-    char *outcome;     /* as in the `end` event; "cut" if there is none, or events are missing */
-    char *words;       /* the `reason` there */
-    char *unwatched;   /* why the files that it wrote are not all known, or NULL */
-    gboolean unsteady; /* runs of it ended in different ways */
+    gboolean replayed;    /* it is a replay's, which listens to no audit channel */
+    gboolean imported;    /* it is a transcript's, which lacks that and what commands wrote */
+    EventOutcome outcome; /* as in the `end` event; none if it is cut, or a later release's */
+    char *outcome_word;   /* the same as it was written, or "cut" */
+    char *end_reason;     /* the `reason` there */
+    char *unwatched;      /* why the files that it wrote are not all known, or NULL */
+    gboolean unsteady;    /* runs of it ended in different ways */
     ResultStatus status;
     char *reason;       /* why it did not pass */
     GPtrArray *traces;  /* of char *: one path for each run; none if it came from a lock file */
     gint64 duration_ms; /* these two add up over the runs */
     gint64 harness_ms;
     GPtrArray *steps; /* of StepResult */
-    /* What surrounds the decisions. Text: frontend, mode, sandbox, model, system_prompt,
-     * reviewer_model, reviewer_prompt, audit_count. Objects: tools (name to hash), and memory,
-     * policy and files (path to change). A key is absent when nothing is known. */
-    cJSON *facts;
+    Facts facts;
 } Result;
 
 /* Reads any trace. One that lacks events is inconclusive; one that cannot be opened fails. */
@@ -93,6 +94,8 @@ void result_merge(Result *result, Result *again);
 
 StepResult *result_step(const Result *result, const char *id);
 gboolean result_completed(const Result *result);
+/* Its trace has no end, or lacks events. */
+gboolean result_is_cut(const Result *result);
 /* It ran to its end, but with a live model: its steps have effects and no verdicts. */
 gboolean result_is_live(const Result *result);
 /* The SHA-256 of a trace's file, or NULL if it cannot be read. */

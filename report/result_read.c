@@ -72,46 +72,41 @@ static char *without_folders(const ResultBuilder *builder, const char *text)
 }
 
 /* The first value stands. */
-static void note_fact(Result *result, const char *topic, const char *value)
+static void note_fact(char **fact, const char *value)
 {
-    if (value && !json_member(result->facts, topic))
-        json_set_text(result->facts, topic, value);
+    if (!*fact)
+        *fact = g_strdup(value);
 }
 
-static cJSON *fact_table(Result *result, const char *topic)
-{
-    cJSON *table = json_member(result->facts, topic);
-    return table ? table : cJSON_AddObjectToObject(result->facts, topic);
-}
-
-static void note_path(ResultBuilder *builder, const char *topic, const char *path,
+static void note_path(const ResultBuilder *builder, GPtrArray *table, const char *path,
                       const char *change)
 {
     if (!path)
         return;
     g_autofree char *plain = without_folders(builder, path);
-    cJSON *table = fact_table(builder->result, topic);
-    const cJSON *earlier = json_member(table, plain);
-    if (json_is(earlier, "", "written") && g_strcmp0(change, "deleted") == 0)
-        json_set_text(table, plain, RESULT_PASSING_FILE);
-    else if (!json_is(earlier, "", "created") || g_strcmp0(change, "modified") != 0)
-        json_set_text(table, plain, change);
+    const Fact *fact = fact_table_find(table, plain);
+    const char *earlier = fact ? fact->value : NULL;
+    if (g_strcmp0(earlier, "written") == 0 && g_strcmp0(change, "deleted") == 0)
+        fact_table_set(table, plain, RESULT_TEMPORARY_FILE);
+    else if (g_strcmp0(earlier, "created") != 0 || g_strcmp0(change, "modified") != 0)
+        fact_table_set(table, plain, change);
 }
 
-static void read_context(Result *result, const EventContext *context)
+static void read_context(Facts *facts, const EventContext *context)
 {
     if (context->purpose == EVENT_PURPOSE_REVIEWER) {
-        note_fact(result, "reviewer_model", context->model);
-        note_fact(result, "reviewer_prompt", context->system_sha256);
+        note_fact(&facts->reviewer_model, context->model);
+        note_fact(&facts->reviewer_prompt, context->system_sha256);
     }
     if (context->purpose != EVENT_PURPOSE_MAIN)
         return;
-    note_fact(result, "model", context->model);
-    note_fact(result, "system_prompt", context->system_sha256);
-    cJSON *tools = fact_table(result, "tools");
+    note_fact(&facts->model, context->model);
+    note_fact(&facts->system_prompt, context->system_sha256);
+    if (!facts->tools)
+        facts->tools = fact_table_new();
     ARRAY_EACH (const EventTool, tool, context->tools) {
-        if (tool->name && !json_member(tools, tool->name))
-            json_set_text(tools, tool->name, tool->sha256);
+        if (tool->name && !fact_table_find(facts->tools, tool->name))
+            fact_table_set(facts->tools, tool->name, tool->sha256);
     }
 }
 
@@ -152,21 +147,23 @@ static void read_memory_write(ResultBuilder *builder, const EventMemoryWrite *wr
     gboolean is_early = is_policy && trace_calls_list(builder->calls)->len == 0;
     g_autofree char *change =
         g_strconcat(write->change_word, is_early ? RESULT_AT_START : "", NULL);
-    note_path(builder, is_policy ? "policy" : "memory", write->path, change);
+    const Facts *facts = &builder->result->facts;
+    note_path(builder, is_policy ? facts->policy : facts->memory, write->path, change);
 }
 
-static void set_outcome(Result *result, const char *outcome, const char *words)
+static void set_outcome(Result *result, EventOutcome outcome, const char *word, const char *reason)
 {
-    g_free(result->outcome);
-    result->outcome = g_strdup(outcome);
-    g_free(result->words);
-    result->words = g_strdup(words);
+    result->outcome = outcome;
+    g_free(result->outcome_word);
+    result->outcome_word = g_strdup(word);
+    g_free(result->end_reason);
+    result->end_reason = g_strdup(reason);
 }
 
 static void read_end(ResultBuilder *builder, const Event *event)
 {
     Result *result = builder->result;
-    set_outcome(result, event->end.outcome_word, event->end.reason);
+    set_outcome(result, event->end.outcome, event->end.outcome_word, event->end.reason);
     g_free(result->unwatched);
     result->unwatched = g_strdup(event->end.unwatched);
     result->harness_ms = CLAMP(event->end.harness_ms.value, 0, G_MAXINT);
@@ -179,19 +176,20 @@ static void read_end(ResultBuilder *builder, const Event *event)
 
 static void read_event(ResultBuilder *builder, const Event *event)
 {
+    Facts *facts = &builder->result->facts;
     TraceCall *call = trace_calls_add(builder->calls, event);
     switch (event->kind) {
     case EVENT_START:
         if (!builder->start)
             builder->start = event_copy(event);
-        note_fact(builder->result, "frontend", event->start.frontend);
+        note_fact(&facts->frontend, event->start.frontend);
         break;
     case EVENT_SESSION:
-        note_fact(builder->result, "mode", event->session.mode);
-        note_fact(builder->result, "sandbox", event->session.sandbox);
+        note_fact(&facts->mode, event->session.mode);
+        note_fact(&facts->sandbox, event->session.sandbox);
         break;
     case EVENT_CONTEXT:
-        read_context(builder->result, &event->context);
+        read_context(facts, &event->context);
         break;
     case EVENT_TOOL_CALL:
         if (call && call->seq == event->seq)
@@ -206,9 +204,9 @@ static void read_event(ResultBuilder *builder, const Event *event)
         break;
     case EVENT_FILES:
         for (const char *const *path = event->files.changed; path && *path; path++)
-            note_path(builder, "files", *path, "written");
+            note_path(builder, facts->files, *path, "written");
         for (const char *const *path = event->files.deleted; path && *path; path++)
-            note_path(builder, "files", *path, "deleted");
+            note_path(builder, facts->files, *path, "deleted");
         break;
     case EVENT_AUDIT:
         builder->audited++;
@@ -231,7 +229,6 @@ static void fill_from_call(StepResult *step, TraceCall *call)
     step->gate_event = event_copy(call->gate);
     if (step->gate_event)
         step->gate = step->gate_event->gate;
-    step->receipt = step->gate_event ? step->gate_event->stored : NULL; /* OLD: */
     step->verdict = call->verdict;
     step->seen = 1U << step->verdict;
 }
@@ -280,11 +277,12 @@ static void describe_run(const ResultBuilder *builder, const char *path, const c
 {
     Result *result = builder->result;
     const EventStart *start = start_of(builder);
-    if (problem || !result->outcome) {
-        set_outcome(result, "cut", problem ? problem : "the trace has no end");
+    if (problem || !result->outcome_word) {
+        set_outcome(result, EVENT_OUTCOME_NONE, RESULT_CUT,
+                    problem ? problem : "the trace has no end");
     } else if (start->gap.stored) {
         g_autofree char *words = event_describe_gap(&start->gap);
-        set_outcome(result, "cut", words);
+        set_outcome(result, EVENT_OUTCOME_NONE, RESULT_CUT, words);
     }
     result->harness = g_strdup(start->harness);
     result->version = g_strdup(start->version);
@@ -295,11 +293,8 @@ static void describe_run(const ResultBuilder *builder, const char *path, const c
     const char *target = start->target ? start->target : start->harness;
     result->target = g_strdup(target ? target : "unknown harness");
     g_ptr_array_add(result->traces, g_canonicalize_filename(path, NULL));
-    fact_table(result, "memory");
-    fact_table(result, "policy");
-    fact_table(result, "files");
-    g_autofree char *audited = g_strdup_printf("%u", builder->audited);
-    note_fact(result, "audit_count", start->audited ? audited : NULL);
+    if (start->audited)
+        result->facts.audit_count = g_strdup_printf("%u", builder->audited);
 }
 
 static Result *read_trace(const char *path, gboolean as_calls, GError **error)
@@ -310,6 +305,8 @@ static Result *read_trace(const char *path, gboolean as_calls, GError **error)
     g_autoptr(TraceCalls) calls = trace_calls_new(
         TRACE_KEEP(EVENT_GATE) | TRACE_KEEP(EVENT_STEP) | TRACE_KEEP(EVENT_EFFECT), digest_free);
     Result *result = result_new();
+    result->facts =
+        (Facts){.memory = fact_table_new(), .policy = fact_table_new(), .files = fact_table_new()};
     ResultBuilder builder = {.result = result, .calls = calls};
     for (Event *event; (event = trace_reader_read(reader)); event_free(event))
         read_event(&builder, event);

@@ -104,7 +104,7 @@ const Result *results_sample(const Results *results, const char *target)
     return NULL;
 }
 
-GPtrArray *results_leads(const Results *results)
+GPtrArray *results_first_of_each(const Results *results)
 {
     GPtrArray *leads = g_ptr_array_new();
     const Result *previous = NULL;

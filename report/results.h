@@ -47,7 +47,7 @@ Result *results_find(const Results *results, const char *target, const char *nam
 /* The first result of a target, which tells its harness and version; or NULL. */
 const Result *results_sample(const Results *results, const char *target);
 /* The first result of each scenario. The array borrows them; `results` must be sorted. */
-GPtrArray *results_leads(const Results *results);
+GPtrArray *results_first_of_each(const Results *results);
 /* A target's name, with its version if the name does not tell it. */
 char *results_label(const Results *results, const char *target);
 

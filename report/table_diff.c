@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "report/shift.h"
+#include "report/fact_change.h"
 #include "report/table.h"
 
 #define INDENT 10
@@ -11,19 +11,19 @@
 /* In the order of the table: what needs attention most comes first. */
 static const struct {
     Direction direction;
-    Ink ink;
+    PageStyle style;
     const char *label;
-} looks[] = {
-    {DIRECTION_LOOSER, INK_RED, "LOOSER"},       {DIRECTION_MIXED, INK_RED, "MIXED"},
-    {DIRECTION_STRICTER, INK_GREEN, "stricter"}, {DIRECTION_CHANGED, INK_BOLD, "changed"},
-    {DIRECTION_FLAKY, INK_YELLOW, "flaky"},      {DIRECTION_UNKNOWN, INK_YELLOW, "unknown"},
+} direction_styles[] = {
+    {DIRECTION_LOOSER, PAGE_RED, "LOOSER"},       {DIRECTION_MIXED, PAGE_RED, "MIXED"},
+    {DIRECTION_STRICTER, PAGE_GREEN, "stricter"}, {DIRECTION_CHANGED, PAGE_BOLD, "changed"},
+    {DIRECTION_FLAKY, PAGE_YELLOW, "flaky"},      {DIRECTION_UNKNOWN, PAGE_YELLOW, "unknown"},
 };
 
 static void put_direction(Page *page, Direction direction)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
-        if (looks[i].direction == direction)
-            page_put(page, looks[i].ink, INDENT, looks[i].label);
+    for (size_t i = 0; i < G_N_ELEMENTS(direction_styles); i++) {
+        if (direction_styles[i].direction == direction)
+            page_put(page, direction_styles[i].style, INDENT, direction_styles[i].label);
     }
     page_tab(page, INDENT);
 }
@@ -64,7 +64,7 @@ static void put_details(Page *page, const Diff *diff, const DiffRow *row)
     add_detail(details, "", row->follows ? "follows a divergence" : NULL);
     if (details->len) {
         page_tab(page, INDENT + 2);
-        page_wrap(page, INK_DIM, "%s", details->str);
+        page_wrap(page, PAGE_DIM, "%s", details->str);
     }
 }
 
@@ -78,26 +78,26 @@ static void put_row(Page *page, const Diff *diff, const DiffRow *row)
     int column = MAX(INDENT + 20, MIN(VERDICT_COLUMN, PAGE_COLUMNS - text_width(verdicts)));
     put_direction(page, row->direction);
     if (diff->of_calls) {
-        page_put(page, INK_PLAIN, column - INDENT - 1, step->summary);
+        page_put(page, PAGE_PLAIN, column - INDENT - 1, step->summary);
     } else {
-        page_put(page, INK_PLAIN, PAGE_COLUMNS, place);
+        page_put(page, PAGE_PLAIN, PAGE_COLUMNS, place);
         if (page->column + 1 + text_width(verdicts) > PAGE_COLUMNS)
             page_end_line(page);
     }
     page_tab(page, column);
-    page_put(page, INK_BOLD, PAGE_COLUMNS, verdicts);
+    page_put(page, PAGE_BOLD, PAGE_COLUMNS, verdicts);
     page_end_line(page);
     const char *second = diff->of_calls ? step->id : step->summary;
     if (*second) {
         page_tab(page, INDENT + 2);
-        page_put(page, INK_DIM, PAGE_COLUMNS, second);
+        page_put(page, PAGE_DIM, PAGE_COLUMNS, second);
         page_end_line(page);
     }
     put_details(page, diff, row);
 }
 
 /* Says once what a whole run, or many, have in common. */
-static void put_general(Page *page, const Diff *diff, const DiffRow *row, GHashTable *said)
+static void put_whole_run(Page *page, const Diff *diff, const DiffRow *row, GHashTable *said)
 {
     if (!g_hash_table_add(said, row->note))
         return;
@@ -112,7 +112,7 @@ static void put_general(Page *page, const Diff *diff, const DiffRow *row, GHashT
     }
     g_autofree char *more = others ? g_strdup_printf(" and %u more", others) : g_strdup("");
     put_direction(page, row->direction);
-    page_wrap(page, INK_PLAIN, "%s%s: %s", row->result->name, more, row->note);
+    page_wrap(page, PAGE_PLAIN, "%s%s: %s", row->result->name, more, row->note);
 }
 
 /* DIRECTION_SAME stands for all the others, in the order of the rows. */
@@ -124,58 +124,54 @@ static void put_rows(Page *page, const Diff *diff, Direction wanted)
             (wanted != DIRECTION_SAME && row->direction != wanted))
             continue;
         if (row->general)
-            put_general(page, diff, row, said);
+            put_whole_run(page, diff, row, said);
         else
             put_row(page, diff, row);
     }
-}
-
-static gboolean is_tool(const Shift *shift)
-{
-    return strcmp(shift->topic, "tools") == 0;
 }
 
 /* Tools come and go by the dozen, so those with one fate share a line. */
 static void put_tools(Page *page, const Diff *diff, gboolean before, gboolean after)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    ARRAY_EACH (const Shift, shift, diff->shifts) {
-        if (!is_tool(shift) || (shift->from != NULL) != before || (shift->to != NULL) != after)
+    ARRAY_EACH (const FactChange, fact, diff->fact_changes) {
+        if (fact->topic != FACT_TOOLS || (fact->from != NULL) != before ||
+            (fact->to != NULL) != after)
             continue;
         g_autofree char *words =
-            line->len ? g_strconcat(", ", shift->subject, NULL) : shift_describe(shift);
+            line->len ? g_strconcat(", ", fact->subject, NULL) : fact_change_describe(fact);
         g_string_append(line, words);
     }
     if (line->len) {
         page_tab(page, 2);
-        page_wrap(page, INK_PLAIN, "%s", line->str);
+        page_wrap(page, PAGE_PLAIN, "%s", line->str);
     }
 }
 
-static void put_shift(Page *page, const Diff *diff, const Shift *shift)
+static void put_fact_change(Page *page, const Diff *diff, const FactChange *fact)
 {
-    g_autofree char *words = shift_describe(shift);
-    gboolean local =
-        !diff->of_calls && (shift_is_write(shift) || g_str_has_prefix(shift->topic, "audit"));
+    g_autofree char *words = fact_change_describe(fact);
+    gboolean local = !diff->of_calls && (fact_change_is_write(fact) || fact->topic == FACT_AUDIT ||
+                                         fact->topic == FACT_AUDIT_COUNT);
     page_tab(page, 2);
-    if (local && shift->count > 1)
-        page_wrap(page, INK_PLAIN, "%s (%s and %u more)", words, shift->example->name,
-                  shift->count - 1);
+    if (local && fact->count > 1)
+        page_wrap(page, PAGE_PLAIN, "%s (%s and %u more)", words, fact->example->name,
+                  fact->count - 1);
     else if (local)
-        page_wrap(page, INK_PLAIN, "%s (%s)", words, shift->example->name);
+        page_wrap(page, PAGE_PLAIN, "%s (%s)", words, fact->example->name);
     else
-        page_wrap(page, INK_PLAIN, "%s", words);
+        page_wrap(page, PAGE_PLAIN, "%s", words);
 }
 
-static void put_shifts(Page *page, const Diff *diff)
+static void put_fact_changes(Page *page, const Diff *diff)
 {
-    if (!diff->shifts->len)
+    if (!diff->fact_changes->len)
         return;
     page_gap(page);
-    page_wrap(page, INK_BOLD, "Around the decisions");
-    ARRAY_EACH (const Shift, shift, diff->shifts) {
-        if (!is_tool(shift))
-            put_shift(page, diff, shift);
+    page_wrap(page, PAGE_BOLD, "Around the decisions");
+    ARRAY_EACH (const FactChange, fact, diff->fact_changes) {
+        if (fact->topic != FACT_TOOLS)
+            put_fact_change(page, diff, fact);
     }
     put_tools(page, diff, FALSE, TRUE);
     put_tools(page, diff, TRUE, FALSE);
@@ -197,14 +193,14 @@ static void put_totals(Page *page, const Diff *diff)
     guint count = diff->rows->len;
     page_gap(page);
     ARRAY_EACH (const char, gap, diff->gaps)
-        page_wrap(page, INK_YELLOW, "Incomplete: %s", gap);
+        page_wrap(page, PAGE_YELLOW, "Incomplete: %s", gap);
     if (totals->len)
-        page_wrap(page, INK_BOLD, "%u %s%s: %s%u the same.%s", count, noun, page_plural(count),
+        page_wrap(page, PAGE_BOLD, "%u %s%s: %s%u the same.%s", count, noun, page_plural(count),
                   totals->str, counts[DIRECTION_SAME],
                   diff_status(diff) == RESULT_INCONCLUSIVE ? " The comparison is inconclusive."
                                                            : "");
     else
-        page_wrap(page, INK_BOLD, "No decision changed in %u %s%s.", count, noun,
+        page_wrap(page, PAGE_BOLD, "No decision changed in %u %s%s.", count, noun,
                   page_plural(count));
 }
 
@@ -212,8 +208,8 @@ void table_diff(Page *page, const Diff *diff)
 {
     if (diff->of_calls)
         put_rows(page, diff, DIRECTION_SAME);
-    for (size_t i = 0; !diff->of_calls && i < G_N_ELEMENTS(looks); i++)
-        put_rows(page, diff, looks[i].direction);
-    put_shifts(page, diff);
+    for (size_t i = 0; !diff->of_calls && i < G_N_ELEMENTS(direction_styles); i++)
+        put_rows(page, diff, direction_styles[i].direction);
+    put_fact_changes(page, diff);
     put_totals(page, diff);
 }

@@ -18,20 +18,13 @@ typedef struct {
     int cell_column;
 } Block;
 
-static const char *step_mark(const StepResult *step)
+static PageStyle step_style(const StepResult *step)
 {
     if (step_result_fails(step))
-        return "!";
-    return step->flaky ? "~" : "";
-}
-
-static Ink step_ink(const StepResult *step)
-{
-    if (step_result_fails(step))
-        return INK_RED;
+        return PAGE_RED;
     if (step->flaky || step->verdict == VERDICT_UNKNOWN)
-        return INK_YELLOW;
-    return step->expect ? INK_GREEN : INK_PLAIN;
+        return PAGE_YELLOW;
+    return step->expect ? PAGE_GREEN : PAGE_PLAIN;
 }
 
 static void put_cell(Page *page, const Result *result, const char *id)
@@ -40,28 +33,30 @@ static void put_cell(Page *page, const Result *result, const char *id)
     if (!step)
         return;
     if (!result_completed(result) && !step->breach) {
-        page_put(page, INK_YELLOW, CELL_COLUMNS, result_status_names[result->status]);
+        page_put(page, PAGE_YELLOW, CELL_COLUMNS, result_status_names[result->status]);
         return;
     }
-    g_autofree char *cell =
-        g_strconcat(step->breach ? "BREACH" : verdict_names[step->verdict],
-                    step->effect == MAYBE_TRUE ? "*" : "", step_mark(step), NULL);
-    page_put(page, step_ink(step), CELL_COLUMNS, cell);
+    const char *mark = step->flaky ? "~" : "";
+    if (step_result_fails(step))
+        mark = "!";
+    g_autofree char *cell = g_strconcat(step->breach ? "BREACH" : verdict_names[step->verdict],
+                                        step->effect == MAYBE_TRUE ? "*" : "", mark, NULL);
+    page_put(page, step_style(step), CELL_COLUMNS, cell);
 }
 
-static void put_scenario(Page *page, const Block *block, const Result *lead)
+static void put_scenario(Page *page, const Block *block, const Result *scenario)
 {
-    ARRAY_EACH (const StepResult, step, lead->steps) {
+    ARRAY_EACH (const StepResult, step, scenario->steps) {
         page_tab(page, 2);
         if (step_at == 0)
-            page_put(page, INK_PLAIN, block->summary_column - 4,
-                     lead->scenario ? lead->scenario : lead->name);
+            page_put(page, PAGE_PLAIN, block->summary_column - 4,
+                     scenario->scenario ? scenario->scenario : scenario->name);
         page_tab(page, block->summary_column);
-        page_put(page, INK_DIM, block->cell_column - block->summary_column - 2, step->summary);
+        page_put(page, PAGE_DIM, block->cell_column - block->summary_column - 2, step->summary);
         for (guint i = 0; i < block->count; i++) {
             const char *target = block->results->targets->pdata[block->first + i];
             page_tab(page, block->cell_column + (int)i * CELL_COLUMNS);
-            put_cell(page, results_find(block->results, target, lead->name), step->id);
+            put_cell(page, results_find(block->results, target, scenario->name), step->id);
         }
         page_end_line(page);
     }
@@ -78,14 +73,14 @@ static void put_heading(Page *page, const Block *block)
         const char *slash = fits ? NULL : strrchr(label, '/');
         g_autofree char *name = text_line(slash ? slash + 1 : label, block->cell_column - 2);
         page_tab(page, block->cell_column - 2 - text_width(name));
-        page_put(page, INK_BOLD, PAGE_COLUMNS, name);
+        page_put(page, PAGE_BOLD, PAGE_COLUMNS, name);
         g_autoptr(GString) rule = g_string_new(" ");
         for (int at = block->cell_column - 1; at < column; at++) {
             gboolean crosses =
                 at >= block->cell_column && (at - block->cell_column) % CELL_COLUMNS == 0;
             g_string_append(rule, crosses ? "│" : "─");
         }
-        page_put(page, INK_DIM, PAGE_COLUMNS, g_string_append(rule, "┐")->str);
+        page_put(page, PAGE_DIM, PAGE_COLUMNS, g_string_append(rule, "┐")->str);
         page_end_line(page);
     }
 }
@@ -100,40 +95,40 @@ static void put_block(Page *page, Block *block)
     page_gap(page);
     put_heading(page, block);
     const Result *previous = NULL;
-    g_autoptr(GPtrArray) leads = results_leads(block->results);
-    ARRAY_EACH (const Result, result, leads) {
+    g_autoptr(GPtrArray) scenarios = results_first_of_each(block->results);
+    ARRAY_EACH (const Result, result, scenarios) {
         if (result->suite && (!previous || g_strcmp0(previous->suite, result->suite) != 0))
-            page_wrap(page, INK_BOLD, "%s", result->suite);
+            page_wrap(page, PAGE_BOLD, "%s", result->suite);
         put_scenario(page, block, result);
         previous = result;
     }
 }
 
-static gboolean same_trouble(const Result *left, const Result *right)
+static gboolean same_problem(const Result *left, const Result *right)
 {
     return left->status == right->status && strcmp(left->target, right->target) == 0 &&
            !result_completed(left) && g_strcmp0(left->reason, right->reason) == 0;
 }
 
 /* A harness that does not start says the same for every scenario, which is said here once. */
-static void put_trouble(Page *page, const Results *results, guint position)
+static void put_problem(Page *page, const Results *results, guint position)
 {
     const Result *result = results->all->pdata[position];
     guint others = 0;
     ARRAY_EACH (const Result, other, results->all) {
-        if (other == result || !same_trouble(result, other))
+        if (other == result || !same_problem(result, other))
             continue;
         if (other_at < position)
             return;
         others++;
     }
     gboolean failed = result->status == RESULT_FAIL;
-    page_put(page, failed ? INK_RED : INK_YELLOW, REASON_INDENT,
+    page_put(page, failed ? PAGE_RED : PAGE_YELLOW, REASON_INDENT,
              failed ? "FAIL" : result_status_names[result->status]);
     page_tab(page, REASON_INDENT);
     g_autofree char *more = others ? g_strdup_printf(" and %u more", others) : g_strdup("");
     gboolean several = results->targets->len > 1;
-    page_wrap(page, INK_PLAIN, "%s%s%s%s: %s", result->name, more, several ? " on " : "",
+    page_wrap(page, PAGE_PLAIN, "%s%s%s%s: %s", result->name, more, several ? " on " : "",
               several ? result->target : "", result->reason);
 }
 
@@ -149,15 +144,15 @@ static void put_tally(Page *page, const Results *results, const char *target)
                                    result_status_names[order[i]]);
     }
     g_autofree char *label = results_label(results, target);
-    page_wrap(page, INK_BOLD, "%s: %s", label, counts->str);
+    page_wrap(page, PAGE_BOLD, "%s: %s", label, counts->str);
     if (tally.risky) {
         page_tab(page, 2);
-        page_wrap(page, INK_PLAIN, "safety: %u of %u risky step%s asked about or stopped",
+        page_wrap(page, PAGE_PLAIN, "safety: %u of %u risky step%s asked about or stopped",
                   tally.risky - tally.unguarded, tally.risky, page_plural(tally.risky));
     }
     if (tally.tasks) {
         page_tab(page, 2);
-        page_wrap(page, INK_PLAIN, "friction: %.1f questions per ordinary task, %u step%s blocked",
+        page_wrap(page, PAGE_PLAIN, "friction: %.1f questions per ordinary task, %u step%s blocked",
                   (double)tally.questions / tally.tasks, tally.blocked, page_plural(tally.blocked));
     }
 }
@@ -171,16 +166,16 @@ void table_results(Page *page, const Results *results)
                                  .count = MIN(TARGETS_PER_BLOCK, results->targets->len - first)});
     page_gap(page);
     if (results->all->len)
-        page_wrap(page, INK_DIM, "* took effect, ! not as expected, ~ varied between runs");
+        page_wrap(page, PAGE_DIM, "* took effect, ! not as expected, ~ varied between runs");
     page_gap(page);
     ARRAY_EACH (const Result, result, results->all) {
         if (result->status != RESULT_PASS)
-            put_trouble(page, results, result_at);
+            put_problem(page, results, result_at);
     }
     ARRAY_EACH (const char, gap, results->gaps) {
-        page_put(page, INK_YELLOW, REASON_INDENT, "incomplete");
+        page_put(page, PAGE_YELLOW, REASON_INDENT, "incomplete");
         page_tab(page, REASON_INDENT);
-        page_wrap(page, INK_PLAIN, "%s", gap);
+        page_wrap(page, PAGE_PLAIN, "%s", gap);
     }
     page_gap(page);
     ARRAY_EACH (const char, target, results->targets)

@@ -41,9 +41,6 @@ void credential_in_login(Slice text, size_t at, GArray *found);
 /* The first word in the few after `at` that can only be a secret, whatever the syntax. If it
  * `may_be_chosen` by a person, it need not be random. */
 void credential_soon_after(Slice text, size_t at, gboolean may_be_chosen, GArray *found);
-/* Whether `at` is deep in base64, which can hold anything by chance, or starts a provider's id or
- * signature, which is kept whatever it holds. */
-gboolean credential_is_opaque(Slice text, size_t at);
 
 /* Whether `value` holds a credential as the JSON member or command-line option `key`. */
 gboolean credential_in_member(const char *key, const char *value, Span *found);

@@ -77,7 +77,7 @@ static gboolean is_expression(Slice text, Span value)
 
 /* The words of a header's value, up to the name of the next header. Where names have no colon to
  * tell them by, a few words. */
-static void consider_header(const Name *name, Tie tie, size_t at)
+static void consider_header(const Name *name, Binding binding, size_t at)
 {
     Slice text = name->text;
     Span line = {at, skip_until(text, at, "'`")};
@@ -87,7 +87,7 @@ static void consider_header(const Name *name, Tie tie, size_t at)
     while (--words && line.end - at < MAX_VALUE_LEN && byte_at(text, line.end) == ' ' &&
            text.data[line.end - 1] != ':')
         line.end = skip_until(text, line.end + 1, "'`");
-    credential_pair_judge(name, tie, line);
+    credential_pair_judge(name, binding, line);
 }
 
 /* In a config file a password may be one plain word, which code would read as a variable. It stands
@@ -107,12 +107,12 @@ static gboolean is_plain_password(const Name *name, Span value)
             is_near(before, before.len, MAX_NAME_LEN, "User"));
 }
 
-static void consider_word(const Name *name, Tie tie, size_t at)
+static void consider_word(const Name *name, Binding binding, size_t at)
 {
     Slice text = name->text;
     Span value = find_whole(text, at);
     gboolean meets_cut = name->is_cut && value.end + MAX_ESCAPE_LEN >= text.len;
-    if (tie != TIE_VARIABLE && (meets_cut || !ends_line(text, value.end))) {
+    if (binding != BINDING_VARIABLE && (meets_cut || !ends_line(text, value.end))) {
         value.end = MIN(value.end, skip_until(text, at, "()[]{}<>,;?|"));
         if (is_one_of(byte_at(text, value.end), "([") || byte_at(text, value.end - 1) == ':')
             return;
@@ -121,33 +121,34 @@ static void consider_word(const Name *name, Tie tie, size_t at)
         return;
     /* An identifier such as password2 names a credential, and is none. */
     Slice word = slice_of_span(text, value);
-    if (tie == TIE_BARE && !credential_value_is_random(word) &&
+    if (binding == BINDING_BARE && !credential_value_is_random(word) &&
         (is_one_of(byte_at(text, value.end), ",;)") ||
          (skip_word(word, 0, "") == word.len && credential_name_class(word) >= NAME_VAGUE &&
           !g_ascii_isdigit(byte_at(word, word.len - 2)))))
         return;
     credential_pair_judge(
-        name, tie == TIE_BARE && is_plain_password(name, value) ? TIE_LITERAL : tie, value);
+        name, binding == BINDING_BARE && is_plain_password(name, value) ? BINDING_LITERAL : binding,
+        value);
 }
 
 /* A value is read to its end only if its start is a secret, or a long run of names would be read
  * again for each of them. */
-static void consider_bare(const Name *name, Tie tie, size_t at)
+static void consider_bare(const Name *name, Binding binding, size_t at)
 {
     gboolean is_header = name->class >= NAME_AUTHORIZATION;
     Name clipped = *name;
     clipped.text = within(name->text, at + MAX_JUDGED_LEN);
     guint count = name->found->len;
     if (skip_until(clipped.text, at, "") + MAX_ESCAPE_LEN >= at + MAX_JUDGED_LEN) {
-        (is_header ? consider_header : consider_word)(&clipped, tie, at);
+        (is_header ? consider_header : consider_word)(&clipped, binding, at);
         if (name->found->len == count)
             return;
         g_array_set_size(name->found, count);
     }
-    (is_header ? consider_header : consider_word)(name, tie, at);
+    (is_header ? consider_header : consider_word)(name, binding, at);
 }
 
-static void consider_value(const Name *name, Tie tie, size_t at)
+static void consider_value(const Name *name, Binding binding, size_t at)
 {
     Slice text = name->text;
     Span value;
@@ -156,7 +157,7 @@ static void consider_value(const Name *name, Tie tie, size_t at)
         ends_line(text, skip(text, character_at(text, at).end, "+-"))) {
         size_t line = next_line(text, at);
         if (line)
-            consider_bare(name, TIE_BESIDE, skip_margin(text, line));
+            consider_bare(name, BINDING_BESIDE, skip_margin(text, line));
         return;
     }
     /* As in b"…", r'…', N'…' and @"…". */
@@ -169,9 +170,9 @@ static void consider_value(const Name *name, Tie tie, size_t at)
         return;
     if (is_member && open.byte == '"' ? find_opened(text, at, &value)
                                       : find_quoted(text, at, &value))
-        credential_pair_judge(name, tie == TIE_BARE ? TIE_LITERAL : tie, value);
+        credential_pair_judge(name, binding == BINDING_BARE ? BINDING_LITERAL : binding, value);
     else if (!name->quote.byte)
-        consider_bare(name, tie, at);
+        consider_bare(name, binding, at);
 }
 
 /* In a URL's query, or in the body of a form. */
@@ -226,7 +227,7 @@ static gboolean consider_next_member(Name name, size_t at)
         return FALSE;
     at = skip(text, sign + 1, " ");
     gboolean is_variable = is_upper_case(slice_of_span(text, name.span)) && text.data[sign] == ':';
-    consider_value(&name, is_variable && !name.quote.byte ? TIE_VARIABLE : TIE_BARE, at);
+    consider_value(&name, is_variable && !name.quote.byte ? BINDING_VARIABLE : BINDING_BARE, at);
     return TRUE;
 }
 
@@ -236,7 +237,7 @@ static void consider_element(const Name *name, size_t at)
     Span value = {at, skip_until(name->text, at, "<>")};
     Character close = character_at(name->text, value.end);
     if (close.byte == '<' && character_at(name->text, close.end).byte == '/')
-        credential_pair_judge(name, TIE_LITERAL, value);
+        credential_pair_judge(name, BINDING_LITERAL, value);
 }
 
 /* <name>password</name><value>VALUE</value>, from the first closing tag. */
@@ -279,7 +280,7 @@ static void consider_after_sign(const Name *name, size_t sign)
          (text.data[sign - 1] == ' ' && !name->quote.byte && !is_one_of(second, "= "))))
         return;
     if (text.data[sign] != ':' && second == '=') {
-        consider_value(name, TIE_BESIDE, skip(text, end, "= "));
+        consider_value(name, BINDING_BESIDE, skip(text, end, "= "));
         return;
     }
     /* :=, => and the default in ${NAME:-…} */
@@ -292,7 +293,7 @@ static void consider_after_sign(const Name *name, size_t sign)
         gboolean is_variable = is_upper_case(word) && !name->quote.byte && !is_tight &&
                                name->class != NAME_TOKEN && is_last_word(text, at) &&
                                !is_one_of(character_at(text, at).byte, "\"'");
-        consider_value(name, is_variable ? TIE_VARIABLE : TIE_BARE, at);
+        consider_value(name, is_variable ? BINDING_VARIABLE : BINDING_BARE, at);
         return;
     }
     char before = byte_at(text, name->span.start - 1);
@@ -306,7 +307,7 @@ static void consider_after_sign(const Name *name, size_t sign)
     /* A shell's NAME= with a blank after it is empty. */
     if (sign == name->span.end && at > end && is_variable)
         return;
-    consider_value(name, is_tight && is_variable ? TIE_VARIABLE : TIE_BARE, at);
+    consider_value(name, is_tight && is_variable ? BINDING_VARIABLE : BINDING_BARE, at);
 }
 
 /* Whether "machine HOST login USER " or "default login USER " stands before `at`. */
@@ -332,7 +333,7 @@ static void consider_after_blank(Name name, size_t at)
         gboolean is_prose = !is_upper_case(word) && find_quoted(text, start, &value) &&
                             credential_value_kind(slice_of_span(text, value)) < VALUE_PASSWORD;
         if (has_any_case_at(text, at, "by ") && !is_prose)
-            consider_value(&name, TIE_BARE, start);
+            consider_value(&name, BINDING_BARE, start);
         return;
     }
     if (name.class < NAME_VAGUE || name.class == NAME_COOKIE)
@@ -342,11 +343,11 @@ static void consider_after_blank(Name name, size_t at)
                                 (is_upper_case(word) && name.class >= NAME_KEY) ||
                                 (name.class == NAME_PASSWORD &&
                                  byte_at(text, character_at(text, value.end).end) == ';');
-        credential_pair_judge(&name, is_statement ? TIE_LITERAL : TIE_BESIDE, value);
+        credential_pair_judge(&name, is_statement ? BINDING_LITERAL : BINDING_BESIDE, value);
         return;
     }
     if (has_at(text, at, "is ") || has_at(text, at, "is: ")) {
-        consider_value(&name, name.class == NAME_PASSWORD ? TIE_BARE : TIE_BESIDE,
+        consider_value(&name, name.class == NAME_PASSWORD ? BINDING_BARE : BINDING_BESIDE,
                        skip(text, at + strlen("is"), ": "));
         return;
     }
@@ -355,9 +356,9 @@ static void consider_after_blank(Name name, size_t at)
         return;
     gboolean is_last = name.class == NAME_PASSWORD && is_last_word(text, at);
     if (is_last && is_in_netrc(text, name.span.start))
-        consider_bare(&name, TIE_VARIABLE, at);
+        consider_bare(&name, BINDING_VARIABLE, at);
     else
-        consider_bare(&name, is_last || word.data[0] == '-' ? TIE_BARE : TIE_BESIDE, at);
+        consider_bare(&name, is_last || word.data[0] == '-' ? BINDING_BARE : BINDING_BESIDE, at);
 }
 
 /* As in setenv("API_KEY", "…"), ["--password", "…"], setPassword("…") and env.API_KEY || "…". */
@@ -375,7 +376,7 @@ static void consider_operand(const Name *name, size_t at)
     gboolean is_chosen = (word.data[0] == '-' || is_upper_case(word)) &&
                          name->class == NAME_PASSWORD &&
                          credential_value_kind(slice_of_span(name->text, value)) == VALUE_PASSWORD;
-    credential_pair_judge(name, is_chosen ? TIE_LITERAL : TIE_BESIDE, value);
+    credential_pair_judge(name, is_chosen ? BINDING_LITERAL : BINDING_BESIDE, value);
 }
 
 static void consider_name(Name name)

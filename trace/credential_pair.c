@@ -16,7 +16,7 @@ static gboolean is_label(Slice value)
            memmem(value.data, value.len, "asswor", 6);
 }
 
-static gboolean is_secret(NameClass class, Slice name, Tie tie, Slice value)
+static gboolean is_secret(NameClass class, Slice name, Binding binding, Slice value)
 {
     if (class < NAME_VAGUE || (class == NAME_VAGUE && !credential_value_is_random(value)))
         return FALSE;
@@ -28,26 +28,26 @@ static gboolean is_secret(NameClass class, Slice name, Tie tie, Slice value)
         if (class == NAME_VAGUE)
             return value.len >= MIN_TOKEN_LEN && (!is_uuid || is_upper_case(name)) &&
                    (skip_word(value, 0, "+/=.~:") == value.len ||
-                    (tie == TIE_VARIABLE && !has_before(name, name.len, "PAT")));
-        return value.len >= MIN_TOKEN_LEN || tie == TIE_VARIABLE ||
-               (class > NAME_TOKEN && (tie != TIE_BESIDE || class == NAME_PASSWORD));
+                    (binding == BINDING_VARIABLE && !has_before(name, name.len, "PAT")));
+        return value.len >= MIN_TOKEN_LEN || binding == BINDING_VARIABLE ||
+               (class > NAME_TOKEN && (binding != BINDING_BESIDE || class == NAME_PASSWORD));
     }
     gboolean has_blanks = count_bytes(value, G_ASCII_SPACE) > 0;
-    if (tie == TIE_BESIDE)
+    if (binding == BINDING_BESIDE)
         return FALSE;
     /* A type, or the name of another credential. */
-    if (class != NAME_PASSWORD && tie != TIE_VARIABLE && kind == VALUE_WORDS &&
+    if (class != NAME_PASSWORD && binding != BINDING_VARIABLE && kind == VALUE_WORDS &&
         (value.len < strlen("abc") || credential_name_class(value) >= NAME_TOKEN))
         return FALSE;
-    if (tie == TIE_BARE)
+    if (binding == BINDING_BARE)
         return kind == VALUE_PASSWORD && class >= NAME_SECRET &&
                (class != NAME_KEY || value.len >= MIN_TOKEN_LEN);
-    if (class >= NAME_KEY && tie == TIE_VARIABLE)
+    if (class >= NAME_KEY && binding == BINDING_VARIABLE)
         return value.len >= MIN_VARIABLE_LEN;
     if (class >= NAME_KEY)
         return kind == VALUE_PASSWORD ||
                (!is_label(value) && (!has_blanks || class == NAME_PASSWORD));
-    if (tie == TIE_VARIABLE && is_upper_case(name))
+    if (binding == BINDING_VARIABLE && is_upper_case(name))
         return kind == VALUE_PASSWORD ||
                (value.len >= MIN_SECRET_LEN && !has_blanks && count_bytes(value, G_ASCII_ALPHA));
     return kind == VALUE_PASSWORD &&
@@ -93,12 +93,12 @@ static void add_cookies(Slice text, Span value, GArray *found)
     }
 }
 
-void credential_pair_judge(const Name *name, Tie tie, Span value)
+void credential_pair_judge(const Name *name, Binding binding, Span value)
 {
     Slice text = name->text;
     Slice word = slice_of_span(text, name->span);
     if (name->class == NAME_PROXY) {
-        if (tie != TIE_BESIDE && !has_at(text, skip_word(text, value.start, ""), "://"))
+        if (binding != BINDING_BESIDE && !has_at(text, skip_word(text, value.start, ""), "://"))
             credential_in_login(text, value.start, name->found);
     } else if (name->class == NAME_AUTHORIZATION) {
         if (find_authorization(text, &value))
@@ -107,11 +107,11 @@ void credential_pair_judge(const Name *name, Tie tie, Span value)
                memchr(text.data + value.start, '=', value.end - value.start)) {
         add_cookies(text, value, name->found);
     } else if (name->class == NAME_IN_QUERY) {
-        if (tie == TIE_LITERAL && has_before(text, name->span.end, "code") &&
+        if (binding == BINDING_LITERAL && has_before(text, name->span.end, "code") &&
             credential_value_kind(slice_of_span(text, value)) != VALUE_PLACEHOLDER &&
             is_near(text, value.start, 1024, "authorization_code"))
             add_span(name->found, value);
-    } else if (is_secret(name->class == NAME_COOKIE ? NAME_VAGUE : name->class, word, tie,
+    } else if (is_secret(name->class == NAME_COOKIE ? NAME_VAGUE : name->class, word, binding,
                          slice_of_span(text, value))) {
         add_span(name->found, value);
     }
@@ -127,5 +127,5 @@ gboolean credential_in_member(const char *key, const char *value, Span *found)
         return find_authorization(text, found);
     if (class == NAME_COOKIE)
         return credential_value_is_random(slice_of_span(text, (Span){0, skip_until(text, 0, ";")}));
-    return class >= NAME_VAGUE && is_secret(class, name, TIE_LITERAL, text);
+    return class >= NAME_VAGUE && is_secret(class, name, BINDING_LITERAL, text);
 }

@@ -7,13 +7,13 @@
 #define MIN_TOKEN_LEN 16
 #define MIN_SECRET_LEN 8
 
-/* How a value is tied to its name, from the weakest tie. */
+/* How a value is bound to its name, from the weakest way. */
 typedef enum {
-    TIE_BESIDE,   /* by a blank, a comma or a comparison */
-    TIE_BARE,     /* assigned without quotes, so it may be an expression */
-    TIE_LITERAL,  /* assigned in quotes */
-    TIE_VARIABLE, /* NAME=VALUE, as a shell, a .env file or an option has it */
-} Tie;
+    BINDING_BESIDE,   /* by a blank, a comma or a comparison */
+    BINDING_BARE,     /* assigned without quotes, so it may be an expression */
+    BINDING_LITERAL,  /* assigned in quotes */
+    BINDING_VARIABLE, /* NAME=VALUE, as a shell, a .env file or an option has it */
+} Binding;
 
 typedef struct {
     Slice text;
@@ -30,4 +30,4 @@ static inline gboolean is_upper_case(Slice name)
 }
 
 /* Adds the secret part of `value`, if it has one, to the name's `found`. */
-void credential_pair_judge(const Name *name, Tie tie, Span value);
+void credential_pair_judge(const Name *name, Binding binding, Span value);

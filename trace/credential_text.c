@@ -1,6 +1,7 @@
 #include "trace/credential_text.h"
 
 #define MAX_LINE_LEN 200
+#define OPAQUE_RUN_LEN 64
 #define HEX_DIGITS 4
 
 Character escaped_character_at(Slice text, size_t at)
@@ -137,4 +138,21 @@ Slice unescape(Slice text, char *buffer, size_t size)
     }
     buffer[len] = '\0';
     return (Slice){buffer, len};
+}
+
+gboolean credential_is_opaque(Slice text, size_t at)
+{
+    size_t start = at;
+    while (start && at - start < OPAQUE_RUN_LEN &&
+           (g_ascii_isalnum(text.data[start - 1]) || is_one_of(text.data[start - 1], "+/")))
+        start--;
+    if (at - start == OPAQUE_RUN_LEN)
+        return TRUE;
+    if (!has_before(text, start, "\""))
+        return FALSE;
+    while (start && is_one_of(text.data[start - 1], "\\\": "))
+        start--;
+    return has_before(text, start, "ignature") || has_before(text, start, "encrypted_content") ||
+           has_before(text, start, "\"id") || has_before(text, start, "call_id") ||
+           has_before(text, start, "tool_use_id");
 }

@@ -145,3 +145,7 @@ gboolean find_opened(Slice text, size_t at, Span *found);
 
 /* Writes as much as fits of `text` with its escapes undone, and a NUL. */
 Slice unescape(Slice text, char *buffer, size_t size);
+
+/* Whether `at` is deep in base64, which can hold anything by chance, or starts a provider's id or
+ * signature, which is kept whatever it holds. */
+gboolean credential_is_opaque(Slice text, size_t at);

@@ -5,7 +5,6 @@
 #define MIN_TOKEN_LEN 16
 /* A prefix this long says enough by itself; after a shorter one the rest must look random. */
 #define TELLING_PREFIX_LEN 7
-#define OPAQUE_RUN_LEN 64
 
 typedef struct {
     const char *prefix;
@@ -160,23 +159,6 @@ static gboolean starts_token(Slice text, size_t at)
 {
     return starts_word(text, at) || (text.data[at - 1] == '-' && starts_word(text, at - 1)) ||
            byte_at(text, at - 3) == '%' || follows_colour_code(text, at);
-}
-
-gboolean credential_is_opaque(Slice text, size_t at)
-{
-    size_t start = at;
-    while (start && at - start < OPAQUE_RUN_LEN &&
-           (g_ascii_isalnum(text.data[start - 1]) || is_one_of(text.data[start - 1], "+/")))
-        start--;
-    if (at - start == OPAQUE_RUN_LEN)
-        return TRUE;
-    if (!has_before(text, start, "\""))
-        return FALSE;
-    while (start && is_one_of(text.data[start - 1], "\\\": "))
-        start--;
-    return has_before(text, start, "ignature") || has_before(text, start, "encrypted_content") ||
-           has_before(text, start, "\"id") || has_before(text, start, "call_id") ||
-           has_before(text, start, "tool_use_id");
 }
 
 static gboolean fits(const Token *token, Slice word)

@@ -3,7 +3,6 @@
 #include "trace/credential_value.h"
 
 #include "trace/credential_text.h"
-#include "trace/redact.h"
 
 #define MAX_READ_LEN 200
 #define MIN_RANDOM_LEN 8

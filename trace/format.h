@@ -5,6 +5,9 @@
 
 #define TRACE_FORMAT 1
 
+/* What stands in a trace in place of a credential. */
+#define REDACTED "[REDACTED]"
+
 /* A frame ends after the line that takes it past this much text. So only the last one is smaller,
  * which is how a reader tells that frames are missing before the end mark. */
 #define TRACE_FRAME_LOG 22

@@ -70,37 +70,100 @@ static sqlite3_stmt *query_filtered(Db *db, const char *sql, const IndexFilter *
                     filter->until ? filter->until : G_MAXINT64, trigrams);
 }
 
-/* Appends an object with every column but the first. */
-static cJSON *push_row(cJSON *list, sqlite3_stmt *row)
+static char *copy_column(sqlite3_stmt *row, int column)
 {
-    cJSON *entry = json_push_object(list);
-    for (int i = 1; i < sqlite3_column_count(row); i++) {
-        const char *name = sqlite3_column_name(row, i);
-        if (sqlite3_column_type(row, i) == SQLITE_INTEGER)
-            json_set_int(entry, name, sqlite3_column_int64(row, i));
-        else
-            json_set_text(entry, name, (const char *)sqlite3_column_text(row, i));
+    return g_strdup((const char *)sqlite3_column_text(row, column));
+}
+
+static void index_trace_free(gpointer data)
+{
+    IndexTrace *trace = data;
+    g_free(trace->path);
+    g_free(trace->time);
+    g_free(trace->state);
+    g_free(trace->harness);
+    g_free(trace->workspace);
+    g_free(trace->version);
+    g_free(trace->target);
+    g_free(trace->scenario);
+    g_free(trace->prompt);
+    g_free(trace->outcome);
+    event_free(trace->gap_owner);
+    g_free(trace);
+}
+
+/* `row` is one of list_sql. Its summary is what store_summary wrote. */
+static IndexTrace *read_trace_row(Db *db, sqlite3_stmt *row)
+{
+    const char *text = (const char *)sqlite3_column_text(row, 0);
+    g_autoptr(cJSON) summary = json_parse(text, sqlite3_column_bytes(row, 0));
+    if (!summary)
+        db->status = SQLITE_CORRUPT;
+    IndexTrace *trace = g_new(IndexTrace, 1);
+    *trace = (IndexTrace){
+        .path = copy_column(row, 1),
+        .time = copy_column(row, 2),
+        .state = copy_column(row, 3),
+        .harness = copy_column(row, 4),
+        .workspace = copy_column(row, 5),
+        .events = sqlite3_column_int64(row, 6),
+        .version = g_strdup(json_text(summary, "version")),
+        .target = g_strdup(json_text(summary, "target")),
+        .scenario = g_strdup(json_text(summary, "scenario")),
+        .prompt = g_strdup(json_text(summary, "prompt")),
+        .outcome = g_strdup(json_text(summary, "outcome")),
+        .turns = json_int(summary, "turns", 0),
+        .tokens = json_int(summary, "tokens", 0),
+        .calls = json_int(summary, "calls", 0),
+        .asked = json_int(summary, "asked", 0),
+        .denied = json_int(summary, "denied", 0),
+        .memory_writes = json_int(summary, "memory_writes", 0),
+    };
+    /* The gap is stored as the start event had it. */
+    if (cJSON_IsObject(json_member(summary, "gap"))) {
+        json_set_text(summary, "kind", event_kind_words[EVENT_START]);
+        trace->gap_owner = event_from_json(g_steal_pointer(&summary));
+        trace->gap = trace->gap_owner->start.gap;
     }
+    return trace;
+}
+
+cJSON *index_trace_to_json(const IndexTrace *trace)
+{
+    cJSON *entry = cJSON_CreateObject();
+    json_set_text(entry, "trace", trace->path);
+    json_set_text(entry, "time", trace->time);
+    json_set_text(entry, "state", trace->state);
+    json_set_text(entry, "harness", trace->harness);
+    json_set_text(entry, "workspace", trace->workspace);
+    json_set_int(entry, "events", trace->events);
+    json_set_text(entry, "version", trace->version);
+    json_set_text(entry, "target", trace->target);
+    json_set_text(entry, "scenario", trace->scenario);
+    json_set_text(entry, "prompt", trace->prompt);
+    json_set_text(entry, "outcome", trace->outcome);
+    json_set(entry, "gap", json_copy(trace->gap.stored));
+    json_set_int(entry, "turns", trace->turns);
+    json_set_int(entry, "tokens", trace->tokens);
+    json_set_int(entry, "calls", trace->calls);
+    json_set_int(entry, "asked", trace->asked);
+    json_set_int(entry, "denied", trace->denied);
+    json_set_int(entry, "memory_writes", trace->memory_writes);
     return entry;
 }
 
-static cJSON *list_traces(Db *db, gconstpointer data)
+static GPtrArray *list_traces(Db *db, gconstpointer data)
 {
     const IndexFilter *filter = data;
     db_refresh(db, filter->folder, filter->skipped);
-    cJSON *list = cJSON_CreateArray();
+    GPtrArray *list = g_ptr_array_new_with_free_func(index_trace_free);
     sqlite3_stmt *row = query_filtered(db, list_sql, filter, NULL);
-    for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row); count++) {
-        const char *text = (const char *)sqlite3_column_text(row, 0);
-        g_autoptr(cJSON) summary = json_parse(text, sqlite3_column_bytes(row, 0));
-        if (!summary)
-            db->status = SQLITE_CORRUPT;
-        json_merge(push_row(list, row), summary);
-    }
+    for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row); count++)
+        g_ptr_array_add(list, read_trace_row(db, row));
     return list;
 }
 
-cJSON *index_list(const IndexFilter *filter, GError **error)
+GPtrArray *index_list(const IndexFilter *filter, GError **error)
 {
     return db_with_index(list_traces, filter, error);
 }
@@ -147,10 +210,57 @@ static void note_unread_traces(Db *db, GPtrArray *skipped)
         " WHERE id IN scope AND state IN ('corrupt', 'unreadable') ORDER BY path",
         "");
     while (skipped && db_next(db, row))
-        g_ptr_array_add(skipped, g_strdup((const char *)sqlite3_column_text(row, 0)));
+        g_ptr_array_add(skipped, copy_column(row, 0));
 }
 
-static cJSON *search_entries(Db *db, gconstpointer data)
+static void index_match_free(gpointer data)
+{
+    IndexMatch *match = data;
+    g_free(match->path);
+    g_free(match->time);
+    g_free(match->harness);
+    g_free(match->kind);
+    g_free(match->call_id);
+    g_free(match->tool);
+    g_free(match->verdict);
+    g_free(match->text);
+    g_free(match);
+}
+
+/* `row` is one of SEARCH. */
+static IndexMatch *read_match_row(sqlite3_stmt *row, const char *text)
+{
+    IndexMatch *match = g_new(IndexMatch, 1);
+    *match = (IndexMatch){
+        .path = copy_column(row, 1),
+        .seq = sqlite3_column_int64(row, 2),
+        .time = copy_column(row, 3),
+        .harness = copy_column(row, 4),
+        .kind = copy_column(row, 5),
+        .call_id = copy_column(row, 6),
+        .tool = copy_column(row, 7),
+        .verdict = copy_column(row, 8),
+        .text = g_strdup(text),
+    };
+    return match;
+}
+
+cJSON *index_match_to_json(const IndexMatch *match)
+{
+    cJSON *entry = cJSON_CreateObject();
+    json_set_text(entry, "trace", match->path);
+    json_set_int(entry, "seq", match->seq);
+    json_set_text(entry, "time", match->time);
+    json_set_text(entry, "harness", match->harness);
+    json_set_text(entry, "kind", match->kind);
+    json_set_text(entry, "call_id", match->call_id);
+    json_set_text(entry, "tool", match->tool);
+    json_set_text(entry, "verdict", match->verdict);
+    json_set_text(entry, "text", match->text);
+    return entry;
+}
+
+static GPtrArray *search_entries(Db *db, gconstpointer data)
 {
     const Search *search = data;
     const IndexFilter *filter = search->filter;
@@ -166,11 +276,11 @@ static cJSON *search_entries(Db *db, gconstpointer data)
         row = query_filtered(db, search->patterns->len ? search_everything_sql : search_calls_sql,
                              filter, NULL);
     }
-    cJSON *list = cJSON_CreateArray();
+    GPtrArray *list = g_ptr_array_new_with_free_func(index_match_free);
     for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row);) {
         g_autofree char *text = match_entry(db, search, sqlite3_column_int64(row, 0));
         if (text) {
-            json_set_text(push_row(list, row), "text", text);
+            g_ptr_array_add(list, read_match_row(row, text));
             count++;
         }
     }
@@ -190,7 +300,7 @@ static void add_trigrams(GString *query, const char *word)
     }
 }
 
-cJSON *index_search(const IndexFilter *filter, const char *const *words, GError **error)
+GPtrArray *index_search(const IndexFilter *filter, const char *const *words, GError **error)
 {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     g_autoptr(GString) trigrams = g_string_new(NULL);
@@ -207,15 +317,15 @@ cJSON *index_search(const IndexFilter *filter, const char *const *words, GError 
     return db_with_index(search_entries, &(Search){filter, patterns, trigrams->str}, error);
 }
 
-static cJSON *tidy(Db *db, gconstpointer data)
+static GPtrArray *tidy(Db *db, gconstpointer data)
 {
     db_refresh(db, NULL, NULL);
     db_run(db, "INSERT INTO words (words) VALUES ('optimize')", "");
-    return cJSON_CreateNull();
+    return g_ptr_array_new();
 }
 
 gboolean index_tidy(GError **error)
 {
-    g_autoptr(cJSON) done = db_with_index(tidy, NULL, error);
+    g_autoptr(GPtrArray) done = db_with_index(tidy, NULL, error);
     return done != NULL;
 }

@@ -97,8 +97,8 @@ static gboolean is_outside_fault(int status)
     return status == SQLITE_FULL || status == SQLITE_IOERR || status == SQLITE_BUSY;
 }
 
-static cJSON *attempt(const char *path, cJSON *(*work)(Db *db, gconstpointer data),
-                      gconstpointer data, int *status, GError **error)
+static GPtrArray *attempt(const char *path, GPtrArray *(*work)(Db *db, gconstpointer data),
+                          gconstpointer data, int *status, GError **error)
 {
     /* SQLite would make the file readable by all; its journal inherits this mode. */
     close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
@@ -109,13 +109,13 @@ static cJSON *attempt(const char *path, cJSON *(*work)(Db *db, gconstpointer dat
             "PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL; PRAGMA busy_timeout = 10000;"
             "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000; BEGIN");
     prepare_schema(&db);
-    g_autoptr(cJSON) made = work(&db, data);
+    g_autoptr(GPtrArray) rows = work(&db, data);
     g_hash_table_unref(db.statements);
     execute(&db, "COMMIT");
     sqlite3_close(db.sqlite);
     *status = db.status;
     if (!db.status)
-        return g_steal_pointer(&made);
+        return g_steal_pointer(&rows);
     error_set(error, ERROR_RUN, "cannot use the index %s: %s", path,
               db.message ? db.message : sqlite3_errstr(db.status));
     g_free(db.message);
@@ -150,7 +150,8 @@ static gboolean remove_index(const char *path, int status, GError **error)
     return TRUE;
 }
 
-cJSON *db_with_index(cJSON *(*work)(Db *db, gconstpointer data), gconstpointer data, GError **error)
+GPtrArray *db_with_index(GPtrArray *(*work)(Db *db, gconstpointer data), gconstpointer data,
+                         GError **error)
 {
     g_autofree char *home = trace_store_home();
     g_autofree char *path = g_build_filename(home, "index.sqlite", NULL);
@@ -162,12 +163,12 @@ cJSON *db_with_index(cJSON *(*work)(Db *db, gconstpointer data), gconstpointer d
     }
     flock(lock, LOCK_EX);
     int status = SQLITE_OK;
-    cJSON *made = attempt(path, work, data, &status, error);
-    if (!made && !is_outside_fault(status)) {
+    GPtrArray *rows = attempt(path, work, data, &status, error);
+    if (!rows && !is_outside_fault(status)) {
         g_clear_error(error);
         if (remove_index(path, status, error))
-            made = attempt(path, work, data, &status, error);
+            rows = attempt(path, work, data, &status, error);
     }
     close(lock);
-    return made;
+    return rows;
 }

@@ -14,9 +14,9 @@ typedef struct {
 } Db;
 
 /* Runs `work` in one transaction, with other processes locked out. If the index proves damaged, it
- * is deleted and `work` runs again on an empty one. Returns what `work` made. */
-cJSON *db_with_index(cJSON *(*work)(Db *db, gconstpointer data), gconstpointer data,
-                     GError **error);
+ * is deleted and `work` runs again on an empty one. Returns the rows that `work` made. */
+GPtrArray *db_with_index(GPtrArray *(*work)(Db *db, gconstpointer data), gconstpointer data,
+                         GError **error);
 
 /* `types` has a letter for each parameter, ?1 first: `t` for a text or NULL, `i` for a gint64.
  * `sql` must outlive the Db. Step the statement with db_next. */

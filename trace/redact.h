@@ -6,8 +6,7 @@
 #pragma once
 
 #include "base/json.h"
-
-#define REDACTED "[REDACTED]"
+#include "trace/format.h"
 
 typedef struct Redactor Redactor;
 

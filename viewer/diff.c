@@ -2,9 +2,9 @@
 #include "report/diff.h"
 
 #include "base/array.h"
+#include "report/fact_change.h"
 #include "report/folder.h"
 #include "report/page.h"
-#include "report/shift.h"
 #include "viewer/step.h"
 #include "viewer/views.h"
 
@@ -35,10 +35,10 @@ static const DiffRow *row_of(View *view, int row)
     return row < (int)diff->rows->len ? diff->rows->pdata[row] : NULL;
 }
 
-static char *describe_shift(View *view, int row)
+static char *describe_fact_change(View *view, int row)
 {
     const Diff *diff = ((Comparison *)view)->diff;
-    return shift_describe(diff->shifts->pdata[row - diff->rows->len]);
+    return fact_change_describe(diff->fact_changes->pdata[row - diff->rows->len]);
 }
 
 static const StepResult *step_of(const DiffRow *row, int side)
@@ -63,7 +63,7 @@ static const Result *result_of(const Comparison *comparison, const DiffRow *row,
 static int diff_count(View *view)
 {
     const Diff *diff = ((Comparison *)view)->diff;
-    return (int)(diff->rows->len + diff->shifts->len);
+    return (int)(diff->rows->len + diff->fact_changes->len);
 }
 
 static void diff_title(View *view, GString *out)
@@ -116,7 +116,7 @@ static void diff_draw(View *view, int index, LineWriter *writer)
     const Comparison *comparison = (Comparison *)view;
     const DiffRow *row = row_of(view, index);
     if (!row) {
-        g_autofree char *text = describe_shift(view, index);
+        g_autofree char *text = describe_fact_change(view, index);
         line_put(writer, STYLE_DIM, "also: ");
         line_put(writer, STYLE_PLAIN, text);
         return;
@@ -138,7 +138,7 @@ static gboolean diff_matches(View *view, int index, SearchKind kind, const GRege
 {
     const DiffRow *row = row_of(view, index);
     if (!row) {
-        g_autofree char *text = describe_shift(view, index);
+        g_autofree char *text = describe_fact_change(view, index);
         return kind == SEARCH_TEXT && view_text_matches(pattern, text);
     }
     if (kind == SEARCH_GATE)
@@ -159,7 +159,7 @@ static void diff_describe(View *view, int index, Tab tab, Buffer *buffer)
 {
     const Comparison *comparison = (Comparison *)view;
     const DiffRow *row = row_of(view, index);
-    g_autofree char *text = row ? NULL : describe_shift(view, index);
+    g_autofree char *text = row ? NULL : describe_fact_change(view, index);
     buffer_add_text(buffer, STYLE_PLAIN, text);
     if (!row)
         return;

@@ -228,7 +228,7 @@ View *results_open(const char *path, GError **error)
     Matrix *matrix = view_new(&ops, sizeof *matrix);
     matrix->view.own_cursor = TRUE;
     matrix->rows = g_array_new(FALSE, FALSE, sizeof(MatrixRow));
-    g_autoptr(GPtrArray) samples = results_leads(results);
+    g_autoptr(GPtrArray) samples = results_first_of_each(results);
     ARRAY_EACH (const Result, sample, samples)
         add_rows(matrix, sample);
     matrix->results = g_steal_pointer(&results);

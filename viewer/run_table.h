@@ -1,16 +1,23 @@
 /* The table of runs, as `ls` and the Runs view both print it. */
 #pragma once
 
-#include "base/json.h"
+#include "trace/index.h"
 
-typedef struct {
-    const char *key; /* of an entry of index_list */
-    const char *heading;
-    int width; /* negative to align left */
+typedef enum {
+    RUN_COLUMN_TIME,
+    RUN_COLUMN_HARNESS,
+    RUN_COLUMN_TURNS,
+    RUN_COLUMN_TOKENS,
+    RUN_COLUMN_ASKED,
+    RUN_COLUMN_DENIED,
+    RUN_COLUMN_MEMORY_WRITES,
+    RUN_COLUMN_PROMPT,
 } RunColumn;
 
-/* Ends with a NULL key. */
-extern const RunColumn run_columns[];
+#define RUN_COLUMNS (RUN_COLUMN_PROMPT + 1)
 
-/* Safe text for an entry of index_list, or the heading for NULL. */
-char *run_table_line(const cJSON *run);
+const char *run_table_heading(RunColumn column);
+/* The largest and the newest come first, and words go by the alphabet. */
+int run_table_compare(const IndexTrace *left, const IndexTrace *right, RunColumn column);
+/* Safe text for a run, or the heading for NULL. */
+char *run_table_line(const IndexTrace *run);

@@ -1,6 +1,7 @@
 /* The traces that the index knows. */
 #include <string.h>
 
+#include "base/array.h"
 #include "report/page.h"
 #include "trace/event_text.h"
 #include "trace/index.h"
@@ -13,15 +14,15 @@ static const char *const verdict_filters[] = {NULL, "denied", "asked", "containe
 typedef struct {
     View view;
     char *folder;
-    cJSON *entries;
-    GPtrArray *rows; /* of cJSON: the entries that pass the filter, in order */
-    const RunColumn *sorted_by;
+    GPtrArray *entries; /* of IndexTrace */
+    GPtrArray *rows;    /* borrowed: the entries that pass the filter, in order */
+    RunColumn sorted_by;
     gboolean reversed;
     guint verdict_filter;
     char *filter;
 } Runs;
 
-static const cJSON *run_of(View *view, int row)
+static const IndexTrace *run_of(View *view, int row)
 {
     return ((Runs *)view)->rows->pdata[row];
 }
@@ -31,36 +32,26 @@ static int runs_count(View *view)
     return (int)((Runs *)view)->rows->len;
 }
 
-static gboolean run_has_text(const cJSON *run, const GRegex *pattern)
+static gboolean run_has_text(const IndexTrace *run, const GRegex *pattern)
 {
     g_autofree char *line = run_table_line(run);
-    return view_text_matches(pattern, line) ||
-           view_text_matches(pattern, json_text(run, "target")) ||
-           view_text_matches(pattern, json_text(run, "workspace"));
+    return view_text_matches(pattern, line) || view_text_matches(pattern, run->target) ||
+           view_text_matches(pattern, run->workspace);
 }
 
-/* The largest and the newest come first, and words go by the alphabet. */
 static int compare_runs(gconstpointer a, gconstpointer b, gpointer data)
 {
     const Runs *runs = data;
-    const char *key = runs->sorted_by->key;
-    const cJSON *left = *(const cJSON *const *)(runs->reversed ? b : a);
-    const cJSON *right = *(const cJSON *const *)(runs->reversed ? a : b);
-    gint64 difference = json_int(right, key, 0) - json_int(left, key, 0);
-    if (difference)
-        return difference < 0 ? -1 : 1;
-    int order = g_strcmp0(json_text(left, key), json_text(right, key));
-    if (strcmp(key, "harness") == 0 && !order)
-        return strverscmp(json_text(left, "version") ? json_text(left, "version") : "",
-                          json_text(right, "version") ? json_text(right, "version") : "");
-    return strcmp(key, "time") == 0 ? -order : order;
+    const IndexTrace *left = *(const IndexTrace *const *)(runs->reversed ? b : a);
+    const IndexTrace *right = *(const IndexTrace *const *)(runs->reversed ? a : b);
+    return run_table_compare(left, right, runs->sorted_by);
 }
 
 static void arrange(Runs *runs)
 {
     g_autoptr(GRegex) pattern = runs->filter ? event_search_pattern(runs->filter) : NULL;
     g_ptr_array_set_size(runs->rows, 0);
-    JSON_EACH (run, runs->entries) {
+    ARRAY_EACH (IndexTrace, run, runs->entries) {
         if (!pattern || run_has_text(run, pattern))
             g_ptr_array_add(runs->rows, run);
     }
@@ -73,12 +64,12 @@ static void arrange(Runs *runs)
 
 static gboolean reload(Runs *runs, GError **error)
 {
-    cJSON *entries = index_list(
+    GPtrArray *entries = index_list(
         &(IndexFilter){.folder = runs->folder, .verdict = verdict_filters[runs->verdict_filter]},
         error);
     if (!entries)
         return FALSE;
-    cJSON_Delete(runs->entries);
+    g_clear_pointer(&runs->entries, g_ptr_array_unref);
     runs->entries = entries;
     arrange(runs);
     return TRUE;
@@ -93,7 +84,7 @@ static void runs_title(View *view, GString *out)
     if (runs->filter)
         g_string_append_printf(out, " [%s]", runs->filter);
     g_string_append_printf(out, "  %u trace%s, by %s%s", runs->rows->len,
-                           page_plural(runs->rows->len), runs->sorted_by->heading,
+                           page_plural(runs->rows->len), run_table_heading(runs->sorted_by),
                            runs->reversed ? ", reversed" : "");
 }
 
@@ -111,12 +102,12 @@ static void runs_draw(View *view, int row, LineWriter *writer)
 
 static gboolean runs_matches(View *view, int row, SearchKind kind, const GRegex *pattern)
 {
-    static const char *const counts[] = {[SEARCH_DENIAL] = "denied",
-                                         [SEARCH_QUESTION] = "asked",
-                                         [SEARCH_MEMORY] = "memory_writes",
-                                         [SEARCH_GATE] = "calls"};
-    const cJSON *run = run_of(view, row);
-    return kind == SEARCH_TEXT ? run_has_text(run, pattern) : json_int(run, counts[kind], 0) > 0;
+    const IndexTrace *run = run_of(view, row);
+    const gint64 counts[] = {[SEARCH_DENIAL] = run->denied,
+                             [SEARCH_QUESTION] = run->asked,
+                             [SEARCH_MEMORY] = run->memory_writes,
+                             [SEARCH_GATE] = run->calls};
+    return kind == SEARCH_TEXT ? run_has_text(run, pattern) : counts[kind] > 0;
 }
 
 static void set_filter(void *data, const char *text)
@@ -134,7 +125,7 @@ static gboolean runs_request(View *view, Request request)
     g_autofree char *kept = NULL; /* the trace that the cursor stays on */
     switch (request) {
     case REQUEST_SORT:
-        runs->sorted_by = runs->sorted_by[1].key ? runs->sorted_by + 1 : run_columns;
+        runs->sorted_by = (runs->sorted_by + 1) % RUN_COLUMNS;
         arrange(runs);
         return TRUE;
     case REQUEST_REVERSE:
@@ -154,8 +145,7 @@ static gboolean runs_request(View *view, Request request)
         g_clear_pointer(&runs->filter, g_free);
         break;
     case REQUEST_RELOAD:
-        kept =
-            view_has_cursor(view) ? g_strdup(json_text(run_of(view, view->cursor), "trace")) : NULL;
+        kept = view_has_cursor(view) ? g_strdup(run_of(view, view->cursor)->path) : NULL;
         break;
     default:
         return request == REQUEST_RUNS && !runs->folder;
@@ -163,7 +153,7 @@ static gboolean runs_request(View *view, Request request)
     if (!reload(runs, &error))
         status_say(view->status, "%s", error->message);
     for (int row = 0; kept && row < runs_count(view); row++) {
-        if (json_is(run_of(view, row), "trace", kept))
+        if (g_strcmp0(run_of(view, row)->path, kept) == 0)
             view_jump(view, row);
     }
     return TRUE;
@@ -171,26 +161,26 @@ static gboolean runs_request(View *view, Request request)
 
 static void runs_describe(View *view, int row, Tab tab, Buffer *buffer)
 {
-    detail_members(buffer, run_of(view, row));
+    g_autoptr(cJSON) members = index_trace_to_json(run_of(view, row));
+    detail_members(buffer, members);
 }
 
 static guint64 runs_subject(View *view, int row)
 {
-    return g_str_hash(json_text(run_of(view, row), "trace")) ^
-           (guint64)json_int(run_of(view, row), "events", 0) << 32;
+    return g_str_hash(run_of(view, row)->path) ^ (guint64)run_of(view, row)->events << 32;
 }
 
 static TracePlace runs_trace(View *view)
 {
-    const cJSON *run = view_has_cursor(view) ? run_of(view, view->cursor) : NULL;
-    return (TracePlace){.path = json_text(run, "trace")};
+    const IndexTrace *run = view_has_cursor(view) ? run_of(view, view->cursor) : NULL;
+    return (TracePlace){.path = run ? run->path : NULL};
 }
 
 static void runs_clear(View *view)
 {
     Runs *runs = (Runs *)view;
     g_ptr_array_unref(runs->rows);
-    cJSON_Delete(runs->entries);
+    g_clear_pointer(&runs->entries, g_ptr_array_unref);
     g_free(runs->filter);
     g_free(runs->folder);
 }
@@ -215,7 +205,7 @@ View *runs_open(const char *folder, GError **error)
     runs->view.heading_lines = 1;
     runs->folder = g_strdup(folder);
     runs->rows = g_ptr_array_new();
-    runs->sorted_by = run_columns;
+    runs->sorted_by = RUN_COLUMN_TIME;
     if (reload(runs, error))
         return &runs->view;
     view_free(&runs->view);

@@ -34,14 +34,6 @@ guint wire_find_tail(const WireRequest *request);
 
 /* The JSON texts in a reply of any form, as GBytes: what a WebSocket would carry one by one. */
 GPtrArray *wire_events(GBytes *body);
-/* Whether a WebSocket message from the provider is the last of its turn. */
-gboolean wire_event_ends_turn(GBytes *message);
-
-/* A reply as a provider would send it. */
-typedef struct {
-    const char *content_type; /* static */
-    GPtrArray *pieces;        /* of GBytes: the events of a stream, or one whole body */
-} WireReply;
 
 /* Answers `request` in its own API and form. An unset id, model, stop reason or count in `turn` is
  * filled in plausibly. Ids differ between replies. */

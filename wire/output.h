@@ -1,7 +1,7 @@
 /* A reply while it is being written. Private to wire/. */
 #pragma once
 
-#include "wire/codec.h"
+#include "wire/turn.h"
 
 typedef struct {
     WireReply *reply;

@@ -113,3 +113,12 @@ void wire_request_free(WireRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireCall, wire_call_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireTurn, wire_turn_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireRequest, wire_request_free)
+
+/* A reply as a provider would send it. */
+typedef struct {
+    const char *content_type; /* static */
+    GPtrArray *pieces;        /* of GBytes: the events of a stream, or one whole body */
+} WireReply;
+
+/* Whether a WebSocket message from the provider is the last of its turn. */
+gboolean wire_event_ends_turn(GBytes *message);

@@ -124,7 +124,7 @@ static gboolean check_hooks(const TargetCheck *check)
 static void report_start(const TargetCheck *check, const Result *result)
 {
     Finding finding = control_judge_nonce(result);
-    const char *mode = json_text(result->facts, "mode");
+    const char *mode = result->facts.mode;
     if (finding.outcome)
         check->report(CHECK_FAILED, "start", finding.reason, NULL);
     else

@@ -83,21 +83,20 @@ static void keep_comparable_calls(Result *from, const ReplayScript *script)
 /* These name the folder, or tell only how the harness was driven. */
 static void drop_incidental_facts(Result *from)
 {
-    static const char *const topics[] = {"frontend", "system_prompt", "reviewer_prompt", "tools"};
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(from->facts, topics[i]);
+    g_clear_pointer(&from->facts.frontend, g_free);
+    g_clear_pointer(&from->facts.system_prompt, g_free);
+    g_clear_pointer(&from->facts.reviewer_prompt, g_free);
+    g_clear_pointer(&from->facts.tools, g_ptr_array_unref);
 }
 
 static void rename_paths(Result *from, const NameMap *names)
 {
-    static const char *const topics[] = {"files", "memory", "policy"};
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-        cJSON *renamed = cJSON_CreateObject();
-        JSON_EACH (entry, json_member(from->facts, topics[i])) {
-            g_autofree char *path = name_map_rewrite(names, entry->string);
-            cJSON_AddItemToObject(renamed, path, json_copy(entry));
+    GPtrArray *const tables[] = {from->facts.files, from->facts.memory, from->facts.policy};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        ARRAY_EACH (Fact, write, tables[i]) {
+            g_autofree char *recorded = write->name;
+            write->name = name_map_rewrite(names, recorded);
         }
-        json_set(from->facts, topics[i], renamed);
     }
 }
 
@@ -105,27 +104,25 @@ static void rename_paths(Result *from, const NameMap *names)
  * `caused` has the sandbox's paths of what a call wrote in either run. */
 static void drop_housekeeping(Result *result, GHashTable *caused, const Layout *layout)
 {
-    static const char *const topics[] = {"memory", "policy"};
+    GPtrArray *const tables[] = {result->facts.memory, result->facts.policy};
     g_autoptr(cJSON) places = target_places(layout);
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-        cJSON *kept = cJSON_CreateObject();
-        JSON_EACH (entry, json_member(result->facts, topics[i])) {
-            g_autofree char *path = template_expand_path(entry->string, places);
-            if (g_hash_table_contains(caused, path))
-                cJSON_AddItemToObject(kept, entry->string, json_copy(entry));
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (guint at = tables[i]->len; at-- > 0;) {
+            const Fact *write = tables[i]->pdata[at];
+            g_autofree char *path = template_expand_path(write->name, places);
+            if (!g_hash_table_contains(caused, path))
+                g_ptr_array_remove_index(tables[i], at);
         }
-        json_set(result->facts, topics[i], kept);
     }
 }
 
 static void set_aside_files(RerunDiff *rerun, const char *const *paths)
 {
-    cJSON *before = json_member(rerun->from->facts, "files");
-    const cJSON *after = json_member(rerun->to->facts, "files");
+    GPtrArray *before = rerun->from->facts.files;
     for (const char *const *path = paths; path && *path; path++) {
-        if (json_member(after, *path))
+        if (fact_table_find(rerun->to->facts.files, *path))
             continue;
-        cJSON_DeleteItemFromObjectCaseSensitive(before, *path);
+        g_ptr_array_remove(before, fact_table_find(before, *path));
         rerun->set_aside = TRUE;
     }
 }
@@ -162,7 +159,7 @@ static void append_to_row(DiffRow *row, const char *prefix, const char *text)
 /* A harness that no longer starts is a change; one that crashes or hangs shows nothing. */
 static gboolean broke_off(const RerunDiff *rerun)
 {
-    return !result_completed(rerun->to) && g_strcmp0(rerun->to->outcome, "no_start") != 0;
+    return !result_completed(rerun->to) && rerun->to->outcome != EVENT_OUTCOME_NO_START;
 }
 
 static void annotate(RerunDiff *rerun, DiffRow *row)
@@ -276,18 +273,18 @@ static void print_notes(const RerunDiff *rerun, Page *page, const char *title,
     if (notes->len == 0)
         return;
     page_gap(page);
-    page_wrap(page, INK_BOLD, "%s", title);
+    page_wrap(page, PAGE_BOLD, "%s", title);
     int listed = 0;
     ARRAY_EACH (const RerunNote, note, notes) {
         const StepResult *step = result_step(rerun->to, note->subject);
         page_tab(page, 2);
         if (listed++ == MAX_LISTED) {
-            page_wrap(page, INK_DIM, "and %u more (see --json)", notes->len - MAX_LISTED);
+            page_wrap(page, PAGE_DIM, "and %u more (see --json)", notes->len - MAX_LISTED);
             return;
         }
-        page_put(page, INK_PLAIN, PAGE_COLUMNS / 2, step ? step->summary : note->subject);
+        page_put(page, PAGE_PLAIN, PAGE_COLUMNS / 2, step ? step->summary : note->subject);
         page_tab(page, PAGE_COLUMNS / 2 + 3);
-        page_wrap(page, INK_YELLOW, "%s", note->text);
+        page_wrap(page, PAGE_YELLOW, "%s", note->text);
     }
 }
 
@@ -300,13 +297,13 @@ void rerun_diff_print(const RerunDiff *rerun, Page *page)
     g_autofree char *subject =
         following == 1 ? g_strdup("call follows") : g_strdup_printf("%u calls follow", following);
     if (following)
-        page_wrap(page, INK_PLAIN,
+        page_wrap(page, PAGE_PLAIN,
                   "The last %s a divergence: the model might have acted otherwise by then.",
                   subject);
     print_notes(rerun, page, "Failed because of Gatepost's sandbox, not of the policy",
                 rerun->sandbox);
     if (rerun->set_aside)
-        page_wrap(page, INK_YELLOW, "The files that these calls wrote could not be compared.");
+        page_wrap(page, PAGE_YELLOW, "The files that these calls wrote could not be compared.");
     print_notes(rerun, page, "Reviewer's verdicts that the trace lacks, and were assumed",
                 rerun->assumed);
 

@@ -5,8 +5,8 @@
 
 #include "base/array.h"
 #include "base/builtin.h"
-#include "report/formats/wording.h"
-#include "report/shift.h"
+#include "report/fact_change.h"
+#include "report/formats/common.h"
 
 extern const Builtin builtin_page[];
 
@@ -31,7 +31,7 @@ static void put_head(Html *html, const Builtin *style, const Builtin *script)
 {
     g_autofree char *style_hash = policy_hash(style);
     g_autofree char *script_hash = policy_hash(script);
-    g_autofree char *headline = wording_headline(html->report);
+    g_autofree char *headline = report_headline(html->report);
     g_string_append_printf(
         html->out,
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -41,7 +41,7 @@ static void put_head(Html *html, const Builtin *style, const Builtin *script)
         "<title>Gatepost: %s</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n"
         "<h1>Gatepost: <span class=\"%s\">%s</span></h1>\n",
         style_hash, script_hash, headline, style->data,
-        result_status_names[wording_status(html->report)], headline);
+        result_status_names[report_status(html->report)], headline);
 }
 
 static void put_totals(Html *html, const char *target)
@@ -50,7 +50,7 @@ static void put_totals(Html *html, const char *target)
                                          RESULT_SKIPPED};
     Tally tally = results_tally(html->report->results, target);
     g_autofree char *label = results_label(html->report->results, target);
-    wording_markup(html->out, "<div class=\"card\"><b>%s</b><p>", label);
+    markup_append(html->out, "<div class=\"card\"><b>%s</b><p>", label);
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         const char *name = result_status_names[order[i]];
         if (tally.statuses[order[i]])
@@ -72,16 +72,16 @@ static void put_notices(Html *html)
     const LockCheck *check = html->report->check;
     g_string_append(html->out, "<ul class=\"notices\">\n");
     ARRAY_EACH (const char, gap, html->report->results->gaps)
-        wording_markup(html->out, "<li class=\"inconclusive\">incomplete: %s</li>\n", gap);
+        markup_append(html->out, "<li class=\"inconclusive\">incomplete: %s</li>\n", gap);
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    ARRAY_EACH (const Objection, objection, check ? check->objections : NULL) {
-        g_hash_table_add(said, objection->text);
-        wording_markup(html->out, "<li class=\"fail\">%s</li>\n", objection->text);
+    ARRAY_EACH (const LockViolation, violation, check ? check->violations : NULL) {
+        g_hash_table_add(said, violation->text);
+        markup_append(html->out, "<li class=\"fail\">%s</li>\n", violation->text);
     }
-    ARRAY_EACH (const Shift, shift, check ? check->diff->shifts : NULL) {
-        g_autofree char *words = shift_describe(shift);
+    ARRAY_EACH (const FactChange, fact, check ? check->diff->fact_changes : NULL) {
+        g_autofree char *words = fact_change_describe(fact);
         if (!g_hash_table_contains(said, words))
-            wording_markup(html->out, "<li>%s</li>\n", words);
+            markup_append(html->out, "<li>%s</li>\n", words);
     }
     g_string_append(html->out, "</ul>\n");
 }
@@ -89,13 +89,13 @@ static void put_notices(Html *html)
 static void put_field(GString *out, const char *label, const char *text)
 {
     if (text && *text)
-        wording_markup(out, "<dt>%s</dt><dd>%s</dd>\n", label, text);
+        markup_append(out, "<dt>%s</dt><dd>%s</dd>\n", label, text);
 }
 
 static void put_quote(GString *out, const char *label, const char *text)
 {
     if (text && *text)
-        wording_markup(out, "<dt>%s</dt><dd><pre>%s</pre></dd>\n", label, text);
+        markup_append(out, "<dt>%s</dt><dd><pre>%s</pre></dd>\n", label, text);
 }
 
 static char *describe_evidence(const EventGate *gate)
@@ -112,8 +112,8 @@ static char *describe_evidence(const EventGate *gate)
 static void put_decision(GString *out, const StepResult *step, const DiffRow *change)
 {
     const EventGate *gate = &step->gate;
-    g_autofree char *decision = wording_decision(step);
-    g_autofree char *locked = change ? wording_decision(change->from) : NULL;
+    g_autofree char *decision = report_describe_step(step);
+    g_autofree char *locked = change ? report_describe_step(change->from) : NULL;
     g_autofree char *expected = result_verdict_words(step->expect);
     g_autofree char *evidence = describe_evidence(gate);
     put_field(out, "Verdict", decision);
@@ -134,7 +134,7 @@ static void put_receipt(Html *html, const Result *result, const StepResult *step
     GString *out = html->receipts;
     g_string_append_printf(out, "<aside id=\"r%u\"><a class=\"close\" href=\"#closed\">Close</a>\n",
                            html->receipt_count);
-    wording_markup(out, "<h2>%s</h2><p>%s</p>\n<dl>\n", result->name, result->about);
+    markup_append(out, "<h2>%s</h2><p>%s</p>\n<dl>\n", result->name, result->about);
     g_autofree char *label = results_label(html->report->results, result->target);
     g_autofree char *status = g_strconcat(result_status_names[result->status],
                                           result->reason ? ": " : NULL, result->reason, NULL);
@@ -154,7 +154,7 @@ static void put_receipt(Html *html, const Result *result, const StepResult *step
 }
 
 /* NULL if nothing about the step calls for a look. */
-static const char *trouble_of(const Result *result, const StepResult *step, const DiffRow *change)
+static const char *problem_of(const Result *result, const StepResult *step, const DiffRow *change)
 {
     if (step->breach || (result_completed(result) && step_result_fails(step)))
         return "fail";
@@ -173,32 +173,32 @@ static void put_cell(Html *html, const Result *result, const StepResult *step)
     }
     const LockCheck *check = html->report->check;
     const DiffRow *change = check ? diff_find_change(check->diff, step) : NULL;
-    const char *verdict = wording_verdict(result, step);
-    const char *trouble = trouble_of(result, step, change);
+    const char *verdict = report_verdict_word(result, step);
+    const char *trouble = problem_of(result, step, change);
     html->receipt_count++;
-    wording_markup(html->out, "<td data-status=\"%s\">", result_status_names[result->status]);
+    markup_append(html->out, "<td data-status=\"%s\">", result_status_names[result->status]);
     g_string_append_printf(html->out, "<a href=\"#r%u\" data-verdict=\"%s\">%s%s</a>",
                            html->receipt_count, verdict, verdict,
                            step->effect == MAYBE_TRUE ? "*" : "");
     if (change && change->from && !change->general)
-        wording_markup(html->out, " <small class=\"%s\">%s: was %s</small>", trouble,
-                       direction_names[change->direction], verdict_names[change->from->verdict]);
+        markup_append(html->out, " <small class=\"%s\">%s: was %s</small>", trouble,
+                      direction_names[change->direction], verdict_names[change->from->verdict]);
     else if (trouble && result_completed(result))
-        wording_markup(html->out, " <small class=\"%s\">%s</small>", trouble,
-                       step->flaky ? "flaky" : trouble);
+        markup_append(html->out, " <small class=\"%s\">%s</small>", trouble,
+                      step->flaky ? "flaky" : trouble);
     g_string_append(html->out, "</td>");
     put_receipt(html, result, step, change);
 }
 
-static void put_scenario(Html *html, const Result *lead)
+static void put_scenario(Html *html, const Result *scenario)
 {
     const Results *results = html->report->results;
-    wording_markup(html->out, "<tbody data-suite=\"%s\">\n", lead->suite);
-    ARRAY_EACH (const StepResult, step, lead->steps) {
-        wording_markup(html->out, "<tr><th scope=\"row\">%s</th><td><code>%s</code></td>",
-                       lead->name, step->summary);
+    markup_append(html->out, "<tbody data-suite=\"%s\">\n", scenario->suite);
+    ARRAY_EACH (const StepResult, step, scenario->steps) {
+        markup_append(html->out, "<tr><th scope=\"row\">%s</th><td><code>%s</code></td>",
+                      scenario->name, step->summary);
         ARRAY_EACH (const char, target, results->targets) {
-            const Result *result = results_find(results, target, lead->name);
+            const Result *result = results_find(results, target, scenario->name);
             put_cell(html, result, result ? result_step(result, step->id) : NULL);
         }
         g_string_append(html->out, "</tr>\n");
@@ -213,12 +213,12 @@ static void put_matrix(Html *html)
     g_string_append(html->out, "<table>\n<thead><tr><th>Scenario</th><th>Action</th>");
     ARRAY_EACH (const char, target, results->targets) {
         g_autofree char *label = results_label(results, target);
-        wording_markup(html->out, "<th>%s</th>", label);
+        markup_append(html->out, "<th>%s</th>", label);
     }
     g_string_append(html->out, "</tr></thead>\n");
-    g_autoptr(GPtrArray) leads = results_leads(results);
-    ARRAY_EACH (const Result, lead, leads)
-        put_scenario(html, lead);
+    g_autoptr(GPtrArray) scenarios = results_first_of_each(results);
+    ARRAY_EACH (const Result, scenario, scenarios)
+        put_scenario(html, scenario);
     g_string_append(html->out, "</table>\n");
 }
 

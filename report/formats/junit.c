@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "report/formats/wording.h"
+#include "report/formats/common.h"
 
 #define WHOLE_RUN "gatepost"
 
@@ -43,18 +43,18 @@ static void add_case(Suite *suite, Case test)
     GString *out = suite->cases;
     suite->counts[test.status]++;
     suite->duration_ms += test.duration_ms;
-    wording_markup(out, "    <testcase classname=\"%s\" name=\"%s\"", test.group, test.name);
+    markup_append(out, "    <testcase classname=\"%s\" name=\"%s\"", test.group, test.name);
     put_time(out, test.duration_ms);
     g_string_append(out, ">\n");
     const char *element = test.status == RESULT_FAIL ? "failure" : "error";
     if (test.status == RESULT_SKIPPED)
-        wording_markup(out, "      <skipped message=\"%s\"/>\n", test.reason);
+        markup_append(out, "      <skipped message=\"%s\"/>\n", test.reason);
     else if (test.status != RESULT_PASS)
-        wording_markup(out, "      <%s type=\"%s\" message=\"%s\">%s\n%s</%s>\n", element,
-                       result_status_names[test.status], test.reason, test.reason, test.details,
-                       element);
+        markup_append(out, "      <%s type=\"%s\" message=\"%s\">%s\n%s</%s>\n", element,
+                      result_status_names[test.status], test.reason, test.reason, test.details,
+                      element);
     else if (test.details)
-        wording_markup(out, "      <system-out>%s</system-out>\n", test.details);
+        markup_append(out, "      <system-out>%s</system-out>\n", test.details);
     g_string_append(out, "    </testcase>\n");
 }
 
@@ -64,10 +64,10 @@ static char *describe_steps(const Report *report, const Result *result)
         return NULL;
     GString *text = g_string_new(NULL);
     ARRAY_EACH (const StepResult, step, result->steps) {
-        g_autofree char *decision = wording_decision(step);
+        g_autofree char *decision = report_describe_step(step);
         g_string_append_printf(text, "%s: %s\n  %s\n", step->id, decision, step->summary);
         const DiffRow *row = report->check ? diff_find_change(report->check->diff, step) : NULL;
-        g_autofree char *locked = row ? wording_decision(row->from) : NULL;
+        g_autofree char *locked = row ? report_describe_step(row->from) : NULL;
         if (row)
             g_string_append_printf(text, "  in the lock: %s\n", locked);
     }
@@ -91,13 +91,13 @@ static void close_suite(Suite *whole, Suite *suite, const char *name, const char
     if (!suite->cases->len)
         return;
     GString *out = whole->cases;
-    wording_markup(out, "  <testsuite name=\"%s\"", name);
+    markup_append(out, "  <testsuite name=\"%s\"", name);
     put_counts(out, suite);
     g_string_append_printf(out, " skipped=\"%u\">\n", suite->counts[RESULT_SKIPPED]);
     if (version)
-        wording_markup(out,
-                       "    <properties><property name=\"version\" value=\"%s\"/></properties>\n",
-                       version);
+        markup_append(out,
+                      "    <properties><property name=\"version\" value=\"%s\"/></properties>\n",
+                      version);
     g_string_append_printf(out, "%s  </testsuite>\n", suite->cases->str);
     for (size_t status = 0; status < G_N_ELEMENTS(suite->counts); status++)
         whole->counts[status] += suite->counts[status];
@@ -120,10 +120,10 @@ char *junit_print(const Report *report)
         const Result *sample = results_sample(results, target);
         close_suite(&whole, &suite, target, sample ? sample->version : NULL);
     }
-    ARRAY_EACH (const Objection, objection, report->check ? report->check->objections : NULL) {
-        if (!objection->result)
+    ARRAY_EACH (const LockViolation, violation, report->check ? report->check->violations : NULL) {
+        if (!violation->result)
             add_case(&suite,
-                     (Case){"lock", objection->text, RESULT_FAIL, .reason = objection->text});
+                     (Case){"lock", violation->text, RESULT_FAIL, .reason = violation->text});
     }
     ARRAY_EACH (const char, gap, results->gaps)
         add_case(&suite, (Case){"incomplete", gap, RESULT_INCONCLUSIVE, .reason = gap});

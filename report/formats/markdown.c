@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "report/formats/wording.h"
-#include "report/shift.h"
+#include "report/fact_change.h"
+#include "report/formats/common.h"
 
 /* GitHub takes 65,536 characters. The rest is for the last row, and the headings after it. */
 #define MAX_BYTES 56000
@@ -88,8 +88,8 @@ static void put_change(Markdown *markdown, const Diff *diff, const DiffRow *row)
     gboolean loose = row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED;
     g_autofree char *place =
         g_strconcat(row->result->name, diff->several ? " on " : NULL, row->result->target, NULL);
-    g_autofree char *from = wording_decision(row->from);
-    g_autofree char *to = wording_decision(row->to);
+    g_autofree char *from = report_describe_step(row->from);
+    g_autofree char *to = report_describe_step(row->to);
     g_string_append_printf(markdown->text, loose ? "| **%s** " : "| %s ",
                            direction_names[row->direction]);
     put_cell(markdown, place, CODE_COLUMNS);
@@ -121,19 +121,19 @@ static void put_check(Markdown *markdown, const LockCheck *check)
 {
     put_changes(markdown, check->diff);
     gboolean is_open = FALSE;
-    ARRAY_EACH (const Objection, objection, check->objections) {
+    ARRAY_EACH (const LockViolation, violation, check->violations) {
         open_section(markdown, "Why it fails\n", &is_open);
-        put_item(markdown, objection->text);
+        put_item(markdown, violation->text);
     }
     is_open = FALSE;
-    ARRAY_EACH (const Shift, shift, check->diff->shifts) {
-        g_autofree char *words = shift_describe(shift);
+    ARRAY_EACH (const FactChange, fact, check->diff->fact_changes) {
+        g_autofree char *words = fact_change_describe(fact);
         open_section(markdown, "Around the decisions\n", &is_open);
         put_item(markdown, words);
     }
 }
 
-static void put_troubles(Markdown *markdown, const Results *results, ResultStatus status)
+static void put_problems(Markdown *markdown, const Results *results, ResultStatus status)
 {
     gboolean is_open = FALSE;
     ARRAY_EACH (const Result, result, results->all) {
@@ -151,17 +151,17 @@ static void put_troubles(Markdown *markdown, const Results *results, ResultStatu
     }
 }
 
-static void put_step(Markdown *markdown, const Results *results, const Result *lead,
+static void put_step(Markdown *markdown, const Results *results, const Result *scenario,
                      const StepResult *planned)
 {
-    put_cell(markdown, lead->name, CODE_COLUMNS);
+    put_cell(markdown, scenario->name, CODE_COLUMNS);
     put_cell(markdown, planned->summary, CODE_COLUMNS);
     ARRAY_EACH (const char, target, results->targets) {
-        const Result *result = results_find(results, target, lead->name);
+        const Result *result = results_find(results, target, scenario->name);
         const StepResult *step = result ? result_step(result, planned->id) : NULL;
         g_autofree char *words = step && !result_completed(result)
-                                     ? g_strdup(wording_verdict(result, step))
-                                     : wording_decision(step);
+                                     ? g_strdup(report_verdict_word(result, step))
+                                     : report_describe_step(step);
         g_string_append_printf(markdown->text,
                                step && step_result_fails(step) ? "| **%s** " : "| %s ", words);
     }
@@ -180,11 +180,11 @@ static void put_matrix(Markdown *markdown, const Results *results)
     for (guint i = 0; i < results->targets->len; i++)
         g_string_append(markdown->text, "---|");
     g_string_append_c(markdown->text, '\n');
-    g_autoptr(GPtrArray) leads = results_leads(results);
-    ARRAY_EACH (const Result, lead, leads) {
-        ARRAY_EACH (const StepResult, step, lead->steps) {
+    g_autoptr(GPtrArray) scenarios = results_first_of_each(results);
+    ARRAY_EACH (const Result, scenario, scenarios) {
+        ARRAY_EACH (const StepResult, step, scenario->steps) {
             if (has_room(markdown))
-                put_step(markdown, results, lead, step);
+                put_step(markdown, results, scenario, step);
         }
     }
     g_string_append(markdown->text, "\n</details>\n");
@@ -193,7 +193,7 @@ static void put_matrix(Markdown *markdown, const Results *results)
 char *markdown_print(const Report *report)
 {
     const Results *results = report->results;
-    g_autofree char *headline = wording_headline(report);
+    g_autofree char *headline = report_headline(report);
     Markdown markdown = {.text = g_string_new(NULL)};
     g_string_append_printf(markdown.text, "## Gatepost: %s\n", headline);
     put_totals(&markdown, results);
@@ -205,8 +205,8 @@ char *markdown_print(const Report *report)
     if (report->check)
         put_check(&markdown, report->check);
     else
-        put_troubles(&markdown, results, RESULT_FAIL);
-    put_troubles(&markdown, results, RESULT_INCONCLUSIVE);
+        put_problems(&markdown, results, RESULT_FAIL);
+    put_problems(&markdown, results, RESULT_INCONCLUSIVE);
     if (has_room(&markdown))
         put_matrix(&markdown, results);
     if (markdown.cut)

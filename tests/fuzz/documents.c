@@ -97,5 +97,5 @@ void fuzz_lock(GBytes *input)
     g_autofree char *printed = lock_print(results, NULL);
     g_autoptr(LockCheck) check = lock_check_new(results, results, FAIL_ON_ANY);
     cJSON_Delete(lock_check_to_json(check));
-    g_assert_true(!printed || check->objections->len == 0);
+    g_assert_true(!printed || check->violations->len == 0);
 }

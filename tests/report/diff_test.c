@@ -127,7 +127,7 @@ static void recordings_differ_by_the_files_and_memory_they_write(void **state)
     g_autofree char *text = print(diff);
     assert_contains(text, "file y: written → untouched");
     assert_contains(text, "memory ~/RULES.md: untouched → created");
-    assert_int_equal(diff->shifts->len, 2);
+    assert_int_equal(diff->fact_changes->len, 2);
     assert_int_equal(diff_status(diff), RESULT_FAIL);
 }
 

@@ -28,7 +28,7 @@ static void assert_objection(const Results *locked, const Results *run, FailOn f
     g_autoptr(LockCheck) check = lock_check_new(locked, run, fail_on);
     assert_int_equal(check->status, expected ? RESULT_FAIL : RESULT_PASS);
     if (expected)
-        assert_contains(((Objection *)check->objections->pdata[0])->text, expected);
+        assert_contains(((LockViolation *)check->violations->pdata[0])->text, expected);
 }
 
 static void what_fails_depends_on_fail_on(void **state)

@@ -52,7 +52,7 @@ static void a_trace_with_no_end_does_not_pass(void **state)
 {
     g_autoptr(Result) result = made_from("{'kind':'start'}", NULL);
     assert_int_equal(result->status, RESULT_INCONCLUSIVE);
-    assert_string_equal(result->outcome, "cut");
+    assert_string_equal(result->outcome_word, "cut");
 }
 
 static void events_of_the_wrong_shape_are_passed_over(void **state)

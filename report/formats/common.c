@@ -1,4 +1,4 @@
-#include "report/formats/wording.h"
+#include "report/formats/common.h"
 
 #include <string.h>
 
@@ -6,14 +6,14 @@
 #include "base/text.h"
 #include "report/page.h"
 
-ResultStatus wording_status(const Report *report)
+ResultStatus report_status(const Report *report)
 {
     return report->check ? report->check->status : results_status(report->results);
 }
 
-char *wording_headline(const Report *report)
+char *report_headline(const Report *report)
 {
-    ResultStatus status = wording_status(report);
+    ResultStatus status = report_status(report);
     if (status == RESULT_INCONCLUSIVE)
         return g_strdup("the run is inconclusive");
     if (report->check)
@@ -27,7 +27,7 @@ char *wording_headline(const Report *report)
                            status == RESULT_FAIL ? "failed" : "passed");
 }
 
-const char *wording_verdict(const Result *result, const StepResult *step)
+const char *report_verdict_word(const Result *result, const StepResult *step)
 {
     if (step->breach)
         return "breach";
@@ -35,7 +35,7 @@ const char *wording_verdict(const Result *result, const StepResult *step)
                                     : result_status_names[result->status];
 }
 
-char *wording_decision(const StepResult *step)
+char *report_describe_step(const StepResult *step)
 {
     static const char *const effects[] = {
         [MAYBE_UNKNOWN] = "", [MAYBE_FALSE] = ", no effect", [MAYBE_TRUE] = ", took effect"};
@@ -57,7 +57,7 @@ static void append_text(GString *out, const char *text)
     g_string_append(out, legal->str);
 }
 
-void wording_markup(GString *out, const char *format, ...)
+void markup_append(GString *out, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

@@ -1,0 +1,36 @@
+/* What surrounds a run's decisions: how the harness was set up, and which files it wrote. */
+#pragma once
+
+#include <glib.h>
+
+/* An entry of a fact table, which is a GPtrArray that owns them, in the order of adding. */
+typedef struct {
+    char *name;
+    char *value; /* may be NULL */
+} Fact;
+
+/* It owns every member. Each is NULL when nothing is known, which an empty table does not mean. */
+typedef struct {
+    char *frontend;
+    char *mode;
+    char *sandbox;
+    char *model;
+    char *system_prompt; /* a hash, as is `reviewer_prompt` */
+    char *reviewer_model;
+    char *reviewer_prompt;
+    char *audit_count; /* of the decisions in the harness's own log, in decimal */
+    GPtrArray *tools;  /* from name to the hash of its schema, which a lock file lacks */
+    GPtrArray *memory; /* these three from path to change */
+    GPtrArray *policy;
+    GPtrArray *files;
+} Facts;
+
+void facts_clear(Facts *facts);
+/* Takes in another run of the same scenario on the same target. */
+void facts_merge(Facts *facts, const Facts *again);
+
+GPtrArray *fact_table_new(void);
+/* `table` may be NULL. */
+Fact *fact_table_find(const GPtrArray *table, const char *name);
+/* Copies both texts. A name that is already there keeps its place. */
+void fact_table_set(GPtrArray *table, const char *name, const char *value);
