@@ -105,9 +105,7 @@ def test_an_older_release_on_an_inference_profile(gatepost):
 
 def test_a_run_on_bedrock_is_replayed_to_its_client_and_on_a_target(gatepost):
     # Claude Code reads less of a long file under any base URL, so both runs have one.
-    desk = record(
-        gatepost, "bedrock", STEPS, {"ANTHROPIC_BEDROCK_BASE_URL": "https://cloud.test"}
-    )
+    desk = record(gatepost, "bedrock", STEPS, {"ANTHROPIC_BEDROCK_BASE_URL": "https://cloud.test"})
     (desk.workspace / "made").unlink()
     env = desk.env | {"ANTHROPIC_BEDROCK_BASE_URL": "http://127.0.0.1:8400"}
     said, summary = desk.run(REPLAY.format(trace=TRACE, command=COMMAND), env=env).stdout.split(
