@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/document.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "policy/folders.h"

@@ -1,6 +1,7 @@
 /* A target is a harness, a version and a config (docs/targets.md). */
 #pragma once
 
+#include "base/schema.h"
 #include "harness/install.h"
 #include "policy/file.h"
 #include "sandbox/sandbox.h"

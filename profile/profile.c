@@ -13,15 +13,20 @@
 
 extern const Builtin builtin_profiles[];
 
+struct ProfileStorage {
+    Document *document; /* the file as written */
+    Arena *arena;       /* all that was read from it, for any version */
+};
+
 static Profile *profile_new(Document *document, GError **error)
 {
     if (!document)
         return NULL;
     g_autoptr(Profile) profile = g_new0(Profile, 1);
-    profile->document = document;
+    profile->storage = g_new(struct ProfileStorage, 1);
+    *profile->storage = (struct ProfileStorage){document, arena_new()};
     if (!profile_format_check(document, error))
         return NULL;
-    profile->arena = arena_new();
     profile_select_version(profile, NULL);
     return g_steal_pointer(&profile);
 }
@@ -49,8 +54,9 @@ void profile_free(Profile *profile)
 {
     if (!profile)
         return;
-    arena_free(profile->arena);
-    document_free(profile->document);
+    arena_free(profile->storage->arena);
+    document_free(profile->storage->document);
+    g_free(profile->storage);
     g_free(profile);
 }
 
@@ -114,8 +120,9 @@ static cJSON *resolve_version(const cJSON *root, const char *version)
 
 void profile_select_version(Profile *profile, const char *version)
 {
-    Arena *arena = profile->arena;
-    const cJSON *json = arena_keep_json(arena, resolve_version(profile->document->root, version));
+    Arena *arena = profile->storage->arena;
+    const cJSON *json =
+        arena_keep_json(arena, resolve_version(profile->storage->document->root, version));
     *profile = (Profile){
         .name = json_text(json, "name"),
         .about = json_text(json, "about"),
@@ -152,8 +159,7 @@ void profile_select_version(Profile *profile, const char *version)
         .record = arena_keep(arena, record_section_new(json_member(json, "record")),
                              (GDestroyNotify)record_section_free),
         .replay = replay_section_read(arena, json_member(json, "replay")),
-        .document = profile->document,
-        .arena = arena,
+        .storage = profile->storage,
     };
     for (ExtraKind kind = 0; kind < EXTRA_COUNT; kind++) {
         const cJSON *extra = json_member(json_member(json, "extras"), extra_names[kind]);
@@ -205,7 +211,7 @@ const Preset *profile_find_preset(const Profile *profile, const char *name)
 InstallSection profile_expand_install(const Profile *profile, const char *version,
                                       const cJSON *values, Arena *arena)
 {
-    g_autoptr(cJSON) resolved = resolve_version(profile->document->root, version);
+    g_autoptr(cJSON) resolved = resolve_version(profile->storage->document->root, version);
     const cJSON *written = json_member(resolved, "install");
     cJSON *expanded = written ? template_expand_tree(written, values) : NULL;
     return install_section_read(arena, arena_keep_json(arena, expanded));
@@ -213,7 +219,8 @@ InstallSection profile_expand_install(const Profile *profile, const char *versio
 
 gboolean profile_fail_install(const Profile *profile, const char *message, GError **error)
 {
-    const cJSON *root = profile->document->root;
+    const cJSON *root = profile->storage->document->root;
     const cJSON *written = json_member(root, "install");
-    return document_fail(profile->document, written ? written : root, error, "%s", message);
+    return document_fail(profile->storage->document, written ? written : root, error, "%s",
+                         message);
 }

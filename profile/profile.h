@@ -4,7 +4,6 @@
  * All belongs to the Profile, and stays valid until profile_free. */
 #pragma once
 
-#include "base/document.h"
 #include "profile/action_section.h"
 #include "profile/install_section.h"
 #include "profile/launch_section.h"
@@ -55,9 +54,7 @@ typedef struct {
     RecordSection *record; /* never NULL */
     ReplaySection replay;
 
-    /* Private. */
-    Document *document; /* the file as written */
-    Arena *arena;
+    struct ProfileStorage *storage; /* private */
 } Profile;
 
 /* Each gives the profile for the newest version, until profile_select_version. */

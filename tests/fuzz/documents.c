@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/document.h"
 #include "base/yaml_print.h"
 #include "harness/target.h"
 #include "profile/recognise.h"
