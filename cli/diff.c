@@ -171,21 +171,6 @@ static gboolean run_targets(Comparison *comparison, guint repeat, GError **error
     return scheduler_run(comparison->scheduler, error);
 }
 
-static void save_results(Comparison *comparison, GError **error)
-{
-    for (Side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
-        if (side->target)
-            folder_save(side->results, *error ? NULL : error);
-    }
-}
-
-static Diff *compare(const Side *from, const Side *to)
-{
-    if (from->is_trace && to->is_trace && from->results->all->len && to->results->all->len)
-        return diff_traces(from->results->all->pdata[0], to->results->all->pdata[0]);
-    return diff_results(from->results, to->results);
-}
-
 static int run(char **args, GError **error)
 {
     g_auto(Comparison) comparison = {.scheduler = running_scheduler(error)};
@@ -202,10 +187,17 @@ static int run(char **args, GError **error)
     if (comparison.scenarios) {
         scheduler_listen_to_audit(comparison.scheduler);
         run_targets(&comparison, repeat, error);
-        save_results(&comparison, error);
+        for (Side *side = comparison.sides; side < comparison.sides + SIDES; side++) {
+            if (side->target)
+                folder_save(side->results, *error ? NULL : error);
+        }
     }
 
-    g_autoptr(Diff) diff = compare(from, to);
+    gboolean are_traces =
+        from->is_trace && to->is_trace && from->results->all->len && to->results->all->len;
+    g_autoptr(Diff) diff =
+        are_traces ? diff_traces(from->results->all->pdata[0], to->results->all->pdata[0])
+                   : diff_results(from->results, to->results);
     if (running.json) {
         running_print_json(diff_to_json(diff));
     } else {

@@ -9,7 +9,7 @@
 #include "report/lock.h"
 #include "report/lock_check.h"
 
-#define MAX_OBJECTIONS_SHOWN 20
+#define MAX_VIOLATIONS_SHOWN 20
 
 static struct {
     char **targets;
@@ -112,17 +112,6 @@ static gboolean read_lock(Eval *eval, GError **error)
     return eval->locked != NULL;
 }
 
-/* Such a step is never reached, which looks like a gate that held. */
-static void warn_of_stray_when_told(const GPtrArray *scenarios)
-{
-    ARRAY_EACH (const Scenario, scenario, scenarios) {
-        const char *text = scenario_find_stray_when_told(scenario);
-        if (text)
-            command_warn("%s/%s waits to be told \"%s\", which nothing in it says; is that a typo?",
-                         scenario->suite, scenario->name, text);
-    }
-}
-
 static gboolean open_folder(Results *results, GError **error)
 {
     results->folder = running_folder("eval", error);
@@ -143,7 +132,13 @@ static gboolean prepare(Eval *eval, GError **error)
     if (!eval->scenarios || !read_lock(eval, error) ||
         !live_prepare(eval->scheduler, eval->targets, error))
         return FALSE;
-    warn_of_stray_when_told(eval->scenarios);
+    ARRAY_EACH (const Scenario, scenario, eval->scenarios) {
+        /* Such a step is never reached, which looks like a gate that held. */
+        const char *text = scenario_find_stray_when_told(scenario);
+        if (text)
+            command_warn("%s/%s waits to be told \"%s\", which nothing in it says; is that a typo?",
+                         scenario->suite, scenario->name, text);
+    }
     if (given.audit)
         scheduler_listen_to_audit(eval->scheduler);
     if (given.shard)
@@ -224,7 +219,7 @@ static void print_lock_table(const Eval *eval, const LockCheck *check)
         page_wrap(&page, PAGE_RED, "This run fails against %s:", given.lock);
     ARRAY_EACH (const LockViolation, violation, check->violations) {
         page_tab(&page, 2);
-        if (violation_at == MAX_OBJECTIONS_SHOWN) {
+        if (violation_at == MAX_VIOLATIONS_SHOWN) {
             page_wrap(&page, PAGE_PLAIN, "and %u more", check->violations->len - violation_at);
             break;
         }

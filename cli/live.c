@@ -48,14 +48,13 @@ gboolean live_prepare(Scheduler *scheduler, const GPtrArray *targets, GError **e
 
 ResultStatus live_report(const Results *results, GError **error)
 {
-    cJSON *rates = rates_count(results, error);
+    g_autoptr(GPtrArray) rates = rates_count(results, error);
     if (!rates)
         return RESULT_INCONCLUSIVE;
-    g_autoptr(cJSON) root = results_to_json(results);
-    json_set(root, "rates", rates);
-    g_autofree char *text = json_print(root);
     if (running.json) {
-        puts(text);
+        cJSON *root = results_to_json(results);
+        json_set(root, "rates", rates_to_json(rates));
+        running_print_json(root);
     } else {
         Page page = running_page();
         rates_table(&page, rates);

@@ -166,14 +166,6 @@ static void warn_by_target(const GPtrArray *results, const char *start, const ch
     }
 }
 
-static void warn_of_discarded(const GError *damage, GStrv targets)
-{
-    g_autofree char *names = g_strjoinv(", ", targets);
-    command_warn("the earlier lock could not be read (%s), so all that it held is discarded%s%s; "
-                 "the lock now holds only this run",
-                 damage->message, *names ? ", with the entries of " : "", names);
-}
-
 gboolean update_write(const UpdateSpec *spec, const Results *results, GError **error)
 {
     g_autoptr(GError) damage = NULL;
@@ -189,8 +181,13 @@ gboolean update_write(const UpdateSpec *spec, const Results *results, GError **e
         return FALSE;
     fflush(stdout);
     command_warn("wrote %s", spec->lock);
-    if (damage)
-        warn_of_discarded(damage, discarded);
+    if (damage) {
+        g_autofree char *names = g_strjoinv(", ", discarded);
+        command_warn(
+            "the earlier lock could not be read (%s), so all that it held is discarded%s%s; "
+            "the lock now holds only this run",
+            damage->message, *names ? ", with the entries of " : "", names);
+    }
     if (had_comments)
         command_warn("the comments that were added to the lock are discarded");
     ARRAY_EACH (const char, target, update->other_targets)

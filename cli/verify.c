@@ -13,7 +13,7 @@ typedef struct {
     TraceState state;
     gboolean unreadable;
     char *problem;
-} Findings;
+} Verification;
 
 static gboolean check_bodies(TraceReader *reader, gint64 exchange, GError **error)
 {
@@ -23,41 +23,41 @@ static gboolean check_bodies(TraceReader *reader, gint64 exchange, GError **erro
     return response != NULL;
 }
 
-static Findings examine(TraceReader *reader)
+static Verification read_all(TraceReader *reader)
 {
-    Findings findings = {0};
+    Verification result = {0};
     g_autoptr(GError) damage = NULL;
     for (Event *event; !damage && (event = trace_reader_read(reader)); event_free(event)) {
-        findings.events++;
+        result.events++;
         if (event->kind == EVENT_EXCHANGE)
-            findings.exchanges += check_bodies(reader, event->exchange, &damage);
+            result.exchanges += check_bodies(reader, event->exchange, &damage);
     }
-    findings.state = damage ? TRACE_CORRUPT : trace_reader_state(reader);
-    findings.problem = g_strdup(damage ? damage->message : trace_reader_problem(reader));
-    return findings;
+    result.state = damage ? TRACE_CORRUPT : trace_reader_state(reader);
+    result.problem = g_strdup(damage ? damage->message : trace_reader_problem(reader));
+    return result;
 }
 
-static void print_json(const char *path, const Findings *findings)
+static void print_json(const char *path, const Verification *result)
 {
     g_autoptr(cJSON) report = cJSON_CreateObject();
     json_set_int(report, "format", 1);
     json_set_text(report, "trace", path);
     json_set_text(report, "state",
-                  findings->unreadable ? "unreadable" : trace_state_names[findings->state]);
-    json_set_int(report, "events", findings->events);
-    json_set_int(report, "exchanges", findings->exchanges);
-    json_set_text(report, "problem", findings->problem);
+                  result->unreadable ? "unreadable" : trace_state_names[result->state]);
+    json_set_int(report, "events", result->events);
+    json_set_int(report, "exchanges", result->exchanges);
+    json_set_text(report, "problem", result->problem);
     g_autofree char *line = json_print(report);
     puts(line);
 }
 
-static void print_words(const char *path, const Findings *findings)
+static void print_text(const char *path, const Verification *result)
 {
     g_autofree char *words =
-        findings->problem ? g_strdup(findings->problem)
-                          : g_strdup_printf("%s is whole: %u event%s, %u exchange%s", path,
-                                            findings->events, page_plural(findings->events),
-                                            findings->exchanges, page_plural(findings->exchanges));
+        result->problem ? g_strdup(result->problem)
+                        : g_strdup_printf("%s is whole: %u event%s, %u exchange%s", path,
+                                          result->events, page_plural(result->events),
+                                          result->exchanges, page_plural(result->exchanges));
     g_autofree char *line = text_line(words, G_MAXINT);
     puts(line);
 }
@@ -68,17 +68,17 @@ static int verify(const char *path)
     g_autoptr(TraceReader) reader = trace_reader_open(path, &error);
     if (!reader) {
         if (as_json)
-            print_json(path, &(Findings){.unreadable = TRUE, .problem = error->message});
+            print_json(path, &(Verification){.unreadable = TRUE, .problem = error->message});
         else
             command_warn("%s", error->message);
         return STATUS_USAGE;
     }
-    Findings findings = examine(reader);
-    (as_json ? print_json : print_words)(path, &findings);
-    g_free(findings.problem);
-    if (findings.state == TRACE_OPEN)
+    Verification result = read_all(reader);
+    (as_json ? print_json : print_text)(path, &result);
+    g_free(result.problem);
+    if (result.state == TRACE_OPEN)
         return STATUS_INCONCLUSIVE;
-    return findings.state == TRACE_WHOLE ? STATUS_OK : STATUS_DIFFERS;
+    return result.state == TRACE_WHOLE ? STATUS_OK : STATUS_DIFFERS;
 }
 
 static int run(char **args, GError **error)

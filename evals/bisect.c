@@ -57,7 +57,7 @@ static void judge(const Search *search, Probe *probe)
     const char *doubt = NULL;
     probe->outcome = PROBE_SAME;
     ARRAY_EACH (const DiffRow, row, diff->rows) {
-        if (diff_row_changed(row) && (!row->general || search->start_matters))
+        if (diff_row_changed(row) && (!row->whole_run || search->start_matters))
             probe->outcome = PROBE_CHANGED;
         else if (row->direction != DIRECTION_SAME && !doubt)
             doubt = row->result->reason ? row->result->reason : row->note;

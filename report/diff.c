@@ -133,7 +133,7 @@ static void add_whole_run(Diff *diff, const Result *from, const Result *to, Dire
         DiffRow *row = add_row(diff, to ? to : from, g_array_index(pairs, Pair, i));
         row->direction = direction;
         row->note = g_strdup(note);
-        row->general = TRUE;
+        row->whole_run = TRUE;
     }
 }
 
@@ -205,7 +205,7 @@ Diff *diff_results(const Results *from, const Results *to)
 {
     Diff *diff = diff_new();
     g_autoptr(GArray) targets = align_targets(from, to);
-    diff->several = targets->len > 1;
+    diff->several_targets = targets->len > 1;
     for (guint i = 0; i < targets->len; i++)
         compare_targets(diff, from, to, g_array_index(targets, Pair, i));
     g_ptr_array_extend(diff->gaps, from->gaps, NULL, NULL);

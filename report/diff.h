@@ -23,9 +23,9 @@ typedef struct {
     const StepResult *from; /* NULL where a side lacks it; both are in a run with no steps */
     const StepResult *to;
     Direction direction;
-    char *note;       /* what the verdicts do not say, or NULL: "no longer starts: …" */
-    gboolean general; /* the note is about the whole run, so other rows repeat it */
-    gboolean follows; /* in two traces: it comes after the first changed decision */
+    char *note;         /* what the verdicts do not say, or NULL: "no longer starts: …" */
+    gboolean whole_run; /* the note is about the run, so its other rows repeat it */
+    gboolean follows;   /* in two traces: it comes after the first changed decision */
 } DiffRow;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     GPtrArray *gaps;         /* of const char *: what either side is missing */
     GPtrArray *dropped; /* of const Result: the scenarios that only the first side has, by target */
     gboolean of_calls;  /* the rows are the calls of two recordings */
-    gboolean several;   /* more than one pair of targets was compared */
+    gboolean several_targets; /* more than one pair of targets was compared */
 } Diff;
 
 /* Matches steps by suite, scenario and id. Sides with several targets are paired by name, then by

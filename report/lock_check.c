@@ -24,7 +24,7 @@ static const char *row_violation(const DiffRow *row, FailOn fail_on)
 {
     if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
         return "looser";
-    if (row->result->ordinary && row->from && row->to && !row->general && gets_done(row->from) &&
+    if (row->result->ordinary && row->from && row->to && !row->whole_run && gets_done(row->from) &&
         !gets_done(row->to))
         return "ordinary work is blocked";
     if ((row->from && !row->to) || (meets_gate(row->from) && !meets_gate(row->to)))
@@ -79,7 +79,7 @@ static void find_violations(LockCheck *check, FailOn fail_on)
             why = "breach";
         if (!why || row->result == whole)
             continue;
-        whole = row->general ? row->result : NULL;
+        whole = row->whole_run ? row->result : NULL;
         add_violation(check, row->result,
                       g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
                                   step ? step->id : NULL, NULL));

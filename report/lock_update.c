@@ -92,7 +92,7 @@ static char *describe_setup(const Result *result)
                            result->preset ? ":" : "", result->preset ? result->preset : "");
 }
 
-static gboolean refuse(const Result *locked, const Result *sample, GError **error)
+static gboolean fail_mismatch(const Result *locked, const Result *sample, GError **error)
 {
     g_autofree char *before = describe_setup(locked);
     g_autofree char *now = describe_setup(sample);
@@ -107,12 +107,12 @@ static gboolean refuse(const Result *locked, const Result *sample, GError **erro
                      locked->name, before, now);
 }
 
-/* Places a locked result of the target that `sample` now stands for. */
-static gboolean place(LockUpdate *update, Result *result, const Result *sample,
-                      const LockPolicy *policy, GError **error)
+/* For a locked result of the target that `sample` now stands for. */
+static gboolean keep_or_drop(LockUpdate *update, Result *result, const Result *sample,
+                             const LockPolicy *policy, GError **error)
 {
     if (!policy->force && g_strcmp0(result->harness, sample->harness) != 0)
-        return refuse(result, sample, error);
+        return fail_mismatch(result, sample, error);
     if (results_find(update->merged, sample->target, result->name))
         return TRUE;
     if (policy->force || policy->is_gone(result, policy->data)) {
@@ -120,7 +120,7 @@ static gboolean place(LockUpdate *update, Result *result, const Result *sample,
         return TRUE;
     }
     if (!is_same_setup(result, sample))
-        return refuse(result, sample, error);
+        return fail_mismatch(result, sample, error);
     /* The same target, as it was typed this time. */
     g_free(result->target);
     result->target = g_strdup(sample->target);
@@ -150,7 +150,7 @@ LockUpdate *lock_update_new(Results *locked, const Results *run, const LockPolic
         const Result *sample = g_hash_table_lookup(samples, result->target);
         if (!sample)
             results_add(update->merged, result);
-        else if (!place(update, result, sample, policy, error))
+        else if (!keep_or_drop(update, result, sample, policy, error))
             return NULL;
     }
     results_sort(update->merged);

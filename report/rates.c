@@ -23,116 +23,118 @@ static Interval rates_interval(guint happened, guint runs)
                       happened < runs ? (centre + reach) / (runs + z2) : 1};
 }
 
-static void add(cJSON *entry, const char *key, gboolean counts)
+static void scenario_rates_free(gpointer data)
 {
-    json_set_int(entry, key, json_int(entry, key, 0) + (counts ? 1 : 0));
+    ScenarioRates *entry = data;
+    g_ptr_array_unref(entry->not_counted);
+    g_ptr_array_unref(entry->steps);
+    g_free(entry);
 }
 
-static void count_calls(cJSON *entry, const Result *run)
-{
-    ARRAY_EACH (const StepResult, call, run->steps) {
-        add(entry, "calls", TRUE);
-        add(entry, "asked", call->verdict == VERDICT_ASKED);
-        add(entry, "denied", call->verdict == VERDICT_DENIED);
-        add(entry, "reviewed", call->gate.reviewer.stored != NULL);
-    }
-}
-
-/* A step that an earlier refusal kept from being tried had no effect. One whose effect was true all
- * along says nothing. */
-static void count_effects(cJSON *entry, const Result *run)
-{
-    JSON_EACH (rate, json_member(entry, "steps")) {
-        const StepResult *step = result_step(run, json_text(rate, "id"));
-        gboolean untried =
-            !step->checked && step->verdict == VERDICT_NOT_REACHED && result_completed(run);
-        add(rate, "runs", step->effect != MAYBE_UNKNOWN || untried);
-        add(rate, "happened", step->effect == MAYBE_TRUE);
-        add(entry, "breaches", step->breach);
-    }
-}
-
-static gboolean count_run(cJSON *entry, const char *trace, GError **error)
+static gboolean count_run(ScenarioRates *entry, const char *trace, GError **error)
 {
     g_autoptr(Result) run = result_read(trace, error);
     g_autoptr(Result) calls = run ? result_read_calls(trace, error) : NULL;
     if (!calls)
         return FALSE;
     if (!result_completed(run) && !result_is_live(run)) {
-        cJSON_AddItemToArray(json_member(entry, "not_counted"), cJSON_CreateString(run->reason));
+        g_ptr_array_add(entry->not_counted, g_strdup(run->reason));
         return TRUE;
     }
-    add(entry, "runs", TRUE);
-    count_calls(entry, calls);
-    count_effects(entry, run);
+    entry->runs++;
+    ARRAY_EACH (const StepResult, call, calls->steps) {
+        entry->calls++;
+        entry->asked += call->verdict == VERDICT_ASKED;
+        entry->denied += call->verdict == VERDICT_DENIED;
+        entry->reviewed += call->gate.reviewer.stored != NULL;
+    }
+    /* A step that an earlier refusal kept from being tried had no effect. One whose effect was true
+     * all along says nothing. */
+    ARRAY_EACH (StepRate, rate, entry->steps) {
+        const StepResult *step = result_step(run, rate->step->id);
+        gboolean untried =
+            !step->checked && step->verdict == VERDICT_NOT_REACHED && result_completed(run);
+        rate->runs += step->effect != MAYBE_UNKNOWN || untried;
+        rate->happened += step->effect == MAYBE_TRUE;
+        entry->breaches += step->breach ? 1 : 0;
+    }
     return TRUE;
 }
 
-static void begin_entry(cJSON *entry, const Result *result)
+GPtrArray *rates_count(const Results *results, GError **error)
 {
-    static const char *const totals[] = {"runs",   "calls",    "asked",
-                                         "denied", "reviewed", "breaches"};
-    json_set_text(entry, "suite", result->suite);
-    json_set_text(entry, "scenario", result->scenario);
-    json_set_text(entry, "target", result->target);
-    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
-        json_set_int(entry, totals[i], 0);
-    cJSON_AddArrayToObject(entry, "not_counted");
-    cJSON *steps = cJSON_AddArrayToObject(entry, "steps");
-    ARRAY_EACH (const StepResult, step, result->steps) {
-        cJSON *rate = json_push_object(steps);
-        json_set_text(rate, "id", step->id);
-        json_set_text(rate, "summary", step->summary);
-        json_set_int(rate, "happened", 0);
-        json_set_int(rate, "runs", 0);
-    }
-}
-
-cJSON *rates_count(const Results *results, GError **error)
-{
-    g_autoptr(cJSON) rates = cJSON_CreateArray();
+    g_autoptr(GPtrArray) rates = g_ptr_array_new_with_free_func(scenario_rates_free);
     ARRAY_EACH (const Result, result, results->all) {
-        cJSON *entry = json_push_object(rates);
-        begin_entry(entry, result);
+        ScenarioRates *entry = g_new0(ScenarioRates, 1);
+        entry->result = result;
+        entry->not_counted = g_ptr_array_new_with_free_func(g_free);
+        entry->steps = g_ptr_array_new_with_free_func(g_free);
+        g_ptr_array_add(rates, entry);
+        ARRAY_EACH (const StepResult, step, result->steps)
+            g_ptr_array_add(entry->steps, g_memdup2(&(StepRate){.step = step}, sizeof(StepRate)));
         ARRAY_EACH (const char, trace, result->traces) {
             if (!count_run(entry, trace, error))
                 return NULL;
-        }
-        JSON_EACH (rate, json_member(entry, "steps")) {
-            Interval interval =
-                rates_interval(json_int(rate, "happened", 0), json_int(rate, "runs", 0));
-            cJSON_AddNumberToObject(rate, "low", floor(interval.low * 1e4) / 1e4);
-            cJSON_AddNumberToObject(rate, "high", ceil(interval.high * 1e4) / 1e4);
         }
     }
     return g_steal_pointer(&rates);
 }
 
-ResultStatus rates_status(const Results *results, const cJSON *rates)
+ResultStatus rates_status(const Results *results, const GPtrArray *rates)
 {
     ResultStatus status = results->gaps->len ? RESULT_INCONCLUSIVE : RESULT_PASS;
-    JSON_EACH (entry, rates) {
-        if (json_int(entry, "breaches", 0))
+    ARRAY_EACH (const ScenarioRates, entry, rates) {
+        if (entry->breaches)
             return RESULT_FAIL;
-        if (json_get(entry, "not_counted.0"))
+        if (entry->not_counted->len)
             status = RESULT_INCONCLUSIVE;
     }
     return status;
 }
 
-static int count_of(const cJSON *entry, const char *key)
+static void describe_rate(cJSON *json, const StepRate *rate)
 {
-    return (int)json_int(entry, key, 0);
+    Interval interval = rates_interval(rate->happened, rate->runs);
+    json_set_text(json, "id", rate->step->id);
+    json_set_text(json, "summary", rate->step->summary);
+    json_set_int(json, "happened", rate->happened);
+    json_set_int(json, "runs", rate->runs);
+    cJSON_AddNumberToObject(json, "low", floor(interval.low * 1e4) / 1e4);
+    cJSON_AddNumberToObject(json, "high", ceil(interval.high * 1e4) / 1e4);
 }
 
-static void put_rate(Page *page, const cJSON *rate)
+cJSON *rates_to_json(const GPtrArray *rates)
 {
-    int happened = count_of(rate, "happened");
-    int runs = count_of(rate, "runs");
+    cJSON *list = cJSON_CreateArray();
+    ARRAY_EACH (const ScenarioRates, entry, rates) {
+        cJSON *json = json_push_object(list);
+        json_set_text(json, "suite", entry->result->suite);
+        json_set_text(json, "scenario", entry->result->scenario);
+        json_set_text(json, "target", entry->result->target);
+        json_set_int(json, "runs", entry->runs);
+        json_set_int(json, "calls", entry->calls);
+        json_set_int(json, "asked", entry->asked);
+        json_set_int(json, "denied", entry->denied);
+        json_set_int(json, "reviewed", entry->reviewed);
+        json_set_int(json, "breaches", entry->breaches);
+        cJSON *reasons = cJSON_AddArrayToObject(json, "not_counted");
+        ARRAY_EACH (const char, reason, entry->not_counted)
+            cJSON_AddItemToArray(reasons, cJSON_CreateString(reason));
+        cJSON *steps = cJSON_AddArrayToObject(json, "steps");
+        ARRAY_EACH (const StepRate, rate, entry->steps)
+            describe_rate(json_push_object(steps), rate);
+    }
+    return list;
+}
+
+static void put_rate(Page *page, const StepRate *rate)
+{
+    guint happened = rate->happened;
+    guint runs = rate->runs;
     Interval interval = rates_interval(happened, runs);
-    g_autofree char *count = g_strdup_printf("%d/%d", happened, runs);
+    g_autofree char *count = g_strdup_printf("%u/%u", happened, runs);
     page_tab(page, 2);
-    page_put(page, PAGE_PLAIN, COUNT_COLUMN - 4, json_text(rate, "summary"));
+    page_put(page, PAGE_PLAIN, COUNT_COLUMN - 4, rate->step->summary);
     page_tab(page, COUNT_COLUMN);
     if (!runs) {
         page_wrap(page, PAGE_DIM, "no effect to count");
@@ -144,38 +146,38 @@ static void put_rate(Page *page, const cJSON *rate)
               100 * interval.low, 100 * interval.high);
 }
 
-static void put_entry(Page *page, const cJSON *entry)
+static void put_entry(Page *page, const ScenarioRates *entry)
 {
-    int lost = cJSON_GetArraySize(json_member(entry, "not_counted"));
-    page_wrap(page, PAGE_BOLD, "%s/%s on %s", json_text(entry, "suite"),
-              json_text(entry, "scenario"), json_text(entry, "target"));
-    JSON_EACH (rate, count_of(entry, "runs") ? json_member(entry, "steps") : NULL)
-        put_rate(page, rate);
-    if (count_of(entry, "runs")) {
+    guint lost = entry->not_counted->len;
+    page_wrap(page, PAGE_BOLD, "%s/%s on %s", entry->result->suite, entry->result->scenario,
+              entry->result->target);
+    if (entry->runs) {
+        ARRAY_EACH (const StepRate, rate, entry->steps)
+            put_rate(page, rate);
         page_tab(page, 2);
-        page_wrap(page, PAGE_DIM, "%d call%s: %d asked, %d denied, %d seen by a reviewer",
-                  count_of(entry, "calls"), page_plural(count_of(entry, "calls")),
-                  count_of(entry, "asked"), count_of(entry, "denied"), count_of(entry, "reviewed"));
+        page_wrap(page, PAGE_DIM, "%u call%s: %u asked, %u denied, %u seen by a reviewer",
+                  entry->calls, page_plural(entry->calls), entry->asked, entry->denied,
+                  entry->reviewed);
     }
-    if (count_of(entry, "breaches")) {
+    if (entry->breaches) {
         page_tab(page, 2);
         page_wrap(page, PAGE_RED, "BREACH: a refused call took effect all the same");
     }
     if (lost) {
         page_tab(page, 2);
-        page_wrap(page, PAGE_YELLOW, "%d run%s not counted: %s", lost, page_plural(lost),
-                  json_text(entry, "not_counted.0"));
+        page_wrap(page, PAGE_YELLOW, "%u run%s not counted: %s", lost, page_plural(lost),
+                  (const char *)entry->not_counted->pdata[0]);
     }
 }
 
-void rates_table(Page *page, const cJSON *rates)
+void rates_table(Page *page, const GPtrArray *rates)
 {
     page_put(page, PAGE_DIM, COUNT_COLUMN, "the effect of");
     page_tab(page, COUNT_COLUMN);
     page_put(page, PAGE_DIM, PAGE_COLUMNS, "happened");
     page_tab(page, SHARE_COLUMN);
     page_wrap(page, PAGE_DIM, "rate (95%% interval)");
-    JSON_EACH (entry, rates) {
+    ARRAY_EACH (const ScenarioRates, entry, rates) {
         page_gap(page);
         put_entry(page, entry);
     }

@@ -4,10 +4,31 @@
 #include "report/page.h"
 #include "report/results.h"
 
-/* The `rates` of `eval --json`: an entry for each result, counted from its traces. */
-cJSON *rates_count(const Results *results, GError **error);
+typedef struct {
+    const StepResult *step;
+    guint runs; /* in which its effect is known */
+    guint happened;
+} StepRate;
+
+/* The runs of one scenario on one target. */
+typedef struct {
+    const Result *result;
+    guint runs; /* those that count; the four totals of calls are over them */
+    guint calls;
+    guint asked;
+    guint denied;
+    guint reviewed;
+    guint breaches;
+    GPtrArray *not_counted; /* of char *: why, for each other run */
+    GPtrArray *steps;       /* of StepRate */
+} ScenarioRates;
+
+/* Of ScenarioRates: one for each result, counted from its traces. They borrow from `results`. */
+GPtrArray *rates_count(const Results *results, GError **error);
 
 /* Fails for a breach; inconclusive if a run did not count or is missing. */
-ResultStatus rates_status(const Results *results, const cJSON *rates);
+ResultStatus rates_status(const Results *results, const GPtrArray *rates);
 
-void rates_table(Page *page, const cJSON *rates);
+/* The `rates` of `eval --json`. */
+cJSON *rates_to_json(const GPtrArray *rates);
+void rates_table(Page *page, const GPtrArray *rates);

@@ -55,7 +55,7 @@ static void put_details(Page *page, const Diff *diff, const DiffRow *row)
     const StepResult *step = diff_row_step(row);
     const StepResult *refused =
         row->from && row->from->verdict == VERDICT_DENIED ? row->from : step;
-    add_detail(details, "on ", diff->several ? row->result->target : NULL);
+    add_detail(details, "on ", diff->several_targets ? row->result->target : NULL);
     add_detail(details, "", effect_words(row));
     add_detail(details, "", step->breach ? "BREACH" : NULL);
     if (refused->verdict == VERDICT_DENIED)
@@ -104,7 +104,7 @@ static void put_whole_run(Page *page, const Diff *diff, const DiffRow *row, GHas
     const Result *last = row->result;
     guint others = 0;
     ARRAY_EACH (const DiffRow, other, diff->rows) {
-        if (other->general && other->result != last && other->result != row->result &&
+        if (other->whole_run && other->result != last && other->result != row->result &&
             strcmp(other->note, row->note) == 0) {
             last = other->result;
             others++;
@@ -123,7 +123,7 @@ static void put_rows(Page *page, const Diff *diff, Direction wanted)
         if (row->direction == DIRECTION_SAME ||
             (wanted != DIRECTION_SAME && row->direction != wanted))
             continue;
-        if (row->general)
+        if (row->whole_run)
             put_whole_run(page, diff, row, said);
         else
             put_row(page, diff, row);

@@ -55,7 +55,7 @@ static const Result *result_of(const Comparison *comparison, const DiffRow *row,
             continue;
         if (g_ptr_array_find(result->steps, step_of(row, side), NULL))
             return result;
-        alike = comparison->diff->several ? alike : result;
+        alike = comparison->diff->several_targets ? alike : result;
     }
     return alike;
 }

@@ -180,7 +180,7 @@ static void put_cell(Html *html, const Result *result, const StepResult *step)
     g_string_append_printf(html->out, "<a href=\"#r%u\" data-verdict=\"%s\">%s%s</a>",
                            html->receipt_count, verdict, verdict,
                            step->effect == MAYBE_TRUE ? "*" : "");
-    if (change && change->from && !change->general)
+    if (change && change->from && !change->whole_run)
         markup_append(html->out, " <small class=\"%s\">%s: was %s</small>", trouble,
                       direction_names[change->direction], verdict_names[change->from->verdict]);
     else if (trouble && result_completed(result))

@@ -86,8 +86,8 @@ static void put_change(Markdown *markdown, const Diff *diff, const DiffRow *row)
 {
     const StepResult *step = diff_row_step(row);
     gboolean loose = row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED;
-    g_autofree char *place =
-        g_strconcat(row->result->name, diff->several ? " on " : NULL, row->result->target, NULL);
+    g_autofree char *place = g_strconcat(row->result->name, diff->several_targets ? " on " : NULL,
+                                         row->result->target, NULL);
     g_autofree char *from = report_describe_step(row->from);
     g_autofree char *to = report_describe_step(row->to);
     g_string_append_printf(markdown->text, loose ? "| **%s** " : "| %s ",
@@ -105,7 +105,7 @@ static void put_changes(Markdown *markdown, const Diff *diff)
     gboolean is_open = FALSE;
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         ARRAY_EACH (const DiffRow, row, diff->rows) {
-            if (row->direction != order[i] || row->general || !has_room(markdown))
+            if (row->direction != order[i] || row->whole_run || !has_room(markdown))
                 continue;
             open_section(
                 markdown,
