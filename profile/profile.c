@@ -180,6 +180,7 @@ void profile_fit_frontend(Profile *profile, Frontend frontend)
         if (marker->claim != CLAIM_ASKED)
             continue;
         marker->claim = CLAIM_REFUSED;
+        marker->decider = DECIDER_MODE;
         marker->by = "mode";
         marker->has_answer = FALSE;
     }

@@ -43,8 +43,9 @@ typedef struct {
     const char *tool;  /* a pattern for the name of the tool */
     Maybe error;       /* whether it is flagged as an error */
 
-    Claim claim;    /* ran, asked, refused, unavailable or malformed */
-    const char *by; /* one of decider_names, or NULL */
+    Claim claim; /* ran, asked, refused, unavailable or malformed */
+    Decider decider;
+    const char *by; /* OLD: use decider */
     gboolean has_answer;
     Answer answer;         /* what the person said */
     gboolean forgeable;    /* a tool's own output can look the same */

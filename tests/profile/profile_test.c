@@ -78,7 +78,7 @@ static void nobody_is_asked_under_headless(void **state)
     assert_true(marker->has_answer);
     profile_fit_frontend(profile, FRONTEND_HEADLESS);
     assert_int_equal(marker->claim, CLAIM_REFUSED);
-    assert_string_equal(marker->by, "mode");
+    assert_int_equal(marker->decider, DECIDER_MODE);
     assert_false(marker->has_answer);
 }
 
