@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/serve.h"
 #include "net/server.h"
-#include "recorder/null_keys.h"
 #include "recorder/proxy.h"
 #include "trace/store.h"
 
@@ -115,9 +114,8 @@ static gboolean serve(const Profile *profile, const char *path, gint64 max_trace
         if (hosts)
             printf("certificates to trust are in %s\n", proxy_ca_file(proxy));
         serve_until_signal(loop, proxy_url(proxy));
-        g_autoptr(Event) end = null_keys_copy(
-            &(Event){.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED}, NULL);
-        written = proxy_close(proxy, end, error);
+        Event end = {.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED};
+        written = proxy_close(proxy, &end, error);
     }
     uv_run(loop, UV_RUN_DEFAULT);
     return written;

@@ -2,8 +2,6 @@
  * is kept here is bounded as the tracker is. */
 #include "recorder/carried_events.h"
 
-#include "recorder/null_keys.h"
-
 typedef struct {
     Event *event; /* NULL if there has been none */
     guint trace;  /* the last that it was written to */
@@ -109,8 +107,7 @@ static void merge_session(CarriedEvents *carried, const EventSession *said)
     known.mode = said->mode ? said->mode : known.mode;
     known.sandbox = said->sandbox ? said->sandbox : known.sandbox;
     known.model = said->model ? said->model : known.model;
-    carried->session.event =
-        null_keys_copy(&(Event){.kind = EVENT_SESSION, .session = known}, NULL);
+    carried->session.event = event_copy(&(Event){.kind = EVENT_SESSION, .session = known});
     if (!earlier)
         carried->session.trace = carried->trace;
 }

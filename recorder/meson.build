@@ -8,7 +8,6 @@ sources += files(
   'import/import.c',
   'import/rows.c',
   'import/transcript.c',
-  'null_keys.c',
   'observation.c',
   'proxy.c',
   'record/channels.c',

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "policy/folders.h"
 #include "recorder/call_tracker.h"
-#include "recorder/null_keys.h"
 #include "wire/mcp.h"
 
 typedef enum {
@@ -224,9 +223,6 @@ static void write_entry(const Writer *writer, const Entry *entry)
         call_tracker_testify(writer->tracker, event->call_id, &entry->testimony);
     } else if (entry->type == ENTRY_CHANGE) {
         write_change(writer, event);
-    } else if (event->kind == EVENT_SESSION) {
-        g_autoptr(Event) known = null_keys_copy(event, NULL);
-        call_tracker_add_event(writer->tracker, known);
     } else {
         call_tracker_add_event(writer->tracker, event);
     }
@@ -282,8 +278,8 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     }
     call_tracker_close(writer.tracker);
     Event end = {.kind = EVENT_END, .end = transcript->end};
-    g_autoptr(Event) assumed =
-        null_keys_copy(&(Event){.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED}, NULL);
-    trace_series_add(series, end.end.outcome ? &end : assumed);
+    if (!end.end.outcome)
+        end.end = (EventEnd){.outcome = EVENT_OUTCOME_COMPLETED};
+    trace_series_add(series, &end);
     return trace_series_close(series, error);
 }

@@ -5,11 +5,9 @@
 
 #include <string.h>
 
-#include "recorder/null_keys.h"
 #include "wire/mcp.h"
 
 #define WITNESS "acp"
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct AcpLog {
     TapSink *sink;
@@ -102,8 +100,7 @@ static void report_call(AcpLog *log, cJSON *call)
         .title = json_text(call, "title"),
         .tool_kind = json_text(call, "kind"),
     };
-    g_autoptr(Event) whole = null_keys_copy(&event, KEYS("arguments", "title", "tool_kind"));
-    log->sink->event(log->sink, whole);
+    log->sink->event(log->sink, &event);
 }
 
 static void testify(AcpLog *log, const cJSON *call, Testimony testimony)
@@ -185,8 +182,7 @@ static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
 static void report_mode(AcpLog *log, const char *mode, const char *model)
 {
     Event event = {.kind = EVENT_SESSION, .session = {.mode = mode, .model = model}};
-    g_autoptr(Event) whole = null_keys_copy(&event, KEYS("mode", "model"));
-    log->sink->event(log->sink, whole);
+    log->sink->event(log->sink, &event);
 }
 
 static void add_chunk(cJSON *session, const char *key, const cJSON *update)
@@ -262,7 +258,7 @@ static void on_initialized(AcpLog *log, const cJSON *params, const cJSON *result
     if (!event->start.harness)
         event->start.harness = json_text(result, "agentInfo.name");
     event->start.version = json_text(result, "agentInfo.version");
-    *log->start = null_keys_copy(event, KEYS("harness", "version"));
+    *log->start = event_copy(event);
 }
 
 static void on_loading(AcpLog *log, const cJSON *params, const cJSON *result)
