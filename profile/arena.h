@@ -2,7 +2,12 @@
 #pragma once
 
 #include "base/json.h"
-#include "profile/record_section.h" /* OLD: for NamedText, which belongs here. */
+
+/* One entry of a map of texts. */
+typedef struct {
+    const char *name;
+    const char *text;
+} NamedText;
 
 typedef struct Arena Arena;
 

@@ -5,59 +5,40 @@
 /* The libraries that agents are built on also read HTTP_PROXY, which curl does not. */
 #define USUAL_HTTP_PROXY "http_proxy HTTP_PROXY all_proxy ALL_PROXY"
 
-/* A copy of the struct `value` that lives as long as the section. */
-#define KEEP(section, value) keep(section, g_memdup2(&(value), sizeof(value)))
-
-typedef void *ItemReader(RecordSection *section, const cJSON *json);
-
-static void *keep(RecordSection *section, void *block)
+/* Of const char *. */
+static GPtrArray *read_texts(Arena *arena, const cJSON *json)
 {
-    g_ptr_array_add(section->blocks, block);
-    return block;
+    GPtrArray *texts = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    JSON_EACH (text, json)
+        g_ptr_array_add(texts, text->valuestring);
+    return texts;
 }
 
-/* Reads each element of a list, or each entry of a map. */
-static GPtrArray *read_list(RecordSection *section, const cJSON *json, ItemReader *read_item)
-{
-    GPtrArray *list = g_ptr_array_new();
-    g_ptr_array_add(section->lists, list);
-    JSON_EACH (item, json)
-        g_ptr_array_add(list, read_item(section, item));
-    return list;
-}
-
-static void *read_text(RecordSection *section, const cJSON *json)
-{
-    return json->valuestring;
-}
-
-static void *read_named_text(RecordSection *section, const cJSON *json)
-{
-    NamedText entry = {.name = json->string, .text = json->valuestring};
-    return KEEP(section, entry);
-}
-
-static RecordCondition read_condition(RecordSection *section, const cJSON *json)
+static RecordCondition read_condition(Arena *arena, const cJSON *json)
 {
     return (RecordCondition){
-        .when = read_list(section, json_member(json, "when"), read_named_text),
-        .unless = read_list(section, json_member(json, "unless"), read_named_text),
+        .when = arena_read_map(arena, json_member(json, "when")),
+        .unless = arena_read_map(arena, json_member(json, "unless")),
     };
 }
 
-static void *read_moved_folder(RecordSection *section, const cJSON *json)
+static void read_headless(Arena *arena, const cJSON *json, void *item)
 {
-    MovedFolder moved = {.folder = json->string, .variable = json->valuestring};
-    return KEEP(section, moved);
+    *(RecordCondition *)item = read_condition(arena, json);
+}
+
+static void read_moved_folder(Arena *arena, const cJSON *json, void *item)
+{
+    *(MovedFolder *)item = (MovedFolder){.folder = json->string, .variable = json->valuestring};
 }
 
 /* A layer is written as an --option, a $VARIABLE, one path, or a record. */
-static void *read_layer(RecordSection *section, const cJSON *json)
+static void read_layer(Arena *arena, const cJSON *json, void *item)
 {
     ConfigLayer layer = {
         .kind = CONFIG_LAYER_FILES,
-        .files = read_list(section, json_member(json, "files"), read_text),
-        .condition = read_condition(section, json),
+        .files = read_texts(arena, json_member(json, "files")),
+        .condition = read_condition(arena, json),
     };
     char *text = cJSON_GetStringValue(json);
     if (text && *text == '-') {
@@ -73,18 +54,19 @@ static void *read_layer(RecordSection *section, const cJSON *json)
     } else if (json_is(json, "search", "repository")) {
         layer.kind = CONFIG_LAYER_REPOSITORY;
     }
-    return KEEP(section, layer);
+    *(ConfigLayer *)item = layer;
 }
 
-static void *read_config(RecordSection *section, const cJSON *json)
+static void read_config(Arena *arena, const cJSON *json, void *item)
 {
-    RecordConfig config = {.name = json->string, .layers = read_list(section, json, read_layer)};
-    return KEEP(section, config);
+    *(RecordConfig *)item =
+        (RecordConfig){.name = json->string,
+                       .layers = arena_read_list(arena, json, sizeof(ConfigLayer), read_layer)};
 }
 
-static void *read_environment_source(RecordSection *section, const cJSON *json)
+static void read_environment_source(Arena *arena, const cJSON *json, void *item)
 {
-    EnvironmentSource source = {
+    *(EnvironmentSource *)item = (EnvironmentSource){
         .from = json_text(json, "from"),
         .about = json_text(json, "about"),
         .except = json_text(json, "except"),
@@ -92,36 +74,34 @@ static void *read_environment_source(RecordSection *section, const cJSON *json)
         .option = json_text(json, "option"),
         .expand = json_text(json, "expand"),
     };
-    return KEEP(section, source);
 }
 
 /* A list of variables, in the form that NetworkRules has. */
-static const char *read_variables(RecordSection *section, const cJSON *network, const char *key,
+static const char *read_variables(Arena *arena, const cJSON *network, const char *key,
                                   const char *otherwise)
 {
     g_auto(GStrv) names = json_strv(json_member(network, key));
-    const char *list = keep(section, g_strjoinv(" ", names));
+    const char *list = arena_keep(arena, g_strjoinv(" ", names), g_free);
     return *list ? list : otherwise;
 }
 
-static NetworkRules read_network(RecordSection *section, const cJSON *json)
+static NetworkRules read_network(Arena *arena, const cJSON *json)
 {
     NetworkRules rules = network_usual_rules;
-    rules.proxy[TRAFFIC_HTTP] = read_variables(section, json, "http_proxy", USUAL_HTTP_PROXY);
+    rules.proxy[TRAFFIC_HTTP] = read_variables(arena, json, "http_proxy", USUAL_HTTP_PROXY);
     if (!json)
         return rules;
     rules.proxy[TRAFFIC_HTTPS] =
-        read_variables(section, json, "https_proxy", rules.proxy[TRAFFIC_HTTP]);
-    rules.proxy[TRAFFIC_WSS] =
-        read_variables(section, json, "wss_proxy", rules.proxy[TRAFFIC_HTTPS]);
+        read_variables(arena, json, "https_proxy", rules.proxy[TRAFFIC_HTTP]);
+    rules.proxy[TRAFFIC_WSS] = read_variables(arena, json, "wss_proxy", rules.proxy[TRAFFIC_HTTPS]);
     rules.first_choice = json_text(json, "first_choice");
     rules.ignores_socks = json_true(json, "ignores_socks");
-    rules.no_proxy = read_variables(section, json, "no_proxy", rules.no_proxy);
+    rules.no_proxy = read_variables(arena, json, "no_proxy", rules.no_proxy);
     rules.no_proxy_forms = 0;
     JSON_EACH (form, json_member(json, "no_proxy_forms"))
         rules.no_proxy_forms |= 1U << text_index(no_proxy_form_names, form->valuestring);
     rules.partial_no_proxy = json_true(json, "partial_no_proxy");
-    rules.authorities = read_variables(section, json, "authorities", rules.authorities);
+    rules.authorities = read_variables(arena, json, "authorities", rules.authorities);
     rules.verify = json_text(json, "verify");
     rules.certificate = json_text(json, "certificate");
     rules.key = json_text(json, "key");
@@ -130,71 +110,78 @@ static NetworkRules read_network(RecordSection *section, const cJSON *json)
 }
 
 /* A value is written as its `from` alone, or as a record. */
-static void *read_value(RecordSection *section, const cJSON *json)
+static void read_value(Arena *arena, const cJSON *json, void *item)
 {
     const cJSON *from = cJSON_IsArray(json) ? json : json_member(json, "from");
     RecordValue value = {
         .name = json->string,
-        .from = read_list(section, from, read_text),
+        .from = read_texts(arena, from),
         .capture = json_text(json, "capture"),
         .expand = json_text(json, "expand"),
     };
-    return KEEP(section, value);
+    *(RecordValue *)item = value;
 }
 
-static void *read_policy(RecordSection *section, const cJSON *json)
+static void read_policy(Arena *arena, const cJSON *json, void *item)
 {
-    RecordPolicy policy = {
+    *(RecordPolicy *)item = (RecordPolicy){
         .path = json_text(json, "path"),
         .scope = json_text(json, "scope"),
         .text = json_text(json, "text"),
     };
-    return KEEP(section, policy);
 }
 
-static void *read_overlay(RecordSection *section, const cJSON *json)
+static void read_overlay(Arena *arena, const cJSON *json, void *item)
 {
-    RecordOverlay overlay = {
+    *(RecordOverlay *)item = (RecordOverlay){
         .into = json_text(json, "into"),
         .add = json_member(json, "add"),
         .usual = json_text(json, "usual"),
         .file = json_true(json, "file"),
     };
-    return KEEP(section, overlay);
 }
 
-static RecordAdditions read_additions(RecordSection *section, const cJSON *json)
+static RecordAdditions read_additions(Arena *arena, const cJSON *json)
 {
     return (RecordAdditions){
-        .args = read_list(section, json_member(json, "args"), read_text),
-        .env = read_list(section, json_member(json, "env"), read_named_text),
-        .overlays = read_list(section, json_member(json, "overlays"), read_overlay),
+        .args = read_texts(arena, json_member(json, "args")),
+        .env = arena_read_map(arena, json_member(json, "env")),
+        .overlays = arena_read_list(arena, json_member(json, "overlays"), sizeof(RecordOverlay),
+                                    read_overlay),
         .script_name = json_text(json, "script.name"),
         .script_text = json_text(json, "script.text"),
     };
 }
 
-static void *read_route(RecordSection *section, const cJSON *json)
+static void read_route(Arena *arena, const cJSON *json, void *item)
 {
-    RecordRoute route = {
+    *(RecordRoute *)item = (RecordRoute){
         .about = json_text(json, "about"),
         .endpoint = json_text(json, "endpoint"),
         .path = json_text(json, "path"),
         .keep = json_text(json, "keep"),
-        .hosts = read_list(section, json_member(json, "hosts"), read_text),
-        .condition = read_condition(section, json),
-        .additions = read_additions(section, json),
+        .hosts = read_texts(arena, json_member(json, "hosts")),
+        .condition = read_condition(arena, json),
+        .additions = read_additions(arena, json),
     };
-    return KEEP(section, route);
 }
 
-static ChannelRule *read_rule(RecordSection *section, const cJSON *json, const cJSON *channel)
+static ChannelFields read_fields(const cJSON *json)
 {
-    const cJSON *own_fields = json_member(json, "fields");
-    const cJSON *fields = own_fields ? own_fields : json_member(channel, "fields");
+    return (ChannelFields){
+        .call_id = json_text(json, "call_id"),
+        .tool = json_text(json, "tool"),
+        .arguments = json_text(json, "arguments"),
+        .rule = json_text(json, "rule"),
+        .reason = json_text(json, "reason"),
+    };
+}
+
+static void read_rule(Arena *arena, const cJSON *json, void *item)
+{
     int answer = text_index(answer_names, json_text(json, "answer"));
     ChannelRule rule = {
-        .condition = read_condition(section, json),
+        .condition = read_condition(arena, json),
         .says = g_array_new(FALSE, FALSE, sizeof(Claim)),
         .has_answer = answer >= 0,
         .answer = MAX(answer, 0),
@@ -203,21 +190,17 @@ static ChannelRule *read_rule(RecordSection *section, const cJSON *json, const c
         .inside = json_text(json, "inside"),
         .only = json_text(json, "only"),
         .input = json_text(json, "input"),
-        .fields.call_id = json_text(fields, "call_id"),
-        .fields.tool = json_text(fields, "tool"),
-        .fields.arguments = json_text(fields, "arguments"),
-        .fields.rule = json_text(fields, "rule"),
-        .fields.reason = json_text(fields, "reason"),
+        .fields = read_fields(json_member(json, "fields")),
     };
-    g_ptr_array_add(section->arrays, rule.says);
+    arena_keep(arena, rule.says, (GDestroyNotify)g_array_unref);
     JSON_EACH (said, json_member(json, "says")) {
         Claim claim = text_index(claim_names, said->valuestring);
         g_array_append_val(rule.says, claim);
     }
-    return KEEP(section, rule);
+    *(ChannelRule *)item = rule;
 }
 
-static void *read_channel(RecordSection *section, const cJSON *json)
+static void read_channel(Arena *arena, const cJSON *json, void *item)
 {
     RecordChannel channel = {
         .witness = json_text(json, "witness"),
@@ -227,49 +210,56 @@ static void *read_channel(RecordSection *section, const cJSON *json)
         .file = json_text(json, "file"),
         .relay = json_text(json, "relay"),
         .caused_paths = json_text(json, "causes.paths"),
-        .caused_condition = read_condition(section, json_member(json, "causes")),
-        .rules = g_ptr_array_new(),
-        .condition = read_condition(section, json),
-        .additions = read_additions(section, json),
+        .caused_condition = read_condition(arena, json_member(json, "causes")),
+        .rules = arena_read_list(arena, json_member(json, "rules"), sizeof(ChannelRule), read_rule),
+        .condition = read_condition(arena, json),
+        .additions = read_additions(arena, json),
     };
-    g_ptr_array_add(section->lists, channel.rules);
-    JSON_EACH (rule, json_member(json, "rules"))
-        g_ptr_array_add(channel.rules, read_rule(section, rule, json));
-    return KEEP(section, channel);
+    guint at = 0;
+    JSON_EACH (written, json_member(json, "rules")) {
+        ChannelRule *rule = channel.rules->pdata[at++];
+        if (!json_member(written, "fields"))
+            rule->fields = read_fields(json_member(json, "fields"));
+    }
+    *(RecordChannel *)item = channel;
 }
 
-static void *read_hint(RecordSection *section, const cJSON *json)
+static void read_hint(Arena *arena, const cJSON *json, void *item)
 {
-    RecordHint hint = {.say = json_text(json, "say"), .condition = read_condition(section, json)};
-    return KEEP(section, hint);
+    *(RecordHint *)item =
+        (RecordHint){.say = json_text(json, "say"), .condition = read_condition(arena, json)};
 }
 
 RecordSection *record_section_new(const cJSON *json)
 {
     RecordSection *section = g_new0(RecordSection, 1);
-    section->blocks = g_ptr_array_new_with_free_func(g_free);
-    section->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    section->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-
+    Arena *arena = section->arena = arena_new();
     section->given = json != NULL;
-    section->moved = read_list(section, json_member(json, "moved"), read_moved_folder);
-    section->configs = read_list(section, json_member(json, "configs"), read_config);
-    section->environment =
-        read_list(section, json_member(json, "environment"), read_environment_source);
+    section->moved =
+        arena_read_list(arena, json_member(json, "moved"), sizeof(MovedFolder), read_moved_folder);
+    section->configs =
+        arena_read_list(arena, json_member(json, "configs"), sizeof(RecordConfig), read_config);
+    section->environment = arena_read_list(arena, json_member(json, "environment"),
+                                           sizeof(EnvironmentSource), read_environment_source);
     section->has_network = json_member(json, "network") != NULL;
-    section->network = read_network(section, json_member(json, "network"));
-    section->values = read_list(section, json_member(json, "values"), read_value);
-    section->policy = read_list(section, json_member(json, "policy"), read_policy);
-    if (json_member(json, "headless")) {
-        RecordCondition headless = read_condition(section, json_member(json, "headless"));
-        section->headless = KEEP(section, headless);
-    }
-    section->after = read_list(section, json_member(json, "after"), read_text);
-    section->routes = read_list(section, json_member(json, "routes"), read_route);
-    section->channels = read_list(section, json_member(json, "channels"), read_channel);
-    section->refusals = read_list(section, json_member(json, "refusals"), read_hint);
-    section->warnings = read_list(section, json_member(json, "warnings"), read_hint);
-    section->hints = read_list(section, json_member(json, "hints"), read_hint);
+    section->network = read_network(arena, json_member(json, "network"));
+    section->values =
+        arena_read_list(arena, json_member(json, "values"), sizeof(RecordValue), read_value);
+    section->policy =
+        arena_read_list(arena, json_member(json, "policy"), sizeof(RecordPolicy), read_policy);
+    section->headless =
+        arena_read(arena, json_member(json, "headless"), sizeof(RecordCondition), read_headless);
+    section->after = read_texts(arena, json_member(json, "after"));
+    section->routes =
+        arena_read_list(arena, json_member(json, "routes"), sizeof(RecordRoute), read_route);
+    section->channels =
+        arena_read_list(arena, json_member(json, "channels"), sizeof(RecordChannel), read_channel);
+    section->refusals =
+        arena_read_list(arena, json_member(json, "refusals"), sizeof(RecordHint), read_hint);
+    section->warnings =
+        arena_read_list(arena, json_member(json, "warnings"), sizeof(RecordHint), read_hint);
+    section->hints =
+        arena_read_list(arena, json_member(json, "hints"), sizeof(RecordHint), read_hint);
     return section;
 }
 
@@ -277,8 +267,6 @@ void record_section_free(RecordSection *section)
 {
     if (!section)
         return;
-    g_ptr_array_unref(section->blocks);
-    g_ptr_array_unref(section->lists);
-    g_ptr_array_unref(section->arrays);
+    arena_free(section->arena);
     g_free(section);
 }

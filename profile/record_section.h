@@ -5,16 +5,10 @@
  * NULL. Everything belongs to the RecordSection, or to the JSON that it was read from. */
 #pragma once
 
-#include "base/json.h"
 #include "base/verdict.h"
 #include "gate/gate.h"
 #include "net/network.h"
-
-/* One entry of a map of texts. */
-typedef struct {
-    const char *name;
-    const char *text;
-} NamedText;
+#include "profile/arena.h"
 
 /* Each list is of NamedText: the name of a value, and a pattern. An empty condition holds. */
 typedef struct {
@@ -167,10 +161,7 @@ typedef struct {
     GPtrArray *refusals;             /* of RecordHint: set-ups that a recording would change */
     GPtrArray *warnings;             /* of RecordHint: set-ups of which it will miss a part */
     GPtrArray *hints;                /* of RecordHint: what to say if no traffic came */
-    /* Private: all that is to be freed. */
-    GPtrArray *blocks;
-    GPtrArray *lists;
-    GPtrArray *arrays;
+    Arena *arena;                    /* private */
 } RecordSection;
 
 /* `json` has been checked against record_schema, is borrowed, and may be NULL. Never NULL. */
