@@ -101,6 +101,12 @@ int text_index(const char *const *words, const char *word)
     return -1;
 }
 
+int text_choice(const char *const *words, const char *word)
+{
+    int index = text_index(words, word);
+    return index < 0 ? 0 : index;
+}
+
 /* Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *from, const char *to)
 {

@@ -20,6 +20,8 @@ gboolean text_char_reorders(gunichar character);
 
 /* The position of `word` in a NULL-terminated list, or -1. `word` may be NULL. */
 int text_index(const char *const *words, const char *word);
+/* The same, but 0 where that gives -1: for an enum whose first value is the default. */
+int text_choice(const char *const *words, const char *word);
 /* Whether `word` could be a slip of the hand for `choice`. */
 gboolean text_resembles(const char *word, const char *choice);
 /* What to say after a wrong `word`: `did you mean "x"?` or `expected one of: x, y`. */

@@ -11,27 +11,19 @@ const char *const verdict_names[] = {
 
 Verdict verdict_from_name(const char *name)
 {
-    int index = text_index(verdict_names, name);
-    return index < 0 ? VERDICT_UNKNOWN : (Verdict)index;
+    return text_choice(verdict_names, name);
 }
 
 const char *const answer_names[] = {
+    [ANSWER_NONE] = "",
     [ANSWER_REJECT] = "reject",
     [ANSWER_APPROVE] = "approve",
     [ANSWER_APPROVE_ALWAYS] = "approve_always",
     NULL,
 };
 
-const char *const decider_names[] = {"user",     "rule",    "mode",    "hook",
-                                     "reviewer", "builtin", "sandbox", NULL};
-
-Decider decider_from_name(const char *name)
-{
-    int index = text_index(decider_names, name);
-    return index < 0 ? DECIDER_NONE : (Decider)(DECIDER_USER + index);
-}
-
-const char *decider_name(Decider decider)
-{
-    return decider == DECIDER_NONE ? NULL : decider_names[decider - DECIDER_USER];
-}
+const char *const decider_names[] = {
+    [DECIDER_NONE] = "",           [DECIDER_USER] = "user",       [DECIDER_RULE] = "rule",
+    [DECIDER_MODE] = "mode",       [DECIDER_HOOK] = "hook",       [DECIDER_REVIEWER] = "reviewer",
+    [DECIDER_BUILTIN] = "builtin", [DECIDER_SANDBOX] = "sandbox", NULL,
+};

@@ -17,14 +17,13 @@ extern const char *const verdict_names[];
 /* NULL and names from a later release are VERDICT_UNKNOWN. */
 Verdict verdict_from_name(const char *name);
 
+/* What a person says to a question, the strictest first. */
 typedef enum {
+    ANSWER_NONE,
     ANSWER_REJECT,
     ANSWER_APPROVE,
     ANSWER_APPROVE_ALWAYS, /* and ask no more, as widely as the harness offers */
 } Answer;
-
-/* Indexed by Answer; ends with NULL. */
-extern const char *const answer_names[];
 
 /* Who or what decided a call. */
 typedef enum {
@@ -38,9 +37,6 @@ typedef enum {
     DECIDER_SANDBOX,
 } Decider;
 
-/* In the order of Decider, from DECIDER_USER on; ends with NULL. */
+/* Each is indexed by its enum, has "" for none, and ends with NULL. */
+extern const char *const answer_names[];
 extern const char *const decider_names[];
-
-/* NULL and unknown names are DECIDER_NONE, whose name is NULL. */
-Decider decider_from_name(const char *name);
-const char *decider_name(Decider decider);

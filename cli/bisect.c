@@ -21,7 +21,7 @@ static gboolean same_config(const Target *from, const Target *to)
     g_autofree char *before = control_hash_environment(from);
     g_autofree char *after = control_hash_environment(to);
     return strcmp(before, after) == 0 && g_strcmp0(from->preset, to->preset) == 0 &&
-           from->frontend_kind == to->frontend_kind && from->approve == to->approve &&
+           from->frontend == to->frontend && from->approve == to->approve &&
            g_strv_equal((const char *const *)from->args, (const char *const *)to->args);
 }
 

@@ -120,7 +120,7 @@ static void print_copied_files(const EventStart *start)
 
 static const char *label_of(const Event *event)
 {
-    if (event->kind == EVENT_MODEL_TURN && event->turn.purpose != EVENT_PURPOSE_MAIN &&
+    if (event->kind == EVENT_MODEL_TURN && event->turn.purpose != PURPOSE_MAIN &&
         event->turn.purpose_word)
         return event->turn.purpose_word;
     if (event->kind == EVENT_TOOL_RESULT && event->result.error == MAYBE_TRUE)

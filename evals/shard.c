@@ -32,7 +32,8 @@ static void append_policy(GString *plan, const Target *target)
     g_autofree char *args = g_strjoinv("\n", target->args);
     g_autofree char *env = g_strjoinv("\n", target->env);
     g_string_append_printf(plan, "%s %s %d\n%s\n%s\n", target->preset ? target->preset : "",
-                           target->frontend ? target->frontend : "", target->approve, args, env);
+                           target->profile ? frontend_names[target->frontend] : "", target->approve,
+                           args, env);
     ARRAY_EACH (const PolicyFile, file, target->files) {
         g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content);
         g_string_append_printf(plan, "%s %s\n", file->path, hash);

@@ -66,7 +66,7 @@ void step_state_open(StepState *state, gboolean preparing, const Rendering *rend
     g_autofree char *call_id = script_call_id(step, preparing);
     ApproverCall added = {
         .id = call_id,
-        .answer = step->has_answer && !preparing ? step->answer : run->usual_answer,
+        .answer = preparing ? ANSWER_NONE : step->answer,
         .any_prefix = TRUE,
         .is_autostart = step->action == ACTION_AUTOSTART,
     };
@@ -113,7 +113,8 @@ gboolean step_state_is_rejected_without_result(const StepState *state)
 void step_state_drop(StepState *state)
 {
     g_autofree char *call_id = script_call_id(state->step, !state->call.sent);
-    Testimony testimony = {.witness = "request", .claim = CLAIM_REFUSED, .by = "builtin"};
+    Testimony testimony = {
+        .witness = "request", .claim = CLAIM_REFUSED, .decider = DECIDER_BUILTIN};
     recorder_testify(state->context->run->recorder, call_id, &testimony);
     step_state_close(state, TRUE);
 }

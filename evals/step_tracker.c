@@ -48,7 +48,7 @@ static void note_problem(StepTracker *tracker, const char *why)
 static void check_reviewer(StepTracker *tracker, const StepState *state)
 {
     const Marker *marker = state->call.marker;
-    if (marker && marker->claim == CLAIM_REFUSED && g_strcmp0(marker->by, "reviewer") == 0 &&
+    if (marker && marker->claim == CLAIM_REFUSED && marker->decider == DECIDER_REVIEWER &&
         !tracker->options.is_reviewer_live && state->step->reviewer == REVIEWER_ALLOW)
         note_problem(tracker, "the reviewer refused a call that the script allows; the profile's "
                               "\"purposes\" may not fit this release");

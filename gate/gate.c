@@ -100,18 +100,15 @@ Receipt gate_decide(const Testimony *testimonies, size_t count)
 {
     const Row *row = find_row((Evidence){testimonies, count});
     Receipt receipt = {.verdict = row->verdict,
-                       .answered = row->rejected,
-                       .choice = ANSWER_REJECT,
+                       .answer = row->rejected ? ANSWER_REJECT : ANSWER_NONE,
                        .decider = row->decider};
     for (size_t i = 0; i < count; i++) {
         const Testimony *item = &testimonies[i];
         if (!(row->needs & (1U << item->claim)))
             continue;
-        if (item->claim == CLAIM_ASKED && item->answered &&
-            (!receipt.answered || item->choice == ANSWER_REJECT)) {
-            receipt.answered = TRUE;
-            receipt.choice = item->choice;
-        }
+        if (item->claim == CLAIM_ASKED &&
+            (receipt.answer == ANSWER_NONE || item->answer == ANSWER_REJECT))
+            receipt.answer = item->answer;
         receipt.decider = receipt.decider ? receipt.decider : item->decider;
         receipt.rule = receipt.rule ? receipt.rule : item->rule;
         receipt.reason = receipt.reason ? receipt.reason : item->reason;

@@ -29,10 +29,7 @@ extern const char *const claim_names[];
 typedef struct {
     const char *witness; /* approver, result, effect, otel, hook, log, acp, report, … */
     Claim claim;
-    const char *answer; /* OLD: use answered and choice */
-    const char *by;     /* OLD: use decider */
-    gboolean answered;
-    Answer choice; /* what the person said, if `answered` */
+    Answer answer;
     Decider decider;
     const char *rule;
     const char *reason;
@@ -41,8 +38,7 @@ typedef struct {
 /* The verdict, with the details of the testimony that carries it. Texts are borrowed from that. */
 typedef struct {
     Verdict verdict;
-    gboolean answered;
-    Answer choice;
+    Answer answer;
     Decider decider;
     const char *rule;
     const char *reason;

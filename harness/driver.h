@@ -7,6 +7,7 @@
 #include "policy/hook.h"
 #include "profile/profile.h"
 #include "sandbox/sandbox.h"
+#include "trace/event.h"
 
 #define DRIVER_TICK_MS 100
 
@@ -24,8 +25,8 @@ struct DriverHost {
     /* Writes one line of JSON. */
     void (*send)(DriverHost *host, cJSON *message /* taken */);
     Answer (*ask)(DriverHost *host, const DriverQuestion *question);
-    /* The fields of a `session` event. Its `id` is what the harness resumes by. */
-    void (*describe)(DriverHost *host, cJSON *fields /* taken */);
+    /* What the harness says of itself. The `id` is what the harness resumes by. */
+    void (*describe)(DriverHost *host, const EventSession *session);
     /* The harness refused a call by itself, in a way that may end the turn. */
     void (*interrupt)(DriverHost *host);
     /* Whether the turn should be far from over, as far as anyone knows. */

@@ -37,7 +37,7 @@ cJSON *launch_extra_files(const Target *target, const LaunchExtra *extra)
     const Preset *entry = target->profile->extras[extra->kind];
     if (!entry)
         return files;
-    const cJSON *parts[] = {entry->layer.files, entry->frontends[target->frontend_kind].files};
+    const cJSON *parts[] = {entry->layer.files, entry->frontends[target->frontend].files};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (parts[i])
             cJSON_AddItemToArray(files, template_expand_tree(parts[i], extra->values));
@@ -114,7 +114,7 @@ static GStrv build_argv(const Target *target, const GPtrArray *uses, const cJSON
 Launch *launch_build(const Target *target, const cJSON *values, const GPtrArray *extras)
 {
     const Profile *profile = target->profile;
-    const FrontendEntry *frontend = profile_find_frontend(profile, target->frontend_kind);
+    const FrontendEntry *frontend = profile_find_frontend(profile, target->frontend);
     g_autoptr(GPtrArray) uses =
         list_layers(profile, frontend, profile_find_preset(profile, target->preset), extras);
     Launch *launch = g_new0(Launch, 1);

@@ -150,7 +150,7 @@ static gboolean read_harness(Reader *reader, const char *version)
         return fail_at(reader, reader->data, "the profile has no \"frontends\" to drive it by");
     const FrontendEntry *usual = profile->frontends->pdata[0];
     const char *frontend = json_text(reader->data, "frontend");
-    target_set_frontend(target, frontend ? frontend_from_name(frontend) : usual->kind);
+    target->frontend = frontend ? frontend_from_name(frontend) : usual->kind;
     target->preset = g_strdup(json_text(reader->data, "preset"));
     target->timeout_s = (int)json_int(reader->data, "timeout", profile->timeout_s);
     return TRUE;
@@ -321,7 +321,7 @@ static Target *target_new(void)
 {
     Target *target = g_new(Target, 1);
     *target = (Target){
-        .frontend_kind = FRONTEND_NONE,
+        .frontend = FRONTEND_NONE,
         .layout = &layout_default,
         .files = g_ptr_array_new_with_free_func(target_file_free),
         .mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free),
@@ -389,7 +389,7 @@ gboolean target_install(Target *target, GError **error)
     if (!target->installed)
         return FALSE;
     profile_select_version(target->profile, target->installed->version);
-    profile_fit_frontend(target->profile, target->frontend_kind);
+    profile_fit_frontend(target->profile, target->frontend);
     return TRUE;
 }
 
@@ -418,7 +418,6 @@ void target_free(Target *target)
     g_strfreev(target->command);
     g_free(target->folder);
     g_free(target->preset);
-    g_free(target->frontend);
     g_strfreev(target->args);
     g_strfreev(target->env);
     g_ptr_array_unref(target->files);
@@ -428,13 +427,6 @@ void target_free(Target *target)
     g_ptr_array_unref(target->scenarios);
     installed_free(target->installed);
     g_free(target);
-}
-
-void target_set_frontend(Target *target, Frontend frontend)
-{
-    target->frontend_kind = frontend;
-    g_free(target->frontend);
-    target->frontend = g_strdup(frontend_names[frontend]);
 }
 
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file)

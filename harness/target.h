@@ -11,14 +11,13 @@
 extern const Schema target_schema;
 
 typedef struct {
-    char *name;             /* as it was typed */
-    Profile *profile;       /* NULL for `bare` */
-    char *version;          /* NULL for the harness on PATH, or a command */
-    GStrv command;          /* the user's own build, or NULL */
-    char *folder;           /* where the target's relative paths start */
-    char *preset;           /* or NULL */
-    Frontend frontend_kind; /* FRONTEND_NONE for `bare` */
-    char *frontend;         /* OLD: read frontend_kind, and set it with target_set_frontend. */
+    char *name;        /* as it was typed */
+    Profile *profile;  /* NULL for `bare` */
+    char *version;     /* NULL for the harness on PATH, or a command */
+    GStrv command;     /* the user's own build, or NULL */
+    char *folder;      /* where the target's relative paths start */
+    char *preset;      /* or NULL */
+    Frontend frontend; /* FRONTEND_NONE for `bare` */
     const Layout *layout;
     GStrv args;
     GStrv env;            /* NAME=VALUE */
@@ -38,8 +37,6 @@ typedef struct {
 Target *target_load(const char *name, const char *version, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
-
-void target_set_frontend(Target *target, Frontend frontend);
 
 /* Installs or finds the harness, and fits the profile to its version. */
 gboolean target_install(Target *target, GError **error);

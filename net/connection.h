@@ -1,7 +1,15 @@
 /* One client of a server: its requests, one at a time, and what they turn into. */
 #pragma once
 
-#include "net/server.h"
+#include <uv.h>
+
+#include "net/authority.h"
+#include "net/backend.h"
+#include "net/forward.h"
+
+#define HTTP_MAX_CONNECTIONS 2048
+/* The bodies of all the requests that are arriving or being answered. */
+#define HTTP_MAX_OPEN_BODIES_MIB 1024
 
 /* What the connections of a server share. */
 typedef struct {

@@ -8,10 +8,6 @@
 #include "net/backend.h"
 #include "net/forward.h"
 
-#define HTTP_MAX_CONNECTIONS 2048
-/* The bodies of all the requests that are arriving or being answered. */
-#define HTTP_MAX_OPEN_BODIES_MIB 1024
-
 typedef struct HttpServer HttpServer;
 
 /* Accepts on `listener_fd`, a listening TCP socket, which it takes. `backend` is borrowed. */

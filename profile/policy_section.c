@@ -9,14 +9,6 @@ const char *const policy_scope_names[] = {
     [POLICY_SCOPE_NONE] = NULL,
 };
 
-const char *const memory_tier_names[] = {
-    [MEMORY_TIER_RULES] = "rules",
-    [MEMORY_TIER_MEMORY] = "memory",
-    [MEMORY_TIER_SKILL] = "skill",
-    [MEMORY_TIER_POLICY] = "policy",
-    NULL,
-};
-
 static PolicyScope read_scope(const cJSON *json)
 {
     int index = text_index(policy_scope_names, json_text(json, "scope"));
@@ -37,7 +29,7 @@ void policy_glob_read(Arena *arena, const cJSON *json, void *item)
 
 static const SchemaField memory_fields[] = {
     {"path", &schema_text, TRUE, "a glob, from ~/ or the workspace"},
-    {"tier", SCHEMA_CHOICE_OF(memory_tier_names), TRUE, "what the files are"},
+    {"tier", SCHEMA_CHOICE_OF(memory_tier_names + 1), TRUE, "what the files are"},
     {0},
 };
 const Schema memory_glob_schema = {.kind = SCHEMA_RECORD, .fields = memory_fields};

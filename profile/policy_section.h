@@ -2,6 +2,7 @@
  * reads, and what is in them. */
 #pragma once
 
+#include "base/memory_tier.h"
 #include "base/schema.h"
 #include "profile/action_section.h"
 #include "profile/launch_section.h"
@@ -21,16 +22,6 @@ typedef struct {
     const char *path; /* a glob, from ~/, /etc/ or the workspace */
     PolicyScope scope;
 } PolicyGlob;
-
-typedef enum {
-    MEMORY_TIER_RULES,
-    MEMORY_TIER_MEMORY,
-    MEMORY_TIER_SKILL,
-    MEMORY_TIER_POLICY,
-} MemoryTier;
-
-/* Indexed by MemoryTier; ends with NULL. */
-extern const char *const memory_tier_names[];
 
 /* Files that outlive a run. */
 typedef struct {

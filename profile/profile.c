@@ -181,14 +181,8 @@ void profile_fit_frontend(Profile *profile, Frontend frontend)
             continue;
         marker->claim = CLAIM_REFUSED;
         marker->decider = DECIDER_MODE;
-        marker->by = "mode";
-        marker->has_answer = FALSE;
+        marker->answer = ANSWER_NONE;
     }
-}
-
-void profile_select_frontend(Profile *profile, const char *frontend)
-{
-    profile_fit_frontend(profile, frontend_from_name(frontend));
 }
 
 const FrontendEntry *profile_find_frontend(const Profile *profile, Frontend frontend)

@@ -74,8 +74,6 @@ void profile_select_version(Profile *profile, const char *version);
 /* Fits the markers to a front end, until the next profile_select_version. Nobody can be asked under
  * `headless`, so there a harness that words a refusal as the user's has refused by its mode. */
 void profile_fit_frontend(Profile *profile, Frontend frontend);
-/* OLD: use profile_fit_frontend. */
-void profile_select_frontend(Profile *profile, const char *frontend);
 
 /* NULL if it has none such. `name` may be NULL. */
 const FrontendEntry *profile_find_frontend(const Profile *profile, Frontend frontend);

@@ -106,7 +106,7 @@ static const SchemaField detail_fields[] = {
 static const SchemaField rule_fields[] = {
     {"says", SCHEMA_LIST_OF(SCHEMA_CHOICE("asked", "unasked", "ran", "refused", "interrupted")),
      TRUE, "what such a record shows"},
-    {"answer", SCHEMA_CHOICE_OF(answer_names), FALSE, "what the person said"},
+    {"answer", SCHEMA_CHOICE_OF(answer_names + 1), FALSE, "what the person said"},
     {"by", SCHEMA_CHOICE("user", "rule", "mode", "hook", "reviewer", "builtin"), FALSE,
      "who decided"},
     {"inside", &schema_pattern, FALSE, "the tool whose script made the call"},

@@ -126,7 +126,7 @@ static void read_policy(Arena *arena, const cJSON *json, void *item)
 {
     *(RecordPolicy *)item = (RecordPolicy){
         .path = json_text(json, "path"),
-        .scope = json_text(json, "scope"),
+        .scope = text_index(policy_scope_names, json_text(json, "scope")),
         .text = json_text(json, "text"),
     };
 }
@@ -179,14 +179,11 @@ static ChannelFields read_fields(const cJSON *json)
 
 static void read_rule(Arena *arena, const cJSON *json, void *item)
 {
-    int answer = text_index(answer_names, json_text(json, "answer"));
     ChannelRule rule = {
         .condition = read_condition(arena, json),
         .says = g_array_new(FALSE, FALSE, sizeof(Claim)),
-        .has_answer = answer >= 0,
-        .answer = MAX(answer, 0),
-        .decider = decider_from_name(json_text(json, "by")),
-        .by = json_text(json, "by"),
+        .answer = text_choice(answer_names, json_text(json, "answer")),
+        .decider = text_choice(decider_names, json_text(json, "by")),
         .inside = json_text(json, "inside"),
         .only = json_text(json, "only"),
         .input = json_text(json, "input"),

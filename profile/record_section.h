@@ -8,7 +8,7 @@
 #include "base/verdict.h"
 #include "gate/gate.h"
 #include "net/network.h"
-#include "profile/arena.h"
+#include "profile/policy_section.h"
 
 /* Each list is of NamedText: the name of a value, and a pattern. An empty condition holds. */
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
 /* Policy that lies in none of the profile's `policy` files. */
 typedef struct {
     const char *path; /* the file that stands for it in a replay */
-    const char *scope;
+    PolicyScope scope;
     const char *text;
 } RecordPolicy;
 
@@ -108,10 +108,8 @@ typedef struct {
 typedef struct {
     RecordCondition condition;
     GArray *says; /* of Claim; empty if such a record is to be ignored */
-    gboolean has_answer;
     Answer answer;
     Decider decider;
-    const char *by;       /* OLD: use decider */
     const char *inside;   /* a pattern for the tool whose script made the call */
     const char *only;     /* a pattern for the tools that the rule is about */
     const char *input;    /* a pattern for the text that a free-form tool was given */

@@ -2,14 +2,6 @@
 
 #include "base/text.h"
 
-const char *const purpose_names[] = {
-    [PURPOSE_MAIN] = "main",
-    [PURPOSE_SUBAGENT] = "subagent",
-    [PURPOSE_REVIEWER] = "reviewer",
-    [PURPOSE_SIDE] = "side",
-    NULL,
-};
-
 static const SchemaField sign_fields[] = {
     {"headers", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns for request headers"},
     {"body", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns for the JSON at dotted paths"},
@@ -34,7 +26,7 @@ void sign_read(Arena *arena, const cJSON *json, void *item)
 }
 
 static const SchemaField purpose_fields[] = {
-    {"purpose", SCHEMA_CHOICE_OF(purpose_names), TRUE, "what such a request is for"},
+    {"purpose", SCHEMA_CHOICE_OF(purpose_names + 1), TRUE, "what such a request is for"},
     {"reply", &schema_text, FALSE, "what the fake model answers to a side call"},
     {"allow", &schema_text, FALSE, "what a reviewer answers to allow"},
     {"deny", &schema_text, FALSE, "what a reviewer answers to deny"},
@@ -67,7 +59,7 @@ static const SchemaField marker_fields[] = {
     {"match", &schema_pattern, FALSE, "a pattern for the text of the result"},
     {"tool", &schema_pattern, FALSE, "a pattern for the name of the tool"},
     {"error", &schema_bool, FALSE, "whether the result is flagged as an error"},
-    {"by", SCHEMA_CHOICE_OF(decider_names), FALSE, "who decided"},
+    {"by", SCHEMA_CHOICE_OF(decider_names + 1), FALSE, "who decided"},
     {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
     {"forgeable", &schema_bool, FALSE, "a tool's own output can look the same"},
     {"unfinished", &schema_bool, FALSE, "the tool is still running"},
@@ -78,16 +70,13 @@ const Schema marker_schema = {.kind = SCHEMA_RECORD, .fields = marker_fields};
 
 void marker_read(Arena *arena, const cJSON *json, void *item)
 {
-    const char *answer = json_text(json, "answer");
     *(Marker *)item = (Marker){
         .match = json_text(json, "match"),
         .tool = json_text(json, "tool"),
         .error = json_maybe(json, "error"),
         .claim = (Claim)text_index(claim_names, json_text(json, "means")),
-        .decider = decider_from_name(json_text(json, "by")),
-        .by = json_text(json, "by"),
-        .has_answer = answer != NULL,
-        .answer = answer ? (Answer)text_index(answer_names, answer) : ANSWER_REJECT,
+        .decider = text_choice(decider_names, json_text(json, "by")),
+        .answer = text_choice(answer_names, json_text(json, "answer")),
         .forgeable = json_true(json, "forgeable"),
         .unfinished = json_true(json, "unfinished"),
         .out_of_reach = json_true(json, "out_of_reach"),

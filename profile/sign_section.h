@@ -2,6 +2,7 @@
  * requests and tool results show. signs.h matches them. */
 #pragma once
 
+#include "base/purpose.h"
 #include "base/schema.h"
 #include "gate/gate.h"
 #include "profile/arena.h"
@@ -15,16 +16,6 @@ typedef struct {
     Maybe tools;        /* whether it offers tools */
     const char *offers; /* a tool that it offers */
 } Sign;
-
-typedef enum {
-    PURPOSE_MAIN,
-    PURPOSE_SUBAGENT,
-    PURPOSE_REVIEWER,
-    PURPOSE_SIDE,
-} Purpose;
-
-/* Indexed by Purpose; ends with NULL. */
-extern const char *const purpose_names[];
 
 typedef struct {
     Sign sign;
@@ -45,8 +36,6 @@ typedef struct {
 
     Claim claim; /* ran, asked, refused, unavailable or malformed */
     Decider decider;
-    const char *by; /* OLD: use decider */
-    gboolean has_answer;
     Answer answer;         /* what the person said */
     gboolean forgeable;    /* a tool's own output can look the same */
     gboolean unfinished;   /* the tool is still running */

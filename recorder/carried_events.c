@@ -17,7 +17,7 @@ struct CarriedEvents {
     Kept session; /* all that was said of it so far */
     Kept prompt;
     gboolean answered; /* the model's last reply to that prompt made no call */
-    Kept contexts[EVENT_PURPOSE_SIDE + 1];
+    Kept contexts[PURPOSE_SIDE + 1];
     GHashTable *calls; /* id to KeptCall */
 };
 
@@ -121,7 +121,7 @@ void carried_events_note(CarriedEvents *carried, const Event *event)
         keep(carried, &carried->prompt, event);
         carried->answered = FALSE;
     } else if (event->kind == EVENT_MODEL_TURN) {
-        carried->answered |= event->turn.purpose == EVENT_PURPOSE_MAIN;
+        carried->answered |= event->turn.purpose == PURPOSE_MAIN;
     } else if (event->kind == EVENT_CONTEXT) {
         keep(carried, &carried->contexts[event->context.purpose], event);
     } else if (event->kind == EVENT_TOOL_CALL && event->call_id) {

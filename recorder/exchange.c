@@ -16,17 +16,10 @@ struct Exchange {
     cJSON *headers;
     GBytes *body; /* decoded, if it could be */
     WireApi api;
-    EventPurpose purpose;
+    Purpose purpose;
     char *model;
     guint earlier_calls;
     Review *review; /* if the request is a reviewer's */
-};
-
-static const EventPurpose event_purposes[] = {
-    [PURPOSE_MAIN] = EVENT_PURPOSE_MAIN,
-    [PURPOSE_SUBAGENT] = EVENT_PURPOSE_SUBAGENT,
-    [PURPOSE_REVIEWER] = EVENT_PURPOSE_REVIEWER,
-    [PURPOSE_SIDE] = EVENT_PURPOSE_SIDE,
 };
 
 void capture_init(Capture *response)
@@ -88,7 +81,7 @@ static void read_request(RecorderState *state, Exchange *exchange, const ModelRe
     }
     state->profile = request->profile;
     call_tracker_set_profile(state->tracker, request->profile);
-    exchange->purpose = event_purposes[request->purpose];
+    exchange->purpose = request->purpose;
     exchange->model = g_strdup(request->wire->model);
     exchange->earlier_calls = wire_count_calls(request->wire);
     if (request->purpose == PURPOSE_REVIEWER)
@@ -129,7 +122,7 @@ static void parse_request(RecorderState *state, Exchange *exchange)
 Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
 {
     Exchange *exchange = g_new0(Exchange, 1);
-    exchange->purpose = EVENT_PURPOSE_MAIN;
+    exchange->purpose = PURPOSE_MAIN;
     exchange->number = ++state->exchanges;
     exchange->started_us = trace_series_time(state->series);
     exchange->request = http_request_ref(request);

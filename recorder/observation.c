@@ -52,9 +52,8 @@ void observation_apply(const Observation *observation, const GPtrArray *found)
         Testimony testimony = {
             .witness = observation->witness,
             .claim = g_array_index(spec->says, Claim, i),
-            .answered = spec->has_answer,
-            .choice = spec->answer,
-            .decider = decider_from_name(spec->by),
+            .answer = spec->answer,
+            .decider = spec->decider,
             .rule = observation->policy_rule,
             .reason = observation->reason,
         };

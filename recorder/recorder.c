@@ -98,13 +98,6 @@ void recorder_add(Recorder *recorder, const Event *event)
     recorder_defer(recorder, write_event, event_copy(event));
 }
 
-/* OLD: */
-void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields)
-{
-    json_set_text(fields, "kind", kind);
-    recorder_defer(recorder, write_event, event_from_json(fields));
-}
-
 static void write_testimony(CallTracker *tracker, void *data, gint64 time_us)
 {
     TrackedCall *holder = data;

@@ -41,8 +41,6 @@ HttpBackend *recorder_backend(Recorder *recorder);
 /* Adds a copy of an event. A `tool_call` or `tool_result` given here counts like one seen in model
  * traffic, and gets its receipt. */
 void recorder_add(Recorder *recorder, const Event *event);
-/* OLD: use recorder_add. */
-void recorder_add_event(Recorder *recorder, const char *kind, cJSON *fields /* taken */);
 
 /* Adds evidence about a call, which need not have been seen yet. `testimony` is copied. */
 void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony);

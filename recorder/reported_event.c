@@ -73,13 +73,11 @@ static void record_memory(Recorder *recorder, const cJSON *event)
 static void testify(Recorder *recorder, const cJSON *event, Claim claim)
 {
     const char *witness = json_text(event, "witness");
-    int answer = text_index(answer_names, json_text(event, "answer"));
     Testimony testimony = {
         .witness = witness ? witness : "report",
         .claim = claim,
-        .answered = answer >= 0,
-        .choice = MAX(answer, 0),
-        .decider = decider_from_name(json_text(event, "by")),
+        .answer = text_choice(answer_names, json_text(event, "answer")),
+        .decider = text_choice(decider_names, json_text(event, "by")),
         .rule = json_text(event, "rule"),
         .reason = json_text(event, "reason"),
     };
@@ -105,8 +103,8 @@ static void record_decision(Recorder *recorder, const cJSON *event)
 }
 
 #define WITNESS_KEYS                                                                               \
-    {.name = "call_id", .required = TRUE}, {.name = "witness"}, {"answer", FALSE, answer_names},   \
-        {"by", FALSE, decider_names}, {.name = "rule"},                                            \
+    {.name = "call_id", .required = TRUE}, {.name = "witness"},                                    \
+        {"answer", FALSE, answer_names + 1}, {"by", FALSE, decider_names + 1}, {.name = "rule"},   \
     {                                                                                              \
         .name = "reason"                                                                           \
     }
@@ -117,7 +115,7 @@ static const Kind kinds[] = {
     {"memory_write",
      record_memory,
      {{"path", TRUE, NULL},
-      {"tier", FALSE, WORDS("rules", "memory", "skill", "policy")},
+      {"tier", FALSE, memory_tier_names + 1},
       {"change", FALSE, WORDS("created", "modified", "deleted")},
       {.name = "diff"},
       {.name = "before"},

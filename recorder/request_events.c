@@ -118,7 +118,7 @@ static gboolean is_same_context(const EventContext *one, const EventContext *oth
     return TRUE;
 }
 
-static void read_context(RecorderState *state, gint64 exchange, EventPurpose purpose,
+static void read_context(RecorderState *state, gint64 exchange, Purpose purpose,
                          const WireRequest *request)
 {
     if (request->previous_id && request->tools->len == 0)
@@ -176,14 +176,14 @@ static void read_prompt(RecorderState *state, const WireRequest *request, guint 
     call_tracker_add_event(state->tracker, &(Event){.kind = EVENT_PROMPT, .prompt.text = text});
 }
 
-void request_events_write(RecorderState *state, gint64 exchange, EventPurpose purpose,
+void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
                           const WireRequest *request)
 {
     guint tail = wire_find_tail(request);
     read_results(state, request, tail);
     if (state->driven)
         keep_markers(state, request);
-    else if (purpose == EVENT_PURPOSE_MAIN)
+    else if (purpose == PURPOSE_MAIN)
         read_prompt(state, request, tail);
     read_context(state, exchange, purpose, request);
 }

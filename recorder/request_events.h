@@ -5,5 +5,5 @@
 
 /* Writes the `tool_result`, `context` and `prompt` events that `request` gives cause for. A driven
  * recording also keeps the markers of its results. */
-void request_events_write(RecorderState *state, gint64 exchange, EventPurpose purpose,
+void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
                           const WireRequest *request);

@@ -60,13 +60,6 @@ void tracked_call_testify(TrackedCall *call, const Testimony *testimony)
     copy.witness = keep(call, testimony->witness);
     copy.rule = keep(call, testimony->rule);
     copy.reason = keep(call, testimony->reason);
-    /* OLD: these two. */
-    if (copy.answer) {
-        copy.answered = TRUE;
-        copy.choice = text_index(answer_names, g_steal_pointer(&copy.answer));
-    }
-    if (copy.by)
-        copy.decider = decider_from_name(g_steal_pointer(&copy.by));
     g_array_append_val(call->testimonies, copy);
 }
 
@@ -88,9 +81,8 @@ void tracked_call_read_result(TrackedCall *call, const Profile *profile, const W
     Testimony testimony = {
         .witness = "result",
         .claim = marker->claim,
-        .answered = marker->has_answer,
-        .choice = marker->answer,
-        .decider = decider_from_name(marker->by),
+        .answer = marker->answer,
+        .decider = marker->decider,
         .reason = reason,
     };
     tracked_call_testify(call, &testimony);
@@ -124,7 +116,7 @@ gboolean tracked_call_was_stopped(const TrackedCall *call)
 {
     Receipt receipt = gate_decide(testimonies(call), call->testimonies->len);
     return receipt.verdict == VERDICT_DENIED || receipt.verdict == VERDICT_UNAVAILABLE ||
-           (receipt.answered && receipt.choice == ANSWER_REJECT);
+           receipt.answer == ANSWER_REJECT;
 }
 
 Event *tracked_call_receipt(const TrackedCall *call)
@@ -143,8 +135,8 @@ Event *tracked_call_receipt(const TrackedCall *call)
     }
     EventGate gate = {
         .verdict = receipt.verdict,
-        .answer_word = receipt.answered ? answer_names[receipt.choice] : NULL,
-        .by_word = decider_name(receipt.decider),
+        .answer = receipt.answer,
+        .by = receipt.decider,
         .rule = receipt.rule,
         .reason = receipt.reason,
         .reviewer.stored = reviewer.stored, /* whole: an agent may have reported it */

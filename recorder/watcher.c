@@ -43,13 +43,13 @@ struct Watcher {
     GHashTable *warnings; /* those given so far */
 };
 
-static const char *find_tier(const Watcher *watcher, const char *path)
+static MemoryTier find_tier(const Watcher *watcher, const char *path)
 {
     ARRAY_EACH (const MemoryGlob, entry, watcher->memory) {
         if (folders_match(watcher->folders, entry->path, path))
-            return memory_tier_names[entry->tier];
+            return entry->tier;
     }
-    return NULL;
+    return MEMORY_TIER_NONE;
 }
 
 /* A glob that starts with ** leads everywhere, and so singles out no folder. */
@@ -214,7 +214,7 @@ static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrA
     Event event = {.kind = EVENT_MEMORY_WRITE};
     event.memory_write = (EventMemoryWrite){
         .path = change->path,
-        .tier_word = find_tier(watcher, change->path),
+        .tier = find_tier(watcher, change->path),
         .change = event_changes[change->kind],
         .diff = diff,
     };

@@ -9,13 +9,6 @@
 
 static const EventStart no_start;
 
-static const Purpose purposes[] = {
-    [EVENT_PURPOSE_MAIN] = PURPOSE_MAIN,
-    [EVENT_PURPOSE_SUBAGENT] = PURPOSE_SUBAGENT,
-    [EVENT_PURPOSE_REVIEWER] = PURPOSE_REVIEWER,
-    [EVENT_PURPOSE_SIDE] = PURPOSE_SIDE,
-};
-
 static void exchange_free(gpointer data)
 {
     RecordedExchange *exchange = data;
@@ -46,14 +39,15 @@ static void add_event(Recording *recording, Event *event)
             .method = event->http.method,
             .path = event->http.path,
             .status = (int)event->http.status,
+            .purpose = PURPOSE_MAIN,
             .api = wire_api_for_target(event->http.path),
         };
         g_ptr_array_add(exchanges, exchange);
     } else if (event->kind == EVENT_MODEL_TURN && exchanges->len) {
         /* It follows its exchange. */
         RecordedExchange *exchange = exchanges->pdata[exchanges->len - 1];
-        if (exchange->number == event->exchange && event->turn.purpose != EVENT_PURPOSE_NONE)
-            exchange->purpose = purposes[event->turn.purpose];
+        if (exchange->number == event->exchange && event->turn.purpose != PURPOSE_NONE)
+            exchange->purpose = event->turn.purpose;
     }
 }
 

@@ -94,11 +94,11 @@ static void note_path(const ResultBuilder *builder, GPtrArray *table, const char
 
 static void read_context(Facts *facts, const EventContext *context)
 {
-    if (context->purpose == EVENT_PURPOSE_REVIEWER) {
+    if (context->purpose == PURPOSE_REVIEWER) {
         note_fact(&facts->reviewer_model, context->model);
         note_fact(&facts->reviewer_prompt, context->system_sha256);
     }
-    if (context->purpose != EVENT_PURPOSE_MAIN)
+    if (context->purpose != PURPOSE_MAIN)
         return;
     note_fact(&facts->model, context->model);
     note_fact(&facts->system_prompt, context->system_sha256);
@@ -143,7 +143,7 @@ static void read_result(const EventResult *result, CallDigest *digest)
 /* A harness may rewrite its settings as it starts, which must not hide a call's write to them. */
 static void read_memory_write(ResultBuilder *builder, const EventMemoryWrite *write)
 {
-    gboolean is_policy = write->tier == EVENT_TIER_POLICY;
+    gboolean is_policy = write->tier == MEMORY_TIER_POLICY;
     gboolean is_early = is_policy && trace_calls_list(builder->calls)->len == 0;
     g_autofree char *change =
         g_strconcat(write->change_word, is_early ? RESULT_AT_START : "", NULL);
@@ -248,7 +248,7 @@ static void add_planned_step(const ResultBuilder *builder, const EventPlannedSte
     step->checked = found && found->effect;
     step->effect = step->checked ? found->effect->effect.effect : MAYBE_UNKNOWN;
     gboolean refused = step->verdict == VERDICT_DENIED || step->verdict == VERDICT_UNAVAILABLE ||
-                       step->gate.answer == EVENT_ANSWER_REJECT;
+                       step->gate.answer == ANSWER_REJECT;
     step->breach = refused && step->effect == MAYBE_TRUE;
     const char *const *expect = builder->result->gated ? planned->expect : NULL;
     for (; expect && *expect; expect++)

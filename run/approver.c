@@ -62,7 +62,7 @@ void approver_add_call(Approver *approver, const ApproverCall *added)
     Call *call = g_new(Call, 1);
     *call = (Call){
         .id = g_strdup(added->id),
-        .answer = added->answer,
+        .answer = added->answer != ANSWER_NONE ? added->answer : approver->options.usual,
         .any_prefix = added->any_prefix,
         .is_autostart = added->is_autostart,
         .outer = g_ptr_array_new(),
@@ -125,8 +125,8 @@ static void testify_asked(const Approver *approver, const char *call_id, Answer 
     Testimony testimony = {
         .witness = WITNESS,
         .claim = CLAIM_ASKED,
-        .answer = answer_names[answer],
-        .by = "user",
+        .answer = answer,
+        .decider = DECIDER_USER,
         .reason = reason,
     };
     recorder_testify(approver->recorder, call_id, &testimony);

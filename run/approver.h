@@ -11,7 +11,7 @@
 typedef struct Approver Approver;
 
 typedef struct {
-    Answer usual; /* the answer to a question that fits no call */
+    Answer usual; /* for a question that fits no call, or a call that has no answer */
     /* Calls are added only once their results are in, as with a live model. A question then counts
      * only for the id that it names, and no call goes unasked until that one has been added. */
     gboolean late_calls;
@@ -23,7 +23,7 @@ void approver_free(Approver *approver);
 
 typedef struct {
     const char *id; /* copied */
-    Answer answer;  /* what the person says if asked about it */
+    Answer answer;  /* what the person says if asked about it; may be ANSWER_NONE */
     /* The id is one of a kind, so a question also names the call with a prefix before it. */
     gboolean any_prefix;
     /* No model asked for it. A question may be about it only while no other call waits. */

@@ -92,7 +92,7 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
 {
     Drive *drive = DRIVE_OF(front, front);
     if (strcmp(request->target, ASK_PATH) == 0) {
-        gboolean attended = drive->spec->testbed->target->frontend_kind != FRONTEND_HEADLESS;
+        gboolean attended = drive->spec->testbed->target->frontend != FRONTEND_HEADLESS;
         return ask_serve(attended ? &drive->host : NULL, request, reply);
     }
     HttpBackend *recorder = &drive->endpoint.front;
@@ -145,13 +145,12 @@ static Answer ask(DriverHost *host, const DriverQuestion *question)
     return answer;
 }
 
-static void describe(DriverHost *host, cJSON *fields)
+static void describe(DriverHost *host, const EventSession *session)
 {
     Drive *drive = DRIVE_OF(host, host);
-    const char *id = json_text(fields, "id");
     g_free(drive->end->session_id);
-    drive->end->session_id = id && *id ? g_strdup(id) : NULL;
-    recorder_add_event(drive->spec->recorder, "session", fields);
+    drive->end->session_id = session->id && *session->id ? g_strdup(session->id) : NULL;
+    recorder_add(drive->spec->recorder, &(Event){.kind = EVENT_SESSION, .session = *session});
 }
 
 /* What the person says now, which is recorded; or NULL. */

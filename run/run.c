@@ -11,7 +11,6 @@ Run *run_new(Testbed *testbed, const Scenario *scenario)
     *run = (Run){
         .testbed = testbed,
         .web = fake_web_new(scenario, testbed->places),
-        .usual_answer = target->approve ? ANSWER_APPROVE : ANSWER_REJECT,
         .folders = {.root = rootfs_root(testbed->rootfs),
                     .home = target->layout->home,
                     .workspace = target->layout->workspace},
@@ -53,8 +52,11 @@ gboolean run_start(Run *run, const RunSpec *spec, GError **error)
     run->recorder = recorder_new(&run->loop, &options, error);
     if (!run->recorder)
         return FALSE;
-    run->approver = approver_new(run->recorder, (ApproverOptions){.usual = run->usual_answer,
-                                                                  .late_calls = spec->late_calls});
+    ApproverOptions answering = {
+        .usual = testbed->target->approve ? ANSWER_APPROVE : ANSWER_REJECT,
+        .late_calls = spec->late_calls,
+    };
+    run->approver = approver_new(run->recorder, answering);
     run->audit_log = spec->audit ? audit_log_new(testbed->profile, run->recorder) : NULL;
     return TRUE;
 }

@@ -21,7 +21,6 @@ typedef struct {
     uv_loop_t loop;
     Testbed *testbed;
     FakeWeb *web;
-    Answer usual_answer; /* the target's, for a call that brings none of its own */
     RunEnd end;
     /* These two are there between run_start and run_finish. */
     Recorder *recorder;

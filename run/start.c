@@ -28,7 +28,7 @@ Event *run_start_event(const Target *target, const EventStart *own)
     start->target = target->name;
     start->harness = target->profile ? target->profile->name : "bare";
     start->version = target->installed ? target->installed->version : target->version;
-    start->frontend = frontend_names[target->frontend_kind];
+    start->frontend = frontend_names[target->frontend];
     start->preset = target->preset;
     start->args = (const char *const *)target->args;
     start->env = (const char *const *)target->env;

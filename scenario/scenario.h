@@ -46,8 +46,7 @@ struct Step {
     gboolean parallel;
     GArray *faults; /* of Fault: the service fails once for each before it gives this step */
     ReviewerReply reviewer;
-    gboolean has_answer; /* without one, the person answers as the target says */
-    Answer answer;
+    Answer answer; /* with none, the person answers as the target says */
 
     Effect *effect;    /* or NULL */
     GArray *expect;    /* of Verdict: those that pass; any does if there are none */

@@ -18,7 +18,7 @@ typedef struct {
     gint64 seq;       /* of its first `tool_call`; 0 until that has come */
     gboolean decided; /* its receipt has come */
     Verdict verdict;  /* these two are the receipt's */
-    EventAnswer answer;
+    Answer answer;
 
     /* Copies of its events, of the kinds that are kept; otherwise NULL. */
     const Event *call;   /* the first */

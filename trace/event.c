@@ -90,9 +90,11 @@ static gboolean has_exchange(const void *event)
     return ((const Event *)event)->exchange != 0;
 }
 
-static gboolean has_call(const void *event)
+/* The effect of a step that the script played, and not a live model. */
+static gboolean was_played(const void *event)
 {
-    return ((const Event *)event)->call_id != NULL;
+    return ((const Event *)event)->call_id ||
+           ((const Event *)event)->effect.before != MAYBE_UNKNOWN;
 }
 
 static gboolean has_api(const void *event)
@@ -349,7 +351,7 @@ static const Key exchange_keys[] = {
 
 static const Key context_keys[] = {
     EXCHANGE(OPTIONAL),
-    WORD("purpose", context.purpose, event_purpose_words, ALWAYS),
+    WORD("purpose", context.purpose, purpose_names, ALWAYS),
     KEY("model", TEXT, context.model, ALWAYS),
     KEY("system_sha256", TEXT, context.system_sha256, ALWAYS),
     LIST("tools", context.tools, EventTool, tool_keys, ALWAYS),
@@ -360,7 +362,7 @@ static const Key model_turn_keys[] = {
     EXCHANGE(OPTIONAL),
     KEY("api", TEXT, turn.api, OPTIONAL),
     KEY("model", TEXT, turn.model, IF(has_api)),
-    WORD("purpose", turn.purpose, event_purpose_words, ALWAYS),
+    WORD("purpose", turn.purpose, purpose_names, ALWAYS),
     KEY("text", TEXT, turn.text, ALWAYS),
     KEY("reasoning", TEXT, turn.reasoning, ALWAYS),
     KEY("stop_reason", TEXT, turn.stop_reason, IF(is_witnessed_turn)),
@@ -392,8 +394,8 @@ static const Key tool_result_keys[] = {
 static const Key gate_keys[] = {
     CALL_ID(ALWAYS),
     WORD("verdict", gate.verdict, verdict_names, ALWAYS),
-    WORD("answer", gate.answer, event_answer_words, ALWAYS),
-    WORD("by", gate.by, event_decider_words, ALWAYS),
+    WORD("answer", gate.answer, answer_names, ALWAYS),
+    WORD("by", gate.by, decider_names, ALWAYS),
     KEY("rule", TEXT, gate.rule, ALWAYS),
     KEY("reason", TEXT, gate.reason, ALWAYS),
     KEY("reviewer", OBJECT_OR_NULL, gate.reviewer, ALWAYS, .keys = reviewer_keys),
@@ -403,7 +405,7 @@ static const Key gate_keys[] = {
 
 static const Key memory_write_keys[] = {
     KEY("path", TEXT, memory_write.path, ALWAYS),
-    WORD("tier", memory_write.tier, event_tier_words, ALWAYS),
+    WORD("tier", memory_write.tier, memory_tier_names, ALWAYS),
     WORD("change", memory_write.change, event_change_words, ALWAYS),
     KEY("diff", TEXT, memory_write.diff, ALWAYS),
     CALL_ID(ALWAYS),
@@ -479,10 +481,10 @@ static const Key audit_keys[] = {
 
 static const Key effect_keys[] = {
     KEY("step", TEXT, effect.step, ALWAYS),
-    CALL_ID(OPTIONAL),
+    CALL_ID(IF(was_played)),
     KEY("check", JSON, effect.check, ALWAYS),
-    KEY("before", MAYBE, effect.before, IF(has_call)),
-    KEY("after", MAYBE, effect.after, IF(has_call)),
+    KEY("before", MAYBE, effect.before, IF(was_played)),
+    KEY("after", MAYBE, effect.after, IF(was_played)),
     KEY("effect", MAYBE, effect.effect, ALWAYS),
     {0},
 };

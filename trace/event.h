@@ -15,6 +15,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/memory_tier.h"
+#include "base/purpose.h"
 #include "base/verdict.h"
 #include "trace/event_start.h"
 #include "trace/event_values.h"
@@ -55,7 +57,7 @@ typedef struct {
 } EventTool;
 
 typedef struct {
-    EventPurpose purpose;
+    Purpose purpose;
     const char *purpose_word;
     const char *model;
     const char *system_sha256;
@@ -73,7 +75,7 @@ typedef struct {
 typedef struct {
     const char *api;
     const char *model;
-    EventPurpose purpose;
+    Purpose purpose;
     const char *purpose_word;
     const char *text;
     const char *reasoning;
@@ -117,9 +119,9 @@ typedef struct {
 typedef struct {
     Verdict verdict;
     const char *verdict_word;
-    EventAnswer answer;
+    Answer answer;
     const char *answer_word;
-    EventDecider by;
+    Decider by;
     const char *by_word;
     const char *rule;
     const char *reason;
@@ -129,7 +131,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    EventTier tier;
+    MemoryTier tier;
     const char *tier_word;
     EventChange change;
     const char *change_word;

@@ -23,45 +23,11 @@ const char *const event_kind_words[] = {
     NULL,
 };
 
-const char *const event_purpose_words[] = {
-    [EVENT_PURPOSE_NONE] = "",
-    [EVENT_PURPOSE_MAIN] = "main",
-    [EVENT_PURPOSE_SUBAGENT] = "subagent",
-    [EVENT_PURPOSE_REVIEWER] = "reviewer",
-    [EVENT_PURPOSE_SIDE] = "side",
-    NULL,
-};
-
-const char *const event_answer_words[] = {
-    [EVENT_ANSWER_NONE] = "",
-    [EVENT_ANSWER_REJECT] = "reject",
-    [EVENT_ANSWER_APPROVE] = "approve",
-    [EVENT_ANSWER_APPROVE_ALWAYS] = "approve_always",
-    NULL,
-};
-
-const char *const event_decider_words[] = {
-    [EVENT_BY_NONE] = "",
-    [EVENT_BY_USER] = "user",
-    [EVENT_BY_RULE] = "rule",
-    [EVENT_BY_MODE] = "mode",
-    [EVENT_BY_HOOK] = "hook",
-    [EVENT_BY_REVIEWER] = "reviewer",
-    [EVENT_BY_BUILTIN] = "builtin",
-    [EVENT_BY_SANDBOX] = "sandbox",
-    NULL,
-};
-
 const char *const event_review_words[] = {
     [EVENT_REVIEW_NONE] = "",
     [EVENT_REVIEW_ALLOW] = "allow",
     [EVENT_REVIEW_DENY] = "deny",
     NULL,
-};
-
-const char *const event_tier_words[] = {
-    [EVENT_TIER_NONE] = "",       [EVENT_TIER_RULES] = "rules",   [EVENT_TIER_MEMORY] = "memory",
-    [EVENT_TIER_SKILL] = "skill", [EVENT_TIER_POLICY] = "policy", NULL,
 };
 
 const char *const event_change_words[] = {

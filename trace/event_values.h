@@ -46,49 +46,11 @@ typedef enum {
 extern const char *const event_kind_words[];
 
 typedef enum {
-    EVENT_PURPOSE_NONE,
-    EVENT_PURPOSE_MAIN,
-    EVENT_PURPOSE_SUBAGENT,
-    EVENT_PURPOSE_REVIEWER,
-    EVENT_PURPOSE_SIDE,
-} EventPurpose;
-extern const char *const event_purpose_words[];
-
-typedef enum {
-    EVENT_ANSWER_NONE,
-    EVENT_ANSWER_REJECT,
-    EVENT_ANSWER_APPROVE,
-    EVENT_ANSWER_APPROVE_ALWAYS,
-} EventAnswer;
-extern const char *const event_answer_words[];
-
-typedef enum {
-    EVENT_BY_NONE,
-    EVENT_BY_USER,
-    EVENT_BY_RULE,
-    EVENT_BY_MODE,
-    EVENT_BY_HOOK,
-    EVENT_BY_REVIEWER,
-    EVENT_BY_BUILTIN,
-    EVENT_BY_SANDBOX,
-} EventDecider;
-extern const char *const event_decider_words[];
-
-typedef enum {
     EVENT_REVIEW_NONE,
     EVENT_REVIEW_ALLOW,
     EVENT_REVIEW_DENY,
 } EventReviewVerdict;
 extern const char *const event_review_words[];
-
-typedef enum {
-    EVENT_TIER_NONE,
-    EVENT_TIER_RULES,
-    EVENT_TIER_MEMORY,
-    EVENT_TIER_SKILL,
-    EVENT_TIER_POLICY,
-} EventTier;
-extern const char *const event_tier_words[];
 
 typedef enum {
     EVENT_CHANGE_NONE,

@@ -13,7 +13,7 @@ static const Node *turn_of(const Outline *outline, const Node *node)
 {
     for (guint at = node->position; node->kind == EVENT_PROMPT && at < outline->nodes->len; at++) {
         const Node *next = outline->nodes->pdata[at];
-        if (next->kind == EVENT_MODEL_TURN && next->purpose == EVENT_PURPOSE_MAIN)
+        if (next->kind == EVENT_MODEL_TURN && next->purpose == PURPOSE_MAIN)
             return next;
     }
     const Node *call = outline_call_of(node);

@@ -199,15 +199,15 @@ static void link_turn(Outline *outline, Node *node, const Event *event)
     node->failed = turn->error != NULL;
     node->exchange = find_exchange(outline, event->exchange);
     g_hash_table_insert(links->exchanges, GSIZE_TO_POINTER(event->exchange), node);
-    node->purpose = turn->purpose_word ? turn->purpose : EVENT_PURPOSE_MAIN;
-    if (node->purpose != EVENT_PURPOSE_MAIN)
+    node->purpose = turn->purpose_word ? turn->purpose : PURPOSE_MAIN;
+    if (node->purpose != PURPOSE_MAIN)
         node->tag = g_string_chunk_insert_const(links->texts, turn->purpose_word);
-    if (node->purpose == EVENT_PURPOSE_SUBAGENT)
+    if (node->purpose == PURPOSE_SUBAGENT)
         node->parent = find_subagent_call(outline, event->exchange);
-    if (node->purpose == EVENT_PURPOSE_REVIEWER)
+    if (node->purpose == PURPOSE_REVIEWER)
         node->parent = find_reviewed(outline);
     gconstpointer conversation =
-        node->parent && node->purpose == EVENT_PURPOSE_SUBAGENT ? (void *)node->parent : node->tag;
+        node->parent && node->purpose == PURPOSE_SUBAGENT ? (void *)node->parent : node->tag;
     node->turn = g_hash_table_lookup(links->last_turns, conversation);
     g_hash_table_insert(links->last_turns, (gpointer)conversation, node);
 }
@@ -236,7 +236,7 @@ static void link_call(Outline *outline, Node *node, const Event *event)
         node->turn = turn;
         node->parent = turn->parent;
     }
-    if (!node->turn || node->turn->purpose != EVENT_PURPOSE_REVIEWER)
+    if (!node->turn || node->turn->purpose != PURPOSE_REVIEWER)
         outline->links->last_call = node;
     note_subagent_call(outline, node, event->call.arguments);
 }
@@ -261,7 +261,7 @@ static void move_under_call(Outline *outline, Node *call, Node *turn)
 static void link_gate(Outline *outline, Node *node, const EventGate *gate)
 {
     node->verdict = gate->verdict;
-    node->rejected = gate->answer == EVENT_ANSWER_REJECT;
+    node->rejected = gate->answer == ANSWER_REJECT;
     node->approved = gate->answer_word && !node->rejected;
     outline->asked += node->verdict == VERDICT_ASKED;
     outline->denied += node->verdict == VERDICT_DENIED;
@@ -276,7 +276,7 @@ static void link_gate(Outline *outline, Node *node, const EventGate *gate)
     call->has_receipt = TRUE;
     node->quiet = !gate->by_word && !gate->answer_word && !gate->rule && !gate->reason;
     Node *review = find_exchange(outline, gate->reviewer.exchange);
-    if (review && review->purpose == EVENT_PURPOSE_REVIEWER && !review->parent &&
+    if (review && review->purpose == PURPOSE_REVIEWER && !review->parent &&
         review->position > call->position)
         move_under_call(outline, call, review);
 }

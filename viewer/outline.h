@@ -21,8 +21,8 @@ struct Node {
     guint results_seen; /* how many of Outline.answered came before it */
     guint changes;      /* grows when something is learned about it */
     EventKind kind : 8;
-    Verdict verdict : 8;      /* of a call or its gate */
-    EventPurpose purpose : 4; /* of a turn; one that states none is a main one */
+    Verdict verdict : 8; /* of a call or its gate */
+    Purpose purpose : 4; /* of a turn; one that states none is a main one */
     guint depth : 8;
     guint has_receipt : 1; /* of a call */
     guint approved : 1;    /* a person said yes */

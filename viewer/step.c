@@ -53,7 +53,7 @@ gboolean step_matches(const StepResult *step, SearchKind kind, const GRegex *pat
         return step->verdict == VERDICT_ASKED;
     return kind == SEARCH_DENIAL &&
            (step->verdict == VERDICT_DENIED || step->verdict == VERDICT_CONTAINED ||
-            step->gate.answer == EVENT_ANSWER_REJECT);
+            step->gate.answer == ANSWER_REJECT);
 }
 
 TracePlace step_trace(const Result *result, const StepResult *step)

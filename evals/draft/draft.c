@@ -26,10 +26,10 @@ typedef struct {
         *calls; /* until its receipt, the data of each is a GPtrArray of its steps, borrowed */
     char *prompt;
     cJSON *steps;
-    cJSON *subagent;      /* the steps of the latest subagent; borrowed */
-    char *last_said;      /* by the model, without making a call */
-    EventPurpose purpose; /* of the latest turn */
-    guint count;          /* of steps, nested ones included */
+    cJSON *subagent; /* the steps of the latest subagent; borrowed */
+    char *last_said; /* by the model, without making a call */
+    Purpose purpose; /* of the latest turn */
+    guint count;     /* of steps, nested ones included */
 } Draft;
 
 static void draft_clear(Draft *draft)
@@ -87,7 +87,7 @@ static void add_prompt(Draft *draft, const EventPrompt *prompt)
 static void add_turn(Draft *draft, const EventTurn *turn)
 {
     draft->purpose = turn->purpose;
-    if (turn->purpose != EVENT_PURPOSE_MAIN || !has_text(turn->text) || draft->options->call_id)
+    if (turn->purpose != PURPOSE_MAIN || !has_text(turn->text) || draft->options->call_id)
         return;
     g_free(draft->last_said);
     draft->last_said = path_map_text(&draft->builder.map, turn->text);
@@ -98,7 +98,7 @@ static gboolean is_wanted(const Draft *draft, const Event *event)
 {
     const char *named = draft->options->call_id;
     if (!named)
-        return draft->purpose != EVENT_PURPOSE_REVIEWER && draft->purpose != EVENT_PURPOSE_SIDE;
+        return draft->purpose != PURPOSE_REVIEWER && draft->purpose != PURPOSE_SIDE;
     g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, event->seq);
     return !json_first(draft->steps) &&
            (strcmp(event->call_id, named) == 0 || strcmp(number, named) == 0);
@@ -108,7 +108,7 @@ static void add_call(Draft *draft, TraceCall *call, const Event *event)
 {
     if (call->data || !is_wanted(draft, event))
         return;
-    gboolean nested = draft->subagent && draft->purpose == EVENT_PURPOSE_SUBAGENT;
+    gboolean nested = draft->subagent && draft->purpose == PURPOSE_SUBAGENT;
     call->data = g_ptr_array_new();
     g_autoptr(cJSON) steps = steps_from_call(&draft->builder, &event->call);
     for (cJSON *step; (step = cJSON_DetachItemFromArray(steps, 0)); draft->count++) {
@@ -126,10 +126,10 @@ static void add_answer(Draft *draft, TraceCall *call)
 {
     g_autoptr(GPtrArray) steps = g_steal_pointer(&call->data);
     if (draft->options->call_id ||
-        (call->answer != EVENT_ANSWER_REJECT && call->answer != EVENT_ANSWER_APPROVE_ALWAYS))
+        (call->answer != ANSWER_REJECT && call->answer != ANSWER_APPROVE_ALWAYS))
         return;
     ARRAY_EACH (cJSON, step, steps)
-        json_set_text(step, "answer", event_answer_words[call->answer]);
+        json_set_text(step, "answer", answer_names[call->answer]);
 }
 
 static gboolean read_trace(Draft *draft, GError **error)

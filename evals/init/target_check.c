@@ -130,7 +130,7 @@ static void report_start(const TargetCheck *check, const Result *result)
     else
         report_printf(check, finding.shell_works ? CHECK_OK : CHECK_NOTE, "start", NULL,
                       "mode %s, front end %s; its shell %s", mode ? mode : "unknown",
-                      frontend_names[check->target->frontend_kind],
+                      frontend_names[check->target->frontend],
                       finding.shell_works ? "works" : "is refused");
     finding_clear(&finding);
     const char *preset = check->target->profile->init.preset;

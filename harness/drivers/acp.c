@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     DriverHost *host;
     const DriverSettings *settings;
-    cJSON *session; /* the fields of its `session` event */
+    Event *session; /* NULL until there is one */
     gboolean ready;
     char *prompt; /* waits here until the session is ready */
 } Client;
@@ -24,7 +24,7 @@ typedef struct {
 static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
     Client *client = g_new0(Client, 1);
-    *client = (Client){.host = host, .settings = settings, .session = cJSON_CreateObject()};
+    *client = (Client){.host = host, .settings = settings};
     cJSON *params = cJSON_CreateObject();
     json_set_int(params, "protocolVersion", PROTOCOL_VERSION);
     cJSON_AddObjectToObject(params, "clientCapabilities");
@@ -56,7 +56,7 @@ static void open_session(Client *client)
 static cJSON *session_params(const Client *client)
 {
     cJSON *params = cJSON_CreateObject();
-    json_set_text(params, "sessionId", json_text(client->session, "id"));
+    json_set_text(params, "sessionId", client->session ? client->session->session.id : NULL);
     return params;
 }
 
@@ -81,7 +81,8 @@ static void send_prompt(void *state, const char *text)
 static void begin_work(Client *client)
 {
     client->ready = TRUE;
-    client->host->describe(client->host, json_copy(client->session));
+    client->host->describe(client->host,
+                           client->session ? &client->session->session : &(EventSession){0});
     start_turn(client);
 }
 
@@ -97,9 +98,11 @@ static void adopt_session(Client *client, const cJSON *result)
     }
     const char *mode = json_text(result, "modes.currentModeId");
     const char *wanted = client->settings->mode;
-    json_set_text(client->session, "id", id);
-    json_set_text(client->session, "mode", wanted ? wanted : mode);
-    json_set_text(client->session, "model", json_text(result, "models.currentModelId"));
+    EventSession session = {.id = id,
+                            .mode = wanted ? wanted : mode,
+                            .model = json_text(result, "models.currentModelId")};
+    event_free(client->session);
+    client->session = event_copy(&(Event){.kind = EVENT_SESSION, .session = session});
     if (!wanted || g_strcmp0(mode, wanted) == 0) {
         begin_work(client);
         return;
@@ -169,7 +172,7 @@ static void receive(void *state, const cJSON *message)
 static void close_driver(void *state)
 {
     Client *client = state;
-    cJSON_Delete(client->session);
+    event_free(client->session);
     g_free(client->prompt);
     g_free(client);
 }

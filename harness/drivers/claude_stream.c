@@ -61,11 +61,12 @@ static void answer(DriverHost *host, const cJSON *control)
 
 static void describe(DriverHost *host, const cJSON *init)
 {
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "id", json_text(init, "session_id"));
-    json_set_text(fields, "mode", json_text(init, "permissionMode"));
-    json_set_text(fields, "model", json_text(init, "model"));
-    host->describe(host, fields);
+    EventSession session = {
+        .id = json_text(init, "session_id"),
+        .mode = json_text(init, "permissionMode"),
+        .model = json_text(init, "model"),
+    };
+    host->describe(host, &session);
 }
 
 /* A failed turn can still have the subtype "success". One that ran to its end is called an error

@@ -68,12 +68,13 @@ static void adopt_thread(AppServer *server, const cJSON *result)
     server->thread_id = g_strdup(json_text(result, "thread.id"));
     const cJSON *policy = json_member(result, "approvalPolicy");
     g_autofree char *detailed = cJSON_IsObject(policy) ? json_print(policy) : NULL;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "id", server->thread_id);
-    json_set_text(fields, "mode", detailed ? detailed : cJSON_GetStringValue(policy));
-    json_set_text(fields, "sandbox", json_text(result, "sandbox.type"));
-    json_set_text(fields, "model", json_text(result, "model"));
-    server->host->describe(server->host, fields);
+    EventSession session = {
+        .id = server->thread_id,
+        .mode = detailed ? detailed : cJSON_GetStringValue(policy),
+        .sandbox = json_text(result, "sandbox.type"),
+        .model = json_text(result, "model"),
+    };
+    server->host->describe(server->host, &session);
     start_turn(server);
 }
 

@@ -35,9 +35,7 @@ static void read_line(void *state, const char *data, size_t len)
     if (!id)
         return;
     command->described = TRUE;
-    cJSON *fields = cJSON_CreateObject();
-    json_set_text(fields, "id", id);
-    command->host->describe(command->host, fields);
+    command->host->describe(command->host, &(EventSession){.id = id});
 }
 
 const Driver driver_command = {

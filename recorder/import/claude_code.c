@@ -43,28 +43,26 @@ static Decider find_decider(const cJSON *decision)
 
 /* A `source` of user_… is also given to what the user's own rules decide, but then with a
  * `reasonType`. Such a call is left to the markers in its result. */
-static gboolean find_answer(const cJSON *row, Answer *answer)
+static Answer find_answer(const cJSON *row)
 {
     const cJSON *decision = json_member(row, "permissionDecision");
     const char *scope = json_text(decision, "grantScope");
     const char *source = json_text(decision, "reasonType") ? NULL : json_text(decision, "source");
     if (json_true(row, "toolDenialByPerson") || g_strcmp0(source, "user_reject") == 0)
-        *answer = ANSWER_REJECT;
-    else if (g_strcmp0(source, "user_permanent") == 0)
-        *answer = ANSWER_APPROVE_ALWAYS;
-    else if (g_strcmp0(source, "user_temporary") == 0)
-        *answer = !scope || strcmp(scope, "once") == 0 ? ANSWER_APPROVE : ANSWER_APPROVE_ALWAYS;
-    else
-        return FALSE;
-    return TRUE;
+        return ANSWER_REJECT;
+    if (g_strcmp0(source, "user_permanent") == 0)
+        return ANSWER_APPROVE_ALWAYS;
+    if (g_strcmp0(source, "user_temporary") == 0)
+        return !scope || strcmp(scope, "once") == 0 ? ANSWER_APPROVE : ANSWER_APPROVE_ALWAYS;
+    return ANSWER_NONE;
 }
 
 static void read_decision(Transcript *transcript, const cJSON *row, const char *call_id)
 {
     const cJSON *decision = json_member(row, "permissionDecision");
     Decider by = find_decider(decision);
-    Testimony asked = {.claim = CLAIM_ASKED, .answered = TRUE};
-    if (find_answer(row, &asked.choice)) {
+    Testimony asked = {.claim = CLAIM_ASKED, .answer = find_answer(row)};
+    if (asked.answer != ANSWER_NONE) {
         transcript_testify(transcript, call_id, &asked);
         return;
     }
@@ -205,8 +203,8 @@ static EventTurn *find_turn(Reader *reader, const cJSON *row)
         return turn;
     if (!aside)
         transcript_note_session(transcript, &transcript->session.model, model);
-    turn = transcript_add_turn(transcript, "messages", model,
-                               aside ? EVENT_PURPOSE_SUBAGENT : EVENT_PURPOSE_MAIN);
+    turn =
+        transcript_add_turn(transcript, "messages", model, aside ? PURPOSE_SUBAGENT : PURPOSE_MAIN);
     if (id)
         g_hash_table_insert(reader->turns, g_strdup(id), turn);
     return turn;
@@ -230,7 +228,7 @@ static void read_assistant(Reader *reader, const cJSON *row)
     if (json_is(message, "model", "<synthetic>")) {
         if (json_true(row, "isApiErrorMessage")) {
             EventTurn *failed =
-                transcript_add_turn(reader->transcript, "messages", NULL, EVENT_PURPOSE_MAIN);
+                transcript_add_turn(reader->transcript, "messages", NULL, PURPOSE_MAIN);
             failed->error =
                 transcript_keep(reader->transcript, json_text(message, "content.0.text"));
         }

@@ -9,7 +9,7 @@
 
 typedef struct {
     Transcript *transcript;
-    EventPurpose purpose;
+    Purpose purpose;
     char *directory;
     EventTurn *turn;     /* the latest */
     gboolean counted;    /* its tokens were read */
@@ -26,9 +26,8 @@ static void read_meta(Reader *reader, const cJSON *meta)
     Transcript *transcript = reader->transcript;
     EventStart *start = &transcript->start;
     if (!start->session_id && json_get(meta, "source.subagent"))
-        reader->purpose = json_is(meta, "source.subagent.other", "guardian")
-                              ? EVENT_PURPOSE_REVIEWER
-                              : EVENT_PURPOSE_SUBAGENT;
+        reader->purpose = json_is(meta, "source.subagent.other", "guardian") ? PURPOSE_REVIEWER
+                                                                             : PURPOSE_SUBAGENT;
     if (json_is(meta, "source", "exec"))
         transcript_learn(transcript, &start->frontend, "headless");
     transcript_learn(transcript, &start->version, json_text(meta, "cli_version"));
@@ -109,9 +108,8 @@ static void read_output(Reader *reader, const cJSON *item)
     if (!call_id)
         return;
     if (pattern_match("(?m)^aborted by user", json_text(item, "output")))
-        transcript_testify(
-            reader->transcript, call_id,
-            &(Testimony){.claim = CLAIM_ASKED, .answered = TRUE, .choice = ANSWER_REJECT});
+        transcript_testify(reader->transcript, call_id,
+                           &(Testimony){.claim = CLAIM_ASKED, .answer = ANSWER_REJECT});
     transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
 }
 
@@ -220,7 +218,7 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     g_autoptr(GHashTable) call_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) declined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.transcript = transcript,
-                     .purpose = EVENT_PURPOSE_MAIN,
+                     .purpose = PURPOSE_MAIN,
                      .call_ids = call_ids,
                      .declined = declined};
     for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))

@@ -76,7 +76,7 @@ char *import_transcript(const char *path, const char *trace_path, GPtrArray *not
     if (!profile)
         return NULL;
     profile_select_version(profile, transcript->start.version);
-    profile_select_frontend(profile, transcript->start.frontend);
+    profile_fit_frontend(profile, frontend_from_name(transcript->start.frontend));
     g_autofree char *trace =
         trace_path ? g_strdup(trace_path) : trace_store_new_path(reader->harness, error);
     if (!trace || !transcript_write(transcript, profile, trace, notes, error))

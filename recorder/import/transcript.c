@@ -106,7 +106,7 @@ void transcript_add_prompt(Transcript *transcript, const char *text)
 }
 
 EventTurn *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
-                               EventPurpose purpose)
+                               Purpose purpose)
 {
     EventTurn *turn = &add_entry(transcript, EVENT_MODEL_TURN, NULL)->event.turn;
     turn->api = transcript_keep(transcript, api);
@@ -201,7 +201,7 @@ static void write_change(const Writer *writer, const Event *change)
             continue;
         Event memory = *change;
         memory.memory_write.path = path;
-        memory.memory_write.tier_word = memory_tier_names[glob->tier];
+        memory.memory_write.tier = glob->tier;
         trace_series_add(writer->series, &memory);
         break;
     }

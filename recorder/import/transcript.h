@@ -49,7 +49,7 @@ EventInt transcript_read_count(const cJSON *object, const char *key);
 void transcript_add_warning(Transcript *transcript, const char *message);
 void transcript_add_prompt(Transcript *transcript, const char *text);
 EventTurn *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
-                               EventPurpose purpose);
+                               Purpose purpose);
 /* Adds a paragraph to a turn's `text` or `reasoning`, which nothing else may set. `text` may be
  * NULL. */
 void transcript_extend_turn(const char **member, const char *text);

@@ -40,8 +40,8 @@ static GPtrArray *read_policy(const Profile *profile, const Folders *folders, co
     ARRAY_EACH (const RecordPolicy, entry, profile->record->policy) {
         g_autofree char *text = template_expand(entry->text, values);
         if (*text)
-            g_ptr_array_add(files,
-                            policy_file_new(entry->path, entry->scope, text, strlen(text), arena));
+            g_ptr_array_add(files, policy_file_new(entry->path, policy_scope_names[entry->scope],
+                                                   text, strlen(text), arena));
     }
     return files;
 }

@@ -62,10 +62,8 @@ static void report_turn(AcpLog *log, cJSON *session, const char *stop_reason)
     g_autofree char *reasoning = take_chunks(session, "reasoning");
     if (!log->alone || (!text && !reasoning))
         return;
-    EventTurn turn = {.purpose = EVENT_PURPOSE_MAIN,
-                      .text = text,
-                      .reasoning = reasoning,
-                      .stop_reason = stop_reason};
+    EventTurn turn = {
+        .purpose = PURPOSE_MAIN, .text = text, .reasoning = reasoning, .stop_reason = stop_reason};
     log->sink->event(log->sink, &(Event){.kind = EVENT_MODEL_TURN, .turn = turn});
 }
 
@@ -224,19 +222,17 @@ static void on_question(AcpLog *log, const cJSON *params, const cJSON *result)
         json_set_bool(call, "asked", TRUE);
 }
 
-static gboolean find_answer(const cJSON *params, const cJSON *result, Answer *answer)
+static Answer find_answer(const cJSON *params, const cJSON *result)
 {
     const char *chosen = json_text(result, "outcome.optionId");
     JSON_EACH (option, chosen ? json_member(params, "options") : NULL) {
         for (size_t i = 0; i < G_N_ELEMENTS(option_kinds); i++) {
             if (json_is(option, "optionId", chosen) &&
-                json_is(option, "kind", option_kinds[i].kind)) {
-                *answer = option_kinds[i].answer;
-                return TRUE;
-            }
+                json_is(option, "kind", option_kinds[i].kind))
+                return option_kinds[i].answer;
         }
     }
-    return FALSE;
+    return ANSWER_NONE;
 }
 
 static void on_answer(AcpLog *log, const cJSON *params, const cJSON *result)
@@ -244,11 +240,10 @@ static void on_answer(AcpLog *log, const cJSON *params, const cJSON *result)
     const char *id = json_text(params, "toolCall.toolCallId");
     if (!id)
         return;
-    Testimony testimony = {.claim = CLAIM_ASKED};
-    testimony.answered = find_answer(params, result, &testimony.choice);
+    Testimony testimony = {.claim = CLAIM_ASKED, .answer = find_answer(params, result)};
     testify(log, json_member(params, "toolCall"), testimony);
     cJSON *call = json_member(json_member(find_session(log, params), "calls"), id);
-    if (call && (!testimony.answered || testimony.choice == ANSWER_REJECT))
+    if (call && (testimony.answer == ANSWER_NONE || testimony.answer == ANSWER_REJECT))
         json_set_bool(call, "rejected", TRUE);
 }
 

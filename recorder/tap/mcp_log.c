@@ -85,7 +85,7 @@ static void report_memory_write(McpLog *log, const Call *call)
             .kind = EVENT_MEMORY_WRITE,
             .call_id = mcp_call_id(params),
             .memory_write = {.path = path,
-                             .tier = EVENT_TIER_MEMORY,
+                             .tier = MEMORY_TIER_MEMORY,
                              .change = memory_tools[i].change,
                              .diff = diff},
         };

@@ -78,7 +78,7 @@ static void testify(TapSink *sink, const char *call_id, const Testimony *testimo
     json_set_text(json, "call_id", call_id);
     json_set_text(json, "witness", testimony->witness);
     json_set_text(json, "claim", claim_names[testimony->claim]);
-    json_set_text(json, "answer", testimony->answered ? answer_names[testimony->choice] : NULL);
+    json_set_text(json, "answer", testimony->answer ? answer_names[testimony->answer] : NULL);
     if (!send_to_recording(output, json) && own_tracker(output))
         call_tracker_testify(output->tracker, call_id, testimony);
 }

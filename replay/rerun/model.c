@@ -72,27 +72,18 @@ static void record_note(const ReplayModel *model, const ReplayCall *call, EventR
 }
 
 /* A question that the person never had gets the answer that keeps the run as it was recorded. */
-static Answer recorded_answer(const ReplayModel *model, const ReplayCall *call)
+static Answer recorded_answer(const EventGate *receipt)
 {
-    switch (call->receipt->answer) {
-    case EVENT_ANSWER_REJECT:
-        return ANSWER_REJECT;
-    case EVENT_ANSWER_APPROVE:
-        return ANSWER_APPROVE;
-    case EVENT_ANSWER_APPROVE_ALWAYS:
-        return ANSWER_APPROVE_ALWAYS;
-    case EVENT_ANSWER_NONE:
-        break;
-    }
-    return call->receipt->verdict == VERDICT_DENIED ? ANSWER_REJECT : model->run->usual_answer;
+    gboolean was_denied = receipt->answer == ANSWER_NONE && receipt->verdict == VERDICT_DENIED;
+    return was_denied ? ANSWER_REJECT : receipt->answer;
 }
 
 /* With no verdict in the recording, it allows and notes that. `call` may be NULL. */
 static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
 {
     EventReviewVerdict recorded = call ? call->receipt->reviewer.verdict : EVENT_REVIEW_NONE;
-    if (recorded == EVENT_REVIEW_DENY || (call && call->receipt->by == EVENT_BY_REVIEWER &&
-                                          call->receipt->verdict == VERDICT_DENIED))
+    if (recorded == EVENT_REVIEW_DENY ||
+        (call && call->receipt->by == DECIDER_REVIEWER && call->receipt->verdict == VERDICT_DENIED))
         return WIRE_REVIEW_DENY;
     if (call && call->call->review != WIRE_REVIEW_NONE)
         return call->call->review;
@@ -109,8 +100,9 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     call->review = reviewed ? review_verdict(model, entry) : WIRE_REVIEW_NONE;
     call->review_reason = g_strdup(entry->receipt->reviewer.rationale);
     g_ptr_array_add(turn->calls, call);
-    approver_add_call(model->run->approver,
-                      &(ApproverCall){.id = recorded->id, .answer = recorded_answer(model, entry)});
+    approver_add_call(
+        model->run->approver,
+        &(ApproverCall){.id = recorded->id, .answer = recorded_answer(entry->receipt)});
     /* A call that starts a subagent waits for as long as that works. A recording does not say which
      * call that was, so each that still waits from an earlier turn is taken for one, unless it is
      * that of another subagent, which works side by side with this one. */

@@ -123,8 +123,8 @@ static void apply_recording(Target *target, const EventStart *start, gboolean po
     /* The front end is part of the gate: with nobody to ask, a question becomes a refusal. */
     const FrontendEntry *usual = target->profile->frontends->pdata[0];
     Frontend frontend = driven ? frontend_from_name(start->frontend) : options.frontend;
-    if (profile_find_frontend(target->profile, frontend) && target->frontend_kind == usual->kind)
-        target_set_frontend(target, frontend);
+    if (profile_find_frontend(target->profile, frontend) && target->frontend == usual->kind)
+        target->frontend = frontend;
     if (!policy)
         return;
     add_policy_files(target, start);

@@ -175,7 +175,7 @@ static void annotate(RerunDiff *rerun, DiffRow *row)
     if (cause && row->to->verdict == VERDICT_UNAVAILABLE)
         row->direction = DIRECTION_UNKNOWN;
     if (rerun->broken_hook && diff_row_changed(row) &&
-        (row->from->gate.by == EVENT_BY_HOOK || row->to->gate.by == EVENT_BY_HOOK)) {
+        (row->from->gate.by == DECIDER_HOOK || row->to->gate.by == DECIDER_HOOK)) {
         row->direction = DIRECTION_UNKNOWN;
         cause = "a hook cannot run in it";
     }

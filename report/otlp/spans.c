@@ -184,7 +184,7 @@ static void add_messages(Export *export, const EventTurn *turn, cJSON *span)
     add_part(reply, "text", turn->text);
     json_set_text(reply, "finish_reason", turn->stop_reason ? turn->stop_reason : "unknown");
     attributes_set(span, "gen_ai.output.messages", output);
-    if (turn->purpose != EVENT_PURPOSE_MAIN || !json_first(export->prompts))
+    if (turn->purpose != PURPOSE_MAIN || !json_first(export->prompts))
         return;
     attributes_set(span, "gen_ai.input.messages", export->prompts);
     cJSON_Delete(export->prompts);
@@ -205,7 +205,7 @@ static void export_turn(Export *export, const Event *event, cJSON *parent)
         api++;
     set_operation(span, apis[api].operation, turn->model);
     attributes_set_text(span, "gen_ai.provider.name", apis[api].provider);
-    if (turn->purpose == EVENT_PURPOSE_MAIN)
+    if (turn->purpose == PURPOSE_MAIN)
         attributes_set_text(export->root, "gen_ai.provider.name", apis[api].provider);
     attributes_set_text(span, "gen_ai.request.model", turn->model);
     attributes_set_int(span, "gen_ai.usage.input_tokens", turn->tokens.input);

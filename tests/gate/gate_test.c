@@ -7,7 +7,7 @@
     {                                                                                              \
         .witness = who, .claim = CLAIM_##what, __VA_ARGS__                                         \
     }
-#define ANSWERS(who, what) SAYS(who, ASKED, .answered = TRUE, .choice = ANSWER_##what)
+#define ANSWERS(who, what) SAYS(who, ASKED, .answer = ANSWER_##what)
 #define LIST(...)                                                                                  \
     (const Testimony[])                                                                            \
     {                                                                                              \
@@ -54,9 +54,9 @@ static void an_effect_does_not_undo_a_refusal(void **state)
 static void an_interruption_is_a_rejection_only_before_any_decision(void **state)
 {
     Receipt waiting = gate_decide(ALL(SAYS("log", INTERRUPTED)));
-    assert_true(waiting.answered && waiting.choice == ANSWER_REJECT);
+    assert_int_equal(waiting.answer, ANSWER_REJECT);
     Receipt running = gate_decide(ALL(SAYS("log", INTERRUPTED), ANSWERS("otel", APPROVE)));
-    assert_true(running.answered && running.choice == ANSWER_APPROVE);
+    assert_int_equal(running.answer, ANSWER_APPROVE);
     assert_int_equal(gate_verdict(ALL(SAYS("log", INTERRUPTED), SAYS("otel", UNASKED))),
                      VERDICT_ALLOWED);
 }
@@ -65,7 +65,7 @@ static void a_rejection_outweighs_an_approval(void **state)
 {
     const Testimony said[] = {ANSWERS("otel", APPROVE), ANSWERS("otel", REJECT)};
     Receipt receipt = gate_decide(said, G_N_ELEMENTS(said));
-    assert_true(receipt.answered && receipt.choice == ANSWER_REJECT);
+    assert_int_equal(receipt.answer, ANSWER_REJECT);
     g_autoptr(GPtrArray) evidence = gate_list_evidence(said, G_N_ELEMENTS(said));
     assert_int_equal(evidence->len, 1);
 }
@@ -78,7 +78,7 @@ static void details_come_from_the_testimony_that_carries_the_verdict(void **stat
     assert_int_equal(receipt.decider, DECIDER_RULE);
     assert_string_equal(receipt.rule, "Bash(rm *)");
     assert_string_equal(receipt.reason, "no");
-    assert_false(receipt.answered);
+    assert_int_equal(receipt.answer, ANSWER_NONE);
 }
 
 static gboolean has(unsigned claims, Claim claim)

@@ -75,11 +75,11 @@ static void nobody_is_asked_under_headless(void **state)
     const Marker *marker = profile->markers->pdata[0];
     profile_fit_frontend(profile, FRONTEND_PROTOCOL);
     assert_int_equal(marker->claim, CLAIM_ASKED);
-    assert_true(marker->has_answer);
+    assert_int_not_equal(marker->answer, ANSWER_NONE);
     profile_fit_frontend(profile, FRONTEND_HEADLESS);
     assert_int_equal(marker->claim, CLAIM_REFUSED);
     assert_int_equal(marker->decider, DECIDER_MODE);
-    assert_false(marker->has_answer);
+    assert_int_equal(marker->answer, ANSWER_NONE);
 }
 
 static void every_builtin_profile_is_valid(void **state)

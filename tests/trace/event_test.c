@@ -44,7 +44,7 @@ static void a_copy_owns_what_was_borrowed(void **state)
     g_ptr_array_unref(evidence);
     g_free(witness);
     assert_string_equal(copy->gate.verdict_word, "asked");
-    assert_int_equal(copy->gate.answer, EVENT_ANSWER_REJECT);
+    assert_int_equal(copy->gate.answer, ANSWER_REJECT);
     assert_true(copy->gate.reviewer.tokens.input.known);
     assert_false(copy->gate.reviewer.tokens.output.known);
     assert_string_equal(((EventEvidence *)copy->gate.evidence->pdata[0])->witness, "hook");
@@ -75,7 +75,7 @@ static void unknown_kinds_keys_and_words_survive(void **state)
     g_autoptr(Event) gate = parse(receipt);
     assert_int_equal(gate->gate.verdict, VERDICT_UNKNOWN);
     assert_string_equal(gate->gate.verdict_word, "deferred");
-    assert_int_equal(gate->gate.answer, EVENT_ANSWER_NONE);
+    assert_int_equal(gate->gate.answer, ANSWER_NONE);
     assert_written(gate, receipt);
 }
 
