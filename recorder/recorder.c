@@ -114,16 +114,16 @@ void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *
 
 static void write_review(CallTracker *tracker, void *data, gint64 time_us)
 {
-    TrackedCall *holder = data;
-    call_tracker_add_review(tracker, holder->id, &holder->review->gate.reviewer);
-    tracked_call_free(holder);
+    g_autoptr(Event) gate = data;
+    /* Its members are left empty, so that none is written over what an agent reported. */
+    EventReviewer reviewer = {.stored = gate->gate.reviewer.stored};
+    call_tracker_add_review(tracker, gate->call_id, &reviewer);
 }
 
 void recorder_add_review(Recorder *recorder, const char *call_id, const EventReviewer *reviewer)
 {
-    TrackedCall *holder = tracked_call_new(call_id);
-    tracked_call_set_review(holder, reviewer);
-    recorder_defer(recorder, write_review, holder);
+    Event gate = {.kind = EVENT_GATE, .call_id = call_id, .gate.reviewer = *reviewer};
+    recorder_defer(recorder, write_review, event_copy(&gate));
 }
 
 gint64 recorder_count_turns(Recorder *recorder)
