@@ -1,7 +1,6 @@
 #include "policy/finder.h"
 
 #include <fnmatch.h>
-#include <glob.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -72,16 +71,11 @@ static void add_matches(GPtrArray *files, const Profile *profile, const Folders 
 
     /* Only the profile's part of the path is a pattern. */
     g_autofree char *start = folders_expand(folders, moved);
-    g_autofree char *escaped = g_regex_escape_string(start, -1);
-    g_autofree char *pattern = g_strconcat(escaped, plain + fixed_len, NULL);
-    glob_t found = {0};
-    glob(pattern, matches_hidden(plain) ? GLOB_PERIOD : 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path = found.gl_pathv[i];
-        FoundFile file = {g_strconcat(fixed, path + strlen(start), NULL), g_strdup(path), scope};
+    g_auto(GStrv) paths = folders_find(start, plain + fixed_len, matches_hidden(plain));
+    for (char **path = paths; *path; path++) {
+        FoundFile file = {g_strconcat(fixed, *path + strlen(start), NULL), g_strdup(*path), scope};
         g_ptr_array_add(files, g_memdup2(&file, sizeof file));
     }
-    globfree(&found);
 }
 
 GPtrArray *policy_find(const Profile *profile, const Folders *folders)

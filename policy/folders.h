@@ -20,8 +20,9 @@ char *folders_shorten(const Folders *folders, const char *path);
 /* The reverse, for a path or glob from a profile. */
 char *folders_expand(const Folders *folders, const char *written);
 
-/* The files that exist and fit `start` followed by the glob `rest`. `start` is no pattern. */
-GStrv folders_find(const char *start, const char *rest);
+/* The files that exist and fit `start` followed by the glob `rest`. `start` is no pattern. With
+ * `hidden`, a wildcard also matches the dot that begins a name. */
+GStrv folders_find(const char *start, const char *rest, gboolean hidden);
 
 /* In a glob, `*` and `?` stay within one name, and `**` stands for any number of names. */
 gboolean folders_match(const Folders *folders, const char *glob, const char *path);

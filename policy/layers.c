@@ -62,7 +62,7 @@ static void add_glob(cJSON *config, const char *written, const cJSON *values)
     size_t fixed_len = strcspn(written, "*");
     g_autofree char *fixed = g_strndup(written, fixed_len);
     g_autofree char *start = template_expand_path(fixed, values);
-    g_auto(GStrv) paths = folders_find(start, written + fixed_len);
+    g_auto(GStrv) paths = folders_find(start, written + fixed_len, FALSE);
     for (char **path = paths; *path; path++)
         layers_add(config, *path);
 }

@@ -1,5 +1,4 @@
-/* A request for a model turn, decoded and parsed once for the recorder and the backend behind it.
- */
+/* A request for a model turn, parsed once for the recorder and the backend behind it. */
 #pragma once
 
 #include "net/http.h"

@@ -278,8 +278,7 @@ void call_tracker_add_event(CallTracker *tracker, const Event *event)
         check_files_of(tracker, ended);
         return;
     }
-    /* When the person speaks, calls without a result are over, as far as files and observations go.
-     */
+    /* A prompt ends the calls that have no result, as far as files and observations go. */
     if (event->kind == EVENT_PROMPT) {
         check_files_until(tracker, time_us);
         ARRAY_EACH (TrackedCall, call, tracker->calls) {

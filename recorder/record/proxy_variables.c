@@ -229,7 +229,7 @@ static gboolean extend_authorities(Invocation *invocation, const char *name,
     if ((!file || !*file) && strcmp(name, ADDED_AUTHORITIES) != 0) {
         file = g_environ_getenv(env, "SSL_CERT_FILE");
         file = file && *file ? file : network_system_authorities();
-        hashed = folder && *folder ? folders_find(folder, "/*.[0-9]") : NULL;
+        hashed = folder && *folder ? folders_find(folder, "/*.[0-9]", FALSE) : NULL;
     }
     g_autofree char *first = trust_join(certificate, (const char *const[]){file, NULL});
     g_autofree char *text = trust_join(first, (const char *const *)hashed);

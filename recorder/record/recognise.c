@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/pattern.h"
 
 #define VERSION "(\\d+\\.\\d+\\.\\d+[\\w.+-]*)"
@@ -31,11 +32,10 @@ int recognise_program(const Profile *profile, char *const *argv)
 
 Profile *recognise_harness(char *const *argv)
 {
-    g_auto(GStrv) names = profile_builtin_names();
-    for (char **name = names; *name; name++) {
-        g_autoptr(Profile) profile = profile_load_builtin(*name, NULL);
-        if (profile && recognise_program(profile, argv) >= 0)
-            return g_steal_pointer(&profile);
+    g_autoptr(GPtrArray) profiles = profile_load_builtins(NULL);
+    ARRAY_EACH (const Profile, profile, profiles) {
+        if (recognise_program(profile, argv) >= 0)
+            return g_ptr_array_steal_index(profiles, profile_at);
     }
     return NULL;
 }
