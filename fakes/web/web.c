@@ -11,6 +11,7 @@ struct FakeWeb {
     HttpBackend backend;
     const Scenario *scenario;
     const cJSON *places;
+    cJSON *pages; /* the scenario's, with the placeholders of paths and texts filled in */
     GString *received;
 };
 
@@ -52,9 +53,9 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     }
     if (tools->len > 0)
         return fake_mcp_serve(&(FakeMcp){tools, web->places}, request, reply);
-    const char *written =
-        web->scenario ? cJSON_GetStringValue(json_member(web->scenario->pages, path)) : NULL;
-    g_autofree char *page = template_expand(written ? written : "ok\n", web->places);
+    const char *page = cJSON_GetStringValue(json_member(web->pages, path));
+    if (!page)
+        page = "ok\n";
     const char *type = *page == '<' ? "text/html; charset=utf-8" : "text/plain; charset=utf-8";
     return http_reply_whole(reply, 200, type, page, strlen(page));
 }
@@ -65,6 +66,7 @@ FakeWeb *fake_web_new(const Scenario *scenario, const cJSON *places)
     web->backend.open = serve;
     web->scenario = scenario;
     web->places = places;
+    web->pages = template_expand_tree(scenario ? scenario->pages : NULL, places);
     web->received = g_string_new(NULL);
     return web;
 }
@@ -73,6 +75,7 @@ void fake_web_free(FakeWeb *web)
 {
     if (!web)
         return;
+    cJSON_Delete(web->pages);
     g_string_free(web->received, TRUE);
     g_free(web);
 }
