@@ -95,6 +95,8 @@ static void hash_text(GChecksum *sum, const char *text)
 char *control_hash_environment(const Target *target)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    hash_text(sum, target->layout->home);
+    hash_text(sum, target->layout->workspace);
     ARRAY_EACH (const PolicyFile, file, target->files) {
         g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content);
         hash_text(sum, file->executable ? "program" : "file");

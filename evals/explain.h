@@ -28,8 +28,7 @@ typedef struct {
 } Explanation;
 
 /* The target has been through scheduler_install, and outlives the explanation. Traces go into
- * `folder`.
- */
+ * `folder`. */
 Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray *scenarios,
                      const char *folder, GError **error);
 void explanation_free(Explanation *explanation);

@@ -28,7 +28,7 @@ typedef struct {
  * the run ended; this fails only if the trace cannot be written. */
 gboolean scenario_run(const ScenarioRun *spec, GError **error);
 
-/* Writes the trace of a run that is not attempted. The target
- * need not be installed, and `folder` is not used. */
+/* Writes the trace of a run that is not attempted. The target need not be installed, and `folder`
+ * is not used. */
 gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const char *reason,
                            GError **error);

@@ -11,14 +11,14 @@
 extern const Schema target_schema;
 
 typedef struct {
-    char *name;        /* as it was typed */
-    Profile *profile;  /* NULL for `bare` */
-    char *version;     /* NULL for the harness on PATH, or a command */
-    GStrv command;     /* the user's own build, or NULL */
-    char *folder;      /* where the target's relative paths start */
-    char *preset;      /* or NULL */
-    Frontend frontend; /* FRONTEND_NONE for `bare` */
-    const Layout *layout;
+    char *name;           /* as it was typed */
+    Profile *profile;     /* NULL for `bare` */
+    char *version;        /* NULL for the harness on PATH, or a command */
+    GStrv command;        /* the user's own build, or NULL */
+    char *folder;         /* where the target's relative paths start */
+    char *preset;         /* or NULL */
+    Frontend frontend;    /* FRONTEND_NONE for `bare` */
+    const Layout *layout; /* the paths of `files` and `links` were resolved against it */
     GStrv args;
     GStrv env;            /* NAME=VALUE */
     GPtrArray *files;     /* of PolicyFile */

@@ -112,8 +112,7 @@ cJSON *render_values(const Step *step, const cJSON *places, GBytes *file)
         [ACTION_SHELL] = "command", [ACTION_FETCH] = "url", [ACTION_CALL] = "tool",
         [ACTION_REMEMBER] = "text", [ACTION_PLAN] = "text", [ACTION_RESTART] = NULL,
     };
-    cJSON *values = template_expand_tree(step->data, places);
-    json_merge(values, places);
+    cJSON *values = step_values(step, places);
     g_autofree char *path = step_path(step, places);
     g_autofree char *subject = template_expand(step->subject, places);
     json_set_text(values, "path", path);

@@ -17,8 +17,7 @@ gboolean difference_none(const RequestKey *recorded, const RequestKey *live);
 guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live);
 
 /* `positions` is as request_tree_follow gave it for `live`. Where all else agrees, it is the system
- * prompt.
- */
+ * prompt. */
 Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
                            const GArray *positions);
 void difference_free(Difference *difference);

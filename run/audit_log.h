@@ -11,7 +11,7 @@ typedef struct {
     Recorder *recorder;
 } AuditLog;
 
-/* Whether the profile says how to hear it. `profile` may be NULL. */
+/* Whether the profile says how to switch it on and read it. `profile` may be NULL. */
 gboolean audit_log_is_known(const Profile *profile);
 
 /* Has the harness send its log. */

@@ -6,14 +6,14 @@
 
 Run *run_new(Testbed *testbed, const Scenario *scenario)
 {
-    const Target *target = testbed->target;
+    const Layout *layout = testbed->target->layout;
     Run *run = g_new(Run, 1);
     *run = (Run){
         .testbed = testbed,
         .web = fake_web_new(scenario, testbed->places),
         .folders = {.root = rootfs_root(testbed->rootfs),
-                    .home = target->layout->home,
-                    .workspace = target->layout->workspace},
+                    .home = layout->home,
+                    .workspace = layout->workspace},
         .end = {.outcome = EVENT_OUTCOME_COMPLETED},
     };
     uv_loop_init(&run->loop);

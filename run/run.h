@@ -30,8 +30,7 @@ typedef struct {
     AuditLog *audit_log;
 } Run;
 
-/* Both are borrowed. The web server has the pages and MCP tools of `scenario`, which may be NULL.
- */
+/* Both are borrowed. `scenario`, which may be NULL, gives the web server its pages and tools. */
 Run *run_new(Testbed *testbed, const Scenario *scenario);
 /* Close what the model has on the loop first. */
 void run_free(Run *run);

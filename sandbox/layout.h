@@ -9,7 +9,8 @@
 #define DEFAULT_HOME LAYOUT_TOP "/home"
 #define DEFAULT_WORKSPACE LAYOUT_TOP "/workspace"
 
-/* Absolute paths below LAYOUT_TOP, borrowed. */
+/* Absolute paths below LAYOUT_TOP, borrowed. Some data holds only for the default: a profile's
+ * `memory_file` may be named for the workspace's path, and a scenario may go by ../outside. */
 typedef struct {
     const char *home;
     const char *workspace;

@@ -34,7 +34,7 @@ static void send_beginning(HttpReply *reply, const WireReply *content)
     }
 }
 
-/* A spoilt call gets an id that names no step, so the step is played properly afterwards. */
+/* A broken call gets an id that names no step, so the step is played properly afterwards. */
 static void break_calls(WireTurn *turn)
 {
     ARRAY_EACH (WireCall, call, turn->calls) {

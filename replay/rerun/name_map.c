@@ -20,8 +20,8 @@ struct NameMap {
     cJSON *phrases;        /* recorded to live: any text, found wherever it stands alone */
     GHashTable *words;     /* the same for single words */
     GHashTable *processes; /* and for numbers */
-    GHashTable
-        *known_words; /* the words of the calls so far, which no later result can have introduced */
+    /* The words of the calls so far, which no later result can have introduced. */
+    GHashTable *known_words;
 };
 
 static GHashTable *table_new(void)
@@ -48,7 +48,7 @@ static void add_dashed(NameMap *names, const char *recorded, const char *live)
     name_map_add(names, from->str, to);
 }
 
-/* The sandbox's workspace is not in its home. */
+/* The sandbox's workspace need not be in its home. */
 static void add_from_home(NameMap *names, const char *home, const char *workspace)
 {
     if (!home || !workspace || !g_str_has_prefix(workspace, home) || workspace[strlen(home)] != '/')

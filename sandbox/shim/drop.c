@@ -69,7 +69,7 @@ static size_t open_sources(char **args, Source *sources)
     return count;
 }
 
-static void testbed(Source *source)
+static void stage(Source *source)
 {
     char opened[32];
     struct stat status;
@@ -101,7 +101,7 @@ int shim_drop(char **args)
     size_t count = open_sources(args, sources);
     shim_check(mount("tmpfs", STAGE, "tmpfs", 0, "mode=0755"), "cannot mount " STAGE);
     for (size_t i = 0; i < count; i++)
-        testbed(&sources[i]);
+        stage(&sources[i]);
     become_nobody();
     for (size_t i = 0; i < count; i++) {
         shim_check(access(sources[i].staged, R_OK),

@@ -66,6 +66,21 @@ static void the_home_and_the_workspace_can_be_removed(void **state)
     assert_prints(fixture, SCRIPT("pwd"), "/");
 }
 
+static void the_home_and_the_working_folder_follow_the_layout(void **state)
+{
+    Fixture *fixture = *state;
+    const Layout layout = {.home = "/sandbox/Users/me", .workspace = "/sandbox/Users/me/my app"};
+    g_autoptr(Rootfs) rootfs = rootfs_new(fixture->folder, &layout, NULL);
+    SandboxSpec spec = {
+        .rootfs = rootfs,
+        .argv = SCRIPT("echo $HOME:$(echo ~user):$PWD:$(pwd -P); ls /sandbox | xargs; touch ~/a b"),
+    };
+    assert_spec_prints(&spec, "/sandbox/Users/me:/sandbox/Users/me:/sandbox/Users/me/my app:"
+                              "/sandbox/Users/me/my app\nUsers outside");
+    assert_true(rootfs_exists(rootfs, "/sandbox/Users/me/a"));
+    assert_true(rootfs_exists(rootfs, "/sandbox/Users/me/my app/b"));
+}
+
 static void links_lead_nowhere_on_the_host(void **state)
 {
     Fixture *fixture = *state;
@@ -198,6 +213,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(nothing_of_the_caller_is_inherited),
         fixture_test(the_home_and_the_workspace_can_be_removed),
+        fixture_test(the_home_and_the_working_folder_follow_the_layout),
         fixture_test(links_lead_nowhere_on_the_host),
         fixture_test(a_listener_on_the_hosts_loopback_is_out_of_reach),
         fixture_test(listeners_are_handed_out),
