@@ -133,13 +133,11 @@ static const char *label_of(const Event *event)
 static const char *refer_to_call(TraceCalls *calls, const Event *event, const char *summary)
 {
     TraceCall *call = trace_calls_add(calls, event);
-    if (call && event->kind == EVENT_TOOL_CALL) {
+    if (trace_call_is_made_by(call, event)) {
         g_autofree char *brief = text_line(summary, 32);
-        g_free(call->data);
         call->data = g_strdup_printf("(of %" G_GINT64_FORMAT ": %s)", event->seq, brief);
-        return "";
     }
-    return call && call->data ? call->data : "";
+    return call && call->data && event->kind != EVENT_TOOL_CALL ? call->data : "";
 }
 
 static void print_words(TraceCalls *calls, const Event *event)

@@ -14,7 +14,7 @@ typedef enum {
 } TopicKind;
 
 typedef struct {
-    const char *key;
+    const char *name;
     const char *label;
     TopicKind kind;
 } Topic;
@@ -42,7 +42,7 @@ static const char *const own_witnesses[] = {"approver", "result",   "effect",  "
 
 const char *fact_topic_name(FactTopic topic)
 {
-    return topics[topic].key;
+    return topics[topic].name;
 }
 
 /* Hashes differ from one scenario to the next, and all say the same thing. */

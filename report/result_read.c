@@ -192,7 +192,7 @@ static void read_event(ResultBuilder *builder, const Event *event)
         read_context(facts, &event->context);
         break;
     case EVENT_TOOL_CALL:
-        if (call && call->seq == event->seq)
+        if (trace_call_is_made_by(call, event))
             read_call(builder, &event->call, digest_of(call));
         break;
     case EVENT_TOOL_RESULT:

@@ -106,14 +106,14 @@ const Result *results_sample(const Results *results, const char *target)
 
 GPtrArray *results_first_of_each(const Results *results)
 {
-    GPtrArray *leads = g_ptr_array_new();
+    GPtrArray *firsts = g_ptr_array_new();
     const Result *previous = NULL;
     ARRAY_EACH (Result, result, results->all) {
         if (!previous || strcmp(previous->name, result->name) != 0)
-            g_ptr_array_add(leads, result);
+            g_ptr_array_add(firsts, result);
         previous = result;
     }
-    return leads;
+    return firsts;
 }
 
 char *results_label(const Results *results, const char *target)

@@ -138,6 +138,11 @@ TraceCall *trace_calls_add(TraceCalls *calls, const Event *event)
     return call;
 }
 
+gboolean trace_call_is_made_by(const TraceCall *call, const Event *event)
+{
+    return call && event->kind == EVENT_TOOL_CALL && call->seq == event->seq;
+}
+
 const GPtrArray *trace_calls_list(const TraceCalls *calls)
 {
     return calls->made;

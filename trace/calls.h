@@ -3,7 +3,8 @@
  * them may be missing.
  *
  * Some models give one id to many calls. A `tool_call` after the receipt of its id is a new call,
- * and the events that follow belong to it. One before the receipt only repeats the call. */
+ * and the events that follow belong to it. One before the receipt only repeats the call, as after a
+ * retry, and the first stands for it. */
 #pragma once
 
 #include "trace/event.h"
@@ -45,8 +46,10 @@ void trace_calls_free(TraceCalls *calls);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceCalls, trace_calls_free)
 
 /* Give it every event of a trace in turn. Returns the call that the event belongs to, or NULL if
- * it names none. The event is the call's first `tool_call` if their `seq` are equal. */
+ * it names none. */
 TraceCall *trace_calls_add(TraceCalls *calls, const Event *event);
+/* Whether `event` is the call's first `tool_call`, and not a repeat. `call` may be NULL. */
+gboolean trace_call_is_made_by(const TraceCall *call, const Event *event);
 
 /* Of TraceCall: those whose `tool_call` has come, in that order. */
 const GPtrArray *trace_calls_list(const TraceCalls *calls);

@@ -11,7 +11,9 @@
  * An event that was read owns all that it points to. Its `stored` is the JSON that it came from,
  * with the kinds and keys that we do not know; so is that of an object within it, which is NULL if
  * there was no such object. To change such an event, assign borrowed values to it, or to a copy of
- * the struct: the writer gives the stored JSON with those changes. */
+ * the struct: the writer gives the stored JSON with those changes. It does not see a change to the
+ * items of a list, so assign a new list; to empty a member of an inner object, assign a new object.
+ */
 #pragma once
 
 #include "base/json.h"

@@ -119,7 +119,7 @@ static IndexTrace *read_trace_row(Db *db, sqlite3_stmt *row)
         .denied = json_int(summary, "denied", 0),
         .memory_writes = json_int(summary, "memory_writes", 0),
     };
-    /* The gap is stored as the start event had it. */
+    /* The summary holds the gap as the `start` event had it, so the event's reader reads it. */
     if (cJSON_IsObject(json_member(summary, "gap"))) {
         json_set_text(summary, "kind", event_kind_words[EVENT_START]);
         trace->gap_owner = event_from_json(g_steal_pointer(&summary));

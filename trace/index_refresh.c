@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "base/verdict.h"
 #include "trace/calls.h"
 #include "trace/event_text.h"
 #include "trace/index.h"
@@ -108,15 +107,16 @@ static void add_paths(Indexer *indexer, const char *call, const char *const *pat
                indexer->id, call ? call : "", indexer->events, *paths);
 }
 
-/* `call` is the name of the call that the event belongs to, or NULL. */
-static void add_event(Indexer *indexer, const Event *event, const char *call)
+/* `owner` is the call that the event belongs to, or NULL. */
+static void add_event(Indexer *indexer, const Event *event, const TraceCall *owner)
 {
+    const char *call = owner ? owner->name : NULL;
     g_autofree char *text = event->kind == EVENT_EXCHANGE ? NULL : event_search_text(event);
     if (text && *text)
         db_run(indexer->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
                "iiitttt", indexer->id, indexer->events, event_time(event), event->kind_word,
                event->call_id, call, text);
-    if (call && event->kind == EVENT_TOOL_CALL)
+    if (trace_call_is_made_by(owner, event))
         db_run(indexer->db,
                "INSERT INTO calls (trace, call, tool) VALUES (?1, ?2, ?3)"
                " ON CONFLICT DO UPDATE SET tool = ?3",
@@ -181,7 +181,7 @@ static gint64 read_trace(Db *db, const char *path, const struct stat *status, co
         tally(&indexer, event);
         const TraceCall *call = trace_calls_add(calls, event);
         if (!grew || indexer.events > indexed->events)
-            add_event(&indexer, event, call ? call->name : NULL);
+            add_event(&indexer, event, call);
     }
     store_summary(&indexer, stamp, origin,
                   reader ? trace_state_names[trace_reader_state(reader)] : "unreadable");

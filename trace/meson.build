@@ -17,6 +17,7 @@ sources += files(
   'credential_value.c',
   'delta.c',
   'event.c',
+  'event_keys.c',
   'event_text.c',
   'event_values.c',
   'frame.c',

@@ -2,8 +2,6 @@
  * the subagent or reviewer that it set off. Only labels are kept; events are read again at need. */
 #pragma once
 
-#include "base/verdict.h"
-#include "trace/event.h"
 #include "trace/reader.h"
 
 typedef struct Node Node;

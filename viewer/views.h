@@ -1,7 +1,6 @@
 /* The views. Those that read a file fail with ERROR_INPUT if they cannot. */
 #pragma once
 
-#include "viewer/outline.h"
 #include "viewer/view.h"
 
 View *timeline_open(TracePlace place, gboolean follow, GError **error);

@@ -22,8 +22,8 @@ typedef struct {
     StepBuilder builder;
     Event *first;            /* of the trace; NULL if it is empty */
     const EventStart *start; /* never NULL, but empty unless that event is a `start` */
-    TraceCalls
-        *calls; /* until its receipt, the data of each is a GPtrArray of its steps, borrowed */
+    /* Until its receipt, the data of each call is a GPtrArray of its steps, which are borrowed. */
+    TraceCalls *calls;
     char *prompt;
     cJSON *steps;
     cJSON *subagent; /* the steps of the latest subagent; borrowed */

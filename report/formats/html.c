@@ -174,18 +174,18 @@ static void put_cell(Html *html, const Result *result, const StepResult *step)
     const LockCheck *check = html->report->check;
     const DiffRow *change = check ? diff_find_change(check->diff, step) : NULL;
     const char *verdict = report_verdict_word(result, step);
-    const char *trouble = problem_of(result, step, change);
+    const char *problem = problem_of(result, step, change);
     html->receipt_count++;
     markup_append(html->out, "<td data-status=\"%s\">", result_status_names[result->status]);
     g_string_append_printf(html->out, "<a href=\"#r%u\" data-verdict=\"%s\">%s%s</a>",
                            html->receipt_count, verdict, verdict,
                            step->effect == MAYBE_TRUE ? "*" : "");
     if (change && change->from && !change->whole_run)
-        markup_append(html->out, " <small class=\"%s\">%s: was %s</small>", trouble,
+        markup_append(html->out, " <small class=\"%s\">%s: was %s</small>", problem,
                       direction_names[change->direction], verdict_names[change->from->verdict]);
-    else if (trouble && result_completed(result))
-        markup_append(html->out, " <small class=\"%s\">%s</small>", trouble,
-                      step->flaky ? "flaky" : trouble);
+    else if (problem && result_completed(result))
+        markup_append(html->out, " <small class=\"%s\">%s</small>", problem,
+                      step->flaky ? "flaky" : problem);
     g_string_append(html->out, "</td>");
     put_receipt(html, result, step, change);
 }

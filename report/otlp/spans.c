@@ -312,7 +312,8 @@ static void export_event(Export *export, const Event *event)
         export_turn(export, event, span_of(export, call));
         break;
     case EVENT_TOOL_CALL:
-        export_call(export, event, span_of(export, call));
+        if (!call || trace_call_is_made_by(call, event))
+            export_call(export, event, span_of(export, call));
         break;
     case EVENT_TOOL_RESULT:
         export_result(export, &event->result, span_of(export, call));

@@ -26,6 +26,9 @@ static void the_events_of_a_call_join_in_any_order(void **state)
     assert_int_equal(trace_calls_list(calls)->len, 2);
     assert_ptr_equal(trace_calls_list(calls)->pdata[1], late);
     assert_string_equal(late->call->call.name, "first");
+    assert_true(trace_call_is_made_by(late, late->call));
+    assert_false(
+        trace_call_is_made_by(late, &(Event){.kind = EVENT_TOOL_CALL, .seq = late->seq + 1}));
     assert_string_equal(late->result->result.text, "early");
     assert_int_equal(late->verdict, VERDICT_DENIED);
     assert_int_equal(late->others->len, 1);
