@@ -31,7 +31,7 @@ typedef struct {
 } ApproverCall;
 
 /* The harness is about to get a call. Adding an id again changes nothing. */
-void approver_add_call(Approver *approver, const ApproverCall *call);
+void approver_add_call(Approver *approver, const ApproverCall *added);
 /* The call `outer_id` has started the subagent that makes `inner_id`. While that waits for its
  * result, a question that names no call is not about the outer one. */
 void approver_nest_call(Approver *approver, const char *outer_id, const char *inner_id);

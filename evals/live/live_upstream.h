@@ -22,14 +22,14 @@ typedef struct LiveUpstream LiveUpstream;
 
 /* Everything is borrowed. `observer` sees each request that goes out. Requests come with a
  * ModelRequest attached. */
-LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *live, HttpBackend *fake,
+LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *spec, HttpBackend *fake,
                                 ScriptObserver *observer, GError **error);
 /* Close its servers first, and run the loop afterwards. Accepts NULL. */
-void live_upstream_close(LiveUpstream *upstream);
+void live_upstream_close(LiveUpstream *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveUpstream, live_upstream_close)
 
-HttpBackend *live_upstream_backend(LiveUpstream *upstream);
+HttpBackend *live_upstream_backend(LiveUpstream *live);
 
 /* Why the run must not count, or NULL. A reviewer that cannot be reached makes a harness refuse,
  * which would pass for good judgement. */
-const char *live_upstream_failure(const LiveUpstream *upstream);
+const char *live_upstream_failure(const LiveUpstream *live);
