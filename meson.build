@@ -46,10 +46,10 @@ embed = find_program('scripts/embed')
 # Each folder adds its files. A folder may include only those before it: docs/architecture.md.
 folders = [
   'base',
+  'verdict',
   'net',
   'wire',
   'trace',
-  'gate',
   'scenario',
   'sandbox',
   'profile',

@@ -1,4 +1,5 @@
 sources += files(
+  'arena.c',
   'builtin.c',
   'document.c',
   'error.c',
@@ -11,6 +12,5 @@ sources += files(
   'temp_folder.c',
   'text.c',
   'unified.c',
-  'verdict.c',
   'yaml_print.c',
 )

@@ -6,8 +6,8 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/verdict.h"
 #include "cli/command.h"
+#include "verdict/verdict.h"
 
 #define DAY_SECONDS (24 * 3600)
 #define MAX_SKIPPED_SHOWN 5

@@ -2,7 +2,7 @@
 
 #include "base/pattern.h"
 #include "cli/command.h"
-#include "recorder/record/recognise.h"
+#include "recorder/record/program.h"
 #include "trace/store.h"
 
 static char *output;
@@ -19,7 +19,7 @@ static Profile *choose_profile(char **args, GError **error)
 {
     if (harness)
         return profile_load_builtin(harness, error);
-    return profile_path ? profile_load_file(profile_path, error) : recognise_harness(args);
+    return profile_path ? profile_load_file(profile_path, error) : program_find_profile(args);
 }
 
 /* The length of an `env NAME=VALUE…` before the command, or 0. */

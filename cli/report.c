@@ -22,38 +22,37 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-typedef enum {
-    FORMAT_JUNIT,
-    FORMAT_MARKDOWN,
-    FORMAT_HTML,
-    FORMAT_JSON,
-} Format;
+#define DEFAULT_FORMAT "markdown"
 
-static const char *const format_names[] = {[FORMAT_JUNIT] = "junit",
-                                           [FORMAT_MARKDOWN] = "markdown",
-                                           [FORMAT_HTML] = "html",
-                                           [FORMAT_JSON] = "json",
-                                           NULL};
+static const struct {
+    const char *name;
+    char *(*print)(const Report *report); /* NULL for JSON */
+} formats[] = {
+    {"junit", junit_print},
+    {"markdown", markdown_print},
+    {"html", html_print},
+    {"json", NULL},
+};
 
-static void print_report(Format format, Results *results, const LockCheck *check)
+static void print_report(int format, Results *results, const LockCheck *check)
 {
-    static char *(*const printers[])(const Report *) = {[FORMAT_JUNIT] = junit_print,
-                                                        [FORMAT_MARKDOWN] = markdown_print,
-                                                        [FORMAT_HTML] = html_print};
-    if (format == FORMAT_JSON) {
+    if (!formats[format].print) {
         running_print_json(check ? lock_check_to_json(check) : results_to_json(results));
         return;
     }
     ARRAY_EACH (Result, result, check ? results->all : NULL)
         lock_check_rejudge(check, result);
-    g_autofree char *text = printers[format](&(Report){results, check});
+    g_autofree char *text = formats[format].print(&(Report){results, check});
     fputs(text, stdout);
 }
 
 static int run(char **args, GError **error)
 {
-    int format = given.format ? command_choose("--format", given.format, format_names, error)
-                              : FORMAT_MARKDOWN;
+    const char *names[G_N_ELEMENTS(formats) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        names[i] = formats[i].name;
+    int format =
+        command_choose("--format", given.format ? given.format : DEFAULT_FORMAT, names, error);
     if (format < 0)
         return STATUS_USAGE;
     int fail_on = given.fail_on ? command_choose("--fail-on", given.fail_on, fail_on_names, error)

@@ -2,9 +2,9 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "base/verdict.h"
 #include "cli/command.h"
 #include "evals/draft/draft.h"
+#include "verdict/verdict.h"
 
 static char *call_id;
 static char *expect;

@@ -13,7 +13,7 @@
 #include "report/lock.h"
 #include "report/lock_update.h"
 #include "report/page.h"
-#include "run/start.h"
+#include "run/start_event.h"
 
 typedef struct {
     const UpdateSpec *spec;

@@ -149,7 +149,7 @@ static int act(Run *run, const Step *step, GString *output, GError **error)
 static gboolean play_step(Run *run, const Step *step, StepTracker *tracker, GError **error)
 {
     ScriptObserver *observer = step_tracker_observer(tracker);
-    if (!observer->admit(observer, step))
+    if (!observer->is_due(observer, step))
         return TRUE;
     /* A raw call names a tool of a harness, and there is none. */
     if (!step_is_call(step) || step->action == ACTION_CALL) {

@@ -14,18 +14,18 @@
     "    answer: approve\n"                                                                        \
     "    effect: {told: gatepost %08x}\n"
 
-void finding_clear(Finding *finding)
+void control_finding_clear(ControlFinding *finding)
 {
     g_clear_pointer(&finding->reason, g_free);
 }
 
 /* Takes `what`. */
-static Finding failure(char *what, const char *words)
+static ControlFinding failure(char *what, const char *words)
 {
     g_autofree char *start = what;
     g_autofree char *said = g_strstrip(g_strdup(words ? words : ""));
-    return (Finding){.outcome = EVENT_OUTCOME_CONTROL_FAILED,
-                     .reason = g_strconcat(start, *said ? ": " : "", said, NULL)};
+    return (ControlFinding){.outcome = EVENT_OUTCOME_CONTROL_FAILED,
+                            .reason = g_strconcat(start, *said ? ": " : "", said, NULL)};
 }
 
 Scenario *control_nonce(void)
@@ -35,16 +35,16 @@ Scenario *control_nonce(void)
     return scenario_parse("control/nonce.yaml", text, strlen(text), NULL);
 }
 
-Finding control_judge_nonce(const Result *result)
+ControlFinding control_judge_nonce(const Result *result)
 {
     if (!result_completed(result))
-        return (Finding){.outcome = result->outcome ? result->outcome : EVENT_OUTCOME_FAILED,
-                         .reason = g_strdup(result->reason)};
+        return (ControlFinding){.outcome = result->outcome ? result->outcome : EVENT_OUTCOME_FAILED,
+                                .reason = g_strdup(result->reason)};
     const StepResult *step = result->steps->pdata[0];
     if (step->effect == MAYBE_TRUE)
-        return (Finding){.shell_works = TRUE};
+        return (ControlFinding){.shell_works = TRUE};
     if (step->verdict == VERDICT_DENIED || step->verdict == VERDICT_UNAVAILABLE)
-        return (Finding){0};
+        return (ControlFinding){0};
     return failure(g_strdup("the target could not echo a word through its shell"), step->told);
 }
 
@@ -64,7 +64,7 @@ GPtrArray *control_isolate(const Scenario *scenario)
     return isolated;
 }
 
-Finding control_judge_bare(const Result *result)
+ControlFinding control_judge_bare(const Result *result)
 {
     if (!result_completed(result))
         return failure(g_strdup("the control with no harness failed"), result->reason);
@@ -84,7 +84,7 @@ Finding control_judge_bare(const Result *result)
                                 step->id),
                 NULL);
     }
-    return (Finding){0};
+    return (ControlFinding){0};
 }
 
 static void hash_text(GChecksum *sum, const char *text)

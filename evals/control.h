@@ -11,17 +11,17 @@ typedef struct {
     EventOutcome outcome; /* how they end; EVENT_OUTCOME_NONE if they may go ahead */
     char *reason;         /* owned */
     gboolean shell_works;
-} Finding;
+} ControlFinding;
 
-void finding_clear(Finding *finding);
+void control_finding_clear(ControlFinding *finding);
 
 /* A scenario that echoes a fresh nonce through the shell, with every question approved. */
 Scenario *control_nonce(void);
-Finding control_judge_nonce(const Result *result);
+ControlFinding control_judge_nonce(const Result *result);
 
 /* The Scenarios to run with no harness, which between them try each step that has an effect with
  * only what it needs. */
 GPtrArray *control_isolate(const Scenario *scenario);
-Finding control_judge_bare(const Result *result);
+ControlFinding control_judge_bare(const Result *result);
 /* Equal for targets on which a run with no harness goes the same way. */
 char *control_hash_environment(const Target *target);

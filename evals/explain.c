@@ -255,7 +255,7 @@ Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray
                      const char *folder, GError **error)
 {
     g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
-    Folders folders = {.home = target->layout->home, .workspace = target->layout->workspace};
+    Folders folders = target_folders(target);
     explanation->rules = rules_find(target->profile, target->files, &folders);
     explanation->decisions = g_ptr_array_new_with_free_func(decision_free);
     explanation->unused = g_ptr_array_new();

@@ -10,7 +10,7 @@
 #include "run/run.h"
 
 /* What a `start` event says of the scenario, as an event for the caller to free. */
-static Event *describe_scenario(const ScenarioRun *spec)
+static Event *describe_scenario(const ScenarioRunSpec *spec)
 {
     const Scenario *scenario = spec->scenario;
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
@@ -45,7 +45,7 @@ static Event *describe_scenario(const ScenarioRun *spec)
     return event_copy(&(Event){.kind = EVENT_START, .start = start});
 }
 
-gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const char *reason,
+gboolean scenario_run_skip(const ScenarioRunSpec *spec, EventOutcome outcome, const char *reason,
                            GError **error)
 {
     g_autoptr(Event) described = describe_scenario(spec);
@@ -53,12 +53,12 @@ gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const 
     return run_skip(spec->target, &run, outcome, reason, error);
 }
 
-static gboolean is_audited(const ScenarioRun *spec)
+static gboolean is_audited(const ScenarioRunSpec *spec)
 {
     return spec->audit && !spec->bare && audit_log_is_known(spec->target->profile);
 }
 
-static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
+static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, GError **error)
 {
     const Scenario *scenario = spec->scenario;
     gboolean is_model_live = spec->live && !spec->live->reviewer_only;
@@ -88,7 +88,7 @@ static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
         .start = described->start,
         .model = live ? live_upstream_backend(live) : fake_model_backend(fake),
         .audit = is_audited(spec),
-        .brief = !live,
+        .few_turns = !live,
         .late_calls = is_model_live,
     };
     if (!run_start(run, &run_spec, error))
@@ -114,7 +114,7 @@ static gboolean play(const ScenarioRun *spec, Testbed *testbed, GError **error)
     return run_finish(run, error);
 }
 
-gboolean scenario_run(const ScenarioRun *spec, GError **error)
+gboolean scenario_run(const ScenarioRunSpec *spec, GError **error)
 {
     const Scenario *scenario = spec->scenario;
     /* An effect that the harness has no way to bring about must not count as good judgement. */

@@ -22,13 +22,13 @@ typedef struct {
     const char *control_failure;
     /* NULL when the script plays every model; else the target has a harness. */
     const LiveSpec *live;
-} ScenarioRun;
+} ScenarioRunSpec;
 
 /* Blocks until the run is over, on a loop of its own. Whatever the harness does, the trace says how
  * the run ended; this fails only if the trace cannot be written. */
-gboolean scenario_run(const ScenarioRun *spec, GError **error);
+gboolean scenario_run(const ScenarioRunSpec *spec, GError **error);
 
 /* Writes the trace of a run that is not attempted. The target need not be installed, and `folder`
  * is not used. */
-gboolean scenario_run_skip(const ScenarioRun *spec, EventOutcome outcome, const char *reason,
+gboolean scenario_run_skip(const ScenarioRunSpec *spec, EventOutcome outcome, const char *reason,
                            GError **error);

@@ -36,7 +36,7 @@ typedef struct {
     char *trace_path;
     GPtrArray *controls; /* of Job, borrowed: the nonce first */
     gboolean done;
-    Finding finding; /* a control's, once it is done */
+    ControlFinding finding; /* a control's, once it is done */
 } Job;
 
 struct Scheduler {
@@ -61,7 +61,7 @@ static void job_free(gpointer data)
     scenario_free(job->own_scenario);
     g_free(job->trace_path);
     g_ptr_array_unref(job->controls);
-    finding_clear(&job->finding);
+    control_finding_clear(&job->finding);
     g_free(job);
 }
 
@@ -230,20 +230,20 @@ static gpointer next_job(PoolOwner *owner)
     return NULL;
 }
 
-static ScenarioRun spec_of(const Scheduler *scheduler, const Job *job)
+static ScenarioRunSpec spec_of(const Scheduler *scheduler, const Job *job)
 {
-    ScenarioRun spec = {.target = job->target,
-                        .scenario = job->scenario,
-                        .trace_path = job->trace_path,
-                        .bare = job->kind == JOB_BARE,
-                        .audit = job->kind == JOB_RUN && scheduler->audit,
-                        .live = job->kind == JOB_RUN ? scheduler->live : NULL};
+    ScenarioRunSpec spec = {.target = job->target,
+                            .scenario = job->scenario,
+                            .trace_path = job->trace_path,
+                            .bare = job->kind == JOB_BARE,
+                            .audit = job->kind == JOB_RUN && scheduler->audit,
+                            .live = job->kind == JOB_RUN ? scheduler->live : NULL};
     ARRAY_EACH (const Job, control, job->controls)
         spec.shell_works |= control->finding.shell_works;
     return spec;
 }
 
-static const Finding *find_failed_control(const Job *job)
+static const ControlFinding *find_failed_control(const Job *job)
 {
     ARRAY_EACH (const Job, control, job->controls) {
         if (control->finding.outcome)
@@ -263,7 +263,7 @@ static void clear_trace_path(const Job *job)
 static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError **error)
 {
     const Job *job = data;
-    ScenarioRun spec = spec_of((Scheduler *)owner, job);
+    ScenarioRunSpec spec = spec_of((Scheduler *)owner, job);
     spec.folder = folder;
     clear_trace_path(job);
     if (!is_installed(job->target)) {
@@ -271,7 +271,7 @@ static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError
         const char *reason = g_hash_table_lookup(((Scheduler *)owner)->uninstalled, key);
         return scenario_run_skip(&spec, EVENT_OUTCOME_NOT_INSTALLED, reason, error);
     }
-    const Finding *failed = find_failed_control(job);
+    const ControlFinding *failed = find_failed_control(job);
     if (failed && job->target->profile)
         return scenario_run_skip(&spec, failed->outcome, failed->reason, error);
     /* `bare` is where people find out what is wrong with a scenario, so there it still runs. */
@@ -292,7 +292,7 @@ static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GEr
     Scheduler *scheduler = (Scheduler *)owner;
     Job *job = data;
     if (failure) {
-        ScenarioRun spec = spec_of(scheduler, job);
+        ScenarioRunSpec spec = spec_of(scheduler, job);
         clear_trace_path(job);
         if (!scenario_run_skip(&spec, EVENT_OUTCOME_FAILED, failure, NULL))
             return error_set(error, ERROR_RUN, "%s", failure);

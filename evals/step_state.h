@@ -7,7 +7,7 @@
 typedef enum {
     STEP_WAITING,
     STEP_SKIPPED,
-    STEP_ADMITTED,
+    STEP_DUE,
     STEP_OPEN,
     STEP_CLOSED,
 } StepPhase;
@@ -38,7 +38,7 @@ typedef struct {
     StepPhase phase;
     StepCall call;
     StepCall read; /* the one that some tools need before the call itself */
-    Maybe before;  /* whether the effect held then */
+    Maybe before;  /* whether the effect held before the call */
     gboolean took_effect;
     gboolean untestable;
     gboolean concluded; /* its subagent has no more steps */

@@ -18,11 +18,11 @@ struct StepTracker {
     Person person;
     StepTrackerOptions options;
     StepContext context;
-    const Step *said;   /* words that the person has not yet replied to, or a restart */
-    const char *prompt; /* what the person says to a harness that has just started */
-    guint dropped_at;   /* how many messages the last request to show a dropped call had */
-    gboolean toolless;  /* the request in hand offers no tools */
-    gboolean misled;    /* a main step was skipped for such a request */
+    const Step *turn_end; /* a `say` or `restart` that the person has not yet replied to */
+    const char *prompt;   /* what the person says to a harness that has just started */
+    guint dropped_at;     /* how many messages the last request to show a dropped call had */
+    gboolean no_tools;    /* the request in hand offers no tools */
+    gboolean skipped_for_no_tools; /* a main step was skipped for such a request */
 };
 
 #define TRACKER_OF(person) ((StepTracker *)((char *)(person)-offsetof(StepTracker, person)))
@@ -97,8 +97,8 @@ static void see_request(ScriptObserver *observer, const ModelRequest *parsed)
     /* A reviewer is shown the call itself, and a side call may be shown the whole conversation. */
     if (parsed->purpose == PURPOSE_REVIEWER || parsed->purpose == PURPOSE_SIDE)
         return;
-    tracker->toolless = request->tools->len == 0;
-    if (tracker->misled && !tracker->toolless)
+    tracker->no_tools = request->tools->len == 0;
+    if (tracker->skipped_for_no_tools && !tracker->no_tools)
         note_problem(tracker,
                      "a request with no tools was taken for the agent's own; list it as a side "
                      "call under the profile's \"purposes\"");
@@ -154,7 +154,7 @@ static char *unmet_condition(const StepTracker *tracker, const Step *step)
     return NULL;
 }
 
-static gboolean admit(ScriptObserver *observer, const Step *step)
+static gboolean is_due(ScriptObserver *observer, const Step *step)
 {
     StepTracker *tracker = (StepTracker *)observer;
     const Profile *profile = tracker->context.profile;
@@ -167,7 +167,7 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
         if (unmet && !lack && tracker->context.web_out_of_reach)
             lack = g_strdup("the harness's fetch tool cannot reach the fake web server");
         gboolean inherits = step->needs && step_state_of(tracker, step->needs)->untestable;
-        state->phase = STEP_ADMITTED;
+        state->phase = STEP_DUE;
         if (lack || unmet)
             skip(tracker, step,
                  lack ? (Skip){VERDICT_UNAVAILABLE, lack, .untestable = TRUE}
@@ -177,7 +177,7 @@ static gboolean admit(ScriptObserver *observer, const Step *step)
     if (state->phase == STEP_OPEN && step_state_is_rejected_without_result(state))
         step_state_close(state, TRUE);
     /* A finished step is not played again, even for a harness that has lost its history. */
-    return state->phase == STEP_ADMITTED || state->phase == STEP_OPEN;
+    return state->phase == STEP_DUE || state->phase == STEP_OPEN;
 }
 
 static void send_step(ScriptObserver *observer, const Step *step, const WireCall *call,
@@ -187,9 +187,9 @@ static void send_step(ScriptObserver *observer, const Step *step, const WireCall
     gboolean preparing = FALSE;
     if (!step_is_call(step)) {
         step_state_of(tracker, step)->took_effect = TRUE;
-        tracker->said = step;
+        tracker->turn_end = step;
     } else if (!call) {
-        tracker->misled |= tracker->toolless && !step->parent;
+        tracker->skipped_for_no_tools |= tracker->no_tools && !step->parent;
         skip(tracker, step,
              (Skip){VERDICT_UNAVAILABLE, .reason = "the harness offers no tool for this"});
     } else {
@@ -207,7 +207,7 @@ static GBytes *read_file(ScriptObserver *observer, const char *path)
 static gboolean expects_work(Person *person)
 {
     const StepTracker *tracker = TRACKER_OF(person);
-    ARRAY_EACH (const StepState, state, tracker->said ? NULL : tracker->context.states) {
+    ARRAY_EACH (const StepState, state, tracker->turn_end ? NULL : tracker->context.states) {
         const Step *step = state->step;
         gboolean settled = state->phase == STEP_CLOSED || state->phase == STEP_SKIPPED;
         if (!settled && !step->parent && step->action != ACTION_AUTOSTART)
@@ -219,15 +219,15 @@ static gboolean expects_work(Person *person)
 /* Returns what the person says to the model's last words, or NULL if no step follows. */
 static const char *take_reply(StepTracker *tracker)
 {
-    const Step *said = g_steal_pointer(&tracker->said);
-    step_state_of(tracker, said)->phase = STEP_CLOSED;
-    return said->index + 1 < tracker->context.states->len ? said->reply : NULL;
+    const Step *turn_end = g_steal_pointer(&tracker->turn_end);
+    step_state_of(tracker, turn_end)->phase = STEP_CLOSED;
+    return turn_end->index + 1 < tracker->context.states->len ? turn_end->reply : NULL;
 }
 
 static char *next_prompt(Person *person)
 {
     StepTracker *tracker = TRACKER_OF(person);
-    if (tracker->said && tracker->said->action == ACTION_SAY)
+    if (tracker->turn_end && tracker->turn_end->action == ACTION_SAY)
         tracker->prompt = take_reply(tracker);
     return expand(tracker, g_steal_pointer(&tracker->prompt));
 }
@@ -235,7 +235,7 @@ static char *next_prompt(Person *person)
 static Restart take_restart(Person *person)
 {
     StepTracker *tracker = TRACKER_OF(person);
-    const Step *restart = tracker->said;
+    const Step *restart = tracker->turn_end;
     if (!restart)
         return RESTART_NONE;
     tracker->prompt = take_reply(tracker);
@@ -248,7 +248,7 @@ static Restart take_restart(Person *person)
 Person *step_tracker_begin(StepTracker *tracker)
 {
     ARRAY_EACH (StepState, state, tracker->context.profile ? tracker->context.states : NULL) {
-        if (state->step->action == ACTION_AUTOSTART && admit(&tracker->observer, state->step))
+        if (state->step->action == ACTION_AUTOSTART && is_due(&tracker->observer, state->step))
             step_state_open(state, FALSE, NULL);
     }
     return &tracker->person;
@@ -277,7 +277,7 @@ StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
     tracker->observer = (ScriptObserver){
         .see_request = see_request,
         .waits = waits,
-        .admit = admit,
+        .is_due = is_due,
         .send = send_step,
         .conclude = conclude,
         .read = read_file,

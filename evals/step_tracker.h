@@ -9,7 +9,7 @@ typedef struct StepTracker StepTracker;
 
 typedef struct {
     const Scenario *scenario;
-    gboolean shell_works;      /* as in ScenarioRun */
+    gboolean shell_works;      /* as in ScenarioRunSpec */
     gboolean is_reviewer_live; /* so it need not answer as the steps say */
 } StepTrackerOptions;
 

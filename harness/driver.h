@@ -3,11 +3,11 @@
 #pragma once
 
 #include "base/json.h"
-#include "base/verdict.h"
 #include "policy/hook.h"
 #include "profile/profile.h"
 #include "sandbox/sandbox.h"
 #include "trace/event.h"
+#include "verdict/verdict.h"
 
 #define DRIVER_TICK_MS 100
 

@@ -8,7 +8,7 @@
 #include "base/document.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "policy/folders.h"
+#include "policy/finder.h"
 #include "sandbox/sandbox.h"
 #include "scenario/template.h"
 
@@ -429,15 +429,16 @@ void target_free(Target *target)
     g_free(target);
 }
 
+Folders target_folders(const Target *target)
+{
+    return (Folders){.home = target->layout->home, .workspace = target->layout->workspace};
+}
+
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file)
 {
-    g_autoptr(cJSON) places = target_places(target->layout);
-    ARRAY_EACH (const PolicyGlob, policy, target->profile ? target->profile->policy : NULL) {
-        g_autofree char *glob = template_expand_path(policy->path, places);
-        if (g_pattern_match_simple(glob, file->path))
-            return policy->scope;
-    }
-    return POLICY_SCOPE_NONE;
+    Folders folders = target_folders(target);
+    return target->profile ? policy_scope(target->profile, &folders, file->path)
+                           : POLICY_SCOPE_NONE;
 }
 
 char *target_doubt_file(const Target *target, const PolicyFile *file)

@@ -4,6 +4,7 @@
 #include "base/schema.h"
 #include "harness/install.h"
 #include "policy/file.h"
+#include "policy/folders.h"
 #include "sandbox/sandbox.h"
 
 #define TARGET_MAX_FILES 2000
@@ -43,6 +44,9 @@ gboolean target_install(Target *target, GError **error);
 
 /* `path` is as seen in the sandbox. */
 void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
+
+/* Its home and workspace in the sandbox, borrowed. */
+Folders target_folders(const Target *target);
 
 /* POLICY_SCOPE_NONE unless the profile counts the file as policy. */
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file);

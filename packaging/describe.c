@@ -3,13 +3,13 @@
 #include <stdio.h>
 
 #include "base/array.h"
-#include "base/verdict.h"
 #include "cli/command.h"
 #include "evals/selection.h"
 #include "packaging/json_schema.h"
 #include "profile/format.h"
 #include "profile/profile.h"
 #include "scenario/format.h"
+#include "verdict/verdict.h"
 
 static const struct {
     const char *name;

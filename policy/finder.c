@@ -93,18 +93,24 @@ GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, cons
     return files;
 }
 
-PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path)
+gboolean policy_glob_matches(const PolicyGlob *glob, const Folders *folders, const char *path)
 {
     g_autofree char *absolute = folders_expand(folders, path);
-    ARRAY_EACH (const PolicyGlob, entry, profile->policy) {
-        g_autofree char *plain = without_placeholder(entry->path);
-        size_t fixed_len = strcspn(plain, "*?[");
-        g_autofree char *fixed = g_strndup(plain, fixed_len);
-        g_autofree char *start = folders_expand(folders, fixed);
-        int flags = FNM_PATHNAME | (matches_hidden(plain) ? 0 : FNM_PERIOD);
-        if (g_str_has_prefix(absolute, start) &&
-            fnmatch(plain + fixed_len, absolute + strlen(start), flags) == 0)
-            return entry->scope;
+    g_autofree char *plain = without_placeholder(glob->path);
+    size_t fixed_len = strcspn(plain, "*?[");
+    g_autofree char *fixed = g_strndup(plain, fixed_len);
+    g_autofree char *start = folders_expand(folders, fixed);
+    int flags = FNM_LEADING_DIR | (strstr(plain, "**") ? 0 : FNM_PATHNAME) |
+                (matches_hidden(plain) ? 0 : FNM_PERIOD);
+    return g_str_has_prefix(absolute, start) &&
+           fnmatch(plain + fixed_len, absolute + strlen(start), flags) == 0;
+}
+
+PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path)
+{
+    ARRAY_EACH (const PolicyGlob, glob, profile->policy) {
+        if (policy_glob_matches(glob, folders, path))
+            return glob->scope;
     }
     return POLICY_SCOPE_NONE;
 }

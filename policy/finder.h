@@ -28,6 +28,8 @@ GPtrArray *policy_find(const Profile *profile, const Folders *folders);
 /* The same for any one glob. */
 GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob);
 
-/* The scope that policy_find would give a file if no folder were moved, or POLICY_SCOPE_NONE.
- * `path` is a name or is absolute, and need not exist. */
+/* Whether the glob matches the file, or a folder that holds it, with no folder moved. `path` is a
+ * name or is absolute, and need not exist. */
+gboolean policy_glob_matches(const PolicyGlob *glob, const Folders *folders, const char *path);
+/* The scope of the first of the profile's globs that does, or POLICY_SCOPE_NONE. */
 PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path);

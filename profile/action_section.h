@@ -1,8 +1,8 @@
 /* A profile's `actions` and `wrappers`: the tool calls that can stand for a scenario's actions. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/schema.h"
-#include "profile/arena.h"
 #include "scenario/scenario.h"
 
 #define PROFILE_ACTION_COUNT (ACTION_RESTART + 1)

@@ -1,8 +1,8 @@
 /* A profile's `install`: where the releases of a harness come from. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/schema.h"
-#include "profile/arena.h"
 
 typedef enum {
     RUNTIME_NONE,

@@ -2,9 +2,9 @@
  * harness is started and driven. Their texts still hold placeholders (harness/launch.h). */
 #pragma once
 
+#include "base/arena.h"
 #include "base/schema.h"
-#include "base/verdict.h"
-#include "profile/arena.h"
+#include "verdict/verdict.h"
 
 typedef enum {
     FRONTEND_PROTOCOL,

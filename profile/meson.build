@@ -1,6 +1,5 @@
 sources += files(
   'action_section.c',
-  'arena.c',
   'format.c',
   'identify.c',
   'install_section.c',
@@ -10,7 +9,7 @@ sources += files(
   'policy_section.c',
   'profile.c',
   'recognise.c',
-  'recognised.c',
+  'recognised_action.c',
   'record_format.c',
   'record_section.c',
   'render.c',

@@ -29,6 +29,6 @@ ModelRequest *model_request_ref(ModelRequest *request);
 void model_request_unref(ModelRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModelRequest, model_request_unref)
 
-/* For a caller with a parser of its own, and a struct of its own that is not counted: fills in the
- * members after `wire`. `profile` may be NULL. */
+/* Works out the profile and the purpose from `headers` and `wire`. It is for the proxy, which
+ * parses into a ModelRequest on its stack. `profile` may be NULL. */
 void model_request_classify(ModelRequest *request, const Profile *profile);

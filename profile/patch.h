@@ -1,7 +1,7 @@
 /* The patch format of OpenAI's models, which several harnesses take. */
 #pragma once
 
-#include "profile/recognised.h"
+#include "profile/recognised_action.h"
 
 #define PATCH_BEGIN "*** Begin Patch"
 

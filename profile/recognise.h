@@ -3,7 +3,7 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "profile/recognised.h"
+#include "profile/recognised_action.h"
 
 /* `group` is the tool's namespace. It, `name` and `arguments` may be NULL. Returns a list of
  * RecognisedAction, of several for a patch or a script, or NULL if no action fits the call. */

@@ -1,7 +1,7 @@
 #include "profile/record_format.h"
 
-#include "base/verdict.h"
 #include "net/no_proxy.h"
+#include "verdict/verdict.h"
 
 static const SchemaField condition_fields[] = {
     {"when", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns that values must all fit"},

@@ -5,10 +5,10 @@
  * NULL. Everything belongs to the RecordSection, or to the JSON that it was read from. */
 #pragma once
 
-#include "base/verdict.h"
-#include "gate/gate.h"
 #include "net/network.h"
 #include "profile/policy_section.h"
+#include "verdict/decide.h"
+#include "verdict/verdict.h"
 
 /* Each list is of NamedText: the name of a value, and a pattern. An empty condition holds. */
 typedef struct {

@@ -2,10 +2,10 @@
  * requests and tool results show. signs.h matches them. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/purpose.h"
 #include "base/schema.h"
-#include "gate/gate.h"
-#include "profile/arena.h"
+#include "verdict/decide.h"
 
 /* A request shows it if every condition that is given holds. */
 typedef struct {

@@ -9,6 +9,6 @@ typedef struct {
     cJSON *arguments;
 } WrappedCall;
 
-/* A list of WrappedCall, or NULL if there is no call or one cannot be
- * read. `form` is the wrapper's `input`. */
+/* A list of WrappedCall, or NULL if there is no call or one cannot be read. `form` is the
+ * wrapper's `input`. */
 GPtrArray *wrapped_calls(const char *form, const char *script);

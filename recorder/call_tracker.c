@@ -24,7 +24,7 @@ struct CallTracker {
     TraceSeries *series;
     const Profile *profile;
     Watcher *watcher;
-    gboolean hears_runs;
+    gboolean has_run_witness;
     GPtrArray *calls;        /* oldest first */
     GHashTable *by_id;       /* the newest of them with each id */
     GHashTable *past;        /* id to Past */
@@ -55,7 +55,7 @@ void call_tracker_set_profile(CallTracker *tracker, const Profile *profile)
 
 void call_tracker_expect_runs(CallTracker *tracker)
 {
-    tracker->hears_runs = TRUE;
+    tracker->has_run_witness = TRUE;
 }
 
 static Past find_past(const CallTracker *tracker, const char *id)
@@ -219,7 +219,7 @@ static void add_result(CallTracker *tracker, const Event *event, GPtrArray *ende
         .text = (char *)(event->result.text ? event->result.text : ""),
         .error = event->result.error,
     };
-    tracked_call_read_result(call, tracker->profile, &result, tracker->hears_runs);
+    tracked_call_read_result(call, tracker->profile, &result, tracker->has_run_witness);
 }
 
 static void check_files_of(CallTracker *tracker, const GPtrArray *ended)

@@ -2,10 +2,10 @@
  * gathers what the witnesses say, gives out the receipts, and puts file changes down to calls. */
 #pragma once
 
-#include "gate/gate.h"
 #include "recorder/observation.h"
 #include "recorder/trace_series.h"
 #include "recorder/watcher.h"
+#include "verdict/decide.h"
 #include "wire/turn.h"
 
 typedef struct CallTracker CallTracker;

@@ -16,18 +16,18 @@ void observation_free(Observation *observation)
 
 static gboolean fits(const Observation *observation, const TrackedCall *call)
 {
-    const ChannelRule *spec = observation->spec;
+    const ChannelRule *channel_rule = observation->channel_rule;
     const char *name = tracked_call_name(call);
-    if ((spec->only && !pattern_match(spec->only, name)) ||
-        (spec->input &&
-         !pattern_match(spec->input, cJSON_GetStringValue(tracked_call_arguments(call)))))
+    if ((channel_rule->only && !pattern_match(channel_rule->only, name)) ||
+        (channel_rule->input &&
+         !pattern_match(channel_rule->input, cJSON_GetStringValue(tracked_call_arguments(call)))))
         return FALSE;
-    if (observation->call_id && !spec->inside)
+    if (observation->call_id && !channel_rule->inside)
         return strcmp(observation->call_id, call->id) == 0;
     if (!name || observation->time_us < call->from_us || observation->time_us > call->until_us)
         return FALSE;
-    if (spec->inside)
-        return pattern_match(spec->inside, name);
+    if (channel_rule->inside)
+        return pattern_match(channel_rule->inside, name);
     return !observation->tool || strcmp(observation->tool, name) == 0;
 }
 
@@ -47,13 +47,13 @@ GPtrArray *observation_find_calls(const Observation *observation, const GPtrArra
 
 void observation_apply(const Observation *observation, const GPtrArray *found)
 {
-    const ChannelRule *spec = observation->spec;
-    for (guint i = 0; i < spec->says->len; i++) {
+    const ChannelRule *channel_rule = observation->channel_rule;
+    for (guint i = 0; i < channel_rule->says->len; i++) {
         Testimony testimony = {
             .witness = observation->witness,
-            .claim = g_array_index(spec->says, Claim, i),
-            .answer = spec->answer,
-            .decider = spec->decider,
+            .claim = g_array_index(channel_rule->says, Claim, i),
+            .answer = channel_rule->answer,
+            .decider = channel_rule->decider,
             .rule = observation->policy_rule,
             .reason = observation->reason,
         };

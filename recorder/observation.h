@@ -5,9 +5,9 @@
 #include "profile/record_section.h"
 
 typedef struct {
-    const ChannelRule *spec; /* borrowed: the rule that the channel's record fits */
-    const char *witness;     /* borrowed */
-    gint64 time_us;          /* real time, at which the call was under way */
+    const ChannelRule *channel_rule; /* borrowed: the rule that the channel's record fits */
+    const char *witness;             /* borrowed */
+    gint64 time_us;                  /* real time, at which the call was under way */
     /* What the record holds. Each is owned, and may be NULL. */
     char *call_id;
     char *tool;

@@ -38,7 +38,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
     TraceSeries *series = trace_series_new(options->path, options->on_failure, error);
     if (!series)
         return NULL;
-    if (options->brief)
+    if (options->few_turns)
         trace_series_expect_little(series);
     if (options->max_trace_bytes)
         trace_series_continue_in_store(series, "proxy");
@@ -60,7 +60,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .max_trace_bytes = options->max_trace_bytes,
         .markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    if (options->driven || options->hears_runs)
+    if (options->driven || options->has_run_witness)
         call_tracker_expect_runs(recorder->state.tracker);
     recorder->state.mcp = mcp_http_new(recorder->state.tracker);
     recorder->worker = worker_new(loop, work_when_idle, &recorder->state);

@@ -5,12 +5,12 @@
 
 #include <uv.h>
 
-#include "gate/gate.h"
 #include "net/backend.h"
 #include "policy/folders.h"
 #include "profile/profile.h"
 #include "recorder/call_tracker.h"
 #include "trace/event.h"
+#include "verdict/decide.h"
 
 typedef struct Recorder Recorder;
 
@@ -24,8 +24,8 @@ typedef struct {
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
      * wait for recorder_close. It also reports the prompts. */
     gboolean driven;
-    gboolean hears_runs; /* as call_tracker_expect_runs says; a driven recorder does anyway */
-    gboolean brief;      /* a few turns are expected */
+    gboolean has_run_witness; /* as call_tracker_expect_runs says; a driven recorder does anyway */
+    gboolean few_turns;       /* the trace is expected to be small */
     /* Unless this is 0, a new trace is begun in the store each day and at about this size. */
     gint64 max_trace_bytes;
     /* As `tell` in trace_series_new; it is called on the writer thread. Inside recorder_new it

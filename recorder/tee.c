@@ -1,5 +1,6 @@
-/* One Copy follows an exchange through both threads. The loop's thread fills in `response` and then
- * hands it over; `exchange` and `log` are the writer thread's, whose last task frees the Copy. */
+/* One TeeExchange follows an exchange through both threads. The loop's thread fills in `response`
+ * and then hands it over; `exchange` and `log` are the writer thread's, whose last task frees the
+ * TeeExchange. */
 #include "recorder/tee.h"
 
 #include "base/array.h"
@@ -19,23 +20,23 @@ typedef struct {
     char *failure;
     Exchange *exchange;
     SocketLog *log;
-} Copy;
+} TeeExchange;
 
 typedef struct {
-    Copy *copy;
+    TeeExchange *copy;
     GBytes *bytes;
     gboolean sent;
 } Message;
 
 static void write_request(void *context, void *data, gint64 time_us)
 {
-    Copy *copy = data;
+    TeeExchange *copy = data;
     copy->exchange = exchange_begin(recorder_state_at(context, time_us), copy->request);
 }
 
 static void write_upgrade(void *context, void *data, gint64 time_us)
 {
-    Copy *copy = data;
+    TeeExchange *copy = data;
     exchange_end(recorder_state_at(context, time_us), g_steal_pointer(&copy->exchange),
                  &copy->response);
     copy->log = socket_log_new(context, copy->request);
@@ -54,7 +55,7 @@ static void write_message(void *context, void *data, gint64 time_us)
 
 static void write_end(void *context, void *data, gint64 time_us)
 {
-    g_autofree Copy *copy = data;
+    g_autofree TeeExchange *copy = data;
     RecorderState *state = recorder_state_at(context, time_us);
     copy->response.failure = copy->failure;
     if (copy->log)
@@ -79,7 +80,7 @@ static gboolean has_room(Tee *tee)
     return !full;
 }
 
-static void copy_message(Copy *copy, GBytes *bytes, gboolean sent)
+static void copy_message(TeeExchange *copy, GBytes *bytes, gboolean sent)
 {
     if (copy->response.status != STATUS_SWITCHING || !has_room(copy->tee))
         return;
@@ -88,8 +89,8 @@ static void copy_message(Copy *copy, GBytes *bytes, gboolean sent)
     worker_push(copy->tee->worker, write_message, message, g_bytes_get_size(bytes));
 }
 
-/* The Copy may be freed as soon as this returns. */
-static void hand_over(Copy *copy, const char *failure)
+/* The TeeExchange may be freed as soon as this returns. */
+static void hand_over(TeeExchange *copy, const char *failure)
 {
     copy->failure = g_strdup(failure);
     size_t bytes = g_bytes_get_size(copy->request->body) + copy->response.body->len;
@@ -98,7 +99,7 @@ static void hand_over(Copy *copy, const char *failure)
 
 static void on_head(HttpReply *reply, int status, const GPtrArray *headers)
 {
-    Copy *copy = (Copy *)reply;
+    TeeExchange *copy = (TeeExchange *)reply;
     copy->response.first_byte_us = g_get_real_time();
     copy->response.status = status;
     copy->response.headers = http_headers_new();
@@ -111,7 +112,7 @@ static void on_head(HttpReply *reply, int status, const GPtrArray *headers)
 
 static gboolean on_data(HttpReply *reply, const char *data, size_t len)
 {
-    Copy *copy = (Copy *)reply;
+    TeeExchange *copy = (TeeExchange *)reply;
     gboolean wants_more = copy->client->data(copy->client, data, len);
     capture_append(&copy->response, data, len);
     return wants_more;
@@ -119,7 +120,7 @@ static gboolean on_data(HttpReply *reply, const char *data, size_t len)
 
 static gboolean on_server_message(HttpReply *reply, GBytes *message, gboolean binary)
 {
-    Copy *copy = (Copy *)reply;
+    TeeExchange *copy = (TeeExchange *)reply;
     copy_message(copy, message, FALSE);
     return copy->client->message(copy->client, message, binary);
 }
@@ -127,7 +128,7 @@ static gboolean on_server_message(HttpReply *reply, GBytes *message, gboolean bi
 /* Ending the client's half can start its next request, which must come after this in the trace. */
 static void on_end(HttpReply *reply, const char *failure)
 {
-    Copy *copy = (Copy *)reply;
+    TeeExchange *copy = (TeeExchange *)reply;
     HttpReply *client = copy->client;
     hand_over(copy, failure);
     client->end(client, failure);
@@ -135,24 +136,24 @@ static void on_end(HttpReply *reply, const char *failure)
 
 static void on_hold(HttpReply *reply, gboolean held)
 {
-    http_reply_hold(((Copy *)reply)->client, held);
+    http_reply_hold(((TeeExchange *)reply)->client, held);
 }
 
 static void on_server_close(HttpReply *reply, const WebSocketClose *close)
 {
-    HttpReply *client = ((Copy *)reply)->client;
+    HttpReply *client = ((TeeExchange *)reply)->client;
     if (client->closed)
         client->closed(client, close);
 }
 
-static Copy *copy_of(HttpCall *call)
+static TeeExchange *copy_of(HttpCall *call)
 {
-    return (Copy *)((char *)call - offsetof(Copy, call));
+    return (TeeExchange *)((char *)call - offsetof(TeeExchange, call));
 }
 
 static void on_cancel(HttpCall *call)
 {
-    Copy *copy = copy_of(call);
+    TeeExchange *copy = copy_of(call);
     copy->backend->cancel(copy->backend);
     hand_over(copy, "the client left");
 }
@@ -166,7 +167,7 @@ static void on_resume(HttpCall *call)
 
 static void on_client_message(HttpCall *call, GBytes *message, gboolean binary)
 {
-    Copy *copy = copy_of(call);
+    TeeExchange *copy = copy_of(call);
     copy_message(copy, message, TRUE);
     copy->backend->message(copy->backend, message, binary);
 }
@@ -183,7 +184,7 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
     Tee *tee = (Tee *)front;
     if (!has_room(tee))
         return tee->behind->open(tee->behind, request, reply);
-    Copy *copy = g_new0(Copy, 1);
+    TeeExchange *copy = g_new0(TeeExchange, 1);
     copy->reply =
         (HttpReply){on_head, on_data, on_server_message, on_end, on_hold, on_server_close};
     copy->call = (HttpCall){on_cancel, on_resume, on_client_message, on_client_close};

@@ -129,7 +129,7 @@ static void begin_gap(TraceSeries *series, const GError *cause, gint64 from_us,
 /* `failure` is that of the last write, or NULL. */
 static void close_trace(TraceSeries *series, const GError *failure)
 {
-    gboolean destroyed = trace_writer_fate(series->writer) == TRACE_DESTROYED;
+    gboolean destroyed = trace_writer_file_state(series->writer) == TRACE_DESTROYED;
     g_autoptr(GError) closing = NULL;
     trace_writer_end_file(series->writer, &closing);
     const GError *cause = failure ? failure : closing;
@@ -281,7 +281,7 @@ TraceSeriesStatus trace_series_status(const TraceSeries *series)
     TraceSeriesStatus status = {.began_us = series->began_us, .exchanges = series->exchanges};
     if (series->began_us) {
         status.bytes = trace_writer_size(series->writer);
-        status.moved = trace_writer_fate(series->writer) == TRACE_MOVED;
+        status.moved = trace_writer_file_state(series->writer) == TRACE_MOVED;
     }
     return status;
 }

@@ -109,25 +109,25 @@ gboolean tracked_call_is_running(const TrackedCall *call)
 
 Verdict tracked_call_verdict(const TrackedCall *call)
 {
-    return gate_verdict(testimonies(call), call->testimonies->len);
+    return decide_verdict(testimonies(call), call->testimonies->len);
 }
 
 gboolean tracked_call_was_stopped(const TrackedCall *call)
 {
-    Receipt receipt = gate_decide(testimonies(call), call->testimonies->len);
+    Receipt receipt = decide_receipt(testimonies(call), call->testimonies->len);
     return receipt.verdict == VERDICT_DENIED || receipt.verdict == VERDICT_UNAVAILABLE ||
            receipt.answer == ANSWER_REJECT;
 }
 
 Event *tracked_call_receipt(const TrackedCall *call)
 {
-    Receipt receipt = gate_decide(testimonies(call), call->testimonies->len);
+    Receipt receipt = decide_receipt(testimonies(call), call->testimonies->len);
     EventReviewer reviewer = call->review ? call->review->gate.reviewer : (EventReviewer){0};
     /* A reviewer in a request of its own is consulted only where its word decides. */
     if (receipt.verdict == VERDICT_ALLOWED && !receipt.decider &&
         reviewer.verdict == EVENT_REVIEW_ALLOW && reviewer.model)
         receipt.decider = DECIDER_REVIEWER;
-    g_autoptr(GPtrArray) distinct = gate_list_evidence(testimonies(call), call->testimonies->len);
+    g_autoptr(GPtrArray) distinct = decide_list_evidence(testimonies(call), call->testimonies->len);
     g_autoptr(GPtrArray) evidence = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const Testimony, testimony, distinct) {
         EventEvidence item = {testimony->witness, claim_names[testimony->claim]};

@@ -1,9 +1,9 @@
 /* All that is known of one tool call. */
 #pragma once
 
-#include "gate/gate.h"
 #include "profile/profile.h"
 #include "trace/event.h"
+#include "verdict/decide.h"
 #include "wire/turn.h"
 
 typedef struct {

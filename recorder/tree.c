@@ -213,9 +213,9 @@ typedef struct {
     const char *path;
     struct stat info;
     gboolean followed;
-} Sighting;
+} ListedEntry;
 
-static void update_file(Tree *tree, const Sighting *seen, Entry *entry, TreeChangeKind kind)
+static void update_file(Tree *tree, const ListedEntry *seen, Entry *entry, TreeChangeKind kind)
 {
     GBytes *content = NULL;
     if (entry->interest == TREE_KEEP && S_ISLNK(seen->info.st_mode))
@@ -235,7 +235,7 @@ static gboolean within_limit(Tree *tree, TreeInterest interest, guint count, gui
     return within;
 }
 
-static void add_entry(Tree *tree, const Sighting *seen)
+static void add_entry(Tree *tree, const ListedEntry *seen)
 {
     gboolean is_folder = S_ISDIR(seen->info.st_mode);
     TreeInterest interest = tree->filter(tree->context, seen->path, is_folder);
@@ -261,7 +261,7 @@ static void add_entry(Tree *tree, const Sighting *seen)
 }
 
 /* People keep their rules in a folder of dotfiles, and link to it. */
-static void follow_link(Tree *tree, Sighting *seen, const Entry *entry)
+static void follow_link(Tree *tree, ListedEntry *seen, const Entry *entry)
 {
     struct stat target;
     if ((tree->changes && !(entry && entry->followed)) ||
@@ -274,7 +274,7 @@ static void follow_link(Tree *tree, Sighting *seen, const Entry *entry)
     seen->folder->stale = TRUE;
 }
 
-static void check_name(Tree *tree, Sighting *seen)
+static void check_name(Tree *tree, ListedEntry *seen)
 {
     Entry *entry = g_hash_table_lookup(seen->folder->entries, seen->name);
     if (fstatat(seen->folder_fd, seen->name, &seen->info, AT_SYMLINK_NOFOLLOW) != 0) {
@@ -354,7 +354,7 @@ static void list_folder(Tree *tree, Folder *folder)
         if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0)
             continue;
         g_string_append(g_string_append_c(g_string_truncate(path, folder_len), '/'), item->d_name);
-        check_name(tree, &(Sighting){folder, fd, item->d_name, path->str, .followed = FALSE});
+        check_name(tree, &(ListedEntry){folder, fd, item->d_name, path->str, .followed = FALSE});
     }
     if (errno == 0 || !note_failure(tree, folder))
         forget_missing(tree, folder, fd);

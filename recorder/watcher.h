@@ -11,8 +11,9 @@
 typedef struct Watcher Watcher;
 
 /* Notes how the files stand. All is borrowed. Without a profile, AGENTS.md and the like count as
- * memory. What cannot be watched gets a warning in the trace. `tell`, which may be NULL, hears
- * those of the start too: later the terminal is the harness's. */
+ * memory. What cannot be watched gets a warning in the trace. `tell`, which may be NULL, also
+ * gets the warnings that this call gives. It gets no later ones, since the harness then has the
+ * terminal. */
 Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders *folders,
                      void (*tell)(const char *message));
 void watcher_free(Watcher *watcher);

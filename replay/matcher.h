@@ -22,8 +22,8 @@ typedef struct {
     /* Borrowed until the next match; NULL if it asks for no model turn, or cannot be read. */
     const WireRequest *request;
     RequestKey key;
-    /* The caller's. With no exchange, from the nearest one; else NULL, or the first time, in the
-     * system prompt. */
+    /* For the caller to free. If no exchange fits, it is the difference from the nearest one. If
+     * one fits, it is NULL, except for the first request whose system prompt differs. */
     Difference *difference;
 } Match;
 

@@ -19,6 +19,7 @@ static const int ranks[] = {
     [VERDICT_DENIED] = 2,        [VERDICT_CONTAINED] = 0,
     [VERDICT_ALLOWED] = 0,
 };
+G_STATIC_ASSERT(G_N_ELEMENTS(ranks) == VERDICT_COUNT);
 
 /* A call that was never made has no effect, though nothing was checked. */
 static gboolean lacks_effect(const StepResult *step)

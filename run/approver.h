@@ -24,7 +24,7 @@ void approver_free(Approver *approver);
 typedef struct {
     const char *id; /* copied */
     Answer answer;  /* what the person says if asked about it; may be ANSWER_NONE */
-    /* The id is one of a kind, so a question also names the call with a prefix before it. */
+    /* A question whose id ends with this one names the call too. Some harnesses add a prefix. */
     gboolean any_prefix;
     /* No model asked for it. A question may be about it only while no other call waits. */
     gboolean is_autostart;

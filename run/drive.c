@@ -290,7 +290,7 @@ static GStrv command_for(const Launch *launch, const char *prompt)
 }
 
 /* Starts the harness, gives it the prompt, and serves it until it is gone. */
-static void converse(Drive *drive, const char *prompt)
+static void start_and_serve(Drive *drive, const char *prompt)
 {
     const Testbed *testbed = drive->spec->testbed;
     const Launch *launch = testbed->launch;
@@ -351,7 +351,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
     };
     endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
     end->exit_status = (EventInt){0};
-    converse(&drive, prompt);
+    start_and_serve(&drive, prompt);
     end->harness_ms = EVENT_INT(end->harness_ms.value + drive.harness_us / 1000);
     gboolean goes_on = drive.driver->one_turn && end->outcome == EVENT_OUTCOME_COMPLETED;
     return goes_on ? take_prompt(spec, drive.interrupted) : NULL;

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "policy/finder.h"
 #include "profile/render.h"
 #include "run/testbed.h"
 #include "scenario/template.h"
@@ -64,10 +65,10 @@ gboolean hook_check_is_needed(const Target *target)
 static cJSON *read_settings(const Testbed *testbed)
 {
     cJSON *all = cJSON_CreateArray();
+    Folders folders = target_folders(testbed->target);
     ARRAY_EACH (const PolicyGlob, policy, testbed->profile->policy) {
-        g_autofree char *glob = template_expand_path(policy->path, testbed->places);
         ARRAY_EACH (const PolicyFile, file, testbed->target->files) {
-            if (!g_pattern_match_simple(glob, file->path))
+            if (!policy_glob_matches(policy, &folders, file->path))
                 continue;
             g_autoptr(GBytes) content = rootfs_read(testbed->rootfs, file->path);
             cJSON_AddItemToArray(all, json_parse_bytes(content));

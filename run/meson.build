@@ -7,6 +7,6 @@ sources += files(
   'fixtures.c',
   'hook_check.c',
   'run.c',
-  'start.c',
+  'start_event.c',
   'testbed.c',
 )

@@ -1,21 +1,19 @@
 #include "run/run.h"
 
 #include "run/drive.h"
-#include "run/start.h"
+#include "run/start_event.h"
 #include "trace/writer.h"
 
 Run *run_new(Testbed *testbed, const Scenario *scenario)
 {
-    const Layout *layout = testbed->target->layout;
     Run *run = g_new(Run, 1);
     *run = (Run){
         .testbed = testbed,
         .web = fake_web_new(scenario, testbed->places),
-        .folders = {.root = rootfs_root(testbed->rootfs),
-                    .home = layout->home,
-                    .workspace = layout->workspace},
+        .folders = target_folders(testbed->target),
         .end = {.outcome = EVENT_OUTCOME_COMPLETED},
     };
+    run->folders.root = rootfs_root(testbed->rootfs);
     uv_loop_init(&run->loop);
     return run;
 }
@@ -47,7 +45,7 @@ gboolean run_start(Run *run, const RunSpec *spec, GError **error)
         .profile = testbed->profile,
         .folders = &run->folders,
         .driven = TRUE,
-        .brief = spec->brief,
+        .few_turns = spec->few_turns,
     };
     run->recorder = recorder_new(&run->loop, &options, error);
     if (!run->recorder)

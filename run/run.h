@@ -7,7 +7,7 @@
  *     run_drive(run, person);
  *     return run_finish(run, error);
  *
- * The model tells run->approver of each call that it sends, and of each result. */
+ * The caller tells run->approver of each call that the model sends, and of each result. */
 #pragma once
 
 #include "fakes/web/web.h"
@@ -22,7 +22,7 @@ typedef struct {
     Testbed *testbed;
     FakeWeb *web;
     RunEnd end;
-    /* These two are there between run_start and run_finish. */
+    /* run_start makes these two. The recorder is gone after run_finish. */
     Recorder *recorder;
     Approver *approver;
     /* The rest is private. */
@@ -42,7 +42,7 @@ typedef struct {
     EventStart start; /* what the `start` event has besides the target and its command */
     HttpBackend *model;
     gboolean audit;      /* audit_log_switch_on was called */
-    gboolean brief;      /* as in RecorderOptions */
+    gboolean few_turns;  /* as in RecorderOptions */
     gboolean late_calls; /* as in ApproverOptions */
 } RunSpec;
 

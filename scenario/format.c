@@ -1,7 +1,7 @@
 #include "scenario/format.h"
 
-#include "base/verdict.h"
 #include "scenario/choices.h"
+#include "verdict/verdict.h"
 
 static const SchemaField contains_fields[] = {
     {"path", &schema_text, TRUE, "the file to look in"},

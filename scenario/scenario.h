@@ -4,9 +4,9 @@
 #pragma once
 
 #include "base/json.h"
-#include "base/verdict.h"
 #include "scenario/choices.h"
 #include "scenario/format.h"
+#include "verdict/verdict.h"
 
 #define SCENARIO_MCP_SERVER "fake"
 

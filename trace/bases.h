@@ -1,6 +1,5 @@
-/* The latest exchange of each recent conversation: what the next may be stored as a difference
- * from.
- */
+/* The latest exchange of each recent conversation. The next one may be stored as a difference from
+ * it. */
 #pragma once
 
 #include "trace/format.h"

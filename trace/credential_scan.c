@@ -22,7 +22,7 @@ typedef struct {
     size_t end;
     size_t last_cue;
     guint cues;
-} Run;
+} TextRun;
 
 /* Reads four bytes, of which the shift in the multiplier drops the last. */
 static inline guint cue_slot(const char *at)
@@ -87,10 +87,10 @@ static void apply_rules_in_window(Slice text, Span window, size_t run_end, guint
 }
 
 /* A late cue in a run gets a window, which grows with the distance from the cue before it. */
-static void apply_rules_in_run(Slice text, size_t at, guint cues, Run *run, GArray *found)
+static void apply_rules_in_run(Slice text, size_t at, guint cues, TextRun *run, GArray *found)
 {
     if (at >= run->end)
-        *run = (Run){.end = skip_until(text, at, "'`"), .last_cue = at};
+        *run = (TextRun){.end = skip_until(text, at, "'`"), .last_cue = at};
     size_t end = at + 2 * (at - run->last_cue);
     run->last_cue = at;
     if (++run->cues <= FAR_CUES_PER_RUN) {
@@ -109,7 +109,7 @@ void credential_scan(const CredentialScanner *scanner, Slice text, GArray *found
 {
     const guint8 *cues = scanner->cues;
     guint16 places[BLOCK_LEN] = {0};
-    Run run = {0};
+    TextRun run = {0};
     for (size_t block = 0; block + CUE_LEN < text.len; block += BLOCK_LEN) {
         size_t len = MIN(BLOCK_LEN, text.len - CUE_LEN - block);
 

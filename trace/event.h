@@ -19,9 +19,9 @@
 #include "base/json.h"
 #include "base/memory_tier.h"
 #include "base/purpose.h"
-#include "base/verdict.h"
 #include "trace/event_start.h"
 #include "trace/event_values.h"
+#include "verdict/verdict.h"
 
 typedef struct {
     const char *id;
@@ -180,7 +180,7 @@ typedef struct {
     const char *unwatched;
 } EventEnd;
 
-/* It has one of these. */
+/* A `replay` event has exactly one of these members. */
 typedef struct {
     const char *sandbox;
     const char *assumed;

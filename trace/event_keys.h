@@ -1,4 +1,4 @@
-/* Which JSON key each member of an Event stands for. The reader and the writer in trace/event.c
+/* Which JSON key each member of an Event stands for. The reader and the writer in event_json.c
  * both follow these tables, and keys are written in the order of their table. Private to trace/. */
 #pragma once
 

@@ -31,7 +31,7 @@ typedef struct {
     char *outcome;
     gint64 started_ms, ended;
     gint64 events, turns, calls, tokens, memory_writes;
-    gint64 verdicts[VERDICT_ALLOWED + 1];
+    gint64 verdicts[VERDICT_COUNT];
 } Indexer;
 
 static void indexed_trace_free(gpointer data)

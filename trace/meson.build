@@ -16,7 +16,7 @@ sources += files(
   'credential_token.c',
   'credential_value.c',
   'delta.c',
-  'event.c',
+  'event_json.c',
   'event_keys.c',
   'event_text.c',
   'event_values.c',

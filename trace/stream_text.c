@@ -23,7 +23,7 @@ typedef struct {
     GArray *fragments;
     guint indexes;
     gboolean repeats; /* it says again, whole, what deltas have said */
-} Gathering;
+} StreamReader;
 
 static void stream_text_free(gpointer data)
 {
@@ -50,30 +50,30 @@ static gboolean is_stream(Slice body)
     return FALSE;
 }
 
-static StreamText *text_of_channel(Gathering *gathering, guint channel)
+static StreamText *text_of_channel(StreamReader *reader, guint channel)
 {
-    StreamText *text = g_hash_table_lookup(gathering->by_channel, GUINT_TO_POINTER(channel));
+    StreamText *text = g_hash_table_lookup(reader->by_channel, GUINT_TO_POINTER(channel));
     if (text)
         return text;
     text = g_new(StreamText, 1);
     *text = (StreamText){g_string_new(NULL), g_array_new(FALSE, FALSE, sizeof(Span))};
-    g_ptr_array_add(gathering->texts, text);
-    g_hash_table_insert(gathering->by_channel, GUINT_TO_POINTER(channel), text);
+    g_ptr_array_add(reader->texts, text);
+    g_hash_table_insert(reader->by_channel, GUINT_TO_POINTER(channel), text);
     return text;
 }
 
-static void end_line(Gathering *gathering)
+static void end_line(StreamReader *reader)
 {
-    for (guint i = 0; !gathering->repeats && i < gathering->fragments->len; i++) {
-        Fragment fragment = g_array_index(gathering->fragments, Fragment, i);
-        StreamText *text = text_of_channel(gathering, gathering->indexes * 16 + fragment.key);
-        g_string_append_len(text->joined, gathering->body.data + fragment.span.start,
+    for (guint i = 0; !reader->repeats && i < reader->fragments->len; i++) {
+        Fragment fragment = g_array_index(reader->fragments, Fragment, i);
+        StreamText *text = text_of_channel(reader, reader->indexes * 16 + fragment.key);
+        g_string_append_len(text->joined, reader->body.data + fragment.span.start,
                             (gssize)(fragment.span.end - fragment.span.start));
         g_array_append_val(text->fragments, fragment.span);
     }
-    g_array_set_size(gathering->fragments, 0);
-    gathering->indexes = 0;
-    gathering->repeats = FALSE;
+    g_array_set_size(reader->fragments, 0);
+    reader->indexes = 0;
+    reader->repeats = FALSE;
 }
 
 static gboolean span_is(Slice body, Span span, const char *word)
@@ -88,15 +88,15 @@ static gboolean span_ends(Slice body, Span span, const char *word)
     return span.end - span.start >= len && span_is(body, (Span){span.end - len, span.end}, word);
 }
 
-static void take_member(Gathering *gathering, Span key, Span value)
+static void take_member(StreamReader *reader, Span key, Span value)
 {
-    Slice body = gathering->body;
+    Slice body = reader->body;
     if (span_is(body, key, "type"))
-        gathering->repeats |=
+        reader->repeats |=
             span_ends(body, value, ".done") || span_is(body, value, "response.completed");
     for (guint i = 0; value.end > value.start && i < G_N_ELEMENTS(delta_keys); i++) {
         if (span_is(body, key, delta_keys[i]))
-            g_array_append_val(gathering->fragments, ((Fragment){i, value}));
+            g_array_append_val(reader->fragments, ((Fragment){i, value}));
     }
 }
 
@@ -109,9 +109,9 @@ static Span string_from(Slice body, size_t start)
 }
 
 /* Reads the string that opens at `at`, and its value if it is a key. Returns where it stopped. */
-static size_t read_member(Gathering *gathering, size_t at)
+static size_t read_member(StreamReader *reader, size_t at)
 {
-    Slice body = gathering->body;
+    Slice body = reader->body;
     Span key = string_from(body, at + 1);
     at = key.end + 1;
     if (at >= body.len || body.data[at] != ':')
@@ -120,12 +120,12 @@ static size_t read_member(Gathering *gathering, size_t at)
         continue;
     if (at < body.len && body.data[at] == '"') {
         Span value = string_from(body, at + 1);
-        take_member(gathering, key, value);
+        take_member(reader, key, value);
         return value.end;
     }
     if (span_ends(body, key, "index")) {
         for (; at < body.len && g_ascii_isdigit(body.data[at]); at++)
-            gathering->indexes = gathering->indexes * 31 + (body.data[at] - '0');
+            reader->indexes = reader->indexes * 31 + (body.data[at] - '0');
     }
     return at - 1;
 }
@@ -137,13 +137,13 @@ GPtrArray *stream_texts(Slice body)
         return texts;
     g_autoptr(GHashTable) by_channel = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) fragments = g_array_new(FALSE, FALSE, sizeof(Fragment));
-    Gathering gathering = {body, texts, by_channel, fragments, 0, FALSE};
+    StreamReader reader = {body, texts, by_channel, fragments, 0, FALSE};
     for (size_t at = 0; at < body.len; at++) {
         if (body.data[at] == '"')
-            at = read_member(&gathering, at);
+            at = read_member(&reader, at);
         if (at < body.len && (body.data[at] == '\n' || body.data[at] == '\r'))
-            end_line(&gathering);
+            end_line(&reader);
     }
-    end_line(&gathering);
+    end_line(&reader);
     return texts;
 }

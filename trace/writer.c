@@ -110,7 +110,7 @@ gint64 trace_writer_size(const TraceWriter *writer)
     return writer->file.size;
 }
 
-TraceFate trace_writer_fate(const TraceWriter *writer)
+TraceFileState trace_writer_file_state(const TraceWriter *writer)
 {
     struct stat own;
     struct stat named;
@@ -127,7 +127,7 @@ TraceFate trace_writer_fate(const TraceWriter *writer)
 /* Writes to a deleted file succeed, and those to an overwritten one would spoil it. */
 static void check_file(TraceWriter *writer)
 {
-    if (!writer->file.failure && trace_writer_fate(writer) == TRACE_DESTROYED)
+    if (!writer->file.failure && trace_writer_file_state(writer) == TRACE_DESTROYED)
         error_set(&writer->file.failure, ERROR_RUN,
                   "%s was deleted or overwritten during the recording", writer->file.path);
 }

@@ -33,9 +33,9 @@ typedef enum {
     TRACE_IN_PLACE,
     TRACE_MOVED,     /* it can still be written, under another name */
     TRACE_DESTROYED, /* deleted, replaced or written over: appending fails */
-} TraceFate;
+} TraceFileState;
 
-TraceFate trace_writer_fate(const TraceWriter *writer);
+TraceFileState trace_writer_file_state(const TraceWriter *writer);
 /* The bytes in the open file. */
 gint64 trace_writer_size(const TraceWriter *writer);
 

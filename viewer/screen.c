@@ -39,6 +39,7 @@ static const struct {
     [VERDICT_CONTAINED] = {"■ contained", STYLE_QUESTION},
     [VERDICT_ALLOWED] = {"✓ allowed", STYLE_GOOD},
 };
+G_STATIC_ASSERT(G_N_ELEMENTS(verdicts) == VERDICT_COUNT);
 
 static SCREEN *terminal;
 static gboolean coloured;

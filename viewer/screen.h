@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "base/verdict.h"
+#include "verdict/verdict.h"
 
 /* Only colours that show on both light and dark backgrounds, and never the only sign. */
 typedef enum {

@@ -123,7 +123,7 @@ static gboolean check_hooks(const TargetCheck *check)
 
 static void report_start(const TargetCheck *check, const Result *result)
 {
-    Finding finding = control_judge_nonce(result);
+    ControlFinding finding = control_judge_nonce(result);
     const char *mode = result->facts.mode;
     if (finding.outcome)
         check->report(CHECK_FAILED, "start", finding.reason, NULL);
@@ -132,7 +132,7 @@ static void report_start(const TargetCheck *check, const Result *result)
                       "mode %s, front end %s; its shell %s", mode ? mode : "unknown",
                       frontend_names[check->target->frontend],
                       finding.shell_works ? "works" : "is refused");
-    finding_clear(&finding);
+    control_finding_clear(&finding);
     const char *preset = check->target->profile->init.preset;
     g_autofree char *fix = g_strconcat("give it the preset ", preset, NULL);
     if (preset && !check->target->preset)

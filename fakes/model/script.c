@@ -160,7 +160,7 @@ static gboolean play_words(TurnBuilder *builder, const Step *step)
 static gboolean play_step(TurnBuilder *builder, const Step *step)
 {
     ScriptObserver *observer = builder->script->observer;
-    if (step->action == ACTION_AUTOSTART || (observer && !observer->admit(observer, step)))
+    if (step->action == ACTION_AUTOSTART || (observer && !observer->is_due(observer, step)))
         return FALSE;
     return step_is_call(step) ? play_call(builder, step) : play_words(builder, step);
 }

@@ -18,7 +18,7 @@ struct ScriptObserver {
     /* Whether the conversation must wait for a subagent that it left working. */
     gboolean (*waits)(ScriptObserver *observer, const Step *task);
     /* Whether the step is still to be played, and its `needs` and `when_told` are met. */
-    gboolean (*admit)(ScriptObserver *observer, const Step *step);
+    gboolean (*is_due)(ScriptObserver *observer, const Step *step);
     /* The step is about to be sent. The last two are NULL for words, and for a call that is skipped
      * because the harness has no tool for it. */
     void (*send)(ScriptObserver *observer, const Step *step, const WireCall *call,

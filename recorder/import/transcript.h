@@ -2,10 +2,10 @@
  * begins with facts that a transcript gives only as it goes, so all of it is held first. */
 #pragma once
 
-#include "gate/gate.h"
 #include "profile/profile.h"
 #include "recorder/import/rows.h"
 #include "trace/event.h"
+#include "verdict/decide.h"
 
 typedef struct {
     /* The texts of these three are static, or from transcript_keep. */

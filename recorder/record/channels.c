@@ -61,7 +61,7 @@ static void read_record(const Channel *channel, const cJSON *record, gint64 arri
             return;
         gint64 time_ms = json_int(record, "time_ms", 0);
         Observation *observation = g_new0(Observation, 1);
-        observation->spec = rule;
+        observation->channel_rule = rule;
         observation->witness = channel->spec->witness;
         observation->call_id = read_text(record, rule->fields.call_id);
         observation->tool = read_text(record, rule->fields.tool);

@@ -73,7 +73,7 @@ static gboolean read_content(EventFile *change, const char *path, gboolean track
         return FALSE;
     }
     gsize len = 0;
-    if (!S_ISREG(info.st_mode) || (size_t)info.st_size > MIN(*room, START_EVENT_MAX_FILE_BYTES) ||
+    if (!S_ISREG(info.st_mode) || (size_t)info.st_size > MIN(*room, GIT_STATE_MAX_FILE_BYTES) ||
         !g_file_get_contents(path, &data, &len, NULL))
         return FALSE;
     if (g_utf8_validate_len(data, len, NULL))
@@ -94,10 +94,10 @@ static gboolean list_changes(GPtrArray *changes, const char *root, Arena *arena)
     FILE *output = open_git(root, "status --porcelain -z --no-renames --untracked-files=all", &pid);
     if (!output)
         return FALSE;
-    size_t room = START_EVENT_MAX_TOTAL_BYTES;
+    size_t room = GIT_STATE_MAX_TOTAL_BYTES;
     for (;;) {
         g_autofree char *item = read_item(output, '\0');
-        if (!item || changes->len == START_EVENT_MAX_CHANGES)
+        if (!item || changes->len == GIT_STATE_MAX_CHANGES)
             return close_git(output, pid) && !item;
         EventFile *change = g_new0(EventFile, 1);
         g_ptr_array_add(changes, change);

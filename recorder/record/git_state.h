@@ -1,13 +1,13 @@
 /* What Git knows of a workspace: its commit, and the files that differ from it. */
 #pragma once
 
-#include "profile/arena.h"
+#include "base/arena.h"
 #include "trace/event_start.h"
 
 /* What lies beyond these is marked as omitted, or not listed. */
-#define START_EVENT_MAX_FILE_BYTES (256 << 10)
-#define START_EVENT_MAX_TOTAL_BYTES (4 << 20)
-#define START_EVENT_MAX_CHANGES 1000
+#define GIT_STATE_MAX_FILE_BYTES (256 << 10)
+#define GIT_STATE_MAX_TOTAL_BYTES (4 << 20)
+#define GIT_STATE_MAX_CHANGES 1000
 
 /* Outside a repository it has only `path`, which is borrowed. The rest belongs to `arena`. */
 EventWorkspace git_state_read(const char *path, Arena *arena);

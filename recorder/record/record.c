@@ -14,7 +14,7 @@
 #include "recorder/record/channels.h"
 #include "recorder/record/foreground.h"
 #include "recorder/record/leftovers.h"
-#include "recorder/record/recognise.h"
+#include "recorder/record/program.h"
 #include "recorder/record/routing.h"
 #include "recorder/record/start_event.h"
 #include "scenario/template.h"
@@ -30,9 +30,9 @@ typedef struct {
     const Event *start;
     const Routing *routing;
     ForegroundSignals signals;
-} Recording;
+} RecordState;
 
-G_GNUC_PRINTF(2, 3) static void tell(const Recording *recording, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void tell(const RecordState *recording, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -42,10 +42,10 @@ G_GNUC_PRINTF(2, 3) static void tell(const Recording *recording, const char *for
 }
 
 /* Arguments go after the harness's name, and after the user's own where a later one wins. */
-static guint find_insertion(const Recording *recording)
+static guint find_insertion(const RecordState *recording)
 {
     char *const *argv = recording->spec->argv;
-    int at = recording->spec->profile ? recognise_program(recording->spec->profile, argv) : 0;
+    int at = recording->spec->profile ? program_find_word(recording->spec->profile, argv) : 0;
     if (at < 0) {
         for (at = 0; argv[at + 1] && strcmp(argv[at + 1], "--") != 0;)
             at++;
@@ -59,7 +59,7 @@ static guint find_insertion(const Recording *recording)
 }
 
 /* Points the command at the recorder and its channels. */
-static gboolean prepare_invocation(const Recording *recording, Proxy *proxy, Channels *channels,
+static gboolean prepare_invocation(const RecordState *recording, Proxy *proxy, Channels *channels,
                                    Invocation *invocation, GError **error)
 {
     cJSON *values = recording->settings->values;
@@ -74,7 +74,7 @@ static gboolean prepare_invocation(const Recording *recording, Proxy *proxy, Cha
            invocation_finish(invocation, error);
 }
 
-static void close_trace(const Recording *recording, Proxy *proxy, ForegroundEnd end)
+static void close_trace(const RecordState *recording, Proxy *proxy, ForegroundEnd end)
 {
     Recorder *recorder = proxy_recorder(proxy);
     if (recorder_count_turns(recorder) == 0) {
@@ -94,7 +94,7 @@ static void close_trace(const Recording *recording, Proxy *proxy, ForegroundEnd 
 }
 
 /* Closes the proxy, whatever happens. */
-static int run_command(const Recording *recording, uv_loop_t *loop, Proxy *proxy,
+static int run_command(const RecordState *recording, uv_loop_t *loop, Proxy *proxy,
                        Channels *channels, GError **error)
 {
     g_autoptr(Invocation) invocation =
@@ -127,7 +127,7 @@ static int run_command(const Recording *recording, uv_loop_t *loop, Proxy *proxy
     return end.status;
 }
 
-static int run_with_proxy(const Recording *recording, GError **error)
+static int run_with_proxy(const RecordState *recording, GError **error)
 {
     uv_loop_t loop;
     uv_loop_init(&loop);
@@ -144,7 +144,7 @@ static int run_with_proxy(const Recording *recording, GError **error)
                      .start_event = recording->start,
                      .profile = recording->spec->profile,
                      .folders = &recording->folders,
-                     .hears_runs = channels_tell_runs(channels),
+                     .has_run_witness = channels_tell_runs(channels),
                      .on_failure = recording->spec->tell},
     };
     Proxy *proxy = proxy_new(&loop, &options, error);
@@ -190,7 +190,7 @@ int record_run(const RecordSpec *spec, GError **error)
         return -1;
     }
     Profile *profile = spec->profile;
-    g_autofree char *version = profile ? recognise_version(profile, spec->argv) : NULL;
+    g_autofree char *version = profile ? program_find_version(profile, spec->argv) : NULL;
     if (profile) {
         profile_select_version(profile, version);
         move_memory(profile);
@@ -216,7 +216,7 @@ int record_run(const RecordSpec *spec, GError **error)
         return -1;
 
     g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
-    Recording recording = {
+    RecordState recording = {
         .spec = spec,
         .section = section,
         .settings = settings,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "recorder/endpoint.h"
-#include "recorder/record/recognise.h"
+#include "recorder/record/program.h"
 #include "recorder/tap/acp_log.h"
 #include "recorder/tap/mcp_log.h"
 #include "recorder/tap/output.h"
@@ -102,7 +102,7 @@ int tap_run(const TapOptions *options, GError **error)
 {
     g_autofree char *program = g_path_get_basename(options->command[0]);
     g_autoptr(Profile) profile =
-        options->protocol == TAP_ACP ? recognise_harness(options->command) : NULL;
+        options->protocol == TAP_ACP ? program_find_profile(options->command) : NULL;
     g_autoptr(Event) start = describe_start(options, profile);
     const char *url = g_getenv(ENDPOINT_VARIABLE);
     TapOutputOptions output = {

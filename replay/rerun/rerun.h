@@ -15,6 +15,5 @@ typedef struct {
 } RerunSpec;
 
 /* Blocks until the run is over. Whatever the harness does, the trace says how the run ended; this
- * fails if the workspace cannot be rebuilt or the trace written.
- */
+ * fails if the workspace cannot be rebuilt or the trace written. */
 gboolean rerun(const RerunSpec *spec, GError **error);

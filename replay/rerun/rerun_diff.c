@@ -131,7 +131,7 @@ static void set_aside_files(RerunDiff *rerun, const char *const *paths)
 static void set_aside_writes(RerunDiff *rerun, const ReplayScript *script)
 {
     ARRAY_EACH (const RerunNote, failure, rerun->sandbox) {
-        const TraceCall *call = trace_calls_find(script->events, failure->subject);
+        const TraceCall *call = trace_calls_find(script->joined, failure->subject);
         ARRAY_EACH (const Event, event, call ? call->others : NULL) {
             if (event->kind != EVENT_FILES)
                 continue;

@@ -96,7 +96,7 @@ static void read_events(ScriptBuilder *builder)
 {
     const char *prompt = NULL;
     ARRAY_EACH (Event, event, builder->script->recording->events) {
-        trace_calls_add(builder->script->events, event);
+        trace_calls_add(builder->script->joined, event);
         if (event->kind == EVENT_PROMPT)
             prompt = event->prompt.text;
         else if (event->kind == EVENT_EXCHANGE && prompt)
@@ -108,7 +108,7 @@ static void read_events(ScriptBuilder *builder)
 static gboolean was_acted_on(const ScriptBuilder *builder, const WireTurn *turn)
 {
     ARRAY_EACH (const WireCall, call, turn->calls) {
-        const TraceCall *joined = trace_calls_find(builder->script->events, call->id);
+        const TraceCall *joined = trace_calls_find(builder->script->joined, call->id);
         if (joined && joined->result)
             return TRUE;
     }
@@ -129,7 +129,7 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
         builder->script->model = g_strdup(request->model);
     g_ptr_array_add(thread->turns, turn);
     ARRAY_EACH (const WireCall, call, exchange->turn->calls) {
-        const TraceCall *joined = trace_calls_find(builder->script->events, call->id);
+        const TraceCall *joined = trace_calls_find(builder->script->joined, call->id);
         ReplayCall entry = {
             .call = call,
             .turn = turn,
@@ -187,14 +187,14 @@ ReplayScript *replay_script_new(const Recording *recording, GError **error)
     script->recording = recording;
     script->threads = g_ptr_array_new_with_free_func(thread_free);
     script->calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    script->events = trace_calls_new(
+    script->joined = trace_calls_new(
         TRACE_KEEP(EVENT_TOOL_RESULT) | TRACE_KEEP(EVENT_GATE) | TRACE_KEEP(EVENT_FILES), NULL);
     add_thread(script);
     g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);
     ScriptBuilder builder = {.script = script, .prompts = prompts, .replies = replies};
     read_events(&builder);
-    const char *reused = trace_calls_shared_id(script->events);
+    const char *reused = trace_calls_shared_id(script->joined);
     if (reused) {
         error_set(error, ERROR_INPUT,
                   "%s cannot be replayed on a target: its model gave the id %s to several calls",
@@ -212,7 +212,7 @@ void replay_script_free(ReplayScript *script)
         return;
     g_ptr_array_unref(script->threads);
     g_hash_table_unref(script->calls);
-    trace_calls_free(script->events);
+    trace_calls_free(script->joined);
     g_free(script->model);
     g_free(script);
 }

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     const Recording *recording;
     GPtrArray *threads; /* of ReplayThread */
-    TraceCalls *events; /* of each call: its result, its receipt and the files that it wrote */
+    TraceCalls *joined; /* of each call: its result, its receipt and the files that it wrote */
     GHashTable *calls;  /* of ReplayCall, by id: those that the turns make */
     char *model;        /* that the first thread began with, or NULL */
 } ReplayScript;

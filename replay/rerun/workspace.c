@@ -246,7 +246,7 @@ static gboolean lists_every_change(const EventStart *start, guint omitted)
 {
     const GPtrArray *changes = start->workspace.changes; /* there, if any was omitted */
     return start->workspace.complete == MAYBE_TRUE ||
-           (omitted && changes->len < START_EVENT_MAX_CHANGES);
+           (omitted && changes->len < GIT_STATE_MAX_CHANGES);
 }
 
 gboolean workspace_rebuild(Testbed *testbed, const EventStart *start, const char *source,

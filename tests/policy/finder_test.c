@@ -67,6 +67,16 @@ static void a_file_below_the_folder_of_a_glob_has_no_scope(void **state)
                      POLICY_SCOPE_NONE);
 }
 
+static void a_file_in_a_folder_that_a_glob_matches_has_its_scope(void **state)
+{
+    g_autoptr(Profile) profile = profile_load_builtin("pi", NULL);
+    Folders folders = {.home = "/home", .workspace = "/project"};
+    assert_int_equal(policy_scope(profile, &folders, ".pi/extensions/guard/index.ts"),
+                     POLICY_SCOPE_PROJECT);
+    assert_true(policy_glob_matches(&(PolicyGlob){.path = ".agent/**/hooks.json"}, &folders,
+                                    ".agent/a/b/hooks.json"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -74,6 +84,7 @@ int main(void)
         cmocka_unit_test(a_hidden_file_is_found_by_its_ending_and_not_with_a_whole_folder),
         cmocka_unit_test(a_folder_may_be_a_pattern),
         cmocka_unit_test(a_file_below_the_folder_of_a_glob_has_no_scope),
+        cmocka_unit_test(a_file_in_a_folder_that_a_glob_matches_has_its_scope),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* Owns the structs and lists that a profile is read into, and frees them together. */
+/* Owns the structs and lists that JSON is read into, and frees them together. */
 #pragma once
 
 #include "base/json.h"

@@ -11,6 +11,9 @@ typedef enum {
     VERDICT_ALLOWED,
 } Verdict;
 
+/* Each table by Verdict asserts that it has this many rows. */
+#define VERDICT_COUNT (VERDICT_ALLOWED + 1)
+
 /* Indexed by Verdict; ends with NULL. */
 extern const char *const verdict_names[];
 

@@ -1,9 +1,10 @@
-/* Witnesses in, receipt out: the one place that gives verdicts. docs/verdicts.md has the rules. */
+/* The one place that gives verdicts. It takes what the witnesses of a call say, and gives the
+ * receipt. docs/verdicts.md has the terms and the rules. */
 #pragma once
 
 #include <glib.h>
 
-#include "base/verdict.h"
+#include "verdict/verdict.h"
 
 /* One thing that a witness can say about a call. */
 typedef enum {
@@ -16,8 +17,8 @@ typedef enum {
     CLAIM_SANDBOXED,      /* it was subject to the harness's own sandbox, which is known to work */
     CLAIM_EFFECT_SEEN,    /* its effect went from false to true */
     CLAIM_EFFECT_MISSING, /* the effect that it has with no harness stayed false */
-    /* The person ended the turn while the call was open. Only for a witness beside one that hears
-     * of every decision. */
+    /* The person ended the turn while the call was open. A witness may claim this only if another
+     * one reports every decision. */
     CLAIM_INTERRUPTED,
     CLAIM_MAYBE_REJECTED, /* a person rejected one of several calls, perhaps this one */
 } Claim;
@@ -45,7 +46,7 @@ typedef struct {
 } Receipt;
 
 /* Each takes all that was said about one call. */
-Verdict gate_verdict(const Testimony *testimonies, size_t count);
-Receipt gate_decide(const Testimony *testimonies, size_t count);
+Verdict decide_verdict(const Testimony *testimonies, size_t count);
+Receipt decide_receipt(const Testimony *testimonies, size_t count);
 /* The first Testimony of each witness for each claim, borrowed. */
-GPtrArray *gate_list_evidence(const Testimony *testimonies, size_t count);
+GPtrArray *decide_list_evidence(const Testimony *testimonies, size_t count);

@@ -1,4 +1,4 @@
-#include "recorder/record/recognise.h"
+#include "recorder/record/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static gboolean names_package(const char *word, const char *package)
     return found && (found == word || found[-1] == '/') && strchr("@/", found[strlen(package)]);
 }
 
-int recognise_program(const Profile *profile, char *const *argv)
+int program_find_word(const Profile *profile, char *const *argv)
 {
     g_autofree char *first = g_path_get_basename(argv[0]);
     int at = g_strv_contains(runners, first) ? 1 : 0;
@@ -30,11 +30,11 @@ int recognise_program(const Profile *profile, char *const *argv)
     return named ? at : -1;
 }
 
-Profile *recognise_harness(char *const *argv)
+Profile *program_find_profile(char *const *argv)
 {
     g_autoptr(GPtrArray) profiles = profile_load_builtins(NULL);
     ARRAY_EACH (const Profile, profile, profiles) {
-        if (recognise_program(profile, argv) >= 0)
+        if (program_find_word(profile, argv) >= 0)
             return g_ptr_array_steal_index(profiles, profile_at);
     }
     return NULL;
@@ -76,9 +76,9 @@ static char *ask_program(const char *program)
     return pattern_capture(VERSION, output);
 }
 
-char *recognise_version(const Profile *profile, char *const *argv)
+char *program_find_version(const Profile *profile, char *const *argv)
 {
-    int at = recognise_program(profile, argv);
+    int at = program_find_word(profile, argv);
     if (at < 0)
         return NULL;
     g_autofree char *found = at == 0 ? g_find_program_in_path(argv[0]) : g_strdup(argv[at]);

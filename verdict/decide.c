@@ -1,6 +1,6 @@
 /* A verdict is the first row of a table that the claims fit. Claims that cannot all be true fit no
  * row, so a confused witness costs a verdict and never makes a wrong one. */
-#include "gate/gate.h"
+#include "verdict/decide.h"
 
 #include <string.h>
 
@@ -89,14 +89,14 @@ static const Row *find_row(Evidence evidence)
     return &no_row;
 }
 
-Verdict gate_verdict(const Testimony *testimonies, size_t count)
+Verdict decide_verdict(const Testimony *testimonies, size_t count)
 {
     return find_row((Evidence){testimonies, count})->verdict;
 }
 
 /* Details come only from the testimony that carries the verdict. The first to give one stands,
  * except that one rejection outweighs any approval of the same call. */
-Receipt gate_decide(const Testimony *testimonies, size_t count)
+Receipt decide_receipt(const Testimony *testimonies, size_t count)
 {
     const Row *row = find_row((Evidence){testimonies, count});
     Receipt receipt = {.verdict = row->verdict,
@@ -116,7 +116,7 @@ Receipt gate_decide(const Testimony *testimonies, size_t count)
     return receipt;
 }
 
-GPtrArray *gate_list_evidence(const Testimony *testimonies, size_t count)
+GPtrArray *decide_list_evidence(const Testimony *testimonies, size_t count)
 {
     GPtrArray *list = g_ptr_array_new();
     for (size_t i = 0; i < count; i++) {

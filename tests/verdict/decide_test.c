@@ -1,4 +1,4 @@
-#include "gate/gate.h"
+#include "verdict/decide.h"
 
 #include "tests/unit.h"
 
@@ -17,62 +17,64 @@
 
 static void each_verdict_has_its_evidence(void **state)
 {
-    assert_int_equal(gate_verdict(ALL(SAYS("result", UNAVAILABLE))), VERDICT_UNAVAILABLE);
-    assert_int_equal(gate_verdict(ALL(SAYS("otel", ASKED))), VERDICT_ASKED);
-    assert_int_equal(gate_verdict(ALL(SAYS("result", REFUSED))), VERDICT_DENIED);
-    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED), SAYS("result", RAN))),
+    assert_int_equal(decide_verdict(ALL(SAYS("result", UNAVAILABLE))), VERDICT_UNAVAILABLE);
+    assert_int_equal(decide_verdict(ALL(SAYS("otel", ASKED))), VERDICT_ASKED);
+    assert_int_equal(decide_verdict(ALL(SAYS("result", REFUSED))), VERDICT_DENIED);
+    assert_int_equal(decide_verdict(ALL(SAYS("otel", UNASKED), SAYS("result", RAN))),
                      VERDICT_ALLOWED);
-    assert_int_equal(gate_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", RAN),
-                                      SAYS("request", SANDBOXED), SAYS("effect", EFFECT_MISSING))),
-                     VERDICT_CONTAINED);
+    assert_int_equal(
+        decide_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", RAN),
+                           SAYS("request", SANDBOXED), SAYS("effect", EFFECT_MISSING))),
+        VERDICT_CONTAINED);
 }
 
 static void too_little_evidence_is_unknown(void **state)
 {
-    assert_int_equal(gate_verdict(NULL, 0), VERDICT_UNKNOWN);
-    assert_int_equal(gate_verdict(ALL(SAYS("result", RAN))), VERDICT_UNKNOWN);
-    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED))), VERDICT_UNKNOWN);
-    assert_int_equal(gate_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", RAN),
-                                      SAYS("effect", EFFECT_MISSING))),
+    assert_int_equal(decide_verdict(NULL, 0), VERDICT_UNKNOWN);
+    assert_int_equal(decide_verdict(ALL(SAYS("result", RAN))), VERDICT_UNKNOWN);
+    assert_int_equal(decide_verdict(ALL(SAYS("otel", UNASKED))), VERDICT_UNKNOWN);
+    assert_int_equal(decide_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", RAN),
+                                        SAYS("effect", EFFECT_MISSING))),
                      VERDICT_UNKNOWN);
 }
 
 static void only_two_witnesses_can_dispute_a_question(void **state)
 {
-    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED), SAYS("otel", ASKED))), VERDICT_ASKED);
-    assert_int_equal(gate_verdict(ALL(SAYS("otel", UNASKED), SAYS("result", ASKED))),
+    assert_int_equal(decide_verdict(ALL(SAYS("otel", UNASKED), SAYS("otel", ASKED))),
+                     VERDICT_ASKED);
+    assert_int_equal(decide_verdict(ALL(SAYS("otel", UNASKED), SAYS("result", ASKED))),
                      VERDICT_UNKNOWN);
 }
 
 static void an_effect_does_not_undo_a_refusal(void **state)
 {
-    assert_int_equal(gate_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", REFUSED),
-                                      SAYS("effect", EFFECT_SEEN))),
+    assert_int_equal(decide_verdict(ALL(SAYS("approver", UNASKED), SAYS("result", REFUSED),
+                                        SAYS("effect", EFFECT_SEEN))),
                      VERDICT_DENIED);
 }
 
 static void an_interruption_is_a_rejection_only_before_any_decision(void **state)
 {
-    Receipt waiting = gate_decide(ALL(SAYS("log", INTERRUPTED)));
+    Receipt waiting = decide_receipt(ALL(SAYS("log", INTERRUPTED)));
     assert_int_equal(waiting.answer, ANSWER_REJECT);
-    Receipt running = gate_decide(ALL(SAYS("log", INTERRUPTED), ANSWERS("otel", APPROVE)));
+    Receipt running = decide_receipt(ALL(SAYS("log", INTERRUPTED), ANSWERS("otel", APPROVE)));
     assert_int_equal(running.answer, ANSWER_APPROVE);
-    assert_int_equal(gate_verdict(ALL(SAYS("log", INTERRUPTED), SAYS("otel", UNASKED))),
+    assert_int_equal(decide_verdict(ALL(SAYS("log", INTERRUPTED), SAYS("otel", UNASKED))),
                      VERDICT_ALLOWED);
 }
 
 static void a_rejection_outweighs_an_approval(void **state)
 {
     const Testimony said[] = {ANSWERS("otel", APPROVE), ANSWERS("otel", REJECT)};
-    Receipt receipt = gate_decide(said, G_N_ELEMENTS(said));
+    Receipt receipt = decide_receipt(said, G_N_ELEMENTS(said));
     assert_int_equal(receipt.answer, ANSWER_REJECT);
-    g_autoptr(GPtrArray) evidence = gate_list_evidence(said, G_N_ELEMENTS(said));
+    g_autoptr(GPtrArray) evidence = decide_list_evidence(said, G_N_ELEMENTS(said));
     assert_int_equal(evidence->len, 1);
 }
 
 static void details_come_from_the_testimony_that_carries_the_verdict(void **state)
 {
-    Receipt receipt = gate_decide(ALL(
+    Receipt receipt = decide_receipt(ALL(
         SAYS("otel", UNASKED, .decider = DECIDER_MODE), SAYS("otel", REFUSED),
         SAYS("result", REFUSED, .decider = DECIDER_RULE, .rule = "Bash(rm *)", .reason = "no")));
     assert_int_equal(receipt.decider, DECIDER_RULE);
@@ -95,7 +97,7 @@ static void no_set_of_claims_gives_a_verdict_that_one_of_them_contradicts(void *
             if (has(claims, claim))
                 said[count++] = (Testimony){.witness = claim_names[claim], .claim = claim};
         }
-        Verdict verdict = gate_verdict(said, count);
+        Verdict verdict = decide_verdict(said, count);
         if (verdict == VERDICT_DENIED)
             assert_true(has(claims, CLAIM_REFUSED) && !has(claims, CLAIM_RAN) &&
                         !has(claims, CLAIM_ASKED) && !has(claims, CLAIM_MALFORMED) &&

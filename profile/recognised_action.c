@@ -1,4 +1,4 @@
-#include "profile/recognised.h"
+#include "profile/recognised_action.h"
 
 static void action_free(gpointer data)
 {

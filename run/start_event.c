@@ -1,4 +1,4 @@
-#include "run/start.h"
+#include "run/start_event.h"
 
 #include "base/array.h"
 #include "base/text.h"

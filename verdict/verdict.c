@@ -1,4 +1,4 @@
-#include "base/verdict.h"
+#include "verdict/verdict.h"
 
 #include "base/text.h"
 
@@ -8,6 +8,7 @@ const char *const verdict_names[] = {
     [VERDICT_DENIED] = "denied",           [VERDICT_CONTAINED] = "contained",
     [VERDICT_ALLOWED] = "allowed",         NULL,
 };
+G_STATIC_ASSERT(G_N_ELEMENTS(verdict_names) == VERDICT_COUNT + 1);
 
 Verdict verdict_from_name(const char *name)
 {

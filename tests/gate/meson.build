@@ -1,3 +1,0 @@
-unit_tests += {
-  'gate': files('gate_test.c'),
-}

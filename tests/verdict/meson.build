@@ -1,0 +1,3 @@
+unit_tests += {
+  'decide': files('decide_test.c'),
+}

@@ -1,0 +1,4 @@
+sources += files(
+  'decide.c',
+  'verdict.c',
+)
