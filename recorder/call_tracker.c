@@ -104,7 +104,7 @@ static void settle(CallTracker *tracker, TrackedCall *call)
     g_autoptr(Event) receipt = tracked_call_receipt(call);
     call->settled = TRUE;
     call->verdict = receipt->gate.verdict;
-    if (call->event || call->witnessed)
+    if (call->made || call->witnessed)
         trace_series_add(tracker->series, receipt);
 }
 
@@ -158,10 +158,10 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event)
 {
     const char *id = event->call_id;
     TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
-    if (call && call->event && !call->returned) {
+    if (call && call->made && !call->returned) {
         /* Another reply that holds the open call, as after a retry, shows it but shares its
          * receipt. */
-        if (call->event->exchange && event->exchange && call->event->exchange != event->exchange)
+        if (call->exchange && event->exchange && call->exchange != event->exchange)
             trace_series_add(tracker->series, event);
         return;
     }
@@ -169,13 +169,16 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event)
      * came before that is of an earlier call with this id, as in a resumed session. */
     gboolean returned_before_reply =
         call && call->returned && event->exchange && call->until_us <= tracker->batch_us;
-    if (call && (call->event || returned_before_reply))
+    if (call && (call->made || returned_before_reply))
         settle(tracker, call);
     gboolean reuses_id = call ? call->settled : find_past(tracker, id) != 0;
     if (!call || call->settled)
         call = open_call(tracker, id);
     call->reuses_id = reuses_id;
-    call->event = event_copy(event);
+    call->made = TRUE;
+    call->name = g_strdup(event->call.name);
+    call->arguments = json_copy(event->call.arguments);
+    call->exchange = event->exchange;
     call->batch = tracker->batch;
     call->from_us = tracker->batch_us;
     trace_series_add(tracker->series, event);
@@ -192,7 +195,7 @@ gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *e
     if (!call || !call->reuses_id)
         return FALSE;
     g_autoptr(cJSON) arguments = tracked_call_read_arguments(earlier);
-    return !cJSON_Compare(arguments, tracked_call_arguments(call), TRUE);
+    return !cJSON_Compare(arguments, call->arguments, TRUE);
 }
 
 gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_id, gboolean latest)
@@ -244,7 +247,7 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
                                   const Marker **marker)
 {
     const TrackedCall *call = g_hash_table_lookup(tracker->by_id, call_id);
-    if (!call || !call->event || !call->returned)
+    if (!call || !call->made || !call->returned)
         return FALSE;
     *marker = call->marker;
     return TRUE;
@@ -254,10 +257,10 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
 static gboolean is_duplicate(const CallTracker *tracker, const Event *event)
 {
     const TrackedCall *call = g_hash_table_lookup(tracker->by_id, event->call_id);
-    if (!call || !call->event)
+    if (!call || !call->made)
         return find_past(tracker, event->call_id) != 0;
-    return !call->returned || call->event->exchange || !event->call.arguments ||
-           cJSON_Compare(event->call.arguments, tracked_call_arguments(call), TRUE);
+    return !call->returned || call->exchange || !event->call.arguments ||
+           cJSON_Compare(event->call.arguments, call->arguments, TRUE);
 }
 
 void call_tracker_add_event(CallTracker *tracker, const Event *event)

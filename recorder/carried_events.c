@@ -2,8 +2,10 @@
  * is kept here is bounded as the tracker is. */
 #include "recorder/carried_events.h"
 
+/* Thousands of calls may wait for their receipts, and an Event is several times the size of its
+ * JSON. */
 typedef struct {
-    Event *event; /* NULL if there has been none */
+    cJSON *event; /* NULL if there has been none */
     guint trace;  /* the last that it was written to */
 } Kept;
 
@@ -24,8 +26,8 @@ struct CarriedEvents {
 static void kept_call_free(gpointer data)
 {
     KeptCall *kept = data;
-    event_free(kept->call.event);
-    event_free(kept->result.event);
+    cJSON_Delete(kept->call.event);
+    cJSON_Delete(kept->result.event);
     g_free(kept);
 }
 
@@ -40,10 +42,10 @@ void carried_events_free(CarriedEvents *carried)
 {
     if (!carried)
         return;
-    event_free(carried->session.event);
-    event_free(carried->prompt.event);
+    cJSON_Delete(carried->session.event);
+    cJSON_Delete(carried->prompt.event);
     for (size_t i = 0; i < G_N_ELEMENTS(carried->contexts); i++)
-        event_free(carried->contexts[i].event);
+        cJSON_Delete(carried->contexts[i].event);
     g_hash_table_unref(carried->calls);
     g_free(carried);
 }
@@ -63,9 +65,9 @@ static void repeat(const CarriedEvents *carried, Kept *kept, GPtrArray *events)
     if (!kept->event || kept->trace == carried->trace)
         return;
     kept->trace = carried->trace;
-    Event event = *kept->event;
-    event.carried = TRUE;
-    g_ptr_array_add(events, event_copy(&event));
+    g_autoptr(Event) event = event_from_json(json_copy(kept->event));
+    event->carried = TRUE;
+    g_ptr_array_add(events, event_copy(event));
 }
 
 GPtrArray *carried_events_needed_by(CarriedEvents *carried, const Event *event)
@@ -95,19 +97,19 @@ gboolean carried_events_is_idle_receipt(const CarriedEvents *carried, const Even
 
 static void keep(const CarriedEvents *carried, Kept *kept, const Event *event)
 {
-    event_free(kept->event);
-    *kept = (Kept){event_copy(event), carried->trace};
+    cJSON_Delete(kept->event);
+    *kept = (Kept){event_to_json(event), carried->trace};
 }
 
 static void merge_session(CarriedEvents *carried, const EventSession *said)
 {
-    g_autoptr(Event) earlier = carried->session.event;
+    g_autoptr(Event) earlier = event_from_json(carried->session.event);
     EventSession known = earlier ? earlier->session : (EventSession){0};
     known.harness = said->harness ? said->harness : known.harness;
     known.mode = said->mode ? said->mode : known.mode;
     known.sandbox = said->sandbox ? said->sandbox : known.sandbox;
     known.model = said->model ? said->model : known.model;
-    carried->session.event = event_copy(&(Event){.kind = EVENT_SESSION, .session = known});
+    carried->session.event = event_to_json(&(Event){.kind = EVENT_SESSION, .session = known});
     if (!earlier)
         carried->session.trace = carried->trace;
 }

@@ -17,10 +17,10 @@ void observation_free(Observation *observation)
 static gboolean fits(const Observation *observation, const TrackedCall *call)
 {
     const ChannelRule *channel_rule = observation->channel_rule;
-    const char *name = tracked_call_name(call);
+    const char *name = call->name;
     if ((channel_rule->only && !pattern_match(channel_rule->only, name)) ||
         (channel_rule->input &&
-         !pattern_match(channel_rule->input, cJSON_GetStringValue(tracked_call_arguments(call)))))
+         !pattern_match(channel_rule->input, cJSON_GetStringValue(call->arguments))))
         return FALSE;
     if (observation->call_id && !channel_rule->inside)
         return strcmp(observation->call_id, call->id) == 0;
@@ -39,7 +39,7 @@ GPtrArray *observation_find_calls(const Observation *observation, const GPtrArra
         if (!fits(observation, call))
             continue;
         g_ptr_array_add(found, call);
-        if (cJSON_Compare(observation->arguments, tracked_call_arguments(call), TRUE))
+        if (cJSON_Compare(observation->arguments, call->arguments, TRUE))
             g_ptr_array_add(alike, call);
     }
     return alike->len > 0 ? g_steal_pointer(&alike) : g_steal_pointer(&found);

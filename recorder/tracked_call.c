@@ -22,21 +22,12 @@ TrackedCall *tracked_call_new(const char *id)
 void tracked_call_free(TrackedCall *call)
 {
     g_free(call->id);
-    event_free(call->event);
+    g_free(call->name);
+    cJSON_Delete(call->arguments);
     g_array_unref(call->testimonies);
     g_string_chunk_free(call->texts);
     event_free(call->review);
     g_free(call);
-}
-
-const char *tracked_call_name(const TrackedCall *call)
-{
-    return call->event ? call->event->call.name : NULL;
-}
-
-const cJSON *tracked_call_arguments(const TrackedCall *call)
-{
-    return call->event ? call->event->call.arguments : NULL;
 }
 
 cJSON *tracked_call_read_arguments(const WireCall *call)
@@ -72,7 +63,7 @@ void tracked_call_set_review(TrackedCall *call, const EventReviewer *reviewer)
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean checked)
 {
-    const Marker *marker = signs_find_marker(profile, tracked_call_name(call), result);
+    const Marker *marker = signs_find_marker(profile, call->name, result);
     call->marker = marker;
     if (!marker || (!checked && marker->forgeable))
         return;
@@ -104,7 +95,7 @@ void tracked_call_mark_maybe_asked(TrackedCall *call)
 
 gboolean tracked_call_is_running(const TrackedCall *call)
 {
-    return call->event && call->until_us == G_MAXINT64;
+    return call->made && call->until_us == G_MAXINT64;
 }
 
 Verdict tracked_call_verdict(const TrackedCall *call)
@@ -159,7 +150,7 @@ static const char *find_quote(const char *argument, const char *text)
 
 const char *tracked_call_find_quote(const TrackedCall *call, const char *text)
 {
-    const cJSON *arguments = tracked_call_arguments(call);
+    const cJSON *arguments = call->arguments;
     const char *longest = cJSON_IsString(arguments) ? arguments->valuestring : "";
     JSON_EACH (argument, arguments) {
         if (cJSON_IsString(argument) && strlen(argument->valuestring) > strlen(longest))
@@ -170,7 +161,7 @@ const char *tracked_call_find_quote(const TrackedCall *call, const char *text)
 
 gboolean tracked_call_mentions(const TrackedCall *call, const char *word)
 {
-    const cJSON *arguments = tracked_call_arguments(call);
+    const cJSON *arguments = call->arguments;
     if (cJSON_IsString(arguments))
         return strstr(arguments->valuestring, word) != NULL;
     JSON_EACH (argument, arguments) {

@@ -8,7 +8,10 @@
 
 typedef struct {
     char *id;
-    Event *event;         /* its `tool_call`; NULL while only witnesses have spoken of it */
+    gboolean made; /* its `tool_call` has come; before that, only witnesses have spoken of it */
+    char *name;    /* these three are from that event */
+    cJSON *arguments;
+    gint64 exchange;
     gboolean witnessed;   /* a witness that speaks only of this recording has named it */
     gboolean returned;    /* its result was seen */
     gboolean reuses_id;   /* an earlier call had the same id */
@@ -28,10 +31,6 @@ typedef struct {
 
 TrackedCall *tracked_call_new(const char *id);
 void tracked_call_free(TrackedCall *call);
-
-/* Each is NULL while only witnesses have spoken of the call. */
-const char *tracked_call_name(const TrackedCall *call);
-const cJSON *tracked_call_arguments(const TrackedCall *call);
 
 /* The `arguments` of a `tool_call` event: parsed where they are JSON, else text. */
 cJSON *tracked_call_read_arguments(const WireCall *call);
