@@ -207,12 +207,21 @@ def test_an_upstream_that_refuses_early_is_heard(running, gatepost):
 
 
 def test_a_kept_connection_that_the_upstream_closed_is_replaced(proxy, upstream):
+    """A POST that goes out before the close is not sent again, so each waits for the close."""
+    closed = threading.Semaphore(0)
+
     def answer(peer, request):
         peer.whole(request.body)
         peer.hang_up()
+        closed.release()
+
+    def post(body):
+        reply = proxy.post("/", body)
+        assert closed.acquire(timeout=PATIENCE)
+        return reply
 
     upstream.answer = answer
-    assert [proxy.post("/", b"%d" % number) for number in range(3)] == [b"0", b"1", b"2"]
+    assert [post(b"%d" % number) for number in range(3)] == [b"0", b"1", b"2"]
 
 
 @pytest.mark.parametrize("ending", ["hang_up", "reset"])
