@@ -286,8 +286,16 @@ char *event_search_text(const Event *event)
     g_autoptr(GString) out = g_string_new(NULL);
     if (event->kind == EVENT_START)
         append_start(out, &event->start);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        append_strings(out, json_get(event->stored, keys[i]));
+    /* An event lacks most of these keys, and its first letters rule them out without a look-up. */
+    gboolean initials[UCHAR_MAX + 1] = {0};
+    JSON_EACH (member, event->stored) {
+        if (member->string)
+            initials[(guchar)member->string[0]] = TRUE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (initials[(guchar)keys[i][0]])
+            append_strings(out, json_get(event->stored, keys[i]));
+    }
     append_strings(out, json_member(event->stored, "name"));
     /* The first line stands for a call that is found by filters alone. */
     g_autoptr(GString) subject = g_string_new(NULL);
