@@ -11,7 +11,7 @@ struct RequestParser {
     HttpRequest *request;
     GString *name; /* holds the target first */
     GString *value;
-    char *body; /* NULL until some arrives, then of step.body_room bytes and a NUL */
+    char *body; /* NULL until some arrives, then with room for step.body_room bytes and a NUL */
     size_t body_len;
     size_t head_len;
     RequestStep step;
@@ -121,6 +121,13 @@ static int on_head_end(llhttp_t *llhttp)
     return HPE_PAUSED;
 }
 
+/* Each request of a conversation is a little longer than the last. In blocks of few sizes it fits
+ * one that was freed, and need not wait for the kernel to map new pages. */
+static size_t block_size(size_t body_room)
+{
+    return (size_t)1 << g_bit_storage(body_room);
+}
+
 static int on_body(llhttp_t *llhttp, const char *data, size_t len)
 {
     RequestParser *parser = llhttp->data;
@@ -131,7 +138,7 @@ static int on_body(llhttp_t *llhttp, const char *data, size_t len)
     if (outgrown)
         parser->step.body_room = MIN(2 * needed, HTTP_MAX_BODY_BYTES);
     if (outgrown || !parser->body)
-        parser->body = g_realloc(parser->body, parser->step.body_room + 1);
+        parser->body = g_realloc(parser->body, block_size(parser->step.body_room));
     memcpy(parser->body + parser->body_len, data, len);
     parser->body[needed] = '\0';
     parser->body_len = needed;
