@@ -279,7 +279,9 @@ static cJSON *child_named(const cJSON *parent, const char *name, size_t len)
     if (cJSON_IsArray(parent))
         return g_ascii_isdigit(*name) ? cJSON_GetArrayItem(parent, strtol(name, NULL, 10)) : NULL;
     JSON_EACH (child, parent) {
-        if (child->string && strncmp(child->string, name, len) == 0 && !child->string[len])
+        /* The first letter rules out most keys, and saves a call of strncmp. */
+        const char *key = child->string;
+        if (key && (!len || *key == *name) && strncmp(key, name, len) == 0 && !key[len])
             return child;
     }
     return NULL;

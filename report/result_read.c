@@ -167,11 +167,10 @@ static void read_end(ResultBuilder *builder, const Event *event)
     g_free(result->unwatched);
     result->unwatched = g_strdup(event->end.unwatched);
     result->harness_ms = CLAMP(event->end.harness_ms.value, 0, G_MAXINT);
-    g_autoptr(GDateTime) from =
-        builder->start ? g_date_time_new_from_iso8601(builder->start->time, NULL) : NULL;
-    g_autoptr(GDateTime) to = g_date_time_new_from_iso8601(event->time, NULL);
-    if (from && to)
-        result->duration_ms = g_date_time_difference(to, from) / 1000;
+    gint64 from_us = builder->start ? event_time_us(builder->start) : 0;
+    gint64 to_us = event_time_us(event);
+    if (from_us && to_us)
+        result->duration_ms = (to_us - from_us) / G_TIME_SPAN_MILLISECOND;
 }
 
 static void read_event(ResultBuilder *builder, const Event *event)

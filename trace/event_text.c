@@ -9,10 +9,17 @@
 #include "base/text.h"
 #include "trace/redact.h"
 
+static gint64 parse_time_us(const char *text)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, utc) : NULL;
+    return time ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time)
+                : 0;
+}
+
 gint64 event_parse_time(const char *text)
 {
-    struct tm fields = {0};
-    return text && strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) ? timegm(&fields) : 0;
+    return parse_time_us(text) / G_USEC_PER_SEC;
 }
 
 gint64 event_time(const Event *event)
@@ -20,19 +27,9 @@ gint64 event_time(const Event *event)
     return event_parse_time(event->time);
 }
 
-gint64 event_time_ms(const Event *event)
-{
-    const char *fraction = event->time ? strchr(event->time, '.') : NULL;
-    double ms = fraction ? g_ascii_strtod(fraction, NULL) * 1000 + 0.5 : 0;
-    return event_time(event) * 1000 + (gint64)MIN(ms, 999);
-}
-
 gint64 event_time_us(const Event *event)
 {
-    g_autoptr(GDateTime) time =
-        event->time ? g_date_time_new_from_iso8601(event->time, NULL) : NULL;
-    return time ? g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time)
-                : 0;
+    return parse_time_us(event->time);
 }
 
 char *event_print_time(gint64 time_us)
@@ -286,16 +283,8 @@ char *event_search_text(const Event *event)
     g_autoptr(GString) out = g_string_new(NULL);
     if (event->kind == EVENT_START)
         append_start(out, &event->start);
-    /* An event lacks most of these keys, and its first letters rule them out without a look-up. */
-    gboolean initials[UCHAR_MAX + 1] = {0};
-    JSON_EACH (member, event->stored) {
-        if (member->string)
-            initials[(guchar)member->string[0]] = TRUE;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (initials[(guchar)keys[i][0]])
-            append_strings(out, json_get(event->stored, keys[i]));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        append_strings(out, json_get(event->stored, keys[i]));
     append_strings(out, json_member(event->stored, "name"));
     /* The first line stands for a call that is found by filters alone. */
     g_autoptr(GString) subject = g_string_new(NULL);

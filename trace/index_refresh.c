@@ -78,7 +78,7 @@ static void tally(Indexer *indexer, const Event *event)
 {
     indexer->ended = event_time(event);
     if (++indexer->events == 1)
-        indexer->started_ms = event_time_ms(event);
+        indexer->started_ms = event_time_us(event) / G_TIME_SPAN_MILLISECOND;
     indexer->calls += event->kind == EVENT_TOOL_CALL;
     indexer->memory_writes += event->kind == EVENT_MEMORY_WRITE;
     if (event->kind == EVENT_GATE)

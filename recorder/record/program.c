@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/pattern.h"
 
 #define VERSION "(\\d+\\.\\d+\\.\\d+[\\w.+-]*)"
@@ -32,10 +31,11 @@ int program_find_word(const Profile *profile, char *const *argv)
 
 Profile *program_find_profile(char *const *argv)
 {
-    g_autoptr(GPtrArray) profiles = profile_load_builtins(NULL);
-    ARRAY_EACH (const Profile, profile, profiles) {
-        if (program_find_word(profile, argv) >= 0)
-            return g_ptr_array_steal_index(profiles, profile_at);
+    g_auto(GStrv) names = profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(Profile) profile = profile_load_builtin(*name, NULL);
+        if (profile && program_find_word(profile, argv) >= 0)
+            return g_steal_pointer(&profile);
     }
     return NULL;
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "report/otlp/attributes.h"
 #include "trace/calls.h"
+#include "trace/event_text.h"
 
 #define TRACE_ID_DIGITS 32
 #define SPAN_ID_DIGITS 16
@@ -345,10 +346,9 @@ static void export_event(Export *export, const Event *event)
 /* An event with no valid time has that of the one before it. */
 static void read_clock(Export *export, const Event *event)
 {
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(event->time, NULL);
-    if (time)
-        export->now_us =
-            g_date_time_to_unix(time) * G_USEC_PER_SEC + g_date_time_get_microsecond(time);
+    gint64 time_us = event_time_us(event);
+    if (time_us)
+        export->now_us = time_us;
     export->first_us = MIN(export->first_us, export->now_us);
     export->last_us = MAX(export->last_us, export->now_us);
 }

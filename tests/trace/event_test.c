@@ -1,6 +1,7 @@
 #include "trace/event.h"
 
 #include "tests/unit.h"
+#include "trace/event_text.h"
 
 /* Single quotes stand for double ones. */
 static Event *parse(const char *quoted)
@@ -106,6 +107,26 @@ static void a_wrong_type_reads_as_absent(void **state)
     assert_null(start->start.gap.stored);
 }
 
+static void times_are_read_as_rfc_3339(void **state)
+{
+    static const struct {
+        const char *time;
+        gint64 us;
+    } cases[] = {
+        {"2026-01-02T03:04:05.999Z", 1767323045999000},
+        {"2026-01-02T03:04:05.001Z", 1767323045001000},
+        {"2026-01-02T03:04:05Z", 1767323045000000},
+        {"2026-01-02T05:04:05+02:00", 1767323045000000},
+        {"yesterday", 0},
+        {NULL, 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Event event = {.time = cases[i].time};
+        assert_int_equal(event_time_us(&event), cases[i].us);
+        assert_int_equal(event_time(&event), cases[i].us / G_USEC_PER_SEC);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +136,7 @@ int main(void)
         cmocka_unit_test(unknown_kinds_keys_and_words_survive),
         cmocka_unit_test(changes_to_a_read_event_are_written),
         cmocka_unit_test(a_wrong_type_reads_as_absent),
+        cmocka_unit_test(times_are_read_as_rfc_3339),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
