@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MAX_HEADERS 1000
+#define MAX_ROUNDED_BYTES (4 << 20)
 
 struct RequestParser {
     llhttp_t llhttp;
@@ -122,10 +123,11 @@ static int on_head_end(llhttp_t *llhttp)
 }
 
 /* Each request of a conversation is a little longer than the last. In blocks of few sizes it fits
- * one that was freed, and need not wait for the kernel to map new pages. */
+ * one that was freed, and need not wait for the kernel to map new pages. A large body gets just
+ * what it needs, since that is what counts toward the limit on open bodies. */
 static size_t block_size(size_t body_room)
 {
-    return (size_t)1 << g_bit_storage(body_room);
+    return body_room < MAX_ROUNDED_BYTES ? (size_t)1 << g_bit_storage(body_room) : body_room + 1;
 }
 
 static int on_body(llhttp_t *llhttp, const char *data, size_t len)

@@ -17,7 +17,7 @@ typedef struct {
     size_t used;
     /* From REQUEST_HEAD on: */
     const HttpRequest *request;
-    size_t body_room; /* the memory that its body takes, or is declared to need */
+    size_t body_room; /* the bytes that its body may fill, or is declared to need */
     gboolean http_1_0;
     gboolean keep_alive;
     /* For REQUEST_REFUSED: */

@@ -3,9 +3,6 @@
 #include "base/array.h"
 #include "base/text.h"
 
-/* A larger file of the target's is recorded by its hash alone. */
-#define MAX_POLICY_TEXT_BYTES (256 << 10)
-
 Event *run_start_event(const Target *target, const EventStart *own)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
@@ -14,8 +11,7 @@ Event *run_start_event(const Target *target, const EventStart *own)
         gsize len = 0;
         const char *data = g_bytes_get_data(file->content, &len);
         g_autofree char *hash = text_sha256(data, len);
-        gboolean readable =
-            data && len <= MAX_POLICY_TEXT_BYTES && g_utf8_validate(data, len, NULL);
+        gboolean readable = data && len <= EVENT_FILE_MAX_BYTES && g_utf8_validate(data, len, NULL);
         EventFile entry = {
             .path = file->path,
             .sha256 = g_string_chunk_insert(texts, hash),

@@ -3,6 +3,9 @@
 
 #include "base/json.h"
 
+/* The content of a larger file is not stored. */
+#define EVENT_FILE_MAX_BYTES (256 << 10)
+
 /* A policy file, or a file of the workspace that differs from its commit. */
 typedef struct {
     const char *path;

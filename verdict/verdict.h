@@ -11,7 +11,8 @@ typedef enum {
     VERDICT_ALLOWED,
 } Verdict;
 
-/* Each table by Verdict asserts that it has this many rows. */
+/* Each table by Verdict asserts that it has this many rows. That finds a missing row only at the
+ * end, so a new verdict goes last. */
 #define VERDICT_COUNT (VERDICT_ALLOWED + 1)
 
 /* Indexed by Verdict; ends with NULL. */

@@ -73,7 +73,7 @@ static gboolean read_content(EventFile *change, const char *path, gboolean track
         return FALSE;
     }
     gsize len = 0;
-    if (!S_ISREG(info.st_mode) || (size_t)info.st_size > MIN(*room, GIT_STATE_MAX_FILE_BYTES) ||
+    if (!S_ISREG(info.st_mode) || (size_t)info.st_size > MIN(*room, EVENT_FILE_MAX_BYTES) ||
         !g_file_get_contents(path, &data, &len, NULL))
         return FALSE;
     if (g_utf8_validate_len(data, len, NULL))

@@ -4,8 +4,7 @@
 #include "base/arena.h"
 #include "trace/event_start.h"
 
-/* What lies beyond these is marked as omitted, or not listed. */
-#define GIT_STATE_MAX_FILE_BYTES (256 << 10)
+/* What lies beyond these, or EVENT_FILE_MAX_BYTES, is marked as omitted, or not listed. */
 #define GIT_STATE_MAX_TOTAL_BYTES (4 << 20)
 #define GIT_STATE_MAX_CHANGES 1000
 

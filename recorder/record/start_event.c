@@ -14,7 +14,7 @@ static EventFile *policy_file_new(const char *name, const char *scope, const cha
     file->path = arena_keep(arena, g_strdup(name), g_free);
     file->scope = scope;
     file->sha256 = arena_keep(arena, text_sha256(data, len), g_free);
-    if (len <= GIT_STATE_MAX_FILE_BYTES && g_utf8_validate_len(data, len, NULL))
+    if (len <= EVENT_FILE_MAX_BYTES && g_utf8_validate_len(data, len, NULL))
         file->text = len ? arena_keep(arena, g_strndup(data, len), g_free) : "";
     return file;
 }
