@@ -62,6 +62,8 @@ def test_memory_stays_flat_over_100000_exchanges(proxy, upstream):
     peaks = []
     for number in range(100_000):
         take_turn(client, f"turn_{number}")
+        if number % 200 == 199:
+            proxy.wait_for_writer()
         if number % 20_000 == 19_999:
             peaks.append(proxy.memory_mib())
     assert peaks[-1] - peaks[0] < 4, peaks

@@ -98,6 +98,12 @@ class Proxy:
         """`side` is "request" or "response"."""
         return self.gatepost.run("show", self.trace, f"--{side}", number, text=False).stdout
 
+    def wait_for_writer(self):
+        """A client can outrun the thread that writes the trace, whose queue has its own bound. The
+        thread sleeps once it has caught up."""
+        threads = list(Path(f"/proc/{self.process.pid}/task").glob("*/stat"))
+        eventually(lambda: any("(writer) S" in stat.read_text() for stat in threads))
+
     def memory_mib(self, field="VmHWM"):
         if INSTRUMENTED == "sanitize":
             pytest.skip("most of the memory is AddressSanitizer's")

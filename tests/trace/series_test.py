@@ -379,6 +379,8 @@ def test_memory_and_descriptors_stay_flat_over_hundreds_of_traces(gatepost, upst
         for number in range(60_000):
             client.request("POST", MESSAGES, ask(f"turn {number}"), {"X-Call": f"c{number}"})
             client.getresponse().read()
+            if number % 200 == 199:
+                proxy.wait_for_writer()
             if number % 20_000 == 19_999:
                 peaks.append(proxy.memory_mib())
                 descriptors.append(len(os.listdir(f"/proc/{proxy.process.pid}/fd")))
