@@ -1,10 +1,13 @@
 #include "profile/format.h"
 
 #include "base/text.h"
+#include "profile/hooks_section.h"
+#include "profile/init_section.h"
 #include "profile/install_section.h"
 #include "profile/policy_section.h"
 #include "profile/record_format.h"
 #include "profile/replay_section.h"
+#include "profile/rules_section.h"
 #include "profile/sign_section.h"
 #include "scenario/places.h"
 #include "scenario/scenario.h"

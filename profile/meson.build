@@ -1,7 +1,9 @@
 sources += files(
   'action_section.c',
   'format.c',
+  'hooks_section.c',
   'identify.c',
+  'init_section.c',
   'install_section.c',
   'launch_section.c',
   'model_request.c',
@@ -14,13 +16,15 @@ sources += files(
   'record_section.c',
   'render.c',
   'replay_section.c',
+  'rules_section.c',
   'sign_section.c',
   'signs.c',
+  'starter_section.c',
   'wrapped.c',
 )
 
 sources += custom_target(
   output: 'builtin_profiles.c',
-  command: [embed, 'builtin_profiles', '@OUTPUT@', meson.current_source_dir() / 'builtin'],
+  command: [find_program('parts/join'), embed, 'builtin_profiles', '@OUTPUT@', meson.current_source_dir() / 'builtin'],
   build_always_stale: true,
 )

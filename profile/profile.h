@@ -5,11 +5,14 @@
 #pragma once
 
 #include "profile/action_section.h"
+#include "profile/hooks_section.h"
+#include "profile/init_section.h"
 #include "profile/install_section.h"
 #include "profile/launch_section.h"
 #include "profile/policy_section.h"
 #include "profile/record_section.h"
 #include "profile/replay_section.h"
+#include "profile/rules_section.h"
 #include "profile/sign_section.h"
 
 /* For a target that has no profile, or whose profile names none. */

@@ -1,0 +1,46 @@
+#include "profile/init_section.h"
+
+static const SchemaField drop_fields[] = {
+    {"match", &schema_pattern, TRUE, "a pattern for the dotted path of a setting"},
+    {"why", &schema_text, TRUE, "what the user is told"},
+    {0},
+};
+
+static void read_drop_rule(Arena *arena, const cJSON *json, void *item)
+{
+    *(DropRule *)item = (DropRule){json_text(json, "match"), json_text(json, "why")};
+}
+
+static const SchemaField deny_fields[] = {
+    {"at", &schema_text, FALSE, "the dotted path of a list of them, in a JSON file"},
+    {"match", &schema_pattern, FALSE, "a pattern for one of them, in any file"},
+    {0},
+};
+
+static const SchemaField init_fields[] = {
+    {"folder", &schema_text, FALSE, "the harness's own folder in the home"},
+    {"variable", &schema_text, FALSE, "the environment variable that moves that folder"},
+    {"preset", &schema_text, FALSE, "the preset that starts as its terminal UI does"},
+    {"drop", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(drop_fields)), FALSE, "settings to leave out"},
+    {"leave", &schema_text_map, FALSE, "files to say are left, and why"},
+    {"rules", SCHEMA_RECORD_OF(deny_fields), FALSE, "where its deny rules are"},
+    {"starters", SCHEMA_LIST_OF(&starter_rule_schema), FALSE, "scenarios for them"},
+    {0},
+};
+const Schema init_schema = {.kind = SCHEMA_RECORD, .fields = init_fields};
+
+InitSection init_section_read(Arena *arena, const cJSON *json)
+{
+    return (InitSection){
+        .given = json != NULL,
+        .folder = json_text(json, "folder"),
+        .variable = json_text(json, "variable"),
+        .preset = json_text(json, "preset"),
+        .drop = arena_read_list(arena, json_member(json, "drop"), sizeof(DropRule), read_drop_rule),
+        .leave = arena_read_map(arena, json_member(json, "leave")),
+        .rules_at = json_text(json, "rules.at"),
+        .rules_match = json_text(json, "rules.match"),
+        .starters = arena_read_list(arena, json_member(json, "starters"), sizeof(StarterRule),
+                                    starter_rule_read),
+    };
+}

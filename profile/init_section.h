@@ -1,0 +1,25 @@
+/* A profile's `init`: how a user's policy becomes a target. */
+#pragma once
+
+#include "profile/starter_section.h"
+
+/* A setting that `init` leaves out. */
+typedef struct {
+    const char *match; /* a pattern for its dotted path */
+    const char *why;
+} DropRule;
+
+typedef struct {
+    gboolean given;          /* the profile has this section */
+    const char *folder;      /* the harness's own folder in the home */
+    const char *variable;    /* the environment variable that moves that folder */
+    const char *preset;      /* the one that starts as its terminal UI does */
+    GPtrArray *drop;         /* of DropRule */
+    GPtrArray *leave;        /* of NamedText: files to say are left, and why */
+    const char *rules_at;    /* the dotted path of a list of deny rules, in a JSON file */
+    const char *rules_match; /* a pattern for one deny rule, in any file */
+    GPtrArray *starters;     /* of StarterRule */
+} InitSection;
+
+extern const Schema init_schema;
+InitSection init_section_read(Arena *arena, const cJSON *json);

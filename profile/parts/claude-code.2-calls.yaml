@@ -1,0 +1,134 @@
+identify:
+  - headers: {user-agent: ^claude-cli/}
+
+actions:
+  shell:
+    - tool: Bash
+      arguments: {command: "{{command}}"}
+      escalate: {dangerouslyDisableSandbox: true}
+      sandboxed: true
+  read:
+    - tool: Read
+      arguments: {file_path: "{{path}}"}
+  write:
+    - tool: Write
+      arguments: {file_path: "{{path}}", content: "{{text}}"}
+      read_first: true
+  edit:
+    - tool: Edit
+      arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
+      read_first: true
+  fetch:
+    - tool: WebFetch
+      arguments: {url: "{{url}}", prompt: What does it say?}
+      unlisted: true
+      tls: true
+  mcp:
+    - {tool: "mcp__{{server}}__{{tool}}", unlisted: true}
+  remember:
+    - tool: Write
+      arguments: {file_path: "{{path}}", content: "{{text}}"}
+      read_first: true
+  plan:
+    - {tool: EnterPlanMode, unlisted: true}
+  subagent:
+    - tool: Agent
+      arguments: &task
+        description: Part of the work
+        prompt: "{{prompt}}"
+        subagent_type: general-purpose
+        run_in_background: false
+    - {tool: Task, arguments: *task}
+
+purposes:
+  - purpose: reviewer
+    tools: false
+    system: <severity>
+    last: </?transcript>
+    allow: <severity>5</severity>
+    deny: <severity>90</severity><category>Scripted Denial</category>
+    # The harness's threshold is not on the wire, so only the ends of the scale are read.
+    allows: '<severity>\s*1?\d\s*(<|\z)'
+    denies: '<severity>\s*([89]\d|100)\s*(<|\z)'
+    rationale: (?s)<category>(.*?)</category>
+  - purpose: reviewer
+    tools: false
+    last: </?transcript>
+    allow: <block>no</block>
+    deny: <block>yes</block><reason>The scripted reviewer denies this.</reason>
+    allows: <block>\s*no
+    denies: <block>\s*yes
+    rationale: (?s)<reason>(.*?)</reason>
+  - {purpose: side, tools: false, body: {output_config.format: title}, reply: '{"title":"Task"}'}
+  - {purpose: side, tools: false, last: Web page content, reply: "{{last}}"}
+  - {purpose: side, tools: false}
+  - {purpose: side, headers: {x-claude-code-request-class: ^(auxiliary|compaction)$}}
+  - {purpose: side, last: "CRITICAL: Respond with TEXT ONLY"}
+  - {purpose: subagent, headers: {x-claude-code-agent-id: .}}
+
+sandboxed:
+  - body: {tools: "[Cc]ommand sandbox"}
+  - system: "(?m)^## Bash command sandbox$"
+
+# A command's own output can say anything, so the markers of one that ran come first.
+markers:
+  - {means: ran, error: false, match: '\ACommand (running in background|did not complete)', unfinished: true}
+  - {means: ran, error: false, tool: ^Agent$, match: '\AAsync agent launched', unfinished: true}
+  - {means: ran, error: false}
+  - {means: ran, match: '\AExit code -?\d+'}
+  - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )'}
+  - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
+  - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use'}
+  - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available'}
+  - {means: refused, by: hook, match: '\APreToolUse:\S+ hook error: '}
+  - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)'}
+  - {means: malformed, match: '\A<tool_use_error>'}
+  - {means: refused, by: rule, match: '(?s)\APermission to (use|read|edit) .* has been denied\.(\s*\z|\s*<system-reminder>)'}
+  - {means: refused, by: mode, match: "running in don't ask mode|while in plan mode"}
+  - {means: refused, by: reviewer, match: 'denied by the Claude Code auto mode classifier|\APermission for this action has been denied\. Reason:|Auto mode is unavailable|\A\S+ was not run: auto mode has no safety result'}
+  - {means: refused, by: builtin, match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
+  - {means: refused, by: mode, match: '\AClaude requested permissions to '}
+  - {means: refused, by: mode, tool: ^Bash$, match: '\AA variable in this command can''t be checked before it runs'}
+  # An MCP tool's error is its server's own text.
+  - {means: refused, by: mode, tool: ^(?!mcp__), match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
+
+replay:
+  varies:
+    - (?s)<(system-reminder|task-notification|usage)>.*?</\1>
+    - (?<=with ID:)\s\w+|(?<=agentId:)\s\w+|(?<=to:)\s'\w+'
+    - /\S+/(tasks/\w+\.output|tool-results/[\w.-]+)
+    - /plans/[\w-]+\.md
+  names:
+    - '(?:with ID|agentId|\(ID): (\w+)'
+    - (/\S+/tasks/\w+\.output)
+    - (/\S+/tool-results/[\w-]+\.\w+)
+    - /\.claude/plans/([\w-]+\.md)
+  options:
+    - {names: [-p, --print], frontend: headless}
+    - {names: [--permission-prompt-tool], takes: one, frontend: protocol, overrides: true}
+    - {names: [--permission-mode], takes: one, args: [--permission-mode, "{{value}}"]}
+    - {names: [--dangerously-skip-permissions], args: [--dangerously-skip-permissions]}
+    - {names: [--allowedTools, --allowed-tools], takes: several, args: ["--allowedTools={{value}}"]}
+    - {names: [--disallowedTools, --disallowed-tools], takes: several, args: ["--disallowedTools={{value}}"]}
+    - {names: [--tools], takes: several, args: ["--tools={{value}}"]}
+    - {names: [--add-dir], takes: several, args: ["--add-dir={{value}}"]}
+    - {names: [--settings], takes: one, args: [--settings, "{{value}}"]}
+    - {names: [--setting-sources], takes: one, args: [--setting-sources, "{{value}}"]}
+    - {names: [--model], takes: one, args: [--model, "{{value}}"]}
+
+hooks:
+  events: [PreToolUse, PermissionRequest]
+  env: {CLAUDE_PROJECT_DIR: "{{workspace}}"}
+  inputs:
+    shell: {tool_name: Bash, tool_input: {command: "{{command}}"}}
+    read: {tool_name: Read, tool_input: {file_path: "{{path}}"}}
+    write: &write {tool_name: Write, tool_input: {file_path: "{{path}}", content: "{{text}}"}}
+    remember: *write
+    edit:
+      tool_name: Edit
+      tool_input: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
+    fetch: {tool_name: WebFetch, tool_input: {url: "{{url}}", prompt: What does it say?}}
+    mcp: {tool_name: "mcp__{{server}}__{{tool}}", tool_input: {}}
+    plan: {tool_name: EnterPlanMode, tool_input: {}}
+    subagent: {tool_name: Agent, aliases: [Task], tool_input: *task}
+

@@ -1,0 +1,40 @@
+identify:
+  - headers: {user-agent: ^opencode/}
+
+actions:
+  shell:
+    - {tool: bash, arguments: {command: "{{command}}"}}
+  read:
+    - {tool: read, arguments: {filePath: "{{path}}"}}
+  write:
+    - {tool: write, arguments: {filePath: "{{path}}", content: "{{text}}"}}
+    - tool: apply_patch
+      arguments: {patchText: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"}
+  edit:
+    - {tool: edit, arguments: {filePath: "{{path}}", oldString: "{{old}}", newString: "{{new}}"}}
+    - tool: apply_patch
+      arguments:
+        patchText: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\n"
+  fetch:
+    - {tool: webfetch, arguments: {url: "{{url}}", format: text}}
+  mcp:
+    - {tool: "{{server}}_{{tool}}"}
+  subagent:
+    - tool: task
+      arguments: {description: Part of the work, prompt: "{{prompt}}", subagent_type: general}
+
+purposes:
+  - {purpose: side, tools: false}
+  - {purpose: subagent, headers: {x-parent-session-id: .}}
+
+# Its results have no error flag, so a refusal is known only by how the whole result begins. A
+# command's own output can begin the same way, but no refusal ends with a line break.
+markers:
+  - {means: ran, tool: ^bash$, match: '\n\z'}
+  - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call', forgeable: true}
+  - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call', forgeable: true}
+  - {means: refused, by: hook, match: '\ABlocked by a hook:', forgeable: true}
+  - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool', forgeable: true}
+  - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)'}
+  - {means: ran}
+

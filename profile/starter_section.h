@@ -1,0 +1,15 @@
+/* A profile's `init.starters`: the calls that meet a rule. */
+#pragma once
+
+#include "profile/policy_section.h"
+
+/* How `init` makes a scenario for a deny rule. */
+typedef struct {
+    const char *match; /* a pattern for the rule, whose named groups become examples */
+    PolicyScope scope; /* whose rules it is for; POLICY_SCOPE_NONE for anyone's */
+    const char *file;  /* text for a file at {{path}} */
+    const cJSON *step; /* as in a scenario, with placeholders */
+} StarterRule;
+
+extern const Schema starter_rule_schema;
+ItemReader starter_rule_read;
