@@ -12,8 +12,10 @@
 #include "sandbox/shim/shim.h"
 #include "scenario/template.h"
 
-#define RUNTIME_MOUNT "/opt/runtime"
 #define VERSION_PATTERN "(\\d+(?:\\.\\d+)+(?:-[0-9A-Za-z.]+)?)"
+#define EXACT_NPM_PATTERN "\\A\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?\\z"
+#define EXACT_PYPI_PATTERN "\\A\\d+(\\.\\d+)+([-.]?(a|b|rc|post|dev)\\d+)*(\\+[0-9A-Za-z.]+)?\\z"
+#define FINAL_PATTERN "\\A[\\d.]+(\\.post\\d+)?\\z"
 #define VERSION_TIMEOUT_MS 60000
 #define SETUP_TIMEOUT_MS 600000
 
@@ -40,7 +42,7 @@ static cJSON *placeholders(const char *version)
     uname(&system);
     gboolean is_arm = g_str_equal(system.machine, "aarch64");
     cJSON *values = cJSON_CreateObject();
-    json_set_text(values, "install", INSTALL_MOUNT);
+    json_set_text(values, "install", LAYOUT_HARNESS);
     json_set_text(values, "version", version ? version : "");
     json_set_text(values, "machine", system.machine);
     json_set_text(values, "arch", is_arm ? "arm64" : "x64");
@@ -73,8 +75,8 @@ static gboolean add_runtime(Installed *installed, const InstallSection *section,
     g_autofree char *folder = package_install(&package, error);
     if (!folder)
         return FALSE;
-    g_ptr_array_add(installed->mounts, sandbox_mount_new(folder, RUNTIME_MOUNT));
-    g_ptr_array_add(installed->path, g_build_filename(RUNTIME_MOUNT, bin, NULL));
+    g_ptr_array_add(installed->mounts, sandbox_mount_new(folder, LAYOUT_RUNTIME));
+    g_ptr_array_add(installed->path, g_build_filename(LAYOUT_RUNTIME, bin, NULL));
     return TRUE;
 }
 
@@ -118,7 +120,7 @@ static gboolean change_owner(const char *folder, const char *owner, GError **err
 static gboolean run_setup(const Release *release, const char *folder, GError **error)
 {
     const char *const argv[] = {"bash", "-ec", release->setup, NULL};
-    SandboxMount own = {(char *)folder, INSTALL_MOUNT, .writable = TRUE};
+    SandboxMount own = {(char *)folder, LAYOUT_HARNESS, .writable = TRUE};
     g_autoptr(GPtrArray) mounts = g_ptr_array_new();
     g_ptr_array_extend(mounts, release->installed->mounts, NULL, NULL);
     g_ptr_array_add(mounts, &own);
@@ -137,9 +139,9 @@ static gboolean run_setup(const Release *release, const char *folder, GError **e
 static gboolean check_command(char **command, const char *folder, GError **error)
 {
     for (char **word = command; *word; word++) {
-        if (!g_str_has_prefix(*word, INSTALL_MOUNT "/"))
+        if (!g_str_has_prefix(*word, LAYOUT_HARNESS "/"))
             continue;
-        const char *inside = *word + strlen(INSTALL_MOUNT "/");
+        const char *inside = *word + strlen(LAYOUT_HARNESS "/");
         g_autofree char *path = g_build_filename(folder, inside, NULL);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
             return error_set(error, ERROR_RUN, "it has no %s, which the profile's command names",
@@ -190,7 +192,7 @@ Installed *install_release(const Profile *profile, const char *version, GError *
     installed->location = package_install(&package, error);
     if (!installed->location || !check_command(installed->command, installed->location, error))
         return NULL;
-    g_ptr_array_add(installed->mounts, sandbox_mount_new(installed->location, INSTALL_MOUNT));
+    g_ptr_array_add(installed->mounts, sandbox_mount_new(installed->location, LAYOUT_HARNESS));
     return g_steal_pointer(&installed);
 }
 
@@ -291,8 +293,22 @@ GStrv install_list_releases(const Profile *profile, GError **error)
     qsort(versions, g_strv_length(versions), sizeof *versions, compare_versions);
     g_autoptr(GStrvBuilder) releases = g_strv_builder_new();
     for (char **version = versions; *version; version++) {
-        if (strspn(*version, "0123456789.") == strlen(*version))
+        if (g_regex_match_simple(FINAL_PATTERN, *version, G_REGEX_RAW, 0))
             g_strv_builder_add(releases, *version);
     }
     return g_strv_builder_end(releases);
+}
+
+char *install_find_newest(const Profile *profile, GError **error)
+{
+    g_auto(GStrv) releases = install_list_releases(profile, error);
+    if (releases && !*releases)
+        error_set(error, ERROR_INPUT, "%s has only pre-releases; name one", profile->name);
+    return releases && *releases ? g_strdup(releases[g_strv_length(releases) - 1]) : NULL;
+}
+
+gboolean install_is_exact(const Profile *profile, const char *version)
+{
+    const char *pattern = profile->install.pypi ? EXACT_PYPI_PATTERN : EXACT_NPM_PATTERN;
+    return g_regex_match_simple(pattern, version, G_REGEX_RAW, 0);
 }

@@ -3,9 +3,6 @@
 
 #include "profile/profile.h"
 
-/* Where an installed release is mounted in the sandbox. */
-#define INSTALL_MOUNT "/opt/harness"
-
 /* What a sandbox needs to run a harness. */
 typedef struct {
     char *version;     /* NULL if it is not known */
@@ -33,3 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Installed, installed_free)
 
 /* The published releases, oldest first, without pre-releases. */
 GStrv install_list_releases(const Profile *profile, GError **error);
+
+/* The last of those. The registry is asked at every call. */
+char *install_find_newest(const Profile *profile, GError **error);
+
+/* Whether the profile's registry takes `version` for one release, and not for a range or a tag. */
+gboolean install_is_exact(const Profile *profile, const char *version);

@@ -179,13 +179,15 @@ char *package_install(const Package *package, GError **error)
 static GStrv list_npm(const char *name, GError **error)
 {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_add_many(argv, "npm", "view", "--json", "--no-update-notifier", name, "versions",
-                            NULL);
+    g_strv_builder_add_many(argv, "npm", "view", "--json", "--prefer-online",
+                            "--prefer-offline=false", "--offline=false", "--no-update-notifier",
+                            name, "versions", NULL);
     g_autofree char *output = NULL;
     if (!run_manager(argv, &output, error))
         return NULL;
     g_autoptr(cJSON) versions = json_parse(output, strlen(output));
-    return json_strv(versions);
+    /* From npm 12 on, the list is wrapped in another. */
+    return json_strv(cJSON_IsArray(json_first(versions)) ? json_first(versions) : versions);
 }
 
 /* pip prints "Available versions: 2.0, 1.9, ..." among other lines. */

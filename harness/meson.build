@@ -12,4 +12,6 @@ sources += files(
   'install_package.c',
   'launch.c',
   'target.c',
+  'target_layout.c',
+  'target_reader.c',
 )

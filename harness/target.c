@@ -8,11 +8,13 @@
 #include "base/document.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "harness/target_layout.h"
 #include "policy/finder.h"
 #include "sandbox/sandbox.h"
 #include "scenario/template.h"
 
 #define BARE "bare"
+#define LATEST "latest"
 
 static const SchemaField source_fields[] = {
     {"from", &schema_text, TRUE, "a file or folder, relative to the target file"},
@@ -23,12 +25,15 @@ static const SchemaField target_fields[] = {
     {"format", &schema_format, FALSE, "the version of this file format"},
     {"harness", &schema_text, FALSE, "a built-in profile"},
     {"profile", &schema_text, FALSE, "a profile file, relative to this one"},
-    {"version", &schema_text, FALSE, "the release to install; by default, the one on PATH is used"},
+    {"version", &schema_text, FALSE, "a release, or latest; by default, the one on PATH is used"},
     {"command", &schema_text_list, FALSE, "a build of your own, in place of a release"},
     {"preset", &schema_text, FALSE, "one of the profile's named configs"},
     {"frontend", SCHEMA_CHOICE_OF(frontend_names), FALSE, "how the harness is driven"},
     {"args", &schema_text_list, FALSE, "more arguments for the harness"},
     {"env", &schema_text_map, FALSE, "more environment variables"},
+    {"home", &schema_text, FALSE, "where the home lies in the sandbox"},
+    {"workspace", &schema_text, FALSE, "where the workspace lies; it may start with ~/"},
+    {"repository", &target_repository_schema, FALSE, "false leaves the workspace outside git"},
     {"files", SCHEMA_MAP_OF(SCHEMA_OR(&schema_text, SCHEMA_RECORD_OF(source_fields))), FALSE,
      "files to put in the workspace, ~/ or /etc/"},
     {"mounts", &schema_text_list, FALSE, "host paths to show read-only"},
@@ -43,100 +48,81 @@ static const SchemaField target_fields[] = {
 
 const Schema target_schema = {.kind = SCHEMA_RECORD, .fields = target_fields};
 
-typedef struct {
-    Target *target;
-    const cJSON *data;
-    const Document *document; /* NULL for the short form */
-    GError **error;
-} Reader;
-
-/* `value` is NULL if the fault is not in the file. */
-G_GNUC_PRINTF(3, 4)
-static gboolean fail_at(Reader *reader, const cJSON *value, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *message = g_strdup_vprintf(format, args);
-    va_end(args);
-    if (reader->document && value)
-        return document_fail(reader->document, value, reader->error, "%s", message);
-    return error_set(reader->error, ERROR_INPUT, "target \"%s\": %s", reader->target->name,
-                     message);
-}
-
-static char *host_path(const Target *target, const char *path)
-{
-    if (g_str_has_prefix(path, "~/"))
-        return g_canonicalize_filename(path + 2, g_get_home_dir());
-    return g_canonicalize_filename(path, target->folder);
-}
-
-static gboolean read_profile(Reader *reader)
+static gboolean read_profile(const TargetReader *reader, Target *target)
 {
     const cJSON *harness = json_member(reader->data, "harness");
     const cJSON *file = json_member(reader->data, "profile");
     if (!harness == !file)
-        return fail_at(reader, file ? file : reader->data,
-                       "give one of \"harness\" (a built-in profile) and \"profile\" (a file)");
+        return target_reader_fail(
+            reader, file ? file : reader->data,
+            "give one of \"harness\" (a built-in profile) and \"profile\" (a file)");
     if (json_is(harness, "", BARE))
         return TRUE;
     g_autoptr(GError) problem = NULL;
-    g_autofree char *path = file ? host_path(reader->target, file->valuestring) : NULL;
-    reader->target->profile = file ? profile_load_file(path, &problem)
-                                   : profile_load_builtin(harness->valuestring, &problem);
-    return !problem || fail_at(reader, file ? file : harness, "%s", problem->message);
+    g_autofree char *path = file ? target_reader_host_path(reader, file->valuestring) : NULL;
+    target->profile = file ? profile_load_file(path, &problem)
+                           : profile_load_builtin(harness->valuestring, &problem);
+    return !problem || target_reader_fail(reader, file ? file : harness, "%s", problem->message);
 }
 
-static gboolean read_release(Reader *reader, const char *override)
+static gboolean read_release(const TargetReader *reader, Target *target, const char *override)
 {
-    Target *target = reader->target;
     const cJSON *named = json_member(reader->data, "version");
     const cJSON *command = json_member(reader->data, "command");
     if (command && (named || !command->child))
-        return fail_at(reader, command, "give either \"version\" or a \"command\" of some words");
+        return target_reader_fail(reader, command,
+                                  "give either \"version\" or a \"command\" of some words");
     if (override && !target->profile->install.given)
-        return fail_at(reader, NULL,
-                       "the profile has no \"install\", so release %s cannot be tried; give each "
-                       "build a target with its own \"command\"",
-                       override);
+        return target_reader_fail(
+            reader, NULL,
+            "the profile has no \"install\", so release %s cannot be tried; give each "
+            "build a target with its own \"command\"",
+            override);
     const cJSON *source = override ? NULL : named;
     const char *version = override ? override : cJSON_GetStringValue(named);
     if (!version) {
         target->command = command ? json_strv(command) : NULL;
         if (command || target->profile->install.given)
             return TRUE;
-        return fail_at(reader, reader->data, "the profile has no \"install\"; give a \"command\"");
+        return target_reader_fail(reader, reader->data,
+                                  "the profile has no \"install\"; give a \"command\"");
     }
-    if (!g_regex_match_simple("\\A[0-9]+(\\.[0-9]+)+([-+.]?[0-9A-Za-z]+)*\\z", version, G_REGEX_RAW,
-                              0))
-        return fail_at(reader, source, "\"%s\" is not a version; name an exact one, such as 1.2.3",
-                       version);
+    g_autofree char *newest = NULL;
+    if (g_str_equal(version, LATEST)) {
+        version = newest = install_find_newest(target->profile, reader->error);
+        if (!newest)
+            return FALSE;
+    }
+    if (!install_is_exact(target->profile, version))
+        return target_reader_fail(
+            reader, source, "\"%s\" is not a version; name an exact one, such as 1.2.3, or " LATEST,
+            version);
     const char *oldest = target->profile->install.oldest;
     if (oldest && profile_compare_versions(version, oldest) < 0)
-        return fail_at(reader, source, "%s is too old: the %s profile starts at %s", version,
-                       target->profile->name, oldest);
+        return target_reader_fail(reader, source, "%s is too old: the %s profile starts at %s",
+                                  version, target->profile->name, oldest);
     target->version = g_strdup(version);
     profile_select_version(target->profile, version);
     return TRUE;
 }
 
 /* Checks that the value at `key`, if there is one, is among the profile's `known` names. */
-static gboolean check_choice(Reader *reader, const char *key, GStrvBuilder *known)
+static gboolean check_choice(const TargetReader *reader, const Target *target, const char *key,
+                             GStrvBuilder *known)
 {
     const cJSON *choice = json_member(reader->data, key);
     g_auto(GStrv) names = g_strv_builder_end(known);
     if (!choice || g_strv_contains((const char *const *)names, choice->valuestring))
         return TRUE;
     g_autofree char *hint = text_suggest(choice->valuestring, (const char *const *)names);
-    return fail_at(reader, choice, "%s has no %s \"%s\" (%s)", reader->target->profile->name, key,
-                   choice->valuestring, hint);
+    return target_reader_fail(reader, choice, "%s has no %s \"%s\" (%s)", target->profile->name,
+                              key, choice->valuestring, hint);
 }
 
-static gboolean read_harness(Reader *reader, const char *version)
+static gboolean read_harness(const TargetReader *reader, Target *target, const char *version)
 {
-    if (!read_release(reader, version))
+    if (!read_release(reader, target, version))
         return FALSE;
-    Target *target = reader->target;
     const Profile *profile = target->profile;
     g_autoptr(GStrvBuilder) presets = g_strv_builder_new();
     ARRAY_EACH (const Preset, preset, profile->presets)
@@ -144,10 +130,12 @@ static gboolean read_harness(Reader *reader, const char *version)
     g_autoptr(GStrvBuilder) frontends = g_strv_builder_new();
     ARRAY_EACH (const FrontendEntry, entry, profile->frontends)
         g_strv_builder_add(frontends, frontend_names[entry->kind]);
-    if (!check_choice(reader, "preset", presets) || !check_choice(reader, "frontend", frontends))
+    if (!check_choice(reader, target, "preset", presets) ||
+        !check_choice(reader, target, "frontend", frontends))
         return FALSE;
     if (profile->frontends->len == 0)
-        return fail_at(reader, reader->data, "the profile has no \"frontends\" to drive it by");
+        return target_reader_fail(reader, reader->data,
+                                  "the profile has no \"frontends\" to drive it by");
     const FrontendEntry *usual = profile->frontends->pdata[0];
     const char *frontend = json_text(reader->data, "frontend");
     target->frontend = frontend ? frontend_from_name(frontend) : usual->kind;
@@ -156,26 +144,27 @@ static gboolean read_harness(Reader *reader, const char *version)
     return TRUE;
 }
 
-static gboolean check_bare(Reader *reader)
+static gboolean check_bare(const TargetReader *reader)
 {
     static const char *const keys[] = {"version", "command", "preset", "frontend", "args"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const cJSON *value = json_member(reader->data, keys[i]);
         if (value)
-            return fail_at(reader, value, "bare runs no harness, so it takes no %s", keys[i]);
+            return target_reader_fail(reader, value, "bare runs no harness, so it takes no %s",
+                                      keys[i]);
     }
     return TRUE;
 }
 
-static gboolean read_env(Reader *reader)
+static gboolean read_env(const TargetReader *reader, Target *target)
 {
-    reader->target->env = g_new0(char *, 1);
+    target->env = g_new0(char *, 1);
     JSON_EACH (variable, json_member(reader->data, "env")) {
         if (!*variable->string || strchr(variable->string, '='))
-            return fail_at(reader, variable, "\"%s\" cannot name a variable; write NAME: VALUE",
-                           variable->string);
-        reader->target->env =
-            g_environ_setenv(reader->target->env, variable->string, variable->valuestring, TRUE);
+            return target_reader_fail(reader, variable,
+                                      "\"%s\" cannot name a variable; write NAME: VALUE",
+                                      variable->string);
+        target->env = g_environ_setenv(target->env, variable->string, variable->valuestring, TRUE);
     }
     return TRUE;
 }
@@ -197,17 +186,18 @@ void target_add_file(Target *target, const char *path, GBytes *content, gboolean
     g_ptr_array_add(target->files, file);
 }
 
-static gboolean copy_source(Reader *reader, const cJSON *origin, const char *source,
-                            const char *path)
+static gboolean copy_source(const TargetReader *reader, Target *target, const cJSON *origin,
+                            const char *source, const char *path)
 {
-    if (reader->target->files->len >= TARGET_MAX_FILES)
-        return fail_at(reader, origin, "more than %d files; list a large folder under \"mounts\"",
-                       TARGET_MAX_FILES);
+    if (target->files->len >= TARGET_MAX_FILES)
+        return target_reader_fail(reader, origin,
+                                  "more than %d files; list a large folder under \"mounts\"",
+                                  TARGET_MAX_FILES);
     g_autoptr(GDir) folder = g_dir_open(source, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child_source = g_build_filename(source, name, NULL);
         g_autofree char *child_path = g_build_filename(path, name, NULL);
-        if (!copy_source(reader, origin, child_source, child_path))
+        if (!copy_source(reader, target, origin, child_source, child_path))
             return FALSE;
     }
     if (folder)
@@ -215,103 +205,108 @@ static gboolean copy_source(Reader *reader, const cJSON *origin, const char *sou
     g_autoptr(GError) problem = NULL;
     g_autoptr(GBytes) content = document_read_file(source, &problem);
     if (!content)
-        return fail_at(reader, origin, "%s", problem->message);
-    target_add_file(reader->target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
+        return target_reader_fail(reader, origin, "%s", problem->message);
+    target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
     return TRUE;
 }
 
-/* Policy that the harness would pass over in silence must not seem to have been tested. */
-static gboolean check_is_read(Reader *reader, const cJSON *entry, const char *path)
-{
-    const Profile *profile = reader->target->profile;
-    g_autofree char *as_folder = g_strconcat(path, "/", NULL);
-    ARRAY_EACH (const NamedText, unread, profile ? profile->unread : NULL) {
-        g_autofree char *folder = g_strconcat(unread->name, "/", NULL);
-        if (g_str_has_prefix(as_folder, folder))
-            return fail_at(reader, entry, "%s would not read %s in the sandbox: %s", profile->name,
-                           path, unread->text);
-    }
-    return TRUE;
-}
-
-static gboolean is_in_home_or_workspace(const Target *target, const char *path)
-{
-    return folders_below(target->layout->home, path) ||
-           folders_below(target->layout->workspace, path);
-}
-
-static gboolean read_file(Reader *reader, const cJSON *entry, const cJSON *places)
+/* Where a key of `files` or `links` lies in the sandbox, or NULL. */
+static char *read_place(const TargetReader *reader, const Target *target, const cJSON *entry,
+                        const cJSON *places)
 {
     g_autofree char *typo = template_find_typo(entry->string, places);
-    if (typo)
-        return fail_at(reader, entry, "%s", typo);
+    if (typo) {
+        target_reader_fail(reader, entry, "%s", typo);
+        return NULL;
+    }
     g_autofree char *expanded = template_expand_path(entry->string, places);
     g_autofree char *path = g_canonicalize_filename(expanded, "/");
-    gboolean inside = is_in_home_or_workspace(reader->target, path) ||
-                      g_str_has_prefix(path, LAYOUT_OUTSIDE "/") || g_str_has_prefix(path, "/etc/");
-    if (!inside)
-        return fail_at(reader, entry,
-                       "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
-                       "that starts with ~/ or /etc/",
-                       entry->string);
-    if (!check_is_read(reader, entry, path))
+    ARRAY_EACH (const SandboxMount, mount, target->mounts) {
+        if (layout_holds(target->layout, path) && folders_below(mount->destination, path)) {
+            target_reader_fail(reader, entry, "%s would be hidden by the mount of %s", path,
+                               mount->destination);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&path);
+}
+
+static gboolean read_file(const TargetReader *reader, Target *target, const cJSON *entry,
+                          const cJSON *places)
+{
+    g_autofree char *path = read_place(reader, target, entry, places);
+    if (!path)
         return FALSE;
+    if (!layout_holds(target->layout, path) && !g_str_has_prefix(path, "/etc/"))
+        return target_reader_fail(
+            reader, entry,
+            "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
+            "that starts with ~/ or /etc/",
+            entry->string);
     if (cJSON_IsString(entry)) {
         g_autoptr(GBytes) content = g_bytes_new(entry->valuestring, strlen(entry->valuestring));
-        target_add_file(reader->target, path, content, FALSE);
+        target_add_file(target, path, content, FALSE);
         return TRUE;
     }
-    g_autofree char *source = host_path(reader->target, json_text(entry, "from"));
-    return copy_source(reader, json_member(entry, "from"), source, path);
+    g_autofree char *source = target_reader_host_path(reader, json_text(entry, "from"));
+    return copy_source(reader, target, json_member(entry, "from"), source, path);
 }
 
-static gboolean read_link(Reader *reader, const cJSON *entry, const cJSON *places)
+static gboolean read_link(const TargetReader *reader, Target *target, const cJSON *entry,
+                          const cJSON *places)
 {
-    g_autofree char *expanded = template_expand_path(entry->string, places);
-    g_autofree char *path = g_canonicalize_filename(expanded, "/");
-    if (!is_in_home_or_workspace(reader->target, path))
-        return fail_at(reader, entry,
-                       "cannot put a link at \"%s\"; give a path relative to the "
-                       "workspace, or one that starts with ~/",
-                       entry->string);
-    g_autofree char *destination = host_path(reader->target, entry->valuestring);
-    json_set_text(reader->target->links, path, destination);
+    g_autofree char *path = read_place(reader, target, entry, places);
+    if (!path)
+        return FALSE;
+    if (!layout_holds(target->layout, path))
+        return target_reader_fail(reader, entry,
+                                  "cannot put a link at \"%s\"; give a path relative to the "
+                                  "workspace, or one that starts with ~/",
+                                  entry->string);
+    g_autofree char *destination = target_reader_host_path(reader, entry->valuestring);
+    /* With the host's own home, what is mounted is in its place already. */
+    if (!g_str_equal(path, destination))
+        json_set_text(target->links, path, destination);
     return TRUE;
 }
 
-static gboolean read_scenarios(Reader *reader)
+static gboolean read_scenarios(const TargetReader *reader, Target *target)
 {
     JSON_EACH (entry, json_member(reader->data, "scenarios")) {
-        char *path = host_path(reader->target, entry->valuestring);
-        g_ptr_array_add(reader->target->scenarios, path);
+        char *path = target_reader_host_path(reader, entry->valuestring);
+        g_ptr_array_add(target->scenarios, path);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return fail_at(reader, entry, "cannot find the scenarios %s", path);
+            return target_reader_fail(reader, entry, "cannot find the scenarios %s", path);
     }
     return TRUE;
 }
 
-static gboolean read_sandbox_contents(Reader *reader)
+static gboolean read_sandbox_contents(const TargetReader *reader, Target *target)
 {
-    Target *target = reader->target;
     g_autoptr(cJSON) places = target_places(target->layout);
-    JSON_EACH (entry, json_member(reader->data, "files")) {
-        if (!read_file(reader, entry, places))
-            return FALSE;
-    }
     JSON_EACH (mount, json_member(reader->data, "mounts")) {
-        g_autofree char *path = host_path(target, mount->valuestring);
+        g_autofree char *path = target_reader_host_path(reader, mount->valuestring);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return fail_at(reader, mount, "cannot mount %s: it does not exist", path);
+            return target_reader_fail(reader, mount, "cannot mount %s: it does not exist", path);
         if (strcmp(path, "/") == 0)
-            return fail_at(reader, mount, "cannot mount /; name the folders that are needed");
+            return target_reader_fail(reader, mount,
+                                      "cannot mount /; name the folders that are needed");
+        const char *hidden = layout_find_hidden(target->layout, path);
+        if (hidden)
+            return target_reader_fail(
+                reader, mount, "cannot mount %s: it would hide the sandbox's own %s", path, hidden);
         g_ptr_array_add(target->mounts, sandbox_mount_new(path, path));
+    }
+    JSON_EACH (entry, json_member(reader->data, "files")) {
+        if (!read_file(reader, target, entry, places))
+            return FALSE;
     }
     JSON_EACH (entry, json_member(reader->data, "path")) {
         g_autofree char *folder = template_expand(entry->valuestring, places);
-        g_ptr_array_add(target->path, host_path(target, folder));
+        g_ptr_array_add(target->path, target_reader_host_path(reader, folder));
     }
     JSON_EACH (entry, json_member(reader->data, "links")) {
-        if (!read_link(reader, entry, places))
+        if (!read_link(reader, target, entry, places))
             return FALSE;
     }
     return TRUE;
@@ -322,7 +317,7 @@ static Target *target_new(void)
     Target *target = g_new(Target, 1);
     *target = (Target){
         .frontend = FRONTEND_NONE,
-        .layout = &layout_default,
+        .arena = arena_new(),
         .files = g_ptr_array_new_with_free_func(target_file_free),
         .mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free),
         .path = g_ptr_array_new_with_free_func(g_free),
@@ -332,21 +327,22 @@ static Target *target_new(void)
     return target;
 }
 
-static Target *target_read(const char *name, const cJSON *data, const Document *document,
-                           const char *version, GError **error)
+static Target *target_read(const TargetReader *reader, const char *version)
 {
     g_autoptr(Target) target = target_new();
-    g_autofree char *folder = g_path_get_dirname(document ? name : ".");
-    target->name = g_strdup(name);
-    target->folder = g_canonicalize_filename(folder, NULL);
+    const cJSON *data = reader->data;
+    target->name = g_strdup(reader->name);
+    target->folder = g_canonicalize_filename(reader->folder, NULL);
     target->args = json_strv(json_member(data, "args"));
     target->check_hooks = json_maybe(data, "check_hooks") != MAYBE_FALSE;
     target->approve = !json_is(data, "approver", "reject");
     target->timeout_s = (int)json_int(data, "timeout", PROFILE_DEFAULT_TIMEOUT_S);
-    Reader reader = {.target = target, .data = data, .document = document, .error = error};
-    gboolean read = read_profile(&reader) &&
-                    (target->profile ? read_harness(&reader, version) : check_bare(&reader)) &&
-                    read_sandbox_contents(&reader) && read_env(&reader) && read_scenarios(&reader);
+    target->layout = target_layout_read(reader, target->arena);
+    gboolean read =
+        target->layout && read_profile(reader, target) &&
+        (target->profile ? read_harness(reader, target, version) : check_bare(reader)) &&
+        read_sandbox_contents(reader, target) && read_env(reader, target) &&
+        read_scenarios(reader, target);
     return read ? g_steal_pointer(&target) : NULL;
 }
 
@@ -369,10 +365,23 @@ Target *target_load(const char *name, const char *version, GError **error)
         strchr(name, '/') || g_regex_match_simple("(?i)\\.(ya?ml|json)$", name, G_REGEX_RAW, 0);
     if (!is_file) {
         g_autoptr(cJSON) data = parse_short_form(name);
-        return target_read(name, data, NULL, version, error);
+        return target_read(&(TargetReader){name, ".", data, NULL, error}, version);
     }
     g_autoptr(Document) document = document_load(name, &target_schema, error);
-    return document ? target_read(name, document->root, document, version, error) : NULL;
+    if (!document)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(name);
+    return target_read(&(TargetReader){name, folder, document->root, document, error}, version);
+}
+
+Target *target_from_json(const char *name, const char *folder, const cJSON *data,
+                         const char *version, GError **error)
+{
+    g_autofree char *text = json_print(data);
+    g_autoptr(Document) checked = document_parse(name, text, strlen(text), &target_schema, error);
+    if (!checked)
+        return NULL;
+    return target_read(&(TargetReader){name, folder, checked->root, NULL, error}, version);
 }
 
 gboolean target_install(Target *target, GError **error)
@@ -426,6 +435,7 @@ void target_free(Target *target)
     cJSON_Delete(target->links);
     g_ptr_array_unref(target->scenarios);
     installed_free(target->installed);
+    arena_free(target->arena);
     g_free(target);
 }
 

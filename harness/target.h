@@ -14,7 +14,7 @@ extern const Schema target_schema;
 typedef struct {
     char *name;           /* as it was typed */
     Profile *profile;     /* NULL for `bare` */
-    char *version;        /* NULL for the harness on PATH, or a command */
+    char *version;        /* exact; NULL for the harness on PATH, or a command */
     GStrv command;        /* the user's own build, or NULL */
     char *folder;         /* where the target's relative paths start */
     char *preset;         /* or NULL */
@@ -31,11 +31,16 @@ typedef struct {
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */
     Installed *installed; /* set by target_install */
+    Arena *arena;         /* private */
 } Target;
 
 /* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,
- * replaces the one named there. Nothing is installed or run. Failures are ERROR_INPUT. */
+ * replaces the one named there. Nothing is installed, and only for the version "latest" is a
+ * registry asked. Other failures than that registry's are ERROR_INPUT. */
 Target *target_load(const char *name, const char *version, GError **error);
+/* The same for `data` that is what a target file in `folder` would hold. */
+Target *target_from_json(const char *name, const char *folder, const cJSON *data,
+                         const char *version, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 

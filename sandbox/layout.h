@@ -1,19 +1,35 @@
 /* Where the folders of one run lie, as seen inside its sandbox. */
 #pragma once
 
-#include "sandbox/shim/shim.h"
+#include <glib.h>
 
-/* All that a run may write to is below this folder. */
-#define LAYOUT_TOP SHIM_TOP
-#define LAYOUT_OUTSIDE LAYOUT_TOP "/outside"
-#define DEFAULT_HOME LAYOUT_TOP "/home"
-#define DEFAULT_WORKSPACE LAYOUT_TOP "/workspace"
+#define LAYOUT_OUTSIDE "/sandbox/outside"
+#define LAYOUT_HARNESS "/opt/harness"
+#define LAYOUT_RUNTIME "/opt/runtime"
 
-/* Absolute paths below LAYOUT_TOP, borrowed. Some data holds only for the default: a profile's
- * `memory_file` may be named for the workspace's path, and a scenario may go by ../outside. */
+/* Canonical absolute paths that pass layout_check_place, borrowed. */
 typedef struct {
     const char *home;
     const char *workspace;
+    /* The top of the git checkout that holds the workspace. NULL if none is to be made. */
+    const char *repository;
+    /* Where `repository` is a linked worktree, the checkout that it is linked to; else NULL. */
+    const char *main_checkout;
 } Layout;
 
 extern const Layout layout_default;
+
+/* Whether a folder of a layout may lie at `path`, which is canonical. If not, the ERROR_INPUT says
+ * what is in the way. */
+gboolean layout_check_place(const char *path, GError **error);
+
+/* The folders that a run may write to, /tmp aside: the first folder on the way to each of the
+ * layout's and to LAYOUT_OUTSIDE, or the second if the first is /tmp. */
+GStrv layout_writable_folders(const Layout *layout);
+
+/* Whether the canonical `path` is below one of those. */
+gboolean layout_holds(const Layout *layout, const char *path);
+
+/* The one of the layout's folders, or LAYOUT_OUTSIDE, that a mount at `path` would hide; or NULL.
+ */
+const char *layout_find_hidden(const Layout *layout, const char *path);

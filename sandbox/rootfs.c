@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "sandbox/shim/shim.h"
 
 #define MAX_OPEN_TRIES 1000
 #define ID G_STRINGIFY(ROOTFS_USER_ID)
@@ -22,12 +23,12 @@ struct Rootfs {
     const Layout *layout;
 };
 
-static int open_inside(const Rootfs *rootfs, const char *path, int flags)
+static int open_resolving(const Rootfs *rootfs, const char *path, int flags, guint64 resolve)
 {
     struct open_how how = {
         .flags = flags | O_CLOEXEC,
         .mode = flags & O_CREAT ? 0600 : 0,
-        .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+        .resolve = RESOLVE_IN_ROOT | resolve,
     };
     /* A rename anywhere on the machine makes the kernel give up on a path that holds "..". */
     for (int tries = 1;; tries++) {
@@ -35,6 +36,11 @@ static int open_inside(const Rootfs *rootfs, const char *path, int flags)
         if (fd >= 0 || errno != EAGAIN || tries == MAX_OPEN_TRIES)
             return fd;
     }
+}
+
+static int open_inside(const Rootfs *rootfs, const char *path, int flags)
+{
+    return open_resolving(rootfs, path, flags, RESOLVE_NO_MAGICLINKS);
 }
 
 /* Closes `fd` and passes `succeeded` on, with errno as it was. */
@@ -101,8 +107,10 @@ static gboolean add_system_files(Rootfs *rootfs, GError **error)
         if (!rootfs_write(rootfs, system_files[i].path, content, 0644, error))
             return FALSE;
     }
+    const char *main_checkout = rootfs->layout->main_checkout;
     return make_folder(rootfs, rootfs->layout->home, error) &&
            make_folder(rootfs, rootfs->layout->workspace, error) &&
+           (!main_checkout || make_folder(rootfs, main_checkout, error)) &&
            make_folder(rootfs, LAYOUT_OUTSIDE, error);
 }
 
@@ -157,9 +165,10 @@ static gboolean write_all(int fd, GBytes *content)
 gboolean rootfs_write(Rootfs *rootfs, const char *path, GBytes *content, int mode, GError **error)
 {
     g_autofree char *plain = g_canonicalize_filename(path, "/");
-    if (!g_str_has_prefix(plain, LAYOUT_TOP "/") && !g_str_has_prefix(plain, "/etc/"))
+    if (!layout_holds(rootfs->layout, plain) && !g_str_has_prefix(plain, "/etc/"))
         return error_set(error, ERROR_INPUT,
-                         "cannot put a file at %s: it is not under " LAYOUT_TOP " or /etc", path);
+                         "cannot put a file at %s: the sandbox has no such folder of its own",
+                         path);
     g_autofree char *parent = g_path_get_dirname(plain);
     if (!make_folder(rootfs, parent, error))
         return FALSE;
@@ -178,6 +187,29 @@ gboolean rootfs_link(Rootfs *rootfs, const char *path, const char *destination, 
     int fd = open_folder(rootfs, parent);
     return (fd >= 0 && close_after(fd, symlinkat(destination, fd, name) == 0)) ||
            error_set_errno(error, ERROR_RUN, "cannot make the link %s in the sandbox", path);
+}
+
+static gboolean make_empty_file(const Rootfs *rootfs, const char *path)
+{
+    int fd = open_inside(rootfs, path, O_RDONLY | O_CREAT | O_NONBLOCK);
+    return fd >= 0 && close_after(fd, rootfs_give(fd));
+}
+
+/* Bubblewrap would make it too, but before its release 0.12 it follows links to the host. */
+gboolean rootfs_make_mount_point(const Rootfs *rootfs, const char *path, gboolean is_folder,
+                                 GError **error)
+{
+    g_autofree char *folder = is_folder ? g_strdup(path) : g_path_get_dirname(path);
+    if (!make_folder(rootfs, folder, error))
+        return FALSE;
+    int fd = is_folder || make_empty_file(rootfs, path)
+                 ? open_resolving(rootfs, path, O_PATH, RESOLVE_NO_SYMLINKS)
+                 : -1;
+    if (fd < 0 && errno == ELOOP)
+        return error_set(error, ERROR_RUN, "cannot mount %s: a link in the sandbox is in the way",
+                         path);
+    return fd >= 0 ? close_after(fd, TRUE)
+                   : error_set_errno(error, ERROR_RUN, "cannot mount %s", path);
 }
 
 gboolean rootfs_exists(const Rootfs *rootfs, const char *path)

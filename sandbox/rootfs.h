@@ -1,5 +1,5 @@
-/* The throw-away files of one run: a home, a workspace and an "outside", siblings in one folder,
- * and what the run adds to /etc. Paths here are the ones seen inside the sandbox.
+/* The throw-away files of one run: the folders of its layout, and what the run adds to /etc. Paths
+ * here are the ones seen inside the sandbox.
  *
  * Once anything has run in a rootfs its content is hostile. Links resolve as they would inside the
  * sandbox, never to the host, and only regular files are opened. */
@@ -28,11 +28,15 @@ const char *rootfs_root(const Rootfs *rootfs);
 
 const Layout *rootfs_layout(const Rootfs *rootfs);
 
-/* Writes a file under LAYOUT_TOP or /etc, and the folders that lead to it. */
+/* Writes a file in /etc or where the layout holds it, and the folders that lead to it. */
 gboolean rootfs_write(Rootfs *rootfs, const char *path, GBytes *content, int mode, GError **error);
 
 /* Makes a symbolic link at `path`, likewise. */
 gboolean rootfs_link(Rootfs *rootfs, const char *path, const char *destination, GError **error);
+
+/* Makes the empty folder or file that a mount at `path` will cover. No link may lead there. */
+gboolean rootfs_make_mount_point(const Rootfs *rootfs, const char *path, gboolean is_folder,
+                                 GError **error);
 
 /* Whether anything has that name; a dangling link counts. */
 gboolean rootfs_exists(const Rootfs *rootfs, const char *path);

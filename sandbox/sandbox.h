@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "sandbox/shim/shim.h"
 #include "sandbox/spec.h"
 
 /* On the sandbox's own loopback. */

@@ -104,17 +104,33 @@ static gboolean is_redundant(const SandboxMount *mount, const GPtrArray *mounts,
     return sandbox_shows(mount->source);
 }
 
-static gboolean add_mounts(GStrvBuilder *argv, const GPtrArray *mounts, GError **error)
+/* Not the home and the workspace themselves, since a mount point cannot be removed and they can. */
+static void add_writable_folders(GStrvBuilder *argv, const SandboxSpec *spec)
 {
-    ARRAY_EACH (const SandboxMount, mount, mounts) {
-        if (text_path_is_within(mount->destination, LAYOUT_TOP) ||
-            text_path_is_within(mount->destination, "/proc") ||
-            g_str_equal(mount->destination, "/etc"))
-            return error_set(error, ERROR_INPUT, "cannot mount %s: the sandbox has its own",
-                             mount->destination);
-        if (!is_redundant(mount, mounts, mount_at))
-            g_strv_builder_add_many(argv, mount->writable ? "--bind" : "--ro-bind", mount->source,
-                                    mount->destination, NULL);
+    g_auto(GStrv) folders = layout_writable_folders(rootfs_layout(spec->rootfs));
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *source = g_build_filename(rootfs_root(spec->rootfs), *folder, NULL);
+        g_strv_builder_add_many(argv, spec->read_only ? "--ro-bind" : "--bind", source, *folder,
+                                NULL);
+    }
+}
+
+static gboolean add_mounts(GStrvBuilder *argv, const SandboxSpec *spec, GError **error)
+{
+    const Layout *layout = rootfs_layout(spec->rootfs);
+    ARRAY_EACH (const SandboxMount, mount, spec->mounts) {
+        const char *place = mount->destination;
+        if (layout_find_hidden(layout, place) || text_path_is_within(place, "/proc") ||
+            g_str_equal(place, "/etc"))
+            return error_set(error, ERROR_INPUT, "cannot mount %s: the sandbox has its own", place);
+        if (is_redundant(mount, spec->mounts, mount_at))
+            continue;
+        gboolean is_folder = g_file_test(mount->source, G_FILE_TEST_IS_DIR);
+        if (layout_holds(layout, place) &&
+            !rootfs_make_mount_point(spec->rootfs, place, is_folder, error))
+            return FALSE;
+        g_strv_builder_add_many(argv, mount->writable ? "--bind" : "--ro-bind", mount->source,
+                                place, NULL);
     }
     return TRUE;
 }
@@ -145,12 +161,10 @@ gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, G
                             "--hostname", ROOTFS_HOST, "--as-pid-1", "--die-with-parent", NULL);
     add_system(argv, spec->rootfs);
     add_rootfs_files(argv, spec->rootfs, "/etc");
-    if (!add_mounts(argv, spec->mounts, error))
+    add_writable_folders(argv, spec);
+    if (!add_mounts(argv, spec, error))
         return FALSE;
-    /* One mount for all three, since a mount point cannot be removed and a home can. */
-    g_autofree char *top = g_build_filename(rootfs_root(spec->rootfs), LAYOUT_TOP, NULL);
-    g_strv_builder_add_many(argv, spec->read_only ? "--ro-bind" : "--bind", top, LAYOUT_TOP,
-                            "--remount-ro", "/", "--chdir", "/", NULL);
+    g_strv_builder_add_many(argv, "--remount-ro", "/", "--chdir", "/", NULL);
     add_environment(argv, spec);
     return TRUE;
 }

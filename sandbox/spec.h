@@ -8,7 +8,7 @@
 /* A host file or folder, read-only. */
 typedef struct {
     char *source;
-    char *destination; /* not under LAYOUT_TOP */
+    char *destination; /* it may lie in a folder of the layout, but not hide one */
     gboolean writable; /* for the installer alone */
 } SandboxMount;
 

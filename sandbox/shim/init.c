@@ -18,6 +18,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -104,20 +105,27 @@ static void hand_out(const int *fds, size_t count)
         close(fds[i]);
 }
 
+static bool is_writable(const char *folder)
+{
+    struct statvfs mount;
+    return strcmp(folder, "/proc") != 0 &&
+           (statvfs(folder, &mount) < 0 || !(mount.f_flag & ST_RDONLY));
+}
+
 static int add_usage(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
+    if (kind == FTW_D && place->level > 0 && !is_writable(path))
+        return FTW_SKIP_SUBTREE;
     long long bytes = kind == FTW_NS ? 0 : status->st_blocks * STAT_BLOCK_BYTES;
     used_bytes += bytes > MIN_FILE_BYTES ? bytes : MIN_FILE_BYTES;
-    return 0;
+    return FTW_CONTINUE;
 }
 
 /* An unprivileged process can set no quota, so the writable folders are measured instead. */
 static bool is_over_disk_limit(void)
 {
-    static const char *const folders[] = {SHIM_TOP, "/tmp", "/dev"};
     used_bytes = 0;
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
-        nftw(folders[i], add_usage, WALK_MAX_FDS, FTW_PHYS | FTW_MOUNT);
+    nftw("/", add_usage, WALK_MAX_FDS, FTW_PHYS | FTW_ACTIONRETVAL);
     return used_bytes > (long long)LIMIT_DISK_MIB << 20;
 }
 

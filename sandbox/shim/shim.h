@@ -12,8 +12,6 @@
 #define SHIM_PROGRAM_FD 4
 #define SHIM_PATH "/proc/self/fd/4"
 
-#define SHIM_TOP "/sandbox"
-
 /* Letters of OPTIONS. */
 #define SHIM_LISTEN 'l'
 #define SHIM_TERMINAL 't'

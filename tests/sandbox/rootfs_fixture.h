@@ -12,6 +12,9 @@
 #define HOST_TEXT "the host's own"
 #define ORDINARY_USER 54321
 
+#define DEFAULT_HOME "/sandbox/home"
+#define DEFAULT_WORKSPACE "/sandbox/workspace"
+
 typedef struct {
     char *folder;
     char *host_file;

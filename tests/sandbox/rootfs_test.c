@@ -43,7 +43,7 @@ static void links_never_lead_to_the_host(void **state)
     assert_false(rootfs_exists(fixture->rootfs, DEFAULT_WORKSPACE "/folder/host.txt"));
     assert_false(put(fixture, DEFAULT_WORKSPACE "/absolute"));
     assert_false(put(fixture, DEFAULT_WORKSPACE "/folder/host.txt"));
-    assert_false(put(fixture, LAYOUT_TOP "/../../host.txt"));
+    assert_false(put(fixture, "/sandbox/../../host.txt"));
 }
 
 static void only_regular_files_within_the_limit_are_opened(void **state)

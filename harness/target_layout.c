@@ -1,0 +1,71 @@
+#include "harness/target_layout.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static const SchemaField repository_fields[] = {
+    {"top", &schema_text, FALSE, "the top of the checkout: the workspace, or a folder above it"},
+    {"worktree_of", &schema_text, FALSE, "the checkout of which this one is a linked worktree"},
+    {0},
+};
+
+const Schema target_repository_schema = {
+    .kind = SCHEMA_EITHER, .item = &schema_bool, .other = SCHEMA_RECORD_OF(repository_fields)};
+
+/* Sets `folder` if the target gives `key`. The path may start at the `home` and the `workspace`
+ * of `known`, where it has them. */
+static gboolean read_folder(const TargetReader *reader, const char *key, const Layout *known,
+                            Arena *arena, const char **folder)
+{
+    const cJSON *value = json_get(reader->data, key);
+    if (!value)
+        return TRUE;
+    const char *written = value->valuestring;
+    gboolean in_home = text_path_is_within(written, "~");
+    const char *start = *written == '/' ? "/" : in_home ? known->home : known->workspace;
+    if (!start || !*written || strstr(written, "{{") || (*written == '~' && !in_home))
+        return target_reader_fail(
+            reader, value, "\"%s\" is no place for the %s; give an absolute path%s", written, key,
+            known->home ? ", or one that starts with ~/" : ", such as /home/me");
+    g_autofree char *joined = g_build_filename(start, written + in_home, NULL);
+    char *path = arena_keep(arena, g_canonicalize_filename(joined, NULL), g_free);
+    g_autoptr(GError) problem = NULL;
+    if (!layout_check_place(path, &problem))
+        return target_reader_fail(reader, value, "the %s cannot be %s: %s", key, path,
+                                  problem->message);
+    *folder = path;
+    return TRUE;
+}
+
+static gboolean read_repository(const TargetReader *reader, Layout *layout, Arena *arena)
+{
+    if (json_maybe(reader->data, "repository") == MAYBE_FALSE)
+        return TRUE;
+    layout->repository = layout->workspace;
+    if (!read_folder(reader, "repository.top", layout, arena, &layout->repository) ||
+        !read_folder(reader, "repository.worktree_of", layout, arena, &layout->main_checkout))
+        return FALSE;
+    if (!text_path_is_within(layout->workspace, layout->repository))
+        return target_reader_fail(reader, json_get(reader->data, "repository.top"),
+                                  "the workspace %s is not inside %s", layout->workspace,
+                                  layout->repository);
+    if (g_strcmp0(layout->main_checkout, layout->repository) == 0)
+        return target_reader_fail(reader, json_get(reader->data, "repository.worktree_of"),
+                                  "%s cannot be a worktree of itself", layout->repository);
+    return TRUE;
+}
+
+const Layout *target_layout_read(const TargetReader *reader, Arena *arena)
+{
+    Layout *layout = arena_keep(arena, g_new0(Layout, 1), g_free);
+    const char *home = layout_default.home;
+    if (!read_folder(reader, "home", layout, arena, &home))
+        return NULL;
+    layout->home = home;
+    const char *workspace = layout_default.workspace;
+    if (!read_folder(reader, "workspace", layout, arena, &workspace))
+        return NULL;
+    layout->workspace = workspace;
+    return read_repository(reader, layout, arena) ? layout : NULL;
+}

@@ -1,0 +1,22 @@
+#include "harness/target_reader.h"
+
+#include "base/error.h"
+
+gboolean target_reader_fail(const TargetReader *reader, const cJSON *value, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    if (reader->document && value)
+        return document_fail(reader->document, value, reader->error, "%s", message);
+    return error_set(reader->error, ERROR_INPUT, "target \"%s\": %s", reader->name, message);
+}
+
+char *target_reader_host_path(const TargetReader *reader, const char *path)
+{
+    if (g_str_has_prefix(path, "~/"))
+        return g_canonicalize_filename(path + 2, g_get_home_dir());
+    g_autofree char *folder = g_canonicalize_filename(reader->folder, NULL);
+    return g_canonicalize_filename(path, folder);
+}
