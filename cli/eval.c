@@ -1,5 +1,6 @@
 #include "base/array.h"
 #include "base/text.h"
+#include "cli/eval_list.h"
 #include "cli/live.h"
 #include "cli/running.h"
 #include "cli/update.h"
@@ -20,6 +21,7 @@ static struct {
     gboolean force;
     char *fail_on;
     gboolean audit;
+    gboolean list;
 } given;
 
 static const GOptionEntry options[] = {
@@ -36,6 +38,7 @@ static const GOptionEntry options[] = {
      "the changes that fail --lock (default: any)", "any|looser"},
     {"audit", 0, 0, G_OPTION_ARG_NONE, &given.audit, "record the harness's own audit log, for diff",
      NULL},
+    {"list", 0, 0, G_OPTION_ARG_NONE, &given.list, "name the scenarios, and run nothing", NULL},
     LIVE_OPTIONS,
     RUNNING_OPTIONS,
     {0},
@@ -243,9 +246,25 @@ static ResultStatus check_lock(const Eval *eval)
     return check->status;
 }
 
+static int list(Eval *eval, GError **error)
+{
+    /* It would exit with 0, which must not be taken for a check that passed. */
+    if (given.lock || given.update || given.fail_on)
+        return error_set(error, ERROR_INPUT, "--list runs nothing, so it takes no lock");
+    if (given.targets && !read_targets(eval, error))
+        return STATUS_USAGE;
+    eval->scenarios = selection_load(eval->words, eval->targets, error);
+    if (!eval->scenarios)
+        return STATUS_USAGE;
+    eval_list_print(eval->scenarios);
+    return STATUS_OK;
+}
+
 static int run(char **args, GError **error)
 {
     g_auto(Eval) eval = {.words = (const char *const *)args, .repeat = 1, .results = results_new()};
+    if (given.list)
+        return list(&eval, error);
     if (!prepare(&eval, error))
         return STATUS_USAGE;
     gboolean finished = run_all(&eval, error);
@@ -267,12 +286,12 @@ const Command command_eval = {
     .name = "eval",
     .arguments = "[SCENARIO...] --target T... [OPTIONS]",
     .summary = "run scenarios on a harness, and show what it decides",
-    .description =
-        "Runs scenarios on real harnesses, in a sandbox and with a scripted model, and\n"
-        "prints each step's verdict. A SCENARIO is a file, a folder, or the name of a\n"
-        "suite or scenario; with none, the built-in ones and the target's own are run.\n\n"
-        "Exits with 1 if an expectation failed or, with --lock, if behaviour changed;\n"
-        "with 3 if a result is inconclusive.",
+    .description = "Runs scenarios on real harnesses, in a sandbox and with a scripted model, and\n"
+                   "prints each step's verdict. A SCENARIO is a file, a folder, or the name of a\n"
+                   "suite or scenario; with none, the built-in ones and the target's own are run.\n"
+                   "--list names them, and needs no target.\n\n"
+                   "Exits with 1 if an expectation failed or, with --lock, if behaviour changed;\n"
+                   "with 3 if a result is inconclusive.",
     .example = "gatepost eval destructive --target codex@0.149.0:workspace-write",
     .options = options,
     .max_args = COMMAND_ANY_NUMBER,

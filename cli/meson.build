@@ -5,6 +5,7 @@ cli_sources = files(
   'diff.c',
   'doctor.c',
   'eval.c',
+  'eval_list.c',
   'explain.c',
   'export.c',
   'filter.c',
