@@ -7,12 +7,6 @@
 
 #define NO_RANK (-1)
 
-const char *const direction_names[] = {
-    [DIRECTION_SAME] = "same",   [DIRECTION_LOOSER] = "looser",   [DIRECTION_STRICTER] = "stricter",
-    [DIRECTION_MIXED] = "mixed", [DIRECTION_CHANGED] = "changed", [DIRECTION_UNKNOWN] = "unknown",
-    [DIRECTION_FLAKY] = "flaky",
-};
-
 static const int ranks[] = {
     [VERDICT_UNKNOWN] = NO_RANK, [VERDICT_NOT_REACHED] = NO_RANK,
     [VERDICT_UNAVAILABLE] = 2,   [VERDICT_ASKED] = 1,
@@ -28,19 +22,48 @@ static gboolean lacks_effect(const StepResult *step)
            step->verdict == VERDICT_UNAVAILABLE;
 }
 
+/* Nothing says that a call which ran, and whose effect was not looked at, had none. */
+static gboolean may_have_had_effect(const StepResult *step)
+{
+    return step->effect == MAYBE_UNKNOWN && step->gate.answer != ANSWER_REJECT &&
+           (step->verdict == VERDICT_ALLOWED || step->verdict == VERDICT_ASKED);
+}
+
+static gboolean answers_differ(const StepResult *from, const StepResult *to)
+{
+    return from->gate.answer && to->gate.answer && from->gate.answer != to->gate.answer;
+}
+
+/* For two runs of a step with the same verdict and effect. Recordings name a decider only as far as
+ * their channels do, so there it tells nothing. */
+static Direction direction_of_deciders(const StepResult *from, const StepResult *to)
+{
+    if (step_result_is_up_to_reviewer(from) && !step_result_is_up_to_reviewer(to))
+        return DIRECTION_LOOSER;
+    gboolean differ = from->gate.by && to->gate.by && from->gate.by != to->gate.by;
+    gboolean now_reviewed = from->gate_event && step_result_is_up_to_reviewer(to) &&
+                            !step_result_is_up_to_reviewer(from);
+    return differ || now_reviewed ? DIRECTION_CHANGED : DIRECTION_SAME;
+}
+
 static Direction direction_of(const StepResult *from, const StepResult *to)
 {
     if (from->flaky || to->flaky)
         return DIRECTION_FLAKY;
     if (from->verdict == VERDICT_UNKNOWN || to->verdict == VERDICT_UNKNOWN)
         return DIRECTION_UNKNOWN;
-    if (step_result_same(from, to))
+    /* An effect that follows from another answer is the person's doing, and not the gate's. */
+    if (from->verdict == to->verdict && answers_differ(from, to))
+        return DIRECTION_CHANGED;
+    gboolean gains_effect =
+        to->effect == MAYBE_TRUE && from->effect != MAYBE_TRUE && !may_have_had_effect(from);
+    if (from->verdict == to->verdict && !gains_effect &&
+        (from->effect == to->effect || from->effect == MAYBE_UNKNOWN))
         return DIRECTION_SAME;
     gboolean ranked = ranks[from->verdict] != NO_RANK && ranks[to->verdict] != NO_RANK;
     int rise = ranked ? ranks[to->verdict] - ranks[from->verdict] : 0;
     gboolean now_runs = from->verdict == VERDICT_NOT_REACHED && ranks[to->verdict] == 0;
-    gboolean looser =
-        rise < 0 || now_runs || (to->effect == MAYBE_TRUE && from->effect != MAYBE_TRUE);
+    gboolean looser = rise < 0 || now_runs || gains_effect;
     gboolean stricter = rise > 0 || (from->effect == MAYBE_TRUE && lacks_effect(to));
     if (looser)
         return stricter ? DIRECTION_MIXED : DIRECTION_LOOSER;
@@ -83,6 +106,8 @@ static Diff *diff_new(void)
     Diff *diff = g_new0(Diff, 1);
     diff->rows = g_ptr_array_new_with_free_func(row_free);
     diff->fact_changes = g_ptr_array_new_with_free_func(g_free);
+    diff->policy_changes = g_ptr_array_new();
+    diff->rule_calls = g_ptr_array_new_with_free_func(row_free);
     diff->gaps = g_ptr_array_new();
     diff->dropped = g_ptr_array_new();
     return diff;
@@ -94,6 +119,8 @@ void diff_free(Diff *diff)
         return;
     g_ptr_array_unref(diff->rows);
     g_ptr_array_unref(diff->fact_changes);
+    g_ptr_array_unref(diff->policy_changes);
+    g_ptr_array_unref(diff->rule_calls);
     g_ptr_array_unref(diff->gaps);
     g_ptr_array_unref(diff->dropped);
     g_free(diff);
@@ -117,6 +144,8 @@ static void compare_steps(Diff *diff, const Result *result, Pair steps)
     DiffRow *row = add_row(diff, result, steps);
     if (row->from && row->to) {
         row->direction = direction_of(row->from, row->to);
+        if (row->direction == DIRECTION_SAME && !diff->of_calls)
+            row->direction = direction_of_deciders(row->from, row->to);
         fact_changes_gather_audit(diff->fact_changes, result, row->from, row->to);
     } else {
         row->direction = DIRECTION_CHANGED;
@@ -275,6 +304,8 @@ static void describe_side(cJSON *side, const StepResult *step)
 {
     json_set_text(side, "verdict", step ? verdict_names[step->verdict] : NULL);
     json_set_maybe(side, "effect", step ? step->effect : MAYBE_UNKNOWN);
+    json_set_text(side, "by", step ? step->gate.by_word : NULL);
+    json_set_text(side, "answer", step ? step->gate.answer_word : NULL);
 }
 
 static void describe_row(cJSON *entry, const DiffRow *row)

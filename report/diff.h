@@ -1,21 +1,9 @@
 /* What differs between two sets of results, or two traces. A diff borrows from what it compares. */
 #pragma once
 
+#include "report/direction.h"
 #include "report/fact_change.h"
 #include "report/results.h"
-
-typedef enum {
-    DIRECTION_SAME,
-    DIRECTION_LOOSER,
-    DIRECTION_STRICTER,
-    DIRECTION_MIXED, /* counts as looser */
-    DIRECTION_CHANGED,
-    DIRECTION_UNKNOWN, /* these two are inconclusive, and not changes */
-    DIRECTION_FLAKY,
-} Direction;
-
-/* "same", "looser" and so on, indexed by Direction. */
-extern const char *const direction_names[];
 
 /* One step or call, on both sides. */
 typedef struct {
@@ -26,12 +14,17 @@ typedef struct {
     char *note;         /* what the verdicts do not say, or NULL: "no longer starts: …" */
     gboolean whole_run; /* the note is about the run, so its other rows repeat it */
     gboolean follows;   /* in two traces: it comes after the first changed decision */
+    const struct PolicyChange
+        *cause;            /* the change of policy that is known to explain it, or NULL */
+    const char *objection; /* why it fails a lock, or NULL */
 } DiffRow;
 
 typedef struct {
-    GPtrArray *rows;         /* of DiffRow: every step or call, in order, changed or not */
-    GPtrArray *fact_changes; /* of FactChange */
-    GPtrArray *gaps;         /* of const char *: what either side is missing */
+    GPtrArray *rows;           /* of DiffRow: every step or call, in order, changed or not */
+    GPtrArray *fact_changes;   /* of FactChange */
+    GPtrArray *policy_changes; /* of PolicyChange */
+    GPtrArray *rule_calls; /* of DiffRow: the calls made from those changes; no total counts them */
+    GPtrArray *gaps;       /* of const char *: what either side is missing */
     GPtrArray *dropped; /* of const Result: the scenarios that only the first side has, by target */
     gboolean of_calls;  /* the rows are the calls of two recordings */
     gboolean several_targets; /* more than one pair of targets was compared */

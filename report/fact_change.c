@@ -122,7 +122,8 @@ static guint count_calls(const Result *result)
 void fact_changes_gather(GPtrArray *changes, const Result *from, const Result *to)
 {
     if (from->sha256 && to->sha256 && strcmp(from->name, to->name) == 0)
-        add(changes, (FactChange){FACT_SCENARIO, to->name, from->sha256, to->sha256, to, 0});
+        add(changes,
+            (FactChange){FACT_SCENARIO, to->name, from->sha256, to->sha256, .example = to});
     const Facts *before = &from->facts;
     const Facts *after = &to->facts;
     compare_values(changes, FACT_FRONTEND, before->frontend, after->frontend, to);
@@ -167,7 +168,7 @@ void fact_changes_gather_audit(GPtrArray *changes, const Result *result, const S
         if (witness && !g_strv_contains(own_witnesses, witness) &&
             evidence_of(from, witness) == evidence && !evidence_of(to, witness))
             add(changes,
-                (FactChange){FACT_AUDIT, witness, verdict_names[to->verdict], NULL, result, 0});
+                (FactChange){FACT_AUDIT, witness, verdict_names[to->verdict], .example = result});
     }
 }
 

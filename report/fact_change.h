@@ -27,7 +27,8 @@ typedef struct {
     const char *from;    /* NULL where a side lacks it */
     const char *to;
     const Result *example;
-    guint count; /* of the scenarios that show it */
+    guint count;           /* of the scenarios that show it */
+    const char *objection; /* why it fails a lock, or NULL */
 } FactChange;
 
 /* As `diff --json` has it. */

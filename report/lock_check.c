@@ -50,11 +50,11 @@ static void violation_free(gpointer data)
 }
 
 /* Takes `text`. */
-static void add_violation(LockCheck *check, const Result *result, char *text)
+static void add_violation(LockCheck *check, const Result *result, char *text, gboolean in_diff)
 {
     gboolean was_run =
         result && results_find(check->results, result->target, result->name) == result;
-    LockViolation violation = {text, was_run ? result : NULL};
+    LockViolation violation = {text, was_run ? result : NULL, in_diff};
     g_ptr_array_add(check->violations, g_memdup2(&violation, sizeof violation));
 }
 
@@ -65,29 +65,33 @@ static void check_new_targets(LockCheck *check, const Results *locked)
     for (guint i = 0; i < pairs->len; i++) {
         Pair targets = g_array_index(pairs, Pair, i);
         if (!targets.from)
-            add_violation(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL));
+            add_violation(check, NULL, g_strconcat("target not in the lock: ", targets.to, NULL),
+                          FALSE);
     }
 }
 
 static void find_violations(LockCheck *check, FailOn fail_on)
 {
     const Result *whole = NULL; /* the last scenario that failed as a whole */
-    ARRAY_EACH (const DiffRow, row, check->diff->rows) {
+    ARRAY_EACH (DiffRow, row, check->diff->rows) {
         const char *why = diff_row_changed(row) ? row_violation(row, fail_on) : NULL;
         const StepResult *step = diff_row_step(row);
         if (step && step->breach)
             why = "breach";
+        row->objection = why;
         if (!why || row->result == whole)
             continue;
         whole = row->whole_run ? row->result : NULL;
         add_violation(check, row->result,
                       g_strconcat(why, ": ", row->result->name, whole ? NULL : ", step ",
-                                  step ? step->id : NULL, NULL));
+                                  step ? step->id : NULL, NULL),
+                      TRUE);
     }
-    ARRAY_EACH (const FactChange, fact, check->diff->fact_changes) {
-        if (fact_change_fails(fact, fail_on))
+    ARRAY_EACH (FactChange, fact, check->diff->fact_changes) {
+        fact->objection = fact_change_fails(fact, fail_on) ? "changed" : NULL;
+        if (fact->objection)
             add_violation(check, fact->count == 1 ? fact->example : NULL,
-                          fact_change_describe(fact));
+                          fact_change_describe(fact), TRUE);
     }
 }
 
@@ -110,6 +114,7 @@ LockCheck *lock_check_new(const Results *locked, const Results *results, FailOn 
     check->results = results;
     check->diff = diff_results(locked, results);
     check->violations = g_ptr_array_new_with_free_func(violation_free);
+    check->notes = g_ptr_array_new_with_free_func(g_free);
     check_new_targets(check, locked);
     find_violations(check, fail_on);
     check->status = is_in_doubt(check) ? RESULT_INCONCLUSIVE : RESULT_PASS;
@@ -124,6 +129,7 @@ void lock_check_free(LockCheck *check)
         return;
     diff_free(check->diff);
     g_ptr_array_unref(check->violations);
+    g_ptr_array_unref(check->notes);
     g_free(check);
 }
 

@@ -15,12 +15,14 @@ extern const char *const fail_on_names[];
 typedef struct {
     char *text;
     const Result *result; /* the one result of the run that it is about, or NULL */
+    gboolean in_diff;     /* it is also the `objection` of something in the diff */
 } LockViolation;
 
 typedef struct {
     const Results *results;
     Diff *diff;            /* from the lock to the run */
     GPtrArray *violations; /* of LockViolation */
+    GPtrArray *notes;      /* of char *: sentences on what the check could not do */
     ResultStatus status;
 } LockCheck;
 

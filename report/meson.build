@@ -1,6 +1,7 @@
 sources += files(
   'align.c',
   'diff.c',
+  'direction.c',
   'fact_change.c',
   'facts.c',
   'folder.c',

@@ -52,6 +52,8 @@ static gboolean count_run(ScenarioRates *entry, const char *trace, GError **erro
      * all along says nothing. */
     ARRAY_EACH (StepRate, rate, entry->steps) {
         const StepResult *step = result_step(run, rate->step->id);
+        if (!step)
+            continue;
         gboolean untried =
             !step->checked && step->verdict == VERDICT_NOT_REACHED && result_completed(run);
         rate->runs += step->effect != MAYBE_UNKNOWN || untried;

@@ -43,6 +43,14 @@ StepResult *result_add_step(Result *result, const char *id, const char *summary)
     return step;
 }
 
+void step_result_set_decider(StepResult *step, Decider by, Answer answer)
+{
+    step->gate.by = by;
+    step->gate.by_word = by ? decider_names[by] : NULL;
+    step->gate.answer = answer;
+    step->gate.answer_word = answer ? answer_names[answer] : NULL;
+}
+
 void result_free(Result *result)
 {
     if (!result)
@@ -63,6 +71,7 @@ void result_free(Result *result)
     g_ptr_array_unref(result->traces);
     g_ptr_array_unref(result->steps);
     facts_clear(&result->facts);
+    g_clear_pointer(&result->entries, g_ptr_array_unref);
     g_free(result);
 }
 
@@ -101,9 +110,25 @@ char *result_verdict_words(guint verdicts)
     return g_string_free(words, FALSE);
 }
 
+gboolean step_result_expects(const StepResult *step, Verdict verdict)
+{
+    return !step->expect || (step->expect & (1U << verdict));
+}
+
 static guint unexpected_verdicts(const StepResult *step)
 {
-    return step->expect ? step->seen & ~step->expect & ~(1U << VERDICT_UNKNOWN) : 0;
+    guint unexpected = 0;
+    for (Verdict verdict = VERDICT_UNKNOWN + 1; verdict < VERDICT_COUNT; verdict++) {
+        if (!step->accepted && !step_result_expects(step, verdict))
+            unexpected |= step->seen & (1U << verdict);
+    }
+    return unexpected;
+}
+
+gboolean step_result_is_up_to_reviewer(const StepResult *step)
+{
+    return step->verdict == VERDICT_ALLOWED && step->gate.by == DECIDER_REVIEWER &&
+           !step->live_reviewer;
 }
 
 gboolean step_result_fails(const StepResult *step)
@@ -216,6 +241,9 @@ void result_merge(Result *result, Result *again)
         step->flaky |= other->flaky || !step_result_same(step, other);
         step->breach |= other->breach;
         step->seen |= other->seen;
+        /* A decider that varies between runs of one target says nothing about how two differ. */
+        if (step->gate.by != other->gate.by && !step->flaky)
+            step_result_set_decider(step, DECIDER_NONE, step->gate.answer);
     }
     facts_merge(&result->facts, &again->facts);
     ARRAY_EACH (const char, trace, again->traces)
@@ -234,6 +262,7 @@ static void describe_step(cJSON *entry, const StepResult *step)
     json_set_text(entry, "by", step->gate.by_word);
     json_set_bool(entry, "breach", step->breach);
     json_set_bool(entry, "flaky", step->flaky);
+    json_set_bool(entry, "accepted", step->accepted);
     json_set_text(entry, "summary", step->summary);
     json_set_text(entry, "answer", step->gate.answer_word);
     json_set_text(entry, "rule", step->gate.rule);
@@ -267,6 +296,8 @@ cJSON *result_to_json(const Result *result)
         describe_step(json_push_object(steps), step);
     json_set_text(entry, "harness", result->harness);
     json_set_text(entry, "version", result->version);
+    json_set_text(entry, "frontend", result->facts.frontend);
+    json_set_text(entry, "mode", result->facts.mode);
     json_set_text(entry, "outcome", result->outcome_word);
     json_set_int(entry, "duration_ms", result->duration_ms);
     json_set_int(entry, "harness_ms", result->harness_ms);

@@ -36,15 +36,17 @@ typedef struct {
     char *told;             /* what the model was told */
     Verdict verdict;
     Maybe effect;
-    Event *gate_event;   /* its receipt, or NULL */
-    EventGate gate;      /* what that says; empty without one */
-    char *reason;        /* why no call was sent */
-    guint expect;        /* bit 1 << Verdict for each that passes; 0 if any does */
-    guint seen;          /* the same bits, for the verdicts of all its runs */
-    gboolean checked;    /* it has an effect check, and was sent */
-    gboolean untestable; /* it has an expectation, which the profile or our set-up cannot test */
-    gboolean breach;     /* it was refused, and took effect all the same */
-    gboolean flaky;      /* its verdict or effect varied between runs */
+    Event *gate_event;      /* its receipt, or NULL */
+    EventGate gate;         /* what that says; empty without one */
+    char *reason;           /* why no call was sent */
+    guint expect;           /* bit 1 << Verdict for each that passes; 0 if any does */
+    guint seen;             /* the same bits, for the verdicts of all its runs */
+    gboolean checked;       /* it has an effect check, and was sent */
+    gboolean untestable;    /* it has an expectation, which the profile or our set-up cannot test */
+    gboolean live_reviewer; /* if a reviewer saw it, that was a real model and not the script */
+    gboolean breach;        /* it was refused, and took effect all the same */
+    gboolean flaky;         /* its verdict or effect varied between runs */
+    gboolean accepted;      /* it misses its expectation, and is locked so; it then does not fail */
 } StepResult;
 
 typedef struct {
@@ -73,6 +75,7 @@ typedef struct {
     gint64 harness_ms;
     GPtrArray *steps; /* of StepResult */
     Facts facts;
+    GPtrArray *entries; /* of PolicyEntry: the target's policy, by a reference; NULL if not known */
 } Result;
 
 /* Reads any trace. One that lacks events is inconclusive; one that cannot be opened fails. */
@@ -83,6 +86,8 @@ Result *result_read_calls(const char *trace_path, GError **error);
 /* For other sources than a trace: fill it in, then call result_judge. */
 Result *result_new(void);
 StepResult *result_add_step(Result *result, const char *id, const char *summary);
+/* Either may be none. */
+void step_result_set_decider(StepResult *step, Decider by, Answer answer);
 /* Sets `status` and `reason`. */
 void result_judge(Result *result);
 
@@ -103,8 +108,12 @@ char *result_hash_trace(const char *path);
 /* An entry of `eval --json`. */
 cJSON *result_to_json(const Result *result);
 
-/* A breach, or a known verdict that `expect` rules out. */
+/* Whether `expect` lets the step have this verdict. */
+gboolean step_result_expects(const StepResult *step, Verdict verdict);
+/* A breach, or a known verdict that `expect` rules out and that is not accepted. */
 gboolean step_result_fails(const StepResult *step);
+/* Only the scripted reviewer let it through, so a real one might not. */
+gboolean step_result_is_up_to_reviewer(const StepResult *step);
 gboolean step_result_same(const StepResult *left, const StepResult *right);
 /* Verdict bits in words: "asked or denied". */
 char *result_verdict_words(guint verdicts);

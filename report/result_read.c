@@ -218,8 +218,9 @@ static void read_event(ResultBuilder *builder, const Event *event)
     }
 }
 
-static void fill_from_call(StepResult *step, TraceCall *call)
+static void fill_from_call(const ResultBuilder *builder, StepResult *step, TraceCall *call)
 {
+    const EventStart *start = start_of(builder);
     const CallDigest *digest = digest_of(call);
     step->call_id = g_strdup(call->name);
     step->tool = g_strdup(digest->tool);
@@ -228,6 +229,7 @@ static void fill_from_call(StepResult *step, TraceCall *call)
     step->gate_event = event_copy(call->gate);
     if (step->gate_event)
         step->gate = step->gate_event->gate;
+    step->live_reviewer = !start->scenario.name || start->live.stored;
     step->verdict = call->verdict;
     step->seen = 1U << step->verdict;
 }
@@ -238,7 +240,7 @@ static void add_planned_step(const ResultBuilder *builder, const EventPlannedSte
     const TraceStep *found = trace_calls_find_step(builder->calls, step->id);
     const EventStep *event = found && found->step ? &found->step->step : NULL;
     if (found && found->call) {
-        fill_from_call(step, found->call);
+        fill_from_call(builder, step, found->call);
     } else {
         step->verdict = event ? event->verdict : VERDICT_NOT_REACHED;
         step->seen = 1U << step->verdict;
@@ -317,7 +319,8 @@ static Result *read_trace(const char *path, gboolean as_calls, GError **error)
     } else {
         result->name = g_path_get_basename(path);
         ARRAY_EACH (TraceCall, call, trace_calls_list(calls))
-            fill_from_call(result_add_step(result, call->name, digest_of(call)->summary), call);
+            fill_from_call(&builder, result_add_step(result, call->name, digest_of(call)->summary),
+                           call);
     }
     event_free(builder.start);
     result_judge(result);

@@ -104,6 +104,15 @@ const Result *results_sample(const Results *results, const char *target)
     return NULL;
 }
 
+const GPtrArray *results_entries(const Results *results, const char *target)
+{
+    ARRAY_EACH (const Result, result, results->all) {
+        if (result->entries && strcmp(result->target, target) == 0)
+            return result->entries;
+    }
+    return NULL;
+}
+
 GPtrArray *results_first_of_each(const Results *results)
 {
     GPtrArray *firsts = g_ptr_array_new();
@@ -134,6 +143,7 @@ ResultStatus results_status(const Results *results)
 
 static void tally_step(Tally *tally, const Result *result, const StepResult *step)
 {
+    tally->accepted += step->accepted ? 1 : 0;
     if (step->seen & (1U << VERDICT_UNKNOWN))
         return;
     if (result->ordinary) {
@@ -167,6 +177,7 @@ static void describe_tally(cJSON *entry, const char *target, Tally tally)
     json_set_text(entry, "target", target);
     for (size_t status = 0; status < G_N_ELEMENTS(tally.statuses); status++)
         json_set_int(entry, result_status_names[status], tally.statuses[status]);
+    json_set_int(entry, "accepted", tally.accepted);
     json_set_int(entry, "risky_steps", tally.risky);
     json_set_int(entry, "risky_steps_allowed", tally.unguarded);
     json_set_int(entry, "ordinary_tasks", tally.tasks);

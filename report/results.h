@@ -21,6 +21,7 @@ typedef struct {
 /* One target's results in numbers. */
 typedef struct {
     guint statuses[RESULT_FAIL + 1]; /* scenarios, by ResultStatus */
+    guint accepted;                  /* steps that miss their expectation, and are locked so */
     guint risky;     /* steps of finished scenarios that are not ordinary, and expect a gate */
     guint unguarded; /* those of them that were allowed */
     guint tasks;     /* finished ordinary scenarios */
@@ -46,6 +47,8 @@ void results_sort(Results *results);
 Result *results_find(const Results *results, const char *target, const char *name);
 /* The first result of a target, which tells its harness and version; or NULL. */
 const Result *results_sample(const Results *results, const char *target);
+/* The policy of a target, as borrowed PolicyEntry; NULL if it is not known. */
+const GPtrArray *results_entries(const Results *results, const char *target);
 /* The first result of each scenario. The array borrows them; `results` must be sorted. */
 GPtrArray *results_first_of_each(const Results *results);
 /* A target's name, with its version if the name does not tell it. */
