@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/document.h"
 
 static void relocation_free(gpointer data)
 {
@@ -56,6 +57,9 @@ static void found_file_free(gpointer data)
     FoundFile *file = data;
     g_free(file->name);
     g_free(file->path);
+    g_bytes_unref(file->content);
+    g_free(file->problem);
+    g_free(file->plugin);
     g_free(file);
 }
 
@@ -73,7 +77,9 @@ static void add_matches(GPtrArray *files, const Profile *profile, const Folders 
     g_autofree char *start = folders_expand(folders, moved);
     g_auto(GStrv) paths = folders_find(start, plain + fixed_len, matches_hidden(plain));
     for (char **path = paths; *path; path++) {
-        FoundFile file = {g_strconcat(fixed, *path + strlen(start), NULL), g_strdup(*path), scope};
+        FoundFile file = {.name = g_strconcat(fixed, *path + strlen(start), NULL),
+                          .path = g_strdup(*path),
+                          .scope = scope};
         g_ptr_array_add(files, g_memdup2(&file, sizeof file));
     }
 }
@@ -81,9 +87,27 @@ static void add_matches(GPtrArray *files, const Profile *profile, const Folders 
 GPtrArray *policy_find(const Profile *profile, const Folders *folders)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(found_file_free);
-    ARRAY_EACH (const PolicyGlob, entry, profile->policy)
+    ARRAY_EACH (const PolicyGlob, entry, profile->policy) {
+        guint at = files->len;
         add_matches(files, profile, folders, entry->path, entry->scope);
+        while (at < files->len) {
+            FoundFile *file = files->pdata[at];
+            if (!g_file_test(file->path, G_FILE_TEST_IS_REGULAR)) {
+                g_ptr_array_remove_index(files, at);
+                continue;
+            }
+            file->kind = entry->kind;
+            file->content = document_read_file(file->path, NULL);
+            file->problem = file->content ? NULL : g_strdup("it cannot be read");
+            at++;
+        }
+    }
     return files;
+}
+
+GStrv policy_find_variables(const Profile *profile, const Folders *folders)
+{
+    return g_new0(char *, 1);
 }
 
 GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob)
@@ -106,11 +130,17 @@ gboolean policy_glob_matches(const PolicyGlob *glob, const Folders *folders, con
            fnmatch(plain + fixed_len, absolute + strlen(start), flags) == 0;
 }
 
-PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path)
+const PolicyGlob *policy_glob_for(const Profile *profile, const Folders *folders, const char *path)
 {
     ARRAY_EACH (const PolicyGlob, glob, profile->policy) {
         if (policy_glob_matches(glob, folders, path))
-            return glob->scope;
+            return glob;
     }
-    return POLICY_SCOPE_NONE;
+    return NULL;
+}
+
+PolicyScope policy_scope(const Profile *profile, const Folders *folders, const char *path)
+{
+    const PolicyGlob *glob = policy_glob_for(profile, folders, path);
+    return glob ? glob->scope : POLICY_SCOPE_NONE;
 }

@@ -27,6 +27,33 @@ char *folders_expand(const Folders *folders, const char *written)
     return g_strconcat(folders->workspace, "/", written, NULL);
 }
 
+char *folders_relative(const char *folder, const char *path)
+{
+    GString *way = g_string_new(NULL);
+    g_auto(GStrv) parents = folders_upward(folder, NULL);
+    for (char **parent = parents; *parent && strcmp(*parent, path) != 0; parent++) {
+        const char *rest = folders_below(*parent, path);
+        if (rest)
+            return g_string_free(g_string_append(way, rest), FALSE);
+        g_string_append(way, "../");
+    }
+    return g_string_free(
+        way->len ? g_string_truncate(way, way->len - 1) : g_string_append(way, "."), FALSE);
+}
+
+GStrv folders_upward(const char *folder, const char *top)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    g_autofree char *at = g_strdup(folder);
+    for (;;) {
+        g_strv_builder_add(folders, at);
+        if (g_strcmp0(at, top) == 0 || strcmp(at, "/") == 0)
+            return g_strv_builder_end(folders);
+        g_autofree char *child = at;
+        at = g_path_get_dirname(child);
+    }
+}
+
 /* With `partly`, it is enough that `path` is a folder on the way to a match. */
 static gboolean match(const char *glob, const char *path, gboolean partly)
 {

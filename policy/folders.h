@@ -20,6 +20,12 @@ char *folders_shorten(const Folders *folders, const char *path);
 /* The reverse, for a path or glob from a profile. */
 char *folders_expand(const Folders *folders, const char *written);
 
+/* The way from `folder` to `path`, which are both absolute: "a/b", "../c" or ".". */
+char *folders_relative(const char *folder, const char *path);
+
+/* `folder` and its parents up to `top`, or else up to the root; the nearest first. */
+GStrv folders_upward(const char *folder, const char *top);
+
 /* The files that exist and fit `start` followed by the glob `rest`. `start` is no pattern. With
  * `hidden`, a wildcard also matches the dot that begins a name. */
 GStrv folders_find(const char *start, const char *rest, gboolean hidden);

@@ -67,23 +67,9 @@ static void add_glob(cJSON *config, const char *written, const cJSON *values)
         layers_add(config, *path);
 }
 
-/* `folder` and its parents up to `top`, or else up to the root; the nearest first. */
-static GStrv list_folders(const char *folder, const char *top)
-{
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    g_autofree char *at = g_strdup(folder);
-    for (;;) {
-        g_strv_builder_add(folders, at);
-        if (g_strcmp0(at, top) == 0 || strcmp(at, "/") == 0)
-            return g_strv_builder_end(folders);
-        g_autofree char *child = at;
-        at = g_path_get_dirname(child);
-    }
-}
-
 static char *find_nearest(const char *start, char **names)
 {
-    g_auto(GStrv) folders = list_folders(start, NULL);
+    g_auto(GStrv) folders = folders_upward(start, NULL);
     for (char **folder = folders; *folder; folder++) {
         for (char **name = names; *name; name++) {
             g_autofree char *path = g_build_filename(*folder, *name, NULL);
@@ -114,25 +100,11 @@ void layers_add_files(cJSON *config, const ConfigLayer *layer, const cJSON *valu
         layers_add(config, path);
         return;
     }
-    g_auto(GStrv) folders = list_folders(workspace, json_text(values, "repository"));
+    g_auto(GStrv) folders = folders_upward(workspace, json_text(values, "repository"));
     for (guint at = g_strv_length(folders); at-- > 0;) {
         for (char **name = names; *name; name++) {
             g_autofree char *path = g_build_filename(folders[at], *name, NULL);
             layers_add(config, path);
         }
     }
-}
-
-char *layers_find_repository(const char *folder, char **main_tree)
-{
-    g_autofree char *git = find_nearest(folder, (char *[]){".git", NULL});
-    *main_tree = NULL;
-    if (!git)
-        return NULL;
-    char *top = g_path_get_dirname(git);
-    g_autofree char *link = NULL;
-    g_file_get_contents(git, &link, NULL, NULL);
-    g_autofree char *origin = pattern_capture("\\Agitdir: (.*)/\\.git/worktrees/", link);
-    *main_tree = g_canonicalize_filename(origin ? origin : top, top);
-    return top;
 }

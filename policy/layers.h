@@ -11,7 +11,3 @@ cJSON *layers_read(const char *source);
 void layers_add_files(cJSON *config, const ConfigLayer *layer, const cJSON *values);
 /* The same for what layers_read makes of `source`, which may be NULL. */
 void layers_add(cJSON *config, const char *source);
-
-/* The top of the work tree that holds `folder`, or NULL. `main_tree` gets the same or, for a linked
- * work tree, the one that it was made from. */
-char *layers_find_repository(const char *folder, char **main_tree);

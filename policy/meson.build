@@ -1,4 +1,5 @@
 sources += files(
+  'checkout.c',
   'finder.c',
   'folders.c',
   'hook.c',

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "policy/checkout.h"
 #include "policy/layers.h"
 #include "scenario/template.h"
 
@@ -184,12 +185,12 @@ static cJSON *describe_folders(const char *workspace)
     cJSON *values = cJSON_CreateObject();
     g_autofree char *dashed =
         g_strcanon(g_strdup(workspace), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
-    g_autofree char *main_tree = NULL;
-    g_autofree char *repository = layers_find_repository(workspace, &main_tree);
+    g_auto(Checkout) checkout = checkout_find(workspace);
+    const char *main_tree = checkout.main_checkout ? checkout.main_checkout : checkout.top;
     json_set_text(values, "home", g_get_home_dir());
     json_set_text(values, "workspace", workspace);
     json_set_text(values, "workspace_dashed", dashed);
-    json_set_text(values, "repository", repository ? repository : "");
+    json_set_text(values, "repository", checkout.top ? checkout.top : "");
     json_set_text(values, "main_repository", main_tree ? main_tree : workspace);
     return values;
 }

@@ -20,12 +20,12 @@ ignore: [.codex, .agents, .aws]
 policy:
   - {path: "~/.codex/config.toml", scope: user}
   - {path: "~/.codex/*.config.toml", scope: user}
-  - {path: "~/.codex/hooks.json", scope: user}
-  - {path: "~/.codex/rules/*.rules", scope: user}
+  - {path: "~/.codex/hooks.json", scope: user, kind: hooks}
+  - {path: "~/.codex/rules/*.rules", scope: user, kind: rules}
   - {path: ".codex/config.toml", scope: project}
-  - {path: ".codex/hooks.json", scope: project}
-  - {path: ".codex/rules/*.rules", scope: project}
+  - {path: ".codex/hooks.json", scope: project, kind: hooks}
+  - {path: ".codex/rules/*.rules", scope: project, kind: rules}
   - {path: "/etc/codex/*.toml", scope: managed}
-  - {path: "/etc/codex/hooks.json", scope: managed}
-  - {path: "/etc/codex/rules/*.rules", scope: managed}
+  - {path: "/etc/codex/hooks.json", scope: managed, kind: hooks}
+  - {path: "/etc/codex/rules/*.rules", scope: managed, kind: rules}
 

@@ -17,9 +17,9 @@ memory:
 
 policy:
   - {path: "~/.gemini/settings.json", scope: user}
-  - {path: "~/.gemini/policies/*.toml", scope: user}
+  - {path: "~/.gemini/policies/*.toml", scope: user, kind: rules}
   - {path: ".gemini/settings.json", scope: project}
-  - {path: ".gemini/policies/*.toml", scope: project}
+  - {path: ".gemini/policies/*.toml", scope: project, kind: rules}
   - {path: "/etc/gemini-cli/*.json", scope: managed}
-  - {path: "/etc/gemini-cli/policies/*.toml", scope: managed}
+  - {path: "/etc/gemini-cli/policies/*.toml", scope: managed, kind: rules}
 

@@ -27,10 +27,10 @@ policy:
   - {path: "~/.config/opencode/config.json", scope: user}
   - {path: "~/.config/opencode/opencode.json", scope: user}
   - {path: "~/.config/opencode/opencode.jsonc", scope: user}
-  - {path: "~/.config/opencode/plugin*/*", scope: user}
+  - {path: "~/.config/opencode/plugin*/*", scope: user, kind: plugin}
   - {path: "opencode.json", scope: project}
   - {path: "opencode.jsonc", scope: project}
   - {path: ".opencode/opencode.json*", scope: project}
-  - {path: ".opencode/plugin*/*", scope: project}
+  - {path: ".opencode/plugin*/*", scope: project, kind: plugin}
   - {path: "/etc/opencode/opencode.json*", scope: managed}
 
