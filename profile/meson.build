@@ -20,6 +20,7 @@ sources += files(
   'sign_section.c',
   'signs.c',
   'starter_section.c',
+  'version_order.c',
   'wrapped.c',
 )
 

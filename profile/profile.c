@@ -83,11 +83,6 @@ GPtrArray *profile_load_builtins(GError **error)
     return g_steal_pointer(&profiles);
 }
 
-int profile_compare_versions(const char *left, const char *right)
-{
-    return strverscmp(left, right);
-}
-
 static gboolean range_holds(const cJSON *range, const char *version)
 {
     const char *from = json_text(range, "from");

@@ -89,5 +89,5 @@ InstallSection profile_expand_install(const Profile *profile, const char *versio
 /* Sets an ERROR_INPUT that points at that section in the file. Returns FALSE. */
 gboolean profile_fail_install(const Profile *profile, const char *message, GError **error);
 
-/* Orders versions by their numbers, as strcmp would: 2.1.9 is before 2.1.10. */
+/* Orders versions as strcmp would, by semver and PEP 440: 1.9, 1.10-alpha.3, 1.10, 1.10.post1. */
 int profile_compare_versions(const char *left, const char *right);

@@ -90,12 +90,34 @@ static void every_builtin_profile_is_valid(void **state)
         fail_msg("%s", error->message);
 }
 
+static void assert_ascending(const char *list)
+{
+    g_auto(GStrv) versions = g_strsplit(list, " ", -1);
+    for (int i = 0; versions[i]; i++) {
+        for (int j = 0; versions[j]; j++) {
+            int order = profile_compare_versions(versions[i], versions[j]);
+            if ((order < 0) != (i < j) || (order > 0) != (i > j))
+                fail_msg("%s and %s are out of order", versions[i], versions[j]);
+        }
+    }
+}
+
+static void versions_are_ordered_as_their_registries_order_them(void **state)
+{
+    assert_ascending("1.1.9 1.2.0-1 1.2.0-alpha 1.2.0-alpha.3 1.2.0-alpha.10 1.2.0-alpha.beta "
+                     "1.2.0-beta 1.2.0-rc.1 1.2.0 1.2.9 1.2.10 1.10.0");
+    assert_ascending("0.9.post2 1.0.dev4 1.0a1.dev2 1.0a1 1.0a12 1.0b2 1.0b2.post3 1.0rc1 1.0 "
+                     "1.0.post1.dev1 1.0.post1 1.0.post10 1.0.1 2026.9.6");
+    assert_int_equal(profile_compare_versions("1.2", "1.2.0"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_left_out_has_its_default),
         cmocka_unit_test(a_range_is_laid_over_the_versions_that_it_holds),
         cmocka_unit_test(nobody_is_asked_under_headless),
+        cmocka_unit_test(versions_are_ordered_as_their_registries_order_them),
         cmocka_unit_test(every_builtin_profile_is_valid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
