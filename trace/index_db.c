@@ -1,5 +1,6 @@
 #include "trace/index_db.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 #include "trace/store.h"
 
 #define SCHEMA_VERSION 3
+/* SQLite's name for a private database that is gone once it is closed. */
+#define TEMPORARY_INDEX ""
 
 /* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
  * so a search checks its candidates against `entries`. `call` is a TraceCall.name. */
@@ -101,7 +104,8 @@ static GPtrArray *attempt(const char *path, GPtrArray *(*work)(Db *db, gconstpoi
                           gconstpointer data, int *status, GError **error)
 {
     /* SQLite would make the file readable by all; its journal inherits this mode. */
-    close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    if (*path)
+        close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     Db db = {.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
     check(&db,
           sqlite3_open_v2(path, &db.sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
@@ -116,7 +120,7 @@ static GPtrArray *attempt(const char *path, GPtrArray *(*work)(Db *db, gconstpoi
     *status = db.status;
     if (!db.status)
         return g_steal_pointer(&rows);
-    error_set(error, ERROR_RUN, "cannot use the index %s: %s", path,
+    error_set(error, ERROR_RUN, "cannot use the index %s: %s", *path ? path : "in a temporary file",
               db.message ? db.message : sqlite3_errstr(db.status));
     g_free(db.message);
     return NULL;
@@ -150,19 +154,28 @@ static gboolean remove_index(const char *path, int status, GError **error)
     return TRUE;
 }
 
+/* Takes what mkdir or access returned. */
+static gboolean is_write_refused(int status)
+{
+    return status != 0 && (errno == EROFS || errno == EACCES || errno == EPERM);
+}
+
 GPtrArray *db_with_index(GPtrArray *(*work)(Db *db, gconstpointer data), gconstpointer data,
                          GError **error)
 {
     g_autofree char *home = trace_store_home();
     g_autofree char *path = g_build_filename(home, "index.sqlite", NULL);
+    int status = SQLITE_OK;
+    if (is_write_refused(g_mkdir_with_parents(home, 0700)) ||
+        is_write_refused(access(home, W_OK)) || is_write_refused(access(path, W_OK)))
+        return attempt(TEMPORARY_INDEX, work, data, &status, error);
     /* SQLite's own locks would not cover deleting the file, so the folder is locked instead. */
-    int lock = g_mkdir_with_parents(home, 0700) == 0 ? open(home, O_RDONLY | O_CLOEXEC) : -1;
+    int lock = open(home, O_RDONLY | O_CLOEXEC);
     if (lock < 0) {
         error_set_errno(error, ERROR_RUN, "cannot keep an index in %s", home);
         return NULL;
     }
     flock(lock, LOCK_EX);
-    int status = SQLITE_OK;
     GPtrArray *rows = attempt(path, work, data, &status, error);
     if (!rows && !is_outside_fault(status)) {
         g_clear_error(error);

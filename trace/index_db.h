@@ -14,7 +14,8 @@ typedef struct {
 } Db;
 
 /* Runs `work` in one transaction, with other processes locked out. If the index proves damaged, it
- * is deleted and `work` runs again on an empty one. Returns the rows that `work` made. */
+ * is deleted and `work` runs again on an empty one. Where it cannot be written, `work` gets a
+ * temporary one. Returns the rows that `work` made. */
 GPtrArray *db_with_index(GPtrArray *(*work)(Db *db, gconstpointer data), gconstpointer data,
                          GError **error);
 

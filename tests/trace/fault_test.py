@@ -3,9 +3,12 @@
 import json
 import random
 import re
+import subprocess
 import time
+from pathlib import Path
 
 import pytest
+from support.program import BINARY
 from support.proxy import eventually
 from support.sandbox import Sandbox
 from support.trace_file import TraceFile
@@ -147,3 +150,22 @@ def test_the_folder_of_a_killed_eval_never_compares_as_the_same(gatepost):
         running.kill()
     eventually(lambda: gatepost.run("verify", trace, status=None).returncode == 1)
     gatepost.run("diff", "out", "out", status=3)
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_ls_and_search_work_with_a_read_only_data_folder(gatepost, store, indexed):
+    if indexed:
+        gatepost.run("ls")
+    with TraceFile(store / "late.trace.zst") as trace:
+        trace.call("rm -rf late")
+    data = gatepost.folder / "data"
+
+    def read_only(*args):
+        mounts = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", data, data]
+        command = [*mounts, BINARY, *args, "--json"]
+        return json.loads(subprocess.check_output(command, env=gatepost.env))
+
+    assert len(read_only("ls")["traces"]) == 4
+    assert [Path(match["trace"]).name for match in read_only("search", "rf late")["matches"]] == [
+        "late.trace.zst"
+    ]
