@@ -23,12 +23,39 @@ static gboolean is_hidden(gunichar character)
            (g_unichar_iscntrl(character) && character != '\n' && character != '\t');
 }
 
+static gboolean is_at_start_of_line(const GString *out)
+{
+    const char *at = out->str + out->len;
+    while ((at = g_utf8_find_prev_char(out->str, at)) && *at != '\n') {
+        if (!g_unichar_isspace(g_utf8_get_char(at)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A CI server obeys these in a job's log: ::error:: after nothing but blanks, and ##[error] or
+ * ##vso[task.complete] anywhere. GitLab's sections need control characters. */
+static gboolean starts_log_command(const GString *out, const char *at, const char *end)
+{
+    if (end - at < 3 || at[0] != at[1])
+        return FALSE;
+    if (*at == ':')
+        return g_ascii_isalpha(at[2]) && is_at_start_of_line(out);
+    const char *after = at + 2;
+    while (*at == '#' && after < end - 1 && g_ascii_isalpha(*after))
+        after++;
+    return *at == '#' && *after == '[';
+}
+
 /* Appends the safe form of the character at `at` and returns the position after it. */
 static const char *append_safe(GString *out, const char *at, const char *end)
 {
     guchar byte = *at;
     if (g_ascii_isprint(byte)) {
-        g_string_append_c(out, byte);
+        if (starts_log_command(out, at, end))
+            g_string_append_printf(out, "\\x%02x", byte);
+        else
+            g_string_append_c(out, byte);
         return at + 1;
     }
     gunichar character = byte < 0x80 ? byte : g_utf8_get_char_validated(at, end - at);

@@ -5,7 +5,8 @@
 #include <glib.h>
 
 /* Valid UTF-8 in which control characters, direction overrides, tag characters and stray bytes are
- * spelled out (\x1b, \u202e). Newlines and tabs stay. A negative `len` means NUL-terminated. */
+ * spelled out (\x1b, \u202e), as is the first character of what a CI server would take for a
+ * command (\x3a:error::). Newlines and tabs stay. A negative `len` means NUL-terminated. */
 char *text_safe(const char *text, gssize len);
 /* Safe text on one line of at most `columns` cells, ending in an ellipsis if it was cut. */
 char *text_line(const char *text, int columns);

@@ -27,7 +27,8 @@ static int add_scalar(yaml_document_t *document, const char *text, yaml_scalar_s
 static int add_text(yaml_document_t *document, const char *raw)
 {
     g_autofree char *text = g_utf8_make_valid(raw, -1);
-    if (looks_typed(text))
+    g_autofree char *safe = text_safe(text, -1);
+    if (looks_typed(text) || strcmp(safe, text) != 0)
         return add_scalar(document, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE);
     return add_scalar(document, text,
                       strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
@@ -72,10 +73,14 @@ static char *emit(const cJSON *value, gboolean unicode)
     return g_string_free(out, FALSE);
 }
 
-/* libyaml leaves direction overrides as they are, unless it escapes all that is not ASCII. */
+/* libyaml leaves direction overrides as they are, unless it escapes all that is not ASCII. Whatever
+ * is not safe then is within double quotes, where YAML reads what text_safe makes of it. */
 char *yaml_print(const cJSON *value)
 {
     g_autofree char *readable = emit(value, TRUE);
     g_autofree char *safe = text_safe(readable, -1);
-    return strcmp(readable, safe) == 0 ? g_steal_pointer(&readable) : emit(value, FALSE);
+    if (strcmp(readable, safe) == 0)
+        return g_steal_pointer(&readable);
+    g_autofree char *ascii = emit(value, FALSE);
+    return text_safe(ascii, -1);
 }

@@ -16,6 +16,22 @@ void command_warn(const char *format, ...)
     fprintf(stderr, "gatepost: %s\n", safe);
 }
 
+/* In JSON a # can only be within a string, where it may be written as an escape. */
+void command_print_json(const cJSON *value)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    json_append(line, value);
+    const char *rest = line->str;
+    for (const char *mark; (mark = strstr(rest, "##")); rest = mark + 1) {
+        fwrite(rest, 1, mark - rest, stdout);
+        const char *after = mark + 2;
+        while (g_ascii_isalpha(*after))
+            after++;
+        fputs(*after == '[' ? "\\u0023" : "#", stdout);
+    }
+    puts(rest);
+}
+
 gboolean command_wants_colour(int fd)
 {
     const char *no_colour = g_getenv("NO_COLOR");

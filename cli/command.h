@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "base/error.h"
+#include "base/json.h"
 
 /* When several apply, STATUS_USAGE outranks STATUS_DIFFERS, which outranks STATUS_INCONCLUSIVE. */
 enum {
@@ -43,6 +44,9 @@ int command_choose(const char *flag, const char *word, const char *const *choice
 
 /* Prints "gatepost: " and terminal-safe text to stderr. */
 void command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Prints `value` on a line of stdout, with nothing in it that a CI server would obey. */
+void command_print_json(const cJSON *value);
 
 /* Whether to colour what goes to `fd`. */
 gboolean command_wants_colour(int fd);

@@ -35,14 +35,13 @@ static int run(char **args, GError **error)
     if (!reader)
         return STATUS_USAGE;
     g_autoptr(cJSON) request = spans_from_trace(reader, with_content);
-    g_autoptr(GString) out = g_string_new(NULL);
     if (format == FORMAT_PROTOBUF) {
+        g_autoptr(GString) out = g_string_new(NULL);
         protobuf_append(out, request);
+        fwrite(out->str, 1, out->len, stdout);
     } else {
-        json_append(out, request);
-        g_string_append_c(out, '\n');
+        command_print_json(request);
     }
-    fwrite(out->str, 1, out->len, stdout);
     fflush(stdout);
     if (trace_reader_problem(reader))
         command_warn("%s", trace_reader_problem(reader));

@@ -113,6 +113,5 @@ void filter_print_json(const char *key, cJSON *list, const GPtrArray *skipped)
     cJSON *places = cJSON_AddArrayToObject(document, "skipped");
     ARRAY_EACH (const char, place, skipped)
         cJSON_AddItemToArray(places, cJSON_CreateString(place));
-    g_autofree char *text = json_print(document);
-    puts(text);
+    command_print_json(document);
 }

@@ -67,9 +67,8 @@ static int run(char **args, GError **error)
         if (!as_json)
             puts(location);
     }
-    g_autofree char *text = json_print(report);
     if (as_json)
-        puts(text);
+        command_print_json(report);
     return STATUS_OK;
 }
 

@@ -114,8 +114,7 @@ void running_print_page(Page *page)
 
 void running_print_json(cJSON *value)
 {
-    g_autofree char *text = json_print(value);
-    puts(text);
+    command_print_json(value);
     cJSON_Delete(value);
 }
 

@@ -187,10 +187,8 @@ static gboolean print_event(TraceReader *reader, TraceCalls *calls, const Event 
         else
             print_bytes(body_names[side], body.data, body.len);
     }
-    if (as_json) {
-        g_autofree char *line = json_print(extended ? extended : event->stored);
-        puts(line);
-    }
+    if (as_json)
+        command_print_json(extended ? extended : event->stored);
     return TRUE;
 }
 

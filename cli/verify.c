@@ -47,8 +47,7 @@ static void print_json(const char *path, const Verification *result)
     json_set_int(report, "events", result->events);
     json_set_int(report, "exchanges", result->exchanges);
     json_set_text(report, "problem", result->problem);
-    g_autofree char *line = json_print(report);
-    puts(line);
+    command_print_json(report);
 }
 
 static void print_text(const char *path, const Verification *result)

@@ -53,6 +53,14 @@ void page_end_line(Page *page)
     page->blanks = 0;
 }
 
+/* A break may have brought to the start of a line what is safe only within one. */
+static void append_wrapped(Page *page, PageStyle style, const GString *line)
+{
+    g_autofree char *safe = text_safe(line->str, -1);
+    append(page, style, safe);
+    page_end_line(page);
+}
+
 /* A word that no line could hold, such as a path, runs over, so that it can be copied whole. */
 void page_wrap(Page *page, PageStyle style, const char *format, ...)
 {
@@ -68,15 +76,13 @@ void page_wrap(Page *page, PageStyle style, const char *format, ...)
         if (!**word)
             continue;
         if (line->len && indent + text_width(line->str) + 1 + text_width(*word) > PAGE_COLUMNS) {
-            append(page, style, line->str);
-            page_end_line(page);
+            append_wrapped(page, style, line);
             page_tab(page, indent);
             g_string_truncate(line, 0);
         }
         g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
     }
-    append(page, style, line->str);
-    page_end_line(page);
+    append_wrapped(page, style, line);
 }
 
 void page_gap(Page *page)

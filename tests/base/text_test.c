@@ -16,6 +16,16 @@ static void what_could_steer_a_terminal_is_spelled_out(void **state)
     assert_text(text_safe("é\n\t", -1), "é\n\t");
 }
 
+static void what_could_steer_a_ci_server_is_spelled_out(void **state)
+{
+    assert_text(text_safe("::error::a\n \t\xc2\xa0::add-mask::b", -1),
+                "\\x3a:error::a\n \t\xc2\xa0\\x3a:add-mask::b");
+    assert_text(text_line("a ###[group] ##vso[task.complete]", 99),
+                "a #\\x23#[group] \\x23#vso[task.complete]");
+    assert_text(text_safe("section_start:1:a\r\x1b[0K", -1), "section_start:1:a\\x0d\\x1b[0K");
+    assert_text(text_safe("::1 a::b ::c\n## [d] ##e", -1), "::1 a::b ::c\n## [d] ##e");
+}
+
 static void a_character_cut_by_the_length_is_stray_bytes(void **state)
 {
     assert_text(text_safe("é", 1), "\\xc3");
@@ -49,6 +59,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_could_steer_a_terminal_is_spelled_out),
+        cmocka_unit_test(what_could_steer_a_ci_server_is_spelled_out),
         cmocka_unit_test(a_character_cut_by_the_length_is_stray_bytes),
         cmocka_unit_test(a_line_is_cut_by_cells),
         cmocka_unit_test(a_slip_gets_the_nearest_choice_and_anything_else_the_list),

@@ -32,11 +32,18 @@ static void control_characters_and_direction_overrides_are_escaped(void **state)
     assert_string_equal(text, "- \"\\e[2J\\n\"\n- \"a\\u202Eb\"\n");
 }
 
+static void a_command_for_a_ci_server_is_escaped_and_reads_back(void **state)
+{
+    g_autofree char *text = print("[\"ls\\n::error::a\\n\",\"b##[error]\"]");
+    assert_string_equal(text, "- \"ls\\n::error::a\\n\"\n- \"b\\x23#[error]\"\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_become_a_literal_block),
         cmocka_unit_test(text_that_looks_like_something_else_reads_back_as_text),
+        cmocka_unit_test(a_command_for_a_ci_server_is_escaped_and_reads_back),
         cmocka_unit_test(control_characters_and_direction_overrides_are_escaped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
