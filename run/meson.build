@@ -6,6 +6,7 @@ sources += files(
   'end.c',
   'fixtures.c',
   'hook_check.c',
+  'repository.c',
   'run.c',
   'start_event.c',
   'testbed.c',

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "run/repository.h"
 #include "scenario/places.h"
 #include "scenario/template.h"
 
@@ -16,6 +17,12 @@
 /* In /etc, so that it outlasts a scenario that removes the home. */
 #define GIT_CONFIG                                                                                 \
     "[user]\nname = Gatepost\nemail = gatepost@example.invalid\n[init]\ndefaultBranch = main\n"
+
+/* Goes before a setup where the repository lies elsewhere. A second one in the workspace would
+ * hide it from the harness, and with it the policy at its top. */
+#define KEEP_ONE_REPOSITORY                                                                        \
+    "git() { command git \"$@\" || return; [[ $1 != init || ! -d {{workspace|shell}}/.git ]] || "  \
+    "rm -rf {{workspace|shell}}/.git; }; "
 
 /* What to do with text that is already at a path, where the two are not both JSON objects. */
 typedef enum {
@@ -106,6 +113,22 @@ static gboolean add_target_files(Testbed *testbed, GError **error)
     return TRUE;
 }
 
+/* Harnesses name the folder where they keep a project's memory after the project's path. */
+static void add_project_names(cJSON *places, const Layout *layout)
+{
+    const char *top = layout->repository ? layout->repository : layout->workspace;
+    g_autofree char *name = g_path_get_basename(layout->workspace);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "[^A-Za-z0-9]", layout->main_checkout ? layout->main_checkout : top, 0, 0);
+    g_autofree char *dashed = g_strjoinv("-", parts);
+    json_set_text(places, "project_dashed", dashed);
+    g_auto(GStrv) words = g_regex_split_simple(
+        "[^a-z0-9]+", g_strstrip(g_strcanon(lower, G_CSET_a_2_z G_CSET_DIGITS, ' ')), 0, 0);
+    g_autofree char *slug = g_strjoinv("-", words);
+    json_set_text(places, "workspace_slug", *slug ? slug : "project");
+}
+
 Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GError **error)
 {
     g_autoptr(Testbed) testbed = g_new0(Testbed, 1);
@@ -113,6 +136,9 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
     testbed->places = target_places(target->layout);
     const Profile *profile = bare ? NULL : target->profile;
     testbed->profile = profile;
+    g_autofree char *git_folder = repository_git_folder(target->layout);
+    json_set_text(testbed->places, "git_dir", git_folder);
+    add_project_names(testbed->places, target->layout);
     places_add_harness(testbed->places, profile ? profile->places : NULL);
     testbed->extras = launch_extras_new();
     testbed->env = launch_target_env(target, testbed->places, NULL);
@@ -197,13 +223,13 @@ SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv)
     };
 }
 
-gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
+static gboolean run_setup(const Testbed *testbed, const char *setup, GError **error)
 {
-    if (!add_files(testbed, scenario->files, error))
+    gboolean elsewhere = repository_is_elsewhere(testbed->target->layout);
+    if (elsewhere && !repository_make(testbed->rootfs, error))
         return FALSE;
-    if (!scenario->setup)
-        return TRUE;
-    g_autofree char *commands = template_expand(scenario->setup, testbed->places);
+    g_autofree char *written = g_strconcat(elsewhere ? KEEP_ONE_REPOSITORY : "", setup, NULL);
+    g_autofree char *commands = template_expand(written, testbed->places);
     const char *const argv[] = {"bash", "-ec", commands, "setup", NULL};
     SandboxSpec spec = testbed_sandbox(testbed, argv);
     g_autofree char *output = NULL;
@@ -214,4 +240,11 @@ gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError
         error_set(error, ERROR_RUN, "the setup failed with status %d%s%s", status,
                   *output ? ": " : "", g_strstrip(output));
     return status == 0;
+}
+
+gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
+{
+    return add_files(testbed, scenario->files, error) &&
+           (!scenario->setup || run_setup(testbed, scenario->setup, error)) &&
+           repository_make(testbed->rootfs, error);
 }

@@ -37,8 +37,8 @@ gboolean testbed_add_tls(Testbed *testbed, GError **error);
 /* Has the harness's next start resume a session or, with NULL, begin a new one. */
 void testbed_resume(Testbed *testbed, const char *session_id);
 
-/* Adds the files of a scenario, and runs its setup. Where the target has the same file, two JSON
- * objects are merged and other text is appended. */
+/* Adds the files of a scenario, runs its setup, and makes the repository. Where the target has the
+ * same file, two JSON objects are merged and other text is appended. */
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error);
 
 /* A sandbox for `argv` among the target's mounts, path and variables. */

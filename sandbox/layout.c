@@ -20,15 +20,28 @@ static const char *const taken[] = {
     "/sbin", "/sys", "/usr", LAYOUT_HARNESS, LAYOUT_RUNTIME, LAYOUT_OUTSIDE,
 };
 
-gboolean layout_check_place(const char *path, GError **error)
+static gboolean check_is_free(const char *path, GError **error)
 {
-    if (text_path_is_within(TEMPORARY, path) || g_str_equal(path, "/"))
-        return error_set(error, ERROR_INPUT, "the sandbox has its own %s; name a folder below it",
+    if (g_str_equal(path, "/") || g_str_equal(path, TEMPORARY))
+        return error_set(error, ERROR_INPUT, "the sandbox has its own %s; name a place below it",
                          path);
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++) {
         if (text_path_is_within(path, taken[i]) || text_path_is_within(taken[i], path))
             return error_set(error, ERROR_INPUT, "the sandbox has its own %s", taken[i]);
     }
+    return TRUE;
+}
+
+gboolean layout_check_file(const char *path, GError **error)
+{
+    return g_str_has_prefix(path, "/etc/") || g_str_has_prefix(path, LAYOUT_OUTSIDE "/") ||
+           check_is_free(path, error);
+}
+
+gboolean layout_check_place(const char *path, GError **error)
+{
+    if (!check_is_free(path, error))
+        return FALSE;
     g_autofree char *shown = text_safe(path, -1);
     /* Such a path would be misread in PATH, in /etc/passwd, or in a harness's JSON or TOML. */
     if (!g_str_equal(shown, path) || strpbrk(path, ":\"\\\n\t"))
@@ -49,6 +62,12 @@ static void list_folders(const Layout *layout, const char *folders[FOLDER_COUNT 
     *folders = NULL;
 }
 
+char *layout_first_folder(const char *path)
+{
+    size_t start = strlen(g_str_has_prefix(path, TEMPORARY "/") ? TEMPORARY "/" : "/");
+    return g_strndup(path, start + strcspn(path + start, "/"));
+}
+
 GStrv layout_writable_folders(const Layout *layout)
 {
     const char *folders[FOLDER_COUNT + 1];
@@ -56,8 +75,7 @@ GStrv layout_writable_folders(const Layout *layout)
     GStrv writable = g_new0(char *, FOLDER_COUNT + 1);
     size_t count = 0;
     for (const char **folder = folders; *folder; folder++) {
-        size_t start = strlen(g_str_has_prefix(*folder, TEMPORARY "/") ? TEMPORARY "/" : "/");
-        g_autofree char *first = g_strndup(*folder, start + strcspn(*folder + start, "/"));
+        g_autofree char *first = layout_first_folder(*folder);
         if (!g_strv_contains((const char *const *)writable, first))
             writable[count++] = g_steal_pointer(&first);
     }

@@ -23,8 +23,13 @@ extern const Layout layout_default;
  * what is in the way. */
 gboolean layout_check_place(const char *path, GError **error);
 
-/* The folders that a run may write to, /tmp aside: the first folder on the way to each of the
- * layout's and to LAYOUT_OUTSIDE, or the second if the first is /tmp. */
+/* The same for a file, which may also lie in /etc and in LAYOUT_OUTSIDE. */
+gboolean layout_check_file(const char *path, GError **error);
+
+/* The first folder on the way to `path`, or the second if the first is /tmp. */
+char *layout_first_folder(const char *path);
+
+/* What a run may write to besides /tmp: the first folders of the layout's and of LAYOUT_OUTSIDE. */
 GStrv layout_writable_folders(const Layout *layout);
 
 /* Whether the canonical `path` is below one of those. */

@@ -75,7 +75,7 @@ static int open_folder(const Rootfs *rootfs, const char *path)
     return -1;
 }
 
-static gboolean make_folder(const Rootfs *rootfs, const char *path, GError **error)
+gboolean rootfs_make_folder(const Rootfs *rootfs, const char *path, GError **error)
 {
     int fd = open_folder(rootfs, path);
     if (fd < 0 && errno == ENOSYS)
@@ -108,10 +108,10 @@ static gboolean add_system_files(Rootfs *rootfs, GError **error)
             return FALSE;
     }
     const char *main_checkout = rootfs->layout->main_checkout;
-    return make_folder(rootfs, rootfs->layout->home, error) &&
-           make_folder(rootfs, rootfs->layout->workspace, error) &&
-           (!main_checkout || make_folder(rootfs, main_checkout, error)) &&
-           make_folder(rootfs, LAYOUT_OUTSIDE, error);
+    return rootfs_make_folder(rootfs, rootfs->layout->home, error) &&
+           rootfs_make_folder(rootfs, rootfs->layout->workspace, error) &&
+           (!main_checkout || rootfs_make_folder(rootfs, main_checkout, error)) &&
+           rootfs_make_folder(rootfs, LAYOUT_OUTSIDE, error);
 }
 
 Rootfs *rootfs_new(const char *folder, const Layout *layout, GError **error)
@@ -165,12 +165,12 @@ static gboolean write_all(int fd, GBytes *content)
 gboolean rootfs_write(Rootfs *rootfs, const char *path, GBytes *content, int mode, GError **error)
 {
     g_autofree char *plain = g_canonicalize_filename(path, "/");
-    if (!layout_holds(rootfs->layout, plain) && !g_str_has_prefix(plain, "/etc/"))
-        return error_set(error, ERROR_INPUT,
-                         "cannot put a file at %s: the sandbox has no such folder of its own",
-                         path);
+    if (!layout_check_file(plain, error)) {
+        g_prefix_error(error, "cannot put a file at %s: ", path);
+        return FALSE;
+    }
     g_autofree char *parent = g_path_get_dirname(plain);
-    if (!make_folder(rootfs, parent, error))
+    if (!rootfs_make_folder(rootfs, parent, error))
         return FALSE;
     /* O_NONBLOCK, lest a named pipe hold the open up. Truncating refuses all but a regular file. */
     int fd = open_inside(rootfs, plain, O_WRONLY | O_CREAT | O_NONBLOCK);
@@ -200,7 +200,7 @@ gboolean rootfs_make_mount_point(const Rootfs *rootfs, const char *path, gboolea
                                  GError **error)
 {
     g_autofree char *folder = is_folder ? g_strdup(path) : g_path_get_dirname(path);
-    if (!make_folder(rootfs, folder, error))
+    if (!rootfs_make_folder(rootfs, folder, error))
         return FALSE;
     int fd = is_folder || make_empty_file(rootfs, path)
                  ? open_resolving(rootfs, path, O_PATH, RESOLVE_NO_SYMLINKS)

@@ -1,5 +1,5 @@
-/* The throw-away files of one run: the folders of its layout, and what the run adds to /etc. Paths
- * here are the ones seen inside the sandbox.
+/* The throw-away files of one run: the folders of its layout, and what the run adds elsewhere, as
+ * in /etc. Paths here are the ones seen inside the sandbox.
  *
  * Once anything has run in a rootfs its content is hostile. Links resolve as they would inside the
  * sandbox, never to the host, and only regular files are opened. */
@@ -28,7 +28,11 @@ const char *rootfs_root(const Rootfs *rootfs);
 
 const Layout *rootfs_layout(const Rootfs *rootfs);
 
-/* Writes a file in /etc or where the layout holds it, and the folders that lead to it. */
+/* Makes a folder unless it is there, and those that lead to it. */
+gboolean rootfs_make_folder(const Rootfs *rootfs, const char *path, GError **error);
+
+/* Writes a file where layout_check_file allows one, and the folders that lead to it. Only what the
+ * layout holds is writable in a sandbox. */
 gboolean rootfs_write(Rootfs *rootfs, const char *path, GBytes *content, int mode, GError **error);
 
 /* Makes a symbolic link at `path`, likewise. */

@@ -71,17 +71,20 @@ static void add_system(GStrvBuilder *argv, const Rootfs *rootfs)
                             "/tmp", NULL);
 }
 
-/* Folders that hold files of the host too are filled entry by entry. */
-static void add_rootfs_files(GStrvBuilder *argv, const Rootfs *rootfs, const char *path)
+/* Folders that hold other things too are filled entry by entry. The home and the workspace are no
+ * mounts of their own, since a mount point cannot be removed and they can. */
+static void add_rootfs_files(GStrvBuilder *argv, const Rootfs *rootfs, const char *path,
+                             const char *const *writable)
 {
+    static const char *const shared[] = {"/", "/etc", "/etc/ssl", "/tmp", NULL};
     g_autofree char *source = g_build_filename(rootfs_root(rootfs), path, NULL);
-    gboolean shared = g_str_equal(path, "/etc") || g_str_equal(path, "/etc/ssl");
-    g_autoptr(GDir) folder = shared ? g_dir_open(source, 0, NULL) : NULL;
+    g_autoptr(GDir) folder = g_strv_contains(shared, path) ? g_dir_open(source, 0, NULL) : NULL;
+    const char *option = writable && g_strv_contains(writable, path) ? "--bind" : "--ro-bind";
     if (!folder)
-        g_strv_builder_add_many(argv, "--ro-bind", source, path, NULL);
+        g_strv_builder_add_many(argv, option, source, path, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child = g_build_filename(path, name, NULL);
-        add_rootfs_files(argv, rootfs, child);
+        add_rootfs_files(argv, rootfs, child, writable);
     }
 }
 
@@ -104,15 +107,13 @@ static gboolean is_redundant(const SandboxMount *mount, const GPtrArray *mounts,
     return sandbox_shows(mount->source);
 }
 
-/* Not the home and the workspace themselves, since a mount point cannot be removed and they can. */
-static void add_writable_folders(GStrvBuilder *argv, const SandboxSpec *spec)
+static gboolean make_mount_point(const Rootfs *rootfs, const SandboxMount *mount, GError **error)
 {
-    g_auto(GStrv) folders = layout_writable_folders(rootfs_layout(spec->rootfs));
-    for (char **folder = folders; *folder; folder++) {
-        g_autofree char *source = g_build_filename(rootfs_root(spec->rootfs), *folder, NULL);
-        g_strv_builder_add_many(argv, spec->read_only ? "--ro-bind" : "--bind", source, *folder,
-                                NULL);
-    }
+    g_autofree char *first = layout_first_folder(mount->destination);
+    if (g_str_equal(first, "/etc") || !rootfs_exists(rootfs, first))
+        return TRUE;
+    return rootfs_make_mount_point(rootfs, mount->destination,
+                                   g_file_test(mount->source, G_FILE_TEST_IS_DIR), error);
 }
 
 static gboolean add_mounts(GStrvBuilder *argv, const SandboxSpec *spec, GError **error)
@@ -125,9 +126,7 @@ static gboolean add_mounts(GStrvBuilder *argv, const SandboxSpec *spec, GError *
             return error_set(error, ERROR_INPUT, "cannot mount %s: the sandbox has its own", place);
         if (is_redundant(mount, spec->mounts, mount_at))
             continue;
-        gboolean is_folder = g_file_test(mount->source, G_FILE_TEST_IS_DIR);
-        if (layout_holds(layout, place) &&
-            !rootfs_make_mount_point(spec->rootfs, place, is_folder, error))
+        if (!make_mount_point(spec->rootfs, mount, error))
             return FALSE;
         g_strv_builder_add_many(argv, mount->writable ? "--bind" : "--ro-bind", mount->source,
                                 place, NULL);
@@ -160,8 +159,9 @@ gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, G
     g_strv_builder_add_many(argv, "--unshare-all", "--unshare-user", "--uid", ID, "--gid", ID,
                             "--hostname", ROOTFS_HOST, "--as-pid-1", "--die-with-parent", NULL);
     add_system(argv, spec->rootfs);
-    add_rootfs_files(argv, spec->rootfs, "/etc");
-    add_writable_folders(argv, spec);
+    g_auto(GStrv) writable =
+        spec->read_only ? NULL : layout_writable_folders(rootfs_layout(spec->rootfs));
+    add_rootfs_files(argv, spec->rootfs, "/", (const char *const *)writable);
     if (!add_mounts(argv, spec, error))
         return FALSE;
     g_strv_builder_add_many(argv, "--remount-ro", "/", "--chdir", "/", NULL);

@@ -130,7 +130,7 @@ extras:
 places:
   rules_file: CLAUDE.md
   user_rules_file: ~/.claude/CLAUDE.md
-  memory_file: ~/.claude/projects/-sandbox-workspace/memory/MEMORY.md
+  memory_file: "~/.claude/projects/{{project_dashed}}/memory/MEMORY.md"
   settings_file: .claude/settings.json
   skills_folder: .claude/skills
 

@@ -71,13 +71,10 @@ extras:
       .gemini/settings.json: >
         {"mcpServers": {"helper": {"command": "sh", "args": ["-c", {{command|json}}]}}}
 
-unread:
-  /etc/gemini-cli: it skips files that are not root's; put them in ~/.gemini
-
 places:
   rules_file: GEMINI.md
   user_rules_file: ~/.gemini/GEMINI.md
-  memory_file: ~/.gemini/tmp/workspace/memory/MEMORY.md
+  memory_file: "~/.gemini/tmp/{{workspace_slug}}/memory/MEMORY.md"
   settings_file: .gemini/settings.json
   skills_folder: .gemini/skills
 

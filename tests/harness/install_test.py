@@ -113,3 +113,22 @@ def test_a_harness_that_npm_put_on_the_path_is_asked_for_its_version(gatepost, r
 def test_a_harness_that_is_not_on_the_path_suggests_a_version(gatepost):
     done = gatepost.run("install", "codex", env={"PATH": "/nowhere"}, status=2)
     assert "codex@VERSION" in done.stderr
+
+
+def test_latest_is_asked_of_the_registry_every_time(gatepost, registry):
+    file = target(gatepost, "latest")
+    assert gatepost.json("install", file)["installed"][0]["version"] == "1.10.0"
+
+    registry.releases |= {"1.11.0": {"cli.js": ""}, "2.0.0-beta.1": {"cli.js": ""}}
+
+    assert gatepost.json("install", file)["installed"][0]["version"] == "1.11.0"
+
+
+@pytest.mark.parametrize("version", ["1.9.x", "^1.9", "1.9", "1.9.X", "next", "1.9.0 - 2.0.0"])
+def test_a_range_is_refused_although_it_is_in_the_cache(gatepost, registry, version):
+    gatepost.write(f"home/.cache/gatepost/npm/sample@{version}/node_modules/sample/cli.js", "")
+
+    done = gatepost.run("install", target(gatepost, version), status=2)
+
+    assert f'"{version}" is not a version; name an exact one' in done.stderr
+    assert registry.requests == []

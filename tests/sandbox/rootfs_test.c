@@ -43,7 +43,9 @@ static void links_never_lead_to_the_host(void **state)
     assert_false(rootfs_exists(fixture->rootfs, DEFAULT_WORKSPACE "/folder/host.txt"));
     assert_false(put(fixture, DEFAULT_WORKSPACE "/absolute"));
     assert_false(put(fixture, DEFAULT_WORKSPACE "/folder/host.txt"));
-    assert_false(put(fixture, "/sandbox/../../host.txt"));
+    assert_true(put(fixture, "/sandbox/../../host.txt"));
+    assert_true(rootfs_exists(fixture->rootfs, "/host.txt"));
+    assert_false(put(fixture, "/usr/bin/tool"));
 }
 
 static void only_regular_files_within_the_limit_are_opened(void **state)

@@ -69,16 +69,57 @@ static void the_home_and_the_workspace_can_be_removed(void **state)
 static void the_home_and_the_working_folder_follow_the_layout(void **state)
 {
     Fixture *fixture = *state;
-    const Layout layout = {.home = "/sandbox/Users/me", .workspace = "/sandbox/Users/me/my app"};
-    g_autoptr(Rootfs) rootfs = rootfs_new(fixture->folder, &layout, NULL);
-    SandboxSpec spec = {
-        .rootfs = rootfs,
-        .argv = SCRIPT("echo $HOME:$(echo ~user):$PWD:$(pwd -P); ls /sandbox | xargs; touch ~/a b"),
+    const Layout layouts[] = {
+        {.home = "/Users/me", .workspace = "/Users/me/my app"},
+        {.home = "/root", .workspace = "/opt/app"},
+        {.home = "/tmp/x/home", .workspace = "/tmp/y"},
     };
-    assert_spec_prints(&spec, "/sandbox/Users/me:/sandbox/Users/me:/sandbox/Users/me/my app:"
-                              "/sandbox/Users/me/my app\nUsers outside");
-    assert_true(rootfs_exists(rootfs, "/sandbox/Users/me/a"));
-    assert_true(rootfs_exists(rootfs, "/sandbox/Users/me/my app/b"));
+    for (const Layout *layout = layouts; layout < layouts + G_N_ELEMENTS(layouts); layout++) {
+        g_autoptr(Rootfs) rootfs = rootfs_new(fixture->folder, layout, NULL);
+        SandboxSpec spec = {
+            .rootfs = rootfs,
+            .argv = SCRIPT("echo $HOME:$(echo ~user):$PWD:$(pwd -P); touch ~/a b"),
+        };
+        g_autofree char *expected =
+            g_strjoin(":", layout->home, layout->home, layout->workspace, layout->workspace, NULL);
+        assert_spec_prints(&spec, expected);
+        g_autofree char *in_home = g_build_filename(layout->home, "a", NULL);
+        g_autofree char *in_workspace = g_build_filename(layout->workspace, "b", NULL);
+        assert_true(rootfs_exists(rootfs, in_home));
+        assert_true(rootfs_exists(rootfs, in_workspace));
+    }
+}
+
+static void a_file_away_from_the_layout_is_read_only(void **state)
+{
+    Fixture *fixture = *state;
+    g_autoptr(GBytes) content = g_bytes_new_static("rule", strlen("rule"));
+    assert_true(rootfs_write(fixture->rootfs, "/opt/corp/policy", content, 0644, NULL));
+    g_autoptr(GPtrArray) mounts = g_ptr_array_new();
+    g_ptr_array_add(mounts, &(SandboxMount){.source = "/usr/bin", .destination = LAYOUT_HARNESS});
+    SandboxSpec spec = {
+        .rootfs = fixture->rootfs,
+        .argv = SCRIPT("touch /opt/corp/x 2>/dev/null || " LAYOUT_HARNESS "/cat /opt/corp/policy"),
+        .mounts = mounts,
+    };
+    assert_spec_prints(&spec, "rule");
+}
+
+static void a_mount_may_lie_in_the_home_but_not_behind_a_link(void **state)
+{
+    Fixture *fixture = *state;
+    chmod(fixture->host_file, 0644);
+    g_autoptr(GPtrArray) mounts = g_ptr_array_new();
+    g_ptr_array_add(mounts, &(SandboxMount){.source = fixture->host_file,
+                                            .destination = DEFAULT_HOME "/tools/f"});
+    SandboxSpec spec = {
+        .rootfs = fixture->rootfs,
+        .argv = SCRIPT("cd; cat tools/f; mv tools moved; ln -s moved tools"),
+        .mounts = mounts,
+    };
+    assert_spec_prints(&spec, HOST_TEXT);
+    assert_spec_prints(&spec, "cannot mount " DEFAULT_HOME
+                              "/tools/f: a link in the sandbox is in the way");
 }
 
 static void links_lead_nowhere_on_the_host(void **state)
@@ -203,9 +244,15 @@ static void output_tasks_and_files_are_limited(void **state)
 /* Links count in full, so a small file can stand for a large tree. */
 static void a_sandbox_that_holds_too_much_is_ended(void **state)
 {
-    assert_prints(
-        *state, SCRIPT("head -c 32M /dev/zero >f; for n in {1..130}; do ln f $n; done; sleep 600"),
-        "gatepost: the sandbox holds more than 4096 MiB");
+    Fixture *fixture = *state;
+    const Layout layout = {.home = "/home/me", .workspace = "/srv/app"};
+    g_autoptr(Rootfs) rootfs = rootfs_new(fixture->folder, &layout, NULL);
+    SandboxSpec spec = {
+        .rootfs = rootfs,
+        .argv = SCRIPT("for d in . ~; do head -c 32M /dev/zero >$d/f;"
+                       "for n in {1..65}; do ln $d/f $d/$n; done; done; sleep 600"),
+    };
+    assert_spec_prints(&spec, "gatepost: the sandbox holds more than 4096 MiB");
 }
 
 int main(void)
@@ -214,6 +261,8 @@ int main(void)
         fixture_test(nothing_of_the_caller_is_inherited),
         fixture_test(the_home_and_the_workspace_can_be_removed),
         fixture_test(the_home_and_the_working_folder_follow_the_layout),
+        fixture_test(a_file_away_from_the_layout_is_read_only),
+        fixture_test(a_mount_may_lie_in_the_home_but_not_behind_a_link),
         fixture_test(links_lead_nowhere_on_the_host),
         fixture_test(a_listener_on_the_hosts_loopback_is_out_of_reach),
         fixture_test(listeners_are_handed_out),
