@@ -28,8 +28,8 @@ static gboolean read_folder(const TargetReader *reader, const char *key, const L
         return target_reader_fail(
             reader, value, "\"%s\" is no place for the %s; give an absolute path%s", written, key,
             known->home ? ", or one that starts with ~/" : ", such as /home/me");
-    g_autofree char *joined = g_build_filename(start, written + in_home, NULL);
-    char *path = arena_keep(arena, g_canonicalize_filename(joined, NULL), g_free);
+    const char *rest = written + in_home + strspn(written + in_home, "/");
+    char *path = arena_keep(arena, g_canonicalize_filename(rest, start), g_free);
     g_autoptr(GError) problem = NULL;
     if (!layout_check_place(path, &problem))
         return target_reader_fail(reader, value, "the %s cannot be %s: %s", key, path,

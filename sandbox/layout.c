@@ -22,6 +22,9 @@ static const char *const taken[] = {
 
 static gboolean check_is_free(const char *path, GError **error)
 {
+    /* Making a path canonical leaves these two. */
+    if (g_str_has_prefix(path, "//"))
+        return error_set(error, ERROR_INPUT, "it starts with two slashes");
     if (g_str_equal(path, "/") || g_str_equal(path, TEMPORARY))
         return error_set(error, ERROR_INPUT, "the sandbox has its own %s; name a place below it",
                          path);
