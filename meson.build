@@ -1,10 +1,16 @@
 project(
   'gatepost',
-  'c',
+  ['c', 'cpp'],
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=release'],
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++17',
+    'warning_level=2',
+    'werror=true',
+    'buildtype=release',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -40,6 +46,13 @@ foreach name : [
 ]
   libraries += dependency(name, include_type: 'system')
 endforeach
+
+# For policy/config/toml_format.cpp. Loading the C++ library would slow every start of the program.
+libraries += dependency('tomlplusplus', include_type: 'system').partial_dependency(
+  compile_args: true,
+  includes: true,
+)
+add_project_link_arguments('-static-libstdc++', language: 'cpp')
 
 embed = find_program('scripts/embed')
 

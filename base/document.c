@@ -24,6 +24,12 @@ typedef struct {
     GError **error;
 } Loader;
 
+typedef struct {
+    yaml_mark_t start;
+    yaml_mark_t key; /* `start`, if it has no key */
+    size_t end;
+} Marks;
+
 static const char *const null_words[] = {"", "~", "null", "Null", "NULL", NULL};
 static const char *const true_words[] = {"true", "True", "TRUE", NULL};
 static const char *const false_words[] = {"false", "False", "FALSE", NULL};
@@ -53,9 +59,15 @@ gboolean document_fail(const Document *document, const cJSON *value, GError **er
     va_start(args, format);
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
-    const yaml_mark_t *mark = g_hash_table_lookup(document->marks, value);
-    set_error_at(document, mark ? *mark : (yaml_mark_t){0}, error, message);
+    const Marks *marks = g_hash_table_lookup(document->marks, value);
+    set_error_at(document, marks ? marks->start : (yaml_mark_t){0}, error, message);
     return FALSE;
+}
+
+DocumentExtent document_extent(const Document *document, const cJSON *value)
+{
+    const Marks *marks = g_hash_table_lookup(document->marks, value);
+    return (DocumentExtent){marks->key.line + 1, marks->key.index, marks->end};
 }
 
 static const char *scalar_text(const yaml_node_t *node)
@@ -66,6 +78,14 @@ static const char *scalar_text(const yaml_node_t *node)
 static gboolean is_plain(const yaml_node_t *node)
 {
     return node->type == YAML_SCALAR_NODE && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+}
+
+static gboolean is_block(const yaml_node_t *node)
+{
+    if (node->type == YAML_MAPPING_NODE)
+        return node->data.mapping.style == YAML_BLOCK_MAPPING_STYLE;
+    return node->type == YAML_SEQUENCE_NODE &&
+           node->data.sequence.style == YAML_BLOCK_SEQUENCE_STYLE;
 }
 
 static gboolean is_word(const yaml_node_t *node, const char *const *words)
@@ -229,7 +249,11 @@ static gboolean load_member(Loader *loader, Members *members, const yaml_node_t 
     g_hash_table_insert(members->owners, (gpointer)scalar_text(key), (gpointer)mapping);
     const Schema *schema = member_schema(loader, key, members->schema);
     cJSON *value = schema ? load_value(loader, value_index, schema) : NULL;
-    return value && cJSON_AddItemToObject(members->object, scalar_text(key), value);
+    if (!value)
+        return FALSE;
+    Marks *marks = g_hash_table_lookup(loader->document->marks, value);
+    marks->key = key->start_mark;
+    return cJSON_AddItemToObject(members->object, scalar_text(key), value);
 }
 
 static gboolean load_members(Loader *loader, Members *members, const yaml_node_t *node);
@@ -307,9 +331,13 @@ static cJSON *load_value(Loader *loader, int index, const Schema *schema)
     loader->depth++;
     cJSON *value = within_limits(loader, node) ? load_node(loader, node, schema) : NULL;
     loader->depth--;
-    if (value)
-        g_hash_table_insert(loader->document->marks, value,
-                            g_memdup2(&node->start_mark, sizeof node->start_mark));
+    if (!value)
+        return NULL;
+    Marks marks = {.start = node->start_mark, .key = node->start_mark, .end = node->end_mark.index};
+    /* libyaml ends a block where the next one starts, past any comments. */
+    if (value->child && is_block(node))
+        marks.end = document_extent(loader->document, value->child->prev).end;
+    g_hash_table_insert(loader->document->marks, value, g_memdup2(&marks, sizeof marks));
     return value;
 }
 

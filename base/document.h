@@ -27,5 +27,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 gboolean document_fail(const Document *document, const cJSON *value, GError **error,
                        const char *format, ...) G_GNUC_PRINTF(4, 5);
 
+/* Where a value under `root` stands, with its key. The places count characters, from 0. */
+typedef struct {
+    guint line; /* from 1 */
+    size_t start;
+    size_t end;
+} DocumentExtent;
+
+DocumentExtent document_extent(const Document *document, const cJSON *value);
+
 /* Reads a file that a user named, of at most DOCUMENT_MAX_BYTES. A NUL follows the bytes. */
 GBytes *document_read_file(const char *path, GError **error);

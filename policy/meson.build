@@ -1,5 +1,12 @@
 sources += files(
   'checkout.c',
+  'config/formats.c',
+  'config/front_matter.c',
+  'config/json_format.c',
+  'config/starlark.c',
+  'config/toml_format.cpp',
+  'config/toml_print.c',
+  'config_file.c',
   'finder.c',
   'folders.c',
   'hook.c',

@@ -133,6 +133,26 @@ static const EventKey change_keys[] = {
 };
 
 #undef OWNER
+#define OWNER PolicyEntry
+static const EventKey policy_entry_keys[] = {
+    KEY("file", TEXT, file, ALWAYS),
+    KEY("line", NONZERO, line, OPTIONAL),
+    KEY("scope", TEXT, scope, OPTIONAL),
+    WORD("kind", kind, entry_kind_names, ALWAYS),
+    KEY("place", TEXT, place, ALWAYS),
+    KEY("text", TEXT, text, ALWAYS),
+    KEY("id", TEXT, id, ALWAYS),
+    KEY("canonical", TEXT, canonical, OPTIONAL),
+    KEY("redacted", FLAG, redacted, OPTIONAL),
+    KEY("order", TEXT, order, OPTIONAL),
+    KEY("side", TEXT, side, OPTIONAL),
+    KEY("stricter_added", FLAG, stricter_added, OPTIONAL),
+    KEY("stricter_removed", FLAG, stricter_removed, OPTIONAL),
+    KEY("not_in_force", TEXT, not_in_force, OPTIONAL),
+    {0},
+};
+
+#undef OWNER
 #define OWNER EventWorkspace
 static const EventKey workspace_keys[] = {
     KEY("path", TEXT, path, OPTIONAL),
@@ -269,6 +289,7 @@ static const EventKey start_keys[] = {
     KEY("home", TEXT, start.home, OPTIONAL),
     KEY("workspace", OBJECT, start.workspace, IF(is_imported), .keys = workspace_keys),
     LIST("policy_files", start.policy_files, EventFile, policy_file_keys, IF(on_target)),
+    LIST("policy_entries", start.policy_entries, PolicyEntry, policy_entry_keys, OPTIONAL),
     KEY("gated", MAYBE, start.gated, OPTIONAL),
     KEY("live", OBJECT, start.live, OPTIONAL, .keys = live_keys),
     KEY("scenario", OBJECT, start.scenario, OPTIONAL, .keys = scenario_keys),

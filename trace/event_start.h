@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "trace/policy_entry.h"
 
 /* The content of a larger file is not stored. */
 #define EVENT_FILE_MAX_BYTES (256 << 10)
@@ -83,6 +84,7 @@ typedef struct {
     const char *preset;
     const char *const *args;
     const char *const *env;
+    GPtrArray *policy_entries; /* of PolicyEntry; NULL in a trace of a release that had none */
     Maybe gated;
     gboolean audited;
     EventLive live;

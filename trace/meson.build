@@ -24,6 +24,7 @@ sources += files(
   'index.c',
   'index_db.c',
   'index_refresh.c',
+  'policy_entry.c',
   'reader.c',
   'redact.c',
   'store.c',
