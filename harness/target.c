@@ -174,6 +174,8 @@ static void target_file_free(gpointer data)
     PolicyFile *file = data;
     g_free(file->path);
     g_bytes_unref(file->content);
+    g_free(file->origin);
+    g_free(file->not_in_force);
     g_free(file);
 }
 

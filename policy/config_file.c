@@ -103,13 +103,43 @@ guint config_file_line(const ConfigFile *file, const cJSON *node)
     return span ? span->line : 0;
 }
 
-/* A copy of a file's text, past its byte order mark, from which bytes are being removed. */
+/* A copy of a file's text, from which bytes are being removed. */
 typedef struct {
     const ConfigFile *file;
+    char *copy;
+    /* These start past the byte order mark, as spans do. */
     const char *original;
     char *text;
     gsize len;
 } Removal;
+
+static Removal removal_start(const ConfigFile *file)
+{
+    char *copy = g_strdup(file->text->str);
+    gsize skipped = mark_len(file->text);
+    return (Removal){file, copy, file->text->str + skipped, copy + skipped,
+                     file->text->len - skipped};
+}
+
+/* All but the line breaks. */
+static void remove_bytes(Removal *removal, gsize start, gsize end)
+{
+    for (gsize at = start; at < end; at++) {
+        if (removal->text[at] != '\n' && removal->text[at] != '\r')
+            removal->text[at] = REMOVED;
+    }
+}
+
+static char *removal_finish(Removal *removal)
+{
+    gsize kept = 0;
+    for (gsize at = 0; at < removal->file->text->len; at++) {
+        if (removal->copy[at] != REMOVED)
+            removal->copy[kept++] = removal->copy[at];
+    }
+    removal->copy[kept] = '\0';
+    return removal->copy;
+}
 
 /* The first place from `at` that is no space, comment or removed byte of `text`. */
 static gsize skip_blank(const Removal *removal, const char *text, gsize at)
@@ -134,10 +164,7 @@ static void remove_node(Removal *removal, const cJSON *node)
 {
     const ConfigSpan *span = g_hash_table_lookup(removal->file->spans, node);
     for (; span; span = span->earlier) {
-        for (gsize at = span->start; at < span->end; at++) {
-            if (removal->text[at] != '\n' && removal->text[at] != '\r')
-                removal->text[at] = REMOVED;
-        }
+        remove_bytes(removal, span->start, span->end);
         gsize next = skip_blank(removal, removal->original, span->end);
         if (span->end > span->start && removal->text[next] == ',')
             removal->text[next] = REMOVED;
@@ -168,19 +195,71 @@ static void mend_comma(gpointer node, gpointer value, gpointer data)
 
 char *config_file_without(const ConfigFile *file, const GPtrArray *nodes)
 {
-    char *copy = g_strdup(file->text->str);
-    gsize skipped = mark_len(file->text);
-    Removal removal = {file, file->text->str + skipped, copy + skipped, file->text->len - skipped};
+    Removal removal = removal_start(file);
     ARRAY_EACH (const cJSON, node, nodes)
         remove_node(&removal, node);
     g_hash_table_foreach(file->spans, mend_comma, &removal);
-    gsize kept = 0;
-    for (gsize at = 0; at < file->text->len; at++) {
-        if (copy[at] != REMOVED)
-            copy[kept++] = copy[at];
+    return removal_finish(&removal);
+}
+
+char *config_file_with(const ConfigFile *file, const cJSON *member, const char *key,
+                       const char *text)
+{
+    const ConfigSpan *span = g_hash_table_lookup(file->spans, member);
+    Removal removal = removal_start(file);
+    remove_bytes(&removal, span->name, span->end);
+    g_autofree char *rest = removal_finish(&removal);
+    gsize before = mark_len(file->text) + span->name;
+    GString *out = g_string_new_len(rest, before);
+    g_string_append_printf(out, file->format == CONFIG_TOML ? "%s = " : "\"%s\": ", key);
+    json_append_text(out, text, strlen(text));
+    return g_string_free(g_string_append(out, rest + before), FALSE);
+}
+
+/* In YAML only the parser knows where a value ends. */
+static void hide_values(gpointer node, gpointer value, gpointer text)
+{
+    const ConfigSpan *span = value;
+    if (!json_first(node))
+        memset((char *)text + span->start, 'x', span->end - span->start);
+}
+
+/* A pattern that passes over strings, and whose first group is what a comment says. */
+static const char *comment_pattern(ConfigFormat format)
+{
+    switch (format) {
+    case CONFIG_TOML:
+        return "\"{3}(?:[^\"\\\\]++|\\\\.|\"(?!\"\"))*+\"{3,5}|'{3}.*?'{3,5}|"
+               "\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|#([^\n]*)";
+    case CONFIG_STARLARK:
+        return "\"{3}(?:\\\\.|.)*?\"{3}|'{3}(?:\\\\.|.)*?'{3}|"
+               "\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'|#([^\n]*)";
+    case CONFIG_FRONT_MATTER:
+        return "(?<=\n)[ \t]*(?:\"[^\"\n]*\"|'[^'\n]*')|(?<=\\s)#([^\n]*)";
+    default:
+        return "\"(?:[^\"\\\\]++|\\\\.)*+\"|(?|//([^\n]*)|/\\*(.*?)\\*/)";
     }
-    copy[kept] = '\0';
-    return copy;
+}
+
+char *config_file_without_comments(const ConfigFile *file)
+{
+    Removal removal = removal_start(file);
+    g_autofree char *searched = g_strdup(removal.original);
+    if (file->format == CONFIG_FRONT_MATTER) {
+        g_hash_table_foreach(file->spans, hide_values, searched);
+        searched[config_front_matter_len(removal.original)] = '\0';
+    }
+    g_autoptr(GRegex) comment =
+        g_regex_new(comment_pattern(file->format), G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(comment, searched, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int start = -1;
+        int end = -1;
+        if (g_match_info_fetch_pos(match, 1, &start, &end) && start >= 0)
+            remove_bytes(&removal, start, end);
+    }
+    return removal_finish(&removal);
 }
 
 char *config_file_print(ConfigFormat format, const cJSON *root, const ConfigFile *original)

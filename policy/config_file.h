@@ -43,6 +43,13 @@ guint config_file_line(const ConfigFile *file, const cJSON *node);
  * the comments stay. */
 char *config_file_without(const ConfigFile *file, const GPtrArray *nodes);
 
+/* The same, with `member` replaced by one with a plain `key` and the value `text`. In TOML,
+ * `member` is no table with a header. */
+char *config_file_with(const ConfigFile *file, const cJSON *member, const char *key,
+                       const char *text);
+/* The same, with only the marks and line breaks left of each comment. */
+char *config_file_without_comments(const ConfigFile *file);
+
 /* The text of a file that holds `root`. Keys keep their order, but comments are lost. `original`
  * may be NULL; it gives the Markdown that follows front matter. */
 char *config_file_print(ConfigFormat format, const cJSON *root, const ConfigFile *original);

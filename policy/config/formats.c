@@ -4,7 +4,7 @@ ConfigSpan *config_reading_mark(ConfigReading *reading, const cJSON *node, guint
                                 gsize end)
 {
     ConfigSpan *span = g_new(ConfigSpan, 1);
-    *span = (ConfigSpan){.line = line, .start = start, .end = end};
+    *span = (ConfigSpan){.line = line, .start = start, .name = start, .end = end};
     g_hash_table_insert(reading->spans, (gpointer)node, span);
     return span;
 }

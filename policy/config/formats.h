@@ -9,6 +9,7 @@
 typedef struct ConfigSpan {
     guint line;
     gsize start;
+    gsize name; /* where the last name of a dotted key starts; else `start` */
     gsize end;
     struct ConfigSpan *earlier; /* of the same key, whose value this one replaced */
 } ConfigSpan;
@@ -35,6 +36,9 @@ cJSON *config_read_json(ConfigReading *reading, gboolean comments, gboolean trai
 cJSON *config_read_toml(ConfigReading *reading);
 cJSON *config_read_front_matter(ConfigReading *reading);
 cJSON *config_read_starlark(ConfigReading *reading);
+
+/* How much of a Markdown file is YAML, with the line that opens it. */
+gsize config_front_matter_len(const char *text);
 
 char *config_print_toml(const cJSON *root);
 /* `original` is the text of a Markdown file. */

@@ -7,17 +7,12 @@
 #include "base/yaml_print.h"
 #include "policy/config/formats.h"
 
-/* The length of the YAML with its opening line, or 0. `body` gets what follows the closing line. */
-static gsize find_yaml(const char *text, const char **body)
+gsize config_front_matter_len(const char *text)
 {
-    *body = text;
     if (!pattern_match("\\A---[ \t]*\r?\n", text))
         return 0;
     const char *close = strstr(text, "\n---");
-    close = close ? close + 1 : text + strlen(text);
-    *body = close + strcspn(close, "\n");
-    *body += **body == '\n';
-    return close - text;
+    return close ? (gsize)(close + 1 - text) : strlen(text);
 }
 
 static Document *parse(const char *yaml, GError **error)
@@ -73,8 +68,7 @@ static void mark_children(ConfigReading *reading, const Document *document, cons
 
 cJSON *config_read_front_matter(ConfigReading *reading)
 {
-    const char *body = NULL;
-    g_autofree char *yaml = g_strndup(reading->text, find_yaml(reading->text, &body));
+    g_autofree char *yaml = g_strndup(reading->text, config_front_matter_len(reading->text));
     if (!*yaml)
         return cJSON_CreateObject();
     g_autoptr(Document) document = parse(yaml, NULL);
@@ -101,8 +95,11 @@ cJSON *config_read_front_matter(ConfigReading *reading)
 
 char *config_print_front_matter(const cJSON *root, const char *original)
 {
-    const char *body = NULL;
-    find_yaml(original, &body);
+    const char *body = original + config_front_matter_len(original);
+    if (body > original) {
+        body += strcspn(body, "\n");
+        body += *body == '\n';
+    }
     g_autofree char *yaml = json_first(root) ? yaml_print(root) : g_strdup("");
     return g_strconcat("---\n", yaml, "---\n", body, NULL);
 }

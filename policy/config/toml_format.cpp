@@ -97,7 +97,9 @@ class Converter
         } else if (is_list_of_headers(node)) {
             end = start;
         } else if (key) {
-            start = key_start(offset_of(key->source().begin));
+            start = offset_of(key->source().begin);
+            config_reading_mark(reading, value, line, start, end)->start = key_start(start);
+            return;
         }
         config_reading_mark(reading, value, line, start, end);
     }

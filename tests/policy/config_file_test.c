@@ -157,7 +157,7 @@ static void front_matter_is_read_without_the_body(void **state)
     assert_line(CONFIG_FRONT_MATTER, text, "permission", 4);
     assert_without(
         CONFIG_FRONT_MATTER, text, "description permission tools.0 more.1",
-        "---\nname: é\n\n\n  \n    \n# last\ntools:\n  \n  - Edit\nmore: [a ]\n---\nBody: {\n");
+        "---\nname: é\n\n\n\n\n# last\ntools:\n  \n  - Edit\nmore: [a ]\n---\nBody: {\n");
     assert_reads(CONFIG_FRONT_MATTER, "# Title\n---\na: 1\n---\n", "{}");
     assert_reads(CONFIG_FRONT_MATTER, "---\n---\n", "{}");
     assert_fails(CONFIG_FRONT_MATTER, "---\na: 1\na: 2\n---\n", "f:3: \"a\" is given twice");
@@ -200,6 +200,31 @@ static void starlark_that_computes_is_a_program(void **state)
     assert_string_not_equal(loop->program, other->program);
 }
 
+static void comments_are_emptied_and_members_replaced_in_place(void **state)
+{
+    const struct {
+        ConfigFormat format;
+        const char *text;
+        const char *emptied;
+        const char *replaced;
+    } cases[] = {
+        {CONFIG_JSONC, "{\"a\": {\"b\": [\n\"//\"]}} // x\r\n/* y\n*/",
+         "{\"a\": {\"b\": [\n\"//\"]}} //\r\n/*\n*/", "{\"a\": {\"c\": \"d\"\n}} // x\r\n/* y\n*/"},
+        {CONFIG_TOML, "a.b = '''\n#'''' # it's\n", "a.b = '''\n#'''' #\n",
+         "a.c = \"d\"\n # it's\n"},
+        {CONFIG_FRONT_MATTER, "---\n# x\na: {b: 'a # it'} # y\n---\n# Title",
+         "---\n#\na: {b: 'a # it'} #\n---\n# Title",
+         "---\n# x\na: {\"c\": \"d\"} # y\n---\n# Title"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(ConfigFile) file = parse(cases[i].format, cases[i].text);
+        g_autofree char *emptied = config_file_without_comments(file);
+        g_autofree char *replaced = config_file_with(file, json_get(file->root, "a.b"), "c", "d");
+        assert_string_equal(emptied, cases[i].emptied);
+        assert_string_equal(replaced, cases[i].replaced);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +237,7 @@ int main(void)
         cmocka_unit_test(removal_from_toml_takes_whole_statements),
         cmocka_unit_test(front_matter_is_read_without_the_body),
         cmocka_unit_test(literal_starlark_calls_are_a_tree),
+        cmocka_unit_test(comments_are_emptied_and_members_replaced_in_place),
         cmocka_unit_test(starlark_that_computes_is_a_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
