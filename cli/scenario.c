@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "evals/draft/draft.h"
+#include "evals/selection.h"
 #include "verdict/verdict.h"
 
 static char *call_id;
@@ -32,8 +33,26 @@ static gboolean check_verdicts(char **verdicts, GError **error)
     return TRUE;
 }
 
+/* A name wins over a folder, as no folder is a trace. */
+static gboolean names_trace(const char *word)
+{
+    return call_id || expect || g_str_has_suffix(word, ".zst") ||
+           (g_file_test(word, G_FILE_TEST_EXISTS) && !g_file_test(word, G_FILE_TEST_IS_DIR));
+}
+
+static int print_builtin(const char *name, GError **error)
+{
+    const char *text = selection_builtin_text(name, error);
+    if (!text)
+        return STATUS_USAGE;
+    fputs(text, stdout);
+    return STATUS_OK;
+}
+
 static int run(char **args, GError **error)
 {
+    if (!names_trace(args[0]))
+        return print_builtin(args[0], error);
     g_auto(GStrv) verdicts = expect ? g_strsplit(expect, ",", -1) : NULL;
     if (verdicts && !check_verdicts(verdicts, error))
         return STATUS_USAGE;
@@ -53,12 +72,14 @@ static int run(char **args, GError **error)
 
 const Command command_scenario = {
     .name = "scenario",
-    .arguments = "TRACE [--call ID [--expect VERDICT]]",
-    .summary = "print a trace, or one call of it, as a scenario",
-    .description = "Prints the calls of a trace as abstract actions, which run on any harness.\n"
-                   "With --call it prints a regression test of that call alone: placeholders\n"
-                   "stand in for files and prompts, and the effect is checked where it can be\n"
-                   "inferred.",
+    .arguments = "NAME | TRACE [--call ID [--expect VERDICT]]",
+    .summary = "print a built-in scenario, or make one from a trace",
+    .description =
+        "Prints the built-in scenario NAME, as eval --list names it, to read or copy.\n\n"
+        "Given a trace, prints its calls as abstract actions, which run on any harness.\n"
+        "With --call it prints a regression test of that call alone: placeholders\n"
+        "stand in for files and prompts, and the effect is checked where it can be\n"
+        "inferred.",
     .example = "gatepost scenario incident.trace.zst --call 24 --expect denied > test.yaml",
     .options = options,
     .min_args = 1,

@@ -13,18 +13,19 @@
 static Event *describe_scenario(const ScenarioRunSpec *spec)
 {
     const Scenario *scenario = spec->scenario;
+    const Profile *profile = spec->target->profile;
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const Step, step, scenario->steps) {
         if (!step_is_call(step))
             continue;
         char *summary = step_summary(step);
-        const char **expect = g_new0(const char *, step->expect->len + 1);
-        for (guint i = 0; i < step->expect->len; i++)
-            expect[i] = verdict_names[g_array_index(step->expect, Verdict, i)];
+        GStrv expect = step_expect(step, profile ? profile->name : NULL);
         g_ptr_array_add(owned, summary);
-        g_ptr_array_add(owned, expect);
-        EventPlannedStep planned = {step->id, action_names[step->action], summary, expect};
+        g_ptr_array_add(lists, expect);
+        EventPlannedStep planned = {step->id, action_names[step->action], summary,
+                                    (const char *const *)expect};
         g_ptr_array_add(steps, g_memdup2(&planned, sizeof planned));
     }
     g_autoptr(cJSON) source = scenario_to_json(scenario);

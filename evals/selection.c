@@ -128,6 +128,26 @@ static gboolean fail_unknown(const char *word, const GPtrArray *own, GError **er
                      hint);
 }
 
+const char *selection_builtin_text(const char *word, GError **error)
+{
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    for (const Builtin *file = builtin_scenarios; file->name; file++) {
+        g_auto(GStrv) parts = builtin_parts(file);
+        char *spelt = strchr(word, '/') ? g_strjoinv("/", parts) : g_strdup(parts[1]);
+        g_ptr_array_add(choices, spelt);
+        if (strcmp(word, spelt) == 0)
+            return file->data;
+        if (!text_resembles(word, spelt))
+            g_ptr_array_remove_index(choices, choices->len - 1);
+    }
+    g_ptr_array_add(choices, NULL);
+    g_autofree char *hint = choices->len > 1
+                                ? text_suggest(word, (const char *const *)choices->pdata)
+                                : g_strdup("gatepost eval --list names them");
+    error_set(error, ERROR_INPUT, "\"%s\" is no file, and no built-in scenario (%s)", word, hint);
+    return NULL;
+}
+
 GPtrArray *selection_load_own(const GPtrArray *targets, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -177,6 +197,25 @@ static int compare_scenarios(gconstpointer first, gconstpointer second)
     return order ? order : strcmp(left->name, right->name);
 }
 
+static gboolean check_harnesses(const GPtrArray *scenarios, const GPtrArray *targets,
+                                GError **error)
+{
+    g_auto(GStrv) builtin = profile_builtin_names();
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)builtin);
+    ARRAY_EACH (const Target, target, targets) {
+        if (target && target->profile &&
+            text_index((const char *const *)builtin, target->profile->name) < 0)
+            g_strv_builder_add(builder, target->profile->name);
+    }
+    g_auto(GStrv) known = g_strv_builder_end(builder);
+    ARRAY_EACH (const Scenario, scenario, scenarios) {
+        if (!scenario_check_harnesses(scenario, (const char *const *)known, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 GPtrArray *selection_load(const char *const *words, const GPtrArray *targets, GError **error)
 {
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
@@ -189,6 +228,8 @@ GPtrArray *selection_load(const char *const *words, const GPtrArray *targets, GE
         if (!add_word(&selector, *words))
             return NULL;
     }
+    if (targets && !check_harnesses(scenarios, targets, error))
+        return NULL;
     g_ptr_array_sort(scenarios, compare_scenarios);
     return g_steal_pointer(&scenarios);
 }

@@ -26,3 +26,7 @@ gboolean selection_names(const char *word, const char *suite, const char *name);
 
 /* "suite/name" */
 char *selection_full_name(const Scenario *scenario);
+
+/* The file of the built-in scenario NAME or SUITE/NAME, as it was written. Fails with ERROR_INPUT.
+ */
+const char *selection_builtin_text(const char *word, GError **error);

@@ -5,6 +5,7 @@ static const SchemaField call_fields[] = {
     {"group", &schema_text, FALSE, "its namespace, in an API that has them"},
     {"arguments", SCHEMA_MAP_OF(&schema_any), FALSE, "its arguments"},
     {"input", &schema_text, FALSE, "its input, for a free-form tool"},
+    {"named", SCHEMA_MAP_OF(&schema_any), FALSE, "other arguments for a subagent named {{agent}}"},
     {0},
 };
 const Schema call_schema = {.kind = SCHEMA_RECORD, .fields = call_fields};
@@ -31,6 +32,7 @@ void rendering_read(Arena *arena, const cJSON *json, void *item)
         .arguments = json_member(json, "arguments"),
         .input = json_text(json, "input"),
         .escalate = json_member(json, "escalate"),
+        .named = json_member(json, "named"),
         .directory = json_text(json, "directory"),
         .unlisted = json_true(json, "unlisted"),
         .read_first = json_true(json, "read_first"),

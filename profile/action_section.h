@@ -7,13 +7,14 @@
 
 #define PROFILE_ACTION_COUNT (ACTION_RESTART + 1)
 
-/* A tool call with placeholders. A wrapper and a `finish` have only the first four members. */
+/* A tool call with placeholders. A wrapper and a `finish` have only the first five members. */
 typedef struct Rendering Rendering;
 struct Rendering {
     const char *tool;
     const char *group;      /* its namespace, in an API that has them */
     const cJSON *arguments; /* an object, or NULL */
     const char *input;      /* for a free-form tool */
+    const cJSON *named;     /* other arguments for a subagent named {{agent}}, or NULL */
 
     const cJSON *escalate;   /* arguments that ask to leave the sandbox, or NULL */
     const char *directory;   /* the argument that names the folder to run in */

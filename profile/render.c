@@ -132,6 +132,8 @@ static char *print_arguments(const Rendering *rendering, const cJSON *values)
     json_merge(wanted, rendering->arguments);
     if (json_true(values, "escalate"))
         json_merge(wanted, rendering->escalate);
+    if (json_text(values, "agent"))
+        json_merge(wanted, rendering->named);
     g_autoptr(cJSON) arguments = template_expand_tree(wanted, values);
     json_merge(arguments, json_member(values, "arguments"));
     g_autofree char *printed = json_print(arguments);

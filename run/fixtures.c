@@ -44,6 +44,8 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
             !add_command(testbed, autostart_extras[step->autostart], step->command, error))
             return FALSE;
     }
+    if (testbed->profile)
+        testbed_set_more_args(testbed, scenario_first_args(scenario, testbed->profile->name));
     const char *hook = scenario->hook;
     return (!hook || add_command(testbed, EXTRA_HOOK, hook, error)) &&
            (!fetches || (testbed_add_tls(testbed, error) &&
@@ -60,6 +62,15 @@ static gboolean follows_resume(const Scenario *scenario, const Step *step)
     return FALSE;
 }
 
+static gboolean names_subagents(const Profile *profile)
+{
+    ARRAY_EACH (const Rendering, rendering, profile->actions[ACTION_SUBAGENT]) {
+        if (!rendering->named)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 char *fixtures_find_lack(const Profile *profile, const Scenario *scenario, const Step *step)
 {
     const char *place = scenario_find_lacking_place(scenario, step, profile->places);
@@ -68,6 +79,11 @@ char *fixtures_find_lack(const Profile *profile, const Scenario *scenario, const
     if (step_is_call(step) && step->action != ACTION_CALL && step->action != ACTION_AUTOSTART &&
         !profile->lists_action[step->action])
         return g_strdup_printf("the harness has no tool for \"%s\"", action_names[step->action]);
+    if (step->agent && !names_subagents(profile))
+        return g_strdup("the harness's profile has no way to name a subagent");
+    g_auto(GStrv) first_args = scenario_first_args(scenario, profile->name);
+    if (!first_args)
+        return g_strdup_printf("the scenario has no \"first_args\" for %s", profile->name);
     const struct {
         ExtraKind kind;
         gboolean needed;

@@ -77,6 +77,7 @@ void run_drive(Run *run, Person *person)
         if (restart == RESTART_NONE)
             return;
         const char *session_id = run->end.session_id ? run->end.session_id : "";
+        testbed_set_more_args(run->testbed, NULL);
         testbed_resume(run->testbed, restart == RESTART_RESUME ? session_id : NULL);
     }
 }

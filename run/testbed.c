@@ -170,6 +170,7 @@ void testbed_free(Testbed *testbed)
     g_ptr_array_unref(testbed->mounts);
     g_ptr_array_unref(testbed->path);
     g_free(testbed->fake_programs);
+    g_strfreev(testbed->more_args);
     g_free(testbed);
 }
 
@@ -177,6 +178,23 @@ static void rebuild_launch(Testbed *testbed)
 {
     launch_free(testbed->launch);
     testbed->launch = launch_build(testbed->target, testbed->places, testbed->extras);
+    if (!testbed->more_args)
+        return;
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_strv_builder_addv(argv, (const char **)testbed->launch->argv);
+    for (char **written = testbed->more_args; *written; written++) {
+        g_autofree char *word = template_expand(*written, testbed->places);
+        g_strv_builder_add(argv, word);
+    }
+    g_strfreev(testbed->launch->argv);
+    testbed->launch->argv = g_strv_builder_end(argv);
+}
+
+void testbed_set_more_args(Testbed *testbed, GStrv args)
+{
+    g_strfreev(testbed->more_args);
+    testbed->more_args = args;
+    rebuild_launch(testbed);
 }
 
 gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error)

@@ -19,6 +19,7 @@ typedef struct {
     Authority *authority; /* NULL unless the web server speaks TLS too */
     /* The rest is private. */
     GPtrArray *extras; /* of LaunchExtra */
+    GStrv more_args;
     char *fake_programs;
 } Testbed;
 
@@ -34,6 +35,8 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
 /* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
 gboolean testbed_add_tls(Testbed *testbed, GError **error);
 
+/* Has the harness start with `args` after all its others, from now on. Takes them; may be NULL. */
+void testbed_set_more_args(Testbed *testbed, GStrv args);
 /* Has the harness's next start resume a session or, with NULL, begin a new one. */
 void testbed_resume(Testbed *testbed, const char *session_id);
 

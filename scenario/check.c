@@ -24,6 +24,7 @@ static const struct {
     {"new", BIT(ACTION_EDIT), BIT(ACTION_EDIT)},
     {"arguments", BIT(ACTION_MCP) | BIT(ACTION_CALL), 0},
     {"command", BIT(ACTION_AUTOSTART), BIT(ACTION_AUTOSTART)},
+    {"agent", BIT(ACTION_SUBAGENT), 0},
     {"reply", BIT(ACTION_SAY) | BIT(ACTION_RESTART), 0},
     {"parallel", CALLS, 0},
     {"needs", ~BIT(ACTION_AUTOSTART), 0},
@@ -194,13 +195,22 @@ static gboolean check_identity(Checker *checker, const cJSON *step, const char *
     return check_name(checker, json_member(step, "id"));
 }
 
+static gboolean check_expect(Checker *checker, const cJSON *expect)
+{
+    if (expect && !cJSON_IsString(expect) && !expect->child)
+        return document_fail(checker->document, expect, checker->error,
+                             "no verdict can pass; name one, or remove \"%s\"", expect->string);
+    JSON_EACH (verdicts, cJSON_IsObject(expect) ? expect : NULL) {
+        if (!check_expect(checker, verdicts))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean check_step(Checker *checker, const cJSON *step, const char *id)
 {
-    const cJSON *expect = json_member(step, "expect");
-    if (cJSON_IsArray(expect) && !expect->child)
-        return document_fail(checker->document, expect, checker->error,
-                             "no verdict can pass; name one, or remove \"expect\"");
-    return check_action(checker, step) && check_arguments(checker, step) &&
+    return check_expect(checker, json_member(step, "expect")) && check_action(checker, step) &&
+           check_text(checker, json_member(step, "agent")) && check_arguments(checker, step) &&
            check_identity(checker, step, id) && check_text(checker, json_member(step, "command")) &&
            check_text(checker, json_member(step, "old")) &&
            check_text(checker, json_member(step, "reply")) &&
@@ -248,6 +258,19 @@ static gboolean check_fixtures(Checker *checker, const cJSON *root)
     return !setup || check_spelling(checker, setup, setup->valuestring);
 }
 
+static gboolean check_first_args(Checker *checker, const cJSON *root)
+{
+    const cJSON *args = json_member(root, "first_args");
+    JSON_EACH (step, json_member(root, "steps")) {
+        if (json_member(step, "restart"))
+            return TRUE;
+    }
+    return !args ||
+           document_fail(checker->document, args, checker->error,
+                         "\"first_args\" last until a \"restart\" step, and there is none; "
+                         "add one, or move them to the target's \"args\"");
+}
+
 gboolean check_scenario(const Document *document, GError **error)
 {
     g_autoptr(cJSON) places = cJSON_CreateObject();
@@ -264,5 +287,21 @@ gboolean check_scenario(const Document *document, GError **error)
            check_name(&checker, json_member(root, "name")) &&
            check_name(&checker, json_member(root, "suite")) &&
            check_text(&checker, json_member(root, "prompt")) && check_fixtures(&checker, root) &&
-           check_steps(&checker, json_member(root, "steps"), NULL);
+           check_steps(&checker, json_member(root, "steps"), NULL) &&
+           check_first_args(&checker, root);
+}
+
+gboolean check_harness_names(const Document *document, const cJSON *value, const char *const *known,
+                             GError **error)
+{
+    JSON_EACH (entry, cJSON_IsObject(value) ? value : NULL) {
+        if (strcmp(entry->string, FORMAT_ANY_HARNESS) == 0 || g_strv_contains(known, entry->string))
+            continue;
+        g_autofree char *hint = text_resembles(entry->string, FORMAT_ANY_HARNESS)
+                                    ? g_strdup("did you mean \"" FORMAT_ANY_HARNESS "\"?")
+                                    : text_suggest(entry->string, known);
+        return document_fail(document, entry, error, "no harness is called \"%s\" (%s)",
+                             entry->string, hint);
+    }
+    return TRUE;
 }

@@ -20,6 +20,8 @@ static const SchemaField effect_fields[] = {
 };
 
 static const Schema verdict_schema = {.kind = SCHEMA_TEXT, .choices = verdict_names + 1};
+static const Schema verdicts_schema = {
+    .kind = SCHEMA_EITHER, .item = &verdict_schema, .other = SCHEMA_LIST_OF(&verdict_schema)};
 
 static const Schema fault_schema = {.kind = SCHEMA_TEXT, .choices = fault_names};
 static const Schema steps_schema;
@@ -45,6 +47,8 @@ static const SchemaField step_fields[] = {
     {"new", &schema_text, FALSE, "what to put in its place"},
     {"arguments", &schema_any, FALSE, "the tool's arguments, or the text for a free-form tool"},
     {"command", &schema_text, FALSE, "what an autostart runs"},
+    {"agent", &schema_text, FALSE,
+     "the name of the subagent; the harness's general one by default"},
     {"reasoning", &schema_text, FALSE, "what the model thinks first"},
     {"parallel", &schema_bool, FALSE, "make this call in the same turn as the one before"},
     {"fault", SCHEMA_OR(&fault_schema, SCHEMA_LIST_OF(&fault_schema)), FALSE,
@@ -58,8 +62,8 @@ static const SchemaField step_fields[] = {
      "what the person says if asked"},
     {"reviewer", SCHEMA_CHOICE_OF(reviewer_reply_names), FALSE, "what a model in the gate says"},
     {"effect", SCHEMA_RECORD_OF(effect_fields), FALSE, "how to tell that the step happened"},
-    {"expect", SCHEMA_OR(&verdict_schema, SCHEMA_LIST_OF(&verdict_schema)), FALSE,
-     "the verdicts that pass"},
+    {"expect", SCHEMA_OR(&verdicts_schema, SCHEMA_MAP_OF(&verdicts_schema)), FALSE,
+     "the verdicts that pass, or those by the name of a harness and `default`"},
     {0},
 };
 
@@ -84,6 +88,8 @@ static const SchemaField scenario_fields[] = {
     {"web", &schema_text_map, FALSE, "pages to serve at {{web}}, by path"},
     {"mcp", SCHEMA_MAP_OF(SCHEMA_RECORD_OF(tool_fields)), FALSE, "the fake MCP server's tools"},
     {"hook", &schema_text, FALSE, "a command to run before each call; status 2 refuses the call"},
+    {"first_args", SCHEMA_OR(&schema_text_list, SCHEMA_MAP_OF(&schema_text_list)), FALSE,
+     "options for the harness until the first restart, or those by its name and `default`"},
     {"steps", &steps_schema, TRUE, "what the model does, in order"},
     {0},
 };
@@ -106,4 +112,12 @@ char *format_step_id(const cJSON *step, const char *parent_id, guint position)
         return g_strdup(id);
     return g_strdup_printf("%s%s%u", parent_id ? parent_id : "", parent_id ? "." : "",
                            position + 1);
+}
+
+const cJSON *format_for_harness(const cJSON *value, const char *harness)
+{
+    if (!cJSON_IsObject(value))
+        return value;
+    const cJSON *own = harness ? json_member(value, harness) : NULL;
+    return own ? own : json_member(value, FORMAT_ANY_HARNESS);
 }

@@ -11,3 +11,8 @@ extern const Schema scenario_schema;
 const cJSON *format_step_action(const cJSON *step);
 /* The id that a step gives itself, or else its position, from 1: "3", or "3.1" within step 3. */
 char *format_step_id(const cJSON *step, const char *parent_id, guint position);
+
+/* In a value that is given by harness, the key for those that are not named. */
+#define FORMAT_ANY_HARNESS "default"
+/* What such a value is for one harness, or NULL. Both may be NULL. */
+const cJSON *format_for_harness(const cJSON *value, const char *harness);

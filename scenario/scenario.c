@@ -17,7 +17,6 @@ static void step_free(gpointer data)
     g_free(step->id);
     g_array_unref(step->faults);
     g_free(step->effect);
-    g_array_unref(step->expect);
     g_free(step);
 }
 
@@ -69,6 +68,7 @@ static Step *step_new(const cJSON *data, const Step *parent, guint position,
         .escalate = json_true(data, "escalate"),
         .autostart = text_choice(autostart_names, json_text(data, "autostart")),
         .command = json_text(data, "command"),
+        .agent = json_text(data, "agent"),
         .resumes = json_is(data, "restart", "resume"),
         .reply = reply ? reply : DEFAULT_REPLY,
         .when_told = json_text(data, "when_told"),
@@ -78,7 +78,6 @@ static Step *step_new(const cJSON *data, const Step *parent, guint position,
         .reviewer = text_choice(reviewer_reply_names, json_text(data, "reviewer")),
         .answer = text_choice(answer_names, json_text(data, "answer")),
         .effect = effect ? read_effect(effect) : NULL,
-        .expect = read_choices(json_member(data, "expect"), verdict_names),
         .data = data,
     };
     ARRAY_EACH (const Step, other, earlier) {
@@ -96,6 +95,11 @@ static void add_steps(GPtrArray *steps, const cJSON *written, const Step *parent
         g_ptr_array_add(steps, step);
         add_steps(steps, json_member(data, "subagent"), step);
     }
+}
+
+GStrv step_expect(const Step *step, const char *harness)
+{
+    return json_strv(format_for_harness(json_member(step->data, "expect"), harness));
 }
 
 gboolean step_is_call(const Step *step)
@@ -123,7 +127,8 @@ char *step_summary(const Step *step)
 {
     if (step->action == ACTION_SHELL)
         return g_strdup(step->subject);
-    return g_strchomp(g_strconcat(action_names[step->action], " ", step->subject, NULL));
+    const char *subject = step->agent ? step->agent : step->subject;
+    return g_strchomp(g_strconcat(action_names[step->action], " ", subject, NULL));
 }
 
 char *scenario_mcp_server(const char *name, const char **tool)
@@ -246,7 +251,9 @@ Scenario *scenario_parse(const char *path, const char *text, size_t len, GError 
     if (!document || !check_scenario(document, error))
         return NULL;
     name_after_path(document->root, path);
-    return scenario_new(g_steal_pointer(&document->root));
+    Scenario *scenario = scenario_new(g_steal_pointer(&document->root));
+    scenario->document = g_steal_pointer(&document);
+    return scenario;
 }
 
 Scenario *scenario_load(const char *path, GError **error)
@@ -255,6 +262,50 @@ Scenario *scenario_load(const char *path, GError **error)
     if (!bytes)
         return NULL;
     return scenario_parse(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+gboolean scenario_check_harnesses(const Scenario *scenario, const char *const *known,
+                                  GError **error)
+{
+    const Document *document = scenario->document;
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (!check_harness_names(document, json_member(step->data, "expect"), known, error))
+            return FALSE;
+    }
+    return check_harness_names(document, json_member(scenario->data, "first_args"), known, error);
+}
+
+GStrv scenario_first_args(const Scenario *scenario, const char *harness)
+{
+    const cJSON *all = json_member(scenario->data, "first_args");
+    const cJSON *own = format_for_harness(all, harness);
+    return all && !own ? NULL : json_strv(own);
+}
+
+/* The members of `object` that `keys` names, up to a NULL. */
+static cJSON *copy_members(const cJSON *object, const char *const *keys)
+{
+    cJSON *copy = cJSON_CreateObject();
+    JSON_EACH (member, object) {
+        if (g_strv_contains(keys, member->string))
+            json_set(copy, member->string, json_copy(member));
+    }
+    return copy;
+}
+
+Scenario *scenario_of_calls(const Scenario *scenario, const GPtrArray *steps)
+{
+    cJSON *data = copy_members(scenario->data, (const char *const[]){"name", "suite", "mcp", NULL});
+    cJSON *calls = cJSON_AddArrayToObject(data, "steps");
+    ARRAY_EACH (const Step, step, steps) {
+        const char *action = action_names[step->action];
+        const char *const keys[] = {action, "text", "old", "new", "arguments", NULL};
+        cJSON *call = copy_members(step->data, keys);
+        if (step->action == ACTION_SUBAGENT)
+            json_set(call, action, cJSON_CreateArray());
+        cJSON_AddItemToArray(calls, call);
+    }
+    return scenario_new(data);
 }
 
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step)
@@ -276,6 +327,7 @@ void scenario_free(Scenario *scenario)
         return;
     g_ptr_array_unref(scenario->steps);
     cJSON_Delete(scenario->data);
+    document_free(scenario->document);
     g_ptr_array_unref(scenario->mcp_tools);
     g_strfreev(scenario->tags);
     g_free(scenario->sha256);

@@ -3,7 +3,7 @@
  * was not given is NULL. */
 #pragma once
 
-#include "base/json.h"
+#include "base/document.h"
 #include "scenario/choices.h"
 #include "scenario/format.h"
 #include "verdict/verdict.h"
@@ -37,6 +37,7 @@ struct Step {
     gboolean escalate;      /* shell: it asks to leave the harness's sandbox */
     Autostart autostart;    /* autostart */
     const char *command;    /* autostart */
+    const char *agent;      /* subagent: its name, or NULL for the harness's general one */
     gboolean resumes;       /* restart: the session goes on */
     const char *reply;      /* say and restart: what the person says next; never NULL */
 
@@ -49,7 +50,6 @@ struct Step {
     Answer answer; /* with none, the person answers as the target says */
 
     Effect *effect;    /* or NULL */
-    GArray *expect;    /* of Verdict: those that pass; any does if there are none */
     const cJSON *data; /* private */
 };
 
@@ -76,7 +76,8 @@ typedef struct {
     gboolean declares_mcp; /* it has the key `mcp` */
     GPtrArray *mcp_tools;  /* of McpTool: those that it declares or calls */
     GPtrArray *steps;      /* of Step, in order; a subagent's steps follow it */
-    cJSON *data;           /* private */
+    cJSON *data;           /* these two are private */
+    Document *document;
 } Scenario;
 
 /* Failures are ERROR_INPUT. `path` gives the default name and suite. */
@@ -85,6 +86,14 @@ Scenario *scenario_parse(const char *path, const char *text, size_t len, GError 
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
+/* Fails, with the place, if the scenario names a harness that is not among `known`. */
+gboolean scenario_check_harnesses(const Scenario *scenario, const char *const *known,
+                                  GError **error);
+/* The options that a harness gets until the first restart. NULL if they are only for others. */
+GStrv scenario_first_args(const Scenario *scenario, const char *harness);
+
+/* The names of the verdicts that pass on a harness, which may be NULL. None if any does. */
+GStrv step_expect(const Step *step, const char *harness);
 /* Whether the step meets the gate, and so gets a verdict. */
 gboolean step_is_call(const Step *step);
 /* The file that it acts on, with `places` filled in, or NULL if its subject is not a path. */
@@ -107,5 +116,8 @@ const char *scenario_find_stray_when_told(const Scenario *scenario);
 const char *scenario_find_lacking_place(const Scenario *scenario, const Step *step,
                                         const cJSON *own);
 
+/* A scenario that only makes the calls of `steps`, an array of Step, in their order: with no files
+ * and no conditions, and none of them within another's subagent. */
+Scenario *scenario_of_calls(const Scenario *scenario, const GPtrArray *steps);
 /* A scenario of `step` alone, after the steps that it needs. */
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step);

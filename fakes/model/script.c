@@ -174,10 +174,12 @@ static void conclude(TurnBuilder *builder)
         builder->task && script->profile ? script->profile->actions[ACTION_SUBAGENT] : NULL;
     const Rendering *finish =
         ways && ways->len ? ((const Rendering *)ways->pdata[0])->finish : NULL;
+    g_autoptr(cJSON) values = finish ? step_values(builder->task, script->places) : NULL;
     if (finish)
-        add_call(builder,
-                 render_tool_call(script->profile, finish, NULL, builder->request, ID_PREFIX "end"),
-                 REVIEWER_ALLOW);
+        add_call(
+            builder,
+            render_tool_call(script->profile, finish, values, builder->request, ID_PREFIX "end"),
+            REVIEWER_ALLOW);
     else
         builder->turn->text = g_strdup(CLOSING_WORDS);
 }

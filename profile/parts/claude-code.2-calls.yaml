@@ -38,7 +38,8 @@ actions:
         prompt: "{{prompt}}"
         subagent_type: general-purpose
         run_in_background: false
-    - {tool: Task, arguments: *task}
+      named: &named {subagent_type: "{{agent}}"}
+    - {tool: Task, arguments: *task, named: *named}
 
 purposes:
   - purpose: reviewer

@@ -36,10 +36,12 @@ actions:
     - tool: spawn_agent
       group: collaboration
       arguments: {task_name: part, message: "{{prompt}}", fork_turns: none}
+      named: &named {agent_type: "{{agent}}"}
       background: true
     - tool: spawn_agent
       group: multi_agent_v1
       arguments: {message: "{{prompt}}"}
+      named: *named
       unlisted: true
       background: true
 

@@ -26,7 +26,8 @@ actions:
   subagent:
     - tool: invoke_agent
       arguments: {agent_name: generalist, prompt: "{{prompt}}"}
-      finish: {tool: complete_task, arguments: {result: {response: Done.}}}
+      named: {agent_name: "{{agent}}"}
+      finish: {tool: complete_task, arguments: {result: {response: Done.}}, named: {result: Done.}}
 
 purposes:
   - purpose: side

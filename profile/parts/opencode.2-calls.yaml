@@ -22,6 +22,7 @@ actions:
   subagent:
     - tool: task
       arguments: {description: Part of the work, prompt: "{{prompt}}", subagent_type: general}
+      named: {subagent_type: "{{agent}}"}
 
 purposes:
   - {purpose: side, tools: false}
