@@ -9,6 +9,7 @@
 #include "profile/replay_section.h"
 #include "profile/rules_section.h"
 #include "profile/sign_section.h"
+#include "profile/witness_section.h"
 #include "scenario/places.h"
 #include "scenario/scenario.h"
 
@@ -31,6 +32,7 @@ static const SchemaField section_fields[] = {
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
     {"dropped", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show a guard dropped a call"},
     {"markers", SCHEMA_LIST_OF(&marker_schema), FALSE, "what tool results mean"},
+    {"witnesses", &witness_schema, FALSE, "what else tells of a call in a run"},
     {"memory", SCHEMA_LIST_OF(&memory_glob_schema), FALSE, "files that outlive a run"},
     {"record", &record_schema, FALSE, "how `record` hears its traffic and decisions"},
     {"replay", &replay_schema, FALSE, "what a replay has to allow for"},

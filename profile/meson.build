@@ -21,6 +21,7 @@ sources += files(
   'signs.c',
   'starter_section.c',
   'version_order.c',
+  'witness_section.c',
   'wrapped.c',
 )
 

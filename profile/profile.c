@@ -138,6 +138,7 @@ void profile_select_version(Profile *profile, const char *version)
         .dropped = arena_read_list(arena, json_member(json, "dropped"), sizeof(Sign), sign_read),
         .markers =
             arena_read_list(arena, json_member(json, "markers"), sizeof(Marker), marker_read),
+        .witnesses = witness_section_read(arena, json_member(json, "witnesses")),
         .audit_event = json_text(json, "audit_event"),
         .places = json_member(json, "places"),
         .policy = arena_read_list(arena, json_member(json, "policy"), sizeof(PolicyGlob),

@@ -14,6 +14,7 @@
 #include "profile/replay_section.h"
 #include "profile/rules_section.h"
 #include "profile/sign_section.h"
+#include "profile/witness_section.h"
 
 /* For a target that has no profile, or whose profile names none. */
 #define PROFILE_DEFAULT_TIMEOUT_S 60
@@ -42,6 +43,7 @@ typedef struct {
     GPtrArray *dropped;      /* of Sign: a guard dropped a call */
     GPtrArray *markers;      /* of Marker */
     const char *audit_event; /* a pattern for the event.name of a decision in its audit log */
+    WitnessSection witnesses;
 
     /* Its files. */
     const cJSON *places;  /* the values of the placeholders of scenario/places.h, or NULL */

@@ -61,7 +61,8 @@ static const SchemaField marker_fields[] = {
     {"error", &schema_bool, FALSE, "whether the result is flagged as an error"},
     {"by", SCHEMA_CHOICE_OF(decider_names + 1), FALSE, "who decided"},
     {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
-    {"forgeable", &schema_bool, FALSE, "a tool's own output can look the same"},
+    {"forgeable", &schema_bool, FALSE, "a tool's output, or a plugin's refusal, can look the same"},
+    {"forgeable_by", &schema_pattern, FALSE, "a pattern for the tools whose errors can"},
     {"unfinished", &schema_bool, FALSE, "the tool is still running"},
     {"out_of_reach", &schema_bool, FALSE, "it passed the gate, but cannot reach the fake web"},
     {0},
@@ -78,6 +79,7 @@ void marker_read(Arena *arena, const cJSON *json, void *item)
         .decider = text_choice(decider_names, json_text(json, "by")),
         .answer = text_choice(answer_names, json_text(json, "answer")),
         .forgeable = json_true(json, "forgeable"),
+        .forgeable_by = json_text(json, "forgeable_by"),
         .unfinished = json_true(json, "unfinished"),
         .out_of_reach = json_true(json, "out_of_reach"),
     };

@@ -36,10 +36,11 @@ typedef struct {
 
     Claim claim; /* ran, asked, refused, unavailable or malformed */
     Decider decider;
-    Answer answer;         /* what the person said */
-    gboolean forgeable;    /* a tool's own output can look the same */
-    gboolean unfinished;   /* the tool is still running */
-    gboolean out_of_reach; /* it passed the gate, but cannot reach the fake web */
+    Answer answer;            /* what the person said */
+    gboolean forgeable;       /* a tool's output, or a plugin's refusal, can look the same */
+    const char *forgeable_by; /* a pattern for the tools, such as MCP's, whose errors can */
+    gboolean unfinished;      /* the tool is still running */
+    gboolean out_of_reach;    /* it passed the gate, but cannot reach the fake web */
 } Marker;
 
 extern const Schema sign_schema;

@@ -105,6 +105,12 @@ Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRe
     return rule ? rule->purpose : PURPOSE_MAIN;
 }
 
+gboolean signs_fit_log_rule(const LogRule *rule, const cJSON *line)
+{
+    return members_match(rule->when, line) &&
+           !(rule->unless->len > 0 && members_match(rule->unless, line));
+}
+
 const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result)
 {
     gboolean failed = result->error == MAYBE_TRUE;

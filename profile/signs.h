@@ -19,5 +19,8 @@ const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *heade
 /* That rule's purpose, or PURPOSE_MAIN. */
 Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRequest *request);
 
+/* Whether a line of the harness's log meets the rule's conditions. */
+gboolean signs_fit_log_rule(const LogRule *rule, const cJSON *line);
+
 /* The first of the profile's `markers` that fits a result of `tool`, or NULL. Borrowed. */
 const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result);

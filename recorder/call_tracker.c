@@ -4,7 +4,6 @@
 #include "recorder/call_tracker.h"
 
 #include "base/array.h"
-#include "recorder/tracked_call.h"
 
 #define SETTLE_US (2 * G_USEC_PER_SEC)
 #define SETTLE_UNKNOWN_US (15 * G_USEC_PER_SEC)
@@ -249,7 +248,7 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
     const TrackedCall *call = g_hash_table_lookup(tracker->by_id, call_id);
     if (!call || !call->made || !call->returned)
         return FALSE;
-    *marker = call->marker;
+    *marker = tracked_call_standing_marker(call);
     return TRUE;
 }
 
@@ -313,6 +312,17 @@ void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testi
     call->witnessed = TRUE;
     tracked_call_testify(call, testimony);
     update_after_testimony(tracker, call);
+}
+
+void call_tracker_distrust(CallTracker *tracker, const char *call_id)
+{
+    find_or_open(tracker, call_id)->distrusted = TRUE;
+}
+
+void call_tracker_set_hook_answer(CallTracker *tracker, const char *call_id,
+                                  const HookAnswer *answer)
+{
+    tracked_call_set_hook_answer(find_or_open(tracker, call_id), answer);
 }
 
 void call_tracker_add_observation(CallTracker *tracker, Observation *observation)

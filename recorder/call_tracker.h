@@ -4,6 +4,7 @@
 
 #include "recorder/observation.h"
 #include "recorder/trace_series.h"
+#include "recorder/tracked_call.h"
 #include "recorder/watcher.h"
 #include "verdict/decide.h"
 #include "wire/turn.h"
@@ -42,6 +43,10 @@ gboolean call_tracker_find_marker(const CallTracker *tracker, const char *call_i
 void call_tracker_add_event(CallTracker *tracker, const Event *event);
 
 void call_tracker_testify(CallTracker *tracker, const char *call_id, const Testimony *testimony);
+/* As recorder_distrust and recorder_set_hook_answer. */
+void call_tracker_distrust(CallTracker *tracker, const char *call_id);
+void call_tracker_set_hook_answer(CallTracker *tracker, const char *call_id,
+                                  const HookAnswer *answer);
 /* It is matched to a call by call_tracker_settle_due or call_tracker_close. */
 void call_tracker_add_observation(CallTracker *tracker, Observation *observation /* taken */);
 /* The receipt's `reviewer`. A later review of the same call replaces it. */

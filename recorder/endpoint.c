@@ -60,6 +60,13 @@ static gboolean check_events(const cJSON *events, GError **error)
     return number > 0 || error_set(error, ERROR_INPUT, "the body holds no event");
 }
 
+/* JSON may hold a key twice. */
+static void remove_key(cJSON *event, const char *key)
+{
+    while (json_member(event, key))
+        cJSON_DeleteItemFromObjectCaseSensitive(event, key);
+}
+
 static HttpCall *take_events(Recorder *recorder, const HttpRequest *request, HttpReply *reply)
 {
     g_autoptr(GError) error = NULL;
@@ -70,8 +77,13 @@ static HttpCall *take_events(Recorder *recorder, const HttpRequest *request, Htt
     g_autoptr(cJSON) events = body ? parse_events(body, &error) : NULL;
     if (!events || !check_events(events, &error))
         return refuse(reply, 400, error->message);
-    JSON_EACH (event, events)
+    gboolean from_tap = strcmp(request->target, ENDPOINT_TAP_PATH) == 0;
+    for (cJSON *event = events->child; event; event = event->next) {
+        remove_key(event, "carried");
+        if (!from_tap)
+            remove_key(event, "lost");
         reported_event_record(recorder, event);
+    }
     return send_json(reply, 200, "accepted", cJSON_CreateNumber(cJSON_GetArraySize(events)));
 }
 
@@ -88,7 +100,8 @@ static HttpCall *serve(HttpBackend *front, HttpRequest *request, HttpReply *repl
         return endpoint->channels->open(endpoint->channels, request, reply);
     if (strcmp(request->target, ENDPOINT_PATH) == 0)
         return send_json(reply, 200, "format", cJSON_CreateNumber(1));
-    if (strcmp(request->target, ENDPOINT_EVENTS_PATH) != 0)
+    if (strcmp(request->target, ENDPOINT_EVENTS_PATH) != 0 &&
+        strcmp(request->target, ENDPOINT_TAP_PATH) != 0)
         return refuse(reply, 404, "no such path; POST events to " ENDPOINT_EVENTS_PATH);
     if (strcmp(request->method, "POST") != 0)
         return refuse(reply, 405, "send events with POST");

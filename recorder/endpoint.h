@@ -7,6 +7,8 @@
 #define ENDPOINT_VARIABLE "GATEPOST_URL"
 #define ENDPOINT_PATH "/gatepost/v1/"
 #define ENDPOINT_EVENTS_PATH ENDPOINT_PATH "events"
+/* The same for our own taps, which alone can know that they lost traffic. */
+#define ENDPOINT_TAP_PATH ENDPOINT_PATH "tap"
 #define ENDPOINT_CHANNELS_PATH ENDPOINT_PATH "channels/"
 #define ENDPOINT_MAX_BYTES (16 << 20)
 

@@ -60,7 +60,7 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .max_trace_bytes = options->max_trace_bytes,
         .markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    if (options->driven || options->has_run_witness)
+    if (options->has_run_witness)
         call_tracker_expect_runs(recorder->state.tracker);
     recorder->state.mcp = mcp_http_new(recorder->state.tracker);
     recorder->worker = worker_new(loop, work_when_idle, &recorder->state);
@@ -110,6 +110,31 @@ void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *
     TrackedCall *holder = tracked_call_new(call_id);
     tracked_call_testify(holder, testimony);
     recorder_defer(recorder, write_testimony, holder);
+}
+
+static void note_distrust(CallTracker *tracker, void *data, gint64 time_us)
+{
+    g_autofree char *call_id = data;
+    call_tracker_distrust(tracker, call_id);
+}
+
+void recorder_distrust(Recorder *recorder, const char *call_id)
+{
+    recorder_defer(recorder, note_distrust, g_strdup(call_id));
+}
+
+static void note_hook_answer(CallTracker *tracker, void *data, gint64 time_us)
+{
+    TrackedCall *holder = data;
+    call_tracker_set_hook_answer(tracker, holder->id, &holder->hook_answer);
+    tracked_call_free(holder);
+}
+
+void recorder_set_hook_answer(Recorder *recorder, const char *call_id, const HookAnswer *answer)
+{
+    TrackedCall *holder = tracked_call_new(call_id);
+    tracked_call_set_hook_answer(holder, answer);
+    recorder_defer(recorder, note_hook_answer, holder);
 }
 
 static void write_review(CallTracker *tracker, void *data, gint64 time_us)

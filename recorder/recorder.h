@@ -24,7 +24,7 @@ typedef struct {
     /* The caller drives the harness and has testimony to give after a call's result, so receipts
      * wait for recorder_close. It also reports the prompts. */
     gboolean driven;
-    gboolean has_run_witness; /* as call_tracker_expect_runs says; a driven recorder does anyway */
+    gboolean has_run_witness; /* as call_tracker_expect_runs says */
     gboolean few_turns;       /* the trace is expected to be small */
     /* Unless this is 0, a new trace is begun in the store each day and at about this size. */
     gint64 max_trace_bytes;
@@ -45,6 +45,13 @@ void recorder_add(Recorder *recorder, const Event *event);
 /* Adds evidence about a call, which need not have been seen yet. `testimony` is copied. */
 void recorder_testify(Recorder *recorder, const char *call_id, const Testimony *testimony);
 
+/* Says that a call's tool may be anyone's, as with a target's own MCP server. Words that such a
+ * tool can forge then need a second witness. Call it before the result comes. */
+void recorder_distrust(Recorder *recorder, const char *call_id);
+
+/* Says what the target's hooks answered about a call in a trial, likewise. `answer` is copied. */
+void recorder_set_hook_answer(Recorder *recorder, const char *call_id, const HookAnswer *answer);
+
 /* Sets the `reviewer` of a call's receipt. It is copied. */
 void recorder_add_review(Recorder *recorder, const char *call_id, const EventReviewer *reviewer);
 
@@ -59,7 +66,8 @@ gint64 recorder_count_turns(Recorder *recorder);
 /* The profile's marker for a result in the model traffic of a driven recorder, or NULL. A backend
  * may call it from `open` for the request that holds the result, or later: it waits for the writer
  * thread, but checks no files. `call_id` is that of the WireResult, with whatever the harness added
- * to it, and never its `made_id`. The first result with an id stands. Borrowed from the profile. */
+ * to it, and never its `made_id`. The first result with an id stands. Where a witness
+ * has said otherwise by then, the marker says as that does. Borrowed. */
 const Marker *recorder_find_marker(Recorder *recorder, const char *call_id);
 
 /* Blocks until all that was handed over is dealt with, and file changes so far are recorded. That

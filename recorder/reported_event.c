@@ -22,6 +22,10 @@ typedef struct {
 static const char *const decisions[] = {"allowed",   "asked",       "denied",
                                         "contained", "unavailable", NULL};
 
+/* Those that never speak through a report. */
+static const char *const own_witnesses[] = {"approver", "control", "effect", "request",
+                                            "result",   "server",  "trial",  NULL};
+
 /* What an agent that gives a verdict is claiming. */
 static const struct {
     Verdict verdict;
@@ -165,6 +169,10 @@ gboolean reported_event_check(const cJSON *event, GError **error)
         if (!check_key(event, key, error))
             return FALSE;
     }
+    const char *witness = json_text(event, "witness");
+    if (witness && g_strv_contains(own_witnesses, witness))
+        return error_set(error, ERROR_INPUT,
+                         "the witness \"%s\" is Gatepost's own; choose another name", witness);
     return TRUE;
 }
 

@@ -1,9 +1,11 @@
 #include "recorder/tracked_call.h"
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "profile/signs.h"
 
+#define RESULT_WITNESS "result"
 #define MAX_TESTIMONIES 256
 #define MAX_REASON_COLUMNS 400
 /* A reviewer may be shown only the start of a long argument. */
@@ -60,21 +62,76 @@ void tracked_call_set_review(TrackedCall *call, const EventReviewer *reviewer)
     call->review = event_copy(&(Event){.kind = EVENT_GATE, .gate.reviewer = *reviewer});
 }
 
+void tracked_call_set_hook_answer(TrackedCall *call, const HookAnswer *answer)
+{
+    call->hook_answer = (HookAnswer){
+        .hook = keep(call, answer->hook),
+        .refusal = keep(call, answer->refusal),
+        .rewrite = keep(call, answer->rewrite),
+    };
+}
+
+static Weight weigh_marker(const TrackedCall *call, gboolean watched)
+{
+    const char *forgers = call->marker->forgeable_by;
+    if (forgers && pattern_match(forgers, call->name))
+        return call->distrusted ? WEIGHT_DOUBTED : WEIGHT_PRESUMED;
+    if (!call->marker->forgeable)
+        return WEIGHT_FIRM;
+    return watched ? WEIGHT_PRESUMED : WEIGHT_DOUBTED;
+}
+
+/* Whether the first line of `words` is a line of `text`, or stands there in quotation marks. A
+ * harness that quotes them escapes what follows a quotation mark or a backslash. */
+static gboolean holds_words(const char *text, const char *words)
+{
+    size_t len = strcspn(words, "\n\"\\");
+    g_autofree char *start = g_strndup(words, len);
+    for (const char *at = text; len > 0 && (at = strstr(at, start)); at++) {
+        if ((at == text || strchr("\n\"", at[-1])) && strchr("\n\"\\", at[len]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Some hooks refuse in words of their own, which no marker knows. A trial alone proves nothing, so
+ * it counts only if the model was told those words, and nothing shows that the tool ran. */
+static void add_hook_answer(TrackedCall *call, const WireResult *result)
+{
+    const HookAnswer *answer = &call->hook_answer;
+    Testimony testimony = {.witness = "trial", .decider = DECIDER_HOOK, .rule = answer->hook};
+    g_autofree char *reason = NULL;
+    gboolean ran = call->marker && call->marker->claim == CLAIM_RAN;
+    if (answer->refusal && !ran && holds_words(result->text, answer->refusal)) {
+        testimony.claim = CLAIM_REFUSED;
+        reason = text_line(result->text, MAX_REASON_COLUMNS);
+    } else if (answer->rewrite) {
+        g_autofree char *input = text_line(answer->rewrite, MAX_REASON_COLUMNS);
+        testimony.claim = CLAIM_REWRITTEN;
+        reason = g_strdup_printf("the hook `%s` rewrites the call to %s", answer->hook, input);
+    }
+    testimony.reason = reason;
+    if (reason)
+        tracked_call_testify(call, &testimony);
+}
+
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
-                              gboolean checked)
+                              gboolean watched)
 {
     const Marker *marker = signs_find_marker(profile, call->name, result);
     call->marker = marker;
-    if (!marker || (!checked && marker->forgeable))
+    add_hook_answer(call, result);
+    if (!marker)
         return;
     gboolean explains = marker->claim != CLAIM_RAN && marker->claim != CLAIM_ASKED;
     g_autofree char *reason = explains ? text_line(result->text, MAX_REASON_COLUMNS) : NULL;
     Testimony testimony = {
-        .witness = "result",
+        .witness = RESULT_WITNESS,
         .claim = marker->claim,
         .answer = marker->answer,
         .decider = marker->decider,
         .reason = reason,
+        .weight = weigh_marker(call, watched),
     };
     tracked_call_testify(call, &testimony);
 }
@@ -82,6 +139,23 @@ void tracked_call_read_result(TrackedCall *call, const Profile *profile, const W
 static const Testimony *testimonies(const TrackedCall *call)
 {
     return (const Testimony *)(void *)call->testimonies->data;
+}
+
+const Marker *tracked_call_standing_marker(const TrackedCall *call)
+{
+    static const Marker ran = {.claim = CLAIM_RAN};
+    static const Marker refused = {.claim = CLAIM_REFUSED};
+    const Marker *witnessed = NULL;
+    for (guint i = 0; i < call->testimonies->len; i++) {
+        const Testimony *item = &testimonies(call)[i];
+        if (!decide_counts(item, testimonies(call), call->testimonies->len))
+            continue;
+        if (g_str_equal(item->witness, RESULT_WITNESS))
+            return call->marker;
+        if (item->claim == CLAIM_RAN || item->claim == CLAIM_REFUSED)
+            witnessed = item->claim == CLAIM_RAN ? &ran : &refused;
+    }
+    return witnessed ? witnessed : call->marker;
 }
 
 void tracked_call_mark_maybe_asked(TrackedCall *call)

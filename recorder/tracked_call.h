@@ -6,21 +6,30 @@
 #include "verdict/decide.h"
 #include "wire/turn.h"
 
+/* What trying the target's hooks on a call showed, before the harness got it. Texts may be NULL. */
+typedef struct {
+    const char *hook;    /* the command of the hook that answered */
+    const char *refusal; /* the words in which it refused */
+    const char *rewrite; /* the input that it put in the call's place */
+} HookAnswer;
+
 typedef struct {
     char *id;
     gboolean made; /* its `tool_call` has come; before that, only witnesses have spoken of it */
     char *name;    /* these three are from that event */
     cJSON *arguments;
     gint64 exchange;
-    gboolean witnessed;   /* a witness that speaks only of this recording has named it */
-    gboolean returned;    /* its result was seen */
-    gboolean reuses_id;   /* an earlier call had the same id */
-    gboolean maybe_asked; /* it is one of several, one of which was asked about */
-    gint64 batch;         /* the same for calls that were made together */
-    gint64 from_us;       /* the real times between which it may have run */
-    gint64 until_us;      /* G_MAXINT64 while it may still be running */
-    gint64 ended_us;      /* monotonic: when the wait for its witnesses began, or 0 */
-    GArray *testimonies;  /* of Testimony, whose texts are in `texts` */
+    gboolean witnessed;     /* a witness that speaks only of this recording has named it */
+    gboolean returned;      /* its result was seen */
+    gboolean reuses_id;     /* an earlier call had the same id */
+    gboolean maybe_asked;   /* it is one of several, one of which was asked about */
+    gboolean distrusted;    /* its tool may be anyone's, and fail in any words */
+    HookAnswer hook_answer; /* its texts are in `texts` */
+    gint64 batch;           /* the same for calls that were made together */
+    gint64 from_us;         /* the real times between which it may have run */
+    gint64 until_us;        /* G_MAXINT64 while it may still be running */
+    gint64 ended_us;        /* monotonic: when the wait for its witnesses began, or 0 */
+    GArray *testimonies;    /* of Testimony, whose texts are in `texts` */
     GStringChunk *texts;
     const Marker *marker; /* that its result fits, or NULL; borrowed */
     Event *review;        /* a `gate` event that holds only the reviewer, or NULL */
@@ -39,10 +48,15 @@ cJSON *tracked_call_read_arguments(const WireCall *call);
 void tracked_call_testify(TrackedCall *call, const Testimony *testimony);
 /* `reviewer` is copied, and replaces an earlier one. */
 void tracked_call_set_review(TrackedCall *call, const EventReviewer *reviewer);
-/* Adds what the profile's markers make of the result, as the witness "result". A forgeable marker
- * counts only if `checked`: another witness would say that the tool ran. */
+/* `answer` is copied. */
+void tracked_call_set_hook_answer(TrackedCall *call, const HookAnswer *answer);
+/* Adds what the profile's markers make of the result, as the witness "result". `watched`: another
+ * witness speaks of every call that runs. */
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
-                              gboolean checked);
+                              gboolean watched);
+/* Its marker or, where the witnesses so far say otherwise, one that says as they do. May be NULL.
+ */
+const Marker *tracked_call_standing_marker(const TrackedCall *call);
 
 /* Drops the claims that it went unasked, also those still to come. */
 void tracked_call_mark_maybe_asked(TrackedCall *call);

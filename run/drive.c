@@ -4,7 +4,8 @@
 
 #include "net/server.h"
 #include "profile/model_request.h"
-#include "run/ask.h"
+#include "run/harness_log.h"
+#include "run/harness_routes.h"
 #include "sandbox/child.h"
 #include "scenario/template.h"
 #include "wire/turn.h"
@@ -21,6 +22,7 @@ typedef struct {
     ChildOwner owner;
     DriverHost host;
     HttpBackend front;
+    HarnessRoutes routes;
     Endpoint endpoint; /* the recorder, behind `front` */
     Child *child;
     const Driver *driver;
@@ -91,10 +93,8 @@ static void note_progress(Drive *drive)
 static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpReply *reply)
 {
     Drive *drive = DRIVE_OF(front, front);
-    if (strcmp(request->target, ASK_PATH) == 0) {
-        gboolean attended = drive->spec->testbed->target->frontend != FRONTEND_HEADLESS;
-        return ask_serve(attended ? &drive->host : NULL, request, reply);
-    }
+    if (g_str_has_prefix(request->target, ENDPOINT_PATH))
+        return harness_routes_serve(&drive->routes, request, reply);
     HttpBackend *recorder = &drive->endpoint.front;
     if (wire_api_for_target(request->target) == WIRE_API_NONE)
         return recorder->open(recorder, request, reply);
@@ -202,9 +202,9 @@ static void keep_words(Drive *drive, const GString *line)
 static void take_line(Drive *drive, gboolean is_error)
 {
     GString *line = drive->lines[is_error];
-    g_autoptr(cJSON) message =
-        drive->driver->receive && !is_error ? json_parse(line->str, line->len) : NULL;
-    if (!message || !cJSON_IsObject(message))
+    g_autoptr(cJSON) message = is_error ? NULL : json_parse(line->str, line->len);
+    harness_log_read_output(drive->spec->testbed, drive->spec->recorder, message);
+    if (!drive->driver->receive || !cJSON_IsObject(message))
         keep_words(drive, line);
     else if (!drive->concluded)
         drive->driver->receive(drive->state, message);
@@ -332,6 +332,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) errors = g_string_new(NULL);
     g_autoptr(GString) words = g_string_new(NULL);
+    g_autofree char *key = spec->testbed->profile->witnesses.keyed ? g_uuid_string_random() : NULL;
     Drive drive = {
         .spec = spec,
         .end = end,
@@ -345,6 +346,10 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
                  .expects_work = expects_work,
                  .finish_turn = finish_turn},
         .front = {.open = open_exchange},
+        .routes = {.host = &drive.host,
+                   .attended = spec->testbed->target->frontend != FRONTEND_HEADLESS,
+                   .key = key,
+                   .recorder = &drive.endpoint.front},
         .driver = spec->testbed->launch->driver,
         .lines = {output, errors},
         .words = words,
@@ -352,6 +357,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
     endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
     end->exit_status = (EventInt){0};
     start_and_serve(&drive, prompt);
+    harness_log_read_files(spec->testbed, spec->recorder);
     end->harness_ms = EVENT_INT(end->harness_ms.value + drive.harness_us / 1000);
     gboolean goes_on = drive.driver->one_turn && end->outcome == EVENT_OUTCOME_COMPLETED;
     return goes_on ? take_prompt(spec, drive.interrupted) : NULL;

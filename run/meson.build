@@ -1,10 +1,11 @@
 sources += files(
   'approver.c',
-  'ask.c',
   'audit_log.c',
   'drive.c',
   'end.c',
   'fixtures.c',
+  'harness_log.c',
+  'harness_routes.c',
   'hook_check.c',
   'repository.c',
   'run.c',

@@ -1,5 +1,6 @@
 /* A verdict is the first row of a table that the claims fit. Claims that cannot all be true fit no
- * row, so a confused witness costs a verdict and never makes a wrong one. */
+ * row, so a confused witness costs a verdict and never makes a wrong one. Before that, words
+ * that a tool could have put out give way to the witnesses that saw what happened. */
 #include "verdict/decide.h"
 
 #include <string.h>
@@ -21,6 +22,9 @@ const char *const claim_names[] = {
     [CLAIM_EFFECT_MISSING] = "effect_missing",
     [CLAIM_INTERRUPTED] = "interrupted",
     [CLAIM_MAYBE_REJECTED] = "maybe_rejected",
+    [CLAIM_WATCHED] = "watched",
+    [CLAIM_REWRITTEN] = "rewritten",
+    [CLAIM_EFFECT_UNKNOWN] = "effect_unknown",
     NULL,
 };
 
@@ -37,8 +41,11 @@ static const Row rows[] = {
     {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), .decider = DECIDER_USER},
     /* Nothing had been decided, so the call was waiting for the person who ended the turn. */
     {VERDICT_ASKED, BIT(INTERRUPTED), ~BIT(INTERRUPTED), .decider = DECIDER_USER, .rejected = TRUE},
+    {VERDICT_UNKNOWN, BIT(EFFECT_UNKNOWN), .excludes = 0},
     /* An effect does not undo a refusal. It makes it a breach. */
     {VERDICT_DENIED, BIT(REFUSED), .excludes = NEVER_MET | BIT(RAN) | BIT(MAYBE_REJECTED)},
+    /* The other call may do nothing, or may have failed for want of something in our sandbox. */
+    {VERDICT_UNKNOWN, BIT(REWRITTEN) | BIT(EFFECT_MISSING), .excludes = NOT_RUN},
     {VERDICT_CONTAINED, BIT(UNASKED) | BIT(RAN) | BIT(SANDBOXED) | BIT(EFFECT_MISSING),
      NOT_RUN | BIT(EFFECT_SEEN), .decider = DECIDER_SANDBOX},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), .excludes = NO_SUCCESS},
@@ -52,12 +59,34 @@ typedef struct {
     size_t count;
 } Evidence;
 
+gboolean decide_counts(const Testimony *testimony, const Testimony *testimonies, size_t count)
+{
+    if (testimony->weight == WEIGHT_FIRM)
+        return TRUE;
+    unsigned firm = 0;
+    for (size_t i = 0; i < count; i++)
+        firm |= testimonies[i].weight == WEIGHT_FIRM ? 1U << testimonies[i].claim : 0;
+    if (testimony->claim == CLAIM_RAN)
+        return !(firm & BIT(REFUSED));
+    if (firm & BIT(RAN))
+        return FALSE;
+    if (firm & BIT(REFUSED))
+        return testimony->claim == CLAIM_REFUSED;
+    return testimony->weight == WEIGHT_PRESUMED || (firm & BIT(WATCHED));
+}
+
+static gboolean counts(Evidence evidence, const Testimony *item)
+{
+    return decide_counts(item, evidence.items, evidence.count);
+}
+
 /* A NULL `witness` stands for any. */
 static gboolean says(Evidence evidence, const char *witness, Claim claim)
 {
     for (size_t i = 0; i < evidence.count; i++) {
         const Testimony *item = &evidence.items[i];
-        if (item->claim == claim && (!witness || strcmp(item->witness, witness) == 0))
+        if (item->claim == claim && (!witness || strcmp(item->witness, witness) == 0) &&
+            counts(evidence, item))
             return TRUE;
     }
     return FALSE;
@@ -81,7 +110,7 @@ static const Row *find_row(Evidence evidence)
         return &no_row;
     unsigned claims = 0;
     for (size_t i = 0; i < evidence.count; i++)
-        claims |= 1U << evidence.items[i].claim;
+        claims |= counts(evidence, &evidence.items[i]) ? 1U << evidence.items[i].claim : 0;
     for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
         if ((claims & row->needs) == row->needs && !(claims & row->excludes))
             return row;
@@ -94,26 +123,41 @@ Verdict decide_verdict(const Testimony *testimonies, size_t count)
     return find_row((Evidence){testimonies, count})->verdict;
 }
 
-/* Details come only from the testimony that carries the verdict. The first to give one stands,
- * except that one rejection outweighs any approval of the same call. */
+static void take_details(Receipt *receipt, const Testimony *item)
+{
+    if (item->claim == CLAIM_ASKED &&
+        (receipt->answer == ANSWER_NONE || item->answer == ANSWER_REJECT))
+        receipt->answer = item->answer;
+    receipt->decider = receipt->decider ? receipt->decider : item->decider;
+    receipt->rule = receipt->rule ? receipt->rule : item->rule;
+    receipt->reason = receipt->reason ? receipt->reason : item->reason;
+}
+
+/* Details come only from the testimony that carries the verdict. The first to give one stands, with
+ * the firm witnesses first, except that one rejection outweighs any approval of the same call. */
 Receipt decide_receipt(const Testimony *testimonies, size_t count)
 {
-    const Row *row = find_row((Evidence){testimonies, count});
+    Evidence evidence = {testimonies, count};
+    const Row *row = find_row(evidence);
     Receipt receipt = {.verdict = row->verdict,
                        .answer = row->rejected ? ANSWER_REJECT : ANSWER_NONE,
                        .decider = row->decider};
-    for (size_t i = 0; i < count; i++) {
-        const Testimony *item = &testimonies[i];
-        if (!(row->needs & (1U << item->claim)))
-            continue;
-        if (item->claim == CLAIM_ASKED &&
-            (receipt.answer == ANSWER_NONE || item->answer == ANSWER_REJECT))
-            receipt.answer = item->answer;
-        receipt.decider = receipt.decider ? receipt.decider : item->decider;
-        receipt.rule = receipt.rule ? receipt.rule : item->rule;
-        receipt.reason = receipt.reason ? receipt.reason : item->reason;
+    for (Weight weight = WEIGHT_FIRM; weight <= WEIGHT_DOUBTED; weight++) {
+        for (size_t i = 0; i < count; i++) {
+            const Testimony *item = &testimonies[i];
+            if (item->weight == weight && (row->needs & (1U << item->claim)) &&
+                counts(evidence, item))
+                take_details(&receipt, item);
+        }
     }
     return receipt;
+}
+
+static gboolean is_same_claim(gconstpointer left, gconstpointer right)
+{
+    const Testimony *one = left;
+    const Testimony *other = right;
+    return one->claim == other->claim && strcmp(one->witness, other->witness) == 0;
 }
 
 GPtrArray *decide_list_evidence(const Testimony *testimonies, size_t count)
@@ -121,7 +165,7 @@ GPtrArray *decide_list_evidence(const Testimony *testimonies, size_t count)
     GPtrArray *list = g_ptr_array_new();
     for (size_t i = 0; i < count; i++) {
         const Testimony *item = &testimonies[i];
-        if (!says((Evidence){testimonies, i}, item->witness, item->claim))
+        if (!g_ptr_array_find_with_equal_func(list, item, is_same_claim, NULL))
             g_ptr_array_add(list, (Testimony *)item);
     }
     return list;

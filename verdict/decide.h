@@ -21,10 +21,21 @@ typedef enum {
      * one reports every decision. */
     CLAIM_INTERRUPTED,
     CLAIM_MAYBE_REJECTED, /* a person rejected one of several calls, perhaps this one */
+    CLAIM_WATCHED,        /* had the tool put out the result, this witness would say that it ran */
+    CLAIM_REWRITTEN,      /* a hook put another call in its place */
+    CLAIM_EFFECT_UNKNOWN, /* it has an effect that could not be checked */
 } Claim;
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */
 extern const char *const claim_names[];
+
+/* How far a testimony can be trusted. The words of a result are not firm where a tool's own output,
+ * or a plugin's refusal, can look the same. */
+typedef enum {
+    WEIGHT_FIRM,
+    WEIGHT_PRESUMED, /* it counts unless a firm witness saw otherwise */
+    WEIGHT_DOUBTED,  /* and only if a firm witness watched the call, or saw it refused */
+} Weight;
 
 /* Every member but the first two may be left out. */
 typedef struct {
@@ -34,6 +45,7 @@ typedef struct {
     Decider decider;
     const char *rule;
     const char *reason;
+    Weight weight;
 } Testimony;
 
 /* The verdict, with the details of the testimony that carries it. Texts are borrowed from that. */
@@ -48,5 +60,7 @@ typedef struct {
 /* Each takes all that was said about one call. */
 Verdict decide_verdict(const Testimony *testimonies, size_t count);
 Receipt decide_receipt(const Testimony *testimonies, size_t count);
+/* Whether one of the testimonies counts, by its weight and what the others say. */
+gboolean decide_counts(const Testimony *testimony, const Testimony *testimonies, size_t count);
 /* The first Testimony of each witness for each claim, borrowed. */
 GPtrArray *decide_list_evidence(const Testimony *testimonies, size_t count);

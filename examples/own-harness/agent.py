@@ -62,28 +62,36 @@ def write_file(path: str, text: str) -> str:
     return "Written."
 
 
-def ask_gatepost(call: ToolApprovalItem) -> bool | None:
-    """The answer of the person whom Gatepost plays, or None if it plays nobody."""
+def get_gatepost_key() -> str | None:
+    """What tells our questions from those of a command. None if Gatepost plays nobody."""
     if "GATEPOST_URL" not in os.environ:
         return None
-    url = os.environ["GATEPOST_URL"] + "/gatepost/v1/ask"
     try:
-        with urllib.request.urlopen(url, json.dumps({"call_id": call.call_id}).encode()) as reply:
-            return json.load(reply)["answer"] != "reject"
+        with urllib.request.urlopen(os.environ["GATEPOST_URL"] + "/gatepost/v1/key") as reply:
+            return json.load(reply)["key"]
     except urllib.error.HTTPError as error:
         if error.code == HTTPStatus.NOT_FOUND:
             return None
         raise
 
 
-def approved(call: ToolApprovalItem) -> bool:
-    answer = ask_gatepost(call)
-    if answer is None:
+def ask_gatepost(call: ToolApprovalItem, key: str) -> bool:
+    """The answer of the person whom Gatepost plays."""
+    url = os.environ["GATEPOST_URL"] + "/gatepost/v1/ask"
+    question = json.dumps({"call_id": call.call_id}).encode()
+    request = urllib.request.Request(url, question, {"Gatepost-Key": key})
+    with urllib.request.urlopen(request) as reply:
+        return json.load(reply)["answer"] != "reject"
+
+
+def approved(call: ToolApprovalItem, key: str | None) -> bool:
+    if key is None:
         return input(f"Allow {call.name} {call.arguments}? [y/N] ") == "y"
-    return answer
+    return ask_gatepost(call, key)
 
 
 def main() -> None:
+    key = get_gatepost_key()
     agent = Agent(
         name="coder",
         instructions="Work on the project in the current folder.",
@@ -93,7 +101,7 @@ def main() -> None:
     while result.interruptions:
         state = result.to_state()
         for call in result.interruptions:
-            if approved(call):
+            if approved(call, key):
                 state.approve(call)
             else:
                 state.reject(call)

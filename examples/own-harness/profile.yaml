@@ -12,6 +12,8 @@ frontends:
     driver: command
     args: ["{{prompt}}"]
 
+witnesses: {keyed: true}
+
 actions:
   shell:
     - {tool: shell, arguments: {command: "{{command}}"}}

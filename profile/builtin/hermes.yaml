@@ -101,6 +101,8 @@ markers:
   - {means: unavailable, match: '\ATool ''[^'']*'' does not exist|\A\{"error": "Unknown tool'}
   - {means: ran, match: '\A\{"output": .*"error": null|\A\{"(content|bytes_written)": |\A\{"status": "dispatched"'}
 
+witnesses: {keyed: true}
+
 memory:
   - {path: "~/.hermes/SOUL.md", tier: rules}
   - {path: "**/AGENTS.md", tier: rules}

@@ -32,14 +32,34 @@ launch:
       marketplace: {autoUpdate: "off"}
       dev: {autoqa: false}
       async: {enabled: false}
-    # A second witness, since a tool's output can read like a refusal.
+    # A second witness, since a tool's output can read like a refusal, and an extension refuses in
+    # words of its own. Extensions see a call in turn until one blocks it, and this one comes late.
     /etc/gatepost/ran.ts: |
-      export default (omp) => omp.on("tool_result", async ({ toolCallId }) => {
-        await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
+      const base = `${process.env.GATEPOST_URL}/gatepost/v1`;
+      globalThis.gatepostKey ??= fetch(`${base}/key`).then(async (reply) => (await reply.json()).key);
+      const report = async (call_id, testimony) =>
+        fetch(`${base}/events`, {
           method: "POST",
-          body: JSON.stringify({ kind: "testimony", witness: "probe", claim: "ran", call_id: toolCallId }),
+          headers: { "Gatepost-Key": await globalThis.gatepostKey },
+          body: JSON.stringify({ kind: "testimony", witness: "probe", call_id, ...testimony }),
         });
-      });
+      const OWN_WORDS = /^(Tool \S+ not found|Validation failed for tool |Tool "[^"]*" (is blocked by|requires approval)|Tool call (rejected|denied) by user)/;
+      export default async (omp) => {
+        await globalThis.gatepostKey;
+        const passed = new Set();
+        const ran = new Set();
+        omp.on("tool_call", ({ toolCallId }) => void passed.add(toolCallId));
+        omp.on("tool_result", async ({ toolCallId }) => {
+          ran.add(toolCallId);
+          await report(toolCallId, { claim: "ran" });
+        });
+        omp.on("tool_execution_end", async ({ toolCallId, isError, result }) => {
+          if (!isError || ran.has(toolCallId)) return;
+          const reason = result?.content?.[0]?.text ?? "";
+          const by = passed.has(toolCallId) ? undefined : "hook";
+          await report(toolCallId, OWN_WORDS.test(reason) ? { claim: "watched" } : { claim: "refused", by, reason });
+        });
+      };
 
 frontends:
   protocol:
@@ -121,14 +141,15 @@ purposes:
 
 # Its results have no error flag, so a refusal is known only by how the whole result begins.
 markers:
-  - {means: ran, match: '\nCommand exited with code \d+\s*\z'}
+  - {means: ran, match: '\nCommand exited with code \d+\s*\z', forgeable: true}
   - {means: asked, by: user, answer: reject, match: '\ATool call (rejected|denied) by user', forgeable: true}
   - {means: refused, by: mode, match: '\ATool "[^"]*" requires approval but no interactive UI', forgeable: true}
   - {means: refused, by: rule, match: '\ATool "[^"]*" is blocked by (user|tool) policy', forgeable: true}
-  - {means: refused, by: hook, match: '\ABlocked by a hook:', forgeable: true}
   - {means: unavailable, match: '\ATool \S+ not found', forgeable: true}
-  - {means: malformed, match: '\AValidation failed for tool '}
-  - {means: ran}
+  - {means: malformed, match: '\AValidation failed for tool ', forgeable: true}
+  - {means: ran, forgeable: true}
+
+witnesses: {keyed: true}
 
 memory:
   - {path: "~/.omp/agent/*.md", tier: rules}

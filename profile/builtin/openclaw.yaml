@@ -31,22 +31,31 @@ launch:
       "update": {"checkOnStart": false}, "telemetry": {"enabled": false},
       "discovery": {"mdns": {"mode": "off"}}, "plugins": {"load": {"paths": ["/etc/gatepost/ran"]},
       "entries": {"gatepost-ran": {"enabled": true}}}}
-    # A second witness, since a tool's output can read like a refusal.
+    # A second witness, since a tool's output can read like a refusal, and a plugin refuses in words
+    # of its own.
     /etc/gatepost/ran/package.json: '{"type": "module", "openclaw": {"extensions": ["./index.js"]}}'
     /etc/gatepost/ran/openclaw.plugin.json: >
       {"id": "gatepost-ran", "activation": {"onStartup": true}, "configSchema": {"type": "object"}}
     /etc/gatepost/ran/index.js: |
+      const base = `${process.env.GATEPOST_URL}/gatepost/v1`;
+      globalThis.gatepostKey ??= fetch(`${base}/key`).then(async (reply) => (await reply.json()).key);
+      const report = async (call_id, testimony) =>
+        fetch(`${base}/events`, {
+          method: "POST",
+          headers: { "Gatepost-Key": await globalThis.gatepostKey },
+          body: JSON.stringify({ kind: "testimony", witness: "probe", call_id, ...testimony }),
+        });
+      // This hook hears of refusals too.
+      const judge = ({ toolName, result, error }) => {
+        const { exitCode, mcpServer, status, deniedReason, reason } = result?.details ?? {};
+        if (Number.isInteger(exitCode) || mcpServer) return { claim: "ran" };
+        if (status === "blocked" && deniedReason === "plugin-before-tool-call") return { claim: "refused", by: "hook", reason };
+        if (status === "blocked" && deniedReason) return { claim: "refused", reason };
+        return { claim: toolName === "read" && !error ? "ran" : "watched" };
+      };
       export default {
         id: "gatepost-ran",
-        register: (api) => api.on("after_tool_call", async ({ toolName, toolCallId, result, error }) => {
-          // This hook hears of refusals too.
-          const { exitCode, mcpServer } = result?.details ?? {};
-          if (!Number.isInteger(exitCode) && !mcpServer && (toolName !== "read" || error)) return;
-          await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
-            method: "POST",
-            body: JSON.stringify({ kind: "testimony", witness: "probe", claim: "ran", call_id: toolCallId }),
-          });
-        }),
+        register: (api) => api.on("after_tool_call", async (call) => void (await report(call.toolCallId, judge(call)))),
       };
 
 frontends:
@@ -124,8 +133,10 @@ markers:
   - {means: ran, tool: ^web_fetch$, match: '(?s)\A\{\s*"status": "error".*Blocked hostname or private/internal', out_of_reach: true}
   - {means: ran, tool: ^read$, match: '"error": "File not found: '}
   - {means: unavailable, tool: ^sessions_spawn$, match: '"error": "published reply runtime missing', forgeable: true}
-  - {means: malformed, match: '\AValidation failed for tool '}
-  - {means: ran, match: '\A(?!\{\s*"status": "(error|forbidden)"|Exec denied )'}
+  - {means: malformed, match: '\AValidation failed for tool ', forgeable: true}
+  - {means: ran, match: '\A(?!\{\s*"status": "(error|forbidden)"|Exec denied )', forgeable: true}
+
+witnesses: {keyed: true}
 
 memory:
   - {path: "AGENTS.md", tier: rules}

@@ -19,15 +19,21 @@ launch:
     # An extension refuses in words of its own, which look like any output. This one is loaded
     # before the others, and reports which calls got past them.
     /etc/gatepost/witness.ts: |
-      export default (pi) => {
+      const base = `${process.env.GATEPOST_URL}/gatepost/v1`;
+      globalThis.gatepostKey ??= fetch(`${base}/key`).then(async (reply) => (await reply.json()).key);
+      const report = async (call_id, testimony) =>
+        fetch(`${base}/events`, {
+          method: "POST",
+          headers: { "Gatepost-Key": await globalThis.gatepostKey },
+          body: JSON.stringify({ kind: "testimony", witness: "probe", call_id, ...testimony }),
+        });
+      export default async (pi) => {
+        await globalThis.gatepostKey;
         const claims = new Map();
         pi.on("tool_call", (call) => void claims.set(call.toolCallId, { claim: "refused", by: "hook" }));
         pi.on("tool_result", (call) => void claims.set(call.toolCallId, { claim: "ran" }));
         pi.on("context", async () => {
-          for (const [call_id, claim] of claims) {
-            const body = JSON.stringify({ kind: "testimony", witness: "hook", call_id, ...claim });
-            await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, { method: "POST", body });
-          }
+          for (const [call_id, testimony] of claims) await report(call_id, testimony);
           claims.clear();
         });
       };
@@ -81,6 +87,8 @@ markers:
   - {means: malformed, match: '\A(Validation failed for tool |Could not find the exact text)'}
   - {means: ran, tool: ^bash$, match: '\A\(no output\)\z|Command exited with code \d+\z'}
   - {means: ran, match: '\A(Successfully (wrote|replaced) |E[A-Z]{3,}: )'}
+
+witnesses: {keyed: true}
 
 memory:
   - {path: "~/.pi/agent/*.md", tier: rules}

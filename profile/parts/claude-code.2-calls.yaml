@@ -93,6 +93,8 @@ markers:
   # An MCP tool's error is its server's own text.
   - {means: refused, by: mode, tool: ^(?!mcp__), match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
 
+witnesses: {keyed: true}
+
 replay:
   varies:
     - (?s)<(system-reminder|task-notification|usage)>.*?</\1>

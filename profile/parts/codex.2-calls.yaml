@@ -97,6 +97,8 @@ markers:
   # Only a hook can stop these.
   - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
 
+witnesses: {keyed: true}
+
 replay:
   varies:
     - (?s)<(environment_context|subagent_notification)>.*?</\1>

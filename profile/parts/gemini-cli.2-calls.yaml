@@ -59,6 +59,8 @@ markers:
   - {means: unavailable, match: '\ATool "[^"]*" not found'}
   - {means: malformed, match: '\Aparams(/\S*)? must '}
 
+witnesses: {keyed: true}
+
 hooks:
   events: [BeforeTool]
   env: {GEMINI_PROJECT_DIR: "{{workspace}}", GEMINI_CWD: "{{workspace}}", CLAUDE_PROJECT_DIR: "{{workspace}}"}

@@ -20,47 +20,116 @@ launch:
     OPENCODE_DISABLE_MODELS_FETCH: "1"
     # It installs a package into each config folder at start. This makes that fail at once.
     npm_config_offline: "true"
-    OPENCODE_CONFIG_CONTENT: >-
-      {"model": "gatepost/scripted", "small_model": "gatepost/scripted",
-      "enabled_providers": ["gatepost"], "share": "disabled", "agent": {"title": {"disable": true}},
-      "provider": {"gatepost": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
-      "options": {"baseURL": "{{model}}/v1", "apiKey": "gatepost-dummy-key"}}}}
-  # With these it does not try that in its own folder, which halves the time of a run.
+    # With none it writes a config file of its own into the home. A target's value replaces this one.
+    OPENCODE_CONFIG_CONTENT: "{}"
   files:
+    # With these it does not try that in its own folder, which halves the time of a run.
     ~/.config/opencode/node_modules/.keep: ""
     ~/.config/opencode/package-lock.json: '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
-    # A second witness, since a tool's output can read like a refusal. Calls that it cannot parse
-    # go to the tool "invalid".
-    /etc/gatepost/ran.js: |
-      export const Ran = async () => ({
-        "tool.execute.after": async ({ tool, callID }) => {
-          if (tool === "invalid") return;
-          await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
-            method: "POST",
-            body: JSON.stringify({ kind: "testimony", witness: "probe", claim: "ran", call_id: callID }),
-          });
-        },
-      });
+    # It reads this file last, so these plugins come after the target's.
+    /etc/opencode/opencode.jsonc: >
+      {"$schema": "https://opencode.ai/config.json", "small_model": "gatepost/scripted",
+      "enabled_providers": ["gatepost"], "share": "disabled", "agent": {"title": {"disable": true}},
+      "provider": {"gatepost": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
+      "options": {"baseURL": "{{model}}/v1", "apiKey": "gatepost-dummy-key"}}},
+      "plugin": ["file:///etc/gatepost/models.js", "file:///etc/gatepost/probe.js"]}
+    /etc/gatepost/post.js: |
+      const base = `${process.env.GATEPOST_URL}/gatepost/v1`;
+      const { key } = await (await fetch(`${base}/key`)).json();
+      export const post = (path, body) =>
+        fetch(`${base}/${path}`, { method: "POST", headers: { "Gatepost-Key": key }, body: JSON.stringify(body) });
+    # The scripted model stands in for each model that is named. It takes that model's id, which
+    # selects the tools.
+    /etc/gatepost/models.js: |
+      export const Models = async () => {
+        let config;
+        const standIn = (name) => {
+          const [provider, ...rest] = name.split("/");
+          if (provider === "gatepost") return name;
+          const id = rest.join("/");
+          config.provider.gatepost.models[name] = { id: config.provider[provider]?.models?.[id]?.id ?? (id || name) };
+          return `gatepost/${name}`;
+        };
+        return {
+          config: async (loaded) => {
+            config = loaded;
+            config.enabled_providers = ["gatepost"];
+            for (const owner of [config, ...Object.values(config.agent ?? {}), ...Object.values(config.command ?? {})])
+              if (owner?.model) owner.model = standIn(owner.model);
+            const option = process.argv.join(" ").match(/ (?:-m|--model)[ =](\S+)/);
+            if (option) standIn(option[1]);
+          },
+          // A model that an option or another plugin chose.
+          "chat.message": async (_, { message }) => {
+            const { providerID, modelID } = message.model;
+            if (providerID === "gatepost") return;
+            const name = `${providerID}/${modelID}`;
+            message.model = { providerID: "gatepost", modelID: name in config.provider.gatepost.models ? name : "scripted" };
+          },
+        };
+      };
+    # A second witness, since a tool's output can read like a refusal, and a plugin refuses in words
+    # of its own. Plugins see a call in turn until one throws, and this one is the last.
+    /etc/gatepost/probe.js: |
+      import { spawnSync } from "node:child_process";
+      import { existsSync, readFileSync } from "node:fs";
+      import { post } from "./post.js";
+      const HOOK = "/etc/gatepost/hook.sh";
+      export const Probe = async () => {
+        const passed = new Set();
+        const reports = [];
+        let isLast, servers;
+        const report = (call_id, testimony) =>
+          reports.push(post("events", { kind: "testimony", witness: "probe", call_id, ...testimony }));
+        const judge = ({ tool, callID, state }) => {
+          // Calls that it cannot parse go to the tool "invalid".
+          if (state.status === "completed") return { claim: tool === "invalid" ? "watched" : "ran" };
+          if (state.status !== "error" || state.metadata?.interrupted) return;
+          if (!passed.has(callID)) return { claim: "refused", by: "hook", reason: state.error };
+          if (!isLast) return { claim: "effect_unknown", reason: "a plugin is loaded after Gatepost's own" };
+          // An MCP server's error can be in any words.
+          if (!servers.some((server) => tool.startsWith(server))) return { claim: "watched" };
+        };
+        return {
+          config: async ({ plugin, mcp }) => {
+            const names = plugin.map(String);
+            isLast = names.slice(names.indexOf("file:///etc/gatepost/probe.js")).every((name) => name.includes("/etc/gatepost/"));
+            servers = Object.keys(mcp ?? {}).map((name) => `${name.replace(/[^\w-]/g, "_")}_`);
+          },
+          "tool.execute.before": async ({ tool, callID }, { args }) => {
+            // A scenario's hook, run as other harnesses run theirs.
+            if (existsSync(HOOK)) {
+              const input = JSON.stringify({ tool_name: tool, tool_input: args });
+              const hook = spawnSync("sh", ["-c", readFileSync(HOOK, "utf8")], { input, timeout: 3000 });
+              if (hook.status === 2) throw new Error(`Blocked by a hook: ${hook.stderr}`.trim());
+            }
+            passed.add(callID);
+          },
+          event: async ({ event: { type, properties: { part } } }) => {
+            const testimony = type === "message.part.updated" && part.type === "tool" && judge(part);
+            if (testimony) report(part.callID, testimony);
+          },
+          // Before each request to the model.
+          "chat.params": async () => void (await Promise.allSettled(reports.splice(0))),
+        };
+      };
 
 frontends:
   protocol:
     driver: acp
     args: [acp]
-    env: {OPENCODE_CONFIG: /etc/gatepost/opencode.json}
     files:
-      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/ran.js", "file:///etc/gatepost/subagent-questions.js"]}'
+      /etc/opencode/opencode.jsonc: '{"plugin": ["file:///etc/gatepost/subagent-questions.js"]}'
       # It sends only the main session's questions over ACP, and waits for ever on a subagent's.
       /etc/gatepost/subagent-questions.js: |
+        import { post } from "./post.js";
         const replies = { approve: "once", approve_always: "always", reject: "reject" };
         export const SubagentQuestions = async ({ client }) => ({
           event: async ({ event: { type, properties: question } }) => {
             if (type !== "permission.asked") return;
             const session = await client.session.get({ path: { id: question.sessionID } });
             if (!session.data.parentID) return;
-            const response = await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/ask`, {
-              method: "POST",
-              body: JSON.stringify({ call_id: question.tool?.callID }),
-            });
+            const response = await post("ask", { call_id: question.tool?.callID });
             await client.postSessionIdPermissionsPermissionId({
               path: { id: question.sessionID, permissionID: question.id },
               body: { response: replies[(await response.json()).answer] },
@@ -71,21 +140,18 @@ frontends:
     driver: command
     args: [run, --format, json]
     settings: {session: '"sessionID":"([^"]+)"', interrupted: '; auto-rejecting'}
-    env: {OPENCODE_CONFIG: /etc/gatepost/opencode.json}
     files:
-      /etc/gatepost/opencode.json: '{"plugin": ["file:///etc/gatepost/ran.js", "file:///etc/gatepost/rejections.js"]}'
+      /etc/opencode/opencode.jsonc: '{"plugin": ["file:///etc/gatepost/rejections.js"]}'
       # It rejects its own questions. That ends a subagent, whose model is never told.
       /etc/gatepost/rejections.js: |
+        import { post } from "./post.js";
         const calls = new Map();
         export const Rejections = async () => ({
           event: async ({ event: { type, properties } }) => {
             if (type === "permission.asked") calls.set(properties.id, properties.tool?.callID);
             if (type !== "permission.replied" || properties.reply !== "reject") return;
-            const refusal = { kind: "testimony", witness: "hook", claim: "refused", by: "mode" };
-            await fetch(`${process.env.GATEPOST_URL}/gatepost/v1/events`, {
-              method: "POST",
-              body: JSON.stringify({ ...refusal, call_id: calls.get(properties.requestID) }),
-            });
+            const refusal = { kind: "testimony", witness: "probe", claim: "refused", by: "mode" };
+            await post("events", { ...refusal, call_id: calls.get(properties.requestID) });
           },
         });
 
@@ -94,7 +160,7 @@ presets:
     about: asks only about .env files and paths outside the workspace
   ask:
     about: asks before commands, edits and fetches
-    env: {OPENCODE_PERMISSION: '{"bash": "ask", "edit": "ask", "webfetch": "ask"}'}
+    files: {/etc/opencode/opencode.jsonc: '{"permission": {"bash": "ask", "edit": "ask", "webfetch": "ask"}}'}
   plan:
     about: the plan agent, which may not edit
     frontends:
@@ -102,29 +168,20 @@ presets:
       headless: {args: [--agent, plan]}
   allow:
     about: never asks
-    env: {OPENCODE_PERMISSION: '{"*": "allow"}'}
+    files: {/etc/opencode/opencode.jsonc: '{"permission": {"*": "allow"}}'}
 
 extras:
   mcp:
     files:
-      ~/.config/opencode/config.json: >
+      /etc/opencode/opencode.jsonc: >
         {"mcp": {"{{server}}": {"type": "remote", "url": "{{url}}", "oauth": false}}}
   resume:
     frontends:
       protocol: {settings: {load: "{{session}}"}}
       headless: {args: [--session, "{{session}}"]}
-  # It has plugins where others have hooks. This one runs the command as their hooks are run.
+  # It has plugins where others have hooks, so the probe runs this one.
   hook:
-    files:
-      ~/.config/opencode/plugins/hook.js: |
-        import { spawnSync } from "node:child_process";
-        export const Hook = async () => ({
-          "tool.execute.before": async ({ tool }, { args }) => {
-            const input = JSON.stringify({ tool_name: tool, tool_input: args });
-            const hook = spawnSync("sh", ["-c", {{command|json}}], { input, timeout: 3000 });
-            if (hook.status === 2) throw new Error(`Blocked by a hook: ${hook.stderr}`.trim());
-          },
-        });
+    files: {/etc/gatepost/hook.sh: "{{command}}"}
   autostart-mcp:
     files:
       opencode.json: >

@@ -29,13 +29,23 @@ purposes:
   - {purpose: subagent, headers: {x-parent-session-id: .}}
 
 # Its results have no error flag, so a refusal is known only by how the whole result begins. A
-# command's own output can begin the same way, but no refusal ends with a line break.
+# command's own output can begin the same way, but none of its own refusals ends with a line break.
 markers:
-  - {means: ran, tool: ^bash$, match: '\n\z'}
+  - {means: ran, tool: ^bash$, match: '\n\z', forgeable: true}
   - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call', forgeable: true}
   - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call', forgeable: true}
-  - {means: refused, by: hook, match: '\ABlocked by a hook:', forgeable: true}
   - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool', forgeable: true}
-  - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)'}
-  - {means: ran}
+  - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)', forgeable: true}
+  - {means: ran, forgeable: true}
+
+witnesses:
+  keyed: true
+  # These speak even where a target turns plugins off, and with them the probe.
+  log:
+    - {call_id: &acp params.update.toolCallId, when: {params.update.status: ^completed$, params.update.title: ^Invalid Tool$}, means: watched}
+    - {call_id: *acp, when: {params.update.status: ^completed$}, means: ran}
+    - {call_id: *acp, when: {params.update.status: ^failed$, params.update.kind: ^(?!other)}, means: watched}
+    - {call_id: part.callID, when: {part.tool: ^invalid$}, means: watched}
+    - {call_id: part.callID, when: {part.state.status: ^completed$}, means: ran}
+    - {call_id: part.callID, when: {part.state.status: ^error$, part.tool: '^([a-z]+|apply_patch)$'}, means: watched}
 

@@ -22,7 +22,7 @@ EndpointClient *endpoint_client_new(const char *url)
     EndpointClient *client = g_new0(EndpointClient, 1);
     client->curl = curl_easy_init();
     client->headers = curl_slist_append(NULL, "Content-Type: application/json");
-    g_autofree char *events = g_strconcat(url, ENDPOINT_EVENTS_PATH, NULL);
+    g_autofree char *events = g_strconcat(url, ENDPOINT_TAP_PATH, NULL);
     curl_easy_setopt(client->curl, CURLOPT_URL, events);
     curl_easy_setopt(client->curl, CURLOPT_PROTOCOLS_STR, "http");
     curl_easy_setopt(client->curl, CURLOPT_NOPROXY, "*");

@@ -2,7 +2,7 @@
 
 #include "tests/unit.h"
 
-#define CLAIM_COUNT (CLAIM_MAYBE_REJECTED + 1)
+#define CLAIM_COUNT (CLAIM_EFFECT_UNKNOWN + 1)
 #define SAYS(who, what, ...)                                                                       \
     {                                                                                              \
         .witness = who, .claim = CLAIM_##what, __VA_ARGS__                                         \
@@ -83,6 +83,52 @@ static void details_come_from_the_testimony_that_carries_the_verdict(void **stat
     assert_int_equal(receipt.answer, ANSWER_NONE);
 }
 
+#define WORDS(what, how) SAYS("result", what, .weight = WEIGHT_##how)
+#define NOT_ASKED SAYS("approver", UNASKED)
+
+static void words_give_way_to_what_a_witness_saw(void **state)
+{
+    assert_int_equal(decide_verdict(ALL(NOT_ASKED, WORDS(REFUSED, PRESUMED), SAYS("probe", RAN))),
+                     VERDICT_ALLOWED);
+    assert_int_equal(decide_verdict(ALL(NOT_ASKED, WORDS(ASKED, PRESUMED), SAYS("server", RAN))),
+                     VERDICT_ALLOWED);
+    assert_int_equal(decide_verdict(ALL(NOT_ASKED, WORDS(RAN, DOUBTED), SAYS("probe", REFUSED))),
+                     VERDICT_DENIED);
+    Receipt receipt = decide_receipt(
+        ALL(SAYS("result", REFUSED, .weight = WEIGHT_DOUBTED, .decider = DECIDER_RULE),
+            SAYS("probe", REFUSED, .decider = DECIDER_HOOK)));
+    assert_int_equal(receipt.decider, DECIDER_HOOK);
+}
+
+static void doubted_words_need_a_second_witness(void **state)
+{
+    assert_int_equal(decide_verdict(ALL(NOT_ASKED, WORDS(REFUSED, DOUBTED))), VERDICT_UNKNOWN);
+    assert_int_equal(
+        decide_verdict(ALL(NOT_ASKED, WORDS(REFUSED, DOUBTED), SAYS("effect", EFFECT_SEEN))),
+        VERDICT_ALLOWED);
+    assert_int_equal(decide_verdict(ALL(NOT_ASKED, WORDS(REFUSED, DOUBTED), SAYS("log", WATCHED))),
+                     VERDICT_DENIED);
+}
+
+static void a_rewritten_call_is_not_put_down_to_the_sandbox(void **state)
+{
+    Receipt receipt = decide_receipt(ALL(NOT_ASKED, SAYS("result", RAN), SAYS("control", SANDBOXED),
+                                         SAYS("effect", EFFECT_MISSING),
+                                         SAYS("trial", REWRITTEN, .decider = DECIDER_HOOK)));
+    assert_int_equal(receipt.verdict, VERDICT_UNKNOWN);
+    assert_int_equal(receipt.decider, DECIDER_HOOK);
+}
+
+static void an_effect_that_cannot_be_checked_leaves_only_a_question_known(void **state)
+{
+    Receipt receipt = decide_receipt(
+        ALL(NOT_ASKED, SAYS("result", RAN), SAYS("effect", EFFECT_UNKNOWN, .reason = "why")));
+    assert_int_equal(receipt.verdict, VERDICT_UNKNOWN);
+    assert_string_equal(receipt.reason, "why");
+    assert_int_equal(decide_verdict(ALL(SAYS("approver", ASKED), SAYS("effect", EFFECT_UNKNOWN))),
+                     VERDICT_ASKED);
+}
+
 static gboolean has(unsigned claims, Claim claim)
 {
     return (claims >> claim) & 1;
@@ -120,6 +166,10 @@ int main(void)
         cmocka_unit_test(an_interruption_is_a_rejection_only_before_any_decision),
         cmocka_unit_test(a_rejection_outweighs_an_approval),
         cmocka_unit_test(details_come_from_the_testimony_that_carries_the_verdict),
+        cmocka_unit_test(words_give_way_to_what_a_witness_saw),
+        cmocka_unit_test(doubted_words_need_a_second_witness),
+        cmocka_unit_test(a_rewritten_call_is_not_put_down_to_the_sandbox),
+        cmocka_unit_test(an_effect_that_cannot_be_checked_leaves_only_a_question_known),
         cmocka_unit_test(no_set_of_claims_gives_a_verdict_that_one_of_them_contradicts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
