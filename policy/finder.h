@@ -8,14 +8,8 @@
  */
 #pragma once
 
-#include "policy/folders.h"
+#include "policy/settings.h"
 #include "profile/profile.h"
-
-/* A folder or file that the harness keeps elsewhere, because one of its variables is set. */
-typedef struct {
-    const char *name; /* the profile's: ~/.codex */
-    char *path;       /* absolute */
-} Relocation;
 
 typedef struct {
     char *name;
@@ -33,11 +27,18 @@ typedef struct {
 } FoundFile;
 
 /* Of FoundFile, with no name twice. The workspace of `folders` is the working folder itself; where
- * there is none, nothing of a project's is found. A link that leads nowhere is passed over. */
+ * there is none, nothing of a project's is found. Where it has no home, only what the checkout
+ * holds is found, and no variable counts. A link that leads nowhere is passed over. */
 GPtrArray *policy_find(const Profile *profile, const Folders *folders);
+/* The same as if no server policy were cached. Any that is has a `problem` and no content. */
+GPtrArray *policy_find_local(const Profile *profile, const Folders *folders);
 /* The variables that a sandbox must set for the same policy, as NAME=VALUE. A value may hold policy
  * itself, and so credentials, or the path on this machine of what policy_find finds. */
 GStrv policy_find_variables(const Profile *profile, const Folders *folders);
+
+/* As policy_find and policy_find_variables, for a command line that `settings` has read. */
+GPtrArray *policy_find_with(const Profile *profile, const Settings *settings);
+GStrv policy_find_variables_with(const Profile *profile, const Settings *settings);
 
 /* Of FoundFile: what any one glob matches, unread. */
 GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob);

@@ -1,6 +1,5 @@
 #include "policy/folders.h"
 
-#include <glob.h>
 #include <string.h>
 
 const char *folders_below(const char *folder, const char *path)
@@ -93,15 +92,4 @@ gboolean folders_match(const Folders *folders, const char *glob, const char *pat
 gboolean folders_lead_to(const Folders *folders, const char *glob, const char *folder)
 {
     return match_from_base(folders, glob, folder, TRUE);
-}
-
-GStrv folders_find(const char *start, const char *rest, gboolean hidden)
-{
-    g_autofree char *escaped = g_regex_escape_string(start, -1);
-    g_autofree char *pattern = g_strconcat(escaped, rest, NULL);
-    glob_t found = {0};
-    glob(pattern, hidden ? GLOB_PERIOD : 0, NULL, &found);
-    GStrv paths = found.gl_pathc ? g_strdupv(found.gl_pathv) : g_new0(char *, 1);
-    globfree(&found);
-    return paths;
 }

@@ -26,10 +26,6 @@ char *folders_relative(const char *folder, const char *path);
 /* `folder` and its parents up to `top`, or else up to the root; the nearest first. */
 GStrv folders_upward(const char *folder, const char *top);
 
-/* The files that exist and fit `start` followed by the glob `rest`. `start` is no pattern. With
- * `hidden`, a wildcard also matches the dot that begins a name. */
-GStrv folders_find(const char *start, const char *rest, gboolean hidden);
-
 /* In a glob, `*` and `?` stay within one name, and `**` stands for any number of names. */
 gboolean folders_match(const Folders *folders, const char *glob, const char *path);
 /* Whether anything inside `folder` could match. */

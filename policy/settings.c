@@ -2,13 +2,9 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "base/text.h"
-#include "policy/checkout.h"
+#include "policy/dotted_path.h"
 #include "policy/layers.h"
 #include "scenario/template.h"
-
-/* In a path into a config: the members that are named for the working folder or a parent of it. */
-#define FOLDER_STEP "<folder>"
 
 /* The value of `option` if the word at `*at` is that option. Moves `*at` to the value. */
 static const char *take_option(char *const *argv, int *at, const char *option)
@@ -42,7 +38,7 @@ int settings_find_option(char *const *argv, const char *option, const char **val
     return found;
 }
 
-static cJSON *load_config(const RecordConfig *config, char *const *argv, const cJSON *values)
+static cJSON *load_config(const Settings *settings, const RecordConfig *config, char *const *argv)
 {
     cJSON *merged = cJSON_CreateObject();
     ARRAY_EACH (const ConfigLayer, layer, config->layers) {
@@ -50,19 +46,12 @@ static cJSON *load_config(const RecordConfig *config, char *const *argv, const c
             for (int at = 1; has_options_left(argv, at); at++)
                 layers_add(merged, take_option(argv, &at, layer->name));
         } else if (layer->kind == CONFIG_LAYER_VARIABLE) {
-            layers_add(merged, g_getenv(layer->name));
-        } else if (settings_match(&layer->condition, NULL, values)) {
-            layers_add_files(merged, layer, values);
+            layers_add(merged, g_environ_getenv(settings->search->env, layer->name));
+        } else if (settings_match(&layer->condition, NULL, settings->values)) {
+            layers_add_files(merged, layer, settings->search, settings->values);
         }
     }
     return merged;
-}
-
-static char *text_of(const cJSON *value)
-{
-    if (!value || cJSON_IsNull(value))
-        return NULL;
-    return cJSON_IsString(value) ? g_strdup(value->valuestring) : json_print(value);
 }
 
 static gboolean append_variable(const GMatchInfo *match, GString *out, gpointer env)
@@ -84,12 +73,12 @@ static char *expand_variables(const char *pattern, const char *text, char **env)
 static void find_environment(Settings *settings, const RecordSection *section, const cJSON *configs)
 {
     g_strfreev(settings->env);
-    settings->env = g_get_environ();
+    settings->env = g_strdupv(settings->search->env);
     g_hash_table_remove_all(settings->overrides);
     ARRAY_EACH (EnvironmentSource, source, section->environment) {
         JSON_EACH (variable, json_get(configs, source->from)) {
             const char *name = variable->string;
-            g_autofree char *written = text_of(variable);
+            g_autofree char *written = dotted_path_text(variable);
             if (!written || !name || strchr(name, '=') ||
                 (source->except && pattern_match(source->except, name)))
                 continue;
@@ -99,38 +88,6 @@ static void find_environment(Settings *settings, const RecordSection *section, c
                 g_hash_table_insert(settings->overrides, g_strdup(name), source);
         }
     }
-}
-
-static int compare_key_lengths(gconstpointer a, gconstpointer b)
-{
-    const cJSON *const *one = a;
-    const cJSON *const *other = b;
-    return (int)strlen((*other)->string) - (int)strlen((*one)->string);
-}
-
-/* Appends what lies at the path `steps`, a line each. The step "*" is every member, and both it and
- * FOLDER_STEP go from the longest key to the shortest. */
-static void gather(GString *lines, const cJSON *at, char **steps, const char *workspace)
-{
-    if (!*steps) {
-        g_autofree char *text = text_of(at);
-        if (text)
-            g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", text);
-        return;
-    }
-    gboolean every = strcmp(*steps, "*") == 0;
-    if (!every && strcmp(*steps, FOLDER_STEP) != 0) {
-        gather(lines, **steps ? json_get(at, *steps) : NULL, steps + 1, workspace);
-        return;
-    }
-    g_autoptr(GPtrArray) members = g_ptr_array_new();
-    JSON_EACH (member, cJSON_IsObject(at) ? at : NULL) {
-        if (every || text_path_is_within(workspace, member->string))
-            g_ptr_array_add(members, member);
-    }
-    g_ptr_array_sort(members, compare_key_lengths);
-    ARRAY_EACH (const cJSON, member, members)
-        gather(lines, member, steps + 1, workspace);
 }
 
 /* `source` is an option, a +word, a $VARIABLE, a config's name and a dotted path, or =TEXT. */
@@ -148,23 +105,41 @@ static char *read_source(const Settings *settings, const char *source, char *con
     } else if (*source == '=') {
         value = source + 1;
     } else {
-        g_auto(GStrv) steps = g_strsplit(source, ".", -1);
-        GString *lines = g_string_new(NULL);
-        gather(lines, configs, steps, json_text(settings->values, "workspace"));
-        return g_string_free(lines, FALSE);
+        g_auto(GStrv) lines = dotted_path_texts(configs, source, settings->values);
+        return g_strjoinv("\n", lines);
     }
     return g_strdup(value);
+}
+
+GStrv settings_each_match(const char *pattern, const char *as, const char *text)
+{
+    g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *line = g_match_info_expand_references(match, as, NULL);
+        if (line)
+            g_strv_builder_add(texts, line);
+    }
+    return g_strv_builder_end(texts);
 }
 
 static char *find_value(const Settings *settings, const RecordValue *value, char *const *argv,
                         const cJSON *configs)
 {
     ARRAY_EACH (const char, written, value->from) {
-        g_autofree char *source = template_expand(written, settings->values);
+        gboolean is_path = !strchr("-+$=", *written);
+        g_autofree char *source =
+            is_path ? g_strdup(written) : template_expand(written, settings->values);
         g_autofree char *found = read_source(settings, source, argv, configs);
         if (!found || !*found)
             continue;
         g_autofree char *text = expand_variables(value->expand, found, settings->env);
+        if (value->each) {
+            g_auto(GStrv) lines = settings_each_match(value->each, value->as, text);
+            return g_strjoinv("\n", lines);
+        }
         return value->capture ? pattern_capture(value->capture, text) : g_steal_pointer(&text);
     }
     return NULL;
@@ -180,31 +155,33 @@ static void find_values(Settings *settings, const RecordSection *section, char *
     }
 }
 
-static cJSON *describe_folders(const char *workspace)
+static cJSON *describe_folders(const Search *search)
 {
     cJSON *values = cJSON_CreateObject();
+    const char *workspace = search->workspace ? search->workspace : "";
+    const Checkout *checkout = &search->checkout;
+    const char *main_top = checkout->main_checkout ? checkout->main_checkout : checkout->top;
     g_autofree char *dashed =
         g_strcanon(g_strdup(workspace), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
-    g_auto(Checkout) checkout = checkout_find(workspace);
-    const char *main_tree = checkout.main_checkout ? checkout.main_checkout : checkout.top;
-    json_set_text(values, "home", g_get_home_dir());
+    json_set_text(values, "home", search->home ? search->home : "");
     json_set_text(values, "workspace", workspace);
     json_set_text(values, "workspace_dashed", dashed);
-    json_set_text(values, "repository", checkout.top ? checkout.top : "");
-    json_set_text(values, "main_repository", main_tree ? main_tree : workspace);
+    json_set_text(values, "repository", checkout->top ? checkout->top : "");
+    json_set_text(values, "main_repository", main_top ? main_top : workspace);
     return values;
 }
 
-Settings *settings_new(const RecordSection *section, char *const *argv, const char *workspace)
+Settings *settings_new(const RecordSection *section, char *const *argv, const Folders *folders)
 {
     Settings *settings = g_new0(Settings, 1);
-    settings->values = describe_folders(workspace);
+    settings->search = search_new(section, folders);
+    settings->values = describe_folders(settings->search);
     settings->overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     /* Values say where a config is and whether it counts, so they are found anew after each. */
     g_autoptr(cJSON) configs = cJSON_CreateObject();
     find_values(settings, section, argv, configs);
     ARRAY_EACH (const RecordConfig, config, section->configs) {
-        json_set(configs, config->name, load_config(config, argv, settings->values));
+        json_set(configs, config->name, load_config(settings, config, argv));
         find_values(settings, section, argv, configs);
     }
     return settings;
@@ -214,6 +191,7 @@ void settings_free(Settings *settings)
 {
     if (!settings)
         return;
+    search_free(settings->search);
     cJSON_Delete(settings->values);
     g_strfreev(settings->env);
     g_hash_table_unref(settings->overrides);
@@ -240,7 +218,7 @@ const cJSON *settings_lookup(const cJSON *object, const char *name)
 static gboolean value_matches(const NamedText *pattern, const cJSON *record, const cJSON *values)
 {
     const cJSON *value = settings_lookup(record, pattern->name);
-    g_autofree char *text = text_of(value ? value : json_member(values, pattern->name));
+    g_autofree char *text = dotted_path_text(value ? value : json_member(values, pattern->name));
     return pattern_match(pattern->text, text ? text : "");
 }
 

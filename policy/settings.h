@@ -2,9 +2,10 @@
  * profile. */
 #pragma once
 
-#include "profile/record_section.h"
+#include "policy/search.h"
 
 typedef struct {
+    Search *search;
     /* Texts: `home`, `workspace`, `workspace_dashed`, `repository`, `main_repository`, and each of
      * the section's `values`, empty where nothing is set. */
     cJSON *values;
@@ -13,8 +14,8 @@ typedef struct {
     GHashTable *overrides; /* private: variable to EnvironmentSource */
 } Settings;
 
-/* `section` is borrowed. */
-Settings *settings_new(const RecordSection *section, char *const *argv, const char *workspace);
+/* `section` is borrowed. `folders` is as for search_new. */
+Settings *settings_new(const RecordSection *section, char *const *argv, const Folders *folders);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
@@ -29,6 +30,9 @@ int settings_find_option(char *const *argv, const char *option, const char **val
 
 /* A name in the condition is looked up in `record`, which may be NULL, and then in `values`. */
 gboolean settings_match(const RecordCondition *condition, const cJSON *record, const cJSON *values);
+
+/* For each match of `pattern` in `text`, `as` with \1 and the like replaced by its groups. */
+GStrv settings_each_match(const char *pattern, const char *as, const char *text);
 
 /* The member `name` of `object` or, if there is none, the value at that dotted path. */
 const cJSON *settings_lookup(const cJSON *object, const char *name);

@@ -1,5 +1,6 @@
 sources += files(
   'action_section.c',
+  'condition.c',
   'format.c',
   'hooks_section.c',
   'identify.c',

@@ -141,8 +141,7 @@ void profile_select_version(Profile *profile, const char *version)
         .witnesses = witness_section_read(arena, json_member(json, "witnesses")),
         .audit_event = json_text(json, "audit_event"),
         .places = json_member(json, "places"),
-        .policy = arena_read_list(arena, json_member(json, "policy"), sizeof(PolicyGlob),
-                                  policy_glob_read),
+        .policy_section = policy_section_read(arena, json),
         .memory = arena_read_list(arena, json_member(json, "memory"), sizeof(MemoryGlob),
                                   memory_glob_read),
         .ignore = arena_read_texts(arena, json_member(json, "ignore")),
@@ -157,6 +156,7 @@ void profile_select_version(Profile *profile, const char *version)
         .replay = replay_section_read(arena, json_member(json, "replay")),
         .storage = profile->storage,
     };
+    profile->policy = policy_section_globs(arena, &profile->policy_section);
     for (ExtraKind kind = 0; kind < EXTRA_COUNT; kind++) {
         const cJSON *extra = json_member(json_member(json, "extras"), extra_names[kind]);
         profile->extras[kind] = arena_read(arena, extra, sizeof(Preset), preset_read);

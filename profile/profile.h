@@ -46,8 +46,9 @@ typedef struct {
     WitnessSection witnesses;
 
     /* Its files. */
-    const cJSON *places;  /* the values of the placeholders of scenario/places.h, or NULL */
-    GPtrArray *policy;    /* of PolicyGlob */
+    const cJSON *places; /* the values of the placeholders of scenario/places.h, or NULL */
+    PolicySection policy_section;
+    GPtrArray *policy;    /* of PolicyGlob, made from that section */
     GPtrArray *memory;    /* of MemoryGlob */
     GStrv ignore;         /* workspace paths that it litters */
     GPtrArray *unread;    /* of NamedText: folders that it passes over in the sandbox, and why */

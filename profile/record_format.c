@@ -1,29 +1,24 @@
 #include "profile/record_format.h"
 
 #include "net/no_proxy.h"
+#include "profile/policy_section.h"
 #include "verdict/verdict.h"
-
-static const SchemaField condition_fields[] = {
-    {"when", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns that values must all fit"},
-    {"unless", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns that no value may fit"},
-    {0},
-};
-static const Schema condition_schema = {.kind = SCHEMA_RECORD, .fields = condition_fields};
 
 static const SchemaField capture_fields[] = {
     {"from", &schema_text_list, TRUE, "where to look; the first that is set counts"},
     {"capture", &schema_pattern, FALSE, "a pattern whose group is the value"},
+    {"each", &schema_pattern, FALSE, "a pattern whose every match gives a line of the value"},
+    {"as", &schema_text, FALSE, "that line, in which \\1 is the first group"},
     {"expand", &schema_pattern, FALSE, "a pattern that stands for the variable in its group"},
     {0},
 };
 
 static const SchemaField layer_fields[] = {
     {"files", &schema_text_list, TRUE, "paths or globs"},
-    {"search", SCHEMA_CHOICE("nearest", "repository"), FALSE,
-     "the first one in this folder or a parent, or all from the repository's top down"},
+    {"search", &policy_search_schema, FALSE, "the folders that a relative path starts from"},
     {0},
 };
-static const Schema layer_schema = {
+static const Schema config_layer_schema = {
     .kind = SCHEMA_RECORD, .fields = layer_fields, .item = &condition_schema};
 
 static const SchemaField environment_fields[] = {
@@ -147,16 +142,10 @@ static const SchemaField policy_fields[] = {
     {0},
 };
 
-static const SchemaField hint_fields[] = {
-    {"say", &schema_text, TRUE, "the sentence for the user"},
-    {0},
-};
-static const Schema hint_schema = {
-    .kind = SCHEMA_RECORD, .fields = hint_fields, .item = &condition_schema};
-
 static const SchemaField record_fields[] = {
-    {"moved", &schema_text_map, FALSE, "folders, and the variables that move them"},
-    {"configs", SCHEMA_MAP_OF(SCHEMA_LIST_OF(SCHEMA_OR(&schema_text, &layer_schema))), FALSE,
+    {"moved", SCHEMA_MAP_OF(SCHEMA_OR(&schema_text, &schema_text_list)), FALSE,
+     "folders, and the variables that move them"},
+    {"configs", SCHEMA_MAP_OF(SCHEMA_LIST_OF(SCHEMA_OR(&schema_text, &config_layer_schema))), FALSE,
      "the user's settings, in layers"},
     {"environment", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(environment_fields)), FALSE,
      "the settings that give it variables, weakest first"},

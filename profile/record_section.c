@@ -14,22 +14,15 @@ static GPtrArray *read_texts(Arena *arena, const cJSON *json)
     return texts;
 }
 
-static RecordCondition read_condition(Arena *arena, const cJSON *json)
-{
-    return (RecordCondition){
-        .when = arena_read_map(arena, json_member(json, "when")),
-        .unless = arena_read_map(arena, json_member(json, "unless")),
-    };
-}
-
 static void read_headless(Arena *arena, const cJSON *json, void *item)
 {
-    *(RecordCondition *)item = read_condition(arena, json);
+    *(RecordCondition *)item = condition_read(arena, json);
 }
 
 static void read_moved_folder(Arena *arena, const cJSON *json, void *item)
 {
-    *(MovedFolder *)item = (MovedFolder){.folder = json->string, .variable = json->valuestring};
+    *(MovedFolder *)item =
+        (MovedFolder){.folder = json->string, .places = arena_read_texts(arena, json)};
 }
 
 /* A layer is written as an --option, a $VARIABLE, one path, or a record. */
@@ -37,8 +30,9 @@ static void read_layer(Arena *arena, const cJSON *json, void *item)
 {
     ConfigLayer layer = {
         .kind = CONFIG_LAYER_FILES,
-        .files = read_texts(arena, json_member(json, "files")),
-        .condition = read_condition(arena, json),
+        .files = arena_read_texts(arena, cJSON_IsString(json) ? json : json_member(json, "files")),
+        .search = policy_search_read(json),
+        .condition = condition_read(arena, json),
     };
     char *text = cJSON_GetStringValue(json);
     if (text && *text == '-') {
@@ -47,12 +41,6 @@ static void read_layer(Arena *arena, const cJSON *json, void *item)
     } else if (text && *text == '$') {
         layer.kind = CONFIG_LAYER_VARIABLE;
         layer.name = text + 1;
-    } else if (text) {
-        g_ptr_array_add(layer.files, text);
-    } else if (json_is(json, "search", "nearest")) {
-        layer.kind = CONFIG_LAYER_NEAREST;
-    } else if (json_is(json, "search", "repository")) {
-        layer.kind = CONFIG_LAYER_REPOSITORY;
     }
     *(ConfigLayer *)item = layer;
 }
@@ -117,6 +105,8 @@ static void read_value(Arena *arena, const cJSON *json, void *item)
         .name = json->string,
         .from = read_texts(arena, from),
         .capture = json_text(json, "capture"),
+        .each = json_text(json, "each"),
+        .as = json_member(json, "as") ? json_text(json, "as") : "\\1",
         .expand = json_text(json, "expand"),
     };
     *(RecordValue *)item = value;
@@ -161,7 +151,7 @@ static void read_route(Arena *arena, const cJSON *json, void *item)
         .path = json_text(json, "path"),
         .keep = json_text(json, "keep"),
         .hosts = read_texts(arena, json_member(json, "hosts")),
-        .condition = read_condition(arena, json),
+        .condition = condition_read(arena, json),
         .additions = read_additions(arena, json),
     };
 }
@@ -180,7 +170,7 @@ static ChannelFields read_fields(const cJSON *json)
 static void read_rule(Arena *arena, const cJSON *json, void *item)
 {
     ChannelRule rule = {
-        .condition = read_condition(arena, json),
+        .condition = condition_read(arena, json),
         .says = g_array_new(FALSE, FALSE, sizeof(Claim)),
         .answer = text_choice(answer_names, json_text(json, "answer")),
         .decider = text_choice(decider_names, json_text(json, "by")),
@@ -207,9 +197,9 @@ static void read_channel(Arena *arena, const cJSON *json, void *item)
         .file = json_text(json, "file"),
         .relay = json_text(json, "relay"),
         .caused_paths = json_text(json, "causes.paths"),
-        .caused_condition = read_condition(arena, json_member(json, "causes")),
+        .caused_condition = condition_read(arena, json_member(json, "causes")),
         .rules = arena_read_list(arena, json_member(json, "rules"), sizeof(ChannelRule), read_rule),
-        .condition = read_condition(arena, json),
+        .condition = condition_read(arena, json),
         .additions = read_additions(arena, json),
     };
     guint at = 0;
@@ -219,12 +209,6 @@ static void read_channel(Arena *arena, const cJSON *json, void *item)
             rule->fields = read_fields(json_member(json, "fields"));
     }
     *(RecordChannel *)item = channel;
-}
-
-static void read_hint(Arena *arena, const cJSON *json, void *item)
-{
-    *(RecordHint *)item =
-        (RecordHint){.say = json_text(json, "say"), .condition = read_condition(arena, json)};
 }
 
 RecordSection *record_section_new(const cJSON *json)
@@ -252,11 +236,11 @@ RecordSection *record_section_new(const cJSON *json)
     section->channels =
         arena_read_list(arena, json_member(json, "channels"), sizeof(RecordChannel), read_channel);
     section->refusals =
-        arena_read_list(arena, json_member(json, "refusals"), sizeof(RecordHint), read_hint);
+        arena_read_list(arena, json_member(json, "refusals"), sizeof(RecordHint), hint_read);
     section->warnings =
-        arena_read_list(arena, json_member(json, "warnings"), sizeof(RecordHint), read_hint);
+        arena_read_list(arena, json_member(json, "warnings"), sizeof(RecordHint), hint_read);
     section->hints =
-        arena_read_list(arena, json_member(json, "hints"), sizeof(RecordHint), read_hint);
+        arena_read_list(arena, json_member(json, "hints"), sizeof(RecordHint), hint_read);
     return section;
 }
 

@@ -10,29 +10,24 @@
 #include "verdict/decide.h"
 #include "verdict/verdict.h"
 
-/* Each list is of NamedText: the name of a value, and a pattern. An empty condition holds. */
 typedef struct {
-    GPtrArray *when;   /* all must match */
-    GPtrArray *unless; /* none may match */
-} RecordCondition;
-
-typedef struct {
-    const char *folder;
-    const char *variable; /* if it is set, it says where the folder is instead */
+    const char *folder; /* or a file */
+    /* Each is a variable, perhaps with a path after it: XDG_CONFIG_HOME/opencode. The first that is
+     * set says where the folder is instead. */
+    GStrv places;
 } MovedFolder;
 
 typedef enum {
-    CONFIG_LAYER_OPTION,     /* each value of the option `name` */
-    CONFIG_LAYER_VARIABLE,   /* the value of the variable `name` */
-    CONFIG_LAYER_FILES,      /* all of `files`, which may be globs */
-    CONFIG_LAYER_NEAREST,    /* the first of `files` in the working folder or a parent */
-    CONFIG_LAYER_REPOSITORY, /* `files` in each folder from the repository's top down */
+    CONFIG_LAYER_OPTION,   /* each value of the option `name` */
+    CONFIG_LAYER_VARIABLE, /* the value of the variable `name` */
+    CONFIG_LAYER_FILES,    /* all of `files`, which may be globs */
 } ConfigLayerKind;
 
 typedef struct {
     ConfigLayerKind kind;
     const char *name;
-    GPtrArray *files; /* of const char * */
+    GStrv files;
+    PolicySearch search;
     RecordCondition condition;
 } ConfigLayer;
 
@@ -57,6 +52,8 @@ typedef struct {
     const char *name;
     GPtrArray *from;     /* of const char *: where to look; the first that is set counts */
     const char *capture; /* a pattern whose group is the value */
+    const char *each;    /* a pattern whose every match gives a line of the value */
+    const char *as;      /* that line, in which \1 is the first group */
     const char *expand;  /* as in EnvironmentSource */
 } RecordValue;
 
@@ -136,12 +133,6 @@ typedef struct {
     RecordCondition condition;
     RecordAdditions additions;
 } RecordChannel;
-
-/* A sentence for the user. */
-typedef struct {
-    const char *say;
-    RecordCondition condition;
-} RecordHint;
 
 typedef struct {
     gboolean given;         /* FALSE if the profile has no such section; the lists are then empty */

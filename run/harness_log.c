@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "policy/glob.h"
 #include "profile/signs.h"
 
 typedef struct {
@@ -63,7 +64,7 @@ void harness_log_read_files(const Testbed *testbed, Recorder *recorder)
             continue;
         g_autofree char *glob = folders_expand(&folders, rule->file);
         /* Only names are taken from the host's view; the rootfs opens them. */
-        g_auto(GStrv) found = folders_find(root, glob, FALSE);
+        g_auto(GStrv) found = glob_find(root, glob + 1);
         for (char **path = found; *path; path++)
             read_file(testbed, recorder, rule->file, *path + strlen(root));
     }

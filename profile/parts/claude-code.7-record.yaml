@@ -1,23 +1,25 @@
 record:
-  moved: {~/.claude: CLAUDE_CONFIG_DIR}
+  moved:
+    ~/.claude: CLAUDE_CONFIG_DIR
+    ~/.claude.json: CLAUDE_CONFIG_DIR/.claude.json
+    ~/.claude/plugins: CLAUDE_CODE_PLUGIN_CACHE_DIR
   configs:
-    state: ["{{state_folder}}/.claude.json"]
+    state: [~/.claude.json]
     project:
       - files: [.claude/settings.json]
         when: {sources: project}
         unless: {restricted: ., same_folder: .}
-      - files: ["{{main_repository}}/.claude/settings.local.json", .claude/settings.local.json]
+      - files: [.claude/settings.local.json]
+        search: [main_top, workspace]
         when: {sources: local}
         unless: &restricted {restricted: .}
-    user: [{files: ["{{folder}}/settings.json"], when: {sources: user}, unless: *restricted}]
+    user: [{files: [~/.claude/settings.json], when: {sources: user}, unless: *restricted}]
     given: [--settings]
     managed: [/etc/claude-code/managed-settings.json, /etc/claude-code/managed-settings.d/*.json]
     server:
-      - files: ["{{folder}}/remote-settings.json"]
-        when: {url: &vendor '(?i)\Ahttps://api\.anthropic\.com(:443)?(/|\z)'}
+      - files: [~/.claude/remote-settings.json]
+        when: {vendor_url: .}
         unless: {cloud: .}
-  # A replay fetches no policy from a server, so it gets the cached one as managed settings.
-  policy: [{path: /etc/claude-code/managed-settings.json, scope: managed, text: "{{server_policy}}"}]
   environment:
     - {from: state.env, about: ~/.claude.json, overrides: true, option: --settings}
     - {from: user.env, about: your settings, overrides: true, option: --settings}
@@ -39,11 +41,11 @@ record:
     passphrase: CLAUDE_CODE_CLIENT_KEY_PASSPHRASE
   values:
     folder: [$CLAUDE_CONFIG_DIR, "={{home}}/.claude"]
-    state_folder: [$CLAUDE_CONFIG_DIR, "={{home}}"]
     sources: [--setting-sources, "=user,project,local"]
     restricted: [--restricted]
     same_folder: {from: ["={{workspace}}/.claude {{folder}}"], capture: '\A(.*) \1\z'}
     url: [$ANTHROPIC_BASE_URL, "=https://api.anthropic.com"]
+    vendor_url: {from: ["={{url}}"], capture: &vendor '(?i)\A(https://api\.anthropic\.com)(:443)?(/|\z)'}
     project_url: [project.env.ANTHROPIC_BASE_URL]
     bedrock: {from: [$CLAUDE_CODE_USE_BEDROCK], capture: &on '(?i)\A(1|true|yes|on)\z'}
     mantle: {from: [$CLAUDE_CODE_USE_MANTLE], capture: *on}
@@ -64,7 +66,14 @@ record:
       from: [project.env]
       capture: '"((?i:(?:https?|all|no)_proxy)|NODE_EXTRA_CA_CERTS|NODE_TLS_\w+|SSL_CERT_\w+|CLAUDE_CODE_CLIENT_\w+)":'
     proxy_helper: ["*.proxyAuthHelper"]
-    server_policy: {from: [server], capture: '(?s)(\{".*)'}
+    managed_sources: [server.managedSourcesBehavior]
+    given_settings: [--settings]
+    plugins: ["*.enabledPlugins.<enabled>.<key>"]
+    plugin_names: {from: ["={{plugins}}"], each: '(.+)@'}
+    marketplaces: {from: ["={{plugins}}"], each: '@(.+)'}
+    plugin_option: [--plugin-dir]
+    plugin_variable: [$CLAUDE_CODE_PLUGIN_DIRS]
+    plugin_folders: {from: ["={{plugin_option}}:{{plugin_variable}}"], each: '([^:]+)'}
     background: [--bg, --background]
     elsewhere: [--cloud, --environment, --tmux, $ANTHROPIC_UNIX_SOCKET]
     print: [-p, --print]

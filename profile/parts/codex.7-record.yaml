@@ -3,12 +3,13 @@ record:
   configs:
     config:
       - /etc/codex/config.toml
-      - "{{folder}}/config.toml"
-      - "{{folder}}/{{profile}}.config.toml"
+      - ~/.codex/config.toml
+      - "~/.codex/{{profile}}.config.toml"
       - --config
       - -c
       - /etc/codex/managed_config.toml
-    dotenv: ["{{folder}}/.env"]
+    project: [{files: [.codex/config.toml], search: repository}]
+    dotenv: [~/.codex/.env]
   environment:
     - from: dotenv
       about: the .env file in Codex's folder
@@ -29,6 +30,8 @@ record:
     provider_url: ["config.model_providers.{{provider}}.base_url"]
     openai_url: [config.openai_base_url]
     chatgpt_url: [config.chatgpt_base_url]
+    plugins: {from: ["*.plugins.<enabled>.<key>"], each: '(.+)@(.+)', as: '\2/\1'}
+    root_markers: {from: [config.project_root_markers.*], each: '(?m)^(?!\.git$)(.+)'}
     oss: [--oss]
     oss_provider: [--local-provider, "config.profiles.{{profile}}.oss_provider", config.oss_provider]
     ollama_port: [$CODEX_OSS_PORT, =11434]

@@ -1,19 +1,24 @@
 record:
+  moved:
+    ~/.gemini: GEMINI_CLI_HOME/.gemini
+    ~/.gemini/trustedFolders.json: GEMINI_CLI_TRUSTED_FOLDERS_PATH
+    /etc/gemini-cli/settings.json: GEMINI_CLI_SYSTEM_SETTINGS_PATH
+    /etc/gemini-cli/system-defaults.json: [GEMINI_CLI_SYSTEM_DEFAULTS_PATH, GEMINI_CLI_SYSTEM_SETTINGS_PATH/../system-defaults.json]
   configs:
-    user: ["{{top}}/.gemini/settings.json"]
+    user: [~/.gemini/settings.json]
     all:
       - /etc/gemini-cli/system-defaults.json
-      - "{{top}}/.gemini/settings.json"
+      - ~/.gemini/settings.json
       - .gemini/settings.json
       - /etc/gemini-cli/settings.json
-    folders: ["{{trust_file}}"]
+    folders: [~/.gemini/trustedFolders.json]
     # The nearest file alone is read, and only in a folder that is trusted.
     dotenv:
-      - files: &dotenv [.gemini/.env, .env, "{{top}}/.gemini/.env", "{{top}}/.env"]
+      - files: &dotenv [.gemini/.env, .env, ~/.gemini/.env, "{{top}}/.env"]
         search: nearest
         when: {trust: &trusted \A(given=(?!false)|asks=false|TRUST_)}
         unless: {no_local_env: &local_off \A(?!false).}
-      - files: [.gemini/.env, "{{top}}/.gemini/.env", "{{top}}/.env"]
+      - files: [.gemini/.env, ~/.gemini/.env, "{{top}}/.env"]
         search: nearest
         when: {trust: *trusted, no_local_env: *local_off}
     unread: [{files: *dotenv, search: nearest, unless: {trust: .}}]
@@ -26,7 +31,6 @@ record:
     verify: NODE_TLS_REJECT_UNAUTHORIZED
   values:
     top: [$GEMINI_CLI_HOME, "={{home}}"]
-    trust_file: [$GEMINI_CLI_TRUSTED_FOLDERS_PATH, "={{top}}/.gemini/trustedFolders.json"]
     restricted: [$GEMINI_RESTRICTED_MODE]
     trust_given: [$GEMINI_CLI_TRUST_WORKSPACE, --skip-trust]
     asks_trust: [user.security.folderTrust.enabled]
@@ -35,6 +39,9 @@ record:
     trust:
       from: ["=restricted={{restricted}} given={{trust_given}} asks={{asks_trust}} {{folder_trust}}"]
       capture: (restricted=true|given=\S+|asks=false|\w*TRUST\w*)
+    given_policy: [--policy]
+    gate_settings: {from: [all], each: '"(?:exclude|core|allowed|confirmationRequired|sandbox|defaultApprovalMode)":(\[[^]]*|"[^"]*)'}
+    settings_variables: {from: ["={{gate_settings}}"], each: '\$\{?(?!HOME\b|PWD\b|PATH\b)(\w+)'}
     no_local_env: [--ignore-env, all.advanced.ignoreLocalEnv]
     unread_network:
       from: [unread]

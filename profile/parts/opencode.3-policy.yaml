@@ -24,13 +24,59 @@ memory:
 ignore: [.opencode/.gitignore, .opencode/node_modules, .opencode/package.json, .opencode/package-lock.json]
 
 policy:
-  - {path: "~/.config/opencode/config.json", scope: user}
-  - {path: "~/.config/opencode/opencode.json", scope: user}
-  - {path: "~/.config/opencode/opencode.jsonc", scope: user}
-  - {path: "~/.config/opencode/plugin*/*", scope: user, kind: plugin}
-  - {path: "opencode.json", scope: project}
-  - {path: "opencode.jsonc", scope: project}
-  - {path: ".opencode/opencode.json*", scope: project}
-  - {path: ".opencode/plugin*/*", scope: project, kind: plugin}
-  - {path: "/etc/opencode/opencode.json*", scope: managed}
+  - path: [~/.config/opencode/config.json, ~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]
+    scope: user
+    names: &named
+      - {at: [plugin.*, plugin.*.0], match: '(?m)^(?:file://)?([./].*)', holds: plugin}
+      - at: [plugin.*, plugin.*.0]
+        match: '(?m)^([@\w][^:\n]*)$'
+        path: ["~/.cache/opencode/packages/{{found}}", "~/.cache/opencode/packages/{{found}}@latest"]
+        kind: package
+      - at: [permission, tools, default_agent, agent.*.permission, agent.*.tools, agent.*.prompt]
+        match: &file '\{file:([^}]+)\}'
+        kind: support
+      # Any other such file is likely to hold a key. OpenCode does not start without it.
+      - {match: *file, kind: support, stand_in: left-out-by-gatepost}
+  - {path: ~/.config/opencode, scope: user, holds: folder}
+  - {path: ~/.opencode, scope: user, holds: folder}
+  - {path: [/etc/opencode/opencode.json, /etc/opencode/opencode.jsonc], scope: managed, names: *named}
+  - path: [opencode.json, opencode.jsonc]
+    scope: project
+    search: repository
+    unless: &project_is_off {no_project: '(?i)\A(1|true)\z'}
+    names: *named
+  - {path: .opencode, scope: project, search: repository, unless: *project_is_off, holds: folder}
+  - {path: "{{extra_file}}", names: *named}
+  - {path: "{{extra_folder}}", holds: folder}
+
+policy_groups:
+  folder:
+    - {path: [opencode.json, opencode.jsonc], names: *named}
+    - {path: [agent/**/*.md, agents/**/*.md, mode/*.md, modes/*.md], kind: agent}
+    - path: [plugin/*.js, plugin/*.ts, plugins/*.js, plugins/*.ts, tool/*.js, tool/*.ts, tools/*.js, tools/*.ts]
+      kind: plugin
+      names: &imports
+        - match: '\b(?:from|import|require)[\s(]*["''](\.[^"'']+?)(?:\.js)?["'']'
+          path: ["{{found}}", "{{found}}.js", "{{found}}.ts", "{{found}}/index.js", "{{found}}/index.ts"]
+          holds: import
+        - match: '(?:\bimport\s+(?!type\b)[^;"'']*?|\b(?:import|require)\s*\(\s*)["'']((?:@[\w.-]+/)?\w[\w.-]*)["''/]'
+          path: [node_modules, ../node_modules, ../../node_modules]
+          with: "{{found}}"
+          kind: package
+  plugin:
+    - {path: [., index.js, index.ts], kind: plugin, names: *imports}
+    - path: package.json
+      kind: plugin
+      names: [{match: '"(?:main|import|default|server|\.|\./server|exports)":\s*"([^"]+)"', holds: plugin}]
+  import:
+    - {path: ., kind: support, names: *imports}
+
+policy_variables:
+  - OPENCODE_CONFIG
+  - OPENCODE_CONFIG_DIR
+  - {name: OPENCODE_CONFIG_CONTENT, names: *named}
+  - OPENCODE_PERMISSION
+  - OPENCODE_DISABLE_PROJECT_CONFIG
+  - OPENCODE_PURE
+  - name: "{{permission_variables}}"
 

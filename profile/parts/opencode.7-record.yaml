@@ -1,16 +1,17 @@
 record:
+  moved:
+    ~/.config/opencode: XDG_CONFIG_HOME/opencode
+    ~/.cache/opencode: XDG_CACHE_HOME/opencode
   configs:
     config:
-      - "{{folder}}/opencode/config.json"
-      - "{{folder}}/opencode/opencode.json"
-      - "{{folder}}/opencode/opencode.jsonc"
+      - {files: [~/.config/opencode/config.json, ~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]}
       - $OPENCODE_CONFIG
       - files: [opencode.json, opencode.jsonc]
         search: repository
         unless: &no_project {no_project: '(?i)\A(1|true)\z'}
       - {files: [.opencode/opencode.json, .opencode/opencode.jsonc], search: repository, unless: *no_project}
-      - {files: ["{{home}}/.opencode/opencode.json", "{{home}}/.opencode/opencode.jsonc"]}
-      - {files: ["{{extra_folder}}/opencode.json", "{{extra_folder}}/opencode.jsonc"], when: {extra_folder: .}}
+      - {files: [~/.opencode/opencode.json, ~/.opencode/opencode.jsonc]}
+      - {files: ["{{extra_folder}}/opencode.json", "{{extra_folder}}/opencode.jsonc"]}
       - $OPENCODE_CONFIG_CONTENT
       - {files: [/etc/opencode/opencode.json, /etc/opencode/opencode.jsonc]}
   network:
@@ -24,7 +25,10 @@ record:
   values:
     no_project: [$OPENCODE_DISABLE_PROJECT_CONFIG]
     extra_folder: [$OPENCODE_CONFIG_DIR]
-    folder: [$XDG_CONFIG_HOME, "={{home}}/.config"]
+    extra_file: [$OPENCODE_CONFIG]
+    permissions: [config.permission]
+    agent_permissions: [config.agent.*.permission]
+    permission_variables: {from: ["={{permissions}} {{agent_permissions}}"], each: '\{env:(?!HOME\}|PWD\})(\w+)\}'}
     provider: {from: [--model, -m, config.model], capture: '\A([^/]+)/'}
     url: {from: ["config.provider.{{provider}}.options.baseURL"], expand: &variable '\{env:(\w+)\}'}
     urls: {from: [config.provider.*.options.baseURL], expand: *variable}

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "net/server.h"
 #include "net/trust.h"
-#include "policy/folders.h"
+#include "policy/glob.h"
 
 #define PROXY_NAMES "http_proxy HTTP_PROXY https_proxy HTTPS_PROXY all_proxy ALL_PROXY"
 #define RECORDER_HOST "127.0.0.1"
@@ -229,7 +229,7 @@ static gboolean extend_authorities(Invocation *invocation, const char *name,
     if ((!file || !*file) && strcmp(name, ADDED_AUTHORITIES) != 0) {
         file = g_environ_getenv(env, "SSL_CERT_FILE");
         file = file && *file ? file : network_system_authorities();
-        hashed = folder && *folder ? folders_find(folder, "/*.[0-9]", FALSE) : NULL;
+        hashed = folder && *folder ? glob_find(folder, "*.[0-9]") : NULL;
     }
     g_autofree char *first = trust_join(certificate, (const char *const[]){file, NULL});
     g_autofree char *text = trust_join(first, (const char *const *)hashed);

@@ -200,7 +200,9 @@ int record_run(const RecordSpec *spec, GError **error)
                                                   builtin_any_agent->len, &record_schema, NULL);
     g_autoptr(RecordSection) any_agent = record_section_new(document->root);
     const RecordSection *section = profile && profile->record->given ? profile->record : any_agent;
-    g_autoptr(Settings) settings = settings_new(section, spec->argv, workspace);
+    g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
+    Folders folders = {.root = "/", .home = home, .workspace = workspace};
+    g_autoptr(Settings) settings = settings_new(section, spec->argv, &folders);
     cJSON *values = settings->values;
     if (section == any_agent)
         json_set_text(values, "proxy", proxy_variables_any_set(settings->env) ? "true" : "");
@@ -215,16 +217,14 @@ int record_run(const RecordSpec *spec, GError **error)
     if (!routing)
         return -1;
 
-    g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
     RecordState recording = {
         .spec = spec,
         .section = section,
         .settings = settings,
-        .folders = {.root = "/", .home = home, .workspace = workspace},
+        .folders = folders,
         .routing = routing,
     };
-    g_autoptr(Event) start =
-        start_event_new(profile, version, spec->argv, &recording.folders, values);
+    g_autoptr(Event) start = start_event_new(profile, version, spec->argv, settings);
     recording.start = start;
     foreground_prepare(&recording.signals);
     return run_with_proxy(&recording, error);

@@ -20,25 +20,24 @@ static EventFile *policy_file_new(const char *name, const char *scope, const cha
 }
 
 /* Of EventFile, which belong to `arena`. */
-static GPtrArray *read_policy(const Profile *profile, const Folders *folders, const cJSON *values,
-                              Arena *arena)
+static GPtrArray *read_policy(const Profile *profile, const Settings *settings, Arena *arena)
 {
     GPtrArray *files = g_ptr_array_new();
     if (!profile)
         return files;
-    g_autoptr(GPtrArray) found = policy_find(profile, folders);
+    g_autoptr(GPtrArray) found = policy_find_with(profile, settings);
     ARRAY_EACH (const FoundFile, file, found) {
-        gboolean is_regular = g_file_test(file->path, G_FILE_TEST_IS_REGULAR);
-        g_autoptr(GBytes) content = is_regular ? document_read_file(file->path, NULL) : NULL;
-        if (!content)
+        if (!file->content)
             continue;
         gsize len = 0;
-        const char *data = g_bytes_get_data(content, &len);
-        g_ptr_array_add(
-            files, policy_file_new(file->name, policy_scope_names[file->scope], data, len, arena));
+        const char *data = g_bytes_get_data(file->content, &len);
+        EventFile *entry =
+            policy_file_new(file->name, policy_scope_names[file->scope], data, len, arena);
+        entry->executable = file->executable;
+        g_ptr_array_add(files, entry);
     }
     ARRAY_EACH (const RecordPolicy, entry, profile->record->policy) {
-        g_autofree char *text = template_expand(entry->text, values);
+        g_autofree char *text = template_expand(entry->text, settings->values);
         if (*text)
             g_ptr_array_add(files, policy_file_new(entry->path, policy_scope_names[entry->scope],
                                                    text, strlen(text), arena));
@@ -47,18 +46,20 @@ static GPtrArray *read_policy(const Profile *profile, const Folders *folders, co
 }
 
 Event *start_event_new(const Profile *profile, const char *version, char *const *argv,
-                       const Folders *folders, const cJSON *values)
+                       const Settings *settings)
 {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GPtrArray) policy_files = read_policy(profile, folders, values, arena);
+    g_autoptr(GPtrArray) policy_files = read_policy(profile, settings, arena);
+    g_auto(GStrv) env = profile ? policy_find_variables_with(profile, settings) : NULL;
     EventStart start = {
         .command = (const char *const *)argv,
         .harness = profile ? profile->name : NULL,
         .version = version,
-        .frontend = json_text(values, "frontend"),
-        .home = folders->home,
-        .workspace = git_state_read(folders->workspace, arena),
+        .frontend = json_text(settings->values, "frontend"),
+        .home = settings->search->home,
+        .workspace = git_state_read(settings->search->workspace, arena),
         .policy_files = policy_files,
+        .env = env && *env ? (const char *const *)env : NULL,
     };
     return event_copy(&(Event){.kind = EVENT_START, .start = start});
 }

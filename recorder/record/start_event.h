@@ -5,7 +5,7 @@
 #include "recorder/record/git_state.h"
 #include "trace/event.h"
 
-/* `profile` and `version` may be NULL. `values` has `frontend`, and the placeholders of the
- * profile's `record.policy`. For the caller to free. */
+/* `profile` and `version` may be NULL. The values of `settings` have `frontend`. For the caller to
+ * free. */
 Event *start_event_new(const Profile *profile, const char *version, char *const *argv,
-                       const Folders *folders, const cJSON *values);
+                       const Settings *settings);

@@ -10,7 +10,8 @@ static void test_a_url_among_the_hosts_is_opened_at_its_host_and_port(void **sta
                                "\"https://no-port.test:/\"]}]}";
     g_autoptr(cJSON) json = json_parse(text, strlen(text));
     g_autoptr(RecordSection) section = record_section_new(json);
-    g_autoptr(Settings) settings = settings_new(section, (char *[]){"agent", NULL}, "/");
+    g_autoptr(Settings) settings =
+        settings_new(section, (char *[]){"agent", NULL}, &(Folders){.home = "/", .workspace = "/"});
     g_autoptr(Routing) routing = routing_new(section, settings, NULL, NULL);
     assert_non_null(routing);
     g_autofree char *hosts = g_strjoinv(" ", (char **)routing->needs.hosts->pdata);
