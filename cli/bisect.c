@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/running.h"
 #include "evals/control.h"
+#include "evals/open_target.h"
 
 static const GOptionEntry options[] = {RUNNING_OPTIONS, {0}};
 
@@ -85,7 +86,7 @@ static void print_table(const Bisection *bisection, const Diff *diff)
 static int run(char **args, GError **error)
 {
     g_autoptr(Scheduler) scheduler = running_scheduler(error);
-    g_autoptr(Target) from = scheduler ? target_load(args[0], running.version, error) : NULL;
+    g_autoptr(Target) from = scheduler ? open_target(args[0], running.version, error) : NULL;
     g_autoptr(Target) to = from ? running_second_target(args[0], args[1], error) : NULL;
     g_autoptr(GPtrArray) scenarios = to ? running_scenarios(args + 2, from, error) : NULL;
     if (!scenarios || !check_ends(from, to, error) || !running_install(scheduler, from, error) ||

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "cli/running.h"
+#include "evals/open_target.h"
 #include "evals/selection.h"
 #include "report/folder.h"
 #include "report/lock.h"
@@ -64,7 +65,7 @@ static gboolean read_side(Side *side, const char *word, const char *first, GErro
         return side->results != NULL;
     }
     side->target = first ? running_second_target(first, word, error)
-                         : target_load(word, running.version, error);
+                         : open_target(word, running.version, error);
     side->results = results_new();
     return side->target != NULL;
 }

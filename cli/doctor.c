@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "evals/init/target_check.h"
+#include "evals/open_target.h"
 #include "harness/install_host.h"
 
 #define PROBE_TIMEOUT_MS 60000
@@ -130,13 +131,9 @@ static void check_sandbox(void)
 
 static int run(char **args, GError **error)
 {
-    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
-    for (char **name = target_names; name && *name; name++) {
-        Target *target = target_load(*name, NULL, error);
-        if (!target)
-            return STATUS_USAGE;
-        g_ptr_array_add(targets, target);
-    }
+    g_autoptr(GPtrArray) targets = open_targets((const char *const *)target_names, NULL, error);
+    if (!targets)
+        return STATUS_USAGE;
     setvbuf(stdout, NULL, _IOLBF, 0);
     check_programs();
     check_node_release();

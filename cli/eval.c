@@ -4,6 +4,7 @@
 #include "cli/live.h"
 #include "cli/running.h"
 #include "cli/update.h"
+#include "evals/open_target.h"
 #include "evals/selection.h"
 #include "evals/shard.h"
 #include "report/folder.h"
@@ -67,19 +68,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Eval, eval_clear)
 
 static gboolean read_targets(Eval *eval, GError **error)
 {
-    eval->targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
     if (!given.targets)
         return error_set(error, ERROR_INPUT,
                          "name what to test with --target, such as --target claude-code:default");
-    for (char **name = given.targets; *name; name++) {
-        if (text_index((const char *const *)given.targets, *name) < name - given.targets)
-            continue;
-        Target *target = target_load(*name, running.version, error);
-        if (!target)
-            return FALSE;
-        g_ptr_array_add(eval->targets, target);
-    }
-    return TRUE;
+    eval->targets = open_targets((const char *const *)given.targets, running.version, error);
+    return eval->targets != NULL;
 }
 
 static UpdateSpec update_spec(const Eval *eval)

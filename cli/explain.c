@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "cli/running.h"
+#include "evals/open_target.h"
 
 #define INDENT 13
 
@@ -145,7 +146,7 @@ static Target *read_target(GError **error)
         error_set(error, ERROR_INPUT, "name the target whose rules to explain, with --target");
         return NULL;
     }
-    g_autoptr(Target) target = target_load(target_name, running.version, error);
+    g_autoptr(Target) target = open_target(target_name, running.version, error);
     if (target && !(target->profile && target->profile->lists_rules)) {
         error_set(error, ERROR_INPUT,
                   "cannot find the rules of %s: that takes a profile with a \"rules\" section",

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/running.h"
 #include "cli/serve.h"
+#include "evals/open_target.h"
 #include "evals/pool.h"
 #include "replay/redacted.h"
 #include "replay/rerun/recorded_target.h"
@@ -157,10 +158,22 @@ static int report(const RerunSpec *spec, GError **error)
     return running_exit_status(rerun_diff_status(diff));
 }
 
+/* Of the user's own targets, `mine` is the one for the recorded harness. */
+static Target *choose_target(const Recording *recording, GError **error)
+{
+    if (!target_name)
+        return recorded_target(recording, NULL, error);
+    g_autofree char *name = g_str_equal(target_name, TARGET_MINE) && recording->profile
+                                ? g_strconcat(recording->profile->name, ":" TARGET_MINE, NULL)
+                                : g_strdup(target_name);
+    Target *named = open_target(name, NULL, error);
+    return named ? recorded_target(recording, named, error) : NULL;
+}
+
 static int rerun_on_harness(const Recording *recording, GError **error)
 {
     g_autoptr(ReplayScript) script = replay_script_new(recording, error);
-    g_autoptr(Target) target = script ? recorded_target(recording, target_name, error) : NULL;
+    g_autoptr(Target) target = script ? choose_target(recording, error) : NULL;
     g_autofree char *source = NULL;
     if (!target || !workspace_choose(recording->start, workspace, &source, error))
         return STATUS_USAGE;

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "evals/open_target.h"
 #include "evals/selection.h"
 #include "report/folder.h"
 #include "trace/store.h"
@@ -57,6 +58,11 @@ gboolean running_install(Scheduler *scheduler, Target *target, GError **error)
         if (doubt)
             command_warn("%s: %s", target->name, doubt);
     }
+    ARRAY_EACH (const Note, note, target->notes) {
+        if (note->kind == NOTE_LACKS || note->kind == NOTE_CHANGED)
+            command_warn("%s: %s %s: %s", target->name, note_kind_names[note->kind], note->what,
+                         note->why);
+    }
     return scheduler_install(scheduler, target, error);
 }
 
@@ -87,11 +93,11 @@ Target *running_second_target(const char *first, const char *second, GError **er
     gboolean is_version = g_regex_match_simple("\\A\\d+\\.\\d", second, G_REGEX_RAW, 0) &&
                           !g_file_test(second, G_FILE_TEST_EXISTS);
     if (!is_version)
-        return target_load(second, running.version, error);
+        return open_target(second, running.version, error);
     g_autoptr(GRegex) release = g_regex_new(
         "\\A[\\w-]+@\\K[^:/]+(?=(:[\\w-]+)?\\z)(?<!yaml|yml|json)", G_REGEX_RAW, 0, NULL);
     g_autofree char *name = g_regex_replace_literal(release, first, -1, 0, second, 0, NULL);
-    return target_load(name, second, error);
+    return open_target(name, second, error);
 }
 
 GPtrArray *running_scenarios(char **words, const Target *target, GError **error)

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "evals/open_target.h"
 #include "report/folder.h"
 
 const char *const probe_outcome_names[] = {
@@ -88,7 +89,7 @@ static Probe *try_release(Search *search, const char *version, GError **error)
 {
     Probe *probe = probe_new(search, version);
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Target) target = target_load(search->spec->from->name, version, &problem);
+    g_autoptr(Target) target = open_target(search->spec->from->name, version, &problem);
     if (target && target_install(target, &problem)) {
         if (!search->spec->begin_folder(probe->results, error))
             return NULL;

@@ -8,6 +8,7 @@
 #include "base/document.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "harness/project.h"
 #include "harness/target_layout.h"
 #include "policy/finder.h"
 #include "sandbox/sandbox.h"
@@ -31,11 +32,12 @@ static const SchemaField target_fields[] = {
     {"frontend", SCHEMA_CHOICE_OF(frontend_names), FALSE, "how the harness is driven"},
     {"args", &schema_text_list, FALSE, "more arguments for the harness"},
     {"env", &schema_text_map, FALSE, "more environment variables"},
+    {"project", &schema_text, FALSE, "a folder whose own policy files are read at every run"},
     {"home", &schema_text, FALSE, "where the home lies in the sandbox"},
     {"workspace", &schema_text, FALSE, "where the workspace lies; it may start with ~/"},
     {"repository", &target_repository_schema, FALSE, "false leaves the workspace outside git"},
     {"files", SCHEMA_MAP_OF(SCHEMA_OR(&schema_text, SCHEMA_RECORD_OF(source_fields))), FALSE,
-     "files to put in the workspace, ~/ or /etc/"},
+     "files to put in the workspace, ~/, /etc/ or elsewhere"},
     {"mounts", &schema_text_list, FALSE, "host paths to show read-only"},
     {"path", &schema_text_list, FALSE, "folders to put first on PATH"},
     {"links", &schema_text_map, FALSE, "links to make in the workspace or ~/, to what is mounted"},
@@ -239,12 +241,10 @@ static gboolean read_file(const TargetReader *reader, Target *target, const cJSO
     g_autofree char *path = read_place(reader, target, entry, places);
     if (!path)
         return FALSE;
-    if (!layout_holds(target->layout, path) && !g_str_has_prefix(path, "/etc/"))
-        return target_reader_fail(
-            reader, entry,
-            "cannot put a file at \"%s\"; give a path relative to the workspace, or one "
-            "that starts with ~/ or /etc/",
-            entry->string);
+    g_autoptr(GError) problem = NULL;
+    if (!layout_check_file(path, &problem))
+        return target_reader_fail(reader, entry, "cannot put a file at \"%s\": %s", entry->string,
+                                  problem->message);
     if (cJSON_IsString(entry)) {
         g_autoptr(GBytes) content = g_bytes_new(entry->valuestring, strlen(entry->valuestring));
         target_add_file(target, path, content, FALSE);
@@ -314,12 +314,67 @@ static gboolean read_sandbox_contents(const TargetReader *reader, Target *target
     return TRUE;
 }
 
+static cJSON *list_texts(const Target *target)
+{
+    cJSON *texts = cJSON_CreateObject();
+    ARRAY_EACH (const PolicyFile, file, target->files) {
+        gsize len = 0;
+        const char *data = g_bytes_get_data(file->content, &len);
+        g_autofree char *text = len > 0 ? g_strndup(data, len) : g_strdup("");
+        json_set_text(texts, file->path, text);
+    }
+    return texts;
+}
+
+static void remove_file(Target *target, const char *path)
+{
+    for (guint i = target->files->len; i-- > 0;) {
+        if (g_str_equal(((PolicyFile *)target->files->pdata[i])->path, path))
+            g_ptr_array_remove_index(target->files, i);
+    }
+}
+
+static gboolean read_project(const TargetReader *reader, Target *target)
+{
+    const cJSON *key = json_member(reader->data, "project");
+    g_autofree char *folder = target_reader_project(reader);
+    if (key && !folder)
+        return target_reader_fail(reader, key,
+                                  "the project \"%s\" is no folder; give its path from "
+                                  "this file",
+                                  key->valuestring);
+    if (!key || !target->profile)
+        return TRUE;
+    g_autoptr(cJSON) others = list_texts(target);
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(PolicyCopy) copy =
+        project_read(target->profile, folder, target->layout, others, &problem);
+    if (!copy)
+        return target_reader_fail(reader, key, "%s", problem->message);
+    JSON_EACH (file, copy->files) {
+        g_autofree char *path = user_paths_to_host(copy->user, file->string);
+        g_autofree char *relative = folders_relative(target->layout->workspace, path);
+        g_autofree char *source = g_build_filename(folder, relative, NULL);
+        if (!layout_holds(target->layout, path))
+            return target_reader_fail(reader, key,
+                                      "the project's %s has no place in the sandbox; give "
+                                      "a workspace that lies deeper",
+                                      file->string);
+        g_autoptr(GBytes) content = g_bytes_new(file->valuestring, strlen(file->valuestring));
+        remove_file(target, path);
+        target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
+    }
+    notes_add_differences(target->notes, copy->notes);
+    return TRUE;
+}
+
 static Target *target_new(void)
 {
     Target *target = g_new(Target, 1);
     *target = (Target){
         .frontend = FRONTEND_NONE,
         .arena = arena_new(),
+        .notes = notes_new(),
         .files = g_ptr_array_new_with_free_func(target_file_free),
         .mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free),
         .path = g_ptr_array_new_with_free_func(g_free),
@@ -343,13 +398,15 @@ static Target *target_read(const TargetReader *reader, const char *version)
     gboolean read =
         target->layout && read_profile(reader, target) &&
         (target->profile ? read_harness(reader, target, version) : check_bare(reader)) &&
-        read_sandbox_contents(reader, target) && read_env(reader, target) &&
-        read_scenarios(reader, target);
+        read_sandbox_contents(reader, target) && read_project(reader, target) &&
+        read_env(reader, target) && read_scenarios(reader, target);
     return read ? g_steal_pointer(&target) : NULL;
 }
 
-static cJSON *parse_short_form(const char *name)
+cJSON *target_parse_name(const char *name)
 {
+    if (strchr(name, '/') || g_regex_match_simple("(?i)\\.(ya?ml|json)$", name, G_REGEX_RAW, 0))
+        return NULL;
     g_auto(GStrv) outer = g_strsplit(name, ":", 2);
     g_auto(GStrv) inner = g_strsplit(outer[0] ? outer[0] : "", "@", 2);
     cJSON *data = cJSON_CreateObject();
@@ -363,12 +420,9 @@ static cJSON *parse_short_form(const char *name)
 
 Target *target_load(const char *name, const char *version, GError **error)
 {
-    gboolean is_file =
-        strchr(name, '/') || g_regex_match_simple("(?i)\\.(ya?ml|json)$", name, G_REGEX_RAW, 0);
-    if (!is_file) {
-        g_autoptr(cJSON) data = parse_short_form(name);
+    g_autoptr(cJSON) data = target_parse_name(name);
+    if (data)
         return target_read(&(TargetReader){name, ".", data, NULL, error}, version);
-    }
     g_autoptr(Document) document = document_load(name, &target_schema, error);
     if (!document)
         return NULL;
@@ -413,6 +467,9 @@ cJSON *target_places(const Layout *layout)
     json_set_text(places, "web_tls", web_tls);
     json_set_text(places, "home", layout->home);
     json_set_text(places, "workspace", layout->workspace);
+    const char *top = layout->repository ? layout->repository : layout->workspace;
+    json_set_text(places, "repository", top);
+    json_set_text(places, "main_checkout", layout->main_checkout ? layout->main_checkout : top);
     json_set_text(places, "outside", LAYOUT_OUTSIDE);
     json_set_text(places, "web", web);
     json_set_text(places, "model", model);
@@ -437,6 +494,7 @@ void target_free(Target *target)
     cJSON_Delete(target->links);
     g_ptr_array_unref(target->scenarios);
     installed_free(target->installed);
+    g_ptr_array_unref(target->notes);
     arena_free(target->arena);
     g_free(target);
 }

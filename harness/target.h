@@ -3,6 +3,7 @@
 
 #include "base/schema.h"
 #include "harness/install.h"
+#include "harness/note.h"
 #include "policy/file.h"
 #include "policy/folders.h"
 #include "sandbox/sandbox.h"
@@ -31,7 +32,9 @@ typedef struct {
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */
     Installed *installed; /* set by target_install */
-    Arena *arena;         /* private */
+    GPtrArray
+        *notes;   /* of Note: how its files differ from the real ones that they were read from */
+    Arena *arena; /* private */
 } Target;
 
 /* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,
@@ -43,6 +46,10 @@ Target *target_from_json(const char *name, const char *folder, const cJSON *data
                          const char *version, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+/* What the short form NAME[@VERSION][:PRESET] stands for, as a target file would hold it. NULL if
+ * `name` is that of a file. */
+cJSON *target_parse_name(const char *name);
 
 /* Installs or finds the harness, and fits the profile to its version. */
 gboolean target_install(Target *target, GError **error);
@@ -58,5 +65,6 @@ PolicyScope target_file_scope(const Target *target, const PolicyFile *file);
 /* A warning if it is a policy file that is named as JSON and is none; else NULL. */
 char *target_doubt_file(const Target *target, const PolicyFile *file);
 
-/* The values of {{home}}, {{workspace}}, {{outside}}, {{web}}, {{web_tls}} and {{model}}. */
+/* The values of {{home}}, {{workspace}}, {{repository}}, {{main_checkout}}, {{outside}}, {{web}},
+ * {{web_tls}} and {{model}}. */
 cJSON *target_places(const Layout *layout);

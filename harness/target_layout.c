@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/checkout.h"
+#include "policy/folders.h"
 
 static const SchemaField repository_fields[] = {
     {"top", &schema_text, FALSE, "the top of the checkout: the workspace, or a folder above it"},
@@ -38,11 +40,26 @@ static gboolean read_folder(const TargetReader *reader, const char *key, const L
     return TRUE;
 }
 
-static gboolean read_repository(const TargetReader *reader, Layout *layout, Arena *arena)
+/* `to_top` leads from the folder of `project` to the top of its checkout. */
+static gboolean place_top(const TargetReader *reader, const char *to_top, Layout *layout,
+                          Arena *arena)
+{
+    layout->repository =
+        arena_keep(arena, g_canonicalize_filename(to_top, layout->workspace), g_free);
+    return layout_check_place(layout->repository, NULL) ||
+           target_reader_fail(reader, json_member(reader->data, "workspace"),
+                              "the top of the project's repository is at %s from the workspace, "
+                              "which would be %s; give a workspace that lies deeper",
+                              to_top, layout->repository);
+}
+
+static gboolean read_repository(const TargetReader *reader, const char *to_top, Layout *layout,
+                                Arena *arena)
 {
     if (json_maybe(reader->data, "repository") == MAYBE_FALSE)
         return TRUE;
-    layout->repository = layout->workspace;
+    if (!json_get(reader->data, "repository.top") && !place_top(reader, to_top, layout, arena))
+        return FALSE;
     if (!read_folder(reader, "repository.top", layout, arena, &layout->repository) ||
         !read_folder(reader, "repository.worktree_of", layout, arena, &layout->main_checkout))
         return FALSE;
@@ -63,9 +80,16 @@ const Layout *target_layout_read(const TargetReader *reader, Arena *arena)
     if (!read_folder(reader, "home", layout, arena, &home))
         return NULL;
     layout->home = home;
-    const char *workspace = layout_default.workspace;
+    g_autofree char *project = target_reader_project(reader);
+    g_auto(Checkout) checkout = project ? checkout_find(project) : (Checkout){0};
+    g_autofree char *inside =
+        checkout.top ? folders_relative(checkout.top, project) : g_strdup(".");
+    g_autofree char *to_top =
+        checkout.top ? folders_relative(project, checkout.top) : g_strdup(".");
+    const char *workspace =
+        arena_keep(arena, g_canonicalize_filename(inside, layout_default.workspace), g_free);
     if (!read_folder(reader, "workspace", layout, arena, &workspace))
         return NULL;
     layout->workspace = workspace;
-    return read_repository(reader, layout, arena) ? layout : NULL;
+    return read_repository(reader, to_top, layout, arena) ? layout : NULL;
 }

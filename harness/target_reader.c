@@ -1,5 +1,7 @@
 #include "harness/target_reader.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 
 gboolean target_reader_fail(const TargetReader *reader, const cJSON *value, const char *format, ...)
@@ -19,4 +21,11 @@ char *target_reader_host_path(const TargetReader *reader, const char *path)
         return g_canonicalize_filename(path + 2, g_get_home_dir());
     g_autofree char *folder = g_canonicalize_filename(reader->folder, NULL);
     return g_canonicalize_filename(path, folder);
+}
+
+char *target_reader_project(const TargetReader *reader)
+{
+    const char *written = json_text(reader->data, "project");
+    g_autofree char *path = written ? target_reader_host_path(reader, written) : NULL;
+    return path && g_file_test(path, G_FILE_TEST_IS_DIR) ? realpath(path, NULL) : NULL;
 }

@@ -18,3 +18,6 @@ gboolean target_reader_fail(const TargetReader *reader, const cJSON *value, cons
 
 /* A path of the host's, which may start with ~/ or be relative to the target's folder. */
 char *target_reader_host_path(const TargetReader *reader, const char *path);
+
+/* The folder of `project`, with no link in its path. NULL without that key, or if there is none. */
+char *target_reader_project(const TargetReader *reader);

@@ -19,5 +19,6 @@ sources += files(
   'search.c',
   'server_policy.c',
   'settings.c',
+  'settings_filter.c',
   'user_paths.c',
 )

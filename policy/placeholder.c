@@ -9,19 +9,31 @@
 
 #define STEADY_ATTEMPTS 8
 #define MAX_ATTEMPTS 100
+#define JSON_TEXT "\"(?:[^\"\\\\]++|\\\\.)*+\""
+#define JSON_MEMBER JSON_TEXT "(?:\\s*:\\s*" JSON_TEXT ")?"
 
 static gboolean is_same(gpointer value, gpointer placeholder, gpointer wanted)
 {
     return g_str_equal(placeholder, wanted);
 }
 
-/* The line around `at`, without its indent or the comma that depends on its place in a list. */
-static char *line_around(const char *text, const char *at)
+char *placeholder_context(const char *text, const char *at)
 {
-    while (at > text && at[-1] != '\n')
-        at--;
-    char *line = g_strndup(at, strcspn(at, "\n"));
-    return g_strstrip(g_strdelimit(line, ",", ' '));
+    const char *start = at;
+    while (start > text && start[-1] != '\n')
+        start--;
+    g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
+    g_autoptr(GRegex) regex = g_regex_new(JSON_MEMBER, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    gboolean is_json = strchr("{[\"", line[strspn(line, " \t")]) != NULL;
+    for (g_regex_match(regex, line, 0, &match); is_json && g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int from = 0;
+        int to = 0;
+        if (g_match_info_fetch_pos(match, 0, &from, &to) && from <= at - start && at - start < to)
+            return g_match_info_fetch(match, 0);
+    }
+    return g_strdup(g_strstrip(line));
 }
 
 static const char *placeholder_for(GHashTable *given, const char *value, const char *line)
@@ -62,7 +74,7 @@ char *placeholder_fill(GHashTable *given, const char *original, const char *reda
         original += strnlen(original, mark - rest);
         rest = mark + strlen(REDACTED);
         g_autofree char *value = g_strndup(original, value_length(original, rest));
-        g_autofree char *line = line_around(redacted, mark);
+        g_autofree char *line = g_strdelimit(placeholder_context(redacted, mark), ",", ' ');
         /* A hook that redacts may have the word itself. */
         g_string_append(out,
                         g_str_equal(value, REDACTED) ? value : placeholder_for(given, value, line));

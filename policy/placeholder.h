@@ -12,3 +12,7 @@
 /* `redacted` is `original` with REDACTED in place of some values. Returns it with a placeholder for
  * each. `given` has the placeholders so far by their values, and takes copies of the new ones. */
 char *placeholder_fill(GHashTable *given, const char *original, const char *redacted);
+
+/* The line around `at` without its indent or, in JSON, only the item or member there, which is the
+ * same however the file is laid out. */
+char *placeholder_context(const char *text, const char *at);

@@ -3,22 +3,15 @@
 
 #include <string.h>
 
-#include "base/array.h"
-#include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "policy/placeholder.h"
+#include "policy/settings_filter.h"
 #include "trace/credential_value.h"
-
-#define WHY_SECRET "it may be a credential"
 
 #define SECRET_NAME                                                                                \
     "(?:key|token|secret|password|passwd|passphrase|pass|pwd|_pat|webhook|webhook_url)"
-#define SECRET_SETTING "(?i)" SECRET_NAME "\\z|headers(\\.|\\z)"
-#define SECRET_VARIABLE "(?i)key|token|secret|pass|pwd|cred|auth|cookie|session|dsn|(\\b|_)pat\\z"
 #define SECRET_FILE "(?i)(\\A|/)\\.[^/]*\\z|(key|token|secret|passw|cred|auth|cookie|env)[^/]*\\z"
-/* A variable's value is kept only if it is a short word, a number or a path. */
-#define PLAIN_VALUE "\\A([\\w.,-]{0,8}|[a-z.,_-]{0,24}|(\\$\\{?\\w+\\}?|~|\\.)?/[\\w./:${}~ -]*)\\z"
 #define OPAQUE_RUN "(?=[\\w+=-]*\\d)(?=[\\w+=-]*[A-Za-z])[\\w+=-]{20,}"
 
 /* Values that a name or an address marks as secret. */
@@ -55,8 +48,10 @@
  * web-7d4b9c8f6d-x2k9p. */
 #define ID "\\A[_-]*+(?:(?:[[:xdigit:]]++|[a-z\\d]{1,15}+)(?:[_-]++|\\z))++\\z"
 #define REPORT_COLUMNS 120
+#define UNPARSED_LINE "The real file does not parse at this line, and its text is left out\n"
 
 struct Sanitiser {
+    const Profile *profile;
     const UserPaths *paths;
     SanitiseReport report;
     void *data;
@@ -64,10 +59,12 @@ struct Sanitiser {
     GHashTable *placeholders; /* by the credential that each stands for */
 };
 
-Sanitiser *sanitiser_new(const UserPaths *paths, SanitiseReport report, void *data)
+Sanitiser *sanitiser_new(const Profile *profile, const UserPaths *paths, SanitiseReport report,
+                         void *data)
 {
     Sanitiser *sanitiser = g_new(Sanitiser, 1);
     *sanitiser = (Sanitiser){
+        .profile = profile,
         .paths = paths,
         .report = report,
         .data = data,
@@ -86,145 +83,45 @@ void sanitiser_free(Sanitiser *sanitiser)
     g_free(sanitiser);
 }
 
-/* Paths in `key` are mapped. `value` is NULL unless it is text. */
-static const char *reason_to_drop(const Sanitiser *sanitiser, const char *key, const char *value)
+/* A file whose settings are being dropped. */
+typedef struct {
+    Sanitiser *sanitiser;
+    const char *path;
+} FilteredFile;
+
+static void report_dropped(void *data, const char *key, const char *why)
 {
-    if (value && g_str_has_prefix(key, "env.") && pattern_match(SECRET_VARIABLE, key))
-        return WHY_SECRET;
-    ARRAY_EACH (const DropRule, rule, sanitiser->paths->profile->init.drop) {
-        if (pattern_match(rule->match, key))
-            return rule->why;
-    }
-    if (value && g_str_has_prefix(key, "env.")) {
-        g_autofree char *placed = user_paths_map_text(sanitiser->paths, value);
-        return pattern_match(PLAIN_VALUE, placed) ? NULL : WHY_SECRET;
-    }
-    /* There a key is a path to guard, such as ~/.pgpass, and its value a decision. */
-    if (g_str_has_prefix(key, "permissions."))
-        return NULL;
-    return value && pattern_match(SECRET_SETTING, key) ? WHY_SECRET : NULL;
+    const FilteredFile *file = data;
+    g_autofree char *what = g_strdup_printf("%s in %s", key, file->path);
+    file->sanitiser->report(file->sanitiser->data, SANITISE_DROPPED, what, why);
 }
 
-/* Reports it if so. */
-static gboolean should_drop(Sanitiser *sanitiser, const char *path, const char *key,
-                            const char *value)
+char *sanitiser_drop_settings(Sanitiser *sanitiser, const char *path, const char *text)
 {
-    const char *why = reason_to_drop(sanitiser, key, value);
-    g_autofree char *what = g_strdup_printf("%s in %s", key, path);
-    if (why)
-        sanitiser->report(sanitiser->data, SANITISE_DROPPED, what, why);
-    return why != NULL;
-}
-
-static void drop_from_json(Sanitiser *sanitiser, const char *path, cJSON *parent,
-                           const char *prefix)
-{
-    for (cJSON *child = json_first(parent), *next; child; child = next) {
-        next = child->next;
-        g_autofree char *name =
-            child->string ? user_paths_map_text(sanitiser->paths, child->string) : NULL;
-        g_autofree char *key = g_strconcat(prefix, *prefix && name ? "." : "", name, NULL);
-        if (child->string && should_drop(sanitiser, path, key, cJSON_GetStringValue(child)))
-            cJSON_Delete(cJSON_DetachItemViaPointer(parent, child));
-        else
-            drop_from_json(sanitiser, path, child, key);
-    }
-}
-
-/* From an opening quote to after the closing one. */
-static const char *skip_toml_string(const char *at)
-{
-    size_t quote_len = at[1] == at[0] && at[2] == at[0] ? 3 : 1;
-    const char *end = at + quote_len;
-    while (*end && strncmp(end, at, quote_len) != 0)
-        end += *at == '"' && *end == '\\' && end[1] ? 2 : 1;
-    while (*end == *at)
-        end++;
-    return end;
-}
-
-/* Reads a table's header or a key and its value, without comments: they hold old keys. */
-static char *read_toml_statement(const char **at)
-{
-    GString *statement = g_string_new(NULL);
-    for (int depth = 0; **at && (depth > 0 || **at != '\n');) {
-        const char *start = *at;
-        if (*start == '#') {
-            *at += strcspn(start, "\n");
-            continue;
-        }
-        *at = *start == '"' || *start == '\'' ? skip_toml_string(start) : start + 1;
-        depth += (*start == '[' || *start == '{') - (*start == ']' || *start == '}');
-        g_string_append_len(statement, start, *at - start);
-    }
-    *at += **at == '\n';
-    return g_strstrip(g_string_free(statement, FALSE));
-}
-
-/* Appends the dotted key that a statement starts with, unquoted. Returns what follows it. */
-static const char *read_toml_key(const Sanitiser *sanitiser, const char *at, GString *key)
-{
-    while (*at && *at != '=' && *at != ']') {
-        gboolean quoted = *at == '"' || *at == '\'';
-        const char *end = quoted ? skip_toml_string(at) : at + 1;
-        if (quoted) {
-            g_autofree char *part = g_strndup(at + 1, MAX(end - at - 2, 0));
-            g_autofree char *mapped = user_paths_map_text(sanitiser->paths, part);
-            g_string_append(key, mapped);
-        } else if (!g_ascii_isspace(*at) && *at != '[') {
-            g_string_append_c(key, *at);
-        }
-        at = end;
-    }
-    return at + strspn(at, "= \t");
-}
-
-static char *drop_from_toml(Sanitiser *sanitiser, const char *path, const char *text)
-{
-    GString *kept = g_string_new(NULL);
-    g_autoptr(GString) table = g_string_new(NULL);
-    gboolean table_dropped = FALSE;
-    while (*text) {
-        g_autofree char *statement = read_toml_statement(&text);
-        gboolean dropped = table_dropped || !*statement;
-        if (*statement == '[') {
-            read_toml_key(sanitiser, statement, g_string_truncate(table, 0));
-            dropped = table_dropped = should_drop(sanitiser, path, table->str, NULL);
-            g_string_append_c(table, '.');
-        } else if (!dropped) {
-            g_autoptr(GString) key = g_string_new(table->str);
-            const char *value = read_toml_key(sanitiser, statement, key);
-            dropped = should_drop(sanitiser, path, key->str,
-                                  *value && strchr("\"'{", *value) ? value : NULL);
-        }
-        if (!dropped)
-            g_string_append_printf(kept, "%s%s\n", *statement == '[' && kept->len ? "\n" : "",
-                                   statement);
-    }
-    return g_string_free(kept, FALSE);
-}
-
-char *sanitiser_drop_settings(Sanitiser *sanitiser, const char *path, const char *text,
-                              GError **error)
-{
-    if (g_str_has_suffix(path, ".toml"))
-        return drop_from_toml(sanitiser, path, text);
-    if (!g_str_has_suffix(path, ".json") || !text[strspn(text, " \t\n")])
+    SettingsFilter filter = {&sanitiser->profile->init, sanitiser->paths, report_dropped,
+                             &(FilteredFile){sanitiser, path}};
+    ConfigFault fault = {0};
+    char *kept = settings_filter_apply(&filter, path, text, &fault);
+    if (kept)
+        return kept;
+    g_autofree char *cause = fault.cause;
+    g_autofree char *place = g_strdup_printf("%s:%u", path, fault.line);
+    /* A harness may read front matter that is no YAML, and what follows it is prose. */
+    gboolean is_safe =
+        config_format_of(path) == CONFIG_FRONT_MATTER || !settings_filter_suspects(&filter, text);
+    g_autofree char *why =
+        g_strconcat(cause,
+                    is_safe ? "; the file is taken as it is"
+                            : "; the file may hold a credential, so only its fault is taken",
+                    NULL);
+    sanitiser->report(sanitiser->data, SANITISE_UNPARSED, place, why);
+    if (is_safe)
         return g_strdup(text);
-    g_autoptr(cJSON) settings = json_parse(text, strlen(text));
-    if (!settings) {
-        error_set(error, ERROR_INPUT,
-                  "%s is not valid JSON, so its credentials cannot be told from its policy; "
-                  "\"jq . FILE\" shows where it goes wrong",
-                  path);
-        return NULL;
-    }
-    drop_from_json(sanitiser, path, settings, "");
-    g_autofree char *printed = json_print_pretty(settings);
-    return g_strconcat(printed, "\n", NULL);
+    g_autofree char *lines = g_strnfill(MAX(fault.line, 1) - 1, '\n');
+    return g_strconcat(lines, UNPARSED_LINE, NULL);
 }
 
-static void mark_edited(void *data, SanitiseEdit edit, const char *what, const char *why)
+static void mark_edited(void *data, const char *key, const char *why)
 {
     *(gboolean *)data = TRUE;
 }
@@ -232,13 +129,13 @@ static void mark_edited(void *data, SanitiseEdit edit, const char *what, const c
 char *sanitise_settings(const Profile *profile, const Folders *folders, const char *path,
                         const char *text)
 {
-    g_autofree char *home = g_strdup(folders->home);
-    g_autofree char *project = g_strdup(folders->workspace);
-    UserPaths paths = {.profile = profile, .home = home, .project = project};
+    g_autoptr(UserPaths) paths = user_paths_new(folders->home, folders->workspace, NULL, NULL);
     gboolean edited = FALSE;
-    Sanitiser sanitiser = {.paths = &paths, .report = mark_edited, .data = &edited};
-    g_autofree char *kept = sanitiser_drop_settings(&sanitiser, path, text, NULL);
-    return edited ? g_steal_pointer(&kept) : g_strdup(text);
+    SettingsFilter filter = {&profile->init, paths, mark_edited, &edited};
+    ConfigFault fault = {0};
+    g_autofree char *kept = settings_filter_apply(&filter, path, text, &fault);
+    g_free(fault.cause);
+    return kept && edited ? g_steal_pointer(&kept) : g_strdup(text);
 }
 
 /* A text on which the pattern gives up is replaced whole. */
@@ -280,11 +177,9 @@ static gboolean replace_if_random(const GMatchInfo *match, GString *out, gpointe
 /* A rule or a hook that has lost a value no longer does quite what the real one does. */
 static void report_changed_lines(Sanitiser *sanitiser, const char *path, const char *clean)
 {
-    g_auto(GStrv) lines = g_strsplit(clean, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        if (!strstr(*line, PLACEHOLDER_PREFIX))
-            continue;
-        g_autofree char *brief = text_line(g_strstrip(*line), REPORT_COLUMNS);
+    for (const char *at = clean; (at = strstr(at, PLACEHOLDER_PREFIX)); at++) {
+        g_autofree char *context = placeholder_context(clean, at);
+        g_autofree char *brief = text_line(context, REPORT_COLUMNS);
         g_autofree char *what = g_strdup_printf("%s in %s", brief, path);
         sanitiser->report(
             sanitiser->data, SANITISE_REPLACED, what,

@@ -10,18 +10,19 @@ typedef struct Sanitiser Sanitiser;
 typedef enum {
     SANITISE_DROPPED,  /* a setting is left out */
     SANITISE_REPLACED, /* a line has a placeholder for a value */
+    SANITISE_UNPARSED, /* a file does not parse */
 } SanitiseEdit;
 
 typedef void (*SanitiseReport)(void *data, SanitiseEdit edit, const char *what, const char *why);
 
-/* `paths` is borrowed. `report` is called for each edit. */
-Sanitiser *sanitiser_new(const UserPaths *paths, SanitiseReport report, void *data);
+/* `profile` and `paths` are borrowed. `report` is called for each edit. */
+Sanitiser *sanitiser_new(const Profile *profile, const UserPaths *paths, SanitiseReport report,
+                         void *data);
 void sanitiser_free(Sanitiser *sanitiser);
 
-/* A policy file without the settings that the profile drops, or that may be credentials. It must be
- * JSON or TOML if its name says so; other text comes back as it is. */
-char *sanitiser_drop_settings(Sanitiser *sanitiser, const char *path, const char *text,
-                              GError **error);
+/* A policy file as policy/settings_filter.h leaves it. One that does not parse comes back as it is
+ * or, if it may hold a credential, as a text that fails to parse at the same line. */
+char *sanitiser_drop_settings(Sanitiser *sanitiser, const char *path, const char *text);
 
 /* Remembers the credentials that the text names, to find them where they stand bare too. */
 void sanitiser_learn(Sanitiser *sanitiser, const char *text);

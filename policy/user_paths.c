@@ -4,9 +4,14 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/error.h"
+#include "base/text.h"
 
-/* Policy and scripts often ask git for the project, but a run's workspace may be no repository. */
-#define GIT_TOP_PATTERN "\\$\\(git rev-parse --show-toplevel\\)"
+/* A folder, and what stands for it in the text of a target. */
+typedef struct {
+    char *folder;
+    char *written;
+} Place;
 
 /* As folders_below, but `folder` may be NULL, and a home of / does not hold every file. */
 static const char *below(const char *path, const char *folder)
@@ -14,40 +19,46 @@ static const char *below(const char *path, const char *folder)
     return folder && !g_str_equal(folder, "/") ? folders_below(folder, path) : NULL;
 }
 
-static gboolean is_project_top(const UserPaths *paths, const char *folder)
+static void place_free(gpointer data)
 {
-    Folders folders = {.home = paths->home, .workspace = folder};
-    g_autoptr(GPtrArray) files = policy_find(paths->profile, &folders);
-    ARRAY_EACH (const FoundFile, file, files) {
-        if (file->scope == POLICY_SCOPE_PROJECT)
-            return TRUE;
-    }
-    g_autofree char *git = g_build_filename(folder, ".git", NULL);
-    return g_file_test(git, G_FILE_TEST_EXISTS);
+    Place *place = data;
+    g_free(place->folder);
+    g_free(place->written);
+    g_free(place);
 }
 
-/* The nearest folder that has policy or is the top of a repository, or else the working folder. */
-static char *find_project(const UserPaths *paths)
+static void add_place(GPtrArray *places, const char *folder, const char *written)
 {
-    g_autofree char *start = realpath(".", NULL);
-    g_autofree char *home = realpath(paths->home, NULL);
-    g_autofree char *folder = g_strdup(start);
-    while (folder && g_strcmp0(folder, home) != 0 && !g_str_equal(folder, "/")) {
-        if (is_project_top(paths, folder))
-            return g_steal_pointer(&folder);
-        g_autofree char *child = folder;
-        folder = g_path_get_dirname(child);
-    }
-    return g_strcmp0(start, folder) == 0 ? NULL : g_steal_pointer(&start);
+    if (!folder || g_str_equal(folder, "/"))
+        return;
+    Place place = {g_strdup(folder), g_strdup(written)};
+    g_ptr_array_add(places, g_memdup2(&place, sizeof place));
 }
 
-UserPaths *user_paths_new(const Profile *profile)
+UserPaths *user_paths_new(const char *home, const char *workspace, const char *top,
+                          const char *main_checkout)
 {
-    UserPaths *paths = g_new0(UserPaths, 1);
-    paths->profile = profile;
-    paths->home = g_canonicalize_filename(g_get_home_dir(), NULL);
-    paths->moved = policy_relocations(profile);
-    paths->project = find_project(paths);
+    UserPaths *paths = g_new(UserPaths, 1);
+    *paths = (UserPaths){.home = g_strdup(home),
+                         .workspace = g_strdup(workspace),
+                         .checkout = {g_strdup(top), g_strdup(main_checkout)},
+                         .moved = g_ptr_array_new_with_free_func(place_free)};
+    return paths;
+}
+
+UserPaths *user_paths_find(const Profile *profile, GError **error)
+{
+    g_autofree char *workspace = realpath(".", NULL);
+    if (!workspace) {
+        error_set_errno(error, ERROR_INPUT, "cannot find the working folder");
+        return NULL;
+    }
+    g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
+    g_auto(Checkout) checkout = checkout_find(workspace);
+    UserPaths *paths = user_paths_new(home, workspace, checkout.top, checkout.main_checkout);
+    g_autoptr(GPtrArray) moved = policy_relocations(profile);
+    ARRAY_EACH (const Relocation, folder, moved)
+        add_place(paths->moved, folder->path, folder->name);
     return paths;
 }
 
@@ -56,87 +67,89 @@ void user_paths_free(UserPaths *paths)
     if (!paths)
         return;
     g_free(paths->home);
-    g_free(paths->project);
+    g_free(paths->workspace);
+    checkout_clear(&paths->checkout);
     g_ptr_array_unref(paths->moved);
     g_free(paths);
 }
 
 Folders user_paths_folders(const UserPaths *paths)
 {
-    return (Folders){.home = paths->home, .workspace = paths->project};
+    return (Folders){.home = paths->home, .workspace = paths->workspace};
+}
+
+const char *user_paths_project(const UserPaths *paths)
+{
+    return paths->checkout.top ? paths->checkout.top : paths->workspace;
 }
 
 char *user_paths_to_host(const UserPaths *paths, const char *path)
 {
-    const char *in_home = below(path, "~") ? below(path, "~") : below(path, "{{home}}");
-    if (in_home) {
-        g_autofree char *name = g_strconcat("~/", in_home, NULL);
-        ARRAY_EACH (const Relocation, folder, paths->moved) {
-            if (below(name, folder->name))
-                return g_canonicalize_filename(below(name, folder->name), folder->path);
+    g_autofree char *name =
+        below(path, "{{home}}") ? g_strconcat("~/", below(path, "{{home}}"), NULL) : g_strdup(path);
+    ARRAY_EACH (const Place, place, paths->moved) {
+        if (text_path_is_within(name, place->written)) {
+            g_autofree char *moved =
+                g_strconcat(place->folder, name + strlen(place->written), NULL);
+            return g_canonicalize_filename(moved, NULL);
         }
-        return g_canonicalize_filename(in_home, paths->home);
     }
-    if (g_path_is_absolute(path))
-        return g_canonicalize_filename(path, NULL);
-    const char *in_project = below(path, "{{workspace}}") ? below(path, "{{workspace}}") : path;
-    return paths->project ? g_canonicalize_filename(in_project, paths->project) : NULL;
+    const char *const starts[][2] = {{"~", paths->home},
+                                     {"{{workspace}}", paths->workspace},
+                                     {"{{repository}}", user_paths_project(paths)},
+                                     {"{{main_checkout}}", paths->checkout.main_checkout}};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        if (starts[i][1] && below(name, starts[i][0]))
+            return g_canonicalize_filename(below(name, starts[i][0]), starts[i][1]);
+    }
+    return g_canonicalize_filename(name, paths->workspace);
 }
 
 char *user_paths_to_target(const UserPaths *paths, const char *host_path)
 {
-    ARRAY_EACH (const Relocation, folder, paths->moved) {
-        if (below(host_path, folder->path))
-            return g_build_filename(folder->name, below(host_path, folder->path), NULL);
+    ARRAY_EACH (const Place, place, paths->moved) {
+        if (text_path_is_within(host_path, place->folder))
+            return g_strconcat(place->written, host_path + strlen(place->folder), NULL);
     }
+    const char *project = user_paths_project(paths);
     const char *in_home = below(host_path, paths->home);
-    const char *in_project = below(host_path, paths->project);
-    if (in_project && !(in_home && below(paths->home, paths->project)))
-        return g_strdup(in_project);
-    if (in_home)
-        return g_build_filename("~", in_home, NULL);
-    return below(host_path, "/etc") ? g_strdup(host_path) : NULL;
+    gboolean in_project =
+        below(host_path, project) || below(host_path, paths->checkout.main_checkout);
+    if (in_project && !(in_home && text_path_is_within(paths->home, project)))
+        return folders_relative(paths->workspace, host_path);
+    return in_home ? g_build_filename("~", in_home, NULL) : g_strdup(host_path);
 }
 
-static void replace(char **text, const char *pattern, const char *replacement)
+static int compare_longest_first(gconstpointer a, gconstpointer b)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autofree char *before = *text;
-    *text = g_regex_replace_literal(regex, before, -1, 0, replacement, 0, NULL);
-}
-
-/* `start` is a pattern. A longer name that begins the same way is another folder. */
-static void replace_folder(char **text, const char *start, const char *folder,
-                           const char *replacement)
-{
-    if (!folder || g_str_equal(folder, "/"))
-        return;
-    g_autofree char *literal = g_regex_escape_string(folder, -1);
-    g_autofree char *pattern = g_strdup_printf(
-        "(?:(?<![\\w.~}-])|(?<=:-))%s%s(?![\\w\\x80-\\xff-]|\\.\\w)", start, literal);
-    replace(text, pattern, replacement);
+    return (int)strlen((*(Place *const *)b)->folder) - (int)strlen((*(Place *const *)a)->folder);
 }
 
 char *user_paths_map_text(const UserPaths *paths, const char *original)
 {
-    char *text = g_strdup(original);
-    g_autofree char *real_home = realpath(paths->home, NULL);
-    const char *from_home = paths->project ? below(paths->project, real_home) : NULL;
-    ARRAY_EACH (const Relocation, folder, paths->moved) {
-        g_autofree char *usual = folders_expand(
-            &(Folders){.home = "{{home}}", .workspace = "{{workspace}}"}, folder->name);
-        replace_folder(&text, "", folder->path, usual);
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(place_free);
+    ARRAY_EACH (const Place, place, paths->moved) {
+        Folders unknown = {.home = "{{home}}", .workspace = "{{workspace}}"};
+        g_autofree char *usual = folders_expand(&unknown, place->written);
+        add_place(places, place->folder, usual);
     }
-    if (below(paths->home, paths->project))
-        replace_folder(&text, "", paths->home, "{{home}}");
-    replace_folder(&text, "", paths->project, "{{workspace}}");
-    replace_folder(&text, "", paths->home, "{{home}}");
-    replace_folder(&text, "", real_home, "{{home}}");
-    /* The sandbox's workspace is not in its home. Two slashes make a path absolute in a rule, and
-     * do no harm in a command. */
-    replace_folder(&text, "~/", from_home, "/{{workspace}}");
-    replace_folder(&text, "(?:\\$HOME|\\$\\{HOME\\}|\\{\\{home\\}\\})/", from_home,
-                   "{{workspace}}");
-    replace(&text, GIT_TOP_PATTERN, "{{workspace}}");
+    g_autofree char *real_home = realpath(paths->home, NULL);
+    add_place(places, paths->workspace, "{{workspace}}");
+    add_place(places, paths->checkout.top, "{{repository}}");
+    add_place(places, paths->checkout.main_checkout, "{{main_checkout}}");
+    add_place(places, paths->home, "{{home}}");
+    add_place(places, real_home, "{{home}}");
+    g_ptr_array_sort(places, compare_longest_first);
+
+    char *text = g_strdup(original);
+    ARRAY_EACH (const Place, place, places) {
+        g_autofree char *literal = g_regex_escape_string(place->folder, -1);
+        /* A longer name that begins the same way is another folder. */
+        g_autofree char *pattern =
+            g_strdup_printf("(?:(?<![\\w.~}-])|(?<=:-))%s(?![\\w\\x80-\\xff-]|\\.\\w)", literal);
+        g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        g_autofree char *before = text;
+        text = g_regex_replace_literal(regex, before, -1, 0, place->written, 0, NULL);
+    }
     return text;
 }

@@ -1,29 +1,35 @@
 /* Where a user's files for one harness lie, and what those places are called in a target. */
 #pragma once
 
+#include "policy/checkout.h"
 #include "policy/finder.h"
 
 typedef struct {
-    const Profile *profile;
     char *home;
-    char *project;    /* NULL in the home itself */
-    GPtrArray *moved; /* of Relocation, or NULL */
+    char *workspace; /* where the harness starts */
+    Checkout checkout;
+    GPtrArray *moved; /* private */
 } UserPaths;
 
-/* Looks from the user's home and working folder. `profile` is borrowed. */
-UserPaths *user_paths_new(const Profile *profile);
+/* The user's home, working folder and checkout, and what their environment has moved. */
+UserPaths *user_paths_find(const Profile *profile, GError **error);
+/* The same places as they are given, and nothing moved. The last two may be NULL. */
+UserPaths *user_paths_new(const char *home, const char *workspace, const char *top,
+                          const char *main_checkout);
 void user_paths_free(UserPaths *paths);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UserPaths, user_paths_free)
 
 /* For policy_find. It borrows from `paths`. */
 Folders user_paths_folders(const UserPaths *paths);
+/* The top of the checkout or, outside one, the workspace. */
+const char *user_paths_project(const UserPaths *paths);
 
-/* From a path as a target or a profile writes it, or one that starts with {{home}} or
- * {{workspace}}, to the host's. NULL if it is in the project and there is none. */
+/* The absolute path for one as a target writes it, or that starts as user_paths_map_text has it. */
 char *user_paths_to_host(const UserPaths *paths, const char *path);
 
-/* The other way. NULL if a target cannot put a file there. */
+/* The other way. */
 char *user_paths_to_target(const UserPaths *paths, const char *host_path);
 
-/* `original` with each path into the real project or home leading into the sandbox's. */
+/* `original` with each path into these places starting at {{home}}, {{workspace}}, {{repository}}
+ * or {{main_checkout}}. */
 char *user_paths_map_text(const UserPaths *paths, const char *original);

@@ -17,11 +17,32 @@ static const SchemaField deny_fields[] = {
     {0},
 };
 
+static const SchemaField mcp_fields[] = {
+    {"at", &schema_text, TRUE, "the dotted path of the servers, by name"},
+    {"keep", &schema_text_list, TRUE, "the keys of a server that hold rules"},
+    {"address", &schema_text, FALSE, "the key for its URL, if a server must have one"},
+    {0},
+};
+
+static const SchemaField managed_fields[] = {
+    {"match", &schema_pattern, TRUE, "a pattern for the name of a file"},
+    {"at", &schema_text, TRUE, "its path once it is deployed, or a folder that ends in /"},
+    {0},
+};
+
+static void read_managed_place(Arena *arena, const cJSON *json, void *item)
+{
+    *(NamedText *)item = (NamedText){json_text(json, "match"), json_text(json, "at")};
+}
+
 static const SchemaField init_fields[] = {
-    {"folder", &schema_text, FALSE, "the harness's own folder in the home"},
-    {"variable", &schema_text, FALSE, "the environment variable that moves that folder"},
+    {"folder", &schema_text, FALSE, "no longer read"},
+    {"variable", &schema_text, FALSE, "no longer read"},
     {"preset", &schema_text, FALSE, "the preset that starts as its terminal UI does"},
     {"drop", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(drop_fields)), FALSE, "settings to leave out"},
+    {"mcp", SCHEMA_RECORD_OF(mcp_fields), FALSE, "what is kept of MCP servers"},
+    {"managed", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(managed_fields)), FALSE,
+     "where managed files are deployed"},
     {"leave", &schema_text_map, FALSE, "files to say are left, and why"},
     {"rules", SCHEMA_RECORD_OF(deny_fields), FALSE, "where its deny rules are"},
     {"starters", SCHEMA_LIST_OF(&starter_rule_schema), FALSE, "scenarios for them"},
@@ -33,10 +54,13 @@ InitSection init_section_read(Arena *arena, const cJSON *json)
 {
     return (InitSection){
         .given = json != NULL,
-        .folder = json_text(json, "folder"),
-        .variable = json_text(json, "variable"),
         .preset = json_text(json, "preset"),
         .drop = arena_read_list(arena, json_member(json, "drop"), sizeof(DropRule), read_drop_rule),
+        .mcp = {.at = json_text(json, "mcp.at"),
+                .keep = arena_read_texts(arena, json_get(json, "mcp.keep")),
+                .address = json_text(json, "mcp.address")},
+        .managed = arena_read_list(arena, json_member(json, "managed"), sizeof(NamedText),
+                                   read_managed_place),
         .leave = arena_read_map(arena, json_member(json, "leave")),
         .rules_at = json_text(json, "rules.at"),
         .rules_match = json_text(json, "rules.match"),

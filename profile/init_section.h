@@ -9,12 +9,19 @@ typedef struct {
     const char *why;
 } DropRule;
 
+/* Where the settings list MCP servers, and what in a server's settings is policy. */
 typedef struct {
-    gboolean given;          /* the profile has this section */
-    const char *folder;      /* the harness's own folder in the home */
-    const char *variable;    /* the environment variable that moves that folder */
-    const char *preset;      /* the one that starts as its terminal UI does */
-    GPtrArray *drop;         /* of DropRule */
+    const char *at; /* the dotted path of the servers, by name; NULL if the profile does not say */
+    GStrv keep;     /* the keys that hold rules */
+    const char *address; /* the key for a URL, if a server must have one; or NULL */
+} McpSettings;
+
+typedef struct {
+    gboolean given;     /* the profile has this section */
+    const char *preset; /* the one that starts as its terminal UI does */
+    GPtrArray *drop;    /* of DropRule */
+    McpSettings mcp;
+    GPtrArray *managed;      /* of NamedText: where a file is deployed, by a pattern for its name */
     GPtrArray *leave;        /* of NamedText: files to say are left, and why */
     const char *rules_at;    /* the dotted path of a list of deny rules, in a JSON file */
     const char *rules_match; /* a pattern for one deny rule, in any file */

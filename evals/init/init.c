@@ -1,165 +1,155 @@
 #include "evals/init/init.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/document.h"
 #include "base/error.h"
-#include "base/temp_folder.h"
-#include "evals/init/hook_files.h"
+#include "base/text.h"
+#include "evals/init/hook_trust.h"
+#include "evals/init/placing.h"
+#include "harness/hook_files.h"
 #include "harness/install_host.h"
-#include "run/hook_check.h"
-#include "scenario/template.h"
+#include "harness/project.h"
 
-#define BOM "\xef\xbb\xbf"
-
-gboolean init_is_in_use(const NewTarget *target)
+/* Harnesses read each other's skills, so those do not show which is in use. */
+static gboolean is_in_use(const Profile *profile, const UserPaths *user)
 {
-    Folders folders = user_paths_folders(target->user);
-    g_autoptr(GPtrArray) files = policy_find(target->profile, &folders);
-    if (files->len > 0)
-        return TRUE;
-    const char *name = target->profile->install.program;
+    const char *name = profile->install.program;
     g_autofree char *program = name ? host_find_program(name) : NULL;
-    return program != NULL;
-}
-
-static char *read_policy(const char *file, GError **error)
-{
-    g_autoptr(GBytes) content = document_read_file(file, error);
-    if (!content)
-        return NULL;
-    gsize len = 0;
-    const char *data = g_bytes_get_data(content, &len);
-    if (!g_utf8_validate(data, len, NULL)) {
-        error_set(error, ERROR_INPUT, "%s is not UTF-8 text; save it as that", file);
-        return NULL;
-    }
-    GString *text = g_string_new(g_str_has_prefix(data, BOM) ? data + strlen(BOM) : data);
-    g_string_replace(text, "\r\n", "\n", 0);
-    return g_string_free(text, FALSE);
-}
-
-/* `unmapped` gets each file with its hooks still as the user wrote them. */
-static gboolean take_policy(NewTarget *target, cJSON *unmapped, GError **error)
-{
-    Folders folders = user_paths_folders(target->user);
-    g_autoptr(GPtrArray) files = policy_find(target->profile, &folders);
+    if (program)
+        return TRUE;
+    Folders folders = user_paths_folders(user);
+    g_autoptr(GPtrArray) files = policy_find(profile, &folders);
     ARRAY_EACH (const FoundFile, file, files) {
-        g_autofree char *text = read_policy(file->path, error);
-        g_autofree char *kept =
-            text ? sanitiser_drop_settings(target->sanitiser, file->name, text, error) : NULL;
-        if (!kept)
-            return FALSE;
-        /* A credential that one file names, even in a setting that is dropped, may stand bare in
-         * another. */
-        sanitiser_learn(target->sanitiser, text);
-        json_set_text(unmapped, file->name, kept);
-        g_autofree char *why = g_strconcat(policy_scope_names[file->scope], " policy", NULL);
-        new_target_note(target, NOTE_TOOK, file->name, why);
+        if (file->kind != POLICY_KIND_SKILL && file->kind != POLICY_KIND_SUPPORT)
+            return TRUE;
     }
-    JSON_EACH (file, unmapped)
-        new_target_add_file(target, file->string, file->valuestring);
-    return TRUE;
+    return FALSE;
 }
 
-static void note_left_files(NewTarget *target)
+GStrv init_find_harnesses(GStrv *others, GError **error)
 {
-    Folders folders = user_paths_folders(target->user);
-    ARRAY_EACH (const NamedText, entry, target->profile->init.leave) {
-        g_autoptr(GPtrArray) files = policy_find_glob(target->profile, &folders, entry->name);
-        ARRAY_EACH (const FoundFile, file, files)
-            new_target_note(target, NOTE_LEFT, file->name, entry->text);
+    g_autoptr(GStrvBuilder) known = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) unknown = g_strv_builder_new();
+    g_auto(GStrv) names = profile_builtin_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(Profile) profile = profile_load_builtin(*name, error);
+        g_autoptr(UserPaths) user = profile ? user_paths_find(profile, error) : NULL;
+        if (!user)
+            return NULL;
+        if (is_in_use(profile, user))
+            g_strv_builder_add(profile->init.given ? known : unknown, *name);
     }
+    if (others)
+        *others = g_strv_builder_end(unknown);
+    return g_strv_builder_end(known);
 }
 
-static char *find_version(NewTarget *target, const char *earlier_version)
+PolicyCopy *init_begin(const Profile *profile, GError **error)
 {
-    g_autoptr(GError) problem = NULL;
-    g_autoptr(Installed) installed = install_find_on_path(target->profile, &problem);
-    if (installed && installed->version)
-        return g_strdup(installed->version);
-    new_target_note(target, earlier_version ? NOTE_KEPT : NOTE_LEFT, "the version",
-                    "no release on PATH tells it; give --harness-version");
-    return NULL;
-}
-
-/* Asks a release of the harness which hooks it finds in `files`. */
-static GPtrArray *ask_for_hooks(const NewTarget *target, const char *version, const cJSON *files,
-                                GError **error)
-{
-    const char *release = version ? version : target->profile->install.oldest;
-    g_autoptr(Target) probe = target_load(target->profile->name, release, error);
-    if (!probe)
+    if (!profile->init.given) {
+        error_set(error, ERROR_INPUT,
+                  "cannot read the settings of %s; write its target by hand, with the files under "
+                  "\"files\"",
+                  profile->name);
         return NULL;
-    g_autoptr(cJSON) places = target_places(probe->layout);
-    JSON_EACH (file, files) {
-        g_autofree char *path = template_expand_path(file->string, places);
-        g_autoptr(GBytes) content = g_bytes_new(file->valuestring, strlen(file->valuestring));
-        target_add_file(probe, path, content, FALSE);
     }
-    if (!hook_check_is_needed(probe))
-        return hook_list_new();
-    g_autofree char *folder = target_install(probe, error) ? temp_folder_new(error) : NULL;
-    if (!folder)
-        return NULL;
-    GPtrArray *hooks = hook_check_list(probe, folder, error);
-    temp_folder_remove(folder, NULL);
-    return hooks;
+    UserPaths *user = user_paths_find(profile, error);
+    return user ? policy_copy_new(profile, user, NULL) : NULL;
 }
 
-/* Trust is in the hash of a hook, which mapping its paths changes. Wherever the hash of the hook as
- * it was is trusted, so is the new one; a hook that had changed since it was trusted stays out. */
-static gboolean carry_trust(NewTarget *target, const char *version, const GPtrArray *before,
-                            GError **error)
+static void take_files(PolicyCopy *copy, const InitSpec *spec)
 {
-    g_autoptr(GPtrArray) after = ask_for_hooks(target, version, target->files, error);
-    ARRAY_EACH (const Hook, old, before) {
-        ARRAY_EACH (const Hook, new, after) {
-            if (!old->hash || !new->hash || g_strcmp0(old->key, new->key) != 0)
-                continue;
-            JSON_EACH (file, target->files) {
-                g_autoptr(GString) text = g_string_new(file->valuestring);
-                if (g_string_replace(text, old->hash, new->hash, 0) > 0)
-                    cJSON_SetValuestring(file, text->str);
-            }
+    Folders folders = user_paths_folders(copy->user);
+    g_autoptr(GPtrArray) found = policy_find(copy->profile, &folders);
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    ARRAY_EACH (FoundFile, file, found) {
+        if (file->from_server && !spec->takes_server_policy)
+            notes_add(copy->notes, NOTE_LACKS, file->path,
+                      "it is your organisation's server policy; --server-policy takes it");
+        else if (!json_member(spec->managed, file->name))
+            g_ptr_array_add(taken, file);
+    }
+    policy_copy_add_found(copy, taken);
+    hook_files_add(copy, copy->originals);
+    ARRAY_EACH (const NamedText, entry, copy->profile->init.leave) {
+        g_autoptr(GPtrArray) files = policy_find_glob(copy->profile, &folders, entry->name);
+        ARRAY_EACH (const FoundFile, file, files) {
+            if (!json_member(copy->files, file->name))
+                notes_add(copy->notes, NOTE_LEFT, file->name, entry->text);
         }
     }
-    return after != NULL;
 }
 
-static gboolean take_hooks(NewTarget *target, const char *version, const cJSON *unmapped,
-                           GError **error)
+/* Adds the text of each to `unmapped`, and takes what their hooks need. */
+static gboolean read_managed(PolicyCopy *copy, const cJSON *managed, cJSON *unmapped,
+                             GError **error)
 {
-    gboolean asks = target->profile->hooks.listed_by != DRIVER_NONE;
-    g_autoptr(GPtrArray) hooks =
-        asks ? ask_for_hooks(target, version, unmapped, error) : hook_list_new();
-    if (!hooks || (hooks->len > 0 && !carry_trust(target, version, hooks, error)))
-        return FALSE;
-    JSON_EACH (file, asks ? NULL : unmapped) {
-        g_autoptr(cJSON) settings = json_parse(file->valuestring, strlen(file->valuestring));
-        hook_list_read(hooks, settings);
+    JSON_EACH (file, managed) {
+        g_autoptr(GBytes) content = document_read_file(file->valuestring, error);
+        if (!content)
+            return FALSE;
+        json_set_text(unmapped, file->string, g_bytes_get_data(content, NULL));
+        notes_add(copy->notes, NOTE_READS, file->valuestring, file->string);
     }
-    ARRAY_EACH (const Hook, hook, hooks) {
-        if (hook->command)
-            hook_files_add(target, hook->command);
-    }
+    hook_files_add(copy, unmapped);
     return TRUE;
+}
+
+/* Adds to `unmapped` the text of each file that the key `project` will bring. */
+static gboolean read_project(const PolicyCopy *copy, cJSON *unmapped, GError **error)
+{
+    const UserPaths *user = copy->user;
+    g_autoptr(cJSON) others = json_copy(unmapped);
+    JSON_EACH (file, copy->originals) {
+        g_autofree char *path = user_paths_to_host(user, file->string);
+        json_set_text(others, path, file->valuestring);
+    }
+    Layout real = {user->home, user->workspace, user->checkout.top, user->checkout.main_checkout};
+    g_autoptr(PolicyCopy) own = project_read(copy->profile, user->workspace, &real, others, error);
+    json_merge(unmapped, own ? own->files : NULL);
+    return own != NULL;
+}
+
+/* A copy would stand in for such a file once it is deleted. */
+static void remove_copies(PolicyCopy *copy, const cJSON *unmapped)
+{
+    JSON_EACH (file, unmapped) {
+        if (!json_member(copy->files, file->string))
+            continue;
+        cJSON_DeleteItemFromObjectCaseSensitive(copy->files, file->string);
+        notes_remove(copy->notes, NOTE_TOOK, file->string);
+        notes_add(copy->notes, NOTE_READS, file->string, "from the project, at every run");
+    }
+}
+
+static void describe_variables(PolicyCopy *copy, cJSON *root)
+{
+    Folders folders = user_paths_folders(copy->user);
+    g_auto(GStrv) variables = policy_find_variables(copy->profile, &folders);
+    cJSON *env = *variables ? cJSON_AddObjectToObject(root, "env") : NULL;
+    for (char **variable = variables; *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+        g_autofree char *name = g_strconcat("$", parts[0], NULL);
+        g_autofree char *value = policy_copy_variable(copy, name, parts[1]);
+        json_set_text(env, parts[0], value);
+        notes_add(copy->notes, NOTE_TOOK, name, "policy in the environment");
+    }
 }
 
 /* From the target's folder or the home where it can be, so that the target fits other machines. */
-static char *portable_path(const NewTarget *target, const char *path, const char *folder)
+static char *portable_path(const UserPaths *user, const char *path, const char *folder)
 {
-    const struct {
-        const char *folder;
-        const char *name;
-    } starts[] = {{g_strcmp0(folder, target->user->project) == 0 ? folder : NULL, "."},
-                  {target->user->home, "~"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
-        const char *start = starts[i].folder;
-        if (start && g_str_has_prefix(path, start) && path[strlen(start)] == '/')
-            return g_strconcat(starts[i].name, path + strlen(start), NULL);
+    const char *project = user_paths_project(user);
+    const char *in_home = folders_below(user->home, path);
+    if (folder && text_path_is_within(folder, project) && text_path_is_within(path, project) &&
+        !(in_home && text_path_is_within(user->home, project))) {
+        g_autofree char *relative = folders_relative(folder, path);
+        return g_strconcat(*relative == '.' && relative[1] == '.' ? "" : "./", relative, NULL);
     }
-    return g_strdup(path);
+    return in_home ? g_strconcat("~/", in_home, NULL) : g_strdup(path);
 }
 
 static void append_text(cJSON *root, const char *key, const char *text)
@@ -169,43 +159,64 @@ static void append_text(cJSON *root, const char *key, const char *text)
     cJSON_AddItemToArray(json_member(root, key), cJSON_CreateString(text));
 }
 
-static void describe_mounts(NewTarget *target, const char *folder, cJSON *root)
+static void describe_mounts(PolicyCopy *copy, const char *folder, cJSON *root)
 {
-    ARRAY_EACH (const SandboxMount, mount, target->mounts) {
-        g_autofree char *path = portable_path(target, mount->source, folder);
+    ARRAY_EACH (const SandboxMount, mount, copy->mounts) {
+        g_autofree char *path = portable_path(copy->user, mount->source, folder);
         append_text(root, "mounts", path);
-        new_target_note(target, NOTE_MOUNTED, path,
-                        "a hook needs it; so does any machine that runs this");
+        notes_add(copy->notes, NOTE_MOUNTED, path,
+                  "a hook or plugin needs it; so does any machine that runs this");
     }
-    ARRAY_EACH (const char, entry, target->path) {
-        g_autofree char *path = portable_path(target, entry, folder);
+    ARRAY_EACH (const char, entry, copy->path) {
+        g_autofree char *path = portable_path(copy->user, entry, folder);
         append_text(root, "path", path);
     }
-    cJSON *links = json_first(target->links) ? cJSON_AddObjectToObject(root, "links") : NULL;
-    JSON_EACH (link, target->links) {
-        g_autofree char *path = portable_path(target, link->valuestring, folder);
+    cJSON *links = json_first(copy->links) ? cJSON_AddObjectToObject(root, "links") : NULL;
+    JSON_EACH (link, copy->links) {
+        g_autofree char *path = portable_path(copy->user, link->valuestring, folder);
         json_set_text(links, link->string, path);
     }
 }
 
-cJSON *init_make_target(NewTarget *target, const char *version, const char *earlier_version,
-                        const char *folder, GError **error)
+static void describe_files(const PolicyCopy *copy, const InitSpec *spec, cJSON *root)
 {
+    cJSON *files = json_copy(copy->files);
+    JSON_EACH (file, spec->managed) {
+        g_autofree char *path = portable_path(copy->user, file->valuestring, spec->folder);
+        json_set_text(cJSON_AddObjectToObject(files, file->string), "from", path);
+    }
+    json_set(root, "files", files);
+}
+
+cJSON *init_make_target(PolicyCopy *copy, const InitSpec *spec, GError **error)
+{
+    const UserPaths *user = copy->user;
+    g_autofree char *real_home = realpath(user->home, NULL);
+    /* In the home itself, what looks like a project's policy is the user's. */
+    gboolean has_project = spec->folder && g_strcmp0(real_home, user->workspace) != 0;
+    take_files(copy, spec);
     g_autoptr(cJSON) unmapped = cJSON_CreateObject();
-    if (!take_policy(target, unmapped, error))
+    if (!read_managed(copy, spec->managed, unmapped, error) ||
+        (has_project && !read_project(copy, unmapped, error)))
         return NULL;
-    g_autofree char *release = version ? g_strdup(version) : find_version(target, earlier_version);
-    if (!take_hooks(target, release ? release : earlier_version, unmapped, error))
-        return NULL;
-    note_left_files(target);
-    const char *preset = target->profile->init.preset;
-    cJSON *root = cJSON_CreateObject();
+
+    g_autoptr(cJSON) root = cJSON_CreateObject();
     json_set_int(root, "format", 1);
-    json_set_text(root, "harness", target->profile->name);
-    if (release)
-        json_set_text(root, "version", release);
-    if (preset)
-        json_set_text(root, "preset", preset);
-    describe_mounts(target, folder, root);
-    return root;
+    json_set_text(root, "harness", copy->profile->name);
+    if (spec->version)
+        json_set_text(root, "version", spec->version);
+    if (copy->profile->init.preset)
+        json_set_text(root, "preset", copy->profile->init.preset);
+    placing_describe(copy, unmapped, root);
+    if (!hook_trust_carry(copy, root, error))
+        return NULL;
+    if (has_project) {
+        g_autofree char *project = folders_relative(spec->folder, user->workspace);
+        json_set_text(root, "project", project);
+    }
+    remove_copies(copy, unmapped);
+    describe_variables(copy, root);
+    describe_mounts(copy, spec->folder, root);
+    describe_files(copy, spec, root);
+    return g_steal_pointer(&root);
 }

@@ -21,11 +21,11 @@
 #define HASHES_PER_LINE 5
 #define VERSION_POSITION 2 /* after `format` and `harness` */
 
-static const char *const maps[] = {"files", "links", NULL};
+static const char *const maps[] = {"files", "links", "env", NULL};
 static const char *const lists[] = {"mounts", "path", "scenarios", NULL};
 
 typedef struct {
-    NewTarget *target;
+    PolicyCopy *copy;
     const char *file;
     cJSON *wrote;    /* the hash of each entry's value by that of its name, as of the last time */
     gboolean is_old; /* `init` wrote the file, but left no hashes */
@@ -113,7 +113,7 @@ static gboolean is_as_written(const Merge *merge, const char *section, const cJS
 static void note_kept(Merge *merge, const char *section, const cJSON *entry, const char *why)
 {
     g_autofree char *what = g_strconcat(section, *section ? " " : "", entry->string, NULL);
-    new_target_note(merge->target, NOTE_KEPT, what, why);
+    notes_add(merge->copy->notes, NOTE_KEPT, what, why);
     merge->has_edits = TRUE;
 }
 
@@ -123,9 +123,12 @@ static const cJSON *choose(Merge *merge, const char *section, const cJSON *old, 
     if (cJSON_Compare(old, fresh, TRUE) || is_as_written(merge, section, old))
         return fresh;
     gboolean is_file = g_str_equal(section, "files");
+    /* The user has just named this file, with --managed. */
+    if (is_file && cJSON_IsObject(fresh))
+        return fresh;
     gboolean is_copy = is_file && cJSON_IsString(old);
-    gboolean is_policy =
-        is_file && new_target_scope(merge->target, old->string) != POLICY_SCOPE_NONE;
+    Folders folders = {.home = layout_default.home, .workspace = layout_default.workspace};
+    gboolean is_policy = is_file && policy_glob_for(merge->copy->profile, &folders, old->string);
     if (merge->is_old && (is_file ? is_copy && (fresh || is_policy)
                                   : fresh && g_str_equal(old->string, "version"))) {
         merge->may_undo = TRUE;
@@ -234,8 +237,8 @@ static gboolean merge_with_file(Merge *merge, const Document *document, cJSON *f
     return TRUE;
 }
 
-gboolean merge_target(NewTarget *target, const char *file, const cJSON *fresh,
-                      gboolean pins_version, MergedTarget *merged, GError **error)
+gboolean merge_target(PolicyCopy *copy, const char *file, const cJSON *fresh, gboolean pins_version,
+                      MergedTarget *merged, GError **error)
 {
     g_autoptr(cJSON) entries = with_lists_as_maps(fresh);
     g_autofree char *commented = NULL;
@@ -251,7 +254,7 @@ gboolean merge_target(NewTarget *target, const char *file, const cJSON *fresh,
         if (!g_utf8_validate_len(text, len, NULL))
             return error_set(error, ERROR_INPUT, "%s is not UTF-8 text; save it as that", file);
         g_autoptr(cJSON) wrote = read_hashes(text);
-        Merge merge = {.target = target,
+        Merge merge = {.copy = copy,
                        .file = file,
                        .wrote = wrote,
                        .is_old =

@@ -2,7 +2,7 @@
  * hash of each entry that `init` wrote, so each entry is known to be theirs or ours. */
 #pragma once
 
-#include "evals/init/new_target.h"
+#include "harness/policy_copy.h"
 
 typedef struct {
     char *text;  /* what the file is to hold */
@@ -16,5 +16,5 @@ void merged_target_clear(MergedTarget *merged);
 /* Lays `fresh` over the target in `file`, if there is one, and notes what is kept. With
  * `pins_version`, the version of `fresh` wins. Fails, with ERROR_INPUT, if the file is no target or
  * if both sides have changed one of its files. */
-gboolean merge_target(NewTarget *target, const char *file, const cJSON *fresh,
-                      gboolean pins_version, MergedTarget *merged, GError **error);
+gboolean merge_target(PolicyCopy *copy, const char *file, const cJSON *fresh, gboolean pins_version,
+                      MergedTarget *merged, GError **error);

@@ -112,15 +112,20 @@ static cJSON *build_scenario(const StarterRule *starter, const cJSON *values, co
 }
 
 /* A starter's own file would be mixed into a file of the target's. */
-static gboolean overwrites_target_file(const NewTarget *target, const StarterRule *starter,
+static gboolean overwrites_target_file(const Target *target, const StarterRule *starter,
                                        const cJSON *values)
 {
-    g_autofree char *file = user_paths_to_host(target->user, json_text(values, "path"));
-    g_autofree char *path = file ? user_paths_to_target(target->user, file) : NULL;
-    return starter->file && path && json_member(target->files, path);
+    Folders folders = target_folders(target);
+    g_autofree char *path = folders_expand(&folders, json_text(values, "path"));
+    ARRAY_EACH (const PolicyFile, file, target->files) {
+        if (starter->file && g_str_equal(file->path, path))
+            return TRUE;
+    }
+    return FALSE;
 }
 
-static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, PolicyScope scope)
+static void add_starter(const Target *target, cJSON *scenarios, const char *rule, PolicyScope scope,
+                        GPtrArray *untested)
 {
     ARRAY_EACH (const StarterRule, starter, target->profile->init.starters) {
         if (starter->scope != POLICY_SCOPE_NONE && starter->scope != scope)
@@ -141,7 +146,7 @@ static void add_starter(NewTarget *target, cJSON *scenarios, const char *rule, P
         json_set(scenarios, name, g_steal_pointer(&scenario));
         return;
     }
-    new_target_note(target, NOTE_NO_TEST, rule, "write a scenario for this rule yourself");
+    g_ptr_array_add(untested, g_strdup(rule));
 }
 
 /* The deny rules of one file, as they are written. */
@@ -163,18 +168,21 @@ static GStrv find_deny_rules(const InitSection *init, const char *text)
     return g_strv_builder_end(rules);
 }
 
-cJSON *starter_scenarios_make(NewTarget *target)
+cJSON *starter_scenarios_make(const Target *target, GPtrArray *untested)
 {
     cJSON *scenarios = cJSON_CreateObject();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    JSON_EACH (file, target->files) {
-        PolicyScope scope = new_target_scope(target, file->string);
+    ARRAY_EACH (const PolicyFile, file, target->files) {
+        PolicyScope scope = target_file_scope(target, file);
+        gsize len = 0;
+        const char *data = g_bytes_get_data(file->content, &len);
+        g_autofree char *text = g_strndup(len > 0 ? data : "", len);
         if (scope == POLICY_SCOPE_NONE)
             continue;
-        g_auto(GStrv) rules = find_deny_rules(&target->profile->init, file->valuestring);
+        g_auto(GStrv) rules = find_deny_rules(&target->profile->init, text);
         for (char **rule = rules; *rule; rule++) {
             if (g_hash_table_add(seen, g_strdup(*rule)))
-                add_starter(target, scenarios, *rule, scope);
+                add_starter(target, scenarios, *rule, scope, untested);
         }
     }
     return scenarios;

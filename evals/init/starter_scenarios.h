@@ -2,7 +2,8 @@
  * profile. */
 #pragma once
 
-#include "evals/init/new_target.h"
+#include "harness/target.h"
 
-/* Scenarios by name, for the rules in the target's files. A rule that has none is noted. */
-cJSON *starter_scenarios_make(NewTarget *target);
+/* Scenarios by name, for the rules in the target's files. A rule that has none is added to
+ * `untested`. */
+cJSON *starter_scenarios_make(const Target *target, GPtrArray *untested);

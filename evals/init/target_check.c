@@ -31,8 +31,12 @@ static void report_printf(const TargetCheck *check, CheckStatus status, const ch
     check->report(status, subject, finding, fix);
 }
 
-static gboolean is_mounted(const Target *target, const char *path)
+static gboolean is_in_sandbox(const Target *target, const char *path)
 {
+    const Layout *layout = target->layout;
+    if (g_str_has_prefix(path, layout->home) ||
+        g_str_has_prefix(path, layout->repository ? layout->repository : layout->workspace))
+        return TRUE;
     ARRAY_EACH (const SandboxMount, mount, target->mounts) {
         if (g_str_has_prefix(path, mount->destination))
             return TRUE;
@@ -50,7 +54,7 @@ static gboolean names_real_home(const Target *target, const char *text)
     int start = 0;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        if (g_match_info_fetch_pos(match, 0, &start, NULL) && !is_mounted(target, text + start))
+        if (g_match_info_fetch_pos(match, 0, &start, NULL) && !is_in_sandbox(target, text + start))
             return TRUE;
     }
     return FALSE;
@@ -62,7 +66,9 @@ static void check_text(const TargetCheck *check, const char *where, const char *
         report_printf(check, CHECK_FAILED, "credential", "remove it; the fake model needs none",
                       "%s seems to hold a credential", where);
     if (names_real_home(check->target, text))
-        report_printf(check, CHECK_FAILED, "path", "write {{home}} or {{workspace}}, or mount it",
+        report_printf(check, CHECK_FAILED, "path",
+                      "write {{home}} or {{workspace}}, or mount it; for a file of the project's, "
+                      "run init --force",
                       "%s names a path in %s, which the sandbox does not have", where,
                       g_get_home_dir());
 }
@@ -82,6 +88,9 @@ static void check_files(const TargetCheck *check)
         g_autofree char *text = len > 0 ? g_strndup(data, len) : g_strdup("");
         check_text(check, file->path, text);
     }
+    ARRAY_EACH (const Note, note, check->target->notes)
+        report_printf(check, CHECK_NOTE, note_kind_names[note->kind], NULL, "%s: %s", note->what,
+                      note->why);
     for (char **variable = check->target->env; *variable; variable++) {
         g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
         check_text(check, name, *variable);

@@ -1,16 +1,20 @@
 init:
-  folder: .codex
-  variable: CODEX_HOME
   drop:
-    - match: (^|\.)(model_providers?|oss_provider|\w+_base_url|otel)(\.|$)
+    - match: ^(profiles\.[^.]+\.)?(model_providers?|oss_provider|\w+_base_url|otel)$
       why: it leads away from the fake model
-    - match: ^(forced_\w+|\w+_credentials_store|shell_environment_policy\.set(\..*)?)$
+    - match: ^(forced_\w+|\w+_credentials_store|shell_environment_policy\.set)$
       why: it is for signing in, or may hold credentials
-    - match: ^(plugins|marketplaces)(\.|$)
-      why: plugins, and their hooks, are not tested
-    - match: ^(mcp_servers|notify)(\.|$)
+    - match: ^(notify|mcpServers)$
       why: it starts a program that is not policy
-    - match: ^projects\.(?!\{\{workspace\}\})
+    - match: ^projects\.(?!\{\{(workspace|repository|main_checkout)\}\})
       why: it is another project's
+  mcp:
+    at: mcp_servers
+    keep: [enabled, enabled_tools, disabled_tools, default_tools_approval_mode, tools, identity]
+    address: url
+  managed:
+    - {match: '^(managed_)?config\.toml$|^hooks\.json$', at: /etc/codex/}
+    - {match: '\.toml$', at: /etc/codex/requirements.toml}
+    - {match: '\.rules$', at: /etc/codex/rules/}
   leave:
     ~/.codex/auth.json: it holds credentials

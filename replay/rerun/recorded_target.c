@@ -148,8 +148,10 @@ static char *name_recorded(const Recording *recording, const char *name)
                        plain ? version : "", known ? ":" : "", known ? preset : "", NULL);
 }
 
-Target *recorded_target(const Recording *recording, const char *name, GError **error)
+Target *recorded_target(const Recording *recording, Target *chosen, GError **error)
 {
+    g_autoptr(Target) named = chosen;
+    const char *name = named ? named->name : NULL;
     const char *harness = recording->profile ? recording->profile->name : recording->start->harness;
     if (!name && !recording->profile) {
         error_set(error, ERROR_INPUT,
@@ -158,9 +160,6 @@ Target *recorded_target(const Recording *recording, const char *name, GError **e
                   recording->path);
         return NULL;
     }
-    g_autoptr(Target) named = name ? target_load(name, NULL, error) : NULL;
-    if (name && !named)
-        return NULL;
     if (named && (!named->profile || (harness && strcmp(named->profile->name, harness) != 0))) {
         error_set(error, ERROR_INPUT,
                   "%s holds calls to the tools of %s, which \"%s\" does not have; `gatepost "

@@ -4,9 +4,10 @@
 #include "harness/target.h"
 #include "replay/recording.h"
 
-/* With no `name` it is the recorded version and policy. NAME[@VERSION] changes only the version. A
- * preset or a target file brings a policy of its own. Failures are ERROR_INPUT. */
-Target *recorded_target(const Recording *recording, const char *name, GError **error);
+/* With no `chosen` target, which is taken, it is the recorded version and policy. NAME[@VERSION]
+ * changes only the version. A preset or a target file brings a policy of its own. Failures are
+ * ERROR_INPUT. */
+Target *recorded_target(const Recording *recording, Target *chosen, GError **error);
 
 /* The text of one of the `policy_files` of `start`, with the sandbox's paths, and without the
  * settings that `init` leaves out, such as the address of the person's own gateway. */

@@ -36,9 +36,10 @@ def again(box, options="", status=0):
 @pytest.fixture
 def box(gatepost):
     box = Sandbox(gatepost)
+    box.write(".gitignore", LOCAL)
     deny(box, "rm")
     deny(box, "dd", path=LOCAL)
-    box.run("gatepost init --harness-version 2.1.358")
+    box.run("git init -q && gatepost init --harness-version 2.1.358")
     return box
 
 
@@ -84,7 +85,7 @@ def test_a_changed_value_and_a_removed_entry_stay_as_they_are(box):
     box.write("mine.yaml", "\ufeff" + text(box).replace("\n", "\r\n"))
     for _ in range(2):
         again(box)
-        assert list(target(box)) == ["format", "harness", "version", "files"]
+        assert list(target(box)) == ["format", "harness", "version", "project", "files"]
         assert target(box)["version"] == "2.1.101"
     assert text(box).count("Written by") == 1
     again(box, "--harness-version 2.1.358")

@@ -218,7 +218,7 @@ def test_deny_rules_keep_their_meaning_and_each_gets_a_scenario(gatepost):
     box.write("/etc/claude-code/managed-settings.json", json.dumps(managed))
     assert "no test  Agent(Plan)" in box.run("gatepost init").stdout
     assert "version: 2.1.358" in written(box).replace('"2.1.358"', "2.1.358")
-    assert "/test/" not in written(box)
+    assert HOME not in written(box)
     assert verdicts(box, "mine-scenarios") == {
         "bash-git-push": "denied",
         "bash-touch": "denied",
@@ -382,8 +382,8 @@ def test_doctor_finds_a_credential_and_a_path_into_the_real_home(gatepost):
 def test_bad_input_writes_nothing_and_nothing_is_replaced_unasked(gatepost):
     box = Sandbox(gatepost)
     assert "--harness" in box.run("gatepost init", status=2).stderr
-    box.write(SETTINGS, '{"permissions": ')
-    assert "is not valid JSON" in box.run("gatepost init", status=2).stderr
+    box.write(SETTINGS, "{}")
+    assert "absent.json" in box.run("gatepost init --managed absent.json", status=2).stderr
     assert written(box) == ""
     box.write(SETTINGS, json.dumps({"permissions": {"deny": ["Bash(rm:*)"]}}))
     box.run("gatepost init")

@@ -1,0 +1,258 @@
+/* Every word of a script that could be a path is looked up. Guards name secret files as often as
+ * their own helpers, so data is taken only from beside the policy or the script. */
+#include "harness/hook_files.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/array.h"
+#include "base/pattern.h"
+#include "harness/install_host.h"
+#include "harness/own_files.h"
+#include "policy/config_file.h"
+#include "policy/hook.h"
+
+#define MAX_FILES 1000
+#define MAX_FILE_BYTES (1 << 20)
+
+#define WORD_PATTERN "[\\w\\x80-\\xff.@+{}/~$-]+"
+/* A path that starts at a known place may hold spaces if it is quoted. */
+#define QUOTED_PATTERN "(?<=[\"'])(?:\\{\\{\\w+\\}\\})?/[^\"'\\n]+(?=[\"'])"
+#define SCRIPT_PATTERN "\\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|lua|jq|awk)\\z"
+#define GIT_TOP_PATTERN "\\$\\(git rev-parse --show-toplevel\\)"
+#define DATA_PATTERN "(\\.(txt|json|ya?ml|toml|conf|cfg|ini|list|csv|rego|rules)|/[^./]+)\\z"
+
+/* The command or script whose words are being looked up. */
+typedef struct {
+    PolicyCopy *copy;
+    const char *folder; /* of the script; NULL for the hook's own command */
+    GHashTable *seen;   /* absolute paths */
+    gboolean mounts_programs;
+} Scan;
+
+static void scan_text(Scan scan, const char *original);
+
+/* NULL unless it is a small file of UTF-8. */
+static char *read_text(const char *file)
+{
+    struct stat status;
+    g_autofree char *text = NULL;
+    gsize len = 0;
+    if (stat(file, &status) < 0 || status.st_size > MAX_FILE_BYTES ||
+        !g_file_get_contents(file, &text, &len, NULL) || !g_utf8_validate(text, len, NULL))
+        return NULL;
+    return g_steal_pointer(&text);
+}
+
+/* Where the file at `path`, among the places that hooks speak of, is on this machine. NULL if it is
+ * none that may be copied. */
+static char *find_source(const PolicyCopy *copy, const char *path)
+{
+    if (!copy->project)
+        return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_strdup(path) : NULL;
+    g_autofree char *relative = folders_relative(copy->user->workspace, path);
+    g_autofree char *source = g_canonicalize_filename(relative, copy->project->workspace);
+    gboolean is_own = g_file_test(source, G_FILE_TEST_IS_REGULAR) &&
+                      own_files_include(user_paths_project(copy->project), source);
+    return is_own ? g_steal_pointer(&source) : NULL;
+}
+
+static void mount_file(PolicyCopy *copy, const char *source)
+{
+    if (!copy->project)
+        policy_copy_mount(copy, source);
+}
+
+static gboolean is_beside_policy(const PolicyCopy *copy, const char *path)
+{
+    while (g_str_has_prefix(path, "../"))
+        path += strlen("../");
+    ARRAY_EACH (const PolicyGlob, glob, copy->profile->policy) {
+        g_autofree char *folder = g_path_get_dirname(glob->path);
+        if (folders_below(folder, path))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean is_beside_script(Scan scan, const char *file)
+{
+    return scan.folder && g_strcmp0(scan.folder, scan.copy->user->home) != 0 &&
+           g_strcmp0(scan.folder, scan.copy->user->workspace) != 0 &&
+           g_strcmp0(scan.folder, scan.copy->user->checkout.top) != 0 &&
+           g_str_has_prefix(file, scan.folder) && file[strlen(scan.folder)] == '/';
+}
+
+static void copy_file(PolicyCopy *copy, const char *path, const char *text, const char *why)
+{
+    if (cJSON_GetArraySize(copy->files) >= MAX_FILES) {
+        notes_add(copy->notes, NOTE_LACKS, path,
+                  "the policy has more than " G_STRINGIFY(MAX_FILES) " files");
+        return;
+    }
+    policy_copy_add_text(copy, path, text);
+    notes_add(copy->notes, NOTE_TOOK, path, why);
+}
+
+static void add_data(Scan scan, const char *file, const char *source, const char *path)
+{
+    PolicyCopy *copy = scan.copy;
+    if (!path || sanitiser_suspects(copy->sanitiser, path, NULL) ||
+        !pattern_match(DATA_PATTERN, file) ||
+        !(is_beside_policy(copy, path) || is_beside_script(scan, file))) {
+        notes_add(copy->notes, NOTE_LEFT, path ? path : file,
+                  "a hook names it, but it may be private");
+        return;
+    }
+    g_autofree char *text = read_text(source);
+    if (text && !sanitiser_suspects(copy->sanitiser, path, text))
+        copy_file(copy, path, text, "a hook reads it");
+    else
+        notes_add(copy->notes, NOTE_LACKS, path, "a hook names it, but it may hold a credential");
+}
+
+static void scan_script(Scan scan, const char *file, const char *text)
+{
+    g_autofree char *folder = g_path_get_dirname(file);
+    scan.folder = folder;
+    scan_text(scan, text);
+}
+
+static void add_program(Scan scan, const char *file, const char *source, const char *path)
+{
+    PolicyCopy *copy = scan.copy;
+    g_autofree char *text = read_text(source);
+    gboolean has_shebang = text && g_str_has_prefix(text, "#!");
+    gboolean executable = g_file_test(source, G_FILE_TEST_IS_EXECUTABLE);
+    g_autofree char *script = text ? policy_copy_script(text, executable) : NULL;
+    /* The text in a target file is executable only by its shebang. */
+    if (!path || !text || (!has_shebang && !copy->project && executable))
+        mount_file(copy, source);
+    else if (!has_shebang && sanitiser_suspects(copy->sanitiser, path, NULL) &&
+             sanitiser_suspects(copy->sanitiser, "", text))
+        notes_add(copy->notes, NOTE_LACKS, path, "a hook names it, but it may hold a credential");
+    else
+        copy_file(copy, path, script, "a hook runs it");
+    if (text)
+        scan_script(scan, file, text);
+}
+
+static void add_file(Scan scan, const char *file)
+{
+    if (!file || sandbox_shows(file) || pattern_match("\\A/(proc|sys|dev)/", file) ||
+        !g_hash_table_add(scan.seen, g_strdup(file)))
+        return;
+    g_autofree char *source = find_source(scan.copy, file);
+    g_autofree char *path = user_paths_to_target(scan.copy->user, file);
+    if (!source || json_member(scan.copy->files, path))
+        return;
+    if (g_path_is_absolute(path) && !layout_check_file(path, NULL))
+        g_clear_pointer(&path, g_free);
+    g_autofree char *whole = host_installation_of(source);
+    if (!g_str_equal(whole, source))
+        mount_file(scan.copy, source);
+    else if (pattern_match(SCRIPT_PATTERN, file) || g_file_test(source, G_FILE_TEST_IS_EXECUTABLE))
+        add_program(scan, file, source, path);
+    else
+        add_data(scan, file, source, path);
+}
+
+/* "$HERE/lib.sh", "lib.sh", and the modules "rules" and "rules.shell". */
+static void look_up_sibling(Scan scan, const char *word)
+{
+    static const char *const endings[] = {"", ".js", ".ts", ".py", "/__init__.py"};
+    const char *name = strchr(word, '/') && strchr("$/}", *word) ? strchr(word, '/') + 1 : word;
+    g_autofree char *module = g_strdelimit(g_strdup(name), ".", '/');
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        gboolean is_python = g_str_has_suffix(endings[i], ".py");
+        g_autofree char *joined =
+            g_strconcat(scan.folder, "/", is_python ? module : name, endings[i], NULL);
+        g_autofree char *file = g_canonicalize_filename(joined, NULL);
+        add_file(scan, file);
+    }
+}
+
+static void look_up_word(Scan scan, const char *word)
+{
+    PolicyCopy *copy = scan.copy;
+    gboolean is_bare = !strchr(word, '/');
+    g_autofree char *file = !is_bare || !scan.folder ? user_paths_to_host(copy->user, word) : NULL;
+    add_file(scan, file);
+    if (scan.folder)
+        look_up_sibling(scan, word);
+    g_autofree char *program = is_bare && scan.mounts_programs ? host_find_program(word) : NULL;
+    if (program && !sandbox_shows(program) && g_strcmp0(copy->profile->install.program, word) != 0)
+        host_show_program(word, copy->mounts, copy->path);
+}
+
+static void replace(GString *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *replaced =
+        g_regex_replace_literal(regex, text->str, -1, 0, replacement, 0, NULL);
+    g_string_assign(text, replaced);
+}
+
+/* Turns "$NAME"/ and ${NAME:-default}/ into the variable's value. */
+static void resolve_variable(GString *text, const char *name, const char *value)
+{
+    g_autofree char *literal = g_regex_escape_string(name, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("\\$(?:%s\\b|\\{%s(?::?-[^}]*)?\\})\"?", literal, literal);
+    replace(text, pattern, value);
+}
+
+static void scan_text(Scan scan, const char *original)
+{
+    static const char *const patterns[] = {WORD_PATTERN, QUOTED_PATTERN};
+    g_autofree char *mapped = user_paths_map_text(scan.copy->user, original);
+    g_autoptr(GString) text = g_string_new(mapped);
+    replace(text, "^\\s*#(?!!).*", "");
+    resolve_variable(text, "HOME", "{{home}}");
+    ARRAY_EACH (const NamedText, variable, scan.copy->profile->hooks.env)
+        resolve_variable(text, variable->name, variable->text);
+    replace(text, GIT_TOP_PATTERN, "{{repository}}");
+    replace(text, "(?<!\\w)/(?=\\{\\{)", "");
+    g_string_replace(text, "}}\"/", "}}/", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        g_autoptr(GRegex) regex = g_regex_new(patterns[i], G_REGEX_RAW, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(regex, text->str, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *word = g_match_info_fetch(match, 0);
+            look_up_word(scan, word);
+        }
+    }
+}
+
+static void scan_settings(Scan scan, const char *name, const char *text)
+{
+    g_autoptr(ConfigFile) settings =
+        config_file_parse(name, text, strlen(text), config_format_of(name), NULL);
+    g_autoptr(GPtrArray) hooks = hook_list_new();
+    hook_list_read(hooks, settings ? settings->root : NULL);
+    ARRAY_EACH (const Hook, hook, hooks) {
+        if (hook->command)
+            scan_text(scan, hook->command);
+    }
+}
+
+void hook_files_add(PolicyCopy *copy, const cJSON *files)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Scan scan = {.copy = copy, .seen = seen};
+    Folders folders = user_paths_folders(copy->user);
+    g_autoptr(cJSON) so_far = json_copy(files);
+    JSON_EACH (file, so_far) {
+        g_autofree char *path = user_paths_to_host(copy->user, file->string);
+        const PolicyGlob *glob = policy_glob_for(copy->profile, &folders, path);
+        gboolean is_script =
+            pattern_match(SCRIPT_PATTERN, path) || g_str_has_prefix(file->valuestring, "#!");
+        /* The words of a plugin's code, such as "node", seldom name a program that it starts. */
+        scan.mounts_programs = !is_script && !copy->project;
+        if (is_script && (copy->project || (glob && glob->kind == POLICY_KIND_PLUGIN)))
+            scan_script(scan, path, file->valuestring);
+        else if (config_format_of(path) != CONFIG_NONE)
+            scan_settings(scan, path, file->valuestring);
+    }
+}

@@ -1,0 +1,173 @@
+#include "harness/policy_copy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/pattern.h"
+#include "harness/install_host.h"
+#include "trace/credential.h"
+
+#define SETTINGS_IN_PLUGIN "mcp[^/]*\\.json\\z"
+#define BOM "\xef\xbb\xbf"
+
+static void note_edit(void *notes, SanitiseEdit edit, const char *what, const char *why)
+{
+    static const NoteKind kinds[] = {[SANITISE_DROPPED] = NOTE_LEFT,
+                                     [SANITISE_REPLACED] = NOTE_CHANGED,
+                                     [SANITISE_UNPARSED] = NOTE_BROKEN};
+    notes_add(notes, kinds[edit], what, why);
+}
+
+PolicyCopy *policy_copy_new(const Profile *profile, UserPaths *user, UserPaths *project)
+{
+    PolicyCopy *copy = g_new0(PolicyCopy, 1);
+    copy->profile = profile;
+    copy->user = user;
+    copy->project = project;
+    copy->notes = notes_new();
+    copy->sanitiser = sanitiser_new(profile, user, note_edit, copy->notes);
+    copy->files = cJSON_CreateObject();
+    copy->originals = cJSON_CreateObject();
+    copy->origins = cJSON_CreateObject();
+    copy->links = cJSON_CreateObject();
+    copy->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
+    copy->path = g_ptr_array_new_with_free_func(g_free);
+    return copy;
+}
+
+void policy_copy_free(PolicyCopy *copy)
+{
+    if (!copy)
+        return;
+    sanitiser_free(copy->sanitiser);
+    user_paths_free(copy->user);
+    user_paths_free(copy->project);
+    cJSON_Delete(copy->originals);
+    cJSON_Delete(copy->origins);
+    cJSON_Delete(copy->files);
+    cJSON_Delete(copy->links);
+    g_ptr_array_unref(copy->mounts);
+    g_ptr_array_unref(copy->path);
+    g_ptr_array_unref(copy->notes);
+    g_free(copy);
+}
+
+/* A project's own files stay as they are, so that they mean the same in every checkout. */
+void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text)
+{
+    g_autofree char *clean = sanitiser_replace_credentials(copy->sanitiser, path, text);
+    g_autofree char *mapped = copy->project ? NULL : user_paths_map_text(copy->user, clean);
+    json_set_text(copy->files, path, mapped ? mapped : clean);
+    json_set_text(copy->originals, path, text);
+}
+
+char *policy_copy_variable(PolicyCopy *copy, const char *name, const char *value)
+{
+    gboolean is_json = value[strspn(value, " \t\n")] == '{';
+    g_autofree char *as_file = g_strconcat(name, is_json ? ".json" : "", NULL);
+    g_autofree char *kept = sanitiser_drop_settings(copy->sanitiser, as_file, value);
+    g_autofree char *clean = sanitiser_replace_credentials(copy->sanitiser, name, kept);
+    return user_paths_map_text(copy->user, clean);
+}
+
+char *policy_copy_script(const char *text, gboolean executable)
+{
+    return g_strdup(!executable && g_str_has_prefix(text, "#!") ? text + strcspn(text, "\n")
+                                                                : text);
+}
+
+void policy_copy_mount(PolicyCopy *copy, const char *file)
+{
+    host_show_file(file, copy->mounts, copy->path);
+    g_autofree char *whole = host_installation_of(file);
+    g_autofree char *path = user_paths_to_target(copy->user, whole);
+    if (!g_path_is_absolute(path))
+        json_set_text(copy->links, path, whole);
+}
+
+/* NULL if it is no text. A stray byte in settings is read as a harness reads it. */
+static char *read_text(const FoundFile *file)
+{
+    gsize len = 0;
+    const char *data = g_bytes_get_data(file->content, &len);
+    if (len == 0)
+        return g_strdup("");
+    if (file->kind == POLICY_KIND_SUPPORT && !g_utf8_validate_len(data, len, NULL))
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(data, (gssize)len);
+    GString *text = g_string_new(g_str_has_prefix(valid, BOM) ? valid + strlen(BOM) : valid);
+    g_string_replace(text, "\r\n", "\n", 0);
+    return g_string_free(text, FALSE);
+}
+
+static gboolean needs_mount(const FoundFile *file, const char *text)
+{
+    if (file->kind != POLICY_KIND_SUPPORT)
+        return file->kind == POLICY_KIND_PACKAGE;
+    return file->executable && !text;
+}
+
+static void add_mount(PolicyCopy *copy, const FoundFile *file)
+{
+    if (copy->project) {
+        notes_add(copy->notes, NOTE_LACKS, file->name, "it is no text; list it under \"mounts\"");
+        return;
+    }
+    host_show_file(file->path, copy->mounts, copy->path);
+    if (!g_path_is_absolute(file->name))
+        json_set_text(copy->links, file->name, file->path);
+}
+
+/* By its own name if it only lies among a plugin's files, or by that of the file that it links to.
+ */
+static gboolean holds_credentials(const FoundFile *file)
+{
+    g_autofree char *real = realpath(file->path, NULL);
+    return real && credential_is_file(real) &&
+           (file->kind == POLICY_KIND_SUPPORT || !credential_is_file(file->path));
+}
+
+/* What is to be copied of the file, or NULL. */
+static char *select_text(PolicyCopy *copy, const FoundFile *file)
+{
+    if (file->problem || holds_credentials(file)) {
+        notes_add(copy->notes, NOTE_LACKS, file->name,
+                  file->problem ? file->problem : "it holds credentials");
+        return NULL;
+    }
+    g_autofree char *text = file->content ? read_text(file) : NULL;
+    if (needs_mount(file, text))
+        add_mount(copy, file);
+    if (!text)
+        return NULL;
+    /* A credential that one file names, even in a setting that is dropped, may stand bare in
+     * another. */
+    sanitiser_learn(copy->sanitiser, text);
+    g_autofree char *why =
+        g_strconcat(file->from_server ? "server" : policy_scope_names[file->scope],
+                    file->plugin ? " plugin" : " policy", NULL);
+    notes_add(copy->notes, NOTE_TOOK, file->name, why);
+    /* A plugin's .mcp.json is settings too. */
+    if (file->kind == POLICY_KIND_SUPPORT && !pattern_match(SETTINGS_IN_PLUGIN, file->name))
+        return policy_copy_script(text, file->executable);
+    return sanitiser_drop_settings(copy->sanitiser, file->name, text);
+}
+
+void policy_copy_add_found(PolicyCopy *copy, const GPtrArray *files)
+{
+    Folders folders = user_paths_folders(copy->user);
+    g_autoptr(cJSON) texts = cJSON_CreateObject();
+    ARRAY_EACH (const FoundFile, file, files) {
+        g_autofree char *text = select_text(copy, file);
+        if (!text)
+            continue;
+        json_set_text(texts, file->name, text);
+        g_autofree char *expanded = folders_expand(&folders, file->name);
+        g_autofree char *usual = g_canonicalize_filename(expanded, NULL);
+        if (!g_str_equal(usual, file->path))
+            json_set_text(copy->origins, file->name, file->path);
+    }
+    JSON_EACH (text, texts)
+        policy_copy_add_text(copy, text->string, text->valuestring);
+}

@@ -1,0 +1,44 @@
+/* A copy of a user's policy for one harness that may enter a sandbox, and what was done to make it.
+ * `init`, `mine` and a target's `project` all copy through this. */
+#pragma once
+
+#include "harness/note.h"
+#include "policy/sanitise.h"
+
+typedef struct {
+    const Profile *profile;
+    /* The places that the policy's own text speaks of. */
+    UserPaths *user;
+    /* Unless NULL, only a project's own files are copied, and `user` is the sandbox. These are the
+     * project's workspace and top on this machine. */
+    UserPaths *project;
+    Sanitiser *sanitiser;
+    /* These become the target's keys of the same names. Paths are as a target writes them. */
+    cJSON *files;      /* text by path */
+    cJSON *links;      /* host path by path */
+    GPtrArray *mounts; /* of SandboxMount */
+    GPtrArray *path;   /* of char * */
+    cJSON *originals;  /* as `files`, before paths were mapped and credentials replaced */
+    cJSON *origins;    /* host path by path, for each of `files` that really lies elsewhere */
+    GPtrArray *notes;  /* of Note */
+} PolicyCopy;
+
+/* An empty one. `profile` is borrowed, and `user` and `project` are taken. */
+PolicyCopy *policy_copy_new(const Profile *profile, UserPaths *user, UserPaths *project);
+void policy_copy_free(PolicyCopy *copy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PolicyCopy, policy_copy_free)
+
+/* Adds each of `files` (of FoundFile) without what the profile drops, or notes why not. */
+void policy_copy_add_found(PolicyCopy *copy, const GPtrArray *files);
+
+/* Adds `text` without its credentials, and with paths that lead into the sandbox. */
+void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text);
+
+/* The value of a variable, which may be settings in JSON, as a target is to have it. */
+char *policy_copy_variable(PolicyCopy *copy, const char *name, const char *value);
+
+/* A copy is executable if it starts with #!, so a script that is not executable loses that line. */
+char *policy_copy_script(const char *text, gboolean executable);
+
+/* Shows the host's `file` where it is, and links to it from where mapped paths lead. */
+void policy_copy_mount(PolicyCopy *copy, const char *file);
