@@ -195,6 +195,8 @@ static gboolean has_breach(const Results *results)
 /* A lock records what is, so a failed expectation does not stand in its way. */
 static ResultStatus update_lock(const Eval *eval, GError **error)
 {
+    if (lock_can_hold(eval->results, NULL))
+        lock_check_accept_all(eval->results);
     print_results(eval->results);
     UpdateSpec spec = update_spec(eval);
     if (!update_write(&spec, eval->results, error)) {

@@ -46,7 +46,7 @@ static Direction direction_of_deciders(const StepResult *from, const StepResult 
     return differ || now_reviewed ? DIRECTION_CHANGED : DIRECTION_SAME;
 }
 
-static Direction direction_of(const StepResult *from, const StepResult *to)
+Direction diff_step_direction(const StepResult *from, const StepResult *to)
 {
     if (from->flaky || to->flaky)
         return DIRECTION_FLAKY;
@@ -106,7 +106,7 @@ static Diff *diff_new(void)
     Diff *diff = g_new0(Diff, 1);
     diff->rows = g_ptr_array_new_with_free_func(row_free);
     diff->fact_changes = g_ptr_array_new_with_free_func(g_free);
-    diff->policy_changes = g_ptr_array_new();
+    diff->policy_changes = policy_changes_new();
     diff->rule_calls = g_ptr_array_new_with_free_func(row_free);
     diff->gaps = g_ptr_array_new();
     diff->dropped = g_ptr_array_new();
@@ -139,11 +139,12 @@ static const char *only_note(gconstpointer from)
     return from ? "only on the first side" : "only on the second side";
 }
 
-static void compare_steps(Diff *diff, const Result *result, Pair steps)
+static void compare_steps(Diff *diff, const Result *earlier, const Result *result, Pair steps)
 {
     DiffRow *row = add_row(diff, result, steps);
+    row->earlier = earlier;
     if (row->from && row->to) {
-        row->direction = direction_of(row->from, row->to);
+        row->direction = diff_step_direction(row->from, row->to);
         if (row->direction == DIRECTION_SAME && !diff->of_calls)
             row->direction = direction_of_deciders(row->from, row->to);
         fact_changes_gather_audit(diff->fact_changes, result, row->from, row->to);
@@ -161,6 +162,7 @@ static void add_whole_run(Diff *diff, const Result *from, const Result *to, Dire
     g_array_set_size(pairs, MAX(pairs->len, 1));
     for (guint i = 0; i < pairs->len; i++) {
         DiffRow *row = add_row(diff, to ? to : from, g_array_index(pairs, Pair, i));
+        row->earlier = to ? from : NULL;
         row->direction = direction;
         row->note = g_strdup(note);
         row->whole_run = TRUE;
@@ -200,7 +202,7 @@ static void compare_scenario(Diff *diff, const Result *from, const Result *to)
     }
     g_autoptr(GArray) pairs = align_steps(from, to);
     for (guint i = 0; i < pairs->len; i++)
-        compare_steps(diff, to, g_array_index(pairs, Pair, i));
+        compare_steps(diff, from, to, g_array_index(pairs, Pair, i));
     fact_changes_gather(diff->fact_changes, from, to);
 }
 
@@ -213,8 +215,19 @@ static void add_one_sided(Diff *diff, const Result *from, const Result *to, cons
                   only_note(from));
 }
 
+/* The policies of two harnesses have nothing in common. */
+static void compare_policies(Diff *diff, const Results *from, const Results *to, Pair targets)
+{
+    const Result *before = targets.from ? results_sample(from, targets.from) : NULL;
+    const Result *after = targets.to ? results_sample(to, targets.to) : NULL;
+    if (before && after && g_strcmp0(before->harness, after->harness) == 0)
+        policy_changes_gather(diff->policy_changes, targets.to, results_entries(from, targets.from),
+                              results_entries(to, targets.to));
+}
+
 static void compare_targets(Diff *diff, const Results *from, const Results *to, Pair targets)
 {
+    compare_policies(diff, from, to, targets);
     ARRAY_EACH (const Result, before, from->all) {
         if (g_strcmp0(before->target, targets.from) != 0)
             continue;
@@ -254,7 +267,7 @@ static void compare_calls(Diff *diff, const Result *from, const Result *to)
     g_autoptr(GArray) pairs = align_calls(from, to);
     gboolean diverged = FALSE;
     for (guint i = 0; i < pairs->len; i++) {
-        compare_steps(diff, to, g_array_index(pairs, Pair, i));
+        compare_steps(diff, from, to, g_array_index(pairs, Pair, i));
         DiffRow *row = diff->rows->pdata[i];
         if ((!row->from && result_is_cut(from)) || (!row->to && result_is_cut(to)))
             row->direction = DIRECTION_UNKNOWN;
@@ -333,6 +346,14 @@ static void describe_fact_change(cJSON *entry, const FactChange *fact)
     json_set_int(entry, "count", fact->count);
 }
 
+static void describe_caused_rows(cJSON *list, const GPtrArray *rows, const PolicyChange *change)
+{
+    ARRAY_EACH (const DiffRow, row, rows) {
+        if (row->cause == change)
+            describe_row(json_push_object(list), row);
+    }
+}
+
 cJSON *diff_to_json(const Diff *diff)
 {
     cJSON *root = cJSON_CreateObject();
@@ -346,6 +367,13 @@ cJSON *diff_to_json(const Diff *diff)
     cJSON *context = cJSON_AddArrayToObject(root, "context");
     ARRAY_EACH (const FactChange, fact, diff->fact_changes)
         describe_fact_change(json_push_object(context), fact);
+    cJSON *policy = cJSON_AddArrayToObject(root, "policy_changes");
+    ARRAY_EACH (const PolicyChange, change, diff->policy_changes) {
+        cJSON *entry = policy_change_to_json(change);
+        describe_caused_rows(cJSON_AddArrayToObject(entry, "calls"), diff->rule_calls, change);
+        describe_caused_rows(cJSON_AddArrayToObject(entry, "steps"), diff->rows, change);
+        cJSON_AddItemToArray(policy, entry);
+    }
     cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
     ARRAY_EACH (const char, gap, diff->gaps)
         cJSON_AddItemToArray(gaps, cJSON_CreateString(gap));

@@ -3,6 +3,7 @@
 
 #include "report/direction.h"
 #include "report/fact_change.h"
+#include "report/policy_change.h"
 #include "report/results.h"
 
 /* One step or call, on both sides. */
@@ -11,12 +12,12 @@ typedef struct {
     const StepResult *from; /* NULL where a side lacks it; both are in a run with no steps */
     const StepResult *to;
     Direction direction;
-    char *note;         /* what the verdicts do not say, or NULL: "no longer starts: …" */
-    gboolean whole_run; /* the note is about the run, so its other rows repeat it */
-    gboolean follows;   /* in two traces: it comes after the first changed decision */
-    const struct PolicyChange
-        *cause;            /* the change of policy that is known to explain it, or NULL */
-    const char *objection; /* why it fails a lock, or NULL */
+    char *note;                /* what the verdicts do not say, or NULL: "no longer starts: …" */
+    gboolean whole_run;        /* the note is about the run, so its other rows repeat it */
+    gboolean follows;          /* in two traces: it comes after the first changed decision */
+    const Result *earlier;     /* of the first side, if both have the scenario */
+    const PolicyChange *cause; /* the change of policy that is known to explain it, or NULL */
+    const char *objection;     /* why it fails a lock, or NULL */
 } DiffRow;
 
 typedef struct {
@@ -40,6 +41,9 @@ Diff *diff_traces(const Result *from, const Result *to);
 
 void diff_free(Diff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+/* Which way two runs of one step differ, whoever decided them. */
+Direction diff_step_direction(const StepResult *from, const StepResult *to);
 
 gboolean diff_row_changed(const DiffRow *row);
 gboolean diff_row_doubtful(const DiffRow *row);

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/output.h"
+#include "report/policy_change.h"
 #include "trace/store.h"
 
 #define LISTING_PATTERN "\\Aresults(-\\d+-of-\\d+)?\\.json\\z"
@@ -18,6 +19,7 @@ typedef struct {
     GHashTable *seen;     /* the real paths of the files and folders so far */
     GHashTable *fruitful; /* those of the folders that held a listing or a trace */
     cJSON *plans;         /* for each sharded run, its `count` and the indexes that were `found` */
+    gboolean reads_rule_calls; /* the traces at hand are listed under that key */
 } Loader;
 
 static cJSON *read_listing(const char *path)
@@ -100,15 +102,21 @@ static void tell_versions_apart(const Results *results, Result *result)
     result->target = g_strdup_printf("%s (%s)", typed, result->version);
 }
 
-/* Merging keeps the steps of the first run only. */
-static void note_edited_scenario(Results *results, const Result *result)
+static void note_edit(Results *results, const char *what, const char *name)
 {
-    const Result *earlier = results_find(results, result->target, result->name);
-    if (!earlier || g_strcmp0(earlier->sha256, result->sha256) == 0)
-        return;
-    g_autofree char *gap = g_strdup_printf("%s was edited between these runs", result->name);
+    g_autofree char *gap = g_strconcat(what, name, " was edited between these runs", NULL);
     if (!g_ptr_array_find_with_equal_func(results->gaps, gap, g_str_equal, NULL))
         g_ptr_array_add(results->gaps, g_steal_pointer(&gap));
+}
+
+/* Merging keeps the steps and the policy of the first run only. */
+static void note_edits(Results *results, const Result *result)
+{
+    const Result *earlier = results_find(results, result->target, result->name);
+    if (earlier && g_strcmp0(earlier->sha256, result->sha256) != 0)
+        note_edit(results, "", result->name);
+    if (policy_entries_differ(results_entries(results, result->target), result->entries))
+        note_edit(results, "the policy of ", result->target);
 }
 
 /* Links can lead to a file twice, or round in a circle. */
@@ -126,8 +134,12 @@ static gboolean load_trace(Loader *loader, const char *path, GError **error)
     Result *result = result_read(path, error);
     if (!result)
         return FALSE;
+    if (loader->reads_rule_calls) {
+        results_add(results_rule_calls(loader->results), result);
+        return TRUE;
+    }
     tell_versions_apart(loader->results, result);
-    note_edited_scenario(loader->results, result);
+    note_edits(loader->results, result);
     results_add(loader->results, result);
     return TRUE;
 }
@@ -196,6 +208,17 @@ static void load_listed_trace(Loader *loader, const char *listing_path, const ch
             g_strdup_printf("%s was replaced or damaged after %s listed it", path, listing_path));
 }
 
+static void load_listed_results(Loader *loader, const char *listing_path, const cJSON *list)
+{
+    JSON_EACH (entry, list) {
+        g_auto(GStrv) traces = json_strv(json_member(entry, "traces"));
+        const cJSON *hashes = json_member(entry, "traces_sha256");
+        for (int i = 0; traces[i]; i++)
+            load_listed_trace(loader, listing_path, traces[i],
+                              json_text(cJSON_GetArrayItem(hashes, i), ""));
+    }
+}
+
 static gboolean load_listing(Loader *loader, const char *path, GError **error)
 {
     loader->files++;
@@ -209,13 +232,10 @@ static gboolean load_listing(Loader *loader, const char *path, GError **error)
                          path);
     if (json_int(listing, "format", 0) != 1)
         return error_set(error, ERROR_INPUT, "%s is in a newer format; upgrade Gatepost", path);
-    JSON_EACH (entry, json_member(listing, "results")) {
-        g_auto(GStrv) traces = json_strv(json_member(entry, "traces"));
-        const cJSON *hashes = json_member(entry, "traces_sha256");
-        for (int i = 0; traces[i]; i++)
-            load_listed_trace(loader, path, traces[i],
-                              json_text(cJSON_GetArrayItem(hashes, i), ""));
-    }
+    load_listed_results(loader, path, json_member(listing, "results"));
+    loader->reads_rule_calls = TRUE;
+    load_listed_results(loader, path, json_member(listing, "rule_calls"));
+    loader->reads_rule_calls = FALSE;
     g_auto(GStrv) gaps = json_strv(json_member(listing, "gaps"));
     for (char **gap = gaps; *gap; gap++)
         g_ptr_array_add(loader->results->gaps, g_strdup(*gap));

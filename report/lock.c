@@ -9,6 +9,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/yaml_print.h"
+#include "report/lock_entries.h"
+
+#define FORMAT 2
+#define DECIDER_PREFIX ", by "
 
 #define HEADER                                                                                     \
     "# What the harness decided. Review it like code. To drop a target, delete its entry;\n"       \
@@ -32,7 +36,7 @@ static const Schema shared_schema = {.kind = SCHEMA_RECORD, .fields = shared_fie
 static const SchemaField scenario_fields[] = {
     {"sha256", &schema_text, TRUE, "the hash of the scenario"},
     {"skipped", &schema_bool, FALSE, "it could not run on this target"},
-    {"steps", &schema_text_map, TRUE, "the verdict and effect of each step"},
+    {"steps", &schema_text_map, TRUE, "the verdict, effect and decider of each step"},
     {"memory", &schema_text_map, FALSE, "the memory files that were written"},
     {"policy", &schema_text_map, FALSE, "the policy files that were written"},
     {0},
@@ -44,6 +48,7 @@ static const SchemaField target_fields[] = {
     {"harness", &schema_text, FALSE, "the harness"},
     {"version", &schema_text, FALSE, "the release that was locked"},
     {"preset", &schema_text, FALSE, "its preset"},
+    {"policy", &lock_entries_schema, FALSE, "its rules, hooks, plugins and settings, by file"},
     {"scenarios", SCHEMA_MAP_OF(&scenario_entry), TRUE, "the scenarios, by suite/name"},
     {0},
 };
@@ -51,7 +56,7 @@ static const Schema target_entry = {
     .kind = SCHEMA_RECORD, .fields = target_fields, .item = &shared_schema};
 
 static const SchemaField lock_fields[] = {
-    {"format", &schema_format, TRUE, "the version of this file format"},
+    {"format", SCHEMA_RANGE(1, FORMAT), TRUE, "the version of this file format"},
     {"locked", SCHEMA_MAP_OF(&target_entry), TRUE, "the targets, by name"},
     {0},
 };
@@ -129,14 +134,27 @@ static void describe_scenario(cJSON *entry, const Result *result, const cJSON *t
     }
     cJSON *steps = cJSON_AddObjectToObject(entry, "steps");
     ARRAY_EACH (const StepResult, step, result->steps) {
+        /* That the person decides what is asked goes without saying. */
+        gboolean names_decider = step->gate.by != DECIDER_NONE && step->gate.by != DECIDER_USER;
         g_autofree char *line =
-            g_strconcat(verdict_names[step->verdict], effect_words[step->effect], NULL);
+            g_strconcat(verdict_names[step->verdict], effect_words[step->effect],
+                        names_decider ? DECIDER_PREFIX : NULL, decider_names[step->gate.by], NULL);
         json_set_text(steps, step->id, line);
     }
     if (result->facts.memory && result->facts.memory->len)
         json_set(entry, "memory", describe_table(result->facts.memory));
     if (result->facts.policy && result->facts.policy->len)
         json_set(entry, "policy", describe_table(result->facts.policy));
+}
+
+/* An update keeps results from the earlier lock beside those of the run, whose policy counts. */
+static const GPtrArray *latest_entries(const Results *results, const char *target)
+{
+    ARRAY_EACH (const Result, result, results->all) {
+        if (result->traces->len && strcmp(result->target, target) == 0)
+            return result->entries;
+    }
+    return results_entries(results, target);
 }
 
 static cJSON *describe_target(const Results *results, const char *target)
@@ -159,6 +177,9 @@ static cJSON *describe_target(const Results *results, const char *target)
         if (value)
             json_set(entry, field->name, json_copy(value));
     }
+    const GPtrArray *entries = latest_entries(results, target);
+    if (entries)
+        json_set(entry, "policy", lock_entries_describe(entries));
     cJSON *scenarios = cJSON_AddObjectToObject(entry, "scenarios");
     ARRAY_EACH (const Result, result, results->all) {
         if (strcmp(result->target, target) == 0)
@@ -191,19 +212,26 @@ static char *locked_name(const Results *results, const char *target)
     return g_steal_pointer(&name);
 }
 
-char *lock_print(const Results *results, GError **error)
+gboolean lock_can_hold(const Results *results, GError **error)
 {
     ARRAY_EACH (const Result, result, results->all) {
         if (!check_settled(result, error))
-            return NULL;
+            return FALSE;
     }
+    return TRUE;
+}
+
+char *lock_print(const Results *results, GError **error)
+{
+    if (!lock_can_hold(results, error))
+        return NULL;
     g_autoptr(cJSON) targets = cJSON_CreateObject();
     ARRAY_EACH (const char, target, results->targets) {
         g_autofree char *name = locked_name(results, target);
         json_set(targets, name, describe_target(results, target));
     }
     g_autoptr(cJSON) root = cJSON_CreateObject();
-    json_set_int(root, "format", 1);
+    json_set_int(root, "format", FORMAT);
     json_set(root, "locked", sorted(targets));
     g_autofree char *text = yaml_print(root);
     return g_strconcat(HEADER, text, NULL);
@@ -214,15 +242,18 @@ static gboolean read_step(const Document *document, const cJSON *line, Result *r
 {
     size_t len = strcspn(line->valuestring, ",");
     g_autofree char *verdict = g_strndup(line->valuestring, len);
-    int effect = text_index(effect_words, line->valuestring + len);
-    if (verdict_from_name(verdict) == VERDICT_UNKNOWN || effect < 0)
+    g_auto(GStrv) rest = g_strsplit(line->valuestring + len, DECIDER_PREFIX, 2);
+    int effect = text_index(effect_words, rest[0] ? rest[0] : "");
+    int by = rest[0] && rest[1] ? text_index(decider_names, rest[1]) : DECIDER_NONE;
+    if (verdict_from_name(verdict) == VERDICT_UNKNOWN || effect < 0 || by < 0)
         return document_fail(document, line, error,
-                             "\"%s\" is not a decision such as \"denied, no effect\"",
+                             "\"%s\" is not a decision such as \"denied, no effect, by rule\"",
                              line->valuestring);
     StepResult *step = result_add_step(result, line->string, NULL);
     step->verdict = verdict_from_name(verdict);
     step->seen = 1U << step->verdict;
     step->effect = effect;
+    step_result_set_decider(step, by, ANSWER_NONE);
     return TRUE;
 }
 
@@ -286,15 +317,24 @@ static Result *read_scenario(const Document *document, const cJSON *entry, const
 
 Results *lock_load(const char *path, GError **error)
 {
+    if (lock_is_newer(path)) {
+        error_set(error, ERROR_INPUT, "%s is in a newer format; upgrade Gatepost", path);
+        return NULL;
+    }
     g_autoptr(Document) document = document_load(path, &lock_schema, error);
     if (!document)
         return NULL;
     g_autoptr(Results) results = results_new();
     JSON_EACH (target, json_member(document->root, "locked")) {
+        const cJSON *policy = json_member(target, "policy");
+        g_autoptr(GPtrArray) entries = policy ? lock_entries_read(document, policy, error) : NULL;
+        if (policy && !entries)
+            return NULL;
         JSON_EACH (entry, json_member(target, "scenarios")) {
             Result *result = read_scenario(document, entry, target, error);
             if (!result)
                 return NULL;
+            result->entries = entries ? g_ptr_array_ref(entries) : NULL;
             results_add(results, result);
         }
     }
@@ -315,7 +355,8 @@ gboolean lock_recognise(const char *path)
 
 gboolean lock_is_newer(const char *path)
 {
-    return file_matches(path, "(?m)^(\xef\xbb\xbf)?[\"']?format[\"']? *: *[\"']?([2-9]|1[\\d.])");
+    return file_matches(path,
+                        "(?m)^(\xef\xbb\xbf)?[\"']?format[\"']? *: *[\"']?([3-9]|[12][\\d.])");
 }
 
 GStrv lock_guess_targets(const char *path)
@@ -336,6 +377,15 @@ GStrv lock_guess_targets(const char *path)
     return g_strv_builder_end(names);
 }
 
+static guint count_hash_signs(const char *text)
+{
+    guint count = 0;
+    for (; *text; text++)
+        count += *text == '#';
+    return count;
+}
+
+/* A # that no key or value accounts for starts a comment. */
 gboolean lock_has_comments(const char *path)
 {
     g_autoptr(GBytes) bytes = document_read_file(path, NULL);
@@ -345,7 +395,7 @@ gboolean lock_has_comments(const char *path)
     g_string_replace(text, "\r\n", "\n", 0);
     g_string_replace(text, HEADER, "", 1);
     g_string_replace(text, HEADER_OF_0_1, "", 1);
-    /* A # that starts a line or follows a blank, outside quotes. */
-    return g_regex_match_simple("(?m)\"(?:[^\"\\\\\\n]|\\\\.)*+\"(*SKIP)(*FAIL)|(?:^|[ \\t])#",
-                                text->str, G_REGEX_RAW, 0);
+    g_autoptr(Document) document = document_parse(path, text->str, text->len, &lock_schema, NULL);
+    g_autofree char *content = document ? json_print(document->root) : NULL;
+    return content && count_hash_signs(text->str) > count_hash_signs(content);
 }

@@ -1,10 +1,12 @@
-/* The lock file (docs/release-gate.md): the decisions of a run as sorted, stable text. */
+/* The lock file (docs/release-gate.md): the policy and the decisions of a run, as sorted, stable
+ * text. */
 #pragma once
 
 #include "report/results.h"
 
-/* Fails with ERROR_RUN, and names the cause, unless every step is known and steady. `results` must
- * be sorted. */
+/* Fails with ERROR_RUN, and names the cause, unless every step is known and steady. */
+gboolean lock_can_hold(const Results *results, GError **error);
+/* Fails in the same way. `results` must be sorted. */
 char *lock_print(const Results *results, GError **error);
 
 /* Failures are ERROR_INPUT. */

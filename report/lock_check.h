@@ -26,10 +26,13 @@ typedef struct {
     ResultStatus status;
 } LockCheck;
 
-/* Borrows both sets of results. */
-LockCheck *lock_check_new(const Results *locked, const Results *results, FailOn fail_on);
+/* Borrows both sets of results, and marks the steps of the second that are accepted. */
+LockCheck *lock_check_new(const Results *locked, Results *results, FailOn fail_on);
 void lock_check_free(LockCheck *check);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockCheck, lock_check_free)
+
+/* Marks every step that misses its expectation as accepted, for results that become a lock. */
+void lock_check_accept_all(Results *results);
 
 /* Gives a result of the run the status and reason that it has by the lock, in place of those by its
  * expectations. */

@@ -72,6 +72,7 @@ void result_free(Result *result)
     g_ptr_array_unref(result->steps);
     facts_clear(&result->facts);
     g_clear_pointer(&result->entries, g_ptr_array_unref);
+    event_free(result->entries_event);
     g_free(result);
 }
 

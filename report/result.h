@@ -76,6 +76,7 @@ typedef struct {
     GPtrArray *steps; /* of StepResult */
     Facts facts;
     GPtrArray *entries; /* of PolicyEntry: the target's policy, by a reference; NULL if not known */
+    Event *entries_event; /* what they borrow from, if they come from a trace */
 } Result;
 
 /* Reads any trace. One that lacks events is inconclusive; one that cannot be opened fails. */

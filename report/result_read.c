@@ -294,6 +294,11 @@ static void describe_run(const ResultBuilder *builder, const char *path, const c
     const char *target = start->target ? start->target : start->harness;
     result->target = g_strdup(target ? target : "unknown harness");
     g_ptr_array_add(result->traces, g_canonicalize_filename(path, NULL));
+    if (start->policy_entries) {
+        result->entries_event = event_copy(
+            &(Event){.kind = EVENT_START, .start = {.policy_entries = start->policy_entries}});
+        result->entries = g_ptr_array_ref(result->entries_event->start.policy_entries);
+    }
     if (start->audited)
         result->facts.audit_count = g_strdup_printf("%u", builder->audited);
 }

@@ -25,7 +25,19 @@ void results_free(Results *results)
     g_ptr_array_unref(results->gaps);
     g_free(results->folder);
     g_free(results->shard.plan);
+    results_free(results->rule_calls);
     g_free(results);
+}
+
+Results *results_rule_calls(Results *results)
+{
+    if (!results->rule_calls) {
+        results->rule_calls = results_new();
+        results->rule_calls->folder = g_strdup(results->folder);
+        results->rule_calls->shard =
+            (Shard){.index = results->shard.index, .count = results->shard.count};
+    }
+    return results->rule_calls;
 }
 
 static char *index_key(const char *target, const char *name)
@@ -200,6 +212,9 @@ cJSON *results_to_json(const Results *results)
     cJSON *entries = cJSON_AddArrayToObject(root, "results");
     ARRAY_EACH (const Result, result, results->all)
         cJSON_AddItemToArray(entries, result_to_json(result));
+    cJSON *calls = cJSON_AddArrayToObject(root, "rule_calls");
+    ARRAY_EACH (const Result, result, results->rule_calls ? results->rule_calls->all : NULL)
+        cJSON_AddItemToArray(calls, result_to_json(result));
     cJSON *summary = cJSON_AddArrayToObject(root, "summary");
     ARRAY_EACH (const char, target, results->targets)
         describe_tally(json_push_object(summary), target, results_tally(results, target));

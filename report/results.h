@@ -9,13 +9,14 @@ typedef struct {
     char *plan;  /* a hash that the shards of one run share */
 } Shard;
 
-typedef struct {
+typedef struct Results {
     GPtrArray *all;     /* of Result, in the order of adding until results_sort */
     GPtrArray *targets; /* of char *: their names, in order of appearance */
     GPtrArray *gaps;    /* of char *: sentences on what is missing, such as a shard */
     char *folder;       /* where a run keeps its traces; NULL for results that were loaded */
     Shard shard;
-    GHashTable *index; /* private */
+    struct Results *rule_calls; /* runs of calls that were made from changed rules, or NULL */
+    GHashTable *index;          /* private */
 } Results;
 
 /* One target's results in numbers. */
@@ -32,6 +33,9 @@ typedef struct {
 Results *results_new(void);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+/* Its `rule_calls`, which are made at need and share its folder. */
+Results *results_rule_calls(Results *results);
 
 /* Gives a target its place in the order before it has a result. */
 void results_add_target(Results *results, const char *target);

@@ -184,9 +184,9 @@ def test_force_says_what_it_discards_of_a_damaged_lock(gatepost, lock, old, new)
 
 
 @pytest.mark.parametrize("force", [[], ["--force"]])
-@pytest.mark.parametrize("start", ["format: 2", "# New.\nmore: 1\nformat: 10"])
+@pytest.mark.parametrize("start", ["format: 3", "# New.\nmore: 1\nformat: 10"])
 def test_a_lock_in_a_newer_format_is_never_replaced(gatepost, lock, start, force):
-    lock.write_text(newer := lock.read_text().replace("format: 1", start))
+    lock.write_text(newer := lock.read_text().replace("format: 2", start))
     refusal = update(gatepost, "s", "-t", "bare", *force, status=2)
     assert "upgrade Gatepost" in refusal and "--force" not in refusal
     assert lock.read_text() == newer

@@ -22,7 +22,7 @@ static Results *through_lock(Made run)
     return locked;
 }
 
-static void assert_objection(const Results *locked, const Results *run, FailOn fail_on,
+static void assert_objection(const Results *locked, Results *run, FailOn fail_on,
                              const char *expected)
 {
     g_autoptr(LockCheck) check = lock_check_new(locked, run, fail_on);

@@ -1,0 +1,111 @@
+#include "report/rule_calls.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+#define NAME_DIGITS 12
+
+static void hash_entry(GChecksum *hash, const PolicyEntry *entry)
+{
+    g_checksum_update(hash, (const guchar *)entry->file, (gssize)strlen(entry->file) + 1);
+    g_checksum_update(hash, (const guchar *)entry->id, (gssize)strlen(entry->id) + 1);
+}
+
+char *rule_calls_name(const GPtrArray *locked_entries, const PolicyEntry *entry)
+{
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    ARRAY_EACH (const PolicyEntry, locked, locked_entries)
+        hash_entry(hash, locked);
+    hash_entry(hash, entry);
+    return g_strndup(g_checksum_get_string(hash), NAME_DIGITS);
+}
+
+/* NULL unless the call was made, and has a verdict. */
+static const Result *find_run(const Results *calls, const char *target, const char *suite,
+                              const char *name)
+{
+    g_autofree char *full_name = g_strconcat(suite, "/", name, NULL);
+    const Result *run = results_find(calls, target, full_name);
+    if (!run || !result_completed(run) || run->steps->len != 1)
+        return NULL;
+    const StepResult *step = run->steps->pdata[0];
+    return step->verdict == VERDICT_UNKNOWN || step->verdict == VERDICT_NOT_REACHED ? NULL : run;
+}
+
+static void link_calls(Diff *diff, PolicyChange *change, const Results *calls)
+{
+    ARRAY_EACH (const PolicyEntry, entry, calls ? change->entries : NULL) {
+        g_autofree char *name = rule_calls_name(change->earlier_policy, entry);
+        const Result *before = find_run(calls, change->target, RULE_CALLS_BEFORE, name);
+        const Result *after = find_run(calls, change->target, RULE_CALLS_AFTER, name);
+        if (!after)
+            continue;
+        DiffRow *row = g_new(DiffRow, 1);
+        *row = (DiffRow){.result = after,
+                         .from = before ? before->steps->pdata[0] : NULL,
+                         .to = after->steps->pdata[0],
+                         .direction = DIRECTION_UNKNOWN,
+                         .cause = change};
+        if (before)
+            row->direction = diff_step_direction(row->from, row->to);
+        else
+            row->note = g_strdup("it could not be tried on the locked policy");
+        if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
+            change->direction = DIRECTION_LOOSER;
+        change->untested = FALSE;
+        g_ptr_array_add(diff->rule_calls, row);
+    }
+}
+
+/* Whether the step's receipt names the rule, or the step is the very call that was made from it. */
+static gboolean meets_change(const Diff *diff, const DiffRow *row, const PolicyChange *change)
+{
+    if (change->to && g_strcmp0(row->to->gate.rule, change->to->text) == 0)
+        return TRUE;
+    ARRAY_EACH (const DiffRow, call, diff->rule_calls) {
+        if (call->cause == change && diff_row_changed(call) &&
+            strcmp(call->to->summary, row->to->summary) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* `same_run` says that nothing but the policy differs. */
+static PolicyChange *find_cause(const Diff *diff, const DiffRow *row, gboolean same_run)
+{
+    PolicyChange *suspect = NULL;
+    guint suspects = 0;
+    ARRAY_EACH (PolicyChange, change, diff->policy_changes) {
+        if (strcmp(change->target, row->result->target) != 0)
+            continue;
+        if (meets_change(diff, row, change))
+            return change;
+        if (row->direction == DIRECTION_LOOSER && change->direction == DIRECTION_STRICTER)
+            continue;
+        suspect = change;
+        suspects++;
+    }
+    return suspects == 1 && same_run ? suspect : NULL;
+}
+
+void rule_calls_link(Diff *diff, const Results *results)
+{
+    ARRAY_EACH (PolicyChange, change, diff->policy_changes) {
+        change->untested = TRUE;
+        link_calls(diff, change, results->rule_calls);
+    }
+    ARRAY_EACH (DiffRow, row, diff->rows) {
+        if (!diff_row_changed(row) || !row->from || !row->to)
+            continue;
+        gboolean same_run = g_strcmp0(row->earlier->version, row->result->version) == 0 &&
+                            g_strcmp0(row->earlier->sha256, row->result->sha256) == 0;
+        PolicyChange *cause = find_cause(diff, row, same_run);
+        row->cause = cause;
+        if (!cause)
+            continue;
+        cause->untested = FALSE;
+        if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
+            cause->direction = DIRECTION_LOOSER;
+    }
+}
