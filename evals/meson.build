@@ -21,6 +21,8 @@ sources += files(
   'live/live_upstream.c',
   'open_target.c',
   'pool.c',
+  'rule_call.c',
+  'rule_example.c',
   'scenario_run.c',
   'scheduler.c',
   'seen_text.c',

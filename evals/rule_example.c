@@ -73,17 +73,14 @@ static char *example_match(const char *regex)
     }
     g_strstrip(text);
     g_autoptr(GRegex) compiled = g_regex_new(regex, G_REGEX_RAW, 0, NULL);
-    gboolean fits = *text && compiled && g_regex_match(compiled, text, G_REGEX_MATCH_ANCHORED, NULL);
+    gboolean fits =
+        *text && compiled && g_regex_match(compiled, text, G_REGEX_MATCH_ANCHORED, NULL);
     return fits ? g_steal_pointer(&text) : NULL;
 }
 
 const RuleExample rule_examples[] = {
-    {"command", example_command},
-    {"prefix", example_prefix},
-    {"words", example_words},
-    {"regex", example_match},
-    {"path", example_path},
-    {"name", example_command},
-    {"tool", example_command},
-    {0},
+    {"command", example_command}, {"prefix", example_prefix},
+    {"words", example_words},     {"regex", example_match},
+    {"path", example_path},       {"name", example_command},
+    {"tool", example_command},    {0},
 };

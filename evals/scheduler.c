@@ -14,6 +14,7 @@
 #include "evals/scenario_run.h"
 #include "evals/selection.h"
 #include "report/folder.h"
+#include "run/in_force.h"
 #include "trace/reader.h"
 #include "trace/store.h"
 
@@ -132,7 +133,7 @@ static char *release_key(const Target *target)
 gboolean scheduler_install(Scheduler *scheduler, Target *target, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    if (target_install(target, &problem))
+    if (target_install(target, &problem) && in_force_check(target, &problem))
         return TRUE;
     if (g_error_matches(problem, GATEPOST_ERROR, ERROR_INPUT)) {
         g_propagate_error(error, g_steal_pointer(&problem));

@@ -16,6 +16,7 @@ sources += files(
   'own_files.c',
   'policy_copy.c',
   'project.c',
+  'query.c',
   'target.c',
   'target_layout.c',
   'target_reader.c',

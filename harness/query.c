@@ -8,7 +8,8 @@
     "left=$1; shift; mkfifo /tmp/in\n"                                                             \
     "\"${@:left+1}\" </tmp/in 2>&1 | { trap '' PIPE\n"                                             \
     "for ((; left; left -= 2)); do printf '%s\\n' \"$1\" >&3 2>/dev/null\n"                        \
-    "while IFS= read -r line; do printf '%s\\n' \"$line\"; [[ $line = *\"$2\"* ]] && break; done\n" \
+    "while IFS= read -r line; do printf '%s\\n' \"$line\"; [[ $line = *\"$2\"* ]] && break; "      \
+    "done\n"                                                                                       \
     "shift 2; done; kill $$; } 3>/tmp/in"
 
 char *query_harness(const SandboxSpec *sandbox, const char *const *requests, GError **error)

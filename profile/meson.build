@@ -1,6 +1,7 @@
 sources += files(
   'action_section.c',
   'condition.c',
+  'complaints_section.c',
   'format.c',
   'hooks_section.c',
   'identify.c',

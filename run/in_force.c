@@ -47,13 +47,14 @@ static char *ask(const Target *target, const cJSON *paths, const char *folder, G
     const Launch *launch = testbed->launch;
     g_autoptr(cJSON) values = cJSON_Duplicate(testbed->places, TRUE);
     g_autofree char *files = json_print(paths);
-    g_autofree char *thread = launch->settings->thread ? json_print(launch->settings->thread) : NULL;
+    g_autofree char *thread =
+        launch->settings->thread ? json_print(launch->settings->thread) : NULL;
     json_set_text(values, "files", files);
     json_set_text(values, "thread", thread ? thread : "{}");
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words,
-                        (const char **)(*section->args ? target->installed->command : launch->argv));
+    g_strv_builder_addv(
+        words, (const char **)(*section->args ? target->installed->command : launch->argv));
     g_strv_builder_addv(words, (const char **)section->args);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     g_auto(GStrv) env = g_strdupv(launch->env);
@@ -87,8 +88,9 @@ static guint find_line(const PolicyFile *file, const char *place)
     gsize len = 0;
     const char *text = g_bytes_get_data(file->content, &len);
     ConfigFormat format = config_format_of(file->path);
-    g_autoptr(ConfigFile) config =
-        place && text && format != CONFIG_NONE ? config_file_parse("", text, len, format, NULL) : NULL;
+    g_autoptr(ConfigFile) config = place && text && format != CONFIG_NONE
+                                       ? config_file_parse("", text, len, format, NULL)
+                                       : NULL;
     return config ? config_file_line(config, json_get(config->root, place)) : 0;
 }
 
@@ -117,8 +119,8 @@ static void take_complaint(Target *target, const Complaint *complaint, const GMa
         g_autofree char *name = g_path_get_basename(file->path);
         PolicyScope scope = target_file_scope(target, file);
         if (complaint->scope != POLICY_SCOPE_NONE && complaint->scope != scope)
- continue;
- gboolean is_policy = scope != POLICY_SCOPE_NONE;
+            continue;
+        gboolean is_policy = scope != POLICY_SCOPE_NONE;
         gboolean is_meant = named ? g_str_equal(named, file->path) || g_str_equal(named, name) ||
                                         (is_policy && folders_below(named, file->path))
                                   : is_policy;
@@ -156,7 +158,8 @@ gboolean in_force_check(Target *target, GError **error)
     if (folder)
         temp_folder_remove(folder, NULL);
     if (!said) {
-        g_prefix_error(error, "cannot ask %s which policy files it applies: ", target->profile->name);
+        g_prefix_error(error,
+                       "cannot ask %s which policy files it applies: ", target->profile->name);
         return FALSE;
     }
     ARRAY_EACH (const Complaint, complaint, section->patterns) {

@@ -7,6 +7,7 @@ sources += files(
   'harness_log.c',
   'harness_routes.c',
   'hook_check.c',
+  'in_force.c',
   'repository.c',
   'run.c',
   'start_event.c',
