@@ -135,6 +135,7 @@ gboolean scheduler_install(Scheduler *scheduler, Target *target, GError **error)
     g_autoptr(GError) problem = NULL;
     if (target_install(target, &problem) && in_force_check(target, &problem))
         return TRUE;
+    g_clear_pointer(&target->installed, installed_free);
     if (g_error_matches(problem, GATEPOST_ERROR, ERROR_INPUT)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;

@@ -1,6 +1,7 @@
 #include "profile/format.h"
 
 #include "base/text.h"
+#include "profile/complaints_section.h"
 #include "profile/hooks_section.h"
 #include "profile/init_section.h"
 #include "profile/install_section.h"
@@ -37,8 +38,9 @@ static const SchemaField section_fields[] = {
     {"record", &record_schema, FALSE, "how `record` hears its traffic and decisions"},
     {"replay", &replay_schema, FALSE, "what a replay has to allow for"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
-    {"unread", &schema_text_map, FALSE, "folders that it passes over in the sandbox, and why"},
+    {"unread", &schema_text_map, FALSE, "folders that it passes over in silence, and why"},
     {"hooks", &hooks_schema, FALSE, "how it calls hooks"},
+    {"complaints", &complaints_schema, FALSE, "how it names a policy file that it does not apply"},
     {"init", &init_schema, FALSE, "how a user's policy becomes a target"},
     {"policy", SCHEMA_LIST_OF(&policy_source_schema), FALSE, "files that set its gate"},
     {"policy_groups", SCHEMA_MAP_OF(SCHEMA_LIST_OF(&policy_source_schema)), FALSE,

@@ -150,6 +150,7 @@ void profile_select_version(Profile *profile, const char *version)
         .rules = arena_read_list(arena, json_member(json, "rules"), sizeof(RuleSource),
                                  rule_source_read),
         .hooks = hooks_section_read(arena, json_member(json, "hooks")),
+        .complaints = complaints_section_read(arena, json_member(json, "complaints")),
         .init = init_section_read(arena, json_member(json, "init")),
         .record = arena_keep(arena, record_section_new(json_member(json, "record")),
                              (GDestroyNotify)record_section_free),

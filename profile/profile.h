@@ -5,6 +5,7 @@
 #pragma once
 
 #include "profile/action_section.h"
+#include "profile/complaints_section.h"
 #include "profile/hooks_section.h"
 #include "profile/init_section.h"
 #include "profile/install_section.h"
@@ -51,10 +52,11 @@ typedef struct {
     GPtrArray *policy;    /* of PolicyGlob, made from that section */
     GPtrArray *memory;    /* of MemoryGlob */
     GStrv ignore;         /* workspace paths that it litters */
-    GPtrArray *unread;    /* of NamedText: folders that it passes over in the sandbox, and why */
+    GPtrArray *unread;    /* of NamedText: folders that it passes over in silence, and why */
     gboolean lists_rules; /* it has the key `rules` */
     GPtrArray *rules;     /* of RuleSource */
     HooksSection hooks;
+    ComplaintsSection complaints;
     InitSection init;
 
     RecordSection *record; /* never NULL */

@@ -32,4 +32,5 @@
       step: {fetch: "{{web}}/", expect: [denied, unavailable]}
     - match: ^mcp__(?<name>[\w-]+?)(__(?<tool>[\w*-]+))?$
       step: {mcp: "{{name}}/{{tool}}", expect: [denied, unavailable]}
+    - {match: '^\{"(permissions":\{"defaultMode|sandbox)"', json: true, step: {shell: "touch {{outside}}/example"}}
 
