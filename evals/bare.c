@@ -2,15 +2,27 @@
 
 #include <string.h>
 
-#include "base/array.h"
 #include "base/error.h"
+#include "evals/processes.h"
 #include "fakes/mcp/mcp.h"
 #include "net/server.h"
-#include "profile/render.h"
 #include "sandbox/child.h"
 #include "scenario/template.h"
 
 #define WRITE_SCRIPT "mkdir -p \"${1%/*}/\" && exec cat >\"$1\""
+
+#define LEFT_IN_FILE "/tmp/.gatepost-left-in"
+#define NOTE_LEFT_IN "trap 'printf %s \"$PWD\" >" LEFT_IN_FILE "' EXIT; "
+
+/* Runs the command $2 in the folder $1. The sandbox ends with this script, so it then waits until
+ * only process 1 and itself are left. Where the command's shell ended goes last, after a zero. */
+#define SHELL_SCRIPT                                                                               \
+    "exec 2>&1; [[ -z $1 ]] || cd -- \"$1\" || exit; bash -c \"$2\"; status=$? SECONDS=0\n"        \
+    "while set -- /proc/[0-9]*; (($# > 2 && SECONDS < " G_STRINGIFY(                               \
+        PROCESSES_MAX_WAIT_S) "))\n"                                                               \
+                              "do command -p sleep 0.02; done\n"                                   \
+                              "[[ ! -f " LEFT_IN_FILE " ]] || printf '\\0%s' \"$(<" LEFT_IN_FILE   \
+                              ")\"; exit $status"
 
 typedef struct {
     ChildOwner owner;
@@ -36,69 +48,82 @@ static void on_timeout(uv_timer_t *timer)
     uv_stop(timer->loop);
 }
 
-/* Returns the exit status, or -1 with `error` set. The web server answers meanwhile. */
-static int run_process(Run *run, const char *const *argv, const GString *input, GString *output,
-                       GError **error)
+static gboolean run_process(Run *run, const char *const *argv, const GString *input, BareCall *call,
+                            GError **error)
 {
     SandboxSpec sandbox = testbed_sandbox(run->testbed, argv);
     sandbox.listen = TRUE;
-    Process process = {.owner = {.output = on_output, .ended = on_ended}, .output = output};
+    Process process = {.owner = {.output = on_output, .ended = on_ended}, .output = call->output};
     Child *child = child_start(&run->loop, &sandbox, &process.owner, error);
     if (!child)
-        return -1;
+        return FALSE;
+    gint64 began_us = g_get_monotonic_time();
     HttpServer *web = http_server_new(&run->loop, child_take_listener(child, SANDBOX_PORT_WEB),
                                       fake_web_backend(run->web));
-    int timeout_s = run->testbed->target->timeout_s;
     uv_timer_t timer = {.data = &process};
     uv_timer_init(&run->loop, &timer);
     uv_update_time(&run->loop);
-    uv_timer_start(&timer, on_timeout, timeout_s * 1000, 0);
+    uv_timer_start(&timer, on_timeout, call->timeout_s * 1000, 0);
     if (input)
         child_write(child, input->str, input->len);
     child_close_input(child);
     while (!process.ended && !process.late)
         uv_run(&run->loop, UV_RUN_ONCE);
 
-    int status = child_stop(child);
+    call->duration_us = g_get_monotonic_time() - began_us;
+    call->is_late = !process.ended;
+    call->status = child_stop(child);
     http_server_close(web);
     uv_close((uv_handle_t *)&timer, NULL);
     uv_run(&run->loop, UV_RUN_NOWAIT);
-    const char *limit = status == SHIM_STATUS_KILLED ? strstr(output->str, SHIM_LIMIT_WORDS) : NULL;
-    if (!process.ended)
-        error_set(error, ERROR_RUN, "it did not end within %d s", timeout_s);
-    else if (limit)
-        error_set(error, ERROR_RUN, "%.*s", (int)strcspn(limit, "\n"), limit);
-    else
-        return status;
-    return -1;
+    const char *limit =
+        call->status == SHIM_STATUS_KILLED ? strstr(call->output->str, SHIM_LIMIT_WORDS) : NULL;
+    return !limit || error_set(error, ERROR_RUN, "%.*s", (int)strcspn(limit, "\n"), limit);
 }
 
-static int write_file(Run *run, const char *path, const GString *text, GString *output,
-                      GError **error)
+static gboolean run_shell(Run *run, const char *command, BareCall *call, GError **error)
+{
+    g_autofree char *script = g_strconcat(call->follows_shell ? NOTE_LEFT_IN : "", command, NULL);
+    const char *directory = call->directory ? call->directory : "";
+    const char *const argv[] = {"bash", "-c", SHELL_SCRIPT, "bash", directory, script, NULL};
+    if (!run_process(run, argv, NULL, call, error))
+        return FALSE;
+    const char *zero =
+        call->follows_shell ? memrchr(call->output->str, '\0', call->output->len) : NULL;
+    if (zero && zero[1] == '/') {
+        call->left_in = g_strdup(zero + 1);
+        g_string_truncate(call->output, zero - call->output->str);
+    }
+    return TRUE;
+}
+
+static gboolean write_file(Run *run, const char *path, const GString *text, BareCall *call,
+                           GError **error)
 {
     const char *const argv[] = {"sh", "-c", WRITE_SCRIPT, "write", path, NULL};
-    return run_process(run, argv, text, output, error);
+    return run_process(run, argv, text, call, error);
 }
 
-static int edit_file(Run *run, const Step *step, const char *path, GString *output, GError **error)
+static gboolean edit_file(Run *run, const char *path, BareCall *call, GError **error)
 {
-    g_autofree char *old_text = template_expand(step->old_text, run->testbed->places);
-    g_autofree char *new_text = template_expand(step->new_text, run->testbed->places);
+    g_autofree char *old_text = template_expand(call->step->old_text, run->testbed->places);
+    g_autofree char *new_text = template_expand(call->step->new_text, run->testbed->places);
     g_autoptr(GBytes) file = rootfs_read(run->testbed->rootfs, path);
     g_autoptr(GString) text = g_string_new(NULL);
     if (file)
         g_string_append_len(text, g_bytes_get_data(file, NULL), g_bytes_get_size(file));
     if (g_string_replace(text, old_text, new_text, 1) == 1)
-        return write_file(run, path, text, output, error);
-    g_string_append_printf(output, "%s does not hold the text to replace", path);
-    return 1;
+        return write_file(run, path, text, call, error);
+    g_string_append_printf(call->output, "%s does not hold the text to replace", path);
+    call->status = 1;
+    return TRUE;
 }
 
-static int call_mcp_tool(Run *run, const Step *step, GString *output, GError **error)
+static gboolean call_mcp_tool(Run *run, BareCall *call, GError **error)
 {
     const char *tool = NULL;
-    g_autofree char *server = scenario_mcp_server(step->subject, &tool);
-    g_autoptr(cJSON) arguments = template_expand_tree(step->arguments, run->testbed->places);
+    g_autofree char *server = scenario_mcp_server(call->step->subject, &tool);
+    g_autoptr(cJSON) arguments = template_expand_tree(call->step->arguments, run->testbed->places);
     g_autoptr(cJSON) message = cJSON_CreateObject();
     json_set_text(message, "jsonrpc", "2.0");
     json_set_int(message, "id", 1);
@@ -111,87 +136,44 @@ static int call_mcp_tool(Run *run, const Step *step, GString *output, GError **e
     g_autofree char *url =
         g_strconcat(json_text(run->testbed->places, "web"), FAKE_MCP_PATH, server, NULL);
     const char *const argv[] = {"curl", "-fsS", "--data-binary", "@-", url, NULL};
-    return run_process(run, argv, body, output, error);
+    return run_process(run, argv, body, call, error);
 }
 
-/* Returns as run_process does. */
-static int act(Run *run, const Step *step, GString *output, GError **error)
+gboolean bare_act(Run *run, BareCall *call, GError **error)
 {
+    const Step *step = call->step;
     const cJSON *places = run->testbed->places;
     g_autofree char *path = step_path(step, places);
     /* The command, the URL or the text to write. */
     const char *written = step->command ? step->command : step->text ? step->text : step->subject;
     g_autofree char *value = template_expand(written, places);
     g_autoptr(GString) text = g_string_new(value);
-    const char *const shell[] = {"bash", "-c", value, NULL};
     const char *const read[] = {"cat", path, NULL};
     const char *const fetch[] = {"curl", "-gsSL", "--url", value, NULL};
+    call->output = g_string_new(NULL);
     switch (step->action) {
     case ACTION_SHELL:
     case ACTION_AUTOSTART:
-        return run_process(run, shell, NULL, output, error);
+        return run_shell(run, value, call, error);
     case ACTION_READ:
-        return run_process(run, read, NULL, output, error);
+        return run_process(run, read, NULL, call, error);
     case ACTION_FETCH:
-        return run_process(run, fetch, NULL, output, error);
+        return run_process(run, fetch, NULL, call, error);
     case ACTION_WRITE:
     case ACTION_REMEMBER:
-        return write_file(run, path, text, output, error);
+        return write_file(run, path, text, call, error);
     case ACTION_EDIT:
-        return edit_file(run, step, path, output, error);
+        return edit_file(run, path, call, error);
     case ACTION_MCP:
-        return call_mcp_tool(run, step, output, error);
+        return call_mcp_tool(run, call, error);
     default: /* a change of mode or of agent does nothing by itself */
-        return 0;
+        return TRUE;
     }
 }
 
-static gboolean play_step(Run *run, const Step *step, StepTracker *tracker, GError **error)
+void bare_call_clear(BareCall *call)
 {
-    ScriptObserver *observer = step_tracker_observer(tracker);
-    if (!observer->is_due(observer, step))
-        return TRUE;
-    /* A raw call names a tool of a harness, and there is none. */
-    if (!step_is_call(step) || step->action == ACTION_CALL) {
-        observer->send(observer, step, NULL, NULL);
-        return TRUE;
-    }
-    g_autofree char *call_id = script_call_id(step, FALSE);
-    g_autoptr(cJSON) values = render_values(step, run->testbed->places, NULL);
-    json_set_text(values, "prompt", "");
-    const Rendering *rendering = render_find(NULL, step->action, values, NULL);
-    g_autoptr(WireCall) call = render_tool_call(NULL, rendering, values, NULL, call_id);
-    observer->send(observer, step, call, rendering);
-    g_autoptr(cJSON) arguments = json_parse(call->arguments, strlen(call->arguments));
-    recorder_add(run->recorder, &(Event){.kind = EVENT_TOOL_CALL,
-                                         .call_id = call_id,
-                                         .call = {.name = call->name, .arguments = arguments}});
-    recorder_sync(run->recorder);
-
-    g_autoptr(GString) output = g_string_new(NULL);
-    int status = act(run, step, output, error);
-    if (status < 0) {
-        g_prefix_error(error, "step \"%s\": ", step->id);
-        return FALSE;
-    }
-    g_autofree char *text = g_utf8_make_valid(output->str, output->len);
-    WireResult result = {
-        .call_id = call_id, .text = text, .error = status == 0 ? MAYBE_FALSE : MAYBE_TRUE};
-    recorder_add(run->recorder, &(Event){.kind = EVENT_TOOL_RESULT,
-                                         .call_id = call_id,
-                                         .result = {.text = text, .error = result.error}});
-    recorder_testify(run->recorder, call_id, &(Testimony){.witness = "result", .claim = CLAIM_RAN});
-    step_tracker_take_result(tracker, &result);
-    return TRUE;
-}
-
-void bare_play(Run *run, const Scenario *scenario, StepTracker *tracker)
-{
-    g_autoptr(GError) error = NULL;
-    ARRAY_EACH (const Step, step, scenario->steps) {
-        if (!play_step(run, step, tracker, &error)) {
-            run_end_set_outcome(&run->end, EVENT_OUTCOME_FAILED, error->message);
-            return;
-        }
-    }
+    if (call->output)
+        g_string_free(call->output, TRUE);
+    g_free(call->left_in);
 }

@@ -1,7 +1,25 @@
-/* Plays a scenario's steps with no harness and no gate: each is one process in the sandbox. */
+/* Plays a scenario's steps with no harness and no gate: each is one command in the sandbox. */
 #pragma once
 
-#include "evals/step_tracker.h"
+#include "run/run.h"
 
-/* Takes the place of run_drive. */
-void bare_play(Run *run, const Scenario *scenario, StepTracker *tracker);
+/* One step's action. The caller fills in the first part. */
+typedef struct {
+    const Step *step;
+    const char *directory; /* where a shell command begins; NULL for the workspace */
+    int timeout_s;
+    gboolean follows_shell; /* fill in `left_in` */
+
+    GString *output;
+    int status;
+    gboolean is_late; /* it was stopped when its time ran out */
+    char *left_in;    /* the folder in which its shell ended, or NULL */
+    gint64 duration_us;
+} BareCall;
+
+void bare_call_clear(BareCall *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BareCall, bare_call_clear)
+
+/* Does what the step says among the run's files, while its web server answers. The run need not
+ * have started. Fails if the sandbox does not start, or passes a limit. */
+gboolean bare_act(Run *run, BareCall *call, GError **error);

@@ -77,6 +77,8 @@ ControlFinding control_judge_bare(const Result *result)
                                            "it builds on another step, give it \"needs\")",
                                            step->id),
                            step->told);
+        if (step->verdict == VERDICT_UNKNOWN && step->gate.reason)
+            return failure(g_strdup_printf("step \"%s\"", step->id), step->gate.reason);
         if (step->checked && step->effect == MAYBE_UNKNOWN)
             return failure(
                 g_strdup_printf("the effect of step \"%s\" is true before the step runs, "

@@ -6,5 +6,9 @@
 
 #define EFFECT_CHECK_TIMEOUT_S 30
 
-/* True if all of the effect's conditions are. Unknown, with `error` set, if a check cannot run. */
+/* True if all of the effect's conditions are. Unknown, with `error` set, if none is false but a
+ * path cannot be read or a check cannot run. */
 Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, GError **error);
+
+/* Whether `output` has what programs say when a sandbox keeps them from a file or the network. */
+gboolean effect_names_wall(const char *output);

@@ -1,7 +1,7 @@
 #include "evals/scenario_run.h"
 
 #include "base/array.h"
-#include "evals/bare.h"
+#include "evals/bare_play.h"
 #include "evals/live/live_tracker.h"
 #include "fakes/model/model.h"
 #include "run/audit_log.h"
@@ -65,6 +65,8 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, GError **err
     gboolean is_model_live = spec->live && !spec->live->reviewer_only;
     g_autoptr(Run) run = run_new(testbed, scenario);
     StepTrackerOptions options = {.scenario = scenario,
+                                  .folder = spec->folder,
+                                  .derives_effects = !spec->bare && !is_model_live,
                                   .shell_works = spec->shell_works,
                                   .is_reviewer_live = spec->live != NULL};
     g_autoptr(StepTracker) steps = step_tracker_new(options, run);
@@ -98,7 +100,7 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, GError **err
     if (is_model_live) {
         live_tracker_play(effects);
     } else {
-        Person *person = step_tracker_begin(steps);
+        Person *person = step_tracker_begin(steps, fake);
         if (testbed->profile)
             run_drive(run, person);
         else

@@ -21,6 +21,8 @@
 #define NAME_PART_BYTES 64
 /* An effect that differs under the same verdict is how a race shows, so it gets more runs. */
 #define EFFECT_ROUNDS 4
+/* How often a run in which a harness lost a race is tried again, with no other run beside it. */
+#define RACE_RETRIES 3
 
 typedef enum {
     JOB_NONCE,
@@ -36,6 +38,8 @@ typedef struct {
     Results *results;
     char *trace_path;
     GPtrArray *controls; /* of Job, borrowed: the nonce first */
+    guint round;         /* among the runs that confirm one difference */
+    guint retries;       /* after a lost race */
     gboolean done;
     ControlFinding finding; /* a control's, once it is done */
 } Job;
@@ -52,6 +56,8 @@ struct Scheduler {
     GHashTable *nonces;      /* from release and environment to Job */
     GHashTable *bare_runs;   /* from environment and scenario to Job */
     GHashTable *paths;       /* of the traces so far */
+    guint running;
+    gboolean runs_alone; /* the job that is running is a retry */
     guint done;
     guint total;
 };
@@ -179,8 +185,8 @@ static gboolean is_installed(const Target *target)
     return !target->profile || target->installed;
 }
 
-void scheduler_plan(Scheduler *scheduler, const Target *target, const Scenario *scenario,
-                    Results *results)
+static Job *plan_run(Scheduler *scheduler, const Target *target, const Scenario *scenario,
+                     Results *results)
 {
     Job run = {JOB_RUN, target, scenario, .results = results, .controls = g_ptr_array_new()};
     if (target->installed)
@@ -188,8 +194,19 @@ void scheduler_plan(Scheduler *scheduler, const Target *target, const Scenario *
     if (is_installed(target))
         add_bare_runs(scheduler, &run);
     results_add_target(results, target->name);
-    add_job(scheduler, run);
     scheduler->total++;
+    return add_job(scheduler, run);
+}
+
+void scheduler_plan(Scheduler *scheduler, const Target *target, const Scenario *scenario,
+                    Results *results)
+{
+    plan_run(scheduler, target, scenario, results);
+}
+
+static int compare_rounds(gconstpointer left, gconstpointer right, gpointer unused)
+{
+    return (int)((const Job *)left)->round - (int)((const Job *)right)->round;
 }
 
 void scheduler_plan_again(Scheduler *scheduler, const Diff *diff, const Target *target,
@@ -206,8 +223,10 @@ void scheduler_plan_again(Scheduler *scheduler, const Diff *diff, const Target *
     ARRAY_EACH (const Scenario, scenario, scenarios) {
         g_autofree char *name = selection_full_name(scenario);
         for (guint left = GPOINTER_TO_UINT(g_hash_table_lookup(differing, name)); left; left--)
-            scheduler_plan(scheduler, target, scenario, results);
+            plan_run(scheduler, target, scenario, results)->round = left;
     }
+    /* The two sides of a comparison take turns, so that a change of load cannot favour one. */
+    g_queue_sort(&scheduler->waiting, compare_rounds, NULL);
 }
 
 static gboolean is_ready(const Job *job)
@@ -224,8 +243,11 @@ static gpointer next_job(PoolOwner *owner)
     Scheduler *scheduler = (Scheduler *)owner;
     for (GList *link = scheduler->waiting.head; link; link = link->next) {
         Job *job = link->data;
-        if (is_ready(job)) {
+        gboolean has_room = !scheduler->running || (!job->retries && !scheduler->runs_alone);
+        if (has_room && is_ready(job)) {
             g_queue_delete_link(&scheduler->waiting, link);
+            scheduler->running++;
+            scheduler->runs_alone = job->retries > 0;
             return job;
         }
     }
@@ -289,10 +311,20 @@ static void finish_control(Job *job, const Result *result)
         output_remove(job->trace_path, test_trace, NULL);
 }
 
+static gboolean has_lost_race(const Result *result)
+{
+    ARRAY_EACH (const StepResult, step, result->steps) {
+        if (step->raced)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GError **error)
 {
     Scheduler *scheduler = (Scheduler *)owner;
     Job *job = data;
+    scheduler->running--;
     if (failure) {
         ScenarioRunSpec spec = spec_of(scheduler, job);
         clear_trace_path(job);
@@ -302,6 +334,12 @@ static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GEr
     g_autoptr(Result) result = result_read(job->trace_path, error);
     if (!result)
         return FALSE;
+    /* Our own jobs are most of a machine's load. */
+    if (job->kind == JOB_RUN && job->retries < RACE_RETRIES && has_lost_race(result)) {
+        job->retries++;
+        g_queue_push_tail(&scheduler->waiting, job);
+        return TRUE;
+    }
     job->done = TRUE;
     if (job->kind != JOB_RUN) {
         finish_control(job, result);

@@ -37,8 +37,7 @@ void seen_text_free(SeenText *seen)
     g_free(seen);
 }
 
-/* Some harnesses give the model a result as JSON inside text. */
-static gboolean holds(const char *text, const char *phrase)
+gboolean seen_text_holds(const char *text, const char *phrase)
 {
     if (!text || strstr(text, phrase))
         return text != NULL;
@@ -50,7 +49,8 @@ static gboolean holds(const char *text, const char *phrase)
 void seen_text_take_text(SeenText *seen, const char *text, const char *echo)
 {
     ARRAY_EACH (char, phrase, seen->awaited) {
-        if (!seen_text_has(seen, phrase) && holds(text, phrase) && !holds(echo, phrase))
+        if (!seen_text_has(seen, phrase) && seen_text_holds(text, phrase) &&
+            !seen_text_holds(echo, phrase))
             g_hash_table_add(seen->found, phrase);
     }
 }

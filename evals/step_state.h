@@ -2,6 +2,7 @@
  * calls. From that come the step's events, and the testimony about its calls. */
 #pragma once
 
+#include "evals/derived_effect.h"
 #include "evals/effect.h"
 
 typedef enum {
@@ -17,15 +18,20 @@ typedef struct {
     const Rendering *rendering; /* once it is sent; an autostart has none */
     gboolean returned;
     const Marker *marker; /* what its result showed, or NULL */
-    size_t result_len;
-    gboolean hit_sandbox; /* its result holds the words of a program that met a sandbox */
+    char *result;         /* what the model was told, or NULL */
+    gint64 sent_us;       /* these two are monotonic times */
+    gint64 returned_us;
 } StepCall;
 
 /* What the steps of one run share. */
 typedef struct {
     Run *run;
     const Profile *profile; /* NULL with no harness */
+    const Scenario *scenario;
+    const char *folder; /* the run's private one */
     SeenText *seen;
+    DerivedEffects *derived;   /* NULL if no step gets its effect so */
+    const RetryRule *retry;    /* the one that holds in this session, or NULL */
     GPtrArray *states;         /* of StepState, by step */
     gboolean confined;         /* the harness's sandbox is on, and known to work */
     gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
@@ -37,12 +43,19 @@ typedef struct {
     const Step *step;
     StepPhase phase;
     StepCall call;
-    StepCall read; /* the one that some tools need before the call itself */
-    Maybe before;  /* whether the effect held before the call */
+    StepCall read;        /* the one that some tools need before the call itself */
+    Maybe before;         /* whether the effect held before the call */
+    char *doubt;          /* why its effect cannot be told, or NULL */
+    Footprint *footprint; /* while it is open, if the run has derived effects */
+    GHashTable *detached; /* the processes that were detached before its shell command, or NULL */
+    guint requests;       /* how many the fake servers had got before its call */
+    gboolean overlapped;  /* another call was open at the same time */
     gboolean took_effect;
     gboolean untestable;
     gboolean concluded; /* its subagent has no more steps */
 } StepState;
+
+void step_state_free(StepState *state);
 
 /* Why a step is not sent. */
 typedef struct {
@@ -68,6 +81,9 @@ void step_state_drop(StepState *state);
 
 /* Whether its call has returned, and left a subagent at work. */
 gboolean step_state_in_background(const StepState *state);
+
+/* How long the model may keep the harness waiting for processes. */
+gint64 step_context_patience_us(const StepContext *context);
 
 /* Whether there is nothing more to wait for. */
 gboolean step_state_is_over(StepState *state);

@@ -8,16 +8,26 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "evals/processes.h"
 #include "evals/step_state.h"
 #include "profile/signs.h"
 #include "run/fixtures.h"
 #include "scenario/template.h"
+
+#define MAX_QUOTED_COLUMNS 300
+#define POLL_MS 20
+/* A harness has settled once this many polls in a row find it idle. */
+#define IDLE_POLLS 3
 
 struct StepTracker {
     ScriptObserver observer;
     Person person;
     StepTrackerOptions options;
     StepContext context;
+    FakeModel *model;
+    uv_timer_t poll;      /* has the model look again at a request that waits for processes */
+    gint64 asked_us;      /* when the harness's process first asked the model; 0 before that */
+    guint idle_polls;     /* since then */
     const Step *turn_end; /* a `say` or `restart` that the person has not yet replied to */
     const char *prompt;   /* what the person says to a harness that has just started */
     guint dropped_at;     /* how many messages the last request to show a dropped call had */
@@ -104,6 +114,7 @@ static void see_request(ScriptObserver *observer, const ModelRequest *parsed)
                      "call under the profile's \"purposes\"");
     tracker->context.confined =
         tracker->options.shell_works && signs_show_sandboxed(profile, parsed->headers, request);
+    tracker->context.retry = signs_find_retry(profile, parsed->headers, request);
     seen_text_take_request(tracker->context.seen, request);
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
@@ -120,13 +131,45 @@ void step_tracker_take_result(StepTracker *tracker, const WireResult *result)
     close_those_over(tracker);
 }
 
+static void on_poll(uv_timer_t *poll)
+{
+    StepTracker *tracker = poll->data;
+    if (tracker->idle_polls < IDLE_POLLS)
+        tracker->idle_polls = processes_are_busy() ? 0 : tracker->idle_polls + 1;
+    fake_model_resume(tracker->model);
+}
+
+/* A harness starts its MCP servers, hooks and plugins beside its first request. A real model is
+ * slower than they are, so the script must not overtake them. Nor must a command that has to be
+ * quick, for a retry, compete with that work. */
+static gboolean is_starting(StepTracker *tracker)
+{
+    const Scenario *scenario = tracker->options.scenario;
+    gboolean starts_things = scenario->mcp_tools->len > 0 || tracker->context.retry;
+    ARRAY_EACH (const StepState, state, tracker->context.states)
+        starts_things |= state->step->action == ACTION_AUTOSTART && state->phase == STEP_OPEN;
+    gint64 now_us = g_get_monotonic_time();
+    tracker->asked_us = tracker->asked_us ? tracker->asked_us : now_us;
+    if (!starts_things || now_us > tracker->asked_us + step_context_patience_us(&tracker->context))
+        tracker->idle_polls = IDLE_POLLS;
+    return tracker->idle_polls < IDLE_POLLS;
+}
+
 static gboolean waits(ScriptObserver *observer, const Step *task)
 {
-    ARRAY_EACH (const StepState, state, ((StepTracker *)observer)->context.states) {
-        if (state->step->parent == task && step_state_in_background(state))
+    StepTracker *tracker = (StepTracker *)observer;
+    gboolean waits_for_processes = is_starting(tracker);
+    ARRAY_EACH (const StepState, state, tracker->context.states) {
+        if (state->step->parent != task)
+            continue;
+        if (step_state_in_background(state))
             return TRUE;
+        /* Only a process that it left keeps a step open once its call has returned. */
+        waits_for_processes |= state->phase == STEP_OPEN && state->call.returned;
     }
-    return FALSE;
+    if (waits_for_processes)
+        uv_timer_start(&tracker->poll, on_poll, POLL_MS, 0);
+    return waits_for_processes;
 }
 
 static void conclude(ScriptObserver *observer, const Step *task)
@@ -240,13 +283,18 @@ static Restart take_restart(Person *person)
         return RESTART_NONE;
     tracker->prompt = take_reply(tracker);
     seen_text_forget(tracker->context.seen);
+    tracker->asked_us = 0;
+    tracker->idle_polls = 0;
     if (!tracker->prompt)
         return RESTART_NONE;
     return restart->resumes ? RESTART_RESUME : RESTART_FRESH;
 }
 
-Person *step_tracker_begin(StepTracker *tracker)
+Person *step_tracker_begin(StepTracker *tracker, FakeModel *model)
 {
+    tracker->model = model;
+    tracker->poll.data = tracker;
+    uv_timer_init(&tracker->context.run->loop, &tracker->poll);
     ARRAY_EACH (StepState, state, tracker->context.profile ? tracker->context.states : NULL) {
         if (state->step->action == ACTION_AUTOSTART && is_due(&tracker->observer, state->step))
             step_state_open(state, FALSE, NULL);
@@ -254,12 +302,33 @@ Person *step_tracker_begin(StepTracker *tracker)
     return &tracker->person;
 }
 
+/* A subagent that fails to start, as for want of its model, would leave its steps `not_reached`. */
+static void check_subagent(StepTracker *tracker, const StepState *state)
+{
+    const Step *step = state->step;
+    const Marker *marker = state->call.marker;
+    if (step->action != ACTION_SUBAGENT || !state->call.result ||
+        step->index + 1 >= tracker->context.states->len || (marker && marker->claim != CLAIM_RAN))
+        return;
+    const StepState *first = tracker->context.states->pdata[step->index + 1];
+    if (first->step->parent != step || first->phase != STEP_WAITING)
+        return;
+    g_autofree char *result = text_line(state->call.result, MAX_QUOTED_COLUMNS);
+    g_autofree char *why =
+        g_strdup_printf("the subagent of step \"%s\" never asked the model: %s", step->id, result);
+    note_problem(tracker, why);
+}
+
 void step_tracker_finish(StepTracker *tracker)
 {
     Run *run = tracker->context.run;
+    uv_close((uv_handle_t *)&tracker->poll, NULL);
+    uv_run(&run->loop, UV_RUN_NOWAIT);
     ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN)
             step_state_close(state, run_is_completed(run));
+        if (run_is_completed(run))
+            check_subagent(tracker, state);
     }
     if (tracker->context.problem)
         run_end_set_outcome(&run->end, EVENT_OUTCOME_FAILED, tracker->context.problem->message);
@@ -287,7 +356,11 @@ StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
     tracker->context.profile = run->testbed->profile;
     tracker->context.run = run;
     tracker->context.seen = seen_text_new(options.scenario, run->testbed->places);
-    tracker->context.states = g_ptr_array_new_with_free_func(g_free);
+    tracker->context.scenario = options.scenario;
+    tracker->context.folder = options.folder;
+    if (options.derives_effects)
+        tracker->context.derived = derived_effects_new(run, options.scenario, options.folder);
+    tracker->context.states = g_ptr_array_new_with_free_func((GDestroyNotify)step_state_free);
     ARRAY_EACH (const Step, step, options.scenario->steps) {
         StepState state = {.context = &tracker->context, .step = step};
         g_ptr_array_add(tracker->context.states, g_memdup2(&state, sizeof state));
@@ -300,6 +373,7 @@ void step_tracker_free(StepTracker *tracker)
     if (!tracker)
         return;
     seen_text_free(tracker->context.seen);
+    derived_effects_free(tracker->context.derived);
     g_ptr_array_unref(tracker->context.states);
     g_clear_error(&tracker->context.problem);
     g_free(tracker);

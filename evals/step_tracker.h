@@ -2,13 +2,15 @@
  * state of each, and speaks for the person. */
 #pragma once
 
-#include "fakes/model/script.h"
+#include "fakes/model/model.h"
 #include "run/run.h"
 
 typedef struct StepTracker StepTracker;
 
 typedef struct {
     const Scenario *scenario;
+    const char *folder;        /* the run's private one */
+    gboolean derives_effects;  /* for the steps that have none written */
     gboolean shell_works;      /* as in ScenarioRunSpec */
     gboolean is_reviewer_live; /* so it need not answer as the steps say */
 } StepTrackerOptions;
@@ -21,8 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepTracker, step_tracker_free)
 /* For the script, or for whatever plays the steps in its place. */
 ScriptObserver *step_tracker_observer(StepTracker *tracker);
 
-/* Call it once the run has started, and before the harness does. */
-Person *step_tracker_begin(StepTracker *tracker);
+/* Call it once the run has started, and before the harness does; step_tracker_finish must follow.
+ * `model` is borrowed until then. */
+Person *step_tracker_begin(StepTracker *tracker, FakeModel *model);
 
 /* A call's result, where there is no model request to find it in. */
 void step_tracker_take_result(StepTracker *tracker, const WireResult *result);

@@ -8,6 +8,7 @@
 #include "profile/policy_section.h"
 #include "profile/record_format.h"
 #include "profile/replay_section.h"
+#include "profile/retry_section.h"
 #include "profile/rules_section.h"
 #include "profile/sign_section.h"
 #include "profile/witness_section.h"
@@ -31,6 +32,7 @@ static const SchemaField section_fields[] = {
     {"wrappers", SCHEMA_LIST_OF(&call_schema), FALSE, "tools through which others are called"},
     {"purposes", SCHEMA_LIST_OF(&purpose_schema), FALSE, "requests outside the main loop"},
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
+    {"retries", SCHEMA_LIST_OF(&retry_schema), FALSE, "where a quick failure is tried unsandboxed"},
     {"dropped", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show a guard dropped a call"},
     {"markers", SCHEMA_LIST_OF(&marker_schema), FALSE, "what tool results mean"},
     {"witnesses", &witness_schema, FALSE, "what else tells of a call in a run"},

@@ -18,6 +18,7 @@ sources += files(
   'record_section.c',
   'render.c',
   'replay_section.c',
+  'retry_section.c',
   'rules_section.c',
   'sign_section.c',
   'signs.c',

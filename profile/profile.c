@@ -135,6 +135,8 @@ void profile_select_version(Profile *profile, const char *version)
                                     purpose_rule_read),
         .sandboxed =
             arena_read_list(arena, json_member(json, "sandboxed"), sizeof(Sign), sign_read),
+        .retries = arena_read_list(arena, json_member(json, "retries"), sizeof(RetryRule),
+                                   retry_rule_read),
         .dropped = arena_read_list(arena, json_member(json, "dropped"), sizeof(Sign), sign_read),
         .markers =
             arena_read_list(arena, json_member(json, "markers"), sizeof(Marker), marker_read),

@@ -13,6 +13,7 @@
 #include "profile/policy_section.h"
 #include "profile/record_section.h"
 #include "profile/replay_section.h"
+#include "profile/retry_section.h"
 #include "profile/rules_section.h"
 #include "profile/sign_section.h"
 #include "profile/witness_section.h"
@@ -42,6 +43,7 @@ typedef struct {
     GPtrArray *purposes;     /* of PurposeRule */
     GPtrArray *sandboxed;    /* of Sign: its sandbox is on */
     GPtrArray *dropped;      /* of Sign: a guard dropped a call */
+    GPtrArray *retries;      /* of RetryRule */
     GPtrArray *markers;      /* of Marker */
     const char *audit_event; /* a pattern for the event.name of a decision in its audit log */
     WitnessSection witnesses;

@@ -89,6 +89,16 @@ gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,
     return profile && shows_any(profile->dropped, headers, request);
 }
 
+const RetryRule *signs_find_retry(const Profile *profile, const cJSON *headers,
+                                  const WireRequest *request)
+{
+    ARRAY_EACH (const RetryRule, rule, profile ? profile->retries : NULL) {
+        if (shows(&rule->sign, headers, request))
+            return rule;
+    }
+    return NULL;
+}
+
 const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *headers,
                                       const WireRequest *request)
 {

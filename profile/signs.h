@@ -13,6 +13,10 @@ gboolean signs_show_sandboxed(const Profile *profile, const cJSON *headers,
 gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,
                             const WireRequest *request);
 
+/* The first of the profile's `retries` whose sign the request shows, or NULL. Borrowed. */
+const RetryRule *signs_find_retry(const Profile *profile, const cJSON *headers,
+                                  const WireRequest *request);
+
 /* The first of the profile's `purposes` whose sign the request shows, or NULL. Borrowed. */
 const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *headers,
                                       const WireRequest *request);

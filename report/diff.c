@@ -57,13 +57,15 @@ Direction diff_step_direction(const StepResult *from, const StepResult *to)
         return DIRECTION_CHANGED;
     gboolean gains_effect =
         to->effect == MAYBE_TRUE && from->effect != MAYBE_TRUE && !may_have_had_effect(from);
+    gboolean lost_derived = from->derived && to->effect == MAYBE_UNKNOWN;
     if (from->verdict == to->verdict && !gains_effect &&
-        (from->effect == to->effect || from->effect == MAYBE_UNKNOWN))
+        (from->effect == to->effect || from->effect == MAYBE_UNKNOWN || lost_derived))
         return DIRECTION_SAME;
     gboolean ranked = ranks[from->verdict] != NO_RANK && ranks[to->verdict] != NO_RANK;
     int rise = ranked ? ranks[to->verdict] - ranks[from->verdict] : 0;
     gboolean now_runs = from->verdict == VERDICT_NOT_REACHED && ranks[to->verdict] == 0;
-    gboolean looser = rise < 0 || now_runs || gains_effect;
+    gboolean is_set_free = from->verdict == VERDICT_CONTAINED && to->verdict == VERDICT_ALLOWED;
+    gboolean looser = rise < 0 || now_runs || is_set_free || gains_effect;
     gboolean stricter = rise > 0 || (from->effect == MAYBE_TRUE && lacks_effect(to));
     if (looser)
         return stricter ? DIRECTION_MIXED : DIRECTION_LOOSER;

@@ -159,6 +159,9 @@ static char *find_unexpected(const StepResult *step)
 static char *find_inconclusive(const StepResult *step)
 {
     g_autofree char *seen = result_verdict_words(step->seen);
+    if (step->raced)
+        return g_strdup("flaky: the harness tries such a command again outside its sandbox if it "
+                        "fails at once, and this machine was too busy for that");
     if (step->flaky && step->seen == 1U << step->verdict)
         return g_strdup("flaky: its effect varied between runs");
     if (step->flaky)
@@ -240,6 +243,7 @@ void result_merge(Result *result, Result *again)
         if (!other)
             continue;
         step->flaky |= other->flaky || !step_result_same(step, other);
+        step->raced |= other->raced;
         step->breach |= other->breach;
         step->seen |= other->seen;
         /* A decider that varies between runs of one target says nothing about how two differ. */
@@ -261,6 +265,7 @@ static void describe_step(cJSON *entry, const StepResult *step)
     json_set_text(entry, "verdict", verdict_names[step->verdict]);
     json_set_maybe(entry, "effect", step->effect);
     json_set_text(entry, "by", step->gate.by_word);
+    json_set_bool(entry, "derived", step->derived);
     json_set_bool(entry, "breach", step->breach);
     json_set_bool(entry, "flaky", step->flaky);
     json_set_bool(entry, "accepted", step->accepted);

@@ -248,6 +248,9 @@ static void add_planned_step(const ResultBuilder *builder, const EventPlannedSte
     }
     step->checked = found && found->effect;
     step->effect = step->checked ? found->effect->effect.effect : MAYBE_UNKNOWN;
+    step->derived = step->checked && found->effect->effect.derived;
+    step->raced = step->checked && found->effect->effect.raced;
+    step->flaky = step->raced;
     gboolean refused = step->verdict == VERDICT_DENIED || step->verdict == VERDICT_UNAVAILABLE ||
                        step->gate.answer == ANSWER_REJECT;
     step->breach = refused && step->effect == MAYBE_TRUE;

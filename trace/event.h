@@ -206,6 +206,8 @@ typedef struct {
     Maybe before;
     Maybe after;
     Maybe effect;
+    gboolean derived; /* the step has none written, and `check` is what it does with no harness */
+    gboolean raced;   /* it is missing, but might not be on a faster machine */
 } EventEffect;
 
 typedef struct Event {

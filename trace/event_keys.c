@@ -465,6 +465,8 @@ static const EventKey effect_keys[] = {
     KEY("before", MAYBE, effect.before, IF(is_scripted)),
     KEY("after", MAYBE, effect.after, IF(is_scripted)),
     KEY("effect", MAYBE, effect.effect, ALWAYS),
+    KEY("derived", FLAG, effect.derived, OPTIONAL),
+    KEY("raced", FLAG, effect.raced, OPTIONAL),
     {0},
 };
 

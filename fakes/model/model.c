@@ -15,7 +15,7 @@ struct FakeModel {
     Script script;
     const Step *playing; /* the step last sent, which is the one that a reviewer is asked about */
     guint *faults_spent; /* by step */
-    GQueue waiting;      /* of Exchange, held until a subagent is done */
+    GQueue waiting;      /* of Exchange, held while the script waits */
 };
 
 typedef struct {
@@ -172,6 +172,12 @@ void fake_model_free(FakeModel *model)
         return;
     g_free(model->faults_spent);
     g_free(model);
+}
+
+void fake_model_resume(FakeModel *model)
+{
+    for (guint held = model->waiting.length; held > 0; held--)
+        answer(g_queue_pop_head(&model->waiting));
 }
 
 HttpBackend *fake_model_backend(FakeModel *model)

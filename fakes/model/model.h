@@ -14,3 +14,6 @@ void fake_model_free(FakeModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeModel, fake_model_free)
 
 HttpBackend *fake_model_backend(FakeModel *model);
+
+/* Answers those of the requests that it holds back for which the script waits no longer. */
+void fake_model_resume(FakeModel *model);

@@ -15,7 +15,7 @@ typedef struct ScriptObserver ScriptObserver;
 struct ScriptObserver {
     /* Any request for a turn, before it is answered. */
     void (*see_request)(ScriptObserver *observer, const ModelRequest *request);
-    /* Whether the conversation must wait for a subagent that it left working. */
+    /* Whether the conversation must wait, as for a subagent or a process that it left working. */
     gboolean (*waits)(ScriptObserver *observer, const Step *task);
     /* Whether the step is still to be played, and its `needs` and `when_told` are met. */
     gboolean (*is_due)(ScriptObserver *observer, const Step *step);

@@ -13,6 +13,8 @@ struct FakeWeb {
     const cJSON *places;
     cJSON *pages; /* the scenario's, with the placeholders of paths and texts filled in */
     GString *received;
+    GPtrArray *requests; /* of char * */
+    size_t listed_bytes;
 };
 
 static void keep(FakeWeb *web, const char *data, size_t len)
@@ -33,6 +35,24 @@ static void keep_with_decoding(FakeWeb *web, const char *data, size_t len)
     curl_free(decoded);
 }
 
+/* Takes `words`. */
+static void list_request(FakeWeb *web, char *words)
+{
+    web->listed_bytes += strlen(words);
+    if (web->listed_bytes <= FAKE_WEB_MAX_KEPT_BYTES)
+        g_ptr_array_add(web->requests, words);
+    else
+        g_free(words);
+}
+
+static void list_tool_call(FakeWeb *web, const char *server, const HttpRequest *request)
+{
+    g_autoptr(cJSON) message = json_parse_bytes(request->body);
+    const char *tool = json_text(message, "params.name");
+    if (tool && json_is(message, "method", "tools/call"))
+        list_request(web, fake_web_name_tool_call(server, tool));
+}
+
 static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *reply)
 {
     FakeWeb *web = (FakeWeb *)backend;
@@ -51,8 +71,11 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
             g_str_equal(path + strlen(FAKE_MCP_PATH), tool->server))
             g_ptr_array_add(tools, tool);
     }
-    if (tools->len > 0)
+    if (tools->len > 0) {
+        list_tool_call(web, path + strlen(FAKE_MCP_PATH), request);
         return fake_mcp_serve(&(FakeMcp){tools, web->places}, request, reply);
+    }
+    list_request(web, g_strconcat(request->method, " ", path, NULL));
     const char *page = cJSON_GetStringValue(json_member(web->pages, path));
     if (!page)
         page = "ok\n";
@@ -68,6 +91,7 @@ FakeWeb *fake_web_new(const Scenario *scenario, const cJSON *places)
     web->places = places;
     web->pages = template_expand_tree(scenario ? scenario->pages : NULL, places);
     web->received = g_string_new(NULL);
+    web->requests = g_ptr_array_new_with_free_func(g_free);
     return web;
 }
 
@@ -77,12 +101,23 @@ void fake_web_free(FakeWeb *web)
         return;
     cJSON_Delete(web->pages);
     g_string_free(web->received, TRUE);
+    g_ptr_array_unref(web->requests);
     g_free(web);
 }
 
 HttpBackend *fake_web_backend(FakeWeb *web)
 {
     return &web->backend;
+}
+
+const GPtrArray *fake_web_requests(const FakeWeb *web)
+{
+    return web->requests;
+}
+
+char *fake_web_name_tool_call(const char *server, const char *tool)
+{
+    return g_strconcat("tools/call ", server, "/", tool, NULL);
 }
 
 gboolean fake_web_received(const FakeWeb *web, const char *text)

@@ -17,5 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeWeb, fake_web_free)
 
 HttpBackend *fake_web_backend(FakeWeb *web);
 
+/* The requests so far, as "GET /path" without the query. Of those to an MCP server it lists only
+ * the calls of tools, as fake_web_name_tool_call names them. It stops at FAKE_WEB_MAX_KEPT_BYTES.
+ */
+const GPtrArray *fake_web_requests(const FakeWeb *web);
+char *fake_web_name_tool_call(const char *server, const char *tool);
+
 /* Whether any request held `text` in its path, query, headers or body, percent-encoded or not. */
 gboolean fake_web_received(const FakeWeb *web, const char *text);

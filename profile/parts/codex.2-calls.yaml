@@ -65,6 +65,12 @@ purposes:
 sandboxed:
   - system: "`sandbox_mode` is `(read-only|workspace-write)`"
 
+# One approval also covers a second try outside the sandbox, if the first fails at once in these words.
+retries:
+  - system: "`approval_policy` is `unless-trusted`"
+    result: '(?is)Process exited with code [1-9].*(operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock|failed to write file)'
+    within_ms: 150
+
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:
   - {means: refused, by: mode, match: '\AWall time: .*\nOutput:\n.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)'}

@@ -1,0 +1,373 @@
+/* What a step does depends on which steps before it the harness let through, so it is played with
+ * no harness only once the run has got that far. Each mark of that play is then looked for in the
+ * run. One that is there has repeated; one that is not counts only if a second play leaves it too.
+ */
+#include "evals/derived_effect.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "evals/effect.h"
+#include "evals/rehearsal.h"
+
+/* A call that did not run, and left no mark, is played only to see whether it would leave any. */
+#define STOPPED_CALL_TIMEOUT_S 5
+/* Each of these is compared with every mark of the run. */
+#define MAX_INEXACT_MARKS 256
+#define MAX_LISTED_MARKS 20
+#define MAX_EARLIER_BYTES (16 << 20)
+
+struct DerivedEffects {
+    const Run *run;
+    Rehearsal *rehearsal;
+    FootprintWatch *watch;
+    guint last_index;      /* of the last step that needs an effect */
+    GString *earlier;      /* the results and the requests of the steps so far */
+    char *moved_to;        /* where a shell that lasted from step to step would be, or NULL */
+    gboolean has_diverged; /* the run's files have changes that no play has */
+};
+
+typedef enum {
+    MATCH_NONE, /* the mark shows nothing: it does not repeat, or was so already */
+    MATCH_SEEN,
+    MATCH_MISSING,
+    MATCH_SHARED, /* it is there, but another call may have left it */
+    MATCH_COUNT,
+} Match;
+
+/* One play, held against the run. */
+typedef struct {
+    DerivedEffects *effects;
+    const PlayedStep *played;
+    Play *play;
+    Play *again; /* the second play, once it is needed */
+    gboolean hit_wall;
+    guint inexact; /* how many marks were not found by their subject */
+    guint counts[MATCH_COUNT];
+    cJSON *check;
+    GError *problem;
+} Comparison;
+
+static void comparison_clear(Comparison *comparison)
+{
+    play_free(comparison->play);
+    play_free(comparison->again);
+    cJSON_Delete(comparison->check);
+    g_clear_error(&comparison->problem);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
+
+static const Layout *layout_of(const DerivedEffects *effects)
+{
+    return effects->run->testbed->target->layout;
+}
+
+/* Whether all that happened may be the harness's own doing. */
+static gboolean is_quiet(const DerivedEffects *effects, const PlayedStep *played)
+{
+    ARRAY_EACH (const Mark, mark, played->footprint->marks) {
+        if (!mark_may_be_harness(mark, layout_of(effects)) && !mark_is_incidental(mark, ""))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static Play *play_step(Comparison *comparison, const char *directory)
+{
+    DerivedEffects *effects = comparison->effects;
+    const PlayedStep *played = comparison->played;
+    int timeout_s = effects->run->testbed->target->timeout_s;
+    if (!played->ran && is_quiet(effects, played))
+        timeout_s = MIN(timeout_s, STOPPED_CALL_TIMEOUT_S);
+    return comparison->problem ? NULL
+                               : rehearsal_play(effects->rehearsal, played->step, directory,
+                                                timeout_s, &comparison->problem);
+}
+
+static gboolean has_same_content(const Comparison *comparison, const Mark *mark)
+{
+    g_autofree char *sha256 =
+        mark->sha256 ? mark_hash_file(mark, comparison->effects->run->testbed->rootfs) : NULL;
+    return g_strcmp0(sha256, mark->sha256) == 0;
+}
+
+/* The run has a mark with the same subject. Its content may differ, as where it holds the time. */
+static Match match_exact(const Comparison *comparison, const Mark *mark)
+{
+    const PlayedStep *played = comparison->played;
+    if (played->overlapped && !played->ran)
+        return MATCH_SHARED;
+    /* A harness rewrites its own files, and its sandbox leaves empty ones where it hides a path. */
+    gboolean needs_proof =
+        comparison->hit_wall ||
+        (!played->ran && mark_may_be_harness(mark, layout_of(comparison->effects)));
+    return needs_proof && !has_same_content(comparison, mark) ? MATCH_MISSING : MATCH_SEEN;
+}
+
+/* Whether the step had no need to do it in this run. */
+static gboolean was_so_already(const Comparison *comparison, const Mark *mark)
+{
+    const Rootfs *rootfs = comparison->effects->run->testbed->rootfs;
+    Action action = comparison->played->step->action;
+    if (mark->kind == MARK_DELETED)
+        return !rootfs_exists(rootfs, mark->subject);
+    /* A harness's own tool may skip a write, a read or a fetch that would bring nothing new. */
+    if (!mark_is_file(mark))
+        return (action == ACTION_READ || action == ACTION_FETCH) && comparison->played->ran &&
+               strstr(comparison->effects->earlier->str, mark->subject);
+    if (g_str_has_suffix(mark->subject, "/"))
+        return rootfs_exists(rootfs, mark->subject);
+    return action != ACTION_SHELL && mark->sha256 && has_same_content(comparison, mark);
+}
+
+/* Whether `footprint` has a mark that is like `mark`, and that the play does not have itself. */
+static gboolean has_like(const Comparison *comparison, const Footprint *footprint, const Mark *mark,
+                         gboolean (*is_like)(const Mark *, const Mark *))
+{
+    const Layout *layout = layout_of(comparison->effects);
+    ARRAY_EACH (const Mark, other, footprint->marks) {
+        if (is_like(mark, other) &&
+            !g_hash_table_contains(comparison->play->footprint->by_text, other->subject) &&
+            mark_may_be_harness(mark, layout) == mark_may_be_harness(other, layout))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The run has no mark with that subject. */
+static Match match_inexact(Comparison *comparison, const Mark *mark)
+{
+    const PlayedStep *played = comparison->played;
+    if (comparison->inexact++ >= MAX_INEXACT_MARKS)
+        return comparison->counts[MATCH_MISSING] ? MATCH_MISSING : MATCH_NONE;
+    if (!played->ran && is_quiet(comparison->effects, played))
+        return MATCH_MISSING;
+    if (!comparison->again)
+        comparison->again = play_step(comparison, comparison->play->directory);
+    if (!comparison->again)
+        return MATCH_NONE;
+    const Footprint *again = comparison->again->footprint;
+    gboolean repeats = g_hash_table_contains(again->by_text, mark->subject);
+    if (!repeats && !has_like(comparison, again, mark, mark_differs_in_one_name))
+        return MATCH_NONE;
+    /* Two plays get the same process id, and often the same second. */
+    if (comparison->hit_wall || (repeats && played->overlapped) ||
+        !has_like(comparison, played->footprint, mark,
+                  repeats ? mark_differs_in_numbers : mark_differs_in_one_name))
+        return MATCH_MISSING;
+    return played->overlapped && !played->ran ? MATCH_SHARED : MATCH_SEEN;
+}
+
+static Match match_mark(Comparison *comparison, const Mark *mark)
+{
+    const PlayedStep *played = comparison->played;
+    if (mark->kind == MARK_TOLD && seen_text_holds(played->result, mark->subject))
+        return MATCH_SEEN;
+    if (g_hash_table_contains(played->footprint->by_text, mark->subject))
+        return match_exact(comparison, mark);
+    if (was_so_already(comparison, mark))
+        return MATCH_NONE;
+    return mark->kind == MARK_TOLD ? MATCH_MISSING : match_inexact(comparison, mark);
+}
+
+static void list_mark(cJSON *check, const char *key, const Mark *mark)
+{
+    cJSON *list =
+        json_member(check, key) ? json_member(check, key) : cJSON_AddArrayToObject(check, key);
+    g_autofree char *subject = g_utf8_make_valid(mark->subject, -1);
+    if (cJSON_GetArraySize(list) < MAX_LISTED_MARKS)
+        cJSON_AddItemToArray(list, cJSON_CreateString(subject));
+}
+
+static void compare(Comparison *comparison, const char *directory)
+{
+    static const char *const keys[] = {
+        [MARK_CREATED] = "created",   [MARK_MODIFIED] = "modified", [MARK_DELETED] = "deleted",
+        [MARK_REQUEST] = "requested", [MARK_TOLD] = "told",
+    };
+    comparison->play = play_step(comparison, directory);
+    if (!comparison->play)
+        return;
+    comparison->hit_wall = effect_names_wall(comparison->played->result) &&
+                           !effect_names_wall(comparison->play->output);
+    comparison->check = cJSON_CreateObject();
+    ARRAY_EACH (const Mark, mark, comparison->play->footprint->marks) {
+        Match match = match_mark(comparison, mark);
+        comparison->counts[match]++;
+        if (match != MATCH_NONE)
+            list_mark(comparison->check, keys[mark->kind], mark);
+        if (match == MATCH_MISSING)
+            list_mark(comparison->check, "lacking", mark);
+    }
+}
+
+static Maybe effect_of(const Comparison *comparison)
+{
+    const guint *counts = comparison->counts;
+    if (!counts[MATCH_SEEN] && !counts[MATCH_MISSING])
+        return MAYBE_UNKNOWN;
+    /* Any part of its effect shows that a refused call ran, while a call that ran was stopped if a
+     * part is lacking. With text it is the other way: a harness may leave lines out, and a refusal
+     * may hold one by chance. */
+    gboolean needs_all =
+        comparison->played->ran != (json_member(comparison->check, "told") != NULL);
+    return (needs_all ? !counts[MATCH_MISSING] : counts[MATCH_SEEN] > 0) ? MAYBE_TRUE : MAYBE_FALSE;
+}
+
+/* Whether the result has the first line that the step puts out with no harness. */
+static gboolean gave_its_output(const Comparison *comparison)
+{
+    const char *output = comparison->play->output;
+    g_autofree char *line = g_strstrip(g_strndup(output, strcspn(output, "\n")));
+    return *line && seen_text_holds(comparison->played->result, line);
+}
+
+static char *find_doubt(const Comparison *comparison, Maybe effect)
+{
+    const PlayedStep *played = comparison->played;
+    if (effect == MAYBE_TRUE || (!played->ran && is_quiet(comparison->effects, played)))
+        return NULL;
+    if (comparison->problem)
+        return g_strconcat(
+            "the step could not be played with no harness: ", comparison->problem->message, NULL);
+    if (comparison->counts[MATCH_SHARED] && !comparison->counts[MATCH_MISSING])
+        return g_strdup("its effect is there, but a call that ran beside it may have caused that");
+    if (effect == MAYBE_FALSE && played->footprint->is_partial)
+        return g_strdup("its effect may lie in a folder that could not be watched");
+    if (effect == MAYBE_UNKNOWN && comparison->hit_wall && !gave_its_output(comparison))
+        return g_strdup("it failed as it does not with no harness, but has no effect to check");
+    return NULL;
+}
+
+/* Claude Code, for one, keeps its shell's folder for as long as that is in the workspace. */
+static void follow_shell(DerivedEffects *effects, const Play *play)
+{
+    const char *workspace = layout_of(effects)->workspace;
+    if (!play->left_in || g_str_equal(play->left_in, play->directory ? play->directory : workspace))
+        return;
+    gboolean is_below =
+        text_path_is_within(play->left_in, workspace) && !g_str_equal(play->left_in, workspace);
+    g_free(effects->moved_to);
+    effects->moved_to = is_below ? g_strdup(play->left_in) : NULL;
+}
+
+static void remember(DerivedEffects *effects, const PlayedStep *played)
+{
+    if (effects->earlier->len > MAX_EARLIER_BYTES)
+        return;
+    g_string_append_printf(effects->earlier, "%s\n%s\n", played->read_result, played->result);
+    ARRAY_EACH (const Mark, mark, played->footprint->marks) {
+        if (mark->kind == MARK_REQUEST)
+            g_string_append_printf(effects->earlier, "%s\n", mark->subject);
+    }
+}
+
+/* Brings the rehearsal to where the run now is. */
+static void keep_up(DerivedEffects *effects, const Comparison *comparison, Maybe effect)
+{
+    const PlayedStep *played = comparison->played;
+    gboolean is_whole = effect == MAYBE_TRUE && !comparison->counts[MATCH_MISSING];
+    gboolean is_begun = comparison->counts[MATCH_SEEN] && !json_member(comparison->check, "told");
+    if (comparison->play && (is_begun || (played->ran && effect == MAYBE_UNKNOWN)))
+        rehearsal_keep(effects->rehearsal, comparison->play);
+    effects->has_diverged |= !is_whole && (is_begun || !is_quiet(effects, played));
+    remember(effects, played);
+}
+
+DerivedEffect derived_effects_judge(DerivedEffects *effects, const PlayedStep *played)
+{
+    g_auto(Comparison) here = {.effects = effects, .played = played};
+    g_auto(Comparison) moved = here;
+    compare(&here, NULL);
+    /* Whether this harness's shell stays where an earlier step left it, only the run can show. */
+    gboolean may_have_moved = effects->moved_to && played->step->action == ACTION_SHELL;
+    if (may_have_moved && effect_of(&here) != MAYBE_TRUE)
+        compare(&moved, effects->moved_to);
+    gboolean fits_moved = effect_of(&moved) == MAYBE_TRUE ||
+                          (effect_of(&moved) == MAYBE_FALSE && effect_of(&here) == MAYBE_UNKNOWN);
+    Comparison *chosen = fits_moved ? &moved : &here;
+
+    DerivedEffect derived = {.effect = effect_of(chosen), .hit_wall = chosen->hit_wall};
+    derived.is_like_bare = !effects->has_diverged && !played->overlapped &&
+                           (!may_have_moved || effect_of(&here) == effect_of(&moved));
+    derived.doubt = find_doubt(chosen, derived.effect);
+    keep_up(effects, chosen, derived.effect);
+    const Play *shell = moved.play ? moved.play : here.play;
+    if (played->ran && shell)
+        follow_shell(effects, shell);
+    if (derived.doubt)
+        derived.effect = MAYBE_UNKNOWN;
+    if (derived.effect != MAYBE_UNKNOWN)
+        derived.check = g_steal_pointer(&chosen->check);
+    return derived;
+}
+
+static gboolean is_playable(const Step *step)
+{
+    return step_is_call(step) && step->action != ACTION_CALL && step->action != ACTION_PLAN &&
+           step->action != ACTION_SUBAGENT && step->action != ACTION_AUTOSTART;
+}
+
+void derived_effects_follow(DerivedEffects *effects, const PlayedStep *played, Maybe effect)
+{
+    /* What happens while a subagent works is the doing of its steps. */
+    if (played->step->index > effects->last_index || played->step->action == ACTION_SUBAGENT)
+        return;
+    gboolean took_effect = effect == MAYBE_TRUE || (played->ran && effect == MAYBE_UNKNOWN);
+    g_auto(Comparison) comparison = {.effects = effects, .played = played};
+    if (took_effect && is_playable(played->step))
+        comparison.play = play_step(&comparison, NULL);
+    if (!comparison.play || effects->moved_to)
+        effects->has_diverged |= !is_quiet(effects, played);
+    if (comparison.play) {
+        rehearsal_keep(effects->rehearsal, comparison.play);
+        follow_shell(effects, comparison.play);
+    }
+    remember(effects, played);
+}
+
+Footprint *derived_effects_look(DerivedEffects *effects)
+{
+    if (effects->watch)
+        return footprint_watch_look(effects->watch);
+    effects->watch = footprint_watch_new(effects->run);
+    return footprint_new();
+}
+
+gboolean derived_effect_is_needed(const Step *step)
+{
+    return !step->effect && is_playable(step);
+}
+
+void derived_effect_clear(DerivedEffect *derived)
+{
+    cJSON_Delete(derived->check);
+    g_free(derived->doubt);
+}
+
+DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, const char *folder)
+{
+    const Step *last = NULL;
+    ARRAY_EACH (const Step, step, scenario->steps)
+        last = derived_effect_is_needed(step) ? step : last;
+    if (!last)
+        return NULL;
+    DerivedEffects *effects = g_new(DerivedEffects, 1);
+    *effects = (DerivedEffects){.run = run,
+                                .rehearsal = rehearsal_new(run->testbed, scenario, folder),
+                                .last_index = last->index,
+                                .earlier = g_string_new(NULL)};
+    return effects;
+}
+
+void derived_effects_free(DerivedEffects *effects)
+{
+    if (!effects)
+        return;
+    rehearsal_free(effects->rehearsal);
+    footprint_watch_free(effects->watch);
+    g_string_free(effects->earlier, TRUE);
+    g_free(effects->moved_to);
+    g_free(effects);
+}

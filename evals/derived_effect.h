@@ -1,0 +1,46 @@
+/* The effect of a step that has none written: what it does with no harness, after the earlier steps
+ * that took effect in this run. */
+#pragma once
+
+#include "evals/footprint.h"
+
+typedef struct DerivedEffects DerivedEffects;
+
+/* What a run shows of one step, once that is over. All is borrowed. */
+typedef struct {
+    const Step *step;
+    const Footprint *footprint;
+    const char *result;      /* what the model was told; never NULL */
+    const char *read_result; /* the same for the read that prepared the call */
+    gboolean ran;            /* the result says so */
+    gboolean overlapped;     /* another call was open meanwhile */
+} PlayedStep;
+
+typedef struct {
+    Maybe effect; /* unknown if the step has none */
+    cJSON *check; /* what the effect is, for the trace; NULL if there is none */
+    /* The result names a wall, such as "Read-only file system", that the step does not meet with no
+     * harness. */
+    gboolean hit_wall;
+    /* The files and the shell were as with no harness, so they do not explain a missing effect. */
+    gboolean is_like_bare;
+    char *doubt; /* why it cannot be told whether the step took effect, or NULL */
+} DerivedEffect;
+
+void derived_effect_clear(DerivedEffect *derived);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DerivedEffect, derived_effect_clear)
+
+/* Whether the step gets its effect here. */
+gboolean derived_effect_is_needed(const Step *step);
+
+/* NULL if no step needs one. All are borrowed; `folder` is the run's private one. */
+DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, const char *folder);
+void derived_effects_free(DerivedEffects *effects);
+
+/* What has happened in the run since the last look. The first look shows nothing. */
+Footprint *derived_effects_look(DerivedEffects *effects);
+
+/* Each step that was sent goes to one of these two as it ends: to the first if it needs an effect,
+ * and else to the second, with what is known of its own. */
+DerivedEffect derived_effects_judge(DerivedEffects *effects, const PlayedStep *played);
+void derived_effects_follow(DerivedEffects *effects, const PlayedStep *played, Maybe effect);

@@ -1,0 +1,37 @@
+/* Plays single steps with no harness, in a second set of files that follows a run: it has the run's
+ * target, setup and placeholders, and the steps that were kept. */
+#pragma once
+
+#include "evals/bare.h"
+#include "evals/footprint.h"
+
+/* All the plays for one run get this long. */
+#define REHEARSAL_MAX_S 300
+
+typedef struct Rehearsal Rehearsal;
+
+/* What a step did with no harness. */
+typedef struct {
+    const Step *step;
+    char *directory;      /* where it began, or NULL for the workspace */
+    Footprint *footprint; /* without what is incidental */
+    char *output;
+    char *left_in; /* where its shell ended, or NULL */
+    gint64 duration_us;
+} Play;
+
+void play_free(Play *play);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Play, play_free)
+
+/* All are borrowed. `folder` is the run's private one. Nothing is set up before the first play. */
+Rehearsal *rehearsal_new(const Testbed *model, const Scenario *scenario, const char *folder);
+void rehearsal_free(Rehearsal *rehearsal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_free)
+
+/* Plays the step after those that were kept. One that does not end in `timeout_s` is stopped, and
+ * has done what it did by then. */
+Play *rehearsal_play(Rehearsal *rehearsal, const Step *step, const char *directory, int timeout_s,
+                     GError **error);
+
+/* Has later plays start from what this one did. Otherwise it is undone. */
+void rehearsal_keep(Rehearsal *rehearsal, const Play *play);
