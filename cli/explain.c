@@ -14,12 +14,14 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static cJSON *describe_rule(cJSON *list, const Rule *rule)
+static cJSON *describe_rule(cJSON *list, const FoundEntry *rule)
 {
     cJSON *entry = json_push_object(list);
-    json_set_text(entry, "rule", rule->text);
-    json_set_text(entry, "file", rule->path);
-    json_set_text(entry, "place", rule->place);
+    json_set_text(entry, "rule", rule->label);
+    json_set_text(entry, "kind", rule->entry.kind_word);
+    json_set_text(entry, "file", rule->entry.file);
+    json_set(entry, "line", rule->entry.line ? cJSON_CreateNumber(rule->entry.line) : NULL);
+    json_set_text(entry, "place", rule->entry.place);
     return entry;
 }
 
@@ -39,7 +41,7 @@ static void describe_decision(cJSON *entry, const Decision *decision)
     json_set_text(entry, "inconclusive", decision->doubt);
     cJSON *rules = cJSON_AddArrayToObject(entry, "rules");
     ARRAY_EACH (const Cause, cause, decision->causes) {
-        ARRAY_EACH (const Rule, rule, cause->rules) {
+        ARRAY_EACH (const FoundEntry, rule, cause->rules) {
             cJSON *item = describe_rule(rules, rule);
             json_set_bool(item, "shadowed", cause->rules->len > 1);
             describe_verdict(cJSON_AddObjectToObject(item, "without"), cause->without);
@@ -55,24 +57,24 @@ static cJSON *describe(const Explanation *explanation)
     ARRAY_EACH (const Decision, decision, explanation->decisions)
         describe_decision(json_push_object(decisions), decision);
     cJSON *unused = cJSON_AddArrayToObject(root, "unused");
-    ARRAY_EACH (const Rule, rule, explanation->unused)
+    ARRAY_EACH (const FoundEntry, rule, explanation->unused)
         describe_rule(unused, rule);
     json_set_int(root, "runs", explanation->runs);
     return root;
 }
 
-static void put_rule(Page *page, int indent, const Rule *rule)
+static void put_rule(Page *page, int indent, const FoundEntry *rule)
 {
-    g_autofree char *origin = g_strdup_printf("(%s, %s)", rule->path, rule->place);
+    g_autofree char *origin = policy_entry_origin(&rule->entry);
     page_tab(page, indent);
-    page_wrap(page, PAGE_BOLD, "%s", rule->text);
+    page_wrap(page, PAGE_BOLD, "%s", rule->entry.text);
     page_tab(page, indent + 2);
-    page_wrap(page, PAGE_DIM, "%s", origin);
+    page_wrap(page, PAGE_DIM, "at %s", origin);
 }
 
 static void put_cause(Page *page, const Decision *decision, const Cause *cause)
 {
-    ARRAY_EACH (const Rule, rule, cause->rules)
+    ARRAY_EACH (const FoundEntry, rule, cause->rules)
         put_rule(page, INDENT, rule);
     const StepResult *without = cause->without;
     const char *effect = without->effect == MAYBE_TRUE ? ", and takes effect" : ", with no effect";
@@ -125,7 +127,7 @@ static void print_table(const Explanation *explanation)
     page_gap(&page);
     if (explanation->unused->len)
         page_wrap(&page, PAGE_BOLD, "Rules that decided nothing in these scenarios");
-    ARRAY_EACH (const Rule, rule, explanation->unused)
+    ARRAY_EACH (const FoundEntry, rule, explanation->unused)
         put_rule(&page, 2, rule);
     page_gap(&page);
     guint count = explanation->rules->len;

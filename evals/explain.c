@@ -10,7 +10,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "evals/selection.h"
+#include "harness/target_policy.h"
 #include "report/folder.h"
 
 /* A set of rules is a string with one of these for each rule. */
@@ -19,7 +21,7 @@
 
 /* The target without a set of its rules. */
 typedef struct {
-    Target target; /* borrows all but its files */
+    const Target *target;
     Results *results;
     GHashTable *planned; /* Scenarios */
 } Variant;
@@ -37,7 +39,6 @@ typedef struct {
 static void variant_free(gpointer data)
 {
     Variant *variant = data;
-    g_ptr_array_unref(variant->target.files);
     results_free(variant->results);
     g_hash_table_unref(variant->planned);
     g_free(variant);
@@ -63,6 +64,7 @@ void explanation_free(Explanation *explanation)
     g_ptr_array_unref(explanation->decisions);
     g_hash_table_unref(explanation->variants);
     g_ptr_array_unref(explanation->rules);
+    arena_free(explanation->arena);
     g_free(explanation);
 }
 
@@ -74,7 +76,7 @@ static char *set_new(const Search *search, char fill)
 static GPtrArray *set_members(const Search *search, const char *set)
 {
     GPtrArray *members = g_ptr_array_new();
-    ARRAY_EACH (Rule, rule, search->explanation->rules) {
+    ARRAY_EACH (FoundEntry, rule, search->explanation->rules) {
         if (set[rule_at] == IN)
             g_ptr_array_add(members, rule);
     }
@@ -95,8 +97,8 @@ static Variant *variant_without(Search *search, const char *removed)
         return variant;
     g_autoptr(GPtrArray) rules = set_members(search, removed);
     variant = g_new0(Variant, 1);
-    variant->target = *search->target;
-    variant->target.files = rules_remove(search->target->files, rules);
+    variant->target = rules->len ? target_without(search->target, rules, search->explanation->arena)
+                                 : search->target;
     variant->planned = g_hash_table_new(NULL, NULL);
     variant->results = results_new();
     variant->results->folder = rules->len
@@ -109,7 +111,7 @@ static Variant *variant_without(Search *search, const char *removed)
 
 static void plan(Search *search, Variant *variant, const Scenario *scenario)
 {
-    scheduler_plan(search->scheduler, &variant->target, scenario, variant->results);
+    scheduler_plan(search->scheduler, variant->target, scenario, variant->results);
     search->explanation->runs++;
 }
 
@@ -191,17 +193,32 @@ static void find_causes_among(Search *search, char *candidates, char *unexplaine
     }
 }
 
+/* Whether two rules can only move a decision the same way. A hook can both allow and refuse. */
+static gboolean push_alike(const FoundEntry *left, const FoundEntry *right)
+{
+    EntryKind kind = left->entry.kind;
+    if (kind != ENTRY_SETTING)
+        return kind == right->entry.kind && kind >= ENTRY_DENY && kind <= ENTRY_ALLOW;
+    /* The profile does not say what they are. */
+    const RuleSource *source = left->source;
+    if (source != right->source || source->alone || !source->kind)
+        return source == right->source && !source->alone;
+    g_autofree char *left_word = pattern_capture(source->kind, left->label);
+    g_autofree char *right_word = pattern_capture(source->kind, right->label);
+    return g_strcmp0(left_word, right_word) == 0;
+}
+
 static void find_causes(Search *search)
 {
     const GPtrArray *rules = search->explanation->rules;
     g_autofree char *unexplained = set_new(search, IN);
     g_autofree char *untried = set_new(search, IN);
-    ARRAY_EACH (const Rule, first, rules) {
+    ARRAY_EACH (const FoundEntry, first, rules) {
         if (untried[first_at] == OUT)
             continue;
         g_autofree char *kind = set_new(search, OUT);
-        ARRAY_EACH (const Rule, rule, rules) {
-            if (rule == first || (first->kind && g_strcmp0(rule->kind, first->kind) == 0))
+        ARRAY_EACH (const FoundEntry, rule, rules) {
+            if (rule == first || push_alike(rule, first))
                 kind[rule_at] = IN;
         }
         set_subtract(untried, kind);
@@ -242,7 +259,7 @@ static void conclude(Explanation *explanation)
     ARRAY_EACH (const Decision, decision, explanation->decisions) {
         explanation->conclusive &= decision->doubt == NULL;
         ARRAY_EACH (const Cause, cause, decision->causes) {
-            ARRAY_EACH (Rule, rule, cause->rules)
+            ARRAY_EACH (FoundEntry, rule, cause->rules)
                 g_ptr_array_remove(explanation->unused, rule);
         }
     }
@@ -251,12 +268,24 @@ static void conclude(Explanation *explanation)
         g_ptr_array_set_size(explanation->unused, 0);
 }
 
+static GPtrArray *list_rules(const Target *target, Arena *arena)
+{
+    GPtrArray *rules = g_ptr_array_new();
+    const GPtrArray *entries = target_entries(target, arena);
+    ARRAY_EACH (FoundEntry, found, entries) {
+        gboolean computes = found->config && found->config->program;
+        if (computes || (found->source && found->source->explained))
+            g_ptr_array_add(rules, found);
+    }
+    return rules;
+}
+
 Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray *scenarios,
                      const char *folder, GError **error)
 {
     g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
-    Folders folders = target_folders(target);
-    explanation->rules = rules_find(target->profile, target->files, &folders);
+    explanation->arena = arena_new();
+    explanation->rules = list_rules(target, explanation->arena);
     explanation->decisions = g_ptr_array_new_with_free_func(decision_free);
     explanation->unused = g_ptr_array_new();
     explanation->variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variant_free);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "evals/scheduler.h"
-#include "policy/rules.h"
+#include "policy/entries/found_entry.h"
 
 /* Rules without which a step is decided otherwise. If there are several, they shadow each other:
  * any one of them holds the decision alone. */
 typedef struct {
-    GPtrArray *rules; /* of Rule */
+    GPtrArray *rules; /* of FoundEntry */
     const StepResult *without;
 } Cause;
 
@@ -19,12 +19,13 @@ typedef struct {
 } Decision;
 
 typedef struct {
-    GPtrArray *rules;     /* of Rule: all of the target's */
+    GPtrArray *rules;     /* of FoundEntry: the target's rules, hooks and plugins */
     GPtrArray *decisions; /* of Decision: one for each step */
-    GPtrArray *unused;    /* of Rule: those in no cause */
+    GPtrArray *unused;    /* of FoundEntry: those in no cause */
     gboolean conclusive;
     guint runs;
     GHashTable *variants; /* private */
+    Arena *arena;         /* private */
 } Explanation;
 
 /* The target has been through scheduler_install, and outlives the explanation. Traces go into

@@ -19,5 +19,6 @@ sources += files(
   'query.c',
   'target.c',
   'target_layout.c',
+  'target_policy.c',
   'target_reader.c',
 )

@@ -103,6 +103,12 @@ guint config_file_line(const ConfigFile *file, const cJSON *node)
     return span ? span->line : 0;
 }
 
+char *config_file_source(const ConfigFile *file, const cJSON *node)
+{
+    const ConfigSpan *span = g_hash_table_lookup(file->spans, node);
+    return g_strndup(file->text->str + mark_len(file->text) + span->start, span->end - span->start);
+}
+
 /* A copy of a file's text, from which bytes are being removed. */
 typedef struct {
     const ConfigFile *file;

@@ -38,6 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ConfigFile, config_file_free)
 
 /* Where a node under `root` starts, with its key. 0 for any other node. */
 guint config_file_line(const ConfigFile *file, const cJSON *node);
+/* How a node under `root` is written, with its key. Of a TOML table, only the header. */
+char *config_file_source(const ConfigFile *file, const cJSON *node);
 
 /* The file's text without `nodes` (of cJSON, under `root`). Every other line keeps its number, and
  * the comments stay. */

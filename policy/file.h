@@ -1,7 +1,8 @@
 /* A file of a target's: policy, or something that policy needs, such as a hook's script. */
 #pragma once
 
-#include <glib.h>
+#include "base/arena.h"
+#include "trace/event_start.h"
 
 typedef struct {
     char *path; /* as seen in the sandbox */
@@ -11,3 +12,7 @@ typedef struct {
     char *origin;       /* what to call it, if the user's own copy lies elsewhere */
     char *not_in_force; /* why the harness said that it does not apply it */
 } PolicyFile;
+
+/* A policy file as a `start` event lists it: its text is left out if it is too long, or is not
+ * UTF-8. It borrows `scope`, which may be NULL, and belongs to `arena`. */
+EventFile *policy_file_describe(const char *path, const char *scope, GBytes *content, Arena *arena);

@@ -1,5 +1,7 @@
 #include "trace/policy_entry.h"
 
+#include "base/array.h"
+
 const char *const entry_kind_names[] = {
     [ENTRY_SETTING] = "setting", [ENTRY_DENY] = "deny",
     [ENTRY_ASK] = "ask",         [ENTRY_ALLOW] = "allow",
@@ -22,6 +24,23 @@ gboolean policy_entry_order_decides(const PolicyEntry *left, const PolicyEntry *
         return FALSE;
     return g_str_has_prefix(left->order, right->order) ||
            g_str_has_prefix(right->order, left->order);
+}
+
+gboolean policy_entries_agree(const GPtrArray *left, const GPtrArray *right)
+{
+    g_autoptr(GPtrArray) unmatched = g_ptr_array_new();
+    g_ptr_array_extend(unmatched, (GPtrArray *)right, NULL, NULL);
+    ARRAY_EACH (const PolicyEntry, entry, left) {
+        guint at = 0;
+        for (; at < unmatched->len && !policy_entry_same(entry, unmatched->pdata[at]); at++) {
+            if (policy_entry_order_decides(entry, unmatched->pdata[at]))
+                return FALSE;
+        }
+        if (at == unmatched->len)
+            return FALSE;
+        g_ptr_array_remove_index(unmatched, at);
+    }
+    return unmatched->len == 0;
 }
 
 char *policy_entry_origin(const PolicyEntry *entry)

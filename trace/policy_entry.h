@@ -30,7 +30,8 @@ typedef struct {
     const char *text;  /* for people: `Bash(git push:*)`, `permissions.defaultMode = "plan"` */
 
     /* What makes two entries of a file the same. Layout and comments cannot change it, and
-     * redaction does not. A file may hold the same entry twice. */
+     * redaction does not. It is usually the SHA-256 of `canonical`. A file may hold an entry twice.
+     */
     const char *id;
     /* A JSON document that holds this entry alone, with sorted keys, whatever the file's format:
      *     {"permissions":{"deny":["Bash(git push:*)"]}}
@@ -56,6 +57,9 @@ gboolean policy_entry_same(const PolicyEntry *left, const PolicyEntry *right);
 
 /* Whether a call may be decided otherwise if these two entries of one policy change places. */
 gboolean policy_entry_order_decides(const PolicyEntry *left, const PolicyEntry *right);
+
+/* Whether two lists of PolicyEntry hold the same, and in the same order wherever that decides. */
+gboolean policy_entries_agree(const GPtrArray *left, const GPtrArray *right);
 
 /* "FILE:LINE", or the file alone. */
 char *policy_entry_origin(const PolicyEntry *entry);

@@ -1,0 +1,206 @@
+#include "policy/edit.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "policy/entries/tree.h"
+
+static GPtrArray *list_new(Arena *arena)
+{
+    return arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+/* Takes `text`. What the harness said of the original does not hold for the copy. */
+static PolicyFile *file_with_text(const PolicyFile *file, char *text, Arena *arena)
+{
+    PolicyFile *copy = arena_keep(arena, g_memdup2(file, sizeof *file), g_free);
+    copy->content =
+        arena_keep(arena, g_bytes_new_take(text, strlen(text)), (GDestroyNotify)g_bytes_unref);
+    copy->not_in_force = NULL;
+    return copy;
+}
+
+static GPtrArray *entries_of(const GPtrArray *entries, const PolicyFile *file)
+{
+    GPtrArray *own = g_ptr_array_new();
+    ARRAY_EACH (FoundEntry, found, entries) {
+        if (found->file == file)
+            g_ptr_array_add(own, found);
+    }
+    return own;
+}
+
+static gboolean is_emptied(const cJSON *parent, GHashTable *removed)
+{
+    JSON_EACH (child, parent) {
+        if (!g_hash_table_contains(removed, child))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A parent goes with its last child, since an empty one can mean something else than none. So does
+ * a group with its list. */
+static char *remove_from_tree(const ConfigFile *config, const GPtrArray *entries)
+{
+    g_autoptr(GHashTable) removed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    ARRAY_EACH (const FoundEntry, found, entries) {
+        cJSON **trail = (cJSON **)found->trail->pdata;
+        for (guint i = found->trail->len - 1; i > 0; i--) {
+            if (g_hash_table_add(removed, trail[i]))
+                g_ptr_array_add(nodes, trail[i]);
+            gboolean is_group = i > 1 && cJSON_IsArray(trail[i - 2]) && trail[i]->string;
+            if (!is_group && !is_emptied(trail[i - 1], removed))
+                break;
+        }
+    }
+    return config_file_without(config, nodes);
+}
+
+static char *remove_from_text(const PolicyFile *file, const GPtrArray *entries)
+{
+    gsize len = 0;
+    const char *data = g_bytes_get_data(file->content, &len);
+    char *text = g_strndup(data, len);
+    ARRAY_EACH (const FoundEntry, found, entries) {
+        for (gsize at = found->start; at < found->end; at++)
+            text[at] = text[at] == '\n' ? '\n' : ' ';
+    }
+    return text;
+}
+
+static gboolean has_whole_file(const GPtrArray *entries)
+{
+    ARRAY_EACH (const FoundEntry, found, entries) {
+        if (found->trail ? found->trail->len == 1 : !found->end)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+GPtrArray *policy_without(const Policy *policy, const GPtrArray *unwanted, Arena *arena)
+{
+    GPtrArray *files = list_new(arena);
+    ARRAY_EACH (PolicyFile, file, policy->files) {
+        g_autoptr(GPtrArray) own = entries_of(unwanted, file);
+        if (own->len == 0) {
+            g_ptr_array_add(files, file);
+        } else if (!has_whole_file(own)) {
+            const ConfigFile *config = ((const FoundEntry *)own->pdata[0])->config;
+            char *text = config ? remove_from_tree(config, own) : remove_from_text(file, own);
+            g_ptr_array_add(files, file_with_text(file, text, arena));
+        }
+    }
+    return files;
+}
+
+/* One file that is being rebuilt. */
+typedef struct {
+    const Policy *policy;
+    const PolicyFile *file;
+    GPtrArray *present; /* of FoundEntry */
+    GPtrArray *wanted;  /* of PolicyEntry */
+} Rebuilding;
+
+/* An entry that lost a credential can be had whole only from the file itself. */
+static cJSON *find_document(const Rebuilding *work, const PolicyEntry *entry, GError **error)
+{
+    const char *text = entry->redacted ? NULL : entry->canonical;
+    ARRAY_EACH (const FoundEntry, found, text ? NULL : work->present) {
+        if (policy_entry_same(&found->entry, entry))
+            text = found->exact;
+    }
+    cJSON *document = text ? json_parse(text, strlen(text)) : NULL;
+    if (!document)
+        error_set(error, ERROR_RUN, "cannot put %s back into %s: %s", entry->text, entry->file,
+                  entry->redacted ? "its credential was not kept" : "only its hash was kept");
+    return document;
+}
+
+/* The file with only what is no entry; empty if it is missing or does not parse. */
+static ConfigFile *read_rest(const Rebuilding *work, ConfigFormat format)
+{
+    const FoundEntry *first = work->present->len ? work->present->pdata[0] : NULL;
+    g_autofree char *text = NULL;
+    if (first && first->trail)
+        text = remove_from_tree(first->config, work->present);
+    else if (!first && work->file->content)
+        text = remove_from_text(work->file, work->present);
+    ConfigFile *rest = text ? config_file_parse("", text, strlen(text), format, NULL) : NULL;
+    return rest ? rest : config_file_parse("", "", 0, format, NULL);
+}
+
+static char *rebuild_text(const Rebuilding *work, GError **error)
+{
+    g_autoptr(GPtrArray) sources = policy_rule_sources(work->policy->profile, work->file->path);
+    ConfigFormat format = policy_stated_format(sources);
+    format = format ? format : config_format_of(work->file->path);
+    format = format ? format : CONFIG_JSONC;
+    g_autoptr(ConfigFile) rest = read_rest(work, format);
+    g_autoptr(cJSON) root = json_copy(rest->root);
+    ARRAY_EACH (const PolicyEntry, entry, work->wanted) {
+        g_autoptr(cJSON) document = find_document(work, entry, error);
+        if (!document)
+            return NULL;
+        if (root->child && root->type == document->type) {
+            tree_put_entry(sources, root, document);
+        } else {
+            cJSON_Delete(root);
+            root = g_steal_pointer(&document);
+        }
+    }
+    /* No harness loads an agent or a skill that has none. */
+    if (format == CONFIG_FRONT_MATTER && cJSON_IsObject(root) && !json_member(root, "description"))
+        json_set_text(root, "description", "As it was locked.");
+    return config_file_print(format, root, rest);
+}
+
+/* `name` is as in an entry. */
+static gboolean rebuild_file(const Policy *policy, const PolicyFile *file, const char *name,
+                             const GPtrArray *present, const GPtrArray *wanted, GPtrArray *files,
+                             Arena *arena, GError **error)
+{
+    g_autoptr(GPtrArray) own_present = entries_of(present, file);
+    g_autoptr(GPtrArray) own_wanted = g_ptr_array_new();
+    ARRAY_EACH (PolicyEntry, entry, wanted) {
+        if (g_strcmp0(entry->file, name) == 0)
+            g_ptr_array_add(own_wanted, entry);
+    }
+    Rebuilding work = {policy, file, own_present, own_wanted};
+    if (policy_entries_agree(own_present, own_wanted)) {
+        g_ptr_array_add(files, (gpointer)file);
+        return TRUE;
+    }
+    if (own_wanted->len == 0)
+        return TRUE;
+    char *text = rebuild_text(&work, error);
+    if (text)
+        g_ptr_array_add(files, file_with_text(file, text, arena));
+    return text != NULL;
+}
+
+GPtrArray *policy_rebuilt(const Policy *policy, const GPtrArray *wanted, Arena *arena,
+                          GError **error)
+{
+    const GPtrArray *present = policy_entries(policy, arena);
+    GPtrArray *files = list_new(arena);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ARRAY_EACH (const PolicyFile, file, policy->files) {
+        char *name = policy_name_file(policy, file);
+        g_hash_table_add(names, name);
+        if (!rebuild_file(policy, file, name, present, wanted, files, arena, error))
+            return NULL;
+    }
+    ARRAY_EACH (const PolicyEntry, entry, wanted) {
+        const char *name = entry->file;
+        if (!name || !g_hash_table_add(names, g_strdup(name)))
+            continue;
+        char *path = *name == '$' ? g_strdup(name) : folders_expand(&policy->folders, name);
+        PolicyFile missing = {.path = arena_keep(arena, path, g_free)};
+        if (!rebuild_file(policy, &missing, name, present, wanted, files, arena, error))
+            return NULL;
+    }
+    return files;
+}

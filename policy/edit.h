@@ -1,0 +1,13 @@
+/* Copies of a policy's files with other entries. Each list is of PolicyFile and belongs to `arena`.
+ * A file that needs no change is the policy's own. */
+#pragma once
+
+#include "policy/entries.h"
+
+/* Without some of the FoundEntries that policy_entries gave. Other lines keep their numbers. */
+GPtrArray *policy_without(const Policy *policy, const GPtrArray *unwanted, Arena *arena);
+
+/* With the PolicyEntries `wanted` in place of its own, in their order. Fails if one of them is
+ * missing and cannot be put back. */
+GPtrArray *policy_rebuilt(const Policy *policy, const GPtrArray *wanted, Arena *arena,
+                          GError **error);
