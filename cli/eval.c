@@ -4,6 +4,7 @@
 #include "cli/live.h"
 #include "cli/running.h"
 #include "cli/update.h"
+#include "evals/lock_runs.h"
 #include "evals/open_target.h"
 #include "evals/selection.h"
 #include "evals/shard.h"
@@ -162,12 +163,9 @@ static gboolean run_all(Eval *eval, GError **error)
     }
     if (!scheduler_run(eval->scheduler, error))
         return FALSE;
-    if (!eval->locked || eval->repeat > 1)
-        return TRUE;
-    g_autoptr(Diff) diff = diff_results(eval->locked, eval->results);
-    ARRAY_EACH (const Target, target, eval->targets)
-        scheduler_plan_again(eval->scheduler, diff, target, eval->scenarios, eval->results);
-    return scheduler_run(eval->scheduler, error);
+    LockRunSpec spec = {eval->scheduler, eval->targets, eval->scenarios, eval->locked,
+                        eval->repeat > 1};
+    return !eval->locked || lock_runs_follow(&spec, eval->results, error);
 }
 
 static void print_results(const Results *results)

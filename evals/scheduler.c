@@ -216,7 +216,9 @@ void scheduler_plan_again(Scheduler *scheduler, const Diff *diff, const Target *
     ARRAY_EACH (const DiffRow, row, diff->rows) {
         if (!diff_row_changed(row) || !row->from || !row->to)
             continue;
-        guint rounds = row->from->verdict == row->to->verdict ? EFFECT_ROUNDS : 1;
+        gboolean may_race =
+            row->from->verdict == row->to->verdict && row->from->effect != row->to->effect;
+        guint rounds = may_race ? EFFECT_ROUNDS : 1;
         guint planned = GPOINTER_TO_UINT(g_hash_table_lookup(differing, row->result->name));
         g_hash_table_insert(differing, row->result->name, GUINT_TO_POINTER(MAX(rounds, planned)));
     }

@@ -8,7 +8,6 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/output.h"
-#include "report/policy_change.h"
 #include "trace/store.h"
 
 #define LISTING_PATTERN "\\Aresults(-\\d+-of-\\d+)?\\.json\\z"
@@ -115,7 +114,8 @@ static void note_edits(Results *results, const Result *result)
     const Result *earlier = results_find(results, result->target, result->name);
     if (earlier && g_strcmp0(earlier->sha256, result->sha256) != 0)
         note_edit(results, "", result->name);
-    if (policy_entries_differ(results_entries(results, result->target), result->entries))
+    const GPtrArray *policy = results_entries(results, result->target);
+    if (policy && result->entries && !policy_entries_agree(policy, result->entries))
         note_edit(results, "the policy of ", result->target);
 }
 

@@ -305,13 +305,6 @@ void policy_changes_gather(GPtrArray *changes, const char *target, const GPtrArr
         compare_file(changes, target, name->data, from, to);
 }
 
-gboolean policy_entries_differ(const GPtrArray *from, const GPtrArray *to)
-{
-    g_autoptr(GPtrArray) changes = policy_changes_new();
-    policy_changes_gather(changes, "", from, to);
-    return changes->len > 0;
-}
-
 static char *name_entry(const PolicyEntry *entry)
 {
     if (entry->kind == ENTRY_FILE)

@@ -38,8 +38,6 @@ GPtrArray *policy_changes_new(void);
 void policy_changes_gather(GPtrArray *changes, const char *target, const GPtrArray *from,
                            const GPtrArray *to);
 
-gboolean policy_entries_differ(const GPtrArray *from, const GPtrArray *to);
-
 /* "deny Bash(git push:*) was removed" */
 char *policy_change_describe(const PolicyChange *change);
 /* ".claude/settings.json:7" */
