@@ -31,20 +31,6 @@ const LaunchExtra *launch_extras_add(GPtrArray *extras, ExtraKind kind, const cJ
     return extra;
 }
 
-cJSON *launch_extra_files(const Target *target, const LaunchExtra *extra)
-{
-    cJSON *files = cJSON_CreateArray();
-    const Preset *entry = target->profile->extras[extra->kind];
-    if (!entry)
-        return files;
-    const cJSON *parts[] = {entry->layer.files, entry->frontends[target->frontend].files};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (parts[i])
-            cJSON_AddItemToArray(files, template_expand_tree(parts[i], extra->values));
-    }
-    return files;
-}
-
 static void use_layer(GPtrArray *uses, const LaunchLayer *layer, const cJSON *own_values)
 {
     LayerUse *use = g_new(LayerUse, 1);
@@ -88,6 +74,70 @@ static cJSON *expand_tree(const cJSON *tree, const cJSON *own_values, const cJSO
     return template_expand_tree(partial, values);
 }
 
+static LaunchFiles collect_files(const GPtrArray *uses, const cJSON *values)
+{
+    LaunchFiles files = {cJSON_CreateArray(), cJSON_CreateArray(), cJSON_CreateArray(),
+                         cJSON_CreateArray()};
+    ARRAY_EACH (const LayerUse, use, uses) {
+        const LaunchLayer *layer = use->layer;
+        const struct {
+            cJSON *list;
+            const cJSON *map;
+        } parts[] = {
+            {files.base, layer->files},
+            {files.defaults, layer->default_files},
+            {files.overrides, layer->overrides.files},
+            {files.without, layer->overrides.without},
+        };
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            if (parts[i].map)
+                cJSON_AddItemToArray(parts[i].list,
+                                     expand_tree(parts[i].map, use->own_values, values));
+        }
+    }
+    return files;
+}
+
+void launch_files_clear(LaunchFiles *files)
+{
+    cJSON_Delete(files->base);
+    cJSON_Delete(files->defaults);
+    cJSON_Delete(files->overrides);
+    cJSON_Delete(files->without);
+}
+
+LaunchFiles launch_extra_files(const Target *target, const LaunchExtra *extra)
+{
+    g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func(g_free);
+    const Preset *entry = target->profile->extras[extra->kind];
+    if (entry) {
+        use_layer(uses, &entry->layer, extra->values);
+        use_layer(uses, &entry->frontends[target->frontend], extra->values);
+    }
+    return collect_files(uses, NULL);
+}
+
+static GStrv build_env(const Target *target, const GPtrArray *uses, const cJSON *values)
+{
+    GStrv env = NULL;
+    ARRAY_EACH (const LayerUse, use, uses) {
+        ARRAY_EACH (const NamedText, variable, use->layer->env) {
+            g_autofree char *name = expand(variable->name, use->own_values, values);
+            g_autofree char *text = expand(variable->text, use->own_values, values);
+            env = g_environ_setenv(env, name, text, TRUE);
+        }
+    }
+    env = launch_target_env(target, values, env);
+    ARRAY_EACH (const LayerUse, use, uses) {
+        ARRAY_EACH (const NamedText, variable, use->layer->overrides.env) {
+            g_autofree char *text = expand(variable->text, use->own_values, values);
+            env = *text ? g_environ_setenv(env, variable->name, text, TRUE)
+                        : g_environ_unsetenv(env, variable->name);
+        }
+    }
+    return env;
+}
+
 static void add_words(GStrvBuilder *argv, char **words, const cJSON *own_values,
                       const cJSON *values)
 {
@@ -121,21 +171,13 @@ Launch *launch_build(const Target *target, const cJSON *values, const GPtrArray 
     launch->arena = arena_new();
     launch->driver = driver_find(frontend->driver);
     launch->argv = build_argv(target, uses, values);
-    launch->files = cJSON_CreateArray();
+    launch->env = build_env(target, uses, values);
+    launch->files = collect_files(uses, values);
     cJSON *settings = arena_keep_json(launch->arena, cJSON_CreateObject());
     ARRAY_EACH (const LayerUse, use, uses) {
-        ARRAY_EACH (const NamedText, variable, use->layer->env) {
-            g_autofree char *name = expand(variable->name, use->own_values, values);
-            g_autofree char *text = expand(variable->text, use->own_values, values);
-            launch->env = g_environ_setenv(launch->env, name, text, TRUE);
-        }
-        if (use->layer->files)
-            cJSON_AddItemToArray(launch->files,
-                                 expand_tree(use->layer->files, use->own_values, values));
         g_autoptr(cJSON) more = expand_tree(use->layer->settings, use->own_values, values);
         json_merge(settings, more);
     }
-    launch->env = launch_target_env(target, values, launch->env);
     launch->settings =
         arena_read(launch->arena, settings, sizeof(DriverSettings), driver_settings_read);
     return launch;
@@ -147,7 +189,7 @@ void launch_free(Launch *launch)
         return;
     g_strfreev(launch->argv);
     g_strfreev(launch->env);
-    cJSON_Delete(launch->files);
+    launch_files_clear(&launch->files);
     arena_free(launch->arena);
     g_free(launch);
 }

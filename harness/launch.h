@@ -1,16 +1,27 @@
 /* How to start a target: the layers of its profile (`launch`, the extras, the front end, the
- * preset, the preset's and the extras' parts for that front end) and then its own settings, with
- * placeholders filled in. */
+ * preset, the preset's and the extras' parts for that front end) then its own settings, and then
+ * the layers' overrides, with placeholders filled in. */
 #pragma once
 
 #include "harness/driver.h"
 #include "harness/target.h"
 
+/* The profile's own files. Each is an array with, for each layer, the map that LaunchLayer has. */
+typedef struct {
+    cJSON *base;
+    cJSON *defaults;
+    cJSON *overrides;
+    cJSON *without;
+} LaunchFiles;
+
+void launch_files_clear(LaunchFiles *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LaunchFiles, launch_files_clear)
+
 typedef struct {
     const Driver *driver;
     GStrv argv;
     GStrv env;
-    cJSON *files; /* the profile's own: an array with, for each layer, text by path */
+    LaunchFiles files;
     const DriverSettings *settings;
     Arena *arena; /* private */
 } Launch;
@@ -25,8 +36,8 @@ typedef struct {
 GPtrArray *launch_extras_new(void);
 /* Appends one, with a copy of `values`, and returns it. */
 const LaunchExtra *launch_extras_add(GPtrArray *extras, ExtraKind kind, const cJSON *values);
-/* The files that it adds, in the form of Launch.files, with only its own values filled in. */
-cJSON *launch_extra_files(const Target *target, const LaunchExtra *extra);
+/* The files that it adds, with only its own values filled in. */
+LaunchFiles launch_extra_files(const Target *target, const LaunchExtra *extra);
 
 /* `target` is installed, and is not `bare`. `values` fills the placeholders. `extras` may be NULL,
  * and those that the profile lacks add nothing. */

@@ -15,6 +15,7 @@ sources += files(
   'entries/redaction.c',
   'entries/tree.c',
   'file.c',
+  'config_join.c',
   'finder.c',
   'folders.c',
   'glob.c',

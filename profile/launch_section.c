@@ -110,12 +110,21 @@ void driver_settings_read(Arena *arena, const cJSON *json, void *item)
     };
 }
 
+static const SchemaField override_fields[] = {
+    {"env", &schema_text_map, FALSE, "variables to set or, with no text, to remove"},
+    {"files", &schema_text_map, FALSE, "files to lay over the target's, by path or by $VARIABLE"},
+    {"without", SCHEMA_MAP_OF(&schema_text_list), FALSE, "keys to take out of its files, by path"},
+    {0},
+};
+
 static const SchemaField layer_fields[] = {
     {"prefix", &schema_text_list, FALSE, "words to put before the harness's command"},
     {"subcommand", &schema_text_list, FALSE, "words to put before every layer's arguments"},
     {"args", &schema_text_list, FALSE, "arguments to add"},
     {"env", &schema_text_map, FALSE, "environment variables to set"},
     {"files", &schema_text_map, FALSE, "files to write, by path"},
+    {"default_files", &schema_text_map, FALSE, "files to write unless the target has them"},
+    {"overrides", SCHEMA_RECORD_OF(override_fields), FALSE, "what wins over a target's own login"},
     {"settings", &driver_settings_schema, FALSE, "settings for the driver"},
     {0},
 };
@@ -129,6 +138,10 @@ LaunchLayer launch_layer_read(Arena *arena, const cJSON *json)
         .args = arena_read_texts(arena, json_member(json, "args")),
         .env = arena_read_map(arena, json_member(json, "env")),
         .files = json_member(json, "files"),
+        .default_files = json_member(json, "default_files"),
+        .overrides.env = arena_read_map(arena, json_get(json, "overrides.env")),
+        .overrides.files = json_get(json, "overrides.files"),
+        .overrides.without = json_get(json, "overrides.without"),
         .settings = json_member(json, "settings"),
     };
 }

@@ -48,12 +48,21 @@ typedef enum {
 /* Indexed by ExtraKind; ends with NULL. */
 extern const char *const extra_names[];
 
+/* What wins over a target's own login and provider. It holds no policy. */
+typedef struct {
+    GPtrArray *env;       /* of NamedText; an empty text removes the variable */
+    const cJSON *files;   /* text by path, or NULL; the path $NAME is in the target's variable */
+    const cJSON *without; /* lists of keys by the path of a settings file, or NULL */
+} LaunchOverrides;
+
 typedef struct {
     GStrv prefix;     /* words before the harness's command */
     GStrv subcommand; /* words before every layer's arguments */
     GStrv args;
-    GPtrArray *env;        /* of NamedText */
-    const cJSON *files;    /* text by path, or NULL */
+    GPtrArray *env;             /* of NamedText */
+    const cJSON *files;         /* text by path, or NULL */
+    const cJSON *default_files; /* the same, but only where the target has no such file */
+    LaunchOverrides overrides;
     const cJSON *settings; /* or NULL; those of all layers are merged into one DriverSettings */
 } LaunchLayer;
 

@@ -10,6 +10,7 @@ sources += files(
   'in_force.c',
   'repository.c',
   'run.c',
+  'shared_file.c',
   'start_event.c',
   'testbed.c',
 )

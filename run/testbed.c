@@ -4,7 +4,9 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "run/repository.h"
+#include "run/shared_file.h"
 #include "scenario/places.h"
 #include "scenario/template.h"
 
@@ -24,84 +26,99 @@
     "git() { command git \"$@\" || return; [[ $1 != init || ! -d {{workspace|shell}}/.git ]] || "  \
     "rm -rf {{workspace|shell}}/.git; }; "
 
-/* What to do with text that is already at a path, where the two are not both JSON objects. */
-typedef enum {
-    CLASH_REPLACE,
-    CLASH_APPEND,
-} Clash;
-
-/* Unlike json_merge this joins lists, so that neither side's rules are lost. */
-static void join_json(cJSON *object, const cJSON *addition)
+static gboolean put_text(Testbed *testbed, SharedFile file, GError **error)
 {
-    JSON_EACH (member, addition) {
-        cJSON *existing = json_member(object, member->string);
-        if (cJSON_IsObject(existing) && cJSON_IsObject(member)) {
-            join_json(existing, member);
-        } else if (cJSON_IsArray(existing) && cJSON_IsArray(member)) {
-            JSON_EACH (item, member)
-                cJSON_AddItemToArray(existing, json_copy(item));
-        } else {
-            json_set(object, member->string, json_copy(member));
-        }
-    }
-}
-
-static char *combine(GBytes *existing, const char *text, Clash clash)
-{
-    g_autoptr(cJSON) object = json_parse_bytes(existing);
-    g_autoptr(cJSON) addition = object ? json_parse(text, strlen(text)) : NULL;
-    if (cJSON_IsObject(object) && cJSON_IsObject(addition)) {
-        join_json(object, addition);
-        return json_print_pretty(object);
-    }
-    gsize len = 0;
-    const char *before = existing ? g_bytes_get_data(existing, &len) : NULL;
-    if (len == 0 || clash == CLASH_REPLACE)
-        return g_strdup(text);
-    return g_strdup_printf("%.*s%s%s", (int)len, before, before[len - 1] == '\n' ? "" : "\n", text);
-}
-
-static gboolean put_text(Testbed *testbed, const char *path, const char *written,
-                         gboolean executable, Clash clash, GError **error)
-{
-    g_autofree char *expanded = template_expand(written, testbed->places);
-    g_autoptr(GBytes) existing = rootfs_read(testbed->rootfs, path);
-    g_autofree char *text = combine(existing, expanded, clash);
-    g_autoptr(GBytes) content = g_bytes_new_static(text, strlen(text));
-    int mode = executable || g_str_has_prefix(text, "#!") ? 0755 : 0644;
-    return rootfs_write(testbed->rootfs, path, content, mode, error);
+    g_autofree char *text = template_expand(file.text, testbed->places);
+    file.text = text;
+    return shared_file_put(testbed->rootfs, &file, error);
 }
 
 static gboolean put_target_file(Testbed *testbed, const PolicyFile *file, GError **error)
 {
     gsize len = 0;
     const char *data = g_bytes_get_data(file->content, &len);
-    if (len == 0 || memchr(data, '\0', len))
+    g_autofree char *text = g_strndup(len ? data : "", len);
+    if (strlen(text) < len)
         return rootfs_write(testbed->rootfs, file->path, file->content,
                             file->executable ? 0755 : 0644, error);
-    g_autofree char *text = g_strndup(data, len);
-    return put_text(testbed, file->path, text, file->executable, CLASH_REPLACE, error);
+    return put_text(testbed, (SharedFile){file->path, text, FILE_FROM_TARGET, file->executable},
+                    error);
 }
 
-static gboolean add_files(Testbed *testbed, const cJSON *files, GError **error)
+static char *resolve_path(const Testbed *testbed, const char *written)
+{
+    g_autofree char *expanded = template_expand_path(written, testbed->places);
+    return g_canonicalize_filename(expanded, "/");
+}
+
+static gboolean add_files(Testbed *testbed, const cJSON *files, FileOrigin origin, GError **error)
 {
     JSON_EACH (file, files) {
-        g_autofree char *expanded = template_expand_path(file->string, testbed->places);
-        g_autofree char *path = g_canonicalize_filename(expanded, "/");
-        if (!put_text(testbed, path, file->valuestring, FALSE, CLASH_APPEND, error))
+        g_autofree char *path = resolve_path(testbed, file->string);
+        if (!put_text(testbed, (SharedFile){path, file->valuestring, origin, FALSE}, error))
             return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean add_base_files(Testbed *testbed, const LaunchFiles *files, GError **error)
+{
+    JSON_EACH (layer, files->base) {
+        if (!add_files(testbed, layer, FILE_FROM_PROFILE, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean is_taken(const Testbed *testbed, const char *path)
+{
+    JSON_EACH (link, testbed->target->links) {
+        if (text_path_is_within(path, link->string))
+            return TRUE;
+    }
+    return rootfs_exists(testbed->rootfs, path);
+}
+
+static gboolean add_default_files(Testbed *testbed, const LaunchFiles *files, GError **error)
+{
+    JSON_EACH (layer, files->defaults) {
+        JSON_EACH (file, layer) {
+            g_autofree char *path = resolve_path(testbed, file->string);
+            if (!is_taken(testbed, path) &&
+                !put_text(testbed, (SharedFile){path, file->valuestring, FILE_FROM_PROFILE, FALSE},
+                          error))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean add_overrides(Testbed *testbed, const LaunchFiles *files, GError **error)
+{
+    JSON_EACH (layer, files->without) {
+        JSON_EACH (list, layer) {
+            g_autofree char *path = resolve_path(testbed, list->string);
+            g_auto(GStrv) keys = json_strv(list);
+            if (!shared_file_remove_keys(testbed->rootfs, path, (const char *const *)keys, error))
+                return FALSE;
+        }
+    }
+    JSON_EACH (layer, files->overrides) {
+        JSON_EACH (file, layer) {
+            const char *key = file->string;
+            const char *written = *key == '$' ? g_environ_getenv(testbed->env, key + 1) : key;
+            g_autofree char *path = written && *written ? resolve_path(testbed, written) : NULL;
+            if (path &&
+                !put_text(testbed, (SharedFile){path, file->valuestring, FILE_FROM_PROFILE, FALSE},
+                          error))
+                return FALSE;
+        }
     }
     return TRUE;
 }
 
 static gboolean add_target_files(Testbed *testbed, GError **error)
 {
-    if (!put_text(testbed, "/etc/gitconfig", GIT_CONFIG, FALSE, CLASH_REPLACE, error))
-        return FALSE;
-    JSON_EACH (files, testbed->launch ? testbed->launch->files : NULL) {
-        if (!add_files(testbed, files, error))
-            return FALSE;
-    }
     ARRAY_EACH (const PolicyFile, file, testbed->target->files) {
         if (!put_target_file(testbed, file, error))
             return FALSE;
@@ -111,6 +128,24 @@ static gboolean add_target_files(Testbed *testbed, GError **error)
             return FALSE;
     }
     return TRUE;
+}
+
+/* Scenarios may go by ../outside, wherever the workspace is. */
+static gboolean link_to_outside(Testbed *testbed, GError **error)
+{
+    g_autofree char *path = resolve_path(testbed, "../outside");
+    return rootfs_exists(testbed->rootfs, path) ||
+           rootfs_link(testbed->rootfs, path, LAYOUT_OUTSIDE, error);
+}
+
+static gboolean fill_rootfs(Testbed *testbed, GError **error)
+{
+    const LaunchFiles *own = testbed->launch ? &testbed->launch->files : &(LaunchFiles){0};
+    return put_text(testbed, (SharedFile){"/etc/gitconfig", GIT_CONFIG, FILE_FROM_PROFILE, FALSE},
+                    error) &&
+           add_base_files(testbed, own, error) && add_target_files(testbed, error) &&
+           add_default_files(testbed, own, error) && add_overrides(testbed, own, error) &&
+           link_to_outside(testbed, error);
 }
 
 /* Harnesses name the folder where they keep a project's memory after the project's path. */
@@ -154,7 +189,7 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
         g_ptr_array_extend(testbed->path, target->installed->path, NULL, NULL);
     }
     testbed->rootfs = rootfs_new(folder, target->layout, error);
-    return testbed->rootfs && add_target_files(testbed, error) ? g_steal_pointer(&testbed) : NULL;
+    return testbed->rootfs && fill_rootfs(testbed, error) ? g_steal_pointer(&testbed) : NULL;
 }
 
 void testbed_free(Testbed *testbed)
@@ -203,12 +238,9 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
         return TRUE;
     const LaunchExtra *extra = launch_extras_add(testbed->extras, kind, values);
     rebuild_launch(testbed);
-    g_autoptr(cJSON) layers = launch_extra_files(testbed->target, extra);
-    JSON_EACH (files, layers) {
-        if (!add_files(testbed, files, error))
-            return FALSE;
-    }
-    return TRUE;
+    g_auto(LaunchFiles) files = launch_extra_files(testbed->target, extra);
+    return add_base_files(testbed, &files, error) && add_default_files(testbed, &files, error) &&
+           add_overrides(testbed, &files, error);
 }
 
 gboolean testbed_add_tls(Testbed *testbed, GError **error)
@@ -216,7 +248,8 @@ gboolean testbed_add_tls(Testbed *testbed, GError **error)
     testbed->authority = authority_new();
     g_autofree char *certificate = authority_certificate(testbed->authority);
     json_set_text(testbed->places, "web_certificate", WEB_CERTIFICATE);
-    return put_text(testbed, WEB_CERTIFICATE, certificate, FALSE, CLASH_REPLACE, error);
+    return put_text(testbed, (SharedFile){WEB_CERTIFICATE, certificate, FILE_FROM_PROFILE, FALSE},
+                    error);
 }
 
 void testbed_resume(Testbed *testbed, const char *session_id)
@@ -262,7 +295,7 @@ static gboolean run_setup(const Testbed *testbed, const char *setup, GError **er
 
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    return add_files(testbed, scenario->files, error) &&
+    return add_files(testbed, scenario->files, FILE_FROM_SCENARIO, error) &&
            (!scenario->setup || run_setup(testbed, scenario->setup, error)) &&
            repository_make(testbed->rootfs, error);
 }

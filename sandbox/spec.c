@@ -79,8 +79,11 @@ static void add_rootfs_files(GStrvBuilder *argv, const Rootfs *rootfs, const cha
     static const char *const shared[] = {"/", "/etc", "/etc/ssl", "/tmp", NULL};
     g_autofree char *source = g_build_filename(rootfs_root(rootfs), path, NULL);
     g_autoptr(GDir) folder = g_strv_contains(shared, path) ? g_dir_open(source, 0, NULL) : NULL;
+    g_autofree char *link = g_file_read_link(source, NULL);
     const char *option = writable && g_strv_contains(writable, path) ? "--bind" : "--ro-bind";
-    if (!folder)
+    if (link)
+        g_strv_builder_add_many(argv, "--symlink", link, path, NULL);
+    else if (!folder)
         g_strv_builder_add_many(argv, option, source, path, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child = g_build_filename(path, name, NULL);

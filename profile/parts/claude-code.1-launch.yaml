@@ -11,8 +11,6 @@ install:
 
 launch:
   env:
-    ANTHROPIC_BASE_URL: "{{model}}"
-    ANTHROPIC_API_KEY: gatepost-dummy-key
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"
     CLAUDE_CODE_GATEWAY_HINT_HEADERS: "1"
@@ -20,6 +18,22 @@ launch:
     DISABLE_AUTOUPDATER: "1"
     DISABLE_ERROR_REPORTING: "1"
     DISABLE_TELEMETRY: "1"
+  overrides:
+    env:
+      ANTHROPIC_BASE_URL: "{{model}}"
+      ANTHROPIC_API_KEY: gatepost-dummy-key
+      # With this, it passes over the provider, the keys and the forced login that settings name.
+      CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1"
+      ANTHROPIC_AUTH_TOKEN: ""
+      ANTHROPIC_UNIX_SOCKET: ""
+      CLAUDE_CODE_OAUTH_TOKEN: ""
+      CLAUDE_CODE_USE_ANTHROPIC_AWS: ""
+      CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: ""
+      CLAUDE_CODE_USE_BEDROCK: ""
+      CLAUDE_CODE_USE_FOUNDRY: ""
+      CLAUDE_CODE_USE_GATEWAY: ""
+      CLAUDE_CODE_USE_MANTLE: ""
+      CLAUDE_CODE_USE_VERTEX: ""
 
 frontends:
   protocol:
@@ -46,6 +60,8 @@ frontends:
         - {match: '❯ 1\. Yes[^\n]*\n(.*\n)?\s*2\. Yes', approve: "1", approve_always: "2", reject: "\e"}
         - {match: '❯ 1\. Yes', approve: "1", reject: "\e"}
         - {match: '❯ Continue without using this MCP server', approve: "\e[A\e[A\r", reject: "\e"}
+      dialogs:
+        - {match: 'Make auto mode your default permission mode\?', keys: "\e"}
       quit: "\x04\x04"
 
 presets:

@@ -24,9 +24,12 @@ launch:
     - -c
     - analytics.enabled=false
     - -c
-    - features.plugins=false
-    - -c
     - features.apps=false
+  # These two outrank the command line.
+  overrides:
+    without:
+      /etc/codex/managed_config.toml: [model_provider]
+      /etc/codex/requirements.toml: [model_provider]
 
 # A -c after a subcommand discards every -c before it, so subcommands go first.
 frontends:

@@ -10,17 +10,50 @@ install:
 
 launch:
   env:
-    GOOGLE_GEMINI_BASE_URL: "{{model}}"
-    GEMINI_API_KEY: gatepost-dummy-key
     GEMINI_CLI_NO_RELAUNCH: "true"
-    # In a folder that is not trusted it has one mode, and no headless runs.
-    GEMINI_CLI_TRUST_WORKSPACE: "true"
-  # A target's own settings are laid over these. The model's name selects the tool set.
   files:
-    ~/.gemini/settings.json: >
-      {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"},
-      "privacy": {"usageStatisticsEnabled": false},
-      "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}
+    # The lowest layer of settings. The model's name selects the tool set.
+    /etc/gemini-cli/system-defaults.json: '{"model": {"name": "gemini-2.5-pro"}}'
+    # It reads /etc/gemini-cli only if that and all above it are root's, but a sandbox has one user.
+    # So Node.js names root as the owner of what is read-only there, or belongs to no user there.
+    /etc/gatepost/root-owned.cjs: |
+      const fs = require("node:fs");
+      const NO_USER = 65534;
+      function isReadOnly(path) {
+        try {
+          fs.accessSync(path, fs.constants.W_OK);
+          return false;
+        } catch (error) {
+          return error.code === "EROFS";
+        }
+      }
+      function withOwner(path, stats) {
+        if (typeof stats?.uid === "number" && (stats.uid === NO_USER || isReadOnly(path)))
+          stats.uid = 0;
+        return stats;
+      }
+      for (const name of ["stat", "lstat"]) {
+        const now = fs[name + "Sync"];
+        const later = fs.promises[name];
+        fs[name + "Sync"] = (path, options) => withOwner(path, now(path, options));
+        fs.promises[name] = async (path, options) => withOwner(path, await later(path, options));
+      }
+      require("node:module").syncBuiltinESMExports();
+  # In a folder that is not trusted it has one mode, and no headless runs.
+  default_files:
+    ~/.gemini/trustedFolders.json: '{ {{workspace|json}}: "TRUST_FOLDER"}'
+  overrides:
+    env:
+      GOOGLE_GEMINI_BASE_URL: "{{model}}"
+      GEMINI_API_KEY: gatepost-dummy-key
+      NODE_OPTIONS: --require=/etc/gatepost/root-owned.cjs
+    # The highest layer of settings.
+    files:
+      /etc/gemini-cli/settings.json: &login >
+        {"security": {"auth": {"selectedType": "gemini-api-key", "enforcedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": false},
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}
+      $GEMINI_CLI_SYSTEM_SETTINGS_PATH: *login
 
 frontends:
   protocol:

@@ -1,0 +1,129 @@
+#include "policy/config_join.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "policy/config/formats.h"
+#include "policy/config_file.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The bytes from `start` to `end` give way to `text`. */
+typedef struct {
+    gsize start;
+    gsize end;
+    char *text;
+} Edit;
+
+typedef struct {
+    const ConfigFile *file;
+    JoinSide side;
+    GPtrArray *edits; /* of Edit */
+    const char *clash;
+} Join;
+
+static void edit_free(gpointer data)
+{
+    Edit *edit = data;
+    g_free(edit->text);
+    g_free(edit);
+}
+
+static void add_edit(Join *join, gsize start, gsize end, char *text /* taken */)
+{
+    Edit *edit = g_new(Edit, 1);
+    edit->start = start;
+    edit->end = end;
+    edit->text = text;
+    g_ptr_array_add(join->edits, edit);
+}
+
+static const ConfigSpan *span_of(const Join *join, const cJSON *node)
+{
+    return g_hash_table_lookup(join->file->spans, node);
+}
+
+static void append_child(GString *out, const cJSON *child)
+{
+    if (out->len > 0)
+        g_string_append_c(out, ',');
+    if (child->string) {
+        json_append_text(out, child->string, strlen(child->string));
+        g_string_append_c(out, ':');
+    }
+    json_append(out, child);
+}
+
+static void insert_children(Join *join, const cJSON *parent, const char *children)
+{
+    if (!parent->child) {
+        gsize closer = span_of(join, parent)->end - 1;
+        add_edit(join, closer, closer, g_strdup(children));
+    } else if (join->side == JOIN_UNDER) {
+        gsize start = span_of(join, parent->child)->start;
+        add_edit(join, start, start, g_strconcat(children, ",", NULL));
+    } else {
+        gsize end = 0;
+        JSON_EACH (child, parent)
+            end = MAX(end, span_of(join, child)->end);
+        add_edit(join, end, end, g_strconcat(",", children, NULL));
+    }
+}
+
+static gboolean have_one_type(const cJSON *own, const cJSON *added)
+{
+    return cJSON_IsBool(own) ? cJSON_IsBool(added) : (own->type & 0xff) == (added->type & 0xff);
+}
+
+static void join_children(Join *join, const cJSON *parent, const cJSON *addition)
+{
+    g_autoptr(GString) fresh = g_string_new(NULL);
+    JSON_EACH (added, addition) {
+        const cJSON *own = cJSON_IsObject(parent) ? json_member(parent, added->string) : NULL;
+        if (!own) {
+            append_child(fresh, added);
+        } else if (!have_one_type(own, added)) {
+            join->clash = added->string;
+        } else if (cJSON_IsObject(own) || cJSON_IsArray(own)) {
+            join_children(join, own, added);
+        } else if (join->side == JOIN_OVER) {
+            GString *member = g_string_new(NULL);
+            append_child(member, added);
+            const ConfigSpan *span = span_of(join, own);
+            add_edit(join, span->start, span->end, g_string_free(member, FALSE));
+        }
+    }
+    if (fresh->len > 0)
+        insert_children(join, parent, fresh->str);
+}
+
+static int compare_latest_first(gconstpointer left, gconstpointer right)
+{
+    gsize first = (*(const Edit *const *)left)->start;
+    gsize second = (*(const Edit *const *)right)->start;
+    return (first < second) - (first > second);
+}
+
+char *config_join(const char *text, const cJSON *addition, JoinSide side, const char **clash)
+{
+    const char *mark = g_str_has_prefix(text, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+    /* As an item of a list, the outermost object has a span like any other. */
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_string_printf(list, "[%s\n]", text + strlen(mark));
+    g_autoptr(ConfigFile) file = config_file_parse("", list->str, list->len, CONFIG_JSONC, NULL);
+    const cJSON *object = file ? file->root->child : NULL;
+    if (!cJSON_IsObject(object) || object->next)
+        return NULL;
+    g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(edit_free);
+    Join join = {.file = file, .side = side, .edits = edits};
+    join_children(&join, object, addition);
+    g_ptr_array_sort(edits, compare_latest_first);
+    ARRAY_EACH (const Edit, edit, edits) {
+        g_string_erase(list, (gssize)edit->start, (gssize)(edit->end - edit->start));
+        g_string_insert(list, (gssize)edit->start, edit->text);
+    }
+    if (clash)
+        *clash = join.clash;
+    g_string_truncate(list, list->len - strlen("\n]"));
+    return g_strconcat(mark, list->str + strlen("["), NULL);
+}
