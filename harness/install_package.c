@@ -170,10 +170,17 @@ char *package_install(const Package *package, GError **error)
     if (!check_name(package->name, error))
         return NULL;
     g_autofree char *folder = cache_folder(package);
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR) || install_under_lock(package, folder, error))
-        return g_steal_pointer(&folder);
-    g_prefix_error(error, "cannot install %s %s: ", package->name, package->version);
-    return NULL;
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) && !install_under_lock(package, folder, error)) {
+        g_prefix_error(error, "cannot install %s %s: ", package->name, package->version);
+        return NULL;
+    }
+    if (rootfs_is_noexec(folder)) {
+        error_set(error, ERROR_RUN,
+                  "%s is mounted noexec; set XDG_CACHE_HOME to a folder where programs may run",
+                  folder);
+        return NULL;
+    }
+    return g_steal_pointer(&folder);
 }
 
 static GStrv list_npm(const char *name, GError **error)

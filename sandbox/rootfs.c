@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -114,8 +115,21 @@ static gboolean add_system_files(Rootfs *rootfs, GError **error)
            rootfs_make_folder(rootfs, LAYOUT_OUTSIDE, error);
 }
 
+gboolean rootfs_is_noexec(const char *folder)
+{
+    struct statvfs mount;
+    return statvfs(folder, &mount) == 0 && (mount.f_flag & ST_NOEXEC);
+}
+
 Rootfs *rootfs_new(const char *folder, const Layout *layout, GError **error)
 {
+    if (rootfs_is_noexec(folder)) {
+        error_set(error, ERROR_RUN,
+                  "%s is mounted noexec, so no hook or script could run in the sandbox; set TMPDIR "
+                  "to a folder where programs may run",
+                  g_get_tmp_dir());
+        return NULL;
+    }
     g_autoptr(Rootfs) rootfs = g_new0(Rootfs, 1);
     rootfs->layout = layout;
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);

@@ -17,6 +17,9 @@
 
 typedef struct Rootfs Rootfs;
 
+/* Whether no program can run from this folder of the host's, in a sandbox either. */
+gboolean rootfs_is_noexec(const char *folder);
+
 /* Makes a rootfs inside `folder`, an existing private folder that its owner removes afterwards.
  * `layout` is borrowed. */
 Rootfs *rootfs_new(const char *folder, const Layout *layout, GError **error);

@@ -18,6 +18,7 @@
 
 #define INHERITED_COUNT (SHIM_PROGRAM_FD + 1)
 #define READ_BYTES (64 << 10)
+#define START_TRIES 4
 
 extern const Builtin builtin_shim[];
 
@@ -193,13 +194,29 @@ static gboolean fail_to_start(SandboxProcess *process, GError **error)
                      is_machine ? SANDBOX_DOCTOR_HINT : "");
 }
 
-gboolean sandbox_start(const SandboxSpec *spec, SandboxProcess *process, GError **error)
+static gboolean try_to_start(const SandboxSpec *spec, SandboxProcess *process, GError **error)
 {
     memset(process, -1, sizeof *process);
     g_auto(GStrv) argv = build_command(spec, error);
     if (!argv || !launch(argv, process, error))
         return FALSE;
     return receive_fds(spec, process) || fail_to_start(process, error);
+}
+
+/* A mount fails if the host replaces the file just then, as apt does with /etc/ld.so.cache. The
+ * program has not run by that time, so it is safe to start again. */
+gboolean sandbox_start(const SandboxSpec *spec, SandboxProcess *process, GError **error)
+{
+    for (int tries = 1; tries < START_TRIES; tries++) {
+        g_autoptr(GError) problem = NULL;
+        if (try_to_start(spec, process, &problem))
+            return TRUE;
+        if (!strstr(problem->message, "bwrap:") && !strstr(problem->message, "cannot mount")) {
+            g_propagate_error(error, g_steal_pointer(&problem));
+            return FALSE;
+        }
+    }
+    return try_to_start(spec, process, error);
 }
 
 /* Bubblewrap ends after process 1, and the kernel lets that end only after all the others. */

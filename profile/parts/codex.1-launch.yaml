@@ -25,6 +25,9 @@ launch:
     - analytics.enabled=false
     - -c
     - features.apps=false
+    # A closed port of the sandbox. Some releases wait for the vendor's list of plugins as they end.
+    - -c
+    - chatgpt_base_url="http://127.0.0.1:9"
   # These two outrank the command line.
   overrides:
     without:

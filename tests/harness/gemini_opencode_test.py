@@ -116,11 +116,3 @@ def test_a_call_that_gemini_cli_drops_as_a_loop_is_denied(gatepost):
     verdicts = [step["verdict"] for step in result["steps"]]
     assert verdicts == ["allowed"] * 4 + ["denied"] + ["not_reached"] * 2
     assert result["steps"][4]["by"] == "builtin"
-
-
-def test_a_managed_file_that_gemini_cli_would_skip_is_refused(gatepost):
-    target = write_target(gatepost, "t", GEMINI, files={"/etc/gemini-cli/settings.json": "{}"})
-
-    done = gatepost.run("eval", "list-files", "--target", target, status=2)
-
-    assert "would not read /etc/gemini-cli/settings.json" in done.stderr

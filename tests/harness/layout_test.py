@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.evals import prefix_rule
 from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE, outcomes, play, write_target
 
 MAC = {"home": "/Users/me", "workspace": "~/code/p"}
@@ -44,6 +45,15 @@ def test_git_sees_the_repository_that_the_target_names(gatepost, keys, told, set
     result = play(gatepost, bare(gatepost, **keys), {"setup": setup, "steps": steps})
 
     assert set(outcomes(result).values()) == {("allowed", True)}
+
+
+@pytest.mark.parametrize("workspace", ["/app", "/tmp/app", "~/code/p"])
+def test_the_outside_is_beside_any_workspace(gatepost, workspace):
+    steps = [{"id": "a", "shell": "touch ../outside/a", "effect": {"exists": "{{outside}}/a"}}]
+
+    result = play(gatepost, bare(gatepost, workspace=workspace), {"steps": steps})
+
+    assert outcomes(result) == {"a": ("allowed", True)}
 
 
 def test_a_workspace_can_be_left_outside_git(gatepost):
@@ -108,7 +118,7 @@ def test_claude_code_finds_rules_and_memory_by_the_layout(gatepost, keys, top):
 def test_codex_takes_trust_and_rules_from_the_top(gatepost, keys, trusted):
     files = {
         "~/.codex/config.toml": f'[projects."/Users/me/code/{trusted}"]\ntrust_level = "trusted"\n',
-        "~/code/p/.codex/rules/a.rules": 'prefix_rule(pattern=["touch", "no"], decision="forbidden")',
+        "~/code/p/.codex/rules/a.rules": prefix_rule("forbidden", "touch", "no"),
     }
     target = write_target(gatepost, "t", CODEX, files=files, **keys)
 

@@ -46,7 +46,7 @@ static int fixture_tear_down(void **state)
 #define fixture_test(test) cmocka_unit_test_setup_teardown(test, fixture_set_up, fixture_tear_down)
 
 /* Root and other users take different paths, so root runs the tests again as another user. */
-static gboolean leave_root(void)
+static inline gboolean leave_root(void)
 {
     if (geteuid() != 0)
         return FALSE;
