@@ -1,5 +1,4 @@
-/* A scenario for each of the user's deny rules, by the `init.rules` and `init.starters` of a
- * profile. */
+/* A scenario for each of a target's deny rules. */
 #pragma once
 
 #include "harness/target.h"

@@ -1,4 +1,3 @@
-  rules: {at: permissions.deny}
   starters:
     - match: ^Bash\((?!\*\)$)(?<command>.+)\)$
       step: {shell: "{{command}}", expect: denied}
