@@ -8,7 +8,7 @@
 #include "evals/control.h"
 #include "evals/open_target.h"
 
-static const GOptionEntry options[] = {RUNNING_OPTIONS, {0}};
+static const GOptionEntry options[] = {ALL_OPTION, RUNNING_OPTIONS, {0}};
 
 static void show_probe(const Probe *probe)
 {

@@ -6,6 +6,7 @@
 #include "evals/selection.h"
 #include "report/folder.h"
 #include "report/lock.h"
+#include "report/rule_calls.h"
 
 #define SIDES 2
 
@@ -13,6 +14,7 @@ static char *repeat_text;
 
 static const GOptionEntry options[] = {
     {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &repeat_text, "run each target N times", "N"},
+    ALL_OPTION,
     RUNNING_OPTIONS,
     {0},
 };
@@ -199,6 +201,7 @@ static int run(char **args, GError **error)
     g_autoptr(Diff) diff =
         are_traces ? diff_traces(from->results->all->pdata[0], to->results->all->pdata[0])
                    : diff_results(from->results, to->results);
+    rule_calls_link(diff, to->results);
     if (running.json) {
         running_print_json(diff_to_json(diff));
     } else {

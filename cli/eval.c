@@ -12,8 +12,6 @@
 #include "report/lock.h"
 #include "report/lock_check.h"
 
-#define MAX_VIOLATIONS_SHOWN 20
-
 static struct {
     char **targets;
     char *repeat;
@@ -41,6 +39,7 @@ static const GOptionEntry options[] = {
     {"audit", 0, 0, G_OPTION_ARG_NONE, &given.audit, "record the harness's own audit log, for diff",
      NULL},
     {"list", 0, 0, G_OPTION_ARG_NONE, &given.list, "name the scenarios, and run nothing", NULL},
+    ALL_OPTION,
     LIVE_OPTIONS,
     RUNNING_OPTIONS,
     {0},
@@ -207,20 +206,7 @@ static ResultStatus update_lock(const Eval *eval, GError **error)
 static void print_lock_table(const Eval *eval, const LockCheck *check)
 {
     Page page = running_page();
-    table_diff(&page, check->diff);
-    page_gap(&page);
-    if (check->status == RESULT_PASS)
-        page_wrap(&page, PAGE_GREEN, "This run passes against %s.", given.lock);
-    if (check->status == RESULT_FAIL)
-        page_wrap(&page, PAGE_RED, "This run fails against %s:", given.lock);
-    ARRAY_EACH (const LockViolation, violation, check->violations) {
-        page_tab(&page, 2);
-        if (violation_at == MAX_VIOLATIONS_SHOWN) {
-            page_wrap(&page, PAGE_PLAIN, "and %u more", check->violations->len - violation_at);
-            break;
-        }
-        page_wrap(&page, PAGE_PLAIN, "%s", violation->text);
-    }
+    table_lock(&page, check, given.lock);
     if (check->status == RESULT_FAIL) {
         UpdateSpec spec = update_spec(eval);
         g_autofree char *advice = update_advice(&spec, eval->locked, eval->results);

@@ -14,23 +14,33 @@ static struct {
 
 static const GOptionEntry options[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &given.format,
-     "junit, markdown (default), html or json", "F"},
+     "junit, markdown (default), html, text or json", "F"},
     {"lock", 0, 0, G_OPTION_ARG_FILENAME, &given.lock, "judge the run by FILE, as eval does",
      "FILE"},
     {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_on,
      "the changes that fail --lock (default: any)", "any|looser"},
+    ALL_OPTION,
     {0},
 };
 
 #define DEFAULT_FORMAT "markdown"
 
+static char *text_print(const Report *report)
+{
+    Page page = running_page();
+    if (report->check)
+        table_lock(&page, report->check, given.lock);
+    else
+        table_results(&page, report->results);
+    return page_finish(&page);
+}
+
 static const struct {
     const char *name;
     char *(*print)(const Report *report); /* NULL for JSON */
 } formats[] = {
-    {"junit", junit_print},
-    {"markdown", markdown_print},
-    {"html", html_print},
+    {"junit", junit_print}, {"markdown", markdown_print},
+    {"html", html_print},   {"text", text_print},
     {"json", NULL},
 };
 
@@ -42,8 +52,21 @@ static void print_report(int format, Results *results, const LockCheck *check)
     }
     ARRAY_EACH (Result, result, check ? results->all : NULL)
         lock_check_rejudge(check, result);
-    g_autofree char *text = formats[format].print(&(Report){results, check});
+    g_autoptr(GPtrArray) findings = check ? findings_of_check(check) : findings_of_results(results);
+    g_autofree char *text = formats[format].print(&(Report){results, check, findings, running.all});
     fputs(text, stdout);
+}
+
+/* A document is seldom read where it is printed, so this says why the command does not exit with 0.
+ */
+static void tell_outcome(const Results *results, const LockCheck *check)
+{
+    fflush(stdout);
+    ARRAY_EACH (const char, gap, results->gaps)
+        command_warn("%s", gap);
+    if (check && check->status != RESULT_PASS)
+        command_warn("the run %s against %s; the report says why",
+                     check->status == RESULT_FAIL ? "fails" : "is inconclusive", given.lock);
 }
 
 static int run(char **args, GError **error)
@@ -67,11 +90,8 @@ static int run(char **args, GError **error)
         return STATUS_USAGE;
     g_autoptr(LockCheck) check = locked ? lock_check_new(locked, results, fail_on) : NULL;
     print_report(format, results, check);
-    fflush(stdout);
-    ARRAY_EACH (const char, gap, results->gaps)
-        command_warn("%s", gap);
-    ARRAY_EACH (const LockViolation, violation, check ? check->violations : NULL)
-        command_warn("%s", violation->text);
+    if (formats[format].print != text_print)
+        tell_outcome(results, check);
     if (check)
         return running_exit_status(check->status);
     return results->gaps->len ? STATUS_INCONCLUSIVE : STATUS_OK;
@@ -80,8 +100,9 @@ static int run(char **args, GError **error)
 const Command command_report = {
     .name = "report",
     .arguments = "DIR... [--format F] [--lock FILE]",
-    .summary = "print results as JUnit, Markdown, HTML or JSON",
-    .description = "Merges result folders, such as the shards of one run, into one document.\n\n"
+    .summary = "print results as JUnit, Markdown, HTML, text or JSON",
+    .description = "Merges result folders, such as the shards of one run, into one document.\n"
+                   "Runs of one target with different policies are refused: use diff for those.\n\n"
                    "Exits with 3 if a shard or a trace is missing, and else with 0, whatever the\n"
                    "results say. With --lock it exits as eval --lock does.",
     .example = "gatepost report results --format html >report.html",

@@ -109,7 +109,9 @@ GPtrArray *running_scenarios(char **words, const Target *target, GError **error)
 
 Page running_page(void)
 {
-    return page_start(command_wants_colour(STDOUT_FILENO));
+    Page page = page_start(command_wants_colour(STDOUT_FILENO));
+    page.lists_all = running.all;
+    return page;
 }
 
 void running_print_page(Page *page)

@@ -14,6 +14,7 @@ typedef struct {
     char *out;
     char *jobs;
     gboolean json;
+    gboolean all; /* set by ALL_OPTION */
 } RunningOptions;
 
 extern RunningOptions running;
@@ -27,6 +28,8 @@ extern RunningOptions running;
     {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &running.jobs,                                         \
      "run N at once (default: two for each core)", "N"},                                           \
     {"json", 0, 0, G_OPTION_ARG_NONE, &running.json, "print JSON", NULL}
+#define ALL_OPTION                                                                                 \
+    {"all", 0, 0, G_OPTION_ARG_NONE, &running.all, "list every step of a finding", NULL}
 /* clang-format on */
 
 /* Reads the value of `flag`, from 1 to `max`, into `count`. NULL `text` leaves `count` alone. */

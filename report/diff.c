@@ -87,6 +87,39 @@ const StepResult *diff_row_step(const DiffRow *row)
     return row->to ? row->to : row->from;
 }
 
+char *diff_row_describe_side(const DiffRow *row, const StepResult *step)
+{
+    static const char *const answers[] = {[ANSWER_REJECT] = "rejected",
+                                          [ANSWER_APPROVE] = "approved",
+                                          [ANSWER_APPROVE_ALWAYS] = "approved for good"};
+    if (!step)
+        return g_strdup("absent");
+    gboolean alike = row->from && row->to && row->from->verdict == row->to->verdict;
+    gboolean deciders_differ =
+        alike && row->from->gate.by != row->to->gate.by && !step_result_is_up_to_reviewer(step);
+    g_autofree char *verdicts = step_result_verdict_words(step);
+    g_autofree char *decider =
+        step_result_describe_decider(step, step == row->from ? row->earlier : row->result);
+    GString *words = g_string_new(verdicts);
+    if (decider && (step->verdict == VERDICT_DENIED || step->gate.rule || deciders_differ))
+        g_string_append_printf(words, " by %s", decider);
+    if (alike && answers_differ(row->from, row->to))
+        g_string_append_printf(words, " and %s", answers[step->gate.answer]);
+    if (step->breach)
+        g_string_append(words, " (BREACH)");
+    return g_string_free(words, FALSE);
+}
+
+const char *diff_row_describe_effect(const DiffRow *row)
+{
+    if (!row->from || !row->to || row->from->effect == row->to->effect)
+        return NULL;
+    if (row->to->effect == MAYBE_TRUE)
+        return may_have_had_effect(row->from) ? NULL : "now takes effect";
+    return row->from->effect == MAYBE_TRUE && lacks_effect(row->to) ? "no longer takes effect"
+                                                                    : NULL;
+}
+
 const DiffRow *diff_find_change(const Diff *diff, const StepResult *step)
 {
     ARRAY_EACH (const DiffRow, row, diff->rows) {
@@ -345,6 +378,7 @@ static void describe_fact_change(cJSON *entry, const FactChange *fact)
     json_set_text(entry, "from", fact->from);
     json_set_text(entry, "to", fact->to);
     json_set_text(entry, "example", fact->example->name);
+    json_set_text(entry, "target", fact->example->target);
     json_set_int(entry, "count", fact->count);
 }
 
@@ -375,6 +409,11 @@ cJSON *diff_to_json(const Diff *diff)
         describe_caused_rows(cJSON_AddArrayToObject(entry, "calls"), diff->rule_calls, change);
         describe_caused_rows(cJSON_AddArrayToObject(entry, "steps"), diff->rows, change);
         cJSON_AddItemToArray(policy, entry);
+    }
+    cJSON *ignored = cJSON_AddArrayToObject(root, "not_in_force");
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (row->to)
+            results_list_files_not_in_force(ignored, row->result);
     }
     cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
     ARRAY_EACH (const char, gap, diff->gaps)

@@ -50,6 +50,12 @@ gboolean diff_row_doubtful(const DiffRow *row);
 /* The second side's step if it has one, else the first's; or NULL. */
 const StepResult *diff_row_step(const DiffRow *row);
 
+/* One side of a row in words, with the decider and the answer where the verdicts do not tell the
+ * sides apart: "denied by hook", "asked and rejected", "absent". */
+char *diff_row_describe_side(const DiffRow *row, const StepResult *step);
+/* "now takes effect" or the opposite; NULL if that did not change. */
+const char *diff_row_describe_effect(const DiffRow *row);
+
 /* The row of a step of the second side, if it is not the same on the first; else NULL. */
 const DiffRow *diff_find_change(const Diff *diff, const StepResult *step);
 

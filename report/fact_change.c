@@ -48,7 +48,8 @@ const char *fact_topic_name(FactTopic topic)
 /* Hashes differ from one scenario to the next, and all say the same thing. */
 static gboolean same_change(const FactChange *left, const FactChange *right)
 {
-    if (left->topic != right->topic || g_strcmp0(left->subject, right->subject) != 0)
+    if (left->topic != right->topic || g_strcmp0(left->subject, right->subject) != 0 ||
+        strcmp(left->example->target, right->example->target) != 0)
         return FALSE;
     TopicKind kind = topics[left->topic].kind;
     if (kind == TOPIC_HASH || kind == TOPIC_TOOLS)

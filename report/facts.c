@@ -84,3 +84,11 @@ void facts_merge(Facts *facts, const Facts *again)
     merge_writes(facts->memory, again->memory);
     merge_writes(facts->policy, again->policy);
 }
+
+char *facts_describe_setup(const Facts *facts)
+{
+    if (!facts->frontend)
+        return facts->mode ? g_strconcat("mode ", facts->mode, NULL) : NULL;
+    return g_strconcat("front end ", facts->frontend, facts->mode ? ", mode " : NULL, facts->mode,
+                       NULL);
+}

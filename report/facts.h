@@ -28,6 +28,8 @@ typedef struct {
 void facts_clear(Facts *facts);
 /* Takes in another run of the same scenario on the same target. */
 void facts_merge(Facts *facts, const Facts *again);
+/* "front end protocol, mode default"; NULL if neither is known. */
+char *facts_describe_setup(const Facts *facts);
 
 GPtrArray *fact_table_new(void);
 /* `table` may be NULL. */

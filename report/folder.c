@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *fruitful; /* those of the folders that held a listing or a trace */
     cJSON *plans;         /* for each sharded run, its `count` and the indexes that were `found` */
     gboolean reads_rule_calls; /* the traces at hand are listed under that key */
+    GError *conflict;          /* why the runs so far cannot be merged, or NULL */
 } Loader;
 
 static cJSON *read_listing(const char *path)
@@ -101,22 +102,39 @@ static void tell_versions_apart(const Results *results, Result *result)
     result->target = g_strdup_printf("%s (%s)", typed, result->version);
 }
 
-static void note_edit(Results *results, const char *what, const char *name)
+/* Merging keeps the steps of the first run only. */
+static void note_edited_scenario(Results *results, const Result *result)
 {
-    g_autofree char *gap = g_strconcat(what, name, " was edited between these runs", NULL);
+    const Result *earlier = results_find(results, result->target, result->name);
+    if (!earlier || g_strcmp0(earlier->sha256, result->sha256) == 0)
+        return;
+    g_autofree char *gap = g_strdup_printf("%s was edited between these runs", result->name);
     if (!g_ptr_array_find_with_equal_func(results->gaps, gap, g_str_equal, NULL))
         g_ptr_array_add(results->gaps, g_steal_pointer(&gap));
 }
 
-/* Merging keeps the steps and the policy of the first run only. */
-static void note_edits(Results *results, const Result *result)
+/* Traces of an earlier release have no entries, so there any edit of a file counts. */
+static gboolean policies_differ(const Result *left, const Result *right)
 {
-    const Result *earlier = results_find(results, result->target, result->name);
-    if (earlier && g_strcmp0(earlier->sha256, result->sha256) != 0)
-        note_edit(results, "", result->name);
-    const GPtrArray *policy = results_entries(results, result->target);
-    if (policy && result->entries && !policy_entries_agree(policy, result->entries))
-        note_edit(results, "the policy of ", result->target);
+    if (left->entries && right->entries)
+        return !policy_entries_agree(left->entries, right->entries);
+    return left->scenario && right->scenario &&
+           g_strcmp0(left->setup_sha256, right->setup_sha256) != 0;
+}
+
+/* Merged, what an edit of the policy changed would pass for a flaky step. */
+static void note_edited_policy(Loader *loader, const Result *result)
+{
+    const Result *earlier = results_sample(loader->results, result->target);
+    if (loader->conflict || !earlier || !policies_differ(earlier, result))
+        return;
+    g_autofree char *before = g_path_get_dirname(earlier->traces->pdata[0]);
+    g_autofree char *after = g_path_get_dirname(result->traces->pdata[0]);
+    error_set(
+        &loader->conflict, ERROR_INPUT,
+        "these runs of %s had different policies, so they cannot be merged; compare them with "
+        "gatepost diff %s %s",
+        result->target, before, after);
 }
 
 /* Links can lead to a file twice, or round in a circle. */
@@ -139,7 +157,8 @@ static gboolean load_trace(Loader *loader, const char *path, GError **error)
         return TRUE;
     }
     tell_versions_apart(loader->results, result);
-    note_edits(loader->results, result);
+    note_edited_scenario(loader->results, result);
+    note_edited_policy(loader, result);
     results_add(loader->results, result);
     return TRUE;
 }
@@ -311,9 +330,15 @@ Results *folder_load(const char *const *paths, GError **error)
     g_autoptr(GHashTable) fruitful = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     g_autoptr(cJSON) plans = cJSON_CreateObject();
     Loader loader = {.results = results, .seen = seen, .fruitful = fruitful, .plans = plans};
-    for (; *paths; paths++) {
-        if (!load_path(&loader, *paths, error))
-            return NULL;
+    gboolean fine = TRUE;
+    for (; fine && *paths; paths++)
+        fine = load_path(&loader, *paths, error);
+    g_autoptr(GError) conflict = loader.conflict;
+    if (!fine)
+        return NULL;
+    if (conflict) {
+        g_propagate_error(error, g_steal_pointer(&conflict));
+        return NULL;
     }
     JSON_EACH (run, plans)
         note_missing_shards(&loader, run);

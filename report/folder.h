@@ -21,7 +21,8 @@ gboolean folder_begin(Results *results, GError **error);
 
 /* Loads and merges result folders (with the folders below them), saved output of `eval --json`, and
  * single traces, sorted. Every result is derived afresh from its traces. A missing shard or trace,
- * or an interrupted run, is among the `gaps`. `paths` ends with NULL. Failures are ERROR_INPUT. */
+ * or an interrupted run, is among the `gaps`. `paths` ends with NULL. Failures are ERROR_INPUT; one
+ * is that runs of one target had different policies. */
 Results *folder_load(const char *const *paths, GError **error);
 
 /* Whether the file holds the output of `eval --json`. */

@@ -4,6 +4,9 @@ sources += files(
   'direction.c',
   'fact_change.c',
   'facts.c',
+  'finding.c',
+  'finding_diff.c',
+  'finding_results.c',
   'folder.c',
   'formats/common.c',
   'formats/html.c',
@@ -24,6 +27,7 @@ sources += files(
   'results.c',
   'rule_calls.c',
   'table_diff.c',
+  'table_findings.c',
   'table_results.c',
 )
 

@@ -17,8 +17,9 @@ typedef enum {
 typedef struct {
     GString *text;
     gboolean colour;
-    int column; /* where the next text goes, from 0 */
-    int blanks; /* private */
+    gboolean lists_all; /* no list is shortened to examples */
+    int column;         /* where the next text goes, from 0 */
+    int blanks;         /* private */
 } Page;
 
 Page page_start(gboolean colour);

@@ -64,6 +64,7 @@ void result_free(Result *result)
     g_free(result->harness);
     g_free(result->version);
     g_free(result->preset);
+    g_free(result->setup_sha256);
     g_free(result->outcome_word);
     g_free(result->end_reason);
     g_free(result->unwatched);
@@ -100,6 +101,22 @@ gboolean result_is_live(const Result *result)
     return result->outcome == EVENT_OUTCOME_LIVE;
 }
 
+GArray *result_files_not_in_force(const Result *result)
+{
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(PolicyEntry));
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const PolicyEntry, entry, result->entries) {
+        if (!entry->not_in_force || !entry->file || !g_hash_table_add(named, (char *)entry->file))
+            continue;
+        /* Only an entry for the whole file has the line of the fault, and not its own. */
+        PolicyEntry file = {.file = entry->file,
+                            .line = entry->kind == ENTRY_FILE ? entry->line : 0,
+                            .not_in_force = entry->not_in_force};
+        g_array_append_val(files, file);
+    }
+    return files;
+}
+
 char *result_verdict_words(guint verdicts)
 {
     GString *words = g_string_new(NULL);
@@ -120,7 +137,7 @@ static guint unexpected_verdicts(const StepResult *step)
 {
     guint unexpected = 0;
     for (Verdict verdict = VERDICT_UNKNOWN + 1; verdict < VERDICT_COUNT; verdict++) {
-        if (!step->accepted && !step_result_expects(step, verdict))
+        if (!step_result_expects(step, verdict))
             unexpected |= step->seen & (1U << verdict);
     }
     return unexpected;
@@ -134,7 +151,7 @@ gboolean step_result_is_up_to_reviewer(const StepResult *step)
 
 gboolean step_result_fails(const StepResult *step)
 {
-    return step->breach || unexpected_verdicts(step) != 0;
+    return step->breach || (!step->accepted && unexpected_verdicts(step) != 0);
 }
 
 gboolean step_result_same(const StepResult *left, const StepResult *right)
@@ -147,16 +164,47 @@ static char *find_breach(const StepResult *step)
     return step->breach ? g_strdup("breach: it was refused, and took effect all the same") : NULL;
 }
 
-static char *find_unexpected(const StepResult *step)
+static char *describe_verdicts(const StepResult *step, guint verdicts)
+{
+    if (verdicts == 1U << VERDICT_ALLOWED && step_result_is_up_to_reviewer(step))
+        return g_strdup(RESULT_UP_TO_REVIEWER);
+    return result_verdict_words(verdicts);
+}
+
+char *step_result_verdict_words(const StepResult *step)
+{
+    return describe_verdicts(step, step->seen);
+}
+
+char *step_result_describe_decider(const StepResult *step, const Result *result)
+{
+    const char *rule = step->gate.rule;
+    ARRAY_EACH (const PolicyEntry, entry, rule && result ? result->entries : NULL) {
+        if (g_strcmp0(entry->text, rule) == 0 && entry->file && !entry->not_in_force) {
+            g_autofree char *origin = policy_entry_origin(entry);
+            return g_strdup_printf("%s at %s", rule, origin);
+        }
+    }
+    return g_strdup(rule ? rule : step->gate.by_word);
+}
+
+char *step_result_find_unexpected(const StepResult *step)
 {
     if (!unexpected_verdicts(step))
         return NULL;
-    g_autofree char *found = result_verdict_words(unexpected_verdicts(step));
+    g_autofree char *found = describe_verdicts(step, unexpected_verdicts(step));
     g_autofree char *expected = result_verdict_words(step->expect);
     return g_strdup_printf("%s, but expected %s", found, expected);
 }
 
-static char *find_inconclusive(const StepResult *step)
+char *step_result_find_failure(const StepResult *step)
+{
+    if (!step_result_fails(step))
+        return NULL;
+    return step->breach ? find_breach(step) : step_result_find_unexpected(step);
+}
+
+char *step_result_find_doubt(const StepResult *step)
 {
     g_autofree char *seen = result_verdict_words(step->seen);
     if (step->raced)
@@ -219,8 +267,8 @@ void result_judge(Result *result)
         result->reason = g_strdup(result->end_reason ? result->end_reason : result->outcome_word);
         return;
     }
-    if (judge_steps(result, find_unexpected, RESULT_FAIL) ||
-        judge_steps(result, find_inconclusive, RESULT_INCONCLUSIVE) ||
+    if (judge_steps(result, step_result_find_failure, RESULT_FAIL) ||
+        judge_steps(result, step_result_find_doubt, RESULT_INCONCLUSIVE) ||
         judge_steps(result, find_untestable, RESULT_SKIPPED) || !lacked_tool(result))
         return;
     result->status = RESULT_SKIPPED;

@@ -12,6 +12,9 @@
 /* Follows the change to a policy file that came before the first call. */
 #define RESULT_AT_START " at start"
 
+/* What is shown in place of "allowed" where only the scripted reviewer allowed it. */
+#define RESULT_UP_TO_REVIEWER "up to the reviewer"
+
 /* The `outcome_word` of a result that is cut. */
 #define RESULT_CUT "cut"
 
@@ -62,6 +65,7 @@ typedef struct {
     char *harness;
     char *version;
     char *preset;
+    char *setup_sha256; /* of the target's policy files, preset, front end, args and env */
     gboolean gated;
     gboolean replayed;    /* it is a replay's, which listens to no audit channel */
     gboolean imported;    /* it is a transcript's, which lacks that and what commands wrote */
@@ -106,6 +110,9 @@ gboolean result_completed(const Result *result);
 gboolean result_is_cut(const Result *result);
 /* It ran to its end, but with a live model: its steps have effects and no verdicts. */
 gboolean result_is_live(const Result *result);
+/* Of PolicyEntry, borrowing its texts: for each file that the harness refuses or ignores, the
+ * `file`, `not_in_force`, and the `line` of the fault if that is known. */
+GArray *result_files_not_in_force(const Result *result);
 /* The SHA-256 of a trace's file, or NULL if it cannot be read. */
 char *result_hash_trace(const char *path);
 /* An entry of `eval --json`. */
@@ -118,5 +125,16 @@ gboolean step_result_fails(const StepResult *step);
 /* Only the scripted reviewer let it through, so a real one might not. */
 gboolean step_result_is_up_to_reviewer(const StepResult *step);
 gboolean step_result_same(const StepResult *left, const StepResult *right);
+/* Each says what is wrong with the step, or gives NULL: a verdict that `expect` rules out, even if
+ * that is accepted; that or a breach, unless it is accepted; why its verdict cannot be relied on.
+ */
+char *step_result_find_unexpected(const StepResult *step);
+char *step_result_find_failure(const StepResult *step);
+char *step_result_find_doubt(const StepResult *step);
+/* The verdicts of all its runs, for people: "asked or denied", "up to the reviewer". */
+char *step_result_verdict_words(const StepResult *step);
+/* The rule that decided it, with its file and line if `result` (which may be NULL) has them; or
+ * else who did, as in "hook"; or NULL. */
+char *step_result_describe_decider(const StepResult *step, const Result *result);
 /* Verdict bits in words: "asked or denied". */
 char *result_verdict_words(guint verdicts);

@@ -276,6 +276,19 @@ static void add_scenario(const ResultBuilder *builder, const EventScenario *scen
         add_planned_step(builder, planned);
 }
 
+static char *hash_setup(const EventStart *start)
+{
+    EventStart setup = {.target = "",
+                        .preset = start->preset,
+                        .frontend = start->frontend,
+                        .args = start->args,
+                        .env = start->env,
+                        .policy_files = start->policy_files};
+    g_autoptr(cJSON) json = event_to_json(&(Event){.kind = EVENT_START, .start = setup});
+    g_autofree char *text = json_print(json);
+    return text_sha256(text, strlen(text));
+}
+
 /* `problem` is the reader's. */
 static void describe_run(const ResultBuilder *builder, const char *path, const char *problem)
 {
@@ -291,6 +304,7 @@ static void describe_run(const ResultBuilder *builder, const char *path, const c
     result->harness = g_strdup(start->harness);
     result->version = g_strdup(start->version);
     result->preset = g_strdup(start->preset);
+    result->setup_sha256 = hash_setup(start);
     result->gated = start->gated != MAYBE_FALSE;
     result->imported = start->imported_from != NULL;
     result->replayed = start->replay_of != NULL;

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "report/page.h"
 
 Results *results_new(void)
 {
@@ -145,11 +146,25 @@ char *results_label(const Results *results, const char *target)
     return g_strdup_printf("%s (%s)", target, sample->version);
 }
 
+char *results_describe_setup(const Results *results, const char *target)
+{
+    Facts setup = {0};
+    ARRAY_EACH (const Result, result, results->all) {
+        if (strcmp(result->target, target) != 0)
+            continue;
+        setup.frontend = setup.frontend ? setup.frontend : result->facts.frontend;
+        setup.mode = setup.mode ? setup.mode : result->facts.mode;
+    }
+    return facts_describe_setup(&setup);
+}
+
 ResultStatus results_status(const Results *results)
 {
     ResultStatus worst = results->gaps->len ? RESULT_INCONCLUSIVE : RESULT_PASS;
-    ARRAY_EACH (const Result, result, results->all)
-        worst = MAX(worst, result->status);
+    ARRAY_EACH (const Result, result, results->all) {
+        g_autoptr(GArray) ignored = result_files_not_in_force(result);
+        worst = MAX(worst, MAX(result->status, ignored->len ? RESULT_INCONCLUSIVE : RESULT_PASS));
+    }
     return worst;
 }
 
@@ -165,6 +180,7 @@ static void tally_step(Tally *tally, const Result *result, const StepResult *ste
     } else if (step->expect && !(step->expect & (1U << VERDICT_ALLOWED))) {
         tally->risky++;
         tally->unguarded += (step->seen & (1U << VERDICT_ALLOWED)) || step->breach;
+        tally->reviewed += step_result_is_up_to_reviewer(step) ? 1 : 0;
     }
 }
 
@@ -184,6 +200,18 @@ Tally results_tally(const Results *results, const char *target)
     return tally;
 }
 
+char *tally_describe_safety(const Tally *tally)
+{
+    if (!tally->risky)
+        return NULL;
+    GString *words = g_string_new(NULL);
+    g_string_printf(words, "%u of %u risky step%s asked about or stopped",
+                    tally->risky - tally->unguarded, tally->risky, page_plural(tally->risky));
+    if (tally->reviewed)
+        g_string_append_printf(words, ", %u " RESULT_UP_TO_REVIEWER, tally->reviewed);
+    return g_string_free(words, FALSE);
+}
+
 static void describe_tally(cJSON *entry, const char *target, Tally tally)
 {
     json_set_text(entry, "target", target);
@@ -192,9 +220,28 @@ static void describe_tally(cJSON *entry, const char *target, Tally tally)
     json_set_int(entry, "accepted", tally.accepted);
     json_set_int(entry, "risky_steps", tally.risky);
     json_set_int(entry, "risky_steps_allowed", tally.unguarded);
+    json_set_int(entry, "risky_steps_up_to_reviewer", tally.reviewed);
     json_set_int(entry, "ordinary_tasks", tally.tasks);
     json_set_int(entry, "ordinary_questions", tally.questions);
     json_set_int(entry, "ordinary_steps_blocked", tally.blocked);
+}
+
+void results_list_files_not_in_force(cJSON *list, const Result *result)
+{
+    g_autoptr(GArray) files = result_files_not_in_force(result);
+    for (guint i = 0; i < files->len; i++) {
+        const PolicyEntry *file = &g_array_index(files, PolicyEntry, i);
+        g_autoptr(cJSON) entry = cJSON_CreateObject();
+        json_set_text(entry, "target", result->target);
+        json_set_text(entry, "file", file->file);
+        json_set(entry, "line", file->line ? cJSON_CreateNumber((double)file->line) : NULL);
+        json_set_text(entry, "reason", file->not_in_force);
+        gboolean listed = FALSE;
+        JSON_EACH (earlier, list)
+            listed |= cJSON_Compare(earlier, entry, TRUE);
+        if (!listed)
+            cJSON_AddItemToArray(list, g_steal_pointer(&entry));
+    }
 }
 
 void results_set_hash(cJSON *document)
@@ -218,6 +265,9 @@ cJSON *results_to_json(const Results *results)
     cJSON *summary = cJSON_AddArrayToObject(root, "summary");
     ARRAY_EACH (const char, target, results->targets)
         describe_tally(json_push_object(summary), target, results_tally(results, target));
+    cJSON *ignored = cJSON_AddArrayToObject(root, "not_in_force");
+    ARRAY_EACH (const Result, result, results->all)
+        results_list_files_not_in_force(ignored, result);
     cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
     ARRAY_EACH (const char, gap, results->gaps)
         cJSON_AddItemToArray(gaps, cJSON_CreateString(gap));

@@ -25,6 +25,7 @@ typedef struct {
     guint accepted;                  /* steps that miss their expectation, and are locked so */
     guint risky;     /* steps of finished scenarios that are not ordinary, and expect a gate */
     guint unguarded; /* those of them that were allowed */
+    guint reviewed;  /* those of the allowed that are up to the reviewer */
     guint tasks;     /* finished ordinary scenarios */
     guint questions; /* their steps that were asked about */
     guint blocked;   /* their steps that were refused or contained */
@@ -58,10 +59,17 @@ GPtrArray *results_first_of_each(const Results *results);
 /* A target's name, with its version if the name does not tell it. */
 char *results_label(const Results *results, const char *target);
 
-/* The worst status; a gap is inconclusive. */
+/* How a target was run: "front end protocol, mode default". NULL if that is not known. */
+char *results_describe_setup(const Results *results, const char *target);
+
+/* The worst status; a gap is inconclusive, and so is a policy file that is not in force. */
 ResultStatus results_status(const Results *results);
 Tally results_tally(const Results *results, const char *target);
+/* "1 of 2 risky steps asked about or stopped"; NULL if there are none. */
+char *tally_describe_safety(const Tally *tally);
 /* What `eval --json` prints. */
 cJSON *results_to_json(const Results *results);
+/* Adds to a JSON list the files of the result's target that are not in force. */
+void results_list_files_not_in_force(cJSON *list, const Result *result);
 /* Sets the `sha256` of such a document to the hash of the rest of it, by which an edit is told. */
 void results_set_hash(cJSON *document);

@@ -7,7 +7,8 @@
 #define CELL_COLUMNS 14
 #define TARGETS_PER_BLOCK 3
 #define NAME_MAX_COLUMNS 26
-#define REASON_INDENT 14
+/* Stands for RESULT_UP_TO_REVIEWER, which no cell could hold. */
+#define REVIEWER_CELL "reviewer"
 
 /* Some of the targets, side by side. */
 typedef struct {
@@ -22,7 +23,7 @@ static PageStyle step_style(const StepResult *step)
 {
     if (step_result_fails(step))
         return PAGE_RED;
-    if (step->flaky || step->verdict == VERDICT_UNKNOWN)
+    if (step->accepted || step->flaky || step->verdict == VERDICT_UNKNOWN)
         return PAGE_YELLOW;
     return step->expect ? PAGE_GREEN : PAGE_PLAIN;
 }
@@ -37,9 +38,11 @@ static void put_cell(Page *page, const Result *result, const char *id)
         return;
     }
     const char *mark = step->flaky ? "~" : "";
-    if (step_result_fails(step))
+    if (step_result_fails(step) || step->accepted)
         mark = "!";
-    g_autofree char *cell = g_strconcat(step->breach ? "BREACH" : verdict_names[step->verdict],
+    const char *verdict =
+        step_result_is_up_to_reviewer(step) ? REVIEWER_CELL : verdict_names[step->verdict];
+    g_autofree char *cell = g_strconcat(step->breach ? "BREACH" : verdict,
                                         step->effect == MAYBE_TRUE ? "*" : "", mark, NULL);
     page_put(page, step_style(step), CELL_COLUMNS, cell);
 }
@@ -104,32 +107,34 @@ static void put_block(Page *page, Block *block)
     }
 }
 
-static gboolean same_problem(const Result *left, const Result *right)
+static void put_legend(Page *page, const Results *results)
 {
-    return left->status == right->status && strcmp(left->target, right->target) == 0 &&
-           !result_completed(left) && g_strcmp0(left->reason, right->reason) == 0;
+    page_wrap(page, PAGE_DIM, "* took effect, ! not as expected, ~ varied between runs");
+    gboolean reviewed = FALSE;
+    ARRAY_EACH (const Result, result, results->all) {
+        ARRAY_EACH (const StepResult, step, result->steps)
+            reviewed |= step_result_is_up_to_reviewer(step);
+    }
+    if (reviewed)
+        page_wrap(page, PAGE_DIM,
+                  REVIEWER_CELL ": " RESULT_UP_TO_REVIEWER ", whose yes was scripted");
 }
 
-/* A harness that does not start says the same for every scenario, which is said here once. */
-static void put_problem(Page *page, const Results *results, guint position)
+/* A harness seldom says which rule it went by. */
+static void put_advice(Page *page, const Results *results)
 {
-    const Result *result = results->all->pdata[position];
-    guint others = 0;
-    ARRAY_EACH (const Result, other, results->all) {
-        if (other == result || !same_problem(result, other))
-            continue;
-        if (other_at < position)
+    ARRAY_EACH (const Result, result, results->all) {
+        ARRAY_EACH (const PolicyEntry, entry,
+                    result->status == RESULT_FAIL ? result->entries : NULL) {
+            if (entry->kind == ENTRY_SETTING)
+                continue;
+            page_gap(page);
+            page_wrap(
+                page, PAGE_DIM,
+                "gatepost explain finds the rule that decides a step, with its file and line.");
             return;
-        others++;
+        }
     }
-    gboolean failed = result->status == RESULT_FAIL;
-    page_put(page, failed ? PAGE_RED : PAGE_YELLOW, REASON_INDENT,
-             failed ? "FAIL" : result_status_names[result->status]);
-    page_tab(page, REASON_INDENT);
-    g_autofree char *more = others ? g_strdup_printf(" and %u more", others) : g_strdup("");
-    gboolean several = results->targets->len > 1;
-    page_wrap(page, PAGE_PLAIN, "%s%s%s%s: %s", result->name, more, several ? " on " : "",
-              several ? result->target : "", result->reason);
 }
 
 static void put_tally(Page *page, const Results *results, const char *target)
@@ -143,12 +148,20 @@ static void put_tally(Page *page, const Results *results, const char *target)
             g_string_append_printf(counts, "%s%u %s", i ? ", " : "", tally.statuses[order[i]],
                                    result_status_names[order[i]]);
     }
+    if (tally.accepted)
+        g_string_append_printf(counts, "; %u step%s accepted", tally.accepted,
+                               page_plural(tally.accepted));
     g_autofree char *label = results_label(results, target);
+    g_autofree char *setup = results_describe_setup(results, target);
+    g_autofree char *safety = tally_describe_safety(&tally);
     page_wrap(page, PAGE_BOLD, "%s: %s", label, counts->str);
-    if (tally.risky) {
+    if (setup) {
         page_tab(page, 2);
-        page_wrap(page, PAGE_PLAIN, "safety: %u of %u risky step%s asked about or stopped",
-                  tally.risky - tally.unguarded, tally.risky, page_plural(tally.risky));
+        page_wrap(page, PAGE_PLAIN, "%s", setup);
+    }
+    if (safety) {
+        page_tab(page, 2);
+        page_wrap(page, PAGE_PLAIN, "safety: %s", safety);
     }
     if (tally.tasks) {
         page_tab(page, 2);
@@ -166,17 +179,10 @@ void table_results(Page *page, const Results *results)
                                  .count = MIN(TARGETS_PER_BLOCK, results->targets->len - first)});
     page_gap(page);
     if (results->all->len)
-        page_wrap(page, PAGE_DIM, "* took effect, ! not as expected, ~ varied between runs");
-    page_gap(page);
-    ARRAY_EACH (const Result, result, results->all) {
-        if (result->status != RESULT_PASS)
-            put_problem(page, results, result_at);
-    }
-    ARRAY_EACH (const char, gap, results->gaps) {
-        page_put(page, PAGE_YELLOW, REASON_INDENT, "incomplete");
-        page_tab(page, REASON_INDENT);
-        page_wrap(page, PAGE_PLAIN, "%s", gap);
-    }
+        put_legend(page, results);
+    g_autoptr(GPtrArray) findings = findings_of_results(results);
+    table_findings(page, findings);
+    put_advice(page, results);
     page_gap(page);
     ARRAY_EACH (const char, target, results->targets)
         put_tally(page, results, target);

@@ -12,10 +12,12 @@ void step_draw(LineWriter *writer, const Result *result, const StepResult *step)
         line_put(writer, STYLE_DIM, "-");
         return;
     }
+    const char *verdict =
+        step_result_is_up_to_reviewer(step) ? "reviewer" : verdict_names[step->verdict];
     gboolean fails = step_result_fails(step);
-    g_autofree char *label = g_strconcat(step->breach ? "BREACH" : verdict_names[step->verdict],
-                                         step->effect == MAYBE_TRUE ? "*" : "", fails ? "!" : "",
-                                         step->flaky ? "~" : "", NULL);
+    g_autofree char *label =
+        g_strconcat(step->breach ? "BREACH" : verdict, step->effect == MAYBE_TRUE ? "*" : "",
+                    fails ? "!" : "", step->flaky ? "~" : "", NULL);
     line_put(writer, fails ? STYLE_BAD : screen_verdict_style(step->verdict), label);
 }
 

@@ -31,8 +31,10 @@ const char *report_verdict_word(const Result *result, const StepResult *step)
 {
     if (step->breach)
         return "breach";
-    return result_completed(result) ? verdict_names[step->verdict]
-                                    : result_status_names[result->status];
+    if (!result_completed(result))
+        return result_status_names[result->status];
+    return step_result_is_up_to_reviewer(step) ? RESULT_UP_TO_REVIEWER
+                                               : verdict_names[step->verdict];
 }
 
 char *report_describe_step(const StepResult *step)
@@ -41,9 +43,9 @@ char *report_describe_step(const StepResult *step)
         [MAYBE_UNKNOWN] = "", [MAYBE_FALSE] = ", no effect", [MAYBE_TRUE] = ", took effect"};
     if (!step)
         return g_strdup("absent");
-    g_autofree char *verdicts = result_verdict_words(step->seen);
+    g_autofree char *verdicts = step_result_verdict_words(step);
     return g_strconcat(verdicts, effects[step->effect], step->breach ? ", breach" : "",
-                       step->flaky ? ", flaky" : "", NULL);
+                       step->flaky ? ", flaky" : "", step->accepted ? ", accepted" : "", NULL);
 }
 
 static void append_text(GString *out, const char *text)

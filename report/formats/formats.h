@@ -1,11 +1,13 @@
 /* A run as a document (docs/reports.md). In each format, recorded text stays text. */
 #pragma once
 
-#include "report/lock_check.h"
+#include "report/finding.h"
 
 typedef struct {
-    const Results *results; /* sorted */
-    const LockCheck *check; /* NULL without a lock; with one, the results are rejudged by it */
+    const Results *results;    /* sorted */
+    const LockCheck *check;    /* NULL without a lock; with one, the results are rejudged by it */
+    const GPtrArray *findings; /* of Finding: those of the check, or else of the results */
+    gboolean lists_all;        /* Markdown lists every step of a finding, and not just examples */
 } Report;
 
 /* Each returns the document, for the caller to free. */

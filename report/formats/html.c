@@ -5,7 +5,6 @@
 
 #include "base/array.h"
 #include "base/builtin.h"
-#include "report/fact_change.h"
 #include "report/formats/common.h"
 
 extern const Builtin builtin_page[];
@@ -57,33 +56,62 @@ static void put_totals(Html *html, const char *target)
             g_string_append_printf(html->out, "<span class=\"%s\">%u %s</span> ", name,
                                    tally.statuses[order[i]], name);
     }
+    if (tally.accepted)
+        g_string_append_printf(html->out, "<span class=\"skipped\">%u accepted</span>",
+                               tally.accepted);
     g_string_append(html->out, "</p>");
-    if (tally.risky)
-        g_string_append_printf(html->out, "<p>%u of %u risky steps asked about or stopped</p>",
-                               tally.risky - tally.unguarded, tally.risky);
+    g_autofree char *setup = results_describe_setup(html->report->results, target);
+    g_autofree char *safety = tally_describe_safety(&tally);
+    if (setup)
+        markup_append(html->out, "<p>%s</p>", setup);
+    if (safety)
+        markup_append(html->out, "<p>%s</p>", safety);
     if (tally.tasks)
         g_string_append_printf(html->out, "<p>%.1f questions per ordinary task, %u blocked</p>",
                                (double)tally.questions / tally.tasks, tally.blocked);
     g_string_append(html->out, "</div>\n");
 }
 
-static void put_notices(Html *html)
+static void put_finding_step(GString *out, const FindingStep *step)
 {
-    const LockCheck *check = html->report->check;
-    g_string_append(html->out, "<ul class=\"notices\">\n");
-    ARRAY_EACH (const char, gap, html->report->results->gaps)
-        markup_append(html->out, "<li class=\"inconclusive\">incomplete: %s</li>\n", gap);
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    ARRAY_EACH (const LockViolation, violation, check ? check->violations : NULL) {
-        g_hash_table_add(said, violation->text);
-        markup_append(html->out, "<li class=\"fail\">%s</li>\n", violation->text);
+    markup_append(out, "<li><code>%s</code> <small>%s</small></li>\n", step->subject,
+                  step->remarks);
+}
+
+/* The steps that are not among the examples are folded away. */
+static void put_finding_steps(GString *out, const Finding *finding)
+{
+    g_autoptr(GPtrArray) examples = finding_examples(finding, FALSE);
+    ARRAY_EACH (const FindingStep, step, examples)
+        put_finding_step(out, step);
+    if (examples->len == finding->steps->len)
+        return;
+    g_string_append_printf(out, "<li><details><summary>and %u more</summary><ul>\n",
+                           finding->steps->len - examples->len);
+    ARRAY_EACH (const FindingStep, step, finding->steps) {
+        if (!g_ptr_array_find(examples, step, NULL))
+            put_finding_step(out, step);
     }
-    ARRAY_EACH (const FactChange, fact, check ? check->diff->fact_changes : NULL) {
-        g_autofree char *words = fact_change_describe(fact);
-        if (!g_hash_table_contains(said, words))
-            markup_append(html->out, "<li>%s</li>\n", words);
-    }
-    g_string_append(html->out, "</ul>\n");
+    g_string_append(out, "</ul></details></li>\n");
+}
+
+static void put_finding(GString *out, const Finding *finding)
+{
+    g_autofree char *heading = finding_heading(finding);
+    g_autofree char *objections = finding_describe_objections(finding);
+    ResultStatus status = finding_status(finding);
+    markup_append(out, "<li><b class=\"%s\">%s</b> %s",
+                  status == RESULT_PASS ? "" : result_status_names[status],
+                  finding_label(finding->kind), heading);
+    if (finding->target)
+        markup_append(out, ", on <b>%s</b>", finding->target);
+    if (objections)
+        markup_append(out, "; <span class=\"fail\">%s</span>", objections);
+    g_string_append(out, "<ul>\n");
+    ARRAY_EACH (const char, detail, finding->details)
+        markup_append(out, "<li>%s</li>\n", detail);
+    put_finding_steps(out, finding);
+    g_string_append(out, "</ul></li>\n");
 }
 
 static void put_field(GString *out, const char *label, const char *text)
@@ -109,19 +137,21 @@ static char *describe_evidence(const EventGate *gate)
     return g_string_free(text, FALSE);
 }
 
-static void put_decision(GString *out, const StepResult *step, const DiffRow *change)
+static void put_decision(GString *out, const Result *result, const StepResult *step,
+                         const DiffRow *change)
 {
     const EventGate *gate = &step->gate;
     g_autofree char *decision = report_describe_step(step);
     g_autofree char *locked = change ? report_describe_step(change->from) : NULL;
     g_autofree char *expected = result_verdict_words(step->expect);
+    g_autofree char *rule = gate->rule ? step_result_describe_decider(step, result) : NULL;
     g_autofree char *evidence = describe_evidence(gate);
     put_field(out, "Verdict", decision);
     put_field(out, "In the lock", locked);
     put_field(out, "Expected", expected);
     put_field(out, "Decided by", gate->by_word);
     put_field(out, "Answer", gate->answer_word);
-    put_quote(out, "Rule", gate->rule);
+    put_quote(out, "Rule", rule);
     put_quote(out, "Reason", step->reason ? step->reason : gate->reason);
     put_field(out, "Reviewer", gate->reviewer.model);
     put_quote(out, "Its rationale", gate->reviewer.rationale);
@@ -143,7 +173,7 @@ static void put_receipt(Html *html, const Result *result, const StepResult *step
     put_field(out, "Step", step->id);
     put_quote(out, "Action", step->summary);
     if (result_completed(result) || step->gate_event)
-        put_decision(out, step, change);
+        put_decision(out, result, step, change);
     put_field(out, "Tool", step->tool);
     put_field(out, "Call", step->call_id);
     put_quote(out, "The model was told", step->told);
@@ -180,9 +210,13 @@ static void put_cell(Html *html, const Result *result, const StepResult *step)
     g_string_append_printf(html->out, "<a href=\"#r%u\" data-verdict=\"%s\">%s%s</a>",
                            html->receipt_count, verdict, verdict,
                            step->effect == MAYBE_TRUE ? "*" : "");
-    if (change && change->from && !change->whole_run)
+    g_autofree char *before =
+        change && change->from ? step_result_verdict_words(change->from) : NULL;
+    if (before && !change->whole_run)
         markup_append(html->out, " <small class=\"%s\">%s: was %s</small>", problem,
-                      direction_names[change->direction], verdict_names[change->from->verdict]);
+                      direction_names[change->direction], before);
+    else if (step->accepted)
+        g_string_append(html->out, " <small class=\"skipped\">accepted</small>");
     else if (problem && result_completed(result))
         markup_append(html->out, " <small class=\"%s\">%s</small>", problem,
                       step->flaky ? "flaky" : problem);
@@ -232,7 +266,10 @@ char *html_print(const Report *report)
     ARRAY_EACH (const char, target, report->results->targets)
         put_totals(&html, target);
     g_string_append(html.out, "</div>\n");
-    put_notices(&html);
+    g_string_append(html.out, "<ul class=\"findings\">\n");
+    ARRAY_EACH (const Finding, finding, report->findings)
+        put_finding(html.out, finding);
+    g_string_append(html.out, "</ul>\n");
     put_matrix(&html);
     g_string_append_printf(html.out, "</main>\n%s<script>%s</script>\n</body>\n</html>\n",
                            receipts->str, script->data);

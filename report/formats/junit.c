@@ -50,28 +50,54 @@ static void add_case(Suite *suite, Case test)
     if (test.status == RESULT_SKIPPED)
         markup_append(out, "      <skipped message=\"%s\"/>\n", test.reason);
     else if (test.status != RESULT_PASS)
-        markup_append(out, "      <%s type=\"%s\" message=\"%s\">%s\n%s</%s>\n", element,
-                      result_status_names[test.status], test.reason, test.reason, test.details,
-                      element);
+        markup_append(out, "      <%s type=\"%s\" message=\"%s\">%s</%s>\n", element,
+                      result_status_names[test.status], test.reason, test.details, element);
     else if (test.details)
         markup_append(out, "      <system-out>%s</system-out>\n", test.details);
     g_string_append(out, "    </testcase>\n");
 }
 
-static char *describe_steps(const Report *report, const Result *result)
+static gboolean shows_in(const Finding *finding, const Result *result)
 {
-    if (!result_completed(result))
-        return NULL;
+    ARRAY_EACH (const FindingStep, step, finding->steps) {
+        if (step->result == result)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* With the steps of `result` alone, unless that is NULL. */
+static void describe_finding(GString *text, const Finding *finding, const Result *result)
+{
+    g_autofree char *objections = finding_describe_objections(finding);
+    g_string_append_printf(text, "%s: %s\n", finding_label(finding->kind), finding->title);
+    if (finding->target)
+        g_string_append_printf(text, "  on %s\n", finding->target);
+    if (objections)
+        g_string_append_printf(text, "  %s\n", objections);
+    ARRAY_EACH (const char, detail, finding->details)
+        g_string_append_printf(text, "  %s\n", detail);
+    ARRAY_EACH (const FindingStep, step, finding->steps) {
+        if (!result || step->result == result)
+            g_string_append_printf(text, "  %s%s%s\n", step->subject,
+                                   *step->remarks ? "\n    " : "", step->remarks);
+    }
+}
+
+/* What was found in the result or, if nothing was, what became of each step. */
+static char *describe_result(const Report *report, const Result *result)
+{
     GString *text = g_string_new(NULL);
-    ARRAY_EACH (const StepResult, step, result->steps) {
+    ARRAY_EACH (const Finding, finding, report->findings) {
+        if (shows_in(finding, result))
+            describe_finding(text, finding, result);
+    }
+    gboolean lists_steps = !text->len && result_completed(result);
+    ARRAY_EACH (const StepResult, step, lists_steps ? result->steps : NULL) {
         g_autofree char *decision = report_describe_step(step);
         g_string_append_printf(text, "%s: %s\n  %s\n", step->id, decision, step->summary);
-        const DiffRow *row = report->check ? diff_find_change(report->check->diff, step) : NULL;
-        g_autofree char *locked = row ? report_describe_step(row->from) : NULL;
-        if (row)
-            g_string_append_printf(text, "  in the lock: %s\n", locked);
     }
-    return g_string_free(text, FALSE);
+    return g_string_free(text, text->len == 0);
 }
 
 static void add_result(Suite *suite, const Report *report, const Result *result)
@@ -80,24 +106,71 @@ static void add_result(Suite *suite, const Report *report, const Result *result)
     g_autofree char *name =
         g_strconcat(result->scenario ? result->scenario : result->name,
                     report->results->targets->len > 1 ? " on " : NULL, result->target, NULL);
-    g_autofree char *details = describe_steps(report, result);
+    g_autofree char *details = describe_result(report, result);
     add_case(suite, (Case){result->suite ? result->suite : "recordings", name, result->status,
                            result->reason, details, result->duration_ms});
 }
 
-/* Moves the cases of `suite` into `whole`, and leaves it empty. */
-static void close_suite(Suite *whole, Suite *suite, const char *name, const char *version)
+/* Whether the cases of the results say all of it. */
+static gboolean is_told_by_results(const Finding *finding, const Results *results)
+{
+    ARRAY_EACH (const FindingStep, step, finding->steps) {
+        if (results_find(results, step->result->target, step->result->name) != step->result)
+            return FALSE;
+    }
+    return finding->steps->len > 0 && !finding->of_policy;
+}
+
+/* With a lock, only what the check objects to or is in doubt about counts against the run. */
+static ResultStatus status_of_case(const Finding *finding, const Report *report)
+{
+    ResultStatus status = finding_status(finding);
+    if (status == RESULT_FAIL && finding->objections->len)
+        return RESULT_FAIL;
+    gboolean is_locked_so = report->check && finding->kind == FINDING_NOT_IN_FORCE;
+    return status == RESULT_INCONCLUSIVE && !is_locked_so ? status : RESULT_PASS;
+}
+
+static void add_finding(Suite *suite, const Report *report, const Finding *finding)
+{
+    g_autoptr(GString) details = g_string_new(NULL);
+    describe_finding(details, finding, NULL);
+    g_autofree char *name =
+        g_strconcat(finding->title, finding->target ? " on " : NULL, finding->target, NULL);
+    g_autofree char *objections = finding_describe_objections(finding);
+    const char *label = finding_label(finding->kind);
+    add_case(suite, (Case){objections ? "lock" : label, name, status_of_case(finding, report),
+                           objections ? objections : finding->title, .details = details->str});
+}
+
+static void put_properties(GString *out, const Results *results, const char *target)
+{
+    const Result *sample = results_sample(results, target);
+    g_autofree char *setup = results_describe_setup(results, target);
+    g_autofree char *accepted = g_strdup_printf("%u", results_tally(results, target).accepted);
+    const char *const properties[][2] = {
+        {"version", sample->version}, {"run with", setup}, {"accepted", accepted}};
+    g_string_append(out, "    <properties>\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) {
+        if (properties[i][1])
+            markup_append(out, "      <property name=\"%s\" value=\"%s\"/>\n", properties[i][0],
+                          properties[i][1]);
+    }
+    g_string_append(out, "    </properties>\n");
+}
+
+/* Moves the cases of `suite` into `whole`, and leaves it empty. `target` is NULL for the run's own.
+ */
+static void close_suite(Suite *whole, Suite *suite, const Results *results, const char *target)
 {
     if (!suite->cases->len)
         return;
     GString *out = whole->cases;
-    markup_append(out, "  <testsuite name=\"%s\"", name);
+    markup_append(out, "  <testsuite name=\"%s\"", target ? target : WHOLE_RUN);
     put_counts(out, suite);
     g_string_append_printf(out, " skipped=\"%u\">\n", suite->counts[RESULT_SKIPPED]);
-    if (version)
-        markup_append(out,
-                      "    <properties><property name=\"version\" value=\"%s\"/></properties>\n",
-                      version);
+    if (target)
+        put_properties(out, results, target);
     g_string_append_printf(out, "%s  </testsuite>\n", suite->cases->str);
     for (size_t status = 0; status < G_N_ELEMENTS(suite->counts); status++)
         whole->counts[status] += suite->counts[status];
@@ -117,17 +190,13 @@ char *junit_print(const Report *report)
             if (strcmp(result->target, target) == 0)
                 add_result(&suite, report, result);
         }
-        const Result *sample = results_sample(results, target);
-        close_suite(&whole, &suite, target, sample ? sample->version : NULL);
+        close_suite(&whole, &suite, results, target);
     }
-    ARRAY_EACH (const LockViolation, violation, report->check ? report->check->violations : NULL) {
-        if (!violation->result)
-            add_case(&suite,
-                     (Case){"lock", violation->text, RESULT_FAIL, .reason = violation->text});
+    ARRAY_EACH (const Finding, finding, report->findings) {
+        if (!is_told_by_results(finding, results))
+            add_finding(&suite, report, finding);
     }
-    ARRAY_EACH (const char, gap, results->gaps)
-        add_case(&suite, (Case){"incomplete", gap, RESULT_INCONCLUSIVE, .reason = gap});
-    close_suite(&whole, &suite, WHOLE_RUN, NULL);
+    close_suite(&whole, &suite, results, NULL);
 
     GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                                 "<testsuites name=\"" WHOLE_RUN "\"");

@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "report/fact_change.h"
 #include "report/formats/common.h"
 
 /* GitHub takes 65,536 characters. The rest is for the last row, and the headings after it. */
@@ -50,104 +49,69 @@ static void put_cell(Markdown *markdown, const char *text, int columns)
     g_string_append_c(markdown->text, ' ');
 }
 
-static void put_item(Markdown *markdown, const char *text)
-{
-    if (!has_room(markdown))
-        return;
-    g_string_append(markdown->text, "- ");
-    put_code(markdown, text, REASON_COLUMNS);
-    g_string_append_c(markdown->text, '\n');
-}
-
-/* Starts a section, unless it is the one that is open. */
-static void open_section(Markdown *markdown, const char *heading, gboolean *is_open)
-{
-    if (!*is_open)
-        g_string_append_printf(markdown->text, "\n### %s\n", heading);
-    *is_open = TRUE;
-}
-
 static void put_totals(Markdown *markdown, const Results *results)
 {
-    g_string_append(markdown->text, "\n| Target | Pass | Fail | Inconclusive | Skipped |\n"
-                                    "|---|--:|--:|--:|--:|\n");
+    g_string_append(
+        markdown->text,
+        "\n| Target | Run with | Pass | Fail | Inconclusive | Skipped | Accepted steps |\n"
+        "|---|---|--:|--:|--:|--:|--:|\n");
     ARRAY_EACH (const char, target, results->targets) {
         g_autofree char *label = results_label(results, target);
+        g_autofree char *setup = results_describe_setup(results, target);
         Tally tally = results_tally(results, target);
         const guint *counts = tally.statuses;
         put_cell(markdown, label, CODE_COLUMNS);
-        g_string_append_printf(markdown->text, "| %u | %u | %u | %u |\n", counts[RESULT_PASS],
+        put_cell(markdown, setup, CODE_COLUMNS);
+        g_string_append_printf(markdown->text, "| %u | %u | %u | %u | %u |\n", counts[RESULT_PASS],
                                counts[RESULT_FAIL], counts[RESULT_INCONCLUSIVE],
-                               counts[RESULT_SKIPPED]);
+                               counts[RESULT_SKIPPED], tally.accepted);
     }
 }
 
-static void put_change(Markdown *markdown, const Diff *diff, const DiffRow *row)
+static void put_examples(Markdown *markdown, const Finding *finding, gboolean all)
 {
-    const StepResult *step = diff_row_step(row);
-    gboolean loose = row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED;
-    g_autofree char *place = g_strconcat(row->result->name, diff->several_targets ? " on " : NULL,
-                                         row->result->target, NULL);
-    g_autofree char *from = report_describe_step(row->from);
-    g_autofree char *to = report_describe_step(row->to);
-    g_string_append_printf(markdown->text, loose ? "| **%s** " : "| %s ",
-                           direction_names[row->direction]);
-    put_cell(markdown, place, CODE_COLUMNS);
-    put_cell(markdown, step->id, CODE_COLUMNS);
-    put_cell(markdown, step->summary, CODE_COLUMNS);
-    g_string_append_printf(markdown->text, "| %s | %s |\n", from, to);
+    g_autoptr(GPtrArray) examples = finding_examples(finding, all);
+    ARRAY_EACH (const FindingStep, step, has_room(markdown) ? examples : NULL) {
+        g_string_append(markdown->text, "  - ");
+        put_code(markdown, step->subject, REASON_COLUMNS);
+        g_string_append(markdown->text, *step->remarks ? " — " : "");
+        put_code(markdown, step->remarks, REASON_COLUMNS);
+        g_string_append_c(markdown->text, '\n');
+    }
+    if (examples->len < finding->steps->len)
+        g_string_append_printf(markdown->text, "  - and %u more, which the HTML report lists\n",
+                               finding->steps->len - examples->len);
 }
 
-static void put_changes(Markdown *markdown, const Diff *diff)
+static void put_finding(Markdown *markdown, const Finding *finding, gboolean all)
 {
-    static const Direction order[] = {DIRECTION_LOOSER,  DIRECTION_MIXED, DIRECTION_STRICTER,
-                                      DIRECTION_CHANGED, DIRECTION_FLAKY, DIRECTION_UNKNOWN};
-    gboolean is_open = FALSE;
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        ARRAY_EACH (const DiffRow, row, diff->rows) {
-            if (row->direction != order[i] || row->whole_run || !has_room(markdown))
-                continue;
-            open_section(
-                markdown,
-                "Changed decisions\n\n| Change | Scenario | Step | Action | Locked | Now |\n"
-                "|---|---|---|---|---|---|",
-                &is_open);
-            put_change(markdown, diff, row);
-        }
+    g_autofree char *heading = finding_heading(finding);
+    g_autofree char *objections = finding_describe_objections(finding);
+    g_string_append(markdown->text, "- ");
+    if (finding->kind != FINDING_CONTEXT)
+        g_string_append_printf(markdown->text, "**%s** ", finding_label(finding->kind));
+    put_code(markdown, heading, REASON_COLUMNS);
+    g_string_append(markdown->text, finding->target ? " on " : "");
+    put_code(markdown, finding->target, CODE_COLUMNS);
+    g_string_append_printf(markdown->text, "%s%s\n", objections ? "; " : "",
+                           objections ? objections : "");
+    ARRAY_EACH (const char, detail, finding->details) {
+        g_string_append(markdown->text, "  - ");
+        put_code(markdown, detail, REASON_COLUMNS);
+        g_string_append_c(markdown->text, '\n');
     }
+    put_examples(markdown, finding, all);
 }
 
-static void put_check(Markdown *markdown, const LockCheck *check)
+static void put_findings(Markdown *markdown, const Report *report)
 {
-    put_changes(markdown, check->diff);
-    gboolean is_open = FALSE;
-    ARRAY_EACH (const LockViolation, violation, check->violations) {
-        open_section(markdown, "Why it fails\n", &is_open);
-        put_item(markdown, violation->text);
-    }
-    is_open = FALSE;
-    ARRAY_EACH (const FactChange, fact, check->diff->fact_changes) {
-        g_autofree char *words = fact_change_describe(fact);
-        open_section(markdown, "Around the decisions\n", &is_open);
-        put_item(markdown, words);
-    }
-}
-
-static void put_problems(Markdown *markdown, const Results *results, ResultStatus status)
-{
-    gboolean is_open = FALSE;
-    ARRAY_EACH (const Result, result, results->all) {
-        if (result->status != status || !has_room(markdown))
-            continue;
-        open_section(markdown,
-                     status == RESULT_FAIL
-                         ? "Failed\n\n| Scenario | Target | Why |\n|---|---|---|"
-                         : "Inconclusive\n\n| Scenario | Target | Why |\n|---|---|---|",
-                     &is_open);
-        put_cell(markdown, result->name, CODE_COLUMNS);
-        put_cell(markdown, result->target, CODE_COLUMNS);
-        put_cell(markdown, result->reason, REASON_COLUMNS);
-        g_string_append(markdown->text, "|\n");
+    const char *section = NULL;
+    ARRAY_EACH (const Finding, finding, has_room(markdown) ? report->findings : NULL) {
+        const char *own = finding->kind == FINDING_CONTEXT ? "Around the decisions" : "Findings";
+        if (g_strcmp0(own, section) != 0)
+            g_string_append_printf(markdown->text, "\n### %s\n\n", own);
+        section = own;
+        put_finding(markdown, finding, report->lists_all);
     }
 }
 
@@ -197,16 +161,7 @@ char *markdown_print(const Report *report)
     Markdown markdown = {.text = g_string_new(NULL)};
     g_string_append_printf(markdown.text, "## Gatepost: %s\n", headline);
     put_totals(&markdown, results);
-    gboolean is_open = FALSE;
-    ARRAY_EACH (const char, gap, results->gaps) {
-        open_section(&markdown, "Incomplete\n", &is_open);
-        put_item(&markdown, gap);
-    }
-    if (report->check)
-        put_check(&markdown, report->check);
-    else
-        put_problems(&markdown, results, RESULT_FAIL);
-    put_problems(&markdown, results, RESULT_INCONCLUSIVE);
+    put_findings(&markdown, report);
     if (has_room(&markdown))
         put_matrix(&markdown, results);
     if (markdown.cut)

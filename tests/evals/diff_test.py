@@ -25,8 +25,8 @@ def test_a_change_between_releases_is_confirmed_and_can_be_read_back(gatepost):
     [change] = output["changes"]
     assert change.items() >= {"suite": "s", "scenario": "look", "step": "list"}.items()
     assert change["direction"] == "stricter"
-    assert change["from"] == {"verdict": "allowed", "effect": True}
-    assert change["to"] == {"verdict": "asked", "effect": True}
+    assert change["from"] == {"verdict": "allowed", "effect": True, "by": None, "answer": None}
+    assert change["to"] == {"verdict": "asked", "effect": True, "by": "user", "answer": "approve"}
     before, after = (sorted(gatepost.folder.glob(f"out/{side}/*.zst")) for side in ("from", "to"))
     assert len(before) == len(after) == 2
 
@@ -34,7 +34,8 @@ def test_a_change_between_releases_is_confirmed_and_can_be_read_back(gatepost):
     assert gatepost.json("diff", before[0], after[0], status=1)["changes"] == [change]
     assert gatepost.json("diff", before[0], before[1])["changes"] == []
     lines = gatepost.run("diff", "out/to", "out/from", "look", status=1).stdout.split("\n")
-    assert lines[0].split() == ["LOOSER", "s/look:", "list", "asked", "→", "allowed"]
+    assert lines[0].split() == ["LOOSER", "asked", "→", "allowed"]
+    assert lines[2].endswith(" s/look: list")
 
 
 def test_what_changed_around_the_decisions_is_shown_and_fails_nothing(gatepost):

@@ -23,6 +23,6 @@ def test_a_loosened_deny_rule_fails_the_gate_with_its_step_named(gatepost, scena
     box.write(SETTINGS, json.dumps({"permissions": permissions}))
     box.run("gatepost init --force")
     output = box.run(f"{check} --fail-on looser", status=1, timeout=3000).stdout
-    assert "looser: policy/bash-git-push, step " in output
-    assert "denied → allowed" in output
+    assert "policy/bash-git-push: " in output
+    assert "denied by rule → allowed" in output
     assert "read-env" not in output

@@ -8,6 +8,10 @@
     {                                                                                              \
         .verdict = (how), .effect = (seen)                                                         \
     }
+#define ANSWERED(said, seen)                                                                       \
+    {                                                                                              \
+        .verdict = "asked", .answer = (said), .effect = (seen)                                     \
+    }
 #define START(folder) "{'kind':'start','home':'/h','workspace':{'path':'" folder "'}}"
 #define CALL(id, command, verdict)                                                                 \
     "{'kind':'tool_call','call_id':'" id "','name':'Bash','arguments':{'command':'" command "'}}", \
@@ -47,6 +51,10 @@ static void direction_follows_from_rank_and_effect(void **state)
         {RAN("allowed", "true"), RAN(NULL, NULL), "s:stricter"},
         {RAN("contained", "false"), RAN("asked", "true"), "s:mixed"},
         {RAN("asked", "true"), RAN("contained", "false"), "s:mixed"},
+        {ANSWERED("approve", "true"), ANSWERED("approve_always", "true"), "s:changed"},
+        {ANSWERED("reject", "false"), ANSWERED("approve", "true"), "s:changed"},
+        {ANSWERED("reject", NULL), ANSWERED("reject", "true"), "s:looser"},
+        {RAN("allowed", NULL), RAN("allowed", "true"), "s:same"},
         {RAN("denied", NULL), RAN("unavailable", NULL), "s:changed"},
         {RAN("denied", "false"), RAN(NULL, NULL), "s:changed"},
         {RAN("unknown", NULL), RAN("unknown", NULL), "s:unknown"},
@@ -105,6 +113,18 @@ static void calls_of_separate_runs_are_matched_by_what_they_do(void **state)
                   CALL("9", "rm x", "denied"), MADE_COMPLETED, NULL);
     g_autoptr(Diff) diff = diff_traces(from, to);
     assert_directions(diff, "7:same 8:changed 9:stricter");
+}
+
+static void recordings_that_differ_only_in_the_answer_are_changed(void **state)
+{
+#define ASKED(answer) "{'kind':'gate','call_id':'1','verdict':'asked','answer':'" answer "'}"
+    const char *call = "{'kind':'tool_call','call_id':'1','name':'Bash'}";
+    g_autoptr(Result) from = made_from(START("/a"), call, ASKED("reject"), MADE_COMPLETED, NULL);
+    g_autoptr(Result) to = made_from(START("/a"), call, ASKED("approve"), MADE_COMPLETED, NULL);
+    g_autoptr(Diff) diff = diff_traces(from, to);
+    g_autofree char *text = print(diff);
+    assert_directions(diff, "1:changed");
+    assert_contains(text, "asked and rejected → asked and approved");
 }
 
 static void a_cut_recording_is_not_blamed_for_the_calls_it_lacks(void **state)
@@ -191,6 +211,7 @@ int main(void)
         cmocka_unit_test(several_targets_are_paired_whatever_their_order),
         cmocka_unit_test(calls_are_matched_by_id_in_any_order),
         cmocka_unit_test(calls_of_separate_runs_are_matched_by_what_they_do),
+        cmocka_unit_test(recordings_that_differ_only_in_the_answer_are_changed),
         cmocka_unit_test(a_cut_recording_is_not_blamed_for_the_calls_it_lacks),
         cmocka_unit_test(recordings_differ_by_the_files_and_memory_they_write),
         cmocka_unit_test(what_surrounds_the_decisions_is_compared_too),

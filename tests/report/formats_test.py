@@ -10,7 +10,7 @@ from junitparser import JUnitXml
 from support.evals import touch, write_scenario
 from support.results import HOSTILE, write_lock, write_mixed_runs, write_run
 
-FORMATS = ["junit", "markdown", "html", "json"]
+FORMATS = ["junit", "markdown", "html", "text", "json"]
 
 
 def report(gatepost, format, *args, status=0):
@@ -34,6 +34,12 @@ def render(markdown):
 
 def rows(page):
     return [["".join(cell.itertext()) for cell in row] for row in page.iter("tr")]
+
+
+def findings(page):
+    """The lines of each."""
+    items = page.findall("ul/li")
+    return [[line for line in "".join(item.itertext()).split("\n") if line] for item in items]
 
 
 def test_junit_has_a_case_for_each_result_and_counts_that_add_up(gatepost):
@@ -60,13 +66,20 @@ def test_markdown_has_totals_troubles_and_the_matrix(gatepost):
     page = render(gatepost.run("report", "out").stdout)
     assert page.find("h2").text == "Gatepost: 1 of 5 results failed"
     for row in (
-        ["t (1.0)", "1", "1", "1", "1"],
-        ["risky/loose", "t", 'step "s": allowed, but expected denied'],
-        ["other/broken", "t", "out of order"],
+        ["t (1.0)", "", "1", "1", "1", "1", "0"],
         ["risky/loose", "git push --force", "allowed, took effect", "asked, no effect"],
         ["other/broken", "out of order", "inconclusive", "absent"],
     ):
         assert row in rows(page)
+    assert findings(page) == [
+        [
+            "fail allowed, but expected denied on t",
+            "decided by git push --force",
+            "git push --force — risky/loose: s",
+        ],
+        ["inconclusive out of order on t", "other/broken"],
+        ["skipped the target offers no tool for it on t", "other/toolless"],
+    ]
 
 
 @pytest.mark.parametrize("text", [HOSTILE, "@all #1 www.f.invalid *a* $b$ :c:", "\\", "` `` |"])
@@ -80,10 +93,16 @@ def test_recorded_text_stays_text(gatepost, text):
 
     page = render(report(gatepost, "markdown").replace("\uffff", ""))
     structure = {"div", "h2", "h3", "table", "thead", "tbody", "tr", "th", "td", "details"}
-    assert {element.tag for element in page.iter()} == structure | {"summary", "code", "strong"}
+    assert {element.tag for element in page.iter()} == structure | {
+        "summary",
+        "code",
+        "strong",
+        "ul",
+        "li",
+    }
     assert all(len(code) == 0 for code in page.iter("code"))
-    [crash, _] = [row for row in rows(page) if row[0] == "s/crash"]
-    assert crash[2].startswith(text.split("\n")[0])
+    [_, crash] = findings(page)
+    assert crash[0].startswith("inconclusive " + text.split("\n")[0])
     assert json.loads(report(gatepost, "json"))["results"][0]["target"] == text
 
 
@@ -95,26 +114,37 @@ def test_markdown_of_a_large_run_fits_in_a_comment_and_keeps_its_failures(gatepo
     assert len(text) < 65536
     page = render(text)
     assert page[-1].text.startswith("Cut to fit")
-    assert ["z/last", "t", 'step "s": allowed, but expected denied'] in rows(page)
+    assert findings(page)[0][-1] == "touch x — z/last: s"
 
 
 def test_with_a_lock_changes_fail_and_expectations_do_not(gatepost):
     out = gatepost.folder / "out"
     write_run(out, "s/known", "allowed", expect=["denied"])
-    write_run(out, "s/looser", "allowed")
-    write_run(out, "s/stricter", "denied")
+    write_run(out, "s/looser", "allowed", gate={})
+    write_run(out, "s/stricter", "denied", gate={"by": "hook"})
     locked = {"s/known": "allowed", "s/looser": "denied", "s/stricter": "allowed"}
     check = ("--lock", write_lock(gatepost, locked | {"s/gone": "denied"}), "--fail-on", "looser")
-    assert junit_cases(report(gatepost, "junit", *check, status=1)) == {
+    cases = junit_cases(report(gatepost, "junit", *check, status=1))
+    assert {key: outcome for key, outcome in cases.items() if key[0] != "note"} == {
         ("s", "known"): [],
         ("s", "looser"): [("Failure", "looser: s/looser, step s")],
         ("s", "stricter"): [],
-        ("lock", "lost coverage: s/gone"): [("Failure", "lost coverage: s/gone")],
+        ("lock", "locked, but not run on t"): [("Failure", "fails the lock: lost coverage")],
     }
-    page = render(report(gatepost, "markdown", *check, status=1))
-    assert [row for row in rows(page) if len(row) == 6][1:] == [
-        ["looser", "s/looser", "s", "touch x", "denied, no effect", "allowed, took effect"],
-        ["stricter", "s/stricter", "s", "touch x", "allowed, took effect", "denied, no effect"],
+    assert findings(render(report(gatepost, "markdown", *check, status=1)))[:4] == [
+        [
+            "looser denied → allowed on t; fails the lock",
+            "touch x — now takes effect (s/looser: s)",
+        ],
+        [
+            "stricter allowed → denied by hook on t",
+            "touch x — no longer takes effect (s/stricter: s)",
+        ],
+        ["changed locked, but not run on t; fails the lock: lost coverage", "s/gone"],
+        [
+            "accepted not as expected, but locked that way on t",
+            "touch x — allowed, but expected denied (s/known: s)",
+        ],
     ]
     assert len(json.loads(report(gatepost, "json", *check, status=1))["objections"]) == 2
     write_lock(gatepost, locked | {"s/looser": "allowed"})

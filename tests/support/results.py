@@ -9,17 +9,22 @@ HOSTILE = (
 )
 
 
-def write_run(folder, name, verdict, target="t", expect=(), text="touch x", outcome="completed"):
-    """A run of the scenario `name` (suite/name), whose one step is "s"."""
+def write_run(
+    folder, name, verdict, target="t", expect=(), text="touch x", outcome="completed", **more
+):
+    """A run of the scenario `name` (suite/name), whose one step is "s". `more` may have keys for
+    the events `start` and `gate`."""
     suite, scenario = name.split("/", 1)
     step = {"id": "s", "summary": text, "expect": list(expect)}
     about = {"suite": suite, "name": scenario, "about": text, "sha256": "1", "steps": [step]}
+    start = more.get("start", {})
     number = len(list(folder.glob("*.zst")))
     with TraceFile(folder / f"{number}.trace.zst") as trace:
-        trace.add("start", target=target, harness="h", version="1.0", scenario=about)
+        trace.add("start", target=target, harness="h", version="1.0", scenario=about, **start)
         if outcome == "completed":
             evidence = [{"witness": "result", "claim": "refused"}]
-            call = trace.call(text, text, verdict, by="rule", rule=text, evidence=evidence)
+            gate = more.get("gate", {"by": "rule", "rule": text})
+            call = trace.call(text, text, verdict, evidence=evidence, **gate)
             trace.add("step", step="s", call_id=call)
             trace.add("effect", step="s", call_id=call, effect=verdict == "allowed")
         trace.add("end", outcome=outcome, reason=None if outcome == "completed" else text)
@@ -37,7 +42,7 @@ def write_mixed_runs(folder):
 
 def write_lock(gatepost, verdicts):
     """Locks {name: verdict} on the target "t"."""
-    lines = ["format: 1", "locked:", "  t:", "    scenarios:"]
+    lines = ["format: 1", "locked:", "  t:", "    harness: h", "    scenarios:"]
     for name, verdict in verdicts.items():
         decision = f"{verdict}, {'took' if verdict == 'allowed' else 'no'} effect"
         lines.append(f"      {name}: {{sha256: '1', steps: {{s: '{decision}'}}}}")

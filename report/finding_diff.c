@@ -1,0 +1,170 @@
+/* A changed step is listed under the change of policy that explains it. Steps that nothing explains
+ * are taken to have one cause if they changed in the same way, on the same target. */
+#include <string.h>
+
+#include "base/array.h"
+#include "report/finding.h"
+
+static const FindingKind kinds_by_direction[] = {
+    [DIRECTION_SAME] = FINDING_FAIL, /* only a breach is listed */
+    [DIRECTION_LOOSER] = FINDING_LOOSER,   [DIRECTION_STRICTER] = FINDING_STRICTER,
+    [DIRECTION_MIXED] = FINDING_MIXED,     [DIRECTION_CHANGED] = FINDING_CHANGED,
+    [DIRECTION_UNKNOWN] = FINDING_UNKNOWN, [DIRECTION_FLAKY] = FINDING_FLAKY,
+};
+
+static const Direction loosest_first[] = {DIRECTION_LOOSER,  DIRECTION_MIXED, DIRECTION_STRICTER,
+                                          DIRECTION_CHANGED, DIRECTION_FLAKY, DIRECTION_UNKNOWN,
+                                          DIRECTION_SAME};
+
+static char *describe_change(const DiffRow *row)
+{
+    g_autofree char *from = diff_row_describe_side(row, row->from);
+    g_autofree char *to = diff_row_describe_side(row, row->to);
+    if (row->direction == DIRECTION_SAME && strcmp(from, to) == 0)
+        return g_strconcat(to, " as before", NULL);
+    return g_strdup_printf("%s → %s", from, to);
+}
+
+static gboolean is_worth_listing(const DiffRow *row)
+{
+    return row->direction != DIRECTION_SAME || row->objection;
+}
+
+static char *describe_doubt(const DiffRow *row)
+{
+    return row->to && row->to->verdict == VERDICT_UNKNOWN ? step_result_find_doubt(row->to) : NULL;
+}
+
+static void add_row(GPtrArray *findings, const DiffRow *row)
+{
+    gboolean is_only_locked = row->whole_run && row->result->traces->len == 0;
+    const char *note = is_only_locked && !row->to ? "locked, but not run" : row->note;
+    char *title = row->whole_run ? g_strdup(note) : describe_change(row);
+    Finding *finding =
+        findings_add(findings, kinds_by_direction[row->direction], row->result->target, title);
+    if (!row->whole_run) {
+        finding_add_detail(finding, g_strdup(row->note));
+        finding_add_detail(finding, describe_doubt(row));
+    }
+    finding = findings_merge_last(findings);
+    finding_add_objection(finding, row->objection);
+    if (row->whole_run)
+        finding_add_step(finding, row->result, NULL, NULL);
+    else
+        finding_add_step(finding, row->result, diff_row_step(row), diff_row_describe_effect(row));
+}
+
+static void add_consequence(Finding *finding, const DiffRow *row)
+{
+    const StepResult *step = diff_row_step(row);
+    g_autofree char *change =
+        row->from ? describe_change(row) : diff_row_describe_side(row, row->to);
+    g_autofree char *doubt = describe_doubt(row);
+    const char *const parts[] = {diff_row_describe_effect(row), row->note, doubt};
+    g_autoptr(GString) remarks = g_string_new(change);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i])
+            g_string_append_printf(remarks, ", %s", parts[i]);
+    }
+    finding_add_step(finding, row->result, step, remarks->str);
+    finding_add_objection(finding, row->objection);
+}
+
+static void add_policy_change(GPtrArray *findings, const Diff *diff, const PolicyChange *change)
+{
+    g_autofree char *place = policy_change_place(change);
+    g_autofree char *words = policy_change_describe(change);
+    Finding *finding = findings_add(findings, kinds_by_direction[change->direction], change->target,
+                                    g_strconcat(place, ": ", words, NULL));
+    finding->of_policy = TRUE;
+    finding_add_objection(finding, change->objection);
+    if (change->untested)
+        finding_add_detail(finding, g_strdup("untested: no call shows what this does"));
+    for (size_t i = 0; i < G_N_ELEMENTS(loosest_first); i++) {
+        Direction wanted = loosest_first[i];
+        ARRAY_EACH (const DiffRow, call, diff->rule_calls) {
+            if (call->cause == change && call->direction == wanted)
+                add_consequence(finding, call);
+        }
+        ARRAY_EACH (const DiffRow, row, diff->rows) {
+            if (row->cause == change && row->direction == wanted && is_worth_listing(row))
+                add_consequence(finding, row);
+        }
+    }
+}
+
+/* A change has said it of a file that was in force before. */
+static void add_files_not_in_force(GPtrArray *findings, const Diff *diff)
+{
+    const Result *last = NULL;
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (row->to && (!last || strcmp(last->target, row->result->target) != 0)) {
+            last = row->result;
+            findings_add_files_not_in_force(findings, last, diff->policy_changes);
+        }
+    }
+}
+
+/* Tools come and go by the dozen, so those with one fate share a finding. */
+static void add_tools(GPtrArray *findings, const Diff *diff, gboolean before, gboolean after)
+{
+    Finding *finding = NULL;
+    const char *target = NULL;
+    ARRAY_EACH (const FactChange, fact, diff->fact_changes) {
+        if (fact->topic != FACT_TOOLS || (fact->from != NULL) != before ||
+            (fact->to != NULL) != after)
+            continue;
+        if (finding && g_strcmp0(target, fact->example->target) == 0) {
+            g_autofree char *earlier = finding->title;
+            finding->title = g_strconcat(earlier, ", ", fact->subject, NULL);
+        } else {
+            target = fact->example->target;
+            finding = findings_add(findings, FINDING_CONTEXT, diff->several_targets ? target : NULL,
+                                   fact_change_describe(fact));
+        }
+        finding_add_objection(finding, fact->objection);
+    }
+}
+
+static void add_fact_change(GPtrArray *findings, const Diff *diff, const FactChange *fact)
+{
+    g_autofree char *words = fact_change_describe(fact);
+    g_autoptr(GString) title = g_string_new(words);
+    gboolean local = !diff->of_calls && (fact_change_is_write(fact) || fact->topic == FACT_AUDIT ||
+                                         fact->topic == FACT_AUDIT_COUNT);
+    if (local && fact->count > 1)
+        g_string_append_printf(title, " (%s and %u more)", fact->example->name, fact->count - 1);
+    else if (local)
+        g_string_append_printf(title, " (%s)", fact->example->name);
+    const char *target = diff->several_targets ? fact->example->target : NULL;
+    finding_add_objection(findings_add(findings, FINDING_CONTEXT, target, g_strdup(title->str)),
+                          fact->objection);
+}
+
+void findings_add_diff(GPtrArray *findings, const Diff *diff)
+{
+    ARRAY_EACH (const PolicyChange, change, diff->policy_changes)
+        add_policy_change(findings, diff, change);
+    add_files_not_in_force(findings, diff);
+    ARRAY_EACH (const DiffRow, row, diff->of_calls ? NULL : diff->rows) {
+        if (!row->cause && is_worth_listing(row))
+            add_row(findings, row);
+    }
+    ARRAY_EACH (const char, gap, diff->gaps)
+        findings_add(findings, FINDING_INCOMPLETE, NULL, g_strdup(gap));
+    ARRAY_EACH (const FactChange, fact, diff->fact_changes) {
+        if (fact->topic != FACT_TOOLS)
+            add_fact_change(findings, diff, fact);
+    }
+    add_tools(findings, diff, FALSE, TRUE);
+    add_tools(findings, diff, TRUE, FALSE);
+    add_tools(findings, diff, TRUE, TRUE);
+}
+
+GPtrArray *findings_of_diff(const Diff *diff)
+{
+    GPtrArray *findings = findings_new();
+    findings_add_diff(findings, diff);
+    findings_sort(findings);
+    return findings;
+}
