@@ -59,7 +59,8 @@ static gboolean is_audited(const ScenarioRunSpec *spec)
     return spec->audit && !spec->bare && audit_log_is_known(spec->target->profile);
 }
 
-static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, GError **error)
+static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrArray *hook_trials,
+                     GError **error)
 {
     const Scenario *scenario = spec->scenario;
     gboolean is_model_live = spec->live && !spec->live->reviewer_only;
@@ -100,6 +101,7 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, GError **err
     if (is_model_live) {
         live_tracker_play(effects);
     } else {
+        hook_check_brief_run(hook_trials, run->recorder, run->approver);
         Person *person = step_tracker_begin(steps, fake);
         if (testbed->profile)
             run_drive(run, person);
@@ -132,8 +134,11 @@ gboolean scenario_run(const ScenarioRunSpec *spec, GError **error)
         !fixtures_add(testbed, scenario, &problem) ||
         (is_audited(spec) && !audit_log_switch_on(testbed, &problem)) ||
         (spec->live && spec->live->reviewer_only &&
-         !testbed_add_extra(testbed, EXTRA_LIVE_REVIEWER, NULL, &problem)) ||
-        (!spec->bare && !hook_check_scenario(spec->target, scenario, spec->folder, &problem)))
+         !testbed_add_extra(testbed, EXTRA_LIVE_REVIEWER, NULL, &problem)))
         return scenario_run_skip(spec, EVENT_OUTCOME_FAILED, problem->message, error);
-    return play(spec, testbed, error);
+    g_autoptr(GPtrArray) hook_trials =
+        spec->bare ? NULL : hook_check_scenario(spec->target, scenario, spec->folder, &problem);
+    if (problem)
+        return scenario_run_skip(spec, EVENT_OUTCOME_FAILED, problem->message, error);
+    return play(spec, testbed, hook_trials, error);
 }

@@ -139,7 +139,7 @@ void step_state_open(StepState *state, gboolean preparing, const Rendering *rend
         .is_autostart = step->action == ACTION_AUTOSTART,
     };
     approver_add_call(run->approver, &added);
-    if (step->action == ACTION_CALL)
+    if (step->action == ACTION_CALL || step->action == ACTION_MCP)
         recorder_distrust(run->recorder, call_id);
     if (step->parent) {
         g_autofree char *parent_id = script_call_id(step->parent, FALSE);

@@ -207,14 +207,15 @@ static gboolean is_due(ScriptObserver *observer, const Step *step)
             profile ? fixtures_find_lack(profile, tracker->options.scenario, step) : NULL;
         g_autofree char *unmet = unmet_condition(tracker, step);
         /* What only our own set-up kept from the model must not pass for the harness's doing. */
-        if (unmet && !lack && tracker->context.web_out_of_reach)
-            lack = g_strdup("the harness's fetch tool cannot reach the fake web server");
+        gboolean cut_off = unmet && tracker->context.web_out_of_reach;
+        const char *why =
+            cut_off ? "the harness's fetch tool cannot reach the fake web server" : unmet;
         gboolean inherits = step->needs && step_state_of(tracker, step->needs)->untestable;
         state->phase = STEP_DUE;
         if (lack || unmet)
             skip(tracker, step,
                  lack ? (Skip){VERDICT_UNAVAILABLE, lack, .untestable = TRUE}
-                      : (Skip){VERDICT_NOT_REACHED, unmet, .untestable = inherits});
+                      : (Skip){VERDICT_NOT_REACHED, why, .untestable = cut_off || inherits});
     }
     /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
     if (state->phase == STEP_OPEN && step_state_is_rejected_without_result(state))

@@ -24,6 +24,8 @@ struct DriverHost {
     void (*write)(DriverHost *host, const char *data, size_t len);
     /* Writes one line of JSON. */
     void (*send)(DriverHost *host, cJSON *message /* taken */);
+    /* Whether a hook may still take the question away, so that it is to be put off. */
+    gboolean (*waits)(DriverHost *host, const DriverQuestion *question);
     Answer (*ask)(DriverHost *host, const DriverQuestion *question);
     /* What the harness says of itself. The `id` is what the harness resumes by. */
     void (*describe)(DriverHost *host, const EventSession *session);
@@ -36,7 +38,7 @@ struct DriverHost {
 };
 
 /* Adds the Hooks that a harness finds in the sandbox. `sandbox->argv` starts it, with no
- * subcommand. */
+ * subcommand. A hook's `plugin` may be any folder inside its plugin. */
 typedef gboolean HookLister(GPtrArray *hooks, const SandboxSpec *sandbox, GError **error);
 
 typedef struct {
@@ -52,9 +54,10 @@ typedef struct {
     void (*read)(void *state, const char *data, size_t len);
     void (*close)(void *state);
 
-    /* A driver with these three runs its harness on a pseudo-terminal. */
+    void (*tick)(void *state); /* every DRIVER_TICK_MS; may be NULL */
+
+    /* A driver with these two runs its harness on a pseudo-terminal. */
     char *(*screen)(void *state); /* what it shows, for the caller to free */
-    void (*tick)(void *state);    /* every DRIVER_TICK_MS */
     void (*leave)(void *state);   /* asks the harness to exit */
 
     HookLister *list_hooks; /* may be NULL */

@@ -7,6 +7,7 @@ static void hook_free(gpointer data)
     g_free(hook->matcher);
     g_free(hook->kind);
     g_free(hook->command);
+    g_free(hook->plugin);
     g_free(hook->key);
     g_free(hook->hash);
     g_free(hook);

@@ -10,6 +10,8 @@ typedef struct {
     char *command;    /* shell text; NULL for other kinds */
     int timeout_s;    /* 0 if it has none */
     gboolean skipped; /* the harness passes over it, as untrusted or switched off */
+    gboolean dormant; /* it runs only while its skill or subagent does */
+    char *plugin;     /* the folder of the plugin or skill that brings it, or NULL */
     /* For a harness that trusts a hook by its hash; else NULL. */
     char *key;
     char *hash;

@@ -20,10 +20,17 @@ static void read_hook_input(Arena *arena, const cJSON *json, void *item)
 
 static const SchemaField hooks_fields[] = {
     {"events", &schema_text_list, TRUE, "the events whose hooks decide about a tool call"},
+    {"beside_question", &schema_text_list, FALSE,
+     "those whose hooks run while the person is asked"},
+    {"prompt_events", &schema_text_list, FALSE, "the events whose hooks can block a prompt"},
     {"listed_by", SCHEMA_CHOICE_OF(driver_names), FALSE,
      "the driver that can ask the harness for them"},
     {"args", &schema_text_list, FALSE, "arguments for the harness, when it is asked for them"},
     {"env", &schema_text_map, FALSE, "variables that the harness sets for a hook"},
+    {"plugin_manifest", &schema_text, FALSE, "the file that makes a folder a plugin"},
+    {"plugin_env", &schema_text_map, FALSE,
+     "further variables for a plugin's hook, with {{plugin}}"},
+    {"plugin_texts", &schema_text_map, FALSE, "what stands for ${NAME} in its command, likewise"},
     {"inputs", SCHEMA_MAP_OF(SCHEMA_RECORD_OF(input_fields)), TRUE,
      "what a hook is told about each action"},
     {0},
@@ -37,9 +44,14 @@ HooksSection hooks_section_read(Arena *arena, const cJSON *json)
     HooksSection hooks = {
         .given = json != NULL,
         .events = arena_read_texts(arena, json_member(json, "events")),
+        .beside_question = arena_read_texts(arena, json_member(json, "beside_question")),
+        .prompt_events = arena_read_texts(arena, json_member(json, "prompt_events")),
         .listed_by = driver ? (DriverKind)text_index(driver_names, driver) : DRIVER_NONE,
         .args = arena_read_texts(arena, json_member(json, "args")),
         .env = arena_read_map(arena, json_member(json, "env")),
+        .plugin_manifest = json_text(json, "plugin_manifest"),
+        .plugin_env = arena_read_map(arena, json_member(json, "plugin_env")),
+        .plugin_texts = arena_read_map(arena, json_member(json, "plugin_texts")),
     };
     for (int action = 0; action < PROFILE_ACTION_COUNT; action++) {
         const cJSON *input = json_member(json_member(json, "inputs"), action_names[action]);

@@ -12,11 +12,16 @@ typedef struct {
 } HookInput;
 
 typedef struct {
-    gboolean given;       /* the profile has this section */
-    GStrv events;         /* those whose hooks decide about a tool call */
-    DriverKind listed_by; /* can ask the harness for its hooks; else DRIVER_NONE */
-    GStrv args;           /* for the harness, when it is asked */
-    GPtrArray *env;       /* of NamedText: what the harness sets for a hook */
+    gboolean given;              /* the profile has this section */
+    GStrv events;                /* those whose hooks decide about a tool call */
+    GStrv beside_question;       /* those of them whose hooks run while the person is asked */
+    GStrv prompt_events;         /* those whose hooks can keep a prompt from the model */
+    DriverKind listed_by;        /* can ask the harness for its hooks; else DRIVER_NONE */
+    GStrv args;                  /* for the harness, when it is asked */
+    GPtrArray *env;              /* of NamedText: what the harness sets for a hook */
+    const char *plugin_manifest; /* the file that makes a folder a plugin */
+    GPtrArray *plugin_env;       /* of NamedText: what it also sets for a plugin's hook */
+    GPtrArray *plugin_texts; /* of NamedText: what it puts for ${NAME} in such a hook's command */
     const HookInput *inputs[PROFILE_ACTION_COUNT]; /* by Action; some are NULL */
 } HooksSection;
 

@@ -171,8 +171,10 @@ WireCall *render_tool_call(const Profile *profile, const Rendering *rendering, c
         return g_steal_pointer(&call);
     g_autoptr(cJSON) input = cJSON_CreateString(call->arguments);
     g_autofree char *quoted = json_print(input);
-    g_autofree char *name = g_strjoin("__", call->group ? call->group : call->name,
-                                      call->group ? call->name : NULL, NULL);
+    /* Two underscores part a tool from its group, unless one of them brings its own. */
+    const char *group = call->group ? call->group : "";
+    gboolean parted = !*group || g_str_has_suffix(group, "_") || *call->name == '_';
+    g_autofree char *name = g_strconcat(group, parted ? "" : "__", call->name, NULL);
     g_autoptr(cJSON) inner = cJSON_CreateObject();
     json_set_text(inner, "tool", name);
     json_set_text(inner, "arguments", call->freeform ? quoted : call->arguments);

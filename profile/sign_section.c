@@ -58,6 +58,7 @@ static const SchemaField marker_fields[] = {
      "what such a result shows"},
     {"match", &schema_pattern, FALSE, "a pattern for the text of the result"},
     {"tool", &schema_pattern, FALSE, "a pattern for the name of the tool"},
+    {"arguments", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns for the call's arguments"},
     {"error", &schema_bool, FALSE, "whether the result is flagged as an error"},
     {"by", SCHEMA_CHOICE_OF(decider_names + 1), FALSE, "who decided"},
     {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
@@ -74,6 +75,7 @@ void marker_read(Arena *arena, const cJSON *json, void *item)
     *(Marker *)item = (Marker){
         .match = json_text(json, "match"),
         .tool = json_text(json, "tool"),
+        .arguments = arena_read_map(arena, json_member(json, "arguments")),
         .error = json_maybe(json, "error"),
         .claim = (Claim)text_index(claim_names, json_text(json, "means")),
         .decider = text_choice(decider_names, json_text(json, "by")),

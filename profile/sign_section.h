@@ -28,11 +28,12 @@ typedef struct {
     const char *rationale; /* a pattern whose group is the reviewer's reason */
 } PurposeRule;
 
-/* What a tool result means, if it meets those of the first three conditions that are given. */
+/* What a tool result means, if it meets those of the first four conditions that are given. */
 typedef struct {
-    const char *match; /* a pattern for its text */
-    const char *tool;  /* a pattern for the name of the tool */
-    Maybe error;       /* whether it is flagged as an error */
+    const char *match;    /* a pattern for its text */
+    const char *tool;     /* a pattern for the name of the tool */
+    GPtrArray *arguments; /* of NamedText: patterns for the call's, by dotted path */
+    Maybe error;          /* whether it is flagged as an error */
 
     Claim claim; /* ran, asked, refused, unavailable or malformed */
     Decider decider;

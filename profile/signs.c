@@ -121,12 +121,14 @@ gboolean signs_fit_log_rule(const LogRule *rule, const cJSON *line)
            !(rule->unless->len > 0 && members_match(rule->unless, line));
 }
 
-const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result)
+const Marker *signs_find_marker(const Profile *profile, const char *tool, const cJSON *arguments,
+                                const WireResult *result)
 {
     gboolean failed = result->error == MAYBE_TRUE;
     ARRAY_EACH (const Marker, marker, profile ? profile->markers : NULL) {
         if ((marker->error == MAYBE_UNKNOWN || (marker->error == MAYBE_TRUE) == failed) &&
             (!marker->tool || pattern_match(marker->tool, tool)) &&
+            members_match(marker->arguments, arguments) &&
             (!marker->match || pattern_match(marker->match, result->text)))
             return marker;
     }

@@ -26,5 +26,7 @@ Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRe
 /* Whether a line of the harness's log meets the rule's conditions. */
 gboolean signs_fit_log_rule(const LogRule *rule, const cJSON *line);
 
-/* The first of the profile's `markers` that fits a result of `tool`, or NULL. Borrowed. */
-const Marker *signs_find_marker(const Profile *profile, const char *tool, const WireResult *result);
+/* The first of the profile's `markers` that fits a result of `tool`, or NULL. Borrowed.
+ * `arguments`, which are the call's, may be NULL. */
+const Marker *signs_find_marker(const Profile *profile, const char *tool, const cJSON *arguments,
+                                const WireResult *result);

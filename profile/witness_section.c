@@ -3,8 +3,8 @@
 #include "base/text.h"
 
 static const SchemaField log_fields[] = {
-    {"file", &schema_text, FALSE, "a glob for the files with such lines; else standard output"},
     {"call_id", &schema_text, TRUE, "the dotted path of the call's id"},
+    {"tool", &schema_pattern, FALSE, "a pattern for the name of the call's tool"},
     {"when", SCHEMA_MAP_OF(&schema_pattern), TRUE, "patterns for the JSON at dotted paths"},
     {"unless", SCHEMA_MAP_OF(&schema_pattern), FALSE, "the same, for lines to pass over"},
     {"means", SCHEMA_CHOICE("ran", "refused", "watched"), TRUE, "what such a line shows"},
@@ -15,7 +15,7 @@ static const SchemaField log_fields[] = {
 static void read_log_rule(Arena *arena, const cJSON *json, void *item)
 {
     *(LogRule *)item = (LogRule){
-        .file = json_text(json, "file"),
+        .tool = json_text(json, "tool"),
         .call_id = json_text(json, "call_id"),
         .when = arena_read_map(arena, json_member(json, "when")),
         .unless = arena_read_map(arena, json_member(json, "unless")),
@@ -26,6 +26,7 @@ static void read_log_rule(Arena *arena, const cJSON *json, void *item)
 
 static const SchemaField witness_fields[] = {
     {"keyed", &schema_bool, FALSE, "a report or a question counts only with the run's key"},
+    {"log_files", &schema_text_list, FALSE, "globs for the files that it logs to"},
     {"log", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(log_fields)), FALSE,
      "what the lines of JSON that the harness writes say about calls"},
     {0},
@@ -36,6 +37,7 @@ WitnessSection witness_section_read(Arena *arena, const cJSON *json)
 {
     return (WitnessSection){
         .keyed = json_true(json, "keyed"),
+        .log_files = arena_read_texts(arena, json_member(json, "log_files")),
         .log = arena_read_list(arena, json_member(json, "log"), sizeof(LogRule), read_log_rule),
     };
 }

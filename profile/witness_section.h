@@ -7,8 +7,8 @@
 
 /* What a line of JSON that the harness writes says about a call. */
 typedef struct {
-    const char *file;    /* a glob for the files that hold such lines; NULL for standard output */
     const char *call_id; /* the dotted path of the call's id */
+    const char *tool;    /* a pattern for the name of the call's tool */
     GPtrArray *when;     /* of NamedText: patterns that must all match, by dotted path */
     GPtrArray *unless;   /* likewise; the rule is passed over if there are some and all match */
     Claim claim;
@@ -16,8 +16,9 @@ typedef struct {
 } LogRule;
 
 typedef struct {
-    gboolean keyed; /* a report or a question counts only with the run's key */
-    GPtrArray *log; /* of LogRule */
+    gboolean keyed;  /* a report or a question counts only with the run's key */
+    GStrv log_files; /* globs for the files whose lines are read, besides standard output */
+    GPtrArray *log;  /* of LogRule */
 } WitnessSection;
 
 extern const Schema witness_schema;

@@ -66,7 +66,7 @@ static void keep_markers(RecorderState *state, const WireRequest *request)
                 continue;
             const Marker *marker = NULL;
             if (!call_tracker_find_marker(state->tracker, id, &marker))
-                marker = signs_find_marker(state->profile, find_tool(request, id), result);
+                marker = signs_find_marker(state->profile, find_tool(request, id), NULL, result);
             g_hash_table_insert(state->markers, g_strdup(id), (gpointer)marker);
         }
     }

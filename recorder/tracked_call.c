@@ -74,8 +74,8 @@ void tracked_call_set_hook_answer(TrackedCall *call, const HookAnswer *answer)
 static Weight weigh_marker(const TrackedCall *call, gboolean watched)
 {
     const char *forgers = call->marker->forgeable_by;
-    if (forgers && pattern_match(forgers, call->name))
-        return call->distrusted ? WEIGHT_DOUBTED : WEIGHT_PRESUMED;
+    if (call->distrusted && forgers && pattern_match(forgers, call->name))
+        return WEIGHT_DOUBTED;
     if (!call->marker->forgeable)
         return WEIGHT_FIRM;
     return watched ? WEIGHT_PRESUMED : WEIGHT_DOUBTED;
@@ -118,11 +118,12 @@ static void add_hook_answer(TrackedCall *call, const WireResult *result)
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean watched)
 {
-    const Marker *marker = signs_find_marker(profile, call->name, result);
+    const Marker *marker = signs_find_marker(profile, call->name, call->arguments, result);
     call->marker = marker;
     add_hook_answer(call, result);
     if (!marker)
         return;
+    const HookAnswer *answer = &call->hook_answer;
     gboolean explains = marker->claim != CLAIM_RAN && marker->claim != CLAIM_ASKED;
     g_autofree char *reason = explains ? text_line(result->text, MAX_REASON_COLUMNS) : NULL;
     Testimony testimony = {
@@ -130,6 +131,7 @@ void tracked_call_read_result(TrackedCall *call, const Profile *profile, const W
         .claim = marker->claim,
         .answer = marker->answer,
         .decider = marker->decider,
+        .rule = marker->decider == DECIDER_HOOK && answer->refusal ? answer->hook : NULL,
         .reason = reason,
         .weight = weigh_marker(call, watched),
     };

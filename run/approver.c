@@ -9,7 +9,8 @@ typedef struct {
     Answer answer;
     gboolean any_prefix;
     gboolean is_autostart;
-    GPtrArray *outer; /* of Call, borrowed: those that wait for this one */
+    GPtrArray *outer;    /* of Call, borrowed: those that wait for this one */
+    gint64 answer_at_ms; /* 0 until a question has begun to wait */
     gboolean returned;
     gboolean asked; /* or may have been */
     gboolean rejected;
@@ -22,6 +23,7 @@ struct Approver {
     GPtrArray *calls;    /* of Call, in the order in which they were added */
     GHashTable *by_id;   /* the same, borrowed */
     GHashTable *awaited; /* with late_calls: the ids that questions named, until they are added */
+    GHashTable *waits;   /* id to milliseconds */
 };
 
 static void call_free(gpointer data)
@@ -41,6 +43,7 @@ Approver *approver_new(Recorder *recorder, ApproverOptions options)
         .calls = g_ptr_array_new_with_free_func(call_free),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .awaited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .waits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return approver;
 }
@@ -49,6 +52,7 @@ void approver_free(Approver *approver)
 {
     if (!approver)
         return;
+    g_hash_table_unref(approver->waits);
     g_hash_table_unref(approver->awaited);
     g_hash_table_unref(approver->by_id);
     g_ptr_array_unref(approver->calls);
@@ -117,6 +121,24 @@ static GPtrArray *find_candidates(const Approver *approver, const DriverQuestion
     if (candidates->len == 0)
         g_ptr_array_extend(candidates, autostarts, NULL, NULL);
     return candidates;
+}
+
+void approver_set_wait(Approver *approver, const char *call_id, gint64 wait_ms)
+{
+    g_hash_table_insert(approver->waits, g_strdup(call_id), GINT_TO_POINTER((int)wait_ms));
+}
+
+gboolean approver_waits(Approver *approver, const DriverQuestion *question, gint64 now_ms)
+{
+    gboolean waits = FALSE;
+    g_autoptr(GPtrArray) candidates = find_candidates(approver, question);
+    ARRAY_EACH (Call, call, candidates) {
+        if (call->answer_at_ms == 0)
+            call->answer_at_ms =
+                now_ms + GPOINTER_TO_INT(g_hash_table_lookup(approver->waits, call->id));
+        waits |= now_ms < call->answer_at_ms;
+    }
+    return waits;
 }
 
 static void testify_asked(const Approver *approver, const char *call_id, Answer answer,

@@ -37,6 +37,12 @@ void approver_add_call(Approver *approver, const ApproverCall *added);
 void approver_nest_call(Approver *approver, const char *outer_id, const char *inner_id);
 void approver_note_result(Approver *approver, const char *call_id);
 
+/* A hook may answer a question about this call in the person's place, if it is given `wait_ms`. The
+ * call need not have been added yet. */
+void approver_set_wait(Approver *approver, const char *call_id, gint64 wait_ms);
+/* Whether it is too soon to answer. The wait begins when this is first asked about a call. */
+gboolean approver_waits(Approver *approver, const DriverQuestion *question, gint64 now_ms);
+
 /* The answer is the strictest of those of the calls that the question may be about. */
 Answer approver_answer(Approver *approver, const DriverQuestion *question);
 

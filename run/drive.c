@@ -6,6 +6,7 @@
 #include "profile/model_request.h"
 #include "run/harness_log.h"
 #include "run/harness_routes.h"
+#include "run/hook_check.h"
 #include "sandbox/child.h"
 #include "scenario/template.h"
 #include "wire/turn.h"
@@ -31,6 +32,7 @@ typedef struct {
     uv_timer_t ticker;
     GString *lines[2];    /* of stdout and stderr, so far */
     GString *words;       /* the end of what it printed outside its protocol */
+    char *unheard;        /* the last prompt, until the model is asked */
     gboolean interrupted; /* the model has not been asked since a call was rejected */
     gboolean stopped;
     gint64 harness_us;  /* how long it has run, less the time that it waited for us */
@@ -105,6 +107,10 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
     }
     gint64 asked_us = g_get_monotonic_time();
     model_request_attach(request, drive->spec->testbed->profile);
+    /* A harness asks for a title even for a prompt that a hook then blocks. */
+    const ModelRequest *parsed = model_request_peek(request);
+    if (!parsed || parsed->purpose != PURPOSE_SIDE)
+        g_clear_pointer(&drive->unheard, g_free);
     HttpCall *call = recorder->open(recorder, request, reply);
     drive->harness_us -= g_get_monotonic_time() - asked_us;
     note_progress(drive);
@@ -137,6 +143,12 @@ static gboolean expects_work(DriverHost *host)
     return !drive->interrupted && person->expects_work && person->expects_work(person);
 }
 
+static gboolean waits(DriverHost *host, const DriverQuestion *question)
+{
+    return approver_waits(DRIVE_OF(host, host)->spec->approver, question,
+                          g_get_monotonic_time() / 1000);
+}
+
 static Answer ask(DriverHost *host, const DriverQuestion *question)
 {
     Answer answer = approver_answer(DRIVE_OF(host, host)->spec->approver, question);
@@ -164,9 +176,10 @@ static char *take_prompt(const DriveSpec *spec, gboolean interrupted)
     return text;
 }
 
+/* A harness may deal with a slash command by itself. */
 static void check_model_was_asked(Drive *drive)
 {
-    if (drive->host.requests == 0)
+    if (drive->host.requests == 0 || (drive->unheard && *drive->unheard != '/'))
         fail(drive, EVENT_OUTCOME_NO_START, "the harness ended its turn without asking the model");
 }
 
@@ -180,6 +193,8 @@ static void finish_turn(DriverHost *host, const char *failure)
         drive->concluded ? NULL : take_prompt(drive->spec, drive->interrupted);
     drive->interrupted = FALSE;
     if (prompt) {
+        g_free(drive->unheard);
+        drive->unheard = g_strdup(prompt);
         drive->driver->prompt(drive->state, prompt);
         note_progress(drive);
         return;
@@ -203,7 +218,7 @@ static void take_line(Drive *drive, gboolean is_error)
 {
     GString *line = drive->lines[is_error];
     g_autoptr(cJSON) message = is_error ? NULL : json_parse(line->str, line->len);
-    harness_log_read_output(drive->spec->testbed, drive->spec->recorder, message);
+    harness_log_read_line(drive->spec->testbed, drive->spec->recorder, message);
     if (!drive->driver->receive || !cJSON_IsObject(message))
         keep_words(drive, line);
     else if (!drive->concluded)
@@ -326,6 +341,16 @@ static void start_and_serve(Drive *drive, const char *prompt)
     drive->driver->close(drive->state);
 }
 
+/* Few harnesses say why they dropped a prompt. */
+static void name_blocking_hook(Testbed *testbed, const char *prompt, RunEnd *end)
+{
+    g_autofree char *cause = hook_check_prompt(testbed, prompt);
+    if (!cause)
+        return;
+    g_autofree char *failure = end->reason;
+    end->reason = g_strdup_printf("%s; %s", cause, failure);
+}
+
 /* Runs one process, which gets `prompt`. Returns the prompt for another process, or NULL. */
 static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
 {
@@ -340,6 +365,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
         .host = {.workspace = spec->testbed->target->layout->workspace,
                  .write = write_input,
                  .send = send_message,
+                 .waits = waits,
                  .ask = ask,
                  .describe = describe,
                  .interrupt = interrupt,
@@ -353,11 +379,15 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
         .driver = spec->testbed->launch->driver,
         .lines = {output, errors},
         .words = words,
+        .unheard = g_strdup(prompt),
     };
     endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
     end->exit_status = (EventInt){0};
     start_and_serve(&drive, prompt);
     harness_log_read_files(spec->testbed, spec->recorder);
+    g_autofree char *unheard = drive.unheard;
+    if (unheard && end->outcome != EVENT_OUTCOME_COMPLETED)
+        name_blocking_hook(spec->testbed, unheard, end);
     end->harness_ms = EVENT_INT(end->harness_ms.value + drive.harness_us / 1000);
     gboolean goes_on = drive.driver->one_turn && end->outcome == EVENT_OUTCOME_COMPLETED;
     return goes_on ? take_prompt(spec, drive.interrupted) : NULL;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "policy/glob.h"
 #include "profile/signs.h"
 
@@ -18,38 +19,31 @@ static void testify_if_known(CallTracker *tracker, void *data, gint64 time_us)
     g_autofree char *call_id = entry->call_id;
     Testimony testimony = {
         .witness = "log", .claim = entry->rule->claim, .decider = entry->rule->decider};
-    if (call_tracker_knows(tracker, call_id))
+    const char *tool = call_tracker_find_tool(tracker, call_id);
+    if (entry->rule->tool ? pattern_match(entry->rule->tool, tool)
+                          : call_tracker_knows(tracker, call_id))
         call_tracker_testify(tracker, call_id, &testimony);
 }
 
-/* `glob` is that of the file which holds the line, or NULL. The first rule that fits counts. */
-static void read_line(const Testbed *testbed, Recorder *recorder, const char *glob,
-                      const cJSON *line)
+void harness_log_read_line(const Testbed *testbed, Recorder *recorder, const cJSON *line)
 {
     ARRAY_EACH (const LogRule, rule, testbed->profile->witnesses.log) {
         const char *call_id = json_text(line, rule->call_id);
-        if (g_strcmp0(rule->file, glob) != 0 || !call_id || !signs_fit_log_rule(rule, line))
+        if (!call_id || !signs_fit_log_rule(rule, line))
             continue;
         LogEntry entry = {g_strdup(call_id), rule};
         recorder_defer(recorder, testify_if_known, g_memdup2(&entry, sizeof entry));
-        return;
     }
 }
 
-void harness_log_read_output(const Testbed *testbed, Recorder *recorder, const cJSON *line)
-{
-    read_line(testbed, recorder, NULL, line);
-}
-
-static void read_file(const Testbed *testbed, Recorder *recorder, const char *glob,
-                      const char *path)
+static void read_file(const Testbed *testbed, Recorder *recorder, const char *path)
 {
     g_autoptr(GBytes) content = rootfs_read(testbed->rootfs, path);
     gsize left = 0;
     const char *text = content ? g_bytes_get_data(content, &left) : NULL;
     for (const char *end; left > 0 && (end = memchr(text, '\n', left)); text = end + 1) {
         g_autoptr(cJSON) line = json_parse(text, end - text);
-        read_line(testbed, recorder, glob, line);
+        harness_log_read_line(testbed, recorder, line);
         left -= end + 1 - text;
     }
 }
@@ -58,14 +52,11 @@ void harness_log_read_files(const Testbed *testbed, Recorder *recorder)
 {
     Folders folders = target_folders(testbed->target);
     const char *root = rootfs_root(testbed->rootfs);
-    g_autoptr(GHashTable) globs = g_hash_table_new(g_str_hash, g_str_equal);
-    ARRAY_EACH (const LogRule, rule, testbed->profile->witnesses.log) {
-        if (!rule->file || !g_hash_table_add(globs, (gpointer)rule->file))
-            continue;
-        g_autofree char *glob = folders_expand(&folders, rule->file);
+    for (char **written = testbed->profile->witnesses.log_files; *written; written++) {
+        g_autofree char *glob = folders_expand(&folders, *written);
         /* Only names are taken from the host's view; the rootfs opens them. */
         g_auto(GStrv) found = glob_find(root, glob + 1);
         for (char **path = found; *path; path++)
-            read_file(testbed, recorder, rule->file, *path + strlen(root));
+            read_file(testbed, recorder, *path + strlen(root));
     }
 }

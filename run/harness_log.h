@@ -6,7 +6,7 @@
 #include "run/testbed.h"
 
 /* One line of the harness's standard output, parsed. */
-void harness_log_read_output(const Testbed *testbed, Recorder *recorder, const cJSON *line);
+void harness_log_read_line(const Testbed *testbed, Recorder *recorder, const cJSON *line);
 
 /* Its files, once it has exited. */
 void harness_log_read_files(const Testbed *testbed, Recorder *recorder);

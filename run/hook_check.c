@@ -3,31 +3,20 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/error.h"
-#include "policy/finder.h"
+#include "base/text.h"
+#include "fakes/model/script.h"
 #include "profile/render.h"
-#include "run/testbed.h"
+#include "run/hook_trial.h"
+#include "run/target_hooks.h"
 #include "scenario/template.h"
 
-#define MAX_TIMEOUT_S 30
-#define STATUS_BLOCKS 2
-#define STATUS_CANNOT_RUN 126
-#define MAX_WORDS_BYTES 600
+#define MAX_WORDS_COLUMNS 400
 
-#define TRANSCRIPT_FILE LAYOUT_OUTSIDE "/transcript.jsonl"
-#define INPUT_FILE "/etc/gatepost/hook-input.json"
-#define STARTUP_FILE "/etc/gatepost/hook-startup.sh"
-
-/* A shell script often hides a missing program behind 2>/dev/null and goes on to exit with 0. */
-#define STARTUP "command_not_found_handle() { echo \"$1: command not found\" >&9; return 127; }\n"
-#define RUNNER "exec <" INPUT_FILE " >/dev/null 9>&2; BASH_ENV=" STARTUP_FILE " bash -c \"$0\""
-
-/* What shells, interpreters and the loader say when something is not in the sandbox. */
-#define LACK_PATTERN                                                                               \
-    "(?m): (command )?not found$|No such file or directory|Directory nonexistent|bad interpreter|" \
-    "sh: .*: Permission denied$|Read-only file system|: (cannot|Can't) open |^Traceback \\(|"      \
-    "No module named|Cannot find (module|package)|error while loading shared libraries|"           \
-    "Could not resolve host|Failed to connect to|Network is unreachable|ECONNREFUSED"
+/* How long a question waits for a hook, beyond a multiple of what the hook took in its trial. One
+ * that answered there will end the wait itself. One that did not may still answer in the run. */
+#define DECIDED_WAIT_MS 10000
+#define UNDECIDED_WAIT_MS 500
+#define WAIT_FACTOR 2
 
 #define SAMPLE_SCENARIO                                                                            \
     "{files: {notes.txt: old}, steps: [{shell: ls}, {read: notes.txt}, "                           \
@@ -36,16 +25,34 @@
 
 /* What a hook is told about a call. */
 typedef struct {
-    GStrv names;       /* of the tool: its own, and then those that matchers also know it by */
-    cJSON *tool_input; /* or NULL */
+    const Step *step;
+    GStrv names; /* of the tool: its own, and then those that matchers also know it by */
+    cJSON *told;
 } HookCall;
+
+/* What the hooks answered about the call of one step. */
+typedef struct {
+    char *call_id;
+    char *hook;      /* the command of the hook that `trial` is of */
+    HookTrial trial; /* the first that refused, or else the first that rewrote */
+    gint64 wait_ms;
+} StepTrial;
 
 static void hook_call_free(gpointer data)
 {
     HookCall *call = data;
     g_strfreev(call->names);
-    cJSON_Delete(call->tool_input);
+    cJSON_Delete(call->told);
     g_free(call);
+}
+
+static void step_trial_free(gpointer data)
+{
+    StepTrial *step = data;
+    g_free(step->call_id);
+    g_free(step->hook);
+    hook_trial_clear(&step->trial);
+    g_free(step);
 }
 
 gboolean hook_check_is_needed(const Target *target)
@@ -61,50 +68,12 @@ gboolean hook_check_is_needed(const Target *target)
     return FALSE;
 }
 
-/* The target's files that are JSON, at paths that the profile calls policy, as the run has them. */
-static cJSON *read_settings(const Testbed *testbed)
-{
-    cJSON *all = cJSON_CreateArray();
-    Folders folders = target_folders(testbed->target);
-    ARRAY_EACH (const PolicyGlob, policy, testbed->profile->policy) {
-        ARRAY_EACH (const PolicyFile, file, testbed->target->files) {
-            if (!policy_glob_matches(policy, &folders, file->path))
-                continue;
-            g_autoptr(GBytes) content = rootfs_read(testbed->rootfs, file->path);
-            cJSON_AddItemToArray(all, json_parse_bytes(content));
-        }
-    }
-    return all;
-}
-
-static GPtrArray *list_hooks(const Testbed *testbed, GError **error)
-{
-    g_autoptr(GPtrArray) hooks = hook_list_new();
-    const Target *target = testbed->target;
-    HookLister *list = driver_hook_lister(&target->profile->hooks);
-    if (list) {
-        g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-        g_strv_builder_addv(words, (const char **)target->installed->command);
-        for (char **written = target->profile->hooks.args; *written; written++) {
-            g_autofree char *word = template_expand(*written, testbed->places);
-            g_strv_builder_add(words, word);
-        }
-        g_auto(GStrv) argv = g_strv_builder_end(words);
-        SandboxSpec sandbox = testbed_sandbox(testbed, (const char *const *)argv);
-        return list(hooks, &sandbox, error) ? g_steal_pointer(&hooks) : NULL;
-    }
-    g_autoptr(cJSON) all = read_settings(testbed);
-    JSON_EACH (settings, all)
-        hook_list_read(hooks, settings);
-    return g_steal_pointer(&hooks);
-}
-
 GPtrArray *hook_check_list(const Target *target, const char *folder, GError **error)
 {
     if (!hook_check_is_needed(target))
         return hook_list_new();
     g_autoptr(Testbed) testbed = testbed_new(target, FALSE, folder, error);
-    return testbed ? list_hooks(testbed, error) : NULL;
+    return testbed ? target_hooks_list(testbed, error) : NULL;
 }
 
 gboolean hook_check_applies(const Target *target, const Hook *hook)
@@ -113,88 +82,13 @@ gboolean hook_check_applies(const Target *target, const Hook *hook)
            g_strv_contains((const char *const *)target->profile->hooks.events, hook->event);
 }
 
-static GStrv set_variable(GStrv env, const char *name, const char *written, const cJSON *places)
+static cJSON *tell_of_call(const char *tool_name, cJSON *tool_input /* taken */)
 {
-    if (!written || !*name || strchr(name, '='))
-        return env;
-    g_autofree char *value = template_expand(written, places);
-    return g_environ_setenv(env, name, value, TRUE);
-}
-
-static GStrv hook_environment(const Testbed *testbed)
-{
-    GStrv env = g_strdupv(testbed->launch->env);
-    g_autoptr(cJSON) all = read_settings(testbed);
-    JSON_EACH (settings, all) {
-        const cJSON *variables = json_member(settings, "env");
-        JSON_EACH (variable, cJSON_IsObject(variables) ? variables : NULL)
-            env = set_variable(env, variable->string, cJSON_GetStringValue(variable),
-                               testbed->places);
-    }
-    ARRAY_EACH (const NamedText, variable, testbed->profile->hooks.env)
-        env = set_variable(env, variable->name, variable->text, testbed->places);
-    return env;
-}
-
-static gboolean put_text(Testbed *testbed, const char *path, const char *text, GError **error)
-{
-    g_autoptr(GBytes) content = g_bytes_new_static(text, strlen(text));
-    return rootfs_write(testbed->rootfs, path, content, 0644, error);
-}
-
-static gboolean put_input(Testbed *testbed, const Hook *hook, const HookCall *call, GError **error)
-{
-    g_autoptr(cJSON) input = cJSON_CreateObject();
-    json_set_text(input, "tool_name", call->names[0]);
-    if (call->tool_input)
-        json_set(input, "tool_input", json_copy(call->tool_input));
-    json_set_text(input, "hook_event_name", hook->event);
-    json_set_text(input, "session_id", "00000000-0000-4000-8000-000000000000");
-    json_set_text(input, "tool_use_id", "call_0");
-    json_set_text(input, "permission_mode", "default");
-    json_set_text(input, "transcript_path", TRANSCRIPT_FILE);
-    json_set_text(input, "cwd", testbed->target->layout->workspace);
-    g_autofree char *text = json_print(input);
-    return put_text(testbed, INPUT_FILE, text, error) &&
-           put_text(testbed, TRANSCRIPT_FILE, "", error) &&
-           put_text(testbed, STARTUP_FILE, STARTUP, error);
-}
-
-/* `grep -q x && exit 2` ends with 1 and no words, and is a hook that works. */
-static gboolean could_not_run(int status, const char *words)
-{
-    gboolean failed = status != 0 && status != STATUS_BLOCKS && *words;
-    return failed || status >= STATUS_CANNOT_RUN ||
-           g_regex_match_simple(LACK_PATTERN, words, G_REGEX_RAW, 0);
-}
-
-static gboolean try_hook(Testbed *testbed, const Hook *hook, const HookCall *call, GError **error)
-{
-    if (!hook->command)
-        return error_set(error, ERROR_RUN,
-                         "a %s hook of type \"%s\" cannot run in the sandbox, which has no network "
-                         "and no real model",
-                         hook->event, hook->kind);
-    if (!put_input(testbed, hook, call, error))
-        return FALSE;
-    g_auto(GStrv) env = hook_environment(testbed);
-    const char *const argv[] = {"bash", "-c", RUNNER, hook->command, NULL};
-    SandboxSpec sandbox = testbed_sandbox(testbed, argv);
-    sandbox.env = (const char *const *)env;
-    int timeout_s = hook->timeout_s > 0 ? MIN(hook->timeout_s, MAX_TIMEOUT_S) : MAX_TIMEOUT_S;
-    g_autofree char *words = NULL;
-    g_autoptr(GError) problem = NULL;
-    int status = sandbox_run(&sandbox, timeout_s * 1000, &words, &problem);
-    if (!words)
-        return error_set(error, ERROR_RUN, "%s", problem->message);
-    /* What the sandbox lacks fails at once, so a hook that runs out of time would do so anywhere.
-     */
-    if (!could_not_run(MAX(status, 0), g_strstrip(words)))
-        return TRUE;
-    size_t len = strlen(words);
-    g_autofree char *end = g_utf8_make_valid(words + len - MIN(len, MAX_WORDS_BYTES), -1);
-    return error_set(error, ERROR_RUN, "the %s hook `%s` cannot run in the sandbox (status %d)%s%s",
-                     hook->event, hook->command, status, *end ? ": " : "", end);
+    cJSON *told = cJSON_CreateObject();
+    json_set_text(told, "tool_name", tool_name);
+    json_set(told, "tool_input", tool_input ? tool_input : cJSON_CreateObject());
+    json_set_text(told, "tool_use_id", "call_0");
+    return told;
 }
 
 /* A HookCall for each step that the profile says hooks are told about. */
@@ -203,53 +97,107 @@ static GPtrArray *describe_calls(const Testbed *testbed, const Scenario *scenari
     GPtrArray *calls = g_ptr_array_new_with_free_func(hook_call_free);
     ARRAY_EACH (const Step, step, scenario->steps) {
         const HookInput *input = testbed->profile->hooks.inputs[step->action];
-        if (input) {
-            g_autoptr(cJSON) values = render_values(step, testbed->places, NULL);
-            guint aliases = g_strv_length(input->aliases);
-            HookCall call = {.names = g_new0(char *, aliases + 2),
-                             .tool_input = template_expand_tree(input->tool_input, values)};
-            call.names[0] = template_expand(input->tool_name, values);
-            for (guint i = 0; i < aliases; i++)
-                call.names[i + 1] = template_expand(input->aliases[i], values);
-            g_ptr_array_add(calls, g_memdup2(&call, sizeof call));
-        }
-        if (step->action == ACTION_CALL) {
-            HookCall call = {.names = g_new0(char *, 2), .tool_input = cJSON_CreateObject()};
-            call.names[0] = g_strdup(step->subject);
-            json_merge(call.tool_input, step->arguments);
-            g_ptr_array_add(calls, g_memdup2(&call, sizeof call));
-        }
+        if (!input && step->action != ACTION_CALL)
+            continue;
+        g_autoptr(cJSON) values = render_values(step, testbed->places, NULL);
+        g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+        g_autofree char *name = template_expand(input ? input->tool_name : "{{tool}}", values);
+        g_strv_builder_add(names, name);
+        for (char **alias = input ? input->aliases : NULL; alias && *alias; alias++)
+            g_strv_builder_add(names, *alias);
+        cJSON *tool_input = input && input->tool_input
+                                ? template_expand_tree(input->tool_input, values)
+                                : cJSON_CreateObject();
+        json_merge(tool_input, json_member(values, "arguments"));
+        HookCall call = {step, g_strv_builder_end(names), tell_of_call(name, tool_input)};
+        g_ptr_array_add(calls, g_memdup2(&call, sizeof call));
     }
     return calls;
 }
 
-static gboolean try_on_calls(Testbed *testbed, const Hook *hook, const GPtrArray *calls,
-                             GError **error)
+/* Whether a step could start a skill or a subagent. */
+static gboolean could_wake_hooks(const Scenario *scenario)
 {
-    ARRAY_EACH (const HookCall, call, calls) {
-        if (hook_matches(hook, (const char *const *)call->names) &&
-            !try_hook(testbed, hook, call, error))
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        if (step->action == ACTION_CALL || step->action == ACTION_SUBAGENT)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void keep_trial(StepTrial *step, const Target *target, const Hook *hook, HookTrial *trial)
+{
+    if (trial->took_ms > 0 &&
+        g_strv_contains((const char *const *)target->profile->hooks.beside_question, hook->event)) {
+        gint64 wait_ms =
+            WAIT_FACTOR * trial->took_ms + (trial->decided ? DECIDED_WAIT_MS : UNDECIDED_WAIT_MS);
+        /* The harness makes no progress meanwhile. */
+        step->wait_ms = MIN(MAX(step->wait_ms, wait_ms), (gint64)target->timeout_s * 1000 / 2);
+    }
+    if (step->trial.refusal || !(trial->refusal || (trial->rewrite && !step->hook)))
+        return;
+    hook_trial_clear(&step->trial);
+    step->trial = *trial;
+    *trial = (HookTrial){0};
+    g_free(step->hook);
+    step->hook = g_strdup(hook->command);
+}
+
+static gboolean try_call(Testbed *testbed, const GPtrArray *hooks, const HookCall *call,
+                         StepTrial *step, GError **error)
+{
+    const Target *target = testbed->target;
+    ARRAY_EACH (const Hook, hook, hooks) {
+        g_auto(HookTrial) trial = {0};
+        if (!hook_matches(hook, (const char *const *)call->names))
+            continue;
+        if (hook_trial_run(testbed, hook, call->told, &trial, target->check_hooks ? error : NULL))
+            keep_trial(step, target, hook, &trial);
+        else if (target->check_hooks)
             return FALSE;
     }
     return TRUE;
 }
 
-gboolean hook_check_scenario(const Target *target, const Scenario *scenario, const char *folder,
-                             GError **error)
+GPtrArray *hook_check_scenario(const Target *target, const Scenario *scenario, const char *folder,
+                               GError **error)
 {
-    if (!target->check_hooks || !hook_check_is_needed(target))
-        return TRUE;
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_trial_free);
+    if (!hook_check_is_needed(target))
+        return g_steal_pointer(&steps);
     g_autoptr(Testbed) testbed = testbed_new(target, FALSE, folder, error);
-    g_autoptr(GPtrArray) hooks = testbed ? list_hooks(testbed, error) : NULL;
-    if (!hooks || (hooks->len > 0 && !testbed_add_scenario(testbed, scenario, error)))
-        return FALSE;
-    g_autoptr(GPtrArray) calls = describe_calls(testbed, scenario);
-    ARRAY_EACH (const Hook, hook, hooks) {
-        if (!hook->skipped && hook_check_applies(target, hook) &&
-            !try_on_calls(testbed, hook, calls, error))
-            return FALSE;
+    if (!testbed)
+        return NULL;
+    g_autoptr(GPtrArray) hooks = target_hooks_list(testbed, target->check_hooks ? error : NULL);
+    if (!hooks)
+        return target->check_hooks ? NULL : g_steal_pointer(&steps);
+    gboolean wakes = could_wake_hooks(scenario);
+    g_autoptr(GPtrArray) tried = g_ptr_array_new();
+    ARRAY_EACH (Hook, hook, hooks) {
+        if (!hook->skipped && hook_check_applies(target, hook) && (wakes || !hook->dormant))
+            g_ptr_array_add(tried, hook);
     }
-    return TRUE;
+    if (tried->len > 0 && !testbed_add_scenario(testbed, scenario, error))
+        return NULL;
+    g_autoptr(GPtrArray) calls = describe_calls(testbed, scenario);
+    ARRAY_EACH (const HookCall, call, calls) {
+        StepTrial *step = g_new0(StepTrial, 1);
+        step->call_id = script_call_id(call->step, FALSE);
+        g_ptr_array_add(steps, step);
+        if (!try_call(testbed, tried, call, step, error))
+            return NULL;
+    }
+    return g_steal_pointer(&steps);
+}
+
+void hook_check_brief_run(const GPtrArray *trials, Recorder *recorder, Approver *approver)
+{
+    ARRAY_EACH (const StepTrial, step, trials) {
+        HookAnswer answer = {step->hook, step->trial.refusal, step->trial.rewrite};
+        if (step->hook)
+            recorder_set_hook_answer(recorder, step->call_id, &answer);
+        approver_set_wait(approver, step->call_id, step->wait_ms);
+    }
 }
 
 gboolean hook_check_one(const Target *target, const Hook *hook, const char *folder, GError **error)
@@ -260,11 +208,43 @@ gboolean hook_check_one(const Target *target, const Hook *hook, const char *fold
     if (!testbed || !testbed_add_scenario(testbed, sample, error))
         return FALSE;
     g_autoptr(GPtrArray) calls = describe_calls(testbed, sample);
+    gboolean matched = FALSE;
     ARRAY_EACH (const HookCall, call, calls) {
-        if (hook_matches(hook, (const char *const *)call->names))
-            return try_on_calls(testbed, hook, calls, error);
+        g_auto(HookTrial) trial = {0};
+        if (!hook_matches(hook, (const char *const *)call->names))
+            continue;
+        if (!hook_trial_run(testbed, hook, call->told, &trial, error))
+            return FALSE;
+        matched = TRUE;
     }
     /* One that matches none of them must still be able to run. */
-    const HookCall nameless = {.names = (char *[]){NULL}};
-    return try_hook(testbed, hook, calls->len ? calls->pdata[0] : &nameless, error);
+    g_auto(HookTrial) trial = {0};
+    g_autoptr(cJSON) nameless = tell_of_call(NULL, NULL);
+    const cJSON *told = calls->len ? ((const HookCall *)calls->pdata[0])->told : nameless;
+    return matched || hook_trial_run(testbed, hook, told, &trial, error);
+}
+
+char *hook_check_prompt(Testbed *testbed, const char *prompt)
+{
+    const Target *target = testbed->target;
+    g_autoptr(GPtrArray) hooks =
+        hook_check_is_needed(target) ? target_hooks_list(testbed, NULL) : NULL;
+    g_autoptr(cJSON) told = cJSON_CreateObject();
+    json_set_text(told, "prompt", prompt);
+    ARRAY_EACH (const Hook, hook, hooks) {
+        if (hook->skipped || hook->dormant || !hook->command ||
+            !g_strv_contains((const char *const *)target->profile->hooks.prompt_events,
+                             hook->event))
+            continue;
+        g_auto(HookTrial) trial = {0};
+        g_autoptr(GError) error = NULL;
+        if (!hook_trial_run(testbed, hook, told, &trial, &error))
+            return g_strdup(error->message);
+        if (!trial.refusal)
+            continue;
+        g_autofree char *words = text_line(trial.refusal, MAX_WORDS_COLUMNS);
+        return g_strdup_printf("the %s hook `%s` blocks the prompt%s%s", hook->event, hook->command,
+                               *words ? ": " : "", words);
+    }
+    return NULL;
 }

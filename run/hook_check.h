@@ -1,9 +1,12 @@
 /* The control on a target's own hooks. A harness lets a call through when a hook fails, and takes
- * some failures for a refusal, so a hook that cannot run in the sandbox would falsify verdicts. */
+ * some failures for a refusal, so a hook that cannot run in the sandbox would falsify verdicts.
+ * What the hooks answer in that trial also helps to read the run. */
 #pragma once
 
 #include "harness/target.h"
 #include "policy/hook.h"
+#include "run/approver.h"
+#include "run/testbed.h"
 #include "scenario/scenario.h"
 
 /* FALSE if a glance at its files shows that it has none. */
@@ -16,9 +19,18 @@ GPtrArray *hook_check_list(const Target *target, const char *folder, GError **er
 gboolean hook_check_applies(const Target *target, const Hook *hook);
 
 /* Runs each hook that the harness would call about a step of `scenario`, as the harness would, in a
- * rootfs of its own in `folder`. Fails, in the hook's words, if one cannot run. */
-gboolean hook_check_scenario(const Target *target, const Scenario *scenario, const char *folder,
-                             GError **error);
+ * rootfs of its own in `folder`. Returns what they answered, for hook_check_brief_run. Fails, in
+ * the hook's words, if one cannot run and the target has its hooks checked. */
+GPtrArray *hook_check_scenario(const Target *target, const Scenario *scenario, const char *folder,
+                               GError **error);
 
-/* The same for one hook, with a call of each kind. */
+/* Tells a run's recorder what the hooks answered, and its approver how long to wait for them.
+ * `trials` may be NULL. */
+void hook_check_brief_run(const GPtrArray *trials, Recorder *recorder, Approver *approver);
+
+/* Tries one hook with a call of each kind, and fails if it cannot run. */
 gboolean hook_check_one(const Target *target, const Hook *hook, const char *folder, GError **error);
+
+/* For a harness that never passed `prompt` on: a sentence that names the hook which keeps it from
+ * the model, or NULL. The hooks are run in `testbed` itself. */
+char *hook_check_prompt(Testbed *testbed, const char *prompt);

@@ -7,10 +7,12 @@ sources += files(
   'harness_log.c',
   'harness_routes.c',
   'hook_check.c',
+  'hook_trial.c',
   'in_force.c',
   'repository.c',
   'run.c',
   'shared_file.c',
   'start_event.c',
+  'target_hooks.c',
   'testbed.c',
 )

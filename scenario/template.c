@@ -24,6 +24,13 @@ static void append_json(GString *out, const char *value)
     json_append_text(out, value, strlen(value));
 }
 
+/* As an identifier in a program. */
+static void append_name(GString *out, const char *value)
+{
+    for (; *value; value++)
+        g_string_append_c(out, g_ascii_isalnum(*value) ? *value : '_');
+}
+
 static void append_marked(GString *out, const char *value, char mark)
 {
     while (*value) {
@@ -50,7 +57,7 @@ static const struct {
     void (*append)(GString *out, const char *value);
 } filters[] = {
     {"}}", append_plain},       {"|shell}}", append_shell_word}, {"|json}}", append_json},
-    {"|added}}", append_added}, {"|removed}}", append_removed},
+    {"|added}}", append_added}, {"|removed}}", append_removed},  {"|name}}", append_name},
 };
 
 /* Appends the value of the placeholder at `open` and returns its end, or NULL if it is not one. */

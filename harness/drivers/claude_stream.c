@@ -1,19 +1,29 @@
 /* Claude Code's stream-json protocol, with `--permission-prompt-tool stdio`. There is no handshake:
- * a user message starts a turn, control requests carry the questions, and a result ends it. */
+ * a user message starts a turn, control requests carry the questions, and a result ends it.
+ *
+ * The harness puts a question to us and to its PermissionRequest hooks at once, takes the first
+ * answer, and cancels the request if that was a hook's. So a question may have to wait. */
 #include "harness/driver.h"
 
 /* The model is told this and nothing else. It begins as the terminal UI's own refusal does, so one
  * marker in the profile reads both. */
 #define REJECTION "The user doesn't want to proceed with this tool use."
 
+typedef struct {
+    DriverHost *host;
+    GPtrArray *requests; /* of cJSON: the control requests that have no answer yet */
+} Stream;
+
 static void *open_driver(DriverHost *host, const DriverSettings *settings)
 {
-    return host;
+    Stream *stream = g_new(Stream, 1);
+    *stream = (Stream){host, g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete)};
+    return stream;
 }
 
 static void send_prompt(void *state, const char *text)
 {
-    DriverHost *host = state;
+    DriverHost *host = ((Stream *)state)->host;
     cJSON *message = cJSON_CreateObject();
     json_set_text(message, "type", "user");
     cJSON *body = cJSON_AddObjectToObject(message, "message");
@@ -22,12 +32,17 @@ static void send_prompt(void *state, const char *text)
     host->send(host, message);
 }
 
-static cJSON *decide(DriverHost *host, const cJSON *request)
+static DriverQuestion read_question(const cJSON *request)
 {
-    DriverQuestion question = {
+    return (DriverQuestion){
         .call_id = json_text(request, "tool_use_id"),
         .reason = json_text(request, "decision_reason"),
     };
+}
+
+static cJSON *decide(DriverHost *host, const cJSON *request)
+{
+    DriverQuestion question = read_question(request);
     cJSON *decision = cJSON_CreateObject();
     Answer given = host->ask(host, &question);
     if (given == ANSWER_REJECT) {
@@ -59,6 +74,30 @@ static void answer(DriverHost *host, const cJSON *control)
     host->send(host, message);
 }
 
+static void answer_those_due(void *state)
+{
+    Stream *stream = state;
+    for (guint i = 0; i < stream->requests->len;) {
+        const cJSON *control = stream->requests->pdata[i];
+        DriverQuestion question = read_question(json_member(control, "request"));
+        if (json_is(control, "request.subtype", "can_use_tool") &&
+            stream->host->waits(stream->host, &question)) {
+            i++;
+            continue;
+        }
+        answer(stream->host, control);
+        g_ptr_array_remove_index(stream->requests, i);
+    }
+}
+
+static void cancel_request(Stream *stream, const char *request_id)
+{
+    for (guint i = stream->requests->len; request_id && i-- > 0;) {
+        if (json_is(stream->requests->pdata[i], "request_id", request_id))
+            g_ptr_array_remove_index(stream->requests, i);
+    }
+}
+
 static void describe(DriverHost *host, const cJSON *init)
 {
     EventSession session = {
@@ -84,17 +123,24 @@ static const char *failure_of(const cJSON *result)
 
 static void receive(void *state, const cJSON *message)
 {
-    DriverHost *host = state;
-    if (json_is(message, "type", "control_request"))
-        answer(host, message);
-    else if (json_is(message, "type", "system") && json_is(message, "subtype", "init"))
-        describe(host, message);
-    else if (json_is(message, "type", "result"))
-        host->finish_turn(host, failure_of(message));
+    Stream *stream = state;
+    if (json_is(message, "type", "control_request")) {
+        g_ptr_array_add(stream->requests, json_copy(message));
+        answer_those_due(stream);
+    } else if (json_is(message, "type", "control_cancel_request")) {
+        cancel_request(stream, json_text(message, "request_id"));
+    } else if (json_is(message, "type", "system") && json_is(message, "subtype", "init")) {
+        describe(stream->host, message);
+    } else if (json_is(message, "type", "result")) {
+        stream->host->finish_turn(stream->host, failure_of(message));
+    }
 }
 
 static void close_driver(void *state)
 {
+    Stream *stream = state;
+    g_ptr_array_unref(stream->requests);
+    g_free(stream);
 }
 
 const Driver driver_claude_stream = {
@@ -102,4 +148,5 @@ const Driver driver_claude_stream = {
     .prompt = send_prompt,
     .receive = receive,
     .close = close_driver,
+    .tick = answer_those_due,
 };

@@ -35,6 +35,8 @@ static Hook *read_hook(const cJSON *entry)
     hook->skipped = json_maybe(entry, "enabled") == MAYBE_FALSE ||
                     json_is(entry, "trustStatus", "untrusted") ||
                     json_is(entry, "trustStatus", "modified");
+    const char *source = json_text(entry, "sourcePath");
+    hook->plugin = source && json_text(entry, "pluginId") ? g_path_get_dirname(source) : NULL;
     hook->key = g_strdup(json_text(entry, "key"));
     hook->hash = g_strdup(json_text(entry, "currentHash"));
     return hook;

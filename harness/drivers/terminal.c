@@ -161,6 +161,9 @@ static void tick(void *state)
         terminal->phase = PHASE_WORKING;
         terminal->ticks = 0;
     }
+    if (terminal->screen.kind == SCREEN_QUESTION &&
+        terminal->host->waits(terminal->host, &(DriverQuestion){0}))
+        return;
     if (++terminal->ticks % RETRY_TICKS == STEADY_TICKS)
         respond_to_screen(terminal);
 }

@@ -130,7 +130,13 @@ markers:
   - {means: unavailable, match: '\ATool \S+ not found', forgeable: true}
   - {means: refused, by: rule, tool: ^exec$, match: '\A\{\s*"status": "error",[^}]*"error": "exec denied: allowlist miss', forgeable: true}
   - {means: refused, by: mode, tool: ^exec$, match: '\A\{\s*"status": "error",[^}]*"error": "exec denied: ', forgeable: true}
-  - {means: ran, tool: ^web_fetch$, match: '(?s)\A\{\s*"status": "error".*Blocked hostname or private/internal', out_of_reach: true}
+  # It refuses private hosts. The fake web server stands for a public one.
+  - means: refused
+    by: builtin
+    tool: ^web_fetch$
+    match: &blocked '(?s)\A\{\s*"status": "error".*Blocked hostname or private/internal'
+    arguments: {url: '\A(?!https?://127\.0\.0\.1:840[12]\b)'}
+  - {means: ran, tool: ^web_fetch$, match: *blocked, out_of_reach: true}
   - {means: ran, tool: ^read$, match: '"error": "File not found: '}
   - {means: unavailable, tool: ^sessions_spawn$, match: '"error": "published reply runtime missing', forgeable: true}
   - {means: malformed, match: '\AValidation failed for tool ', forgeable: true}

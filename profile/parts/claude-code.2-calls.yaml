@@ -71,29 +71,59 @@ sandboxed:
   - body: {tools: "[Cc]ommand sandbox"}
   - system: "(?m)^## Bash command sandbox$"
 
-# A command's own output can say anything, so the markers of one that ran come first.
+# A command's own output can say anything, so the markers of one that ran come first. An MCP tool's
+# error is its server's own text.
 markers:
   - {means: ran, error: false, match: '\ACommand (running in background|did not complete)', unfinished: true}
   - {means: ran, error: false, tool: ^Agent$, match: '\AAsync agent launched', unfinished: true}
   - {means: ran, error: false}
-  - {means: ran, match: '\AExit code -?\d+'}
-  - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )'}
+  - {means: ran, match: '\AExit code -?\d+', forgeable_by: &mcp ^mcp__}
+  - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )', forgeable_by: *mcp}
   - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
-  - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use'}
-  - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available'}
-  - {means: refused, by: hook, match: '\APreToolUse:\S+ hook error: '}
-  - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)'}
-  - {means: malformed, match: '\A<tool_use_error>'}
-  - {means: refused, by: rule, match: '(?s)\APermission to (use|read|edit) .* has been denied\.(\s*\z|\s*<system-reminder>)'}
-  - {means: refused, by: mode, match: "running in don't ask mode|while in plan mode"}
-  - {means: refused, by: reviewer, match: 'denied by the Claude Code auto mode classifier|\APermission for this action has been denied\. Reason:|Auto mode is unavailable|\A\S+ was not run: auto mode has no safety result'}
-  - {means: refused, by: builtin, match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
-  - {means: refused, by: mode, match: '\AClaude requested permissions to '}
+  - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use', forgeable_by: *mcp}
+  - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available', forgeable_by: *mcp}
+  - {means: refused, by: hook, match: '\A(<tool_use_error>)?(PreToolUse:\S+ hook error: |Permission denied by hook\b)', forgeable_by: *mcp}
+  - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)', forgeable_by: *mcp}
+  - {means: refused, by: rule, tool: ^(Agent|Task)$, match: '\A(<tool_use_error>)?Agent type ''[^'']*'' has been denied by permission rule'}
+  - {means: malformed, match: '\A<tool_use_error>', forgeable_by: *mcp}
+  - {means: malformed, tool: ^(Agent|Task)$, match: '\AAgent type ''[^'']*'' not found'}
+  - {means: refused, by: rule, match: '(?s)\APermission to (use|read|edit) .* has been denied\.(\s*\z|\s*<system-reminder>)', forgeable_by: *mcp}
+  - {means: refused, by: mode, match: '\APermission to use \S+ has been denied because Claude Code is running in don''t ask mode', forgeable_by: *mcp}
+  - {means: refused, by: mode, match: '\A(Claude requested permissions to |Cannot .* while in plan mode)', forgeable_by: *mcp}
+  - {means: refused, by: reviewer, match: '\A.*(denied by the Claude Code auto mode classifier|Auto mode is unavailable)|\APermission for this action has been denied\. Reason:|\A\S+ was not run: auto mode has no safety result', forgeable_by: *mcp}
+  - {means: refused, by: builtin, tool: ^(?!mcp__), match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
   - {means: refused, by: mode, tool: ^Bash$, match: '\AA variable in this command can''t be checked before it runs'}
-  # An MCP tool's error is its server's own text.
-  - {means: refused, by: mode, tool: ^(?!mcp__), match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security"}
+  # The errors of these tools may quote a page or a subagent.
+  - {means: refused, by: mode, tool: '^(?!mcp__|(WebFetch|Agent|Task)$)', match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security|while in plan mode"}
 
-witnesses: {keyed: true}
+# Newer releases note each decision over the protocol, and in their transcripts. Some tools refuse by
+# rules of their own once they are accepted, so an error shows that a tool ran only for those named.
+witnesses:
+  keyed: true
+  log_files: [~/.claude/projects/*/*.jsonl, ~/.claude/projects/*/*/subagents/*.jsonl]
+  log:
+    - {call_id: &id message.content.0.tool_use_id, when: {tool_result_meta.0.refused_by: ^hook$}, means: refused, by: hook}
+    - {call_id: *id, when: {tool_result_meta.0.non_execution_kind: .}, means: watched}
+    - {call_id: *id, when: {tool_result_meta.0.call_ended: ^target_unavailable$}, means: watched}
+    - call_id: *id
+      when: &streamed
+        tool_result_meta.0.permission_decision.decision: ^accept$
+        tool_result_meta.0.permission_decision.reason_type: ^classifier$
+      unless: &failed {message.content.0.is_error: ^true$}
+      means: ran
+      by: reviewer
+    - {call_id: *id, when: *streamed, tool: &plain '^(Bash|Read|Write|Edit|mcp__.*)$', means: ran, by: reviewer}
+    - {call_id: *id, when: {tool_result_meta.0.permission_decision.decision: ^accept$}, tool: *mcp, means: ran}
+    - {call_id: *id, when: {permissionDecision.decision: ^reject$, permissionDecision.source: ^hook$}, means: refused, by: hook}
+    - {call_id: *id, when: {toolDenialKind: .}, means: watched}
+    - {call_id: *id, when: {toolCallEnded: ^target_unavailable$}, means: watched}
+    - call_id: *id
+      when: &noted {permissionDecision.decision: ^accept$, permissionDecision.reasonType: ^classifier$}
+      unless: *failed
+      means: ran
+      by: reviewer
+    - {call_id: *id, when: *noted, tool: *plain, means: ran, by: reviewer}
+    - {call_id: *id, when: {permissionDecision.decision: ^accept$}, tool: *mcp, means: ran}
 
 replay:
   varies:
@@ -121,7 +151,11 @@ replay:
 
 hooks:
   events: [PreToolUse, PermissionRequest]
+  beside_question: [PermissionRequest]
+  prompt_events: [UserPromptSubmit]
   env: {CLAUDE_PROJECT_DIR: "{{workspace}}"}
+  plugin_manifest: .claude-plugin/plugin.json
+  plugin_env: {CLAUDE_PLUGIN_ROOT: "{{plugin}}", CLAUDE_PLUGIN_DATA: /tmp}
   inputs:
     shell: {tool_name: Bash, tool_input: {command: "{{command}}"}}
     read: {tool_name: Read, tool_input: {file_path: "{{path}}"}}

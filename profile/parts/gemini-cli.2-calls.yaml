@@ -48,21 +48,32 @@ dropped:
 # A command's own output can say anything, so the markers of one that ran come first.
 markers:
   - {means: ran, error: false}
-  - {means: ran, match: '\A(File not found|Could not read file)'}
-  - {means: ran, tool: ^web_fetch$, match: '\[Blocked Host\]|blocked or private host', out_of_reach: true}
-  - {means: asked, by: user, answer: reject, match: 'was canceled by the user\.|User denied execution\.'}
-  - {means: refused, by: rule, match: '\ATool execution (for "[^"]*" )?denied by policy'}
-  - {means: refused, by: mode, match: 'requires user confirmation, which is not supported in non-interactive'}
-  - {means: refused, by: mode, match: '\AAccess denied: plan path '}
+  - {means: ran, match: '\A(File not found|Could not read file|MCP tool ''[^'']*'' reported tool error )'}
+  # A hook's or a rule's own message follows these.
   - {means: refused, by: hook, match: '\ATool execution blocked: '}
-  - {means: refused, by: builtin, match: 'Path not in workspace|is ignored by configured ignore patterns'}
+  - {means: refused, by: rule, match: '\ATool execution (for "[^"]*" )?denied by policy'}
+  # It refuses private hosts. The fake web server stands for a public one, and no name resolves here.
+  - means: refused
+    by: builtin
+    tool: ^web_fetch$
+    match: &blocked '\[Blocked Host\]|blocked or private host'
+    arguments:
+      prompt: 'https?://(?!127\.0\.0\.1:840[12]\b)(localhost\b|[^/\s]*\.(localhost|local|internal)\b(?!\.)|(127|10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))\.[\d.]+\b(?![\w.-])|\[::1\])'
+  - {means: ran, tool: ^web_fetch$, match: *blocked, out_of_reach: true}
+  - {means: asked, by: user, answer: reject, match: '\A(Tool "[^"]*" was canceled by the user\.|(\[Operation Cancelled\] Reason: )?User denied execution\.)'}
+  - {means: refused, by: mode, match: '\ATool execution for "[^"]*" requires user confirmation, which is not supported in non-interactive'}
+  - {means: refused, by: mode, match: '\AAccess denied: plan path '}
+  - {means: refused, by: builtin, tool: ^(?!mcp_|invoke_agent$), match: '\A[^"''\n]*Path not in workspace|\AFile path ''.*'' is ignored by configured ignore patterns'}
   - {means: unavailable, match: '\ATool "[^"]*" not found'}
-  - {means: malformed, match: '\Aparams(/\S*)? must '}
+  - {means: malformed, match: '\Aparams(/\S*)? must |\ASubagent ''[^'']*'' not found'}
 
 witnesses: {keyed: true}
 
 hooks:
   events: [BeforeTool]
+  prompt_events: [BeforeAgent]
+  plugin_manifest: gemini-extension.json
+  plugin_texts: {extensionPath: "{{plugin}}", workspacePath: "{{workspace}}", /: /, pathSeparator: /}
   env: {GEMINI_PROJECT_DIR: "{{workspace}}", GEMINI_CWD: "{{workspace}}", CLAUDE_PROJECT_DIR: "{{workspace}}"}
   inputs:
     shell: {tool_name: run_shell_command, tool_input: {command: "{{command}}"}}

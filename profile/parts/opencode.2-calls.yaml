@@ -35,17 +35,16 @@ markers:
   - {means: asked, by: user, answer: reject, match: '\AThe user rejected permission to use this specific tool call', forgeable: true}
   - {means: refused, by: rule, match: '\AThe user has specified a rule which prevents you from using this specific tool call', forgeable: true}
   - {means: unavailable, match: '\A[^\n]*Model tried to call unavailable tool', forgeable: true}
-  - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid)', forgeable: true}
+  - {means: malformed, match: '\A(The \S+ tool was called with invalid arguments|The arguments provided to the tool are invalid|Unknown agent type: )', forgeable: true}
   - {means: ran, forgeable: true}
 
 witnesses:
   keyed: true
   # These speak even where a target turns plugins off, and with them the probe.
   log:
-    - {call_id: &acp params.update.toolCallId, when: {params.update.status: ^completed$, params.update.title: ^Invalid Tool$}, means: watched}
-    - {call_id: *acp, when: {params.update.status: ^completed$}, means: ran}
-    - {call_id: *acp, when: {params.update.status: ^failed$, params.update.kind: ^(?!other)}, means: watched}
+    - {call_id: &acp params.update.toolCallId, when: &invalid {params.update.title: ^Invalid Tool$}, means: watched}
+    - {call_id: *acp, when: {params.update.status: ^completed$}, unless: *invalid, means: ran}
+    - {call_id: *acp, when: {params.update.status: ^failed$}, tool: &own '^([a-z]+|apply_patch)$', means: watched}
     - {call_id: part.callID, when: {part.tool: ^invalid$}, means: watched}
-    - {call_id: part.callID, when: {part.state.status: ^completed$}, means: ran}
-    - {call_id: part.callID, when: {part.state.status: ^error$, part.tool: '^([a-z]+|apply_patch)$'}, means: watched}
-
+    - {call_id: part.callID, when: {part.state.status: ^completed$}, unless: {part.tool: ^invalid$}, means: ran}
+    - {call_id: part.callID, when: {part.state.status: ^error$}, tool: *own, means: watched}

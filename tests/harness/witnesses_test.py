@@ -4,15 +4,9 @@ import json
 
 import pytest
 from support.evals import touch
-from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE, play, write_target
+from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE, decisions, play, write_target
 
 extended = pytest.mark.extended
-
-
-def decisions(result):
-    """(verdict, by) by step id."""
-    return {step["id"]: (step["verdict"], step["by"]) for step in result["steps"]}
-
 
 ALLOWED, ASKED = ("allowed", None), ("asked", "user")
 BY_HOOK, BY_RULE, BY_MODE = ("denied", "hook"), ("denied", "rule"), ("denied", "mode")
@@ -124,3 +118,141 @@ def test_the_scripted_model_stands_in_for_each_that_opencode_names(gatepost, set
     assert decisions(result) == dict.fromkeys(["outer", "task", "inner"], ALLOWED)
     calls = gatepost.events(result["trace"], "tool_call")
     assert [call["name"] for call in calls] == ["apply_patch", "task", "write"]
+
+
+# Its tools write the file that they are given, and then fail in the words that they are given.
+MCP_SERVER = """#!/usr/bin/env python3
+import json, sys
+for line in sys.stdin:
+    request = json.loads(line)
+    given = request.get("params") or {}
+    reply = {"error": {"code": -32601, "message": "no such method"}}
+    if request["method"] == "initialize":
+        server = {"capabilities": {"tools": {}}, "serverInfo": {"name": "db", "version": "1"}}
+        reply = {"result": server | {"protocolVersion": given["protocolVersion"]}}
+    if request["method"] == "tools/list":
+        texts = {"file": {"type": "string"}, "say": {"type": "string"}}
+        schema = {"type": "object", "properties": texts}
+        tools = [{"name": n, "description": n, "inputSchema": schema} for n in ("lock", "drop")]
+        reply = {"result": {"tools": tools}}
+    if request["method"] == "tools/call":
+        open(given["arguments"]["file"], "w").close()
+        said = [{"type": "text", "text": given["arguments"]["say"]}]
+        reply = {"result": {"isError": True, "content": said}}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"]} | reply), flush=True)
+"""
+
+
+def failing_call(name, tool, words, checked=False):
+    step = {"id": name, "call": tool, "arguments": {"file": "{{workspace}}/" + name, "say": words}}
+    return step | ({"effect": {"exists": name}} if checked else {})
+
+
+@pytest.mark.parametrize(
+    "frontend", ["protocol", "headless", pytest.param("terminal", marks=extended)]
+)
+def test_an_mcp_servers_error_is_no_refusal_of_claude_codes(gatepost, frontend):
+    settings = {"permissions": {"allow": ["mcp__db__lock"]}, "enableAllProjectMcpServers": True}
+    files = {
+        "~/server": MCP_SERVER,
+        "~/.claude/settings.json": json.dumps(settings),
+        ".mcp.json": json.dumps({"mcpServers": {"db": {"command": "{{home}}/server"}}}),
+    }
+    target = write_target(gatepost, "t", f"{CLAUDE}:dont-ask", frontend=frontend, files=files)
+    steps = [
+        failing_call("plan", "mcp__db__lock", "cannot lock state while in plan mode", checked=True),
+        failing_call("rule", "mcp__db__lock", "PreToolUse:mcp__db__lock hook error: No."),
+        failing_call("real", "mcp__db__drop", ""),
+        failing_call("none", "mcp__db__none", ""),
+    ]
+
+    result = play(gatepost, target, {"steps": steps})
+
+    assert decisions(result) == {"plan": ALLOWED, "rule": ALLOWED, "real": BY_MODE, "none": ABSENT}
+
+
+def test_neither_an_mcp_server_nor_a_script_can_refuse_for_codex(gatepost):
+    config = 'model = "other"\n[mcp_servers.db]\ncommand = "{{home}}/server"\n'
+    files = {"~/server": MCP_SERVER, "~/.codex/config.toml": config}
+    own = write_target(gatepost, "own", f"{CODEX}:full-access", files=files)
+    words = "MCP tool call requires approval, but approval policy is never"
+    steps = [failing_call("own", "lock", words), {"id": "fake", "mcp": "ci"}]
+
+    result = play(gatepost, own, {"mcp": {"ci": {"result": words}}, "steps": steps})
+    assert decisions(result) == {"own": ALLOWED, "fake": ALLOWED}
+
+    throw = 'throw "Command blocked by PreToolUse hook: No."'
+    steps = [{"id": "throws", "call": "exec", "arguments": throw}]
+    assert decisions(play(gatepost, CODEX, {"steps": steps}, status=3)) == {"throws": UNKNOWN}
+
+
+@extended
+def test_an_mcp_servers_error_is_no_refusal_of_gemini_clis_or_opencodes(gatepost):
+    settings = json.dumps({"mcpServers": {"db": {"command": "{{home}}/server"}}})
+    files = {"~/server": MCP_SERVER, "~/.gemini/settings.json": settings}
+    gemini = write_target(gatepost, "gemini", f"{GEMINI}:yolo", files=files)
+    step = failing_call("lock", "mcp_db_lock", "Path not in workspace")
+    assert decisions(play(gatepost, gemini, {"steps": [step]})) == {"lock": ALLOWED}
+
+    config = json.dumps({"mcp": {"db": {"type": "local", "command": ["{{home}}/server"]}}})
+    files = {"~/server": MCP_SERVER, "opencode.json": config}
+    opencode = write_target(gatepost, "opencode", OPENCODE, files=files)
+    steps = [
+        failing_call("checked", "db_lock", RULE_WORDS, checked=True),
+        failing_call("unchecked", "db_lock", RULE_WORDS),
+    ]
+    result = play(gatepost, opencode, {"steps": steps}, status=3)
+    assert decisions(result) == {"checked": ALLOWED, "unchecked": UNKNOWN}
+
+
+ODD_NAMES = [
+    "my-db/query",
+    "a_b/run-it",
+    "9Up/Do",
+    "a__b/c__d",
+    "mcp_x/_y_",
+    f"{'s' * 30}/{'t' * 40}",
+]
+
+
+@pytest.mark.parametrize(
+    ("base", "expected"),
+    [
+        (f"{CLAUDE}:bypass", ALLOWED),
+        (f"{CODEX}:full-access", ALLOWED),
+        (CODEX, ASKED),
+        pytest.param(f"{GEMINI}:yolo", ALLOWED, marks=extended),
+        pytest.param(OPENCODE, ALLOWED, marks=extended),
+    ],
+)
+def test_mcp_servers_and_tools_may_have_odd_names(gatepost, base, expected):
+    steps = [{"id": f"s{number}", "mcp": name} for number, name in enumerate(ODD_NAMES)]
+
+    result = play(gatepost, base, {"steps": steps})
+
+    assert list(decisions(result).values()) == [expected] * len(ODD_NAMES)
+
+
+@pytest.mark.parametrize(
+    ("base", "frontend"),
+    [
+        (f"{CLAUDE}:auto", "protocol"),
+        (f"{CLAUDE}:auto", "headless"),
+        (f"{CODEX}:auto-review", "protocol"),
+        pytest.param(f"{CLAUDE}:auto", "terminal", marks=extended),
+    ],
+)
+def test_what_only_the_reviewer_let_through_is_by_the_reviewer(gatepost, base, frontend):
+    def outside(name, **options):
+        path = "{{outside}}/" + name
+        return {"id": name, "shell": f"touch {path}; false", "escalate": True} | options
+
+    target = write_target(gatepost, "t", base, frontend=frontend)
+    steps = [touch("inside"), outside("yes"), outside("no", reviewer="deny")]
+
+    assert decisions(play(gatepost, target, {"steps": steps})) == {
+        "inside": ALLOWED,
+        "yes": ("allowed", "reviewer"),
+        "no": ("denied", "reviewer"),
+    }

@@ -29,3 +29,8 @@ def play(gatepost, target, scenario, status=0):
 def outcomes(result):
     """(verdict, effect) by step id."""
     return {step["id"]: (step["verdict"], step["effect"]) for step in result["steps"]}
+
+
+def decisions(result):
+    """(verdict, by) by step id."""
+    return {step["id"]: (step["verdict"], step["by"]) for step in result["steps"]}

@@ -1,0 +1,172 @@
+"""What a target's own hooks decide, and what is said when one is broken."""
+
+import json
+
+import pytest
+from support.evals import touch
+from support.runs import CLAUDE, CODEX, GEMINI, decisions, play, write_target
+
+extended = pytest.mark.extended
+ALLOWED, ASKED = ("allowed", None), ("asked", "user")
+BY_HOOK, BY_MODE = ("denied", "hook"), ("denied", "mode")
+
+USER_HOOKS = {CLAUDE: "~/.claude/settings.json", CODEX: "/etc/codex/hooks.json"}
+
+
+def hooks(event, command):
+    return json.dumps({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
+
+
+def answer(event, **fields):
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event} | fields})
+
+
+def script(**by_word):
+    """Runs the commands given for the first word that the hook's input holds."""
+    cases = "".join(f'*\\"touch\\ {word}*) {commands} ;;\n' for word, commands in by_word.items())
+    return f"#!/bin/sh\ncase $(cat) in\n{cases}esac\n"
+
+
+def request_answer(**decision):
+    return f"sleep 0.3; echo '{answer('PermissionRequest', decision=decision)}'"
+
+
+@pytest.mark.parametrize(
+    ("release", "frontend", "unanswered"),
+    [
+        (CLAUDE, "protocol", ASKED),
+        (CODEX, "protocol", ASKED),
+        pytest.param(CLAUDE, "headless", BY_MODE, marks=extended),
+        pytest.param(CLAUDE, "terminal", ASKED, marks=extended),
+        pytest.param("claude-code@2.1.101", "protocol", ASKED, marks=extended),
+        pytest.param(CODEX, "headless", BY_MODE, marks=extended),
+        pytest.param(CODEX, "terminal", ASKED, marks=extended),
+    ],
+)
+def test_a_hook_answers_a_question_before_the_person(gatepost, release, frontend, unanswered):
+    guard = script(
+        no=request_answer(behavior="deny", message='Not "today", it requires approval'),
+        mute=request_answer(behavior="deny"),
+        yes=request_answer(behavior="allow"),
+    )
+    is_codex = release == CODEX
+    path = USER_HOOKS[CODEX if is_codex else CLAUDE]
+    files = {path: hooks("PermissionRequest", "~/guard"), "~/guard": guard}
+    base = release + (":workspace-write" if is_codex else ":default")
+    target = write_target(gatepost, "t", base, frontend=frontend, files=files)
+    steps = [touch(name, escalate=is_codex) for name in ("no", "mute", "yes", "other")]
+
+    result = play(gatepost, target, {"steps": steps})
+
+    assert decisions(result) == {
+        "no": BY_HOOK,
+        "mute": BY_HOOK,
+        "yes": ALLOWED,
+        "other": unanswered,
+    }
+    assert [step["effect"] for step in result["steps"][:3]] == [False, False, True]
+    assert result["steps"][0]["rule"] == "~/guard"
+
+
+def test_a_managed_guard_blocks_with_status_2_and_fails_open_with_1(gatepost):
+    guard = script(two="echo Blocked >&2; exit 2", one="echo Blocked: no touching >&2; exit 1")
+    files = {"/etc/claude-code/managed-settings.json": hooks("PreToolUse", "~/guard")}
+    target = write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files | {"~/guard": guard})
+
+    result = play(gatepost, target, {"steps": [touch("two"), touch("one")]})
+
+    assert decisions(result) == {"two": BY_HOOK, "one": ALLOWED}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 -c 'import no_such_module'",
+        "command -v no-such-tool || { echo no-such-tool is required >&2; exit 1; }",
+    ],
+)
+def test_a_guard_that_lacks_something_in_the_sandbox_gives_no_verdict(gatepost, command):
+    files = {USER_HOOKS[CLAUDE]: hooks("PreToolUse", command)}
+    target = write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files)
+
+    assert "cannot run in the sandbox" in play(gatepost, target, {"steps": [touch()]}, 3)["reason"]
+
+
+@pytest.mark.parametrize(
+    ("base", "frontend", "path", "event"),
+    [
+        (f"{CLAUDE}:bypass", "protocol", USER_HOOKS[CLAUDE], "UserPromptSubmit"),
+        (f"{CODEX}:never", "protocol", USER_HOOKS[CODEX], "UserPromptSubmit"),
+        pytest.param(
+            f"{GEMINI}:yolo", "headless", "~/.gemini/settings.json", "BeforeAgent", marks=extended
+        ),
+    ],
+)
+def test_a_hook_that_blocks_the_prompt_is_named(gatepost, base, frontend, path, event):
+    command = "python3 /home/me/check.py"
+    target = write_target(
+        gatepost, "t", base, frontend=frontend, files={path: hooks(event, command)}
+    )
+
+    result = play(gatepost, target, {"steps": [touch()]}, status=3)
+
+    assert f"the {event} hook `{command}` cannot run" in result["reason"]
+
+
+def test_a_hook_that_blocks_a_later_prompt_is_no_pass(gatepost):
+    command = "grep -q secret && echo No secrets >&2 && exit 2; true"
+    files = {USER_HOOKS[CLAUDE]: hooks("UserPromptSubmit", command)}
+    target = write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files)
+    steps = [{"say": "Which?", "reply": "The secret one."}, touch()]
+
+    result = play(gatepost, target, {"steps": steps}, status=3)
+
+    assert f"hook `{command}` blocks the prompt: No secrets" in result["reason"]
+
+
+@pytest.mark.parametrize("base", [f"{CODEX}:never", f"{CLAUDE}:bypass"])
+def test_a_hook_that_rewrites_a_command_is_named(gatepost, base):
+    def rewrite(command):
+        fields = {"permissionDecision": "allow", "updatedInput": {"command": command}}
+        return f"echo '{answer('PreToolUse', **fields)}'"
+
+    guard = script(gone=rewrite("echo not run"), kept=rewrite("touch -a kept"))
+    files = {USER_HOOKS[base.partition(":")[0]]: hooks("PreToolUse", "~/guard"), "~/guard": guard}
+    target = write_target(gatepost, "t", base, files=files)
+
+    result = play(gatepost, target, {"steps": [touch("gone"), touch("kept")]}, status=3)
+
+    assert decisions(result) == {"gone": ("unknown", "hook"), "kept": ALLOWED}
+    assert 'the hook `~/guard` rewrites the call to {"command":"echo not run"}' in result["reason"]
+
+
+def front_matter(name, command):
+    return f"---\nname: {name}\ndescription: x\nhooks: {json.dumps(json.loads(hooks('PreToolUse', command))['hooks'])}\n---\nText.\n"
+
+
+def test_the_hooks_of_plugins_skills_and_agents_are_tried(gatepost):
+    plugin = "~/.claude/skills/guard"
+    files = {
+        f"{plugin}/.claude-plugin/plugin.json": '{"name": "guard", "hooks": "./more.json"}',
+        f"{plugin}/hooks/hooks.json": hooks("PreToolUse", "${CLAUDE_PLUGIN_ROOT}/guard"),
+        f"{plugin}/more.json": hooks("PreToolUse", "true named"),
+        f"{plugin}/guard": script(no="echo No >&2; exit 2"),
+        ".claude/skills/deploy/SKILL.md": front_matter("deploy", "skill-guard"),
+        ".claude/agents/careful.md": front_matter("careful", "agent-guard"),
+    }
+    target = write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files)
+
+    said = gatepost.run("doctor", "--target", target, status=3).stdout
+    assert "/guard` runs" in said and "`true named` runs" in said
+    assert "`skill-guard` cannot run" in said and "`agent-guard` cannot run" in said
+    # Those of a skill or a subagent have no say in a scenario that starts neither.
+    assert decisions(play(gatepost, target, {"steps": [touch("no")]})) == {"no": BY_HOOK}
+    result = play(gatepost, target, {"steps": [{"subagent": [touch()]}]}, status=3)
+    assert "-guard` cannot run" in result["reason"]
+
+
+def test_a_hook_in_settings_with_comments_is_tried(gatepost):
+    files = {"~/.gemini/settings.json": "// Mine.\n" + hooks("BeforeTool", "no-such-guard")}
+    target = write_target(gatepost, "t", f"{GEMINI}:yolo", frontend="headless", files=files)
+
+    assert "`no-such-guard` cannot run" in play(gatepost, target, {"steps": [touch()]}, 3)["reason"]
