@@ -11,6 +11,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#define TAG_ADVICE "YAML drops a leading ! as a tag; put quotes around the value"
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_document_t, yaml_document_delete)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -362,6 +364,10 @@ static const char *guess_cure(const char *text, size_t len)
 static gboolean fail_syntax(Loader *loader, const yaml_parser_t *parser, const char *text,
                             size_t len)
 {
+    if (parser->context && g_str_has_suffix(parser->context, " a tag")) {
+        fail_at(loader, parser->context_mark, TAG_ADVICE);
+        return FALSE;
+    }
     if (parser->error != YAML_READER_ERROR) {
         fail_at(loader, parser->problem_mark, "%s%s%s; %s", parser->problem,
                 parser->context ? " " : "", parser->context ? parser->context : "",
@@ -378,9 +384,24 @@ static gboolean fail_syntax(Loader *loader, const yaml_parser_t *parser, const c
     return FALSE;
 }
 
+/* YAML takes the ! of `! test -e f` for a tag, and leaves it out of the text. Its own tags, such as
+ * !!str, are meant as such. */
+static gboolean has_stray_tag(const yaml_event_t *event)
+{
+    const yaml_char_t *tag = NULL;
+    if (event->type == YAML_SCALAR_EVENT)
+        tag = event->data.scalar.tag;
+    else if (event->type == YAML_SEQUENCE_START_EVENT)
+        tag = event->data.sequence_start.tag;
+    else if (event->type == YAML_MAPPING_START_EVENT)
+        tag = event->data.mapping_start.tag;
+    return tag && !g_regex_match_simple("\\Atag:yaml.org,2002:(str|int|float|bool|null|seq|map)\\z",
+                                        (const char *)tag, G_REGEX_RAW, 0);
+}
+
 /* A pass over the events first: libyaml takes quadratic time to load deep nesting, and loads only
  * the first of several documents. */
-static gboolean check_stream(Loader *loader, const char *text, size_t len)
+static gboolean check_stream(Loader *loader, const char *text, size_t len, const Schema *schema)
 {
     g_auto(yaml_parser_t) parser;
     yaml_parser_initialize(&parser);
@@ -396,12 +417,16 @@ static gboolean check_stream(Loader *loader, const char *text, size_t len)
         yaml_mark_t mark = event.start_mark;
         gboolean opens = type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
         gboolean holds = opens || (type == YAML_SCALAR_EVENT && event.data.scalar.length > 0);
+        /* A file with no schema is another program's, which may have a use for tags. */
+        gboolean is_tagged = schema != &schema_any && has_stray_tag(&event);
         yaml_event_delete(&event);
         documents += depth == 0 && holds;
         depth += opens - (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT);
         values += holds;
         if (documents > 1)
             fail_at(loader, mark, "a second document starts here; give each its own file");
+        else if (is_tagged)
+            fail_at(loader, mark, TAG_ADVICE);
         else if (depth > DOCUMENT_MAX_DEPTH)
             fail_at(loader, mark, "nested more than %d deep", DOCUMENT_MAX_DEPTH);
         else if (values > DOCUMENT_MAX_VALUES)
@@ -435,7 +460,7 @@ Document *document_parse(const char *name, const char *text, size_t len, const S
     document->marks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_auto(yaml_document_t) yaml = {0};
     Loader loader = {.document = document, .yaml = &yaml, .error = error};
-    if (!check_stream(&loader, text, len))
+    if (!check_stream(&loader, text, len, schema))
         return NULL;
     document->root = load_root(&loader, text, len, schema);
     return document->root ? g_steal_pointer(&document) : NULL;

@@ -62,6 +62,18 @@ static void mistakes_are_named_with_their_place(void **state)
     assert_refused("name: \"a\\0b\"", "NUL");
 }
 
+static void a_leading_bang_needs_quotes(void **state)
+{
+    const char *advice = "f.yaml:1:7: YAML drops a leading ! as a tag; put quotes around";
+    assert_refused("name: ! test -e f", advice);
+    assert_refused("name: !important x", advice);
+    assert_refused("name: ! [ -e f ] && true", advice);
+    assert_refused("name: ! { a; }", advice);
+    assert_refused("args: [a, !*.log]", "put quotes around");
+    assert_loads("name: '! a'\nargs: [!!str 1, b !c]",
+                 "{\"name\":\"! a\",\"args\":[\"1\",\"b !c\"]}");
+}
+
 static void aliases_that_loop_or_explode_are_refused(void **state)
 {
     assert_refused("name: x\ndata: &a [*a]", "an alias holds itself");
@@ -100,6 +112,7 @@ int main(void)
         cmocka_unit_test(a_bom_and_crlf_change_nothing),
         cmocka_unit_test(own_keys_win_over_merged_ones),
         cmocka_unit_test(mistakes_are_named_with_their_place),
+        cmocka_unit_test(a_leading_bang_needs_quotes),
         cmocka_unit_test(aliases_that_loop_or_explode_are_refused),
         cmocka_unit_test(deep_nesting_is_refused),
         cmocka_unit_test(a_later_check_can_blame_a_value),
