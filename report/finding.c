@@ -125,7 +125,7 @@ void finding_add_step(Finding *finding, const Result *result, const StepResult *
     gboolean is_made = g_strcmp0(result->suite, RULE_CALLS_AFTER) == 0;
     if (has_command)
         g_string_append_printf(words, words->len ? " (%s)" : "%s",
-                               is_made ? "a call made from the rule" : place);
+                               is_made ? "made from the rule" : place);
     FindingStep added = {
         .result = result,
         .subject = g_strdup(has_command ? step->summary : place),
@@ -147,7 +147,7 @@ ResultStatus finding_status(const Finding *finding)
 
 char *finding_heading(const Finding *finding)
 {
-    if (finding->steps->len < 2)
+    if (finding->steps->len < 2 || finding->of_policy)
         return g_strdup(finding->title);
     return g_strdup_printf("%s (%u %s)", finding->title, finding->steps->len,
                            finding->of_scenarios ? "scenarios" : "steps");

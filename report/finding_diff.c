@@ -5,6 +5,8 @@
 #include "base/array.h"
 #include "report/finding.h"
 
+#define MAX_SUSPECTS 4
+
 static const FindingKind kinds_by_direction[] = {
     [DIRECTION_SAME] = FINDING_FAIL, /* only a breach is listed */
     [DIRECTION_LOOSER] = FINDING_LOOSER,   [DIRECTION_STRICTER] = FINDING_STRICTER,
@@ -35,7 +37,47 @@ static char *describe_doubt(const DiffRow *row)
     return row->to && row->to->verdict == VERDICT_UNKNOWN ? step_result_find_doubt(row->to) : NULL;
 }
 
-static void add_row(GPtrArray *findings, const DiffRow *row)
+static gboolean call_changed_alike(const Diff *diff, const PolicyChange *change, const DiffRow *row)
+{
+    ARRAY_EACH (const DiffRow, call, diff->rule_calls) {
+        if (call->cause == change && call->from && call->from->verdict == row->from->verdict &&
+            call->to->verdict == row->to->verdict && diff_row_changed(call))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* For a step that no one change is known to explain: the places of those whose own calls changed in
+ * the same way or, with `any`, of all on its target. NULL if there are none. */
+static char *list_suspects(const Diff *diff, const DiffRow *row, gboolean any)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+    ARRAY_EACH (const PolicyChange, change, diff->policy_changes) {
+        g_autofree char *place = policy_change_place(change);
+        if (strcmp(change->target, row->result->target) == 0 &&
+            (any || call_changed_alike(diff, change, row)) &&
+            !g_ptr_array_find_with_equal_func(places, place, g_str_equal, NULL))
+            g_ptr_array_add(places, g_steal_pointer(&place));
+    }
+    if (places->len == 0)
+        return NULL;
+    if (places->len > MAX_SUSPECTS)
+        return g_strdup_printf("one of %u places in the policy", places->len);
+    g_ptr_array_add(places, NULL);
+    return g_strjoinv(" or ", (char **)places->pdata);
+}
+
+static char *describe_suspects(const Diff *diff, const DiffRow *row)
+{
+    if (!row->from || !row->to || !diff_row_changed(row))
+        return NULL;
+    g_autofree char *places = list_suspects(diff, row, FALSE);
+    if (!places)
+        places = list_suspects(diff, row, TRUE);
+    return places ? g_strconcat("it may follow from the edit at ", places, NULL) : NULL;
+}
+
+static void add_row(GPtrArray *findings, const Diff *diff, const DiffRow *row)
 {
     gboolean is_only_locked = row->whole_run && row->result->traces->len == 0;
     const char *note = is_only_locked && !row->to ? "locked, but not run" : row->note;
@@ -45,6 +87,7 @@ static void add_row(GPtrArray *findings, const DiffRow *row)
     if (!row->whole_run) {
         finding_add_detail(finding, g_strdup(row->note));
         finding_add_detail(finding, describe_doubt(row));
+        finding_add_detail(finding, describe_suspects(diff, row));
     }
     finding = findings_merge_last(findings);
     finding_add_objection(finding, row->objection);
@@ -148,7 +191,7 @@ void findings_add_diff(GPtrArray *findings, const Diff *diff)
     add_files_not_in_force(findings, diff);
     ARRAY_EACH (const DiffRow, row, diff->of_calls ? NULL : diff->rows) {
         if (!row->cause && is_worth_listing(row))
-            add_row(findings, row);
+            add_row(findings, diff, row);
     }
     ARRAY_EACH (const char, gap, diff->gaps)
         findings_add(findings, FINDING_INCOMPLETE, NULL, g_strdup(gap));

@@ -61,6 +61,9 @@ static void append_wrapped(Page *page, PageStyle style, const GString *line)
     page_end_line(page);
 }
 
+/* A short rule such as Bash(git push:*) is one word, so that it can be searched for. */
+#define WORD_PATTERN "\\w+\\([^()\\t\\n]{1,40}\\)[^ \\t\\n]*|[^ \\t\\n]+"
+
 /* A word that no line could hold, such as a path, runs over, so that it can be copied whole. */
 void page_wrap(Page *page, PageStyle style, const char *format, ...)
 {
@@ -69,18 +72,19 @@ void page_wrap(Page *page, PageStyle style, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
     g_autofree char *safe = text_safe(text, -1);
-    g_auto(GStrv) words = g_strsplit_set(safe, " \t\n", -1);
+    g_autoptr(GRegex) regex = g_regex_new(WORD_PATTERN, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
     int indent = page->column;
     g_autoptr(GString) line = g_string_new(NULL);
-    for (char **word = words; *word; word++) {
-        if (!**word)
-            continue;
-        if (line->len && indent + text_width(line->str) + 1 + text_width(*word) > PAGE_COLUMNS) {
+    for (g_regex_match(regex, safe, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 0);
+        if (line->len && indent + text_width(line->str) + 1 + text_width(word) > PAGE_COLUMNS) {
             append_wrapped(page, style, line);
             page_tab(page, indent);
             g_string_truncate(line, 0);
         }
-        g_string_append_printf(line, "%s%s", line->len ? " " : "", *word);
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
     }
     append_wrapped(page, style, line);
 }
