@@ -4,13 +4,15 @@ branding: {icon: lock, color: gray-dark}
 
 inputs:
   target:
-    description: The target file, or NAME@VERSION:PRESET.
+    description: Target files, or NAME@VERSION:PRESET, one a line.
     default: mine.yaml
   lock:
     description: The lock file.
     default: gatepost.lock
   harness-version:
-    description: The release to try, in place of the target's own.
+    description: >-
+      The release to try, in place of the target's own. With targets of several harnesses, latest,
+      or NAME@VERSION for each that is to change, one a line.
     default: ""
   scenarios:
     description: Files, folders, suites or names, one a line. If empty, all.
@@ -42,13 +44,22 @@ runs:
       shell: bash
       run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
 
-    - name: Restore the installed harness
+    # A cache's key cannot hold the commas and line breaks of these inputs.
+    - name: Name the cache
+      id: key
+      if: inputs.merge != 'true'
+      shell: bash
+      env:
+        RELEASES: ${{ inputs.target }} ${{ inputs.harness-version }} ${{ hashFiles(inputs.target) }}
+      run: echo "hash=$(sha256sum <<<"$RELEASES" | cut -c-32)" >>"$GITHUB_OUTPUT"
+
+    - name: Restore the installed harnesses
       id: cache
       if: inputs.merge != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ~/.cache/gatepost
-        key: gatepost-${{ runner.arch }}-${{ inputs.target }}-${{ inputs.harness-version }}-${{ hashFiles(inputs.target) }}
+        key: gatepost-${{ runner.arch }}-${{ steps.key.outputs.hash }}
 
     - name: Fetch the shards
       if: inputs.merge == 'true'
@@ -73,12 +84,13 @@ runs:
         echo "artifact=$GATEPOST_OUT${GATEPOST_SHARD:+-shard-${GATEPOST_SHARD%/*}}" >>"$GITHUB_OUTPUT"
         status=0
         "$GITHUB_ACTION_PATH/ci/gate" || status=$?
-        if [[ -f $GATEPOST_OUT/report.md ]]; then
+        # After bad input, or in a shard, a report.md is not this run's.
+        if [[ $status != 2 && -z $GATEPOST_SHARD && -f $GATEPOST_OUT/report.md ]]; then
           cat "$GATEPOST_OUT/report.md" >>"$GITHUB_STEP_SUMMARY"
         fi
         exit "$status"
 
-    - name: Keep the installed harness
+    - name: Keep the installed harnesses
       if: ${{ !cancelled() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true' }}
       uses: actions/cache/save@v4
       with:

@@ -21,7 +21,7 @@ jobs:
         with: {submodules: true, persist-credentials: false}
       - uses: ./tools/gatepost
         with:
-          target: mine.yaml
+          target: mine.yaml # for several, one a line
           harness-version: ${{ inputs.version }}
           shard: ${{ matrix.shard }}/${{ strategy.job-total }}
 

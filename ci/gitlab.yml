@@ -7,7 +7,7 @@
   variables:
     GIT_SUBMODULE_STRATEGY: normal
     XDG_CACHE_HOME: $CI_PROJECT_DIR/.cache
-    GATEPOST_TARGET: mine.yaml
+    GATEPOST_TARGET: mine.yaml # for several, one a line
     # Set GATEPOST_HARNESS_VERSION when you start a pipeline, to try another release.
   before_script:
     - tools/gatepost/scripts/build

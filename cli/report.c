@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/array.h"
+#include "base/output.h"
 #include "cli/running.h"
 #include "report/folder.h"
 #include "report/formats/formats.h"
@@ -10,6 +11,7 @@ static struct {
     char *format;
     char *lock;
     char *fail_on;
+    char *out;
 } given;
 
 static const GOptionEntry options[] = {
@@ -19,6 +21,8 @@ static const GOptionEntry options[] = {
      "FILE"},
     {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_on,
      "the changes that fail --lock (default: any)", "any|looser"},
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &given.out,
+     "write report.md, report.html and junit.xml in DIR", "DIR"},
     ALL_OPTION,
     {0},
 };
@@ -38,23 +42,45 @@ static char *text_print(const Report *report)
 static const struct {
     const char *name;
     char *(*print)(const Report *report); /* NULL for JSON */
+    const char *file;                     /* its name for --out, or NULL */
 } formats[] = {
-    {"junit", junit_print}, {"markdown", markdown_print},
-    {"html", html_print},   {"text", text_print},
-    {"json", NULL},
+    {"junit", junit_print, "junit.xml"},
+    {"markdown", markdown_print, "report.md"},
+    {"html", html_print, "report.html"},
+    {"text", text_print, NULL},
+    {"json", NULL, NULL},
 };
 
-static void print_report(int format, Results *results, const LockCheck *check)
+static gboolean write_files(const Report *report, GError **error)
 {
-    if (!formats[format].print) {
-        running_print_json(check ? lock_check_to_json(check) : results_to_json(results));
-        return;
+    if (g_mkdir_with_parents(given.out, 0777) != 0)
+        return error_set_errno(error, ERROR_INPUT, "cannot make the folder %s", given.out);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (!formats[i].file)
+            continue;
+        g_autofree char *path = g_build_filename(given.out, formats[i].file, NULL);
+        g_autofree char *text = formats[i].print(report);
+        if (!output_write(path, text, report_test_file, error))
+            return FALSE;
     }
+    return TRUE;
+}
+
+/* `format` is -1 if nothing is to be printed. */
+static gboolean give_report(int format, Results *results, const LockCheck *check, GError **error)
+{
+    /* JSON keeps each status as it is by the expectations. */
+    if (format >= 0 && !formats[format].print)
+        running_print_json(check ? lock_check_to_json(check) : results_to_json(results));
     ARRAY_EACH (Result, result, check ? results->all : NULL)
         lock_check_rejudge(check, result);
     g_autoptr(GPtrArray) findings = check ? findings_of_check(check) : findings_of_results(results);
-    g_autofree char *text = formats[format].print(&(Report){results, check, findings, running.all});
-    fputs(text, stdout);
+    Report report = {results, check, findings, running.all};
+    if (format >= 0 && formats[format].print) {
+        g_autofree char *text = formats[format].print(&report);
+        fputs(text, stdout);
+    }
+    return !given.out || write_files(&report, error);
 }
 
 /* A document is seldom read where it is printed, so this says why the command does not exit with 0.
@@ -89,8 +115,10 @@ static int run(char **args, GError **error)
     if (!results)
         return STATUS_USAGE;
     g_autoptr(LockCheck) check = locked ? lock_check_new(locked, results, fail_on) : NULL;
-    print_report(format, results, check);
-    if (formats[format].print != text_print)
+    gboolean prints = given.format || !given.out;
+    if (!give_report(prints ? format : -1, results, check, error))
+        return STATUS_USAGE;
+    if (prints && formats[format].print != text_print)
         tell_outcome(results, check);
     if (check)
         return running_exit_status(check->status);

@@ -1,5 +1,7 @@
 #include "evals/open_target.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "base/error.h"
 #include "evals/init/init.h"
@@ -121,8 +123,53 @@ static gboolean add_targets(GPtrArray *targets, const char *const *names, const 
     return TRUE;
 }
 
+static gboolean check_one_harness(const GPtrArray *targets, const char *version, GError **error)
+{
+    const char *first = NULL;
+    ARRAY_EACH (const Target, target, targets) {
+        const char *harness = target->profile ? target->profile->name : first;
+        if (first && !g_str_equal(first, harness))
+            return error_set(error, ERROR_INPUT,
+                             "the targets run both %s and %s, so say whose release %s is: %s@%s",
+                             first, harness, version, first, version);
+        first = harness;
+    }
+    return TRUE;
+}
+
+/* `release` is NAME@VERSION. Opens the targets of that harness again, at that version. */
+static gboolean choose_release(GPtrArray *targets, const char *release, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(release, "@", 2);
+    gboolean used = FALSE;
+    ARRAY_EACH (Target, target, parts[1] ? targets : NULL) {
+        if (!target->profile || !g_str_equal(target->profile->name, parts[0]))
+            continue;
+        Target *chosen = open_target(target->name, parts[1], error);
+        if (!chosen)
+            return FALSE;
+        targets->pdata[target_at] = chosen;
+        target_free(target);
+        used = TRUE;
+    }
+    return used || error_set(error, ERROR_INPUT,
+                             "\"%s\" is no release of a target's harness; write NAME@VERSION, such "
+                             "as codex@0.149.0",
+                             release);
+}
+
 GPtrArray *open_targets(const char *const *names, const char *version, GError **error)
 {
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
-    return add_targets(targets, names, version, error) ? g_steal_pointer(&targets) : NULL;
+    gboolean is_by_harness = version && strchr(version, '@');
+    const char *common = is_by_harness ? NULL : version;
+    if (!add_targets(targets, names, common, error) ||
+        (common && !g_str_equal(common, "latest") && !check_one_harness(targets, common, error)))
+        return NULL;
+    g_auto(GStrv) releases = g_strsplit_set(is_by_harness ? version : "", ", \t\r\n", -1);
+    for (char **release = releases; *release; release++) {
+        if (**release && !choose_release(targets, *release, error))
+            return NULL;
+    }
+    return g_steal_pointer(&targets);
 }

@@ -7,7 +7,8 @@
 #define TARGET_MINE "mine"
 
 /* Of Target, one for each name that differs, and for `mine` one for each harness in use here.
- * `version` is as for target_load. */
+ * `version` is as for target_load, or else a list of NAME@VERSION, with commas or blanks between
+ * them, each for the targets of that harness. */
 GPtrArray *open_targets(const char *const *names, const char *version, GError **error);
 
 /* The same where one target is needed. */

@@ -6,6 +6,21 @@
 #include "base/text.h"
 #include "report/page.h"
 
+/* How each format starts. */
+#define REPORT_PATTERN                                                                             \
+    "\\A(## Gatepost: .*\\n\\n\\| Target \\||<\\?xml .*\\n<testsuites name=\"gatepost\" |"         \
+    "<!doctype html>\\n(<.*\\n){5}<title>Gatepost: )"
+
+const char *report_test_file(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(REPORT_PATTERN, G_REGEX_RAW, 0, NULL);
+    gboolean is_report =
+        file && g_regex_match_full(regex, g_mapped_file_get_contents(file),
+                                   (gssize)g_mapped_file_get_length(file), 0, 0, NULL, NULL);
+    return is_report ? NULL : "is not a report from Gatepost";
+}
+
 ResultStatus report_status(const Report *report)
 {
     return report->check ? report->check->status : results_status(report->results);

@@ -10,6 +10,9 @@ typedef struct {
     gboolean lists_all;        /* Markdown lists every step of a finding, and not just examples */
 } Report;
 
+/* An OutputTest: whether the file is a report in one of these formats. */
+const char *report_test_file(const char *path);
+
 /* Each returns the document, for the caller to free. */
 char *junit_print(const Report *report);
 char *markdown_print(const Report *report);

@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 from junitparser import JUnitXml
-from support.evals import touch, write_scenario
+from support.evals import CLAUDE_CODE, CODEX, touch, write_scenario
 from support.program import BINARY, ROOT, TOOLS
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -95,3 +95,41 @@ def test_the_action_names_its_artifact_and_writes_the_job_summary(gatepost, proj
     assert re.findall(r"the run (\w+) against", summary) == ["passes", "fails"]
     outputs = (gatepost.folder / "outputs").read_text().split()
     assert outputs[1:] == ["artifact=gatepost-results", "artifact=x-shard-1"]
+
+
+def test_one_run_takes_several_targets_and_a_release_for_each_harness(gatepost, project):
+    gatepost.write("my codex.yaml", "{harness: codex, version: 0.148.0, preset: never}")
+    targets = ["mine.yaml", "my codex.yaml"]
+    options = [f"--target={target}" for target in targets]
+    gatepost.run("eval", "my suite", *options, "--lock=two.lock", "--update")
+    given = {"target": "\n".join(targets) + "\n", "lock": "two.lock", "scenarios": "my suite"}
+    given |= {"fail-on": "looser", "harness-version": f"codex@{CODEX}\n"}
+    assert github(gatepost, **given) == 0
+    summary = (gatepost.folder / "summary").read_text()
+    assert "`mine.yaml`" in summary
+    assert f"`my codex.yaml ({CODEX})`" in summary
+
+
+@pytest.mark.parametrize(
+    ("version", "message"),
+    [
+        (CLAUDE_CODE, "say whose release"),
+        (f"claud@{CLAUDE_CODE}", "no release of a target's harness"),
+        (f"codex@{CODEX},{CLAUDE_CODE}", "no release of a target's harness"),
+    ],
+)
+def test_a_release_must_say_whose_it_is(gatepost, version, message):
+    targets = ["-t", f"claude-code@{CLAUDE_CODE}", "-t", f"codex@{CODEX}"]
+    done = gatepost.run("eval", "read-file", *targets, "--harness-version", version, status=2)
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("name", ["report.md", "report.html", "junit.xml"])
+def test_the_gate_replaces_only_its_own_reports(gatepost, project, name):
+    assert github(gatepost, **project) == 0
+    assert github(gatepost, **project) == 0
+    summary = (gatepost.folder / "summary").read_text()
+    other = gatepost.write(f"gatepost-results/{name}", "# Another program's")
+    assert github(gatepost, **project) == 2
+    assert other.read_text() == "# Another program's"
+    assert (gatepost.folder / "summary").read_text() == summary
