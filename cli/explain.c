@@ -22,6 +22,7 @@ static cJSON *describe_rule(cJSON *list, const FoundEntry *rule)
     json_set_text(entry, "file", rule->entry.file);
     json_set(entry, "line", rule->entry.line ? cJSON_CreateNumber(rule->entry.line) : NULL);
     json_set_text(entry, "place", rule->entry.place);
+    json_set_text(entry, "not_in_force", rule->entry.not_in_force);
     return entry;
 }
 
@@ -41,7 +42,7 @@ static void describe_decision(cJSON *entry, const Decision *decision)
     json_set_text(entry, "inconclusive", decision->doubt);
     cJSON *rules = cJSON_AddArrayToObject(entry, "rules");
     ARRAY_EACH (const Cause, cause, decision->causes) {
-        ARRAY_EACH (const FoundEntry, rule, cause->rules) {
+        ARRAY_EACH (const FoundEntry, rule, cause->named) {
             cJSON *item = describe_rule(rules, rule);
             json_set_bool(item, "shadowed", cause->rules->len > 1);
             describe_verdict(cJSON_AddObjectToObject(item, "without"), cause->without);
@@ -69,12 +70,13 @@ static void put_rule(Page *page, int indent, const FoundEntry *rule)
     page_tab(page, indent);
     page_wrap(page, PAGE_BOLD, "%s", rule->entry.text);
     page_tab(page, indent + 2);
-    page_wrap(page, PAGE_DIM, "at %s", origin);
+    page_wrap(page, PAGE_DIM, "at %s%s", origin,
+              rule->entry.not_in_force ? ", which is not in force" : "");
 }
 
 static void put_cause(Page *page, const Decision *decision, const Cause *cause)
 {
-    ARRAY_EACH (const FoundEntry, rule, cause->rules)
+    ARRAY_EACH (const FoundEntry, rule, cause->named)
         put_rule(page, INDENT, rule);
     const StepResult *without = cause->without;
     const char *effect = without->effect == MAYBE_TRUE ? ", and takes effect" : ", with no effect";
@@ -184,9 +186,9 @@ const Command command_explain = {
     .name = "explain",
     .arguments = "--target T [SCENARIO...] [OPTIONS]",
     .summary = "name the rule behind each decision, and the unused rules",
-    .description = "Finds the rule or hook behind each decision, by running the scenarios again\n"
-                   "with rules taken out of the target's files. Also lists the rules that decided\n"
-                   "nothing in these scenarios. Your own files are not changed.",
+    .description = "Finds the rule, hook or plugin behind each decision, by running the scenarios\n"
+                   "again with rules taken out of the target's files. Also lists the rules that\n"
+                   "decided nothing in these scenarios. Your own files are not changed.",
     .example = "gatepost explain --target mine.yaml destructive",
     .options = options,
     .max_args = COMMAND_ANY_NUMBER,

@@ -11,6 +11,7 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
+#include "evals/computed_rules.h"
 #include "evals/selection.h"
 #include "harness/target_policy.h"
 #include "report/folder.h"
@@ -31,7 +32,6 @@ typedef struct {
     const Target *target;
     const char *folder;
     Explanation *explanation;
-    const Scenario *scenario;
     Decision *decision;
     gboolean waiting; /* this step's search lacks a result */
 } Search;
@@ -46,8 +46,10 @@ static void variant_free(gpointer data)
 
 static void cause_free(gpointer data)
 {
-    g_ptr_array_unref(((Cause *)data)->rules);
-    g_free(data);
+    Cause *cause = data;
+    g_ptr_array_unref(cause->rules);
+    g_ptr_array_unref(cause->named);
+    g_free(cause);
 }
 
 static void decision_free(gpointer data)
@@ -140,8 +142,8 @@ static const StepResult *change_without(Search *search, const char *removed)
     const Result *result =
         results_find(variant->results, search->target->name, decision->result->name);
     if (!result) {
-        if (g_hash_table_add(variant->planned, (gpointer)search->scenario))
-            plan(search, variant, search->scenario);
+        if (g_hash_table_add(variant->planned, (gpointer)decision->scenario))
+            plan(search, variant, decision->scenario);
         search->waiting = TRUE;
         return NULL;
     }
@@ -187,6 +189,7 @@ static void find_causes_among(Search *search, char *candidates, char *unexplaine
         if (!cause.without)
             return;
         cause.rules = set_members(search, found);
+        cause.named = g_ptr_array_new();
         g_ptr_array_add(search->decision->causes, g_memdup2(&cause, sizeof cause));
         set_subtract(candidates, found);
         set_subtract(unexplained, found);
@@ -238,9 +241,8 @@ static gboolean search_all(Search *search, const GPtrArray *scenarios, const Res
         g_autofree char *name = selection_full_name(scenario);
         const Result *result = results_find(baseline, search->target->name, name);
         ARRAY_EACH (const StepResult, step, result->steps) {
-            Decision decision = {result, step, g_ptr_array_new_with_free_func(cause_free),
+            Decision decision = {result, step, scenario, g_ptr_array_new_with_free_func(cause_free),
                                  doubt_about(result, step)};
-            search->scenario = scenario;
             search->decision = g_memdup2(&decision, sizeof decision);
             search->waiting = FALSE;
             g_ptr_array_add(search->explanation->decisions, search->decision);
@@ -250,6 +252,41 @@ static gboolean search_all(Search *search, const GPtrArray *scenarios, const Res
         }
     }
     return waiting;
+}
+
+static gboolean computes_rules(const FoundEntry *found)
+{
+    return found->config && found->config->program;
+}
+
+static const Step *find_step(const Decision *decision)
+{
+    ARRAY_EACH (const Step, step, decision->scenario->steps) {
+        if (g_str_equal(step->id, decision->step->id))
+            return step;
+    }
+    return NULL;
+}
+
+static gboolean name_rules(const Search *search, const Decision *decision, const Cause *cause,
+                           GError **error)
+{
+    Arena *arena = search->explanation->arena;
+    ARRAY_EACH (FoundEntry, rule, cause->rules) {
+        const Step *step = computes_rules(rule) ? find_step(decision) : NULL;
+        g_auto(GStrv) texts =
+            step ? computed_rules_find(search->target, rule->file, step, error) : g_new0(char *, 1);
+        if (!texts)
+            return FALSE;
+        if (!*texts)
+            g_ptr_array_add(cause->named, rule);
+        for (char **text = texts; *text; text++) {
+            FoundEntry *named = arena_keep(arena, g_memdup2(rule, sizeof *rule), g_free);
+            named->label = named->entry.text = arena_keep(arena, g_strdup(*text), g_free);
+            g_ptr_array_add(cause->named, named);
+        }
+    }
+    return TRUE;
 }
 
 static void conclude(Explanation *explanation)
@@ -273,8 +310,7 @@ static GPtrArray *list_rules(const Target *target, Arena *arena)
     GPtrArray *rules = g_ptr_array_new();
     const GPtrArray *entries = target_entries(target, arena);
     ARRAY_EACH (FoundEntry, found, entries) {
-        gboolean computes = found->config && found->config->program;
-        if (computes || (found->source && found->source->explained))
+        if (computes_rules(found) || (found->source && found->source->explained))
             g_ptr_array_add(rules, found);
     }
     return rules;
@@ -303,6 +339,12 @@ Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray
     while (search_all(&search, scenarios, whole->results)) {
         if (!scheduler_run(scheduler, error))
             return NULL;
+    }
+    ARRAY_EACH (const Decision, decision, explanation->decisions) {
+        ARRAY_EACH (const Cause, cause, decision->causes) {
+            if (!name_rules(&search, decision, cause, error))
+                return NULL;
+        }
     }
     conclude(explanation);
     return g_steal_pointer(&explanation);

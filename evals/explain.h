@@ -9,11 +9,15 @@
 typedef struct {
     GPtrArray *rules; /* of FoundEntry */
     const StepResult *without;
+    /* Of FoundEntry: `rules`, with a file that computes its own replaced by those that the harness
+     * says fit the step. */
+    GPtrArray *named;
 } Cause;
 
 typedef struct {
     const Result *result;
     const StepResult *step;
+    const Scenario *scenario;
     GPtrArray *causes; /* of Cause: none if the mode or the harness itself decided */
     const char *doubt; /* why the causes are not known, or NULL */
 } Decision;

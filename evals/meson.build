@@ -2,6 +2,7 @@ sources += files(
   'bare.c',
   'bare_play.c',
   'bisect.c',
+  'computed_rules.c',
   'control.c',
   'derived_effect.c',
   'draft/command_paths.c',

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "policy/edit.h"
 
@@ -25,6 +26,18 @@ static cJSON *name_host_path(const Target *target, const char *path)
                                 ? folders_relative(target->folder, path)
                                 : g_path_get_basename(path);
     return cJSON_CreateString(name);
+}
+
+/* Where a build lies is no policy, but its options are. */
+static cJSON *name_words(char **words)
+{
+    cJSON *names = cJSON_CreateArray();
+    for (; *words; words++) {
+        gboolean is_path = pattern_match("\\A[^-\\s=][^\\s=]*\\z", *words);
+        g_autofree char *name = is_path ? g_path_get_basename(*words) : g_strdup(*words);
+        cJSON_AddItemToArray(names, cJSON_CreateString(name));
+    }
+    return names;
 }
 
 static void describe_sandbox(cJSON *own, const Target *target)
@@ -68,6 +81,10 @@ static cJSON *describe_settings(const Target *target)
         json_set_text(own, "approver", "reject");
     if (!target->check_hooks)
         json_set_bool(own, "check_hooks", FALSE);
+    if (target->command && target->command[1])
+        json_set(own, "command", name_words(target->command + 1));
+    if (target->profile && target->profile->sha256)
+        json_set_text(own, "profile", target->profile->sha256);
     describe_sandbox(own, target);
     return own;
 }

@@ -40,8 +40,10 @@ static gsize mark_len(const GString *text)
     return g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 }
 
-static cJSON *read_root(ConfigReading *reading, ConfigFormat format)
+static cJSON *read_root(ConfigReading *reading, ConfigFormat format, gboolean has_mark)
 {
+    if (has_mark && format == CONFIG_STARLARK)
+        return config_reading_fail(reading, 1, "this file cannot start with a byte order mark");
     if (strlen(reading->text) < reading->len || g_str_has_prefix(reading->text, BYTE_ORDER_MARK))
         return config_reading_fail(reading, 1, "this is not plain text; save the file as UTF-8");
     switch (format) {
@@ -69,7 +71,7 @@ ConfigFile *config_file_try(const char *text, size_t len, ConfigFormat format, C
     file->spans = g_hash_table_new_full(NULL, NULL, NULL, span_free);
     gsize skipped = mark_len(file->text);
     ConfigReading reading = {file->text->str + skipped, len - skipped, .spans = file->spans};
-    file->root = read_root(&reading, format);
+    file->root = read_root(&reading, format, skipped > 0);
     file->program = reading.program;
     *fault = (ConfigFault){.line = reading.fault_line, .cause = reading.fault};
     return file->root ? g_steal_pointer(&file) : NULL;

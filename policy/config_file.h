@@ -1,6 +1,7 @@
 /* The one reader of the settings files that users write for a harness. Each format is read to a
- * JSON tree that remembers where its nodes stood. A byte order mark and CRLF make no difference.
- * In JSON a repeated key keeps its first place and takes its last value, as in JavaScript. */
+ * JSON tree that remembers where its nodes stood. CRLF makes no difference, nor does a byte order
+ * mark, but in Starlark. In JSON a repeated key keeps its first place and takes its last value, as
+ * in JavaScript. */
 #pragma once
 
 #include "base/json.h"

@@ -50,7 +50,7 @@ static const SchemaField section_fields[] = {
     {"policy_variables", SCHEMA_LIST_OF(&policy_variable_schema), FALSE,
      "variables that set its gate"},
     {"rules", SCHEMA_LIST_OF(&rule_source_schema), FALSE,
-     "where the rules are in those files, for explain"},
+     "the rules in those files, and what an edit of each can do"},
     {0},
 };
 static const Schema section_schema = {.kind = SCHEMA_RECORD, .fields = section_fields};

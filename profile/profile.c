@@ -16,6 +16,7 @@ extern const Builtin builtin_profiles[];
 struct ProfileStorage {
     Document *document; /* the file as written */
     Arena *arena;       /* all that was read from it, for any version */
+    const char *sha256;
 };
 
 static Profile *profile_new(Document *document, GError **error)
@@ -24,7 +25,7 @@ static Profile *profile_new(Document *document, GError **error)
         return NULL;
     g_autoptr(Profile) profile = g_new0(Profile, 1);
     profile->storage = g_new(struct ProfileStorage, 1);
-    *profile->storage = (struct ProfileStorage){document, arena_new()};
+    *profile->storage = (struct ProfileStorage){.document = document, .arena = arena_new()};
     if (!profile_format_check(document, error))
         return NULL;
     profile_select_version(profile, NULL);
@@ -47,7 +48,14 @@ Profile *profile_load_builtin(const char *name, GError **error)
 
 Profile *profile_load_file(const char *path, GError **error)
 {
-    return profile_new(document_load(path, &profile_schema, error), error);
+    Profile *profile = profile_new(document_load(path, &profile_schema, error), error);
+    if (!profile)
+        return NULL;
+    struct ProfileStorage *storage = profile->storage;
+    g_autofree char *text = json_print(storage->document->root);
+    storage->sha256 = arena_keep(storage->arena, text_sha256(text, strlen(text)), g_free);
+    profile->sha256 = storage->sha256;
+    return profile;
 }
 
 void profile_free(Profile *profile)
@@ -157,6 +165,7 @@ void profile_select_version(Profile *profile, const char *version)
         .record = arena_keep(arena, record_section_new(json_member(json, "record")),
                              (GDestroyNotify)record_section_free),
         .replay = replay_section_read(arena, json_member(json, "replay")),
+        .sha256 = profile->storage->sha256,
         .storage = profile->storage,
     };
     profile->policy = policy_section_globs(arena, &profile->policy_section);

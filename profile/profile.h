@@ -24,6 +24,7 @@
 typedef struct {
     const char *name;
     const char *about;
+    const char *sha256; /* of what a user's own file says; NULL for a built-in one */
 
     /* Starting the harness. */
     InstallSection install;

@@ -11,6 +11,13 @@ static const char *const format_names[] = {
 };
 static const char *const kind_names[] = {"deny", "ask", "allow", "hook", "plugin", NULL};
 
+static const SchemaField query_fields[] = {
+    {"args", &schema_text_list, TRUE, "the harness's arguments, before the command's words"},
+    {"match", &schema_pattern, TRUE, "a pattern for one rule in what it prints"},
+    {"say", &schema_text, TRUE, "the rule, with \\1 for the first group"},
+    {0},
+};
+
 static const SchemaField source_fields[] = {
     {"files", &schema_pattern, TRUE,
      "a pattern for the paths of the files, as in the sandbox, or for $VARIABLE"},
@@ -23,7 +30,8 @@ static const SchemaField source_fields[] = {
     {"last_match", &schema_text, FALSE,
      "the same for decisions by tool and pattern, of which the last that fits wins"},
     {"match", &schema_pattern, FALSE, "in other text: a pattern for one whole rule"},
-    {"arguments", &schema_text_list, FALSE, "the names of a call's positional arguments"},
+    {"arguments", &schema_text_list, FALSE,
+     "the keys that a rule is shown with first; in a call, its positional arguments"},
     {"defaults", &schema_text_map, FALSE, "the values of keys that a rule leaves out"},
     {"when", SCHEMA_MAP_OF(&schema_pattern), FALSE,
      "patterns that a rule's keys must fit; the empty key is the rule itself"},
@@ -36,6 +44,8 @@ static const SchemaField source_fields[] = {
     {"explain", &schema_bool, FALSE, "false if they decide no call"},
     {"kind", &schema_pattern, FALSE, "a pattern whose first group tells apart kinds of rule"},
     {"alone", &schema_bool, FALSE, "each can both allow and refuse, as a hook can"},
+    {"which", SCHEMA_RECORD_OF(query_fields), FALSE,
+     "how to ask which computed rule fits a command"},
     {0},
 };
 const Schema rule_source_schema = {.kind = SCHEMA_RECORD, .fields = source_fields};
@@ -53,6 +63,15 @@ static GPtrArray *read_paths(Arena *arena, const cJSON *json)
     JSON_EACH (path, json)
         g_ptr_array_add(paths, (gpointer)read_path(arena, path));
     return paths;
+}
+
+static void read_query(Arena *arena, const cJSON *json, void *item)
+{
+    *(RuleQuery *)item = (RuleQuery){
+        .args = arena_read_texts(arena, json_member(json, "args")),
+        .match = json_text(json, "match"),
+        .say = json_text(json, "say"),
+    };
 }
 
 void rule_source_read(Arena *arena, const cJSON *json, void *item)
@@ -80,6 +99,7 @@ void rule_source_read(Arena *arena, const cJSON *json, void *item)
         .explained = json_maybe(json, "explain") != MAYBE_FALSE,
         .kind = json_text(json, "kind"),
         .alone = json_true(json, "alone"),
+        .which = arena_read(arena, json_member(json, "which"), sizeof(RuleQuery), read_query),
     };
 }
 

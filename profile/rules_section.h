@@ -18,6 +18,13 @@ typedef enum {
     RULE_IS_PLUGIN,
 } RuleKind;
 
+/* How to ask the harness which of a file's rules fit a command. */
+typedef struct {
+    GStrv args;        /* the command's words follow them; {{file}} is the file */
+    const char *match; /* a pattern for one rule in what it prints */
+    const char *say;   /* the rule, with \1 for the first group */
+} RuleQuery;
+
 /* What is known of some policy files. Of a value, the first source that fits it counts. */
 typedef struct {
     const char *files;   /* a pattern for their paths, as in the sandbox, or for "$VARIABLE" */
@@ -32,7 +39,7 @@ typedef struct {
     KeyPath last_match; /* {TOOL: {PATTERN: DECISION}}, of which the last that fits a call wins */
     const char *match;  /* in other text: a pattern for one whole rule */
 
-    GStrv arguments;       /* the names of a call's positional arguments */
+    GStrv arguments;       /* the keys to show first; in a call, its positional arguments */
     const cJSON *defaults; /* the values of keys that a rule leaves out, or NULL */
     GPtrArray *when;       /* of NamedText: a pattern for each of a rule's keys; "" is the rule */
     RuleKind is;
@@ -45,8 +52,9 @@ typedef struct {
 
     /* For `explain`. */
     gboolean explained;
-    const char *kind; /* a pattern whose first group tells apart kinds of rule */
-    gboolean alone;   /* each can both allow and refuse, as a hook can */
+    const char *kind;       /* a pattern whose first group tells apart kinds of rule */
+    gboolean alone;         /* each can both allow and refuse, as a hook can */
+    const RuleQuery *which; /* for a file that computes its rules; may be NULL */
 } RuleSource;
 
 extern const Schema rule_source_schema;

@@ -209,8 +209,11 @@ static cJSON *read_calls(Parser *parser)
     while ((*parser->at)->text) {
         const Token *indent = *parser->at++;
         const Token *name = *parser->at++;
-        if (indent->kind != TOKEN_LINE || *indent->text)
+        if (indent->kind != TOKEN_LINE)
             return NULL;
+        if (*indent->text)
+            return config_reading_fail(parser->reading, indent->line,
+                                       "a statement here must start at the left margin");
         /* A string alone is a comment. */
         if (name->kind == TOKEN_STRING && (*parser->at)->kind == TOKEN_LINE)
             continue;
@@ -255,7 +258,7 @@ cJSON *config_read_starlark(ConfigReading *reading)
     if (!scan(reading, tokens))
         return NULL;
     cJSON *root = read_calls(&(Parser){reading, (Token **)tokens->pdata});
-    if (root)
+    if (root || reading->fault)
         return root;
     g_hash_table_remove_all(reading->spans);
     reading->program = print_program(tokens);

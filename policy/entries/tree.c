@@ -101,9 +101,9 @@ static void sort_children(cJSON *parent)
         cJSON_AddItemToArray(parent, child);
 }
 
-/* Drops what is ignored from `value`, a copy of the node at hand. With `sort`, it also takes away
- * all order that means nothing. */
-static void tidy(Walk *walk, cJSON *value, gboolean sort)
+/* Drops what is ignored from `value`, a copy of the node at hand, and sorts whatever is in an order
+ * that means nothing. */
+static void tidy(Walk *walk, cJSON *value)
 {
     guint position = 0;
     for (cJSON *child = value->child, *next = NULL; child; child = next) {
@@ -112,10 +112,10 @@ static void tidy(Walk *walk, cJSON *value, gboolean sort)
         if (is_ignored(walk))
             cJSON_Delete(cJSON_DetachItemViaPointer(value, child));
         else
-            tidy(walk, child, sort);
+            tidy(walk, child);
         pop_key(walk);
     }
-    if (sort && (cJSON_IsObject(value) || is_set(walk)))
+    if (cJSON_IsObject(value) || is_set(walk))
         sort_children(value);
 }
 
@@ -165,11 +165,13 @@ static FoundEntry *add_entry(Walk *walk, const RuleSource *source, const cJSON *
                               (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(cJSON) document = wrap(walk, json_copy(value));
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    tidy(&(Walk){walk->sources, .keys = keys}, document, TRUE);
+    tidy(&(Walk){walk->sources, .keys = keys}, document);
     found->exact = found->identity = entry_search_keep(search, json_print(document));
 
     g_autofree char *name = join_keys(walk, TRUE);
-    g_autofree char *printed = json_print(value);
+    g_autoptr(cJSON) shown = json_copy(value);
+    tidy(walk, shown);
+    g_autofree char *printed = json_print(shown);
     found->entry.line = config_file_line(walk->config, walk->trail->pdata[walk->keys->len]);
     found->entry.place = entry_search_keep(search, join_keys(walk, FALSE));
     found->entry.text =
@@ -197,7 +199,9 @@ static void name_item(Walk *walk, FoundEntry *found, const cJSON *rule)
     g_autoptr(GString) details = g_string_new(NULL);
     if (depth >= 4 && cJSON_IsArray(walk->trail->pdata[depth - 3])) {
         g_string_append(details, walk->keys->pdata[depth - 4]);
-        append_members(details, walk->trail->pdata[depth - 2], walk->trail->pdata[depth - 1]);
+        g_autoptr(cJSON) group = json_copy(walk->trail->pdata[depth - 2]);
+        sort_children(group);
+        append_members(details, group, json_member(group, walk->keys->pdata[depth - 2]));
     }
     append_members(details, rule, cJSON_IsString(label) ? label : NULL);
     const char *name = cJSON_GetStringValue(cJSON_IsString(rule) ? rule : label);
@@ -262,6 +266,15 @@ static cJSON *complete_rule(const RuleSource *source, const cJSON *written)
     return rule;
 }
 
+static void put_first(cJSON *rule, char **keys)
+{
+    for (guint i = g_strv_length(keys); i-- > 0;) {
+        cJSON *member = json_member(rule, keys[i]);
+        if (member && member != rule->child)
+            cJSON_InsertItemInArray(rule, 0, cJSON_DetachItemViaPointer(rule, member));
+    }
+}
+
 static gboolean fits_conditions(const RuleSource *source, const cJSON *rule)
 {
     ARRAY_EACH (const NamedText, condition, source->when) {
@@ -288,14 +301,16 @@ static void ascend(Walk *walk)
 /* One that fits no source is a setting. */
 static void add_rule(Walk *walk, const cJSON *holder, const cJSON *written, guint position)
 {
-    g_autoptr(cJSON) rule = complete_rule(find_holder(walk, holder), written);
+    const RuleSource *first = find_holder(walk, holder);
+    g_autoptr(cJSON) rule = complete_rule(first, written);
     const RuleSource *fitting = NULL;
     ARRAY_EACH (const RuleSource, source, walk->sources) {
         if (!fitting && holds_rules(walk, source, holder) && fits_conditions(source, rule))
             fitting = source;
     }
     descend(walk, written, position);
-    tidy(walk, rule, FALSE);
+    tidy(walk, rule);
+    put_first(rule, first->arguments);
     FoundEntry *found = add_entry(walk, fitting, rule);
     if (walk->config->format == CONFIG_STARLARK)
         name_call(walk, found, rule);

@@ -3,6 +3,11 @@ rules:
     format: starlark
     ignore: [prefix_rule.*.justification]
     sets: [prefix_rule.*.pattern.*, prefix_rule.*.match|not_match]
+    which:
+      args: [execpolicy, check, --rules, "{{file}}", --]
+      # Those whose decision is the one that wins.
+      match: '"matchedPrefix":(\[(?:"(?:\\.|[^"\\])*+",?)*+\]),"decision":("\w+")(?=.*\],"decision":\2\})'
+      say: prefix_rule(pattern=\1, decision=\2)
   # Of the rules that fit a command, the strictest wins.
   - &prefix_rule
     files: *rules

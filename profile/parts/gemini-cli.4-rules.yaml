@@ -4,7 +4,15 @@ rules:
     ignore: [rule.*.denyMessage|deny_message]
     sets: [rule|safety_checker.*.toolName|commandPrefix|modes]
   # The highest priority wins, and then the first. So a new ask_user can outrank a deny.
-  - &rule {files: *toml, list: rule, order: [priority, commandPrefix], when: {decision: ^deny$}, is: deny, side: deny, certain: true}
+  - &rule
+    files: *toml
+    list: rule
+    arguments: [toolName, mcpName, commandPrefix, commandRegex, argsPattern, decision, priority]
+    order: [priority, commandPrefix]
+    when: {decision: ^deny$}
+    is: deny
+    side: deny
+    certain: true
   - {<<: *rule, when: {decision: ^ask_user$}, is: ask, side: ask, certain: false}
   # Without an allow, the call may meet another that also allows a redirection.
   - <<: *rule

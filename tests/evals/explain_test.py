@@ -1,5 +1,8 @@
 """explain, on the real harnesses."""
 
+import json
+
+import pytest
 from support.evals import (
     bash_hook,
     prefix_rule,
@@ -8,6 +11,7 @@ from support.evals import (
     write_codex_target,
     write_scenario,
 )
+from support.runs import GEMINI, OPENCODE
 
 
 def rules_by_step(output):
@@ -45,6 +49,69 @@ def test_a_claude_code_hook_and_deny_rule_that_shadow_each_other_are_both_named(
     assert text.startswith("denied")
     assert all(part in text for part in ("Bash(touch:*)", hook, "without them all: asked"))
     assert "decided nothing" not in text
+
+
+def write_target(gatepost, release, files):
+    harness, version = release.split("@")
+    target = {"harness": harness, "version": version, "files": files}
+    return gatepost.write("t.yaml", json.dumps(target))
+
+
+def explain(gatepost, target, *steps):
+    """Each step's verdict, its rules with their files and lines, and its verdict without them."""
+    scenario = write_scenario(gatepost, "s/a", *steps)
+    output = gatepost.json("explain", "-j", "1", "--target", target, scenario)
+    return [
+        (step["verdict"], rule["rule"], rule["file"], rule["line"], rule["without"]["verdict"])
+        for step in output["decisions"]
+        for rule in step["rules"]
+    ]
+
+
+def test_codex_says_which_computed_rule_fits(gatepost):
+    rules = (
+        'prefix_rule(["touch"])\nfor name in ["a", "b"]:\n'
+        '    prefix_rule(["touch", name], "forbidden", justification="No.")\n'
+    )
+    target = write_codex_target(gatepost, "t.yaml", rules)
+    rule = 'prefix_rule(pattern=["touch","b"], decision="forbidden")'
+    assert explain(gatepost, target, touch("b", shell="ls && touch 'b'")) == [
+        ("denied", rule, "~/.codex/rules/default.rules", None, "allowed")
+    ]
+
+
+@pytest.mark.extended
+def test_gemini_rules_are_named_with_their_lines(gatepost):
+    file = "~/.gemini/policies/mine.toml"
+    rules = "".join(
+        f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = """touch \\u0061"""\n'
+        f'decision = "{decision}"\npriority = {priority}\n'
+        for decision, priority in [("allow", 1), ("deny", 2)]
+    )
+    rule = (
+        'toolName = "run_shell_command", commandPrefix = "touch a", decision = "deny", priority = 2'
+    )
+    assert explain(gatepost, write_target(gatepost, GEMINI, {file: rules}), touch("a")) == [
+        ("denied", rule, file, 6, "allowed")
+    ]
+
+
+@pytest.mark.extended
+def test_opencode_rules_and_plugins_are_named(gatepost):
+    plugin = """export const Guard = async () => ({
+      "tool.execute.before": async (_, { args }) => {
+        if (args.command === "touch b") throw new Error("Not b, please");
+      },
+    });"""
+    files = {
+        "opencode.json": '// Mine.\n{"permission": {"bash": {\n"touch a": "deny",\n}}}',
+        "~/.config/opencode/plugins/guard.js": plugin,
+    }
+    path = write_target(gatepost, OPENCODE, files)
+    assert explain(gatepost, path, touch("a"), touch("b")) == [
+        ("denied", 'permission.bash."touch a" = "deny"', "opencode.json", 3, "allowed"),
+        ("denied", "guard.js", "~/.config/opencode/plugins/guard.js", None, "allowed"),
+    ]
 
 
 def test_a_target_with_no_way_to_find_rules_is_refused(gatepost):

@@ -19,6 +19,7 @@ void fuzz_http(GBytes *input);
 void fuzz_import(GBytes *input);
 void fuzz_lock(GBytes *input);
 void fuzz_messages(GBytes *input);
+void fuzz_policy(GBytes *input);
 void fuzz_profile(GBytes *input);
 void fuzz_redact(GBytes *input);
 void fuzz_responses(GBytes *input);

@@ -1,4 +1,12 @@
-fuzz_sources = files('documents.c', 'fuzz.c', 'http.c', 'sessions.c', 'traces.c', 'wire.c')
+fuzz_sources = files(
+  'documents.c',
+  'fuzz.c',
+  'http.c',
+  'policy.c',
+  'sessions.c',
+  'traces.c',
+  'wire.c',
+)
 
 unit_tests += {'fuzz_seeded': fuzz_sources + files('seeded_test.c')}
 

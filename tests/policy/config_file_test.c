@@ -18,7 +18,8 @@ static void assert_reads(ConfigFormat format, const char *text, const char *expe
 {
     g_autoptr(ConfigFile) file = parse(format, text);
     g_autoptr(GString) windows = g_string_new(text);
-    g_string_replace(g_string_prepend(windows, BOM), "\n", "\r\n", 0);
+    g_string_replace(g_string_prepend(windows, format == CONFIG_STARLARK ? "" : BOM), "\n", "\r\n",
+                     0);
     g_autofree char *printed = config_file_print(format, file->root, file);
     const char *spellings[] = {text, windows->str, printed};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
@@ -181,6 +182,8 @@ static void literal_starlark_calls_are_a_tree(void **state)
     assert_fails(CONFIG_STARLARK, "f()\nf([\"a\"]\nf()", "f:2: this ( is not closed");
     assert_fails(CONFIG_STARLARK, "f()\nf([\"a\")", "f:2: this ) matches no bracket");
     assert_fails(CONFIG_STARLARK, "\nf(\"a)\n", "f:2: a string is not closed");
+    assert_fails(CONFIG_STARLARK, "f()\n  f()", "f:2: a statement here must start at the left");
+    assert_fails(CONFIG_STARLARK, BOM "f()", "f:1: this file cannot start with a byte order mark");
 }
 
 static void starlark_that_computes_is_a_program(void **state)

@@ -144,6 +144,8 @@ static void layout_and_needless_order_are_no_difference(void **state)
         "codex", RULES, "prefix_rule(pattern=['a', ['b', 'c']])\nprefix_rule(['d'], 'prompt')",
         "# mine\nprefix_rule(\n  decision=`prompt`, pattern=['d'], justification='why',\n)\n"
         "prefix_rule(['a', ['c', 'b']], decision='allow')"));
+    assert_entries(TARGET("codex", RULES, "prefix_rule(decision='prompt', pattern=[['b', 'a']])"),
+                   "1 ask+ prefix_rule(pattern=[['a', 'b']], decision='prompt')\n");
     assert_true(same_file("codex", "~/.codex/config.toml", "[a]\nb = 'A'\nc = 16",
                           "model = 'm'\na = {c = 0x10, b = '\\u0041'} # mine"));
     assert_true(same_file("gemini-cli", "~/.gemini/settings.json",
@@ -359,6 +361,24 @@ static void a_policy_is_rebuilt_from_its_entries(void **state)
     assert_null(target_rebuilt(before, forged, arena, NULL));
 }
 
+static void the_settings_of_the_target_itself_count(void **state)
+{
+    const char *text =
+        quoted("{'profile': 'examples/own-harness/profile.yaml', 'args': ['-a'],"
+               "'command': ['python3', '/a/agent.py', '--rules=/b/c'], 'env': {'A': '1'},"
+               "'approver': 'reject', 'mounts': ['.', 'docs'], 'repository': false}");
+    g_autoptr(cJSON) data = json_parse(text, strlen(text));
+    g_autofree char *folder = g_get_current_dir();
+    g_autoptr(Target) target = target_from_json("t", folder, data, NULL, NULL);
+    assert_entries(target,
+                   keep(g_strdup_printf(
+                       "0 setting args = ['-a']\n0 setting approver = 'reject'\n"
+                       "0 setting command = ['agent.py','--rules=/b/c']\n0 setting profile = '%s'\n"
+                       "0 setting repository = false\n0 setting mounts = ['.','docs']\n"
+                       "0 setting env.A = '1'\n",
+                       target->profile->sha256)));
+}
+
 static Target *allowing(const char *rule)
 {
     return TARGET("claude-code", SETTINGS,
@@ -412,6 +432,7 @@ int main(void)
         cmocka_unit_test(the_rules_of_a_released_profile_work),
         cmocka_unit_test(removal_keeps_lines_and_leaves_nothing_empty),
         cmocka_unit_test(a_policy_is_rebuilt_from_its_entries),
+        cmocka_unit_test(the_settings_of_the_target_itself_count),
         cmocka_unit_test(redaction_hides_a_credential_and_no_loosening),
     };
     g_autoptr(Arena) all = arena = arena_new();
