@@ -18,7 +18,7 @@ def test_a_temporary_folder_that_is_noexec_is_named(gatepost):
     done = subprocess.run(words, env=gatepost.env, capture_output=True, text=True, check=False)
 
     assert done.returncode == 3
-    assert f"{gatepost.env['TMPDIR']} is mounted noexec" in done.stdout + done.stderr
+    assert f"{gatepost.env['TMPDIR']} is mounted noexec" in " ".join(done.stdout.split())
 
 
 def test_a_start_is_tried_again_if_a_file_is_gone_just_then(gatepost):
