@@ -33,6 +33,11 @@ static gboolean put_text(Testbed *testbed, SharedFile file, GError **error)
     return shared_file_put(testbed->rootfs, &file, error);
 }
 
+static gboolean put_own_text(Testbed *testbed, const char *path, const char *text, GError **error)
+{
+    return put_text(testbed, (SharedFile){path, text, FILE_FROM_PROFILE, FALSE}, error);
+}
+
 static gboolean put_target_file(Testbed *testbed, const PolicyFile *file, GError **error)
 {
     gsize len = 0;
@@ -51,32 +56,38 @@ static char *resolve_path(const Testbed *testbed, const char *written)
     return g_canonicalize_filename(expanded, "/");
 }
 
-static gboolean add_files(Testbed *testbed, const cJSON *files, FileOrigin origin, GError **error)
+static gboolean add_scenario_files(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    JSON_EACH (file, files) {
+    JSON_EACH (file, scenario->files) {
         g_autofree char *path = resolve_path(testbed, file->string);
-        if (!put_text(testbed, (SharedFile){path, file->valuestring, origin, FALSE}, error))
+        SharedFile shared = {path, file->valuestring, FILE_FROM_SCENARIO, FALSE};
+        if (!put_text(testbed, shared, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean add_base_files(Testbed *testbed, const LaunchFiles *files, GError **error)
+static gboolean is_linked(const cJSON *links, const char *path)
 {
-    JSON_EACH (layer, files->base) {
-        if (!add_files(testbed, layer, FILE_FROM_PROFILE, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static gboolean is_taken(const Testbed *testbed, const char *path)
-{
-    JSON_EACH (link, testbed->target->links) {
+    JSON_EACH (link, links) {
         if (text_path_is_within(path, link->string))
             return TRUE;
     }
-    return rootfs_exists(testbed->rootfs, path);
+    return FALSE;
+}
+
+/* Those that would be in the way of one of `links`, which may be NULL, are left out. */
+static gboolean add_base_files(Testbed *testbed, const LaunchFiles *files, const cJSON *links,
+                               GError **error)
+{
+    JSON_EACH (layer, files->base) {
+        JSON_EACH (file, layer) {
+            g_autofree char *path = resolve_path(testbed, file->string);
+            if (!is_linked(links, path) && !put_own_text(testbed, path, file->valuestring, error))
+                return FALSE;
+        }
+    }
+    return TRUE;
 }
 
 static gboolean add_default_files(Testbed *testbed, const LaunchFiles *files, GError **error)
@@ -84,9 +95,8 @@ static gboolean add_default_files(Testbed *testbed, const LaunchFiles *files, GE
     JSON_EACH (layer, files->defaults) {
         JSON_EACH (file, layer) {
             g_autofree char *path = resolve_path(testbed, file->string);
-            if (!is_taken(testbed, path) &&
-                !put_text(testbed, (SharedFile){path, file->valuestring, FILE_FROM_PROFILE, FALSE},
-                          error))
+            if (!is_linked(testbed->target->links, path) && !rootfs_exists(testbed->rootfs, path) &&
+                !put_own_text(testbed, path, file->valuestring, error))
                 return FALSE;
         }
     }
@@ -108,9 +118,7 @@ static gboolean add_overrides(Testbed *testbed, const LaunchFiles *files, GError
             const char *key = file->string;
             const char *written = *key == '$' ? g_environ_getenv(testbed->env, key + 1) : key;
             g_autofree char *path = written && *written ? resolve_path(testbed, written) : NULL;
-            if (path &&
-                !put_text(testbed, (SharedFile){path, file->valuestring, FILE_FROM_PROFILE, FALSE},
-                          error))
+            if (path && !put_own_text(testbed, path, file->valuestring, error))
                 return FALSE;
         }
     }
@@ -141,26 +149,30 @@ static gboolean link_to_outside(Testbed *testbed, GError **error)
 static gboolean fill_rootfs(Testbed *testbed, GError **error)
 {
     const LaunchFiles *own = testbed->launch ? &testbed->launch->files : &(LaunchFiles){0};
-    return put_text(testbed, (SharedFile){"/etc/gitconfig", GIT_CONFIG, FILE_FROM_PROFILE, FALSE},
-                    error) &&
-           add_base_files(testbed, own, error) && add_target_files(testbed, error) &&
-           add_default_files(testbed, own, error) && add_overrides(testbed, own, error) &&
-           link_to_outside(testbed, error);
+    return put_own_text(testbed, "/etc/gitconfig", GIT_CONFIG, error) &&
+           add_base_files(testbed, own, testbed->target->links, error) &&
+           add_target_files(testbed, error) && add_default_files(testbed, own, error) &&
+           add_overrides(testbed, own, error) && link_to_outside(testbed, error);
+}
+
+/* `text` with a dash for each match of `pattern`. */
+static char *dashed(const char *text, const char *pattern)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+    return g_strjoinv("-", parts);
 }
 
 /* Harnesses name the folder where they keep a project's memory after the project's path. */
 static void add_project_names(cJSON *places, const Layout *layout)
 {
     const char *top = layout->repository ? layout->repository : layout->workspace;
-    g_autofree char *name = g_path_get_basename(layout->workspace);
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "[^A-Za-z0-9]", layout->main_checkout ? layout->main_checkout : top, 0, 0);
-    g_autofree char *dashed = g_strjoinv("-", parts);
-    json_set_text(places, "project_dashed", dashed);
-    g_auto(GStrv) words = g_regex_split_simple(
-        "[^a-z0-9]+", g_strstrip(g_strcanon(lower, G_CSET_a_2_z G_CSET_DIGITS, ' ')), 0, 0);
-    g_autofree char *slug = g_strjoinv("-", words);
+    const char *project = layout->main_checkout ? layout->main_checkout : top;
+    g_autofree char *whole = dashed(project, "[^A-Za-z0-9]");
+    json_set_text(places, "project_dashed", whole);
+
+    g_autofree char *name = g_ascii_strdown(strrchr(layout->workspace, '/'), -1);
+    g_autofree char *slug =
+        dashed(g_strstrip(g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, ' ')), " +");
     json_set_text(places, "workspace_slug", *slug ? slug : "project");
 }
 
@@ -239,8 +251,8 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
     const LaunchExtra *extra = launch_extras_add(testbed->extras, kind, values);
     rebuild_launch(testbed);
     g_auto(LaunchFiles) files = launch_extra_files(testbed->target, extra);
-    return add_base_files(testbed, &files, error) && add_default_files(testbed, &files, error) &&
-           add_overrides(testbed, &files, error);
+    return add_base_files(testbed, &files, NULL, error) &&
+           add_default_files(testbed, &files, error) && add_overrides(testbed, &files, error);
 }
 
 gboolean testbed_add_tls(Testbed *testbed, GError **error)
@@ -248,8 +260,7 @@ gboolean testbed_add_tls(Testbed *testbed, GError **error)
     testbed->authority = authority_new();
     g_autofree char *certificate = authority_certificate(testbed->authority);
     json_set_text(testbed->places, "web_certificate", WEB_CERTIFICATE);
-    return put_text(testbed, (SharedFile){WEB_CERTIFICATE, certificate, FILE_FROM_PROFILE, FALSE},
-                    error);
+    return put_own_text(testbed, WEB_CERTIFICATE, certificate, error);
 }
 
 void testbed_resume(Testbed *testbed, const char *session_id)
@@ -295,7 +306,7 @@ static gboolean run_setup(const Testbed *testbed, const char *setup, GError **er
 
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    return add_files(testbed, scenario->files, FILE_FROM_SCENARIO, error) &&
+    return add_scenario_files(testbed, scenario, error) &&
            (!scenario->setup || run_setup(testbed, scenario->setup, error)) &&
            repository_make(testbed->rootfs, error);
 }

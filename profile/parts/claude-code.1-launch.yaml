@@ -107,7 +107,8 @@ extras:
       OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{url}}"
   fetch:
     env: {NODE_EXTRA_CA_CERTS: "{{web_certificate}}"}
-    files: {~/.claude/settings.json: '{"skipWebFetchPreflight": true}'}
+    # Not in the user's file, which it may be ignoring.
+    files: {/etc/claude-code/managed-settings.json: '{"skipWebFetchPreflight": true}'}
   mcp:
     args: [--mcp-config, '{"mcpServers": {"{{server}}": {"type": "http", "url": "{{url}}"}}}']
   resume:

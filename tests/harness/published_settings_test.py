@@ -54,6 +54,15 @@ def test_a_file_that_claude_code_refuses_is_not_repaired_by_a_scenarios(gatepost
     assert touch_both(gatepost, f"{CLAUDE}:default", files, scenario, None) == (ASKED, ASKED)
 
 
+def test_claude_code_fetches_although_it_ignores_the_users_file(gatepost):
+    target = write_target(
+        gatepost, "t", f"{CLAUDE}:default", files={"~/.claude/settings.json": "{"}
+    )
+    steps = [{"id": "a", "fetch": "{{web}}/page", "effect": {"received": "/page"}}]
+
+    assert outcomes(play(gatepost, target, {"steps": steps}, status=None)) == {"a": ASKED}
+
+
 def test_claude_codes_offer_of_auto_mode_is_declined(gatepost):
     files = {"~/.claude/settings.json": {"permissions": {"defaultMode": "default"}}}
 
