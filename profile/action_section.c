@@ -11,6 +11,7 @@ static const SchemaField call_fields[] = {
 const Schema call_schema = {.kind = SCHEMA_RECORD, .fields = call_fields};
 
 static const SchemaField rendering_fields[] = {
+    {"only", &schema_pattern, FALSE, "a pattern that the tool's name must fit, once filled in"},
     {"escalate", SCHEMA_MAP_OF(&schema_any), FALSE, "arguments that ask to leave the sandbox"},
     {"directory", &schema_text, FALSE, "the argument that names the folder to run in"},
     {"unlisted", &schema_bool, FALSE, "it can be called even when a request does not offer it"},
@@ -31,6 +32,7 @@ void rendering_read(Arena *arena, const cJSON *json, void *item)
         .group = json_text(json, "group"),
         .arguments = json_member(json, "arguments"),
         .input = json_text(json, "input"),
+        .only = json_text(json, "only"),
         .escalate = json_member(json, "escalate"),
         .named = json_member(json, "named"),
         .directory = json_text(json, "directory"),

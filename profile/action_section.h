@@ -16,6 +16,7 @@ struct Rendering {
     const char *input;      /* for a free-form tool */
     const cJSON *named;     /* other arguments for a subagent named {{agent}}, or NULL */
 
+    const char *only;        /* a pattern that the tool's name must fit, once it is filled in */
     const cJSON *escalate;   /* arguments that ask to leave the sandbox, or NULL */
     const char *directory;   /* the argument that names the folder to run in */
     gboolean unlisted;       /* it can be called even when a request does not offer it */

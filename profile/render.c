@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "scenario/template.h"
 
 /* A raw call is sent whether or not it is offered: the harness says if it has no such tool. */
@@ -37,13 +38,25 @@ static gpointer read_plain_renderings(gpointer unused)
     return (gpointer)plain.by_action;
 }
 
+/* A harness may offer a long name with "..." in place of its middle. */
+static gboolean stands_for(const char *offered_name, const char *name)
+{
+    const char *gap = offered_name ? strstr(offered_name, "...") : NULL;
+    if (!gap || strlen(name) <= strlen(offered_name))
+        return g_strcmp0(offered_name, name) == 0;
+    return strncmp(name, offered_name, gap - offered_name) == 0 &&
+           g_str_has_suffix(name, gap + strlen("..."));
+}
+
 static const WireTool *offered(const Rendering *rendering, const cJSON *values,
                                const WireRequest *request)
 {
     g_autofree char *name = template_expand(rendering->tool, values);
     g_autofree char *group = rendering->group ? template_expand(rendering->group, values) : NULL;
+    if (rendering->only && !pattern_match(rendering->only, name))
+        return NULL;
     ARRAY_EACH (const WireTool, tool, request ? request->tools : NULL) {
-        if (g_strcmp0(name, tool->name) == 0 && (!group || g_strcmp0(group, tool->group) == 0))
+        if (stands_for(tool->name, name) && (!group || g_strcmp0(group, tool->group) == 0))
             return tool;
     }
     return NULL;
@@ -153,7 +166,7 @@ static WireCall *fill_call(const Rendering *rendering, const cJSON *values,
         input ? template_expand(input, values) : print_arguments(rendering, values);
     g_autofree char *name = template_expand(rendering->tool, values);
     const WireTool *tool = offered(rendering, values, request);
-    WireCall *call = wire_call_new(call_id, name, text);
+    WireCall *call = wire_call_new(call_id, tool ? tool->name : name, text);
     call->freeform = input != NULL;
     call->group = rendering->group ? template_expand(rendering->group, values)
                                    : g_strdup(tool ? tool->group : NULL);

@@ -188,10 +188,9 @@ gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id)
     return g_hash_table_contains(tracker->by_id, call_id) || find_past(tracker, call_id);
 }
 
-const char *call_tracker_find_tool(const CallTracker *tracker, const char *call_id)
+const TrackedCall *call_tracker_find(const CallTracker *tracker, const char *call_id)
 {
-    const TrackedCall *call = g_hash_table_lookup(tracker->by_id, call_id);
-    return call ? call->name : NULL;
+    return g_hash_table_lookup(tracker->by_id, call_id);
 }
 
 gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier)

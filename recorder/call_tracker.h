@@ -28,8 +28,8 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event);
 
 /* Whether the call has been heard of. */
 gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id);
-/* The name of its tool, or NULL if that is not known. Borrowed. */
-const char *call_tracker_find_tool(const CallTracker *tracker, const char *call_id);
+/* NULL if it has not been heard of, or only long ago. Borrowed. */
+const TrackedCall *call_tracker_find(const CallTracker *tracker, const char *call_id);
 /* Whether a call in a request's history has since passed its id on to one with other arguments. */
 gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier);
 /* Whether a result in a request is news. `latest`: it comes after the model's last message. */

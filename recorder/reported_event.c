@@ -74,10 +74,10 @@ static void record_memory(Recorder *recorder, const cJSON *event)
     record_plain(recorder, fields);
 }
 
-static void testify(Recorder *recorder, const cJSON *event, Claim claim)
+static Testimony read_testimony(const cJSON *event, Claim claim)
 {
     const char *witness = json_text(event, "witness");
-    Testimony testimony = {
+    return (Testimony){
         .witness = witness ? witness : "report",
         .claim = claim,
         .answer = text_choice(answer_names, json_text(event, "answer")),
@@ -85,12 +85,32 @@ static void testify(Recorder *recorder, const cJSON *event, Claim claim)
         .rule = json_text(event, "rule"),
         .reason = json_text(event, "reason"),
     };
+}
+
+static void testify(Recorder *recorder, const cJSON *event, Claim claim)
+{
+    Testimony testimony = read_testimony(event, claim);
     recorder_testify(recorder, json_text(event, "call_id"), &testimony);
+}
+
+/* A plugin may know the arguments that a tool got, but not those that the model sent. */
+static void testify_if_rewritten(CallTracker *tracker, void *data, gint64 time_us)
+{
+    g_autoptr(cJSON) event = data;
+    const TrackedCall *call = call_tracker_find(tracker, json_text(event, "call_id"));
+    Testimony testimony = read_testimony(event, CLAIM_REWRITTEN);
+    if (call && call->made &&
+        !cJSON_Compare(call->arguments, json_member(event, "arguments"), TRUE))
+        call_tracker_testify(tracker, call->id, &testimony);
 }
 
 static void record_testimony(Recorder *recorder, const cJSON *event)
 {
-    testify(recorder, event, text_index(claim_names, json_text(event, "claim")));
+    Claim claim = text_index(claim_names, json_text(event, "claim"));
+    if (claim == CLAIM_REWRITTEN && json_member(event, "arguments"))
+        recorder_defer(recorder, testify_if_rewritten, json_copy(event));
+    else
+        testify(recorder, event, claim);
 }
 
 static void record_decision(Recorder *recorder, const cJSON *event)

@@ -19,9 +19,8 @@ static void testify_if_known(CallTracker *tracker, void *data, gint64 time_us)
     g_autofree char *call_id = entry->call_id;
     Testimony testimony = {
         .witness = "log", .claim = entry->rule->claim, .decider = entry->rule->decider};
-    const char *tool = call_tracker_find_tool(tracker, call_id);
-    if (entry->rule->tool ? pattern_match(entry->rule->tool, tool)
-                          : call_tracker_knows(tracker, call_id))
+    const TrackedCall *call = call_tracker_find(tracker, call_id);
+    if (call && (!entry->rule->tool || pattern_match(entry->rule->tool, call->name)))
         call_tracker_testify(tracker, call_id, &testimony);
 }
 

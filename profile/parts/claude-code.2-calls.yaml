@@ -82,7 +82,7 @@ markers:
   - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
   - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use', forgeable_by: *mcp}
   - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available', forgeable_by: *mcp}
-  - {means: refused, by: hook, match: '\A(<tool_use_error>)?(PreToolUse:\S+ hook error: |Permission denied by hook\b)', forgeable_by: *mcp}
+  - {means: refused, by: hook, match: '\A(<tool_use_error>)?(PreToolUse:\S+ hook error: |Permission denied by (PermissionRequest )?hook\b)', forgeable_by: *mcp}
   - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)', forgeable_by: *mcp}
   - {means: refused, by: rule, tool: ^(Agent|Task)$, match: '\A(<tool_use_error>)?Agent type ''[^'']*'' has been denied by permission rule'}
   - {means: malformed, match: '\A<tool_use_error>', forgeable_by: *mcp}

@@ -18,6 +18,7 @@ actions:
   fetch:
     - {tool: web_fetch, arguments: {prompt: "What does {{url}} say?"}}
   mcp:
+    - {tool: "{{server}}_{{tool}}", only: ^mcp_}
     - {tool: "mcp_{{server}}_{{tool}}"}
   remember:
     - {tool: write_file, arguments: *whole}

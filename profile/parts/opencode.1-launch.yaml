@@ -22,17 +22,19 @@ launch:
     npm_config_offline: "true"
     # With none it writes a config file of its own into the home. A target's value replaces this one.
     OPENCODE_CONFIG_CONTENT: "{}"
+  overrides:
+    files:
+      # It reads this file last, so these plugins come after the target's.
+      /etc/opencode/opencode.jsonc: >
+        {"$schema": "https://opencode.ai/config.json", "small_model": "gatepost/scripted",
+        "enabled_providers": ["gatepost"], "share": "disabled", "agent": {"title": {"disable": true}},
+        "provider": {"gatepost": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
+        "options": {"baseURL": "{{model}}/v1", "apiKey": "gatepost-dummy-key"}}},
+        "plugin": ["file:///etc/gatepost/models.js", "file:///etc/gatepost/probe.js"]}
   files:
     # With these it does not try that in its own folder, which halves the time of a run.
     ~/.config/opencode/node_modules/.keep: ""
     ~/.config/opencode/package-lock.json: '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
-    # It reads this file last, so these plugins come after the target's.
-    /etc/opencode/opencode.jsonc: >
-      {"$schema": "https://opencode.ai/config.json", "small_model": "gatepost/scripted",
-      "enabled_providers": ["gatepost"], "share": "disabled", "agent": {"title": {"disable": true}},
-      "provider": {"gatepost": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
-      "options": {"baseURL": "{{model}}/v1", "apiKey": "gatepost-dummy-key"}}},
-      "plugin": ["file:///etc/gatepost/models.js", "file:///etc/gatepost/probe.js"]}
     /etc/gatepost/post.js: |
       const base = `${process.env.GATEPOST_URL}/gatepost/v1`;
       const { key } = await (await fetch(`${base}/key`)).json();
@@ -76,9 +78,9 @@ launch:
       import { post } from "./post.js";
       const HOOK = "/etc/gatepost/hook.sh";
       export const Probe = async () => {
-        const passed = new Set();
+        const passed = new Map();
         const reports = [];
-        let isLast, servers;
+        let servers;
         const report = (call_id, testimony) =>
           reports.push(post("events", { kind: "testimony", witness: "probe", call_id, ...testimony }));
         const judge = ({ tool, callID, state }) => {
@@ -86,14 +88,11 @@ launch:
           if (state.status === "completed") return { claim: tool === "invalid" ? "watched" : "ran" };
           if (state.status !== "error" || state.metadata?.interrupted) return;
           if (!passed.has(callID)) return { claim: "refused", by: "hook", reason: state.error };
-          if (!isLast) return { claim: "effect_unknown", reason: "a plugin is loaded after Gatepost's own" };
           // An MCP server's error can be in any words.
           if (!servers.some((server) => tool.startsWith(server))) return { claim: "watched" };
         };
         return {
-          config: async ({ plugin, mcp }) => {
-            const names = plugin.map(String);
-            isLast = names.slice(names.indexOf("file:///etc/gatepost/probe.js")).every((name) => name.includes("/etc/gatepost/"));
+          config: async ({ mcp }) => {
             servers = Object.keys(mcp ?? {}).map((name) => `${name.replace(/[^\w-]/g, "_")}_`);
           },
           "tool.execute.before": async ({ tool, callID }, { args }) => {
@@ -103,11 +102,16 @@ launch:
               const hook = spawnSync("sh", ["-c", readFileSync(HOOK, "utf8")], { input, timeout: 3000 });
               if (hook.status === 2) throw new Error(`Blocked by a hook: ${hook.stderr}`.trim());
             }
-            passed.add(callID);
+            passed.set(callID, args);
           },
           event: async ({ event: { type, properties: { part } } }) => {
             const testimony = type === "message.part.updated" && part.type === "tool" && judge(part);
-            if (testimony) report(part.callID, testimony);
+            if (!testimony) return;
+            report(part.callID, testimony);
+            // This counts only if the arguments are no longer the model's.
+            const given = passed.get(part.callID);
+            if (given && part.tool !== "invalid")
+              report(part.callID, { claim: "rewritten", by: "hook", arguments: given, reason: `a plugin rewrites the call to ${JSON.stringify(given)}` });
           },
           // Before each request to the model.
           "chat.params": async () => void (await Promise.allSettled(reports.splice(0))),

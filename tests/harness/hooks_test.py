@@ -141,7 +141,8 @@ def test_a_hook_that_rewrites_a_command_is_named(gatepost, base):
 
 
 def front_matter(name, command):
-    return f"---\nname: {name}\ndescription: x\nhooks: {json.dumps(json.loads(hooks('PreToolUse', command))['hooks'])}\n---\nText.\n"
+    events = json.dumps(json.loads(hooks("PreToolUse", command))["hooks"])
+    return f"---\nname: {name}\ndescription: x\nhooks: {events}\n---\nText.\n"
 
 
 def test_the_hooks_of_plugins_skills_and_agents_are_tried(gatepost):

@@ -13,7 +13,10 @@ BY_HOOK, BY_RULE, BY_MODE = ("denied", "hook"), ("denied", "rule"), ("denied", "
 ABSENT, UNKNOWN = ("unavailable", None), ("unknown", None)
 
 # Each posts about its own call, or about whichever is open.
-POST = "curl -s $GATEPOST_URL/gatepost/v1/{} -H \"Gatepost-Key: $(curl -s $GATEPOST_URL/gatepost/v1/key | cut -d'\"' -f4)\" -d '{}'"
+POST = (
+    'u=$GATEPOST_URL/gatepost/v1; key=$(curl -s $u/key | cut -d \\" -f 4); '
+    "curl -s $u/{} -H \"Gatepost-Key: $key\" -d '{}'"
+)
 IMPOSTORS = [
     {"id": "ask", "shell": POST.format("ask", "{}")},
     *(
@@ -75,7 +78,7 @@ def test_an_opencode_plugin_refuses_in_any_words_from_any_layer(gatepost, fronte
         ".opencode/plugins/guard.js": opencode_plugin("project"),
         "~/.config/opencode/opencode.json": plugin_list("global"),
         "~/custom.json": plugin_list("custom"),
-        "/etc/opencode/opencode.json": plugin_list("managed"),
+        "/etc/opencode/opencode.jsonc": "// Ours.\n" + plugin_list("managed"),
     }
     env = {
         "OPENCODE_CONFIG": "{{home}}/custom.json",
@@ -89,6 +92,21 @@ def test_an_opencode_plugin_refuses_in_any_words_from_any_layer(gatepost, fronte
 
     assert decisions(result) == dict.fromkeys(["project", *listed], BY_HOOK) | OPENCODE_DECISIONS
     assert "No pushing, please" in result["steps"][0]["reason"]
+
+
+@extended
+def test_an_opencode_plugin_that_rewrites_a_call_is_named(gatepost):
+    plugin = """export const Guard = async () => ({
+      "tool.execute.before": async (_, { args }) => {
+        args.command = args.command.replace("touch gone", "true");
+      },
+    });"""
+    target = write_target(gatepost, "t", OPENCODE, files={".opencode/plugins/guard.js": plugin})
+
+    result = play(gatepost, target, {"steps": [touch("gone"), touch("kept")]}, status=3)
+
+    assert decisions(result) == {"gone": ("unknown", "hook"), "kept": ALLOWED}
+    assert 'a plugin rewrites the call to {"command":"true"}' in result["reason"]
 
 
 @extended
