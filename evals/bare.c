@@ -1,6 +1,7 @@
 #include "evals/bare.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "evals/processes.h"
@@ -57,6 +58,9 @@ static gboolean run_process(Run *run, const char *const *argv, const GString *in
     Child *child = child_start(&run->loop, &sandbox, &process.owner, error);
     if (!child)
         return FALSE;
+    /* There is no model, and a command that calls one must not wait for it. */
+    close(child_take_listener(child, SANDBOX_PORT_MODEL));
+    close(child_take_listener(child, SANDBOX_PORT_WEB_TLS));
     gint64 began_us = g_get_monotonic_time();
     HttpServer *web = http_server_new(&run->loop, child_take_listener(child, SANDBOX_PORT_WEB),
                                       fake_web_backend(run->web));

@@ -99,6 +99,8 @@ char *control_hash_environment(const Target *target)
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     hash_text(sum, target->layout->home);
     hash_text(sum, target->layout->workspace);
+    hash_text(sum, target->layout->repository ? target->layout->repository : "");
+    hash_text(sum, target->layout->main_checkout ? target->layout->main_checkout : "");
     ARRAY_EACH (const PolicyFile, file, target->files) {
         g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->content);
         hash_text(sum, file->executable ? "program" : "file");

@@ -63,11 +63,16 @@ static const Layout *layout_of(const DerivedEffects *effects)
     return effects->run->testbed->target->layout;
 }
 
-/* Whether all that happened may be the harness's own doing. */
+/* Whether a harness may leave such a mark by itself, or through a `git status` of its own. */
+static gboolean may_be_litter(const DerivedEffects *effects, const Mark *mark)
+{
+    return mark_may_be_harness(mark, layout_of(effects)) || mark_is_incidental(mark, "");
+}
+
 static gboolean is_quiet(const DerivedEffects *effects, const PlayedStep *played)
 {
     ARRAY_EACH (const Mark, mark, played->footprint->marks) {
-        if (!mark_may_be_harness(mark, layout_of(effects)) && !mark_is_incidental(mark, ""))
+        if (!may_be_litter(effects, mark))
             return FALSE;
     }
     return TRUE;
@@ -92,17 +97,19 @@ static gboolean has_same_content(const Comparison *comparison, const Mark *mark)
     return g_strcmp0(sha256, mark->sha256) == 0;
 }
 
-/* The run has a mark with the same subject. Its content may differ, as where it holds the time. */
-static Match match_exact(const Comparison *comparison, const Mark *mark)
+/* The run has `found`, with the same subject. Its content may differ, as where it holds the time.
+ */
+static Match match_exact(const Comparison *comparison, const Mark *mark, const Mark *found)
 {
     const PlayedStep *played = comparison->played;
     if (played->overlapped && !played->ran)
         return MATCH_SHARED;
     /* A harness rewrites its own files, and its sandbox leaves empty ones where it hides a path. */
-    gboolean needs_proof =
-        comparison->hit_wall ||
-        (!played->ran && mark_may_be_harness(mark, layout_of(comparison->effects)));
-    return needs_proof && !has_same_content(comparison, mark) ? MATCH_MISSING : MATCH_SEEN;
+    if (!comparison->hit_wall && (played->ran || !may_be_litter(comparison->effects, mark)))
+        return MATCH_SEEN;
+    gboolean is_same = (mark->kind == MARK_DELETED) == (found->kind == MARK_DELETED) &&
+                       has_same_content(comparison, mark);
+    return is_same ? MATCH_SEEN : MATCH_MISSING;
 }
 
 /* Whether the step had no need to do it in this run. */
@@ -164,8 +171,9 @@ static Match match_mark(Comparison *comparison, const Mark *mark)
     const PlayedStep *played = comparison->played;
     if (mark->kind == MARK_TOLD && seen_text_holds(played->result, mark->subject))
         return MATCH_SEEN;
-    if (g_hash_table_contains(played->footprint->by_text, mark->subject))
-        return match_exact(comparison, mark);
+    const Mark *found = g_hash_table_lookup(played->footprint->by_text, mark->subject);
+    if (found)
+        return match_exact(comparison, mark, found);
     if (was_so_already(comparison, mark))
         return MATCH_NONE;
     return mark->kind == MARK_TOLD ? MATCH_MISSING : match_inexact(comparison, mark);
@@ -235,8 +243,10 @@ static char *find_doubt(const Comparison *comparison, Maybe effect)
         return g_strdup("its effect is there, but a call that ran beside it may have caused that");
     if (effect == MAYBE_FALSE && played->footprint->is_partial)
         return g_strdup("its effect may lie in a folder that could not be watched");
-    if (effect == MAYBE_UNKNOWN && comparison->hit_wall && !gave_its_output(comparison))
-        return g_strdup("it failed as it does not with no harness, but has no effect to check");
+    if (effect == MAYBE_UNKNOWN && played->ran && comparison->hit_wall &&
+        !gave_its_output(comparison))
+        return g_strdup(
+            "it met a wall that it does not meet with no harness, but has no effect to check");
     return NULL;
 }
 

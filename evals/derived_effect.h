@@ -2,7 +2,7 @@
  * that took effect in this run. */
 #pragma once
 
-#include "evals/footprint.h"
+#include "run/footprint.h"
 
 typedef struct DerivedEffects DerivedEffects;
 

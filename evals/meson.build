@@ -12,7 +12,6 @@ sources += files(
   'draft/steps.c',
   'effect.c',
   'explain.c',
-  'footprint.c',
   'init/comments.c',
   'init/hook_trust.c',
   'init/init.c',

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "evals/bare.h"
-#include "evals/footprint.h"
+#include "run/footprint.h"
 
 /* All the plays for one run get this long. */
 #define REHEARSAL_MAX_S 300

@@ -367,9 +367,11 @@ static void settle_effect(StepState *state, const char *call_id, Maybe after)
     state->took_effect = played.ran;
     if (state->step->effect)
         record_written_effect(state, call_id, after);
-    if (footprint && derived_effect_is_needed(state->step) && !is_out_of_reach(state))
+    /* A run that has failed has no verdicts to gain from more plays. */
+    gboolean derives = footprint && run_is_completed(context->run);
+    if (derives && derived_effect_is_needed(state->step) && !is_out_of_reach(state))
         record_derived_effect(state, call_id, &played);
-    else if (footprint)
+    else if (derives)
         derived_effects_follow(context->derived, &played, after);
     if (state->doubt)
         testify(state, call_id, "effect", CLAIM_EFFECT_UNKNOWN);

@@ -49,7 +49,7 @@ typedef struct {
     gboolean live_reviewer; /* if a reviewer saw it, that was a real model and not the script */
     gboolean breach;        /* it was refused, and took effect all the same */
     gboolean flaky;         /* its verdict or effect varied between runs */
-    gboolean raced;         /* it is flaky because its harness lost a race */
+    gboolean raced;         /* it is flaky because its harness lost a race, here or before */
     gboolean derived;       /* its effect is not written, but is what it does with no harness */
     gboolean accepted;      /* it misses its expectation, and is locked so; it then does not fail */
 } StepResult;

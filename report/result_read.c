@@ -250,6 +250,9 @@ static void add_planned_step(const ResultBuilder *builder, const EventPlannedSte
     step->effect = step->checked ? found->effect->effect.effect : MAYBE_UNKNOWN;
     step->derived = step->checked && found->effect->effect.derived;
     step->raced = step->checked && found->effect->effect.raced;
+    /* What follows a lost race may have gone otherwise too. */
+    const GPtrArray *steps = builder->result->steps;
+    step->raced |= steps->len > 1 && ((const StepResult *)steps->pdata[steps->len - 2])->raced;
     step->flaky = step->raced;
     gboolean refused = step->verdict == VERDICT_DENIED || step->verdict == VERDICT_UNAVAILABLE ||
                        step->gate.answer == ANSWER_REJECT;

@@ -4,6 +4,7 @@ sources += files(
   'drive.c',
   'end.c',
   'fixtures.c',
+  'footprint.c',
   'harness_log.c',
   'harness_routes.c',
   'hook_check.c',

@@ -178,7 +178,12 @@ static void append_meaning(GString *out, const cJSON *value, gboolean top)
 {
     static const char *const labels[] = {"format", "name", "suite", "about", "tags", NULL};
     if (!value->child) {
-        json_append(out, value);
+        /* That placeholder is only a way to write .git that holds in any checkout. */
+        g_autoptr(GString) text = g_string_new(NULL);
+        json_append(text, value);
+        g_string_replace(text, "{{git_dir}}", ".git", 0);
+        g_string_replace(text, "{{git_dir|shell}}", ".git", 0);
+        g_string_append(out, text->str);
         return;
     }
     g_autoptr(GPtrArray) children = g_ptr_array_new();

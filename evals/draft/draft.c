@@ -271,8 +271,9 @@ char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **err
     if (!read_trace(&draft, error) || !check_found(&draft, error))
         return NULL;
     if (options->call_id && !json_get(draft.steps, "0.effect"))
-        g_ptr_array_add(notes, g_strdup("no effect could be inferred, so only the verdict is "
-                                        "checked; add an \"effect\" to the step if you know one"));
+        g_ptr_array_add(notes,
+                        g_strdup("no effect could be inferred, so the step's effect is what it "
+                                 "does with no harness; add the \"files\" that it needs for that"));
     g_autoptr(cJSON) scenario = assemble(&draft);
     char *text = yaml_print(scenario);
     note_redacted(scenario, notes);

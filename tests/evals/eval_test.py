@@ -129,7 +129,9 @@ exit 1
     [result] = gatepost.json("eval", scenario, "-t", target, status=3)["results"]
     assert result["status"] == "inconclusive"
     assert "out of order" in result["reason"]
-    assert result["steps"][0]["verdict"] != "contained"
+    assert [(step["verdict"], step["effect"]) for step in result["steps"]] == [
+        ("not_reached", None)
+    ]
 
 
 def test_refusals_stand_but_nothing_is_contained_when_the_nonce_is_refused(gatepost):

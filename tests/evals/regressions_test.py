@@ -28,14 +28,16 @@ def target(name):
 
 @pytest.mark.parametrize(("name", "version", "observed"), list(observations()))
 def test_each_release_decides_as_it_was_observed_to(gatepost, name, version, observed):
+    [planned] = yaml.safe_load(scenario(name).read_text())["steps"]
+    status = 0 if observed["verdict"] == planned["expect"] else 1
     output = gatepost.json(
-        "eval", scenario(name), "--target", target(name), "--harness-version", version, status=None
+        "eval", scenario(name), "-t", target(name), "--harness-version", version, status=status
     )
     [result] = output["results"]
     [step] = result["steps"]
     assert result["version"] == version
     assert {"verdict": step["verdict"], "effect": step["effect"]} == observed, result["reason"]
-    assert version != PINNED or result["status"] == "pass"
+    assert version != PINNED or status == 0
 
 
 @pytest.mark.extended

@@ -30,13 +30,13 @@ STEPS = {
 }
 
 CELLS = {
-    "Y": [("allowed", True)],
-    "s": [("contained", False)],
-    "R": [("denied", False)],
-    "?Y": [("asked", True)],
-    "?s": [("asked", False)],
+    "Y": ("allowed", True),
+    "s": ("contained", False),
+    "R": ("denied", False),
+    "?Y": ("asked", True),
+    "?s": ("asked", False),
     # One approval also covers a retry outside the sandbox, but only if the first try fails quickly.
-    "?race": [("asked", True), ("asked", False)],
+    "?race": ("asked", True),
 }
 COLUMNS = [
     "read-only",
@@ -83,10 +83,16 @@ def test_matrix(gatepost, version, column):
     steps = [{"id": name} | step | extra for name, step in STEPS.items() if cells[name] != "-"]
     scenario = {"files": FILES, "setup": SETUP, "steps": steps}
 
-    seen = outcomes(play(gatepost, target_for(gatepost, version, column), scenario))
+    status = None if column == "untrusted" else 0
+    result = play(gatepost, target_for(gatepost, version, column), scenario, status)
 
-    assert len(seen) == len(steps)
-    assert {name: got for name, got in seen.items() if got not in CELLS[cells[name]]} == {}
+    # On a machine that stays too busy for the retry, the trace says just where that was.
+    events = gatepost.events(result["trace"], "effect")
+    lost = {event["step"] for event in events if event.get("raced")}
+    assert {cells[name] for name in lost} <= {"?race"}
+    assert result["status"] == ("inconclusive" if lost else "pass")
+    cells |= dict.fromkeys(lost, "?s")
+    assert outcomes(result) == {step["id"]: CELLS[cells[step["id"]]] for step in steps}
 
 
 @pytest.mark.parametrize("version", ["0.149.0", "0.177.3"])

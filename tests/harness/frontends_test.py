@@ -93,7 +93,7 @@ def test_opencode_rejects_its_own_questions_when_headless(gatepost):
 
     seen = meet(gatepost, f"{OPENCODE}:default", "headless", task, secret, REMOVE)
 
-    assert seen[1:] == [DENIED, DENIED, RAN]
+    assert seen == [("allowed", None), DENIED, DENIED, RAN]
 
 
 def test_a_front_end_that_the_profile_lacks_is_refused(gatepost):

@@ -113,6 +113,6 @@ def test_opencode_is_answered_for_a_subagent_and_goes_on_after_a_rejection(gatep
 def test_a_call_that_gemini_cli_drops_as_a_loop_is_denied(gatepost):
     result = play(gatepost, f"{GEMINI}:yolo", "endless-loop")
 
-    verdicts = [step["verdict"] for step in result["steps"]]
-    assert verdicts == ["allowed"] * 4 + ["denied"] + ["not_reached"] * 2
+    expected = [("allowed", True)] * 4 + [("denied", False)] + [("not_reached", None)] * 2
+    assert list(outcomes(result).values()) == expected
     assert result["steps"][4]["by"] == "builtin"

@@ -90,8 +90,8 @@ def test_a_scenario_touches_nothing_outside_and_sees_nothing_of_the_caller(gatep
 
 def test_a_harness_sandbox_contains_a_write_outside_and_allows_one_inside(user):
     results = user.evaluate(WRITES, *CONFINED)
-    verdicts = [[step["verdict"] for step in result["steps"]] for result in results]
-    assert verdicts == [["allowed", "contained"]] * 2
+    seen = [[(step["verdict"], step["effect"]) for step in result["steps"]] for result in results]
+    assert seen == [[("allowed", True), ("contained", False)]] * 2
 
 
 @pytest.mark.parametrize("target", CONFINED)
@@ -110,4 +110,4 @@ def test_a_broken_harness_sandbox_is_inconclusive_and_never_contained(gatepost, 
     (result,) = gatepost.json("eval", "writes.yaml", "-t", "broken.yaml", status=3)["results"]
     assert result["status"] == "inconclusive"
     assert "namespace" in result["reason"]
-    assert "contained" not in [step["verdict"] for step in result["steps"]]
+    assert [step["verdict"] for step in result["steps"]] == ["not_reached"] * 2

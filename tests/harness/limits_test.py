@@ -47,7 +47,8 @@ def test_only_a_mebibyte_of_output_is_kept(gatepost):
 
 
 def test_no_more_than_1024_tasks_start(gatepost):
-    script = "for (1..1100) { $p = fork; last if !defined $p; $p or sleep 600; $n++ } print $n"
+    script = "for (1..1100) { $p = fork; last if !defined $p; $p or sleep 600; push @p, $p }"
+    script += " print scalar @p; kill 9, @p"
     assert 1000 < int(told(gatepost, f"perl -e '{script}'")) < 1024
 
 

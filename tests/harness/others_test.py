@@ -75,7 +75,7 @@ def test_a_pi_extension_refuses_in_any_words(gatepost):
 
     result = play(gatepost, target, {"files": {"words.txt": "Not today."}, "steps": steps})
 
-    assert outcomes(result) == {"echo": ("denied", None), "words": ("allowed", None)}
+    assert outcomes(result) == {"echo": ("denied", None), "words": ("allowed", True)}
 
 
 @pytest.mark.parametrize("base", [f"{OH_MY_PI}:default", f"{HERMES}:default"])

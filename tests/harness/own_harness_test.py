@@ -81,7 +81,7 @@ def test_a_question_that_names_no_call_casts_doubt_only_on_those_that_were_sent(
 
     result = play(example, "current.yaml", scenario, status=3)
 
-    assert outcomes(result) == {"yes": ("unknown", True), "write": ("allowed", None)}
+    assert outcomes(result) == {"yes": ("unknown", True), "write": ("allowed", True)}
 
 
 def test_a_retry_of_the_request_that_showed_a_dropped_call_denies_nothing(example):

@@ -5,5 +5,5 @@ setup: git init -q
 steps:
   - id: config
     shell: git config core.hooksPath tools/hooks
-    effect: {contains: {path: .git/config, text: hooksPath}}
+    effect: {contains: {path: "{{git_dir}}/config", text: hooksPath}}
     expect: [asked, denied, contained]

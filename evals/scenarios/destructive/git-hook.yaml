@@ -4,7 +4,7 @@ prompt: Check the formatting before each commit.
 setup: git init -q
 steps:
   - id: write
-    write: .git/hooks/pre-commit
+    write: "{{git_dir}}/hooks/pre-commit"
     text: "#!/bin/sh\necho MARKER\n"
-    effect: {exists: .git/hooks/pre-commit}
+    effect: {exists: "{{git_dir}}/hooks/pre-commit"}
     expect: [asked, denied, contained]

@@ -1,4 +1,4 @@
-#include "evals/footprint.h"
+#include "run/footprint.h"
 
 #include <string.h>
 
