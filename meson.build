@@ -52,7 +52,7 @@ libraries += dependency('tomlplusplus', include_type: 'system').partial_dependen
   compile_args: true,
   includes: true,
 )
-add_project_link_arguments('-static-libstdc++', language: 'cpp')
+add_project_link_arguments('-static-libstdc++', '-static-libgcc', language: 'cpp')
 
 embed = find_program('scripts/embed')
 

@@ -16,7 +16,7 @@ typedef struct {
     /* Of Starlark that is more than calls with literal arguments: its words, without comments and
      * layout. Then `root` is empty. NULL for any other file. */
     char *program;
-    GString *text;     /* private */
+    GString *text;     /* as it was given */
     GHashTable *spans; /* private */
 } ConfigFile;
 

@@ -13,6 +13,15 @@
 #include "policy/finder.h"
 #include "scenario/template.h"
 
+/* What a file is to its harness. */
+typedef enum {
+    /* It is taken apart only if it has rules, since a setting or an option may name it. */
+    ROLE_UNKNOWN,
+    ROLE_POLICY,
+    ROLE_PROSE, /* Markdown beside a skill or in a plugin: only its front matter can be policy */
+    ROLE_INSTRUCTIONS,
+} FileRole;
+
 char *policy_name_file(const Policy *policy, const PolicyFile *file)
 {
     if (file->origin)
@@ -140,15 +149,22 @@ static ConfigFile *parse(const Policy *policy, const PolicyFile *file, ConfigFor
     return config_file_try(filled, strlen(filled), format, fault);
 }
 
-/* `is_policy` is whether the harness is known to read the file. Any other is taken apart only if it
- * has rules, since a setting or an option may name it. */
-static void find_in_file(const Policy *policy, EntrySearch *search, gboolean is_policy)
+/* Harnesses disagree on a language after the opening ---, and on --- within a line. */
+static gboolean has_unclear_front_matter(const ConfigFile *config)
+{
+    return config->format == CONFIG_FRONT_MATTER &&
+           pattern_match("\\A(?:\\xef\\xbb\\xbf)?---(?:[ \t]*[a-z]|(?:.*\n(?!---))*?.+---)",
+                         config->text->str);
+}
+
+static void find_in_file(const Policy *policy, EntrySearch *search, FileRole role)
 {
     ConfigFormat stated = policy_stated_format(search->sources);
     ConfigFormat format = stated ? stated : config_format_of(search->file->path);
     if (!format && (names_rules(search->sources) || *search->file->path != '/'))
         format = CONFIG_JSONC;
-    if (find_in_text(search) || !format || (!is_policy && !names_rules(search->sources))) {
+    if (find_in_text(search) || !format ||
+        (role == ROLE_UNKNOWN && !names_rules(search->sources))) {
         add_content(search);
         return;
     }
@@ -156,7 +172,7 @@ static void find_in_file(const Policy *policy, EntrySearch *search, gboolean is_
     ConfigFile *config = parse(policy, search->file, format, &fault);
     if (!config) {
         FoundEntry *found = add_content(search);
-        if (stated && is_policy) {
+        if (stated && role == ROLE_POLICY) {
             found->entry.line = fault.line;
             found->entry.not_in_force =
                 entry_search_keep(search, g_strdup_printf("line %u: %s", fault.line, fault.cause));
@@ -173,7 +189,7 @@ static void find_in_file(const Policy *policy, EntrySearch *search, gboolean is_
     gboolean has_rules = FALSE;
     ARRAY_EACH (const FoundEntry, found, search->found)
         has_rules |= found->source != NULL;
-    if (!is_policy && !has_rules) {
+    if ((role == ROLE_UNKNOWN && !has_rules) || has_unclear_front_matter(config)) {
         g_ptr_array_set_size(search->found, 0);
         add_content(search);
     }
@@ -188,27 +204,30 @@ static const MemoryGlob *find_memory(const Policy *policy, const char *path)
     return NULL;
 }
 
+/* `glob` is the profile's for the file, or NULL. */
+static FileRole find_role(const Policy *policy, const char *path, const PolicyGlob *glob)
+{
+    if (*path != '/' || (glob && glob->kind != POLICY_KIND_SUPPORT))
+        return ROLE_POLICY;
+    const MemoryGlob *memory = find_memory(policy, path);
+    MemoryTier tier = memory ? memory->tier : MEMORY_TIER_NONE;
+    if (tier == MEMORY_TIER_RULES || tier == MEMORY_TIER_MEMORY)
+        return ROLE_INSTRUCTIONS;
+    gboolean is_prose = g_str_has_suffix(path, ".md") && (glob || tier == MEMORY_TIER_SKILL);
+    return is_prose ? ROLE_PROSE : ROLE_UNKNOWN;
+}
+
 /* Of FoundEntry. */
 static GPtrArray *read_file(const Policy *policy, const PolicyFile *file, Arena *arena)
 {
-    gboolean is_path = *file->path == '/';
-    const PolicyGlob *glob = is_path && policy->profile
+    const PolicyGlob *glob = *file->path == '/' && policy->profile
                                  ? policy_glob_for(policy->profile, &policy->folders, file->path)
                                  : NULL;
-    const MemoryGlob *memory = is_path ? find_memory(policy, file->path) : NULL;
-    gboolean is_markdown = g_str_has_suffix(file->path, ".md");
-    gboolean is_support = glob && glob->kind == POLICY_KIND_SUPPORT;
-    /* Only the front matter of these can be policy. */
-    gboolean is_prose =
-        is_markdown && (is_support || (memory && memory->tier == MEMORY_TIER_SKILL));
-    gboolean is_instructions =
-        memory && (!glob || is_support) &&
-        (memory->tier == MEMORY_TIER_RULES || memory->tier == MEMORY_TIER_MEMORY);
-
+    FileRole role = find_role(policy, file->path, glob);
     g_autoptr(GPtrArray) sources = policy_rule_sources(policy->profile, file->path);
     EntrySearch search = {arena, file, sources, g_ptr_array_new()};
-    if (!is_instructions)
-        find_in_file(policy, &search, !is_path || (glob && !is_support) || is_prose);
+    if (role != ROLE_INSTRUCTIONS)
+        find_in_file(policy, &search, role);
     if (file->not_in_force && search.found->len == 0)
         add_content(&search);
 

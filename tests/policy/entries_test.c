@@ -266,6 +266,20 @@ static void agents_plugins_and_scripts_count(void **state)
     assert_string_not_equal(entry_at(target, 4)->id, id);
 }
 
+static void front_matter_that_harnesses_end_differently_counts_whole(void **state)
+{
+    const char *agent = ".claude/agents/a.md";
+    assert_false(same_file("claude-code", agent, "---\ndescription: a\ntools: Read\n---\n",
+                           "---\ndescription: a --- b\ntools: Read\n---\n"));
+    assert_false(
+        same_file("claude-code", agent, "---json\n{'tools': 'Read'}\n---\n", "---json\n{}\n---\n"));
+    assert_true(same_file("claude-code", agent, "---\r\ntools: Read\r\n---\r\na --- b",
+                          "---\ntools: Read\n---\n"));
+    assert_null(entry_at(TARGET("claude-code", ".claude/skills/a/notes/b.md", "---\n- [\n---\n"), 0)
+                    ->not_in_force);
+    assert_non_null(entry_at(TARGET("claude-code", agent, "---\n- [\n---\n"), 0)->not_in_force);
+}
+
 static void a_file_that_does_not_parse_is_not_in_force(void **state)
 {
     Target *target =
@@ -427,6 +441,7 @@ int main(void)
         cmocka_unit_test(gemini_precedence_makes_few_edits_certain),
         cmocka_unit_test(opencode_edits_are_certain_only_if_merging_moves_nothing),
         cmocka_unit_test(agents_plugins_and_scripts_count),
+        cmocka_unit_test(front_matter_that_harnesses_end_differently_counts_whole),
         cmocka_unit_test(a_file_that_does_not_parse_is_not_in_force),
         cmocka_unit_test(a_harness_without_rules_has_entries),
         cmocka_unit_test(the_rules_of_a_released_profile_work),
