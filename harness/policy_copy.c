@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/document.h"
 #include "base/pattern.h"
 #include "harness/install_host.h"
 #include "trace/credential.h"
@@ -124,8 +125,12 @@ static void add_mount(PolicyCopy *copy, const FoundFile *file)
 static gboolean holds_credentials(const FoundFile *file)
 {
     g_autofree char *real = realpath(file->path, NULL);
-    return real && credential_is_file(real) &&
-           (file->kind == POLICY_KIND_SUPPORT || !credential_is_file(file->path));
+    if (!real || !file->content || !credential_is_file(real) ||
+        (file->kind != POLICY_KIND_SUPPORT && credential_is_file(file->path)))
+        return FALSE;
+    /* What was found may be only a stand-in for it. */
+    g_autoptr(GBytes) whole = document_read_file(real, NULL);
+    return !whole || g_bytes_equal(whole, file->content);
 }
 
 /* What is to be copied of the file, or NULL. */

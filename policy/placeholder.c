@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/settings_filter.h"
 #include "trace/redact.h"
 
 #define STEADY_ATTEMPTS 8
@@ -76,8 +77,8 @@ char *placeholder_fill(GHashTable *given, const char *original, const char *reda
         g_autofree char *value = g_strndup(original, value_length(original, rest));
         g_autofree char *line = g_strdelimit(placeholder_context(redacted, mark), ",", ' ');
         /* A hook that redacts may have the word itself. */
-        g_string_append(out,
-                        g_str_equal(value, REDACTED) ? value : placeholder_for(given, value, line));
+        gboolean stays = g_str_equal(value, REDACTED) || settings_filter_is_decision(value);
+        g_string_append(out, stays ? value : placeholder_for(given, value, line));
         original += strlen(value);
     }
     return g_string_free(g_string_append(out, rest), FALSE);

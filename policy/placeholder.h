@@ -10,7 +10,8 @@
 #define PLACEHOLDER_PATTERN PLACEHOLDER_PREFIX "[0-9A-F]{" G_STRINGIFY(PLACEHOLDER_DIGITS) "}"
 
 /* `redacted` is `original` with REDACTED in place of some values. Returns it with a placeholder for
- * each. `given` has the placeholders so far by their values, and takes copies of the new ones. */
+ * each that is no decision, such as "deny". `given` has the placeholders so far by their values,
+ * and takes copies of the new ones. */
 char *placeholder_fill(GHashTable *given, const char *original, const char *redacted);
 
 /* The line around `at` without its indent or, in JSON, only the item or member there, which is the

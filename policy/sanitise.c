@@ -206,7 +206,9 @@ gboolean sanitise_finds_credential(Redactor *redactor, const char *text)
 {
     g_autofree char *before = replace_all(text, PLACEHOLDER_PATTERN, REDACTED);
     g_autofree char *after = redact(redactor, before);
-    return g_strcmp0(before, after) != 0;
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_free(placeholder_fill(found, before, after));
+    return g_hash_table_size(found) > 0;
 }
 
 gboolean sanitiser_suspects(Sanitiser *sanitiser, const char *path, const char *text)

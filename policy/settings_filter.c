@@ -14,7 +14,6 @@
     "(?i)(key|token|secret|password|passwd|passphrase|pass|pwd|_pat|webhook|webhook_url)\\z|"      \
     "headers(\\.|\\z)"
 #define SECRET_VARIABLE "(?i)key|token|secret|pass|pwd|cred|auth|cookie|session|dsn|(\\b|_)pat\\z"
-/* With such a value, a key such as ~/.pgpass or *_TOKEN is what a rule guards. */
 #define DECISION                                                                                   \
     "\\A(allow|ask|deny|prompt|approve|auto|read|write|none|include|exclude|on|off|true|false|0|"  \
     "1)\\z"
@@ -28,11 +27,16 @@
 /* Where the fake MCP server answers for a server of that name (fakes/mcp/mcp.h). */
 #define SERVER_ADDRESS "{{web}}/mcp/"
 
+gboolean settings_filter_is_decision(const char *value)
+{
+    return pattern_match(DECISION, value);
+}
+
 /* Paths in `key` are mapped. `value` is NULL unless it is text. */
 static const char *reason_to_drop(const SettingsFilter *filter, const char *key, const char *value)
 {
     gboolean is_variable = value && g_str_has_prefix(key, "env.");
-    gboolean may_be_secret = value && !pattern_match(DECISION, value);
+    gboolean may_be_secret = value && !settings_filter_is_decision(value);
     if (is_variable && may_be_secret && pattern_match(SECRET_VARIABLE, key))
         return WHY_SECRET;
     ARRAY_EACH (const DropRule, rule, filter->init->drop) {
@@ -151,6 +155,18 @@ static gboolean redirect_servers(const McpSettings *mcp, ConfigFile **file, Conf
     return TRUE;
 }
 
+/* YAML shows text as a block only if no line of it ends in a space. */
+static char *trim_edited_lines(const char *original, const char *edited)
+{
+    g_auto(GStrv) before = g_strsplit(original, "\n", -1);
+    g_auto(GStrv) after = g_strsplit(edited, "\n", -1);
+    for (guint i = 0; before[i] && after[i]; i++) {
+        if (!g_str_equal(before[i], after[i]))
+            g_strchomp(after[i]);
+    }
+    return g_strjoinv("\n", after);
+}
+
 char *settings_filter_apply(const SettingsFilter *filter, const char *path, const char *text,
                             ConfigFault *fault)
 {
@@ -166,7 +182,8 @@ char *settings_filter_apply(const SettingsFilter *filter, const char *path, cons
     if (!read_again(&file, config_file_without(file, dropped), fault) ||
         !redirect_servers(&filter->init->mcp, &file, fault))
         return NULL;
-    return config_file_without_comments(file);
+    g_autofree char *kept = config_file_without_comments(file);
+    return trim_edited_lines(text, kept);
 }
 
 gboolean settings_filter_suspects(const SettingsFilter *filter, const char *text)

@@ -20,3 +20,7 @@ char *settings_filter_apply(const SettingsFilter *filter, const char *path, cons
 
 /* For text that does not parse: whether any word that looks like a key could be one that goes. */
 gboolean settings_filter_suspects(const SettingsFilter *filter, const char *text);
+
+/* With such a value, a key such as ~/.pgpass or *_TOKEN is what a rule guards, and no credential.
+ */
+gboolean settings_filter_is_decision(const char *value);

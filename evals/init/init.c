@@ -63,13 +63,12 @@ PolicyCopy *init_begin(const Profile *profile, GError **error)
 static void take_files(PolicyCopy *copy, const InitSpec *spec)
 {
     Folders folders = user_paths_folders(copy->user);
-    g_autoptr(GPtrArray) found = policy_find(copy->profile, &folders);
+    g_autoptr(GPtrArray) found = spec->takes_server_policy
+                                     ? policy_find(copy->profile, &folders)
+                                     : policy_find_local(copy->profile, &folders);
     g_autoptr(GPtrArray) taken = g_ptr_array_new();
     ARRAY_EACH (FoundFile, file, found) {
-        if (file->from_server && !spec->takes_server_policy)
-            notes_add(copy->notes, NOTE_LACKS, file->path,
-                      "it is your organisation's server policy; --server-policy takes it");
-        else if (!json_member(spec->managed, file->name))
+        if (!json_member(spec->managed, file->name))
             g_ptr_array_add(taken, file);
     }
     policy_copy_add_found(copy, taken);

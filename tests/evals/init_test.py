@@ -256,8 +256,8 @@ def test_a_project_inside_the_home_is_found_from_below_and_mapped_first(gatepost
         f"cd '{project}/src' && gatepost init -o {WORKSPACE}/mine.yaml",
         env={"HOME": home, "CLAUDE_CONFIG_DIR": home / "moved"},
     )
-    assert "took     .claude/settings.local.json" in done.stdout
-    for rule in ("/{{workspace}}/a", "/{{workspace}}/b", "/{{home}}/café app-old/c"):
+    assert "reads    ../.claude/settings.local.json" in done.stdout
+    for rule in ("/{{repository}}/a", "~/café app/b", "/{{home}}/café app-old/c"):
         assert f'"Read({rule})"' in written(box)
 
 
