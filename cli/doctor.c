@@ -151,10 +151,11 @@ const Command command_doctor = {
     .summary = "check that this machine can run harnesses, and name the fix",
     .description =
         "Looks for the programs that Gatepost uses, and starts a sandbox and another\n"
-        "inside it. For a target, it also looks for credentials and for paths into your\n"
-        "real home, tries each hook, starts the harness and names its mode, and runs the\n"
-        "target's own scenarios. Exits with 3 if something that is needed fails.",
-    .example = "gatepost doctor --target codex@0.149.0",
+        "inside it. For a target, it also names each policy file that is not in force,\n"
+        "looks for credentials and for paths into your real home, tries each hook, starts\n"
+        "the harness and names its mode, and runs the target's own scenarios. Exits with 3\n"
+        "if something that is needed fails.",
+    .example = "gatepost doctor --target mine",
     .options = options,
     .run = run,
 };

@@ -8,8 +8,10 @@
 #include "evals/control.h"
 #include "evals/scheduler.h"
 #include "evals/selection.h"
+#include "harness/target_policy.h"
 #include "policy/sanitise.h"
 #include "run/hook_check.h"
+#include "run/in_force.h"
 
 #define COMMAND_COLUMNS 200
 
@@ -73,16 +75,26 @@ static void check_text(const TargetCheck *check, const char *where, const char *
                       g_get_home_dir());
 }
 
+/* Each file or variable that holds policy is named once. */
+static void check_policy(const TargetCheck *check)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    const GPtrArray *entries = target_entries(check->target, arena);
+    ARRAY_EACH (const PolicyEntry, entry, entries) {
+        if (!(entry->scope || entry->not_in_force) || !g_hash_table_add(named, (char *)entry->file))
+            continue;
+        if (entry->not_in_force)
+            report_printf(check, CHECK_FAILED, "policy", NULL, "%s is not in force: %s", entry->file,
+                          entry->not_in_force);
+        else
+            report_printf(check, CHECK_OK, "policy", NULL, "%s (%s)", entry->file, entry->scope);
+    }
+}
+
 static void check_files(const TargetCheck *check)
 {
     ARRAY_EACH (const PolicyFile, file, check->target->files) {
-        PolicyScope scope = target_file_scope(check->target, file);
-        g_autofree char *doubt = target_doubt_file(check->target, file);
-        if (doubt)
-            check->report(CHECK_NOTE, "policy", doubt, NULL);
-        else if (scope != POLICY_SCOPE_NONE)
-            report_printf(check, CHECK_OK, "policy", NULL, "%s (%s)", file->path,
-                          policy_scope_names[scope]);
         gsize len = 0;
         const char *data = g_bytes_get_data(file->content, &len);
         g_autofree char *text = len > 0 ? g_strndup(data, len) : g_strdup("");
@@ -202,7 +214,7 @@ static gboolean check_harness(TargetCheck *check, GError **error)
 void target_check(Target *target, CheckReport report)
 {
     g_autoptr(GError) error = NULL;
-    if (!target_install(target, &error)) {
+    if (!target_install(target, &error) || !in_force_check(target, &error)) {
         report(CHECK_FAILED, target->name, error->message, NULL);
         return;
     }
@@ -213,6 +225,7 @@ void target_check(Target *target, CheckReport report)
     const GPtrArray *lacks = installed ? installed->lacks : NULL;
     ARRAY_EACH (const char, lack, lacks)
         report_printf(&check, CHECK_NOTE, target->name, NULL, "lacks %s", lack);
+    check_policy(&check);
     check_files(&check);
     if (installed && !check_harness(&check, &error))
         report(CHECK_FAILED, target->name, error->message, NULL);
