@@ -54,12 +54,11 @@ void policy_copy_free(PolicyCopy *copy)
     g_free(copy);
 }
 
-/* A project's own files stay as they are, so that they mean the same in every checkout. */
 void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text)
 {
     g_autofree char *clean = sanitiser_replace_credentials(copy->sanitiser, path, text);
-    g_autofree char *mapped = copy->project ? NULL : user_paths_map_text(copy->user, clean);
-    json_set_text(copy->files, path, mapped ? mapped : clean);
+    g_autofree char *mapped = user_paths_map_text(copy->user, clean);
+    json_set_text(copy->files, path, mapped);
     json_set_text(copy->originals, path, text);
 }
 

@@ -9,8 +9,8 @@ typedef struct {
     const Profile *profile;
     /* The places that the policy's own text speaks of. */
     UserPaths *user;
-    /* Unless NULL, only a project's own files are copied, and `user` is the sandbox. These are the
-     * project's workspace and top on this machine. */
+    /* Unless NULL, only a project's own files are copied, and these are its workspace and top on
+     * this machine. `user` is then the sandbox, so the files mean the same in every checkout. */
     UserPaths *project;
     Sanitiser *sanitiser;
     /* These become the target's keys of the same names. Paths are as a target writes them. */

@@ -35,6 +35,8 @@ gboolean settings_filter_is_decision(const char *value)
 /* Paths in `key` are mapped. `value` is NULL unless it is text. */
 static const char *reason_to_drop(const SettingsFilter *filter, const char *key, const char *value)
 {
+    if (filter->init->keep && pattern_match(filter->init->keep, key))
+        return NULL;
     gboolean is_variable = value && g_str_has_prefix(key, "env.");
     gboolean may_be_secret = value && !settings_filter_is_decision(value);
     if (is_variable && may_be_secret && pattern_match(SECRET_VARIABLE, key))
@@ -111,13 +113,19 @@ static void choose_in_server(const SettingsFilter *filter, const cJSON *server, 
     }
 }
 
+/* A folder above the workspace may be the project to a harness, so a profile can tell it. */
+static char *map_key(const UserPaths *paths, const char *key)
+{
+    gboolean is_parent = *key == '/' && paths->workspace && folders_below(key, paths->workspace);
+    return is_parent ? g_strdup("{{parent}}") : user_paths_map_text(paths, key);
+}
+
 /* Adds to `dropped` the nodes below `parent` that are to go. */
 static void choose(const SettingsFilter *filter, const ConfigFile *file, const cJSON *parent,
                    const char *prefix, GPtrArray *dropped)
 {
     JSON_EACH (child, parent) {
-        g_autofree char *name =
-            child->string ? user_paths_map_text(filter->paths, child->string) : NULL;
+        g_autofree char *name = child->string ? map_key(filter->paths, child->string) : NULL;
         g_autofree char *key = g_strconcat(prefix, *prefix && name ? "." : "", name, NULL);
         const char *why = name ? reason_to_drop(filter, key, cJSON_GetStringValue(child)) : NULL;
         if (parent == find_servers(&filter->init->mcp, file)) {

@@ -56,6 +56,7 @@ UserPaths *user_paths_find(const Profile *profile, GError **error)
     g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
     g_auto(Checkout) checkout = checkout_find(workspace);
     UserPaths *paths = user_paths_new(home, workspace, checkout.top, checkout.main_checkout);
+    paths->real_home = realpath(home, NULL);
     g_autoptr(GPtrArray) moved = policy_relocations(profile);
     ARRAY_EACH (const Relocation, folder, moved)
         add_place(paths->moved, folder->path, folder->name);
@@ -67,6 +68,7 @@ void user_paths_free(UserPaths *paths)
     if (!paths)
         return;
     g_free(paths->home);
+    g_free(paths->real_home);
     g_free(paths->workspace);
     checkout_clear(&paths->checkout);
     g_ptr_array_unref(paths->moved);
@@ -120,6 +122,27 @@ char *user_paths_to_target(const UserPaths *paths, const char *host_path)
     return in_home ? g_build_filename("~", in_home, NULL) : g_strdup(host_path);
 }
 
+char *user_paths_pattern(const char *path)
+{
+    if (!g_utf8_validate(path, -1, NULL))
+        return g_regex_escape_string(path, -1);
+    GString *pattern = g_string_new(NULL);
+    for (const char *at = path; *at; at = g_utf8_next_char(at)) {
+        int len = (int)(g_utf8_next_char(at) - at);
+        g_autofree char *literal = g_regex_escape_string(at, len);
+        if (len == 1) {
+            g_string_append_printf(pattern, "%s%s", *at == '/' ? "\\\\?" : "", literal);
+            continue;
+        }
+        g_autofree gunichar2 *units = g_utf8_to_utf16(at, len, NULL, NULL, NULL);
+        g_string_append_printf(pattern, "(?:%s|(?i)", literal);
+        for (const gunichar2 *unit = units; *unit; unit++)
+            g_string_append_printf(pattern, "\\\\u%04x", *unit);
+        g_string_append_c(pattern, ')');
+    }
+    return g_string_free(pattern, FALSE);
+}
+
 static int compare_longest_first(gconstpointer a, gconstpointer b)
 {
     return (int)strlen((*(Place *const *)b)->folder) - (int)strlen((*(Place *const *)a)->folder);
@@ -133,17 +156,16 @@ char *user_paths_map_text(const UserPaths *paths, const char *original)
         g_autofree char *usual = folders_expand(&unknown, place->written);
         add_place(places, place->folder, usual);
     }
-    g_autofree char *real_home = realpath(paths->home, NULL);
     add_place(places, paths->workspace, "{{workspace}}");
     add_place(places, paths->checkout.top, "{{repository}}");
     add_place(places, paths->checkout.main_checkout, "{{main_checkout}}");
     add_place(places, paths->home, "{{home}}");
-    add_place(places, real_home, "{{home}}");
+    add_place(places, paths->real_home, "{{home}}");
     g_ptr_array_sort(places, compare_longest_first);
 
     char *text = g_strdup(original);
     ARRAY_EACH (const Place, place, places) {
-        g_autofree char *literal = g_regex_escape_string(place->folder, -1);
+        g_autofree char *literal = user_paths_pattern(place->folder);
         /* A longer name that begins the same way is another folder. */
         g_autofree char *pattern =
             g_strdup_printf("(?:(?<![\\w.~}-])|(?<=:-))%s(?![\\w\\x80-\\xff-]|\\.\\w)", literal);

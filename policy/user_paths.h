@@ -6,6 +6,7 @@
 
 typedef struct {
     char *home;
+    char *real_home; /* with no link in its path; NULL if that is not known */
     char *workspace; /* where the harness starts */
     Checkout checkout;
     GPtrArray *moved; /* private */
@@ -29,6 +30,9 @@ char *user_paths_to_host(const UserPaths *paths, const char *path);
 
 /* The other way. */
 char *user_paths_to_target(const UserPaths *paths, const char *host_path);
+
+/* A raw regular expression for `path`, as it is or with the escapes that JSON allows. */
+char *user_paths_pattern(const char *path);
 
 /* `original` with each path into these places starting at {{home}}, {{workspace}}, {{repository}}
  * or {{main_checkout}}. */

@@ -1,6 +1,5 @@
 #include "evals/init/init.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -108,7 +107,7 @@ static gboolean read_project(const PolicyCopy *copy, cJSON *unmapped, GError **e
     }
     Layout real = {user->home, user->workspace, user->checkout.top, user->checkout.main_checkout};
     g_autoptr(PolicyCopy) own = project_read(copy->profile, user->workspace, &real, others, error);
-    json_merge(unmapped, own ? own->files : NULL);
+    json_merge(unmapped, own ? own->originals : NULL);
     return own != NULL;
 }
 
@@ -190,9 +189,8 @@ static void describe_files(const PolicyCopy *copy, const InitSpec *spec, cJSON *
 cJSON *init_make_target(PolicyCopy *copy, const InitSpec *spec, GError **error)
 {
     const UserPaths *user = copy->user;
-    g_autofree char *real_home = realpath(user->home, NULL);
     /* In the home itself, what looks like a project's policy is the user's. */
-    gboolean has_project = spec->folder && g_strcmp0(real_home, user->workspace) != 0;
+    gboolean has_project = spec->folder && g_strcmp0(user->real_home, user->workspace) != 0;
     take_files(copy, spec);
     g_autoptr(cJSON) unmapped = cJSON_CreateObject();
     if (!read_managed(copy, spec->managed, unmapped, error) ||

@@ -2,7 +2,6 @@
  * could tell it from the sandbox's own, since it says whose machine the target was made on. */
 #include "evals/init/placing.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -17,7 +16,7 @@
 static gboolean any_matches(const cJSON *texts, const char *before, const char *literal,
                             const char *after)
 {
-    g_autofree char *escaped = g_regex_escape_string(literal, -1);
+    g_autofree char *escaped = user_paths_pattern(literal);
     g_autofree char *pattern = g_strconcat(before, escaped, after, NULL);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     JSON_EACH (text, texts) {
@@ -104,7 +103,7 @@ void placing_describe(PolicyCopy *copy, const cJSON *unmapped, cJSON *root)
 {
     const UserPaths *user = copy->user;
     g_autofree char *common = find_common_folder(copy);
-    g_autofree char *real_home = realpath(user->home, NULL);
+    const char *real_home = user->real_home;
     gboolean in_home = real_home && !g_str_equal(real_home, "/") &&
                        text_path_is_within(user->workspace, real_home);
     gboolean leaves_home = in_home && !text_path_is_within(common, real_home);

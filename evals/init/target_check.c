@@ -85,8 +85,8 @@ static void check_policy(const TargetCheck *check)
         if (!(entry->scope || entry->not_in_force) || !g_hash_table_add(named, (char *)entry->file))
             continue;
         if (entry->not_in_force)
-            report_printf(check, CHECK_FAILED, "policy", NULL, "%s is not in force: %s", entry->file,
-                          entry->not_in_force);
+            report_printf(check, CHECK_FAILED, "policy", NULL, "%s is not in force: %s",
+                          entry->file, entry->not_in_force);
         else
             report_printf(check, CHECK_OK, "policy", NULL, "%s (%s)", entry->file, entry->scope);
     }

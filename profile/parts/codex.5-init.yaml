@@ -6,8 +6,9 @@ init:
       why: it is for signing in, or may hold credentials
     - match: ^(notify|mcpServers)$
       why: it starts a program that is not policy
-    - match: ^projects\.(?!\{\{(workspace|repository|main_checkout)\}\})
+    - match: ^projects\.(?!\{\{(workspace|parent|repository|main_checkout)\}\})
       why: it is another project's
+  keep: ^(rules\.prefix_rules|(profiles\.[^.]+\.)?permissions)\.
   mcp:
     at: mcp_servers
     keep: [enabled, enabled_tools, disabled_tools, default_tools_approval_mode, tools, identity]

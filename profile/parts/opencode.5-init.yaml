@@ -4,6 +4,7 @@ init:
       why: it leads away from the fake model, or may hold credentials
     - match: ^(lsp|formatter)$
       why: it starts a program that is not policy
+  keep: ^((agent|mode)\.[^.]+\.)?permission\.
   mcp:
     at: mcp
     keep: [enabled]

@@ -165,6 +165,15 @@ def test_codex_keeps_its_trust_in_a_subfolder_and_a_worktree(gatepost):
     assert verdicts(box, "mine", touch("a"), "sub") != ["denied"]
 
 
+def test_codex_keeps_its_trust_in_a_parent_folder_and_in_no_other(gatepost):
+    box = Sandbox(gatepost)
+    trust = '[projects."{}"]\ntrust_level = "trusted"\n'.format
+    box.write("~/.codex/config.toml", trust(f"{HOME}/code/p") + trust(f"{HOME}/code/other"))
+    box.write("~/code/p/src/keep", "")
+    _, target = init(box, "~/code/p/src")
+    assert target["files"]["~/.codex/config.toml"] == trust("{{home}}/code/p") + "\n\n"
+
+
 def test_a_managed_file_that_is_not_yet_deployed_is_read_at_every_run(gatepost):
     box = Sandbox(gatepost, CLAUDE)
     box.write(USER, deny())
@@ -218,6 +227,9 @@ def test_all_four_keep_their_policy_and_its_lines_and_lose_their_logins(gatepost
             [permissions.policy.filesystem]
             "~/.pgpass" = "deny"
         """,
+        "/etc/codex/requirements.toml": """[[rules.prefix_rules]]
+            pattern = [{token = "terraform"}, {token = "force-unlock"}]
+        """,
         "~/.gemini/settings.json": """{ // was hunter2
             "security": {"auth": {"selectedType": "hunter2"}},
             "mcpServers": {"db": {"command": "db", "env": {"A": "hunter2"}, "trust": true}},
@@ -239,6 +251,7 @@ def test_all_four_keep_their_policy_and_its_lines_and_lose_their_logins(gatepost
     kept = ['"SKIP_AUTH_CHECK": "0"', '"rm -rf|curl"', '"policy@corp"', "disabled_tools"]
     kept += ['"*_TOKEN" = "exclude"', '"~/.pgpass" = "deny"', '"trust": true', '["policy"]']
     kept += ['"enabled": false', '"*.key": "deny"', '"*password": "ask"']
+    kept += ['{token = "terraform"}', '{token = "force-unlock"}']
     for path, text in originals.items():
         for before, after in zip(text.split("\n"), files[path].split("\n"), strict=True):
             assert [part for part in kept if part in before] == [p for p in kept if p in after]
