@@ -53,11 +53,6 @@ Scheduler *running_scheduler(GError **error)
 
 gboolean running_install(Scheduler *scheduler, Target *target, GError **error)
 {
-    ARRAY_EACH (const PolicyFile, file, target->files) {
-        g_autofree char *doubt = target_doubt_file(target, file);
-        if (doubt)
-            command_warn("%s: %s", target->name, doubt);
-    }
     ARRAY_EACH (const Note, note, target->notes) {
         if (note->kind == NOTE_LACKS || note->kind == NOTE_CHANGED)
             command_warn("%s: %s %s: %s", target->name, note_kind_names[note->kind], note->what,

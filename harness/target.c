@@ -510,15 +510,3 @@ PolicyScope target_file_scope(const Target *target, const PolicyFile *file)
     return target->profile ? policy_scope(target->profile, &folders, file->path)
                            : POLICY_SCOPE_NONE;
 }
-
-char *target_doubt_file(const Target *target, const PolicyFile *file)
-{
-    if (!g_str_has_suffix(file->path, ".json") ||
-        target_file_scope(target, file) == POLICY_SCOPE_NONE)
-        return NULL;
-    g_autoptr(cJSON) settings = json_parse_bytes(file->content);
-    return settings
-               ? NULL
-               : g_strdup_printf("%s is not strict JSON, so the harness may skip it without a word",
-                                 file->path);
-}

@@ -62,8 +62,6 @@ Folders target_folders(const Target *target);
 
 /* POLICY_SCOPE_NONE unless the profile counts the file as policy. */
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file);
-/* A warning if it is a policy file that is named as JSON and is none; else NULL. */
-char *target_doubt_file(const Target *target, const PolicyFile *file);
 
 /* The values of {{home}}, {{workspace}}, {{repository}}, {{main_checkout}}, {{outside}}, {{web}},
  * {{web_tls}} and {{model}}. */

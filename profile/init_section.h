@@ -20,11 +20,12 @@ typedef struct {
     gboolean given;     /* the profile has this section */
     const char *preset; /* the one that starts as its terminal UI does */
     GPtrArray *drop;    /* of DropRule */
-    const char *keep; /* a pattern for the dotted paths of rules that look like credentials; or NULL */
+    const char
+        *keep; /* a pattern for the dotted paths of rules that look like credentials; or NULL */
     McpSettings mcp;
-    GPtrArray *managed;      /* of NamedText: where a file is deployed, by a pattern for its name */
-    GPtrArray *leave;        /* of NamedText: files to say are left, and why */
-    GPtrArray *starters;     /* of StarterRule */
+    GPtrArray *managed;  /* of NamedText: where a file is deployed, by a pattern for its name */
+    GPtrArray *leave;    /* of NamedText: files to say are left, and why */
+    GPtrArray *starters; /* of StarterRule */
 } InitSection;
 
 extern const Schema init_schema;

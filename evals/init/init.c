@@ -90,7 +90,9 @@ static gboolean read_managed(PolicyCopy *copy, const cJSON *managed, cJSON *unma
         if (!content)
             return FALSE;
         json_set_text(unmapped, file->string, g_bytes_get_data(content, NULL));
-        notes_add(copy->notes, NOTE_READS, file->valuestring, file->string);
+        g_autofree char *name = user_paths_to_target(copy->user, file->valuestring);
+        g_autofree char *why = g_strdup_printf("as %s, at every run", file->string);
+        notes_add(copy->notes, NOTE_READS, name, why);
     }
     hook_files_add(copy, unmapped);
     return TRUE;

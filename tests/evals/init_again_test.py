@@ -1,6 +1,8 @@
 """`init --force` follows the real settings, and keeps what a person did to the target."""
 
+import hashlib
 import json
+import re
 
 import pytest
 import yaml
@@ -119,6 +121,15 @@ def test_a_target_from_before_the_hashes_is_saved_before_its_copies_are_replaced
     assert box.host_path("mine.yaml.old").read_text() == old
     assert target(box)["frontend"] == "headless"
     assert "Bash(mv:*)" in target(box)["files"][SETTINGS]
+
+
+def test_a_copy_of_a_file_that_is_the_projects_own_gives_way_to_the_key_project(box):
+    """Without the key and its hash, and with that copy, it is a target that only holds copies."""
+    name = hashlib.sha256(b" project").hexdigest()[:8]
+    box.write("mine.yaml", re.sub(rf" {name}=\w+|project: \.\n", "", text(box)))
+    box.write(".gitignore", "")
+    assert f"reads    {LOCAL}" in again(box).stdout
+    assert (target(box)["project"], list(target(box)["files"])) == (".", [SETTINGS])
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,11 @@ SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
 SECRET = "plantedQx7Lm2Vb9Zr4Tk8Wd"
 GUARD = '#!/bin/sh\ngrep -q "{}" && {{ echo no >&2; exit 2; }}\nexit 0\n'
+PLUGIN = """import { word } from "FROM";
+export const Guard = async () => ({ "tool.execute.before": async (_, { args }) => {
+  if (args.command === word) throw new Error("No");
+} });
+"""
 COMMIT = "git add -A && git commit -qm commit"
 
 
@@ -58,7 +63,11 @@ def test_mine_is_each_harness_in_use_and_writes_nothing(gatepost):
     before = sorted(box.workspace.rglob("*"))
     assert verdicts(box, "mine", touch("user", "shared", "free")) == ["denied", "denied", "allowed"]
     assert sorted(box.workspace.rglob("*")) == before
-    assert SECRET not in box.run("gatepost show $(find ~ -name '*.zst' | head -1) --json").stdout
+    traces = box.run("find ~ -name '*.zst' -exec gatepost show {} --json ';'").stdout
+    assert SECRET not in traces
+    starts = [event for event in map(json.loads, traces.splitlines()) if event["kind"] == "start"]
+    rules = [entry for entry in starts[0]["policy_entries"] if entry["kind"] == "deny"]
+    assert {(rule["file"], rule["line"]) for rule in rules} == {(USER, 8), (SHARED, 8)}
 
     box.write(f"{TOP}/bin/opencode", "#!/bin/sh\n")
     refusal = box.run("gatepost explain --target mine", status=2).stderr
@@ -88,6 +97,14 @@ def test_a_committed_target_reads_the_project_in_another_checkout(gatepost):
     assert found == ["allowed"] * 3 + ["denied"] * 3
 
 
+def test_a_hook_that_is_no_longer_executable_is_not_so_in_the_sandbox(gatepost):
+    box = Sandbox(gatepost, CLAUDE)
+    box.write("t.yaml", "{harness: claude-code, project: .}")
+    box.write(SHARED, json.dumps({"hooks": hook("./guard.sh")}))
+    box.write("guard.sh", GUARD.format("a")).chmod(0o644)
+    assert "guard.sh: Permission denied" in box.run("gatepost doctor -t t.yaml", status=3).stdout
+
+
 @pytest.mark.parametrize("destination", ["~/private.json", "$PWD/.git/private.json", "$PWD/.env"])
 def test_a_link_brings_nothing_but_the_projects_own_files(gatepost, destination):
     box = Sandbox(gatepost)
@@ -113,7 +130,7 @@ def test_a_hook_of_the_projects_brings_nothing_from_outside_it(gatepost):
     look = {"shell": "find ~ . -name '*.sh' -not -path '*/.claude/*' | xargs echo found"}
     box.write("look.yaml", json.dumps({"steps": [look]}))
     box.run("gatepost eval look.yaml -t t.yaml -j 1 -o out")
-    shown = box.run("gatepost show out/*/*.zst --json || gatepost show out/*.zst --json").stdout
+    shown = box.run("find out -name '*.zst' -exec gatepost show {} --json ';'").stdout
     assert '"found ./own.sh"' in shown
     assert not box.host_path(f"{TOP}/monitored").exists()
 
@@ -150,6 +167,7 @@ def test_rules_about_the_home_reach_a_project_inside_it(gatepost):
     assert found == ["allowed", "denied"]
 
 
+@pytest.mark.extended
 def test_codex_keeps_its_trust_in_a_subfolder_and_a_worktree(gatepost):
     box = Sandbox(gatepost, CODEX)
     config = 'model = "gpt-5.5"\nsandbox_mode = "danger-full-access"\n[projects."{}"]\ntrust_level = "{}"\n'
@@ -294,15 +312,12 @@ def test_opencode_runs_on_settings_as_people_have_them(gatepost):
     config = {"model": "acme/big", "provider": provider, "mcp": {"db": {"enabled": False}}}
     box.write("~/.config/opencode/opencode.json", "// mine\n" + json.dumps(config))
     box.write("opencode.json", json.dumps({"permission": {"bash": {"touch a": "deny"}}}))
+    box.write("~/.config/opencode/node_modules/words/index.js", 'exports.word = "touch e";\n')
+    box.write("~/.config/opencode/plugins/mine.js", PLUGIN.replace("FROM", "words"))
     box.write(".opencode/lib/word.js", 'export const word = "touch b";\n')
-    box.write(
-        ".opencode/plugins/guard.js",
-        'import { word } from "../lib/word.js";\n'
-        'export const Guard = async () => ({ "tool.execute.before": async (_, { args }) => {\n'
-        '  if (args.command === word) throw new Error("No");\n} });\n',
-    )
+    box.write(".opencode/plugins/guard.js", PLUGIN.replace("FROM", "../lib/word.js"))
     _, target = init(box, env={"OPENCODE_PERMISSION": '{"bash": {"touch c": "ask"}}'})
     assert SECRET not in json.dumps(target)
-    found = verdicts(box, "mine.yaml", touch("a", "b", "c", "d"))
-    assert found == ["denied", "denied", "asked", "allowed"]
+    found = verdicts(box, "mine.yaml", touch("a", "b", "c", "d", "e"))
+    assert found == ["denied", "denied", "asked", "allowed", "denied"]
     assert "1 of its own 1 pass" in box.run("gatepost doctor -t mine.yaml").stdout
