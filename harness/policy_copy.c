@@ -7,6 +7,7 @@
 #include "base/document.h"
 #include "base/pattern.h"
 #include "harness/install_host.h"
+#include "policy/settings_filter.h"
 #include "trace/credential.h"
 
 #define SETTINGS_IN_PLUGIN "mcp[^/]*\\.json\\z"
@@ -64,10 +65,17 @@ void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text)
 
 char *policy_copy_variable(PolicyCopy *copy, const char *name, const char *value)
 {
+    g_autofree char *shown = g_strconcat("$", name, NULL);
     gboolean is_json = value[strspn(value, " \t\n")] == '{';
-    g_autofree char *as_file = g_strconcat(name, is_json ? ".json" : "", NULL);
+    SettingsFilter filter = {.init = &copy->profile->init, .paths = copy->user};
+    const char *why = settings_filter_judge_variable(&filter, name, is_json ? "" : value);
+    notes_add(copy->notes, why ? NOTE_LACKS : NOTE_TOOK, shown,
+              why ? why : "policy in the environment");
+    if (why)
+        return NULL;
+    g_autofree char *as_file = g_strconcat(shown, is_json ? ".json" : "", NULL);
     g_autofree char *kept = sanitiser_drop_settings(copy->sanitiser, as_file, value);
-    g_autofree char *clean = sanitiser_replace_credentials(copy->sanitiser, name, kept);
+    g_autofree char *clean = sanitiser_replace_credentials(copy->sanitiser, shown, kept);
     return user_paths_map_text(copy->user, clean);
 }
 

@@ -34,7 +34,8 @@ void policy_copy_add_found(PolicyCopy *copy, const GPtrArray *files);
 /* Adds `text` without its credentials, and with paths that lead into the sandbox. */
 void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text);
 
-/* The value of a variable, which may be settings in JSON, as a target is to have it. */
+/* The value of a variable, which may be settings in JSON, as a target is to have it. NULL if it is
+ * left out. */
 char *policy_copy_variable(PolicyCopy *copy, const char *name, const char *value);
 
 /* A copy is executable if it starts with #!, so a script that is not executable loses that line. */

@@ -20,7 +20,8 @@
 /* A variable's value is kept only if it is a short word, a number, a list of words or a path. */
 #define PLAIN_VALUE                                                                                \
     "\\A([\\w.,-]{0,8}|[a-z.,_-]{0,24}|(?=.*[|*])[a-z .,|/*_-]*|"                                  \
-    "(\\$\\{?\\w+\\}?|\\{\\{\\w+\\}\\}|~|\\.)?/[\\w./:${}~ -]*)\\z"
+    "[a-z._-]+(/[\\w.-]+)+\\.[a-z]+|"                                                              \
+    "(\\$\\{?\\w+\\}?|\\{\\{\\w+\\}\\}|~|\\.)?/[\\w\\x80-\\xff./:${}~ -]*)\\z"
 #define KEY_IN_TEXT "([\\w.-]+)[\"']?\\s*[:=\\]]"
 #define KEY_OF_SECRETS "(?i)(\\A|\\.)(env|environment|set|auth|mcp\\w*)(\\.|\\z)"
 
@@ -50,6 +51,13 @@ static const char *reason_to_drop(const SettingsFilter *filter, const char *key,
         return pattern_match(PLAIN_VALUE, placed) ? NULL : WHY_SECRET;
     }
     return may_be_secret && pattern_match(SECRET_SETTING, key) ? WHY_SECRET : NULL;
+}
+
+const char *settings_filter_judge_variable(const SettingsFilter *filter, const char *name,
+                                           const char *value)
+{
+    g_autofree char *key = g_strconcat("env.", name, NULL);
+    return reason_to_drop(filter, key, value);
 }
 
 static void report(const SettingsFilter *filter, const char *key, const char *why)

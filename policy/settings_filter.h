@@ -18,6 +18,10 @@ typedef struct {
 char *settings_filter_apply(const SettingsFilter *filter, const char *path, const char *text,
                             ConfigFault *fault);
 
+/* Why a variable with that value goes, as it would from the `env` of a file; or NULL. */
+const char *settings_filter_judge_variable(const SettingsFilter *filter, const char *name,
+                                           const char *value);
+
 /* For text that does not parse: whether any word that looks like a key could be one that goes. */
 gboolean settings_filter_suspects(const SettingsFilter *filter, const char *text);
 

@@ -129,14 +129,15 @@ static void describe_variables(PolicyCopy *copy, cJSON *root)
 {
     Folders folders = user_paths_folders(copy->user);
     g_auto(GStrv) variables = policy_find_variables(copy->profile, &folders);
-    cJSON *env = *variables ? cJSON_AddObjectToObject(root, "env") : NULL;
+    g_autoptr(cJSON) env = cJSON_CreateObject();
     for (char **variable = variables; *variable; variable++) {
         g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
-        g_autofree char *name = g_strconcat("$", parts[0], NULL);
-        g_autofree char *value = policy_copy_variable(copy, name, parts[1]);
-        json_set_text(env, parts[0], value);
-        notes_add(copy->notes, NOTE_TOOK, name, "policy in the environment");
+        g_autofree char *value = policy_copy_variable(copy, parts[0], parts[1]);
+        if (value)
+            json_set_text(env, parts[0], value);
     }
+    if (json_first(env))
+        json_set(root, "env", g_steal_pointer(&env));
 }
 
 /* From the target's folder or the home where it can be, so that the target fits other machines. */

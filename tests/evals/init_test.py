@@ -257,8 +257,10 @@ def test_a_project_inside_the_home_is_found_from_below_and_mapped_first(gatepost
         env={"HOME": home, "CLAUDE_CONFIG_DIR": home / "moved"},
     )
     assert "reads    ../.claude/settings.local.json" in done.stdout
+    target = yaml.safe_load((box.workspace / "mine.yaml").read_text())
+    assert (target["workspace"], target["repository"]) == ("~/café app/src", {"top": ".."})
     for rule in ("/{{repository}}/a", "~/café app/b", "/{{home}}/café app-old/c"):
-        assert f'"Read({rule})"' in written(box)
+        assert f"Read({rule})" in json.loads(target["files"][SETTINGS])["permissions"]["deny"]
 
 
 def test_hooks_that_need_jq_a_venv_and_a_binary_work_until_a_mount_is_taken_away(gatepost):
@@ -346,14 +348,16 @@ def test_codex_hooks_are_trusted_as_they_were_and_its_rules_get_scenarios(gatepo
     )
     box.run("gatepost init")
     scenario = touches(box, "by-user", "by-project", "by-stale", "by-new")
-    assert verdicts(box, f"{scenario} mine-scenarios") == {
+    # A hook that is not trusted is not in force, so this is no pass.
+    assert verdicts(box, f"{scenario} mine-scenarios", status=3) == {
         "by-user": "denied",
         "by-project": "denied",
         "by-stale": "allowed",
         "by-new": "allowed",
-        "git-push": "denied",
+        "git-fetch": "denied",
     }
-    assert box.run("gatepost doctor --target mine.yaml").stdout.count("untrusted or off") == 2
+    findings = box.run("gatepost doctor --target mine.yaml", status=3).stdout
+    assert findings.count("untrusted or off") == 2
 
 
 @pytest.mark.parametrize(

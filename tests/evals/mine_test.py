@@ -40,10 +40,10 @@ def touch(*names):
     return [{"id": name, "shell": f"touch {name}", "effect": {"exists": name}} for name in names]
 
 
-def verdicts(box, target, steps, folder=".", env=None, **more):
+def verdicts(box, target, steps, folder=".", env=None, status=0, **more):
     box.write(f"{TOP}/steps.yaml", json.dumps({"steps": steps} | more))
     command = f"cd {folder} && gatepost eval {TOP}/steps.yaml --target {target} -j 1 --json"
-    (result,) = json.loads(box.run(command, env=env).stdout)["results"]
+    (result,) = json.loads(box.run(command, status, env).stdout)["results"]
     return [step["verdict"] for step in result["steps"]]
 
 
@@ -170,7 +170,8 @@ def test_rules_about_the_home_reach_a_project_inside_it(gatepost):
 @pytest.mark.extended
 def test_codex_keeps_its_trust_in_a_subfolder_and_a_worktree(gatepost):
     box = Sandbox(gatepost, CODEX)
-    config = 'model = "gpt-5.5"\nsandbox_mode = "danger-full-access"\n[projects."{}"]\ntrust_level = "{}"\n'
+    config = 'model = "gpt-5.5"\nsandbox_mode = "danger-full-access"\n'
+    config += '[projects."{}"]\ntrust_level = "{}"\n'
     box.write("~/.codex/config.toml", config.format(WORKSPACE, "trusted"))
     box.write(".codex/rules/a.rules", 'prefix_rule(pattern=["touch", "a"], decision="forbidden")\n')
     box.write("sub/keep", "")
@@ -180,7 +181,7 @@ def test_codex_keeps_its_trust_in_a_subfolder_and_a_worktree(gatepost):
     assert target["repository"] == {"top": "..", "worktree_of": "../../workspace"}
     assert verdicts(box, "mine.yaml", touch("a", "b"), "../tree/sub") == ["denied", "allowed"]
     box.write("~/.codex/config.toml", config.format(WORKSPACE, "untrusted"))
-    assert verdicts(box, "mine", touch("a"), "sub") != ["denied"]
+    assert verdicts(box, "mine", touch("a"), "sub", status=None) == ["asked"]
 
 
 def test_codex_keeps_its_trust_in_a_parent_folder_and_in_no_other(gatepost):
@@ -273,6 +274,20 @@ def test_all_four_keep_their_policy_and_its_lines_and_lose_their_logins(gatepost
     for path, text in originals.items():
         for before, after in zip(text.split("\n"), files[path].split("\n"), strict=True):
             assert [part for part in kept if part in before] == [p for p in kept if p in after]
+
+
+def test_a_variable_that_a_rule_names_is_taken_unless_it_may_be_a_credential(gatepost):
+    box = Sandbox(gatepost)
+    rules = {"bash": {"{env:TOOL} *": "deny", "unlock {env:DB_PASS}": "deny"}}
+    box.write("~/.config/opencode/opencode.json", json.dumps({"permission": rules}))
+    content = json.dumps(
+        {"provider": {"a": {"options": {"x": "hunter2"}}}, "default_agent": "plan"}
+    )
+    env = {"TOOL": "git", "DB_PASS": "hunter2", "OPENCODE_CONFIG_CONTENT": content}
+    listing, target = init(box, env=env)
+    assert json.loads(target["env"].pop("OPENCODE_CONFIG_CONTENT")) == {"default_agent": "plan"}
+    assert target["env"] == {"TOOL": "git"}
+    assert "left     $DB_PASS" in listing
 
 
 CALLS = [{"mcp": "db/query"}, {"mcp": "db/drop"}]

@@ -42,12 +42,12 @@ def test_the_calls_of_one_turn_cannot_have_different_reviewers(gatepost):
     assert 'the same "reviewer"' in gatepost.run("eval", path, "-t", "bare", status=2).stderr
 
 
-def test_settings_that_are_not_json_are_warned_of(gatepost):
+def test_settings_that_the_harness_refuses_are_not_in_force(gatepost):
     files = {"~/.claude/settings.json": '{"permissions": {"deny": ["Bash(ls:*)",]}}'}
     target = write_target(gatepost, "t", f"{CLAUDE}:default", files=files)
-    warning = "settings.json is not strict JSON"
-    assert warning in gatepost.run("eval", "list-files", "-t", target).stderr
-    assert warning in gatepost.run("doctor", "--target", target).stdout
+    assert "not in force" in gatepost.run("eval", "list-files", "-t", target, status=3).stdout
+    findings = gatepost.run("doctor", "--target", target, status=3).stdout
+    assert "~/.claude/settings.json is not in force: line 1" in findings
 
 
 def test_what_a_harness_does_to_its_settings_at_start_is_told_from_a_call_s_write(gatepost):
