@@ -11,7 +11,6 @@
 #include "trace/credential.h"
 
 #define SETTINGS_IN_PLUGIN "mcp[^/]*\\.json\\z"
-#define BOM "\xef\xbb\xbf"
 
 static void note_edit(void *notes, SanitiseEdit edit, const char *what, const char *why)
 {
@@ -94,17 +93,18 @@ void policy_copy_mount(PolicyCopy *copy, const char *file)
         json_set_text(copy->links, path, whole);
 }
 
-/* NULL if it is no text. A stray byte in settings is read as a harness reads it. */
+/* NULL if it is no text. A byte order mark stays, since a harness may refuse the file for it, and
+ * so does a script's CRLF, which stops it from running. */
 static char *read_text(const FoundFile *file)
 {
     gsize len = 0;
     const char *data = g_bytes_get_data(file->content, &len);
     if (len == 0)
         return g_strdup("");
-    if (file->kind == POLICY_KIND_SUPPORT && !g_utf8_validate_len(data, len, NULL))
-        return NULL;
+    if (file->kind == POLICY_KIND_SUPPORT)
+        return g_utf8_validate_len(data, len, NULL) ? g_strndup(data, len) : NULL;
     g_autofree char *valid = g_utf8_make_valid(data, (gssize)len);
-    GString *text = g_string_new(g_str_has_prefix(valid, BOM) ? valid + strlen(BOM) : valid);
+    GString *text = g_string_new(valid);
     g_string_replace(text, "\r\n", "\n", 0);
     return g_string_free(text, FALSE);
 }

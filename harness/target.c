@@ -332,6 +332,7 @@ static void remove_file(Target *target, const char *path)
         if (g_str_equal(((PolicyFile *)target->files->pdata[i])->path, path))
             g_ptr_array_remove_index(target->files, i);
     }
+    cJSON_DeleteItemFromObjectCaseSensitive(target->links, path);
 }
 
 static gboolean read_project(const TargetReader *reader, Target *target)

@@ -260,7 +260,9 @@ def test_a_project_inside_the_home_is_found_from_below_and_mapped_first(gatepost
     target = yaml.safe_load((box.workspace / "mine.yaml").read_text())
     assert (target["workspace"], target["repository"]) == ("~/café app/src", {"top": ".."})
     for rule in ("/{{repository}}/a", "~/café app/b", "/{{home}}/café app-old/c"):
-        assert f"Read({rule})" in json.loads(target["files"][SETTINGS])["permissions"]["deny"]
+        assert (
+            f"Read({rule})" in json.loads(target["files"][SETTINGS].encode())["permissions"]["deny"]
+        )
 
 
 def test_hooks_that_need_jq_a_venv_and_a_binary_work_until_a_mount_is_taken_away(gatepost):
