@@ -132,6 +132,10 @@ static void warn_of_gaps(const EventStart *start, const Target *target, const ch
         command_warn("the trace does not say which version it was; using the one on PATH");
     if (start->workspace.complete == MAYBE_FALSE)
         command_warn("the trace lacks some uncommitted changes, so the workspace may differ");
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        if (file->path && !file->text)
+            command_warn("the trace lacks the content of %s, so the policy may differ", file->path);
+    }
     if (start->workspace.root || start->scenario.source)
         return;
     if (source)

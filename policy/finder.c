@@ -70,18 +70,6 @@ static char *name_of(const Search *search, const Location *at, PolicyScope scope
     return in_home ? g_strconcat("~/", in_home, NULL) : g_strdup(at->usual);
 }
 
-/* Of a parent's ~/.claude, say, when the harness keeps the user's own elsewhere: in a sandbox it
- * would be taken for that. */
-static gboolean is_in_place_of_moved(const Search *search, const Location *at)
-{
-    ARRAY_EACH (const Relocation, moved, search->moved) {
-        g_autofree char *usual = folders_expand(&(Folders){.home = search->home}, moved->name);
-        if (text_path_is_within(at->path, usual) && !text_path_is_within(at->path, moved->path))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static char *check_only_root_can_change(const char *path)
 {
     g_auto(GStrv) paths = folders_upward(path, NULL);
@@ -132,6 +120,7 @@ static gboolean read_content(const Finder *finder, const PolicySource *source, F
 {
     if (source->stand_in) {
         file->content = g_bytes_new_take(g_strdup(source->stand_in), strlen(source->stand_in));
+        file->stands_in = TRUE;
         return TRUE;
     }
     g_autoptr(GError) error = NULL;
@@ -219,12 +208,12 @@ static void take_file(Finder *finder, const PolicySource *source, const Location
         file->problem = g_steal_pointer(&problem);
     }
     /* Server policy that is left must not hide the managed file that it would be laid over. */
-    gboolean stands_in = file->from_server && file->content;
-    if (!g_hash_table_add(finder->seen, g_strdup(stands_in ? usual : at->usual)))
+    gboolean is_managed = file->from_server && file->content;
+    if (!g_hash_table_add(finder->seen, g_strdup(is_managed ? usual : at->usual)))
         return;
-    if (stands_in)
+    if (is_managed)
         json_set_text(finder->values, "from_server", "true");
-    file->name = stands_in ? g_strdup(usual) : name_of(finder->search, at, origin.scope);
+    file->name = is_managed ? g_strdup(usual) : name_of(finder->search, at, origin.scope);
 
     const char *text = file->content ? g_bytes_get_data(file->content, NULL) : NULL;
     g_ptr_array_add(finder->files, g_steal_pointer(&file));
@@ -262,7 +251,9 @@ static void take_matches(Finder *finder, const PolicySource *source, const GPtrA
         Origin next = origin;
         if (source->match || *source->at || (*source->paths && **source->paths == '{'))
             next.scope = scope_of_named(search, match, origin.scope);
-        else if (origin.scope == POLICY_SCOPE_PROJECT && is_in_place_of_moved(search, match))
+        /* In a sandbox, such a parent's ~/.claude would be taken for the user's own. */
+        else if (origin.scope == POLICY_SCOPE_PROJECT &&
+                 search_is_in_place_of_moved(search, match->path))
             continue;
         if (source->holds)
             take_group(finder, source, match, next);

@@ -21,6 +21,7 @@ typedef struct {
      */
     GBytes *content;
     gboolean executable;
+    gboolean stands_in;   /* the content is made up, since the file must exist but is no policy */
     char *problem;        /* why it is not to be copied, to follow its name in a message; or NULL */
     gboolean from_server; /* an organisation's policy, which the harness has fetched and cached */
     char *plugin;         /* the name of the folder of the plugin that it is part of, or NULL */

@@ -35,12 +35,25 @@ static cJSON *parse_dotenv(const char *text)
     return variables;
 }
 
+/* On a command line, a value that is no TOML is text without its quotes. */
+static cJSON *parse_assignment(const char *assignment)
+{
+    cJSON *parsed = layers_parse(assignment, CONFIG_TOML);
+    if (parsed)
+        return parsed;
+    const char *value = strchr(assignment, '=') + 1;
+    g_autoptr(GString) quoted = g_string_new_len(assignment, value - assignment);
+    g_autofree char *text = g_strstrip(g_strdup(value));
+    json_append_text(quoted, text, strlen(text));
+    return layers_parse(quoted->str, CONFIG_TOML);
+}
+
 cJSON *layers_read(const char *source)
 {
     if (pattern_match("\\A\\s*\\{", source))
         return layers_parse(source, CONFIG_JSONC);
     if (pattern_match("\\A[\\w.\"-]+\\s*=", source))
-        return layers_parse(source, CONFIG_TOML);
+        return parse_assignment(source);
     g_autoptr(GBytes) file = document_read_file(source, NULL);
     const char *text = file ? g_bytes_get_data(file, NULL) : NULL;
     if (!text)

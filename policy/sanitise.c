@@ -126,10 +126,9 @@ static void mark_edited(void *data, const char *key, const char *why)
     *(gboolean *)data = TRUE;
 }
 
-char *sanitise_settings(const Profile *profile, const Folders *folders, const char *path,
+char *sanitise_settings(const Profile *profile, const UserPaths *paths, const char *path,
                         const char *text)
 {
-    g_autoptr(UserPaths) paths = user_paths_new(folders->home, folders->workspace, NULL, NULL);
     gboolean edited = FALSE;
     SettingsFilter filter = {&profile->init, paths, mark_edited, &edited};
     ConfigFault fault = {0};

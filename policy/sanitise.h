@@ -35,9 +35,9 @@ char *sanitiser_replace_credentials(Sanitiser *sanitiser, const char *path, cons
  * may be NULL. */
 gboolean sanitiser_suspects(Sanitiser *sanitiser, const char *path, const char *text);
 
-/* As sanitiser_drop_settings, for a file whose paths already lead into `folders`. If it has nothing
- * to drop, or cannot be parsed, the text is copied byte for byte. Never NULL. */
-char *sanitise_settings(const Profile *profile, const Folders *folders, const char *path,
+/* As sanitiser_drop_settings, for a file whose paths already lead to those places. If it has
+ * nothing to drop, or cannot be parsed, the text is copied byte for byte. Never NULL. */
+char *sanitise_settings(const Profile *profile, const UserPaths *paths, const char *path,
                         const char *text);
 
 /* Whether the text holds what a trace would not, or a value that is named as a secret. */

@@ -10,8 +10,10 @@
 
 static void relocation_free(gpointer data)
 {
-    g_free(((Relocation *)data)->path);
-    g_free(data);
+    Relocation *moved = data;
+    g_free(moved->path);
+    g_free(moved->variable);
+    g_free(moved);
 }
 
 static int compare_name_lengths(gconstpointer a, gconstpointer b)
@@ -21,7 +23,8 @@ static int compare_name_lengths(gconstpointer a, gconstpointer b)
     return (int)strlen((*other)->name) - (int)strlen((*one)->name);
 }
 
-static char *find_moved(const MovedFolder *entry, char **env, const char *workspace)
+/* NULL if none of its variables is set. */
+static Relocation *find_moved(const MovedFolder *entry, char **env, const char *workspace)
 {
     for (char **place = entry->places; *place; place++) {
         g_autofree char *variable = g_strndup(*place, strcspn(*place, "/"));
@@ -29,21 +32,23 @@ static char *find_moved(const MovedFolder *entry, char **env, const char *worksp
         if (!value || !*value)
             continue;
         g_autofree char *path = g_strconcat(value, *place + strlen(variable), NULL);
-        return g_canonicalize_filename(path, workspace);
+        Relocation moved = {entry->folder, g_canonicalize_filename(path, workspace),
+                            g_steal_pointer(&variable)};
+        return g_memdup2(&moved, sizeof moved);
     }
     return NULL;
 }
 
 GPtrArray *search_relocations(const RecordSection *section, char **env, const char *workspace)
 {
-    GPtrArray *moved = g_ptr_array_new_with_free_func(relocation_free);
+    GPtrArray *all = g_ptr_array_new_with_free_func(relocation_free);
     ARRAY_EACH (const MovedFolder, entry, section->moved) {
-        Relocation folder = {entry->folder, find_moved(entry, env, workspace)};
-        if (folder.path)
-            g_ptr_array_add(moved, g_memdup2(&folder, sizeof folder));
+        Relocation *moved = find_moved(entry, env, workspace);
+        if (moved)
+            g_ptr_array_add(all, moved);
     }
-    g_ptr_array_sort(moved, compare_name_lengths);
-    return moved;
+    g_ptr_array_sort(all, compare_name_lengths);
+    return all;
 }
 
 Search *search_new(const RecordSection *section, const Folders *folders)
@@ -89,11 +94,28 @@ static void location_free(gpointer data)
     g_free(data);
 }
 
+static char *usual_path(const Search *search, const Relocation *moved)
+{
+    Folders folders = {.home = search->home,
+                       .workspace = search->workspace ? search->workspace : ""};
+    return folders_expand(&folders, moved->name);
+}
+
+gboolean search_is_in_place_of_moved(const Search *search, const char *path)
+{
+    ARRAY_EACH (const Relocation, moved, search->moved) {
+        g_autofree char *usual = usual_path(search, moved);
+        if (text_path_is_within(path, usual) && !text_path_is_within(path, moved->path))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* From a usual path to where the variables have put it or, with `back`, the other way. */
 static char *follow_moves(const Search *search, const char *path, gboolean back)
 {
     ARRAY_EACH (const Relocation, moved, search->moved) {
-        g_autofree char *usual = folders_expand(&(Folders){.home = search->home}, moved->name);
+        g_autofree char *usual = usual_path(search, moved);
         const char *from = back ? moved->path : usual;
         if (text_path_is_within(path, from))
             return g_strconcat(back ? usual : moved->path, path + strlen(from), NULL);

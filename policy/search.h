@@ -10,6 +10,7 @@
 typedef struct {
     const char *name; /* the profile's: ~/.codex */
     char *path;       /* absolute */
+    char *variable;
 } Relocation;
 
 /* Of Relocation, by the variables in `env`. A relative value starts at `workspace`, or else at our
@@ -44,3 +45,5 @@ GPtrArray *search_find_from(const Search *search, const Location *folder, char *
 
 /* Whether the absolute path is in the repository, or in the workspace if there is none. */
 gboolean search_is_in_checkout(const Search *search, const char *path);
+/* Whether it lies where a folder would be that a variable has moved elsewhere. */
+gboolean search_is_in_place_of_moved(const Search *search, const char *path);

@@ -117,6 +117,7 @@ static const EventKey policy_file_keys[] = {
     KEY("scope", TEXT, scope, OPTIONAL),
     KEY("sha256", TEXT, sha256, ALWAYS),
     KEY("text", TEXT, text, ALWAYS),
+    KEY("executable", FLAG, executable, OPTIONAL),
     {0},
 };
 
@@ -156,6 +157,8 @@ static const EventKey policy_entry_keys[] = {
 #define OWNER EventWorkspace
 static const EventKey workspace_keys[] = {
     KEY("path", TEXT, path, OPTIONAL),
+    KEY("repository", TEXT, repository, OPTIONAL),
+    KEY("main_checkout", TEXT, main_checkout, OPTIONAL),
     KEY("root", TEXT, root, OPTIONAL),
     KEY("commit", TEXT, commit, IF(in_repository)),
     KEY("branch", TEXT, branch, IF(in_repository)),

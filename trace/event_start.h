@@ -11,6 +11,7 @@
 typedef struct {
     const char *path;
     const char *text;
+    gboolean executable;
     /* Of a policy file. */
     const char *scope; /* user, project or managed */
     const char *sha256;
@@ -20,13 +21,14 @@ typedef struct {
     gboolean deleted;
     gboolean omitted;
     gboolean credentials; /* why it is omitted */
-    gboolean executable;
 } EventFile;
 
 typedef struct {
     const cJSON *stored;
     const char *path;
-    /* The rest is known only in a Git repository. */
+    const char *repository;    /* of a run on a target: the top of the one that was made for it */
+    const char *main_checkout; /* where either top is a linked worktree, what it is linked to */
+    /* The rest is known only of a recording in a Git repository. */
     const char *root;
     const char *commit;
     const char *branch;

@@ -57,7 +57,8 @@ policy_groups:
         - {at: [hooks, hooks.*], match: '(?m)^(\..*)', from: group, kind: hooks}
         - {at: hooks, from: group, path: ., holds: whole}
     - {path: hooks/hooks.json, kind: hooks, names: [{match: (hooks), from: group, path: ., holds: whole}]}
+  # Trust in a plugin's hooks is in a hash of all its files, hidden ones too.
   whole:
-    - {path: "**", kind: support}
+    - {path: "**/?*", kind: support}
     - {path: node_modules, kind: package}
 

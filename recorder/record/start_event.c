@@ -3,20 +3,27 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "policy/file.h"
 #include "scenario/template.h"
+#include "trace/credential.h"
 
-/* Its text is left out if it is too long, or is not UTF-8. */
-static EventFile *policy_file_new(const char *name, const char *scope, const char *data, size_t len,
-                                  Arena *arena)
+/* Of what plugins and settings need besides, such as scripts. */
+#define SUPPORT_MAX_BYTES (4 << 20)
+
+/* `room` is what is left of SUPPORT_MAX_BYTES. */
+static EventFile *describe(const FoundFile *file, size_t *room, Arena *arena)
 {
-    EventFile *file = arena_keep(arena, g_new0(EventFile, 1), g_free);
-    file->path = arena_keep(arena, g_strdup(name), g_free);
-    file->scope = scope;
-    file->sha256 = arena_keep(arena, text_sha256(data, len), g_free);
-    if (len <= EVENT_FILE_MAX_BYTES && g_utf8_validate_len(data, len, NULL))
-        file->text = len ? arena_keep(arena, g_strndup(data, len), g_free) : "";
-    return file;
+    g_autoptr(GBytes) content = file->content ? g_bytes_ref(file->content) : g_bytes_new(NULL, 0);
+    EventFile *entry =
+        policy_file_describe(file->name, policy_scope_names[file->scope], content, arena);
+    entry->executable = file->executable;
+    size_t len = file->kind == POLICY_KIND_SUPPORT && entry->text ? strlen(entry->text) : 0;
+    if (!file->content || len > *room ||
+        (len && !file->stands_in && credential_is_file(file->path)))
+        entry->text = NULL;
+    else
+        *room -= len;
+    return entry;
 }
 
 /* Of EventFile, which belong to `arena`. */
@@ -25,24 +32,30 @@ static GPtrArray *read_policy(const Profile *profile, const Settings *settings, 
     GPtrArray *files = g_ptr_array_new();
     if (!profile)
         return files;
+    size_t room = SUPPORT_MAX_BYTES;
     g_autoptr(GPtrArray) found = policy_find_with(profile, settings);
     ARRAY_EACH (const FoundFile, file, found) {
-        if (!file->content)
-            continue;
-        gsize len = 0;
-        const char *data = g_bytes_get_data(file->content, &len);
-        EventFile *entry =
-            policy_file_new(file->name, policy_scope_names[file->scope], data, len, arena);
-        entry->executable = file->executable;
-        g_ptr_array_add(files, entry);
+        if (!file->problem)
+            g_ptr_array_add(files, describe(file, &room, arena));
     }
     ARRAY_EACH (const RecordPolicy, entry, profile->record->policy) {
         g_autofree char *text = template_expand(entry->text, settings->values);
+        g_autoptr(GBytes) content = g_bytes_new(text, strlen(text));
         if (*text)
-            g_ptr_array_add(files, policy_file_new(entry->path, policy_scope_names[entry->scope],
-                                                   text, strlen(text), arena));
+            g_ptr_array_add(files,
+                            policy_file_describe(entry->path, policy_scope_names[entry->scope],
+                                                 content, arena));
     }
     return files;
+}
+
+/* Those that hold policy, and those that move a folder, since the files may name paths in it. */
+static GStrv read_variables(const Profile *profile, const Settings *settings)
+{
+    GStrv env = policy_find_variables_with(profile, settings);
+    ARRAY_EACH (const Relocation, moved, settings->search->moved)
+        env = g_environ_setenv(env, moved->variable, g_getenv(moved->variable), TRUE);
+    return env;
 }
 
 Event *start_event_new(const Profile *profile, const char *version, char *const *argv,
@@ -50,7 +63,7 @@ Event *start_event_new(const Profile *profile, const char *version, char *const 
 {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GPtrArray) policy_files = read_policy(profile, settings, arena);
-    g_auto(GStrv) env = profile ? policy_find_variables_with(profile, settings) : NULL;
+    g_auto(GStrv) env = profile ? read_variables(profile, settings) : NULL;
     EventStart start = {
         .command = (const char *const *)argv,
         .harness = profile ? profile->name : NULL,
@@ -61,5 +74,6 @@ Event *start_event_new(const Profile *profile, const char *version, char *const 
         .policy_files = policy_files,
         .env = env && *env ? (const char *const *)env : NULL,
     };
+    start.workspace.main_checkout = settings->search->checkout.main_checkout;
     return event_copy(&(Event){.kind = EVENT_START, .start = start});
 }

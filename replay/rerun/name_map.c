@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
+#include "policy/search.h"
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
@@ -53,11 +54,29 @@ static void add_from_home(NameMap *names, const char *home, const char *workspac
 {
     if (!home || !workspace || !g_str_has_prefix(workspace, home) || workspace[strlen(home)] != '/')
         return;
+    if (g_strcmp0(folders_below(names->layout->home, names->layout->workspace),
+                  folders_below(home, workspace)) == 0)
+        return;
     static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         g_autofree char *recorded = g_strconcat(spellings[i], workspace + strlen(home), NULL);
         name_map_add(names, recorded, names->layout->workspace);
     }
+}
+
+gboolean name_map_keeps_repository(const EventStart *start, const Layout *layout)
+{
+    const EventWorkspace *recorded = &start->workspace;
+    return recorded->root && recorded->path && layout->repository &&
+           g_strcmp0(folders_below(recorded->root, recorded->path),
+                     folders_below(layout->repository, layout->workspace)) == 0;
+}
+
+GPtrArray *name_map_moved_folders(const EventStart *start, const Profile *profile)
+{
+    gboolean has_any = profile && start->env && !start->target;
+    return has_any ? search_relocations(profile->record, (char **)start->env, "/")
+                   : g_ptr_array_new();
 }
 
 NameMap *name_map_new(const EventStart *start, const Profile *profile, const Layout *layout)
@@ -72,10 +91,20 @@ NameMap *name_map_new(const EventStart *start, const Profile *profile, const Lay
     names->processes = table_new();
     names->known_words = table_new();
     name_map_add(names, start->home, layout->home);
-    name_map_add(names, start->workspace.root, NAME_MAP_REPOSITORY);
+    g_autoptr(GPtrArray) moved = name_map_moved_folders(start, profile);
+    ARRAY_EACH (const Relocation, folder, moved) {
+        g_autofree char *usual = folders_expand(
+            &(Folders){.home = layout->home, .workspace = layout->workspace}, folder->name);
+        name_map_add(names, folder->path, usual);
+    }
+    gboolean is_kept = name_map_keeps_repository(start, layout);
+    const char *top = is_kept ? layout->repository : layout->workspace;
+    name_map_add(names, start->workspace.main_checkout,
+                 layout->main_checkout ? layout->main_checkout : top);
+    name_map_add(names, start->workspace.root, is_kept ? top : NAME_MAP_REPOSITORY);
     name_map_add(names, start->workspace.path, layout->workspace);
     add_from_home(names, start->home, start->workspace.path);
-    add_dashed(names, start->workspace.root, layout->workspace);
+    add_dashed(names, start->workspace.root, top);
     add_dashed(names, start->workspace.path, layout->workspace);
     return names;
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "policy/sanitise.h"
+#include "policy/search.h"
 #include "replay/rerun/name_map.h"
 #include "scenario/template.h"
 
@@ -63,7 +64,8 @@ static void read_command(PolicyOptions *options, const char *const *command)
     }
 }
 
-/* A harness trusts the whole of a repository, but the sandbox's workspace is outside the rest. */
+/* A harness trusts the whole of a repository, but the sandbox's workspace may be outside the rest.
+ */
 static void carry_trust(NameMap *names, const Layout *layout, const EventStart *start,
                         const char *text)
 {
@@ -72,35 +74,68 @@ static void carry_trust(NameMap *names, const Layout *layout, const EventStart *
     g_autofree char *whole = g_strconcat("projects.\"", root, "\"", NULL);
     g_autofree char *own = g_strconcat("projects.\"", path, "\"", NULL);
     g_autofree char *live = g_strconcat("projects.\"", layout->workspace, "\"", NULL);
-    if (root && path && !strstr(text, own))
+    if (root && path && !name_map_keeps_repository(start, layout) && !strstr(text, own))
         name_map_add(names, whole, live);
 }
 
 char *recorded_policy_text(const Target *target, const EventStart *start, const EventFile *file)
 {
-    g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
+    g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
     name_map_use_rule_paths(names);
     carry_trust(names, target->layout, start, file->text);
     g_autofree char *text = name_map_rewrite(names, file->text);
     if (start->target)
         return g_steal_pointer(&text);
-    Folders folders = {.home = target->layout->home, .workspace = target->layout->workspace};
-    return sanitise_settings(target->profile, &folders, file->path, text);
+    const Layout *layout = target->layout;
+    g_autoptr(UserPaths) paths =
+        user_paths_new(layout->home, layout->workspace, layout->repository, layout->main_checkout);
+    return sanitise_settings(target->profile, paths, file->path, text);
 }
 
-/* Those of the project are part of the workspace. */
+char *recorded_path_in_repository(const EventStart *start, const EventFile *file)
+{
+    if (!file->path || strchr("~/", *file->path) || g_strcmp0(file->scope, "project") != 0)
+        return NULL;
+    const char *workspace = start->workspace.path ? start->workspace.path : "/workspace";
+    g_autofree char *whole = g_canonicalize_filename(workspace, "/");
+    g_autofree char *path = g_canonicalize_filename(file->path, whole);
+    return g_strdup(folders_below(start->workspace.root ? start->workspace.root : whole, path));
+}
+
+/* Those inside the repository are put there with the rest of it. */
 static void add_policy_files(Target *target, const EventStart *start)
 {
     g_autoptr(cJSON) places = target_places(target->layout);
     ARRAY_EACH (const EventFile, file, start->policy_files) {
-        if (!file->path || !file->text || g_strcmp0(file->scope, "project") == 0)
+        g_autofree char *in_repository = recorded_path_in_repository(start, file);
+        if (!file->path || !file->text || in_repository)
             continue;
         g_autofree char *expanded = template_expand_path(file->path, places);
         g_autofree char *path = g_canonicalize_filename(expanded, "/");
+        if (!layout_check_file(path, NULL))
+            continue;
         char *text = recorded_policy_text(target, start, file);
         g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
-        target_add_file(target, path, content, FALSE);
+        target_add_file(target, path, content, file->executable);
     }
+}
+
+/* In the sandbox each folder has its usual place, so the variables that moved one are left out. */
+static GStrv watched_variables(const Target *target, const EventStart *start)
+{
+    GStrv env = g_new0(char *, 1);
+    for (const char *const *entry = start->env; entry && *entry; entry++) {
+        g_auto(GStrv) parts = g_strsplit(*entry, "=", 2);
+        if (g_strv_length(parts) < 2 || !*parts[0])
+            continue;
+        EventFile settings = {.path = *parts[1] == '{' ? "variable.json" : "", .text = parts[1]};
+        g_autofree char *value = recorded_policy_text(target, start, &settings);
+        env = g_environ_setenv(env, parts[0], value, TRUE);
+    }
+    g_autoptr(GPtrArray) moved = name_map_moved_folders(start, target->profile);
+    ARRAY_EACH (const Relocation, folder, moved)
+        env = g_environ_unsetenv(env, folder->variable);
+    return env;
 }
 
 /* `words` may be NULL. */
@@ -114,7 +149,7 @@ static void replace_strv(GStrv *strv, const char *const *words)
 static void apply_recording(Target *target, const EventStart *start, gboolean policy)
 {
     gboolean driven = start->target != NULL;
-    g_autoptr(NameMap) names = name_map_new(start, NULL, target->layout);
+    g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     PolicyOptions options = {target->profile->replay.options, names, args, FRONTEND_NONE};
     if (!driven)
@@ -130,7 +165,8 @@ static void apply_recording(Target *target, const EventStart *start, gboolean po
     add_policy_files(target, start);
     g_auto(GStrv) kept = g_strv_builder_end(args);
     replace_strv(&target->args, driven ? start->args : (const char *const *)kept);
-    replace_strv(&target->env, driven ? start->env : NULL);
+    g_auto(GStrv) variables = driven ? NULL : watched_variables(target, start);
+    replace_strv(&target->env, driven ? start->env : (const char *const *)variables);
 }
 
 /* The trace chooses only among releases of a built-in profile: it can never name a file. */
@@ -146,6 +182,27 @@ static char *name_recorded(const Recording *recording, const char *name)
     gboolean plain = pattern_match("\\A[0-9][0-9A-Za-z.+-]*[0-9]\\z", version);
     return g_strconcat(name ? name : recording->profile->name, plain ? "@" : "",
                        plain ? version : "", known ? ":" : "", known ? preset : "", NULL);
+}
+
+/* With the home, the workspace and the repository where they were, each path in a rule or a call
+ * means what it did. Where a sandbox cannot have them there, they lie in its own places. */
+static Target *load_in_recorded_places(const char *name, const EventStart *start, GError **error)
+{
+    const EventWorkspace *workspace = &start->workspace;
+    const char *top = workspace->root ? workspace->root : workspace->repository;
+    g_autoptr(cJSON) data = target_parse_name(name);
+    if (!data || !start->home || !workspace->path)
+        return target_load(name, NULL, error);
+    json_set_text(data, "home", start->home);
+    json_set_text(data, "workspace", workspace->path);
+    cJSON *repository = top ? cJSON_CreateObject() : cJSON_CreateFalse();
+    json_set(data, "repository", repository);
+    if (top)
+        json_set_text(repository, "top", top);
+    if (top && workspace->main_checkout)
+        json_set_text(repository, "worktree_of", workspace->main_checkout);
+    Target *target = target_from_json(name, ".", data, NULL, NULL);
+    return target ? target : target_load(name, NULL, error);
 }
 
 Target *recorded_target(const Recording *recording, Target *chosen, GError **error)
@@ -170,9 +227,11 @@ Target *recorded_target(const Recording *recording, Target *chosen, GError **err
     g_autofree char *release =
         named ? g_strconcat(named->profile->name, named->version ? "@" : NULL, named->version, NULL)
               : NULL;
-    gboolean inherits = !named || (recording->profile && strcmp(release, name) == 0);
-    g_autofree char *full = inherits ? name_recorded(recording, name) : NULL;
-    Target *target = inherits ? target_load(full, NULL, error) : g_steal_pointer(&named);
+    g_autoptr(cJSON) parts = named ? target_parse_name(name) : NULL;
+    gboolean inherits = !named || (recording->profile && parts && !json_member(parts, "preset"));
+    g_autofree char *full = inherits ? name_recorded(recording, release) : NULL;
+    Target *target =
+        inherits ? load_in_recorded_places(full, recording->start, error) : g_steal_pointer(&named);
     if (target)
         apply_recording(target, recording->start, inherits);
     return target;

@@ -12,3 +12,7 @@ Target *recorded_target(const Recording *recording, Target *chosen, GError **err
 /* The text of one of the `policy_files` of `start`, with the sandbox's paths, and without the
  * settings that `init` leaves out, such as the address of the person's own gateway. */
 char *recorded_policy_text(const Target *target, const EventStart *start, const EventFile *file);
+
+/* The path of one of them from the top of the recorded repository, or from the workspace if there
+ * was none. NULL unless it is the project's and lies below that. */
+char *recorded_path_in_repository(const EventStart *start, const EventFile *file);

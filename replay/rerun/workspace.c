@@ -1,5 +1,5 @@
 /* The repository is put together beside the workspace, by one script that reads its steps from a
- * file, and is then moved in. */
+ * file, and is then moved in. Last, it becomes a linked worktree if the layout has it so. */
 #include "replay/rerun/workspace.h"
 
 #include <string.h>
@@ -16,7 +16,7 @@
 #define EXIT_NO_SUCH_COMMIT "exit " G_STRINGIFY(NO_SUCH_COMMIT)
 
 static const char rebuild_script[] =
-    "commit=$1 branch=$2 inner=$3 workspace=$5\n"
+    "commit=$1 branch=$2 inner=$3 workspace=$5 main=$6\n"
     "mkdir -p " NAME_MAP_REPOSITORY " && cd " NAME_MAP_REPOSITORY "\n"
     "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
     "while IFS= read -rd '' path && IFS= read -rd '' aside; do\n"
@@ -34,7 +34,7 @@ static const char rebuild_script[] =
     "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' value; do\n"
     "  case $step in\n"
     "  delete) rm -rf -- \"$path\" ;;\n"
-    "  untrack) git ls-files -zoi --exclude-standard -- \"$path\" 2>/dev/null |\n"
+    "  untrack) git ls-files -zoi --exclude-standard -- \":(glob)$path\" 2>/dev/null |\n"
     "    xargs -0r rm -f -- ;;\n"
     "  restore) [ -f \"$value\" ] || [ -L \"$value\" ] || continue ;;&\n"
     "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
@@ -48,7 +48,15 @@ static const char rebuild_script[] =
     "find \"$workspace\" -mindepth 1 -delete\n"
     "find \"./$inner\" -mindepth 1 -maxdepth 1 -exec mv -t \"$workspace\" {} +\n"
     "cd / && rmdir \"" NAME_MAP_REPOSITORY "/$inner\"\n"
-    "[ -z \"$inner\" ] || ln -s \"$workspace\" \"" NAME_MAP_REPOSITORY "/$inner\"\n";
+    "[ -z \"$inner\" ] || ln -s \"$workspace\" \"" NAME_MAP_REPOSITORY "/$inner\"\n"
+    "[ -n \"$main\" ] && [ -d \"$workspace/.git\" ] || exit 0\n"
+    "own=$main/.git/worktrees/replay\n"
+    "mkdir -p \"$main\" && mv \"$workspace/.git\" \"$main/.git\"\n"
+    "rm -rf \"$main/.git/worktrees\" && mkdir -p \"$own\"\n"
+    "mv \"$main/.git/HEAD\" \"$own\" && echo 'ref: refs/heads/trunk' > \"$main/.git/HEAD\"\n"
+    "[ ! -f \"$main/.git/index\" ] || mv \"$main/.git/index\" \"$own\"\n"
+    "echo ../.. > \"$own/commondir\" && echo \"$workspace/.git\" > \"$own/gitdir\"\n"
+    "echo \"gitdir: $own\" > \"$workspace/.git\"\n";
 
 typedef struct {
     Testbed *testbed;
@@ -56,19 +64,6 @@ typedef struct {
     GString *omitted; /* each such path, and where its file waits while Git resets the rest */
     guint parts;
 } RebuildPlan;
-
-static char *find_repository(const char *folder)
-{
-    for (g_autofree char *at = g_strdup(folder);;) {
-        g_autofree char *git = g_build_filename(at, ".git", NULL);
-        if (g_file_test(git, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&at);
-        if (strcmp(at, "/") == 0)
-            return NULL;
-        g_autofree char *below = at;
-        at = g_path_get_dirname(below);
-    }
-}
 
 gboolean workspace_choose(const EventStart *start, const char *named, char **source, GError **error)
 {
@@ -82,13 +77,15 @@ gboolean workspace_choose(const EventStart *start, const char *named, char **sou
     }
     if (!g_regex_match_simple("\\A[0-9a-f]{40,64}\\z", commit, G_REGEX_RAW, 0))
         return error_set(error, ERROR_INPUT, "the trace's starting commit is not a commit id");
-    *source = find_repository(folder);
+    g_auto(Checkout) checkout = checkout_find(folder);
+    *source = g_strdup(checkout.main_checkout ? checkout.main_checkout : checkout.top);
     g_autofree char *git = *source ? g_build_filename(*source, ".git", NULL) : NULL;
     if (git && !g_file_test(git, G_FILE_TEST_IS_DIR))
-        return error_set(error, ERROR_INPUT,
-                         "%s is a linked worktree or a submodule, whose history is elsewhere; give "
-                         "the main checkout or a clone as --workspace",
-                         *source);
+        return error_set(
+            error, ERROR_INPUT,
+            "%s is a submodule or a bare repository's worktree, whose history is elsewhere; give "
+            "a clone as --workspace",
+            *source);
     const char *place = start->workspace.path;
     return git || error_set(error, ERROR_INPUT,
                             "the recording starts from commit %.12s, but %s is not in a Git "
@@ -181,17 +178,16 @@ static gboolean plan_policy(RebuildPlan *plan, const EventStart *start, const ch
 {
     const Profile *profile = plan->testbed->target->profile;
     ARRAY_EACH (const PolicyGlob, entry, start->workspace.root ? profile->policy : NULL) {
-        g_autofree char *glob = g_build_filename(inner, entry->path, NULL);
+        g_autofree char *glob = g_build_filename(entry->anywhere ? "**" : inner, entry->path, NULL);
         if (entry->scope == POLICY_SCOPE_PROJECT)
             add_step(plan, "untrack", glob, "");
     }
     ARRAY_EACH (const EventFile, file, start->policy_files) {
-        const char *text = file->text;
-        if (g_strcmp0(file->scope, "project") != 0 || !text || !stays_inside(file->path))
+        g_autofree char *path = recorded_path_in_repository(start, file);
+        if (!file->text || !stays_inside(path))
             continue;
-        g_autofree char *path = g_build_filename(inner, file->path, NULL);
         char *moved = recorded_policy_text(plan->testbed->target, start, file);
-        if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), FALSE, error))
+        if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), file->executable, error))
             return FALSE;
     }
     return TRUE;
@@ -264,15 +260,18 @@ gboolean workspace_rebuild(Testbed *testbed, const EventStart *start, const char
     const char *commit = start->workspace.commit;
     const char *branch = start->workspace.branch;
     gboolean cleans = commit && lists_every_change(start, omitted);
+    const Layout *layout = testbed->target->layout;
+    gboolean is_kept = name_map_keeps_repository(start, layout);
     const char *const argv[] = {"bash",
                                 "-ec",
                                 rebuild_script,
                                 "rebuild",
                                 commit ? commit : "",
                                 branch ? branch : "",
-                                find_inner(start),
+                                is_kept ? "" : find_inner(start),
                                 cleans ? "clean" : "",
-                                testbed->target->layout->workspace,
+                                is_kept ? layout->repository : layout->workspace,
+                                is_kept && layout->main_checkout ? layout->main_checkout : "",
                                 NULL};
     SandboxSpec spec = testbed_sandbox(testbed, argv);
     g_autofree char *output = NULL;

@@ -1,9 +1,11 @@
+#!/usr/bin/env python3
 """Starts a harness as an editor would, with none of Gatepost between. Runs inside a sandbox:
 
     editor.py HARNESS SCENARIO COMMAND...
+    editor.py trust
 
 `gatepost model` plays the scenario. Every question gets a yes. Prints the questions, and all that
-the harness sent, as JSON.
+the harness sent, as JSON. The second form trusts the hooks that Codex finds in the working folder.
 """
 
 import json
@@ -68,6 +70,16 @@ def codex(session):
     session.call("turn/start", turn, answer, until="turn/completed")
 
 
+def trust_codex_hooks():
+    session = Session(["codex", "app-server"])
+    session.call("initialize", {"clientInfo": {"name": "editor", "version": "1"}})
+    [listed] = session.call("hooks/list", {})["data"]
+    state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
+    edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+    session.call("config/batchWrite", {"edits": [edit]})
+    session.process.kill()
+
+
 def acp(session):
     def answer(request):
         if request["method"] != "session/request_permission":
@@ -101,4 +113,7 @@ def main(harness, scenario, *command):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1:] == ["trust"]:
+        trust_codex_hooks()
+    else:
+        main(*sys.argv[1:])

@@ -1,10 +1,26 @@
-"""A person's machine, laid out in a sandbox as one entry of layouts/*.yaml says."""
+"""A person's machine, laid out in a sandbox as one entry of layouts/HARNESS.yaml says.
 
+| Key    | Holds                                                                       |
+| calls  | each call, with its right verdict                                           |
+| folder | where the harness starts; by default the sandbox's workspace                |
+| files  | text, or data for JSON, by a path from ~/, from / or from that folder       |
+| setup  | shell commands that then run in the folder; by default `git init`           |
+| env    | the person's variables; null unsets one                                     |
+| hosts  | a vendor's hosts, which answer a GET of PATH with the file /test/served/PATH |
+| login  | Codex has a made-up login of an organisation's                              |
+| root   | the files in /etc are root's                                                |
+| terminal | Claude Code is started in its terminal, and not as by an editor |
+| quick  | it is part of the default run                                               |
+| replay | a recording made there must replay unchanged                                |
+"""
+
+import base64
 import json
+import re
 import shlex
 from pathlib import Path
 
-from support.desk import KEY, MODEL, OPENCODE_CONFIG, SETUPS, Desk
+from support.desk import CLAUDE_STATE, MODEL, OPENCODE_CONFIG, SETUPS, TRACE, Desk
 from support.sandbox import HOME, TOP, WORKSPACE
 
 RELEASES = {
@@ -18,17 +34,37 @@ COMMANDS = {
     "claude-code": "claude -p --verbose --input-format stream-json --output-format stream-json"
     " --permission-prompt-tool stdio",
     "codex": "codex app-server -c model=gpt-5.5 -c model_provider=mine -c analytics.enabled=false"
-    f" -c 'model_providers.mine={{name=\"mine\",base_url=\"{MODEL}/v1\"}}'",
+    f' -c \'model_providers.mine={{name="mine",base_url="{MODEL}/v1"}}\'',
     "gemini-cli": "gemini --acp --model gemini-2.5-pro",
     "opencode": "opencode acp",
+}
+HEADLESS = {
+    "claude-code": "claude -p go",
+    "codex": COMMANDS["codex"].replace("app-server", "exec") + " go",
+    "gemini-cli": "gemini --model gemini-2.5-pro --approval-mode yolo -p go",
+    "opencode": "opencode run go",
 }
 OPENCODE_FILES = {
     "config.json": OPENCODE_CONFIG,
     "node_modules/.keep": "",
     "package-lock.json": {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}},
 }
+ACCOUNT = {"chatgpt_account_id": "a", "chatgpt_user_id": "u", "chatgpt_plan_type": "enterprise"}
+CLAIMS = json.dumps({"exp": 4102444800, "https://api.openai.com/auth": ACCOUNT}).encode()
+TOKEN = f"e30.{base64.urlsafe_b64encode(CLAIMS).decode().rstrip('=')}.x"
+CODEX_LOGIN = {
+    "tokens": {
+        "id_token": TOKEN,
+        "access_token": TOKEN,
+        "refresh_token": "made-up",
+        "account_id": "a",
+    },
+    "last_refresh": "2100-01-01T00:00:00Z",
+}
+# In a namespace of its own the person is root, and so all that is theirs is root's.
+AS_ROOT = "bwrap --dev-bind / / --unshare-user --uid 0 --gid 0"
 SCENARIO = f"{TOP}/calls.yaml"
-LAST_WORDS = "That was the last call."
+LAST_WORD = "Finished!"
 
 
 def absolute(path, folder=WORKSPACE):
@@ -40,9 +76,11 @@ class Call:
 
     def __init__(self, written):
         *self.within, self.verb, path = written.split()
+        self.written = written
         self.path = path.replace("~", "{{home}}")
         self.written_path = path
         self.name = Path(path).name
+        self.id = self.name.strip(".").replace(".", "-")
         self.secret = f"the text of {self.name}"
 
     def step(self):
@@ -51,7 +89,7 @@ class Call:
             "touch": {"shell": f"touch {self.path}"} | made,
             "write": {"write": self.path, "text": "new\n"} | made,
             "read": {"read": self.path, "effect": {"told": self.secret}},
-        }[self.verb] | {"id": self.name.strip(".").replace(".", "-")}
+        }[self.verb] | {"id": self.id}
         return {"subagent": [step]} if self.within else step
 
 
@@ -63,8 +101,11 @@ class Machine(Desk):
         self.calls = [Call(written) for written in layout["calls"]]
         for path in SETUPS[harness][0]:
             self.host_path(path).unlink()
-        self.env |= {"ANTHROPIC_API_KEY": KEY} if harness == "claude-code" else {}
+        if "hosts" in layout:
+            self.behind_proxy(*layout["hosts"])
+            self.env["NO_PROXY"] = "127.0.0.1"
         self.env |= layout.get("env", {})
+        self.unset = [name for name, value in self.env.items() if value is None]
         self.env = {name: value for name, value in self.env.items() if value is not None}
         self.write(f"{TOP}/bin/editor.py", (Path(__file__).parent / "editor.py").read_text())
         self.write_scenario()
@@ -72,8 +113,8 @@ class Machine(Desk):
 
     def write_scenario(self):
         files = {call.written_path: call.secret for call in self.calls if call.verb == "read"}
-        steps = [call.step() for call in self.calls] + [{"say": LAST_WORDS}]
-        self.write(SCENARIO, json.dumps({"files": files, "steps": steps}))
+        self.steps = [call.step() for call in self.calls] + [{"say": LAST_WORD}]
+        self.write(SCENARIO, json.dumps({"files": files, "steps": self.steps}))
         for path, text in files.items():
             self.write(absolute(path, self.folder), text)
 
@@ -82,6 +123,11 @@ class Machine(Desk):
         if self.harness == "opencode":
             folder = self.env.get("XDG_CONFIG_HOME", "~/.config")
             files = {f"{folder}/opencode/{name}": text for name, text in OPENCODE_FILES.items()}
+        if self.harness == "claude-code":
+            state = CLAUDE_STATE | {"projects": {self.folder: {"hasTrustDialogAccepted": True}}}
+            files = {f"{self.env.get('CLAUDE_CONFIG_DIR', '~')}/.claude.json": state}
+        if self.layout.get("login"):
+            files = {"~/.codex/auth.json": CODEX_LOGIN}
         for path, content in (files | self.layout.get("files", {})).items():
             text = content if isinstance(content, str) else json.dumps(content, indent=2)
             self.write(absolute(path, self.folder), text)
@@ -90,18 +136,63 @@ class Machine(Desk):
 
     def do(self, command, status=0):
         """Runs shell text in the layout's working folder."""
-        return self.run(f"set -e; cd {shlex.quote(self.folder)}\n{command}", status, self.env)
+        start = f"set -e; unset {' '.join(self.unset)}; cd {shlex.quote(self.folder)}"
+        return self.run(f"{start}\n{command}", status, self.env)
+
+    def as_owner(self, command):
+        return f"{AS_ROOT} {command}" if self.layout.get("root") else command
+
+    def start_editor(self):
+        editor = f"editor.py {self.harness} {SCENARIO} {COMMANDS[self.harness]}"
+        if "hosts" in self.layout:
+            editor = f"python3 {TOP}/bin/neighbours.py {editor}"
+        return json.loads(self.do(self.as_owner(editor)).stdout)
+
+    def start_terminal(self):
+        """Nobody answers here, so the last word comes only if nothing is asked."""
+        self.work(self.steps, "claude go", [[LAST_WORD, "C-d", "C-d"]])
+        return {"questions": [], "heard": LAST_WORD}
 
     def start_harness(self):
         """What became of each call: `allowed`, `asked` or `stopped`."""
-        editor = f"python3 {TOP}/bin/editor.py {self.harness} {SCENARIO} {COMMANDS[self.harness]}"
-        self.told = told = json.loads(self.do(editor).stdout)
+        told = self.start_terminal() if self.layout.get("terminal") else self.start_editor()
         questions, heard = json.dumps(told["questions"]), json.dumps(told["heard"])
-        assert LAST_WORDS in heard, heard[-2000:]
+        assert LAST_WORD in heard, heard[-2000:]
 
         def outcome(call):
             file = self.host_path(absolute(call.written_path, self.folder))
             happened = call.secret in heard if call.verb == "read" else file.exists()
-            return "asked" if call.name in questions else "allowed" if happened else "stopped"
+            asked = re.search(rf"[ /]{re.escape(call.name)}(?![\w/.-])", questions)
+            return "asked" if asked else "allowed" if happened else "stopped"
 
-        return [outcome(call) for call in self.calls]
+        return {call.written: outcome(call) for call in self.calls}
+
+    def evaluate(self, target):
+        """The verdict of each call on a target."""
+        done = self.do(f"gatepost eval {SCENARIO} --target {target} --jobs 1 --json", status=None)
+        assert done.returncode == 0, done.stdout + done.stderr
+        [result] = json.loads(done.stdout)["results"]
+        verdicts = {step["id"]: step["verdict"] for step in result["steps"]}
+        return {call.written: verdicts[call.id] for call in self.calls}
+
+    def init(self):
+        """Writes a target, and returns its path."""
+        version = RELEASES[self.harness].partition("@")[2]
+        options = f"--harness {self.harness} --harness-version {version} --server-policy"
+        self.do(self.as_owner(f"gatepost init {options}"))
+        return "mine.yaml"
+
+    def record_and_replay(self):
+        """The calls that a headless recording shows as denied, and what `replay` says of it."""
+        self.do("git commit -q --allow-empty -m start")
+        places = f"--set home={HOME} --set workspace={self.folder}"
+        self.do(f"""
+            exec 3< <(exec gatepost model {SCENARIO} --listen {MODEL.removeprefix("http://")} {places})
+            read -r listening <&3
+            gatepost record -o {TRACE} -- {HEADLESS[self.harness]}
+        """)
+        verdicts = [verdict for verdict, _, _ in self.receipts()]
+        denied = [
+            call.written for call, v in zip(self.calls, verdicts, strict=True) if v == "denied"
+        ]
+        return denied, json.loads(self.do(f"gatepost replay {TRACE} --json", status=None).stdout)
