@@ -152,7 +152,9 @@ static gboolean fill_rootfs(Testbed *testbed, GError **error)
     return put_own_text(testbed, "/etc/gitconfig", GIT_CONFIG, error) &&
            add_base_files(testbed, own, testbed->target->links, error) &&
            add_target_files(testbed, error) && add_default_files(testbed, own, error) &&
-           add_overrides(testbed, own, error) && link_to_outside(testbed, error);
+           add_overrides(testbed, own, error) && link_to_outside(testbed, error) &&
+           (!repository_is_elsewhere(testbed->target->layout) ||
+            repository_make(testbed->rootfs, error));
 }
 
 /* `text` with a dash for each match of `pattern`. */
@@ -288,8 +290,6 @@ SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv)
 static gboolean run_setup(const Testbed *testbed, const char *setup, GError **error)
 {
     gboolean elsewhere = repository_is_elsewhere(testbed->target->layout);
-    if (elsewhere && !repository_make(testbed->rootfs, error))
-        return FALSE;
     g_autofree char *written = g_strconcat(elsewhere ? KEEP_ONE_REPOSITORY : "", setup, NULL);
     g_autofree char *commands = template_expand(written, testbed->places);
     const char *const argv[] = {"bash", "-ec", commands, "setup", NULL};

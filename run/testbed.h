@@ -23,7 +23,8 @@ typedef struct {
     char *fake_programs;
 } Testbed;
 
-/* Makes a rootfs in `folder` with the files of the target and, unless `bare`, of its profile. */
+/* Makes a rootfs in `folder` with the files of the target and, unless `bare`, of its profile.
+ * A repository that no setup could make, one above the workspace or a worktree, is made now. */
 Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GError **error);
 void testbed_free(Testbed *testbed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Testbed, testbed_free)

@@ -43,6 +43,8 @@ static const char rebuild_script[] =
     "  esac\n"
     "done < " PARTS "/steps\n"
     "rm -r " PARTS "\n"
+    /* The recorded repository takes the place of the empty one that a testbed may have made. */
+    "[ ! -e .git ] || rm -rf \"$workspace/.git\" ${main:+\"$main/.git\"}\n"
     "mkdir -p \"./$inner\"\n"
     "cp -a --remove-destination \"$workspace/.\" \"./$inner\"\n"
     "find \"$workspace\" -mindepth 1 -delete\n"

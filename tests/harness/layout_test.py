@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.evals import prefix_rule
+from support.evals import bash_hook, prefix_rule
 from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE, outcomes, play, write_target
 
 MAC = {"home": "/Users/me", "workspace": "~/code/p"}
@@ -125,6 +125,20 @@ def test_codex_takes_trust_and_rules_from_the_top(gatepost, keys, trusted):
     result = play(gatepost, target, {"steps": [touch("no"), touch("yes")]})
 
     assert outcomes(result) == {"no": ("denied", False), "yes": ("allowed", True)}
+
+
+def test_doctor_finds_a_codex_hook_at_the_top_of_the_repository(gatepost):
+    guard = '"$(git rev-parse --show-toplevel)/guard"'
+    files = {
+        "~/.codex/config.toml": '[projects."/Users/me/code/p"]\ntrust_level = "trusted"\n',
+        "../.codex/hooks.json": json.dumps({"hooks": bash_hook(guard)}),
+        "../guard": "#!/bin/sh\nabsent-program\n",
+    }
+    target = write_target(gatepost, "t", CODEX, files=files, **SUBFOLDER)
+
+    done = gatepost.run("doctor", "--target", target, status=None)
+
+    assert "/guard" in done.stdout
 
 
 @pytest.mark.extended
