@@ -42,22 +42,21 @@ static int compare_entries(gconstpointer first, gconstpointer second)
     int order = strcmp(left->file, right->file);
     if (order == 0)
         order = g_strcmp0(left->order, right->order);
-    /* The sort is stable, so these stay as the file has them. */
-    if (order != 0 || left->order)
-        return order;
-    if (left->kind != right->kind)
-        return (int)left->kind - (int)right->kind;
-    order = strcmp(left->text, right->text);
+    if (order == 0)
+        order = (int)left->kind - (int)right->kind;
+    if (order == 0)
+        order = strcmp(left->text, right->text);
     return order ? order : strcmp(left->id, right->id);
 }
 
-/* Sides are left out: a file that is rebuilt keeps the entries of one key together, so no other may
- * come between them here. */
+/* A file that is rebuilt has the entries of one key together, so no other may come between them
+ * here, whatever its side. */
 static gboolean keeps_place(const PolicyEntry *left, const PolicyEntry *right)
 {
-    PolicyEntry sideless = *left;
-    sideless.side = NULL;
-    return policy_entry_order_decides(&sideless, right);
+    PolicyEntry first = *left;
+    if (g_strcmp0(left->order, right->order) != 0)
+        first.side = NULL;
+    return policy_entry_order_decides(&first, right);
 }
 
 /* Adds an entry to `sorted`, after those that it has to follow. */

@@ -17,7 +17,7 @@
 #define IGNORED(sort, words) ENTRY(sort, words, .line = 2, .not_in_force = "it is no JSON")
 
 typedef struct {
-    PolicyEntry *entries[5];
+    PolicyEntry *entries[6];
 } Policy;
 
 static Results *run_with(const Policy *policy)
@@ -114,8 +114,9 @@ static void an_order_that_the_harness_ignores_leaves_the_lock_alone(void **state
     PolicyEntry *all = ORDERED(ENTRY_ASK, "*", "");
     PolicyEntry *edit = ORDERED(ENTRY_DENY, "edit", "edit");
     PolicyEntry *bash = ORDERED(ENTRY_ALLOW, "bash", "bash");
-    g_autoptr(Results) one = run_with(&(Policy){{edit, bash, all, DENY("x")}});
-    g_autoptr(Results) other = run_with(&(Policy){{DENY("x"), bash, edit, all}});
+    PolicyEntry *more = ORDERED(ENTRY_ALLOW, "more", "bash");
+    g_autoptr(Results) one = run_with(&(Policy){{edit, more, bash, all, DENY("x")}});
+    g_autoptr(Results) other = run_with(&(Policy){{DENY("x"), bash, more, edit, all}});
     g_autofree char *text = lock_print(one, NULL);
     g_autofree char *again = lock_print(other, NULL);
     assert_string_equal(text, again);
