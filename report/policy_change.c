@@ -227,11 +227,17 @@ static Direction direction_of_edit(const PolicyEntry *from, const PolicyEntry *t
     return opens ? DIRECTION_LOOSER : DIRECTION_CHANGED;
 }
 
-/* A lock holds no line numbers, so the line of an entry that is gone is not known. */
-static gint64 line_of_kind(const GPtrArray *entries, EntryKind kind)
+/* A lock holds no line numbers, so an entry that is gone has the line at which the rest of its list
+ * starts, if any is left. Its JSON opens with the way to that list. */
+static gint64 line_of_list(const GPtrArray *entries, const PolicyEntry *gone)
 {
-    ARRAY_EACH (const PolicyEntry, entry, kind == ENTRY_SETTING ? NULL : entries) {
-        if (entry->kind == kind)
+    if (gone->kind == ENTRY_SETTING || !gone->canonical)
+        return 0;
+    const char *array = strchr(gone->canonical, '[');
+    const char *list = array ? array : strrchr(gone->canonical, '{');
+    ARRAY_EACH (const PolicyEntry, entry, list ? entries : NULL) {
+        if (entry->canonical &&
+            strncmp(entry->canonical, gone->canonical, list - gone->canonical + 1) == 0)
             return entry->line;
     }
     return 0;
@@ -247,7 +253,7 @@ static void add_edit(const FileComparison *file, const PolicyEntry *from, const 
     if (to)
         add_once(change->entries, to);
     else
-        change->line = line_of_kind(file->to, from->kind);
+        change->line = line_of_list(file->to, from);
 }
 
 static void compare_entries(const FileComparison *file)
@@ -320,9 +326,12 @@ char *policy_change_describe(const PolicyChange *change)
     g_autofree char *to = change->to ? name_entry(change->to) : NULL;
     switch (change->kind) {
     case POLICY_CHANGE_ADDED:
-        return g_strconcat(to, " was added", NULL);
+        return change->to->kind == ENTRY_FILE ? g_strdup("the file is now part of the policy")
+                                              : g_strconcat(to, " was added", NULL);
     case POLICY_CHANGE_REMOVED:
-        return g_strconcat(from, " was removed", NULL);
+        if (change->from->kind == ENTRY_FILE)
+            return g_strdup("the file is no longer part of the policy");
+        return g_strconcat(from, " was removed", change->line ? " from this list" : "", NULL);
     case POLICY_CHANGE_CHANGED:
         return g_strcmp0(from, to) == 0 ? g_strconcat(to, " was edited", NULL)
                                         : g_strconcat(from, " became ", to, NULL);

@@ -23,7 +23,7 @@ typedef struct PolicyChange {
     const PolicyEntry *from;
     const PolicyEntry *to;
     const char *file; /* never NULL */
-    gint64 line;      /* on the second side; for what is removed, where its kind starts; or 0 */
+    gint64 line;      /* on the second side; for what is removed, where its list starts; or 0 */
     const GPtrArray *earlier_policy; /* of PolicyEntry: all of the first side */
     GPtrArray *entries;    /* of PolicyEntry, borrowed: those that calls can be made from */
     Direction direction;   /* stricter only if that is certain; else looser or changed */

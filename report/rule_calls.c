@@ -5,6 +5,8 @@
 #include "base/array.h"
 
 #define NAME_DIGITS 12
+/* What stands for any arguments in a command that is made from a rule. */
+#define ANY_ARGUMENTS " example"
 
 static void hash_entry(GChecksum *hash, const PolicyEntry *entry)
 {
@@ -58,17 +60,37 @@ static void link_calls(Diff *diff, PolicyChange *change, const Results *calls)
     }
 }
 
-/* Whether the step's receipt names the rule, or the step is the very call that was made from it. */
+/* Whether the step is that call, but for its arguments, and was decided alike before. */
+static gboolean is_like_call(const DiffRow *row, const DiffRow *call)
+{
+    const char *made = call->to->summary;
+    size_t len = strlen(made) + 1;
+    if (g_str_has_suffix(made, ANY_ARGUMENTS))
+        len -= strlen(ANY_ARGUMENTS);
+    g_autofree char *padded = g_strconcat(row->to->summary, " ", NULL);
+    return diff_row_changed(call) && call->from->verdict == row->from->verdict &&
+           (strcmp(made, row->to->summary) == 0 || strncmp(made, padded, len) == 0);
+}
+
+/* Whether the step's receipt names the rule, or the step is like a call that was made from it. */
 static gboolean meets_change(const Diff *diff, const DiffRow *row, const PolicyChange *change)
 {
     if (change->to && g_strcmp0(row->to->gate.rule, change->to->text) == 0)
         return TRUE;
     ARRAY_EACH (const DiffRow, call, diff->rule_calls) {
-        if (call->cause == change && diff_row_changed(call) &&
-            strcmp(call->to->summary, row->to->summary) == 0)
+        if (call->cause == change && is_like_call(row, call))
             return TRUE;
     }
     return FALSE;
+}
+
+/* A script comes and goes with the hook that names it, which is then the cause. */
+static gboolean may_explain(const PolicyChange *change, const DiffRow *row)
+{
+    const PolicyEntry *entry = change->to ? change->to : change->from;
+    if (entry->kind == ENTRY_FILE && !entry->scope && change->kind != POLICY_CHANGE_CHANGED)
+        return FALSE;
+    return row->direction != DIRECTION_LOOSER || change->direction != DIRECTION_STRICTER;
 }
 
 /* `same_run` says that nothing but the policy differs. */
@@ -81,7 +103,7 @@ static PolicyChange *find_cause(const Diff *diff, const DiffRow *row, gboolean s
             continue;
         if (meets_change(diff, row, change))
             return change;
-        if (row->direction == DIRECTION_LOOSER && change->direction == DIRECTION_STRICTER)
+        if (!may_explain(change, row))
             continue;
         suspect = change;
         suspects++;

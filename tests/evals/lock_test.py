@@ -244,6 +244,24 @@ def test_not_even_force_replaces_what_is_no_lock(gatepost, make, words):
     assert words in update(gatepost, "s", "-t", "bare", "--force", status=2)
 
 
+def test_a_lock_of_the_first_release_says_what_it_lacks(gatepost, lock):
+    old = re.sub(r"(?m)^    policy:.*\n(      .*\n)*", "", lock.read_text())
+    lock.write_text(old := old.replace("format: 2", "format: 1").replace(", took effect", ""))
+    (note,) = gatepost.json(*CHECK)["notes"]
+    assert "holds no policy for bare" in note
+    lock.write_text(old.replace("other: allowed", "other: denied"))
+    printed = " ".join(gatepost.run(*CHECK, status=1).stdout.split())
+    assert "has corrected some verdicts" in printed and "1 step differs" in printed
+    gatepost.run(*CHECK, "--update")
+    assert gatepost.json(*CHECK)["notes"] == []
+
+
+def test_a_rule_that_was_damaged_in_the_lock_is_refused_with_its_line(gatepost, lock):
+    damaged = "    policy: {a.json: {entries: [{deny: x, allow: x, json: '1'}]}}"
+    lock.write_text(lock.read_text().replace("    policy: {}", damaged))
+    assert re.search(r"g.lock:\d+:.* one kind", gatepost.run(*CHECK, status=2).stderr)
+
+
 def test_a_shard_is_checked_against_its_own_part_of_the_lock(gatepost, lock):
     for shard in ("1/2", "2/2"):
         assert gatepost.json(*CHECK, "--shard", shard)["compared"] == 1
