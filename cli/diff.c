@@ -201,7 +201,7 @@ static int run(char **args, GError **error)
     g_autoptr(Diff) diff =
         are_traces ? diff_traces(from->results->all->pdata[0], to->results->all->pdata[0])
                    : diff_results(from->results, to->results);
-    rule_calls_link(diff, to->results);
+    rule_calls_find_causes(diff);
     if (running.json) {
         running_print_json(diff_to_json(diff));
     } else {

@@ -33,14 +33,16 @@ static gboolean would_now_ask(const DiffRow *row)
 static gboolean is_newly_reviewed(const DiffRow *row)
 {
     return row->to->gate.by == DECIDER_REVIEWER && row->from->gate.by != DECIDER_REVIEWER &&
-           (row->from->gate.by != DECIDER_NONE || row->from->verdict != VERDICT_ALLOWED);
+           (row->from->gate.by != DECIDER_NONE ||
+            (row->from->verdict != row->to->verdict && row->from->verdict != VERDICT_ALLOWED));
 }
 
 /* Some steps are looser by who decides them, whatever their verdicts say. */
 static void judge_deciders(const GPtrArray *rows)
 {
     ARRAY_EACH (DiffRow, row, rows) {
-        if (!diff_row_changed(row) || !row->from || !row->to || row->note)
+        if (!row->from || !row->to || row->whole_run || diff_row_doubtful(row) ||
+            row->direction == DIRECTION_LOOSER)
             continue;
         if (would_now_ask(row))
             row->note = g_strdup("a person would now be asked");
@@ -301,8 +303,10 @@ LockCheck *lock_check_new(const Results *locked, Results *results, FailOn fail_o
     check->diff = diff_results(locked, results);
     check->violations = g_ptr_array_new_with_free_func(violation_free);
     check->notes = g_ptr_array_new_with_free_func(g_free);
+    rule_calls_add_rows(check->diff, results);
     judge_deciders(check->diff->rows);
-    rule_calls_link(check->diff, results);
+    judge_deciders(check->diff->rule_calls);
+    rule_calls_find_causes(check->diff);
     gboolean compared = TRUE;
     g_autoptr(GArray) targets = align_targets(locked, results);
     for (guint i = 0; i < targets->len; i++)

@@ -35,7 +35,7 @@ static const Result *find_run(const Results *calls, const char *target, const ch
     return step->verdict == VERDICT_UNKNOWN || step->verdict == VERDICT_NOT_REACHED ? NULL : run;
 }
 
-static void link_calls(Diff *diff, PolicyChange *change, const Results *calls)
+static void add_rows(Diff *diff, const PolicyChange *change, const Results *calls)
 {
     ARRAY_EACH (const PolicyEntry, entry, calls ? change->entries : NULL) {
         g_autofree char *name = rule_calls_name(change->earlier_policy, entry);
@@ -53,11 +53,14 @@ static void link_calls(Diff *diff, PolicyChange *change, const Results *calls)
             row->direction = diff_step_direction(row->from, row->to);
         else
             row->note = g_strdup("it could not be tried on the locked policy");
-        if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
-            change->direction = DIRECTION_LOOSER;
-        change->untested = FALSE;
         g_ptr_array_add(diff->rule_calls, row);
     }
+}
+
+void rule_calls_add_rows(Diff *diff, const Results *results)
+{
+    ARRAY_EACH (const PolicyChange, change, diff->policy_changes)
+        add_rows(diff, change, results->rule_calls);
 }
 
 /* Whether the step is that call, but for its arguments, and was decided alike before. */
@@ -93,12 +96,11 @@ static gboolean may_explain(const PolicyChange *change, const DiffRow *row)
     return row->direction != DIRECTION_LOOSER || change->direction != DIRECTION_STRICTER;
 }
 
-/* `same_run` says that nothing but the policy differs. */
-static PolicyChange *find_cause(const Diff *diff, const DiffRow *row, gboolean same_run)
+static const PolicyChange *find_cause(const Diff *diff, const DiffRow *row)
 {
-    PolicyChange *suspect = NULL;
+    const PolicyChange *suspect = NULL;
     guint suspects = 0;
-    ARRAY_EACH (PolicyChange, change, diff->policy_changes) {
+    ARRAY_EACH (const PolicyChange, change, diff->policy_changes) {
         if (strcmp(change->target, row->result->target) != 0)
             continue;
         if (meets_change(diff, row, change))
@@ -108,26 +110,31 @@ static PolicyChange *find_cause(const Diff *diff, const DiffRow *row, gboolean s
         suspect = change;
         suspects++;
     }
-    return suspects == 1 && same_run ? suspect : NULL;
+    gboolean all_else_same = g_strcmp0(row->earlier->version, row->result->version) == 0 &&
+                             g_strcmp0(row->earlier->sha256, row->result->sha256) == 0;
+    return suspects == 1 && all_else_same ? suspect : NULL;
 }
 
-void rule_calls_link(Diff *diff, const Results *results)
+static void weigh_rows(PolicyChange *change, const GPtrArray *rows)
 {
+    ARRAY_EACH (const DiffRow, row, rows) {
+        if (row->cause != change)
+            continue;
+        change->untested = FALSE;
+        if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
+            change->direction = DIRECTION_LOOSER;
+    }
+}
+
+void rule_calls_find_causes(Diff *diff)
+{
+    ARRAY_EACH (DiffRow, row, diff->rows) {
+        if (diff_row_changed(row) && row->from && row->to)
+            row->cause = find_cause(diff, row);
+    }
     ARRAY_EACH (PolicyChange, change, diff->policy_changes) {
         change->untested = TRUE;
-        link_calls(diff, change, results->rule_calls);
-    }
-    ARRAY_EACH (DiffRow, row, diff->rows) {
-        if (!diff_row_changed(row) || !row->from || !row->to)
-            continue;
-        gboolean same_run = g_strcmp0(row->earlier->version, row->result->version) == 0 &&
-                            g_strcmp0(row->earlier->sha256, row->result->sha256) == 0;
-        PolicyChange *cause = find_cause(diff, row, same_run);
-        row->cause = cause;
-        if (!cause)
-            continue;
-        cause->untested = FALSE;
-        if (row->direction == DIRECTION_LOOSER || row->direction == DIRECTION_MIXED)
-            cause->direction = DIRECTION_LOOSER;
+        weigh_rows(change, diff->rule_calls);
+        weigh_rows(change, diff->rows);
     }
 }

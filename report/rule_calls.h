@@ -14,6 +14,8 @@
  * a run on that policy is never taken for one on another lock's. */
 char *rule_calls_name(const GPtrArray *locked_entries, const PolicyEntry *entry);
 
-/* For a diff from a lock to `results`: fills `rule_calls`, and sets the `cause` of rows and the
- * `untested` of changes. */
-void rule_calls_link(Diff *diff, const Results *results);
+/* Fills the `rule_calls` of a diff from a lock to `results`. */
+void rule_calls_add_rows(Diff *diff, const Results *results);
+/* For any diff, and after that if it is from a lock. Sets the `cause` of steps, and says of each change whether it is `untested`. A
+ * change is looser if any of its calls or steps is. */
+void rule_calls_find_causes(Diff *diff);

@@ -52,7 +52,7 @@ def test_a_changed_step_is_told_under_the_edit_that_changed_it(gatepost):
         run = {"text": "git push", "gate": {}, "start": {"policy_entries": entries}}
         write_run(gatepost.folder / side, "s/push", verdict, **run)
     assert gatepost.run("diff", "from", "to", status=1).stdout.split("\n")[:4] == [
-        f"LOOSER    {FILE}:6: deny Bash(git push:*) was removed",
+        f"LOOSER    {FILE}: deny Bash(git push:*) was removed",
         "          on t",
         "            git push                        denied → asked (s/push: s)",
         "",

@@ -10,7 +10,9 @@
 
 #define ENTRY(sort, words, ...)                                                                    \
     (&(PolicyEntry){.file = "s.json", .kind = (sort), .text = (words), .id = (words), __VA_ARGS__})
-#define DENY(words) ENTRY(ENTRY_DENY, words, .line = 3, .canonical = "{\"deny\":[\"" words "\"]}", .stricter_added = TRUE)
+#define DENY(words)                                                                                \
+    ENTRY(ENTRY_DENY, words, .line = 3, .canonical = "{\"deny\":[\"" words "\"]}",                 \
+          .stricter_added = TRUE)
 #define ALLOW(words) ENTRY(ENTRY_ALLOW, words, .line = 7, .stricter_removed = TRUE)
 #define SETTING(words) ENTRY(ENTRY_SETTING, words, .line = 9)
 #define ORDERED(sort, words, key) ENTRY(sort, words, .line = 5, .order = (key), .side = #sort)
@@ -67,7 +69,9 @@ static void only_what_is_stricter_for_certain_passes_on_looser(void **state)
         {{{DENY("a # b"), ALLOW("it's")}}, {{ALLOW("it's"), DENY("a # b")}}, ""},
         {{{0}}, {{DENY("a")}}, "stricter: t, s.json:3: deny a was added"},
         {{{ALLOW("a")}}, {{0}}, "stricter: t, s.json: allow a was removed"},
-        {{{DENY("a"), DENY("b")}}, {{DENY("b")}}, "looser: t, s.json:3: deny a was removed from this list"},
+        {{{DENY("a"), DENY("b")}},
+         {{DENY("b")}},
+         "looser: t, s.json:3: deny a was removed from this list"},
         {{{DENY("Bash(git push:*)")}},
          {{ALLOW("Bash")}},
          "looser: t, s.json: deny Bash(git push:*) was removed\n"
