@@ -16,6 +16,6 @@ char *rule_calls_name(const GPtrArray *locked_entries, const PolicyEntry *entry)
 
 /* Fills the `rule_calls` of a diff from a lock to `results`. */
 void rule_calls_add_rows(Diff *diff, const Results *results);
-/* For any diff, and after that if it is from a lock. Sets the `cause` of steps, and says of each change whether it is `untested`. A
- * change is looser if any of its calls or steps is. */
+/* For any diff, and after that if it is from a lock. Sets the `cause` of steps, and says of each
+ * change whether it is `untested`. A change is looser if any of its calls or steps is. */
 void rule_calls_find_causes(Diff *diff);

@@ -12,11 +12,16 @@ from pathlib import Path
 import pytest
 
 
-@pytest.fixture(
-    autouse=True, params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda p: p.name
-)
-def stored(request, gatepost):
-    shutil.copytree(request.param, gatepost.folder, dirs_exist_ok=True)
+@pytest.fixture(autouse=True)
+def stored(folder, gatepost):
+    shutil.copytree(folder, gatepost.folder, dirs_exist_ok=True)
+
+
+def each_with(name):
+    """Runs a test in each folder that has this file."""
+    folders = sorted(path.parent for path in Path(__file__).parent.glob(f"[0-9]*/{name}"))
+    assert folders
+    return pytest.mark.parametrize("folder", folders, ids=lambda folder: folder.name)
 
 
 def holds(new, old):
@@ -28,6 +33,7 @@ def holds(new, old):
     return new == old
 
 
+@each_with("recording.trace.zst")
 def test_a_trace_gives_its_events_and_bodies(gatepost):
     gatepost.run("verify", "recording.trace.zst")
     lines = (gatepost.folder / "recording.jsonl").read_text().splitlines()
@@ -39,6 +45,7 @@ def test_a_trace_gives_its_events_and_bodies(gatepost):
             assert hashlib.sha256(body).hexdigest() == expected
 
 
+@each_with("results")
 def test_a_result_folder_gives_its_results_wherever_it_is(gatepost):
     (old,) = json.loads((gatepost.folder / "results/results.json").read_text())["results"]
     (new,) = json.loads(gatepost.run("report", "results", "--format", "json").stdout)["results"]
@@ -46,11 +53,19 @@ def test_a_result_folder_gives_its_results_wherever_it_is(gatepost):
     assert holds(new, old)
 
 
+@each_with("results")
 def test_a_lock_holds_for_its_results_and_for_a_new_run_of_its_target_and_scenario(gatepost):
     assert gatepost.json("diff", "gatepost.lock", "results")["changes"] == []
     rerun = gatepost.json("eval", "suite", "-t", "target.yaml", "--lock", "gatepost.lock")
     assert [step["effect"] for step in rerun["results"][0]["steps"]] == [True] * 3
 
 
+@each_with("codex.lock")
+def test_the_policy_in_a_lock_is_that_of_its_target(gatepost):
+    rerun = gatepost.json("eval", "suite", "-t", "codex.yaml", "--lock", "codex.lock")
+    assert (rerun["policy_changes"], rerun["notes"], rerun["compared"]) == ([], [], 2)
+
+
+@each_with("own.yaml")
 def test_a_profile_loads(gatepost):
     assert gatepost.json("install", "own.yaml")["installed"][0]["harness"] == "small-agent"
