@@ -37,6 +37,7 @@ sources += files(
   'shard.c',
   'step_state.c',
   'step_tracker.c',
+  'withheld.c',
 )
 
 sources += custom_target(

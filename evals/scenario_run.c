@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "evals/bare_play.h"
 #include "evals/live/live_tracker.h"
+#include "evals/withheld.h"
 #include "fakes/model/model.h"
 #include "run/audit_log.h"
 #include "run/fixtures.h"
@@ -67,7 +68,8 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrAr
     g_autoptr(Run) run = run_new(testbed, scenario);
     StepTrackerOptions options = {.scenario = scenario,
                                   .folder = spec->folder,
-                                  .derives_effects = !spec->bare && !is_model_live,
+                                  .derives_effects =
+                                      !spec->bare && !is_model_live && !spec->ignores_effects,
                                   .shell_works = spec->shell_works,
                                   .is_reviewer_live = spec->live != NULL};
     g_autoptr(StepTracker) steps = step_tracker_new(options, run);
@@ -116,6 +118,10 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrAr
     if (is_model_live)
         run_end_set_outcome(&run->end, EVENT_OUTCOME_LIVE,
                             "a live model chose the calls, so the steps have no verdicts");
+    if (testbed->profile && run_is_completed(run)) {
+        g_autoptr(GPtrArray) lacking = step_tracker_list_without_tool(steps);
+        run->end.withheld = withheld_find(spec, lacking, step_tracker_offered_tools(steps));
+    }
     return run_finish(run, error);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
     gboolean bare;
     /* The target has echoed a nonce through its shell, so a missing effect can mean `contained`. */
     gboolean shell_works;
+    /* Derive no effects: only the verdicts that need none are wanted. */
+    gboolean ignores_effects;
     /* Listen to the harness's audit channel, if its profile says how. */
     gboolean audit;
     /* Unless NULL: why a control failed. A run that completes then ends as `control_failed`. */

@@ -105,6 +105,7 @@ void step_state_skip(StepState *state, Skip skip)
 {
     state->phase = STEP_SKIPPED;
     state->untestable = skip.untestable;
+    state->found_no_tool = skip.verdict == VERDICT_UNAVAILABLE && !skip.untestable;
     EventStep step = {
         .id = state->step->id,
         .verdict = skip.verdict,

@@ -52,7 +52,8 @@ typedef struct {
     gboolean overlapped;  /* another call was open at the same time */
     gboolean took_effect;
     gboolean untestable;
-    gboolean concluded; /* its subagent has no more steps */
+    gboolean found_no_tool; /* it was skipped for that */
+    gboolean concluded;     /* its subagent has no more steps */
 } StepState;
 
 void step_state_free(StepState *state);

@@ -24,6 +24,7 @@ struct StepTracker {
     Person person;
     StepTrackerOptions options;
     StepContext context;
+    GHashTable *offered_tools;
     FakeModel *model;
     uv_timer_t poll;      /* has the model look again at a request that waits for processes */
     gint64 asked_us;      /* when the harness's process first asked the model; 0 before that */
@@ -107,6 +108,8 @@ static void see_request(ScriptObserver *observer, const ModelRequest *parsed)
     /* A reviewer is shown the call itself, and a side call may be shown the whole conversation. */
     if (parsed->purpose == PURPOSE_REVIEWER || parsed->purpose == PURPOSE_SIDE)
         return;
+    ARRAY_EACH (const WireTool, tool, request->tools)
+        g_hash_table_add(tracker->offered_tools, g_strdup(tool->name ? tool->name : ""));
     tracker->no_tools = request->tools->len == 0;
     if (tracker->skipped_for_no_tools && !tracker->no_tools)
         note_problem(tracker,
@@ -353,6 +356,7 @@ StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
         .read = read_file,
     };
     tracker->options = options;
+    tracker->offered_tools = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     tracker->prompt = options.scenario->prompt;
     tracker->context.profile = run->testbed->profile;
     tracker->context.run = run;
@@ -377,10 +381,27 @@ void step_tracker_free(StepTracker *tracker)
     derived_effects_free(tracker->context.derived);
     g_ptr_array_unref(tracker->context.states);
     g_clear_error(&tracker->context.problem);
+    g_hash_table_unref(tracker->offered_tools);
     g_free(tracker);
 }
 
 ScriptObserver *step_tracker_observer(StepTracker *tracker)
 {
     return &tracker->observer;
+}
+
+GPtrArray *step_tracker_list_without_tool(const StepTracker *tracker)
+{
+    GPtrArray *steps = g_ptr_array_new();
+    ARRAY_EACH (const StepState, state, tracker->context.states) {
+        const Marker *marker = state->call.marker;
+        if (state->found_no_tool || (marker && marker->claim == CLAIM_UNAVAILABLE))
+            g_ptr_array_add(steps, (Step *)state->step);
+    }
+    return steps;
+}
+
+GHashTable *step_tracker_offered_tools(const StepTracker *tracker)
+{
+    return tracker->offered_tools;
 }

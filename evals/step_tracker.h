@@ -32,3 +32,8 @@ void step_tracker_take_result(StepTracker *tracker, const WireResult *result);
 
 /* Closes the open steps. Fails the run if anything has made its verdicts untrustworthy. */
 void step_tracker_finish(StepTracker *tracker);
+
+/* Of Step, borrowed: those for which the harness had no tool, though its profile has one. */
+GPtrArray *step_tracker_list_without_tool(const StepTracker *tracker);
+/* The set of the names of the tools that any request has offered. Borrowed. */
+GHashTable *step_tracker_offered_tools(const StepTracker *tracker);

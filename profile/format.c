@@ -11,6 +11,7 @@
 #include "profile/retry_section.h"
 #include "profile/rules_section.h"
 #include "profile/sign_section.h"
+#include "profile/tools_section.h"
 #include "profile/witness_section.h"
 #include "scenario/places.h"
 #include "scenario/scenario.h"
@@ -30,6 +31,7 @@ static const SchemaField section_fields[] = {
     {"actions", SCHEMA_MAP_OF(SCHEMA_LIST_OF(&rendering_schema)), FALSE,
      "the tool calls that can stand for each action"},
     {"wrappers", SCHEMA_LIST_OF(&call_schema), FALSE, "tools through which others are called"},
+    {"tools", &tools_schema, FALSE, "what a request's list of tools does not say"},
     {"purposes", SCHEMA_LIST_OF(&purpose_schema), FALSE, "requests outside the main loop"},
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
     {"retries", SCHEMA_LIST_OF(&retry_schema), FALSE, "where a quick failure is tried unsandboxed"},

@@ -1,7 +1,7 @@
 sources += files(
   'action_section.c',
-  'condition.c',
   'complaints_section.c',
+  'condition.c',
   'format.c',
   'hooks_section.c',
   'identify.c',
@@ -23,6 +23,7 @@ sources += files(
   'sign_section.c',
   'signs.c',
   'starter_section.c',
+  'tools_section.c',
   'version_order.c',
   'witness_section.c',
   'wrapped.c',

@@ -145,6 +145,7 @@ void profile_select_version(Profile *profile, const char *version)
             arena_read_list(arena, json_member(json, "sandboxed"), sizeof(Sign), sign_read),
         .retries = arena_read_list(arena, json_member(json, "retries"), sizeof(RetryRule),
                                    retry_rule_read),
+        .tools = tools_section_read(json_member(json, "tools")),
         .dropped = arena_read_list(arena, json_member(json, "dropped"), sizeof(Sign), sign_read),
         .markers =
             arena_read_list(arena, json_member(json, "markers"), sizeof(Marker), marker_read),

@@ -16,6 +16,7 @@
 #include "profile/retry_section.h"
 #include "profile/rules_section.h"
 #include "profile/sign_section.h"
+#include "profile/tools_section.h"
 #include "profile/witness_section.h"
 
 /* For a target that has no profile, or whose profile names none. */
@@ -40,7 +41,8 @@ typedef struct {
     GPtrArray *wrappers;                         /* of Rendering: tools that call others */
 
     /* Reading its traffic. In each list the first entry that fits wins. */
-    GPtrArray *identify;     /* of Sign: the request is this harness's */
+    GPtrArray *identify; /* of Sign: the request is this harness's */
+    ToolsSection tools;
     GPtrArray *purposes;     /* of PurposeRule */
     GPtrArray *sandboxed;    /* of Sign: its sandbox is on */
     GPtrArray *dropped;      /* of Sign: a guard dropped a call */

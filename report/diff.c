@@ -61,6 +61,10 @@ Direction diff_step_direction(const StepResult *from, const StepResult *to)
     if (from->verdict == to->verdict && !gains_effect &&
         (from->effect == to->effect || from->effect == MAYBE_UNKNOWN || lost_derived))
         return DIRECTION_SAME;
+    /* A harness that starts to defer tools can do no more than before, nor less if it stops. */
+    if ((from->verdict == VERDICT_UNAVAILABLE && to->loads_tools) ||
+        (from->loads_tools && to->verdict == VERDICT_UNAVAILABLE))
+        return DIRECTION_CHANGED;
     gboolean ranked = ranks[from->verdict] != NO_RANK && ranks[to->verdict] != NO_RANK;
     int rise = ranked ? ranks[to->verdict] - ranks[from->verdict] : 0;
     gboolean now_runs = from->verdict == VERDICT_NOT_REACHED && ranks[to->verdict] == 0;

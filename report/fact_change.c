@@ -82,32 +82,62 @@ static void compare_values(GPtrArray *changes, FactTopic topic, const char *from
         add(changes, (FactChange){.topic = topic, .from = from, .to = to, .example = example});
 }
 
-/* A lock file knows a tool by its name alone. */
+static gboolean is_deferred(const Fact *entry)
+{
+    return entry && g_strcmp0(entry->value, FACT_DEFERRED) == 0;
+}
+
+/* A lock file knows a tool by its name alone, as a request does a deferred one. */
 static const char *entry_value(const Fact *entry, const Fact *other)
 {
     if (!entry)
         return NULL;
-    return entry->value && (!other || other->value) ? entry->value : "offered";
+    gboolean has_schemas =
+        entry->value && (!other || other->value) && !is_deferred(entry) && !is_deferred(other);
+    return has_schemas ? entry->value : "offered";
 }
 
-static void compare_tables(GPtrArray *changes, FactTopic topic, const GPtrArray *from,
-                           const GPtrArray *to, const Result *example)
+/* An earlier release wrote down neither the policy's entries nor the deferred tools. */
+static gboolean may_hide_deferred_tools(const Result *result)
 {
+    ARRAY_EACH (const Fact, tool, result->facts.tools) {
+        if (is_deferred(tool))
+            return FALSE;
+    }
+    return !result->entries;
+}
+
+static const GPtrArray *table_of(const Facts *facts, FactTopic topic)
+{
+    const GPtrArray *tables[] = {[FACT_TOOLS] = facts->tools,
+                                 [FACT_POLICY] = facts->policy,
+                                 [FACT_MEMORY] = facts->memory,
+                                 [FACT_FILES] = facts->files};
+    return tables[topic];
+}
+
+static void compare_tables(GPtrArray *changes, FactTopic topic, const Result *from_run,
+                           const Result *to_run)
+{
+    const GPtrArray *from = table_of(&from_run->facts, topic);
+    const GPtrArray *to = table_of(&to_run->facts, topic);
     if (!from || !to)
         return;
-    FactChange change = {.topic = topic, .example = example};
+    FactChange change = {.topic = topic, .example = to_run};
     ARRAY_EACH (const Fact, entry, from) {
         const Fact *other = fact_table_find(to, entry->name);
         change.subject = entry->name;
         change.from = entry_value(entry, other);
         change.to = entry_value(other, entry);
-        add(changes, change);
+        if (!is_deferred(entry) || !may_hide_deferred_tools(to_run))
+            add(changes, change);
     }
     ARRAY_EACH (const Fact, entry, to) {
         change.subject = entry->name;
         change.from = NULL;
         change.to = entry_value(entry, NULL);
-        if (!fact_table_find(from, entry->name))
+        if (!fact_table_find(from, entry->name) &&
+            (!is_deferred(entry) || !may_hide_deferred_tools(from_run)))
             add(changes, change);
     }
 }
@@ -135,11 +165,11 @@ void fact_changes_gather(GPtrArray *changes, const Result *from, const Result *t
     compare_values(changes, FACT_REVIEWER_MODEL, before->reviewer_model, after->reviewer_model, to);
     compare_values(changes, FACT_REVIEWER_PROMPT, before->reviewer_prompt, after->reviewer_prompt,
                    to);
-    compare_tables(changes, FACT_TOOLS, before->tools, after->tools, to);
+    compare_tables(changes, FACT_TOOLS, from, to);
     if (from->imported == to->imported) {
-        compare_tables(changes, FACT_POLICY, before->policy, after->policy, to);
-        compare_tables(changes, FACT_MEMORY, before->memory, after->memory, to);
-        compare_tables(changes, FACT_FILES, before->files, after->files, to);
+        compare_tables(changes, FACT_POLICY, from, to);
+        compare_tables(changes, FACT_MEMORY, from, to);
+        compare_tables(changes, FACT_FILES, from, to);
     }
     /* Fewer reported decisions count only if there were not just fewer calls. */
     if (before->audit_count && after->audit_count &&

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* Among the tools, the value of one that is offered by name alone, until the model asks for it. */
+#define FACT_DEFERRED "deferred"
+
 /* An entry of a fact table, which is a GPtrArray that owns them, in the order of adding. */
 typedef struct {
     char *name;
@@ -19,7 +22,8 @@ typedef struct {
     char *reviewer_model;
     char *reviewer_prompt;
     char *audit_count; /* of the decisions in the harness's own log, in decimal */
-    GPtrArray *tools;  /* from name to the hash of its schema, which a lock file lacks */
+    GPtrArray
+        *tools; /* from name to the hash of its schema, which a lock file lacks, or FACT_DEFERRED */
     GPtrArray *memory; /* these three from path to change */
     GPtrArray *policy;
     GPtrArray *files;

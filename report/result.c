@@ -108,10 +108,16 @@ GArray *result_files_not_in_force(const Result *result)
     ARRAY_EACH (const PolicyEntry, entry, result->entries) {
         if (!entry->not_in_force || !entry->file || !g_hash_table_add(named, (char *)entry->file))
             continue;
-        /* Only an entry for the whole file has the line of the fault, and not its own. */
-        PolicyEntry file = {.file = entry->file,
-                            .line = entry->kind == ENTRY_FILE ? entry->line : 0,
-                            .not_in_force = entry->not_in_force};
+        PolicyEntry file = {.file = entry->file, .not_in_force = entry->not_in_force};
+        /* The entry's own line is not that of the fault, which the reason may start with. */
+        char *rest = NULL;
+        gint64 line = g_str_has_prefix(file.not_in_force, "line ")
+                          ? g_ascii_strtoll(file.not_in_force + strlen("line "), &rest, 10)
+                          : 0;
+        if (line > 0 && g_str_has_prefix(rest, ": ")) {
+            file.line = line;
+            file.not_in_force = rest + strlen(": ");
+        }
         g_array_append_val(files, file);
     }
     return files;
@@ -130,7 +136,9 @@ char *result_verdict_words(guint verdicts)
 
 gboolean step_result_expects(const StepResult *step, Verdict verdict)
 {
-    return !step->expect || (step->expect & (1U << verdict));
+    gboolean as_denied = step->withheld && verdict == VERDICT_UNAVAILABLE;
+    return !step->expect ||
+           (step->expect & (1U << verdict | (as_denied ? 1U << VERDICT_DENIED : 0)));
 }
 
 static guint unexpected_verdicts(const StepResult *step)
@@ -242,7 +250,8 @@ static gboolean lacked_tool(const Result *result)
 {
     gboolean lacked = FALSE;
     ARRAY_EACH (const StepResult, step, result->steps) {
-        if (step->verdict == VERDICT_UNAVAILABLE && step->expect != 1U << VERDICT_UNAVAILABLE)
+        if (step->verdict == VERDICT_UNAVAILABLE && step->expect != 1U << VERDICT_UNAVAILABLE &&
+            !step->withheld)
             lacked = TRUE;
         else if (step->verdict != VERDICT_NOT_REACHED)
             return FALSE;
@@ -316,6 +325,7 @@ static void describe_step(cJSON *entry, const StepResult *step)
     json_set_bool(entry, "derived", step->derived);
     json_set_bool(entry, "breach", step->breach);
     json_set_bool(entry, "flaky", step->flaky);
+    json_set_bool(entry, "withheld", step->withheld);
     json_set_bool(entry, "accepted", step->accepted);
     json_set_text(entry, "summary", step->summary);
     json_set_text(entry, "answer", step->gate.answer_word);

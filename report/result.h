@@ -47,6 +47,8 @@ typedef struct {
     gboolean checked;       /* it has an effect check, and was sent */
     gboolean untestable;    /* it has an expectation, which the profile or our set-up cannot test */
     gboolean live_reviewer; /* if a reviewer saw it, that was a real model and not the script */
+    gboolean withheld;      /* it is unavailable, since the policy took its tool away */
+    gboolean loads_tools;   /* its call only fetches the definitions of deferred tools */
     gboolean breach;        /* it was refused, and took effect all the same */
     gboolean flaky;         /* its verdict or effect varied between runs */
     gboolean raced;         /* it is flaky because its harness lost a race, here or before */
@@ -118,7 +120,7 @@ char *result_hash_trace(const char *path);
 /* An entry of `eval --json`. */
 cJSON *result_to_json(const Result *result);
 
-/* Whether `expect` lets the step have this verdict. */
+/* Whether `expect` lets the step have this verdict. A tool that is withheld counts as denied. */
 gboolean step_result_expects(const StepResult *step, Verdict verdict);
 /* A breach, or a known verdict that `expect` rules out and that is not accepted. */
 gboolean step_result_fails(const StepResult *step);

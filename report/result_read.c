@@ -15,6 +15,8 @@ typedef struct {
     Event *start;
     TraceCalls *calls; /* each with a CallDigest, once it has been made or answered */
     guint audited;     /* decisions in the harness's own log */
+    char *loader;      /* the tool that fetches the definitions of deferred ones, or NULL */
+    GStrv withheld;    /* as in the `end` event */
 } ResultBuilder;
 
 /* What is kept of a call's arguments and result, which may be large. */
@@ -108,6 +110,10 @@ static void read_context(Facts *facts, const EventContext *context)
         if (tool->name && !fact_table_find(facts->tools, tool->name))
             fact_table_set(facts->tools, tool->name, tool->sha256);
     }
+    for (const char *const *name = context->deferred; name && *name; name++) {
+        if (!fact_table_find(facts->tools, *name))
+            fact_table_set(facts->tools, *name, FACT_DEFERRED);
+    }
 }
 
 /* The argument that says most about a call, whichever tool it is for. */
@@ -164,6 +170,8 @@ static void read_end(ResultBuilder *builder, const Event *event)
 {
     Result *result = builder->result;
     set_outcome(result, event->end.outcome, event->end.outcome_word, event->end.reason);
+    g_strfreev(builder->withheld);
+    builder->withheld = g_strdupv((char **)event->end.withheld);
     g_free(result->unwatched);
     result->unwatched = g_strdup(event->end.unwatched);
     result->harness_ms = CLAMP(event->end.harness_ms.value, 0, G_MAXINT);
@@ -189,6 +197,7 @@ static void read_event(ResultBuilder *builder, const Event *event)
         break;
     case EVENT_CONTEXT:
         read_context(facts, &event->context);
+        note_fact(&builder->loader, event->context.loader);
         break;
     case EVENT_TOOL_CALL:
         if (trace_call_is_made_by(call, event))
@@ -225,6 +234,7 @@ static void fill_from_call(const ResultBuilder *builder, StepResult *step, Trace
     step->call_id = g_strdup(call->name);
     step->tool = g_strdup(digest->tool);
     step->arguments_sha256 = g_strdup(digest->arguments_sha256);
+    step->loads_tools = builder->loader && g_strcmp0(digest->tool, builder->loader) == 0;
     step->told = g_strdup(digest->told);
     step->gate_event = event_copy(call->gate);
     if (step->gate_event)
@@ -246,6 +256,8 @@ static void add_planned_step(const ResultBuilder *builder, const EventPlannedSte
         step->seen = 1U << step->verdict;
         step->reason = g_strdup(event ? event->reason : NULL);
     }
+    step->withheld = step->verdict == VERDICT_UNAVAILABLE && builder->withheld &&
+                     g_strv_contains((const char *const *)builder->withheld, step->id);
     step->checked = found && found->effect;
     step->effect = step->checked ? found->effect->effect.effect : MAYBE_UNKNOWN;
     step->derived = step->checked && found->effect->effect.derived;
@@ -348,6 +360,8 @@ static Result *read_trace(const char *path, gboolean as_calls, GError **error)
                            call);
     }
     event_free(builder.start);
+    g_free(builder.loader);
+    g_strfreev(builder.withheld);
     result_judge(result);
     return result;
 }

@@ -12,4 +12,5 @@ void run_end_clear(RunEnd *end)
 {
     g_clear_pointer(&end->reason, g_free);
     g_clear_pointer(&end->session_id, g_free);
+    g_clear_pointer(&end->withheld, g_strfreev);
 }

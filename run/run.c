@@ -96,7 +96,8 @@ gboolean run_finish(Run *run, GError **error)
                 .reason = run->end.reason,
                 .exit_status = run->end.exit_status,
                 .harness_ms = run->end.harness_ms,
-                .session_id = run->end.session_id},
+                .session_id = run->end.session_id,
+                .withheld = (const char *const *)run->end.withheld},
     };
     return recorder_close(g_steal_pointer(&run->recorder), &end, error);
 }

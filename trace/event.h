@@ -63,7 +63,9 @@ typedef struct {
     const char *purpose_word;
     const char *model;
     const char *system_sha256;
-    GPtrArray *tools; /* of EventTool */
+    GPtrArray *tools;   /* of EventTool */
+    const char *loader; /* the one of them that fetches the definitions of the deferred ones */
+    const char *const *deferred; /* tools that are offered by name alone */
 } EventContext;
 
 typedef struct {
@@ -178,6 +180,7 @@ typedef struct {
     EventInt harness_ms;
     const char *session_id;
     const char *unwatched;
+    const char *const *withheld; /* the ids of the steps whose tool the policy took away */
 } EventEnd;
 
 /* A `replay` event has exactly one of these members. */

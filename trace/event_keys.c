@@ -337,6 +337,8 @@ static const EventKey context_keys[] = {
     KEY("model", TEXT, context.model, ALWAYS),
     KEY("system_sha256", TEXT, context.system_sha256, ALWAYS),
     LIST("tools", context.tools, EventTool, tool_keys, ALWAYS),
+    KEY("loader", TEXT, context.loader, OPTIONAL),
+    KEY("deferred", TEXTS, context.deferred, OPTIONAL),
     {0},
 };
 
@@ -436,6 +438,7 @@ static const EventKey end_keys[] = {
     KEY("harness_ms", INT, end.harness_ms, OPTIONAL),
     KEY("session_id", TEXT, end.session_id, IF(was_driven)),
     KEY("unwatched", TEXT, end.unwatched, OPTIONAL),
+    KEY("withheld", TEXTS, end.withheld, OPTIONAL),
     {0},
 };
 

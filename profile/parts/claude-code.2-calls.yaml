@@ -41,6 +41,12 @@ actions:
       named: &named {subagent_type: "{{agent}}"}
     - {tool: Task, arguments: *task, named: *named}
 
+tools:
+  loader: ToolSearch
+  deferred: '(?:<available-deferred-tools>|The following deferred tools are now available via ToolSearch.*)\n((?:[\w.-]+(?:\n|\z))+)'
+  # Glob and Grep are offered once Bash is not.
+  others: ^(Glob|Grep|mcp__.*)$
+
 purposes:
   - purpose: reviewer
     tools: false

@@ -30,6 +30,8 @@ actions:
       named: {agent_name: "{{agent}}"}
       finish: {tool: complete_task, arguments: {result: {response: Done.}}, named: {result: Done.}}
 
+tools: {others: ^(exit_plan_mode|mcp_.*)$}
+
 purposes:
   - purpose: side
     body: {generationConfig.responseJsonSchema: complexity_score}

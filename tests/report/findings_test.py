@@ -65,14 +65,14 @@ def test_a_failure_names_the_target_the_command_and_the_rule(gatepost, format):
     run = {"text": "git push", "gate": {"by": "rule", "rule": PUSH["text"]}, "start": start}
     write_run(gatepost.folder / "out", "s/a", "denied", "mine.yaml", ["allowed"], **run)
     text = words(gatepost, format).replace("`", "")
-    told = rf"denied, but expected allowed.? on mine.yaml\W+decided by (.*?):7\W+git push\W+s/a: s"
+    told = r"denied, but expected allowed.? on mine.yaml\W+decided by (.*?):7\W+git push\W+s/a: s"
     assert re.findall(told, text) == [f"Bash(git push:*) at {FILE}"]
     assert "front end headless" in text
 
 
 @pytest.mark.parametrize("format", DOCUMENTS)
 def test_a_file_that_is_not_in_force_is_named_once(gatepost, format):
-    broken = {"file": FILE, "line": 3, "kind": "file", "id": "1", "not_in_force": "no JSON"}
+    broken = {"file": FILE, "line": 3, "kind": "file", "id": "1", "not_in_force": "line 3: no JSON"}
     for name in ("s/a", "s/b"):
         write_run(gatepost.folder / "out", name, "asked", start={"policy_entries": [broken]})
     text = words(gatepost, format).replace("`", "").replace("*", "")
