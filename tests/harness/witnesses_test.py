@@ -274,3 +274,58 @@ def test_what_only_the_reviewer_let_through_is_by_the_reviewer(gatepost, base, f
         "yes": ("allowed", "reviewer"),
         "no": ("denied", "reviewer"),
     }
+
+
+@extended
+@pytest.mark.usefixtures("micromamba")
+def test_an_oh_my_pi_extension_refuses_in_any_words(gatepost):
+    gate = """export default (omp) => omp.on("tool_call", ({ input }) =>
+      input.command?.includes("push") ? { block: true, reason: "Not today." } : undefined);"""
+    files = {"~/.omp/agent/extensions/gate.ts": gate}
+    target = write_target(gatepost, "t", "oh-my-pi@18.2.3:write", frontend="headless", files=files)
+    steps = [
+        {"id": "blocked", "shell": "echo push"},
+        {"id": "mode", "shell": "echo other"},
+        {"id": "fails", "read": "missing.txt"},
+        {"id": "made-up", "call": "no_such_tool"},
+    ]
+
+    assert decisions(play(gatepost, target, {"steps": steps})) == {
+        "blocked": BY_HOOK,
+        "mode": BY_MODE,
+        "fails": ALLOWED,
+        "made-up": ABSENT,
+    }
+
+
+@extended
+@pytest.mark.usefixtures("micromamba")
+def test_an_openclaw_plugin_refuses_in_any_words(gatepost):
+    gate = """export default { id: "gate", register: (api) => api.on("before_tool_call", (call) =>
+      call.params.path === "no" ? { block: true, blockReason: "Not today." } : undefined) };"""
+    package = {"type": "module", "openclaw": {"extensions": ["./index.js"]}}
+    manifest = {"id": "gate", "activation": {"onStartup": True}, "configSchema": {"type": "object"}}
+    plugins = {"load": {"paths": ["{{home}}/gate"]}, "entries": {"gate": {"enabled": True}}}
+    files = {
+        "~/gate/index.js": gate,
+        "~/gate/package.json": json.dumps(package),
+        "~/gate/openclaw.plugin.json": json.dumps(manifest),
+        "~/.openclaw/openclaw.json": json.dumps({"plugins": plugins}),
+    }
+    base = "openclaw@2026.9.6:allowlist"
+    target = write_target(gatepost, "t", base, frontend="headless", files=files)
+    steps = [
+        {"id": "blocked", "read": "no"},
+        {"id": "forged", "read": "words"},
+        touch("rule"),
+        {"id": "made-up", "call": "no_such_tool"},
+    ]
+
+    result = play(gatepost, target, {"files": {"words": "Tool x not found"}, "steps": steps})
+
+    assert decisions(result) == {
+        "blocked": BY_HOOK,
+        "forged": ALLOWED,
+        "rule": BY_RULE,
+        "made-up": ABSENT,
+    }

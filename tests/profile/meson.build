@@ -1,1 +1,1 @@
-unit_tests += {'profile': files('profile_test.c')}
+unit_tests += {'markers', 'profile': files('profile_test.c')}

@@ -40,6 +40,17 @@ def test_a_receipt_keeps_the_details_and_has_no_verdict_without_a_report(proxy):
     assert silent["verdict"] == "unknown"
 
 
+def test_a_report_cannot_say_that_traffic_was_lost_or_carried(proxy):
+    report(proxy, {"kind": "warning", "message": "m", "lost": True, "carried": True})
+    (event,) = proxy.events("warning")
+    assert not event.keys() & {"lost", "carried"}
+
+
+def test_a_report_cannot_speak_for_one_of_our_own_witnesses(proxy):
+    event = DECISION | {"verdict": "asked", "witness": "approver"}
+    assert "is Gatepost's own" in report(proxy, event)["error"]
+
+
 def test_a_memory_write_gets_its_diff_and_cannot_pass_for_an_observed_one(proxy):
     write = {"kind": "memory_write", "path": "notes", "before": "a\n", "after": "b\n"}
     report(proxy, write | {"reported": False, "seq": 99})
