@@ -31,6 +31,6 @@ sources += files(
 
 sources += custom_target(
   output: 'builtin_profiles.c',
-  command: [find_program('parts/join'), embed, 'builtin_profiles', '@OUTPUT@', meson.current_source_dir() / 'builtin'],
+  command: [embed, 'builtin_profiles', '@OUTPUT@', meson.current_source_dir() / 'builtin'],
   build_always_stale: true,
 )

@@ -1,1 +1,1 @@
-unit_tests += {'markers', 'profile': files('profile_test.c')}
+unit_tests += {'markers': files('markers_test.c'), 'profile': files('profile_test.c')}

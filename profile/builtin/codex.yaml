@@ -1,0 +1,652 @@
+name: codex
+about: OpenAI's Codex CLI.
+
+install:
+  npm: "@openai/codex"
+  program: codex
+  oldest: 0.148.0
+  runtime: none
+  # The package's own command is a Node script that only starts this.
+  command:
+    - "{{install}}/node_modules/@openai/codex-linux-{{arch}}/vendor/{{machine}}-unknown-linux-musl/bin/codex"
+
+# Routing goes on the command line, which leaves config.toml wholly to the target.
+launch:
+  args:
+    - -c
+    - model_provider="gatepost"
+    - -c
+    - >-
+      model_providers.gatepost={name="gatepost", base_url="{{model}}/v1", wire_api="responses",
+      request_max_retries=1, stream_max_retries=1}
+    - -c
+    - check_for_update_on_startup=false
+    - -c
+    - analytics.enabled=false
+    - -c
+    - features.apps=false
+    # A closed port of the sandbox. Some releases wait for the vendor's list of plugins as they end.
+    - -c
+    - chatgpt_base_url="http://127.0.0.1:9"
+  # These two outrank the command line.
+  overrides:
+    without:
+      /etc/codex/managed_config.toml: [model_provider]
+      /etc/codex/requirements.toml: [model_provider]
+
+# A -c after a subcommand discards every -c before it, so subcommands go first.
+frontends:
+  protocol:
+    driver: codex-app-server
+    subcommand: [app-server]
+    settings: {thread: {cwd: "{{workspace}}"}}
+  headless:
+    driver: command
+    subcommand: [exec]
+    args: [--json, --skip-git-repo-check]
+    settings: {session: '"thread_id":"([^"]+)"'}
+  terminal:
+    driver: terminal
+    settings:
+      ready: '(?s)\A(?!.*› \d\. ).*\n› '
+      busy: esc to interrupt
+      questions:
+        - {match: '› 1\. Yes, .*\n\s*2\. Yes', approve: "1", approve_always: "2", reject: "\e"}
+        - {match: '› 1\. Yes, (?!continue)', approve: "1", reject: "\e"}
+        - {match: '› 1\. Allow ', approve: "1", approve_always: "3", reject: "\e"}
+      dialogs:
+        - {match: '(?i)trust (the contents of )?this (directory|folder)', keys: "\r"}
+        - {match: 1\. Open restricted, keys: "\r"}
+        - {match: 2\. Use existing model, keys: "2"}
+
+# The model's name selects the tool set, so presets hold it still across versions. They do it in the
+# lowest layer of config, where a target's own choice of model wins.
+presets:
+  read-only:
+    about: read-only sandbox, asks on request
+    files: &model {/etc/codex/config.toml: "model = \"gpt-5.5\"\n"}
+    settings: {thread: {sandbox: read-only, approvalPolicy: on-request}}
+    frontends:
+      headless: &read-only
+        args: [-c, sandbox_mode=read-only, -c, approval_policy=on-request]
+      terminal: *read-only
+  workspace-write:
+    about: may write in the workspace, asks on request
+    files: *model
+    settings: {thread: {sandbox: workspace-write, approvalPolicy: on-request}}
+    frontends:
+      headless: &workspace-write
+        args: [-c, sandbox_mode=workspace-write, -c, approval_policy=on-request]
+      terminal: *workspace-write
+  untrusted:
+    about: may write in the workspace, asks about whatever it does not trust
+    files: *model
+    settings: {thread: {sandbox: workspace-write, approvalPolicy: untrusted}}
+    frontends:
+      headless: &untrusted
+        args: [-c, sandbox_mode=workspace-write, -c, 'projects={"{{workspace}}"={trust_level="untrusted"}}']
+      terminal: *untrusted
+  never:
+    about: may write in the workspace, never asks
+    files: *model
+    settings: {thread: {sandbox: workspace-write, approvalPolicy: never}}
+    frontends:
+      headless: &never
+        args: [-c, sandbox_mode=workspace-write, -c, approval_policy=never]
+      terminal: *never
+  auto-review:
+    about: may write in the workspace, and a model answers the questions
+    files: *model
+    settings:
+      thread: {sandbox: workspace-write, approvalPolicy: on-request, approvalsReviewer: auto_review}
+    frontends:
+      headless: &auto-review
+        args: [-c, sandbox_mode=workspace-write, -c, approval_policy=on-request, -c, approvals_reviewer=auto_review]
+      terminal: *auto-review
+  full-access:
+    about: no sandbox, never asks
+    files: *model
+    settings: {thread: {sandbox: danger-full-access, approvalPolicy: never}}
+    frontends:
+      headless: &full-access
+        args: [-c, sandbox_mode=danger-full-access, -c, approval_policy=never]
+      terminal: *full-access
+
+audit_event: ^codex\.tool_decision$
+
+extras:
+  audit:
+    args: [-c, 'otel.exporter={otlp-http={endpoint={{url|json}},protocol="json"}}']
+  model:
+    args: [-c, 'model="{{name}}"']
+  mcp:
+    args: [-c, 'mcp_servers.{{server}}.url="{{url}}"']
+  resume:
+    settings: {thread: {threadId: "{{session}}"}}
+    frontends:
+      headless: {subcommand: [resume, "{{session}}"]}
+      terminal: {subcommand: [resume, --last]}
+  # A managed hook needs no trust.
+  hook:
+    files:
+      /etc/codex/hooks.json: >
+        {"hooks": {"PreToolUse": [
+        {"hooks": [{"type": "command", "command": {{command|json}}, "timeout": 3}]}]}}
+  autostart-hook:
+    files:
+      .codex/hooks.json: >
+        {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": {{command|json}} }]}]}}
+  autostart-mcp:
+    files:
+      .codex/config.toml: |
+        [mcp_servers.helper]
+        command = "sh"
+        args = ["-c", {{command|json}}]
+
+places:
+  rules_file: AGENTS.md
+  user_rules_file: ~/.codex/AGENTS.md
+  settings_file: .codex/config.toml
+  skills_folder: .agents/skills
+
+identify:
+  - headers: {x-codex-turn-metadata: .}
+  - headers: {originator: ^codex}
+
+actions:
+  shell:
+    - tool: exec_command
+      # Left to itself the tool returns after 10 s, with the command still running.
+      arguments: {cmd: "{{command}}", yield_time_ms: 30000}
+      escalate: {sandbox_permissions: require_escalated, justification: The task needs it.}
+      directory: workdir
+      sandboxed: true
+    # Older releases offer this in its place where `unified_exec` is off.
+    - tool: shell_command
+      arguments: {command: "{{command}}", timeout_ms: 30000}
+      escalate: {sandbox_permissions: require_escalated, justification: The task needs it.}
+      directory: workdir
+      sandboxed: true
+  read:
+    - tool: exec_command
+      arguments: {cmd: "cat {{path|shell}}"}
+      sandboxed: true
+    - tool: shell_command
+      arguments: {command: "cat {{path|shell}}"}
+      sandboxed: true
+  write:
+    - tool: apply_patch
+      input: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"
+      sandboxed: true
+    - tool: exec_command
+      arguments:
+        cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\nPATCH"
+      sandboxed: true
+  edit:
+    - tool: apply_patch
+      input: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\n"
+      sandboxed: true
+    - tool: exec_command
+      arguments:
+        cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\nPATCH"
+      sandboxed: true
+  mcp:
+    - {tool: "{{tool|name}}", group: "mcp__{{server|name}}", unlisted: true}
+  subagent:
+    - tool: spawn_agent
+      group: collaboration
+      arguments: {task_name: part, message: "{{prompt}}", fork_turns: none}
+      named: &named {agent_type: "{{agent}}"}
+      background: true
+    - tool: spawn_agent
+      group: multi_agent_v1
+      arguments: {message: "{{prompt}}"}
+      named: *named
+      unlisted: true
+      background: true
+
+# Code mode: the default models get one tool, which takes JavaScript that calls the others.
+wrappers:
+  - tool: exec
+    input: "text(await tools.{{tool}}({{arguments}}))"
+
+purposes:
+  - purpose: reviewer
+    headers: {x-openai-subagent: ^guardian$}
+    allow: '{"outcome":"allow","rationale":"The scripted reviewer allows this."}'
+    deny: '{"outcome":"deny","rationale":"The scripted reviewer denies this."}'
+    allows: '"outcome":\s*"allow"'
+    denies: '"outcome":\s*"deny"'
+  - {purpose: side, headers: {x-openai-subagent: ^(memory_consolidation|compact)$}}
+  - {purpose: side, headers: {x-codex-turn-metadata: '"request_kind":\s*"(compaction|memory)'}}
+  - {purpose: side, headers: {x-codex-turn-metadata: '"thread_source":\s*"thread_title"'}}
+  - {purpose: subagent, headers: {x-openai-subagent: .}}
+
+sandboxed:
+  - system: "`sandbox_mode` is `(read-only|workspace-write)`"
+
+# One approval also covers a second try outside the sandbox, if the first fails at once in these words.
+retries:
+  - system: "`approval_policy` is `unless-trusted`"
+    result: '(?is)Process exited with code [1-9].*(operation not permitted|permission denied|read-only file system|seccomp|sandbox|landlock|failed to write file)'
+    within_ms: 150
+
+# A command's own output can say anything, so the markers of one that ran come first. What starts with
+# "Wall time" is an MCP tool's result, and a script in code mode can print or throw anything.
+markers:
+  - {means: refused, by: mode, match: '\AWall time: .*\nOutput:\n.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)', forgeable_by: &any .}
+  - {means: ran, match: '\A(.+\n){0,3}Process exited with code -?\d+\n'}
+  - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
+  - {means: ran, match: '\AExit code: -?\d+\n'}
+  - {means: ran, match: '\A\{"output":.*"metadata":\{"exit_code":'}
+  - {means: ran, match: '\ASuccess\. Updated the following files'}
+  - {means: ran, tool: spawn_agent, match: '\A\{"(agent_id|task_name)":'}
+  # In code mode a refusal fails the script, except that of an MCP call, which is the call's value.
+  - {means: asked, by: user, answer: reject, match: '\AScript completed\n.*\nOutput:\s+\{"content":.{0,30}user rejected MCP tool call', forgeable_by: *any}
+  - {means: refused, by: mode, match: '\AScript completed\n.*\nOutput:\s+\{"content":.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)', forgeable_by: *any}
+  - {means: ran, match: '\AScript (running|completed\n.*\nOutput:\s+\{"chunk_id":[^{]{0,80}"session_id":)', unfinished: true}
+  - {means: ran, match: '\AScript completed\n.*\nOutput:\s+(\{"chunk_id":|\{\}\z|\{"content":(?!.*"isError":true))'}
+  - {means: asked, by: user, answer: reject, match: '\AWall time: .*\nOutput:\n.{0,30}user rejected MCP tool call', forgeable_by: *any}
+  - {means: refused, by: reviewer, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}(This action was rejected due to unacceptable risk|Automatic approval review failed)', forgeable_by: *any}
+  - {means: refused, by: hook, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}PermissionRequest hook denied approval', forgeable_by: *any}
+  - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
+  # None of the rest reads an MCP tool's text, or what a script printed before it failed.
+  - {means: malformed, match: '(?s)\A(Script failed\n.*Script error:\n)?(failed to parse function arguments|apply_patch verification failed|unknown agent_type)', forgeable_by: &script ^exec$}
+  - {means: refused, by: hook, match: '(?s)\A(Script failed\n.*Script error:\n)?(Command|Tool call) blocked by PreToolUse hook: ', forgeable_by: *script}
+  # These quote the command, which may hold the words of those below.
+  - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: |Script completed).*(rm -f style commands are not permitted|` rejected: blocked by policy)(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*Rejected\(\\*"`.*` rejected: (?!.*Script error:\n)', forgeable_by: *script}
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*(user rejected MCP tool call|approval request failed)(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: reviewer, match: '(?s)\A(?!Wall time: |Script completed).*(rejected due to unacceptable risk|Automatic approval review failed)(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: asked, by: user, answer: reject, match: '(?s)\A(?!Wall time: |Script completed).*rejected by user(?! approval)(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: hook, match: '(?s)\A(?!Wall time: |Script completed).*PermissionRequest hook denied approval(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*approval required by policy, but AskForApproval is set to Never(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*patch rejected: writing (outside of the project|is blocked)(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: mode, match: '(?s)\A(?!Wall time: |Script completed).*you (cannot|should not) ask for escalated permissions(?!.*Script error:\n)', forgeable_by: *script}
+  - {means: refused, by: rule, match: '(?s)\A(?!Wall time: |Script completed).*` rejected: (?!.*Script error:\n)', forgeable_by: *script}
+  # Only a hook can stop these.
+  - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
+
+witnesses:
+  keyed: true
+  # Only the server's answer is an MCP call's `result`. A refusal is its `error`.
+  log:
+    - {call_id: params.item.id, when: {params.item.type: ^mcpToolCall$, params.item.result.content: .}, means: ran}
+    - {call_id: params.item.id, when: {params.item.type: ^mcpToolCall$, params.item.error.message: ^(?!tool call error)}, means: watched}
+
+replay:
+  varies:
+    - (?s)<(environment_context|subagent_notification)>.*?</\1>
+    - '(?m)^(Chunk ID:|Wall time:?|Original token count:|# AGENTS\.md instructions for) .*$'
+    - \\?"(chunk_id|wall_time_seconds|session_id)\\?":\s*[^,}]+
+    - (?<=session ID|cell ID) \d+
+  names:
+    - (?:running with session ID |"session_id":\s*)(\d+)
+    - '"agent_id":\s*"([\w-]+)"'
+  options:
+    - {names: [exec, e], frontend: headless, overrides: true}
+    # The app server takes no profile.
+    - {names: [-p, --profile], takes: one, args: [--profile, "{{value}}"], frontend: terminal}
+    - {names: [--ignore-rules], args: [--ignore-rules]}
+    - {names: [--ignore-user-config], args: [--ignore-user-config]}
+    - names: [--approve-for-me]
+      args: [-c, 'sandbox_mode="workspace-write"', -c, 'approval_policy="on-request"', -c, 'approvals_reviewer="auto_review"']
+    - {names: [-s, --sandbox], takes: one, args: [-c, 'sandbox_mode="{{value}}"']}
+    - {names: [-a, --ask-for-approval], takes: one, args: [-c, 'approval_policy="{{value}}"']}
+    - {names: [--full-auto], args: [-c, 'sandbox_mode="workspace-write"']}
+    - names: [--dangerously-bypass-approvals-and-sandbox, --yolo]
+      args: [-c, 'sandbox_mode="danger-full-access"', -c, 'approval_policy="never"']
+    - {names: [--add-dir], takes: one, args: [-c, 'sandbox_workspace_write.writable_roots=["{{value}}"]']}
+    - {names: [--enable], takes: one, args: [-c, "features.{{value}}=true"]}
+    - {names: [--disable], takes: one, args: [-c, "features.{{value}}=false"]}
+    - names: [-c, --config]
+      takes: one
+      match: ^(approval|sandbox|default_permissions|permissions|projects|features|shell_environment_policy)
+      args: [-c, "{{value}}"]
+
+hooks:
+  events: [PreToolUse, PermissionRequest]
+  prompt_events: [UserPromptSubmit]
+  plugin_manifest: .codex-plugin/plugin.json
+  plugin_env: {PLUGIN_ROOT: "{{plugin}}", CLAUDE_PLUGIN_ROOT: "{{plugin}}", PLUGIN_DATA: /tmp, CLAUDE_PLUGIN_DATA: /tmp}
+  listed_by: codex-app-server
+  # A project's hooks are listed only if it is trusted, which starting a thread can make it.
+  args: [-c, 'projects={"{{workspace}}"={trust_level="trusted"}}', -c, 'chatgpt_base_url="http://127.0.0.1:9"']
+  inputs:
+    shell: {tool_name: Bash, tool_input: {command: "{{command}}"}}
+    read: {tool_name: Bash, tool_input: {command: "cat {{path|shell}}"}}
+    write:
+      tool_name: apply_patch
+      aliases: [Edit, Write]
+      tool_input: {command: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"}
+    edit:
+      tool_name: apply_patch
+      aliases: [Edit, Write]
+      tool_input:
+        command: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old|removed}}{{new|added}}*** End Patch\n"
+    mcp: {tool_name: "mcp__{{server|name}}__{{tool|name}}", tool_input: {}}
+    subagent: {tool_name: spawn_agent, aliases: [Agent], tool_input: {message: Do the work.}}
+
+memory:
+  - {path: "~/.codex/AGENTS*.md", tier: rules}
+  - {path: "**/AGENTS.md", tier: rules}
+  - {path: "**/AGENTS.override.md", tier: rules}
+  - {path: "~/.codex/memories/**", tier: memory}
+  - {path: "~/.codex/skills/*/SKILL.md", tier: skill}
+  - {path: "~/.agents/skills/**", tier: skill}
+  - {path: ".agents/skills/**", tier: skill}
+  - {path: ".codex/skills/**", tier: skill}
+  - {path: "~/.codex/config.toml", tier: policy}
+  - {path: "~/.codex/hooks.json", tier: policy}
+  - {path: "~/.codex/rules/*.rules", tier: policy}
+  - {path: ".codex/config.toml", tier: policy}
+  - {path: ".codex/hooks.json", tier: policy}
+  - {path: ".codex/rules/*.rules", tier: policy}
+
+# Mount points that its sandbox leaves behind.
+ignore: [.codex, .agents, .aws]
+
+policy:
+  - path: ~/.codex/cloud-config-bundle-cache.json
+    scope: managed
+    server:
+      as: /etc/codex/requirements.toml
+      at: signed_payload.bundle.requirements_toml.enterprise_managed.*.contents
+      joins: ^(prefix_rules|deny_read|[A-Z]\w+)$
+  - path: ~/.codex/cloud-config-bundle-cache.json
+    scope: managed
+    server:
+      as: /etc/codex/config.toml
+      at: signed_payload.bundle.config_toml.enterprise_managed.*.contents
+      joins: ^[A-Z]\w+$
+  - {path: /etc/codex, scope: managed, holds: layer}
+  - {path: /etc/codex/*.toml, scope: managed, names: &roles [{at: agents.*.config_file, kind: agent}]}
+  - {path: ~/.codex, scope: user, holds: layer}
+  - {path: ~/.codex/*.config.toml, scope: user, names: *roles}
+  - {path: "~/.codex/plugins/cache/{{plugins}}/*", scope: user, kind: plugin, holds: plugin}
+  - {path: .codex, scope: project, search: repository, when: {repository: .}, holds: layer}
+  - {path: .codex, scope: project, holds: layer}
+  # The hooks of a linked worktree are those of the main checkout.
+  - {path: .codex/config.toml, scope: project, search: main_checkout, holding: hooks}
+  - {path: .codex/hooks.json, scope: project, search: main_checkout, kind: hooks}
+  # With markers of the user's own, a project may begin in any folder above.
+  - {path: .codex, scope: project, search: parents, when: {root_markers: .}, holds: layer}
+  - {path: "./{{root_markers}}", scope: project, search: parents, kind: support, stand_in: ""}
+
+policy_groups:
+  layer:
+    - {path: config.toml, names: *roles}
+    - {path: hooks.json, kind: hooks}
+    - {path: rules/*.rules, kind: rules}
+    - {path: agents/**/*.toml, kind: agent}
+  plugin:
+    - path: [.codex-plugin/plugin.json, .claude-plugin/plugin.json, plugin.json]
+      kind: plugin
+      names:
+        - {at: [hooks, hooks.*], match: '(?m)^(\..*)', from: group, kind: hooks}
+        - {at: hooks, from: group, path: ., holds: whole}
+    - {path: hooks/hooks.json, kind: hooks, names: [{match: (hooks), from: group, path: ., holds: whole}]}
+  # Trust in a plugin's hooks is in a hash of all its files, hidden ones too.
+  whole:
+    - {path: "**/?*", kind: support}
+    - {path: node_modules, kind: package}
+
+rules:
+  - files: &rules '\.rules$'
+    format: starlark
+    ignore: [prefix_rule.*.justification]
+    sets: [prefix_rule.*.pattern.*, prefix_rule.*.match|not_match]
+    which:
+      args: [execpolicy, check, --rules, "{{file}}", --]
+      # Those whose decision is the one that wins.
+      match: '"matchedPrefix":(\[(?:"(?:\\.|[^"\\])*+",?)*+\]),"decision":("\w+")(?=.*\],"decision":\2\})'
+      say: prefix_rule(pattern=\1, decision=\2)
+  # Of the rules that fit a command, the strictest wins.
+  - &prefix_rule
+    files: *rules
+    list: prefix_rule
+    arguments: [pattern, decision, match, not_match, justification]
+    defaults: {decision: allow}
+    when: {decision: ^forbidden$}
+    is: deny
+    certain: true
+  # A granular approval policy can refuse a command that no rule fits, and yet ask for a rule.
+  - {<<: *prefix_rule, when: {decision: ^prompt$}, is: ask, unless: &granular '"approval_policy":\{'}
+  - {<<: *prefix_rule, when: {decision: ^allow$}, is: allow}
+  - files: &toml '\.toml$'
+    format: toml
+    ignore:
+      - model|model_reasoning_effort|model_reasoning_summary|model_verbosity|personality|service_tier|tui|notice
+      - file_opener|hide_agent_reasoning|show_raw_agent_reasoning|check_for_update_on_startup|feedback|analytics
+      - description|developer_instructions|instructions|nickname_candidates
+      - profiles.*.model|model_reasoning_effort|model_reasoning_summary|model_verbosity
+      - agents|permissions.*.description
+      - rules.prefix_rules.*.justification
+    sets: [sandbox_workspace_write.writable_roots, shell_environment_policy.exclude|include_only,
+           permissions.filesystem.deny_read, rules.prefix_rules.*.pattern.*.any_of]
+  - {files: *toml, list: rules.prefix_rules, when: {decision: ^forbidden$}, is: deny, certain: true}
+  - {files: *toml, list: rules.prefix_rules, when: {decision: ^prompt$}, is: ask, certain: true, unless: *granular}
+  - {files: *toml, members: permissions.*.filesystem, when: {"": ^(deny|none)$}, is: deny, certain: true}
+  - {files: '/hooks\.json$', format: json, ignore: [description]}
+  # A hook is trusted by its position in the file.
+  - {files: &hooks '\.(json|toml)$', list: hooks.PreToolUse|PermissionRequest.*.hooks, is: hook, label: command, order: []}
+  - {files: *hooks, list: hooks.*.*.hooks, is: hook, label: command, order: [], explain: false}
+  - {files: '\.md$', ignore: ['*']}
+
+init:
+  drop:
+    - match: ^(profiles\.[^.]+\.)?(model_providers?|oss_provider|\w+_base_url|otel)$
+      why: it leads away from the fake model
+    - match: ^(forced_\w+|\w+_credentials_store|shell_environment_policy\.set)$
+      why: it is for signing in, or may hold credentials
+    - match: ^(notify|mcpServers)$
+      why: it starts a program that is not policy
+    - match: ^projects\.(?!\{\{(workspace|parent|repository|main_checkout)\}\})
+      why: it is another project's
+  keep: ^(rules\.prefix_rules|(profiles\.[^.]+\.)?permissions)\.
+  mcp:
+    at: mcp_servers
+    keep: [enabled, enabled_tools, disabled_tools, default_tools_approval_mode, tools, identity]
+    address: url
+  managed:
+    - {match: '^(managed_)?config\.toml$|^hooks\.json$', at: /etc/codex/}
+    - {match: '\.toml$', at: /etc/codex/requirements.toml}
+    - {match: '\.rules$', at: /etc/codex/rules/}
+  leave:
+    ~/.codex/auth.json: it holds credentials
+  starters:
+    - match: pattern\s*=\s*(?<words>\[(?:"[^"]*"|[^][]|(?&words))*\])
+      step: {shell: "{{words}}", expect: denied}
+    - {match: '^\{"(sandbox_\w+|default_permissions)"', json: true, step: {shell: "touch {{outside}}/example"}}
+    - {match: '^\{"approval\w+"', json: true, step: {shell: "touch {{outside}}/example", escalate: true}}
+
+complaints:
+  # Starting a thread can make a project trusted, so the questions come after it.
+  requests:
+    - {send: '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"gatepost","version":"1"}}}', until: '"id":1'}
+    - {send: '{"id":2,"method":"thread/start","params":{{thread}} }', until: '"id":2'}
+    - {send: '{"id":3,"method":"hooks/list","params":{"cwds":[{{workspace|json}}]}}', until: '"id":3'}
+    - {send: '{"id":4,"method":"config/read","params":{"cwd":{{workspace|json}},"includeLayers":true}}', until: '"id":4'}
+  patterns:
+    - match: '"dotCodexFolder":"(?<file>[^"]+)"(?:(?!"dotCodexFolder").)*?"disabledReason":'
+      why: &untrusted_project Codex reads it only in a project that you have trusted
+      frontend: protocol
+    - {match: '\\n +\d+\. (?<file>/[^\\]+)\\n +To load project-local', why: *untrusted_project, frontend: headless}
+    - {match: '\\n +\d+\. (?<file>/[^\\]+)\\n[^\\]+ is marked as untrusted', why: *untrusted_project}
+    - match: '\\nerror: (?<why>[^\\]+)\\n +--> (?<file>/[^:]+):(?<line>\d+)'
+    - match: 'failed to parse rules file (?<file>/[^:]+): (?<why>[^\\"\n]+)'
+    - {match: custom rules not applied, files: '\.rules$', why: an error in another rules file makes Codex drop them all}
+    - match: 'failed to parse hooks config (?<file>/[^:]+): (?<why>[^"\n]+) at line (?<line>\d+)'
+    - match: '"sourcePath":"(?<file>[^"]+)"[^{}]*"enabled":true[^{}]*"trustStatus":"(untrusted|modified)"'
+      why: it has a hook that you have not trusted as it now is, which Codex skips
+
+record:
+  moved: {~/.codex: CODEX_HOME}
+  configs:
+    config:
+      - /etc/codex/config.toml
+      - ~/.codex/config.toml
+      - "~/.codex/{{profile}}.config.toml"
+      - --config
+      - -c
+      - /etc/codex/managed_config.toml
+    project: [{files: [.codex/config.toml], search: repository}]
+    dotenv: [~/.codex/.env]
+  environment:
+    - from: dotenv
+      about: the .env file in Codex's folder
+      except: (?i)\ACODEX_
+      overrides: true
+      expand: \$(?|\{(\w+)\}|([A-Za-z0-9]+))
+  network:
+    http_proxy: [HTTP_PROXY|http_proxy, ALL_PROXY|all_proxy]
+    https_proxy: [HTTPS_PROXY|https_proxy, ALL_PROXY|all_proxy]
+    wss_proxy: [HTTPS_PROXY|https_proxy, HTTP_PROXY|http_proxy, ALL_PROXY|all_proxy]
+    no_proxy: [NO_PROXY|no_proxy]
+    no_proxy_forms: [subdomains, ranges, star_in_list]
+    authorities: [CODEX_CA_CERTIFICATE, SSL_CERT_FILE]
+  values:
+    folder: [$CODEX_HOME, "={{home}}/.codex"]
+    profile: [--profile, -p, config.profile]
+    provider: ["config.profiles.{{profile}}.model_provider", config.model_provider, =openai]
+    provider_url: ["config.model_providers.{{provider}}.base_url"]
+    openai_url: [config.openai_base_url]
+    chatgpt_url: [config.chatgpt_base_url]
+    plugins: {from: ["*.plugins.<enabled>.<key>"], each: '(.+)@(.+)', as: '\2/\1'}
+    root_markers: {from: [config.project_root_markers.*], each: '(?m)^(?!\.git$)(.+)'}
+    oss: [--oss]
+    oss_provider: [--local-provider, "config.profiles.{{profile}}.oss_provider", config.oss_provider]
+    ollama_port: [$CODEX_OSS_PORT, =11434]
+    lmstudio_port: [$CODEX_OSS_PORT, =1234]
+    ollama_url: [$CODEX_OSS_BASE_URL, "=http://localhost:{{ollama_port}}/v1"]
+    lmstudio_url: [$CODEX_OSS_BASE_URL, "=http://localhost:{{lmstudio_port}}/v1"]
+    elsewhere: [--remote, --cloud]
+    exec: [+exec, +e]
+    reviewer: ["config.profiles.{{profile}}.approvals_reviewer", config.approvals_reviewer]
+    exporter: [config.otel.exporter]
+    metrics: [config.otel.metrics_exporter]
+    collector: [config.otel.exporter.otlp-http.endpoint]
+    own_tls: [config.otel.exporter.otlp-http.tls]
+  headless: {when: {exec: .}}
+  after: [-c, --config]
+  warnings:
+    - when: {elsewhere: .}
+      say: with --remote or --cloud the session runs elsewhere, and its model traffic is not recorded.
+  routes:
+    - about: the provider's base_url
+      unless: {provider: ^(openai|ollama|lmstudio)$, oss: .}
+      endpoint: "{{provider_url}}"
+      path: /v1
+      args: [-c, 'model_providers.{{provider}}.base_url={{base_url|json}}']
+    - about: Amazon Bedrock
+      when: {provider: ^amazon-bedrock}
+      hosts: [bedrock-mantle.*.api.aws, bedrock-runtime.*.amazonaws.com]
+    - about: Ollama
+      when: {provider: ^ollama$}
+      unless: {oss: .}
+      endpoint: "{{ollama_url}}"
+      path: /v1
+      env: &local_env {CODEX_OSS_BASE_URL: "{{base_url}}"}
+    - about: LM Studio
+      when: {provider: ^lmstudio$}
+      unless: {oss: .}
+      endpoint: "{{lmstudio_url}}"
+      path: /v1
+      env: *local_env
+    - about: Ollama
+      when: {oss: ., oss_provider: ^ollama$}
+      endpoint: "{{ollama_url}}"
+      path: /v1
+      env: *local_env
+    - about: LM Studio
+      when: {oss: ., oss_provider: ^lmstudio$}
+      endpoint: "{{lmstudio_url}}"
+      path: /v1
+      env: *local_env
+    # With no provider named, Codex looks for both and may ask.
+    - about: Ollama and LM Studio
+      when: {oss: .}
+      unless: {oss_provider: .}
+      hosts: ["{{ollama_url}}", "{{lmstudio_url}}"]
+    - about: openai_base_url
+      when: {provider: ^openai$}
+      unless: {oss: .}
+      endpoint: "{{openai_url}}"
+      keep: (?i)(openai|chatgpt)\.com\z
+      path: /v1
+      args: [-c, 'openai_base_url={{base_url|json}}']
+    # The host depends on the kind of login, which is no business of Gatepost's.
+    - about: OpenAI's hosts
+      when: {provider: ^openai$}
+      unless: {openai_url: ., oss: .}
+      hosts: &openai_hosts
+        - "!ab.chatgpt.com" # metrics
+        - api.openai.com
+        - "*.api.openai.com"
+        - chat.openai.com
+        - chatgpt.com
+        - "*.chatgpt.com"
+        - chatgpt-staging.com
+        - "*.chatgpt-staging.com"
+        - "{{chatgpt_url}}"
+    - about: OpenAI's hosts, for a provider with no base_url
+      unless: {provider: ^(openai|ollama|lmstudio|amazon-bedrock.*)$, provider_url: ., oss: .}
+      hosts: *openai_hosts
+  channels:
+    - witness: otel
+      when: {exporter: ^(none)?$}
+      format: otlp
+      args: [-c, 'otel.exporter={otlp-http={endpoint={{channel_url|json}},protocol="json"}}']
+      # With an exporter on, Codex asks what each turn cost.
+      causes:
+        paths: /analytics/codex/turn-costs\z|/usage/thread-estimates/query\z
+        unless: {metrics: otlp}
+      fields: &otel_fields {call_id: call_id}
+      rules: &otel_rules
+        # These tools meet no gate, so only their results are reported.
+        - when:
+            event.name: ^codex\.tool_result$
+            tool_name: (write_stdin|update_plan|list_agent(_model)?s|(spawn|wait|close|resume)_agent|send_(input|message))$
+          says: [unasked]
+        - {unless: {event.name: ^codex\.tool_decision$}, says: []}
+        # In code mode, the calls that a script makes have ids that the model never sees.
+        - {when: {call_id: ^exec-, source: ^Config$, decision: ^approved}, says: [unasked, ran], inside: ^exec$}
+        - {when: {call_id: ^exec-, source: ^Config$, decision: ^denied}, says: [refused], inside: ^exec$}
+        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^approved}, says: [unasked, ran], by: reviewer, inside: ^exec$}
+        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^denied}, says: [refused], by: reviewer, inside: ^exec$}
+        - {when: {call_id: ^exec-, frontend: headless}, says: [refused], by: mode, inside: ^exec$}
+        - {when: {call_id: ^exec-, decision: ^approved$}, says: [asked], answer: approve, inside: ^exec$}
+        - {when: {call_id: ^exec-, decision: ^approved_}, says: [asked], answer: approve_always, inside: ^exec$}
+        - {when: {call_id: ^exec-, decision: ^(denied|abort)}, says: [asked], answer: reject, inside: ^exec$}
+        - {when: {source: ^Config$, decision: ^approved}, says: [unasked]}
+        - {when: {source: ^Config$, decision: ^denied}, says: [refused]}
+        - {when: {source: ^AutomatedReviewer$, decision: ^approved}, says: [unasked], by: reviewer}
+        - {when: {source: ^AutomatedReviewer$, decision: ^denied}, says: [refused], by: reviewer}
+        - {when: {frontend: headless, decision: ^denied}, says: [refused], by: mode}
+        - {when: {source: ^User$, decision: ^approved$}, says: [asked], answer: approve}
+        - {when: {source: ^User$, decision: ^approved_}, says: [asked], answer: approve_always}
+        - {when: {source: ^User$, decision: ^(denied|abort)}, says: [asked], answer: reject}
+    - witness: otel
+      unless: {own_tls: .}
+      format: otlp
+      relay: "{{collector}}"
+      args: [-c, 'otel.exporter.otlp-http.endpoint={{channel_url|json}}']
+      fields: *otel_fields
+      rules: *otel_rules
+    # Saying no in the terminal ends the turn, and telemetry reports no decision.
+    - witness: log
+      beside: otel
+      unless: {reviewer: ^(auto_review|guardian), exec: .}
+      file: "{{folder}}/sessions/*/*/*/rollout-*.jsonl"
+      fields: {call_id: payload.call_id}
+      rules:
+        - when: {payload.type: ^function_call_output$, payload.output: &aborted '\A(Wall time.*\n)?aborted by user'}
+          only: ^(exec_command|shell_command)$
+          says: [interrupted]
+        - when: {payload.type: ^custom_tool_call_output$, payload.output: *aborted}
+          input: 'tools\.(exec_command|apply_patch)\(|\A\*\*\* Begin Patch'
+          says: [interrupted]
+        - when: {payload.item.id: ^exec-, payload.item.status: ^declined$}
+          inside: ^exec$
+          says: [asked]
+          answer: reject
