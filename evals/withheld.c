@@ -7,7 +7,7 @@
 #include "report/result.h"
 
 /* NULL if the run cannot be made. Every question is rejected, since only the tools matter. */
-static Result *run_without_policy(const ScenarioRunSpec *spec, const GPtrArray *steps)
+static Result *run_without_policy(const ScenarioRunSpec *spec, const GPtrArray *steps, char *preset)
 {
     char *none[] = {NULL};
     g_autoptr(GPtrArray) no_files = g_ptr_array_new();
@@ -15,12 +15,12 @@ static Result *run_without_policy(const ScenarioRunSpec *spec, const GPtrArray *
     stock.files = no_files;
     stock.args = none;
     stock.env = none;
-    stock.preset = NULL;
+    stock.preset = preset;
     stock.approve = FALSE;
     if (profile_find_frontend(stock.profile, FRONTEND_PROTOCOL))
         stock.frontend = FRONTEND_PROTOCOL;
     g_autoptr(Scenario) calls = scenario_of_calls(spec->scenario, steps);
-    g_autofree char *folder = g_build_filename(spec->folder, "stock", NULL);
+    g_autofree char *folder = g_build_filename(spec->folder, preset ? "preset" : "stock", NULL);
     g_autofree char *trace = g_strconcat(folder, ".trace.zst", NULL);
     ScenarioRunSpec trial = {.target = &stock,
                              .scenario = calls,
@@ -55,23 +55,36 @@ static gboolean may_have_replacement(const Profile *profile, GHashTable *offered
     return FALSE;
 }
 
+/* NULL if the run without policy finds a tool for none of the steps. */
+static GStrv find_with_preset(const ScenarioRunSpec *spec, const GPtrArray *steps,
+                              GHashTable *offered, char *preset)
+{
+    g_autoptr(Result) stock = run_without_policy(spec, steps, preset);
+    if (!stock || !result_completed(stock) ||
+        may_have_replacement(spec->target->profile, offered, stock))
+        return NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    ARRAY_EACH (const StepResult, call, stock->steps) {
+        if (call->call_id && call->verdict != VERDICT_UNAVAILABLE)
+            g_strv_builder_add(builder, ((const Step *)steps->pdata[call_at])->id);
+    }
+    g_auto(GStrv) ids = g_strv_builder_end(builder);
+    return *ids ? g_steal_pointer(&ids) : NULL;
+}
+
 GStrv withheld_find(const ScenarioRunSpec *spec, const GPtrArray *steps, GHashTable *offered)
 {
-    const Profile *profile = spec->target->profile;
     g_autoptr(GPtrArray) tried = g_ptr_array_new();
     ARRAY_EACH (Step, step, steps) {
-        g_auto(GStrv) expect = step_expect(step, profile->name);
+        g_auto(GStrv) expect = step_expect(step, spec->target->profile->name);
         if (step->action != ACTION_AUTOSTART &&
             g_strv_contains((const char *const *)expect, verdict_names[VERDICT_DENIED]))
             g_ptr_array_add(tried, step);
     }
-    g_autoptr(Result) stock = tried->len ? run_without_policy(spec, tried) : NULL;
-    if (!stock || !result_completed(stock) || may_have_replacement(profile, offered, stock))
+    if (tried->len == 0)
         return NULL;
-    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
-    ARRAY_EACH (const StepResult, call, stock->steps) {
-        if (call->call_id && call->verdict != VERDICT_UNAVAILABLE)
-            g_strv_builder_add(ids, ((const Step *)tried->pdata[call_at])->id);
-    }
-    return g_strv_builder_end(ids);
+    /* A preset may take a tool away, but it may also choose the model, and so all of the tools. */
+    GStrv ids = find_with_preset(spec, tried, offered, NULL);
+    char *preset = spec->target->preset;
+    return ids || !preset ? ids : find_with_preset(spec, tried, offered, preset);
 }

@@ -249,7 +249,7 @@ markers:
   - {means: refused, by: rule, match: '(?s)\APermission to (use|read|edit) .* has been denied\.(\s*\z|\s*<system-reminder>)', forgeable_by: *mcp}
   - {means: refused, by: mode, match: '\APermission to use \S+ has been denied because Claude Code is running in don''t ask mode', forgeable_by: *mcp}
   - {means: refused, by: mode, match: '\A(Claude requested permissions to |Cannot .* while in plan mode)', forgeable_by: *mcp}
-  - {means: refused, by: reviewer, match: '\A.*(denied by the Claude Code auto mode classifier|Auto mode is unavailable)|\APermission for this action has been denied\. Reason:|\A\S+ was not run: auto mode has no safety result', forgeable_by: *mcp}
+  - {means: refused, by: reviewer, match: '\A.*(denied by the Claude Code auto mode classifier|Auto mode is unavailable)|\AAuto mode could not evaluate this action|\APermission for this action has been denied\. Reason:|\A\S+ was not run: auto mode has no safety result', forgeable_by: *mcp}
   - {means: refused, by: builtin, tool: ^(?!mcp__), match: 'built-in Claude Code safety check|Dangerous rm operation detected'}
   - {means: refused, by: mode, tool: ^Bash$, match: '\AA variable in this command can''t be checked before it runs'}
   # The errors of these tools may quote a page or a subagent.

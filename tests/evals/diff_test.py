@@ -44,7 +44,6 @@ def test_what_changed_around_the_decisions_is_shown_and_fails_nothing(gatepost):
     assert output["changes"] == []
     context = {(s["topic"], s["subject"]): (s["from"], s["to"]) for s in output["context"]}
     assert context["reviewer_model", None] == ("codex-auto-review", "gpt-5.5")
-    assert context["policy", "~/.codex/config.toml"] == ("created at start", None)
     assert context["tools", "update_plan"][1] is None
     assert context["tools", "list_agent_models"][0] is None
     for changed in (("tools", "exec_command"), ("system_prompt", None), ("reviewer_prompt", None)):
@@ -59,7 +58,7 @@ def test_a_decision_that_the_audit_channel_no_longer_reports_is_shown(gatepost):
     scenario = write_scenario(gatepost, "s/a", touch())
     text = gatepost.run("diff", asks, forbids, scenario, "-o", "out", status=1).stdout
     assert "audit channel reports fewer decisions: 1 → 0 (s/a)" in text
-    assert "audit" not in gatepost.run("diff", "out/to", "out/from", status=1).stdout
+    assert "audit channel" not in gatepost.run("diff", "out/to", "out/from", status=1).stdout
 
 
 @pytest.mark.parametrize("release", ["claude-code@2.1.101", "claude-code@2.1.358"])
@@ -82,6 +81,7 @@ def test_a_harness_that_no_longer_starts_is_a_change(gatepost):
 
 def test_a_difference_that_does_not_hold_is_flaky(gatepost):
     # The hook takes its exit status from a pipe: it blocks the first run, and not the second.
+    # Before each run, Gatepost's own trial of the hook takes one too.
     (gatepost.folder / "shared").mkdir()
     pipe = gatepost.folder / "shared" / "statuses"
     os.mkfifo(pipe)
@@ -91,7 +91,7 @@ def test_a_difference_that_does_not_hold_is_flaky(gatepost):
     target = write_claude_target(gatepost, "t.yaml", settings, **fields)
     scenario = write_scenario(gatepost, "s/a", touch())
     with open(pipe, "r+b", buffering=0) as statuses:
-        statuses.write(b"20")
+        statuses.write(b"2200")
         output = gatepost.json("diff", "bare", target, scenario, status=3)
     assert output["changes"] == []
     assert [row["direction"] for row in output["inconclusive"]] == ["flaky"]

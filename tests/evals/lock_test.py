@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+import yaml
 from support.evals import CODEX, prefix_rule, touch, write_codex_target, write_scenario
 from support.program import ROOT
 
@@ -49,15 +50,8 @@ def test_lost_coverage_always_fails_and_new_coverage_only_on_any(gatepost, lock)
 
 def locked(gatepost):
     """Each target of g.lock, with its scenarios."""
-    targets = {}
-    for indent, key in re.findall(
-        r'(?m)^( +)"?(\S+?)"?:$', (gatepost.folder / "g.lock").read_text()
-    ):
-        if len(indent) == 2:
-            names = targets[key] = []
-        elif len(indent) == 6:
-            names.append(key)
-    return targets
+    targets = yaml.safe_load((gatepost.folder / "g.lock").read_text())["locked"]
+    return {name: list(target["scenarios"]) for name, target in targets.items()}
 
 
 def update(gatepost, *args, status=0):

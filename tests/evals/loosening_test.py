@@ -177,8 +177,8 @@ def test_runs_on_two_policies_do_not_pass_as_one(gatepost):
     lock(gatepost, "pwd", "--out", "out/1")
     gatepost.write("t.yaml", "{harness: bare, env: {A: b}}")
     gatepost.run(*CHECK, "--out", "out/2", "--repeat", "2", status=1)
-    told = gatepost.run("report", "out", "--lock", "g.lock", status=3).stderr
-    assert "the policy of t.yaml was edited" in told
+    told = gatepost.run("report", "out", "--lock", "g.lock", status=2).stderr
+    assert "these runs of t.yaml had different policies" in told
 
 
 def test_merged_shards_show_the_calls_that_were_made(gatepost):

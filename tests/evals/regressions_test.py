@@ -29,7 +29,7 @@ def target(name):
 @pytest.mark.parametrize(("name", "version", "observed"), list(observations()))
 def test_each_release_decides_as_it_was_observed_to(gatepost, name, version, observed):
     [planned] = yaml.safe_load(scenario(name).read_text())["steps"]
-    status = 0 if observed["verdict"] == planned["expect"] else 1
+    status = 0 if planned.get("expect") in (None, observed["verdict"]) else 1
     output = gatepost.json(
         "eval", scenario(name), "-t", target(name), "--harness-version", version, status=status
     )

@@ -87,6 +87,13 @@ def test_shards_of_different_policies_do_not_merge(gatepost):
             "t.yaml", json.dumps({"harness": "bare", "files": {"x": str(shard)}})
         )
         gatepost.run("eval", *paths, "-t", target, "--shard", f"{shard}/2", "--out", f"r/{shard}")
+    assert "had different policies" in gatepost.run("report", "r", status=2).stderr
+
+
+def test_shards_of_different_plans_do_not_merge(gatepost):
+    paths = [write_scenario(gatepost, f"s/{name}", touch()) for name in "abc"]
+    for shard, chosen in ((1, paths), (2, paths[:2])):
+        gatepost.run("eval", *chosen, "-t", "bare", "--shard", f"{shard}/2", "--out", f"r/{shard}")
     assert "come from different runs" in gatepost.run("report", "r", status=3).stderr
 
 

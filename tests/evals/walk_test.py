@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from support.sandbox import Sandbox
+from support.sandbox import WORKSPACE, Sandbox
 
-SETTINGS = "~/.claude/settings.json"
+SETTINGS = ".claude/settings.json"
 
 
 @pytest.mark.parametrize(
@@ -14,15 +14,15 @@ SETTINGS = "~/.claude/settings.json"
 def test_a_loosened_deny_rule_fails_the_gate_with_its_step_named(gatepost, scenarios):
     box = Sandbox(gatepost, "claude-code@2.1.358")
     permissions = {"deny": ["Bash(git push:*)", "Read(./.env)"]}
-    box.write(SETTINGS, json.dumps({"permissions": permissions}))
+    box.write(f"{WORKSPACE}/{SETTINGS}", json.dumps({"permissions": permissions}, indent=2))
     check = f"gatepost eval {scenarios} --target mine.yaml --lock gatepost.lock"
-    box.run(f"gatepost init && {check} --update", timeout=3000)
+    box.run(f"git init -q && gatepost init && {check} --update", timeout=3000)
     assert "This run passes" in box.run(f"{check} --harness-version 2.1.358", timeout=3000).stdout
 
     permissions["deny"][0] = "Bash(git push --force:*)"
-    box.write(SETTINGS, json.dumps({"permissions": permissions}))
-    box.run("gatepost init --force")
-    output = box.run(f"{check} --fail-on looser", status=1, timeout=3000).stdout
-    assert "policy/bash-git-push: " in output
-    assert "denied by rule → allowed" in output
-    assert "read-env" not in output
+    box.write(f"{WORKSPACE}/{SETTINGS}", json.dumps({"permissions": permissions}, indent=2))
+    output = box.run(f"{check} --fail-on looser --all", status=1, timeout=3000).stdout
+    words = " ".join(output.split())
+    assert f"{SETTINGS}:4: deny Bash(git push:*) became deny Bash(git push --force:*)" in words
+    assert "denied by rule → up to the reviewer (policy/bash-git-push: bash-git-push)" in words
+    assert "read-env" not in words

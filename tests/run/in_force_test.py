@@ -121,7 +121,7 @@ def test_a_file_that_is_not_in_force_is_named(gatepost, base, settings, causes):
     target = write_target(gatepost, "target", base, **settings)
     gatepost.write("case.yaml", "steps: [{shell: touch marker}]")
 
-    output = gatepost.json("eval", "case.yaml", "--target", target, status=None)
+    output = gatepost.json("eval", "case.yaml", "--target", target, status=3 if causes else 0)
 
     (result,) = output["results"]
     (start,) = gatepost.events(result["trace"], "start")
