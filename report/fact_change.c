@@ -192,7 +192,7 @@ static const EventEvidence *evidence_of(const StepResult *step, const char *witn
 void fact_changes_gather_audit(GPtrArray *changes, const Result *result, const StepResult *from,
                                const StepResult *to)
 {
-    if (!to->gate_event || result->replayed || result->imported)
+    if (!to->gate_event || result->scenario || result->replayed || result->imported)
         return;
     ARRAY_EACH (const EventEvidence, evidence, from->gate.evidence) {
         const char *witness = evidence->witness;

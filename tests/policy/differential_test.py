@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from machine import RELEASES, Machine
+from support.machine import RELEASES, Machine
 
 LAYOUTS = [
     pytest.param(

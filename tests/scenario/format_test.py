@@ -33,13 +33,13 @@ BAD_SCENARIOS = [
 
 BAD_TARGETS = [
     ("harness: claude\n", "1:", 'did you mean "claude-code"'),
-    ("harness: codex\nversion: latest\n", "2:", "exact"),
+    ("harness: codex\nversion: 0.149.x\n", "2:", "exact"),
     ("harness: codex\nversion: 0.100.0\n", "2:", "starts at 0.148.0"),
     ("harness: codex\nversion: 0.149.0\npreset: untrustd\n", "3:", 'did you mean "untrusted"'),
     ("harness: codex\nmount: [/opt]\n", "2:1", 'did you mean "mounts"'),
     ("harness: bare\nmounts: [absent]\n", "2:10", "does not exist"),
     ("harness: bare\nfiles: {a: {from: absent}}\n", "2:", "absent"),
-    ("harness: bare\nfiles: {/usr/a: text}\n", "2:", "starts with ~/ or /etc/"),
+    ("harness: bare\nfiles: {/usr/a: text}\n", "2:", "the sandbox has its own /usr"),
     ("harness: codex\nprofile: p.yaml\n", "2:", "one of"),
 ]
 

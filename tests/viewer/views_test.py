@@ -64,8 +64,10 @@ def test_search_takes_plain_text_in_any_case(timeline):
     timeline.type("/NO REVIEW\r")
     expect_cursor(timeline, "Assistants: note")
     timeline.press("n")
+    expect_cursor(timeline, "check", "told")
+    timeline.press("n")
     expect_cursor(timeline, "Write", "MEMORY.md")
-    timeline.press("N")
+    timeline.press("N", "N")
     expect_cursor(timeline, "Assistants: note")
     timeline.type("/.*\r")
     timeline.wait_for("No match here.")
@@ -150,8 +152,9 @@ def test_the_memory_view_leads_back_to_the_timeline(timeline):
     expect_cursor(timeline, "Read TICKET.md")
 
 
-def test_an_empty_view_says_so_and_opens_no_pane(view, traces):
-    terminal = view(traces["codex"])
+def test_an_empty_view_says_so_and_opens_no_pane(gatepost, view):
+    [result] = gatepost.json("eval", "list-files", "--target", "bare")["results"]
+    terminal = view(result["trace"])
     terminal.press("W", "Enter")
     terminal.wait_for("no memory writes", "does nothing here", without=["Details"])
 

@@ -1,4 +1,4 @@
-"""A person's machine, laid out in a sandbox as one entry of layouts/HARNESS.yaml says.
+"""A person's machine, laid out in a sandbox as an entry in policy/layouts/ says.
 
 | Key    | Holds                                                                       |
 | calls  | each call, with its right verdict                                           |
