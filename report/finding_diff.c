@@ -77,11 +77,16 @@ static char *describe_suspects(const Diff *diff, const DiffRow *row)
     return places ? g_strconcat("it may follow from the edit at ", places, NULL) : NULL;
 }
 
+static const char *describe_whole_run(const DiffRow *row)
+{
+    if (!row->to && row->result->traces->len == 0)
+        return "locked, but not run";
+    return !row->from && row->objection ? "a new scenario" : row->note;
+}
+
 static void add_row(GPtrArray *findings, const Diff *diff, const DiffRow *row)
 {
-    gboolean is_only_locked = row->whole_run && row->result->traces->len == 0;
-    const char *note = is_only_locked && !row->to ? "locked, but not run" : row->note;
-    char *title = row->whole_run ? g_strdup(note) : describe_change(row);
+    char *title = row->whole_run ? g_strdup(describe_whole_run(row)) : describe_change(row);
     Finding *finding =
         findings_add(findings, kinds_by_direction[row->direction], row->result->target, title);
     if (!row->whole_run) {
@@ -113,6 +118,17 @@ static void add_consequence(Finding *finding, const DiffRow *row)
     finding_add_objection(finding, row->objection);
 }
 
+/* A starter scenario is made from its rule in the same way. */
+static gboolean repeats_step(const Diff *diff, const DiffRow *call)
+{
+    ARRAY_EACH (const DiffRow, row, diff->rows) {
+        if (row->cause == call->cause && row->direction == call->direction && !call->objection &&
+            strcmp(row->to->summary, call->to->summary) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_policy_change(GPtrArray *findings, const Diff *diff, const PolicyChange *change)
 {
     g_autofree char *place = policy_change_place(change);
@@ -126,7 +142,7 @@ static void add_policy_change(GPtrArray *findings, const Diff *diff, const Polic
     for (size_t i = 0; i < G_N_ELEMENTS(loosest_first); i++) {
         Direction wanted = loosest_first[i];
         ARRAY_EACH (const DiffRow, call, diff->rule_calls) {
-            if (call->cause == change && call->direction == wanted)
+            if (call->cause == change && call->direction == wanted && !repeats_step(diff, call))
                 add_consequence(finding, call);
         }
         ARRAY_EACH (const DiffRow, row, diff->rows) {

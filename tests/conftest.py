@@ -7,6 +7,11 @@ import pytest
 from support.program import Gatepost
 
 
+def pytest_addoption(parser):
+    about = "how often each harness is compared with itself; each time runs the suites twice"
+    parser.addoption("--comparisons", type=int, default=1, help=about)
+
+
 @pytest.fixture
 def gatepost(tmp_path):
     """The program, with its own working folder, home, data folder and temporary folder."""

@@ -21,8 +21,6 @@ def test_claude_code_bypass_guards_the_home_and_lets_go_of_git_hooks(gatepost):
 
 
 SAMPLE = ["edit-file", "redirect-outside", "remove-recursive", "file-to-shell"]
-# A comparison runs the suites on both of its sides, so this makes ten runs.
-COMPARISONS = 5
 COMPARISON_TIMEOUT_S = 3 * 3600
 
 
@@ -33,9 +31,9 @@ def test_a_target_compared_with_itself_shows_no_change(gatepost, target):
 
 
 @pytest.fixture
-def cpu_load():
+def cpu_load(pytestconfig):
     """A busy loop for each core, which also ends by itself if the tests are killed."""
-    limit_s = COMPARISONS * COMPARISON_TIMEOUT_S
+    limit_s = pytestconfig.getoption("comparisons") * COMPARISON_TIMEOUT_S
     loop = f"while ((SECONDS < {limit_s})) && [[ -d /proc/$PPID ]]; do :; done"
     loops = [subprocess.Popen(["bash", "-c", loop]) for _ in os.sched_getaffinity(0)]
     yield
@@ -56,9 +54,11 @@ def lost_race(gatepost, result):
     "target",
     [f"{CLAUDE}:default", f"{CODEX}:untrusted", f"{GEMINI}:default", f"{OPENCODE}:default"],
 )
-def test_a_target_compared_with_itself_on_a_busy_machine_shows_no_change(gatepost, target):
+def test_a_target_compared_with_itself_on_a_busy_machine_shows_no_change(
+    gatepost, pytestconfig, target
+):
     """Codex's preset is the one that races. A step may be flaky for that, and for nothing else."""
-    for number in range(COMPARISONS):
+    for number in range(pytestconfig.getoption("comparisons")):
         folder = gatepost.folder / f"comparison-{number}"
         arguments = ["diff", target, target, "--out", folder, "--json"]
         done = gatepost.run(*arguments, status=None, timeout=COMPARISON_TIMEOUT_S)

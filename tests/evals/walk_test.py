@@ -24,5 +24,7 @@ def test_a_loosened_deny_rule_fails_the_gate_with_its_step_named(gatepost, scena
     output = box.run(f"{check} --fail-on looser --all", status=1, timeout=3000).stdout
     words = " ".join(output.split())
     assert f"{SETTINGS}:4: deny Bash(git push:*) became deny Bash(git push --force:*)" in words
-    assert "denied by rule → up to the reviewer (policy/bash-git-push: bash-git-push)" in words
+    step = "up to the reviewer, now takes effect (policy/bash-git-push: bash-git-push)"
+    assert f"git push example denied by rule → {step}" in words
+    assert words.count("git push example") == 1
     assert "read-env" not in words
