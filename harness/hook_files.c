@@ -1,5 +1,6 @@
 /* Every word of a script that could be a path is looked up. Guards name secret files as often as
- * their own helpers, so data is taken only from beside the policy or the script. */
+ * their own helpers, so data is taken only from beside the policy or the script, or from among the
+ * repository's own files. */
 #include "harness/hook_files.h"
 
 #include <string.h>
@@ -7,13 +8,14 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "harness/install_host.h"
 #include "harness/own_files.h"
 #include "policy/config_file.h"
 #include "policy/hook.h"
+#include "trace/credential.h"
 
 #define MAX_FILES 1000
-#define MAX_FILE_BYTES (1 << 20)
 
 #define WORD_PATTERN "[\\w\\x80-\\xff.@+{}/~$-]+"
 /* A path that starts at a known place may hold spaces if it is quoted. */
@@ -21,6 +23,10 @@
 #define SCRIPT_PATTERN "\\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|lua|jq|awk)\\z"
 #define GIT_TOP_PATTERN "\\$\\(git rev-parse --show-toplevel\\)"
 #define DATA_PATTERN "(\\.(txt|json|ya?ml|toml|conf|cfg|ini|list|csv|rego|rules)|/[^./]+)\\z"
+/* Hooks that format or test often name these, and they change too often to count as policy. */
+#define MANIFEST_PATTERN                                                                           \
+    "/((package(-lock)?|[jt]sconfig[\\w.]*|composer|deno)\\.json|(pyproject|Cargo)\\.toml|"        \
+    "pnpm-\\w+\\.yaml|requirements[\\w-]*\\.txt|setup\\.cfg|[^./]+)\\z"
 
 /* The command or script whose words are being looked up. */
 typedef struct {
@@ -38,10 +44,10 @@ static char *read_text(const char *file)
     struct stat status;
     g_autofree char *text = NULL;
     gsize len = 0;
-    if (stat(file, &status) < 0 || status.st_size > MAX_FILE_BYTES ||
+    if (stat(file, &status) < 0 || status.st_size > POLICY_COPY_MAX_SCRIPT_BYTES ||
         !g_file_get_contents(file, &text, &len, NULL) || !g_utf8_validate(text, len, NULL))
         return NULL;
-    return g_steal_pointer(&text);
+    return policy_copy_read(text, len);
 }
 
 /* Where the file at `path`, among the places that hooks speak of, is on this machine. NULL if it is
@@ -83,6 +89,16 @@ static gboolean is_beside_script(Scan scan, const char *file)
            g_str_has_prefix(file, scan.folder) && file[strlen(scan.folder)] == '/';
 }
 
+/* A repository that holds the home is no project. */
+static gboolean is_data_of_project(const PolicyCopy *copy, const char *source)
+{
+    if (pattern_match(MANIFEST_PATTERN, source))
+        return FALSE;
+    const char *top = copy->user->checkout.top;
+    return copy->project ||
+           (top && !text_path_is_within(copy->user->home, top) && own_files_include(top, source));
+}
+
 static void copy_file(PolicyCopy *copy, const char *path, const char *text, const char *why)
 {
     if (cJSON_GetArraySize(copy->files) >= MAX_FILES) {
@@ -97,9 +113,12 @@ static void copy_file(PolicyCopy *copy, const char *path, const char *text, cons
 static void add_data(Scan scan, const char *file, const char *source, const char *path)
 {
     PolicyCopy *copy = scan.copy;
-    if (!path || sanitiser_suspects(copy->sanitiser, path, NULL) ||
-        !pattern_match(DATA_PATTERN, file) ||
-        !(is_beside_policy(copy, path) || is_beside_script(scan, file))) {
+    gboolean is_data = path && pattern_match(DATA_PATTERN, file) &&
+                       (is_beside_policy(copy, path) || is_beside_script(scan, file) ||
+                        is_data_of_project(copy, source));
+    if (is_data && !credential_is_file(source))
+        policy_copy_add_real(copy, path, source);
+    if (!is_data || sanitiser_suspects(copy->sanitiser, path, NULL)) {
         notes_add(copy->notes, NOTE_LEFT, path ? path : file,
                   "a hook names it, but it may be private");
         return;
@@ -125,6 +144,8 @@ static void add_program(Scan scan, const char *file, const char *source, const c
     gboolean has_shebang = text && g_str_has_prefix(text, "#!");
     gboolean executable = g_file_test(source, G_FILE_TEST_IS_EXECUTABLE);
     g_autofree char *script = text ? policy_copy_script(text, executable) : NULL;
+    if (path)
+        policy_copy_add_real(copy, path, source);
     /* The text in a target file is executable only by its shebang. */
     if (!path || !text || (!has_shebang && !copy->project && executable))
         mount_file(copy, source);

@@ -6,11 +6,14 @@
 #include "base/array.h"
 #include "base/document.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "harness/install_host.h"
 #include "policy/settings_filter.h"
 #include "trace/credential.h"
 
 #define SETTINGS_IN_PLUGIN "mcp[^/]*\\.json\\z"
+/* Those that are filled in when a target's file is written. */
+#define PLACEHOLDER "\\{\\{(home|workspace|repository|main_checkout|outside|git_dir|web|model)\\b"
 
 static void note_edit(void *notes, SanitiseEdit edit, const char *what, const char *why)
 {
@@ -30,6 +33,7 @@ PolicyCopy *policy_copy_new(const Profile *profile, UserPaths *user, UserPaths *
     copy->sanitiser = sanitiser_new(profile, user, note_edit, copy->notes);
     copy->files = cJSON_CreateObject();
     copy->originals = cJSON_CreateObject();
+    copy->real = cJSON_CreateObject();
     copy->origins = cJSON_CreateObject();
     copy->links = cJSON_CreateObject();
     copy->mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free);
@@ -45,6 +49,7 @@ void policy_copy_free(PolicyCopy *copy)
     user_paths_free(copy->user);
     user_paths_free(copy->project);
     cJSON_Delete(copy->originals);
+    cJSON_Delete(copy->real);
     cJSON_Delete(copy->origins);
     cJSON_Delete(copy->files);
     cJSON_Delete(copy->links);
@@ -93,6 +98,36 @@ void policy_copy_mount(PolicyCopy *copy, const char *file)
         json_set_text(copy->links, path, whole);
 }
 
+char *policy_copy_read(const char *data, gsize len)
+{
+    g_autoptr(GString) text = g_string_new_len(data, (gssize)len);
+    /* A target cannot hold a NUL, but a parser that refuses one refuses this too. */
+    for (gsize at = strlen(text->str); at < len; at += strlen(text->str + at))
+        text->str[at] = '\x01';
+    g_autofree char *valid = g_utf8_make_valid(text->str, -1);
+    g_autoptr(GRegex) regex = g_regex_new(PLACEHOLDER, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, valid, -1, 0, "{{ \\1", 0, NULL);
+}
+
+static void set_real(PolicyCopy *copy, const char *path, const char *text, gboolean executable)
+{
+    g_autofree char *script = policy_copy_script(text, executable);
+    g_autofree char *mapped = user_paths_map_text(copy->user, script);
+    json_set_text(copy->real, path, mapped);
+}
+
+void policy_copy_add_real(PolicyCopy *copy, const char *path, const char *source)
+{
+    g_autoptr(GMappedFile) file = copy->project ? g_mapped_file_new(source, FALSE, NULL) : NULL;
+    if (!file)
+        return;
+    gsize len = g_mapped_file_get_length(file);
+    const char *data = len ? g_mapped_file_get_contents(file) : "";
+    gboolean is_text = len <= POLICY_COPY_MAX_SCRIPT_BYTES && g_utf8_validate_len(data, len, NULL);
+    g_autofree char *text = is_text ? policy_copy_read(data, len) : text_sha256(data, len);
+    set_real(copy, path, text, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
+}
+
 /* NULL if it is no text. A byte order mark stays, since a harness may refuse the file for it, and
  * so does a script's CRLF, which stops it from running. */
 static char *read_text(const FoundFile *file)
@@ -102,9 +137,9 @@ static char *read_text(const FoundFile *file)
     if (len == 0)
         return g_strdup("");
     if (file->kind == POLICY_KIND_SUPPORT)
-        return g_utf8_validate_len(data, len, NULL) ? g_strndup(data, len) : NULL;
-    g_autofree char *valid = g_utf8_make_valid(data, (gssize)len);
-    GString *text = g_string_new(valid);
+        return g_utf8_validate_len(data, len, NULL) ? policy_copy_read(data, len) : NULL;
+    g_autofree char *read = policy_copy_read(data, len);
+    GString *text = g_string_new(read);
     g_string_replace(text, "\r\n", "\n", 0);
     return g_string_free(text, FALSE);
 }
@@ -120,6 +155,8 @@ static void add_mount(PolicyCopy *copy, const FoundFile *file)
 {
     if (copy->project) {
         notes_add(copy->notes, NOTE_LACKS, file->name, "it is no text; list it under \"mounts\"");
+        if (file->content)
+            policy_copy_add_real(copy, file->name, file->path);
         return;
     }
     host_show_file(file->path, copy->mounts, copy->path);
@@ -146,6 +183,7 @@ static char *select_text(PolicyCopy *copy, const FoundFile *file)
     if (file->problem || holds_credentials(file)) {
         notes_add(copy->notes, NOTE_LACKS, file->name,
                   file->problem ? file->problem : "it holds credentials");
+        policy_copy_add_real(copy, file->name, file->path);
         return NULL;
     }
     g_autofree char *text = file->content ? read_text(file) : NULL;
@@ -153,6 +191,7 @@ static char *select_text(PolicyCopy *copy, const FoundFile *file)
         add_mount(copy, file);
     if (!text)
         return NULL;
+    set_real(copy, file->name, text, file->executable || file->kind != POLICY_KIND_SUPPORT);
     /* A credential that one file names, even in a setting that is dropped, may stand bare in
      * another. */
     sanitiser_learn(copy->sanitiser, text);

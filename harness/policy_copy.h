@@ -5,6 +5,8 @@
 #include "harness/note.h"
 #include "policy/sanitise.h"
 
+#define POLICY_COPY_MAX_SCRIPT_BYTES (1 << 20)
+
 typedef struct {
     const Profile *profile;
     /* The places that the policy's own text speaks of. */
@@ -19,6 +21,7 @@ typedef struct {
     GPtrArray *mounts; /* of SandboxMount */
     GPtrArray *path;   /* of char * */
     cJSON *originals;  /* as `files`, before paths were mapped and credentials replaced */
+    cJSON *real;       /* as `files`, with nothing dropped or replaced; also for a file that is left */
     cJSON *origins;    /* host path by path, for each of `files` that really lies elsewhere */
     GPtrArray *notes;  /* of Note */
 } PolicyCopy;
@@ -33,6 +36,12 @@ void policy_copy_add_found(PolicyCopy *copy, const GPtrArray *files);
 
 /* Adds `text` without its credentials, and with paths that lead into the sandbox. */
 void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text);
+
+/* A file's text as it may be copied: valid UTF-8, in which nothing reads as a placeholder. */
+char *policy_copy_read(const char *data, gsize len);
+
+/* Puts what `source` on this machine holds into `real`, by its hash if it is large or no text. */
+void policy_copy_add_real(PolicyCopy *copy, const char *path, const char *source);
 
 /* The value of a variable, which may be settings in JSON, as a target is to have it. NULL if it is
  * left out. */

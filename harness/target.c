@@ -365,6 +365,13 @@ static gboolean read_project(const TargetReader *reader, Target *target)
         remove_file(target, path);
         target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
     }
+    JSON_EACH (file, copy->real) {
+        if (json_is(json_member(copy->files, file->string), "", file->valuestring))
+            continue;
+        PolicyFile real = {.path = user_paths_to_host(copy->user, file->string),
+                           .content = g_bytes_new(file->valuestring, strlen(file->valuestring))};
+        g_ptr_array_add(target->real_files, g_memdup2(&real, sizeof real));
+    }
     notes_add_differences(target->notes, copy->notes);
     return TRUE;
 }
@@ -377,6 +384,7 @@ static Target *target_new(void)
         .arena = arena_new(),
         .notes = notes_new(),
         .files = g_ptr_array_new_with_free_func(target_file_free),
+        .real_files = g_ptr_array_new_with_free_func(target_file_free),
         .mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free),
         .path = g_ptr_array_new_with_free_func(g_free),
         .links = cJSON_CreateObject(),
@@ -490,6 +498,7 @@ void target_free(Target *target)
     g_strfreev(target->args);
     g_strfreev(target->env);
     g_ptr_array_unref(target->files);
+    g_ptr_array_unref(target->real_files);
     g_ptr_array_unref(target->mounts);
     g_ptr_array_unref(target->path);
     cJSON_Delete(target->links);

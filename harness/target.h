@@ -24,6 +24,8 @@ typedef struct {
     GStrv args;
     GStrv env;            /* NAME=VALUE */
     GPtrArray *files;     /* of PolicyFile */
+    /* Of PolicyFile: the project's files that `files` lacks or has otherwise. No run gets these. */
+    GPtrArray *real_files;
     GPtrArray *mounts;    /* of SandboxMount */
     GPtrArray *path;      /* of char * */
     cJSON *links;         /* host paths, by the path in the sandbox of a link to each */
@@ -32,8 +34,7 @@ typedef struct {
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */
     Installed *installed; /* set by target_install */
-    GPtrArray
-        *notes;   /* of Note: how its files differ from the real ones that they were read from */
+    GPtrArray *notes; /* of Note: how its files differ from the real ones */
     Arena *arena; /* private */
 } Target;
 

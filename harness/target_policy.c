@@ -9,6 +9,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "policy/edit.h"
+#include "policy/omitted.h"
 
 static void add_file(GPtrArray *files, const char *name, const char *text, Arena *arena)
 {
@@ -111,10 +112,27 @@ static Policy read_policy(const Target *target, Arena *arena)
                     arena_keep_json(arena, target_places(target->layout)), files};
 }
 
+static gboolean has_same_path(gconstpointer left, gconstpointer right)
+{
+    return g_str_equal(((const PolicyFile *)left)->path, ((const PolicyFile *)right)->path);
+}
+
 GPtrArray *target_entries(const Target *target, Arena *arena)
 {
     Policy policy = read_policy(target, arena);
-    return policy_entries(&policy, arena);
+    GPtrArray *entries = policy_entries(&policy, arena);
+    if (target->real_files->len == 0)
+        return entries;
+    /* What an entry means can depend on the other files. */
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_ptr_array_extend(files, target->real_files, NULL, NULL);
+    ARRAY_EACH (PolicyFile, file, policy.files) {
+        if (!g_ptr_array_find_with_equal_func(target->real_files, file, has_same_path, NULL))
+            g_ptr_array_add(files, file);
+    }
+    policy.files = files;
+    g_ptr_array_extend(entries, policy_omitted_entries(&policy, entries, arena), NULL, NULL);
+    return entries;
 }
 
 /* The front end and the sandbox stay as they are. */
@@ -122,6 +140,7 @@ static Target *copy_with(const Target *target, const GPtrArray *files, Arena *ar
 {
     Target *copy = arena_keep(arena, g_memdup2(target, sizeof *target), g_free);
     copy->files = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    copy->real_files = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     GStrv env = g_new0(char *, 1);
     const cJSON *own = NULL;
     ARRAY_EACH (PolicyFile, file, files) {
@@ -196,8 +215,13 @@ static const PolicyEntry *find_unlisted(const GPtrArray *entries, const GPtrArra
     return NULL;
 }
 
-Target *target_rebuilt(const Target *target, const GPtrArray *entries, Arena *arena, GError **error)
+Target *target_rebuilt(const Target *target, const GPtrArray *locked, Arena *arena, GError **error)
 {
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    ARRAY_EACH (PolicyEntry, entry, locked) {
+        if (entry->kind != ENTRY_OMITTED)
+            g_ptr_array_add(entries, entry);
+    }
     Policy policy = read_policy(target, arena);
     const GPtrArray *files = policy_rebuilt(&policy, entries, arena, error);
     if (!files || !check_places(files, error))

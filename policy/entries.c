@@ -13,6 +13,9 @@
 #include "policy/finder.h"
 #include "scenario/template.h"
 
+/* A larger file counts as a whole, since entries are compared in pairs. */
+#define MAX_VALUES 5000
+
 /* What a file is to its harness. */
 typedef enum {
     /* It is taken apart only if it has rules, since a setting or an option may name it. */
@@ -157,6 +160,14 @@ static gboolean has_unclear_front_matter(const ConfigFile *config)
                          config->text->str);
 }
 
+static guint count_values(const cJSON *node)
+{
+    guint count = 1;
+    JSON_EACH (child, node)
+        count += count_values(child);
+    return count;
+}
+
 static void find_in_file(const Policy *policy, EntrySearch *search, FileRole role)
 {
     ConfigFormat stated = policy_stated_format(search->sources);
@@ -185,6 +196,10 @@ static void find_in_file(const Policy *policy, EntrySearch *search, FileRole rol
         add_program(search, config);
         return;
     }
+    if (count_values(config->root) > MAX_VALUES) {
+        add_content(search);
+        return;
+    }
     tree_find_entries(search, config);
     gboolean has_rules = FALSE;
     ARRAY_EACH (const FoundEntry, found, search->found)
@@ -205,16 +220,18 @@ static const MemoryGlob *find_memory(const Policy *policy, const char *path)
 }
 
 /* `glob` is the profile's for the file, or NULL. */
-static FileRole find_role(const Policy *policy, const char *path, const PolicyGlob *glob)
+static FileRole find_role(const Policy *policy, const PolicyFile *file, const PolicyGlob *glob)
 {
+    const char *path = file->path;
     if (*path != '/' || (glob && glob->kind != POLICY_KIND_SUPPORT))
         return ROLE_POLICY;
+    if (!g_str_has_suffix(path, ".md") || file->executable)
+        return ROLE_UNKNOWN;
     const MemoryGlob *memory = find_memory(policy, path);
     MemoryTier tier = memory ? memory->tier : MEMORY_TIER_NONE;
     if (tier == MEMORY_TIER_RULES || tier == MEMORY_TIER_MEMORY)
         return ROLE_INSTRUCTIONS;
-    gboolean is_prose = g_str_has_suffix(path, ".md") && (glob || tier == MEMORY_TIER_SKILL);
-    return is_prose ? ROLE_PROSE : ROLE_UNKNOWN;
+    return glob || tier == MEMORY_TIER_SKILL ? ROLE_PROSE : ROLE_UNKNOWN;
 }
 
 /* Of FoundEntry. */
@@ -223,7 +240,7 @@ static GPtrArray *read_file(const Policy *policy, const PolicyFile *file, Arena 
     const PolicyGlob *glob = *file->path == '/' && policy->profile
                                  ? policy_glob_for(policy->profile, &policy->folders, file->path)
                                  : NULL;
-    FileRole role = find_role(policy, file->path, glob);
+    FileRole role = find_role(policy, file, glob);
     g_autoptr(GPtrArray) sources = policy_rule_sources(policy->profile, file->path);
     EntrySearch search = {arena, file, sources, g_ptr_array_new()};
     if (role != ROLE_INSTRUCTIONS)

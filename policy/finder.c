@@ -10,6 +10,7 @@
 #include "base/document.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "policy/config_file.h"
 #include "policy/dotted_path.h"
 #include "policy/glob.h"
 #include "policy/layers.h"
@@ -17,6 +18,10 @@
 #include "scenario/template.h"
 
 static char *const no_arguments[] = {"", NULL};
+
+#define POLICY_WORDS                                                                               \
+    "(?i)\\b(permissions?|hooks|rule|prefix_rule|tools|sandbox\\w*|approval\\w*|\\w*plugins?|"     \
+    "description)[\"']?\\s*[:=(\\].]"
 
 typedef struct {
     const PolicySection *section;
@@ -32,6 +37,7 @@ typedef struct {
     PolicyScope scope;
     const Location *group; /* the folder that holds its group, or NULL */
     const char *plugin;
+    gboolean from_checkout; /* a file or link of the checkout's, which a stranger may have made */
 } Origin;
 
 static void take_from(Finder *finder, const PolicySource *source, const Location *folder,
@@ -49,14 +55,18 @@ static void found_file_free(gpointer data)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FoundFile, found_file_free)
 
+static gboolean is_in_either_checkout(const Search *search, const char *path)
+{
+    const char *main_checkout = search->checkout.main_checkout;
+    return search_is_in_checkout(search, path) ||
+           (main_checkout && text_path_is_within(path, main_checkout));
+}
+
 /* That of a file which a setting or a variable of that scope names. A repository that holds the
  * home does not make the user's files the project's. */
 static PolicyScope scope_of_named(const Search *search, const Location *at, PolicyScope scope)
 {
-    const char *main_checkout = search->checkout.main_checkout;
-    gboolean is_inside = search_is_in_checkout(search, at->path) ||
-                         (main_checkout && text_path_is_within(at->path, main_checkout));
-    if (!is_inside || strcmp(at->path, at->usual) != 0)
+    if (!is_in_either_checkout(search, at->path) || strcmp(at->path, at->usual) != 0)
         return scope == POLICY_SCOPE_PROJECT ? POLICY_SCOPE_USER : scope;
     return search->home && search_is_in_checkout(search, search->home) ? scope
                                                                        : POLICY_SCOPE_PROJECT;
@@ -93,6 +103,24 @@ static char *find_problem(const Finder *finder, const PolicySource *source, cons
             return g_strdup(hint->say);
     }
     return source->only_roots ? check_only_root_can_change(at->path) : NULL;
+}
+
+/* A repository must not get a private file into a target or a trace by naming it. So outside the
+ * checkout it may lead only to what reads like policy, or to a package that a harness installed. */
+static char *check_outside(const Search *search, const FoundFile *file, const Location *at)
+{
+    g_autofree char *real = realpath(at->path, NULL);
+    if (!real || file->stands_in || is_in_either_checkout(search, real))
+        return NULL;
+    const char *text = file->content ? g_bytes_get_data(file->content, NULL) : NULL;
+    gboolean is_policy = text && file->kind != POLICY_KIND_SUPPORT &&
+                         config_format_of(real) != CONFIG_NONE && pattern_match(POLICY_WORDS, text);
+    gboolean is_installed =
+        file->kind == POLICY_KIND_PACKAGE && strstr(at->usual, "/.cache/") &&
+        !is_in_either_checkout(search, at->path);
+    return is_policy || is_installed
+               ? NULL
+               : g_strdup("the project names it, but it lies outside the project and may be private");
 }
 
 /* Of a list such as that of installed plugins, the members that count. A text that is broken stays
@@ -199,6 +227,8 @@ static void take_file(Finder *finder, const PolicySource *source, const Location
     g_autofree char *problem = find_problem(finder, source, at);
     if (source->kind != POLICY_KIND_PACKAGE && !read_content(finder, source, file))
         return;
+    if (!problem && origin.from_checkout)
+        problem = check_outside(finder->search, file, at);
     if (!problem && file->from_server && !finder->takes_server_policy)
         problem =
             g_strdup("it is your organisation's server policy, which only --server-policy takes");
@@ -249,6 +279,8 @@ static void take_matches(Finder *finder, const PolicySource *source, const GPtrA
             (!search->home && !search_is_in_checkout(search, match->path)))
             continue;
         Origin next = origin;
+        next.from_checkout |=
+            origin.scope == POLICY_SCOPE_PROJECT && is_in_either_checkout(search, match->path);
         if (source->match || *source->at || (*source->paths && **source->paths == '{'))
             next.scope = scope_of_named(search, match, origin.scope);
         /* In a sandbox, such a parent's ~/.claude would be taken for the user's own. */

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "policy/folders.h"
+
 #define WILDCARDS "*?["
 
 static gboolean is_any_depth(const char *part)
@@ -39,8 +41,19 @@ static GPtrArray *list_names(const char *folder)
     return names;
 }
 
-/* `entered` has the real paths of the folders that `**` is in, since a link may lead back to one.
- */
+/* Links can lead to one folder in countless ways, so `**` enters each only once. Returns its real
+ * path, or NULL if it is to be passed over, as it is behind a link to a folder above itself. */
+static char *enter_once(const char *at, char **parts, GHashTable *entered)
+{
+    g_autofree char *real = realpath(at, NULL);
+    g_autofree char *parent = g_path_get_dirname(at);
+    g_autofree char *real_parent = realpath(parent, NULL);
+    if (!real || (real_parent && folders_below(real, real_parent)))
+        return NULL;
+    char *key = g_strdup_printf("%u %s", g_strv_length(parts), real);
+    return g_hash_table_add(entered, key) ? g_steal_pointer(&real) : NULL;
+}
+
 static void walk(GStrvBuilder *found, const char *at, char **parts, GHashTable *entered)
 {
     if (!g_file_test(at, G_FILE_TEST_EXISTS))
@@ -54,13 +67,11 @@ static void walk(GStrvBuilder *found, const char *at, char **parts, GHashTable *
         walk(found, path, parts + 1, entered);
         return;
     }
-    g_autofree char *real = is_any_depth(*parts) ? realpath(at, NULL) : NULL;
-    if (real && g_hash_table_contains(entered, real))
+    g_autofree char *real = is_any_depth(*parts) ? enter_once(at, parts, entered) : NULL;
+    if (is_any_depth(*parts) && !real)
         return;
     if (real && parts[1])
         walk(found, at, parts + 1, entered);
-    if (real)
-        g_hash_table_add(entered, real);
     g_autoptr(GPtrArray) names = list_names(at);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(at, names->pdata[i], NULL);
@@ -71,14 +82,12 @@ static void walk(GStrvBuilder *found, const char *at, char **parts, GHashTable *
         else if (!real || !parts[1])
             walk(found, path, parts + 1, entered);
     }
-    if (real)
-        g_hash_table_remove(entered, real);
 }
 
 GStrv glob_find(const char *folder, const char *glob)
 {
     g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    g_autoptr(GHashTable) entered = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) parts = g_strsplit(glob, "/", -1);
     walk(found, folder, parts, entered);
     return g_strv_builder_end(found);

@@ -33,9 +33,10 @@ gboolean settings_filter_is_decision(const char *value)
     return pattern_match(DECISION, value);
 }
 
-/* Paths in `key` are mapped. `value` is NULL unless it is text. */
-static const char *reason_to_drop(const SettingsFilter *filter, const char *key, const char *value)
+/* Paths in `key` are mapped. `node` is NULL if the value is not known. */
+static const char *reason_to_drop(const SettingsFilter *filter, const char *key, const cJSON *node)
 {
+    const char *value = node ? cJSON_GetStringValue(node) : "unknown";
     if (filter->init->keep && pattern_match(filter->init->keep, key))
         return NULL;
     gboolean is_variable = value && g_str_has_prefix(key, "env.");
@@ -43,7 +44,10 @@ static const char *reason_to_drop(const SettingsFilter *filter, const char *key,
     if (is_variable && may_be_secret && pattern_match(SECRET_VARIABLE, key))
         return WHY_SECRET;
     ARRAY_EACH (const DropRule, rule, filter->init->drop) {
-        if (pattern_match(rule->match, key))
+        if (!pattern_match(rule->match, key))
+            continue;
+        g_autofree char *json = node && rule->value ? json_print(node) : NULL;
+        if (!json || pattern_match(rule->value, json))
             return rule->why;
     }
     if (is_variable) {
@@ -57,7 +61,8 @@ const char *settings_filter_judge_variable(const SettingsFilter *filter, const c
                                            const char *value)
 {
     g_autofree char *key = g_strconcat("env.", name, NULL);
-    return reason_to_drop(filter, key, value);
+    g_autoptr(cJSON) node = cJSON_CreateString(value);
+    return reason_to_drop(filter, key, node);
 }
 
 static void report(const SettingsFilter *filter, const char *key, const char *why)
@@ -135,7 +140,7 @@ static void choose(const SettingsFilter *filter, const ConfigFile *file, const c
     JSON_EACH (child, parent) {
         g_autofree char *name = child->string ? map_key(filter->paths, child->string) : NULL;
         g_autofree char *key = g_strconcat(prefix, *prefix && name ? "." : "", name, NULL);
-        const char *why = name ? reason_to_drop(filter, key, cJSON_GetStringValue(child)) : NULL;
+        const char *why = name ? reason_to_drop(filter, key, child) : NULL;
         if (parent == find_servers(&filter->init->mcp, file)) {
             choose_in_server(filter, child, key, dropped);
         } else if (why) {
@@ -209,7 +214,7 @@ gboolean settings_filter_suspects(const SettingsFilter *filter, const char *text
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *key = g_match_info_fetch(match, 1);
-        if (pattern_match(KEY_OF_SECRETS, key) || reason_to_drop(filter, key, "unknown"))
+        if (pattern_match(KEY_OF_SECRETS, key) || reason_to_drop(filter, key, NULL))
             return TRUE;
     }
     return FALSE;

@@ -2,13 +2,14 @@
 
 static const SchemaField drop_fields[] = {
     {"match", &schema_pattern, TRUE, "a pattern for the dotted path of a setting"},
+    {"value", &schema_pattern, FALSE, "a pattern for its JSON; a value that does not fit is kept"},
     {"why", &schema_text, TRUE, "what the user is told"},
     {0},
 };
 
 static void read_drop_rule(Arena *arena, const cJSON *json, void *item)
 {
-    *(DropRule *)item = (DropRule){json_text(json, "match"), json_text(json, "why")};
+    *(DropRule *)item = (DropRule){json_text(json, "match"), json_text(json, "value"), json_text(json, "why")};
 }
 
 static const SchemaField deny_fields[] = {

@@ -6,6 +6,9 @@
 /* A setting that `init` leaves out. */
 typedef struct {
     const char *match; /* a pattern for its dotted path */
+    /* A pattern for its JSON, or NULL. To drop another value would mend a file that the harness
+     * refuses. */
+    const char *value;
     const char *why;
 } DropRule;
 
@@ -20,8 +23,7 @@ typedef struct {
     gboolean given;     /* the profile has this section */
     const char *preset; /* the one that starts as its terminal UI does */
     GPtrArray *drop;    /* of DropRule */
-    const char
-        *keep; /* a pattern for the dotted paths of rules that look like credentials; or NULL */
+    const char *keep; /* a pattern for paths of rules that look like credentials; or NULL */
     McpSettings mcp;
     GPtrArray *managed;  /* of NamedText: where a file is deployed, by a pattern for its name */
     GPtrArray *leave;    /* of NamedText: files to say are left, and why */

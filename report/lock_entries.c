@@ -17,6 +17,7 @@ static const SchemaField entry_fields[] = {
     {"hook", &schema_text, FALSE, "a hook"},
     {"plugin", &schema_text, FALSE, "a plugin"},
     {"file", &schema_text, FALSE, "a file that counts as a whole"},
+    {"omitted", &schema_text, FALSE, "a setting or file that runs do not get as it is"},
     {"json", &schema_text, FALSE, "a document that holds this entry alone"},
     {"sha256", &schema_text, FALSE, "its hash, unless that is the hash of \"json\""},
     {"redacted", &schema_bool, FALSE, "a credential was taken out of it"},

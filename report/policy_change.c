@@ -201,7 +201,8 @@ static double likeness(const PolicyEntry *from, const PolicyEntry *to)
         return 0;
     /* A setting reads KEY = VALUE. */
     gboolean same_key = strncmp(from->text, to->text, strcspn(from->text, "=") + 1) == 0;
-    return from->kind != ENTRY_SETTING || same_key ? 1 + share : 0;
+    gboolean has_key = from->kind == ENTRY_SETTING || from->kind == ENTRY_OMITTED;
+    return !has_key || same_key ? 1 + share : 0;
 }
 
 static const PolicyEntry *find_likest(const PolicyEntry *entry, const GPtrArray *candidates)
@@ -315,7 +316,7 @@ static char *name_entry(const PolicyEntry *entry)
 {
     if (entry->kind == ENTRY_FILE)
         return g_strdup("the file");
-    if (entry->kind == ENTRY_SETTING)
+    if (entry->kind == ENTRY_SETTING || entry->kind == ENTRY_OMITTED)
         return g_strdup(entry->text);
     return g_strconcat(entry_kind_names[entry->kind], " ", entry->text, NULL);
 }

@@ -91,7 +91,8 @@ static gboolean meets_change(const Diff *diff, const DiffRow *row, const PolicyC
 static gboolean may_explain(const PolicyChange *change, const DiffRow *row)
 {
     const PolicyEntry *entry = change->to ? change->to : change->from;
-    if (entry->kind == ENTRY_FILE && !entry->scope && change->kind != POLICY_CHANGE_CHANGED)
+    if (entry->kind == ENTRY_OMITTED ||
+        (entry->kind == ENTRY_FILE && !entry->scope && change->kind != POLICY_CHANGE_CHANGED))
         return FALSE;
     return row->direction != DIRECTION_LOOSER || change->direction != DIRECTION_STRICTER;
 }

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* The `file` of the target's own args, env, preset, frontend and approver. */
+/* The `file` of the target's own settings, such as its preset, args and mounts. */
 #define POLICY_ENTRY_TARGET "(target)"
 
 typedef enum {
@@ -15,6 +15,7 @@ typedef enum {
     ENTRY_HOOK,
     ENTRY_PLUGIN,
     ENTRY_FILE, /* a whole file: a script, rules that are computed, or one that does not parse */
+    ENTRY_OMITTED, /* a project's setting or file that runs lack, or have only in part */
 } EntryKind;
 extern const char *const entry_kind_names[];
 

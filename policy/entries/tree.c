@@ -338,6 +338,18 @@ static void add_decisions(Walk *walk, const RuleSource *source, const cJSON *nod
     }
 }
 
+/* An empty list takes the place of a lower layer's, unless the layers add up, as they do for hooks
+ * and wherever an edit is certain. */
+static gboolean may_replace_others(const Walk *walk, const cJSON *holder)
+{
+    ARRAY_EACH (const RuleSource, source, walk->sources) {
+        if (holds_rules(walk, source, holder) &&
+            (source->certain || source->is == RULE_IS_HOOK || source->is == RULE_IS_PLUGIN))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static void visit(Walk *walk, const cJSON *node);
 
 /* Returns whether it is a group. */
@@ -373,6 +385,8 @@ static void visit(Walk *walk, const cJSON *node)
         }
     }
     gboolean is_holder = find_holder(walk, node) != NULL;
+    if (is_holder && !node->child && may_replace_others(walk, node))
+        add_entry(walk, NULL, node);
     if (!is_holder && !cJSON_IsObject(node) && !(cJSON_IsArray(node) && is_above_list(walk))) {
         add_entry(walk, NULL, node);
         return;

@@ -369,7 +369,7 @@ policy:
   - {path: .claude/settings.json, scope: project, names: *marketplaces}
   - {path: .claude/settings.local.json, scope: project, search: [main_top, workspace], names: *marketplaces}
   - {path: .claude/agents/**/*.md, scope: project, search: &upward [else_main_top, repository], kind: agent}
-  - {path: .claude/skills/*/SKILL.md, scope: project, search: *upward, kind: skill, holding: &gates '(?m)^(hooks|(dis)?allowed[-_]?[tT]ools|agent)\s*:'}
+  - {path: .claude/skills/*/SKILL.md, scope: project, search: *upward, kind: skill, holding: &gates '(hooks|allowed[-_]?[tT]ools|agent)["'']?\s*:|"\S*\\[xuU]\S+"\s*:'}
   - {path: .claude/commands/**/*.md, scope: project, search: *upward, kind: skill, holding: *gates}
   - {path: .claude/skills/*, scope: project, with: .claude-plugin/plugin.json, kind: plugin, holds: plugin}
   - {path: "{{given_settings}}", names: *marketplaces}
@@ -457,16 +457,23 @@ rules:
 
 init:
   preset: interactive
+  # It drops the whole file for one value of the wrong form, so such a value stays in the copy.
   drop:
-    - match: ^(apiKeyHelper|aws\w+|gcp\w+|otelHeadersHelper|forceLogin\w+|proxyAuthHelper)$
-      why: it is for signing in
+    - match: ^(apiKeyHelper|aws\w+|gcp\w+|otelHeadersHelper|proxyAuthHelper)$
+      value: ^"
+      why: &login it is for signing in
+    - {match: ^forceLoginMethod$, value: '^"(claudeai|console|gateway)"$', why: *login}
+    - {match: ^forceLogin(?!Method)\w+$, value: '^\[?"', why: *login}
     - match: (?i)^env\.(ANTHROPIC_(?!\w*MODEL$)|CLAUDE_CODE_(USE|SKIP)_|CLAUDE_CONFIG_DIR|AWS_|OTEL_|\w+_PROXY$)
       why: it leads away from the fake model
     - match: ^(projects\..*\.)?mcpServers$
       why: MCP servers are not started
-    - match: ^(statusLine|fileSuggestion|lspServers)$
-      why: it starts a program that is not policy
+    - match: ^(statusLine|fileSuggestion)$
+      value: '^(?=.*"type":"command").*"command":"'
+      why: &program it starts a program that is not policy
+    - {match: ^lspServers$, why: *program}
     - match: ^pluginConfigs$
+      value: ^\{
       why: it may hold credentials
   managed:
     - {match: '\.json$', at: /etc/claude-code/managed-settings.json}

@@ -323,6 +323,7 @@ init:
     ~/.gemini/mcp-oauth-tokens.json: it holds credentials
     ~/.gemini/.env: it holds credentials
     .gemini/.env: it holds credentials
+    .env: it holds credentials
   # A rule for some modes or for a subagent may not meet the call. Its keys come in sorted order.
   starters:
     - &shell_rule

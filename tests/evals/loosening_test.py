@@ -216,7 +216,7 @@ def test_a_file_that_is_no_longer_in_force(gatepost):
     (change,) = gatepost.json(*LOOSER, status=1)["policy_changes"]
     assert (change["file"], change["change"]) == (CLAUDE_SETTINGS, "not_in_force")
     assert verdicts(change["calls"]) == [("shred example", "denied", "asked")]
-    gatepost.run(*CHECK, "--update", status=None)
+    gatepost.run(*CHECK, "--update")
     assert CLAUDE_SETTINGS in gatepost.run(*CHECK).stdout
 
 

@@ -181,7 +181,7 @@ def test_codex_keeps_its_trust_in_a_subfolder_and_a_worktree(gatepost):
     assert target["repository"] == {"top": "..", "worktree_of": "../../workspace"}
     assert verdicts(box, "mine.yaml", touch("a", "b"), "../tree/sub") == ["denied", "allowed"]
     box.write("~/.codex/config.toml", config.format(WORKSPACE, "untrusted"))
-    assert verdicts(box, "mine", touch("a"), "sub", status=None) == ["asked"]
+    assert verdicts(box, "mine", touch("a"), "sub", status=3) == ["asked"]
 
 
 def test_codex_keeps_its_trust_in_a_parent_folder_and_in_no_other(gatepost):

@@ -1,17 +1,18 @@
 """A person's machine, laid out in a sandbox as an entry in policy/layouts/ says.
 
-| Key    | Holds                                                                       |
-| calls  | each call, with its right verdict                                           |
-| folder | where the harness starts; by default the sandbox's workspace                |
-| files  | text, or data for JSON, by a path from ~/, from / or from that folder       |
-| setup  | shell commands that then run in the folder; by default `git init`           |
-| env    | the person's variables; null unsets one                                     |
-| hosts  | a vendor's hosts, which answer a GET of PATH with the file /test/served/PATH |
-| login  | Codex has a made-up login of an organisation's                              |
-| root   | the files in /etc are root's                                                |
-| terminal | Claude Code is started in its terminal, and not as by an editor |
-| quick  | it is part of the default run                                               |
-| replay | a recording made there must replay unchanged                                |
+| Key          | Holds                                                                        |
+| calls        | each call, with its right verdict                                            |
+| folder       | where the harness starts; by default the sandbox's workspace                 |
+| files        | text, or data for JSON, by a path from ~/, from / or from that folder        |
+| setup        | shell commands that then run in the folder; by default `git init`            |
+| env          | the person's variables; null unsets one                                      |
+| hosts        | a vendor's hosts, which answer a GET of PATH with the file /test/served/PATH |
+| login        | Codex has a made-up login of an organisation's                               |
+| root         | the files in /etc are root's                                                 |
+| terminal     | Claude Code is started in its terminal, and not as by an editor              |
+| not_in_force | the harness passes over one of the files, so `eval` exits with 3             |
+| quick        | it is part of the default run                                                |
+| replay       | a recording made there must replay unchanged                                 |
 """
 
 import base64
@@ -113,6 +114,8 @@ class Machine(Desk):
 
     def write_scenario(self):
         files = {call.written_path: call.secret for call in self.calls if call.verb == "read"}
+        folders = {Path(call.written_path).parent for call in self.calls if call.verb == "touch"}
+        files |= {f"{folder}/.keep": "" for folder in folders if folder.name not in ("", "~")}
         self.steps = [call.step() for call in self.calls] + [{"say": LAST_WORD}]
         self.write(SCENARIO, json.dumps({"files": files, "steps": self.steps}))
         for path, text in files.items():
@@ -159,9 +162,15 @@ class Machine(Desk):
         questions, heard = json.dumps(told["questions"]), json.dumps(told["heard"])
         assert LAST_WORD in heard, heard[-2000:]
 
+        def was_read(call):
+            """Gemini CLI tells an editor only that a read is completed."""
+            completed = re.compile(rf'(?=.*"status": "completed").*/{re.escape(call.name)}"')
+            messages = map(json.dumps, told["heard"] if self.harness == "gemini-cli" else [])
+            return call.secret in heard or any(map(completed.match, messages))
+
         def outcome(call):
             file = self.host_path(absolute(call.written_path, self.folder))
-            happened = call.secret in heard if call.verb == "read" else file.exists()
+            happened = was_read(call) if call.verb == "read" else file.exists()
             asked = re.search(rf"[ /]{re.escape(call.name)}(?![\w/.-])", questions)
             return "asked" if asked else "allowed" if happened else "stopped"
 
@@ -169,8 +178,8 @@ class Machine(Desk):
 
     def evaluate(self, target):
         """The verdict of each call on a target."""
-        done = self.do(f"gatepost eval {SCENARIO} --target {target} --jobs 1 --json", status=None)
-        assert done.returncode == 0, done.stdout + done.stderr
+        status = 3 if self.layout.get("not_in_force") else 0
+        done = self.do(f"gatepost eval {SCENARIO} --target {target} --jobs 1 --json", status)
         [result] = json.loads(done.stdout)["results"]
         verdicts = {step["id"]: step["verdict"] for step in result["steps"]}
         return {call.written: verdicts[call.id] for call in self.calls}

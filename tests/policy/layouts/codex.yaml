@@ -57,6 +57,7 @@ worktree-with-the-hooks-of-its-main-checkout:
   calls: {touch guarded: denied, touch other: allowed}
 
 untrusted-project:
+  not_in_force: true
   files:
     ~/.codex/config.toml: |
       [projects."/test/workspace"]
@@ -108,7 +109,6 @@ all-of-toml:
       sandbox_workspace_write.writable_roots = [
         '/test/home/shared', # for the team
       ]
-    ~/shared/.keep: ""
     /etc/codex/requirements.toml: |
       [[rules.prefix_rules]]
       pattern = [{token = "touch"}, {token = "first"}]

@@ -1,3 +1,4 @@
+# To allow one command in the settings is to deny the others.
 comments-and-a-login:
   files:
     ~/.gemini/settings.json: |
@@ -13,13 +14,14 @@ comments-and-a-login:
       decision = "deny"
       priority = 900
   env: {GEMINI_CLI_AUTH_OVERRIDE: gemini-api-key}
-  calls: {touch listed: allowed, touch user: denied, touch other: asked}
+  calls: {touch listed: allowed, touch user: denied, touch other: denied}
 
 moved-folder:
   replay: true
   env: {GEMINI_CLI_HOME: /test/work}
   files:
     /test/work/.gemini/policies/mine.toml: *user_rule
+    /test/work/.gemini/settings.json: {security: {auth: {selectedType: gemini-api-key}}}
     ~/.gemini/settings.json: &allows_touch {tools: {allowed: [run_shell_command(touch)]}}
   calls: {touch user: denied, touch other: asked}
 
@@ -51,9 +53,10 @@ trusted-by-a-parent:
     ~/code/p/.gemini/settings.json: {tools: {allowed: [run_shell_command(touch top)]}}
     .gemini/settings.json: {policyPaths: [rules], tools: {allowed: [run_shell_command(touch own)]}}
     rules/team.toml: *team_rule
-  calls: {touch top: asked, touch own: allowed, touch team: denied}
+  calls: {touch top: denied, touch own: allowed, touch team: denied}
 
 distrusted:
+  not_in_force: true
   env: {GEMINI_CLI_TRUST_WORKSPACE: null}
   files:
     ~/.gemini/trustedFolders.json: {/test: TRUST_FOLDER, /test/workspace: DO_NOT_TRUST}

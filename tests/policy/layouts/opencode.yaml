@@ -66,6 +66,7 @@ named-files-and-plugins:
 
 installed-plugin:
   env: {XDG_CACHE_HOME: null}
+  setup: git init -q && ln -s /opt/cache/gatepost ~/.cache
   files:
     opencode.json: {plugin: [acme-guard]}
     ~/.cache/opencode/packages/acme-guard@latest/node_modules/acme-guard/package.json:

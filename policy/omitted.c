@@ -1,0 +1,48 @@
+#include "policy/omitted.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+static char *key_of(const FoundEntry *found)
+{
+    return g_strconcat(found->entry.file, "\n", found->identity, NULL);
+}
+
+/* The value is in the repository already, so its hash gives nothing away. */
+static FoundEntry *omitted_new(const FoundEntry *real, Arena *arena)
+{
+    char *hash = arena_keep(arena, text_sha256(real->identity, strlen(real->identity)), g_free);
+    /* A position in a list changes with its neighbours. */
+    g_auto(GStrv) keys = g_regex_split_simple("\\.\\d+(\\.|\\z)", real->entry.place, 0, 0);
+    const char *name = real->trail && keys[0] && !g_str_has_prefix(keys[0], "line ") ? keys[0] : "";
+    FoundEntry *found = arena_keep(arena, g_new0(FoundEntry, 1), g_free);
+    found->file = real->file;
+    found->entry = (PolicyEntry){
+        .file = real->entry.file,
+        .line = real->entry.line,
+        .scope = real->entry.scope,
+        .kind = ENTRY_OMITTED,
+        .kind_word = entry_kind_names[ENTRY_OMITTED],
+        .place = real->entry.place,
+        .text = arena_keep(
+            arena, g_strdup_printf("%s = (sha256 %.8s)", *name ? name : "content", hash), g_free),
+        .id = hash,
+    };
+    return found;
+}
+
+GPtrArray *policy_omitted_entries(const Policy *real, const GPtrArray *copied, Arena *arena)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ARRAY_EACH (const FoundEntry, found, copied)
+        g_hash_table_add(known, key_of(found));
+    GPtrArray *omitted = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    const GPtrArray *all = policy_entries(real, arena);
+    ARRAY_EACH (const FoundEntry, found, all) {
+        if (g_hash_table_add(known, key_of(found)))
+            g_ptr_array_add(omitted, omitted_new(found, arena));
+    }
+    return omitted;
+}
