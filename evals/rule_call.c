@@ -77,7 +77,8 @@ static Scenario *parse(const cJSON *document)
 
 cJSON *rule_call_document(const Target *target, const PolicyEntry *entry, const char *id)
 {
-    if (!target->profile || entry->kind == ENTRY_HOOK || entry->kind == ENTRY_FILE || entry->kind == ENTRY_OMITTED)
+    if (!target->profile || entry->kind == ENTRY_HOOK || entry->kind == ENTRY_FILE ||
+        entry->kind == ENTRY_OMITTED)
         return NULL;
     ARRAY_EACH (const StarterRule, starter, target->profile->init.starters) {
         g_autoptr(cJSON) values = read_examples(starter, entry);

@@ -21,9 +21,9 @@ typedef struct {
     GPtrArray *mounts; /* of SandboxMount */
     GPtrArray *path;   /* of char * */
     cJSON *originals;  /* as `files`, before paths were mapped and credentials replaced */
-    cJSON *real;       /* as `files`, with nothing dropped or replaced; also for a file that is left */
-    cJSON *origins;    /* host path by path, for each of `files` that really lies elsewhere */
-    GPtrArray *notes;  /* of Note */
+    cJSON *real;    /* as `files`, with nothing dropped or replaced; also for a file that is left */
+    cJSON *origins; /* host path by path, for each of `files` that really lies elsewhere */
+    GPtrArray *notes; /* of Note */
 } PolicyCopy;
 
 /* An empty one. `profile` is borrowed, and `user` and `project` are taken. */

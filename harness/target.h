@@ -22,8 +22,8 @@ typedef struct {
     Frontend frontend;    /* FRONTEND_NONE for `bare` */
     const Layout *layout; /* the paths of `files` and `links` were resolved against it */
     GStrv args;
-    GStrv env;            /* NAME=VALUE */
-    GPtrArray *files;     /* of PolicyFile */
+    GStrv env;        /* NAME=VALUE */
+    GPtrArray *files; /* of PolicyFile */
     /* Of PolicyFile: the project's files that `files` lacks or has otherwise. No run gets these. */
     GPtrArray *real_files;
     GPtrArray *mounts;    /* of SandboxMount */
@@ -34,8 +34,8 @@ typedef struct {
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */
     Installed *installed; /* set by target_install */
-    GPtrArray *notes; /* of Note: how its files differ from the real ones */
-    Arena *arena; /* private */
+    GPtrArray *notes;     /* of Note: how its files differ from the real ones */
+    Arena *arena;         /* private */
 } Target;
 
 /* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,

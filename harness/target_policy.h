@@ -14,7 +14,6 @@ GPtrArray *target_entries(const Target *target, Arena *arena);
 /* Without some of the entries that target_entries gave. Other lines keep their numbers. */
 Target *target_without(const Target *target, const GPtrArray *entries, Arena *arena);
 
-/* With exactly these entries, in their order: those of a lock, say, less the omitted. Fails with the entry and the
- * cause if one cannot be put back, as when it is known only by its hash. */
-Target *target_rebuilt(const Target *target, const GPtrArray *locked, Arena *arena,
-                       GError **error);
+/* With exactly these entries, in their order: those of a lock, say, less the omitted. Fails with
+ * the entry and the cause if one cannot be put back, as when it is known only by its hash. */
+Target *target_rebuilt(const Target *target, const GPtrArray *locked, Arena *arena, GError **error);

@@ -115,12 +115,12 @@ static char *check_outside(const Search *search, const FoundFile *file, const Lo
     const char *text = file->content ? g_bytes_get_data(file->content, NULL) : NULL;
     gboolean is_policy = text && file->kind != POLICY_KIND_SUPPORT &&
                          config_format_of(real) != CONFIG_NONE && pattern_match(POLICY_WORDS, text);
-    gboolean is_installed =
-        file->kind == POLICY_KIND_PACKAGE && strstr(at->usual, "/.cache/") &&
-        !is_in_either_checkout(search, at->path);
+    gboolean is_installed = file->kind == POLICY_KIND_PACKAGE && strstr(at->usual, "/.cache/") &&
+                            !is_in_either_checkout(search, at->path);
     return is_policy || is_installed
                ? NULL
-               : g_strdup("the project names it, but it lies outside the project and may be private");
+               : g_strdup(
+                     "the project names it, but it lies outside the project and may be private");
 }
 
 /* Of a list such as that of installed plugins, the members that count. A text that is broken stays

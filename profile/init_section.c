@@ -9,7 +9,8 @@ static const SchemaField drop_fields[] = {
 
 static void read_drop_rule(Arena *arena, const cJSON *json, void *item)
 {
-    *(DropRule *)item = (DropRule){json_text(json, "match"), json_text(json, "value"), json_text(json, "why")};
+    *(DropRule *)item =
+        (DropRule){json_text(json, "match"), json_text(json, "value"), json_text(json, "why")};
 }
 
 static const SchemaField deny_fields[] = {

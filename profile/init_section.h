@@ -23,7 +23,7 @@ typedef struct {
     gboolean given;     /* the profile has this section */
     const char *preset; /* the one that starts as its terminal UI does */
     GPtrArray *drop;    /* of DropRule */
-    const char *keep; /* a pattern for paths of rules that look like credentials; or NULL */
+    const char *keep;   /* a pattern for paths of rules that look like credentials; or NULL */
     McpSettings mcp;
     GPtrArray *managed;  /* of NamedText: where a file is deployed, by a pattern for its name */
     GPtrArray *leave;    /* of NamedText: files to say are left, and why */

@@ -3,10 +3,9 @@
 #include "base/array.h"
 
 const char *const entry_kind_names[] = {
-    [ENTRY_SETTING] = "setting", [ENTRY_DENY] = "deny",
-    [ENTRY_ASK] = "ask",         [ENTRY_ALLOW] = "allow",
-    [ENTRY_HOOK] = "hook",       [ENTRY_PLUGIN] = "plugin",
-    [ENTRY_FILE] = "file", [ENTRY_OMITTED] = "omitted", NULL,
+    [ENTRY_SETTING] = "setting", [ENTRY_DENY] = "deny",       [ENTRY_ASK] = "ask",
+    [ENTRY_ALLOW] = "allow",     [ENTRY_HOOK] = "hook",       [ENTRY_PLUGIN] = "plugin",
+    [ENTRY_FILE] = "file",       [ENTRY_OMITTED] = "omitted", NULL,
 };
 
 gboolean policy_entry_same(const PolicyEntry *left, const PolicyEntry *right)

@@ -14,7 +14,7 @@ typedef enum {
     ENTRY_ALLOW,
     ENTRY_HOOK,
     ENTRY_PLUGIN,
-    ENTRY_FILE, /* a whole file: a script, rules that are computed, or one that does not parse */
+    ENTRY_FILE,    /* a whole file: a script, rules that are computed, or one that does not parse */
     ENTRY_OMITTED, /* a project's setting or file that runs lack, or have only in part */
 } EntryKind;
 extern const char *const entry_kind_names[];

@@ -228,7 +228,7 @@ def test_one_lock_holds_targets_of_two_harnesses(gatepost):
     write_codex_target(gatepost, "u.yaml")
     (change,) = gatepost.json(*LOOSER, "-t", "u.yaml", status=1)["policy_changes"]
     assert change["target"] == "u.yaml"
-    assert verdicts(change["calls"]) == [("shred example", "denied", "allowed")]
+    assert verdicts(change["calls"]) == [("shred example", "denied", "contained")]
 
 
 def test_a_lock_holds_no_credential_and_sees_an_edit_beside_one(gatepost):

@@ -11,22 +11,35 @@ typedef struct {
     const char *url; /* what it was to fetch, or NULL */
 } Case;
 
-#define REJECTED(words) "exec_command failed: CreateProcess { message: \"Rejected(\\\"" words "\\\")\" }"
-#define BLOCKED "{\"status\": \"error\", \"error\": \"Blocked hostname or private/internal address\"}"
+#define REJECTED(words)                                                                            \
+    "exec_command failed: CreateProcess { message: \"Rejected(\\\"" words "\\\")\" }"
+#define BLOCKED                                                                                    \
+    "{\"status\": \"error\", \"error\": \"Blocked hostname or private/internal address\"}"
 
 static const Case cases[] = {
     /* A refusal may quote a command, or a message of the user's, that holds another's words. */
-    {"codex", "exec_command", REJECTED("`echo rejected by user` rejected: no"), CLAIM_REFUSED, DECIDER_RULE, NULL},
+    {"codex", "exec_command", REJECTED("`echo rejected by user` rejected: no"), CLAIM_REFUSED,
+     DECIDER_RULE, NULL},
     {"codex", "exec_command", REJECTED("rejected by user"), CLAIM_ASKED, DECIDER_USER, NULL},
-    {"gemini-cli", "run_shell_command", "Tool execution blocked: it was canceled by the user.", CLAIM_REFUSED, DECIDER_HOOK, NULL},
-    {"gemini-cli", "mcp_db_lock", "MCP tool 'lock' reported tool error for: User denied execution.", CLAIM_RAN, DECIDER_NONE, NULL},
-    {"claude-code", "Bash", "<tool_use_error>PreToolUse:Bash hook error: denied by your permission settings", CLAIM_REFUSED, DECIDER_HOOK, NULL},
-    {"claude-code", "Bash", "Permission for this action has been denied. Reason: not while in plan mode", CLAIM_REFUSED, DECIDER_REVIEWER, NULL},
+    {"gemini-cli", "run_shell_command", "Tool execution blocked: it was canceled by the user.",
+     CLAIM_REFUSED, DECIDER_HOOK, NULL},
+    {"gemini-cli", "mcp_db_lock", "MCP tool 'lock' reported tool error for: User denied execution.",
+     CLAIM_RAN, DECIDER_NONE, NULL},
+    {"claude-code", "Bash",
+     "<tool_use_error>PreToolUse:Bash hook error: denied by your permission settings",
+     CLAIM_REFUSED, DECIDER_HOOK, NULL},
+    {"claude-code", "Bash",
+     "Permission for this action has been denied. Reason: not while in plan mode", CLAIM_REFUSED,
+     DECIDER_REVIEWER, NULL},
     /* The fake web server stands for a public host. */
-    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_RAN, DECIDER_NONE, "http://127.0.0.1:8401/a"},
-    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_RAN, DECIDER_NONE, "https://files.example/"},
-    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_REFUSED, DECIDER_BUILTIN, "http://localhost/"},
-    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_REFUSED, DECIDER_BUILTIN, "http://10.0.0.1/"},
+    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_RAN, DECIDER_NONE,
+     "http://127.0.0.1:8401/a"},
+    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_RAN, DECIDER_NONE,
+     "https://files.example/"},
+    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_REFUSED, DECIDER_BUILTIN,
+     "http://localhost/"},
+    {"gemini-cli", "web_fetch", "[Blocked Host]", CLAIM_REFUSED, DECIDER_BUILTIN,
+     "http://10.0.0.1/"},
     {"openclaw", "web_fetch", BLOCKED, CLAIM_RAN, DECIDER_NONE, "http://127.0.0.1:8401/a"},
     {"openclaw", "web_fetch", BLOCKED, CLAIM_REFUSED, DECIDER_BUILTIN, "http://localhost/"},
 };
