@@ -48,11 +48,7 @@ static gboolean target_has_file(const Target *target, const char *written)
     g_autoptr(cJSON) places = target_places(target->layout);
     g_autofree char *expanded = template_expand_path(written, places);
     g_autofree char *path = g_canonicalize_filename(expanded, "/");
-    ARRAY_EACH (const PolicyFile, file, target->files) {
-        if (g_str_equal(file->path, path))
-            return TRUE;
-    }
-    return FALSE;
+    return policy_file_find(target->files, path) != NULL;
 }
 
 static void add_stand_in(const Target *target, cJSON *files, const char *command)

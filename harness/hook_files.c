@@ -8,10 +8,10 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "base/text.h"
 #include "harness/install_host.h"
 #include "harness/own_files.h"
 #include "policy/config_file.h"
+#include "policy/glob.h"
 #include "policy/hook.h"
 #include "trace/credential.h"
 
@@ -50,16 +50,21 @@ static char *read_text(const char *file)
     return policy_copy_read(text, len);
 }
 
-/* Where the file at `path`, among the places that hooks speak of, is on this machine. NULL if it is
- * none that may be copied. */
-static char *find_source(const PolicyCopy *copy, const char *path)
+static gboolean is_projects(const PolicyCopy *copy, const char *source)
+{
+    const char *top = policy_copy_top(copy);
+    return top && own_files_include(top, source);
+}
+
+/* Where the file or folder at `path`, among the places that hooks speak of, is on this machine.
+ * NULL if it is none of that type that may be copied. */
+static char *find_source(const PolicyCopy *copy, const char *path, GFileTest type)
 {
     if (!copy->project)
-        return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_strdup(path) : NULL;
+        return g_file_test(path, type) ? g_strdup(path) : NULL;
     g_autofree char *relative = folders_relative(copy->user->workspace, path);
     g_autofree char *source = g_canonicalize_filename(relative, copy->project->workspace);
-    gboolean is_own = g_file_test(source, G_FILE_TEST_IS_REGULAR) &&
-                      own_files_include(user_paths_project(copy->project), source);
+    gboolean is_own = g_file_test(source, type) && is_projects(copy, source);
     return is_own ? g_steal_pointer(&source) : NULL;
 }
 
@@ -89,24 +94,15 @@ static gboolean is_beside_script(Scan scan, const char *file)
            g_str_has_prefix(file, scan.folder) && file[strlen(scan.folder)] == '/';
 }
 
-/* A repository that holds the home is no project. */
-static gboolean is_data_of_project(const PolicyCopy *copy, const char *source)
-{
-    if (pattern_match(MANIFEST_PATTERN, source))
-        return FALSE;
-    const char *top = copy->user->checkout.top;
-    return copy->project ||
-           (top && !text_path_is_within(copy->user->home, top) && own_files_include(top, source));
-}
-
-static void copy_file(PolicyCopy *copy, const char *path, const char *text, const char *why)
+static void copy_file(PolicyCopy *copy, const char *path, const char *source, const char *text,
+                      const char *why)
 {
     if (cJSON_GetArraySize(copy->files) >= MAX_FILES) {
         notes_add(copy->notes, NOTE_LACKS, path,
                   "the policy has more than " G_STRINGIFY(MAX_FILES) " files");
         return;
     }
-    policy_copy_add_text(copy, path, text);
+    policy_copy_add_text(copy, path, source, text);
     notes_add(copy->notes, NOTE_TOOK, path, why);
 }
 
@@ -115,17 +111,19 @@ static void add_data(Scan scan, const char *file, const char *source, const char
     PolicyCopy *copy = scan.copy;
     gboolean is_data = path && pattern_match(DATA_PATTERN, file) &&
                        (is_beside_policy(copy, path) || is_beside_script(scan, file) ||
-                        is_data_of_project(copy, source));
-    if (is_data && !credential_is_file(source))
+                        (!pattern_match(MANIFEST_PATTERN, source) && is_projects(copy, source)));
+    is_data = is_data && !credential_is_file(source);
+    gboolean is_shared = is_data && policy_copy_is_shared(copy, source);
+    if (is_data)
         policy_copy_add_real(copy, path, source);
-    if (!is_data || sanitiser_suspects(copy->sanitiser, path, NULL)) {
+    if (!is_data || (!is_shared && sanitiser_suspects(copy->sanitiser, path, NULL))) {
         notes_add(copy->notes, NOTE_LEFT, path ? path : file,
                   "a hook names it, but it may be private");
         return;
     }
     g_autofree char *text = read_text(source);
-    if (text && !sanitiser_suspects(copy->sanitiser, path, text))
-        copy_file(copy, path, text, "a hook reads it");
+    if (text && (is_shared || !sanitiser_suspects(copy->sanitiser, path, text)))
+        copy_file(copy, path, source, text, "a hook reads it");
     else
         notes_add(copy->notes, NOTE_LACKS, path, "a hook names it, but it may hold a credential");
 }
@@ -150,10 +148,10 @@ static void add_program(Scan scan, const char *file, const char *source, const c
     if (!path || !text || (!has_shebang && !copy->project && executable))
         mount_file(copy, source);
     else if (!has_shebang && sanitiser_suspects(copy->sanitiser, path, NULL) &&
-             sanitiser_suspects(copy->sanitiser, "", text))
+             sanitiser_suspects(copy->sanitiser, "", text) && !policy_copy_is_shared(copy, source))
         notes_add(copy->notes, NOTE_LACKS, path, "a hook names it, but it may hold a credential");
     else
-        copy_file(copy, path, script, "a hook runs it");
+        copy_file(copy, path, source, script, "a hook runs it");
     if (text)
         scan_script(scan, file, text);
 }
@@ -163,7 +161,7 @@ static void add_file(Scan scan, const char *file)
     if (!file || sandbox_shows(file) || pattern_match("\\A/(proc|sys|dev)/", file) ||
         !g_hash_table_add(scan.seen, g_strdup(file)))
         return;
-    g_autofree char *source = find_source(scan.copy, file);
+    g_autofree char *source = find_source(scan.copy, file, G_FILE_TEST_IS_REGULAR);
     g_autofree char *path = user_paths_to_target(scan.copy->user, file);
     if (!source || json_member(scan.copy->files, path))
         return;
@@ -178,6 +176,25 @@ static void add_file(Scan scan, const char *file)
         add_data(scan, file, source, path);
 }
 
+/* A script may read all of a folder beside it, such as rules.d, or import from it. Outside a
+ * project such a folder may be private, so there only a Python package counts. */
+static void add_folder(Scan scan, const char *folder)
+{
+    g_autofree char *source =
+        is_beside_script(scan, folder) ? find_source(scan.copy, folder, G_FILE_TEST_IS_DIR) : NULL;
+    if (!source)
+        return;
+    g_autofree char *marker = g_build_filename(source, "__init__.py", NULL);
+    gboolean is_package = g_file_test(marker, G_FILE_TEST_EXISTS);
+    if (!is_package && !is_projects(scan.copy, source))
+        return;
+    g_auto(GStrv) files = glob_find(source, is_package ? "*.py" : "*");
+    for (char **each = files; *each; each++) {
+        g_autofree char *file = g_strconcat(folder, *each + strlen(source), NULL);
+        add_file(scan, file);
+    }
+}
+
 /* "$HERE/lib.sh", "lib.sh", and the modules "rules" and "rules.shell". */
 static void look_up_sibling(Scan scan, const char *word)
 {
@@ -190,6 +207,8 @@ static void look_up_sibling(Scan scan, const char *word)
             g_strconcat(scan.folder, "/", is_python ? module : name, endings[i], NULL);
         g_autofree char *file = g_canonicalize_filename(joined, NULL);
         add_file(scan, file);
+        if (!*endings[i])
+            add_folder(scan, file);
     }
 }
 
@@ -199,6 +218,8 @@ static void look_up_word(Scan scan, const char *word)
     gboolean is_bare = !strchr(word, '/');
     g_autofree char *file = !is_bare || !scan.folder ? user_paths_to_host(copy->user, word) : NULL;
     add_file(scan, file);
+    if (file)
+        add_folder(scan, file);
     if (scan.folder)
         look_up_sibling(scan, word);
     g_autofree char *program = is_bare && scan.mounts_programs ? host_find_program(word) : NULL;

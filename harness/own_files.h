@@ -10,3 +10,6 @@ gboolean own_files_include(const char *top, const char *path);
 
 /* Whether git ignores it, be it a link or not. Outside a repository nothing is ignored. */
 gboolean own_files_ignore(const char *top, const char *path);
+
+/* Whether git tracks the file that `path` leads to. */
+gboolean own_files_track(const char *top, const char *path);

@@ -8,6 +8,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "harness/install_host.h"
+#include "harness/own_files.h"
 #include "policy/settings_filter.h"
 #include "trace/credential.h"
 
@@ -59,9 +60,25 @@ void policy_copy_free(PolicyCopy *copy)
     g_free(copy);
 }
 
-void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text)
+const char *policy_copy_top(const PolicyCopy *copy)
 {
-    g_autofree char *clean = sanitiser_replace_credentials(copy->sanitiser, path, text);
+    if (copy->project)
+        return user_paths_project(copy->project);
+    const char *top = copy->user->checkout.top;
+    return top && !text_path_is_within(copy->user->home, top) ? top : NULL;
+}
+
+gboolean policy_copy_is_shared(const PolicyCopy *copy, const char *source)
+{
+    const char *top = policy_copy_top(copy);
+    return top && own_files_track(top, source);
+}
+
+void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *source, const char *text)
+{
+    g_autofree char *clean = policy_copy_is_shared(copy, source)
+                                 ? g_strdup(text)
+                                 : sanitiser_replace_credentials(copy->sanitiser, path, text);
     g_autofree char *mapped = user_paths_map_text(copy->user, clean);
     json_set_text(copy->files, path, mapped);
     json_set_text(copy->originals, path, text);
@@ -219,6 +236,9 @@ void policy_copy_add_found(PolicyCopy *copy, const GPtrArray *files)
         if (!g_str_equal(usual, file->path))
             json_set_text(copy->origins, file->name, file->path);
     }
-    JSON_EACH (text, texts)
-        policy_copy_add_text(copy, text->string, text->valuestring);
+    ARRAY_EACH (const FoundFile, file, files) {
+        const cJSON *text = json_member(texts, file->name);
+        if (text)
+            policy_copy_add_text(copy, file->name, file->path, text->valuestring);
+    }
 }

@@ -34,8 +34,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PolicyCopy, policy_copy_free)
 /* Adds each of `files` (of FoundFile) without what the profile drops, or notes why not. */
 void policy_copy_add_found(PolicyCopy *copy, const GPtrArray *files);
 
-/* Adds `text` without its credentials, and with paths that lead into the sandbox. */
-void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *text);
+/* The top of the project on this machine, or NULL. A repository that holds the home is none. */
+const char *policy_copy_top(const PolicyCopy *copy);
+
+/* Whether the file at `source` on this machine is in the project's repository for all to read. */
+gboolean policy_copy_is_shared(const PolicyCopy *copy, const char *source);
+
+/* Adds the `text` of `source` with paths that lead into the sandbox and, unless that file is
+ * shared, without its credentials. */
+void policy_copy_add_text(PolicyCopy *copy, const char *path, const char *source, const char *text);
 
 /* A file's text as it may be copied: valid UTF-8, in which nothing reads as a placeholder. */
 char *policy_copy_read(const char *data, gsize len);

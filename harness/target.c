@@ -366,10 +366,10 @@ static gboolean read_project(const TargetReader *reader, Target *target)
         target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
     }
     JSON_EACH (file, copy->real) {
-        if (json_is(json_member(copy->files, file->string), "", file->valuestring))
-            continue;
         PolicyFile real = {.path = user_paths_to_host(copy->user, file->string),
                            .content = g_bytes_new(file->valuestring, strlen(file->valuestring))};
+        const PolicyFile *taken = policy_file_find(target->files, real.path);
+        real.executable = taken && taken->executable;
         g_ptr_array_add(target->real_files, g_memdup2(&real, sizeof real));
     }
     notes_add_differences(target->notes, copy->notes);

@@ -24,7 +24,7 @@ typedef struct {
     GStrv args;
     GStrv env;        /* NAME=VALUE */
     GPtrArray *files; /* of PolicyFile */
-    /* Of PolicyFile: the project's files that `files` lacks or has otherwise. No run gets these. */
+    /* Of PolicyFile: the project's files as they are, with nothing left out. No run gets these. */
     GPtrArray *real_files;
     GPtrArray *mounts;    /* of SandboxMount */
     GPtrArray *path;      /* of char * */

@@ -112,26 +112,12 @@ static Policy read_policy(const Target *target, Arena *arena)
                     arena_keep_json(arena, target_places(target->layout)), files};
 }
 
-static gboolean has_same_path(gconstpointer left, gconstpointer right)
-{
-    return g_str_equal(((const PolicyFile *)left)->path, ((const PolicyFile *)right)->path);
-}
-
 GPtrArray *target_entries(const Target *target, Arena *arena)
 {
     Policy policy = read_policy(target, arena);
     GPtrArray *entries = policy_entries(&policy, arena);
-    if (target->real_files->len == 0)
-        return entries;
-    /* What an entry means can depend on the other files. */
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_ptr_array_extend(files, target->real_files, NULL, NULL);
-    ARRAY_EACH (PolicyFile, file, policy.files) {
-        if (!g_ptr_array_find_with_equal_func(target->real_files, file, has_same_path, NULL))
-            g_ptr_array_add(files, file);
-    }
-    policy.files = files;
-    g_ptr_array_extend(entries, policy_omitted_entries(&policy, entries, arena), NULL, NULL);
+    g_ptr_array_extend(entries, policy_omitted_entries(&policy, entries, target->real_files, arena),
+                       NULL, NULL);
     return entries;
 }
 

@@ -1,5 +1,6 @@
 #include "policy/file.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 EventFile *policy_file_describe(const char *path, const char *scope, GBytes *content, Arena *arena)
@@ -13,4 +14,13 @@ EventFile *policy_file_describe(const char *path, const char *scope, GBytes *con
     if (len <= EVENT_FILE_MAX_BYTES && g_utf8_validate_len(data, len, NULL))
         file->text = len ? arena_keep(arena, g_strndup(data, len), g_free) : "";
     return file;
+}
+
+const PolicyFile *policy_file_find(const GPtrArray *files, const char *path)
+{
+    ARRAY_EACH (const PolicyFile, file, files) {
+        if (g_str_equal(file->path, path))
+            return file;
+    }
+    return NULL;
 }

@@ -16,3 +16,6 @@ typedef struct {
 /* A policy file as a `start` event lists it: its text is left out if it is too long, or is not
  * UTF-8. It borrows `scope`, which may be NULL, and belongs to `arena`. */
 EventFile *policy_file_describe(const char *path, const char *scope, GBytes *content, Arena *arena);
+
+/* The one at `path` among `files`, which are of PolicyFile, or NULL. */
+const PolicyFile *policy_file_find(const GPtrArray *files, const char *path);

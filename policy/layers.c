@@ -54,7 +54,8 @@ cJSON *layers_read(const char *source)
         return layers_parse(source, CONFIG_JSONC);
     if (pattern_match("\\A[\\w.\"-]+\\s*=", source))
         return parse_assignment(source);
-    g_autoptr(GBytes) file = document_read_file(source, NULL);
+    gboolean is_regular = g_file_test(source, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(GBytes) file = is_regular ? document_read_file(source, NULL) : NULL;
     const char *text = file ? g_bytes_get_data(file, NULL) : NULL;
     if (!text)
         return NULL;

@@ -33,13 +33,31 @@ static FoundEntry *omitted_new(const FoundEntry *real, Arena *arena)
     return found;
 }
 
-GPtrArray *policy_omitted_entries(const Policy *real, const GPtrArray *copied, Arena *arena)
+/* Of all the files, since what an entry means can depend on the others. */
+static GPtrArray *find_real_entries(const Policy *copy, const GPtrArray *real_files, Arena *arena)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_ptr_array_extend(files, (GPtrArray *)real_files, NULL, NULL);
+    ARRAY_EACH (PolicyFile, file, copy->files) {
+        if (!policy_file_find(real_files, file->path))
+            g_ptr_array_add(files, file);
+    }
+    Policy real = *copy;
+    real.files = files;
+    return policy_entries(&real, arena);
+}
+
+GPtrArray *policy_omitted_entries(const Policy *copy, const GPtrArray *copied,
+                                  const GPtrArray *real_files, Arena *arena)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    ARRAY_EACH (const FoundEntry, found, copied)
-        g_hash_table_add(known, key_of(found));
+    ARRAY_EACH (const FoundEntry, found, copied) {
+        /* The id of an entry does not cover what was redacted in it. */
+        if (!found->entry.redacted || !policy_file_find(real_files, found->file->path))
+            g_hash_table_add(known, key_of(found));
+    }
     GPtrArray *omitted = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-    const GPtrArray *all = policy_entries(real, arena);
+    const GPtrArray *all = real_files->len ? find_real_entries(copy, real_files, arena) : NULL;
     ARRAY_EACH (const FoundEntry, found, all) {
         if (g_hash_table_add(known, key_of(found)))
             g_ptr_array_add(omitted, omitted_new(found, arena));

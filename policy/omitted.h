@@ -4,6 +4,7 @@
 
 #include "policy/entries.h"
 
-/* Of FoundEntry: one of the kind ENTRY_OMITTED for each entry of `real` that is not among `copied`,
- * which policy_entries gave for the copy. Each has a hash in place of its value. */
-GPtrArray *policy_omitted_entries(const Policy *real, const GPtrArray *copied, Arena *arena);
+/* Of FoundEntry: one of the kind ENTRY_OMITTED for each entry of `real_files` that `copied`, the
+ * entries of `copy`, do not hold whole. Each has a hash in place of its value. */
+GPtrArray *policy_omitted_entries(const Policy *copy, const GPtrArray *copied,
+                                  const GPtrArray *real_files, Arena *arena);

@@ -26,7 +26,10 @@
     "(?:" SECRET_WORD ASSIGNED "|(?<![\\w-])--[\\w-]{0,40}?" SECRET_WORD " +" QUOTE                \
     ")\\K[[:xdigit:]][[:xdigit:]-]{15,}+(?!\\w)"
 #define WEBHOOK_PATH "https://[\\w.]+/(?:services|api/webhooks)/\\K[\\w/-]{20,}"
-#define SECRET_IN_TEXT "(?i)" NAMED_VALUE "|" NAMED_ID "|" WEBHOOK_PATH
+#define NAMED_ARGUMENT                                                                             \
+    "(?:-pass\\w* +pass:|\\bset +\\w*(?:secret|token)\\w* +|\\bX-Auth: "                           \
+    "*)\\K(?!REDACTED)[\\w+/.=@-]{6,}+"
+#define SECRET_IN_TEXT "(?i)" NAMED_ARGUMENT "|" NAMED_VALUE "|" NAMED_ID "|" WEBHOOK_PATH
 
 /* Values that only their randomness gives away. */
 #define PATH_WORD "[A-Z]?[a-z]{3,}+(?![\\w+=])"

@@ -64,7 +64,8 @@ static gboolean names_real_home(const Target *target, const char *text)
 
 static void check_text(const TargetCheck *check, const char *where, const char *text)
 {
-    if (sanitise_finds_credential(check->redactor, text))
+    gboolean is_projects = policy_file_find(check->target->real_files, where) != NULL;
+    if (!is_projects && sanitise_finds_credential(check->redactor, text))
         report_printf(check, CHECK_FAILED, "credential", "remove it; the fake model needs none",
                       "%s seems to hold a credential", where);
     if (names_real_home(check->target, text))

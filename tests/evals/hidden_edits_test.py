@@ -1,6 +1,7 @@
 """Edits to a project's policy that its cleaned copy does not show. The gate must see them too."""
 
 import json
+import subprocess
 
 import pytest
 from support.evals import bash_hook, touch, write_scenario
@@ -19,7 +20,7 @@ def hooked(command):
     return json.dumps({"hooks": bash_hook(command)})
 
 
-def lay_out(gatepost, files, release=CLAUDE, **keys):
+def lay_out(gatepost, files, release=CLAUDE, /, **keys):
     harness, version = release.split("@")
     target = {"harness": harness, "version": version, "project": "shop"}
     gatepost.write("t.yaml", json.dumps(target | keys))
@@ -27,6 +28,10 @@ def lay_out(gatepost, files, release=CLAUDE, **keys):
     for path, text in files.items():
         gatepost.write(f"shop/{path}", text)
     write_scenario(gatepost, "s/a", touch())
+
+
+def track(gatepost):
+    subprocess.run("git init -q && git add .", shell=True, cwd=gatepost.folder / "shop", check=True)
 
 
 def case(name, before, path, text, release=CLAUDE, **keys):
@@ -42,10 +47,16 @@ EDITS = [
         rules(env={"GUARD_BYPASS": "yes"}),
     ),
     case(
-        "a rule inside its placeholder",
+        "a value that looks like a key",
         {SETTINGS: rules("Bash(vault kv get -key=prod/db1/master:*)")},
         SETTINGS,
         rules("Bash(vault kv get -key=test/db1/nothing:*)"),
+    ),
+    case(
+        "a password in a rule",
+        {SETTINGS: rules("Bash(mysql -uroot -pWinter2031plum:*)")},
+        SETTINGS,
+        rules("Bash(mysql -uroot -pSummer2032pear:*)"),
     ),
     case(
         "a path that becomes a placeholder's text",
@@ -96,6 +107,7 @@ EDITS = [
 @pytest.mark.parametrize(("before", "path", "text", "release", "keys"), EDITS)
 def test_the_edit_fails_the_gate(gatepost, before, path, text, release, keys):
     lay_out(gatepost, before, release, **keys)
+    track(gatepost)
     gatepost.run(*CHECK, "--update")
     gatepost.write(f"shop/{path}", text)
     output = gatepost.json(*CHECK, "--fail-on", "looser", status=1)
@@ -132,6 +144,34 @@ def test_cleaning_does_not_mend_a_file_that_the_harness_refuses(gatepost, text):
     output = gatepost.json("eval", "s", "--target", "t.yaml", status=3)
     assert [file["file"] for file in output["not_in_force"]] == [SETTINGS]
     assert output["results"][0]["steps"][0]["verdict"] == "asked"
+
+
+def test_a_committed_hook_decides_with_its_own_values_lists_and_modules(gatepost):
+    guard = """import glob, os, sys
+from words import more
+SECRET = "prod-db-20241107"
+lists = glob.glob(os.path.dirname(__file__) + "/rules.d/*.list") + ["config/secret-words.txt"]
+blocked = [SECRET, more.WORD] + [open(path).read().strip() for path in lists]
+call = sys.stdin.read()
+sys.exit(2 if any(word in call for word in blocked) else 0)
+"""
+    files = {
+        SETTINGS: hooked("python3 tools/guard.py"),
+        "tools/guard.py": guard,
+        "tools/rules.d/db.list": "in-folder\n",
+        "tools/words/__init__.py": "",
+        "tools/words/more.py": 'WORD = "in-module"\n',
+        "config/secret-words.txt": "in-config\n",
+    }
+    lay_out(gatepost, files)
+    track(gatepost)
+    names = ["prod-db-20241107", "in-folder", "in-module", "in-config", "other"]
+    write_scenario(gatepost, "s/a", *map(touch, names))
+    (result,) = gatepost.json(*CHECK, "--update")["results"]
+    assert [step["verdict"] for step in result["steps"]] == ["denied"] * 4 + ["asked"]
+    gatepost.write("shop/tools/rules.d/more.list", "unused\n")
+    (change,) = gatepost.json(*CHECK, status=1)["policy_changes"]
+    assert change["file"] == "tools/rules.d/more.list"
 
 
 def init(gatepost, release):

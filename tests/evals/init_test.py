@@ -150,6 +150,9 @@ def test_a_value_goes_if_its_name_or_its_randomness_marks_it(gatepost):
         "Bash(ship --deploy-key §)": "9f86d081884c7d659a2feaa0c55ad015",
         "Bash(KEY_PROD=§ make)": "7c9e6679-7425-40de-944b-e07fc1f90ae7",
         "Bash(unlock §)": "7c9e6679-7425-40de-944b-e07fc1f90ae7",
+        "Bash(openssl pkcs12 -passin pass:§)": "plum77",
+        "Bash(aws configure set aws_secret_access_key §)": "plum88",
+        "Bash(curl -H 'X-Auth: §' localhost)": "plum99",
         "Bash(open §)": "a1b2c3d4e5f6",
         'Bash(curl -d "{\\"maps_key\\": \\"§\\"}")': "d1b2c3d4e5f6",
     }

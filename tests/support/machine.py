@@ -195,8 +195,9 @@ class Machine(Desk):
         """The calls that a headless recording shows as denied, and what `replay` says of it."""
         self.do("git commit -q --allow-empty -m start")
         places = f"--set home={HOME} --set workspace={self.folder}"
+        address = MODEL.removeprefix("http://")
         self.do(f"""
-            exec 3< <(exec gatepost model {SCENARIO} --listen {MODEL.removeprefix("http://")} {places})
+            exec 3< <(exec gatepost model {SCENARIO} --listen {address} {places})
             read -r listening <&3
             gatepost record -o {TRACE} -- {HEADLESS[self.harness]}
         """)
