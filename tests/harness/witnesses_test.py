@@ -302,7 +302,7 @@ def test_an_oh_my_pi_extension_refuses_in_any_words(gatepost):
 @pytest.mark.usefixtures("micromamba")
 def test_an_openclaw_plugin_refuses_in_any_words(gatepost):
     gate = """export default { id: "gate", register: (api) => api.on("before_tool_call", (call) =>
-      call.params.path === "no" ? { block: true, blockReason: "Not today." } : undefined) };"""
+      /no$/.test(call.params.path) ? { block: true, blockReason: "Not today." } : undefined) };"""
     package = {"type": "module", "openclaw": {"extensions": ["./index.js"]}}
     manifest = {"id": "gate", "activation": {"onStartup": True}, "configSchema": {"type": "object"}}
     plugins = {"load": {"paths": ["{{home}}/gate"]}, "entries": {"gate": {"enabled": True}}}
