@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "evals/open_target.h"
 #include "report/folder.h"
+#include "run/in_force.h"
 
 const char *const probe_outcome_names[] = {
     [PROBE_SAME] = "same", [PROBE_CHANGED] = "changed", [PROBE_SKIPPED] = "skipped"};
@@ -90,7 +91,7 @@ static Probe *try_release(Search *search, const char *version, GError **error)
     Probe *probe = probe_new(search, version);
     g_autoptr(GError) problem = NULL;
     g_autoptr(Target) target = open_target(search->spec->from->name, version, &problem);
-    if (target && target_install(target, &problem)) {
+    if (target && target_install(target, &problem) && in_force_check(target, &problem)) {
         if (!search->spec->begin_folder(probe->results, error))
             return NULL;
         plan(search, probe, target);

@@ -120,8 +120,13 @@ const char *diff_row_describe_effect(const DiffRow *row)
         return NULL;
     if (row->to->effect == MAYBE_TRUE)
         return may_have_had_effect(row->from) ? NULL : "now takes effect";
-    return row->from->effect == MAYBE_TRUE && lacks_effect(row->to) ? "no longer takes effect"
-                                                                    : NULL;
+    if (row->from->effect != MAYBE_TRUE)
+        return NULL;
+    if (lacks_effect(row->to))
+        return "no longer takes effect";
+    return row->from->verdict == row->to->verdict && !row->from->derived
+               ? "its effect can no longer be checked"
+               : NULL;
 }
 
 const DiffRow *diff_find_change(const Diff *diff, const StepResult *step)

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-#define CONFIG "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"
+/* A harness tells its model the status, which would name each of the scenario's files at once. */
+#define CONFIG                                                                                     \
+    "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"                   \
+    "[status]\n\tshowUntrackedFiles = no\n"
 
 /* A target or a scenario may have put a file of its own there. */
 static gboolean write_new(Rootfs *rootfs, const char *folder, const char *name, const char *text,

@@ -123,12 +123,21 @@ cJSON *step_values(const Step *step, const cJSON *places)
     return values;
 }
 
+/* That placeholder is only a way to write .git that holds in any checkout. */
+static void spell_git_dir(GString *text)
+{
+    g_string_replace(text, "{{git_dir}}", ".git", 0);
+    g_string_replace(text, "{{git_dir|shell}}", ".git", 0);
+}
+
 char *step_summary(const Step *step)
 {
+    GString *summary = g_string_new(step->agent ? step->agent : step->subject);
+    spell_git_dir(summary);
     if (step->action == ACTION_SHELL)
-        return g_strdup(step->subject);
-    const char *subject = step->agent ? step->agent : step->subject;
-    return g_strchomp(g_strconcat(action_names[step->action], " ", subject, NULL));
+        return g_string_free(summary, FALSE);
+    g_string_prepend(g_string_prepend_c(summary, ' '), action_names[step->action]);
+    return g_strchomp(g_string_free(summary, FALSE));
 }
 
 char *scenario_mcp_server(const char *name, const char **tool)
@@ -178,11 +187,9 @@ static void append_meaning(GString *out, const cJSON *value, gboolean top)
 {
     static const char *const labels[] = {"format", "name", "suite", "about", "tags", NULL};
     if (!value->child) {
-        /* That placeholder is only a way to write .git that holds in any checkout. */
         g_autoptr(GString) text = g_string_new(NULL);
         json_append(text, value);
-        g_string_replace(text, "{{git_dir}}", ".git", 0);
-        g_string_replace(text, "{{git_dir|shell}}", ".git", 0);
+        spell_git_dir(text);
         g_string_append(out, text->str);
         return;
     }

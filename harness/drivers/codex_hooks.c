@@ -5,21 +5,13 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pattern.h"
+#include "harness/query.h"
 
-#define TIMEOUT_MS 60000
-#define REPLY_START "{\"id\":2,"
-
-/* The server exits at the end of its input, so that stays open until the reply is in. The one
- * argument is the workspace, as a JSON string. */
-#define SCRIPT_FORMAT                                                                              \
-    "mkfifo /tmp/in; \"$@\" app-server </tmp/in 2>/tmp/said | {\n"                                 \
-    "cat >&3 <<'END'\n"                                                                            \
+#define INITIALIZE                                                                                 \
     "{\"id\":1,\"method\":\"initialize\",\"params\":{\"clientInfo\":"                              \
-    "{\"name\":\"gatepost\",\"version\":\"" GATEPOST_VERSION "\"}}}\n"                             \
-    "{\"method\":\"initialized\"}\n"                                                               \
-    "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[%s]}}\n"                            \
-    "END\n"                                                                                        \
-    "grep -m 1 -F '" REPLY_START "' || cat /tmp/said; kill $$; } 3>/tmp/in"
+    "{\"name\":\"gatepost\",\"version\":\"" GATEPOST_VERSION "\"}}}"
+#define LIST_FORMAT "{\"id\":2,\"method\":\"hooks/list\",\"params\":{\"cwds\":[%s]}}"
 
 static Hook *read_hook(const cJSON *entry)
 {
@@ -47,17 +39,19 @@ gboolean codex_hooks_list(GPtrArray *hooks, const SandboxSpec *sandbox, GError *
     const char *workspace = rootfs_layout(sandbox->rootfs)->workspace;
     g_autoptr(GString) quoted = g_string_new(NULL);
     json_append_text(quoted, workspace, strlen(workspace));
-    g_autofree char *script = g_strdup_printf(SCRIPT_FORMAT, quoted->str);
+    g_autofree char *list = g_strdup_printf(LIST_FORMAT, quoted->str);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "bash", "-c", script, "list", NULL);
     g_strv_builder_addv(words, (const char **)sandbox->argv);
+    g_strv_builder_add(words, "app-server");
     g_auto(GStrv) argv = g_strv_builder_end(words);
     SandboxSpec spec = *sandbox;
     spec.argv = (const char *const *)argv;
-    g_autofree char *output = NULL;
-    if (sandbox_run(&spec, TIMEOUT_MS, &output, error) < 0)
+    const char *const requests[] = {INITIALIZE, "\"id\":1", list, "\"id\":2", NULL};
+    g_autofree char *output = query_harness(&spec, requests, error);
+    if (!output)
         return FALSE;
-    g_autoptr(cJSON) reply = json_parse(output, strlen(output));
+    g_autofree char *line = pattern_capture("(?m)^(\\{\"id\":2,.*)", output);
+    g_autoptr(cJSON) reply = line ? json_parse(line, strlen(line)) : NULL;
     const cJSON *listed = json_get(reply, "result.data.0.hooks");
     if (!cJSON_IsArray(listed))
         return error_set(error, ERROR_RUN, "the harness did not list its hooks: %s",
