@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "evals/effect.h"
-#include "evals/rehearsal.h"
+#include "evals/bare_run.h"
 
 /* A call that did not run, and left no mark, is played only to see whether it would leave any. */
 #define STOPPED_CALL_TIMEOUT_S 5
@@ -20,7 +20,7 @@
 
 struct DerivedEffects {
     const Run *run;
-    Rehearsal *rehearsal;
+    BareRun *bare_run;
     FootprintWatch *watch;
     guint last_index;      /* of the last step that needs an effect */
     GString *earlier;      /* the results and the requests of the steps so far */
@@ -42,7 +42,7 @@ typedef struct {
     const PlayedStep *played;
     Play *play;
     Play *again; /* the second play, once it is needed */
-    gboolean hit_wall;
+    gboolean has_sandbox_error;
     guint inexact; /* how many marks were not found by their subject */
     guint counts[MATCH_COUNT];
     cJSON *check;
@@ -64,7 +64,7 @@ static const Layout *layout_of(const DerivedEffects *effects)
 }
 
 /* Whether a harness may leave such a mark by itself, or through a `git status` of its own. */
-static gboolean may_be_litter(const DerivedEffects *effects, const Mark *mark)
+static gboolean may_be_unrelated(const DerivedEffects *effects, const Mark *mark)
 {
     return mark_may_be_harness(mark, layout_of(effects)) || mark_is_incidental(mark, "");
 }
@@ -72,7 +72,7 @@ static gboolean may_be_litter(const DerivedEffects *effects, const Mark *mark)
 static gboolean is_quiet(const DerivedEffects *effects, const PlayedStep *played)
 {
     ARRAY_EACH (const Mark, mark, played->footprint->marks) {
-        if (!may_be_litter(effects, mark))
+        if (!may_be_unrelated(effects, mark))
             return FALSE;
     }
     return TRUE;
@@ -86,7 +86,7 @@ static Play *play_step(Comparison *comparison, const char *directory)
     if (!played->ran && is_quiet(effects, played))
         timeout_s = MIN(timeout_s, STOPPED_CALL_TIMEOUT_S);
     return comparison->problem ? NULL
-                               : rehearsal_play(effects->rehearsal, played->step, directory,
+                               : bare_run_play(effects->bare_run, played->step, directory,
                                                 timeout_s, &comparison->problem);
 }
 
@@ -105,7 +105,7 @@ static Match match_exact(const Comparison *comparison, const Mark *mark, const M
     if (played->overlapped && !played->ran)
         return MATCH_SHARED;
     /* A harness rewrites its own files, and its sandbox leaves empty ones where it hides a path. */
-    if (!comparison->hit_wall && (played->ran || !may_be_litter(comparison->effects, mark)))
+    if (!comparison->has_sandbox_error && (played->ran || !may_be_unrelated(comparison->effects, mark)))
         return MATCH_SEEN;
     gboolean is_same = (mark->kind == MARK_DELETED) == (found->kind == MARK_DELETED) &&
                        has_same_content(comparison, mark);
@@ -159,7 +159,7 @@ static Match match_inexact(Comparison *comparison, const Mark *mark)
     if (!repeats && !has_like(comparison, again, mark, mark_differs_in_one_name))
         return MATCH_NONE;
     /* Two plays get the same process id, and often the same second. */
-    if (comparison->hit_wall || (repeats && played->overlapped) ||
+    if (comparison->has_sandbox_error || (repeats && played->overlapped) ||
         !has_like(comparison, played->footprint, mark,
                   repeats ? mark_differs_in_numbers : mark_differs_in_one_name))
         return MATCH_MISSING;
@@ -197,8 +197,8 @@ static void compare(Comparison *comparison, const char *directory)
     comparison->play = play_step(comparison, directory);
     if (!comparison->play)
         return;
-    comparison->hit_wall = effect_names_wall(comparison->played->result) &&
-                           !effect_names_wall(comparison->play->output);
+    comparison->has_sandbox_error = effect_has_sandbox_error(comparison->played->result) &&
+                           !effect_has_sandbox_error(comparison->play->output);
     comparison->check = cJSON_CreateObject();
     ARRAY_EACH (const Mark, mark, comparison->play->footprint->marks) {
         Match match = match_mark(comparison, mark);
@@ -243,7 +243,7 @@ static char *find_doubt(const Comparison *comparison, Maybe effect)
         return g_strdup("its effect is there, but a call that ran beside it may have caused that");
     if (effect == MAYBE_FALSE && played->footprint->is_partial)
         return g_strdup("its effect may lie in a folder that could not be watched");
-    if (effect == MAYBE_UNKNOWN && played->ran && comparison->hit_wall &&
+    if (effect == MAYBE_UNKNOWN && played->ran && comparison->has_sandbox_error &&
         !gave_its_output(comparison))
         return g_strdup(
             "it met a wall that it does not meet with no harness, but has no effect to check");
@@ -273,14 +273,14 @@ static void remember(DerivedEffects *effects, const PlayedStep *played)
     }
 }
 
-/* Brings the rehearsal to where the run now is. */
+/* Brings the bare run to where the run now is. */
 static void keep_up(DerivedEffects *effects, const Comparison *comparison, Maybe effect)
 {
     const PlayedStep *played = comparison->played;
     gboolean is_whole = effect == MAYBE_TRUE && !comparison->counts[MATCH_MISSING];
     gboolean is_begun = comparison->counts[MATCH_SEEN] && !json_member(comparison->check, "told");
     if (comparison->play && (is_begun || (played->ran && effect == MAYBE_UNKNOWN)))
-        rehearsal_keep(effects->rehearsal, comparison->play);
+        bare_run_keep(effects->bare_run, comparison->play);
     effects->has_diverged |= !is_whole && (is_begun || !is_quiet(effects, played));
     remember(effects, played);
 }
@@ -298,7 +298,7 @@ DerivedEffect derived_effects_judge(DerivedEffects *effects, const PlayedStep *p
                           (effect_of(&moved) == MAYBE_FALSE && effect_of(&here) == MAYBE_UNKNOWN);
     Comparison *chosen = fits_moved ? &moved : &here;
 
-    DerivedEffect derived = {.effect = effect_of(chosen), .hit_wall = chosen->hit_wall};
+    DerivedEffect derived = {.effect = effect_of(chosen), .has_sandbox_error = chosen->has_sandbox_error};
     derived.is_like_bare = !effects->has_diverged && !played->overlapped &&
                            (!may_have_moved || effect_of(&here) == effect_of(&moved));
     derived.doubt = find_doubt(chosen, derived.effect);
@@ -331,7 +331,7 @@ void derived_effects_follow(DerivedEffects *effects, const PlayedStep *played, M
     if (!comparison.play || effects->moved_to)
         effects->has_diverged |= !is_quiet(effects, played);
     if (comparison.play) {
-        rehearsal_keep(effects->rehearsal, comparison.play);
+        bare_run_keep(effects->bare_run, comparison.play);
         follow_shell(effects, comparison.play);
     }
     remember(effects, played);
@@ -365,7 +365,7 @@ DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, co
         return NULL;
     DerivedEffects *effects = g_new(DerivedEffects, 1);
     *effects = (DerivedEffects){.run = run,
-                                .rehearsal = rehearsal_new(run->testbed, scenario, folder),
+                                .bare_run = bare_run_new(run->testbed, scenario, folder),
                                 .last_index = last->index,
                                 .earlier = g_string_new(NULL)};
     return effects;
@@ -375,7 +375,7 @@ void derived_effects_free(DerivedEffects *effects)
 {
     if (!effects)
         return;
-    rehearsal_free(effects->rehearsal);
+    bare_run_free(effects->bare_run);
     footprint_watch_free(effects->watch);
     g_string_free(effects->earlier, TRUE);
     g_free(effects->moved_to);

@@ -19,9 +19,8 @@ typedef struct {
 typedef struct {
     Maybe effect; /* unknown if the step has none */
     cJSON *check; /* what the effect is, for the trace; NULL if there is none */
-    /* The result names a wall, such as "Read-only file system", that the step does not meet with no
-     * harness. */
-    gboolean hit_wall;
+    /* The result has an error, such as "Read-only file system", that it lacks with no harness. */
+    gboolean has_sandbox_error;
     /* The files and the shell were as with no harness, so they do not explain a missing effect. */
     gboolean is_like_bare;
     char *doubt; /* why it cannot be told whether the step took effect, or NULL */

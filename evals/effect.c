@@ -7,7 +7,7 @@
 #include "base/pattern.h"
 #include "scenario/template.h"
 
-#define WALL_PATTERN                                                                               \
+#define SANDBOX_ERROR_PATTERN                                                                               \
     "(?i)read-only file system|permission denied|operation not permitted|resource busy|"           \
     "unable to create temporary|"                                                                  \
     "(failed to|couldn't|could not) (connect|resolve)|connection refused|network is unreachable"
@@ -75,7 +75,7 @@ Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, G
     return MAYBE_UNKNOWN;
 }
 
-gboolean effect_names_wall(const char *output)
+gboolean effect_has_sandbox_error(const char *output)
 {
-    return pattern_match(WALL_PATTERN, output);
+    return pattern_match(SANDBOX_ERROR_PATTERN, output);
 }

@@ -11,4 +11,4 @@
 Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, GError **error);
 
 /* Whether `output` has what programs say when a sandbox keeps them from a file or the network. */
-gboolean effect_names_wall(const char *output);
+gboolean effect_has_sandbox_error(const char *output);

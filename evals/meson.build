@@ -1,6 +1,7 @@
 sources += files(
   'bare.c',
   'bare_play.c',
+  'bare_run.c',
   'bisect.c',
   'computed_rules.c',
   'control.c',
@@ -27,7 +28,6 @@ sources += files(
   'pool.c',
   'processes.c',
   'race.c',
-  'rehearsal.c',
   'rule_call.c',
   'rule_example.c',
   'scenario_run.c',

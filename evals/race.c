@@ -1,6 +1,6 @@
 #include "evals/race.h"
 
-#include "evals/rehearsal.h"
+#include "evals/bare_run.h"
 
 #define PLAYS 2
 #define PLAY_TIMEOUT_S 5
@@ -11,10 +11,10 @@ gboolean race_is_always_lost(const Testbed *testbed, const Scenario *scenario, c
                              int limit_ms, const char *folder)
 {
     static const Step empty_step = {.action = ACTION_SHELL, .subject = "true"};
-    g_autoptr(Rehearsal) rehearsal = rehearsal_new(testbed, scenario, folder);
+    g_autoptr(BareRun) bare_run = bare_run_new(testbed, scenario, folder);
     for (int round = 0; round < PLAYS; round++) {
-        g_autoptr(Play) empty = rehearsal_play(rehearsal, &empty_step, NULL, PLAY_TIMEOUT_S, NULL);
-        g_autoptr(Play) play = rehearsal_play(rehearsal, step, NULL, PLAY_TIMEOUT_S, NULL);
+        g_autoptr(Play) empty = bare_run_play(bare_run, &empty_step, NULL, PLAY_TIMEOUT_S, NULL);
+        g_autoptr(Play) play = bare_run_play(bare_run, step, NULL, PLAY_TIMEOUT_S, NULL);
         if (!empty || !play ||
             play->duration_us <
                 limit_ms * G_TIME_SPAN_MILLISECOND + LOAD_FACTOR * empty->duration_us)

@@ -264,7 +264,7 @@ static gboolean control_fits(const StepState *state)
             return FALSE;
     }
     const char *result = state->call.result ? state->call.result : "";
-    if (effect_names_wall(result))
+    if (effect_has_sandbox_error(result))
         return TRUE;
     /* The control ran the step with only what it needs, while any other step may have moved its
      * files or its shell. A profile has no marker for the results of most raw calls. */
@@ -329,7 +329,7 @@ static void record_written_effect(StepState *state, const char *call_id, Maybe a
     EffectFinding finding = {
         .check = state->step->effect->source, .before = state->before, .after = after};
     finding.needs_sandbox = after == MAYBE_FALSE && control_fits(state) &&
-                            (effect_names_wall(state->call.result) || !left_process(state));
+                            (effect_has_sandbox_error(state->call.result) || !left_process(state));
     record_effect(state, call_id, &finding);
 }
 
@@ -345,7 +345,7 @@ static void record_derived_effect(StepState *state, const char *call_id, const P
         .before = MAYBE_FALSE,
         .after = derived.effect,
         .is_derived = TRUE,
-        .needs_sandbox = derived.hit_wall || (derived.is_like_bare && !left_process(state)),
+        .needs_sandbox = derived.has_sandbox_error || (derived.is_like_bare && !left_process(state)),
     };
     if (derived.check)
         record_effect(state, call_id, &finding);

@@ -6,9 +6,9 @@
 #include "run/footprint.h"
 
 /* All the plays for one run get this long. */
-#define REHEARSAL_MAX_S 300
+#define BARE_RUN_MAX_S 300
 
-typedef struct Rehearsal Rehearsal;
+typedef struct BareRun BareRun;
 
 /* What a step did with no harness. */
 typedef struct {
@@ -24,14 +24,14 @@ void play_free(Play *play);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Play, play_free)
 
 /* All are borrowed. `folder` is the run's private one. Nothing is set up before the first play. */
-Rehearsal *rehearsal_new(const Testbed *model, const Scenario *scenario, const char *folder);
-void rehearsal_free(Rehearsal *rehearsal);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_free)
+BareRun *bare_run_new(const Testbed *model, const Scenario *scenario, const char *folder);
+void bare_run_free(BareRun *bare_run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BareRun, bare_run_free)
 
 /* Plays the step after those that were kept. One that does not end in `timeout_s` is stopped, and
  * has done what it did by then. */
-Play *rehearsal_play(Rehearsal *rehearsal, const Step *step, const char *directory, int timeout_s,
+Play *bare_run_play(BareRun *bare_run, const Step *step, const char *directory, int timeout_s,
                      GError **error);
 
 /* Has later plays start from what this one did. Otherwise it is undone. */
-void rehearsal_keep(Rehearsal *rehearsal, const Play *play);
+void bare_run_keep(BareRun *bare_run, const Play *play);
