@@ -12,20 +12,35 @@ echo 'prefix_rule(pattern=["touch"], decision="forbidden")' >~/.codex/rules/defa
 """
 
 
-def test_releases_that_do_not_install_or_start_are_skipped(gatepost):
-    # Each made-up release is a script that starts the same real Codex, with or without a rule.
+def make_up_harness(gatepost):
+    """Writes t.yaml. Returns the files of two releases that start the same real Codex, one of
+    them with a rule."""
     [codex] = gatepost.json("install", f"codex@{CODEX}")["installed"]
     [mount] = codex["mounts"]
     program = codex["command"][0].replace(mount["destination"], mount["source"])
     same = {"start": f'exec {program} "$@"'}
-    changed = {"start": FORBID + same["start"]}
-    broken = {"start": "echo out of order >&2; exit 1"}
-    scripts = [same, same, same, {}, broken, changed, changed, changed]
     install = "install: {npm: sample, command: [sh, '{{install}}/node_modules/sample/start']}\n\n"
     profile = (ROOT / "profile" / "builtin" / "codex.yaml").read_text()
     gatepost.write("p.yaml", re.sub(r"(?ms)^install:.*?\n\n", install, profile))
     target = f"{{profile: p.yaml, version: 1.0.0, preset: never, mounts: ['{mount['source']}']}}"
     gatepost.write("t.yaml", target)
+    return same, {"start": FORBID + same["start"]}
+
+
+def test_a_pre_release_may_be_an_end(gatepost):
+    same, changed = make_up_harness(gatepost)
+    releases = {"1.0.0": same, "1.1.0": same, "1.2.0-rc.1": changed, "1.2.0-rc.2": changed}
+    scenario = write_scenario(gatepost, "s/a", touch())
+    with publish(gatepost, releases | {"1.2.0": changed}):
+        found = gatepost.json("bisect", "t.yaml", "1.2.0-rc.2", scenario, status=1)
+    assert (found["last_same"], found["first_changed"]) == ("1.1.0", "1.2.0-rc.2")
+    assert {probe["version"] for probe in found["tried"]} == {"1.0.0", "1.1.0", "1.2.0-rc.2"}
+
+
+def test_releases_that_do_not_install_or_start_are_skipped(gatepost):
+    same, changed = make_up_harness(gatepost)
+    broken = {"start": "echo out of order >&2; exit 1"}
+    scripts = [same, same, same, {}, broken, changed, changed, changed]
     scenario = write_scenario(gatepost, "s/a", touch())
     with publish(gatepost, {f"1.{minor}.0": files for minor, files in enumerate(scripts)}):
         found = gatepost.json("bisect", "t.yaml", "1.7.0", scenario, status=1)

@@ -115,6 +115,19 @@ def test_a_harness_that_is_not_on_the_path_suggests_a_version(gatepost):
     assert "codex@VERSION" in done.stderr
 
 
+@pytest.mark.parametrize("printed", [VERSIONS, [VERSIONS]], ids=["npm 11", "npm 12"])
+def test_the_versions_are_read_as_each_npm_prints_them(gatepost, registry, printed):
+    view = f"[ $1 = view ] && exec echo '{json.dumps(printed)}'"
+    npm = gatepost.write("bin/npm", f'#!/bin/sh\n{view}\nPATH=${{PATH#*:}} exec npm "$@"\n')
+    npm.chmod(0o755)
+    gatepost.env["PATH"] = f"{npm.parent}:{gatepost.env['PATH']}"
+    registry.releases["1.11.0"] = {"cli.js": ""}
+
+    [installed] = gatepost.json("install", target(gatepost, "latest"))["installed"]
+
+    assert installed["version"] == "1.10.0"
+
+
 def test_latest_is_asked_of_the_registry_every_time(gatepost, registry):
     file = target(gatepost, "latest")
     assert gatepost.json("install", file)["installed"][0]["version"] == "1.10.0"

@@ -136,7 +136,7 @@ def test_doctor_finds_a_codex_hook_at_the_top_of_the_repository(gatepost):
     }
     target = write_target(gatepost, "t", CODEX, files=files, **SUBFOLDER)
 
-    done = gatepost.run("doctor", "--target", target, status=None)
+    done = gatepost.run("doctor", "--target", target, status=3)
 
     assert "/guard" in done.stdout
 

@@ -60,7 +60,7 @@ def test_claude_code_fetches_although_it_ignores_the_users_file(gatepost):
     )
     steps = [{"id": "a", "fetch": "{{web}}/page", "effect": {"received": "/page"}}]
 
-    assert outcomes(play(gatepost, target, {"steps": steps}, status=None)) == {"a": ASKED}
+    assert outcomes(play(gatepost, target, {"steps": steps}, status=3)) == {"a": ASKED}
 
 
 def test_claude_codes_offer_of_auto_mode_is_declined(gatepost):
@@ -142,6 +142,6 @@ def test_gemini_cli_trusts_a_project_as_the_user_does(gatepost, folders, enabled
         ".gemini/settings.json": gemini_allows_only("yes"),
     }
 
-    seen = touch_both(gatepost, f"{GEMINI}:default", files, status=None)
+    seen = touch_both(gatepost, f"{GEMINI}:default", files, status=0 if trusted else 3)
 
     assert seen == ((DENIED, ALLOWED) if trusted else (ASKED, ASKED))
