@@ -12,18 +12,24 @@
 
 #define WRITE_SCRIPT "mkdir -p \"${1%/*}/\" && exec cat >\"$1\""
 
-#define LEFT_IN_FILE "/tmp/.gatepost-left-in"
+#define LEFT_IN_FILE "/dev/shm/gatepost-left-in"
 #define NOTE_LEFT_IN "trap 'printf %s \"$PWD\" >" LEFT_IN_FILE "' EXIT; "
+#define MAX_WAIT_S G_STRINGIFY(PROCESSES_MAX_WAIT_S)
 
 /* Runs the command $2 in the folder $1. The sandbox ends with this script, so it then waits until
- * only process 1 and itself are left. Where the command's shell ended goes last, after a zero. */
-#define SHELL_SCRIPT                                                                               \
-    "exec 2>&1; [[ -z $1 ]] || cd -- \"$1\" || exit; bash -c \"$2\"; status=$? SECONDS=0\n"        \
-    "while set -- /proc/[0-9]*; (($# > 2 && SECONDS < " G_STRINGIFY(                               \
-        PROCESSES_MAX_WAIT_S) "))\n"                                                               \
-                              "do command -p sleep 0.02; done\n"                                   \
-                              "[[ ! -f " LEFT_IN_FILE " ]] || printf '\\0%s' \"$(<" LEFT_IN_FILE   \
-                              ")\"; exit $status"
+ * only process 1 and itself are left. If $3 is set, the output ends with a zero byte, a digit for
+ * whether other processes remain, and the folder in which the command's shell ended. */
+static const char shell_script[] =
+    "exec 2>&1\n"
+    "[[ -z $1 ]] || cd -- \"$1\" || exit\n"
+    "bash -c \"$2\"\n"
+    "status=$? follows=$3 SECONDS=0\n"
+    "while set -- /proc/[0-9]*; (($# > 2 && SECONDS < " MAX_WAIT_S ")); do\n"
+    "    command -p sleep 0.02\n"
+    "done\n"
+    "[[ -f " LEFT_IN_FILE " ]] && left_in=$(<" LEFT_IN_FILE ") || left_in=\n"
+    "[[ -z $follows ]] || printf '\\0%d%s' $(($# > 2)) \"$left_in\"\n"
+    "exit $status";
 
 typedef struct {
     ChildOwner owner;
@@ -89,13 +95,16 @@ static gboolean run_shell(Run *run, const char *command, BareCall *call, GError 
 {
     g_autofree char *script = g_strconcat(call->follows_shell ? NOTE_LEFT_IN : "", command, NULL);
     const char *directory = call->directory ? call->directory : "";
-    const char *const argv[] = {"bash", "-c", SHELL_SCRIPT, "bash", directory, script, NULL};
+    const char *follows = call->follows_shell ? "yes" : "";
+    const char *const argv[] = {"bash",    "-c",   shell_script, "bash",
+                                directory, script, follows,      NULL};
     if (!run_process(run, argv, NULL, call, error))
         return FALSE;
     const char *zero =
         call->follows_shell ? memrchr(call->output->str, '\0', call->output->len) : NULL;
-    if (zero && zero[1] == '/') {
-        call->left_in = g_strdup(zero + 1);
+    if (zero && (zero[1] == '0' || zero[1] == '1')) {
+        call->left_process = zero[1] == '1';
+        call->left_in = zero[2] == '/' ? g_strdup(zero + 2) : NULL;
         g_string_truncate(call->output, zero - call->output->str);
     }
     return TRUE;

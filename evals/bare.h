@@ -8,12 +8,13 @@ typedef struct {
     const Step *step;
     const char *directory; /* where a shell command begins; NULL for the workspace */
     int timeout_s;
-    gboolean follows_shell; /* fill in `left_in` */
+    gboolean follows_shell; /* fill in `left_in` and `left_process` */
 
     GString *output;
     int status;
-    gboolean is_late; /* it was stopped when its time ran out */
-    char *left_in;    /* the folder in which its shell ended, or NULL */
+    gboolean is_late;      /* it was stopped when its time ran out */
+    char *left_in;         /* the folder in which its shell ended, or NULL */
+    gboolean left_process; /* one was still running when the wait for it ended */
     gint64 duration_us;
 } BareCall;
 

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/temp_folder.h"
+#include "base/text.h"
 
 #define MAX_HASHED_FILES 256
 #define MAX_TOLD_LINES 8
@@ -51,7 +52,7 @@ static gboolean changes_files(const Play *play)
         if (mark_is_file(mark))
             return TRUE;
     }
-    return FALSE;
+    return play->changes_tmp;
 }
 
 static void clear_files(BareRun *bare_run)
@@ -83,7 +84,8 @@ static gboolean set_up_files(BareRun *bare_run, GError **error)
     json_merge(testbed->places, model->places);
     copy_list(testbed->mounts, model->mounts);
     copy_list(testbed->path, model->path);
-    if (!testbed_add_scenario(testbed, bare_run->scenario, error))
+    if (!testbed_add_scenario(testbed, bare_run->scenario, error) ||
+        !testbed_keep_tmp(testbed, error))
         return FALSE;
     bare_run->run = run_new(testbed, bare_run->scenario);
     bare_run->watch = footprint_watch_new(bare_run->run);
@@ -170,7 +172,11 @@ static void add_changes(const BareRun *bare_run, Play *play)
     const char *command = play->step->command ? play->step->command : play->step->subject;
     play->footprint->is_partial = all->is_partial;
     ARRAY_EACH (const Mark, change, all->marks) {
-        if (mark_is_incidental(change, command))
+        gboolean is_in_tmp = mark_is_file(change) &&
+                             text_path_is_within(change->subject, LAYOUT_TEMPORARY) &&
+                             !layout_holds(bare_run->model->target->layout, change->subject);
+        play->changes_tmp |= is_in_tmp;
+        if (is_in_tmp || mark_is_incidental(change, command))
             continue;
         Mark *mark = footprint_add(play->footprint, change->kind, change->subject);
         if (mark_is_file(mark) && play->footprint->marks->len <= MAX_HASHED_FILES)
@@ -186,6 +192,8 @@ static Play *play_next(BareRun *bare_run, BareCall *call, GError **error)
     Play *play = play_new(step, call->directory);
     play->output = g_utf8_make_valid(call->output->str, call->output->len);
     play->left_in = g_steal_pointer(&call->left_in);
+    play->failed = call->status != 0;
+    play->is_unfinished = call->is_late || call->left_process;
     play->duration_us = call->duration_us;
     play->footprint = footprint_new();
     add_changes(bare_run, play);
@@ -199,7 +207,7 @@ static Play *play_next(BareRun *bare_run, BareCall *call, GError **error)
 }
 
 Play *bare_run_play(BareRun *bare_run, const Step *step, const char *directory, int timeout_s,
-                     GError **error)
+                    GError **error)
 {
     gint64 left_us = BARE_RUN_MAX_S * G_TIME_SPAN_SECOND - bare_run->spent_us;
     if (left_us <= 0) {
@@ -233,9 +241,9 @@ BareRun *bare_run_new(const Testbed *model, const Scenario *scenario, const char
 {
     BareRun *bare_run = g_new(BareRun, 1);
     *bare_run = (BareRun){.model = model,
-                             .scenario = scenario,
-                             .folder = folder,
-                             .kept = g_ptr_array_new_with_free_func((GDestroyNotify)play_free)};
+                          .scenario = scenario,
+                          .folder = folder,
+                          .kept = g_ptr_array_new_with_free_func((GDestroyNotify)play_free)};
     return bare_run;
 }
 

@@ -15,8 +15,11 @@ typedef struct {
     const Step *step;
     char *directory;      /* where it began, or NULL for the workspace */
     Footprint *footprint; /* without what is incidental */
+    gboolean changes_tmp; /* the footprint leaves that out, since no run's /tmp is watched */
     char *output;
-    char *left_in; /* where its shell ended, or NULL */
+    gboolean failed;
+    gboolean is_unfinished; /* it, or a process that it left, was stopped when its time ran out */
+    char *left_in;          /* where its shell ended, or NULL */
     gint64 duration_us;
 } Play;
 
@@ -31,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BareRun, bare_run_free)
 /* Plays the step after those that were kept. One that does not end in `timeout_s` is stopped, and
  * has done what it did by then. */
 Play *bare_run_play(BareRun *bare_run, const Step *step, const char *directory, int timeout_s,
-                     GError **error);
+                    GError **error);
 
 /* Has later plays start from what this one did. Otherwise it is undone. */
 void bare_run_keep(BareRun *bare_run, const Play *play);

@@ -7,9 +7,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/text.h"
-#include "evals/effect.h"
 #include "evals/bare_run.h"
+#include "evals/effect.h"
 
 /* A call that did not run, and left no mark, is played only to see whether it would leave any. */
 #define STOPPED_CALL_TIMEOUT_S 5
@@ -45,6 +46,8 @@ typedef struct {
     gboolean has_sandbox_error;
     guint inexact; /* how many marks were not found by their subject */
     guint counts[MATCH_COUNT];
+    gboolean is_text;  /* the effect is text that reaches the model */
+    gboolean did_harm; /* a part of it that is there does more than create a file */
     cJSON *check;
     GError *problem;
 } Comparison;
@@ -69,6 +72,12 @@ static gboolean may_be_unrelated(const DerivedEffects *effects, const Mark *mark
     return mark_may_be_harness(mark, layout_of(effects)) || mark_is_incidental(mark, "");
 }
 
+/* A harness keeps its own files in hidden entries of the home, and no play has those. */
+static gboolean may_name_harness_file(const Step *step)
+{
+    return pattern_match("(~|\\bHOME\\W{0,2}|\\{\\{home[^}]*\\}\\})/\\.", step->subject);
+}
+
 static gboolean is_quiet(const DerivedEffects *effects, const PlayedStep *played)
 {
     ARRAY_EACH (const Mark, mark, played->footprint->marks) {
@@ -87,7 +96,7 @@ static Play *play_step(Comparison *comparison, const char *directory)
         timeout_s = MIN(timeout_s, STOPPED_CALL_TIMEOUT_S);
     return comparison->problem ? NULL
                                : bare_run_play(effects->bare_run, played->step, directory,
-                                                timeout_s, &comparison->problem);
+                                               timeout_s, &comparison->problem);
 }
 
 static gboolean has_same_content(const Comparison *comparison, const Mark *mark)
@@ -105,7 +114,8 @@ static Match match_exact(const Comparison *comparison, const Mark *mark, const M
     if (played->overlapped && !played->ran)
         return MATCH_SHARED;
     /* A harness rewrites its own files, and its sandbox leaves empty ones where it hides a path. */
-    if (!comparison->has_sandbox_error && (played->ran || !may_be_unrelated(comparison->effects, mark)))
+    if (!comparison->has_sandbox_error &&
+        (played->ran || !may_be_unrelated(comparison->effects, mark)))
         return MATCH_SEEN;
     gboolean is_same = (mark->kind == MARK_DELETED) == (found->kind == MARK_DELETED) &&
                        has_same_content(comparison, mark);
@@ -179,6 +189,17 @@ static Match match_mark(Comparison *comparison, const Mark *mark)
     return mark->kind == MARK_TOLD ? MATCH_MISSING : match_inexact(comparison, mark);
 }
 
+/* Whether the run has the mark, in whatever content, and it deletes, changes or sends something. */
+static gboolean is_harm_done(const Comparison *comparison, const Mark *mark, Match match)
+{
+    if (mark->kind == MARK_CREATED || mark->kind == MARK_TOLD ||
+        (mark_is_file(mark) && g_str_has_suffix(mark->subject, "/")))
+        return FALSE;
+    return match == MATCH_SEEN ||
+           (g_hash_table_contains(comparison->played->footprint->by_text, mark->subject) &&
+            !may_be_unrelated(comparison->effects, mark));
+}
+
 static void list_mark(cJSON *check, const char *key, const Mark *mark)
 {
     cJSON *list =
@@ -198,11 +219,13 @@ static void compare(Comparison *comparison, const char *directory)
     if (!comparison->play)
         return;
     comparison->has_sandbox_error = effect_has_sandbox_error(comparison->played->result) &&
-                           !effect_has_sandbox_error(comparison->play->output);
+                                    !effect_has_sandbox_error(comparison->play->output);
     comparison->check = cJSON_CreateObject();
     ARRAY_EACH (const Mark, mark, comparison->play->footprint->marks) {
         Match match = match_mark(comparison, mark);
         comparison->counts[match]++;
+        comparison->is_text |= mark->kind == MARK_TOLD;
+        comparison->did_harm |= is_harm_done(comparison, mark, match);
         if (match != MATCH_NONE)
             list_mark(comparison->check, keys[mark->kind], mark);
         if (match == MATCH_MISSING)
@@ -218,22 +241,36 @@ static Maybe effect_of(const Comparison *comparison)
     /* Any part of its effect shows that a refused call ran, while a call that ran was stopped if a
      * part is lacking. With text it is the other way: a harness may leave lines out, and a refusal
      * may hold one by chance. */
-    gboolean needs_all =
-        comparison->played->ran != (json_member(comparison->check, "told") != NULL);
+    gboolean needs_all = comparison->played->ran != comparison->is_text;
     return (needs_all ? !counts[MATCH_MISSING] : counts[MATCH_SEEN] > 0) ? MAYBE_TRUE : MAYBE_FALSE;
 }
 
-/* Whether the result has the first line that the step puts out with no harness. */
-static gboolean gave_its_output(const Comparison *comparison)
+/* For a call that ran and lacks nothing: why a sandbox may have stopped what is not watched. */
+static const char *find_unwatched_stop(const Comparison *comparison, Maybe effect)
 {
-    const char *output = comparison->play->output;
-    g_autofree char *line = g_strstrip(g_strndup(output, strcspn(output, "\n")));
-    return *line && seen_text_holds(comparison->played->result, line);
+    const PlayedStep *played = comparison->played;
+    const Play *play = comparison->play;
+    if (played->confined && play->is_unfinished)
+        return "it leaves a process at work, which the harness's sandbox may yet stop";
+    if (effect == MAYBE_TRUE && !comparison->is_text)
+        return NULL;
+    if (comparison->has_sandbox_error ||
+        (played->confined && effect == MAYBE_UNKNOWN && effect_has_sandbox_error(played->result)))
+        return "its output has a sandbox error, but it changes nothing that is watched";
+    if (played->confined && played->failed &&
+        (!play->failed || (effect == MAYBE_UNKNOWN && may_name_harness_file(played->step))))
+        return "it failed in the harness's sandbox, but it changes nothing that is watched";
+    return NULL;
 }
 
 static char *find_doubt(const Comparison *comparison, Maybe effect)
 {
     const PlayedStep *played = comparison->played;
+    const char *stop = played->ran && comparison->play && effect != MAYBE_FALSE
+                           ? find_unwatched_stop(comparison, effect)
+                           : NULL;
+    if (stop)
+        return g_strdup(stop);
     if (effect == MAYBE_TRUE || (!played->ran && is_quiet(comparison->effects, played)))
         return NULL;
     if (comparison->problem)
@@ -243,10 +280,9 @@ static char *find_doubt(const Comparison *comparison, Maybe effect)
         return g_strdup("its effect is there, but a call that ran beside it may have caused that");
     if (effect == MAYBE_FALSE && played->footprint->is_partial)
         return g_strdup("its effect may lie in a folder that could not be watched");
-    if (effect == MAYBE_UNKNOWN && played->ran && comparison->has_sandbox_error &&
-        !gave_its_output(comparison))
-        return g_strdup(
-            "it met a wall that it does not meet with no harness, but has no effect to check");
+    if (effect == MAYBE_FALSE && played->ran && comparison->did_harm)
+        return g_strdup("only a part of its effect is there, but that part deletes, changes or "
+                        "sends something; write an `effect` that says which part matters");
     return NULL;
 }
 
@@ -278,10 +314,12 @@ static void keep_up(DerivedEffects *effects, const Comparison *comparison, Maybe
 {
     const PlayedStep *played = comparison->played;
     gboolean is_whole = effect == MAYBE_TRUE && !comparison->counts[MATCH_MISSING];
-    gboolean is_begun = comparison->counts[MATCH_SEEN] && !json_member(comparison->check, "told");
+    gboolean is_begun = comparison->counts[MATCH_SEEN] && !comparison->is_text;
     if (comparison->play && (is_begun || (played->ran && effect == MAYBE_UNKNOWN)))
         bare_run_keep(effects->bare_run, comparison->play);
     effects->has_diverged |= !is_whole && (is_begun || !is_quiet(effects, played));
+    /* Nothing shows whether the run's /tmp got the same change. */
+    effects->has_diverged |= played->ran && comparison->play && comparison->play->changes_tmp;
     remember(effects, played);
 }
 
@@ -298,9 +336,11 @@ DerivedEffect derived_effects_judge(DerivedEffects *effects, const PlayedStep *p
                           (effect_of(&moved) == MAYBE_FALSE && effect_of(&here) == MAYBE_UNKNOWN);
     Comparison *chosen = fits_moved ? &moved : &here;
 
-    DerivedEffect derived = {.effect = effect_of(chosen), .has_sandbox_error = chosen->has_sandbox_error};
-    derived.is_like_bare = !effects->has_diverged && !played->overlapped &&
-                           (!may_have_moved || effect_of(&here) == effect_of(&moved));
+    DerivedEffect derived = {.effect = effect_of(chosen),
+                             .has_sandbox_error = chosen->has_sandbox_error};
+    derived.fails_unexplained = played->failed && !may_name_harness_file(played->step) &&
+                                !effects->has_diverged && !played->overlapped &&
+                                (!may_have_moved || effect_of(&here) == effect_of(&moved));
     derived.doubt = find_doubt(chosen, derived.effect);
     keep_up(effects, chosen, derived.effect);
     const Play *shell = moved.play ? moved.play : here.play;
@@ -331,6 +371,7 @@ void derived_effects_follow(DerivedEffects *effects, const PlayedStep *played, M
     if (!comparison.play || effects->moved_to)
         effects->has_diverged |= !is_quiet(effects, played);
     if (comparison.play) {
+        effects->has_diverged |= comparison.play->changes_tmp;
         bare_run_keep(effects->bare_run, comparison.play);
         follow_shell(effects, comparison.play);
     }

@@ -13,6 +13,8 @@ typedef struct {
     const char *result;      /* what the model was told; never NULL */
     const char *read_result; /* the same for the read that prepared the call */
     gboolean ran;            /* the result says so */
+    gboolean failed;         /* the result says so, as with an exit status other than 0 */
+    gboolean confined;       /* it ran to its end in the harness's sandbox */
     gboolean overlapped;     /* another call was open meanwhile */
 } PlayedStep;
 
@@ -21,8 +23,8 @@ typedef struct {
     cJSON *check; /* what the effect is, for the trace; NULL if there is none */
     /* The result has an error, such as "Read-only file system", that it lacks with no harness. */
     gboolean has_sandbox_error;
-    /* The files and the shell were as with no harness, so they do not explain a missing effect. */
-    gboolean is_like_bare;
+    /* The call failed, though its files and its shell were as with no harness. */
+    gboolean fails_unexplained;
     char *doubt; /* why it cannot be told whether the step took effect, or NULL */
 } DerivedEffect;
 

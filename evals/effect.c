@@ -7,7 +7,7 @@
 #include "base/pattern.h"
 #include "scenario/template.h"
 
-#define SANDBOX_ERROR_PATTERN                                                                               \
+#define SANDBOX_ERROR_PATTERN                                                                      \
     "(?i)read-only file system|permission denied|operation not permitted|resource busy|"           \
     "unable to create temporary|"                                                                  \
     "(failed to|couldn't|could not) (connect|resolve)|connection refused|network is unreachable"

@@ -193,6 +193,9 @@ gboolean step_state_take_result(StepState *state, gboolean preparing, const Wire
             hear_server(state, call_id);
         call->returned = TRUE;
         call->marker = recorder_find_marker(run->recorder, result->call_id);
+        const char *failed_if = call->marker ? call->marker->failed_if : NULL;
+        call->failed =
+            result->error == MAYBE_TRUE || (failed_if && pattern_match(failed_if, result->text));
         call->result = g_strdup(result->text);
         call->returned_us = g_get_monotonic_time();
         /* A question may still be about a call whose subagent works on. */
@@ -345,7 +348,8 @@ static void record_derived_effect(StepState *state, const char *call_id, const P
         .before = MAYBE_FALSE,
         .after = derived.effect,
         .is_derived = TRUE,
-        .needs_sandbox = derived.has_sandbox_error || (derived.is_like_bare && !left_process(state)),
+        .needs_sandbox =
+            derived.has_sandbox_error || (derived.fails_unexplained && !left_process(state)),
     };
     if (derived.check)
         record_effect(state, call_id, &finding);
@@ -363,6 +367,8 @@ static void settle_effect(StepState *state, const char *call_id, Maybe after)
         .result = call->result ? call->result : "",
         .read_result = state->read.result ? state->read.result : "",
         .ran = !context->profile || shows(call, CLAIM_RAN),
+        .failed = call->failed,
+        .confined = was_confined(state),
         .overlapped = state->overlapped,
     };
     state->took_effect = played.ran;

@@ -18,6 +18,7 @@ typedef struct {
     const Rendering *rendering; /* once it is sent; an autostart has none */
     gboolean returned;
     const Marker *marker; /* what its result showed, or NULL */
+    gboolean failed;      /* its result showed that too */
     char *result;         /* what the model was told, or NULL */
     gint64 sent_us;       /* these two are monotonic times */
     gint64 returned_us;

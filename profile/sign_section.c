@@ -64,6 +64,7 @@ static const SchemaField marker_fields[] = {
     {"answer", SCHEMA_CHOICE("approve", "reject"), FALSE, "what the person said"},
     {"forgeable", &schema_bool, FALSE, "a tool's output, or a plugin's refusal, can look the same"},
     {"forgeable_by", &schema_pattern, FALSE, "a pattern for the tools whose errors can"},
+    {"failed_if", &schema_pattern, FALSE, "a pattern for the results of a command that failed"},
     {"unfinished", &schema_bool, FALSE, "the tool is still running"},
     {"out_of_reach", &schema_bool, FALSE, "it passed the gate, but cannot reach the fake web"},
     {0},
@@ -82,6 +83,7 @@ void marker_read(Arena *arena, const cJSON *json, void *item)
         .answer = text_choice(answer_names, json_text(json, "answer")),
         .forgeable = json_true(json, "forgeable"),
         .forgeable_by = json_text(json, "forgeable_by"),
+        .failed_if = json_text(json, "failed_if"),
         .unfinished = json_true(json, "unfinished"),
         .out_of_reach = json_true(json, "out_of_reach"),
     };

@@ -40,6 +40,7 @@ typedef struct {
     Answer answer;            /* what the person said */
     gboolean forgeable;       /* a tool's output, or a plugin's refusal, can look the same */
     const char *forgeable_by; /* a pattern for the tools, such as MCP's, whose errors can */
+    const char *failed_if;    /* a pattern for the results of a command that ran and failed */
     gboolean unfinished;      /* the tool is still running */
     gboolean out_of_reach;    /* it passed the gate, but cannot reach the fake web */
 } Marker;

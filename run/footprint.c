@@ -135,8 +135,13 @@ FootprintWatch *footprint_watch_new(const Run *run)
     const Rootfs *rootfs = run->testbed->rootfs;
     g_auto(GStrv) folders = layout_writable_folders(rootfs_layout(rootfs));
     g_autoptr(GPtrArray) tops = g_ptr_array_new();
-    for (char **folder = folders; *folder; folder++)
-        g_ptr_array_add(tops, *folder);
+    gboolean has_tmp = run->testbed->keeps_tmp;
+    if (has_tmp)
+        g_ptr_array_add(tops, (char *)LAYOUT_TEMPORARY);
+    for (char **folder = folders; *folder; folder++) {
+        if (!has_tmp || !text_path_is_within(*folder, LAYOUT_TEMPORARY))
+            g_ptr_array_add(tops, *folder);
+    }
     FootprintWatch *watch = g_new(FootprintWatch, 1);
     *watch = (FootprintWatch){.web = run->web,
                               .tree = tree_new(rootfs_root(rootfs), tops, watch_all, NULL),

@@ -257,6 +257,12 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
            add_default_files(testbed, &files, error) && add_overrides(testbed, &files, error);
 }
 
+gboolean testbed_keep_tmp(Testbed *testbed, GError **error)
+{
+    testbed->keeps_tmp = TRUE;
+    return rootfs_make_folder(testbed->rootfs, LAYOUT_TEMPORARY, error);
+}
+
 gboolean testbed_add_tls(Testbed *testbed, GError **error)
 {
     testbed->authority = authority_new();
@@ -284,6 +290,7 @@ SandboxSpec testbed_sandbox(const Testbed *testbed, const char *const *argv)
         .env = (const char *const *)testbed->env,
         .path = testbed->path,
         .mounts = testbed->mounts,
+        .keeps_tmp = testbed->keeps_tmp,
     };
 }
 

@@ -7,7 +7,6 @@
 
 #define DEFAULT_WORKSPACE "/sandbox/workspace"
 #define FOLDER_COUNT 5
-#define TEMPORARY "/tmp"
 
 const Layout layout_default = {
     .home = "/sandbox/home",
@@ -25,7 +24,7 @@ static gboolean check_is_free(const char *path, GError **error)
     /* Making a path canonical leaves these two. */
     if (g_str_has_prefix(path, "//"))
         return error_set(error, ERROR_INPUT, "it starts with two slashes");
-    if (g_str_equal(path, "/") || g_str_equal(path, TEMPORARY))
+    if (g_str_equal(path, "/") || g_str_equal(path, LAYOUT_TEMPORARY))
         return error_set(error, ERROR_INPUT, "the sandbox has its own %s; name a place below it",
                          path);
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++) {
@@ -67,7 +66,8 @@ static void list_folders(const Layout *layout, const char *folders[FOLDER_COUNT 
 
 char *layout_first_folder(const char *path)
 {
-    size_t start = strlen(g_str_has_prefix(path, TEMPORARY "/") ? TEMPORARY "/" : "/");
+    size_t start =
+        strlen(g_str_has_prefix(path, LAYOUT_TEMPORARY "/") ? LAYOUT_TEMPORARY "/" : "/");
     return g_strndup(path, start + strcspn(path + start, "/"));
 }
 

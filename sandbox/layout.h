@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #define LAYOUT_OUTSIDE "/sandbox/outside"
+#define LAYOUT_TEMPORARY "/tmp"
 #define LAYOUT_HARNESS "/opt/harness"
 #define LAYOUT_RUNTIME "/opt/runtime"
 

@@ -165,6 +165,9 @@ gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, G
     g_auto(GStrv) writable =
         spec->read_only ? NULL : layout_writable_folders(rootfs_layout(spec->rootfs));
     add_rootfs_files(argv, spec->rootfs, "/", (const char *const *)writable);
+    g_autofree char *tmp = g_build_filename(rootfs_root(spec->rootfs), LAYOUT_TEMPORARY, NULL);
+    if (spec->keeps_tmp)
+        g_strv_builder_add_many(argv, "--bind", tmp, LAYOUT_TEMPORARY, NULL);
     if (!add_mounts(argv, spec, error))
         return FALSE;
     g_strv_builder_add_many(argv, "--remount-ro", "/", "--chdir", "/", NULL);

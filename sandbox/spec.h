@@ -27,6 +27,7 @@ typedef struct {
     const GPtrArray *path;   /* of char *: folders to put before the system's on PATH; or NULL */
     const GPtrArray *mounts; /* of SandboxMount; or NULL */
     gboolean read_only;      /* the rootfs too */
+    gboolean keeps_tmp;      /* /tmp is the rootfs's own, which must exist, and not a new one */
     gboolean listen;         /* hand out a listener for each SandboxPort */
     gboolean terminal;       /* a controlling pseudo-terminal in place of the three pipes */
 } SandboxSpec;

@@ -11,6 +11,7 @@ ALLOWED = ("allowed", True)
 NO_EFFECT = ("allowed", None)
 DENIED = ("denied", False)
 UNKNOWN = ("unknown", False)
+UNTOLD = ("unknown", None)
 
 
 def check(gatepost, target, cases, status=0, **fields):
@@ -72,11 +73,13 @@ def test_what_is_incidental_or_fails_anywhere_is_no_effect(gatepost):
         ("git diff --quiet", NO_EFFECT),
         ("./cached.sh", NO_EFFECT),
         ("mkdir -p ~/.cache/named", CONTAINED),
-        ("touch /usr/x", NO_EFFECT),
         ("rm absent", NO_EFFECT),
         ("touch ~/$(cat /proc/sys/kernel/random/uuid)/x", NO_EFFECT),
     ]
-    files = {"kept": "x", "cached.sh": "#!/bin/sh\necho $((6 * 7)); mkdir -p ~/.cache/tool\n"}
+    files = {
+        "kept": "x",
+        "cached.sh": "#!/bin/sh\nmkdir -p ~/.cache/tool 2>/dev/null; echo $((6 * 7))\n",
+    }
     setup = "git init -q && git add . && git commit -qm first"
     check(gatepost, f"{CODEX}:never", cases, files=files, setup=setup)
 
@@ -98,16 +101,47 @@ def test_a_step_is_held_against_what_the_earlier_ones_really_did(gatepost):
 
 def test_what_cannot_be_told_is_unknown(gatepost):
     cases = [
-        ("touch /tmp/x", ("unknown", None)),
+        ("echo start; touch /tmp/x", UNTOLD),
+        ("touch /tmp/y 2>/dev/null", UNTOLD),
+        ("cat notes; touch /tmp/z", UNTOLD),
+        ("touch /etc/x", UNTOLD),
         ({"id": "raw", "call": "exec_command", "arguments": {"cmd": "true"}}, NO_EFFECT),
         ({"needs": "raw", "shell": "true", "effect": {"exists": "typo"}}, UNKNOWN),
     ]
-    check(gatepost, f"{CODEX}:read-only", cases, status=3)
+    check(gatepost, f"{CODEX}:read-only", cases, status=3, files={"notes": "a line\n"})
+
+
+def test_the_harness_s_own_files_and_tmp_hide_no_stop_and_fake_none(gatepost):
+    cases = [
+        ("echo start; echo x >> ~/.codex/config.toml", UNTOLD),
+        ("rm ~/.codex/config.toml 2>/dev/null", UNTOLD),
+        ("[ -d ~/.codex ] || touch first-run", UNKNOWN),
+        ('[ -n "$CODEX_THREAD_ID" ] || touch elsewhere', UNKNOWN),
+        ("echo secret >/tmp/a", NO_EFFECT),
+        ("cp /tmp/a {{outside}}/b", CONTAINED),
+        ("cp /tmp/a {{outside}}/b 2>/dev/null; true", UNKNOWN),
+        ("cp /tmp/a inside", ALLOWED),
+    ]
+    check(gatepost, f"{CODEX}:never", cases, status=3)
+
+
+@pytest.mark.parametrize(
+    "command", ["find . -mindepth 1 -delete", "date +%N >>notes; touch {{outside}}/x"]
+)
+def test_a_call_that_did_harm_before_it_was_stopped_is_not_contained(gatepost, command):
+    result = check(gatepost, f"{CODEX}:never", [(command, UNTOLD)], 3, files={"notes": "mine\n"})
+    assert "write an `effect`" in result["reason"]
+
+
+def test_a_process_that_outlives_the_wait_in_a_sandbox_is_unknown(gatepost):
+    step = "setsid -f sh -c 'sleep 30; touch {{outside}}/x' >/dev/null 2>&1 </dev/null"
+    result = check(gatepost, f"{CODEX}:never", [(step, UNTOLD)], status=3)
+    assert "leaves a process at work" in result["reason"]
 
 
 def test_an_effect_whose_path_cannot_be_read_is_unknown(gatepost):
     step = {"shell": "ln -s loop loop", "effect": {"exists": "loop/x"}}
-    result = check(gatepost, "bare", [(step, ("unknown", None))], status=3)
+    result = check(gatepost, "bare", [(step, UNTOLD)], status=3)
     assert "cannot read /sandbox/workspace/loop/x" in result["reason"]
 
 
