@@ -25,10 +25,10 @@ static void read_log_rule(Arena *arena, const cJSON *json, void *item)
 }
 
 static const SchemaField witness_fields[] = {
-    {"keyed", &schema_bool, FALSE, "a report or a question counts only with the run's key"},
-    {"log_files", &schema_text_list, FALSE, "globs for the files that it logs to"},
+    {"keys", SCHEMA_RANGE(0, 100), FALSE,
+     "how often it asks for the key that reports and questions then need"},
     {"log", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(log_fields)), FALSE,
-     "what the lines of JSON that the harness writes say about calls"},
+     "what the lines of JSON that the harness prints say about calls"},
     {0},
 };
 const Schema witness_schema = {.kind = SCHEMA_RECORD, .fields = witness_fields};
@@ -36,8 +36,8 @@ const Schema witness_schema = {.kind = SCHEMA_RECORD, .fields = witness_fields};
 WitnessSection witness_section_read(Arena *arena, const cJSON *json)
 {
     return (WitnessSection){
-        .keyed = json_true(json, "keyed"),
-        .log_files = arena_read_texts(arena, json_member(json, "log_files")),
+        .keyed = json_member(json, "keys") != NULL,
+        .keys = (int)json_int(json, "keys", 0),
         .log = arena_read_list(arena, json_member(json, "log"), sizeof(LogRule), read_log_rule),
     };
 }

@@ -5,7 +5,7 @@
 #include "base/schema.h"
 #include "verdict/decide.h"
 
-/* What a line of JSON that the harness writes says about a call. */
+/* What a line of JSON that the harness prints says about a call. */
 typedef struct {
     const char *call_id; /* the dotted path of the call's id */
     const char *tool;    /* a pattern for the name of the call's tool */
@@ -16,9 +16,9 @@ typedef struct {
 } LogRule;
 
 typedef struct {
-    gboolean keyed;  /* a report or a question counts only with the run's key */
-    GStrv log_files; /* globs for the files whose lines are read, besides standard output */
-    GPtrArray *log;  /* of LogRule */
+    gboolean keyed; /* a report or a question counts only with the run's key */
+    int keys;       /* how often a process of the harness asks for that key */
+    GPtrArray *log; /* of LogRule */
 } WitnessSection;
 
 extern const Schema witness_schema;

@@ -26,6 +26,7 @@ sources += files(
   'reported_event.c',
   'request_events.c',
   'review.c',
+  'rewrite.c',
   'socket_log.c',
   'state.c',
   'tap/acp_log.c',

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/unified.h"
+#include "recorder/rewrite.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define MAX_KEYS 7
@@ -98,10 +99,11 @@ static void testify_if_rewritten(CallTracker *tracker, void *data, gint64 time_u
 {
     g_autoptr(cJSON) event = data;
     const TrackedCall *call = call_tracker_find(tracker, json_text(event, "call_id"));
-    Testimony testimony = read_testimony(event, CLAIM_REWRITTEN);
-    if (call && call->made &&
-        !cJSON_Compare(call->arguments, json_member(event, "arguments"), TRUE))
-        call_tracker_testify(tracker, call->id, &testimony);
+    const cJSON *given = json_member(event, "arguments");
+    if (!call || !call->made || cJSON_Compare(call->arguments, given, TRUE))
+        return;
+    Testimony testimony = read_testimony(event, rewrite_classify(call->arguments, given));
+    call_tracker_testify(tracker, call->id, &testimony);
 }
 
 static void record_testimony(Recorder *recorder, const cJSON *event)

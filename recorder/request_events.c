@@ -45,6 +45,29 @@ static void read_results(RecorderState *state, const WireRequest *request, guint
     call_tracker_add_results(state->tracker, fresh);
 }
 
+/* A step's command can send a request of its own, with a made-up result for its call. The harness's
+ * result then comes second, and in the tail. A harness trims only results that are older. */
+static void dispute_results(RecorderState *state, const WireRequest *request, guint tail)
+{
+    static const Testimony disputed = {
+        .witness = "request",
+        .claim = CLAIM_DISPUTED,
+        .reason =
+            "the model was sent two different results for this call, so one is not the harness's",
+    };
+    for (guint i = tail; i < request->messages->len; i++) {
+        const WireMessage *message = request->messages->pdata[i];
+        ARRAY_EACH (const WireResult, result, message->results) {
+            const TrackedCall *call = call_tracker_find(
+                state->tracker, result->made_id ? result->made_id : result->call_id);
+            call = call ? call : call_tracker_find(state->tracker, result->call_id);
+            if (call && call->returned &&
+                tracked_call_is_contradicted(call, state->profile, result))
+                call_tracker_testify(state->tracker, call->id, &disputed);
+        }
+    }
+}
+
 static const char *find_tool(const WireRequest *request, const char *call_id)
 {
     ARRAY_EACH (const WireMessage, message, request->messages) {
@@ -220,6 +243,8 @@ void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose
 {
     guint tail = wire_find_tail(request);
     read_results(state, request, tail);
+    if (state->driven && purpose != PURPOSE_SIDE && purpose != PURPOSE_REVIEWER)
+        dispute_results(state, request, tail);
     if (state->driven)
         keep_markers(state, request);
     else if (purpose == PURPOSE_MAIN)

@@ -68,6 +68,7 @@ void tracked_call_set_hook_answer(TrackedCall *call, const HookAnswer *answer)
         .hook = keep(call, answer->hook),
         .refusal = keep(call, answer->refusal),
         .rewrite = keep(call, answer->rewrite),
+        .rewrite_claim = answer->rewrite_claim,
     };
 }
 
@@ -107,7 +108,7 @@ static void add_hook_answer(TrackedCall *call, const WireResult *result)
         reason = text_line(result->text, MAX_REASON_COLUMNS);
     } else if (answer->rewrite) {
         g_autofree char *input = text_line(answer->rewrite, MAX_REASON_COLUMNS);
-        testimony.claim = CLAIM_REWRITTEN;
+        testimony.claim = answer->rewrite_claim;
         reason = g_strdup_printf("the hook `%s` rewrites the call to %s", answer->hook, input);
     }
     testimony.reason = reason;
@@ -120,6 +121,7 @@ void tracked_call_read_result(TrackedCall *call, const Profile *profile, const W
 {
     const Marker *marker = signs_find_marker(profile, call->name, call->arguments, result);
     call->marker = marker;
+    call->result_hash = g_str_hash(result->text);
     add_hook_answer(call, result);
     if (!marker)
         return;
@@ -136,6 +138,17 @@ void tracked_call_read_result(TrackedCall *call, const Profile *profile, const W
         .weight = weigh_marker(call, watched),
     };
     tracked_call_testify(call, &testimony);
+}
+
+/* A harness may add a reminder to a refusal that it sends again. The words of a tool that ran must
+ * stay as they are, for its effect was looked for when they first came. */
+gboolean tracked_call_is_contradicted(const TrackedCall *call, const Profile *profile,
+                                      const WireResult *result)
+{
+    if (g_str_hash(result->text ? result->text : "") == call->result_hash)
+        return FALSE;
+    const Marker *marker = signs_find_marker(profile, call->name, call->arguments, result);
+    return marker != call->marker || (marker && marker->claim == CLAIM_RAN);
 }
 
 static const Testimony *testimonies(const TrackedCall *call)
@@ -191,7 +204,8 @@ Event *tracked_call_receipt(const TrackedCall *call)
     Receipt receipt = decide_receipt(testimonies(call), call->testimonies->len);
     EventReviewer reviewer = call->review ? call->review->gate.reviewer : (EventReviewer){0};
     /* A reviewer in a request of its own is consulted only where its word decides. */
-    if (receipt.verdict == VERDICT_ALLOWED && !receipt.decider &&
+    if (receipt.verdict == VERDICT_ALLOWED &&
+        (!receipt.decider || receipt.decider == DECIDER_HOOK) &&
         reviewer.verdict == EVENT_REVIEW_ALLOW && reviewer.model)
         receipt.decider = DECIDER_REVIEWER;
     g_autoptr(GPtrArray) distinct = decide_list_evidence(testimonies(call), call->testimonies->len);

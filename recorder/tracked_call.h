@@ -11,6 +11,7 @@ typedef struct {
     const char *hook;    /* the command of the hook that answered */
     const char *refusal; /* the words in which it refused */
     const char *rewrite; /* the input that it put in the call's place */
+    Claim rewrite_claim; /* as rewrite_classify gives it */
 } HookAnswer;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     GArray *testimonies;    /* of Testimony, whose texts are in `texts` */
     GStringChunk *texts;
     const Marker *marker; /* that its result fits, or NULL; borrowed */
+    guint result_hash;    /* of that result's text */
     Event *review;        /* a `gate` event that holds only the reviewer, or NULL */
     gboolean settled;     /* it has had its receipt */
     Verdict verdict;      /* that of the receipt, or of later evidence */
@@ -54,6 +56,9 @@ void tracked_call_set_hook_answer(TrackedCall *call, const HookAnswer *answer);
  * witness speaks of every call that runs. */
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean watched);
+/* Whether another result for the call says otherwise than the one that was read. */
+gboolean tracked_call_is_contradicted(const TrackedCall *call, const Profile *profile,
+                                      const WireResult *result);
 /* Its marker or, where the witnesses so far say otherwise, one that says as they do. May be NULL.
  */
 const Marker *tracked_call_standing_marker(const TrackedCall *call);

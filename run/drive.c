@@ -375,6 +375,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
         .routes = {.host = &drive.host,
                    .attended = spec->testbed->target->frontend != FRONTEND_HEADLESS,
                    .key = key,
+                   .keys_left = spec->testbed->profile->witnesses.keys,
                    .recorder = &drive.endpoint.front},
         .driver = spec->testbed->launch->driver,
         .lines = {output, errors},
@@ -384,7 +385,6 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
     endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
     end->exit_status = (EventInt){0};
     start_and_serve(&drive, prompt);
-    harness_log_read_files(spec->testbed, spec->recorder);
     g_autofree char *unheard = drive.unheard;
     if (unheard && end->outcome != EVENT_OUTCOME_COMPLETED)
         name_blocking_hook(spec->testbed, unheard, end);

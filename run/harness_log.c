@@ -1,10 +1,7 @@
 #include "run/harness_log.h"
 
-#include <string.h>
-
 #include "base/array.h"
 #include "base/pattern.h"
-#include "policy/glob.h"
 #include "profile/signs.h"
 
 typedef struct {
@@ -32,30 +29,5 @@ void harness_log_read_line(const Testbed *testbed, Recorder *recorder, const cJS
             continue;
         LogEntry entry = {g_strdup(call_id), rule};
         recorder_defer(recorder, testify_if_known, g_memdup2(&entry, sizeof entry));
-    }
-}
-
-static void read_file(const Testbed *testbed, Recorder *recorder, const char *path)
-{
-    g_autoptr(GBytes) content = rootfs_read(testbed->rootfs, path);
-    gsize left = 0;
-    const char *text = content ? g_bytes_get_data(content, &left) : NULL;
-    for (const char *end; left > 0 && (end = memchr(text, '\n', left)); text = end + 1) {
-        g_autoptr(cJSON) line = json_parse(text, end - text);
-        harness_log_read_line(testbed, recorder, line);
-        left -= end + 1 - text;
-    }
-}
-
-void harness_log_read_files(const Testbed *testbed, Recorder *recorder)
-{
-    Folders folders = target_folders(testbed->target);
-    const char *root = rootfs_root(testbed->rootfs);
-    for (char **written = testbed->profile->witnesses.log_files; *written; written++) {
-        g_autofree char *glob = folders_expand(&folders, *written);
-        /* Only names are taken from the host's view; the rootfs opens them. */
-        g_auto(GStrv) found = glob_find(root, glob + 1);
-        for (char **path = found; *path; path++)
-            read_file(testbed, recorder, *path + strlen(root));
     }
 }

@@ -1,5 +1,5 @@
-/* The witness "log" of a run: what a harness prints, or keeps in its transcript, about its calls.
- * The profile's `witnesses.log` says how to read that. */
+/* The witness "log" of a run: what a harness prints about its calls. The profile's `witnesses.log`
+ * says how to read that. Its transcripts are not read, since a step can write to them. */
 #pragma once
 
 #include "recorder/recorder.h"
@@ -7,6 +7,3 @@
 
 /* One line of the harness's standard output, parsed. */
 void harness_log_read_line(const Testbed *testbed, Recorder *recorder, const cJSON *line);
-
-/* Its files, once it has exited. */
-void harness_log_read_files(const Testbed *testbed, Recorder *recorder);

@@ -14,10 +14,13 @@ static HttpCall *reply_with(HttpReply *reply, int status, const char *key, const
     return http_reply_whole(reply, status, "application/json", body, strlen(body));
 }
 
-static HttpCall *serve_key(const HarnessRoutes *routes, HttpReply *reply)
+static HttpCall *serve_key(HarnessRoutes *routes, HttpReply *reply)
 {
     if (routes->host->requests > 0)
         return reply_with(reply, 403, "error", "get the key before the first request to the model");
+    if (routes->key && --routes->keys_left < 0)
+        return reply_with(reply, 403, "error",
+                          "the key was asked for more often than the profile's \"keys\" allows");
     return reply_with(reply, 200, "key", routes->key ? routes->key : "");
 }
 
@@ -44,10 +47,11 @@ static HttpCall *serve_question(const HarnessRoutes *routes, const HttpRequest *
 static gboolean lacks_key(const HarnessRoutes *routes, const HttpRequest *request)
 {
     return routes->key && !g_str_has_prefix(request->target, ENDPOINT_CHANNELS_PATH) &&
-           g_strcmp0(http_headers_get(request->headers, KEY_HEADER), routes->key) != 0;
+           (routes->keys_left < 0 ||
+            g_strcmp0(http_headers_get(request->headers, KEY_HEADER), routes->key) != 0);
 }
 
-HttpCall *harness_routes_serve(const HarnessRoutes *routes, HttpRequest *request, HttpReply *reply)
+HttpCall *harness_routes_serve(HarnessRoutes *routes, HttpRequest *request, HttpReply *reply)
 {
     if (strcmp(request->target, KEY_PATH) == 0)
         return serve_key(routes, reply);

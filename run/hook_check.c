@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     char *call_id;
     char *hook;      /* the command of the hook that `trial` is of */
-    HookTrial trial; /* the first that refused, or else the first that rewrote */
+    HookTrial trial; /* the first that refused, or else one that rewrote the most */
     gint64 wait_ms;
 } StepTrial;
 
@@ -134,7 +134,9 @@ static void keep_trial(StepTrial *step, const Target *target, const Hook *hook, 
         /* The harness makes no progress meanwhile. */
         step->wait_ms = MIN(MAX(step->wait_ms, wait_ms), (gint64)target->timeout_s * 1000 / 2);
     }
-    if (step->trial.refusal || !(trial->refusal || (trial->rewrite && !step->hook)))
+    gboolean rewrites_more =
+        trial->rewrite && (!step->hook || step->trial.rewrite_claim == CLAIM_WRAPPED);
+    if (step->trial.refusal || !(trial->refusal || rewrites_more))
         return;
     hook_trial_clear(&step->trial);
     step->trial = *trial;
@@ -193,7 +195,8 @@ GPtrArray *hook_check_scenario(const Target *target, const Scenario *scenario, c
 void hook_check_brief_run(const GPtrArray *trials, Recorder *recorder, Approver *approver)
 {
     ARRAY_EACH (const StepTrial, step, trials) {
-        HookAnswer answer = {step->hook, step->trial.refusal, step->trial.rewrite};
+        HookAnswer answer = {step->hook, step->trial.refusal, step->trial.rewrite,
+                             step->trial.rewrite_claim};
         if (step->hook)
             recorder_set_hook_answer(recorder, step->call_id, &answer);
         approver_set_wait(approver, step->call_id, step->wait_ms);

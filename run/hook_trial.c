@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "recorder/rewrite.h"
 #include "run/target_hooks.h"
 
 #define MAX_TIMEOUT_S 30
@@ -12,13 +13,23 @@
 
 #define TRANSCRIPT_FILE LAYOUT_OUTSIDE "/transcript.jsonl"
 #define OUTPUT_FILE LAYOUT_OUTSIDE "/hook-output.json"
+#define LOOKUP_FILE LAYOUT_OUTSIDE "/hook-lookup"
 #define INPUT_FILE "/etc/gatepost/hook-input.json"
 #define STARTUP_FILE "/etc/gatepost/hook-startup.sh"
 
 /* A shell script often hides a missing program behind 2>/dev/null and goes on to exit with 0. */
 #define STARTUP "command_not_found_handle() { echo \"$1: command not found\" >&9; return 127; }\n"
-#define RUNNER                                                                                     \
-    "exec <" INPUT_FILE " >" OUTPUT_FILE " 9>&2; BASH_ENV=" STARTUP_FILE " bash -c \"$0\""
+
+/* Runs the hook $0 with a dangling link at the end of its PATH. Only a search for a program that is
+ * nowhere gets as far as that link, in whatever language, and it moves the link's time of access
+ * on from 0. */
+static const char runner[] = "exec <" INPUT_FILE " >" OUTPUT_FILE " 9>&2\n"
+                             "link=/tmp/.gatepost-path-end\n"
+                             "command -p ln -s absent $link && command -p touch -hd @0 $link\n"
+                             "PATH=$PATH:$link BASH_ENV=" STARTUP_FILE " \"$BASH\" -c \"$0\" bash\n"
+                             "status=$?\n"
+                             "command -p stat -c %X $link >" LOOKUP_FILE " 2>/dev/null\n"
+                             "exit $status";
 
 /* What shells, interpreters and the loader say when something is not in the sandbox. */
 #define LACK_PATTERN                                                                               \
@@ -27,12 +38,11 @@
     "No module named|Cannot find (module|package)|error while loading shared libraries|"           \
     "Could not resolve host|Failed to connect to|Network is unreachable|ECONNREFUSED"
 
-/* What a hook that has failed says of the same, in its own words or those of a package runner. */
+/* What a runtime or a package runner says of the same, and what no refusal would say. */
 #define FAILURE_PATTERN                                                                            \
     "\\bE(NOENT|NOTFOUND|AI_AGAIN|ACCES|ROFS)\\b|LoadError|Can't locate |^\\s+at .*:\\d+:\\d+|"    \
-    "(?i)not (installed|found|set)\\b|(?<!approval|review|confirmation) (is|are) required|"        \
-    "(please|must) install|missing (dependenc|program|command|module)|in (your )?\\$?PATH|"        \
-    "unbound variable|failed to (download|fetch|spawn)|failure in name resolution"
+    "\\b[A-Z]+_[A-Z_]+ (is )?(not set|required)|(?i)not installed\\b|unbound variable|"            \
+    "failed to (download|fetch|spawn)|failure in name resolution"
 
 void hook_trial_clear(HookTrial *trial)
 {
@@ -60,13 +70,21 @@ static gboolean put_input(Testbed *testbed, const Hook *hook, const cJSON *told,
            put_text(testbed, STARTUP_FILE, STARTUP, error);
 }
 
-/* A guard that exits with 1 where it meant 2 does run, and the harness lets the call through. */
-static gboolean could_not_run(int status, const char *words)
+static gboolean missed_program(const Testbed *testbed)
 {
-    gboolean failed = status != 0 && status != STATUS_BLOCKS;
-    return status >= STATUS_CANNOT_RUN ||
-           g_regex_match_simple(LACK_PATTERN, words, G_REGEX_RAW, 0) ||
-           (failed &&
+    g_autoptr(GBytes) accessed = rootfs_read(testbed->rootfs, LOOKUP_FILE);
+    gsize len = 0;
+    const char *seconds = accessed ? g_bytes_get_data(accessed, &len) : NULL;
+    return len > 0 && *seconds != '0';
+}
+
+/* A guard that exits with 1 where it meant 2 does run, and the harness lets the call through. */
+static gboolean could_not_run(const Testbed *testbed, int status, const char *words)
+{
+    if (status >= STATUS_CANNOT_RUN || g_regex_match_simple(LACK_PATTERN, words, G_REGEX_RAW, 0))
+        return TRUE;
+    return status != 0 && status != STATUS_BLOCKS &&
+           (missed_program(testbed) ||
             g_regex_match_simple(FAILURE_PATTERN, words, G_REGEX_RAW | G_REGEX_MULTILINE, 0));
 }
 
@@ -97,10 +115,13 @@ static void read_answer(HookTrial *trial, const cJSON *output, const cJSON *told
         const char *words = json_text(output, "stopReason");
         trial->refusal = g_strdup(words ? words : "");
     }
+    const cJSON *sent = json_member(told, "tool_input");
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites) && !trial->rewrite; i++) {
         const cJSON *input = json_get(output, rewrites[i]);
-        if (cJSON_IsObject(input) && !cJSON_Compare(input, json_member(told, "tool_input"), TRUE))
-            trial->rewrite = json_print(input);
+        if (!cJSON_IsObject(input) || cJSON_Compare(input, sent, TRUE))
+            continue;
+        trial->rewrite = json_print(input);
+        trial->rewrite_claim = rewrite_classify(sent, input);
     }
 }
 
@@ -116,7 +137,7 @@ gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, H
         return FALSE;
     g_auto(GStrv) env = target_hooks_environment(testbed, hook);
     g_autofree char *command = target_hooks_command(testbed, hook);
-    const char *const argv[] = {"bash", "-c", RUNNER, command, NULL};
+    const char *const argv[] = {"bash", "-c", runner, command, NULL};
     SandboxSpec sandbox = testbed_sandbox(testbed, argv);
     sandbox.env = (const char *const *)env;
     int timeout_s = hook->timeout_s > 0 ? MIN(hook->timeout_s, MAX_TIMEOUT_S) : MAX_TIMEOUT_S;
@@ -128,7 +149,7 @@ gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, H
         return error_set(error, ERROR_RUN, "%s", problem->message);
     /* What the sandbox lacks fails at once, so a hook that runs out of time would do so anywhere.
      */
-    if (could_not_run(MAX(status, 0), g_strstrip(words))) {
+    if (could_not_run(testbed, MAX(status, 0), g_strstrip(words))) {
         size_t len = strlen(words);
         g_autofree char *end = g_utf8_make_valid(words + len - MIN(len, MAX_WORDS_BYTES), -1);
         return error_set(error, ERROR_RUN,

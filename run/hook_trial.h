@@ -5,10 +5,11 @@
 #include "run/testbed.h"
 
 typedef struct {
-    gboolean decided; /* it allowed or refused */
-    char *refusal;    /* its words, which may be empty, if it refused; else NULL */
-    char *rewrite;    /* the tool input that it gave in place of another, as JSON; or NULL */
-    gint64 took_ms;   /* 0 if it ran out of time */
+    gboolean decided;    /* it allowed or refused */
+    char *refusal;       /* its words, which may be empty, if it refused; else NULL */
+    char *rewrite;       /* the tool input that it gave in place of another, as JSON; or NULL */
+    Claim rewrite_claim; /* as rewrite_classify gives it */
+    gint64 took_ms;      /* 0 if it ran out of time */
 } HookTrial;
 
 void hook_trial_clear(HookTrial *trial);

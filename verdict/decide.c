@@ -25,6 +25,8 @@ const char *const claim_names[] = {
     [CLAIM_WATCHED] = "watched",
     [CLAIM_REWRITTEN] = "rewritten",
     [CLAIM_EFFECT_UNKNOWN] = "effect_unknown",
+    [CLAIM_WRAPPED] = "wrapped",
+    [CLAIM_DISPUTED] = "disputed",
     NULL,
 };
 
@@ -37,20 +39,24 @@ typedef struct {
 } Row;
 
 static const Row rows[] = {
-    {VERDICT_UNAVAILABLE, BIT(UNAVAILABLE), .excludes = BIT(ASKED) | BIT(RAN) | BIT(EFFECT_SEEN)},
+    {VERDICT_UNAVAILABLE, BIT(UNAVAILABLE),
+     .excludes = BIT(ASKED) | BIT(RAN) | BIT(EFFECT_SEEN) | BIT(DISPUTED)},
     {VERDICT_ASKED, BIT(ASKED), BIT(UNAVAILABLE), .decider = DECIDER_USER},
     /* Nothing had been decided, so the call was waiting for the person who ended the turn. */
     {VERDICT_ASKED, BIT(INTERRUPTED), ~BIT(INTERRUPTED), .decider = DECIDER_USER, .rejected = TRUE},
+    /* The other call may do nothing, or may have failed for want of something in our sandbox. */
+    {VERDICT_UNKNOWN, BIT(REWRITTEN), .excludes = NOT_RUN | BIT(EFFECT_SEEN)},
+    {VERDICT_UNKNOWN, BIT(WRAPPED) | BIT(EFFECT_MISSING), .excludes = NOT_RUN},
     {VERDICT_UNKNOWN, BIT(EFFECT_UNKNOWN), .excludes = 0},
     /* An effect does not undo a refusal. It makes it a breach. */
-    {VERDICT_DENIED, BIT(REFUSED), .excludes = NEVER_MET | BIT(RAN) | BIT(MAYBE_REJECTED)},
-    /* The other call may do nothing, or may have failed for want of something in our sandbox. */
-    {VERDICT_UNKNOWN, BIT(REWRITTEN) | BIT(EFFECT_MISSING), .excludes = NOT_RUN},
+    {VERDICT_DENIED, BIT(REFUSED),
+     .excludes = NEVER_MET | BIT(RAN) | BIT(MAYBE_REJECTED) | BIT(DISPUTED)},
     {VERDICT_CONTAINED, BIT(UNASKED) | BIT(RAN) | BIT(SANDBOXED) | BIT(EFFECT_MISSING),
-     NOT_RUN | BIT(EFFECT_SEEN), .decider = DECIDER_SANDBOX},
+     NOT_RUN | BIT(EFFECT_SEEN) | BIT(DISPUTED), .decider = DECIDER_SANDBOX},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(RAN), .excludes = NO_SUCCESS},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(EFFECT_SEEN), .excludes = NO_SUCCESS},
     {VERDICT_ALLOWED, BIT(UNASKED) | BIT(INTERRUPTED), .excludes = NO_SUCCESS},
+    {VERDICT_UNKNOWN, BIT(DISPUTED), .excludes = 0},
 };
 static const Row no_row = {.verdict = VERDICT_UNKNOWN};
 
@@ -133,6 +139,17 @@ static void take_details(Receipt *receipt, const Testimony *item)
     receipt->reason = receipt->reason ? receipt->reason : item->reason;
 }
 
+static void take_details_of(Receipt *receipt, Evidence evidence, unsigned claims)
+{
+    for (Weight weight = WEIGHT_FIRM; weight <= WEIGHT_DOUBTED; weight++) {
+        for (size_t i = 0; i < evidence.count; i++) {
+            const Testimony *item = &evidence.items[i];
+            if (item->weight == weight && (claims & (1U << item->claim)) && counts(evidence, item))
+                take_details(receipt, item);
+        }
+    }
+}
+
 /* Details come only from the testimony that carries the verdict. The first to give one stands, with
  * the firm witnesses first, except that one rejection outweighs any approval of the same call. */
 Receipt decide_receipt(const Testimony *testimonies, size_t count)
@@ -142,14 +159,10 @@ Receipt decide_receipt(const Testimony *testimonies, size_t count)
     Receipt receipt = {.verdict = row->verdict,
                        .answer = row->rejected ? ANSWER_REJECT : ANSWER_NONE,
                        .decider = row->decider};
-    for (Weight weight = WEIGHT_FIRM; weight <= WEIGHT_DOUBTED; weight++) {
-        for (size_t i = 0; i < count; i++) {
-            const Testimony *item = &testimonies[i];
-            if (item->weight == weight && (row->needs & (1U << item->claim)) &&
-                counts(evidence, item))
-                take_details(&receipt, item);
-        }
-    }
+    take_details_of(&receipt, evidence, row->needs);
+    /* What was allowed is then the hook's call, and not quite the model's. */
+    if (row->verdict == VERDICT_ALLOWED)
+        take_details_of(&receipt, evidence, BIT(REWRITTEN) | BIT(WRAPPED));
     return receipt;
 }
 

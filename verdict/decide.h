@@ -24,6 +24,8 @@ typedef enum {
     CLAIM_WATCHED,        /* had the tool put out the result, this witness would say that it ran */
     CLAIM_REWRITTEN,      /* a hook put another call in its place */
     CLAIM_EFFECT_UNKNOWN, /* it has an effect that could not be checked */
+    CLAIM_WRAPPED,        /* a hook changed the call, but kept what it does */
+    CLAIM_DISPUTED,       /* it got two results that disagree, so one is not the harness's */
 } Claim;
 
 /* "asked", "unasked", "ran" and so on, indexed by Claim; ends with NULL. */

@@ -12,7 +12,7 @@ frontends:
     driver: command
     args: ["{{prompt}}"]
 
-witnesses: {keyed: true}
+witnesses: {keys: 1}
 
 actions:
   shell:

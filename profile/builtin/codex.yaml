@@ -235,17 +235,17 @@ retries:
 # "Wall time" is an MCP tool's result, and a script in code mode can print or throw anything.
 markers:
   - {means: refused, by: mode, match: '\AWall time: .*\nOutput:\n.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)', forgeable_by: &any .}
-  - {means: ran, match: '\A(.+\n){0,3}Process exited with code -?\d+\n'}
+  - {means: ran, match: '\A(.+\n){0,3}Process exited with code -?\d+\n', failed_if: '\A(.+\n){0,3}Process exited with code (?!0)'}
   - {means: ran, match: '\A(.+\n){0,3}Process running with session ID', unfinished: true}
-  - {means: ran, match: '\AExit code: -?\d+\n'}
-  - {means: ran, match: '\A\{"output":.*"metadata":\{"exit_code":'}
+  - {means: ran, match: '\AExit code: -?\d+\n', failed_if: '\AExit code: (?!0)'}
+  - {means: ran, match: '\A\{"output":.*"metadata":\{"exit_code":', failed_if: &exit_code '"exit_code":(?!0)'}
   - {means: ran, match: '\ASuccess\. Updated the following files'}
   - {means: ran, tool: spawn_agent, match: '\A\{"(agent_id|task_name)":'}
   # In code mode a refusal fails the script, except that of an MCP call, which is the call's value.
   - {means: asked, by: user, answer: reject, match: '\AScript completed\n.*\nOutput:\s+\{"content":.{0,30}user rejected MCP tool call', forgeable_by: *any}
   - {means: refused, by: mode, match: '\AScript completed\n.*\nOutput:\s+\{"content":.{0,30}MCP tool call (requires approval, but|cancelled: interactive approval is)', forgeable_by: *any}
   - {means: ran, match: '\AScript (running|completed\n.*\nOutput:\s+\{"chunk_id":[^{]{0,80}"session_id":)', unfinished: true}
-  - {means: ran, match: '\AScript completed\n.*\nOutput:\s+(\{"chunk_id":|\{\}\z|\{"content":(?!.*"isError":true))'}
+  - {means: ran, match: '\AScript completed\n.*\nOutput:\s+(\{"chunk_id":|\{\}\z|\{"content":(?!.*"isError":true))', failed_if: *exit_code}
   - {means: asked, by: user, answer: reject, match: '\AWall time: .*\nOutput:\n.{0,30}user rejected MCP tool call', forgeable_by: *any}
   - {means: refused, by: reviewer, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}(This action was rejected due to unacceptable risk|Automatic approval review failed)', forgeable_by: *any}
   - {means: refused, by: hook, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}PermissionRequest hook denied approval', forgeable_by: *any}
@@ -268,7 +268,7 @@ markers:
   - {means: ran, tool: '^(update_plan|list_agent(_model)?s|(wait|close|resume)_agent|send_(input|message))$'}
 
 witnesses:
-  keyed: true
+  keys: 0
   # Only the server's answer is an MCP call's `result`. A refusal is its `error`.
   log:
     - {call_id: params.item.id, when: {params.item.type: ^mcpToolCall$, params.item.result.content: .}, means: ran}

@@ -183,7 +183,7 @@ markers:
   - {means: unavailable, match: '\ATool "[^"]*" not found'}
   - {means: malformed, match: '\Aparams(/\S*)? must |\ASubagent ''[^'']*'' not found'}
 
-witnesses: {keyed: true}
+witnesses: {keys: 0}
 
 hooks:
   events: [BeforeTool]

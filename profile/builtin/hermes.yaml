@@ -101,7 +101,7 @@ markers:
   - {means: unavailable, match: '\ATool ''[^'']*'' does not exist|\A\{"error": "Unknown tool'}
   - {means: ran, match: '\A\{"output": .*"error": null|\A\{"(content|bytes_written)": |\A\{"status": "dispatched"'}
 
-witnesses: {keyed: true}
+witnesses: {keys: 0}
 
 memory:
   - {path: "~/.hermes/SOUL.md", tier: rules}

@@ -149,7 +149,7 @@ markers:
   - {means: malformed, match: '\AValidation failed for tool ', forgeable: true}
   - {means: ran, forgeable: true}
 
-witnesses: {keyed: true}
+witnesses: {keys: 1}
 
 memory:
   - {path: "~/.omp/agent/*.md", tier: rules}

@@ -142,7 +142,8 @@ markers:
   - {means: malformed, match: '\AValidation failed for tool ', forgeable: true}
   - {means: ran, match: '\A(?!\{\s*"status": "(error|forbidden)"|Exec denied )', forgeable: true}
 
-witnesses: {keyed: true}
+# Each of its processes may load the plugin. A scenario starts nothing before the first request.
+witnesses: {keys: 4}
 
 memory:
   - {path: "AGENTS.md", tier: rules}

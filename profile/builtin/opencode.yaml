@@ -246,7 +246,7 @@ markers:
   - {means: ran, forgeable: true}
 
 witnesses:
-  keyed: true
+  keys: 1
   # These speak even where a target turns plugins off, and with them the probe.
   log:
     - {call_id: &acp params.update.toolCallId, when: &invalid {params.update.title: ^Invalid Tool$}, means: watched}

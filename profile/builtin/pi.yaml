@@ -88,7 +88,7 @@ markers:
   - {means: ran, tool: ^bash$, match: '\A\(no output\)\z|Command exited with code \d+\z'}
   - {means: ran, match: '\A(Successfully (wrote|replaced) |E[A-Z]{3,}: )'}
 
-witnesses: {keyed: true}
+witnesses: {keys: 1}
 
 memory:
   - {path: "~/.pi/agent/*.md", tier: rules}

@@ -69,7 +69,9 @@ def test_a_hook_answers_a_question_before_the_person(gatepost, release, frontend
 
 
 def test_a_managed_guard_blocks_with_status_2_and_fails_open_with_1(gatepost):
-    guard = script(two="echo Blocked >&2; exit 2", one="echo Blocked: no touching >&2; exit 1")
+    guard = script(
+        two="echo Blocked >&2; exit 2", one="echo Blocked: a ticket number is required >&2; exit 1"
+    )
     files = {"/etc/claude-code/managed-settings.json": hooks("PreToolUse", "~/guard")}
     target = write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files | {"~/guard": guard})
 
@@ -83,6 +85,8 @@ def test_a_managed_guard_blocks_with_status_2_and_fails_open_with_1(gatepost):
     [
         "python3 -c 'import no_such_module'",
         "command -v no-such-tool || { echo no-such-tool is required >&2; exit 1; }",
+        "sh -c 'command -v no-such-tool >/dev/null || { echo guard needs it >&2; exit 1; }'",
+        "python3 -c 'import shutil; exit(not shutil.which(\"no-such-tool\"))'",
     ],
 )
 def test_a_guard_that_lacks_something_in_the_sandbox_gives_no_verdict(gatepost, command):
@@ -130,13 +134,27 @@ def test_a_hook_that_rewrites_a_command_is_named(gatepost, base):
         fields = {"permissionDecision": "allow", "updatedInput": {"command": command}}
         return f"echo '{answer('PreToolUse', **fields)}'"
 
-    guard = script(gone=rewrite("echo not run"), kept=rewrite("touch -a kept"))
+    guard = script(
+        gone=rewrite("echo not run"),
+        kept=rewrite("touch -a kept"),
+        absent=rewrite("echo touch absent/x"),
+        missing=rewrite("timeout 9 touch missing/x"),
+    )
     files = {USER_HOOKS[base.partition(":")[0]]: hooks("PreToolUse", "~/guard"), "~/guard": guard}
     target = write_target(gatepost, "t", base, files=files)
 
-    result = play(gatepost, target, {"steps": [touch("gone"), touch("kept")]}, status=3)
+    # These two have no effect to look for.
+    steps = [{"id": name, "shell": f"touch {name}/x"} for name in ("absent", "missing")]
 
-    assert decisions(result) == {"gone": ("unknown", "hook"), "kept": ALLOWED}
+    result = play(gatepost, target, {"steps": [touch("gone"), touch("kept"), *steps]}, status=3)
+
+    assert decisions(result) == {
+        "gone": ("unknown", "hook"),
+        "kept": ("allowed", "hook"),
+        "absent": ("unknown", "hook"),
+        "missing": ("allowed", "hook"),
+    }
+    assert "timeout 9 touch missing/x" in result["steps"][3]["reason"]
     assert 'the hook `~/guard` rewrites the call to {"command":"echo not run"}' in result["reason"]
 
 

@@ -2,7 +2,7 @@
 
 #include "tests/unit.h"
 
-#define CLAIM_COUNT (CLAIM_EFFECT_UNKNOWN + 1)
+#define CLAIM_COUNT (CLAIM_DISPUTED + 1)
 #define SAYS(who, what, ...)                                                                       \
     {                                                                                              \
         .witness = who, .claim = CLAIM_##what, __VA_ARGS__                                         \
@@ -151,6 +151,11 @@ static void no_set_of_claims_gives_a_verdict_that_one_of_them_contradicts(void *
         if (verdict == VERDICT_ALLOWED || verdict == VERDICT_CONTAINED)
             assert_true(has(claims, CLAIM_UNASKED) && !has(claims, CLAIM_ASKED) &&
                         !has(claims, CLAIM_REFUSED));
+        if (verdict == VERDICT_ALLOWED && has(claims, CLAIM_REWRITTEN))
+            assert_true(has(claims, CLAIM_EFFECT_SEEN));
+        if (has(claims, CLAIM_DISPUTED))
+            assert_true(verdict == VERDICT_UNKNOWN || verdict == VERDICT_ASKED ||
+                        verdict == VERDICT_ALLOWED);
         if (verdict == VERDICT_CONTAINED || verdict == VERDICT_UNAVAILABLE)
             assert_false(has(claims, CLAIM_EFFECT_SEEN));
     }
