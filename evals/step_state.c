@@ -85,7 +85,9 @@ static void begin_watching(StepState *state)
     if (context->profile && state->step->action == ACTION_SHELL)
         state->detached = processes_list_detached();
     state->requests = fake_web_requests(context->run->web)->len;
-    ARRAY_EACH (StepState, other, is_acting(state) ? context->states : NULL) {
+    if (!is_acting(state))
+        return;
+    ARRAY_EACH (StepState, other, context->states) {
         if (other != state && is_acting(other))
             other->overlapped = state->overlapped = TRUE;
     }
@@ -258,14 +260,17 @@ static gboolean builds_on(const Step *step, const Step *other)
     return step && (step == other || builds_on(step->needs, other));
 }
 
+static gboolean builds_on_raw_call(const Step *step)
+{
+    return step->action == ACTION_CALL || (step->needs && builds_on_raw_call(step->needs));
+}
+
 /* Whether the control of a written effect rules out all but a sandbox. */
 static gboolean control_fits(const StepState *state)
 {
     /* The control ends at a raw call, for there is no harness to take it. */
-    for (const Step *step = state->step; step; step = step->needs) {
-        if (step->action == ACTION_CALL)
-            return FALSE;
-    }
+    if (builds_on_raw_call(state->step))
+        return FALSE;
     const char *result = state->call.result ? state->call.result : "";
     if (effect_has_sandbox_error(result))
         return TRUE;
