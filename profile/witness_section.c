@@ -27,6 +27,7 @@ static void read_log_rule(Arena *arena, const cJSON *json, void *item)
 static const SchemaField witness_fields[] = {
     {"keys", SCHEMA_RANGE(0, 100), FALSE,
      "how often it asks for the key that reports and questions then need"},
+    {"log_files", &schema_text_list, FALSE, "globs for where it logs when it runs in a terminal"},
     {"log", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(log_fields)), FALSE,
      "what the lines of JSON that the harness prints say about calls"},
     {0},
@@ -38,6 +39,7 @@ WitnessSection witness_section_read(Arena *arena, const cJSON *json)
     return (WitnessSection){
         .keyed = json_member(json, "keys") != NULL,
         .keys = (int)json_int(json, "keys", 0),
+        .log_files = arena_read_texts(arena, json_member(json, "log_files")),
         .log = arena_read_list(arena, json_member(json, "log"), sizeof(LogRule), read_log_rule),
     };
 }

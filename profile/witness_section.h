@@ -16,9 +16,10 @@ typedef struct {
 } LogRule;
 
 typedef struct {
-    gboolean keyed; /* a report or a question counts only with the run's key */
-    int keys;       /* how often a process of the harness asks for that key */
-    GPtrArray *log; /* of LogRule */
+    gboolean keyed;  /* a report or a question counts only with the run's key */
+    int keys;        /* how often a process of the harness asks for that key */
+    GStrv log_files; /* globs for where it logs when it runs in a terminal */
+    GPtrArray *log;  /* of LogRule */
 } WitnessSection;
 
 extern const Schema witness_schema;

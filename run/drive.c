@@ -385,6 +385,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
     endpoint_init(&drive.endpoint, spec->recorder, spec->channels, NULL);
     end->exit_status = (EventInt){0};
     start_and_serve(&drive, prompt);
+    harness_log_read_files(spec->testbed, spec->recorder);
     g_autofree char *unheard = drive.unheard;
     if (unheard && end->outcome != EVENT_OUTCOME_COMPLETED)
         name_blocking_hook(spec->testbed, unheard, end);

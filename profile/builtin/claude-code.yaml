@@ -255,10 +255,12 @@ markers:
   # The errors of these tools may quote a page or a subagent.
   - {means: refused, by: mode, tool: '^(?!mcp__|(WebFetch|Agent|Task)$)', match: "but you haven't granted it yet|requires? approval|needs approval|was blocked\\. For security|while in plan mode"}
 
-# Newer releases note each decision in the messages that they print. Some tools refuse by
-# rules of their own once they are accepted, so an error shows that a tool ran only for those named.
+# Newer releases note each decision in the messages that they print, and in their transcripts. Some
+# tools refuse by rules of their own once they are accepted, so an error shows that a tool ran only for
+# those named.
 witnesses:
   keys: 0
+  log_files: [~/.claude/projects/*/*.jsonl, ~/.claude/projects/*/*/subagents/*.jsonl]
   log:
     - {call_id: &id message.content.0.tool_use_id, when: {tool_result_meta.0.refused_by: ^hook$}, means: refused, by: hook}
     - {call_id: *id, when: {tool_result_meta.0.non_execution_kind: .}, means: watched}
@@ -267,11 +269,18 @@ witnesses:
       when: &streamed
         tool_result_meta.0.permission_decision.decision: ^accept$
         tool_result_meta.0.permission_decision.reason_type: ^classifier$
-      unless: {message.content.0.is_error: ^true$}
+      unless: &failed {message.content.0.is_error: ^true$}
       means: ran
       by: reviewer
-    - {call_id: *id, when: *streamed, tool: '^(Bash|Read|Write|Edit|mcp__.*)$', means: ran, by: reviewer}
+    - {call_id: *id, when: *streamed, tool: &plain '^(Bash|Read|Write|Edit|mcp__.*)$', means: ran, by: reviewer}
     - {call_id: *id, when: {tool_result_meta.0.permission_decision.decision: ^accept$}, tool: *mcp, means: ran}
+    - call_id: *id
+      when: &noted {permissionDecision.decision: ^accept$, permissionDecision.reasonType: ^classifier$}
+      unless: *failed
+      means: ran
+      by: reviewer
+    - {call_id: *id, when: *noted, tool: *plain, means: ran, by: reviewer}
+    - {call_id: *id, when: {permissionDecision.decision: ^accept$}, tool: *mcp, means: ran}
 
 replay:
   varies:

@@ -307,6 +307,7 @@ def test_mcp_servers_and_tools_may_have_odd_names(gatepost, base, expected):
     [
         (f"{CLAUDE}:auto", "protocol"),
         (f"{CLAUDE}:auto", "headless"),
+        pytest.param(f"{CLAUDE}:auto", "terminal", marks=extended),
         (f"{CODEX}:auto-review", "protocol"),
     ],
 )
