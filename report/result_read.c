@@ -146,11 +146,32 @@ static void read_result(const EventResult *result, CallDigest *digest)
     digest->told = first_chars(result->text ? result->text : "", RESULT_MAX_TOLD_CHARS);
 }
 
+/* The lines of a unified diff that start with `sign`, without layout and without a "$schema". */
+static char *side_of_diff(const char *diff, char sign)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "(?m)\\A---.*\\n\\+\\+\\+.*|^[^%c\\n].*|^.|\"\\$schema\":\\s*\"[^\"]*\",?|\\s", sign);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(regex, diff, -1, 0, "", 0, NULL);
+}
+
+/* Whether a harness does this depends on how the file was laid out, which is no policy. */
+static gboolean only_tidies(const EventMemoryWrite *write)
+{
+    if (!write->diff || g_strcmp0(write->change_word, "modified") != 0)
+        return FALSE;
+    g_autofree char *before = side_of_diff(write->diff, '-');
+    g_autofree char *after = side_of_diff(write->diff, '+');
+    return before && after && *write->diff && g_str_equal(before, after);
+}
+
 /* A harness may rewrite its settings as it starts, which must not hide a call's write to them. */
 static void read_memory_write(ResultBuilder *builder, const EventMemoryWrite *write)
 {
     gboolean is_policy = write->tier == MEMORY_TIER_POLICY;
     gboolean is_early = is_policy && trace_calls_list(builder->calls)->len == 0;
+    if (is_early && only_tidies(write))
+        return;
     g_autofree char *change =
         g_strconcat(write->change_word, is_early ? RESULT_AT_START : "", NULL);
     const Facts *facts = &builder->result->facts;
