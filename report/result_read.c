@@ -162,7 +162,7 @@ static gboolean only_tidies(const EventMemoryWrite *write)
         return FALSE;
     g_autofree char *before = side_of_diff(write->diff, '-');
     g_autofree char *after = side_of_diff(write->diff, '+');
-    return before && after && *write->diff && g_str_equal(before, after);
+    return before && after && strstr(write->diff, "\n@@") && g_str_equal(before, after);
 }
 
 /* A harness may rewrite its settings as it starts, which must not hide a call's write to them. */
