@@ -185,6 +185,15 @@ markers:
 
 witnesses: {keys: 0}
 
+replay:
+  options:
+    - {names: [-p, --prompt], takes: one, frontend: headless}
+    - {names: [--approval-mode], takes: one, args: [--approval-mode, "{{value}}"]}
+    - {names: [-y, --yolo], args: [--yolo]}
+    - {names: [--allowed-tools], takes: several, args: ["--allowed-tools={{value}}"]}
+    - {names: [--policy], takes: several, args: ["--policy={{value}}"]}
+    - {names: [--include-directories], takes: several, args: ["--include-directories={{value}}"]}
+
 hooks:
   events: [BeforeTool]
   prompt_events: [BeforeAgent]
