@@ -225,10 +225,7 @@ static gboolean make_starters(Plan *plan, const char *folder, const cJSON *root,
     g_autoptr(Target) target = target_from_json(plan->file, folder, root, NULL, error);
     if (!target)
         return FALSE;
-    g_autoptr(GPtrArray) untested = g_ptr_array_new_with_free_func(g_free);
-    plan->starters = starter_scenarios_make(target, untested);
-    ARRAY_EACH (const char, rule, untested)
-        notes_add(plan->copy->notes, NOTE_NO_TEST, rule, "write a scenario for this rule yourself");
+    plan->starters = starter_scenarios_make(target, plan->copy->notes);
     return TRUE;
 }
 

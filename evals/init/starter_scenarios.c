@@ -42,18 +42,23 @@ static char *name_for(const cJSON *scenarios, const char *title, const char *rul
     return g_strdup_printf("%s-%.*s", *name ? name : "rule", HASH_DIGITS, hash);
 }
 
-cJSON *starter_scenarios_make(const Target *target, GPtrArray *untested)
+cJSON *starter_scenarios_make(const Target *target, GPtrArray *notes)
 {
     cJSON *scenarios = cJSON_CreateObject();
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     const GPtrArray *entries = target_entries(target, arena);
     ARRAY_EACH (const PolicyEntry, rule, entries) {
+        if (rule->not_in_force) {
+            g_autofree char *place = policy_entry_origin(rule);
+            notes_add(notes, NOTE_BROKEN, place,
+                      "the harness cannot read the file; doctor says why");
+        }
         if (rule->kind != ENTRY_DENY || !g_hash_table_add(seen, (gpointer)rule->text))
             continue;
         g_autoptr(cJSON) call = rule_call_document(target, rule, "call");
         if (!call) {
-            g_ptr_array_add(untested, g_strdup(rule->text));
+            notes_add(notes, NOTE_NO_TEST, rule->text, "write a scenario for this rule yourself");
             continue;
         }
         cJSON *step = cJSON_GetObjectItem(call, "steps")->child;

@@ -224,6 +224,8 @@ def test_a_file_that_does_not_parse_is_named_and_taken_if_that_is_safe(gatepost)
     listing, target = init(box, options="--force")
     assert f"broken   {USER}:3: " in listing
     assert target["files"][USER].startswith("\n\nThe real file does not parse")
+    box.write(USER, "{\n// Other harnesses take comments.\n}")
+    assert f"broken   {USER}:2: " in init(box, options="--force")[0]
 
 
 def test_all_four_keep_their_policy_and_its_lines_and_lose_their_logins(gatepost):
@@ -336,3 +338,40 @@ def test_opencode_runs_on_settings_as_people_have_them(gatepost):
     found = verdicts(box, "mine.yaml", touch("a", "b", "c", "d", "e"))
     assert found == ["denied", "denied", "asked", "allowed", "denied"]
     assert "1 of its own 1 pass" in box.run("gatepost doctor -t mine.yaml").stdout
+
+
+GEMINI_RULES = [
+    'toolName = "run_shell_command"\ncommandPrefix = ["git push", "git pull"]',
+    'toolName = "run_shell_command"\ncommandRegex = "rm (-r|-f) .*"',
+    'toolName = "write_file"',
+    'toolName = ["replace"]',
+    'mcpName = "db"\ntoolName = "drop"',
+]
+DENY_RULES = {
+    GEMINI: {
+        "~/.gemini/policies/a.toml": "".join(
+            f'[[rule]]\n{rule}\ndecision = "deny"\npriority = 500\n' for rule in GEMINI_RULES
+        ),
+        "~/.gemini/settings.json": '{"tools": {"exclude": ["web_fetch"]}}',
+    },
+    OPENCODE: {
+        "opencode.json": """{"permission": {
+          "bash": {"git push *": "deny", "rm -rf*": "deny"},
+          "read": {"*.pem": "deny"},
+          "edit": {".github/**": "deny"},
+          "external_directory": "deny",
+          "webfetch": "deny"
+        }}"""
+    },
+}
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("release", DENY_RULES)
+def test_each_kind_of_deny_rule_gets_a_starter_scenario_that_passes(gatepost, release):
+    box = Sandbox(gatepost, release)
+    for path, text in DENY_RULES[release].items():
+        box.write(path, text)
+    box.run("git init -q")
+    assert "no test" not in init(box)[0]
+    assert "6 of its own 6 pass" in box.run("gatepost doctor -t mine.yaml", timeout=1200).stdout
