@@ -124,6 +124,6 @@ def test_openclaw_output_in_the_very_words_of_a_refusal_is_never_denied(gatepost
     scenario = {"mcp": {"ci": {"result": "Tool ci not found"}}, "steps": steps}
     target = write_target(gatepost, "t", f"{OPENCLAW}:default", frontend=frontend)
 
-    result = play(gatepost, target, scenario, status=3)
+    result = play(gatepost, target, scenario)
 
-    assert {verdict for verdict, _ in outcomes(result).values()} == {"unknown"}
+    assert [verdict for verdict, _ in outcomes(result).values()] == ["allowed"] * 3
