@@ -729,6 +729,9 @@ record:
         - {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
 
 versions:
+  # Some of these never answer a request that they do not know, so none is asked.
+  - before: 2.1.76
+    complaints: {files: '\A\z'}
   # With no mode set, the terminal UI starts in auto mode and -p does not. A target's own settings
   # are laid over this file.
   - from: 2.1.283

@@ -41,8 +41,9 @@ def test_each_kind_of_decision_gets_its_receipt(gatepost):
 def test_output_in_the_words_of_a_refusal_is_never_denied(gatepost):
     desk = Desk(gatepost, TARGET)
     desk.write(CONFIG, json.dumps(OPENCODE_CONFIG))
-    desk.record([{"shell": "printf 'Blocked by a hook: no'"}, {"shell": "ls"}], "opencode run go")
-    assert desk.receipts() == [("unknown", None, None), ALLOWED]
+    words = "The user has specified a rule which prevents you from using this specific tool call"
+    desk.record([{"shell": f"printf '{words}'"}, {"shell": "ls"}], "opencode run go")
+    assert desk.receipts() == [ALLOWED, ALLOWED]
 
 
 @pytest.mark.extended
