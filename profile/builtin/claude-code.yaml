@@ -731,7 +731,7 @@ record:
 versions:
   # Some of these never answer a request that they do not know, so none is asked.
   - before: 2.1.76
-    complaints: {files: '\A\z'}
+    complaints: {patterns: []}
   # With no mode set, the terminal UI starts in auto mode and -p does not. A target's own settings
   # are laid over this file.
   - from: 2.1.283
