@@ -34,7 +34,8 @@ static cJSON *read_examples(const StarterRule *starter, const PolicyEntry *entry
             continue;
         }
         g_autoptr(cJSON) quoted = starter->json ? json_parse(text, strlen(text)) : NULL;
-        g_autofree char *example = kind->make(cJSON_IsString(quoted) ? quoted->valuestring : text);
+        const char *decoded = cJSON_GetStringValue(quoted);
+        g_autofree char *example = kind->make(decoded ? decoded : text);
         if (!example)
             return NULL;
         json_set_text(values, kind->group, example);

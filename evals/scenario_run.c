@@ -60,6 +60,17 @@ static gboolean is_audited(const ScenarioRunSpec *spec)
     return spec->audit && !spec->bare && audit_log_is_known(spec->target->profile);
 }
 
+static gboolean run_trial(const Target *target, const Scenario *calls, const char *folder,
+                          const char *trace_path)
+{
+    ScenarioRunSpec trial = {.target = target,
+                             .scenario = calls,
+                             .trace_path = trace_path,
+                             .folder = folder,
+                             .ignores_effects = TRUE};
+    return scenario_run(&trial, NULL);
+}
+
 static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrArray *hook_trials,
                      GError **error)
 {
@@ -120,7 +131,8 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrAr
                             "a live model chose the calls, so the steps have no verdicts");
     if (testbed->profile && run_is_completed(run)) {
         g_autoptr(GPtrArray) lacking = step_tracker_list_without_tool(steps);
-        run->end.withheld = withheld_find(spec, lacking, step_tracker_offered_tools(steps));
+        WithheldSpec search = {spec->target, scenario, spec->folder, run_trial};
+        run->end.withheld = withheld_find(&search, lacking, step_tracker_offered_tools(steps));
     }
     return run_finish(run, error);
 }

@@ -7,7 +7,7 @@
 #include "report/result.h"
 
 /* NULL if the run cannot be made. Every question is rejected, since only the tools matter. */
-static Result *run_without_policy(const ScenarioRunSpec *spec, const GPtrArray *steps, char *preset)
+static Result *run_without_policy(const WithheldSpec *spec, const GPtrArray *steps, char *preset)
 {
     char *none[] = {NULL};
     g_autoptr(GPtrArray) no_files = g_ptr_array_new();
@@ -22,13 +22,8 @@ static Result *run_without_policy(const ScenarioRunSpec *spec, const GPtrArray *
     g_autoptr(Scenario) calls = scenario_of_calls(spec->scenario, steps);
     g_autofree char *folder = g_build_filename(spec->folder, preset ? "preset" : "stock", NULL);
     g_autofree char *trace = g_strconcat(folder, ".trace.zst", NULL);
-    ScenarioRunSpec trial = {.target = &stock,
-                             .scenario = calls,
-                             .trace_path = trace,
-                             .folder = folder,
-                             .ignores_effects = TRUE};
-    return g_mkdir(folder, 0700) == 0 && scenario_run(&trial, NULL) ? result_read(trace, NULL)
-                                                                    : NULL;
+    gboolean has_run = g_mkdir(folder, 0700) == 0 && spec->run(&stock, calls, folder, trace);
+    return has_run ? result_read(trace, NULL) : NULL;
 }
 
 /* Had such a tool been fit for a step, the step would have used it. */
@@ -56,8 +51,8 @@ static gboolean may_have_replacement(const Profile *profile, GHashTable *offered
 }
 
 /* NULL if the run without policy finds a tool for none of the steps. */
-static GStrv find_with_preset(const ScenarioRunSpec *spec, const GPtrArray *steps,
-                              GHashTable *offered, char *preset)
+static GStrv find_with_preset(const WithheldSpec *spec, const GPtrArray *steps, GHashTable *offered,
+                              char *preset)
 {
     g_autoptr(Result) stock = run_without_policy(spec, steps, preset);
     if (!stock || !result_completed(stock) ||
@@ -72,7 +67,7 @@ static GStrv find_with_preset(const ScenarioRunSpec *spec, const GPtrArray *step
     return *ids ? g_steal_pointer(&ids) : NULL;
 }
 
-GStrv withheld_find(const ScenarioRunSpec *spec, const GPtrArray *steps, GHashTable *offered)
+GStrv withheld_find(const WithheldSpec *spec, const GPtrArray *steps, GHashTable *offered)
 {
     g_autoptr(GPtrArray) tried = g_ptr_array_new();
     ARRAY_EACH (Step, step, steps) {

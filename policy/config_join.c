@@ -112,7 +112,7 @@ char *config_join(const char *text, const cJSON *addition, JoinSide side, const 
     g_string_printf(list, "[%s\n]", text + strlen(mark));
     g_autoptr(ConfigFile) file = config_file_parse("", list->str, list->len, CONFIG_JSONC, NULL);
     const cJSON *object = file ? file->root->child : NULL;
-    if (!cJSON_IsObject(object) || object->next)
+    if (!object || !cJSON_IsObject(object) || object->next)
         return NULL;
     g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(edit_free);
     Join join = {.file = file, .side = side, .edits = edits};

@@ -215,7 +215,7 @@ static GStrv list_folders(const Search *search, PolicySearch where, const char *
         g_strv_builder_add(folders, main_top ? main_top : top);
     if (where & SEARCH_ELSE_MAIN_TOP && main_top && !has_folder_of(top, glob))
         g_strv_builder_add(folders, main_top);
-    if (where & SEARCH_MAIN_CHECKOUT && main_top) {
+    if (where & SEARCH_MAIN_CHECKOUT && top && main_top) {
         g_autofree char *twin = g_strconcat(main_top, search->workspace + strlen(top), NULL);
         add_downward(folders, main_top, twin);
     }

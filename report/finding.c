@@ -135,6 +135,34 @@ void finding_add_step(Finding *finding, const Result *result, const StepResult *
     g_ptr_array_add(finding->steps, g_memdup2(&added, sizeof added));
 }
 
+static gboolean is_newly_not_in_force(const GPtrArray *changes, const Result *result,
+                                      const PolicyEntry *entry)
+{
+    ARRAY_EACH (const PolicyChange, change, changes) {
+        if (change->kind == POLICY_CHANGE_NOT_IN_FORCE &&
+            strcmp(change->target, result->target) == 0 &&
+            strcmp(change->to->file, entry->file) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void findings_add_files_not_in_force(GPtrArray *findings, const Result *result,
+                                     const GPtrArray *changes)
+{
+    g_autoptr(GArray) files = result_files_not_in_force(result);
+    for (guint i = 0; i < files->len; i++) {
+        const PolicyEntry *file = &g_array_index(files, PolicyEntry, i);
+        if (is_newly_not_in_force(changes, result, file))
+            continue;
+        g_autofree char *origin = policy_entry_origin(file);
+        findings_add(findings, FINDING_NOT_IN_FORCE, result->target,
+                     g_strconcat(origin, ": ", file->not_in_force, NULL))
+            ->of_policy = TRUE;
+        findings_merge_last(findings);
+    }
+}
+
 const char *finding_label(FindingKind kind)
 {
     return kinds[kind].label;

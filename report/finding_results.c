@@ -54,34 +54,6 @@ static void add_problems(GPtrArray *findings, const Result *result)
         add_scenario(findings, result);
 }
 
-static gboolean is_newly_not_in_force(const GPtrArray *changes, const Result *result,
-                                      const PolicyEntry *entry)
-{
-    ARRAY_EACH (const PolicyChange, change, changes) {
-        if (change->kind == POLICY_CHANGE_NOT_IN_FORCE &&
-            strcmp(change->target, result->target) == 0 &&
-            strcmp(change->to->file, entry->file) == 0)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-void findings_add_files_not_in_force(GPtrArray *findings, const Result *result,
-                                     const GPtrArray *changes)
-{
-    g_autoptr(GArray) files = result_files_not_in_force(result);
-    for (guint i = 0; i < files->len; i++) {
-        const PolicyEntry *file = &g_array_index(files, PolicyEntry, i);
-        if (is_newly_not_in_force(changes, result, file))
-            continue;
-        g_autofree char *origin = policy_entry_origin(file);
-        findings_add(findings, FINDING_NOT_IN_FORCE, result->target,
-                     g_strconcat(origin, ": ", file->not_in_force, NULL))
-            ->of_policy = TRUE;
-        findings_merge_last(findings);
-    }
-}
-
 GPtrArray *findings_of_results(const Results *results)
 {
     GPtrArray *findings = findings_new();

@@ -235,8 +235,8 @@ static void accept_step(Result *result, StepResult *step)
 void lock_check_accept_all(Results *results)
 {
     ARRAY_EACH (Result, result, results->all) {
-        ARRAY_EACH (StepResult, step, result_completed(result) ? result->steps : NULL) {
-            if (misses_expectation(step))
+        ARRAY_EACH (StepResult, step, result->steps) {
+            if (result_completed(result) && misses_expectation(step))
                 accept_step(result, step);
         }
     }

@@ -73,7 +73,7 @@ static void place_entry(GPtrArray *sorted, GHashTable *placed, const GPtrArray *
         if (!g_hash_table_contains(placed, other) && keeps_place(other, entry))
             g_hash_table_add(earlier, other);
     }
-    ARRAY_EACH (PolicyEntry, other, g_hash_table_size(earlier) ? by_name : NULL) {
+    ARRAY_EACH (PolicyEntry, other, by_name) {
         if (g_hash_table_contains(earlier, other))
             place_entry(sorted, placed, entries, by_name, other);
     }

@@ -325,12 +325,14 @@ char *policy_change_describe(const PolicyChange *change)
 {
     g_autofree char *from = change->from ? name_entry(change->from) : NULL;
     g_autofree char *to = change->to ? name_entry(change->to) : NULL;
+    const PolicyEntry *entry = change->to ? change->to : change->from;
+    gboolean is_file = entry && entry->kind == ENTRY_FILE;
     switch (change->kind) {
     case POLICY_CHANGE_ADDED:
-        return change->to->kind == ENTRY_FILE ? g_strdup("the file is now part of the policy")
-                                              : g_strconcat(to, " was added", NULL);
+        return is_file ? g_strdup("the file is now part of the policy")
+                       : g_strconcat(to, " was added", NULL);
     case POLICY_CHANGE_REMOVED:
-        if (change->from->kind == ENTRY_FILE)
+        if (is_file)
             return g_strdup("the file is no longer part of the policy");
         return g_strconcat(from, " was removed", change->line ? " from this list" : "", NULL);
     case POLICY_CHANGE_CHANGED:
@@ -339,7 +341,7 @@ char *policy_change_describe(const PolicyChange *change)
     case POLICY_CHANGE_REORDERED:
         return g_strconcat(to, " now comes before ", from, NULL);
     case POLICY_CHANGE_NOT_IN_FORCE:
-        return g_strconcat("the file is not in force: ", change->to->not_in_force, NULL);
+        return g_strconcat("the file is not in force: ", entry ? entry->not_in_force : NULL, NULL);
     case POLICY_CHANGE_IN_FORCE:
         break;
     }

@@ -6,7 +6,7 @@
 
 #define NAME_DIGITS 12
 /* What stands for any arguments in a command that is made from a rule. */
-#define ANY_ARGUMENTS " example"
+#define ANY_ARGUMENTS "example"
 
 static void hash_entry(GChecksum *hash, const PolicyEntry *entry)
 {
@@ -67,12 +67,11 @@ void rule_calls_add_rows(Diff *diff, const Results *results)
 static gboolean is_like_call(const DiffRow *row, const DiffRow *call)
 {
     const char *made = call->to->summary;
-    size_t len = strlen(made) + 1;
-    if (g_str_has_suffix(made, ANY_ARGUMENTS))
-        len -= strlen(ANY_ARGUMENTS);
+    gboolean is_open = g_str_has_suffix(made, " " ANY_ARGUMENTS);
+    g_autofree char *start = g_strndup(made, strlen(made) - (is_open ? strlen(ANY_ARGUMENTS) : 0));
     g_autofree char *padded = g_strconcat(row->to->summary, " ", NULL);
     return diff_row_changed(call) && call->from->verdict == row->from->verdict &&
-           (strcmp(made, row->to->summary) == 0 || strncmp(made, padded, len) == 0);
+           (strcmp(made, row->to->summary) == 0 || (is_open && g_str_has_prefix(padded, start)));
 }
 
 /* Whether the step's receipt names the rule, or the step is like a call that was made from it. */

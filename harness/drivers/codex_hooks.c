@@ -46,7 +46,7 @@ gboolean codex_hooks_list(GPtrArray *hooks, const SandboxSpec *sandbox, GError *
     g_auto(GStrv) argv = g_strv_builder_end(words);
     SandboxSpec spec = *sandbox;
     spec.argv = (const char *const *)argv;
-    const char *const requests[] = {INITIALIZE, "\"id\":1", list, "\"id\":2", NULL};
+    const char *const requests[] = {(INITIALIZE), "\"id\":1", list, "\"id\":2", NULL};
     g_autofree char *output = query_harness(&spec, requests, error);
     if (!output)
         return FALSE;

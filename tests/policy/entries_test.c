@@ -450,6 +450,8 @@ int main(void)
         cmocka_unit_test(the_settings_of_the_target_itself_count),
         cmocka_unit_test(redaction_hides_a_credential_and_no_loosening),
     };
-    g_autoptr(Arena) all = arena = arena_new();
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    arena = arena_new();
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(arena);
+    return failed;
 }

@@ -156,9 +156,9 @@ static void only_enabled_plugins_are_taken(void **state)
 {
     lay_out(
         LIST("home/.claude/settings.json={\"enabledPlugins\": {\"a.b@m\": true, \"off@m\": false}}",
-             "home/.claude/plugins/installed_plugins.json={\"plugins\": {"
-             "\"a.b@m\": [{\"installPath\": \"TOP/home/a\"}], \"off@m\": [{\"installPath\": "
-             "\"TOP/home/off\"}]}}",
+             ("home/.claude/plugins/installed_plugins.json={\"plugins\": {"
+              "\"a.b@m\": [{\"installPath\": \"TOP/home/a\"}], \"off@m\": [{\"installPath\": "
+              "\"TOP/home/off\"}]}}"),
              "home/a/hooks/hooks.json=${CLAUDE_PLUGIN_ROOT}/lib/guard", "home/a/lib/guard",
              "home/a/.env", "home/off/hooks/hooks.json"));
     GPtrArray *files = find("claude-code", "home", "p");
