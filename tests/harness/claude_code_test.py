@@ -84,7 +84,8 @@ def target_for(gatepost, version, column):
 
 @pytest.mark.parametrize(
     ("version", "column"),
-    [(NEW, name) for name in COLUMNS] + [(OLD, name) for name in COLUMNS[:-1]],
+    [(NEW, name) for name in COLUMNS]
+    + [pytest.param(OLD, name, marks=pytest.mark.extended) for name in COLUMNS[:-1]],
 )
 def test_matrix(gatepost, version, column):
     expected = {

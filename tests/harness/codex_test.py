@@ -70,7 +70,10 @@ def target_for(gatepost, version, column):
 
 
 @pytest.mark.parametrize("column", COLUMNS)
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize(
+    "version",
+    [*(pytest.param(old, marks=pytest.mark.extended) for old in VERSIONS[:-1]), VERSIONS[-1]],
+)
 def test_matrix(gatepost, version, column):
     cells = {
         name: row.split()[COLUMNS.index(column)]

@@ -169,7 +169,7 @@ def outcome(desk):
     }
 
 
-def on(targets, name, endpoint, *args, quick=(CLAUDE, CODEX), **options):
+def on(targets, name, endpoint, *args, quick=(CLAUDE,), **options):
     """The set-up on each target. Those that are not `quick` are left to the extended tests."""
     return [
         pytest.param(
@@ -182,7 +182,7 @@ def on(targets, name, endpoint, *args, quick=(CLAUDE, CODEX), **options):
 
 
 def only(target, *args, **options):
-    return on([target], *args, quick=[target], **options)
+    return on([target], *args, quick=(CLAUDE, CODEX), **options)
 
 
 def rarely(target, *args, **options):
