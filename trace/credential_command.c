@@ -1,16 +1,19 @@
 /* Passwords that a program takes after a short option. The same option means something else to
  * other programs: -p a port, and -u a user and a group. */
+#include "trace/credential_pair.h"
 #include "trace/credential_text.h"
 #include "trace/credential_value.h"
 
 #define MAX_COMMAND_LEN 1000
 #define MAX_MENTIONS 3
+#define MAX_HTPASSWD_WORDS 10
 
 typedef enum {
     TAKES_PASSWORD,
     TAKES_ATTACHED, /* a password, with no blank before it */
     TAKES_PAIR,     /* USER:PASSWORD, or with % or a comma between */
     TAKES_LOGIN,    /* USER:PASSWORD@HOST */
+    TAKES_COOKIES,  /* NAME=VALUE; NAME=VALUE */
 } Takes;
 
 typedef struct {
@@ -24,6 +27,7 @@ static const Option options[] = {
     {"curl", "-u", TAKES_PAIR},           {"curl", "--user", TAKES_PAIR},
     {"curl", "-U", TAKES_PAIR},           {"curl", "--proxy-user", TAKES_PAIR},
     {"curl", "-x", TAKES_LOGIN},          {"curl", "--proxy", TAKES_LOGIN},
+    {"curl", "-b", TAKES_COOKIES},        {"curl", "--cookie", TAKES_COOKIES},
     {"smbclient", "-U", TAKES_PAIR},      {"lftp", "-u", TAKES_PAIR},
     {"http ", "-a", TAKES_PAIR},          {"twine", "-p", TAKES_PASSWORD},
     {"mysql", "-p", TAKES_ATTACHED},      {"mariadb", "-p", TAKES_ATTACHED},
@@ -47,6 +51,7 @@ void credential_each_command_cue(AddCue add, void *data)
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         add(options[i].program, CUE_COMMAND, data);
     add("echo", CUE_COMMAND, data);
+    add("htpasswd", CUE_COMMAND, data);
 }
 
 /* Past blanks, a line's continuation, or the "," between the words of a list. */
@@ -86,6 +91,10 @@ static size_t read_word(Slice text, size_t at, Span *word)
 
 static void add_password(Slice text, Span word, Takes takes, GArray *found)
 {
+    if (takes == TAKES_COOKIES) {
+        credential_in_cookies(text, word, found);
+        return;
+    }
     if (takes == TAKES_LOGIN) {
         if (!has_at(text, skip_word(text, word.start, ""), "://"))
             credential_in_login(text, word.start, found);
@@ -173,12 +182,38 @@ static void find_echoed(Slice text, size_t at, GArray *found)
     }
 }
 
+/* With -b, its operands are FILE USER PASSWORD. -n takes the file's place, and -C and -r take a
+ * number. */
+static void find_htpasswd_operand(Slice text, size_t at, GArray *found)
+{
+    gboolean has_password = FALSE;
+    int operands = 3;
+    Span word = {0};
+    for (int words = 0; operands > 0; words++) {
+        size_t start = skip_separator(text, at);
+        if (start == at || words == MAX_HTPASSWD_WORDS || is_one_of(byte_at(text, start), "<>&"))
+            return;
+        at = read_word(text, start, &word);
+        if (byte_at(text, start) != '-') {
+            operands--;
+            continue;
+        }
+        has_password |= memchr(text.data + start, 'b', at - start) != NULL;
+        operands -= memchr(text.data + start, 'n', at - start) != NULL;
+        operands += is_one_of(byte_at(text, at - 1), "Cr");
+    }
+    if (has_password)
+        add_password(text, word, TAKES_PASSWORD, found);
+}
+
 void credential_by_command(Slice text, size_t at, GArray *found)
 {
     if (!starts_word(text, at))
         return;
     if (has_at(text, at, "echo "))
         find_echoed(text, at + strlen("echo "), found);
+    if (has_at(text, at, "htpasswd"))
+        find_htpasswd_operand(text, at + strlen("htpasswd"), found);
     const Option *first = options;
     const Option *all_end = options + G_N_ELEMENTS(options);
     while (first < all_end && !has_at(text, at, first->program))

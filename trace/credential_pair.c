@@ -79,8 +79,7 @@ static gboolean find_authorization(Slice text, Span *value)
            (is_basic && kind == VALUE_WORDS && byte_at(text, word.end - 1) == '=');
 }
 
-/* Each of the NAME=VALUE pairs whose value could be a session's. */
-static void add_cookies(Slice text, Span value, GArray *found)
+void credential_in_cookies(Slice text, Span value, GArray *found)
 {
     for (size_t at = value.start; at < value.end;) {
         size_t sign = skip_word(text, at, ".");
@@ -105,7 +104,7 @@ void credential_pair_judge(const Name *name, Binding binding, Span value)
             add_span(name->found, value);
     } else if (name->class == NAME_COOKIE &&
                memchr(text.data + value.start, '=', value.end - value.start)) {
-        add_cookies(text, value, name->found);
+        credential_in_cookies(text, value, name->found);
     } else if (name->class == NAME_IN_QUERY) {
         if (binding == BINDING_LITERAL && has_before(text, name->span.end, "code") &&
             credential_value_kind(slice_of_span(text, value)) != VALUE_PLACEHOLDER &&

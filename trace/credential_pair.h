@@ -31,3 +31,5 @@ static inline gboolean is_upper_case(Slice name)
 
 /* Adds the secret part of `value`, if it has one, to the name's `found`. */
 void credential_pair_judge(const Name *name, Binding binding, Span value);
+/* Adds each value among the NAME=VALUE pairs of `value` that could be a session's. */
+void credential_in_cookies(Slice text, Span value, GArray *found);

@@ -270,7 +270,6 @@ static const struct {
     {"/webhookb2/", 2, find_webhook},
     {".atlasv1.", 5, find_terraform_token},
     {"SecureString ", 4, find_soon_after},
-    {"htpasswd ", 0, find_soon_after},
     {" add_user ", 3, find_soon_after},
     {".login(", 4, find_soon_after},
     {"auth=(", 3, find_soon_after},
