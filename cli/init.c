@@ -213,7 +213,7 @@ static cJSON *make_target(Plan *plan, const char *folder, GError **error)
                      managed};
     cJSON *root = managed ? init_make_target(plan->copy, &spec, error) : NULL;
     if (root && !version) {
-        notes_add(plan->copy->notes, spec.version ? NOTE_KEPT : NOTE_LEFT, "the version",
+        notes_add(plan->copy->notes, spec.version ? NOTE_KEPT : NOTE_LEFT, "version",
                   "no release on PATH tells it; give --harness-version");
         cJSON_DeleteItemFromObjectCaseSensitive(root, "version");
     }

@@ -321,6 +321,12 @@ static char *name_entry(const PolicyEntry *entry)
     return g_strconcat(entry_kind_names[entry->kind], " ", entry->text, NULL);
 }
 
+/* What a decision means can depend on whether another file has rules for the same tool. */
+static gboolean only_merges_differently(const PolicyEntry *from, const PolicyEntry *to)
+{
+    return from->order && !from->redacted && g_strcmp0(from->canonical, to->canonical) == 0;
+}
+
 char *policy_change_describe(const PolicyChange *change)
 {
     g_autofree char *from = change->from ? name_entry(change->from) : NULL;
@@ -336,6 +342,9 @@ char *policy_change_describe(const PolicyChange *change)
             return g_strdup("the file is no longer part of the policy");
         return g_strconcat(from, " was removed", change->line ? " from this list" : "", NULL);
     case POLICY_CHANGE_CHANGED:
+        if (change->from && change->to && only_merges_differently(change->from, change->to))
+            return g_strconcat(to, " is unedited, but now merges differently with other files",
+                               NULL);
         return g_strcmp0(from, to) == 0 ? g_strconcat(to, " was edited", NULL)
                                         : g_strconcat(from, " became ", to, NULL);
     case POLICY_CHANGE_REORDERED:

@@ -76,7 +76,7 @@ def test_added_keys_items_and_comments_stay_while_the_copies_follow(box):
 def test_the_version_stays_when_no_release_is_on_path(box):
     before = text(box)
     for _ in range(2):
-        assert "kept     the version" in again(box).stdout
+        assert again(box).stdout.count("kept     version: no release on PATH") == 1
         assert text(box) == before
 
 

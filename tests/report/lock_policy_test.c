@@ -16,6 +16,13 @@
 #define ALLOW(words) ENTRY(ENTRY_ALLOW, words, .line = 7, .stricter_removed = TRUE)
 #define SETTING(words) ENTRY(ENTRY_SETTING, words, .line = 9)
 #define ORDERED(sort, words, key) ENTRY(sort, words, .line = 5, .order = (key), .side = #sort)
+#define MERGED(identity)                                                                           \
+    (&(PolicyEntry){.file = "s.json",                                                              \
+                    .kind = ENTRY_ASK,                                                             \
+                    .text = "bash",                                                                \
+                    .id = (identity),                                                              \
+                    .order = "bash/",                                                              \
+                    .canonical = "{\"bash\":\"ask\"}"})
 #define IGNORED(sort, words) ENTRY(sort, words, .line = 2, .not_in_force = "it is no JSON")
 
 typedef struct {
@@ -89,6 +96,10 @@ static void only_what_is_stricter_for_certain_passes_on_looser(void **state)
         {{{ORDERED(ENTRY_ALLOW, "*", "edit"), ORDERED(ENTRY_DENY, "rm", "bash")}},
          {{ORDERED(ENTRY_DENY, "rm", "bash"), ORDERED(ENTRY_ALLOW, "*", "edit")}},
          ""},
+        {{{MERGED("alone")}},
+         {{MERGED("shared")}},
+         "may be looser: t, s.json: ask bash is unedited, but now merges differently with other "
+         "files"},
         {{{DENY("a"), DENY("b")}},
          {{IGNORED(ENTRY_FILE, "x")}},
          "not in force: t, s.json:2: the file is not in force: it is no JSON"},
