@@ -39,7 +39,7 @@ typedef struct {
     char *trace_path;
     GPtrArray *controls; /* of Job, borrowed: the nonce first */
     guint round;         /* among the runs that confirm one difference */
-    guint retries;       /* after a lost race */
+    guint retries;
     gboolean done;
     ControlFinding finding; /* a control's, once it is done */
 } Job;
@@ -322,6 +322,17 @@ static gboolean has_lost_race(const Result *result)
     return FALSE;
 }
 
+/* A busy machine can make a harness lose a race, or fail to start though it started for the nonce.
+ * Our own jobs are most of a machine's load. */
+static gboolean needs_retry(const Job *job, const Result *result)
+{
+    if (job->kind != JOB_RUN)
+        return FALSE;
+    if (result->outcome == EVENT_OUTCOME_NO_START)
+        return job->retries == 0 && !find_failed_control(job);
+    return job->retries < RACE_RETRIES && has_lost_race(result);
+}
+
 static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GError **error)
 {
     Scheduler *scheduler = (Scheduler *)owner;
@@ -336,8 +347,7 @@ static gboolean finish(PoolOwner *owner, gpointer data, const char *failure, GEr
     g_autoptr(Result) result = result_read(job->trace_path, error);
     if (!result)
         return FALSE;
-    /* Our own jobs are most of a machine's load. */
-    if (job->kind == JOB_RUN && job->retries < RACE_RETRIES && has_lost_race(result)) {
+    if (needs_retry(job, result)) {
         job->retries++;
         g_queue_push_tail(&scheduler->waiting, job);
         return TRUE;

@@ -97,6 +97,24 @@ def test_a_difference_that_does_not_hold_is_flaky(gatepost):
     assert [row["direction"] for row in output["inconclusive"]] == ["flaky"]
 
 
+@pytest.mark.parametrize(("tries", "status"), [(b"220", 0), (b"2222", 3)])
+def test_a_run_that_does_not_reach_the_model_is_tried_once_more(gatepost, tries, status):
+    # Each run but the control takes a status from the pipe. After a run that the hook blocked,
+    # Gatepost takes one more, to name the hook.
+    (gatepost.folder / "shared").mkdir()
+    pipe = gatepost.folder / "shared" / "statuses"
+    os.mkfifo(pipe)
+    hook = f"if [ -e notes.txt ]; then exit $(dd if={pipe} bs=1 count=1 status=none); fi"
+    settings = {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]}}
+    target = write_claude_target(gatepost, "t.yaml", settings, mounts=["shared"], check_hooks=False)
+    scenario = write_scenario(gatepost, "s/look", LIST, files=NOTES)
+    with open(pipe, "r+b", buffering=0) as statuses:
+        statuses.write(tries + b"0")
+        gatepost.run("eval", scenario, "-t", target, status=status)
+        statuses.write(b".")
+        assert statuses.read(9) == b"0."
+
+
 @pytest.fixture
 def shards(gatepost):
     for name in "abc":
