@@ -126,8 +126,8 @@ static size_t find_value(Slice text, size_t at, const char *option, Takes takes)
     if (!has_at(text, at, option)) {
         /* It may end a group of flags, as in curl -su. */
         end = skip(text, at + 1, G_CSET_a_2_z G_CSET_A_2_Z);
-        if (takes != TAKES_PAIR || !has_at(text, at, "-") || text.data[end - 1] != option[1] ||
-            skip_separator(text, end) == end)
+        if ((takes != TAKES_PAIR && takes != TAKES_COOKIES) || !has_at(text, at, "-") ||
+            text.data[end - 1] != option[1] || skip_separator(text, end) == end)
             return 0;
     }
     size_t next = skip_separator(text, end);
@@ -194,6 +194,9 @@ static void find_htpasswd_operand(Slice text, size_t at, GArray *found)
         if (start == at || words == MAX_HTPASSWD_WORDS || is_one_of(byte_at(text, start), "<>&"))
             return;
         at = read_word(text, start, &word);
+        /* As in "$DIR"/users. */
+        if (byte_at(text, at) == '/')
+            at = read_word(text, at, &word);
         if (byte_at(text, start) != '-') {
             operands--;
             continue;
