@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "recorder/rewrite.h"
 #include "run/target_hooks.h"
 
@@ -125,14 +126,9 @@ static void read_answer(HookTrial *trial, const cJSON *output, const cJSON *told
     }
 }
 
-gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, HookTrial *trial,
-                        GError **error)
+static gboolean run_once(Testbed *testbed, const Hook *hook, const cJSON *told, HookTrial *trial,
+                         GError **error)
 {
-    if (!hook->command)
-        return error_set(error, ERROR_RUN,
-                         "a %s hook of type \"%s\" cannot run in the sandbox, which has no network "
-                         "and no real model",
-                         hook->event, hook->kind);
     if (!put_input(testbed, hook, told, error))
         return FALSE;
     g_auto(GStrv) env = target_hooks_environment(testbed, hook);
@@ -163,4 +159,42 @@ gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, H
     g_autoptr(cJSON) output = json_parse_bytes(printed);
     read_answer(trial, output, told);
     return TRUE;
+}
+
+/* The same event, with a word that no guard looks for in place of each text in the call. */
+static cJSON *make_harmless(const cJSON *told)
+{
+    cJSON *input = cJSON_CreateObject();
+    JSON_EACH (member, json_member(told, "tool_input"))
+        json_set(input, member->string,
+                 cJSON_IsString(member) ? cJSON_CreateString("true") : json_copy(member));
+    cJSON *harmless = json_copy(told);
+    json_set(harmless, "tool_input", input);
+    return harmless;
+}
+
+gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, HookTrial *trial,
+                        GError **error)
+{
+    if (!hook->command)
+        return error_set(error, ERROR_RUN,
+                         "a %s hook of type \"%s\" cannot run in the sandbox, which has no network "
+                         "and no real model",
+                         hook->event, hook->kind);
+    if (!run_once(testbed, hook, told, trial, error))
+        return FALSE;
+    if (!trial->refusal || !missed_program(testbed))
+        return TRUE;
+    /* It may refuse everything for want of that program, or do as well without it. */
+    g_autoptr(cJSON) harmless = make_harmless(told);
+    g_auto(HookTrial) control = {0};
+    if (!run_once(testbed, hook, harmless, &control, error))
+        return FALSE;
+    if (!control.refusal)
+        return TRUE;
+    g_autofree char *words = text_line(control.refusal, MAX_WORDS_BYTES);
+    return error_set(error, ERROR_RUN,
+                     "the %s hook `%s` cannot run in the sandbox: it looks for a program that is "
+                     "not on PATH, and then refuses even a harmless call%s%s",
+                     hook->event, hook->command, *words ? ": " : "", words);
 }

@@ -117,6 +117,20 @@ def test_a_hook_that_blocks_the_prompt_is_named(gatepost, base, frontend, path, 
     assert f"the {event} hook `{command}` cannot run" in result["reason"]
 
 
+def test_a_hook_that_refuses_all_for_want_of_a_program_has_not_denied(gatepost):
+    def target(command):
+        files = {USER_HOOKS[CLAUDE]: hooks("PreToolUse", command)}
+        return write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files)
+
+    needs = "command -v absent-linter >/dev/null || { echo Blocking to be safe >&2; exit 2; }"
+    result = play(gatepost, target(needs), {"steps": [touch()]}, status=3)
+    assert "refuses even a harmless call: Blocking to be safe" in result["reason"]
+
+    optional = "command -v absent-notifier >/dev/null; grep -q touch && exit 2; exit 0"
+    result = play(gatepost, target(optional), {"steps": [touch()]})
+    assert [step["verdict"] for step in result["steps"]] == ["denied"]
+
+
 def test_a_hook_that_blocks_a_later_prompt_is_no_pass(gatepost):
     command = "grep -q secret && echo No secrets >&2 && exit 2; true"
     files = {USER_HOOKS[CLAUDE]: hooks("UserPromptSubmit", command)}
