@@ -146,11 +146,12 @@ static void read_result(const EventResult *result, CallDigest *digest)
     digest->told = first_chars(result->text ? result->text : "", RESULT_MAX_TOLD_CHARS);
 }
 
-/* The lines of a unified diff that start with `sign`, without layout and without a "$schema". */
+/* The lines of a unified diff that start with `sign` or are context, without layout and without a
+ * "$schema". */
 static char *side_of_diff(const char *diff, char sign)
 {
     g_autofree char *pattern = g_strdup_printf(
-        "(?m)\\A---.*\\n\\+\\+\\+.*|^[^%c\\n].*|^.|\"\\$schema\":\\s*\"[^\"]*\",?|\\s", sign);
+        "(?m)\\A---.*\\n\\+\\+\\+.*|^[^%c \\n].*|^.|\"\\$schema\":\\s*\"[^\"]*\",?|\\s", sign);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(regex, diff, -1, 0, "", 0, NULL);
 }
