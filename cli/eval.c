@@ -147,7 +147,8 @@ static gboolean prepare(Eval *eval, GError **error)
             return FALSE;
     }
     UpdateSpec spec = update_spec(eval);
-    if (given.update && !update_check_coverage(&spec, error))
+    if (given.update &&
+        !(update_check_credentials(&spec, error) && update_check_coverage(&spec, error)))
         return FALSE;
     return running.out || open_folder(eval->results, error);
 }

@@ -10,6 +10,8 @@
 #include "base/output.h"
 #include "cli/command.h"
 #include "evals/selection.h"
+#include "harness/own_files.h"
+#include "policy/sanitise.h"
 #include "report/lock.h"
 #include "report/lock_update.h"
 #include "report/page.h"
@@ -133,6 +135,22 @@ static Results *plan_results(const UpdateSpec *spec)
         }
     }
     return results;
+}
+
+gboolean update_check_credentials(const UpdateSpec *spec, GError **error)
+{
+    ARRAY_EACH (const Target, target, spec->targets) {
+        ARRAY_EACH (const char, source, target->real_sources) {
+            g_autofree char *unstaged = own_files_read_unstaged(source);
+            if (unstaged && sanitise_would_replace(unstaged))
+                return error_set(error, ERROR_INPUT,
+                                 "%s may hold a credential that git does not have, and the lock "
+                                 "would give it away. If it may be committed, run git add on the "
+                                 "file. If not, move it to a file that git ignores",
+                                 source);
+        }
+    }
+    return TRUE;
 }
 
 gboolean update_check_coverage(const UpdateSpec *spec, GError **error)

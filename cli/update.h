@@ -14,6 +14,9 @@ typedef struct {
 
 /* Whether the lock could be written now, which is worth knowing before the run. */
 gboolean update_check(const UpdateSpec *spec, GError **error);
+/* A lock holds the project's policy, or hashes of it, so it must tell no more than the repository.
+ */
+gboolean update_check_credentials(const UpdateSpec *spec, GError **error);
 /* Whether the run covers as much of the lock as it must. The targets must be installed. */
 gboolean update_check_coverage(const UpdateSpec *spec, GError **error);
 gboolean update_write(const UpdateSpec *spec, const Results *results, GError **error);

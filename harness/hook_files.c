@@ -22,11 +22,15 @@
 #define QUOTED_PATTERN "(?<=[\"'])(?:\\{\\{\\w+\\}\\})?/[^\"'\\n]+(?=[\"'])"
 #define SCRIPT_PATTERN "\\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|lua|jq|awk)\\z"
 #define GIT_TOP_PATTERN "\\$\\(git rev-parse --show-toplevel\\)"
-#define DATA_PATTERN "(\\.(txt|json|ya?ml|toml|conf|cfg|ini|list|csv|rego|rules)|/[^./]+)\\z"
-/* Hooks that format or test often name these, and they change too often to count as policy. */
-#define MANIFEST_PATTERN                                                                           \
+/* Of the files that are not the project's, only these may be copied. */
+#define DATA_PATTERN                                                                               \
+    "(\\.(txt|json|ya?ml|toml|conf|cfg|ini|list|[ct]sv|rego|rules|regex|patterns)|/[^./]+)\\z"
+/* Hooks often name manifests, prose and logs, which change too often to count as policy. */
+#define NOT_POLICY_PATTERN                                                                         \
     "/((package(-lock)?|[jt]sconfig[\\w.]*|composer|deno)\\.json|(pyproject|Cargo)\\.toml|"        \
-    "pnpm-\\w+\\.yaml|requirements[\\w-]*\\.txt|setup\\.cfg|[^./]+)\\z"
+    "pnpm-\\w+\\.yaml|requirements[\\w-]*\\.txt|setup\\.cfg|go\\.(mod|sum)|"                       \
+    "\\.git(ignore|attributes|modules)|(Make|Docker|Gem|Rake|Pip|[Jj]ust)file|README|LICENSE|"     \
+    "CHANGELOG|[^/]*\\.(md|rst|lock|log|jsonl))\\z"
 
 /* The command or script whose words are being looked up. */
 typedef struct {
@@ -109,9 +113,15 @@ static void copy_file(PolicyCopy *copy, const char *path, const char *source, co
 static void add_data(Scan scan, const char *file, const char *source, const char *path)
 {
     PolicyCopy *copy = scan.copy;
-    gboolean is_data = path && pattern_match(DATA_PATTERN, file) &&
-                       (is_beside_policy(copy, path) || is_beside_script(scan, file) ||
-                        (!pattern_match(MANIFEST_PATTERN, source) && is_projects(copy, source)));
+    gboolean is_own = is_projects(copy, source);
+    gboolean is_beside = path && (is_beside_policy(copy, path) || is_beside_script(scan, file));
+    gboolean is_data = (is_beside && pattern_match(DATA_PATTERN, file)) ||
+                       (path && is_own && !pattern_match(NOT_POLICY_PATTERN, source));
+    if (is_own && !is_data) {
+        notes_add(copy->notes, NOTE_LEFT, path ? path : file,
+                  "a hook names it, but a manifest, a document or a log does not count as policy");
+        return;
+    }
     is_data = is_data && !credential_is_file(source);
     gboolean is_shared = is_data && policy_copy_is_shared(copy, source);
     if (is_data)
@@ -176,12 +186,15 @@ static void add_file(Scan scan, const char *file)
         add_data(scan, file, source, path);
 }
 
-/* A script may read all of a folder beside it, such as rules.d, or import from it. Outside a
- * project such a folder may be private, so there only a Python package counts. */
+/* A script may read all of a folder beside it or the policy, or one such as rules.d, or import from
+ * it. Outside a project such a folder may be private, so there only a Python package counts. */
 static void add_folder(Scan scan, const char *folder)
 {
+    g_autofree char *path = user_paths_to_target(scan.copy->user, folder);
+    gboolean may_be_read = is_beside_script(scan, folder) || is_beside_policy(scan.copy, path) ||
+                           g_str_has_suffix(folder, ".d");
     g_autofree char *source =
-        is_beside_script(scan, folder) ? find_source(scan.copy, folder, G_FILE_TEST_IS_DIR) : NULL;
+        may_be_read ? find_source(scan.copy, folder, G_FILE_TEST_IS_DIR) : NULL;
     if (!source)
         return;
     g_autofree char *marker = g_build_filename(source, "__init__.py", NULL);
@@ -195,11 +208,16 @@ static void add_folder(Scan scan, const char *folder)
     }
 }
 
-/* "$HERE/lib.sh", "lib.sh", and the modules "rules" and "rules.shell". */
-static void look_up_sibling(Scan scan, const char *word)
+/* "$HERE/lib.sh" without the folder that the script computes. */
+static const char *relative_part(const char *word)
+{
+    return strchr(word, '/') && strchr("$/}", *word) ? strchr(word, '/') + 1 : word;
+}
+
+/* The name of a file, or that of a module such as "rules" or "rules.shell". */
+static void look_up_sibling(Scan scan, const char *name)
 {
     static const char *const endings[] = {"", ".js", ".ts", ".py", "/__init__.py"};
-    const char *name = strchr(word, '/') && strchr("$/}", *word) ? strchr(word, '/') + 1 : word;
     g_autofree char *module = g_strdelimit(g_strdup(name), ".", '/');
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         gboolean is_python = g_str_has_suffix(endings[i], ".py");
@@ -212,6 +230,20 @@ static void look_up_sibling(Scan scan, const char *word)
     }
 }
 
+/* Any word may be such a name by chance, so only what is the project's own counts. */
+static void look_up_in_project(Scan scan, const char *name)
+{
+    const char *const folders[] = {scan.copy->user->workspace, user_paths_project(scan.copy->user)};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *file = g_canonicalize_filename(name, folders[i]);
+        g_autofree char *source = find_source(scan.copy, file, G_FILE_TEST_EXISTS);
+        if (source && is_projects(scan.copy, source)) {
+            add_file(scan, file);
+            add_folder(scan, file);
+        }
+    }
+}
+
 static void look_up_word(Scan scan, const char *word)
 {
     PolicyCopy *copy = scan.copy;
@@ -221,7 +253,8 @@ static void look_up_word(Scan scan, const char *word)
     if (file)
         add_folder(scan, file);
     if (scan.folder)
-        look_up_sibling(scan, word);
+        look_up_sibling(scan, relative_part(word));
+    look_up_in_project(scan, relative_part(word));
     g_autofree char *program = is_bare && scan.mounts_programs ? host_find_program(word) : NULL;
     if (program && !sandbox_shows(program) && g_strcmp0(copy->profile->install.program, word) != 0)
         host_show_program(word, copy->mounts, copy->path);

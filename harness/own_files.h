@@ -13,3 +13,6 @@ gboolean own_files_ignore(const char *top, const char *path);
 
 /* Whether git tracks the file that `path` leads to. */
 gboolean own_files_track(const char *top, const char *path);
+
+/* The lines of a text file that git's index does not have. NULL outside a repository. */
+char *own_files_read_unstaged(const char *path);

@@ -335,6 +335,13 @@ static void remove_file(Target *target, const char *path)
     cJSON_DeleteItemFromObjectCaseSensitive(target->links, path);
 }
 
+/* Where the sandbox's `path` is on this machine, if the workspace is `folder` there. */
+static char *find_in_project(const Target *target, const char *folder, const char *path)
+{
+    g_autofree char *relative = folders_relative(target->layout->workspace, path);
+    return g_build_filename(folder, relative, NULL);
+}
+
 static gboolean read_project(const TargetReader *reader, Target *target)
 {
     const cJSON *key = json_member(reader->data, "project");
@@ -354,8 +361,7 @@ static gboolean read_project(const TargetReader *reader, Target *target)
         return target_reader_fail(reader, key, "%s", problem->message);
     JSON_EACH (file, copy->files) {
         g_autofree char *path = user_paths_to_host(copy->user, file->string);
-        g_autofree char *relative = folders_relative(target->layout->workspace, path);
-        g_autofree char *source = g_build_filename(folder, relative, NULL);
+        g_autofree char *source = find_in_project(target, folder, path);
         if (!layout_holds(target->layout, path))
             return target_reader_fail(reader, key,
                                       "the project's %s has no place in the sandbox; give "
@@ -371,6 +377,7 @@ static gboolean read_project(const TargetReader *reader, Target *target)
         const PolicyFile *taken = policy_file_find(target->files, real.path);
         real.executable = taken && taken->executable;
         g_ptr_array_add(target->real_files, g_memdup2(&real, sizeof real));
+        g_ptr_array_add(target->real_sources, find_in_project(target, folder, real.path));
     }
     notes_add_differences(target->notes, copy->notes);
     return TRUE;
@@ -385,6 +392,7 @@ static Target *target_new(void)
         .notes = notes_new(),
         .files = g_ptr_array_new_with_free_func(target_file_free),
         .real_files = g_ptr_array_new_with_free_func(target_file_free),
+        .real_sources = g_ptr_array_new_with_free_func(g_free),
         .mounts = g_ptr_array_new_with_free_func((GDestroyNotify)sandbox_mount_free),
         .path = g_ptr_array_new_with_free_func(g_free),
         .links = cJSON_CreateObject(),
@@ -499,6 +507,7 @@ void target_free(Target *target)
     g_strfreev(target->env);
     g_ptr_array_unref(target->files);
     g_ptr_array_unref(target->real_files);
+    g_ptr_array_unref(target->real_sources);
     g_ptr_array_unref(target->mounts);
     g_ptr_array_unref(target->path);
     cJSON_Delete(target->links);

@@ -26,10 +26,11 @@ typedef struct {
     GPtrArray *files; /* of PolicyFile */
     /* Of PolicyFile: the project's files as they are, with nothing left out. No run gets these. */
     GPtrArray *real_files;
-    GPtrArray *mounts;    /* of SandboxMount */
-    GPtrArray *path;      /* of char * */
-    cJSON *links;         /* host paths, by the path in the sandbox of a link to each */
-    GPtrArray *scenarios; /* of char *: files and folders that run when none are named */
+    GPtrArray *real_sources; /* of char *: where those are on this machine */
+    GPtrArray *mounts;       /* of SandboxMount */
+    GPtrArray *path;         /* of char * */
+    cJSON *links;            /* host paths, by the path in the sandbox of a link to each */
+    GPtrArray *scenarios;    /* of char *: files and folders that run when none are named */
     gboolean check_hooks;
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */

@@ -10,7 +10,7 @@ static char *key_of(const FoundEntry *found)
     return g_strconcat(found->entry.file, "\n", found->identity, NULL);
 }
 
-/* The value is in the repository already, so its hash gives nothing away. */
+/* A lock is written only when git has every credential, so the hash gives nothing away. */
 static FoundEntry *omitted_new(const FoundEntry *real, Arena *arena)
 {
     char *hash = arena_keep(arena, text_sha256(real->identity, strlen(real->identity)), g_free);
@@ -29,6 +29,8 @@ static FoundEntry *omitted_new(const FoundEntry *real, Arena *arena)
         .text = arena_keep(
             arena, g_strdup_printf("%s = (sha256 %.8s)", *name ? name : "content", hash), g_free),
         .id = hash,
+        .stricter_added = real->entry.redacted && real->entry.stricter_added,
+        .stricter_removed = real->entry.redacted && real->entry.stricter_removed,
     };
     return found;
 }

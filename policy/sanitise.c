@@ -176,6 +176,15 @@ static gboolean replace_if_random(const GMatchInfo *match, GString *out, gpointe
     return FALSE;
 }
 
+/* A text on which the pattern gives up still loses what is named. */
+static char *redact_all(Redactor *redactor, const char *text)
+{
+    g_autofree char *named = redact(redactor, text);
+    g_autoptr(GRegex) regex = g_regex_new(LONG_WORD, G_REGEX_RAW, 0, NULL);
+    char *redacted = g_regex_replace_eval(regex, named, -1, 0, 0, replace_if_random, NULL, NULL);
+    return redacted ? redacted : g_steal_pointer(&named);
+}
+
 /* A rule or a hook that has lost a value no longer does quite what the real one does. */
 static void report_changed_lines(Sanitiser *sanitiser, const char *path, const char *clean)
 {
@@ -193,15 +202,20 @@ static void report_changed_lines(Sanitiser *sanitiser, const char *path, const c
 char *sanitiser_replace_credentials(Sanitiser *sanitiser, const char *path, const char *text)
 {
     sanitiser_learn(sanitiser, text);
-    g_autofree char *named = redact(sanitiser->redactor, text);
-    g_autoptr(GRegex) regex = g_regex_new(LONG_WORD, G_REGEX_RAW, 0, NULL);
-    g_autofree char *redacted =
-        g_regex_replace_eval(regex, named, -1, 0, 0, replace_if_random, NULL, NULL);
-    /* A text on which the pattern gives up still loses what is named. */
-    char *clean = placeholder_fill(sanitiser->placeholders, text, redacted ? redacted : named);
+    g_autofree char *redacted = redact_all(sanitiser->redactor, text);
+    char *clean = placeholder_fill(sanitiser->placeholders, text, redacted);
     if (!g_str_equal(clean, text))
         report_changed_lines(sanitiser, path, clean);
     return clean;
+}
+
+gboolean sanitise_would_replace(const char *text)
+{
+    g_autoptr(Redactor) redactor = redactor_new();
+    g_autofree char *redacted = redact_all(redactor, text);
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_free(placeholder_fill(found, text, redacted));
+    return g_hash_table_size(found) > 0;
 }
 
 gboolean sanitise_finds_credential(Redactor *redactor, const char *text)

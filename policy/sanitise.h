@@ -31,6 +31,9 @@ void sanitiser_learn(Sanitiser *sanitiser, const char *text);
  * to be one and is no id or host name. */
 char *sanitiser_replace_credentials(Sanitiser *sanitiser, const char *path, const char *text);
 
+/* Whether sanitiser_replace_credentials would change the text. */
+gboolean sanitise_would_replace(const char *text);
+
 /* Whether a file that is not a program may hold a credential, by its name or its content. `text`
  * may be NULL. */
 gboolean sanitiser_suspects(Sanitiser *sanitiser, const char *path, const char *text);

@@ -174,6 +174,47 @@ sys.exit(2 if any(word in call for word in blocked) else 0)
     assert change["file"] == "tools/rules.d/more.list"
 
 
+def test_each_list_that_a_hook_names_is_locked_and_no_document_is(gatepost):
+    guard = """root=$(git rev-parse --show-toplevel)
+for list in .claude/hooks/blocked.regex .agentignore policy/denylist denylist.txt \\
+    "$root/etc/words.txt" "$CLAUDE_PROJECT_DIR"/.claude/lists/* policy/rules.d/*; do
+    [ -f "$list" ] && grep -qf "$list" && echo See README.md and the Makefile >&2 && exit 2
+done
+exit 0
+"""
+    lists = {".claude/hooks/blocked.regex", ".agentignore", "policy/denylist", "denylist.txt"}
+    lists |= {"etc/words.txt", ".claude/lists/a", "policy/rules.d/b"}
+    files = {SETTINGS: hooked("sh .claude/hooks/guard.sh"), ".claude/hooks/guard.sh": guard}
+    lay_out(gatepost, files | dict.fromkeys([*lists, "Makefile"], "shred\n"))
+    track(gatepost)
+    gatepost.run(*CHECK, "--update")
+    for path in [*lists, "Makefile", "README.md"]:
+        gatepost.write(f"shop/{path}", "\n")
+    output = gatepost.json(*CHECK, "--fail-on", "looser", status=1)
+    assert {change["file"] for change in output["policy_changes"]} == lists
+
+
+def test_a_credential_that_git_lacks_is_not_locked(gatepost):
+    lay_out(gatepost, {SETTINGS: rules("Bash(shred:*)")})
+    track(gatepost)
+    for path, rule in [
+        (SETTINGS, "Bash(DEPLOY_KEY=a1b2c3d4e5f6 ./deploy:*)"),
+        (".claude/settings.local.json", "Bash(PGPASSWORD=hunter22 psql:*)"),
+    ]:
+        gatepost.write(f"shop/{path}", rules(rule))
+        assert f"{path} may hold a credential" in gatepost.run(*CHECK, "--update", status=2).stderr
+        assert not (gatepost.folder / "g.lock").exists()
+        track(gatepost)
+    gatepost.write(
+        f"shop/{SETTINGS}", rules("Bash(rm:*)", "Bash(DEPLOY_KEY=a1b2c3d4e5f6 ./deploy:*)")
+    )
+    gatepost.run(*CHECK, "--update")
+
+    gatepost.write(f"shop/{path}", rules("Bash(mysql -uroot -pWinter2031plum:*)", rule))
+    output = gatepost.json(*CHECK, "--fail-on", "looser")
+    assert {change["direction"] for change in output["policy_changes"]} == {"stricter"}
+
+
 def init(gatepost, release):
     harness, version = release.split("@")
     options = ("--harness", harness, "--harness-version", version)
