@@ -209,22 +209,25 @@ char *sanitiser_replace_credentials(Sanitiser *sanitiser, const char *path, cons
     return clean;
 }
 
+static gboolean needs_placeholder(const char *text, const char *redacted)
+{
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_free(placeholder_fill(found, text, redacted));
+    return g_hash_table_size(found) > 0;
+}
+
 gboolean sanitise_would_replace(const char *text)
 {
     g_autoptr(Redactor) redactor = redactor_new();
     g_autofree char *redacted = redact_all(redactor, text);
-    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_free(placeholder_fill(found, text, redacted));
-    return g_hash_table_size(found) > 0;
+    return needs_placeholder(text, redacted);
 }
 
 gboolean sanitise_finds_credential(Redactor *redactor, const char *text)
 {
     g_autofree char *before = replace_all(text, PLACEHOLDER_PATTERN, REDACTED);
     g_autofree char *after = redact(redactor, before);
-    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_free(placeholder_fill(found, before, after));
-    return g_hash_table_size(found) > 0;
+    return needs_placeholder(before, after);
 }
 
 gboolean sanitiser_suspects(Sanitiser *sanitiser, const char *path, const char *text)
