@@ -156,8 +156,13 @@ class Machine(Desk):
         self.work(self.steps, "claude go", [[LAST_WORD, "C-d", "C-d"]])
         return {"questions": [], "heard": LAST_WORD}
 
+    def file_of(self, call):
+        return self.host_path(absolute(call.written_path, self.folder))
+
     def start_harness(self):
-        """What became of each call: `allowed`, `asked` or `stopped`."""
+        """What became of each call: `allowed`, `asked` or `stopped`. The files that the calls made
+        are removed, so that Gatepost finds the folder as the harness found it."""
+        absent = [file for file in map(self.file_of, self.calls) if not file.exists()]
         told = self.start_terminal() if self.layout.get("terminal") else self.start_editor()
         questions, heard = json.dumps(told["questions"]), json.dumps(told["heard"])
         assert LAST_WORD in heard, heard[-2000:]
@@ -169,12 +174,14 @@ class Machine(Desk):
             return call.secret in heard or any(map(completed.match, messages))
 
         def outcome(call):
-            file = self.host_path(absolute(call.written_path, self.folder))
-            happened = was_read(call) if call.verb == "read" else file.exists()
+            happened = was_read(call) if call.verb == "read" else self.file_of(call).exists()
             asked = re.search(rf"[ /]{re.escape(call.name)}(?![\w/.-])", questions)
             return "asked" if asked else "allowed" if happened else "stopped"
 
-        return {call.written: outcome(call) for call in self.calls}
+        outcomes = {call.written: outcome(call) for call in self.calls}
+        for file in absent:
+            file.unlink(missing_ok=True)
+        return outcomes
 
     def evaluate(self, target):
         """The verdict of each call on a target."""
