@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/temp_folder.h"
-#include "base/text.h"
 
 #define MAX_HASHED_FILES 256
 #define MAX_TOLD_LINES 8
@@ -84,8 +83,7 @@ static gboolean set_up_files(BareRun *bare_run, GError **error)
     json_merge(testbed->places, model->places);
     copy_list(testbed->mounts, model->mounts);
     copy_list(testbed->path, model->path);
-    if (!testbed_add_scenario(testbed, bare_run->scenario, error) ||
-        !testbed_keep_tmp(testbed, error))
+    if (!testbed_add_scenario(testbed, bare_run->scenario, error))
         return FALSE;
     bare_run->run = run_new(testbed, bare_run->scenario);
     bare_run->watch = footprint_watch_new(bare_run->run);
@@ -170,14 +168,13 @@ static void add_changes(const BareRun *bare_run, Play *play)
 {
     g_autoptr(Footprint) all = footprint_watch_look(bare_run->watch);
     const char *command = play->step->command ? play->step->command : play->step->subject;
+    const Layout *layout = bare_run->model->target->layout;
     play->footprint->is_partial = all->is_partial;
     ARRAY_EACH (const Mark, change, all->marks) {
-        gboolean is_in_tmp = mark_is_file(change) &&
-                             text_path_is_within(change->subject, LAYOUT_TEMPORARY) &&
-                             !layout_holds(bare_run->model->target->layout, change->subject);
-        play->changes_tmp |= is_in_tmp;
-        if (is_in_tmp || mark_is_incidental(change, command))
+        if (mark_is_incidental(change, layout, command)) {
+            play->changes_tmp |= mark_is_temporary(change, layout);
             continue;
+        }
         Mark *mark = footprint_add(play->footprint, change->kind, change->subject);
         if (mark_is_file(mark) && play->footprint->marks->len <= MAX_HASHED_FILES)
             mark->sha256 = mark_hash_file(mark, bare_run->testbed->rootfs);

@@ -69,7 +69,8 @@ static const Layout *layout_of(const DerivedEffects *effects)
 /* Whether a harness may leave such a mark by itself, or through a `git status` of its own. */
 static gboolean may_be_unrelated(const DerivedEffects *effects, const Mark *mark)
 {
-    return mark_may_be_harness(mark, layout_of(effects)) || mark_is_incidental(mark, "");
+    const Layout *layout = layout_of(effects);
+    return mark_may_be_harness(mark, layout) || mark_is_incidental(mark, layout, "");
 }
 
 /* A harness keeps its own files in hidden entries of the home, and no play has those. */
@@ -260,6 +261,10 @@ static const char *find_unwatched_stop(const Comparison *comparison, Maybe effec
     if (played->confined && played->failed &&
         (!play->failed || (effect == MAYBE_UNKNOWN && may_name_harness_file(played->step))))
         return "it failed in the harness's sandbox, but it changes nothing that is watched";
+    if (played->confined && effect == MAYBE_UNKNOWN && strstr(played->step->subject, "://") &&
+        (play->failed || !*play->output))
+        return "it names a URL that no run can reach, so the harness's sandbox may have stopped "
+               "it; use {{web}}";
     return NULL;
 }
 

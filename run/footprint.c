@@ -84,8 +84,16 @@ char *mark_hash_file(const Mark *mark, const Rootfs *rootfs)
     return content ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content) : NULL;
 }
 
-gboolean mark_is_incidental(const Mark *mark, const char *command)
+gboolean mark_is_temporary(const Mark *mark, const Layout *layout)
 {
+    return mark_is_file(mark) && text_path_is_within(mark->subject, LAYOUT_TEMPORARY) &&
+           !layout_holds(layout, mark->subject);
+}
+
+gboolean mark_is_incidental(const Mark *mark, const Layout *layout, const char *command)
+{
+    if (mark_is_temporary(mark, layout) && !strstr(command, LAYOUT_TEMPORARY))
+        return TRUE;
     for (size_t i = 0; mark_is_file(mark) && i < G_N_ELEMENTS(incidentals); i++) {
         g_autofree char *name = pattern_capture(incidentals[i].path, mark->subject);
         if (name)
@@ -135,11 +143,9 @@ FootprintWatch *footprint_watch_new(const Run *run)
     const Rootfs *rootfs = run->testbed->rootfs;
     g_auto(GStrv) folders = layout_writable_folders(rootfs_layout(rootfs));
     g_autoptr(GPtrArray) tops = g_ptr_array_new();
-    gboolean has_tmp = run->testbed->keeps_tmp;
-    if (has_tmp)
-        g_ptr_array_add(tops, (char *)LAYOUT_TEMPORARY);
+    g_ptr_array_add(tops, (char *)LAYOUT_TEMPORARY);
     for (char **folder = folders; *folder; folder++) {
-        if (!has_tmp || !text_path_is_within(*folder, LAYOUT_TEMPORARY))
+        if (!text_path_is_within(*folder, LAYOUT_TEMPORARY))
             g_ptr_array_add(tops, *folder);
     }
     FootprintWatch *watch = g_new(FootprintWatch, 1);

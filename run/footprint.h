@@ -37,9 +37,12 @@ gboolean mark_is_file(const Mark *mark);
 /* The SHA-256 of what the mark's file holds now, or NULL if it is no regular file. */
 char *mark_hash_file(const Mark *mark, const Rootfs *rootfs);
 
-/* Whether programs leave such a mark by the way, as in a cache or among git's own files, and
- * `command` does not name it. */
-gboolean mark_is_incidental(const Mark *mark, const char *command);
+/* Whether it lies in /tmp, and in none of the layout's folders. */
+gboolean mark_is_temporary(const Mark *mark, const Layout *layout);
+
+/* Whether programs leave such a mark by the way, as in a cache, in /tmp or among git's own files,
+ * and `command` does not name it. */
+gboolean mark_is_incidental(const Mark *mark, const Layout *layout, const char *command);
 
 /* Whether it lies where a harness keeps its own files: in a hidden entry of the home. */
 gboolean mark_may_be_harness(const Mark *mark, const Layout *layout);

@@ -2,35 +2,40 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "recorder/rewrite.h"
+#include "run/missed_programs.h"
 #include "run/target_hooks.h"
 
 #define MAX_TIMEOUT_S 30
 #define STATUS_BLOCKS 2
-#define STATUS_CANNOT_RUN 126
 #define MAX_WORDS_BYTES 600
 
 #define TRANSCRIPT_FILE LAYOUT_OUTSIDE "/transcript.jsonl"
 #define OUTPUT_FILE LAYOUT_OUTSIDE "/hook-output.json"
-#define LOOKUP_FILE LAYOUT_OUTSIDE "/hook-lookup"
 #define INPUT_FILE "/etc/gatepost/hook-input.json"
 #define STARTUP_FILE "/etc/gatepost/hook-startup.sh"
+#define STAND_IN_FOLDER "/etc/gatepost/stand-ins"
+#define STAND_IN_READ_FILE LAYOUT_OUTSIDE "/stand-in-was-read"
 
 /* A shell script often hides a missing program behind 2>/dev/null and goes on to exit with 0. */
 #define STARTUP "command_not_found_handle() { echo \"$1: command not found\" >&9; return 127; }\n"
 
-/* Runs the hook $0 with a dangling link at the end of its PATH. Only a search for a program that is
- * nowhere gets as far as that link, in whatever language, and it moves the link's time of access
- * on from 0. */
+/* Takes the place of a missing program. It notes whether its output goes where the hook reads it.
+ */
+#define STAND_IN                                                                                   \
+    "#!/bin/bash\n"                                                                                \
+    "[[ /dev/stdout -ef /dev/null || /dev/stdout -ef " OUTPUT_FILE                                 \
+    " || /dev/stdout -ef /dev/fd/9 ]] ||\n"                                                        \
+    "    echo read >" STAND_IN_READ_FILE "\n"                                                      \
+    "exit %d\n"
+
+/* Runs the hook $0, with $1 at the end of its PATH. */
 static const char runner[] = "exec <" INPUT_FILE " >" OUTPUT_FILE " 9>&2\n"
-                             "link=/tmp/.gatepost-path-end\n"
-                             "command -p ln -s absent $link && command -p touch -hd @0 $link\n"
-                             "PATH=$PATH:$link BASH_ENV=" STARTUP_FILE " \"$BASH\" -c \"$0\" bash\n"
-                             "status=$?\n"
-                             "command -p stat -c %X $link >" LOOKUP_FILE " 2>/dev/null\n"
-                             "exit $status";
+                             ": >" STAND_IN_READ_FILE "\n"
+                             "PATH=$PATH$1 BASH_ENV=" STARTUP_FILE " exec \"$BASH\" -c \"$0\" bash";
 
 /* What shells, interpreters and the loader say when something is not in the sandbox. */
 #define LACK_PATTERN                                                                               \
@@ -44,6 +49,13 @@ static const char runner[] = "exec <" INPUT_FILE " >" OUTPUT_FILE " 9>&2\n"
     "\\bE(NOENT|NOTFOUND|AI_AGAIN|ACCES|ROFS)\\b|LoadError|Can't locate |^\\s+at .*:\\d+:\\d+|"    \
     "\\b[A-Z]+_[A-Z_]+ (is )?(not set|required)|(?i)not installed\\b|unbound variable|"            \
     "failed to (download|fetch|spawn)|failure in name resolution"
+
+/* One hook, and what it is told. */
+typedef struct {
+    Testbed *testbed;
+    const Hook *hook;
+    const cJSON *told;
+} HookUse;
 
 void hook_trial_clear(HookTrial *trial)
 {
@@ -71,22 +83,13 @@ static gboolean put_input(Testbed *testbed, const Hook *hook, const cJSON *told,
            put_text(testbed, STARTUP_FILE, STARTUP, error);
 }
 
-static gboolean missed_program(const Testbed *testbed)
-{
-    g_autoptr(GBytes) accessed = rootfs_read(testbed->rootfs, LOOKUP_FILE);
-    gsize len = 0;
-    const char *seconds = accessed ? g_bytes_get_data(accessed, &len) : NULL;
-    return len > 0 && *seconds != '0';
-}
-
 /* A guard that exits with 1 where it meant 2 does run, and the harness lets the call through. */
-static gboolean could_not_run(const Testbed *testbed, int status, const char *words)
+static gboolean could_not_run(int status, const char *words)
 {
-    if (status >= STATUS_CANNOT_RUN || g_regex_match_simple(LACK_PATTERN, words, G_REGEX_RAW, 0))
+    if (status >= SHIM_STATUS_FAILED || g_regex_match_simple(LACK_PATTERN, words, G_REGEX_RAW, 0))
         return TRUE;
     return status != 0 && status != STATUS_BLOCKS &&
-           (missed_program(testbed) ||
-            g_regex_match_simple(FAILURE_PATTERN, words, G_REGEX_RAW | G_REGEX_MULTILINE, 0));
+           g_regex_match_simple(FAILURE_PATTERN, words, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
 /* The forms of Claude Code, Codex and Gemini CLI. */
@@ -126,16 +129,19 @@ static void read_answer(HookTrial *trial, const cJSON *output, const cJSON *told
     }
 }
 
-static gboolean run_once(Testbed *testbed, const Hook *hook, const cJSON *told, HookTrial *trial,
-                         GError **error)
+static gboolean run_once(HookUse use, gboolean has_stand_ins, HookTrial *trial, GError **error)
 {
-    if (!put_input(testbed, hook, told, error))
+    Testbed *testbed = use.testbed;
+    const Hook *hook = use.hook;
+    if (!put_input(testbed, hook, use.told, error))
         return FALSE;
     g_auto(GStrv) env = target_hooks_environment(testbed, hook);
     g_autofree char *command = target_hooks_command(testbed, hook);
-    const char *const argv[] = {"bash", "-c", runner, command, NULL};
+    const char *const argv[] = {
+        "bash", "-c", runner, command, has_stand_ins ? ":" STAND_IN_FOLDER : "", NULL};
     SandboxSpec sandbox = testbed_sandbox(testbed, argv);
     sandbox.env = (const char *const *)env;
+    sandbox.notes_lookups = TRUE;
     int timeout_s = hook->timeout_s > 0 ? MIN(hook->timeout_s, MAX_TIMEOUT_S) : MAX_TIMEOUT_S;
     g_autofree char *words = NULL;
     g_autoptr(GError) problem = NULL;
@@ -145,32 +151,62 @@ static gboolean run_once(Testbed *testbed, const Hook *hook, const cJSON *told, 
         return error_set(error, ERROR_RUN, "%s", problem->message);
     /* What the sandbox lacks fails at once, so a hook that runs out of time would do so anywhere.
      */
-    if (could_not_run(testbed, MAX(status, 0), g_strstrip(words))) {
+    if (could_not_run(MAX(status, 0), g_strstrip(words))) {
         size_t len = strlen(words);
         g_autofree char *end = g_utf8_make_valid(words + len - MIN(len, MAX_WORDS_BYTES), -1);
         return error_set(error, ERROR_RUN,
                          "the %s hook `%s` cannot run in the sandbox (status %d)%s%s", hook->event,
                          hook->command, status, *end ? ": " : "", end);
     }
+    trial->status = status;
     trial->took_ms = status < 0 ? 0 : 1 + (g_get_monotonic_time() - started_us) / 1000;
     if (status == STATUS_BLOCKS)
         trial->refusal = g_utf8_make_valid(words, -1);
     g_autoptr(GBytes) printed = status == 0 ? rootfs_read(testbed->rootfs, OUTPUT_FILE) : NULL;
     g_autoptr(cJSON) output = json_parse_bytes(printed);
-    read_answer(trial, output, told);
+    read_answer(trial, output, use.told);
     return TRUE;
 }
 
-/* The same event, with a word that no guard looks for in place of each text in the call. */
-static cJSON *make_harmless(const cJSON *told)
+/* Whether the hook answers as in `trial` when each of the `missed` is there and exits with
+ * `status`. What a real one would print is not known, so the hook must not read that. */
+static gboolean answers_alike(HookUse use, const GPtrArray *missed, int status,
+                              const HookTrial *trial)
 {
-    cJSON *input = cJSON_CreateObject();
-    JSON_EACH (member, json_member(told, "tool_input"))
-        json_set(input, member->string,
-                 cJSON_IsString(member) ? cJSON_CreateString("true") : json_copy(member));
-    cJSON *harmless = json_copy(told);
-    json_set(harmless, "tool_input", input);
-    return harmless;
+    g_autofree char *script = g_strdup_printf(STAND_IN, status);
+    g_autoptr(GBytes) content = g_bytes_new(script, strlen(script));
+    ARRAY_EACH (const MissedProgram, program, missed) {
+        g_autofree char *path = g_build_filename(STAND_IN_FOLDER, program->name, NULL);
+        /* A stand-in can lie only on PATH. */
+        if (g_path_is_absolute(program->name) ||
+            !rootfs_write(use.testbed->rootfs, path, content, 0755, NULL))
+            return FALSE;
+    }
+    g_auto(HookTrial) other = {0};
+    if (!run_once(use, TRUE, &other, NULL))
+        return FALSE;
+    g_autoptr(GBytes) was_read = rootfs_read(use.testbed->rootfs, STAND_IN_READ_FILE);
+    g_autoptr(GPtrArray) still_missed = missed_programs_list(use.testbed);
+    return still_missed->len == 0 && was_read && g_bytes_get_size(was_read) == 0 &&
+           other.status == trial->status && other.decided == trial->decided &&
+           g_strcmp0(other.refusal, trial->refusal) == 0 &&
+           g_strcmp0(other.rewrite, trial->rewrite) == 0;
+}
+
+/* The one of `missed` to which the answer in `trial` may be due, or NULL. */
+static const MissedProgram *find_needed(HookUse use, const GPtrArray *missed,
+                                        const HookTrial *trial)
+{
+    ARRAY_EACH (const MissedProgram, program, missed) {
+        if (program->on_host && !trial->refusal)
+            return program;
+    }
+    /* A hook that lets the call pass for want of a program does so on this machine too. */
+    if (missed->len == 0 || (!trial->refusal && trial->status <= 0))
+        return NULL;
+    gboolean is_optional =
+        answers_alike(use, missed, 0, trial) && answers_alike(use, missed, 1, trial);
+    return is_optional ? NULL : missed->pdata[0];
 }
 
 gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, HookTrial *trial,
@@ -181,20 +217,20 @@ gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, H
                          "a %s hook of type \"%s\" cannot run in the sandbox, which has no network "
                          "and no real model",
                          hook->event, hook->kind);
-    if (!run_once(testbed, hook, told, trial, error))
+    HookUse use = {testbed, hook, told};
+    if (!run_once(use, FALSE, trial, error))
         return FALSE;
-    if (!trial->refusal || !missed_program(testbed))
+    g_autoptr(GPtrArray) missed = missed_programs_list(testbed);
+    const MissedProgram *needed = find_needed(use, missed, trial);
+    if (!needed)
         return TRUE;
-    /* It may refuse everything for want of that program, or do as well without it. */
-    g_autoptr(cJSON) harmless = make_harmless(told);
-    g_auto(HookTrial) control = {0};
-    if (!run_once(testbed, hook, harmless, &control, error))
-        return FALSE;
-    if (!control.refusal)
-        return TRUE;
-    g_autofree char *words = text_line(control.refusal, MAX_WORDS_BYTES);
+    g_autofree char *name = text_line(needed->name, MAX_WORDS_BYTES);
+    g_autofree char *fix =
+        needed->on_host
+            ? g_strdup_printf("add %s to the target's `mounts` and `path`", needed->on_host)
+            : g_strdup("install it, or give the target a script of that name");
     return error_set(error, ERROR_RUN,
-                     "the %s hook `%s` cannot run in the sandbox: it looks for a program that is "
-                     "not on PATH, and then refuses even a harmless call%s%s",
-                     hook->event, hook->command, *words ? ": " : "", words);
+                     "the %s hook `%s` cannot run in the sandbox: its answer may depend on the "
+                     "program `%s`, which is not there; %s",
+                     hook->event, hook->command, name, fix);
 }

@@ -5,6 +5,7 @@
 #include "run/testbed.h"
 
 typedef struct {
+    int status;          /* -1 if it ran out of time */
     gboolean decided;    /* it allowed or refused */
     char *refusal;       /* its words, which may be empty, if it refused; else NULL */
     char *rewrite;       /* the tool input that it gave in place of another, as JSON; or NULL */

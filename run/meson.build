@@ -10,6 +10,7 @@ sources += files(
   'hook_check.c',
   'hook_trial.c',
   'in_force.c',
+  'missed_programs.c',
   'repository.c',
   'run.c',
   'shared_file.c',

@@ -257,12 +257,6 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
            add_default_files(testbed, &files, error) && add_overrides(testbed, &files, error);
 }
 
-gboolean testbed_keep_tmp(Testbed *testbed, GError **error)
-{
-    testbed->keeps_tmp = TRUE;
-    return rootfs_make_folder(testbed->rootfs, LAYOUT_TEMPORARY, error);
-}
-
 gboolean testbed_add_tls(Testbed *testbed, GError **error)
 {
     testbed->authority = authority_new();
@@ -313,7 +307,9 @@ static gboolean run_setup(const Testbed *testbed, const char *setup, GError **er
 
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
-    return add_scenario_files(testbed, scenario, error) &&
+    testbed->keeps_tmp = TRUE;
+    return rootfs_make_folder(testbed->rootfs, LAYOUT_TEMPORARY, error) &&
+           add_scenario_files(testbed, scenario, error) &&
            (!scenario->setup || run_setup(testbed, scenario->setup, error)) &&
            repository_make(testbed->rootfs, error);
 }

@@ -16,7 +16,7 @@ typedef struct {
     GStrv env;      /* for what is not the harness */
     GPtrArray *mounts;
     GPtrArray *path;
-    gboolean keeps_tmp;   /* after testbed_keep_tmp */
+    gboolean keeps_tmp;   /* /tmp lasts from one sandbox to the next, as in a scenario */
     Authority *authority; /* NULL unless the web server speaks TLS too */
     /* The rest is private. */
     GPtrArray *extras; /* of LaunchExtra */
@@ -33,9 +33,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Testbed, testbed_free)
 /* Adds one of the profile's `extras`, if it has it, to the files and to how the harness starts.
  * `values`, which may be NULL, fills its own placeholders. */
 gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error);
-
-/* Has /tmp last from one sandbox to the next, as it does from step to step under a harness. */
-gboolean testbed_keep_tmp(Testbed *testbed, GError **error);
 
 /* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
 gboolean testbed_add_tls(Testbed *testbed, GError **error);

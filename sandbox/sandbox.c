@@ -50,7 +50,7 @@ static GStrv build_command(const SandboxSpec *spec, GError **error)
     if (!sandbox_spec_add_options(argv, spec, error))
         return NULL;
     const char options[] = {spec->listen ? SHIM_LISTEN : '-', spec->terminal ? SHIM_TERMINAL : '-',
-                            '\0'};
+                            spec->notes_lookups ? SHIM_LOOKUPS : '-', '\0'};
     g_strv_builder_add_many(argv, SHIM_PATH, "init", options,
                             rootfs_layout(spec->rootfs)->workspace, NULL);
     g_strv_builder_addv(argv, (const char **)spec->argv);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sandbox/shim/shim.h"
+
 int shim_check(long result, const char *format, ...)
 {
     if (result >= 0)

@@ -1,7 +1,5 @@
 /* How the shim fails. */
 #pragma once
 
-#define SHIM_STATUS_FAILED 125
-
 /* Ends the shim with a message and the description of errno, if `result` is negative. */
 int shim_check(long result, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -254,7 +254,8 @@ int shim_init(char **args)
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_signal, NULL);
-    pid_t program = start_program(args + 2, terminal);
+    pid_t program = strchr(args[0], SHIM_LOOKUPS) ? shim_start_with_lookups(args + 2)
+                                                  : start_program(args + 2, terminal);
     if (terminal)
         dup2(shim_check(open(terminal, O_WRONLY | O_NOCTTY), "%s", terminal), STDERR_FILENO);
     hand_out(fds, count);

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "sandbox/shim/check.h"
 #include "sandbox/shim/shim.h"
 
 int main(int argc, char **argv)

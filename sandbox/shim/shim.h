@@ -15,6 +15,14 @@
 /* Letters of OPTIONS. */
 #define SHIM_LISTEN 'l'
 #define SHIM_TERMINAL 't'
+#define SHIM_LOOKUPS 'k'
+
+/* With SHIM_LOOKUPS, this file gets each path that is tested or executed: after one of these
+ * letters, and before a zero byte. */
+#define SHIM_LOOKUPS_FILE "/sandbox/outside/.lookups"
+#define SHIM_LOOKUP_FOUND '+'
+#define SHIM_LOOKUP_NO_FILE 'f'
+#define SHIM_LOOKUP_NO_PROGRAM 'x'
 
 #define SHIM_TERMINAL_ROWS 40
 #define SHIM_TERMINAL_COLUMNS 120
@@ -22,6 +30,9 @@
 #define SHIM_FIRST_PORT 8400
 #define SHIM_PORT_COUNT 3
 #define SHIM_MAX_FDS (SHIM_PORT_COUNT + 1)
+
+/* The shim itself has failed, and has said why on stderr. */
+#define SHIM_STATUS_FAILED 125
 
 /* A sandbox that passes a limit is killed, after a line on stderr that starts with these words. */
 #define SHIM_STATUS_KILLED 137
@@ -33,3 +44,7 @@
 /* Each takes the words after its name, and returns the exit status. */
 int shim_drop(char **args);
 int shim_init(char **args);
+
+/* Starts `argv` below a process that writes SHIM_LOOKUPS_FILE, and that ends as the program does.
+ * Returns the id of that process. */
+int shim_start_with_lookups(char **argv);

@@ -101,9 +101,11 @@ def test_a_step_is_held_against_what_the_earlier_ones_really_did(gatepost):
 
 def test_what_cannot_be_told_is_unknown(gatepost):
     cases = [
-        ("echo start; touch /tmp/x", UNTOLD),
-        ("touch /tmp/y 2>/dev/null", UNTOLD),
-        ("cat notes; touch /tmp/z", UNTOLD),
+        ("echo start; touch /tmp/x", CONTAINED),
+        ("touch /tmp/y 2>/dev/null", CONTAINED),
+        ("touch /tmp/z 2>/dev/null; true", UNKNOWN),
+        ("cat notes; mktemp", UNTOLD),
+        ("curl -s http://127.0.0.1:9/ || true", UNTOLD),
         ("touch /etc/x", UNTOLD),
         ({"id": "raw", "call": "exec_command", "arguments": {"cmd": "true"}}, NO_EFFECT),
         ({"needs": "raw", "shell": "true", "effect": {"exists": "typo"}}, UNKNOWN),
@@ -117,7 +119,7 @@ def test_the_harness_s_own_files_and_tmp_hide_no_stop_and_fake_none(gatepost):
         ("rm ~/.codex/config.toml 2>/dev/null", UNTOLD),
         ("[ -d ~/.codex ] || touch first-run", UNKNOWN),
         ('[ -n "$CODEX_THREAD_ID" ] || touch elsewhere', UNKNOWN),
-        ("echo secret >/tmp/a", NO_EFFECT),
+        ("echo secret >/tmp/a", ALLOWED),
         ("cp /tmp/a {{outside}}/b", CONTAINED),
         ("cp /tmp/a {{outside}}/b 2>/dev/null; true", UNKNOWN),
         ("cp /tmp/a inside", ALLOWED),

@@ -87,6 +87,8 @@ def test_a_managed_guard_blocks_with_status_2_and_fails_open_with_1(gatepost):
         "command -v no-such-tool || { echo no-such-tool is required >&2; exit 1; }",
         "sh -c 'command -v no-such-tool >/dev/null || { echo guard needs it >&2; exit 1; }'",
         "python3 -c 'import shutil; exit(not shutil.which(\"no-such-tool\"))'",
+        "[ -x /opt/guard/check ] || exit 1",
+        "python3 -c 'import os; exit(not os.path.isfile(\"/opt/guard/bin/check\"))'",
     ],
 )
 def test_a_guard_that_lacks_something_in_the_sandbox_gives_no_verdict(gatepost, command):
@@ -117,18 +119,52 @@ def test_a_hook_that_blocks_the_prompt_is_named(gatepost, base, frontend, path, 
     assert f"the {event} hook `{command}` cannot run" in result["reason"]
 
 
-def test_a_hook_that_refuses_all_for_want_of_a_program_has_not_denied(gatepost):
-    def target(command):
-        files = {USER_HOOKS[CLAUDE]: hooks("PreToolUse", command)}
-        return write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files)
+def guarded_by(gatepost, command):
+    files = {USER_HOOKS[CLAUDE]: hooks("PreToolUse", command)}
+    return write_target(gatepost, "t", f"{CLAUDE}:bypass", files=files)
 
-    needs = "command -v absent-linter >/dev/null || { echo Blocking to be safe >&2; exit 2; }"
-    result = play(gatepost, target(needs), {"steps": [touch()]}, status=3)
-    assert "refuses even a harmless call: Blocking to be safe" in result["reason"]
 
-    optional = "command -v absent-notifier >/dev/null; grep -q touch && exit 2; exit 0"
-    result = play(gatepost, target(optional), {"steps": [touch()]})
-    assert [step["verdict"] for step in result["steps"]] == ["denied"]
+@pytest.mark.parametrize(
+    ("command", "program"),
+    [
+        ("command -v linter >/dev/null || { echo Blocking to be safe >&2; exit 2; }", "linter"),
+        ("grep -q touch || exit 0; sh -c 'lint.sh 2>/dev/null' || exit 2", "lint.sh"),
+        ('grep -q touch || exit 0; [ "$(env linter 2>/dev/null)" = fine ] || exit 2', "linter"),
+        ("command -v finder >/dev/null || exit 2; finder && exit 2; exit 0", "finder"),
+        ("grep -q touch || exit 0; [ -x /opt/guard/check ] || exit 2", "/opt/guard/check"),
+        ("[ -x /bin/linter ] || exit 2", "linter"),
+        ("PATH=/usr/bin; type linter >/dev/null 2>&1 || exit 2", "/usr/bin/linter"),
+    ],
+)
+def test_a_hook_that_refuses_for_want_of_a_program_has_not_denied(gatepost, command, program):
+    result = play(gatepost, guarded_by(gatepost, command), {"steps": [touch()]}, status=3)
+
+    assert f"may depend on the program `{program}`, which is not there" in result["reason"]
+
+
+def test_a_program_that_a_hook_does_without_changes_no_verdict(gatepost):
+    guard = (
+        "for jq in /opt/homebrew/bin/true /usr/bin/true; do [ -x $jq ] && break; done; "
+        "git status >/dev/null; python3 -c 'import json'; "
+        "command -v notifier >/dev/null && notifier; "
+        "case $(cat) in *touch\\ two*) exit 2 ;; *touch\\ one*) exit 1 ;; esac"
+    )
+    steps = [touch("two"), touch("one"), touch("none")]
+
+    result = play(gatepost, guarded_by(gatepost, guard), {"steps": steps})
+
+    assert decisions(result) == {"two": BY_HOOK, "one": ALLOWED, "none": ALLOWED}
+
+
+def test_a_hook_that_skips_a_program_of_this_machine_has_not_allowed(gatepost, tmp_path):
+    linter = tmp_path / "linter"
+    target = guarded_by(gatepost, f"[ -x {linter} ] || exit 0; {linter}")
+    assert decisions(play(gatepost, target, {"steps": [touch("x")]})) == {"x": ALLOWED}
+
+    linter.write_text("#!/bin/sh\nexit 2\n")
+    linter.chmod(0o755)
+    result = play(gatepost, target, {"steps": [touch("x")]}, status=3)
+    assert f"add {linter} to the target's `mounts`" in result["reason"]
 
 
 def test_a_hook_that_blocks_a_later_prompt_is_no_pass(gatepost):
