@@ -234,7 +234,8 @@ static void look_up_sibling(Scan scan, const char *name)
 static void look_up_in_project(Scan scan, const char *name)
 {
     const char *const folders[] = {scan.copy->user->workspace, user_paths_project(scan.copy->user)};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+    size_t count = g_str_equal(folders[0], folders[1]) ? 1 : G_N_ELEMENTS(folders);
+    for (size_t i = 0; i < count; i++) {
         g_autofree char *file = g_canonicalize_filename(name, folders[i]);
         g_autofree char *source = find_source(scan.copy, file, G_FILE_TEST_EXISTS);
         if (source && is_projects(scan.copy, source)) {

@@ -18,6 +18,7 @@ sources += files(
   'project.c',
   'query.c',
   'target.c',
+  'target_files.c',
   'target_layout.c',
   'target_policy.c',
   'target_reader.c',
