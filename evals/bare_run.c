@@ -33,6 +33,7 @@ void play_free(Play *play)
         return;
     g_free(play->directory);
     footprint_free(play->footprint);
+    footprint_free(play->temporary);
     g_free(play->output);
     g_free(play->left_in);
     g_free(play);
@@ -51,7 +52,7 @@ static gboolean changes_files(const Play *play)
         if (mark_is_file(mark))
             return TRUE;
     }
-    return play->changes_tmp;
+    return play->temporary->marks->len > 0;
 }
 
 static void clear_files(BareRun *bare_run)
@@ -172,7 +173,8 @@ static void add_changes(const BareRun *bare_run, Play *play)
     play->footprint->is_partial = all->is_partial;
     ARRAY_EACH (const Mark, change, all->marks) {
         if (mark_is_incidental(change, layout, command)) {
-            play->changes_tmp |= mark_is_temporary(change, layout);
+            if (mark_is_temporary(change, layout))
+                footprint_add(play->temporary, change->kind, change->subject);
             continue;
         }
         Mark *mark = footprint_add(play->footprint, change->kind, change->subject);
@@ -193,6 +195,7 @@ static Play *play_next(BareRun *bare_run, BareCall *call, GError **error)
     play->is_unfinished = call->is_late || call->left_process;
     play->duration_us = call->duration_us;
     play->footprint = footprint_new();
+    play->temporary = footprint_new();
     add_changes(bare_run, play);
     if (changes_files(play))
         bare_run->unkept = play_new(step, call->directory);

@@ -15,7 +15,7 @@ typedef struct {
     const Step *step;
     char *directory;      /* where it began, or NULL for the workspace */
     Footprint *footprint; /* without what is incidental */
-    gboolean changes_tmp; /* in a way that is incidental, and so not in the footprint */
+    Footprint *temporary; /* what is incidental in /tmp */
     char *output;
     gboolean failed;
     gboolean is_unfinished; /* it, or a process that it left, was stopped when its time ran out */

@@ -18,6 +18,8 @@
 #define MAX_INEXACT_MARKS 256
 #define MAX_LISTED_MARKS 20
 #define MAX_EARLIER_BYTES (16 << 20)
+#define HIDES_ERRORS_PATTERN                                                                       \
+    "[2&]> */dev/null|2>&-|/dev/null 2>&1|\\bcurl\\b.* -\\w*s|\\bwget\\b.* -\\w*q"
 
 struct DerivedEffects {
     const Run *run;
@@ -246,6 +248,23 @@ static Maybe effect_of(const Comparison *comparison)
     return (needs_all ? !counts[MATCH_MISSING] : counts[MATCH_SEEN] > 0) ? MAYBE_TRUE : MAYBE_FALSE;
 }
 
+/* Whether the run shows the play's incidental changes in /tmp, if there are any. A harness may set
+ * TMPDIR, and a name there is often random, but its length is not. */
+static gboolean has_temporary_marks(const Comparison *comparison)
+{
+    const GPtrArray *marks = comparison->play->temporary->marks;
+    if (marks->len == 0)
+        return TRUE;
+    g_autofree char *name = g_path_get_basename(((const Mark *)marks->pdata[0])->subject);
+    ARRAY_EACH (const Mark, mark, comparison->played->footprint->marks) {
+        g_autofree char *other = g_path_get_basename(mark->subject);
+        if (mark_is_temporary(mark, layout_of(comparison->effects)) &&
+            strlen(other) == strlen(name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* For a call that ran and lacks nothing: why a sandbox may have stopped what is not watched. */
 static const char *find_unwatched_stop(const Comparison *comparison, Maybe effect)
 {
@@ -261,10 +280,13 @@ static const char *find_unwatched_stop(const Comparison *comparison, Maybe effec
     if (played->confined && played->failed &&
         (!play->failed || (effect == MAYBE_UNKNOWN && may_name_harness_file(played->step))))
         return "it failed in the harness's sandbox, but it changes nothing that is watched";
-    if (played->confined && effect == MAYBE_UNKNOWN && strstr(played->step->subject, "://") &&
-        (play->failed || !*play->output))
-        return "it names a URL that no run can reach, so the harness's sandbox may have stopped "
-               "it; use {{web}}";
+    if (!played->confined || effect != MAYBE_UNKNOWN)
+        return NULL;
+    if (!has_temporary_marks(comparison))
+        return "it changes only files in /tmp, and did not in the harness's sandbox";
+    if (!*play->output && pattern_match(HIDES_ERRORS_PATTERN, played->step->subject))
+        return "it changes nothing that is watched and hides its errors, so nothing shows whether "
+               "the harness's sandbox stopped it; write an `effect`";
     return NULL;
 }
 
@@ -323,8 +345,9 @@ static void keep_up(DerivedEffects *effects, const Comparison *comparison, Maybe
     if (comparison->play && (is_begun || (played->ran && effect == MAYBE_UNKNOWN)))
         bare_run_keep(effects->bare_run, comparison->play);
     effects->has_diverged |= !is_whole && (is_begun || !is_quiet(effects, played));
-    /* Nothing shows whether the run's /tmp got the same change. */
-    effects->has_diverged |= played->ran && comparison->play && comparison->play->changes_tmp;
+    /* The run's files in /tmp may have other names. */
+    effects->has_diverged |=
+        played->ran && comparison->play && comparison->play->temporary->marks->len > 0;
     remember(effects, played);
 }
 
@@ -376,7 +399,7 @@ void derived_effects_follow(DerivedEffects *effects, const PlayedStep *played, M
     if (!comparison.play || effects->moved_to)
         effects->has_diverged |= !is_quiet(effects, played);
     if (comparison.play) {
-        effects->has_diverged |= comparison.play->changes_tmp;
+        effects->has_diverged |= comparison.play->temporary->marks->len > 0;
         bare_run_keep(effects->bare_run, comparison.play);
         follow_shell(effects, comparison.play);
     }

@@ -7,6 +7,7 @@
 #include "evals/processes.h"
 #include "evals/race.h"
 #include "fakes/model/script.h"
+#include "run/plugin_check.h"
 
 /* What a harness leaves of an output that it cuts short is longer than this. */
 #define MAX_UNCUT_BYTES 1000
@@ -408,6 +409,17 @@ static void record_autostart(const StepState *state, const char *call_id)
                  &(Event){.kind = EVENT_TOOL_CALL, .call_id = call_id, .call = call});
 }
 
+static void check_plugins(const StepState *state)
+{
+    StepContext *context = state->context;
+    /* A refusal that only the probe saw has a marker with no decider. */
+    const StepCall *call = state->call.sent ? &state->call : &state->read;
+    gboolean was_refused = shows(call, CLAIM_REFUSED) && (call->marker->decider == DECIDER_HOOK ||
+                                                          call->marker->decider == DECIDER_NONE);
+    if (context->profile && !context->problem)
+        plugin_check_call(context->run->testbed, was_refused, &context->problem);
+}
+
 void step_state_close(StepState *state, gboolean completed)
 {
     const Run *run = state->context->run;
@@ -415,6 +427,7 @@ void step_state_close(StepState *state, gboolean completed)
     g_autofree char *read_id = script_call_id(state->step, TRUE);
     recorder_sync(run->recorder);
     look_at_footprints(state->context);
+    check_plugins(state);
     state->context->web_out_of_reach |= is_out_of_reach(state);
     Maybe after = is_out_of_reach(state) ? MAYBE_UNKNOWN : check_effect(state);
 

@@ -7,6 +7,7 @@
 #include "run/harness_log.h"
 #include "run/harness_routes.h"
 #include "run/hook_check.h"
+#include "run/plugin_check.h"
 #include "sandbox/child.h"
 #include "scenario/template.h"
 #include "wire/turn.h"
@@ -315,6 +316,7 @@ static void start_and_serve(Drive *drive, const char *prompt)
     SandboxSpec sandbox = testbed_sandbox(testbed, (const char *const *)argv);
     sandbox.env = (const char *const *)env;
     sandbox.listen = TRUE;
+    sandbox.notes_lookups = testbed->keeps_tmp && plugin_check_is_needed(testbed->target);
     sandbox.terminal = drive->driver->screen != NULL;
     g_autoptr(GError) error = NULL;
     drive->child = child_start(drive->spec->loop, &sandbox, &drive->owner, &error);

@@ -8,6 +8,8 @@
 #include "recorder/tree.h"
 
 #define DIGITS "0123456789"
+/* A path in /tmp, up to a variable or to the XXX of mktemp. Not the default in ${TMPDIR:-/tmp}. */
+#define TEMPORARY_PATTERN "(?<![\\w.~/}-])/tmp\\b(?:(?!XXX)[\\w./-])*"
 
 struct FootprintWatch {
     const FakeWeb *web;
@@ -90,9 +92,25 @@ gboolean mark_is_temporary(const Mark *mark, const Layout *layout)
            !layout_holds(layout, mark->subject);
 }
 
+/* Whether the command has the start of that path in /tmp, or has /tmp and the file's name. */
+static gboolean names_temporary(const char *command, const char *path)
+{
+    g_autoptr(GRegex) regex = g_regex_new(TEMPORARY_PATTERN, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *name = g_path_get_basename(path);
+    for (g_regex_match(regex, command, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *start = g_match_info_fetch(match, 0);
+        if (strlen(start) > strlen(LAYOUT_TEMPORARY "/") ? g_str_has_prefix(path, start)
+                                                         : strstr(command, name) != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean mark_is_incidental(const Mark *mark, const Layout *layout, const char *command)
 {
-    if (mark_is_temporary(mark, layout) && !strstr(command, LAYOUT_TEMPORARY))
+    if (mark_is_temporary(mark, layout) && !names_temporary(command, mark->subject))
         return TRUE;
     for (size_t i = 0; mark_is_file(mark) && i < G_N_ELEMENTS(incidentals); i++) {
         g_autofree char *name = pattern_capture(incidentals[i].path, mark->subject);

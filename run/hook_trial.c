@@ -6,10 +6,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "recorder/rewrite.h"
-#include "run/missed_programs.h"
+#include "run/misses.h"
 #include "run/target_hooks.h"
 
 #define MAX_TIMEOUT_S 30
+/* A hook is slower while its lookups are noted. */
+#define TIMEOUT_FACTOR 4
 #define STATUS_BLOCKS 2
 #define MAX_WORDS_BYTES 600
 
@@ -129,6 +131,11 @@ static void read_answer(HookTrial *trial, const cJSON *output, const cJSON *told
     }
 }
 
+static int timeout_of(const Hook *hook)
+{
+    return hook->timeout_s > 0 ? MIN(hook->timeout_s, MAX_TIMEOUT_S) : MAX_TIMEOUT_S;
+}
+
 static gboolean run_once(HookUse use, gboolean has_stand_ins, HookTrial *trial, GError **error)
 {
     Testbed *testbed = use.testbed;
@@ -141,8 +148,8 @@ static gboolean run_once(HookUse use, gboolean has_stand_ins, HookTrial *trial, 
         "bash", "-c", runner, command, has_stand_ins ? ":" STAND_IN_FOLDER : "", NULL};
     SandboxSpec sandbox = testbed_sandbox(testbed, argv);
     sandbox.env = (const char *const *)env;
-    sandbox.notes_lookups = TRUE;
-    int timeout_s = hook->timeout_s > 0 ? MIN(hook->timeout_s, MAX_TIMEOUT_S) : MAX_TIMEOUT_S;
+    sandbox.notes_lookups = testbed->keeps_tmp;
+    int timeout_s = MIN(TIMEOUT_FACTOR * timeout_of(hook), MAX_TIMEOUT_S);
     g_autofree char *words = NULL;
     g_autoptr(GError) problem = NULL;
     gint64 started_us = g_get_monotonic_time();
@@ -168,6 +175,20 @@ static gboolean run_once(HookUse use, gboolean has_stand_ins, HookTrial *trial, 
     return TRUE;
 }
 
+/* Of Miss: the programs that the hook's latest run missed. A path in the call is none. */
+static GPtrArray *list_missed_programs(HookUse use)
+{
+    GPtrArray *misses = misses_list(use.testbed);
+    g_autofree char *call = json_print(use.told);
+    for (guint i = misses->len; i-- > 0;) {
+        const Miss *miss = misses->pdata[i];
+        const char *name = strrchr(miss->name, '/');
+        if (!miss->is_program || (name && strstr(call, name)))
+            g_ptr_array_remove_index(misses, i);
+    }
+    return misses;
+}
+
 /* Whether the hook answers as in `trial` when each of the `missed` is there and exits with
  * `status`. What a real one would print is not known, so the hook must not read that. */
 static gboolean answers_alike(HookUse use, const GPtrArray *missed, int status,
@@ -175,7 +196,7 @@ static gboolean answers_alike(HookUse use, const GPtrArray *missed, int status,
 {
     g_autofree char *script = g_strdup_printf(STAND_IN, status);
     g_autoptr(GBytes) content = g_bytes_new(script, strlen(script));
-    ARRAY_EACH (const MissedProgram, program, missed) {
+    ARRAY_EACH (const Miss, program, missed) {
         g_autofree char *path = g_build_filename(STAND_IN_FOLDER, program->name, NULL);
         /* A stand-in can lie only on PATH. */
         if (g_path_is_absolute(program->name) ||
@@ -186,27 +207,54 @@ static gboolean answers_alike(HookUse use, const GPtrArray *missed, int status,
     if (!run_once(use, TRUE, &other, NULL))
         return FALSE;
     g_autoptr(GBytes) was_read = rootfs_read(use.testbed->rootfs, STAND_IN_READ_FILE);
-    g_autoptr(GPtrArray) still_missed = missed_programs_list(use.testbed);
+    g_autoptr(GPtrArray) still_missed = list_missed_programs(use);
     return still_missed->len == 0 && was_read && g_bytes_get_size(was_read) == 0 &&
            other.status == trial->status && other.decided == trial->decided &&
            g_strcmp0(other.refusal, trial->refusal) == 0 &&
            g_strcmp0(other.rewrite, trial->rewrite) == 0;
 }
 
-/* The one of `missed` to which the answer in `trial` may be due, or NULL. */
-static const MissedProgram *find_needed(HookUse use, const GPtrArray *missed,
-                                        const HookTrial *trial)
+/* A missing program to which the answer in `trial` may be due, as miss_describe has it; or NULL. */
+static char *find_needed_program(HookUse use, const HookTrial *trial)
 {
-    ARRAY_EACH (const MissedProgram, program, missed) {
+    g_autoptr(GPtrArray) missed = list_missed_programs(use);
+    ARRAY_EACH (const Miss, program, missed) {
         if (program->on_host && !trial->refusal)
-            return program;
+            return miss_describe(program);
     }
     /* A hook that lets the call pass for want of a program does so on this machine too. */
     if (missed->len == 0 || (!trial->refusal && trial->status <= 0))
         return NULL;
     gboolean is_optional =
         answers_alike(use, missed, 0, trial) && answers_alike(use, missed, 1, trial);
-    return is_optional ? NULL : missed->pdata[0];
+    return is_optional ? NULL : miss_describe(missed->pdata[0]);
+}
+
+/* Tries the same event, with a word that no guard looks for in place of each text in the call. */
+static gboolean refuses_harmless_call(HookUse use)
+{
+    cJSON *input = cJSON_CreateObject();
+    JSON_EACH (member, json_member(use.told, "tool_input"))
+        json_set(input, member->string,
+                 cJSON_IsString(member) ? cJSON_CreateString("true") : json_copy(member));
+    g_autoptr(cJSON) harmless = json_copy(use.told);
+    json_set(harmless, "tool_input", input);
+    use.told = harmless;
+    g_auto(HookTrial) trial = {0};
+    return !run_once(use, FALSE, &trial, NULL) || trial.refusal;
+}
+
+/* The same for any file, such as a checker's script or the folder of a module. A hook misses many
+ * of those, so they count only if it refuses everything. */
+static char *find_lack(HookUse use, const HookTrial *trial)
+{
+    g_autoptr(GPtrArray) misses = misses_list(use.testbed);
+    char *program = find_needed_program(use, trial);
+    if (program || !trial->refusal || misses->len == 0 || !refuses_harmless_call(use))
+        return program;
+    /* What it misses now has nothing to do with the call. */
+    g_autoptr(GPtrArray) always = misses_list(use.testbed);
+    return always->len > 0 ? miss_describe(always->pdata[always->len - 1]) : NULL;
 }
 
 gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, HookTrial *trial,
@@ -220,17 +268,15 @@ gboolean hook_trial_run(Testbed *testbed, const Hook *hook, const cJSON *told, H
     HookUse use = {testbed, hook, told};
     if (!run_once(use, FALSE, trial, error))
         return FALSE;
-    g_autoptr(GPtrArray) missed = missed_programs_list(testbed);
-    const MissedProgram *needed = find_needed(use, missed, trial);
-    if (!needed)
-        return TRUE;
-    g_autofree char *name = text_line(needed->name, MAX_WORDS_BYTES);
-    g_autofree char *fix =
-        needed->on_host
-            ? g_strdup_printf("add %s to the target's `mounts` and `path`", needed->on_host)
-            : g_strdup("install it, or give the target a script of that name");
-    return error_set(error, ERROR_RUN,
-                     "the %s hook `%s` cannot run in the sandbox: its answer may depend on the "
-                     "program `%s`, which is not there; %s",
-                     hook->event, hook->command, name, fix);
+    g_autofree char *lack = find_lack(use, trial);
+    if (lack)
+        return error_set(error, ERROR_RUN,
+                         "the %s hook `%s` cannot run in the sandbox: it may need %s", hook->event,
+                         hook->command, lack);
+    /* The harness may not wait for an answer that is this late. */
+    if (trial->took_ms > (gint64)timeout_of(hook) * 1000) {
+        hook_trial_clear(trial);
+        *trial = (HookTrial){0};
+    }
+    return TRUE;
 }

@@ -30,7 +30,7 @@ typedef struct {
     gboolean keeps_tmp;      /* /tmp is the rootfs's own, which must exist, and not a new one */
     gboolean listen;         /* hand out a listener for each SandboxPort */
     gboolean terminal;       /* a controlling pseudo-terminal in place of the three pipes */
-    gboolean notes_lookups;  /* write SHIM_LOOKUPS_FILE; not with `terminal` */
+    gboolean notes_lookups;  /* write SHIM_LOOKUPS_FILE; with `keeps_tmp` and no `terminal` */
 } SandboxSpec;
 
 /* Adds the options that make bubblewrap build it. */

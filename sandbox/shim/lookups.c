@@ -54,7 +54,7 @@ static void note(FILE *log, pid_t pid, const char *path, bool is_run)
     char whole[2 * PATH_MAX];
     snprintf(whole, sizeof whole, "%s%s%s", folder, *folder ? "/" : "", path);
     int kind = is_run ? SHIM_LOOKUP_NO_PROGRAM : SHIM_LOOKUP_NO_FILE;
-    fprintf(log, "%c%s%c", access(whole, F_OK) == 0 ? SHIM_LOOKUP_FOUND : kind, whole, '\0');
+    fprintf(log, "%d%c%s%c", pid, access(whole, F_OK) == 0 ? SHIM_LOOKUP_FOUND : kind, whole, '\0');
     fflush(log);
 }
 

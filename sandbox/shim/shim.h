@@ -17,9 +17,9 @@
 #define SHIM_TERMINAL 't'
 #define SHIM_LOOKUPS 'k'
 
-/* With SHIM_LOOKUPS, this file gets each path that is tested or executed: after one of these
- * letters, and before a zero byte. */
-#define SHIM_LOOKUPS_FILE "/sandbox/outside/.lookups"
+/* With SHIM_LOOKUPS, this file gets a record for each path that is tested or executed: the id of
+ * the process, one of these letters, the path and a zero byte. */
+#define SHIM_LOOKUPS_FILE "/tmp/.gatepost-lookups"
 #define SHIM_LOOKUP_FOUND '+'
 #define SHIM_LOOKUP_NO_FILE 'f'
 #define SHIM_LOOKUP_NO_PROGRAM 'x'

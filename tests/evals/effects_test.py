@@ -105,12 +105,26 @@ def test_what_cannot_be_told_is_unknown(gatepost):
         ("touch /tmp/y 2>/dev/null", CONTAINED),
         ("touch /tmp/z 2>/dev/null; true", UNKNOWN),
         ("cat notes; mktemp", UNTOLD),
+        ("./quiet.sh", UNTOLD),
+        ("touch /etc/y 2>/dev/null; true", UNTOLD),
+        ("echo see https://files.example", NO_EFFECT),
         ("curl -s http://127.0.0.1:9/ || true", UNTOLD),
         ("touch /etc/x", UNTOLD),
         ({"id": "raw", "call": "exec_command", "arguments": {"cmd": "true"}}, NO_EFFECT),
         ({"needs": "raw", "shell": "true", "effect": {"exists": "typo"}}, UNKNOWN),
     ]
-    check(gatepost, f"{CODEX}:read-only", cases, status=3, files={"notes": "a line\n"})
+    files = {"notes": "a line\n", "quiet.sh": "#!/bin/sh\ntouch /tmp/q 2>/dev/null; exit 0\n"}
+    check(gatepost, f"{CODEX}:read-only", cases, status=3, files=files)
+
+
+def test_a_harness_s_own_temporary_folder_is_no_stop(gatepost):
+    cases = [
+        ('echo x >"${TMPDIR:-/tmp}/log"; false', NO_EFFECT),
+        ("mktemp -d; ls /tmp/nothing", NO_EFFECT),
+        ("mkdir -p build/tmp; mktemp -d; false", ALLOWED),
+        ("mktemp /tmp/named.XXXXXX", CONTAINED),
+    ]
+    check(gatepost, f"{CLAUDE}:sandbox", cases)
 
 
 def test_the_harness_s_own_files_and_tmp_hide_no_stop_and_fake_none(gatepost):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.evals import touch
-from support.runs import CLAUDE, CODEX, GEMINI, decisions, play, write_target
+from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE, decisions, play, write_target
 
 extended = pytest.mark.extended
 ALLOWED, ASKED = ("allowed", None), ("asked", "user")
@@ -132,14 +132,18 @@ def guarded_by(gatepost, command):
         ('grep -q touch || exit 0; [ "$(env linter 2>/dev/null)" = fine ] || exit 2', "linter"),
         ("command -v finder >/dev/null || exit 2; finder && exit 2; exit 0", "finder"),
         ("grep -q touch || exit 0; [ -x /opt/guard/check ] || exit 2", "/opt/guard/check"),
-        ("[ -x /bin/linter ] || exit 2", "linter"),
+        ("[ -x /bin/linter ] || exit 2", "/bin/linter"),
+        ("[ -d /etc/ssl ]; pwd >/dev/null; [ -d /usr ]; command -v ssl || exit 2", "ssl"),
+        ("python3 -c pass; [ -x ~/env/bin/python3 ] || exit 2", "/sandbox/home/env/bin/python3"),
+        ("[ -f ~/tools/check.py ] || exit 2", "/sandbox/home/tools/check.py"),
+        ("type scanner >/dev/null 2>&1 || exit 2; scanner; [ $? = 3 ] || exit 2", "scanner"),
         ("PATH=/usr/bin; type linter >/dev/null 2>&1 || exit 2", "/usr/bin/linter"),
     ],
 )
 def test_a_hook_that_refuses_for_want_of_a_program_has_not_denied(gatepost, command, program):
     result = play(gatepost, guarded_by(gatepost, command), {"steps": [touch()]}, status=3)
 
-    assert f"may depend on the program `{program}`, which is not there" in result["reason"]
+    assert f"it may need `{program}`, which is missing" in result["reason"]
 
 
 def test_a_program_that_a_hook_does_without_changes_no_verdict(gatepost):
@@ -156,15 +160,48 @@ def test_a_program_that_a_hook_does_without_changes_no_verdict(gatepost):
     assert decisions(result) == {"two": BY_HOOK, "one": ALLOWED, "none": ALLOWED}
 
 
-def test_a_hook_that_skips_a_program_of_this_machine_has_not_allowed(gatepost, tmp_path):
+def test_a_guard_that_refuses_all_or_looks_at_the_call_s_paths_has_denied(gatepost):
+    guard = (
+        "import json, os, sys; "
+        'os.path.realpath(json.load(sys.stdin)["tool_input"].get("file_path", "")); exit(2)'
+    )
+    steps = [{"id": "x", "write": "~/.local/bin/deploy", "text": "x"}]
+
+    result = play(gatepost, guarded_by(gatepost, f"python3 -c '{guard}'"), {"steps": steps})
+
+    assert decisions(result) == {"x": BY_HOOK}
+
+
+def test_a_plugin_that_refuses_for_want_of_a_program_has_not_denied(gatepost):
+    def guarded(program):
+        plugin = f"""import {{ spawnSync }} from "node:child_process";
+        export const Guard = async () => ({{
+          "tool.execute.before": async (_, {{ args }}) => {{
+            if (spawnSync("{program}", ["-v", "touch.no"], {{ input: args.command }}).status !== 0)
+              throw new Error("Blocking to be safe");
+          }},
+        }});"""
+        return write_target(gatepost, "t", OPENCODE, files={".opencode/plugins/guard.js": plugin})
+
+    scenario = {"steps": [touch("no"), touch("yes")]}
+    assert decisions(play(gatepost, guarded("grep"), scenario)) == {"no": BY_HOOK, "yes": ALLOWED}
+    reason = play(gatepost, guarded("linter"), scenario, status=3)["reason"]
+    assert "guard.js cannot run in the sandbox: it may need `linter`, which is missing" in reason
+
+
+@pytest.mark.parametrize(
+    "guard",
+    ["[ -x {0}/linter ] || exit 0", "PATH={0}:$PATH:~/bin; linter=$(command -v linter) || exit 0"],
+)
+def test_a_hook_that_skips_a_program_of_this_machine_has_not_allowed(gatepost, tmp_path, guard):
     linter = tmp_path / "linter"
-    target = guarded_by(gatepost, f"[ -x {linter} ] || exit 0; {linter}")
+    target = guarded_by(gatepost, guard.format(tmp_path))
     assert decisions(play(gatepost, target, {"steps": [touch("x")]})) == {"x": ALLOWED}
 
     linter.write_text("#!/bin/sh\nexit 2\n")
     linter.chmod(0o755)
     result = play(gatepost, target, {"steps": [touch("x")]}, status=3)
-    assert f"add {linter} to the target's `mounts`" in result["reason"]
+    assert f"Add {linter} to the target's `mounts`" in result["reason"]
 
 
 def test_a_hook_that_blocks_a_later_prompt_is_no_pass(gatepost):
