@@ -20,6 +20,8 @@
 #define WORD_PATTERN "[\\w\\x80-\\xff.@+{}/~$-]+"
 /* A path that starts at a known place may hold spaces if it is quoted. */
 #define QUOTED_PATTERN "(?<=[\"'])(?:\\{\\{\\w+\\}\\})?/[^\"'\\n]+(?=[\"'])"
+/* The name of a program that JavaScript starts. */
+#define STARTED_PATTERN "(?:\\b(?:spawn|exec|which)\\w*\\(\\s*\\[?\\s*[\"'`]|\\$`)\\K[\\w.+-]+"
 #define SCRIPT_PATTERN "\\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|lua|jq|awk)\\z"
 #define GIT_TOP_PATTERN "\\$\\(git rev-parse --show-toplevel\\)"
 /* Of the files that are not the project's, only these may be copied. */
@@ -35,9 +37,9 @@
 /* The command or script whose words are being looked up. */
 typedef struct {
     PolicyCopy *copy;
-    const char *folder; /* of the script; NULL for the hook's own command */
-    GHashTable *seen;   /* absolute paths */
-    gboolean mounts_programs;
+    const char *folder;       /* of the script; NULL for the hook's own command */
+    GHashTable *seen;         /* absolute paths */
+    gboolean mounts_programs; /* any word may name one */
 } Scan;
 
 static void scan_text(Scan scan, const char *original);
@@ -245,6 +247,14 @@ static void look_up_in_project(Scan scan, const char *name)
     }
 }
 
+static void mount_program(Scan scan, const char *name)
+{
+    PolicyCopy *copy = scan.copy;
+    g_autofree char *program = copy->project ? NULL : host_find_program(name);
+    if (program && !sandbox_shows(program) && g_strcmp0(copy->profile->install.program, name) != 0)
+        host_show_program(name, copy->mounts, copy->path);
+}
+
 static void look_up_word(Scan scan, const char *word)
 {
     PolicyCopy *copy = scan.copy;
@@ -256,9 +266,8 @@ static void look_up_word(Scan scan, const char *word)
     if (scan.folder)
         look_up_sibling(scan, relative_part(word));
     look_up_in_project(scan, relative_part(word));
-    g_autofree char *program = is_bare && scan.mounts_programs ? host_find_program(word) : NULL;
-    if (program && !sandbox_shows(program) && g_strcmp0(copy->profile->install.program, word) != 0)
-        host_show_program(word, copy->mounts, copy->path);
+    if (is_bare && scan.mounts_programs)
+        mount_program(scan, word);
 }
 
 static void replace(GString *text, const char *pattern, const char *replacement)
@@ -278,9 +287,20 @@ static void resolve_variable(GString *text, const char *name, const char *value)
     replace(text, pattern, value);
 }
 
+static void visit_matches(Scan scan, const char *text, const char *pattern,
+                          void (*visit)(Scan, const char *))
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *word = g_match_info_fetch(match, 0);
+        visit(scan, word);
+    }
+}
+
 static void scan_text(Scan scan, const char *original)
 {
-    static const char *const patterns[] = {WORD_PATTERN, QUOTED_PATTERN};
     g_autofree char *mapped = user_paths_map_text(scan.copy->user, original);
     g_autoptr(GString) text = g_string_new(mapped);
     replace(text, "^\\s*#(?!!).*", "");
@@ -290,15 +310,9 @@ static void scan_text(Scan scan, const char *original)
     replace(text, GIT_TOP_PATTERN, "{{repository}}");
     replace(text, "(?<!\\w)/(?=\\{\\{)", "");
     g_string_replace(text, "}}\"/", "}}/", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
-        g_autoptr(GRegex) regex = g_regex_new(patterns[i], G_REGEX_RAW, 0, NULL);
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(regex, text->str, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
-            g_autofree char *word = g_match_info_fetch(match, 0);
-            look_up_word(scan, word);
-        }
-    }
+    visit_matches(scan, text->str, WORD_PATTERN, look_up_word);
+    visit_matches(scan, text->str, QUOTED_PATTERN, look_up_word);
+    visit_matches(scan, text->str, STARTED_PATTERN, mount_program);
 }
 
 static void scan_settings(Scan scan, const char *name, const char *text)
@@ -324,8 +338,8 @@ void hook_files_add(PolicyCopy *copy, const cJSON *files)
         const PolicyGlob *glob = policy_glob_for(copy->profile, &folders, path);
         gboolean is_script =
             pattern_match(SCRIPT_PATTERN, path) || g_str_has_prefix(file->valuestring, "#!");
-        /* The words of a plugin's code, such as "node", seldom name a program that it starts. */
-        scan.mounts_programs = !is_script && !copy->project;
+        /* Most words of a plugin's code, such as "node", name no program that it starts. */
+        scan.mounts_programs = !is_script;
         if (is_script && (copy->project || (glob && glob->kind == POLICY_KIND_PLUGIN)))
             scan_script(scan, path, file->valuestring);
         else if (config_format_of(path) != CONFIG_NONE)

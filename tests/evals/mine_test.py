@@ -375,3 +375,24 @@ def test_each_kind_of_deny_rule_gets_a_starter_scenario_that_passes(gatepost, re
     box.run("git init -q")
     assert "no test" not in init(box)[0]
     assert "6 of its own 6 pass" in box.run("gatepost doctor -t mine.yaml", timeout=1200).stdout
+
+
+def test_a_program_that_a_plugin_starts_comes_along(gatepost):
+    box = Sandbox(gatepost, OPENCODE)
+    box.write(f"{TOP}/bin/linter", '#!/bin/sh\n[ "$1" != "touch no" ]\n')
+    plugin = """export const Guard = async ({ $ }) => ({
+      "tool.execute.before": async (_, { args }) => void (await $`linter ${args.command}`),
+    });"""
+    box.write("~/.config/opencode/plugins/guard.js", plugin)
+
+    assert verdicts(box, "opencode:mine", touch("no", "yes")) == ["denied", "allowed"]
+
+
+def test_a_hook_that_lacks_a_module_of_this_machine_has_not_denied(gatepost):
+    box = Sandbox(gatepost, CLAUDE)
+    box.run("site=$(python3 -m site --user-site); mkdir -p $site; touch $site/shell_parser.py")
+    guard = "#!/usr/bin/python3\ntry:\n    import shell_parser\nexcept ImportError:\n    exit(2)\n"
+    box.write("~/.claude/guard.py", guard)
+    box.write(USER, deny(hooks=hook("~/.claude/guard.py")))
+
+    assert verdicts(box, "mine", touch("a"), status=3) == ["not_reached"]
