@@ -13,7 +13,7 @@
 #include "cli/command.h"
 #include "evals/init/merge.h"
 #include "evals/init/starter_scenarios.h"
-#include "harness/target.h"
+#include "harness/target_load.h"
 #include "harness/target_reader.h"
 
 #define DEFAULT_OUTPUT "mine.yaml"

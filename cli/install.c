@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "harness/target.h"
+#include "harness/target_load.h"
 #include "sandbox/sandbox.h"
 
 static gboolean as_json;

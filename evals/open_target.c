@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "evals/init/init.h"
 #include "harness/install_host.h"
+#include "harness/target_load.h"
 
 static void mark_origins(Target *target, const cJSON *origins)
 {

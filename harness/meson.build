@@ -20,6 +20,7 @@ sources += files(
   'target.c',
   'target_files.c',
   'target_layout.c',
+  'target_load.c',
   'target_policy.c',
   'target_reader.c',
 )

@@ -1,7 +1,6 @@
 /* A target is a harness, a version and a config (docs/targets.md). */
 #pragma once
 
-#include "base/schema.h"
 #include "harness/install.h"
 #include "harness/note.h"
 #include "policy/file.h"
@@ -9,8 +8,6 @@
 #include "sandbox/sandbox.h"
 
 #define TARGET_MAX_FILES 2000
-
-extern const Schema target_schema;
 
 typedef struct {
     char *name;           /* as it was typed */
@@ -39,19 +36,10 @@ typedef struct {
     Arena *arena;         /* private */
 } Target;
 
-/* Reads "bare", NAME[@VERSION][:PRESET] or the path of a target file. `version`, unless NULL,
- * replaces the one named there. Nothing is installed, and only for the version "latest" is a
- * registry asked. Other failures than that registry's are ERROR_INPUT. */
-Target *target_load(const char *name, const char *version, GError **error);
-/* The same for `data` that is what a target file in `folder` would hold. */
-Target *target_from_json(const char *name, const char *folder, const cJSON *data,
-                         const char *version, GError **error);
+/* With no harness and no files. harness/target_load.h makes whole ones. */
+Target *target_new(void);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
-
-/* What the short form NAME[@VERSION][:PRESET] stands for, as a target file would hold it. NULL if
- * `name` is that of a file. */
-cJSON *target_parse_name(const char *name);
 
 /* Installs or finds the harness, and fits the profile to its version. */
 gboolean target_install(Target *target, GError **error);

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "cli/command.h"
 #include "evals/selection.h"
+#include "harness/target_load.h"
 #include "packaging/json_schema.h"
 #include "profile/format.h"
 #include "profile/profile.h"

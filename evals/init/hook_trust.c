@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/temp_folder.h"
 #include "harness/install_host.h"
+#include "harness/target_load.h"
 #include "run/hook_check.h"
 
 static GPtrArray *ask_for_hooks(const Profile *profile, const cJSON *keys, const cJSON *files,

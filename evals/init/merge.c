@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/yaml_print.h"
 #include "evals/init/comments.h"
-#include "harness/target.h"
+#include "harness/target_load.h"
 
 #define HEADING                                                                                    \
     "# Written by `gatepost init`. {{home}} and {{workspace}} stand for the sandbox's own.\n"

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/pattern.h"
+#include "harness/target_load.h"
 #include "policy/sanitise.h"
 #include "policy/search.h"
 #include "replay/rerun/name_map.h"

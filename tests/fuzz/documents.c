@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/document.h"
 #include "base/yaml_print.h"
-#include "harness/target.h"
+#include "harness/target_load.h"
 #include "profile/recognise.h"
 #include "profile/render.h"
 #include "report/lock.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "harness/target_load.h"
 #include "harness/target_policy.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,4 +1,5 @@
 #include "base/array.h"
+#include "harness/target_load.h"
 #include "harness/target_policy.h"
 #include "tests/unit.h"
 
