@@ -1,11 +1,14 @@
 /* Runs a program under ptrace, and notes each path that it or a child of it tests or executes. */
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -14,7 +17,6 @@
 #include "sandbox/shim/check.h"
 #include "sandbox/shim/shim.h"
 
-#define SYSCALL_STOP (SIGTRAP | 0x80)
 #define PROC_PATH_BYTES 64
 #define NO_MODE (-1)
 
@@ -30,6 +32,23 @@ static const struct {
     {SYS_access, 0, 1},       {SYS_stat, 0, NO_MODE},       {SYS_lstat, 0, NO_MODE},
 #endif
 };
+
+#define CALL_COUNT (sizeof calls / sizeof *calls)
+
+/* Has this process and its children stop at those calls alone, so that all others run at speed. */
+static void stop_at_lookups(void)
+{
+    struct sock_filter code[CALL_COUNT + 3] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        [CALL_COUNT + 1] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        [CALL_COUNT + 2] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE),
+    };
+    for (size_t i = 0; i < CALL_COUNT; i++)
+        code[i + 1] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, calls[i].number,
+                                                   CALL_COUNT - i, 0);
+    struct sock_fprog filter = {CALL_COUNT + 3, code};
+    shim_check(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), "cannot set a seccomp filter");
+}
 
 static bool read_path(pid_t pid, unsigned long long address, char path[static PATH_MAX])
 {
@@ -62,14 +81,14 @@ static void look_at_call(FILE *log, pid_t pid)
 {
     struct __ptrace_syscall_info call;
     if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof call, &call) < 0 ||
-        call.op != PTRACE_SYSCALL_INFO_ENTRY)
+        call.op != PTRACE_SYSCALL_INFO_SECCOMP)
         return;
-    const __uint64_t *args = call.entry.args;
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+    const __uint64_t *args = call.seccomp.args;
+    for (size_t i = 0; i < CALL_COUNT; i++) {
         char path[PATH_MAX];
-        if (calls[i].number != call.entry.nr || !read_path(pid, args[calls[i].path], path))
+        if (calls[i].number != call.seccomp.nr || !read_path(pid, args[calls[i].path], path))
             continue;
-        bool is_run = calls[i].mode == NO_MODE ? call.entry.nr == SYS_execve
+        bool is_run = calls[i].mode == NO_MODE ? call.seccomp.nr == SYS_execve
                                                : (args[calls[i].mode] & X_OK) != 0;
         if (*path == '/' || calls[i].path == 0 || (int)args[0] == AT_FDCWD)
             note(log, pid, path, is_run);
@@ -88,10 +107,10 @@ static int follow(FILE *log, pid_t program)
             continue;
         }
         long stop = WSTOPSIG(status);
-        if (stop == SYSCALL_STOP)
+        if (stop == SIGTRAP)
             look_at_call(log, pid);
-        bool is_ours = stop == SYSCALL_STOP || stop == SIGTRAP || stop == SIGSTOP;
-        ptrace(PTRACE_SYSCALL, pid, 0L, is_ours ? 0L : stop);
+        bool is_ours = stop == SIGTRAP || stop == SIGSTOP;
+        ptrace(PTRACE_CONT, pid, 0L, is_ours ? 0L : stop);
     }
 }
 
@@ -107,13 +126,15 @@ static int run(char **argv)
     if (program == 0) {
         setsid();
         shim_check(ptrace(PTRACE_TRACEME, 0, 0L, 0L), "cannot follow %s with ptrace", *argv);
+        raise(SIGSTOP);
+        stop_at_lookups();
         shim_check(execvp(*argv, argv), "cannot run %s", *argv);
     }
-    /* It stops once it is executed. That is left for `follow` to collect. */
+    /* Its first stop is left for `follow` to collect. */
     siginfo_t stopped;
     waitid(P_PID, program, &stopped, WSTOPPED | WEXITED | WNOWAIT);
     ptrace(PTRACE_SETOPTIONS, program, 0L,
-           (long)(PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+           (long)(PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                   PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC));
     int status = follow(log, program);
     fclose(log);
