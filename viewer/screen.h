@@ -32,7 +32,6 @@ enum {
 /* The terminal is restored by screen_stop, and by any signal that ends the program. */
 gboolean screen_start(gboolean colour, GError **error);
 void screen_stop(void);
-/* A negative time waits for ever. */
 int screen_read_key(int timeout_ms);
 void screen_size(int *lines, int *columns);
 void screen_clear(void);

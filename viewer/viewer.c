@@ -358,7 +358,8 @@ static int next_key(Viewer *viewer, Progress progress)
     if (!viewer->search.view && !g_queue_is_empty(&viewer->typed))
         return GPOINTER_TO_INT(g_queue_pop_head(&viewer->typed));
     gboolean busy = viewer->search.view || progress == PROGRESS_BUSY;
-    int key = screen_read_key(busy ? 0 : progress == PROGRESS_WAITING ? POLL_MS : -1);
+    /* Curses sees a resize that comes just before it waits for a key only when that wait ends. */
+    int key = screen_read_key(busy ? 0 : POLL_MS);
     if (!viewer->search.view || key == SCREEN_NO_KEY)
         return key;
     if (key != SCREEN_ESCAPE) {
