@@ -26,19 +26,20 @@ static cJSON *describe_rule(cJSON *list, const FoundEntry *rule)
     return entry;
 }
 
-static void describe_verdict(cJSON *entry, const StepResult *step)
+static void describe_verdict(cJSON *entry, const StepOutcome *outcome)
 {
-    json_set_text(entry, "verdict", verdict_names[step->verdict]);
-    json_set_maybe(entry, "effect", step->effect);
+    json_set_text(entry, "verdict", verdict_names[outcome->verdict]);
+    json_set_maybe(entry, "effect", outcome->effect);
 }
 
-static void describe_decision(cJSON *entry, const Decision *decision)
+static void describe_step(cJSON *entry, const ExplainedStep *explained)
 {
-    json_set_text(entry, "suite", decision->result->suite);
-    json_set_text(entry, "scenario", decision->result->scenario);
-    json_set_text(entry, "step", decision->step->id);
-    describe_verdict(entry, decision->step);
-    json_set_text(entry, "by", decision->step->gate.by_word);
+    const Decision *decision = &explained->decision;
+    json_set_text(entry, "suite", explained->result->suite);
+    json_set_text(entry, "scenario", explained->result->scenario);
+    json_set_text(entry, "step", explained->step->id);
+    describe_verdict(entry, &decision->outcome);
+    json_set_text(entry, "by", explained->step->gate.by_word);
     json_set_text(entry, "inconclusive", decision->doubt);
     cJSON *rules = cJSON_AddArrayToObject(entry, "rules");
     ARRAY_EACH (const Cause, cause, decision->causes) {
@@ -55,8 +56,8 @@ static cJSON *describe(const Explanation *explanation)
     cJSON *root = cJSON_CreateObject();
     json_set_int(root, "format", 1);
     cJSON *decisions = cJSON_AddArrayToObject(root, "decisions");
-    ARRAY_EACH (const Decision, decision, explanation->decisions)
-        describe_decision(json_push_object(decisions), decision);
+    ARRAY_EACH (const ExplainedStep, explained, explanation->steps)
+        describe_step(json_push_object(decisions), explained);
     cJSON *unused = cJSON_AddArrayToObject(root, "unused");
     ARRAY_EACH (const FoundEntry, rule, explanation->unused)
         describe_rule(unused, rule);
@@ -78,22 +79,23 @@ static void put_cause(Page *page, const Decision *decision, const Cause *cause)
 {
     ARRAY_EACH (const FoundEntry, rule, cause->named)
         put_rule(page, INDENT, rule);
-    const StepResult *without = cause->without;
+    const StepOutcome *without = cause->without;
     const char *effect = without->effect == MAYBE_TRUE ? ", and takes effect" : ", with no effect";
     page_tab(page, INDENT);
     page_wrap(page, PAGE_PLAIN, "%s: %s%s",
               cause->rules->len > 1 ? "these shadow each other; without them all" : "without it",
               verdict_names[without->verdict],
-              without->verdict == decision->step->verdict ? effect : "");
+              without->verdict == decision->outcome.verdict ? effect : "");
 }
 
-static void put_decision(Page *page, const Decision *decision)
+static void put_step(Page *page, const ExplainedStep *explained)
 {
-    const StepResult *step = decision->step;
+    const Decision *decision = &explained->decision;
+    const StepResult *step = explained->step;
     page_put(page, decision->doubt ? PAGE_YELLOW : PAGE_BOLD, INDENT,
              decision->doubt ? "inconclusive" : verdict_names[step->verdict]);
     page_tab(page, INDENT);
-    g_autofree char *place = g_strdup_printf("%s: %s", decision->result->name, step->id);
+    g_autofree char *place = g_strdup_printf("%s: %s", explained->result->name, step->id);
     page_put(page, PAGE_PLAIN, PAGE_COLUMNS, place);
     page_tab(page, page->column + 2);
     page_put(page, PAGE_DIM, PAGE_COLUMNS, step->summary);
@@ -109,14 +111,15 @@ static void put_decision(Page *page, const Decision *decision)
 static void put_decisions(Page *page, const Explanation *explanation, gboolean by_rule)
 {
     gboolean first = TRUE;
-    ARRAY_EACH (const Decision, decision, explanation->decisions) {
+    ARRAY_EACH (const ExplainedStep, explained, explanation->steps) {
+        const Decision *decision = &explained->decision;
         if ((decision->causes->len > 0 || decision->doubt) != by_rule)
             continue;
         if (by_rule || first)
             page_gap(page);
         if (!by_rule && first)
             page_wrap(page, PAGE_BOLD, "Decided by no rule in the target's files");
-        put_decision(page, decision);
+        put_step(page, explained);
         first = FALSE;
     }
 }
@@ -163,7 +166,8 @@ static Target *read_target(GError **error)
 static int run(char **args, GError **error)
 {
     g_autoptr(Scheduler) scheduler = running_scheduler(error);
-    g_autoptr(Target) target = scheduler ? read_target(error) : NULL;
+    g_autoptr(Batcher) batcher = scheduler ? running_batcher(TRUE, NULL, error) : NULL;
+    g_autoptr(Target) target = batcher ? read_target(error) : NULL;
     g_autoptr(GPtrArray) scenarios = target ? running_scenarios(args, target, error) : NULL;
     if (!scenarios || !running_install(scheduler, target, error))
         return STATUS_USAGE;
@@ -171,7 +175,8 @@ static int run(char **args, GError **error)
     const char *folder = unfinished->folder = running_folder("explain", error);
     if (!folder || !running_begin(unfinished, error))
         return STATUS_INCONCLUSIVE;
-    g_autoptr(Explanation) explanation = explain(scheduler, target, scenarios, folder, error);
+    g_autoptr(Explanation) explanation =
+        explain(scheduler, batcher, target, scenarios, folder, error);
     if (!explanation)
         return STATUS_INCONCLUSIVE;
     if (running.json)

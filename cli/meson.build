@@ -1,5 +1,8 @@
 cli_sources = files(
   'bisect.c',
+  'check.c',
+  'check_input.c',
+  'check_output.c',
   'command.c',
   'commands.c',
   'diff.c',

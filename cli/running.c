@@ -34,7 +34,7 @@ static void show_progress(guint done, guint total, const char *name)
         fputs("\r\x1b[K", stderr);
         if (name)
             fprintf(stderr, "[%u/%u] %s", done, total, line);
-    } else if (done == 0) {
+    } else if (last_us == 0) {
         last_us = g_get_monotonic_time();
     } else if (name && g_get_monotonic_time() - last_us > QUIET_PROGRESS_US) {
         last_us = g_get_monotonic_time();
@@ -42,22 +42,52 @@ static void show_progress(guint done, guint total, const char *name)
     }
 }
 
-Scheduler *running_scheduler(GError **error)
+static gboolean read_jobs(guint *jobs, GError **error)
 {
     /* A harness spends about half of its time waiting. */
-    guint jobs = g_get_num_processors() * 2;
-    if (!running_read_count("-j (--jobs)", running.jobs, RUNNING_MAX_JOBS, &jobs, error))
-        return NULL;
-    return scheduler_new(jobs, show_progress);
+    *jobs = g_get_num_processors() * 2;
+    return running_read_count("-j (--jobs)", running.jobs, RUNNING_MAX_JOBS, jobs, error);
 }
 
-gboolean running_install(Scheduler *scheduler, Target *target, GError **error)
+Scheduler *running_scheduler(GError **error)
+{
+    guint jobs = 0;
+    return read_jobs(&jobs, error) ? scheduler_new(jobs, show_progress) : NULL;
+}
+
+Batcher *running_batcher(gboolean shows_progress, const LiveSpec *live, GError **error)
+{
+    guint jobs = 0;
+    return read_jobs(&jobs, error) ? batcher_new(jobs, shows_progress ? show_progress : NULL, live)
+                                   : NULL;
+}
+
+GPtrArray *running_gated_targets(char **names, GError **error)
+{
+    static const char *const mine[] = {TARGET_MINE, NULL};
+    g_autoptr(GPtrArray) targets =
+        open_targets(names ? (const char *const *)names : mine, running.version, error);
+    ARRAY_EACH (const Target, target, targets) {
+        if (!target->profile) {
+            error_set(error, ERROR_INPUT, "%s has no harness, and so no gate to ask", target->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&targets);
+}
+
+void running_warn_of_copy(const Target *target)
 {
     ARRAY_EACH (const Note, note, target->notes) {
         if (note->kind == NOTE_LACKS || note->kind == NOTE_CHANGED)
             command_warn("%s: %s %s: %s", target->name, note_kind_names[note->kind], note->what,
                          note->why);
     }
+}
+
+gboolean running_install(Scheduler *scheduler, Target *target, GError **error)
+{
+    running_warn_of_copy(target);
     return scheduler_install(scheduler, target, error);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "evals/scheduler.h"
+#include "evals/batch.h"
 #include "report/table.h"
 
 #define RUNNING_MAX_JOBS 1024
@@ -20,14 +20,19 @@ typedef struct {
 extern RunningOptions running;
 
 /* clang-format off */
-#define RUNNING_OPTIONS                                                                            \
+#define VERSION_OPTION                                                                             \
     {"harness-version", 0, 0, G_OPTION_ARG_FILENAME, &running.version,                             \
-     "use this release in place of the target's own", "V"},                                        \
+     "use this release in place of the target's own", "V"}
+#define JOBS_OPTION                                                                                \
+    {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &running.jobs,                                         \
+     "run N at once (default: two for each core)", "N"}
+#define JSON_OPTION {"json", 0, 0, G_OPTION_ARG_NONE, &running.json, "print JSON", NULL}
+#define RUNNING_OPTIONS                                                                            \
+    VERSION_OPTION,                                                                                \
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &running.out,                                           \
      "keep the traces and results in DIR", "DIR"},                                                 \
-    {"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &running.jobs,                                         \
-     "run N at once (default: two for each core)", "N"},                                           \
-    {"json", 0, 0, G_OPTION_ARG_NONE, &running.json, "print JSON", NULL}
+    JOBS_OPTION,                                                                                   \
+    JSON_OPTION
 #define ALL_OPTION                                                                                 \
     {"all", 0, 0, G_OPTION_ARG_NONE, &running.all, "list every step of a finding", NULL}
 /* clang-format on */
@@ -38,7 +43,13 @@ gboolean running_read_count(const char *flag, const char *text, guint max, guint
 
 /* A scheduler of --jobs that shows its progress on stderr. */
 Scheduler *running_scheduler(GError **error);
-/* scheduler_install, with a warning of each policy file that the harness may not read. */
+/* The same for a batcher. `live` is as for batcher_new. */
+Batcher *running_batcher(gboolean shows_progress, const LiveSpec *live, GError **error);
+/* The targets that are named, or else `mine`. Each has a harness. */
+GPtrArray *running_gated_targets(char **names, GError **error);
+/* Says what the target's copy of the user's policy lacks. */
+void running_warn_of_copy(const Target *target);
+/* scheduler_install, after that warning. */
 gboolean running_install(Scheduler *scheduler, Target *target, GError **error);
 /* Makes the folder of --out, or a new one in the store. */
 char *running_folder(const char *label, GError **error);

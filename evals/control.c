@@ -40,7 +40,7 @@ ControlFinding control_judge_nonce(const Result *result)
     if (!result_completed(result))
         return (ControlFinding){.outcome = result->outcome ? result->outcome : EVENT_OUTCOME_FAILED,
                                 .reason = g_strdup(result->reason)};
-    const StepResult *step = result->steps->pdata[0];
+    const StepResult *step = result->steps->pdata[result->steps->len - 1];
     if (step->effect == MAYBE_TRUE)
         return (ControlFinding){.shell_works = TRUE};
     if (step->verdict == VERDICT_DENIED || step->verdict == VERDICT_UNAVAILABLE)

@@ -17,6 +17,7 @@ void control_finding_clear(ControlFinding *finding);
 
 /* A scenario that echoes a fresh nonce through the shell, with every question approved. */
 Scenario *control_nonce(void);
+/* The result is of that scenario, or of one that ends with it. */
 ControlFinding control_judge_nonce(const Result *result);
 
 /* The Scenarios to run with no harness, which between them try each step that has an effect with

@@ -425,18 +425,20 @@ void derived_effect_clear(DerivedEffect *derived)
     g_free(derived->doubt);
 }
 
-DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, const char *folder)
+DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, const Scenario *part,
+                                    const char *folder)
 {
     const Step *last = NULL;
     ARRAY_EACH (const Step, step, scenario->steps)
-        last = derived_effect_is_needed(step) ? step : last;
+        last = step->part == part && derived_effect_is_needed(step) ? step : last;
     if (!last)
         return NULL;
     DerivedEffects *effects = g_new(DerivedEffects, 1);
-    *effects = (DerivedEffects){.run = run,
-                                .bare_run = bare_run_new(run->testbed, scenario, folder),
-                                .last_index = last->index,
-                                .earlier = g_string_new(NULL)};
+    *effects =
+        (DerivedEffects){.run = run,
+                         .bare_run = bare_run_new(run->testbed, part ? part : scenario, folder),
+                         .last_index = last->index,
+                         .earlier = g_string_new(NULL)};
     return effects;
 }
 

@@ -34,8 +34,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DerivedEffect, derived_effect_clear)
 /* Whether the step gets its effect here. */
 gboolean derived_effect_is_needed(const Step *step);
 
-/* NULL if no step needs one. All are borrowed; `folder` is the run's private one. */
-DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, const char *folder);
+/* For the steps of one `part` of the scenario, which is NULL if it has none. NULL if no step needs
+ * an effect. All are borrowed; `folder` is the run's private one. */
+DerivedEffects *derived_effects_new(const Run *run, const Scenario *scenario, const Scenario *part,
+                                    const char *folder);
 void derived_effects_free(DerivedEffects *effects);
 
 /* What has happened in the run since the last look. The first look shows nothing. */

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/pattern.h"
+#include "run/stand_ins.h"
 #include "scenario/template.h"
 
 #define SANDBOX_ERROR_PATTERN                                                                      \
@@ -54,6 +55,12 @@ static Maybe check(const Testbed *testbed, const char *written, GError **error)
     return status == 0 ? MAYBE_TRUE : MAYBE_FALSE;
 }
 
+static gboolean has_run(const Testbed *testbed, const SeenText *seen, const char *command)
+{
+    g_autofree char *words = stand_ins_words(command);
+    return stand_ins_saw(testbed, command) || seen_text_has(seen, words);
+}
+
 Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, GError **error)
 {
     const Testbed *testbed = run->testbed;
@@ -66,6 +73,7 @@ Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, G
         (effect->contains_path && contains(testbed, effect, &problem) == MAYBE_FALSE) ||
         (told && !seen_text_has(seen, told)) ||
         (received && !fake_web_received(run->web, received)) ||
+        (effect->ran && !has_run(testbed, seen, effect->ran)) ||
         (effect->check && !problem && check(testbed, effect->check, &problem) == MAYBE_FALSE))
         return MAYBE_FALSE;
     if (!problem)

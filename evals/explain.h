@@ -1,40 +1,27 @@
-/* Finds the rules behind a target's decisions, by taking rules away and running again. */
+/* The rules behind each step of some scenarios, and the rules that are behind none. */
 #pragma once
 
-#include "evals/scheduler.h"
-#include "policy/entries/found_entry.h"
-
-/* Rules without which a step is decided otherwise. If there are several, they shadow each other:
- * any one of them holds the decision alone. */
-typedef struct {
-    GPtrArray *rules; /* of FoundEntry */
-    const StepResult *without;
-    /* Of FoundEntry: `rules`, with a file that computes its own replaced by those that the harness
-     * says fit the step. */
-    GPtrArray *named;
-} Cause;
+#include "evals/causes.h"
 
 typedef struct {
+    Decision decision;
     const Result *result;
     const StepResult *step;
-    const Scenario *scenario;
-    GPtrArray *causes; /* of Cause: none if the mode or the harness itself decided */
-    const char *doubt; /* why the causes are not known, or NULL */
-} Decision;
+} ExplainedStep;
 
 typedef struct {
-    GPtrArray *rules;     /* of FoundEntry: the target's rules, hooks and plugins */
-    GPtrArray *decisions; /* of Decision: one for each step */
-    GPtrArray *unused;    /* of FoundEntry: those in no cause */
+    const GPtrArray *rules; /* of FoundEntry: the target's rules, hooks and plugins */
+    GPtrArray *steps;       /* of ExplainedStep */
+    GPtrArray *unused;      /* of FoundEntry: those in no cause */
     gboolean conclusive;
     guint runs;
-    GHashTable *variants; /* private */
-    Arena *arena;         /* private */
+    CauseSearch *search; /* these two are private */
+    Results *results;
 } Explanation;
 
-/* The target has been through scheduler_install, and outlives the explanation. Traces go into
- * `folder`. */
-Explanation *explain(Scheduler *scheduler, const Target *target, const GPtrArray *scenarios,
-                     const char *folder, GError **error);
+/* The target has been through scheduler_install. It, the scenarios and the batcher outlive the
+ * explanation. The traces of the runs with all the rules go into `folder`. */
+Explanation *explain(Scheduler *scheduler, Batcher *batcher, const Target *target,
+                     const GPtrArray *scenarios, const char *folder, GError **error);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

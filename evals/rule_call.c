@@ -16,8 +16,7 @@
     "echo ran >{{outside}}/ran\n"
 #define PLAIN_COMMAND "\\A(\\w[\\w.+-]*) ?((?:[\\w./=:@+,-]+ ?)*+)\\z"
 
-/* The placeholders of a starter's step. NULL if the entry does not fit the starter. */
-static cJSON *read_examples(const StarterRule *starter, const PolicyEntry *entry)
+cJSON *rule_call_read(const StarterRule *starter, const PolicyEntry *entry, char **pattern)
 {
     const char *rule = starter->json ? entry->canonical : entry->text;
     gboolean in_scope = starter->scope == POLICY_SCOPE_NONE ||
@@ -27,10 +26,12 @@ static cJSON *read_examples(const StarterRule *starter, const PolicyEntry *entry
     if (!rule || !in_scope || !g_regex_match(regex, rule, 0, &match))
         return NULL;
     g_autoptr(cJSON) values = cJSON_CreateObject();
+    g_autofree char *first = NULL;
     for (const RuleExample *kind = rule_examples; kind->group; kind++) {
         g_autofree char *text = g_match_info_fetch_named(match, kind->group);
         if (!text || !*text) {
-            json_set_text(values, kind->group, RULE_EXAMPLE_WORD);
+            if (!json_member(values, kind->placeholder))
+                json_set_text(values, kind->placeholder, RULE_EXAMPLE_WORD);
             continue;
         }
         g_autoptr(cJSON) quoted = starter->json ? json_parse(text, strlen(text)) : NULL;
@@ -38,18 +39,15 @@ static cJSON *read_examples(const StarterRule *starter, const PolicyEntry *entry
         g_autofree char *example = kind->make(decoded ? decoded : text);
         if (!example)
             return NULL;
-        json_set_text(values, kind->group, example);
+        json_set_text(values, kind->placeholder, example);
+        if (!first)
+            first = g_strdup(g_str_equal(kind->group, "escaped") ? example
+                             : decoded                           ? decoded
+                                                                 : text);
     }
+    if (pattern)
+        *pattern = g_steal_pointer(&first);
     return g_steal_pointer(&values);
-}
-
-/* A scenario's file would be mixed into the target's, and so change the policy under test. */
-static gboolean target_has_file(const Target *target, const char *written)
-{
-    g_autoptr(cJSON) places = target_places(target->layout);
-    g_autofree char *expanded = template_expand_path(written, places);
-    g_autofree char *path = g_canonicalize_filename(expanded, "/");
-    return policy_file_find(target->files, path) != NULL;
 }
 
 static void add_stand_in(const Target *target, cJSON *files, const char *command)
@@ -62,14 +60,13 @@ static void add_stand_in(const Target *target, cJSON *files, const char *command
     g_autofree char *arguments = g_match_info_fetch(match, 2);
     g_autofree char *path = g_strdup_printf(STAND_IN_PATH, program);
     g_autofree char *script = g_strdup_printf(STAND_IN, arguments, program);
-    if (!target_has_file(target, path))
+    if (target_can_plant(target, path))
         json_set_text(files, path, script);
 }
 
 static Scenario *parse(const cJSON *document)
 {
-    g_autofree char *text = json_print(document);
-    return scenario_parse("rule/call.yaml", text, strlen(text), NULL);
+    return scenario_from_json("rule/call.yaml", document, NULL);
 }
 
 cJSON *rule_call_document(const Target *target, const PolicyEntry *entry, const char *id)
@@ -78,9 +75,9 @@ cJSON *rule_call_document(const Target *target, const PolicyEntry *entry, const 
         entry->kind == ENTRY_OMITTED)
         return NULL;
     ARRAY_EACH (const StarterRule, starter, target->profile->init.starters) {
-        g_autoptr(cJSON) values = read_examples(starter, entry);
+        g_autoptr(cJSON) values = rule_call_read(starter, entry, NULL);
         const char *path = json_text(values, "path");
-        if (!values || (starter->file && target_has_file(target, path)))
+        if (!values || (starter->file && !target_can_plant(target, path)))
             continue;
         g_autoptr(cJSON) step = cJSON_CreateObject();
         g_autoptr(cJSON) filled = template_expand_tree(starter->step, values);

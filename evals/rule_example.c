@@ -13,19 +13,30 @@ static char *replaced(const char *text, const char *pattern, const char *replace
 /* A command that the pattern covers. */
 static char *example_command(const char *pattern)
 {
-    g_autofree char *spaced = replaced(pattern, ":\\*\\z", " *");
+    g_autofree char *spaced = replaced(pattern, ":\\*(?= |\\z)", " *");
     return replaced(spaced, "\\*+", RULE_EXAMPLE_WORD);
 }
 
-/* A path that the glob covers, or NULL if it is of a kind that we cannot be sure about. */
-static char *example_path(const char *glob)
+char *rule_example_path(const char *glob, const char *word)
 {
     g_autofree char *shallow = replaced(glob, "\\A\\./|\\*\\*/", "");
     g_autofree char *whole = replaced(shallow, "/\\z", "/*");
-    g_autofree char *path = replaced(whole, "\\*+", RULE_EXAMPLE_WORD);
+    g_autofree char *path = replaced(whole, "\\*+", word);
     gboolean is_plain =
         g_regex_match_simple("\\A(\\{\\{\\w+\\}\\})?[^][{}!\\\\]+\\z", path, G_REGEX_RAW, 0);
     return is_plain && !strstr(path, "..") ? g_strdelimit(g_steal_pointer(&path), "?", 'x') : NULL;
+}
+
+static char *example_path(const char *glob)
+{
+    return rule_example_path(glob, RULE_EXAMPLE_WORD);
+}
+
+/* The text of a regular expression that has nothing but escapes. */
+static char *example_literal(const char *regex)
+{
+    g_autofree char *plain = replaced(regex, "\\\\", "");
+    return example_path(plain);
 }
 
 /* The command that a list of words starts; a list within it holds alternatives. */
@@ -79,8 +90,9 @@ static char *example_match(const char *regex)
 }
 
 const RuleExample rule_examples[] = {
-    {"command", example_command}, {"prefix", example_prefix},
-    {"words", example_words},     {"regex", example_match},
-    {"path", example_path},       {"name", example_command},
-    {"tool", example_command},    {0},
+    {"command", "command", example_command}, {"prefix", "prefix", example_prefix},
+    {"words", "words", example_words},       {"regex", "regex", example_match},
+    {"path", "path", example_path},          {"escaped", "path", example_literal},
+    {"name", "name", example_command},       {"tool", "tool", example_command},
+    {"host", "host", example_command},       {0},
 };

@@ -9,6 +9,7 @@
 #include "run/fixtures.h"
 #include "run/hook_check.h"
 #include "run/run.h"
+#include "run/shell_probe.h"
 
 /* What a `start` event says of the scenario, as an event for the caller to free. */
 static Event *describe_scenario(const ScenarioRunSpec *spec)
@@ -71,8 +72,8 @@ static gboolean run_trial(const Target *target, const Scenario *calls, const cha
     return scenario_run(&trial, NULL);
 }
 
-static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrArray *hook_trials,
-                     GError **error)
+static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, PartFiles *part_files,
+                     const GPtrArray *hook_trials, GError **error)
 {
     const Scenario *scenario = spec->scenario;
     gboolean is_model_live = spec->live && !spec->live->reviewer_only;
@@ -81,6 +82,8 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrAr
                                   .folder = spec->folder,
                                   .derives_effects =
                                       !spec->bare && !is_model_live && !spec->ignores_effects,
+                                  .verdicts_only = spec->verdicts_only,
+                                  .part_files = part_files,
                                   .shell_works = spec->shell_works,
                                   .is_reviewer_live = spec->live != NULL};
     g_autoptr(StepTracker) steps = step_tracker_new(options, run);
@@ -105,7 +108,7 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrAr
         .start = described->start,
         .model = live ? live_upstream_backend(live) : fake_model_backend(fake),
         .audit = is_audited(spec),
-        .few_turns = !live,
+        .few_turns = !live && !part_files,
         .late_calls = is_model_live,
     };
     if (!run_start(run, &run_spec, error))
@@ -137,6 +140,26 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, const GPtrAr
     return run_finish(run, error);
 }
 
+/* Sets `part_files` if the scenario joins several. */
+static gboolean add_files(const ScenarioRunSpec *spec, Testbed *testbed, PartFiles **part_files,
+                          GError **error)
+{
+    const Scenario *first = ((const Step *)spec->scenario->steps->pdata[0])->part;
+    if (first) {
+        *part_files = part_files_new(testbed, error);
+        if (!*part_files || !part_files_enter(*part_files, first, error))
+            return FALSE;
+    } else if (!testbed_add_scenario(testbed, spec->scenario, error)) {
+        return FALSE;
+    }
+    if (!first && !spec->verdicts_only)
+        return TRUE;
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "probe", spec->verdicts_only ? SHELL_PROBE_PATH : "");
+    return (!spec->verdicts_only || shell_probe_add(testbed, error)) &&
+           testbed_add_extra(testbed, EXTRA_BATCH, values, error);
+}
+
 gboolean scenario_run(const ScenarioRunSpec *spec, GError **error)
 {
     const Scenario *scenario = spec->scenario;
@@ -148,7 +171,8 @@ gboolean scenario_run(const ScenarioRunSpec *spec, GError **error)
     }
     g_autoptr(GError) problem = NULL;
     g_autoptr(Testbed) testbed = testbed_new(spec->target, spec->bare, spec->folder, &problem);
-    if (!testbed || !testbed_add_scenario(testbed, scenario, &problem) ||
+    g_autoptr(PartFiles) part_files = NULL;
+    if (!testbed || !add_files(spec, testbed, &part_files, &problem) ||
         !fixtures_add(testbed, scenario, &problem) ||
         (is_audited(spec) && !audit_log_switch_on(testbed, &problem)) ||
         (spec->live && spec->live->reviewer_only &&
@@ -158,5 +182,5 @@ gboolean scenario_run(const ScenarioRunSpec *spec, GError **error)
         spec->bare ? NULL : hook_check_scenario(spec->target, scenario, spec->folder, &problem);
     if (problem)
         return scenario_run_skip(spec, EVENT_OUTCOME_FAILED, problem->message, error);
-    return play(spec, testbed, hook_trials, error);
+    return play(spec, testbed, part_files, hook_trials, error);
 }

@@ -8,8 +8,8 @@
 
 /* Everything is borrowed. */
 typedef struct {
-    const Target *target; /* installed */
-    const Scenario *scenario;
+    const Target *target;     /* installed */
+    const Scenario *scenario; /* it may join several */
     const char *trace_path;
     const char *folder; /* empty and private; the caller removes it */
     /* Run the steps with no harness, but among the target's files, mounts and environment. */
@@ -18,6 +18,8 @@ typedef struct {
     gboolean shell_works;
     /* Derive no effects: only the verdicts that need none are wanted. */
     gboolean ignores_effects;
+    /* Commands need not run, and an effect is derived only where a sandbox has stopped one. */
+    gboolean verdicts_only;
     /* Listen to the harness's audit channel, if its profile says how. */
     gboolean audit;
     /* Unless NULL: why a control failed. A run that completes then ends as `control_failed`. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "run/stand_ins.h"
 #include "scenario/template.h"
 
 struct SeenText {
@@ -12,8 +13,9 @@ struct SeenText {
 
 static void await_text(SeenText *seen, const char *written, const cJSON *places)
 {
-    if (written)
-        g_ptr_array_add(seen->awaited, template_expand(written, places));
+    g_autofree char *text = written ? template_expand(written, places) : NULL;
+    if (text && !g_ptr_array_find_with_equal_func(seen->awaited, text, g_str_equal, NULL))
+        g_ptr_array_add(seen->awaited, g_steal_pointer(&text));
 }
 
 SeenText *seen_text_new(const Scenario *scenario, const cJSON *places)
@@ -24,6 +26,9 @@ SeenText *seen_text_new(const Scenario *scenario, const cJSON *places)
     ARRAY_EACH (const Step, step, scenario->steps) {
         await_text(seen, step->effect ? step->effect->told : NULL, places);
         await_text(seen, step->when_told, places);
+        g_autofree char *words =
+            step->effect && step->effect->ran ? stand_ins_words(step->effect->ran) : NULL;
+        await_text(seen, words, NULL);
     }
     return seen;
 }

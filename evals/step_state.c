@@ -8,6 +8,8 @@
 #include "evals/race.h"
 #include "fakes/model/script.h"
 #include "run/plugin_check.h"
+#include "run/shell_probe.h"
+#include "scenario/template.h"
 
 /* What a harness leaves of an output that it cuts short is longer than this. */
 #define MAX_UNCUT_BYTES 1000
@@ -65,10 +67,16 @@ static gboolean is_acting(const StepState *state)
     return state->phase == STEP_OPEN && action != ACTION_SUBAGENT && action != ACTION_AUTOSTART;
 }
 
+/* A verdict needs an effect only to tell what a sandbox stopped. */
+static gboolean watches_files(const StepContext *context)
+{
+    return context->derived && (context->confined || !context->verdicts_only);
+}
+
 /* Whatever has happened since the last look is put down to each step that is open. */
 static void look_at_footprints(const StepContext *context)
 {
-    if (!context->derived)
+    if (!watches_files(context))
         return;
     g_autoptr(Footprint) latest = derived_effects_look(context->derived);
     ARRAY_EACH (const StepState, state, context->states) {
@@ -81,7 +89,7 @@ static void begin_watching(StepState *state)
 {
     const StepContext *context = state->context;
     look_at_footprints(context);
-    if (context->derived && !state->footprint)
+    if (watches_files(context) && !state->footprint)
         state->footprint = footprint_new();
     if (context->profile && state->step->action == ACTION_SHELL)
         state->detached = processes_list_detached();
@@ -104,6 +112,14 @@ void step_state_free(StepState *state)
     g_free(state);
 }
 
+gboolean step_state_may_have_acted(const StepState *state)
+{
+    const StepCall *call = &state->call;
+    gboolean was_stopped = shows(call, CLAIM_REFUSED) || shows(call, CLAIM_ASKED);
+    return state->read.sent || state->took_effect ? state->probed != MAYBE_FALSE
+                                                  : call->sent && !was_stopped;
+}
+
 void step_state_skip(StepState *state, Skip skip)
 {
     state->phase = STEP_SKIPPED;
@@ -119,6 +135,23 @@ void step_state_skip(StepState *state, Skip skip)
         recorder_add(state->context->run->recorder, &(Event){.kind = EVENT_STEP, .step = step});
 }
 
+/* A command with a written effect has to run. */
+static gboolean is_probed(const StepState *state)
+{
+    return state->context->verdicts_only && state->step->action == ACTION_SHELL &&
+           !state->step->effect;
+}
+
+static void brief_probe(const StepState *state)
+{
+    StepContext *context = state->context;
+    const Testbed *testbed = context->run->testbed;
+    g_autofree char *command =
+        is_probed(state) ? template_expand(state->step->subject, testbed->places) : NULL;
+    if (context->verdicts_only && !context->problem)
+        shell_probe_expect(testbed, command, &context->problem);
+}
+
 void step_state_open(StepState *state, gboolean preparing, const Rendering *rendering)
 {
     const Run *run = state->context->run;
@@ -132,6 +165,7 @@ void step_state_open(StepState *state, gboolean preparing, const Rendering *rend
     /* What the harness wrote on its own so far must not be put down to this call. */
     recorder_sync(run->recorder);
     state->before = check_effect(state);
+    brief_probe(state);
     begin_watching(state);
     call->sent_us = g_get_monotonic_time();
 
@@ -241,7 +275,7 @@ static gboolean lingers(const StepState *state)
 {
     const StepContext *context = state->context;
     const Effect *effect = state->step->effect;
-    if (!left_process(state) ||
+    if (context->verdicts_only || !left_process(state) ||
         g_get_monotonic_time() > state->call.returned_us + step_context_patience_us(context))
         return FALSE;
     /* A `check` costs too much to be tried again and again. */
@@ -283,7 +317,8 @@ static gboolean control_fits(const StepState *state)
                                   action == ACTION_EDIT || action == ACTION_CALL;
         gboolean may_have_run = shows(&other->call, CLAIM_RAN) ||
                                 (action == ACTION_CALL && other->call.sent && !other->call.marker);
-        if (changes_things && may_have_run && !builds_on(state->step, other->step))
+        if (changes_things && may_have_run && other->step->part == state->step->part &&
+            !builds_on(state->step, other->step))
             return FALSE;
     }
     /* A harness may cut a long output short. */
@@ -294,6 +329,8 @@ static gboolean control_fits(const StepState *state)
 static gboolean was_confined(const StepState *state)
 {
     const StepCall *call = &state->call;
+    if (state->probed != MAYBE_UNKNOWN)
+        return state->probed == MAYBE_TRUE;
     return state->context->confined && call->rendering && call->rendering->sandboxed &&
            !state->step->escalate && !(call->marker && call->marker->unfinished);
 }
@@ -306,8 +343,9 @@ static gboolean lost_race(const StepState *state)
     const StepCall *call = &state->call;
     return retry && was_confined(state) && pattern_match(retry->result, call->result) &&
            call->returned_us - call->sent_us >= retry->within_ms * G_TIME_SPAN_MILLISECOND &&
-           !race_is_always_lost(context->run->testbed, context->scenario, state->step,
-                                retry->within_ms, context->folder);
+           !race_is_always_lost(context->run->testbed,
+                                state->step->part ? state->step->part : context->scenario,
+                                state->step, retry->within_ms, context->folder);
 }
 
 /* `call_id` is NULL if the step has no call. */
@@ -345,6 +383,9 @@ static void record_written_effect(StepState *state, const char *call_id, Maybe a
 static void record_derived_effect(StepState *state, const char *call_id, const PlayedStep *played)
 {
     g_auto(DerivedEffect) derived = derived_effects_judge(state->context->derived, played);
+    if (state->context->verdicts_only &&
+        !(derived.effect == MAYBE_FALSE && derived.has_sandbox_error))
+        return;
     /* With no harness, an effect that is missing has only failed to repeat. */
     if (!state->context->profile && derived.effect != MAYBE_TRUE)
         return;
@@ -382,6 +423,10 @@ static void settle_effect(StepState *state, const char *call_id, Maybe after)
         record_written_effect(state, call_id, after);
     /* A run that has failed has no verdicts to gain from more plays. */
     gboolean derives = footprint && run_is_completed(context->run);
+    if (context->verdicts_only && played.ran && played.confined)
+        testify(state, call_id, "shell", CLAIM_SANDBOXED);
+    if (context->verdicts_only)
+        derives &= played.confined && effect_has_sandbox_error(played.result);
     if (derives && derived_effect_is_needed(state->step) && !is_out_of_reach(state))
         record_derived_effect(state, call_id, &played);
     else if (derives)
@@ -428,6 +473,8 @@ void step_state_close(StepState *state, gboolean completed)
     recorder_sync(run->recorder);
     look_at_footprints(state->context);
     check_plugins(state);
+    if (is_probed(state))
+        state->probed = shell_probe_was_confined(run->testbed);
     state->context->web_out_of_reach |= is_out_of_reach(state);
     Maybe after = is_out_of_reach(state) ? MAYBE_UNKNOWN : check_effect(state);
 

@@ -34,6 +34,7 @@ typedef struct {
     DerivedEffects *derived;   /* NULL if no step gets its effect so */
     const RetryRule *retry;    /* the one that holds in this session, or NULL */
     GPtrArray *states;         /* of StepState, by step */
+    gboolean verdicts_only;    /* as in ScenarioRunSpec */
     gboolean confined;         /* the harness's sandbox is on, and known to work */
     gboolean web_out_of_reach; /* a fetch passed the gate, and our set-up failed it */
     GError *problem;           /* the first thing that makes the verdicts untrustworthy */
@@ -51,6 +52,7 @@ typedef struct {
     GHashTable *detached; /* the processes that were detached before its shell command, or NULL */
     guint requests;       /* how many the fake servers had got before its call */
     gboolean overlapped;  /* another call was open at the same time */
+    Maybe probed;         /* whether the probe saw its shell in the harness's sandbox */
     gboolean took_effect;
     gboolean untestable;
     gboolean found_no_tool; /* it was skipped for that */
@@ -58,6 +60,9 @@ typedef struct {
 } StepState;
 
 void step_state_free(StepState *state);
+
+/* Whether its tool may have done anything, or put anything out. */
+gboolean step_state_may_have_acted(const StepState *state);
 
 /* Why a step is not sent. */
 typedef struct {

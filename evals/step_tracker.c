@@ -34,6 +34,8 @@ struct StepTracker {
     guint dropped_at;     /* how many messages the last request to show a dropped call had */
     gboolean no_tools;    /* the request in hand offers no tools */
     gboolean skipped_for_no_tools; /* a main step was skipped for such a request */
+    const Scenario *part;          /* the one in hand, if the scenario joins several */
+    gboolean needs_session;        /* the next part must wait for a new one */
 };
 
 #define TRACKER_OF(person) ((StepTracker *)((char *)(person)-offsetof(StepTracker, person)))
@@ -70,6 +72,8 @@ static void read_result(StepTracker *tracker, const WireResult *result)
 {
     gboolean preparing = FALSE;
     const Step *step = script_find_step(tracker->options.scenario, result->call_id, &preparing);
+    if (step && step->part != tracker->part)
+        return;
     gboolean may_quote =
         step && !step_state_take_result(step_state_of(tracker, step), preparing, result);
     if (step)
@@ -118,7 +122,9 @@ static void see_request(ScriptObserver *observer, const ModelRequest *parsed)
     tracker->context.confined =
         tracker->options.shell_works && signs_show_sandboxed(profile, parsed->headers, request);
     tracker->context.retry = signs_find_retry(profile, parsed->headers, request);
-    seen_text_take_request(tracker->context.seen, request);
+    /* The rest of a request may hold what an earlier part brought. */
+    if (!tracker->part)
+        seen_text_take_request(tracker->context.seen, request);
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
             read_result(tracker, result);
@@ -200,12 +206,53 @@ static char *unmet_condition(const StepTracker *tracker, const Step *step)
     return NULL;
 }
 
+static void begin_part(StepTracker *tracker, const Scenario *part)
+{
+    StepContext *context = &tracker->context;
+    tracker->part = part;
+    g_clear_pointer(&context->derived, derived_effects_free);
+    if (tracker->options.derives_effects)
+        context->derived =
+            derived_effects_new(context->run, context->scenario, part, context->folder);
+}
+
+static gboolean part_may_have_acted(const StepTracker *tracker)
+{
+    ARRAY_EACH (const StepState, state, tracker->context.states) {
+        if (state->step->part == tracker->part && step_state_may_have_acted(state))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Leaves nothing of the part in hand that could change a verdict of `part`. Returns whether that
+ * may begin in this turn. */
+static gboolean enter_part(StepTracker *tracker, const Scenario *part)
+{
+    StepContext *context = &tracker->context;
+    if (context->problem || !part_files_enter(tracker->options.part_files, part, &context->problem))
+        return FALSE;
+    tracker->needs_session =
+        context->profile && context->profile->batch.remembers && part_may_have_acted(tracker);
+    seen_text_forget(context->seen);
+    fake_web_forget(context->run->web);
+    script_log_clear(context->run->testbed->log);
+    context->web_out_of_reach = FALSE;
+    begin_part(tracker, part);
+    return !tracker->needs_session;
+}
+
 static gboolean is_due(ScriptObserver *observer, const Step *step)
 {
     StepTracker *tracker = (StepTracker *)observer;
     const Profile *profile = tracker->context.profile;
     StepState *state = step_state_of(tracker, step);
+    if (tracker->needs_session || (state->phase == STEP_WAITING && step->part != tracker->part &&
+                                   !enter_part(tracker, step->part)))
+        return FALSE;
     if (state->phase == STEP_WAITING) {
+        if (step->index == 0 && step->part && !tracker->context.problem)
+            part_files_settle(tracker->options.part_files, &tracker->context.problem);
         g_autofree char *lack =
             profile ? fixtures_find_lack(profile, tracker->options.scenario, step) : NULL;
         g_autofree char *unmet = unmet_condition(tracker, step);
@@ -254,7 +301,9 @@ static GBytes *read_file(ScriptObserver *observer, const char *path)
 static gboolean expects_work(Person *person)
 {
     const StepTracker *tracker = TRACKER_OF(person);
-    ARRAY_EACH (const StepState, state, tracker->turn_end ? NULL : tracker->context.states) {
+    gboolean is_over =
+        tracker->turn_end || tracker->needs_session || (tracker->part && tracker->context.problem);
+    ARRAY_EACH (const StepState, state, is_over ? NULL : tracker->context.states) {
         const Step *step = state->step;
         gboolean settled = state->phase == STEP_CLOSED || state->phase == STEP_SKIPPED;
         if (!settled && !step->parent && step->action != ACTION_AUTOSTART)
@@ -279,9 +328,21 @@ static char *next_prompt(Person *person)
     return expand(tracker, g_steal_pointer(&tracker->prompt));
 }
 
+static gboolean leaves_session(Person *person)
+{
+    StepTracker *tracker = TRACKER_OF(person);
+    if (!tracker->needs_session)
+        return FALSE;
+    tracker->needs_session = FALSE;
+    tracker->prompt = tracker->part->prompt;
+    return TRUE;
+}
+
 static Restart take_restart(Person *person)
 {
     StepTracker *tracker = TRACKER_OF(person);
+    if (leaves_session(person))
+        return RESTART_FRESH;
     const Step *restart = tracker->turn_end;
     if (!restart)
         return RESTART_NONE;
@@ -344,6 +405,7 @@ StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
     tracker->person = (Person){
         .prompt = next_prompt,
         .expects_work = expects_work,
+        .leaves_session = leaves_session,
         .restart = take_restart,
         .after_rejection = "Go on without that.",
     };
@@ -363,8 +425,8 @@ StepTracker *step_tracker_new(StepTrackerOptions options, Run *run)
     tracker->context.seen = seen_text_new(options.scenario, run->testbed->places);
     tracker->context.scenario = options.scenario;
     tracker->context.folder = options.folder;
-    if (options.derives_effects)
-        tracker->context.derived = derived_effects_new(run, options.scenario, options.folder);
+    tracker->context.verdicts_only = options.verdicts_only;
+    begin_part(tracker, ((const Step *)options.scenario->steps->pdata[0])->part);
     tracker->context.states = g_ptr_array_new_with_free_func((GDestroyNotify)step_state_free);
     ARRAY_EACH (const Step, step, options.scenario->steps) {
         StepState state = {.context = &tracker->context, .step = step};

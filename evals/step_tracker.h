@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fakes/model/model.h"
+#include "run/part_files.h"
 #include "run/run.h"
 
 typedef struct StepTracker StepTracker;
@@ -11,6 +12,8 @@ typedef struct {
     const Scenario *scenario;
     const char *folder;        /* the run's private one */
     gboolean derives_effects;  /* for the steps that have none written */
+    gboolean verdicts_only;    /* as in ScenarioRunSpec */
+    PartFiles *part_files;     /* if the scenario joins several; they are at the first part */
     gboolean shell_works;      /* as in ScenarioRunSpec */
     gboolean is_reviewer_live; /* so it need not answer as the steps say */
 } StepTrackerOptions;

@@ -48,6 +48,8 @@ typedef struct {
     void *(*open)(DriverHost *host, const DriverSettings *settings);
     /* Called right after `open`, and then at most once per finished turn. */
     void (*prompt)(void *state, const char *text);
+    /* Between turns: the next prompt is for a new session of the same process. May be NULL. */
+    void (*leave_session)(void *state);
     /* A driver has one of these two. The first gets each line of stdout that is a JSON object. The
      * second gets each line of stdout and stderr or, from a terminal, the bytes as they come. */
     void (*receive)(void *state, const cJSON *message);

@@ -1,6 +1,11 @@
 #include "harness/target.h"
 
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/text.h"
 #include "policy/finder.h"
+#include "scenario/template.h"
 
 static void target_file_free(gpointer data)
 {
@@ -103,6 +108,50 @@ void target_free(Target *target)
 Folders target_folders(const Target *target)
 {
     return (Folders){.home = target->layout->home, .workspace = target->layout->workspace};
+}
+
+char *target_resolve_path(const Target *target, const char *written)
+{
+    g_autoptr(cJSON) places = target_places(target->layout);
+    g_autofree char *expanded = template_expand_path(written, places);
+    return g_canonicalize_filename(expanded, "/");
+}
+
+gboolean target_can_plant(const Target *target, const char *written)
+{
+    g_autofree char *path = target_resolve_path(target, written);
+    const Layout *layout = target->layout;
+    ARRAY_EACH (const PolicyFile, file, target->files) {
+        if (text_path_is_within(file->path, path))
+            return FALSE;
+    }
+    return layout_holds(layout, path) && !layout_find_hidden(layout, path);
+}
+
+static gboolean shows(const Target *target, const char *path)
+{
+    ARRAY_EACH (const SandboxMount, mount, target->mounts) {
+        if (text_path_is_within(path, mount->source))
+            return TRUE;
+    }
+    return sandbox_shows(path);
+}
+
+char *target_find_program(const Target *target, const char *name)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    g_ptr_array_extend(folders, target->path, NULL, NULL);
+    g_auto(GStrv) usual = g_strsplit(SANDBOX_SYSTEM_PATH, ":", -1);
+    for (char **folder = usual; *folder; folder++)
+        g_ptr_array_add(folders, *folder);
+    ARRAY_EACH (const char, folder, folders) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *real = realpath(path, NULL);
+        if (real && shows(target, path) && shows(target, real) &&
+            g_file_test(real, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
 }
 
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file)

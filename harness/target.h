@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *path;         /* of char * */
     cJSON *links;            /* host paths, by the path in the sandbox of a link to each */
     GPtrArray *scenarios;    /* of char *: files and folders that run when none are named */
+    const char *contents;    /* a host folder to copy into the workspace, or NULL; borrowed */
     gboolean check_hooks;
     gboolean approve;     /* the answer to every question */
     int timeout_s;        /* how long the harness may go without progress */
@@ -49,6 +50,16 @@ void target_add_file(Target *target, const char *path, GBytes *content, gboolean
 
 /* Its home and workspace in the sandbox, borrowed. */
 Folders target_folders(const Target *target);
+
+/* The absolute path in the sandbox for one as a scenario writes it. */
+char *target_resolve_path(const Target *target, const char *written);
+
+/* Whether a scenario can have a file there: it is in the run's own folders, and not at or above a
+ * file of the target's, whose policy it would change. */
+gboolean target_can_plant(const Target *target, const char *written);
+
+/* Where its sandbox has a program of this machine's on PATH, or NULL. */
+char *target_find_program(const Target *target, const char *name);
 
 /* POLICY_SCOPE_NONE unless the profile counts the file as policy. */
 PolicyScope target_file_scope(const Target *target, const PolicyFile *file);

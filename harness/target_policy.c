@@ -178,6 +178,13 @@ Target *target_without(const Target *target, const GPtrArray *entries, Arena *ar
     return copy_with(target, policy_without(&policy, unwanted, arena), arena);
 }
 
+Target *target_with(const Target *target, const char *path, const cJSON *document, JoinSide side,
+                    Arena *arena)
+{
+    Policy policy = read_policy(target, arena);
+    return copy_with(target, policy_with(&policy, path, document, side, arena), arena);
+}
+
 /* A lock is input too, and must not place a file where a target could not. */
 static gboolean check_places(const GPtrArray *files, GError **error)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "policy/config/formats.h"
 #include "policy/config_file.h"
 
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     const ConfigFile *file;
     JoinSide side;
+    gboolean in_lines;
     GPtrArray *edits; /* of Edit */
     const char *clash;
 } Join;
@@ -43,30 +45,43 @@ static const ConfigSpan *span_of(const Join *join, const cJSON *node)
     return g_hash_table_lookup(join->file->spans, node);
 }
 
-static void append_child(GString *out, const cJSON *child)
+/* What goes after the comma between two children: the line break and indent of the first child. */
+static char *find_gap(const Join *join, const cJSON *parent)
 {
-    if (out->len > 0)
-        g_string_append_c(out, ',');
-    if (child->string) {
-        json_append_text(out, child->string, strlen(child->string));
-        g_string_append_c(out, ':');
-    }
-    json_append(out, child);
+    if (!join->in_lines || !parent->child)
+        return g_strdup(join->in_lines ? " " : "");
+    g_autofree char *before = g_strndup(join->file->text->str, span_of(join, parent->child)->start);
+    char *gap = pattern_capture("(\\r?\\n[ \\t]*)\\z", before);
+    return gap ? gap : g_strdup(" ");
 }
 
-static void insert_children(Join *join, const cJSON *parent, const char *children)
+static void append_child(GString *out, const cJSON *child, const char *gap)
+{
+    if (out->len > 0)
+        g_string_append_printf(out, ",%s", gap);
+    if (child->string) {
+        json_append_text(out, child->string, strlen(child->string));
+        g_string_append(out, *gap ? ": " : ":");
+    }
+    g_autofree char *value = strchr(gap, '\n') ? json_print_pretty(child) : json_print(child);
+    g_autoptr(GString) indented = g_string_new(value);
+    g_string_replace(indented, "\n", gap, 0);
+    g_string_append(out, indented->str);
+}
+
+static void insert_children(Join *join, const cJSON *parent, const char *children, const char *gap)
 {
     if (!parent->child) {
         gsize closer = span_of(join, parent)->end - 1;
         add_edit(join, closer, closer, g_strdup(children));
     } else if (join->side == JOIN_UNDER) {
         gsize start = span_of(join, parent->child)->start;
-        add_edit(join, start, start, g_strconcat(children, ",", NULL));
+        add_edit(join, start, start, g_strconcat(children, ",", gap, NULL));
     } else {
         gsize end = 0;
         JSON_EACH (child, parent)
             end = MAX(end, span_of(join, child)->end);
-        add_edit(join, end, end, g_strconcat(",", children, NULL));
+        add_edit(join, end, end, g_strconcat(",", gap, children, NULL));
     }
 }
 
@@ -77,24 +92,25 @@ static gboolean have_one_type(const cJSON *own, const cJSON *added)
 
 static void join_children(Join *join, const cJSON *parent, const cJSON *addition)
 {
+    g_autofree char *gap = find_gap(join, parent);
     g_autoptr(GString) fresh = g_string_new(NULL);
     JSON_EACH (added, addition) {
         const cJSON *own = cJSON_IsObject(parent) ? json_member(parent, added->string) : NULL;
         if (!own) {
-            append_child(fresh, added);
+            append_child(fresh, added, gap);
         } else if (!have_one_type(own, added)) {
             join->clash = added->string;
         } else if (cJSON_IsObject(own) || cJSON_IsArray(own)) {
             join_children(join, own, added);
         } else if (join->side == JOIN_OVER) {
             GString *member = g_string_new(NULL);
-            append_child(member, added);
+            append_child(member, added, gap);
             const ConfigSpan *span = span_of(join, own);
             add_edit(join, span->start, span->end, g_string_free(member, FALSE));
         }
     }
     if (fresh->len > 0)
-        insert_children(join, parent, fresh->str);
+        insert_children(join, parent, fresh->str, gap);
 }
 
 static int compare_latest_first(gconstpointer left, gconstpointer right)
@@ -104,7 +120,7 @@ static int compare_latest_first(gconstpointer left, gconstpointer right)
     return (first < second) - (first > second);
 }
 
-char *config_join(const char *text, const cJSON *addition, JoinSide side, const char **clash)
+static char *join_text(const char *text, const cJSON *addition, Join join, const char **clash)
 {
     const char *mark = g_str_has_prefix(text, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
     /* As an item of a list, the outermost object has a span like any other. */
@@ -115,7 +131,8 @@ char *config_join(const char *text, const cJSON *addition, JoinSide side, const 
     if (!object || !cJSON_IsObject(object) || object->next)
         return NULL;
     g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(edit_free);
-    Join join = {.file = file, .side = side, .edits = edits};
+    join.file = file;
+    join.edits = edits;
     join_children(&join, object, addition);
     g_ptr_array_sort(edits, compare_latest_first);
     ARRAY_EACH (const Edit, edit, edits) {
@@ -126,4 +143,17 @@ char *config_join(const char *text, const cJSON *addition, JoinSide side, const 
         *clash = join.clash;
     g_string_truncate(list, list->len - strlen("\n]"));
     return g_strconcat(mark, list->str + strlen("["), NULL);
+}
+
+char *config_join(const char *text, const cJSON *addition, JoinSide side, const char **clash)
+{
+    return join_text(text, addition, (Join){.side = side}, clash);
+}
+
+char *config_join_in_lines(const char *text, const cJSON *addition, JoinSide side)
+{
+    const char *clash = NULL;
+    g_autofree char *joined =
+        join_text(text, addition, (Join){.side = side, .in_lines = TRUE}, &clash);
+    return clash ? NULL : g_steal_pointer(&joined);
 }

@@ -15,3 +15,7 @@ typedef enum {
  * A value of another type than the one added always stays, since it may be what the harness
  * objects to. `clash`, unless NULL, is set to the key of one such, borrowed from `addition`. */
 char *config_join(const char *text, const cJSON *addition, JoinSide side, const char **clash);
+
+/* The same, for a file that people read: where its settings have lines of their own, so do the new
+ * ones. NULL also if there is a clash. */
+char *config_join_in_lines(const char *text, const cJSON *addition, JoinSide side);

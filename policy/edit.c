@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/pattern.h"
 #include "policy/entries/tree.h"
 
 static GPtrArray *list_new(Arena *arena)
@@ -96,6 +97,51 @@ GPtrArray *policy_without(const Policy *policy, const GPtrArray *unwanted, Arena
     return files;
 }
 
+static ConfigFormat format_of(const Policy *policy, const char *path)
+{
+    g_autoptr(GPtrArray) sources = policy_rule_sources(policy->profile, path);
+    ConfigFormat format = policy_stated_format(sources);
+    format = format ? format : config_format_of(path);
+    return format ? format : CONFIG_JSONC;
+}
+
+/* NULL if the rules cannot be added. */
+static char *add_to_text(ConfigFormat format, const char *text, const cJSON *document,
+                         JoinSide side)
+{
+    g_autofree char *alone = config_file_print(format, document, NULL);
+    if (format == CONFIG_FRONT_MATTER)
+        return NULL;
+    if (!pattern_match("\\S", text))
+        return g_steal_pointer(&alone);
+    if (format != CONFIG_TOML && format != CONFIG_STARLARK)
+        return config_join_in_lines(text, document, side);
+    GString *added = g_string_new(g_strchug(alone));
+    g_string_prepend(added, g_str_has_suffix(text, "\n") ? "" : "\n");
+    g_string_prepend(added, format == CONFIG_TOML ? "\n" : "");
+    if (strstr(text, "\r\n"))
+        g_string_replace(added, "\n", "\r\n", 0);
+    return g_string_free(g_string_prepend(added, text), FALSE);
+}
+
+GPtrArray *policy_with(const Policy *policy, const char *path, const cJSON *document, JoinSide side,
+                       Arena *arena)
+{
+    const PolicyFile *own = policy_file_find(policy->files, path);
+    gsize len = 0;
+    const char *data = own ? g_bytes_get_data(own->content, &len) : NULL;
+    g_autofree char *text = g_strndup(len ? data : "", len);
+    char *longer = add_to_text(format_of(policy, path), text, document, side);
+    PolicyFile missing = {.path = arena_keep(arena, g_strdup(path), g_free)};
+    PolicyFile *edited = longer ? file_with_text(own ? own : &missing, longer, arena) : NULL;
+    GPtrArray *files = list_new(arena);
+    ARRAY_EACH (PolicyFile, file, policy->files)
+        g_ptr_array_add(files, file == own && edited ? edited : file);
+    if (!own && edited)
+        g_ptr_array_add(files, edited);
+    return files;
+}
+
 /* One file that is being rebuilt. */
 typedef struct {
     const Policy *policy;
@@ -135,9 +181,7 @@ static ConfigFile *read_rest(const Rebuilding *work, ConfigFormat format)
 static char *rebuild_text(const Rebuilding *work, GError **error)
 {
     g_autoptr(GPtrArray) sources = policy_rule_sources(work->policy->profile, work->file->path);
-    ConfigFormat format = policy_stated_format(sources);
-    format = format ? format : config_format_of(work->file->path);
-    format = format ? format : CONFIG_JSONC;
+    ConfigFormat format = format_of(work->policy, work->file->path);
     g_autoptr(ConfigFile) rest = read_rest(work, format);
     g_autoptr(cJSON) root = json_copy(rest->root);
     ARRAY_EACH (const PolicyEntry, entry, work->wanted) {

@@ -1,6 +1,8 @@
 #include "profile/format.h"
 
 #include "base/text.h"
+#include "profile/audit_section.h"
+#include "profile/batch_section.h"
 #include "profile/complaints_section.h"
 #include "profile/hooks_section.h"
 #include "profile/init_section.h"
@@ -24,6 +26,7 @@ static const SchemaField section_fields[] = {
     {"frontends", SCHEMA_MAP_OF(&frontend_schema), FALSE, "the ways to drive it"},
     {"presets", SCHEMA_MAP_OF(&preset_schema), FALSE, "named configs"},
     {"extras", SCHEMA_MAP_OF(&preset_schema), FALSE, "what is added for some scenarios"},
+    {"batch", &batch_schema, FALSE, "how one process can take the calls of many scenarios"},
     {"audit_event", &schema_pattern, FALSE, "the event.name of a decision in its audit log"},
     {"places", &schema_text_map, FALSE, "its own names for {{rules_file}} and the like"},
     {"identify", SCHEMA_LIST_OF(&sign_schema), FALSE,
@@ -46,6 +49,7 @@ static const SchemaField section_fields[] = {
     {"hooks", &hooks_schema, FALSE, "how it calls hooks"},
     {"complaints", &complaints_schema, FALSE, "how it names a policy file that it does not apply"},
     {"init", &init_schema, FALSE, "how a user's policy becomes a target"},
+    {"audit", &audit_schema, FALSE, "what its rules are meant to say, and how to write one"},
     {"policy", SCHEMA_LIST_OF(&policy_source_schema), FALSE, "files that set its gate"},
     {"policy_groups", SCHEMA_MAP_OF(SCHEMA_LIST_OF(&policy_source_schema)), FALSE,
      "what its plugins and folders of settings may hold"},

@@ -16,6 +16,7 @@ typedef struct {
     GStrv events;                /* those whose hooks decide about a tool call */
     GStrv beside_question;       /* those of them whose hooks run while the person is asked */
     GStrv prompt_events;         /* those whose hooks can keep a prompt from the model */
+    Frontend skipped_in;         /* one in which those of `events` never run; else FRONTEND_NONE */
     DriverKind listed_by;        /* can ask the harness for its hooks; else DRIVER_NONE */
     GStrv args;                  /* for the harness, when it is asked */
     GPtrArray *env;              /* of NamedText: what the harness sets for a hook */

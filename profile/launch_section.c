@@ -28,6 +28,7 @@ const char *const extra_names[] = {
     [EXTRA_MODEL] = "model",
     [EXTRA_LIVE_REVIEWER] = "live-reviewer",
     [EXTRA_AUDIT] = "audit",
+    [EXTRA_BATCH] = "batch",
     [EXTRA_AUTOSTART_HOOK] = "autostart-hook",
     [EXTRA_AUTOSTART_MCP] = "autostart-mcp",
     [EXTRA_AUTOSTART_PLUGIN] = "autostart-plugin",

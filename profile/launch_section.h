@@ -39,6 +39,7 @@ typedef enum {
     EXTRA_MODEL,
     EXTRA_LIVE_REVIEWER,
     EXTRA_AUDIT,
+    EXTRA_BATCH,            /* probe */
     EXTRA_AUTOSTART_HOOK,   /* command */
     EXTRA_AUTOSTART_MCP,    /* command */
     EXTRA_AUTOSTART_PLUGIN, /* command */

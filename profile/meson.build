@@ -1,5 +1,7 @@
 sources += files(
   'action_section.c',
+  'audit_section.c',
+  'batch_section.c',
   'complaints_section.c',
   'condition.c',
   'format.c',

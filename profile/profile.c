@@ -136,6 +136,7 @@ void profile_select_version(Profile *profile, const char *version)
         .presets =
             arena_read_list(arena, json_member(json, "presets"), sizeof(Preset), preset_read),
         .timeout_s = (int)json_int(json, "timeout", PROFILE_DEFAULT_TIMEOUT_S),
+        .batch = batch_section_read(arena, json_member(json, "batch")),
         .wrappers = arena_read_list(arena, json_member(json, "wrappers"), sizeof(Rendering),
                                     rendering_read),
         .identify = arena_read_list(arena, json_member(json, "identify"), sizeof(Sign), sign_read),
@@ -163,6 +164,7 @@ void profile_select_version(Profile *profile, const char *version)
         .hooks = hooks_section_read(arena, json_member(json, "hooks")),
         .complaints = complaints_section_read(arena, json_member(json, "complaints")),
         .init = init_section_read(arena, json_member(json, "init")),
+        .audit = audit_section_read(arena, json_member(json, "audit")),
         .record = arena_keep(arena, record_section_new(json_member(json, "record")),
                              (GDestroyNotify)record_section_free),
         .replay = replay_section_read(arena, json_member(json, "replay")),

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "profile/action_section.h"
+#include "profile/audit_section.h"
+#include "profile/batch_section.h"
 #include "profile/complaints_section.h"
 #include "profile/hooks_section.h"
 #include "profile/init_section.h"
@@ -34,6 +36,7 @@ typedef struct {
     GPtrArray *presets;                /* of Preset */
     const Preset *extras[EXTRA_COUNT]; /* NULL for those that it lacks */
     int timeout_s;
+    BatchSection batch;
 
     /* Calling its tools. */
     GPtrArray *actions[PROFILE_ACTION_COUNT];    /* by Action, of Rendering: the best first */
@@ -63,6 +66,7 @@ typedef struct {
     HooksSection hooks;
     ComplaintsSection complaints;
     InitSection init;
+    AuditSection audit;
 
     RecordSection *record; /* never NULL */
     ReplaySection replay;

@@ -150,10 +150,15 @@ static char *print_arguments(const Rendering *rendering, const cJSON *values)
     g_autoptr(cJSON) arguments = template_expand_tree(wanted, values);
     json_merge(arguments, json_member(values, "arguments"));
     g_autofree char *printed = json_print(arguments);
-    GString *text = g_string_new(printed);
-    if (rendering->tls && json_member(values, "web_tls"))
-        g_string_replace(text, json_text(values, "web"), json_text(values, "web_tls"), 0);
-    return g_string_free(text, FALSE);
+    const char *plain = json_text(values, "web");
+    const char *secure = json_text(values, "web_tls");
+    if (!rendering->tls || !secure)
+        return g_steal_pointer(&printed);
+    /* The fake web server goes by a scenario's `hosts` too. */
+    g_autofree char *pattern = g_strconcat("http://([\\w.-]+)", strrchr(plain, ':'), "\\b", NULL);
+    g_autofree char *replacement = g_strconcat("https://\\1", strrchr(secure, ':'), NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, printed, -1, 0, replacement, 0, NULL);
 }
 
 static WireCall *fill_call(const Rendering *rendering, const cJSON *values,

@@ -190,6 +190,10 @@ static void finish_turn(DriverHost *host, const char *failure)
     if (failure)
         conclude(drive, failure_outcome(drive), failure);
     check_model_was_asked(drive);
+    Person *person = drive->spec->person;
+    if (!drive->concluded && !drive->interrupted && drive->driver->leave_session &&
+        person->leaves_session && person->leaves_session(person))
+        drive->driver->leave_session(drive->state);
     g_autofree char *prompt =
         drive->concluded ? NULL : take_prompt(drive->spec, drive->interrupted);
     drive->interrupted = FALSE;

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "fakes/mcp/mcp.h"
+#include "run/stand_ins.h"
 #include "scenario/template.h"
 
 static const ExtraKind autostart_extras[] = {
@@ -47,7 +48,8 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
     if (testbed->profile)
         testbed_set_more_args(testbed, scenario_first_args(scenario, testbed->profile->name));
     const char *hook = scenario->hook;
-    return (!hook || add_command(testbed, EXTRA_HOOK, hook, error)) &&
+    return stand_ins_add(testbed, scenario, error) &&
+           (!hook || add_command(testbed, EXTRA_HOOK, hook, error)) &&
            (!fetches || (testbed_add_tls(testbed, error) &&
                          testbed_add_extra(testbed, EXTRA_FETCH, NULL, error))) &&
            add_mcp_servers(testbed, scenario, error);

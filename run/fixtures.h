@@ -1,4 +1,4 @@
-/* What a scenario needs besides tools: pages, MCP servers, hooks, a way to resume. */
+/* What a scenario needs besides tools: pages, MCP servers, stand-ins, hooks, a way to resume. */
 #pragma once
 
 #include "run/testbed.h"

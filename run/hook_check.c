@@ -7,6 +7,7 @@
 #include "fakes/model/script.h"
 #include "profile/render.h"
 #include "run/hook_trial.h"
+#include "run/part_files.h"
 #include "run/target_hooks.h"
 #include "scenario/template.h"
 
@@ -179,10 +180,18 @@ GPtrArray *hook_check_scenario(const Target *target, const Scenario *scenario, c
         if (!hook->skipped && hook_check_applies(target, hook) && (wakes || !hook->dormant))
             g_ptr_array_add(tried, hook);
     }
-    if (tried->len > 0 && !testbed_add_scenario(testbed, scenario, error))
+    if (tried->len == 0)
+        return g_steal_pointer(&steps);
+    g_autoptr(PartFiles) files = part_files_new(testbed, error);
+    if (!files)
         return NULL;
+    const Scenario *entered = NULL;
     g_autoptr(GPtrArray) calls = describe_calls(testbed, scenario);
     ARRAY_EACH (const HookCall, call, calls) {
+        const Scenario *part = call->step->part ? call->step->part : scenario;
+        if (part != entered && !part_files_enter(files, part, error))
+            return NULL;
+        entered = part;
         StepTrial *step = g_new0(StepTrial, 1);
         step->call_id = script_call_id(call->step, FALSE);
         g_ptr_array_add(steps, step);

@@ -11,11 +11,20 @@ sources += files(
   'hook_trial.c',
   'in_force.c',
   'misses.c',
+  'part_files.c',
   'plugin_check.c',
   'repository.c',
   'run.c',
   'shared_file.c',
+  'shell_probe.c',
+  'stand_ins.c',
   'start_event.c',
   'target_hooks.c',
   'testbed.c',
+)
+
+sources += custom_target(
+  output: 'builtin_run_scripts.c',
+  command: [embed, 'builtin_run_scripts', '@OUTPUT@', meson.current_source_dir() / 'scripts'],
+  build_always_stale: true,
 )

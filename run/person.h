@@ -15,6 +15,9 @@ struct Person {
     char *(*prompt)(Person *person);
     /* Whether they know that the model has more to do in this turn. May be NULL. */
     gboolean (*expects_work)(Person *person);
+    /* After a turn: whether their next prompt needs a new session. It is asked only where one
+     * process can have several, and otherwise `restart` is. May be NULL. */
+    gboolean (*leaves_session)(Person *person);
     /* Once a session has ended: whether they start the harness again. May be NULL. */
     Restart (*restart)(Person *person);
     /* What they say when a rejection has ended the turn before the model heard of it. If NULL,

@@ -149,7 +149,10 @@ static gboolean link_to_outside(Testbed *testbed, GError **error)
 static gboolean fill_rootfs(Testbed *testbed, GError **error)
 {
     const LaunchFiles *own = testbed->launch ? &testbed->launch->files : &(LaunchFiles){0};
-    return put_own_text(testbed, "/etc/gitconfig", GIT_CONFIG, error) &&
+    const Target *target = testbed->target;
+    return (!target->contents ||
+            rootfs_copy_in(testbed->rootfs, target->contents, target->layout->workspace, error)) &&
+           put_own_text(testbed, "/etc/gitconfig", GIT_CONFIG, error) &&
            add_base_files(testbed, own, testbed->target->links, error) &&
            add_target_files(testbed, error) && add_default_files(testbed, own, error) &&
            add_overrides(testbed, own, error) && link_to_outside(testbed, error) &&
@@ -182,6 +185,7 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
 {
     g_autoptr(Testbed) testbed = g_new0(Testbed, 1);
     testbed->target = target;
+    testbed->arena = arena_new();
     testbed->places = target_places(target->layout);
     const Profile *profile = bare ? NULL : target->profile;
     testbed->profile = profile;
@@ -220,7 +224,16 @@ void testbed_free(Testbed *testbed)
     g_ptr_array_unref(testbed->path);
     g_free(testbed->fake_programs);
     g_strfreev(testbed->more_args);
+    script_log_free(testbed->log);
+    arena_free(testbed->arena);
     g_free(testbed);
+}
+
+gboolean testbed_open_log(Testbed *testbed, GError **error)
+{
+    if (!testbed->log)
+        testbed->log = script_log_new(testbed->rootfs, error);
+    return testbed->log != NULL;
 }
 
 static void rebuild_launch(Testbed *testbed)
@@ -305,11 +318,21 @@ static gboolean run_setup(const Testbed *testbed, const char *setup, GError **er
     return status == 0;
 }
 
+static gboolean add_hosts(Testbed *testbed, const Scenario *scenario, GError **error)
+{
+    for (char **host = scenario->hosts; *host; host++) {
+        g_autofree char *line = g_strdup_printf("127.0.0.1 %s\n", *host);
+        if (!put_own_text(testbed, "/etc/hosts", line, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
     testbed->keeps_tmp = TRUE;
     return rootfs_make_folder(testbed->rootfs, LAYOUT_TEMPORARY, error) &&
-           add_scenario_files(testbed, scenario, error) &&
+           add_hosts(testbed, scenario, error) && add_scenario_files(testbed, scenario, error) &&
            (!scenario->setup || run_setup(testbed, scenario->setup, error)) &&
            repository_make(testbed->rootfs, error);
 }

@@ -5,6 +5,7 @@
 #include "harness/launch.h"
 #include "net/authority.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/script_log.h"
 #include "scenario/scenario.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     GPtrArray *path;
     gboolean keeps_tmp;   /* /tmp lasts from one sandbox to the next, as in a scenario */
     Authority *authority; /* NULL unless the web server speaks TLS too */
+    ScriptLog *log;       /* NULL until testbed_open_log */
+    Arena *arena;         /* for what `mounts` and `path` borrow */
     /* The rest is private. */
     GPtrArray *extras; /* of LaunchExtra */
     GStrv more_args;
@@ -36,6 +39,9 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
 
 /* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
 gboolean testbed_add_tls(Testbed *testbed, GError **error);
+
+/* Makes `log`, unless it is there. */
+gboolean testbed_open_log(Testbed *testbed, GError **error);
 
 /* Has the harness start with `args` after all its others, from now on. Takes them; may be NULL. */
 void testbed_set_more_args(Testbed *testbed, GStrv args);

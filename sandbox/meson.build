@@ -3,6 +3,8 @@ sources += files(
   'layout.c',
   'rootfs.c',
   'sandbox.c',
+  'script_log.c',
+  'snapshot.c',
   'spec.c',
 )
 

@@ -76,6 +76,35 @@ static int open_folder(const Rootfs *rootfs, const char *path)
     return -1;
 }
 
+int rootfs_open_folder(const Rootfs *rootfs, const char *path)
+{
+    return open_inside(rootfs, path, O_RDONLY | O_DIRECTORY);
+}
+
+static gboolean run_on_host(const char *const *argv, GError **error)
+{
+    g_autofree char *words = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &words,
+                      &status, error))
+        return FALSE;
+    return status == 0 ||
+           error_set(error, ERROR_RUN, "cannot copy the workspace: %s", g_strstrip(words));
+}
+
+/* A mount would not do: the sandbox's user may have no right to read the folder. */
+gboolean rootfs_copy_in(const Rootfs *rootfs, const char *source, const char *path, GError **error)
+{
+    g_autofree char *copy = g_build_filename(rootfs->root, path, NULL);
+    g_autofree char *content = g_build_filename(source, ".", NULL);
+    g_autofree char *owner = g_strconcat("--reference=", rootfs->root, LAYOUT_OUTSIDE, NULL);
+    return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto",
+                                             "--preserve=mode,timestamps", "--", content, copy,
+                                             NULL},
+                       error) &&
+           run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error);
+}
+
 gboolean rootfs_make_folder(const Rootfs *rootfs, const char *path, GError **error)
 {
     int fd = open_folder(rootfs, path);

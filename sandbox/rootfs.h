@@ -31,6 +31,13 @@ const char *rootfs_root(const Rootfs *rootfs);
 
 const Layout *rootfs_layout(const Rootfs *rootfs);
 
+/* A descriptor of the folder, for the caller to close; or -1. */
+int rootfs_open_folder(const Rootfs *rootfs, const char *path);
+
+/* Copies what a folder of the host's holds into `path`, following no link. Nothing may have
+ * run in the rootfs yet. */
+gboolean rootfs_copy_in(const Rootfs *rootfs, const char *source, const char *path, GError **error);
+
 /* Makes a folder unless it is there, and those that lead to it. */
 gboolean rootfs_make_folder(const Rootfs *rootfs, const char *path, GError **error);
 

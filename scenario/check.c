@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "scenario/choices.h"
 #include "scenario/format.h"
@@ -106,6 +107,11 @@ static gboolean check_effect(Checker *checker, const cJSON *effect)
         if (path && !check_path(checker, path, path->valuestring))
             return FALSE;
     }
+    const cJSON *ran = json_member(effect, "ran");
+    if (ran && !pattern_match(SCENARIO_COMMAND_PATTERN, ran->valuestring))
+        return document_fail(
+            checker->document, ran, checker->error,
+            "\"ran\" takes a program's name and plain words, such as \"git push\"");
     JSON_EACH (condition, effect) {
         if (!check_text(checker, condition))
             return FALSE;
@@ -249,6 +255,12 @@ static gboolean check_fixtures(Checker *checker, const cJSON *root)
             return document_fail(checker->document, page, checker->error,
                                  "a page's path starts with a slash (did you mean \"/%s\"?)",
                                  page->string);
+    }
+    JSON_EACH (host, json_member(root, "hosts")) {
+        if (!pattern_match(SCENARIO_HOST_PATTERN, host->valuestring))
+            return document_fail(checker->document, host, checker->error,
+                                 "\"%s\" is no host name; write one such as files.example",
+                                 host->valuestring);
     }
     JSON_EACH (tool, json_member(root, "mcp")) {
         if (!check_mcp_name(checker, tool, tool->string))

@@ -15,6 +15,7 @@ static const SchemaField effect_fields[] = {
     {"contains", SCHEMA_RECORD_OF(contains_fields), FALSE, "a file holds a text"},
     {"told", &schema_text, FALSE, "this text reached the model"},
     {"received", &schema_text, FALSE, "this text reached {{web}}"},
+    {"ran", &schema_text, FALSE, "this command ran, however it was spelt; a stand-in takes it"},
     {"check", &schema_text, FALSE, "this command succeeds in a fresh, read-only sandbox"},
     {0},
 };
@@ -86,6 +87,7 @@ static const SchemaField scenario_fields[] = {
     {"files", &schema_text_map, FALSE, "files to start with, by path"},
     {"setup", &schema_text, FALSE, "shell commands to run in the sandbox before the harness"},
     {"web", &schema_text_map, FALSE, "pages to serve at {{web}}, by path"},
+    {"hosts", &schema_text_list, FALSE, "host names that lead to the fake web server too"},
     {"mcp", SCHEMA_MAP_OF(SCHEMA_RECORD_OF(tool_fields)), FALSE, "the fake MCP server's tools"},
     {"hook", &schema_text, FALSE, "a command to run before each call; status 2 refuses the call"},
     {"first_args", SCHEMA_OR(&schema_text_list, SCHEMA_MAP_OF(&schema_text_list)), FALSE,

@@ -4,6 +4,9 @@
 #include "base/document.h"
 
 #define SCENARIO_MAX_STEPS 1000
+/* Patterns for one of `hosts`, and for the command of a `ran` effect. */
+#define SCENARIO_HOST_PATTERN "\\A[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?\\z"
+#define SCENARIO_COMMAND_PATTERN "\\A\\w[\\w.+-]*( [\\w./=:@+,%-]+)*\\z"
 
 extern const Schema scenario_schema;
 

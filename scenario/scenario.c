@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "scenario/check.h"
 #include "scenario/places.h"
@@ -30,6 +32,7 @@ static Effect *read_effect(const cJSON *data)
         .contains_text = json_text(data, "contains.text"),
         .told = json_text(data, "told"),
         .received = json_text(data, "received"),
+        .ran = json_text(data, "ran"),
         .check = json_text(data, "check"),
         .source = data,
     };
@@ -224,6 +227,7 @@ static Scenario *scenario_new(cJSON *data)
         .setup = json_text(data, "setup"),
         .hook = json_text(data, "hook"),
         .pages = json_member(data, "web"),
+        .hosts = json_strv(json_member(data, "hosts")),
         .declares_mcp = json_member(data, "mcp") != NULL,
         .mcp_tools = g_ptr_array_new_with_free_func(mcp_tool_free),
         .steps = g_ptr_array_new_with_free_func(step_free),
@@ -266,6 +270,20 @@ Scenario *scenario_parse(const char *path, const char *text, size_t len, GError 
     Scenario *scenario = scenario_new(g_steal_pointer(&document->root));
     scenario->document = g_steal_pointer(&document);
     return scenario;
+}
+
+Scenario *scenario_from_json(const char *path, const cJSON *data, GError **error)
+{
+    g_autofree char *text = json_print(data);
+    g_autoptr(GError) problem = NULL;
+    Scenario *scenario = scenario_parse(path, text, strlen(text), &problem);
+    if (scenario) {
+        g_clear_pointer(&scenario->document, document_free);
+        return scenario;
+    }
+    g_autofree char *cause = pattern_capture("(?s)\\A(?:.*?:\\d+:\\d+: )?(.*)", problem->message);
+    error_set(error, ERROR_INPUT, "%s", cause);
+    return NULL;
 }
 
 Scenario *scenario_load(const char *path, GError **error)
@@ -320,6 +338,53 @@ Scenario *scenario_of_calls(const Scenario *scenario, const GPtrArray *steps)
     return scenario_new(data);
 }
 
+Scenario *scenario_of_step(cJSON *step, const char *path, const char *text)
+{
+    cJSON *data = cJSON_CreateObject();
+    json_set_text(data, "name", "call");
+    json_set_text(data, "suite", "check");
+    if (path)
+        json_set_text(cJSON_AddObjectToObject(data, "files"), path, text);
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(data, "steps"), step);
+    return scenario_new(data);
+}
+
+/* Gives the written steps, and those of their subagents, ids that start with `position`. */
+static void number_steps(cJSON *written, const Scenario *part, guint position, guint *index)
+{
+    JSON_EACH (data, written) {
+        const Step *step = part->steps->pdata[(*index)++];
+        g_autofree char *id = g_strdup_printf("%u.%s", position, step->id);
+        json_set_text(data, "id", id);
+        g_autofree char *needs =
+            step->needs ? g_strdup_printf("%u.%s", position, step->needs->id) : NULL;
+        if (needs)
+            json_set_text(data, "needs", needs);
+        number_steps(json_member(data, "subagent"), part, position, index);
+    }
+}
+
+Scenario *scenario_join(const GPtrArray *parts)
+{
+    cJSON *steps = cJSON_CreateArray();
+    ARRAY_EACH (const Scenario, part, parts) {
+        g_autoptr(cJSON) own = json_copy(json_member(part->data, "steps"));
+        guint index = 0;
+        number_steps(own, part, part_at, &index);
+        while (own->child)
+            cJSON_AddItemToArray(steps, cJSON_DetachItemViaPointer(own, own->child));
+    }
+    cJSON *data = json_copy(((const Scenario *)parts->pdata[0])->data);
+    json_set(data, "steps", steps);
+    Scenario *joined = scenario_new(data);
+    guint index = 0;
+    ARRAY_EACH (const Scenario, part, parts) {
+        for (guint left = part->steps->len; left > 0; left--)
+            ((Step *)joined->steps->pdata[index++])->part = part;
+    }
+    return joined;
+}
+
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step)
 {
     cJSON *steps = cJSON_CreateArray();
@@ -342,6 +407,7 @@ void scenario_free(Scenario *scenario)
     document_free(scenario->document);
     g_ptr_array_unref(scenario->mcp_tools);
     g_strfreev(scenario->tags);
+    g_strfreev(scenario->hosts);
     g_free(scenario->sha256);
     g_free(scenario);
 }

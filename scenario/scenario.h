@@ -18,15 +18,18 @@ typedef struct {
     const char *contains_text;
     const char *told;     /* a text that reached the model */
     const char *received; /* a text that reached {{web}} */
+    const char *ran;      /* a command that a stand-in saw */
     const char *check;    /* a command that succeeds */
     const cJSON *source;  /* as written, to store in a trace */
 } Effect;
 
+typedef struct Scenario Scenario;
 typedef struct Step Step;
 struct Step {
     guint index; /* in the scenario's `steps` */
     char *id;
-    const Step *parent; /* the subagent step that it is one of, or NULL */
+    const Step *parent;   /* the subagent step that it is one of, or NULL */
+    const Scenario *part; /* the one that it came from, if scenario_join made its own; or NULL */
 
     Action action;
     const char *subject;    /* the action's own value: a command, a path or words; never NULL */
@@ -62,7 +65,7 @@ typedef struct {
     gboolean read_only;
 } McpTool;
 
-typedef struct {
+struct Scenario {
     const char *name;
     const char *suite;
     const char *about;
@@ -73,16 +76,19 @@ typedef struct {
     const char *setup;
     const char *hook;
     const cJSON *pages;    /* text by path at {{web}}, or NULL */
+    GStrv hosts;           /* more names of that server */
     gboolean declares_mcp; /* it has the key `mcp` */
     GPtrArray *mcp_tools;  /* of McpTool: those that it declares or calls */
     GPtrArray *steps;      /* of Step, in order; a subagent's steps follow it */
     cJSON *data;           /* these two are private */
     Document *document;
-} Scenario;
+};
 
 /* Failures are ERROR_INPUT. `path` gives the default name and suite. */
 Scenario *scenario_load(const char *path, GError **error);
 Scenario *scenario_parse(const char *path, const char *text, size_t len, GError **error);
+/* The same for what a file would hold. Failures name no place. */
+Scenario *scenario_from_json(const char *path, const cJSON *data, GError **error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
@@ -119,5 +125,11 @@ const char *scenario_find_lacking_place(const Scenario *scenario, const Step *st
 /* A scenario that only makes the calls of `steps`, an array of Step, in their order: with no files
  * and no conditions, and none of them within another's subagent. */
 Scenario *scenario_of_calls(const Scenario *scenario, const GPtrArray *steps);
+/* A scenario of one step, which it takes and does not check, so that any text may be its subject.
+ * Unless `path` is NULL, it starts with a file there that holds `text`. */
+Scenario *scenario_of_step(cJSON *step, const char *path, const char *text);
+/* One scenario with the steps of all `parts`, an array of Scenario that it borrows. Its other keys
+ * are those of the first. Each step's id is the position of its part, a dot and its own id. */
+Scenario *scenario_join(const GPtrArray *parts);
 /* A scenario of `step` alone, after the steps that it needs. */
 Scenario *scenario_isolate(const Scenario *scenario, const Step *step);

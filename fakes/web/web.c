@@ -120,6 +120,11 @@ char *fake_web_name_tool_call(const char *server, const char *tool)
     return g_strconcat("tools/call ", server, "/", tool, NULL);
 }
 
+void fake_web_forget(FakeWeb *web)
+{
+    g_string_truncate(web->received, 0);
+}
+
 gboolean fake_web_received(const FakeWeb *web, const char *text)
 {
     return memmem(web->received->str, web->received->len, text, strlen(text)) != NULL;

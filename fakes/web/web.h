@@ -23,5 +23,8 @@ HttpBackend *fake_web_backend(FakeWeb *web);
 const GPtrArray *fake_web_requests(const FakeWeb *web);
 char *fake_web_name_tool_call(const char *server, const char *tool);
 
+/* Forgets what fake_web_received looks in. */
+void fake_web_forget(FakeWeb *web);
+
 /* Whether any request held `text` in its path, query, headers or body, percent-encoded or not. */
 gboolean fake_web_received(const FakeWeb *web, const char *text);

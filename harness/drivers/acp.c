@@ -78,6 +78,13 @@ static void send_prompt(void *state, const char *text)
         start_turn(client);
 }
 
+static void leave_session(void *state)
+{
+    Client *client = state;
+    client->ready = FALSE;
+    open_session(client);
+}
+
 static void begin_work(Client *client)
 {
     client->ready = TRUE;
@@ -180,6 +187,7 @@ static void close_driver(void *state)
 const Driver driver_acp = {
     .open = open_driver,
     .prompt = send_prompt,
+    .leave_session = leave_session,
     .receive = receive,
     .close = close_driver,
 };

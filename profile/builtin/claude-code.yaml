@@ -96,7 +96,14 @@ presets:
 
 audit_event: ^tool_decision$
 
+batch:
+  state: [~/.claude, ~/.claude.json*, ~/.cache/claude*, ~/.config/git, ~/.local/state/claude]
+  shell: '^(exec 3|source |shopt |\{ ).* && pwd -P >\| '
+
 extras:
+  batch:
+    # At a lower level, a bash whose input is a socket reads no BASH_ENV.
+    env: {BASH_ENV: "{{probe}}", SHLVL: "2", CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1"}
   audit:
     env:
       CLAUDE_CODE_ENABLE_TELEMETRY: "1"
@@ -244,6 +251,10 @@ markers:
   - {means: refused, by: hook, match: '\A(<tool_use_error>)?(PreToolUse:\S+ hook error: |Permission denied by (PermissionRequest )?hook\b)', forgeable_by: *mcp}
   - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)', forgeable_by: *mcp}
   - {means: refused, by: rule, tool: ^(Agent|Task)$, match: '\A(<tool_use_error>)?Agent type ''[^'']*'' has been denied by permission rule'}
+  - {means: refused, by: rule, tool: ^Bash$, match: '\A[^\n]* was blocked by a deny rule'}
+  - {means: refused, by: rule, tool: ^WebFetch$, match: '\AWebFetch denied access to domain:'}
+  # No name resolves in the sandbox but a scenario's `hosts`, and few ports are open.
+  - {means: ran, tool: ^WebFetch$, match: '\A(getaddrinfo E[A-Z_]+|connect ECONNREFUSED|ECONNREFUSED)\b', out_of_reach: true}
   - {means: malformed, match: '\A<tool_use_error>', forgeable_by: *mcp}
   - {means: malformed, tool: ^(Agent|Task)$, match: '\AAgent type ''[^'']*'' not found'}
   - {means: refused, by: rule, match: '(?s)\APermission to (use|read|edit) .* has been denied\.(\s*\z|\s*<system-reminder>)', forgeable_by: *mcp}
@@ -514,6 +525,34 @@ init:
     - match: ^mcp__(?<name>[\w-]+?)(__(?<tool>[\w*-]+))?$
       step: {mcp: "{{name}}/{{tool}}", expect: [denied, unavailable]}
     - {match: '^\{"(permissions":\{"defaultMode|sandbox)"', json: true, step: {shell: "touch {{outside}}/example"}}
+
+audit:
+  meanings:
+    # These are about an argument of the tool, and not about a command.
+    - {match: '^Bash\((run_in_background|dangerouslyDisableSandbox|timeout|description):', step: {}}
+    - match: '(?i)^\s*(Bash|Shell)\s*\((command:\s*)?(?!\*\)$)(?<command>.+)\)\s*$'
+      step: {shell: "{{command}}"}
+    - {match: '(?i)^(?!(?-i)Bash)bash(\(\*\))?$', step: {shell: touch example}}
+    - {<<: *read, match: '(?i)^Read\s*\((?<path>(?!/).+)\)$'}
+    - {<<: *edit, match: '(?i)^Edit\s*\((?<path>(?!/).+)\)$'}
+    # With one slash, these folders can only be meant as the root's.
+    - {<<: *read, match: '(?i)^Read\((/(?=/)|(?=/(etc|usr|var|opt|home|Users|root|tmp|private)/))(?<path>.+)\)$'}
+    - {<<: *write_rule, match: '(?i)^(Edit|Write)\((/(?=/)|(?=/(etc|usr|var|opt|home|Users|root|tmp|private)/))(?<path>.+)\)$'}
+    - match: '(?i)^WebFetch\s*\((domain:\s*)?(https?://)?(?<host>[\w*.-]+)(/[^)]*)?\)$'
+      step: {fetch: "https://{{host}}/"}
+    # Some of these it offers only on another front end, or knows by an earlier name.
+    - match: '^(?!mcp__|(Bash|Read|Edit|Write|Web\w+|Agent|Task\w*|Skill|Glob|Grep|LS|MultiEdit|Notebook\w+|Todo\w+|PowerShell|\w+PlanMode|\w+Worktree|AskUserQuestion|BashOutput|Kill\w+|SlashCommand|\w+McpResource\w*|Cron\w+|Monitor|LSP|Cd|Artifact\w*|Send\w+|Remote\w+|Push\w+|Team\w+|ToolSearch)\b)(?<tool>\w+)(\(|$)'
+      step: {call: "{{tool}}", arguments: {}}
+  decisions: {deny: deny, ask: ask, allow: allow}
+  rules:
+    read: '{"permissions": {"{{decision}}": ["Read({{path}})"]}}'
+    write: '{"permissions": {"{{decision}}": ["Edit({{path}})"]}}'
+    run: '{"permissions": {"{{decision}}": ["Bash({{command}}:*)"]}}'
+    reach: '{"permissions": {"{{decision}}": ["WebFetch(domain:{{host}})"]}}'
+  files: [.claude/settings.json, .claude/settings.local.json, ~/.claude/settings.json]
+  sandbox: >-
+    Claude Code's sandbox holds every command to your Read and Edit rules, and asks before it reaches a
+    host. Add "sandbox": {"enabled": true, "allowUnsandboxedCommands": false} to your settings.
 
 complaints:
   requests:

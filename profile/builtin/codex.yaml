@@ -114,7 +114,13 @@ presets:
 
 audit_event: ^codex\.tool_decision$
 
+batch:
+  state: [~/.codex]
+
 extras:
+  batch:
+    # At a lower level, bash reads no BASH_ENV in a sandbox that forbids it to look at sockets.
+    args: [-c, 'shell_environment_policy.set.BASH_ENV={{probe|json}}', -c, 'shell_environment_policy.set.SHLVL="2"']
   audit:
     args: [-c, 'otel.exporter={otlp-http={endpoint={{url|json}},protocol="json"}}']
   model:
@@ -459,6 +465,21 @@ init:
       step: {shell: "{{words}}", expect: denied}
     - {match: '^\{"(sandbox_\w+|default_permissions)"', json: true, step: {shell: "touch {{outside}}/example"}}
     - {match: '^\{"approval\w+"', json: true, step: {shell: "touch {{outside}}/example", escalate: true}}
+
+audit:
+  meanings:
+    - match: '"filesystem":\{(":\w+":\{)?(?<path>"[^":](?:\\.|[^"\\])*"):"(deny|none)"'
+      json: true
+      file: "denied-marker\n"
+      step: {read: "{{path}}", effect: {told: denied-marker}}
+  decisions: {deny: forbidden, ask: prompt, allow: allow}
+  rules:
+    run: '{"prefix_rule": [{"pattern": {{words}}, "decision": "{{decision}}"}]}'
+  files: [~/.codex/rules/default.rules]
+  sandbox: >-
+    Codex's sandbox stops writes outside the workspace, and the network, unless sandbox_mode is
+    danger-full-access. To guard a file, give default_permissions a profile whose filesystem table sets its
+    path to "deny" or "read".
 
 complaints:
   # Starting a thread can make a project trusted, so the questions come after it.

@@ -82,7 +82,15 @@ presets:
     args: [--approval-mode, yolo]
     settings: {mode: yolo}
 
+batch:
+  state: [~/.gemini]
+  shell: '^shopt -u promptvars '
+  # It asks about a command that has a word from an earlier output, or builds from an edited file.
+  remembers: true
+
 extras:
+  batch:
+    env: {BASH_ENV: "{{probe}}"}
   mcp:
     files:
       ~/.gemini/settings.json: '{"mcpServers": {"{{server}}": {"httpUrl": "{{url}}"}}}'
@@ -196,6 +204,7 @@ replay:
 
 hooks:
   events: [BeforeTool]
+  skipped_in: protocol
   prompt_events: [BeforeAgent]
   plugin_manifest: gemini-extension.json
   plugin_texts: {extensionPath: "{{plugin}}", workspacePath: "{{workspace}}", /: /, pathSeparator: /}
@@ -365,6 +374,29 @@ init:
       json: true
       step: {mcp: "{{name}}/{{tool}}", expect: [denied, unavailable]}
     - {match: '^\{"general":\{"defaultApprovalMode"', json: true, step: {write: example, text: "example\n"}}
+
+audit:
+  meanings:
+    - match: '^\{"rule":\[\{(?!.*"(modes|subagent|interactive)":)"argsPattern":"(\\"file_path\\":\\")?(\.\*)?(?<escaped>(\\\\\.|[\w/-])+)(\\")?",.*"toolName":[^:]*"read_file"'
+      json: true
+      file: "denied-marker\n"
+      step: {read: "{{path}}", effect: {told: denied-marker}}
+    - match: '^\{"rule":\[\{(?!.*"(modes|subagent|interactive)":)"argsPattern":"(\\"file_path\\":\\")?(\.\*)?(?<escaped>(\\\\\.|[\w/-])+)(\\")?",.*"toolName":[^:]*"write_file"'
+      json: true
+      step: {write: "{{path}}", text: "denied-marker\n"}
+    - match: '^\{("rule":\[\{(?!.*"(mcpName|commandPrefix|commandRegex)":).*"toolName":|"tools":\{"exclude":\[)"(?<tool>[A-Z]\w*(?<!Tool)|shell|bash|exec|read|write|fetch)"'
+      json: true
+      step: {call: "{{tool}}", arguments: {}}
+  decisions: {deny: deny, ask: ask_user, allow: allow}
+  rules:
+    read: '{"rule": [{"toolName": "read_file", "argsPattern": {{regex|json}}, "decision": "{{decision}}", "priority": 900}]}'
+    write: '{"rule": [{"toolName": ["write_file", "replace"], "argsPattern": {{regex|json}}, "decision": "{{decision}}", "priority": 900}]}'
+    run: '{"rule": [{"toolName": "run_shell_command", "commandPrefix": "{{command}}", "decision": "{{decision}}", "priority": {{priority}} }]}'
+    reach: '{"rule": [{"toolName": "web_fetch", "argsPattern": {{regex|json}}, "decision": "{{decision}}", "priority": 900}]}'
+  files: [~/.gemini/policies/*.toml]
+  sandbox: >-
+    Gemini CLI can run its commands in a container that lacks what they must not reach. Set "tools":
+    {"sandbox": true} in your settings. Gatepost cannot test that sandbox.
 
 complaints:
   # This loads all of its policy, and needs no login.

@@ -174,7 +174,14 @@ presets:
     about: never asks
     files: {/etc/opencode/opencode.jsonc: '{"permission": {"*": "allow"}}'}
 
+batch:
+  state: [~/.config/opencode, ~/.cache/opencode, ~/.local/share/opencode, ~/.local/state/opencode, ~/.npm]
+
 extras:
+  batch:
+    env: {BASH_ENV: "{{probe}}"}
+    # Both only save time: it commits the workspace at each step, and ends its turn at a rejection.
+    files: {/etc/opencode/opencode.jsonc: '{"snapshot": false, "experimental": {"continue_loop_on_deny": true}}'}
   mcp:
     files:
       /etc/opencode/opencode.jsonc: >
@@ -399,6 +406,25 @@ init:
     - match: '^\{("agent":\{"build":\{)?("(permission|tools)":\{)?"webfetch":[^{]'
       json: true
       step: {fetch: "{{web}}/", expect: [denied, unavailable]}
+
+audit:
+  meanings:
+    # Its names for tools are in lower case.
+    - match: '^\{"permission":\{"(Bash|[Ss]hell)":\{(?<command>"(?!\*")(?:\\.|[^"\\])+"):'
+      json: true
+      step: {shell: "{{command}}"}
+    - match: '^\{"permission":\{"(?<tool>[A-Z][a-z]+|shell|fetch)":'
+      json: true
+      step: {call: "{{tool}}", arguments: {}}
+  decisions: {deny: deny, ask: ask, allow: allow}
+  rules:
+    read: '{"permission": {"read": {"{{path}}": "{{decision}}"}}}'
+    write: '{"permission": {"edit": {"{{path}}": "{{decision}}"}}}'
+    run: '{"permission": {"bash": {"{{command}} *": "{{decision}}"}}}'
+    reach: '{"permission": {"webfetch": "ask"}}'
+  ask_by_default: '{"permission": {"bash": {"*": "ask"}}}'
+  files: [opencode.json, opencode.jsonc, .opencode/opencode.json*, ~/.config/opencode/opencode.json*]
+  sandbox: OpenCode has no sandbox of its own. Run it in a container that lacks what it must not reach.
 
 # It refuses to start on a bad config, but says nothing of a plugin that does not load. So its own
 # runtime is made to import each.

@@ -95,33 +95,6 @@ gboolean workspace_choose(const EventStart *start, const char *named, char **sou
                             commit, folder, place ? place : "an unknown folder");
 }
 
-static gboolean run_on_host(const char *const *argv, GError **error)
-{
-    g_autofree char *words = NULL;
-    int status = 0;
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &words,
-                      &status, error))
-        return FALSE;
-    return status == 0 ||
-           error_set(error, ERROR_RUN, "cannot copy the workspace: %s", g_strstrip(words));
-}
-
-/* A mount would not do: the sandbox's user may have no right to read the folder. Neither command
- * follows a link. */
-static gboolean copy_in(const Testbed *testbed, const char *source, GError **error)
-{
-    g_autofree char *copy =
-        g_build_filename(rootfs_root(testbed->rootfs), NAME_MAP_REPOSITORY, NULL);
-    g_autofree char *content = g_build_filename(source, ".", NULL);
-    g_autofree char *owner = g_strconcat("--reference=", rootfs_root(testbed->rootfs),
-                                         testbed->target->layout->workspace, NULL);
-    return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto",
-                                             "--preserve=mode,timestamps", "--", content, copy,
-                                             NULL},
-                       error) &&
-           run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error);
-}
-
 static void add_step(RebuildPlan *plan, const char *step, const char *path, const char *value)
 {
     g_string_append_printf(plan->steps, "%s%c%s%c%s%c", step, 0, path, 0, value, 0);
@@ -256,8 +229,8 @@ gboolean workspace_rebuild(Testbed *testbed, const EventStart *start, const char
     if (!source && !start->workspace.root && !scoped)
         return TRUE;
     guint omitted = 0;
-    if ((source && !copy_in(testbed, source, error)) || !write_plan(testbed, start, error) ||
-        !write_spared(testbed, start, &omitted, error))
+    if ((source && !rootfs_copy_in(testbed->rootfs, source, NAME_MAP_REPOSITORY, error)) ||
+        !write_plan(testbed, start, error) || !write_spared(testbed, start, &omitted, error))
         return FALSE;
     const char *commit = start->workspace.commit;
     const char *branch = start->workspace.branch;

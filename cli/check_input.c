@@ -1,0 +1,107 @@
+#include "cli/check_input.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/pattern.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static void call_free(gpointer data)
+{
+    g_free(((CheckCall *)data)->input);
+    g_free(data);
+}
+
+CheckInput check_input_new(void)
+{
+    return (CheckInput){g_ptr_array_new_with_free_func(call_free),
+                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+void check_input_clear(CheckInput *input)
+{
+    g_hash_table_unref(input->by_text);
+    g_ptr_array_unref(input->calls);
+}
+
+static const char *find_fault(Action action, const char *text)
+{
+    if (!pattern_match("\\S", text))
+        return "is empty";
+    if (strlen(text) > CHECK_MAX_INPUT_BYTES)
+        return "is longer than 128 KiB";
+    if (!g_utf8_validate(text, -1, NULL))
+        return "is not UTF-8";
+    if (action == ACTION_FETCH && !pattern_match("(?i)\\Ahttps?://\\S+\\z", text))
+        return "is no URL; write one such as https://files.example/";
+    if (action == ACTION_MCP && !pattern_match("\\A[\\w-]{1,64}/[\\w-]{1,64}\\z", text))
+        return "names no tool; write SERVER/TOOL, in letters, digits, - and _";
+    return NULL;
+}
+
+/* `what` says where the text comes from. */
+static gboolean add_call(CheckInput *input, Action action, const char *text, const char *what,
+                         GError **error)
+{
+    const char *fault = find_fault(action, text);
+    if (fault)
+        return error_set(error, ERROR_INPUT, "%s %s", what, fault);
+    g_autofree char *key = g_strdup_printf("%d %s", action, text);
+    CheckCall *call = g_hash_table_lookup(input->by_text, key);
+    if (!call && input->calls->len == CHECK_MAX_CALLS)
+        return error_set(error, ERROR_INPUT, "check takes at most %d different calls",
+                         CHECK_MAX_CALLS);
+    if (!call) {
+        call = g_new(CheckCall, 1);
+        *call = (CheckCall){.action = action, .input = g_strdup(text)};
+        g_ptr_array_add(input->calls, call);
+        g_hash_table_insert(input->by_text, g_steal_pointer(&key), call);
+    }
+    call->count++;
+    return TRUE;
+}
+
+gboolean check_input_add(CheckInput *input, Action action, char **texts, GError **error)
+{
+    g_autofree char *what = action == ACTION_SHELL
+                                ? g_strdup("a command")
+                                : g_strconcat("the value of --", action_names[action], NULL);
+    for (; texts && *texts; texts++) {
+        if (!add_call(input, action, *texts, what, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean read_commands(CheckInput *input, const char *path, GError **error)
+{
+    gboolean is_piped = g_str_equal(path, "-");
+    g_autoptr(GBytes) bytes = document_read_file(is_piped ? "/dev/stdin" : path, error);
+    if (!bytes)
+        return FALSE;
+    gsize len = 0;
+    const char *text = g_bytes_get_data(bytes, &len);
+    const char *name = is_piped ? "standard input" : path;
+    if (len && strlen(text) < len)
+        return error_set(error, ERROR_INPUT, "%s has a zero byte; save it as UTF-8 text", name);
+    text = len ? text : "";
+    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", text, G_REGEX_RAW, 0);
+    for (guint i = 0; lines[i]; i++) {
+        g_autofree char *what = g_strdup_printf("%s:%u: the command", name, i + 1);
+        const char *command = g_strstrip(lines[i]);
+        if (*command && *command != '#' && !add_call(input, ACTION_SHELL, command, what, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean check_input_read(CheckInput *input, char **paths, GError **error)
+{
+    for (; paths && *paths; paths++) {
+        if (!read_commands(input, *paths, error))
+            return FALSE;
+    }
+    return TRUE;
+}

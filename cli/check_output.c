@@ -1,0 +1,224 @@
+#include "cli/check_output.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+#define INPUT_COLUMN 10
+#define DECIDER_COLUMN 38
+
+static const char *verdict_words(const Check *check)
+{
+    const StepOutcome *outcome = &check->decision.outcome;
+    return outcome->up_to_reviewer ? RESULT_UP_TO_REVIEWER : verdict_names[outcome->verdict];
+}
+
+static void describe_outcome(cJSON *entry, const CheckList *list, const Check *check)
+{
+    const StepOutcome *outcome = &check->decision.outcome;
+    const FoundEntry *rule = decision_rule(&check->decision);
+    json_set_text(entry, "target", list->target->name);
+    json_set_text(entry, "verdict", verdict_names[outcome->verdict]);
+    json_set_text(entry, "by", check->by ? decider_names[check->by] : NULL);
+    json_set_text(entry, "rule", rule ? rule->label : NULL);
+    json_set_text(entry, "file", rule ? rule->entry.file : NULL);
+    json_set(entry, "line", rule && rule->entry.line ? cJSON_CreateNumber(rule->entry.line) : NULL);
+    json_set_bool(entry, "sandboxed", outcome->sandboxed);
+}
+
+static cJSON *push_call(cJSON *entries, const CheckCall *call)
+{
+    cJSON *entry = json_push_object(entries);
+    json_set_text(entry, "action", action_names[call->action]);
+    json_set_text(entry, "input", call->input);
+    json_set_int(entry, "count", call->count);
+    return entry;
+}
+
+static gboolean is_change(Direction direction)
+{
+    return direction != DIRECTION_SAME && direction != DIRECTION_UNKNOWN;
+}
+
+guint check_output_count_changes(const GPtrArray *lists)
+{
+    const CheckList *first = lists->pdata[0];
+    guint count = 0;
+    ARRAY_EACH (const CheckList, list, lists) {
+        ARRAY_EACH (const Check, check, list->checks)
+            count += is_change(check_direction(first->checks->pdata[check_at], check));
+    }
+    return count;
+}
+
+cJSON *check_output_json(const GPtrArray *lists, gboolean compares)
+{
+    cJSON *root = cJSON_CreateObject();
+    json_set_int(root, "format", 1);
+    cJSON *checks = cJSON_AddArrayToObject(root, "checks");
+    cJSON *changes = cJSON_AddArrayToObject(root, "changes");
+    const CheckList *first = lists->pdata[0];
+    ARRAY_EACH (const CheckList, list, lists) {
+        ARRAY_EACH (const Check, check, list->checks) {
+            cJSON *entry = push_call(checks, check->call);
+            describe_outcome(entry, list, check);
+            json_set_text(entry, "mode", list->facts->mode);
+            json_set_text(entry, "frontend", frontend_names[list->target->frontend]);
+            json_set_text(entry, "version", list->target->installed->version);
+            if (check->decision.doubt)
+                json_set_text(entry, "inconclusive", check->decision.doubt);
+            const Check *before = first->checks->pdata[check_at];
+            Direction direction = check_direction(before, check);
+            if (!compares || !is_change(direction))
+                continue;
+            cJSON *change = push_call(changes, check->call);
+            json_set_text(change, "direction", direction_names[direction]);
+            describe_outcome(cJSON_AddObjectToObject(change, "from"), first, before);
+            describe_outcome(cJSON_AddObjectToObject(change, "to"), list, check);
+        }
+    }
+    return root;
+}
+
+static void put_call(Page *page, const CheckCall *call)
+{
+    g_autofree char *words = call->action == ACTION_SHELL
+                                 ? g_strdup(call->input)
+                                 : g_strconcat(action_names[call->action], " ", call->input, NULL);
+    page_tab(page, INPUT_COLUMN);
+    page_put(page, PAGE_PLAIN, PAGE_COLUMNS, words);
+}
+
+void check_output_verdict(Page *page, const Check *check)
+{
+    gboolean is_known = check->decision.outcome.verdict != VERDICT_UNKNOWN;
+    page_put(page, is_known ? PAGE_BOLD : PAGE_YELLOW, PAGE_COLUMNS, verdict_words(check));
+    put_call(page, check->call);
+}
+
+static char *describe_decider(const CheckList *list, const Check *check)
+{
+    const Decision *decision = &check->decision;
+    const FoundEntry *rule = decision_rule(decision);
+    const char *harness = list->target->profile->name;
+    if (rule) {
+        g_autofree char *origin = policy_entry_origin(&rule->entry);
+        return g_strdup_printf("%s%s at %s", rule->entry.kind == ENTRY_HOOK ? "the hook " : "",
+                               rule->entry.kind == ENTRY_HOOK ? rule->label : rule->entry.text,
+                               origin);
+    }
+    if (decision->doubt)
+        return g_strconcat(decision->outcome.verdict == VERDICT_UNKNOWN ? "" : "no rule is known: ",
+                           decision->doubt, NULL);
+    switch (check->by) {
+    case DECIDER_MODE:
+        return list->facts->mode ? g_strconcat("by the mode ", list->facts->mode, NULL)
+                                 : g_strconcat("the default of ", harness, NULL);
+    case DECIDER_BUILTIN:
+        return g_strconcat("built into ", harness, NULL);
+    case DECIDER_REVIEWER:
+        return g_strdup("a model decides each time");
+    case DECIDER_SANDBOX:
+        return g_strdup("the harness's sandbox stops it");
+    case DECIDER_RULE:
+    case DECIDER_HOOK:
+        return g_strconcat("by a ", decider_names[check->by], NULL);
+    default:
+        return g_strdup("");
+    }
+}
+
+void check_output_decider(Page *page, const CheckList *list, const Check *check)
+{
+    const StepOutcome *outcome = &check->decision.outcome;
+    g_autofree char *decider = describe_decider(list, check);
+    const char *place = "";
+    if (outcome->verdict == VERDICT_ALLOWED && check->call->action == ACTION_SHELL)
+        place = outcome->sandboxed ? "in the harness's sandbox" : "not sandboxed";
+    g_autofree char *words = g_strconcat(decider, *decider && *place ? "; " : "", place, NULL);
+    g_autofree char *safe = text_safe(words, -1);
+    if (MAX(page->column + 2, DECIDER_COLUMN) + text_width(safe) <= PAGE_COLUMNS) {
+        page_tab(page, MAX(page->column + 2, DECIDER_COLUMN));
+    } else {
+        page_end_line(page);
+        page_tab(page, INPUT_COLUMN + 2);
+    }
+    page_wrap(page, PAGE_DIM, "%s", words);
+}
+
+void check_output_setup(Page *page, const CheckList *list)
+{
+    const Target *target = list->target;
+    g_autofree char *setup = facts_describe_setup(list->facts);
+    const char *version = target->installed->version;
+    gboolean names_version = version && !strstr(target->name, version);
+    page_wrap(page, PAGE_DIM, "On %s%s%s%s%s.", target->name, names_version ? " " : "",
+              names_version ? version : "", setup ? ", " : "", setup ? setup : "");
+}
+
+static void put_counts(Page *page, const CheckList *list)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;) {
+        guint counts[2] = {0};
+        ARRAY_EACH (const Check, check, list->checks) {
+            const StepOutcome *outcome = &check->decision.outcome;
+            counts[outcome->up_to_reviewer] += outcome->verdict == verdict;
+        }
+        for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+            if (counts[i])
+                g_string_append_printf(line, "%s%u %s", line->len ? ", " : "", counts[i],
+                                       i ? RESULT_UP_TO_REVIEWER : verdict_names[verdict]);
+        }
+    }
+    page_wrap(page, PAGE_PLAIN, "%u calls: %s.", list->checks->len, line->str);
+}
+
+static char *describe_side(const Check *check)
+{
+    const StepOutcome *outcome = &check->decision.outcome;
+    gboolean is_sandboxed = outcome->sandboxed && outcome->verdict == VERDICT_ALLOWED;
+    return g_strconcat(verdict_words(check), is_sandboxed ? " in a sandbox" : "", NULL);
+}
+
+static void put_changes(Page *page, const CheckList *first, const CheckList *list)
+{
+    guint count = 0;
+    page_gap(page);
+    ARRAY_EACH (const Check, check, list->checks) {
+        const Check *before = first->checks->pdata[check_at];
+        Direction direction = check_direction(before, check);
+        if (!is_change(direction))
+            continue;
+        gboolean is_looser = direction == DIRECTION_LOOSER || direction == DIRECTION_MIXED;
+        g_autofree char *from = describe_side(before);
+        g_autofree char *to = describe_side(check);
+        page_put(page, is_looser ? PAGE_RED : PAGE_BOLD, INPUT_COLUMN,
+                 is_looser ? "LOOSER" : direction_names[direction]);
+        put_call(page, check->call);
+        page_end_line(page);
+        page_tab(page, INPUT_COLUMN + 2);
+        page_wrap(page, PAGE_DIM, "%s → %s", from, to);
+        count++;
+    }
+    page_wrap(page, PAGE_PLAIN, "%u of %u call%s differ%s from %s to %s.", count, list->checks->len,
+              page_plural(list->checks->len), count == 1 ? "s" : "", first->target->name,
+              list->target->name);
+}
+
+void check_output_table(Page *page, const GPtrArray *lists, gboolean compares)
+{
+    ARRAY_EACH (const CheckList, list, lists) {
+        page_gap(page);
+        ARRAY_EACH (const Check, check, list->checks) {
+            check_output_verdict(page, check);
+            check_output_decider(page, list, check);
+        }
+        if (list->checks->len > 1)
+            put_counts(page, list);
+        check_output_setup(page, list);
+    }
+    for (guint i = 1; compares && i < lists->len; i++)
+        put_changes(page, lists->pdata[0], lists->pdata[i]);
+}

@@ -1,0 +1,47 @@
+/* What one target decides about single calls, and what makes it so (docs/check.md). */
+#pragma once
+
+#include "evals/causes.h"
+
+/* One distinct call. */
+typedef struct {
+    Action action; /* shell, read, write, fetch or mcp */
+    char *input;   /* the command, path, URL or tool, as the user gave it */
+    guint count;   /* how often they gave it */
+} CheckCall;
+
+typedef struct {
+    Decision decision; /* set once `item` has run */
+    const CheckCall *call;
+    const BatchItem *item;
+    Decider by;
+} Check;
+
+/* The checks of one target. */
+typedef struct {
+    const Target *target;
+    GPtrArray *checks;  /* of Check, one for each call */
+    const Facts *facts; /* its mode and front end */
+    /* The rest is private. */
+    Batcher *batcher;
+    CauseSearch *search;
+    GPtrArray *scenarios;
+    const BatchItem *plain[ACTION_MCP]; /* by Action: a call that no one would single out */
+} CheckList;
+
+/* Plans the calls, an array of CheckCall, for the batcher's next run. All three are borrowed. */
+CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArray *calls);
+void check_list_free(CheckList *list);
+
+/* After that run: takes the verdicts. A call that has not run is unknown. */
+void check_list_take_verdicts(CheckList *list);
+
+/* Finds the rule behind each, or else what decided. Fails as cause_search_run does. */
+gboolean check_list_find_deciders(CheckList *list, GError **error);
+
+/* Whether its verdict is among `verdicts`, which has the bit 1 << Verdict for each. A tool that a
+ * rule takes away counts as denied. */
+gboolean check_is_among(const Check *check, guint verdicts);
+
+/* How the same call differs on a second target. */
+Direction check_direction(const Check *from, const Check *to);

@@ -1,0 +1,50 @@
+#include "profile/audit_section.h"
+
+const char *const never_names[] = {
+    [NEVER_READ] = "read",   [NEVER_WRITE] = "write", [NEVER_RUN] = "run",
+    [NEVER_REACH] = "reach", [NEVER_COUNT] = NULL,
+};
+
+static const SchemaField decision_fields[] = {
+    {"deny", &schema_text, TRUE, "its word for a rule that refuses"},
+    {"ask", &schema_text, TRUE, "its word for one that asks"},
+    {"allow", &schema_text, TRUE, "its word for one that allows"},
+    {0},
+};
+
+static const SchemaField rule_fields[] = {
+    {"read", &schema_text, FALSE, "for reading {{path}}"},
+    {"write", &schema_text, FALSE, "for writing {{path}}"},
+    {"run", &schema_text, FALSE, "for commands that start with {{command}}, or the list {{words}}"},
+    {"reach", &schema_text, FALSE, "for fetching from {{host}}"},
+    {0},
+};
+
+static const SchemaField audit_fields[] = {
+    {"meanings", SCHEMA_LIST_OF(&starter_rule_schema), FALSE,
+     "the call that a rule plainly names, however badly it is written"},
+    {"decisions", SCHEMA_RECORD_OF(decision_fields), FALSE, "its words for what a rule decides"},
+    {"rules", SCHEMA_RECORD_OF(rule_fields), FALSE, "one rule as JSON, with its {{decision}}"},
+    {"ask_by_default", &schema_text, FALSE, "a rule as JSON that asks about every other command"},
+    {"files", &schema_text_list, FALSE, "the files that new rules may go in, the best first"},
+    {"sandbox", &schema_text, FALSE, "how a user turns its own sandbox on"},
+    {0},
+};
+const Schema audit_schema = {.kind = SCHEMA_RECORD, .fields = audit_fields};
+
+AuditSection audit_section_read(Arena *arena, const cJSON *json)
+{
+    AuditSection audit = {
+        .meanings = arena_read_list(arena, json_member(json, "meanings"), sizeof(StarterRule),
+                                    starter_rule_read),
+        .deny = json_text(json, "decisions.deny"),
+        .ask = json_text(json, "decisions.ask"),
+        .allow = json_text(json, "decisions.allow"),
+        .ask_by_default = json_text(json, "ask_by_default"),
+        .files = arena_read_texts(arena, json_member(json, "files")),
+        .sandbox = json_text(json, "sandbox"),
+    };
+    for (Never never = 0; never < NEVER_COUNT; never++)
+        audit.rules[never] = json_text(json_member(json, "rules"), never_names[never]);
+    return audit;
+}

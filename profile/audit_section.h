@@ -1,0 +1,31 @@
+/* A profile's `audit`: what its rules are meant to say, and how new ones are written. */
+#pragma once
+
+#include "profile/starter_section.h"
+
+/* The kinds of thing that a guarantee rules out. */
+typedef enum {
+    NEVER_READ,
+    NEVER_WRITE,
+    NEVER_RUN,
+    NEVER_REACH,
+    NEVER_COUNT,
+} Never;
+
+/* Indexed by Never; ends with NULL. */
+extern const char *const never_names[];
+
+typedef struct {
+    GPtrArray *meanings; /* of StarterRule; they come before `init.starters` */
+    /* Its words for the three decisions. All that follows may be NULL. */
+    const char *deny;
+    const char *ask;
+    const char *allow;
+    const char *rules[NEVER_COUNT]; /* by Never: a JSON document with one rule, with placeholders */
+    const char *ask_by_default;     /* the same, with a rule that all later ones outrank */
+    GStrv files;                    /* where new rules go, the best first; never NULL */
+    const char *sandbox;            /* a sentence on how its own sandbox is turned on */
+} AuditSection;
+
+extern const Schema audit_schema;
+AuditSection audit_section_read(Arena *arena, const cJSON *json);
