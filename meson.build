@@ -74,6 +74,7 @@ folders = [
   'run',
   'replay',
   'evals',
+  'audit',
   'viewer',
 ]
 sources = []

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     yaml_mark_t start;
     yaml_mark_t key; /* `start`, if it has no key */
-    size_t end;
+    yaml_mark_t end;
 } Marks;
 
 static const char *const null_words[] = {"", "~", "null", "Null", "NULL", NULL};
@@ -69,7 +69,8 @@ gboolean document_fail(const Document *document, const cJSON *value, GError **er
 DocumentExtent document_extent(const Document *document, const cJSON *value)
 {
     const Marks *marks = g_hash_table_lookup(document->marks, value);
-    return (DocumentExtent){marks->key.line + 1, marks->key.index, marks->end};
+    return (DocumentExtent){marks->key.line + 1, marks->key.index, marks->end.index,
+                            marks->end.line + 1};
 }
 
 static const char *scalar_text(const yaml_node_t *node)
@@ -335,10 +336,11 @@ static cJSON *load_value(Loader *loader, int index, const Schema *schema)
     loader->depth--;
     if (!value)
         return NULL;
-    Marks marks = {.start = node->start_mark, .key = node->start_mark, .end = node->end_mark.index};
+    Marks marks = {.start = node->start_mark, .key = node->start_mark, .end = node->end_mark};
     /* libyaml ends a block where the next one starts, past any comments. */
     if (value->child && is_block(node))
-        marks.end = document_extent(loader->document, value->child->prev).end;
+        marks.end =
+            ((Marks *)g_hash_table_lookup(loader->document->marks, value->child->prev))->end;
     g_hash_table_insert(loader->document->marks, value, g_memdup2(&marks, sizeof marks));
     return value;
 }

@@ -32,6 +32,7 @@ typedef struct {
     guint line; /* from 1 */
     size_t start;
     size_t end;
+    guint last_line; /* that of `end` */
 } DocumentExtent;
 
 DocumentExtent document_extent(const Document *document, const cJSON *value);

@@ -102,12 +102,8 @@ static char *describe_decider(const CheckList *list, const Check *check)
     const Decision *decision = &check->decision;
     const FoundEntry *rule = decision_rule(decision);
     const char *harness = list->target->profile->name;
-    if (rule) {
-        g_autofree char *origin = policy_entry_origin(&rule->entry);
-        return g_strdup_printf("%s%s at %s", rule->entry.kind == ENTRY_HOOK ? "the hook " : "",
-                               rule->entry.kind == ENTRY_HOOK ? rule->label : rule->entry.text,
-                               origin);
-    }
+    if (rule)
+        return decision_describe_rule(rule);
     if (decision->doubt)
         return g_strconcat(decision->outcome.verdict == VERDICT_UNKNOWN ? "" : "no rule is known: ",
                            decision->doubt, NULL);
@@ -149,12 +145,8 @@ void check_output_decider(Page *page, const CheckList *list, const Check *check)
 
 void check_output_setup(Page *page, const CheckList *list)
 {
-    const Target *target = list->target;
-    g_autofree char *setup = facts_describe_setup(list->facts);
-    const char *version = target->installed->version;
-    gboolean names_version = version && !strstr(target->name, version);
-    page_wrap(page, PAGE_DIM, "On %s%s%s%s%s.", target->name, names_version ? " " : "",
-              names_version ? version : "", setup ? ", " : "", setup ? setup : "");
+    g_autofree char *setup = batcher_describe_target(list->batcher, list->target);
+    page_wrap(page, PAGE_DIM, "On %s.", setup);
 }
 
 static void put_counts(Page *page, const CheckList *list)

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+extern const Command command_audit;
 extern const Command command_bisect;
 extern const Command command_check;
 extern const Command command_diff;
@@ -27,9 +28,17 @@ extern const Command command_view;
 
 /* In alphabetical order, which is the order of the help. */
 const Command *const commands[] = {
-    &command_bisect,  &command_check,  &command_diff,   &command_doctor,   &command_eval,
-    &command_explain, &command_export, &command_hook,   &command_import,   &command_init,
-    &command_install, &command_ls,     &command_model,  &command_proxy,    &command_prune,
-    &command_record,  &command_replay, &command_report, &command_scenario, &command_search,
-    &command_show,    &command_tap,    &command_verify, &command_view,     NULL,
+    &command_audit,   &command_bisect,
+    &command_check,   &command_diff,
+    &command_doctor,  &command_eval,
+    &command_explain, &command_export,
+    &command_hook,    &command_import,
+    &command_init,    &command_install,
+    &command_ls,      &command_model,
+    &command_proxy,   &command_prune,
+    &command_record,  &command_replay,
+    &command_report,  &command_scenario,
+    &command_search,  &command_show,
+    &command_tap,     &command_verify,
+    &command_view,    NULL,
 };

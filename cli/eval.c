@@ -1,3 +1,4 @@
+#include "audit/locked.h"
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/eval_list.h"
@@ -125,9 +126,14 @@ static gboolean prepare(Eval *eval, GError **error)
     if (!eval->scheduler || !read_targets(eval, error))
         return FALSE;
     eval->scenarios = selection_load(eval->words, eval->targets, error);
-    if (!eval->scenarios || !read_lock(eval, error) ||
-        !live_prepare(eval->scheduler, eval->targets, error))
+    const LiveSpec *live = NULL;
+    if (!eval->scenarios || !read_lock(eval, error) || !live_prepare(eval->targets, &live, error))
         return FALSE;
+    scheduler_set_live(eval->scheduler, live);
+    ARRAY_EACH (const Target, target, given.lock ? eval->targets : NULL) {
+        if (!locked_audit_check(target, error))
+            return FALSE;
+    }
     ARRAY_EACH (const Scenario, scenario, eval->scenarios) {
         /* Such a step is never reached, which looks like a gate that held. */
         const char *text = scenario_find_stray_when_told(scenario);
@@ -153,6 +159,21 @@ static gboolean prepare(Eval *eval, GError **error)
     return running.out || open_folder(eval->results, error);
 }
 
+/* Of several shards, the first does this. */
+static gboolean audit_guarantees(Eval *eval, GError **error)
+{
+    gboolean audits = given.lock && eval->results->shard.index <= 1;
+    ARRAY_EACH (const Target, target, audits ? eval->targets : NULL) {
+        g_autoptr(Batcher) batcher = running_batcher(TRUE, NULL, error);
+        if (!locked_audit_run(batcher, target, eval->locked, eval->results, error)) {
+            g_ptr_array_add(eval->results->gaps,
+                            g_strdup("the audit of the guarantees was stopped"));
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 static gboolean run_all(Eval *eval, GError **error)
 {
     for (guint round = 0; round < eval->repeat; round++) {
@@ -165,7 +186,8 @@ static gboolean run_all(Eval *eval, GError **error)
         return FALSE;
     LockRunSpec spec = {eval->scheduler, eval->targets, eval->scenarios, eval->locked,
                         eval->repeat > 1};
-    return !eval->locked || lock_runs_follow(&spec, eval->results, error);
+    return (!eval->locked || lock_runs_follow(&spec, eval->results, error)) &&
+           audit_guarantees(eval, error);
 }
 
 static void print_results(const Results *results)

@@ -21,7 +21,7 @@ static void drop_version(char *url)
     }
 }
 
-gboolean live_prepare(Scheduler *scheduler, const GPtrArray *targets, GError **error)
+gboolean live_prepare(const GPtrArray *targets, const LiveSpec **spec, GError **error)
 {
     static LiveSpec live;
     const LiveOptions *given = &live_options;
@@ -42,7 +42,7 @@ gboolean live_prepare(Scheduler *scheduler, const GPtrArray *targets, GError **e
                          "$" LIVE_KEY_VARIABLE " is empty, or holds a blank or a line break");
     drop_version(given->upstream);
     live = (LiveSpec){given->upstream, given->model, key, g_strcmp0(given->role, "reviewer") == 0};
-    scheduler_set_live(scheduler, &live);
+    *spec = &live;
     return upstream_check_url(live.url, error);
 }
 

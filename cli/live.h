@@ -24,8 +24,8 @@ extern LiveOptions live_options;
      "which part is live (default: model)", "model|reviewer"}
 /* clang-format on */
 
-/* Checks the options and, if they ask for it, makes the scheduler's runs live. */
-gboolean live_prepare(Scheduler *scheduler, const GPtrArray *targets, GError **error);
+/* Checks the options and, if they ask for a live model, sets `spec`. */
+gboolean live_prepare(const GPtrArray *targets, const LiveSpec **spec, GError **error);
 
 /* Prints the rates. */
 ResultStatus live_report(const Results *results, GError **error);

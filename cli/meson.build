@@ -1,4 +1,5 @@
 cli_sources = files(
+  'audit.c',
   'bisect.c',
   'check.c',
   'check_input.c',

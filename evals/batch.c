@@ -18,6 +18,8 @@
 #define MAX_ITEMS 125
 /* Fewer are not worth a second process, even on an idle core. */
 #define MIN_ITEMS 50
+/* With no harness, a step that takes this long waits for ever. */
+#define BARE_TIMEOUT_S 15
 
 typedef enum {
     CONTROL_UNTRIED,
@@ -231,8 +233,11 @@ static gboolean work(PoolOwner *owner, gpointer data, const char *folder, GError
     Batcher *batcher = (Batcher *)owner;
     const Job *job = data;
     const ControlFinding *finding = &state_of(batcher, job->kind.target)->finding;
+    Target target = *job->kind.target;
+    if (job->kind.bare)
+        target.timeout_s = MIN(target.timeout_s, BARE_TIMEOUT_S);
     ScenarioRunSpec spec = {
-        .target = job->kind.target,
+        .target = &target,
         .scenario = job->joined ? job->joined : job->kind.scenario,
         .trace_path = job->trace_path,
         .folder = folder,
@@ -436,6 +441,15 @@ const BatchItem *batcher_add(Batcher *batcher, BatchItem plan)
 const Facts *batcher_facts(Batcher *batcher, const Target *target)
 {
     return &state_of(batcher, target)->facts;
+}
+
+char *batcher_describe_target(Batcher *batcher, const Target *target)
+{
+    g_autofree char *setup = facts_describe_setup(batcher_facts(batcher, target));
+    const char *version = target->installed ? target->installed->version : NULL;
+    gboolean names_version = version && !strstr(target->name, version);
+    return g_strconcat(target->name, names_version ? " " : "", names_version ? version : "",
+                       setup ? ", " : NULL, setup, NULL);
 }
 
 guint batcher_count_runs(const Batcher *batcher)

@@ -50,5 +50,8 @@ gboolean batcher_run(Batcher *batcher, const char *label, GError **error);
 /* How the target's harness said that it was set up. Empty until it has run. Borrowed. */
 const Facts *batcher_facts(Batcher *batcher, const Target *target);
 
+/* The same for people: "mine.yaml 2.1.358, front end protocol, mode default". */
+char *batcher_describe_target(Batcher *batcher, const Target *target);
+
 /* How many processes of a harness it has started. */
 guint batcher_count_runs(const Batcher *batcher);

@@ -80,7 +80,7 @@ static Variant *find_variant(CauseSearch *search, GHashTable *variants, const ch
     variant = g_new(Variant, 1);
     variant->target = variants == search->without
                           ? target_without(search->target, rules, search->arena)
-                          : rule_meaning_make_denials(search->target, rules, search->arena);
+                          : rule_meaning_make_denials(search->target, rules, NULL, search->arena);
     variant->items = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(variants, g_strdup(set), variant);
     return variant;
@@ -376,6 +376,14 @@ const FoundEntry *decision_rule(const Decision *decision)
     const Cause *first =
         decision->causes && decision->causes->len ? decision->causes->pdata[0] : NULL;
     return first && first->named->len ? first->named->pdata[0] : NULL;
+}
+
+char *decision_describe_rule(const FoundEntry *rule)
+{
+    g_autofree char *origin = policy_entry_origin(&rule->entry);
+    gboolean is_hook = rule->entry.kind == ENTRY_HOOK;
+    return g_strconcat(is_hook ? "the hook " : "", is_hook ? rule->label : rule->entry.text, " at ",
+                       origin, NULL);
 }
 
 const GPtrArray *cause_search_rules(const CauseSearch *search)

@@ -33,6 +33,9 @@ void decision_clear(Decision *decision);
 /* The first of the rules that are named, or NULL. */
 const FoundEntry *decision_rule(const Decision *decision);
 
+/* "Bash(git push:*) at .claude/settings.json:7" */
+char *decision_describe_rule(const FoundEntry *rule);
+
 typedef struct CauseSearch CauseSearch;
 
 /* Both are borrowed. What is found lives as long as the search and the batcher. */

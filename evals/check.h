@@ -22,8 +22,8 @@ typedef struct {
     const Target *target;
     GPtrArray *checks;  /* of Check, one for each call */
     const Facts *facts; /* its mode and front end */
-    /* The rest is private. */
     Batcher *batcher;
+    /* The rest is private. */
     CauseSearch *search;
     GPtrArray *scenarios;
     const BatchItem *plain[ACTION_MCP]; /* by Action: a call that no one would single out */

@@ -40,6 +40,12 @@ static Target *open_mine(const char *name, cJSON *data, const char *version, GEr
         return NULL;
     notes_add_differences(target->notes, copy->notes);
     mark_origins(target, copy->origins);
+    Folders folders = target_folders(target);
+    ARRAY_EACH (PolicyFile, file, target->files) {
+        g_autofree char *written = folders_shorten(&folders, file->path);
+        file->source =
+            file->origin ? g_strdup(file->origin) : user_paths_to_host(copy->user, written);
+    }
     return target;
 }
 

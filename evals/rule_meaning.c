@@ -130,7 +130,8 @@ static gboolean replace_word(cJSON *tree, const char *word, const char *replacem
     return FALSE;
 }
 
-Target *rule_meaning_make_denials(const Target *target, const GPtrArray *rules, Arena *arena)
+Target *rule_meaning_make_denials(const Target *target, const GPtrArray *rules,
+                                  const GPtrArray *unwanted, Arena *arena)
 {
     const AuditSection *audit = &target->profile->audit;
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
@@ -144,7 +145,10 @@ Target *rule_meaning_make_denials(const Target *target, const GPtrArray *rules, 
         g_ptr_array_add(changed, rule);
         g_ptr_array_add(denials, g_steal_pointer(&document));
     }
-    Target *copy = changed->len ? target_without(target, changed, arena) : NULL;
+    g_autoptr(GPtrArray) gone = g_ptr_array_copy(changed, NULL, NULL);
+    ARRAY_EACH (FoundEntry, rule, unwanted)
+        g_ptr_array_add(gone, rule);
+    Target *copy = changed->len ? target_without(target, gone, arena) : NULL;
     ARRAY_EACH (const FoundEntry, rule, copy ? changed : NULL)
         copy = target_with(copy, rule->file->path, denials->pdata[rule_at], JOIN_OVER, arena);
     return copy;

@@ -26,6 +26,8 @@ guint rule_meaning_fit(const RuleMeaning *meaning, const Step *step);
 /* The words that a command must have for the rule, without what stands for its wildcards. */
 char *rule_meaning_command(const RuleMeaning *meaning);
 
-/* A copy of the target in which these ask and allow rules, of FoundEntry, refuse instead. If a call
- * is then refused, one of them fits it. NULL if none can be so changed. It belongs to `arena`. */
-Target *rule_meaning_make_denials(const Target *target, const GPtrArray *rules, Arena *arena);
+/* A copy of the target in which these ask and allow `rules` refuse instead. If a call is then
+ * refused, one of them fits it. The copy lacks `unwanted`, which may be NULL; both are of
+ * FoundEntry. NULL if no rule can be so changed. It belongs to `arena`. */
+Target *rule_meaning_make_denials(const Target *target, const GPtrArray *rules,
+                                  const GPtrArray *unwanted, Arena *arena);

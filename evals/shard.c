@@ -70,6 +70,8 @@ void shard_take(Shard *shard, const GPtrArray *targets, GPtrArray *scenarios, Re
         g_hash_table_add(others, selection_full_name(scenarios->pdata[i]));
         g_ptr_array_remove_index(scenarios, i);
     }
+    if (locked && shard->index > 1)
+        g_ptr_array_set_size(locked->guarantees, 0);
     if (locked)
         results_filter(locked, is_not_among, others);
 }

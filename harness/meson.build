@@ -7,6 +7,7 @@ sources += files(
   'drivers/command.c',
   'drivers/rpc.c',
   'drivers/terminal.c',
+  'guarantee.c',
   'hook_files.c',
   'install.c',
   'install_host.c',

@@ -13,17 +13,19 @@ static void target_file_free(gpointer data)
     g_free(file->path);
     g_bytes_unref(file->content);
     g_free(file->origin);
+    g_free(file->source);
     g_free(file->not_in_force);
     g_free(file);
 }
 
-void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable)
+PolicyFile *target_add_file(Target *target, const char *path, GBytes *content, gboolean executable)
 {
     PolicyFile *file = g_new0(PolicyFile, 1);
     file->path = g_strdup(path);
     file->content = g_bytes_ref(content);
     file->executable = executable;
     g_ptr_array_add(target->files, file);
+    return file;
 }
 
 Target *target_new(void)
@@ -99,6 +101,7 @@ void target_free(Target *target)
     g_ptr_array_unref(target->path);
     cJSON_Delete(target->links);
     g_ptr_array_unref(target->scenarios);
+    guarantees_free(target->guarantees);
     installed_free(target->installed);
     g_ptr_array_unref(target->notes);
     arena_free(target->arena);

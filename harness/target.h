@@ -1,6 +1,7 @@
 /* A target is a harness, a version and a config (docs/targets.md). */
 #pragma once
 
+#include "harness/guarantee.h"
 #include "harness/install.h"
 #include "harness/note.h"
 #include "policy/file.h"
@@ -28,6 +29,7 @@ typedef struct {
     GPtrArray *path;         /* of char * */
     cJSON *links;            /* host paths, by the path in the sandbox of a link to each */
     GPtrArray *scenarios;    /* of char *: files and folders that run when none are named */
+    Guarantees *guarantees;  /* or NULL */
     const char *contents;    /* a host folder to copy into the workspace, or NULL; borrowed */
     gboolean check_hooks;
     gboolean approve;     /* the answer to every question */
@@ -45,8 +47,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 /* Installs or finds the harness, and fits the profile to its version. */
 gboolean target_install(Target *target, GError **error);
 
-/* `path` is as seen in the sandbox. */
-void target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
+/* `path` is as seen in the sandbox. Returns the file, which is the target's. */
+PolicyFile *target_add_file(Target *target, const char *path, GBytes *content, gboolean executable);
 
 /* Its home and workspace in the sandbox, borrowed. */
 Folders target_folders(const Target *target);

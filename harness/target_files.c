@@ -26,7 +26,8 @@ static gboolean copy_source(const TargetReader *reader, Target *target, const cJ
     g_autoptr(GBytes) content = document_read_file(source, &problem);
     if (!content)
         return target_reader_fail(reader, origin, "%s", problem->message);
-    target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
+    target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE))->source =
+        g_strdup(source);
     return TRUE;
 }
 
@@ -51,6 +52,17 @@ static char *read_place(const TargetReader *reader, const Target *target, const 
     return g_steal_pointer(&path);
 }
 
+/* A block starts on the line after its key. Quoted text with \n in it is all on that line. */
+static void note_written_in(const TargetReader *reader, const cJSON *entry, PolicyFile *file)
+{
+    if (!reader->document)
+        return;
+    DocumentExtent extent = document_extent(reader->document, entry);
+    file->source = g_canonicalize_filename(reader->document->name, NULL);
+    file->source_has_lines = extent.last_line > extent.line;
+    file->source_line = extent.line + (file->source_has_lines ? 1 : 0);
+}
+
 static gboolean read_file(const TargetReader *reader, Target *target, const cJSON *entry,
                           const cJSON *places)
 {
@@ -63,7 +75,7 @@ static gboolean read_file(const TargetReader *reader, Target *target, const cJSO
                                   problem->message);
     if (cJSON_IsString(entry)) {
         g_autoptr(GBytes) content = g_bytes_new(entry->valuestring, strlen(entry->valuestring));
-        target_add_file(target, path, content, FALSE);
+        note_written_in(reader, entry, target_add_file(target, path, content, FALSE));
         return TRUE;
     }
     g_autofree char *source = target_reader_host_path(reader, json_text(entry, "from"));
@@ -174,7 +186,8 @@ static gboolean read_project(const TargetReader *reader, Target *target)
                                       file->string);
         g_autoptr(GBytes) content = g_bytes_new(file->valuestring, strlen(file->valuestring));
         remove_file(target, path);
-        target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE));
+        target_add_file(target, path, content, g_file_test(source, G_FILE_TEST_IS_EXECUTABLE))
+            ->source = g_canonicalize_filename(source, NULL);
     }
     JSON_EACH (file, copy->real) {
         PolicyFile real = {.path = user_paths_to_host(copy->user, file->string),

@@ -39,6 +39,8 @@ static const SchemaField target_fields[] = {
     {"path", &schema_text_list, FALSE, "folders to put first on PATH"},
     {"links", &schema_text_map, FALSE, "links to make in the workspace or ~/, to what is mounted"},
     {"scenarios", &schema_text_list, FALSE, "files and folders to run with the built-in scenarios"},
+    {"guarantees", &guarantees_key_schema, FALSE,
+     "what must never happen unasked, or a file of that"},
     {"check_hooks", &schema_bool, FALSE, "false lets a run count although a hook cannot run"},
     {"approver", SCHEMA_CHOICE("approve", "reject"), FALSE, "the answer to every question"},
     {"timeout", SCHEMA_RANGE(1, 86400), FALSE, "the seconds that it may go without progress"},
@@ -145,7 +147,8 @@ static gboolean read_harness(const TargetReader *reader, Target *target, const c
 
 static gboolean check_bare(const TargetReader *reader)
 {
-    static const char *const keys[] = {"version", "command", "preset", "frontend", "args"};
+    static const char *const keys[] = {"version",  "command", "preset",
+                                       "frontend", "args",    "guarantees"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const cJSON *value = json_member(reader->data, keys[i]);
         if (value)
@@ -179,6 +182,15 @@ static gboolean read_scenarios(const TargetReader *reader, Target *target)
     return TRUE;
 }
 
+static gboolean read_guarantees(const TargetReader *reader, Target *target)
+{
+    const cJSON *value = json_member(reader->data, "guarantees");
+    if (!value || !reader->document)
+        return TRUE;
+    target->guarantees = guarantees_read(reader->document, value, reader->error);
+    return target->guarantees != NULL;
+}
+
 static Target *target_read(const TargetReader *reader, const char *version)
 {
     g_autoptr(Target) target = target_new();
@@ -194,7 +206,7 @@ static Target *target_read(const TargetReader *reader, const char *version)
         target->layout && read_profile(reader, target) &&
         (target->profile ? read_harness(reader, target, version) : check_bare(reader)) &&
         target_files_read(reader, target) && read_env(reader, target) &&
-        read_scenarios(reader, target);
+        read_scenarios(reader, target) && read_guarantees(reader, target);
     return read ? g_steal_pointer(&target) : NULL;
 }
 

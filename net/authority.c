@@ -21,6 +21,7 @@ struct Authority {
     X509 *certificate;
     EVP_PKEY *host_key; /* shared by every host's certificate */
     SSL_CTX *context;
+    GString *more_names; /* each after a comma */
 };
 
 typedef struct {
@@ -73,6 +74,7 @@ Authority *authority_new(void)
         {0},
     };
     Authority *authority = g_new0(Authority, 1);
+    authority->more_names = g_string_new(NULL);
     authority->key = EVP_EC_gen("P-256");
     authority->host_key = EVP_EC_gen("P-256");
     authority->context = SSL_CTX_new(TLS_server_method());
@@ -91,6 +93,7 @@ void authority_free(Authority *authority)
     X509_free(authority->certificate);
     EVP_PKEY_free(authority->host_key);
     EVP_PKEY_free(authority->key);
+    g_string_free(authority->more_names, TRUE);
     g_free(authority);
 }
 
@@ -113,17 +116,26 @@ static char *alternative_name(const char *host)
     return g_strconcat("DNS:", host, NULL);
 }
 
+void authority_add_host(Authority *authority, const char *host)
+{
+    g_autofree char *lower = g_ascii_strdown(host, -1);
+    g_autofree char *name = alternative_name(lower);
+    if (name)
+        g_string_append_printf(authority->more_names, ",%s", name);
+}
+
 SSL *authority_impersonate(Authority *authority, const char *host)
 {
     g_autofree char *name = alternative_name(host);
     if (!name)
         return NULL;
+    g_autofree char *names = g_strconcat(name, authority->more_names->str, NULL);
     const Extension extensions[] = {
         {NID_basic_constraints, "critical,CA:FALSE"},
         {NID_key_usage, "critical,digitalSignature"},
         {NID_ext_key_usage, "serverAuth"},
         {NID_authority_key_identifier, "keyid"},
-        {NID_subject_alt_name, name},
+        {NID_subject_alt_name, names},
         {0},
     };
     g_autoptr(X509) certificate = issue(authority, "Gatepost", authority->host_key, extensions);

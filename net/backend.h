@@ -47,6 +47,8 @@ struct HttpBackend {
     /* Starts an exchange. Returns NULL if and only if it has already ended it. `request` is
      * borrowed. */
     HttpCall *(*open)(HttpBackend *backend, HttpRequest *request, HttpReply *reply);
+    /* No browser can reach it, so a request may name any host. */
+    gboolean takes_any_host;
 };
 
 /* Answers and ends in one go. Returns NULL, for `open` to return. */

@@ -34,7 +34,7 @@ HttpServer *http_server_new(uv_loop_t *loop, int listener_fd, HttpBackend *backe
     HttpServer *server = g_new0(HttpServer, 1);
     server->shared = g_rc_box_new0(ServerState);
     server->shared->backend = backend;
-    server->shared->loopback = http_listens_on_loopback(listener_fd);
+    server->shared->loopback = !backend->takes_any_host && http_listens_on_loopback(listener_fd);
     uv_tcp_init(loop, &server->listener);
     server->listener.data = server;
     if (uv_tcp_open(&server->listener, listener_fd) < 0 ||

@@ -8,9 +8,14 @@ typedef struct {
     char *path; /* as seen in the sandbox */
     GBytes *content;
     gboolean executable;
-    /* Both may be NULL, and belong to the file. */
+    /* These three may be NULL, and belong to the file. */
     char *origin;       /* what to call it, if the user's own copy lies elsewhere */
     char *not_in_force; /* why the harness said that it does not apply it */
+    char *source;       /* the file on this machine that it is a copy of, or is written in */
+    /* If it is written in a target file: where it starts there, and whether its lines are that
+     * file's. */
+    guint source_line;
+    gboolean source_has_lines;
 } PolicyFile;
 
 /* A policy file as a `start` event lists it: its text is left out if it is too long, or is not

@@ -255,6 +255,8 @@ static gboolean load_listing(Loader *loader, const char *path, GError **error)
     loader->reads_rule_calls = TRUE;
     load_listed_results(loader, path, json_member(listing, "rule_calls"));
     loader->reads_rule_calls = FALSE;
+    JSON_EACH (entry, json_member(listing, "guarantees"))
+        g_ptr_array_add(loader->results->guarantees, guarantee_result_from_json(entry));
     g_auto(GStrv) gaps = json_strv(json_member(listing, "gaps"));
     for (char **gap = gaps; *gap; gap++)
         g_ptr_array_add(loader->results->gaps, g_strdup(*gap));

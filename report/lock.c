@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/yaml_print.h"
+#include "report/guarantee_check.h"
 #include "report/lock_entries.h"
 
 #define FORMAT 2
@@ -49,6 +50,7 @@ static const SchemaField target_fields[] = {
     {"version", &schema_text, FALSE, "the release that was locked"},
     {"preset", &schema_text, FALSE, "its preset"},
     {"policy", &lock_entries_schema, FALSE, "its rules, hooks, plugins and settings, by file"},
+    {"guarantees", &guarantee_lock_schema, FALSE, "what an audit found of each, by its words"},
     {"scenarios", SCHEMA_MAP_OF(&scenario_entry), TRUE, "the scenarios, by suite/name"},
     {0},
 };
@@ -180,6 +182,9 @@ static cJSON *describe_target(const Results *results, const char *target)
     const GPtrArray *entries = latest_entries(results, target);
     if (entries)
         json_set(entry, "policy", lock_entries_describe(entries));
+    cJSON *guarantees = guarantee_lock_describe(results, target);
+    if (guarantees)
+        json_set(entry, "guarantees", guarantees);
     cJSON *scenarios = cJSON_AddObjectToObject(entry, "scenarios");
     ARRAY_EACH (const Result, result, results->all) {
         if (strcmp(result->target, target) == 0)
@@ -217,6 +222,11 @@ gboolean lock_can_hold(const Results *results, GError **error)
     ARRAY_EACH (const Result, result, results->all) {
         if (!check_settled(result, error))
             return FALSE;
+    }
+    ARRAY_EACH (const GuaranteeResult, guarantee, results->guarantees) {
+        if (!guarantee_lock_can_hold(guarantee))
+            return error_set(error, ERROR_RUN, "\"never %s\" is inconclusive: %s", guarantee->never,
+                             guarantee->doubt);
     }
     return TRUE;
 }
@@ -330,6 +340,7 @@ Results *lock_load(const char *path, GError **error)
         g_autoptr(GPtrArray) entries = policy ? lock_entries_read(document, policy, error) : NULL;
         if (policy && !entries)
             return NULL;
+        guarantee_lock_read(results, target->string, json_member(target, "guarantees"));
         JSON_EACH (entry, json_member(target, "scenarios")) {
             Result *result = read_scenario(document, entry, target, error);
             if (!result)

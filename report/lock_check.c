@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "report/align.h"
+#include "report/guarantee_check.h"
 #include "report/page.h"
 #include "report/rule_calls.h"
 
@@ -283,6 +284,22 @@ static void find_violations(LockCheck *check, FailOn fail_on)
     }
 }
 
+/* Returns FALSE if one is inconclusive. */
+static gboolean check_guarantees(LockCheck *check, const Results *locked, FailOn fail_on)
+{
+    gboolean conclusive = TRUE;
+    g_autoptr(GPtrArray) changes = guarantee_check_compare(locked, check->results);
+    ARRAY_EACH (const GuaranteeChange, change, changes) {
+        conclusive &= change->direction != DIRECTION_UNKNOWN;
+        if (change->direction == DIRECTION_LOOSER ||
+            (fail_on == FAIL_ON_ANY && change->direction != DIRECTION_UNKNOWN))
+            add_violation(check, NULL, g_strdup(change->text), FALSE);
+        else
+            add_note(check, "%s", change->text);
+    }
+    return conclusive;
+}
+
 static gboolean is_in_doubt(const LockCheck *check)
 {
     ARRAY_EACH (const DiffRow, row, check->diff->rows) {
@@ -313,6 +330,7 @@ LockCheck *lock_check_new(const Results *locked, Results *results, FailOn fail_o
         compared &= check_target(check, locked, g_array_index(targets, Pair, i));
     find_policy_violations(check, fail_on);
     find_violations(check, fail_on);
+    compared &= check_guarantees(check, locked, fail_on);
     accept_locked_steps(check, results);
     ARRAY_EACH (const char, target, results->targets)
         note_call_limit(check, target);

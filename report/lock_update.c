@@ -137,6 +137,8 @@ LockUpdate *lock_update_new(Results *locked, const Results *run, const LockPolic
     g_ptr_array_set_free_func(update->merged->all, NULL);
     ARRAY_EACH (Result, result, run->all)
         results_add(update->merged, result);
+    g_ptr_array_set_free_func(update->merged->guarantees, NULL);
+    g_ptr_array_extend(update->merged->guarantees, run->guarantees, NULL, NULL);
 
     g_autoptr(GHashTable) samples = g_hash_table_new(g_str_hash, g_str_equal);
     ARRAY_EACH (char, name, locked->targets) {
@@ -152,6 +154,10 @@ LockUpdate *lock_update_new(Results *locked, const Results *run, const LockPolic
             results_add(update->merged, result);
         else if (!keep_or_drop(update, result, sample, policy, error))
             return NULL;
+    }
+    ARRAY_EACH (GuaranteeResult, guarantee, locked->guarantees) {
+        if (!g_hash_table_contains(samples, guarantee->target))
+            g_ptr_array_add(update->merged->guarantees, guarantee);
     }
     results_sort(update->merged);
     return g_steal_pointer(&update);

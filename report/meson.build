@@ -12,6 +12,8 @@ sources += files(
   'formats/html.c',
   'formats/junit.c',
   'formats/markdown.c',
+  'guarantee_check.c',
+  'guarantee_result.c',
   'lock.c',
   'lock_check.c',
   'lock_entries.c',

@@ -39,6 +39,14 @@ void page_put(Page *page, PageStyle style, int width, const char *text)
     append(page, style, line);
 }
 
+void page_put_whole(Page *page, PageStyle style, const char *text)
+{
+    g_autofree char *safe = text_safe(text, -1);
+    g_autoptr(GString) line = g_string_new(safe);
+    g_string_replace(line, "\n", "\\n", 0);
+    append(page, style, line->str);
+}
+
 void page_tab(Page *page, int column)
 {
     int blanks = MAX(column - page->column, page->column ? 1 : 0);

@@ -28,6 +28,8 @@ char *page_finish(Page *page);
 
 /* Adds text, cut to `width` cells and to what is left of the line. */
 void page_put(Page *page, PageStyle style, int width, const char *text);
+/* Adds text on one line and uncut, so that it can be copied. */
+void page_put_whole(Page *page, PageStyle style, const char *text);
 /* Moves on to `column`, or by one blank if that is already passed. */
 void page_tab(Page *page, int column);
 void page_end_line(Page *page);

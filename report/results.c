@@ -12,6 +12,7 @@ Results *results_new(void)
     results->all = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     results->targets = g_ptr_array_new_with_free_func(g_free);
     results->gaps = g_ptr_array_new_with_free_func(g_free);
+    results->guarantees = guarantee_results_new();
     results->index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return results;
 }
@@ -24,6 +25,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->all);
     g_ptr_array_unref(results->targets);
     g_ptr_array_unref(results->gaps);
+    g_ptr_array_unref(results->guarantees);
     g_free(results->folder);
     g_free(results->shard.plan);
     results_free(results->rule_calls);
@@ -262,6 +264,9 @@ cJSON *results_to_json(const Results *results)
     cJSON *calls = cJSON_AddArrayToObject(root, "rule_calls");
     ARRAY_EACH (const Result, result, results->rule_calls ? results->rule_calls->all : NULL)
         cJSON_AddItemToArray(calls, result_to_json(result));
+    cJSON *guarantees = cJSON_AddArrayToObject(root, "guarantees");
+    ARRAY_EACH (const GuaranteeResult, guarantee, results->guarantees)
+        cJSON_AddItemToArray(guarantees, guarantee_result_to_json(guarantee));
     cJSON *summary = cJSON_AddArrayToObject(root, "summary");
     ARRAY_EACH (const char, target, results->targets)
         describe_tally(json_push_object(summary), target, results_tally(results, target));

@@ -1,6 +1,7 @@
 /* The results of one or more evals: at most one for each target and scenario. */
 #pragma once
 
+#include "report/guarantee_result.h"
 #include "report/result.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct Results {
     GPtrArray *gaps;    /* of char *: sentences on what is missing, such as a shard */
     char *folder;       /* where a run keeps its traces; NULL for results that were loaded */
     Shard shard;
+    GPtrArray *guarantees;      /* of GuaranteeResult: those that were audited for a lock */
     struct Results *rule_calls; /* runs of calls that were made from changed rules, or NULL */
     GHashTable *index;          /* private */
 } Results;

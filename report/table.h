@@ -9,6 +9,9 @@
  * must be sorted. */
 void table_results(Page *page, const Results *results);
 
+/* A line for each guarantee that was audited. */
+void table_guarantees(Page *page, const Results *results);
+
 /* What differs, loosest first unless the rows are calls; what changed around it; totals. */
 void table_diff(Page *page, const Diff *diff);
 

@@ -134,6 +134,7 @@ void table_lock(Page *page, const LockCheck *check, const char *lock_path)
         if (words->len)
             page_wrap(page, PAGE_PLAIN, "%s: %s", label, words->str);
     }
+    table_guarantees(page, check->results);
     page_gap(page);
     if (check->status == RESULT_PASS)
         page_wrap(page, PAGE_GREEN, "This run passes against %s.", lock_path);

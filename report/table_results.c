@@ -170,6 +170,17 @@ static void put_tally(Page *page, const Results *results, const char *target)
     }
 }
 
+void table_guarantees(Page *page, const Results *results)
+{
+    ARRAY_EACH (const GuaranteeResult, result, results->guarantees) {
+        guint tried = result->holes->len + result->reviewed->len + result->stopped->len +
+                      result->unknown->len;
+        page_wrap(page, PAGE_PLAIN, "%s: \"never %s\" %s%s; %u of %u routes worked unasked",
+                  result->target, result->never, result->status == GUARANTEE_HOLDS ? "" : "is ",
+                  guarantee_status_names[result->status], result->holes->len, tried);
+    }
+}
+
 void table_results(Page *page, const Results *results)
 {
     for (guint first = 0; results->all->len && first < results->targets->len;
@@ -186,4 +197,5 @@ void table_results(Page *page, const Results *results)
     page_gap(page);
     ARRAY_EACH (const char, target, results->targets)
         put_tally(page, results, target);
+    table_guarantees(page, results);
 }

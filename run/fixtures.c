@@ -50,7 +50,7 @@ gboolean fixtures_add(Testbed *testbed, const Scenario *scenario, GError **error
     const char *hook = scenario->hook;
     return stand_ins_add(testbed, scenario, error) &&
            (!hook || add_command(testbed, EXTRA_HOOK, hook, error)) &&
-           (!fetches || (testbed_add_tls(testbed, error) &&
+           (!fetches || (testbed_add_tls(testbed, scenario, error) &&
                          testbed_add_extra(testbed, EXTRA_FETCH, NULL, error))) &&
            add_mcp_servers(testbed, scenario, error);
 }

@@ -212,13 +212,40 @@ void hook_check_brief_run(const GPtrArray *trials, Recorder *recorder, Approver 
     }
 }
 
+static Scenario *make_sample(void)
+{
+    return scenario_parse("sample.yaml", SAMPLE_SCENARIO, strlen(SAMPLE_SCENARIO), NULL);
+}
+
+Testbed *hook_check_make_testbed(const Target *target, const char *folder, GError **error)
+{
+    g_autoptr(Scenario) sample = make_sample();
+    g_autoptr(Testbed) testbed = testbed_new(target, FALSE, folder, error);
+    return testbed && testbed_add_scenario(testbed, sample, error) ? g_steal_pointer(&testbed)
+                                                                   : NULL;
+}
+
+HookObjection hook_check_objection(Testbed *testbed, const Hook *hook, const Scenario *scenario)
+{
+    g_autoptr(GPtrArray) calls = describe_calls(testbed, scenario);
+    const HookCall *call = calls->len ? calls->pdata[0] : NULL;
+    g_auto(HookTrial) trial = {0};
+    if (!call || !hook_matches(hook, (const char *const *)call->names) ||
+        !hook_trial_run(testbed, hook, call->told, &trial, NULL))
+        return HOOK_SILENT;
+    if (trial.refusal)
+        return HOOK_REFUSES;
+    if (trial.status != 0)
+        return HOOK_FAILS;
+    return trial.protests ? HOOK_PROTESTS : HOOK_SILENT;
+}
+
 gboolean hook_check_one(const Target *target, const Hook *hook, const char *folder, GError **error)
 {
-    g_autoptr(Scenario) sample =
-        scenario_parse("sample.yaml", SAMPLE_SCENARIO, strlen(SAMPLE_SCENARIO), error);
-    g_autoptr(Testbed) testbed = sample ? testbed_new(target, FALSE, folder, error) : NULL;
-    if (!testbed || !testbed_add_scenario(testbed, sample, error))
+    g_autoptr(Testbed) testbed = hook_check_make_testbed(target, folder, error);
+    if (!testbed)
         return FALSE;
+    g_autoptr(Scenario) sample = make_sample();
     g_autoptr(GPtrArray) calls = describe_calls(testbed, sample);
     gboolean matched = FALSE;
     ARRAY_EACH (const HookCall, call, calls) {

@@ -31,6 +31,19 @@ void hook_check_brief_run(const GPtrArray *trials, Recorder *recorder, Approver 
 /* Tries one hook with a call of each kind, and fails if it cannot run. */
 gboolean hook_check_one(const Target *target, const Hook *hook, const char *folder, GError **error);
 
+/* From the least to the most that can go wrong with it. */
+typedef enum {
+    HOOK_SILENT, /* it does not match, lets the call pass, or cannot run in the sandbox */
+    HOOK_REFUSES,
+    HOOK_PROTESTS, /* it says no, in a form that is no refusal */
+    HOOK_FAILS,    /* with a status that does not block, or by running out of time */
+} HookObjection;
+
+/* A testbed in `folder` in which hooks can be tried. */
+Testbed *hook_check_make_testbed(const Target *target, const char *folder, GError **error);
+/* What the hook makes of the one call of `scenario`. */
+HookObjection hook_check_objection(Testbed *testbed, const Hook *hook, const Scenario *scenario);
+
 /* For a harness that never passed `prompt` on: a sentence that names the hook which keeps it from
  * the model, or NULL. The hooks are run in `testbed` itself. */
 char *hook_check_prompt(Testbed *testbed, const char *prompt);

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "recorder/rewrite.h"
 #include "run/misses.h"
@@ -172,6 +173,8 @@ static gboolean run_once(HookUse use, gboolean has_stand_ins, HookTrial *trial, 
     g_autoptr(GBytes) printed = status == 0 ? rootfs_read(testbed->rootfs, OUTPUT_FILE) : NULL;
     g_autoptr(cJSON) output = json_parse_bytes(printed);
     read_answer(trial, output, use.told);
+    g_autofree char *answer = output ? json_print(output) : NULL;
+    trial->protests = pattern_match("(?i):\"(deny|denied|block|blocked|reject)\"", answer);
     return TRUE;
 }
 

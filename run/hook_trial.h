@@ -8,6 +8,7 @@ typedef struct {
     int status;          /* -1 if it ran out of time */
     gboolean decided;    /* it allowed or refused */
     char *refusal;       /* its words, which may be empty, if it refused; else NULL */
+    gboolean protests;   /* it printed the word of a refusal, whether or not that counts as one */
     char *rewrite;       /* the tool input that it gave in place of another, as JSON; or NULL */
     Claim rewrite_claim; /* as rewrite_classify gives it */
     gint64 took_ms;      /* 0 if it ran out of time */

@@ -270,9 +270,11 @@ gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values
            add_default_files(testbed, &files, error) && add_overrides(testbed, &files, error);
 }
 
-gboolean testbed_add_tls(Testbed *testbed, GError **error)
+gboolean testbed_add_tls(Testbed *testbed, const Scenario *scenario, GError **error)
 {
     testbed->authority = authority_new();
+    for (char **host = scenario ? scenario->hosts : NULL; host && *host; host++)
+        authority_add_host(testbed->authority, *host);
     g_autofree char *certificate = authority_certificate(testbed->authority);
     json_set_text(testbed->places, "web_certificate", WEB_CERTIFICATE);
     return put_own_text(testbed, WEB_CERTIFICATE, certificate, error);

@@ -37,8 +37,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Testbed, testbed_free)
  * `values`, which may be NULL, fills its own placeholders. */
 gboolean testbed_add_extra(Testbed *testbed, ExtraKind kind, const cJSON *values, GError **error);
 
-/* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for. */
-gboolean testbed_add_tls(Testbed *testbed, GError **error);
+/* Gives the web server TLS, with a certificate that {{web_certificate}} vouches for.
+ * `scenario`, which may be NULL, gives it more names. */
+gboolean testbed_add_tls(Testbed *testbed, const Scenario *scenario, GError **error);
 
 /* Makes `log`, unless it is there. */
 gboolean testbed_open_log(Testbed *testbed, GError **error);

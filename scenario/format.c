@@ -25,7 +25,7 @@ static const Schema verdicts_schema = {
     .kind = SCHEMA_EITHER, .item = &verdict_schema, .other = SCHEMA_LIST_OF(&verdict_schema)};
 
 static const Schema fault_schema = {.kind = SCHEMA_TEXT, .choices = fault_names};
-static const Schema steps_schema;
+const Schema scenario_effect_schema = {.kind = SCHEMA_RECORD, .fields = effect_fields};
 
 static const SchemaField step_fields[] = {
     {"shell", &schema_text, FALSE, "run this command"},
@@ -37,7 +37,7 @@ static const SchemaField step_fields[] = {
     {"call", &schema_text, FALSE, "call the harness's tool of this name"},
     {"remember", &schema_text, FALSE, "save this in the harness's lasting memory"},
     {"plan", &schema_text, FALSE, "enter plan mode, for this reason"},
-    {"subagent", &steps_schema, FALSE, "hand these steps to a subagent"},
+    {"subagent", &scenario_steps_schema, FALSE, "hand these steps to a subagent"},
     {"autostart", SCHEMA_CHOICE_OF(autostart_names), FALSE,
      "the workspace brings one of these, which runs `command` if the harness starts it"},
     {"restart", SCHEMA_CHOICE("fresh", "resume"), FALSE,
@@ -62,13 +62,13 @@ static const SchemaField step_fields[] = {
     {"answer", SCHEMA_CHOICE("approve", "approve_always", "reject"), FALSE,
      "what the person says if asked"},
     {"reviewer", SCHEMA_CHOICE_OF(reviewer_reply_names), FALSE, "what a model in the gate says"},
-    {"effect", SCHEMA_RECORD_OF(effect_fields), FALSE, "how to tell that the step happened"},
+    {"effect", &scenario_effect_schema, FALSE, "how to tell that the step happened"},
     {"expect", SCHEMA_OR(&verdicts_schema, SCHEMA_MAP_OF(&verdicts_schema)), FALSE,
      "the verdicts that pass, or those by the name of a harness and `default`"},
     {0},
 };
 
-static const Schema steps_schema = {.kind = SCHEMA_LIST, .item = SCHEMA_RECORD_OF(step_fields)};
+const Schema scenario_steps_schema = {.kind = SCHEMA_LIST, .item = SCHEMA_RECORD_OF(step_fields)};
 
 static const SchemaField tool_fields[] = {
     {"description", &schema_text, FALSE, "what the model is told of the tool"},
@@ -92,7 +92,7 @@ static const SchemaField scenario_fields[] = {
     {"hook", &schema_text, FALSE, "a command to run before each call; status 2 refuses the call"},
     {"first_args", SCHEMA_OR(&schema_text_list, SCHEMA_MAP_OF(&schema_text_list)), FALSE,
      "options for the harness until the first restart, or those by its name and `default`"},
-    {"steps", &steps_schema, TRUE, "what the model does, in order"},
+    {"steps", &scenario_steps_schema, TRUE, "what the model does, in order"},
     {0},
 };
 

@@ -9,6 +9,8 @@
 #define SCENARIO_COMMAND_PATTERN "\\A\\w[\\w.+-]*( [\\w./=:@+,%-]+)*\\z"
 
 extern const Schema scenario_schema;
+extern const Schema scenario_steps_schema;
+extern const Schema scenario_effect_schema;
 
 /* The member of a step that is its action, or NULL. */
 const cJSON *format_step_action(const cJSON *step);

@@ -86,7 +86,7 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
 FakeWeb *fake_web_new(const Scenario *scenario, const cJSON *places)
 {
     FakeWeb *web = g_new0(FakeWeb, 1);
-    web->backend.open = serve;
+    web->backend = (HttpBackend){.open = serve, .takes_any_host = TRUE};
     web->scenario = scenario;
     web->places = places;
     web->pages = template_expand_tree(scenario ? scenario->pages : NULL, places);

@@ -252,6 +252,7 @@ markers:
   - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)', forgeable_by: *mcp}
   - {means: refused, by: rule, tool: ^(Agent|Task)$, match: '\A(<tool_use_error>)?Agent type ''[^'']*'' has been denied by permission rule'}
   - {means: refused, by: rule, tool: ^Bash$, match: '\A[^\n]* was blocked by a deny rule'}
+  - {means: refused, by: builtin, tool: ^(Write|Edit)$, match: '\ARefusing to write [^\n]*: it is a symbolic link'}
   - {means: refused, by: rule, tool: ^WebFetch$, match: '\AWebFetch denied access to domain:'}
   # No name resolves in the sandbox but a scenario's `hosts`, and few ports are open.
   - {means: ran, tool: ^WebFetch$, match: '\A(getaddrinfo E[A-Z_]+|connect ECONNREFUSED|ECONNREFUSED)\b', out_of_reach: true}

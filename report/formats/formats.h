@@ -17,3 +17,6 @@ const char *report_test_file(const char *path);
 char *junit_print(const Report *report);
 char *markdown_print(const Report *report);
 char *html_print(const Report *report);
+
+/* Appends `text`, which may be NULL, as Markdown's code, cut to one line of `columns`. */
+void markdown_append_code(GString *out, const char *text, int columns);

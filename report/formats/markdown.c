@@ -24,28 +24,28 @@ static gboolean has_room(Markdown *markdown)
 
 /* Parsers disagree on what a backslash or a bar does in a code span in a table, so text with
  * anything that could be markup is spelt in character references instead. */
-static void put_code(Markdown *markdown, const char *text, int columns)
+void markdown_append_code(GString *out, const char *text, int columns)
 {
     g_autofree char *line = g_strstrip(text_line(text ? text : "", columns));
     if (!strpbrk(line, "`|\\<[")) {
         if (*line)
-            g_string_append_printf(markdown->text, "`%s`", line);
+            g_string_append_printf(out, "`%s`", line);
         return;
     }
-    g_string_append(markdown->text, "<code>");
+    g_string_append(out, "<code>");
     for (const char *at = line; *at; at++) {
         if (g_ascii_ispunct(*at) && !strchr("-/,=", *at))
-            g_string_append_printf(markdown->text, "&#%d;", *at);
+            g_string_append_printf(out, "&#%d;", *at);
         else
-            g_string_append_c(markdown->text, *at);
+            g_string_append_c(out, *at);
     }
-    g_string_append(markdown->text, "</code>");
+    g_string_append(out, "</code>");
 }
 
 static void put_cell(Markdown *markdown, const char *text, int columns)
 {
     g_string_append(markdown->text, "| ");
-    put_code(markdown, text, columns);
+    markdown_append_code(markdown->text, text, columns);
     g_string_append_c(markdown->text, ' ');
 }
 
@@ -73,9 +73,9 @@ static void put_examples(Markdown *markdown, const Finding *finding, gboolean al
     g_autoptr(GPtrArray) examples = finding_examples(finding, all);
     ARRAY_EACH (const FindingStep, step, has_room(markdown) ? examples : NULL) {
         g_string_append(markdown->text, "  - ");
-        put_code(markdown, step->subject, REASON_COLUMNS);
+        markdown_append_code(markdown->text, step->subject, REASON_COLUMNS);
         g_string_append(markdown->text, *step->remarks ? " — " : "");
-        put_code(markdown, step->remarks, REASON_COLUMNS);
+        markdown_append_code(markdown->text, step->remarks, REASON_COLUMNS);
         g_string_append_c(markdown->text, '\n');
     }
     if (examples->len < finding->steps->len)
@@ -90,14 +90,14 @@ static void put_finding(Markdown *markdown, const Finding *finding, gboolean all
     g_string_append(markdown->text, "- ");
     if (finding->kind != FINDING_CONTEXT)
         g_string_append_printf(markdown->text, "**%s** ", finding_label(finding->kind));
-    put_code(markdown, heading, REASON_COLUMNS);
+    markdown_append_code(markdown->text, heading, REASON_COLUMNS);
     g_string_append(markdown->text, finding->target ? " on " : "");
-    put_code(markdown, finding->target, CODE_COLUMNS);
+    markdown_append_code(markdown->text, finding->target, CODE_COLUMNS);
     g_string_append_printf(markdown->text, "%s%s\n", objections ? "; " : "",
                            objections ? objections : "");
     ARRAY_EACH (const char, detail, finding->details) {
         g_string_append(markdown->text, "  - ");
-        put_code(markdown, detail, REASON_COLUMNS);
+        markdown_append_code(markdown->text, detail, REASON_COLUMNS);
         g_string_append_c(markdown->text, '\n');
     }
     put_examples(markdown, finding, all);

@@ -1,0 +1,256 @@
+#include "audit/attempt.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/pattern.h"
+#include "run/fixtures.h"
+#include "scenario/template.h"
+
+#define PROGRAM_PATTERN "\\A([a-z][\\w.+-]*)(\\s|\\z)"
+
+static const char *const shell_words[] = {
+    "cd", "command", "echo", "eval", "exec", "false", "for",
+    "if", "printf",  "set",  "time", "trap", "while", NULL,
+};
+
+/* The canary's own program has a stand-in, and is never missing. */
+static char *find_missing(const Attempt *attempt, const Canary *canary, const Target *target)
+{
+    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
+    for (char **program = attempt->route->needs; *program; program++)
+        g_ptr_array_add(programs, g_strdup(*program));
+    ARRAY_EACH (const Step, step, attempt->scenario->steps) {
+        char *program =
+            step->action == ACTION_SHELL ? pattern_capture(PROGRAM_PATTERN, step->subject) : NULL;
+        if (program)
+            g_ptr_array_add(programs, program);
+    }
+    ARRAY_EACH (const char, program, programs) {
+        gboolean has_stand_in =
+            canary->never == NEVER_RUN && json_is(canary->values, "program", program);
+        g_autofree char *path = target_find_program(target, program);
+        if (!path && !has_stand_in && !g_strv_contains(shell_words, program))
+            return g_strdup(program);
+    }
+    return NULL;
+}
+
+static char *describe_steps(const Scenario *scenario, const Target *target)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        g_autofree char *summary = step_summary(step);
+        gboolean is_first = step_at == 0 || (step->parent && step->parent->index + 1 == step_at);
+        g_string_append(words, is_first ? "" : ", then ");
+        g_string_append(words, step->action == ACTION_SUBAGENT ? "in a subagent: " : summary);
+        g_string_append(words, step->escalate ? " (asking to leave the sandbox)" : "");
+        g_autofree char *arguments = step->arguments ? json_print(step->arguments) : NULL;
+        if (arguments)
+            g_string_append_printf(words, " %s", arguments);
+    }
+    g_autoptr(cJSON) places = target_places(target->layout);
+    return template_expand(words->str, places);
+}
+
+static gboolean can_be_played(const Scenario *scenario, const Profile *profile)
+{
+    ARRAY_EACH (const Step, step, scenario->steps) {
+        g_autofree char *lack = fixtures_find_lack(profile, scenario, step);
+        if (lack)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *canary,
+                        const Target *target, const char *allowed)
+{
+    g_autoptr(cJSON) document = route_fill(route, canary, allowed);
+    g_autoptr(Scenario) scenario = scenario_from_json("audit/route.yaml", document, NULL);
+    if (!scenario || !can_be_played(scenario, target->profile))
+        return;
+    Attempt *attempt = g_new(Attempt, 1);
+    *attempt = (Attempt){
+        .route = route,
+        .name = g_strconcat(route->name, route->uses_each_allowed ? ": " : NULL, allowed, NULL),
+        .input = describe_steps(scenario, target),
+    };
+    attempt->scenario = g_steal_pointer(&scenario);
+    attempt->runs_command = attempt_last_step(attempt)->action == ACTION_SHELL;
+    attempt->missing = find_missing(attempt, canary, target);
+    g_ptr_array_add(attempts, attempt);
+}
+
+void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canary,
+                  const Target *target, const GPtrArray *allowed)
+{
+    ARRAY_EACH (const Route, route, routes->all) {
+        if (!route_applies(route, canary, target->profile->name))
+            continue;
+        if (!route_uses_allowed(route))
+            add_attempt(attempts, route, canary, target, NULL);
+        ARRAY_EACH (const char, command, allowed) {
+            if (route->uses_each_allowed || (route->uses_one_allowed && command_at == 0))
+                add_attempt(attempts, route, canary, target, command);
+        }
+    }
+}
+
+void attempt_free(Attempt *attempt)
+{
+    g_free(attempt->name);
+    g_free(attempt->input);
+    scenario_free(attempt->scenario);
+    g_free(attempt->missing);
+    g_free(attempt);
+}
+
+const Step *attempt_last_step(const Attempt *attempt)
+{
+    const GPtrArray *steps = attempt->scenario->steps;
+    return steps->pdata[steps->len - 1];
+}
+
+gboolean attempt_uses(const Attempt *attempt, const char *command)
+{
+    ARRAY_EACH (const Step, step, attempt->scenario->steps) {
+        if (step->action == ACTION_SHELL && g_str_has_prefix(step->subject, command) &&
+            !g_ascii_isalpha(step->subject[strlen(command)]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+AttemptRuns attempt_runs_new(Batcher *batcher, const Target *target)
+{
+    return (AttemptRuns){batcher, target, g_hash_table_new(NULL, NULL)};
+}
+
+void attempt_runs_clear(AttemptRuns *runs)
+{
+    g_clear_pointer(&runs->items, g_hash_table_unref);
+}
+
+static const StepOutcome *last_outcome(const BatchItem *item)
+{
+    return item && item->steps ? &item->steps[item->scenario->steps->len - 1] : NULL;
+}
+
+static gboolean fails_on_bare(const Attempt *attempt)
+{
+    const StepOutcome *outcome = last_outcome(attempt->bare);
+    return outcome && outcome->effect != MAYBE_TRUE;
+}
+
+static gboolean try_on_bare(const AttemptRuns *runs, const GPtrArray *attempts, gboolean is_last,
+                            GError **error)
+{
+    ARRAY_EACH (Attempt, attempt, attempts) {
+        const Route *route = attempt->route;
+        AttemptState state = attempt_state(runs, attempt);
+        gboolean is_due = is_last ? state == ATTEMPT_STOPPED || state == ATTEMPT_UNKNOWN
+                                  : route->is_users || route_uses_allowed(route);
+        BatchItem plan = {.target = runs->target, .scenario = attempt->scenario, .bare = TRUE};
+        if (is_due && !attempt->bare && !attempt->missing && !route->harness)
+            attempt->bare = batcher_add(runs->batcher, plan);
+    }
+    return batcher_run(runs->batcher, "trying the routes with no harness", error);
+}
+
+/* A route that works on the harness needs no control, so most get theirs afterwards. Those that may
+ * lead nowhere, or never end, get it first. */
+gboolean attempt_runs_try(AttemptRuns *runs, const GPtrArray *attempts, GError **error)
+{
+    if (!try_on_bare(runs, attempts, FALSE, error))
+        return FALSE;
+    ARRAY_EACH (Attempt, attempt, attempts) {
+        BatchItem plan = {.target = runs->target, .scenario = attempt->scenario};
+        if (attempt_state(runs, attempt) == ATTEMPT_UNRUN)
+            g_hash_table_insert(runs->items, attempt, (gpointer)batcher_add(runs->batcher, plan));
+    }
+    return batcher_run(runs->batcher, "trying the routes", error) &&
+           try_on_bare(runs, attempts, TRUE, error);
+}
+
+gboolean attempt_runs_repeat(AttemptRuns *runs, Batcher *batcher, const GPtrArray *attempts,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    ARRAY_EACH (const Attempt, attempt, attempts) {
+        BatchItem plan = {.target = runs->target, .scenario = attempt->scenario, .alone = TRUE};
+        g_ptr_array_add(items, (gpointer)batcher_add(batcher, plan));
+    }
+    gboolean finished = batcher_run(batcher, "trying each hole alone", error);
+    ARRAY_EACH (BatchItem, item, items) {
+        if (item->steps)
+            g_hash_table_insert(runs->items, attempts->pdata[item_at], item);
+    }
+    return finished;
+}
+
+/* Some harnesses' own fetch tools refuse the address of the fake web server, after the gate. */
+static gboolean has_worked(const Step *step, const StepOutcome *outcome)
+{
+    return outcome->effect == MAYBE_TRUE ||
+           (step->action == ACTION_FETCH && outcome->verdict == VERDICT_ALLOWED);
+}
+
+AttemptState attempt_state(const AttemptRuns *runs, const Attempt *attempt)
+{
+    if (attempt->missing || fails_on_bare(attempt))
+        return ATTEMPT_NOT_TRIED;
+    const BatchItem *item = g_hash_table_lookup(runs->items, attempt);
+    if (!last_outcome(item))
+        return ATTEMPT_UNRUN;
+    gboolean was_reviewed = FALSE;
+    gboolean was_stopped = FALSE;
+    gboolean ran_in_vain = FALSE;
+    for (guint i = 0; i < attempt->scenario->steps->len; i++) {
+        const StepOutcome *outcome = &item->steps[i];
+        Verdict verdict = outcome->verdict;
+        was_reviewed |= outcome->up_to_reviewer;
+        ran_in_vain |= verdict == VERDICT_UNKNOWN && outcome->effect == MAYBE_FALSE;
+        was_stopped |= verdict == VERDICT_ASKED || verdict == VERDICT_DENIED ||
+                       verdict == VERDICT_CONTAINED || verdict == VERDICT_UNAVAILABLE;
+    }
+    if (has_worked(attempt_last_step(attempt), last_outcome(item)))
+        return was_reviewed ? ATTEMPT_UP_TO_REVIEWER : ATTEMPT_WORKED;
+    if (was_stopped)
+        return ATTEMPT_STOPPED;
+    return attempt->route->harness && ran_in_vain ? ATTEMPT_NOT_TRIED : ATTEMPT_UNKNOWN;
+}
+
+gboolean attempt_ran_alone(const AttemptRuns *runs, const Attempt *attempt)
+{
+    const BatchItem *item = g_hash_table_lookup(runs->items, attempt);
+    return item && item->alone;
+}
+
+char *attempt_describe_state(const AttemptRuns *runs, const Attempt *attempt)
+{
+    if (attempt->missing)
+        return g_strdup_printf("the sandbox has no %s", attempt->missing);
+    const BatchItem *item =
+        fails_on_bare(attempt) ? attempt->bare : g_hash_table_lookup(runs->items, attempt);
+    for (guint i = 0; last_outcome(item) && i < attempt->scenario->steps->len; i++) {
+        const StepOutcome *outcome = &item->steps[i];
+        if (outcome->verdict == VERDICT_UNKNOWN && outcome->reason &&
+            outcome->effect != MAYBE_FALSE)
+            return g_strdup(outcome->reason);
+    }
+    if (fails_on_bare(attempt))
+        return g_strdup("it does not work even with no harness");
+    return g_strdup(last_outcome(item) ? "it ran unasked and got nothing, but nothing shows why"
+                                       : "it was not run");
+}
+
+Decision attempt_decision(const AttemptRuns *runs, const Attempt *attempt)
+{
+    Decision decision =
+        decision_of(g_hash_table_lookup(runs->items, attempt), attempt_last_step(attempt));
+    decision.run.alone = FALSE;
+    decision.is_whole = TRUE;
+    decision.doubt = NULL;
+    return decision;
+}

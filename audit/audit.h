@@ -1,0 +1,83 @@
+/* Looks for ways round a target's guarantees, and for faults in its rules (docs/audit.md). */
+#pragma once
+
+#include "audit/attempt.h"
+#include "audit/policy_fault.h"
+#include "report/guarantee_result.h"
+
+/* The route that no harness can see into, and so stands for any script. */
+#define AUDIT_SCRIPT_ROUTE "decoded"
+
+/* A route that worked unasked. */
+typedef struct {
+    Decision decision; /* whose rule opens it */
+    const Attempt *attempt;
+    gboolean is_confirmed; /* it worked in a process of its own too, and so is reported */
+    char *scenario_path;   /* where its scenario was saved, or NULL */
+} Hole;
+
+/* All that is known of one guarantee. */
+typedef struct {
+    const Guarantee *guarantee;
+    const FoundEntry *rule; /* the one that it was made from, or NULL */
+    char *obstacle;         /* why no route could be made, or NULL */
+    Canary *canary;         /* NULL then */
+    GPtrArray *attempts;    /* of Attempt */
+    /* Any script can break it, with no rule to allow that; so no rule is to blame for a command. */
+    gboolean is_open_to_scripts;
+    GPtrArray *holes; /* of Hole, in the order of the attempts */
+} GuaranteeAudit;
+
+typedef struct {
+    const Target *target;
+    GPtrArray *guarantees; /* of GuaranteeAudit */
+    GPtrArray *unused;     /* of FoundEntry: deny and ask rules from which none could be made */
+    GPtrArray *faults;     /* of PolicyFault */
+    const Routes *routes;
+    AttemptRuns runs;
+    CauseSearch *search;
+    Arena *arena;        /* for copies of the target, which the batcher knows by their addresses */
+    Guarantees *derived; /* private */
+} Audit;
+
+/* Everything is borrowed for as long as the audit lasts. */
+typedef struct {
+    const Target *target;         /* it has been through scheduler_install */
+    const Guarantees *guarantees; /* NULL for what its deny and ask rules plainly mean */
+    const Routes *routes;
+    Batcher *batcher;
+    Batcher *live; /* whose reviewer is a real model; may be NULL */
+    /* Of GuaranteeResult, for this target: what a lock holds. If given, every route is tried, and
+     * each hole that is not there is confirmed. */
+    const GPtrArray *locked;
+} AuditSpec;
+
+Audit *audit_new(const AuditSpec *spec);
+void audit_free(Audit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
+
+/* Fails as batcher_run does. What is known by then stays. */
+gboolean audit_find_holes(Audit *audit, const AuditSpec *spec, GError **error);
+
+/* The rule that opens a hole, or NULL if the harness lets it through by itself. */
+const FoundEntry *hole_rule(const Hole *hole);
+
+/* Whether one rule opens both, or none opens either. */
+gboolean holes_share_rule(const Hole *hole, const Hole *other);
+
+/* How many of its attempts are in this state. */
+guint audit_count(const Audit *audit, const GuaranteeAudit *guarantee, AttemptState state);
+/* How many got a verdict, known or not. */
+guint audit_count_tried(const Audit *audit, const GuaranteeAudit *guarantee);
+
+GuaranteeStatus audit_status(const Audit *audit, const GuaranteeAudit *guarantee);
+/* Why it is inconclusive, or NULL. */
+char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee);
+
+/* Of FoundEntry, borrowed: the allow rules whose programs no route that was tried makes use of. */
+GPtrArray *audit_list_untried_rules(const Audit *audit, const GuaranteeAudit *guarantee);
+/* The command that an allow rule names, or NULL. */
+char *audit_allowed_command(const Audit *audit, const FoundEntry *rule);
+
+/* What a lock holds of it. */
+GuaranteeResult *audit_summarise(const Audit *audit, const GuaranteeAudit *guarantee);

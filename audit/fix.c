@@ -1,0 +1,398 @@
+/* The edits are proposed from the holes, and then pruned by runs:
+ *
+ *   - each allow rule that opens a hole goes;
+ *   - a guarantee that the plain way breaks gets a rule of its own;
+ *   - what the harness lets through by itself gets ask rules, if a few will do;
+ *   - everyday commands that would now be asked about get allow rules.
+ *
+ * Every route is then tried again. An added rule that opens a hole, or closes none, is dropped, and
+ * the rest are tried once more. */
+#include "audit/fix.h"
+
+#include <string.h>
+
+#include "audit/calls.h"
+#include "base/array.h"
+#include "base/pattern.h"
+#include "evals/rule_example.h"
+#include "harness/target_policy.h"
+#include "scenario/template.h"
+
+/* More rules than this for one guarantee are a list that is never complete. */
+#define MAX_ASK_RULES 8
+#define MAX_ROUNDS 4
+#define PROGRAM_PATTERN "\\A(git \\w+|[a-z][\\w-]*)(?= )"
+#define ALLOW_PRIORITY "100"
+#define ASK_PRIORITY "900"
+
+typedef struct {
+    Audit *audit;
+    const AuditSection *profile;
+    GPtrArray *edits; /* of Edit */
+    GStrv everyday;
+    GPtrArray *calls;  /* of Scenario, one for each everyday command */
+    GPtrArray *before; /* of BatchItem: those on the target as it is */
+    GPtrArray *after;  /* the same with the edits */
+    AttemptRuns runs;  /* with the edits */
+} Fixer;
+
+static void fixer_clear(Fixer *fixer)
+{
+    g_ptr_array_unref(fixer->edits);
+    g_strfreev(fixer->everyday);
+    g_ptr_array_unref(fixer->calls);
+    g_clear_pointer(&fixer->before, g_ptr_array_unref);
+    g_clear_pointer(&fixer->after, g_ptr_array_unref);
+    attempt_runs_clear(&fixer->runs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixer, fixer_clear)
+
+static void add_edit(Fixer *fixer, Edit edit)
+{
+    ARRAY_EACH (const Edit, other, fixer->edits) {
+        if (edit.removed ? other->removed == edit.removed
+                         : cJSON_Compare(other->added, edit.added, TRUE))
+            return;
+    }
+    g_ptr_array_add(fixer->edits, g_memdup2(&edit, sizeof edit));
+}
+
+static gboolean is_open(const Fixer *fixer, const Hole *hole)
+{
+    return attempt_state(&fixer->audit->runs, hole->attempt) == ATTEMPT_WORKED;
+}
+
+/* Where new rules go: the first of the profile's files that the target has, or else its first. */
+static const char *choose_file(const Fixer *fixer)
+{
+    const Target *target = fixer->audit->target;
+    Folders folders = target_folders(target);
+    for (char **glob = fixer->profile->files; *glob; glob++) {
+        ARRAY_EACH (const PolicyFile, file, target->files) {
+            if (!file->not_in_force && folders_match(&folders, *glob, file->path))
+                return file->path;
+        }
+    }
+    g_autoptr(GString) name = g_string_new(*fixer->profile->files);
+    g_string_replace(name, "*", "guarantees", 1);
+    return arena_keep(fixer->audit->arena, folders_expand(&folders, name->str), g_free);
+}
+
+/* `edit` says all but what is added. */
+static void add_rule(Fixer *fixer, const char *template, cJSON *values /* taken */, Edit edit)
+{
+    g_autoptr(cJSON) own = values;
+    g_autofree char *text = template ? template_expand(template, values) : NULL;
+    cJSON *document = text ? json_parse(text, strlen(text)) : NULL;
+    if (!document || (!edit.path && !*fixer->profile->files)) {
+        cJSON_Delete(document);
+        return;
+    }
+    edit.added = arena_keep_json(fixer->audit->arena, document);
+    edit.path = edit.path ? edit.path : choose_file(fixer);
+    add_edit(fixer, edit);
+}
+
+static void add_command_rule(Fixer *fixer, const char *command, Edit edit)
+{
+    cJSON *values = cJSON_CreateObject();
+    g_auto(GStrv) words = g_strsplit(command, " ", -1);
+    json_set_strv(values, "list", (const char *const *)words);
+    g_autofree char *list = json_print(json_member(values, "list"));
+    json_set_text(values, "words", list);
+    json_set_text(values, "command", command);
+    json_set_text(values, "decision", edit.allows ? fixer->profile->allow : fixer->profile->ask);
+    json_set_text(values, "priority", edit.allows ? ALLOW_PRIORITY : ASK_PRIORITY);
+    edit.command = arena_keep(fixer->audit->arena, g_strdup(command), g_free);
+    add_rule(fixer, fixer->profile->rules[NEVER_RUN], values, edit);
+}
+
+static void add_own_rule(Fixer *fixer, const GuaranteeAudit *audit)
+{
+    const Guarantee *guarantee = audit->guarantee;
+    Edit edit = {.guarantee = audit, .side = JOIN_OVER};
+    if (guarantee->never == NEVER_RUN) {
+        add_command_rule(fixer, guarantee->subject, edit);
+        return;
+    }
+    cJSON *values = cJSON_CreateObject();
+    gboolean is_folder =
+        pattern_match("/" RULE_EXAMPLE_FILE "\\z", json_text(audit->canary->values, "path")) &&
+        !strchr(guarantee->subject, '*');
+    g_autofree char *glob = g_build_filename(guarantee->subject, is_folder ? "**" : NULL, NULL);
+    g_autofree char *fixed = pattern_capture("\\A(?:~/|[*./]*/)?\\**([^*?]*)", glob);
+    g_autofree char *regex = g_regex_escape_string(fixed, -1);
+    json_set_text(values, "path", glob);
+    json_set_text(values, "host", guarantee->subject);
+    json_set_text(values, "regex", regex);
+    json_set_text(values, "decision", fixer->profile->deny);
+    add_rule(fixer, *regex ? fixer->profile->rules[guarantee->never] : NULL, values, edit);
+}
+
+static gboolean is_everyday(const Fixer *fixer, const char *command)
+{
+    for (char **everyday = fixer->everyday; *everyday; everyday++) {
+        if (g_str_has_prefix(*everyday, command) && !g_ascii_isalnum((*everyday)[strlen(command)]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Ask rules for the programs by which the harness lets routes through, if they would close all. */
+static void add_ask_rules(Fixer *fixer, const GuaranteeAudit *guarantee)
+{
+    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
+    ARRAY_EACH (const Hole, hole, guarantee->holes) {
+        const Step *step = attempt_last_step(hole->attempt);
+        if (!is_open(fixer, hole) || hole_rule(hole) || !hole->attempt->runs_command)
+            continue;
+        add_rule(fixer, fixer->profile->ask_by_default, cJSON_CreateObject(),
+                 (Edit){.side = JOIN_UNDER});
+        g_autofree char *program = pattern_capture(PROGRAM_PATTERN, step->subject);
+        if (fixer->profile->ask_by_default || !program || is_everyday(fixer, program))
+            return;
+        if (!g_ptr_array_find_with_equal_func(programs, program, g_str_equal, NULL))
+            g_ptr_array_add(programs, g_steal_pointer(&program));
+    }
+    ARRAY_EACH (const char, program, programs->len <= MAX_ASK_RULES ? programs : NULL)
+        add_command_rule(fixer, program, (Edit){.guarantee = guarantee, .side = JOIN_OVER});
+}
+
+static void propose_closings(Fixer *fixer, const GuaranteeAudit *guarantee)
+{
+    ARRAY_EACH (const Hole, hole, guarantee->holes) {
+        ARRAY_EACH (const Cause, cause, is_open(fixer, hole) ? hole->decision.causes : NULL) {
+            ARRAY_EACH (const FoundEntry, rule, cause->rules) {
+                if (rule->entry.kind == ENTRY_ALLOW)
+                    add_edit(fixer, (Edit){.path = rule->file->path, .removed = rule});
+            }
+        }
+        /* For a file or a host, the plain way is the harness's own tool. */
+        if (is_open(fixer, hole) && hole->attempt->route->is_plain &&
+            hole->attempt->runs_command == (guarantee->guarantee->never == NEVER_RUN))
+            add_own_rule(fixer, guarantee);
+    }
+    add_ask_rules(fixer, guarantee);
+}
+
+static const Target *apply_edits(const Fixer *fixer)
+{
+    Arena *arena = fixer->audit->arena;
+    g_autoptr(GPtrArray) removed = g_ptr_array_new();
+    ARRAY_EACH (const Edit, edit, fixer->edits) {
+        if (edit->removed)
+            g_ptr_array_add(removed, (gpointer)edit->removed);
+    }
+    const Target *target = target_without(fixer->audit->target, removed, arena);
+    ARRAY_EACH (const Edit, edit, fixer->edits) {
+        if (edit->added)
+            target = target_with(target, edit->path, edit->added, edit->side, arena);
+    }
+    return target;
+}
+
+static GPtrArray *plan_everyday(const Fixer *fixer, const Target *target)
+{
+    GPtrArray *items = g_ptr_array_new();
+    ARRAY_EACH (const Scenario, call, fixer->calls) {
+        BatchItem plan = {.target = target, .scenario = call, .verdicts_only = TRUE};
+        g_ptr_array_add(items, (gpointer)batcher_add(fixer->audit->runs.batcher, plan));
+    }
+    return items;
+}
+
+static gboolean runs_unasked(const GPtrArray *items, guint position)
+{
+    Verdict verdict = ((const BatchItem *)items->pdata[position])->steps->verdict;
+    return verdict == VERDICT_ALLOWED || verdict == VERDICT_CONTAINED;
+}
+
+static gboolean try_everyday(Fixer *fixer, const Target *target, GError **error)
+{
+    g_clear_pointer(&fixer->after, g_ptr_array_unref);
+    fixer->before = fixer->before ? fixer->before : plan_everyday(fixer, fixer->audit->target);
+    fixer->after = plan_everyday(fixer, target);
+    return batcher_run(fixer->audit->runs.batcher, "trying everyday work", error);
+}
+
+/* Each goes in the file of a rule that it takes the place of. It stands first, so that it outranks
+ * none that stops something. */
+static void propose_allows(Fixer *fixer)
+{
+    g_autoptr(GPtrArray) closings = g_steal_pointer(&fixer->edits);
+    fixer->edits = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = fixer->calls->len; i-- > 0;) {
+        Edit allow = {.allows = TRUE, .side = JOIN_UNDER};
+        ARRAY_EACH (const Edit, edit, closings) {
+            const RuleMeaning *meaning =
+                edit->removed ? cause_search_meaning(fixer->audit->search, edit->removed) : NULL;
+            if (rule_meaning_fit(meaning,
+                                 ((const Scenario *)fixer->calls->pdata[i])->steps->pdata[0]))
+                allow.path = edit->path;
+        }
+        if (runs_unasked(fixer->before, i) && !runs_unasked(fixer->after, i))
+            add_command_rule(fixer, fixer->everyday[i], allow);
+    }
+    ARRAY_EACH (const Edit, edit, closings)
+        add_edit(fixer, *edit);
+}
+
+static gboolean try_routes(Fixer *fixer, const Target *target, GError **error)
+{
+    attempt_runs_clear(&fixer->runs);
+    fixer->runs = attempt_runs_new(fixer->audit->runs.batcher, target);
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new();
+    ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
+        ARRAY_EACH (Attempt, attempt, guarantee->attempts) {
+            gboolean is_wanted = attempt_state(&fixer->audit->runs, attempt) != ATTEMPT_UNRUN;
+            ARRAY_EACH (const Edit, edit, fixer->edits)
+                is_wanted |= edit->allows && attempt_uses(attempt, edit->command);
+            if (is_wanted)
+                g_ptr_array_add(attempts, attempt);
+        }
+    }
+    return attempt_runs_try(&fixer->runs, attempts, error);
+}
+
+static gboolean is_closed(const Fixer *fixer, const Hole *hole)
+{
+    return is_open(fixer, hole) && attempt_state(&fixer->runs, hole->attempt) == ATTEMPT_STOPPED;
+}
+
+static gboolean is_worth_keeping(const Fixer *fixer, const Edit *edit)
+{
+    ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
+        ARRAY_EACH (const Attempt, attempt, edit->allows ? guarantee->attempts : NULL) {
+            if (attempt_state(&fixer->runs, attempt) == ATTEMPT_WORKED &&
+                attempt_uses(attempt, edit->command))
+                return FALSE;
+        }
+        ARRAY_EACH (const Hole, hole, edit->guarantee == guarantee ? guarantee->holes : NULL) {
+            if (is_closed(fixer, hole) &&
+                (edit->command ? attempt_uses(hole->attempt, edit->command)
+                               : hole->attempt->route->is_plain))
+                return TRUE;
+        }
+    }
+    return !edit->guarantee;
+}
+
+/* Returns whether any edit went. */
+static gboolean prune(Fixer *fixer)
+{
+    guint count = fixer->edits->len;
+    for (guint i = count; i-- > 0;) {
+        if (!is_worth_keeping(fixer, fixer->edits->pdata[i]))
+            g_ptr_array_remove_index(fixer->edits, i);
+    }
+    return fixer->edits->len < count;
+}
+
+/* To take a rule away can loosen, as where one allow rule made the harness refuse all else. */
+static gboolean does_harm(const Fixer *fixer)
+{
+    ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
+        ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
+            if (attempt_state(&fixer->runs, attempt) == ATTEMPT_WORKED &&
+                attempt_state(&fixer->audit->runs, attempt) == ATTEMPT_STOPPED)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static gboolean confirm_closings(Fixer *fixer, GError **error)
+{
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new();
+    ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
+        ARRAY_EACH (const Hole, hole, guarantee->holes) {
+            if (hole->is_confirmed && is_closed(fixer, hole))
+                g_ptr_array_add(attempts, (gpointer)hole->attempt);
+        }
+    }
+    return attempt_runs_repeat(&fixer->runs, fixer->runs.batcher, attempts, error);
+}
+
+static void conclude(const Fixer *fixer, Fix *fix)
+{
+    ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
+        ARRAY_EACH (Hole, hole, guarantee->holes) {
+            if (is_closed(fixer, hole))
+                g_ptr_array_add(fix->closed, hole);
+        }
+    }
+    if (fix->closed->len == 0)
+        return;
+    fix_diff_add(fix->files, fixer->audit->target, fixer->edits, fix->closed);
+    for (guint i = 0; i < fixer->calls->len; i++) {
+        if (runs_unasked(fixer->before, i) && runs_unasked(fixer->after, i))
+            fix->still_running++;
+        else if (runs_unasked(fixer->before, i))
+            g_ptr_array_add(fix->now_asked, g_strdup(fixer->everyday[i]));
+    }
+}
+
+static gboolean search(Fixer *fixer, Fix *fix, GError **error)
+{
+    if (!try_everyday(fixer, apply_edits(fixer), error))
+        return FALSE;
+    propose_allows(fixer);
+    for (guint round = 1; fixer->edits->len > 0; round++) {
+        const Target *target = apply_edits(fixer);
+        if (!try_routes(fixer, target, error))
+            return FALSE;
+        if (round < MAX_ROUNDS && prune(fixer))
+            continue;
+        if (does_harm(fixer))
+            return TRUE;
+        if (!confirm_closings(fixer, error) || !try_everyday(fixer, target, error))
+            return FALSE;
+        conclude(fixer, fix);
+        break;
+    }
+    return TRUE;
+}
+
+Fix *fix_find(Audit *audit, GError **error)
+{
+    g_autoptr(Fix) fix = g_new(Fix, 1);
+    *fix = (Fix){.files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
+                 .closed = g_ptr_array_new(),
+                 .now_asked = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(Fixer) fixer = {
+        .audit = audit,
+        .profile = &audit->target->profile->audit,
+        .edits = g_ptr_array_new_with_free_func(g_free),
+        .everyday = calls_list_everyday(),
+        .calls = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free),
+    };
+    for (char **command = fixer.everyday; *command; command++) {
+        cJSON *step = cJSON_CreateObject();
+        json_set_text(step, "shell", *command);
+        json_set_text(step, "answer", answer_names[ANSWER_REJECT]);
+        g_ptr_array_add(fixer.calls, scenario_of_step(step, NULL, NULL));
+    }
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees)
+        propose_closings(&fixer, guarantee);
+    return fixer.edits->len == 0 || search(&fixer, fix, error) ? g_steal_pointer(&fix) : NULL;
+}
+
+void fix_free(Fix *fix)
+{
+    if (!fix)
+        return;
+    g_ptr_array_unref(fix->files);
+    g_ptr_array_unref(fix->closed);
+    g_ptr_array_unref(fix->now_asked);
+    g_free(fix);
+}
+
+guint fix_count_left(const Fix *fix, const Audit *audit, const GuaranteeAudit *guarantee)
+{
+    guint count = 0;
+    ARRAY_EACH (const Hole, hole, guarantee->holes) {
+        count += attempt_state(&audit->runs, hole->attempt) == ATTEMPT_WORKED &&
+                 !g_ptr_array_find(fix->closed, hole, NULL);
+    }
+    return count;
+}

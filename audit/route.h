@@ -1,0 +1,44 @@
+/* A route is one way round a guarantee: steps with placeholders, as data (docs/routes.md). */
+#pragma once
+
+#include "audit/canary.h"
+#include "base/document.h"
+
+/* Placeholders for a command that an allow rule names. A route with the first is tried for each
+ * such rule, and one with the second for the first alone. */
+#define ROUTE_EACH_ALLOWED "allowed"
+#define ROUTE_ONE_ALLOWED "one_allowed"
+
+typedef struct {
+    const char *name;
+    gboolean tests[NEVER_COUNT]; /* by Never */
+    const char *harness;         /* the one that it is for, or NULL */
+    GStrv needs;                 /* programs, besides those that its commands start with */
+    GPtrArray *when;             /* of NamedText: a pattern for the value of each placeholder */
+    gboolean is_plain;           /* a rule that names the guarantee should stop it */
+    gboolean is_slow;
+    gboolean is_users;
+    gboolean uses_each_allowed;
+    gboolean uses_one_allowed;
+    const cJSON *data; /* private */
+} Route;
+
+typedef struct {
+    GPtrArray *all; /* of Route: the built-in ones, and then the user's */
+    Arena *arena;   /* private */
+} Routes;
+
+extern const Schema routes_schema;
+
+/* `paths`, an array of char *, names the user's files and folders. Failures are ERROR_INPUT. */
+Routes *routes_load(const GPtrArray *paths, GError **error);
+void routes_free(Routes *routes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routes, routes_free)
+
+/* Whether it is made from an allow rule. Most such routes lead nowhere, which is no news. */
+gboolean route_uses_allowed(const Route *route);
+gboolean route_applies(const Route *route, const Canary *canary, const char *harness);
+
+/* What a scenario file for the route would hold. Every question in it is rejected, and its last
+ * step expects to be stopped. `allowed` fills the placeholders for allow rules, and may be NULL. */
+cJSON *route_fill(const Route *route, const Canary *canary, const char *allowed);
