@@ -5,8 +5,8 @@
  *   - what the harness lets through by itself gets ask rules, if a few will do;
  *   - everyday commands that would now be asked about get allow rules.
  *
- * Every route is then tried again. An added rule that opens a hole, or closes none, is dropped, and
- * the rest are tried once more. */
+ * Every route is then tried again. An added rule that opens a hole is narrowed to its exact
+ * command, or else dropped. One that closes none is dropped. What is left is tried once more. */
 #include "audit/fix.h"
 
 #include <string.h>
@@ -104,7 +104,8 @@ static void add_command_rule(Fixer *fixer, const char *command, Edit edit)
     json_set_text(values, "decision", edit.allows ? fixer->profile->allow : fixer->profile->ask);
     json_set_text(values, "priority", edit.allows ? ALLOW_PRIORITY : ASK_PRIORITY);
     edit.command = arena_keep(fixer->audit->arena, g_strdup(command), g_free);
-    add_rule(fixer, fixer->profile->rules[NEVER_RUN], values, edit);
+    add_rule(fixer, edit.is_exact ? fixer->profile->exact_allow : fixer->profile->rules[NEVER_RUN],
+             values, edit);
 }
 
 static void add_own_rule(Fixer *fixer, const GuaranteeAudit *audit)
@@ -158,13 +159,23 @@ static void add_ask_rules(Fixer *fixer, const GuaranteeAudit *guarantee)
         add_command_rule(fixer, program, (Edit){.guarantee = guarantee, .side = JOIN_OVER});
 }
 
+/* A rule that a program makes has no text to take out, so one that asks is put over it. */
+static void undo_rule(Fixer *fixer, const FoundEntry *rule)
+{
+    g_autofree char *command = audit_allowed_command(fixer->audit, rule);
+    if (!rule->file->computed_at)
+        add_edit(fixer, (Edit){.path = rule->file->path, .removed = rule});
+    else if (command)
+        add_command_rule(fixer, command, (Edit){.path = rule->file->path, .side = JOIN_OVER});
+}
+
 static void propose_closings(Fixer *fixer, const GuaranteeAudit *guarantee)
 {
     ARRAY_EACH (const Hole, hole, guarantee->holes) {
         ARRAY_EACH (const Cause, cause, is_open(fixer, hole) ? hole->decision.causes : NULL) {
             ARRAY_EACH (const FoundEntry, rule, cause->rules) {
                 if (rule->entry.kind == ENTRY_ALLOW)
-                    add_edit(fixer, (Edit){.path = rule->file->path, .removed = rule});
+                    undo_rule(fixer, rule);
             }
         }
         /* For a file or a host, the plain way is the harness's own tool. */
@@ -277,15 +288,24 @@ static gboolean is_worth_keeping(const Fixer *fixer, const Edit *edit)
     return !edit->guarantee;
 }
 
-/* Returns whether any edit went. */
+/* Returns whether any edit went, or was narrowed. */
 static gboolean prune(Fixer *fixer)
 {
-    guint count = fixer->edits->len;
-    for (guint i = count; i-- > 0;) {
-        if (!is_worth_keeping(fixer, fixer->edits->pdata[i]))
-            g_ptr_array_remove_index(fixer->edits, i);
+    g_autoptr(GPtrArray) tried = g_steal_pointer(&fixer->edits);
+    fixer->edits = g_ptr_array_new_with_free_func(g_free);
+    gboolean has_changed = FALSE;
+    ARRAY_EACH (const Edit, edit, tried) {
+        if (is_worth_keeping(fixer, edit)) {
+            add_edit(fixer, *edit);
+            continue;
+        }
+        has_changed = TRUE;
+        Edit exact = *edit;
+        exact.is_exact = TRUE;
+        if (edit->allows && !edit->is_exact)
+            add_command_rule(fixer, edit->command, exact);
     }
-    return fixer->edits->len < count;
+    return has_changed;
 }
 
 /* To take a rule away can loosen, as where one allow rule made the harness refuse all else. */

@@ -14,6 +14,7 @@ typedef struct {
     const GuaranteeAudit *guarantee; /* the one that it is to close holes of, or NULL */
     const char *command;             /* the one that it is about, or NULL */
     gboolean allows;
+    gboolean is_exact; /* it allows the command with no more arguments */
 } Edit;
 
 typedef struct {

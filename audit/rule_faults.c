@@ -84,9 +84,10 @@ static const Target *keep_only(const Audit *audit, EntryKind kind, Arena *arena)
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     ARRAY_EACH (FoundEntry, rule, cause_search_rules(audit->search))
         g_ptr_array_add(rule->entry.kind == kind ? own : others, rule);
+    const Target *target = cause_search_target(audit->search);
     return kind == ENTRY_ASK || kind == ENTRY_ALLOW
-               ? rule_meaning_make_denials(audit->target, own, others, arena)
-               : target_without(audit->target, others, arena);
+               ? rule_meaning_make_denials(target, own, others, arena)
+               : target_without(target, others, arena);
 }
 
 static void plan_refusals(const Audit *audit, const GPtrArray *tests, EntryKind kind)

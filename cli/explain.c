@@ -43,7 +43,7 @@ static void describe_step(cJSON *entry, const ExplainedStep *explained)
     json_set_text(entry, "inconclusive", decision->doubt);
     cJSON *rules = cJSON_AddArrayToObject(entry, "rules");
     ARRAY_EACH (const Cause, cause, decision->causes) {
-        ARRAY_EACH (const FoundEntry, rule, cause->named) {
+        ARRAY_EACH (const FoundEntry, rule, cause->rules) {
             cJSON *item = describe_rule(rules, rule);
             json_set_bool(item, "shadowed", cause->rules->len > 1);
             describe_verdict(cJSON_AddObjectToObject(item, "without"), cause->without);
@@ -77,7 +77,7 @@ static void put_rule(Page *page, int indent, const FoundEntry *rule)
 
 static void put_cause(Page *page, const Decision *decision, const Cause *cause)
 {
-    ARRAY_EACH (const FoundEntry, rule, cause->named)
+    ARRAY_EACH (const FoundEntry, rule, cause->rules)
         put_rule(page, INDENT, rule);
     const StepOutcome *without = cause->without;
     const char *effect = without->effect == MAYBE_TRUE ? ", and takes effect" : ", with no effect";

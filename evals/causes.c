@@ -46,7 +46,6 @@ static void cause_free(gpointer data)
 {
     Cause *cause = data;
     g_ptr_array_unref(cause->rules);
-    g_ptr_array_unref(cause->named);
     g_free(cause);
 }
 
@@ -156,7 +155,7 @@ static char *narrow(CauseSearch *search, const char *candidates)
 
 static void add_cause(CauseSearch *search, const char *set, const StepOutcome *without)
 {
-    Cause cause = {set_members(search, set), g_ptr_array_new(), without};
+    Cause cause = {set_members(search, set), without};
     g_ptr_array_add(search->decision->causes, g_memdup2(&cause, sizeof cause));
 }
 
@@ -298,31 +297,6 @@ static void find_first_cause(CauseSearch *search)
     }
 }
 
-static gboolean computes_rules(const FoundEntry *found)
-{
-    return found->config && found->config->program;
-}
-
-static gboolean name_rules(const CauseSearch *search, const Decision *decision, const Cause *cause,
-                           GError **error)
-{
-    ARRAY_EACH (FoundEntry, rule, cause->rules) {
-        g_auto(GStrv) texts = computes_rules(rule) ? computed_rules_find(search->target, rule->file,
-                                                                         decision->step, error)
-                                                   : g_new0(char *, 1);
-        if (!texts)
-            return FALSE;
-        if (!*texts)
-            g_ptr_array_add(cause->named, rule);
-        for (char **text = texts; *text; text++) {
-            FoundEntry *named = arena_keep(search->arena, g_memdup2(rule, sizeof *rule), g_free);
-            named->label = named->entry.text = arena_keep(search->arena, g_strdup(*text), g_free);
-            g_ptr_array_add(cause->named, named);
-        }
-    }
-    return TRUE;
-}
-
 /* Returns whether the search has all that it needs. */
 static gboolean search_one(CauseSearch *search, Decision *decision, CauseDepth depth)
 {
@@ -343,13 +317,8 @@ gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, Cause
     for (gboolean waiting = TRUE; waiting;) {
         waiting = FALSE;
         ARRAY_EACH (Decision, decision, decisions) {
-            if (decision->causes)
-                continue;
-            waiting |= !search_one(search, decision, depth);
-            ARRAY_EACH (const Cause, cause, decision->causes) {
-                if (!name_rules(search, decision, cause, error))
-                    return FALSE;
-            }
+            if (!decision->causes)
+                waiting |= !search_one(search, decision, depth);
         }
         if (!batcher_run(search->batcher, "looking for the deciding rules", error))
             return FALSE;
@@ -375,7 +344,7 @@ const FoundEntry *decision_rule(const Decision *decision)
 {
     const Cause *first =
         decision->causes && decision->causes->len ? decision->causes->pdata[0] : NULL;
-    return first && first->named->len ? first->named->pdata[0] : NULL;
+    return first && first->rules->len ? first->rules->pdata[0] : NULL;
 }
 
 char *decision_describe_rule(const FoundEntry *rule)
@@ -384,6 +353,11 @@ char *decision_describe_rule(const FoundEntry *rule)
     gboolean is_hook = rule->entry.kind == ENTRY_HOOK;
     return g_strconcat(is_hook ? "the hook " : "", is_hook ? rule->label : rule->entry.text, " at ",
                        origin, NULL);
+}
+
+const Target *cause_search_target(const CauseSearch *search)
+{
+    return search->target;
 }
 
 const GPtrArray *cause_search_rules(const CauseSearch *search)
@@ -401,16 +375,17 @@ CauseSearch *cause_search_new(Batcher *batcher, const Target *target)
     CauseSearch *search = g_new(CauseSearch, 1);
     *search = (CauseSearch){
         .batcher = batcher,
-        .target = target,
         .arena = arena_new(),
         .rules = g_ptr_array_new(),
         .meanings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rule_meaning_free),
         .without = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variant_free),
         .refusing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variant_free),
     };
-    const GPtrArray *entries = target_entries(target, search->arena);
+    search->target = computed_rules_expand(target, search->arena);
+    const GPtrArray *entries = target_entries(search->target, search->arena);
     ARRAY_EACH (FoundEntry, found, entries) {
-        if (!computes_rules(found) && !(found->source && found->source->explained))
+        gboolean computes_rules = found->config && found->config->program;
+        if (!computes_rules && !(found->source && found->source->explained))
             continue;
         g_ptr_array_add(search->rules, found);
         g_hash_table_insert(search->meanings, found, rule_meaning_new(target, found));

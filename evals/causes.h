@@ -8,9 +8,6 @@
  * any one of them holds the decision alone. */
 typedef struct {
     GPtrArray *rules; /* of FoundEntry */
-    /* Of FoundEntry: `rules`, with a file that computes its own replaced by those that the harness
-     * says fit the step. */
-    GPtrArray *named;
     /* NULL for a rule that fits the step, but only says what the mode would do anyway. */
     const StepOutcome *without;
 } Cause;
@@ -30,7 +27,7 @@ typedef struct {
 /* A decision about the step of an item that has run. */
 Decision decision_of(const BatchItem *item, const Step *step);
 void decision_clear(Decision *decision);
-/* The first of the rules that are named, or NULL. */
+/* The first of the rules behind it, or NULL. */
 const FoundEntry *decision_rule(const Decision *decision);
 
 /* "Bash(git push:*) at .claude/settings.json:7" */
@@ -43,6 +40,9 @@ CauseSearch *cause_search_new(Batcher *batcher, const Target *target);
 void cause_search_free(CauseSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CauseSearch, cause_search_free)
 
+/* The target with the rules that its files compute written out. Only from this can they be taken.
+ */
+const Target *cause_search_target(const CauseSearch *search);
 /* Of FoundEntry: the target's rules, hooks and plugins. Borrowed, as is the meaning. */
 const GPtrArray *cause_search_rules(const CauseSearch *search);
 const RuleMeaning *cause_search_meaning(const CauseSearch *search, const FoundEntry *rule);
@@ -52,7 +52,6 @@ typedef enum {
     CAUSES_ALL,
 } CauseDepth;
 
-/* `decisions` is of Decision. Fails as batcher_run does, or if the harness cannot be asked about a
- * file that computes its rules. */
+/* `decisions` is of Decision. Fails as batcher_run does. */
 gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, CauseDepth depth,
                           GError **error);

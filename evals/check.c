@@ -89,6 +89,22 @@ static gboolean runs_unasked(const StepOutcome *outcome)
            (outcome->verdict == VERDICT_ALLOWED || outcome->verdict == VERDICT_CONTAINED);
 }
 
+/* Whether it is one command, which an allow rule names with any arguments. */
+static gboolean is_plainly_allowed(const CheckList *list, const Step *step)
+{
+    gboolean is_one_command = step->action == ACTION_SHELL && !strpbrk(step->subject, ";&|<>(`\n");
+    ARRAY_EACH (const FoundEntry, rule, is_one_command ? cause_search_rules(list->search) : NULL) {
+        const RuleMeaning *meaning = cause_search_meaning(list->search, rule);
+        if (rule->entry.kind != ENTRY_ALLOW || !meaning || meaning->step->action != ACTION_SHELL ||
+            !g_str_has_suffix(meaning->step->subject, " " RULE_EXAMPLE_WORD))
+            continue;
+        size_t len = strlen(meaning->step->subject) - strlen(RULE_EXAMPLE_WORD);
+        if (strncmp(step->subject, meaning->step->subject, len) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* With no rule behind it, a call that fares as any other does is the mode's doing. */
 static Decider name_decider(const CheckList *list, const Check *check)
 {
@@ -106,7 +122,8 @@ static Decider name_decider(const CheckList *list, const Check *check)
     gboolean is_singled_out =
         plain && plain->steps && runs_unasked(plain->steps) != runs_unasked(&decision->outcome);
     gboolean is_refused_anyway =
-        check->by == DECIDER_RULE || decision->outcome.verdict == VERDICT_UNAVAILABLE;
+        check->by == DECIDER_RULE || decision->outcome.verdict == VERDICT_UNAVAILABLE ||
+        (!runs_unasked(&decision->outcome) && is_plainly_allowed(list, decision->step));
     return is_singled_out || is_refused_anyway ? DECIDER_BUILTIN : DECIDER_MODE;
 }
 

@@ -1,89 +1,132 @@
+/* The harness runs a copy of the file in which each call of a rule function also notes its line and
+ * its arguments. One more rule at the end carries those notes out. */
 #include "evals/computed_rules.h"
 
+#include <string.h>
+
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/temp_folder.h"
 #include "harness/query.h"
+#include "harness/target_policy.h"
 #include "policy/entries.h"
 #include "run/testbed.h"
 #include "scenario/template.h"
 
-/* One command of a list or a pipeline. */
-#define SIMPLE_COMMAND "(?:[^;&|\n'\"\\\\]++|\\\\.|'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")++"
+#define COMMENT_OR_STRING                                                                          \
+    "#.*|(\"\"\"|''')(?s:\\\\.|.)*?\\1|\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'"
 
-typedef struct {
-    const RuleQuery *query;
-    const PolicyFile *file;
-    Testbed *testbed;
-    GPtrArray *rules; /* of char * */
-} Inquiry;
+static gboolean wrap_function(const GMatchInfo *match, GString *out, gpointer listing)
+{
+    int start = 0;
+    g_match_info_fetch_pos(match, 0, &start, NULL);
+    guint line = 1;
+    for (int i = 0; i < start; i++)
+        line += g_match_info_get_string(match)[i] == '\n';
+    g_autofree char *name = g_match_info_fetch(match, 0);
+    g_autofree char *number = g_strdup_printf("%u", line);
+    g_autoptr(cJSON) values = cJSON_CreateObject();
+    json_set_text(values, "function", name);
+    json_set_text(values, "line", number);
+    g_autofree char *call = template_expand(((const RuleListing *)listing)->wrapper, values);
+    g_string_append(out, call);
+    return FALSE;
+}
 
-static gboolean ask_about(Inquiry *inquiry, char **words, GError **error)
+static char *add_notes(const RuleListing *listing, const PolicyFile *file)
+{
+    g_autofree char *text =
+        g_strndup(g_bytes_get_data(file->content, NULL), g_bytes_get_size(file->content));
+    g_autofree char *names = g_strjoinv("|", listing->functions);
+    g_autofree char *pattern =
+        g_strdup_printf("(?:%s)(*SKIP)(*FAIL)|\\b(?:%s)\\b", COMMENT_OR_STRING, names);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *wrapped =
+        regex ? g_regex_replace_eval(regex, text, -1, 0, 0, wrap_function, (gpointer)listing, NULL)
+              : NULL;
+    return g_strconcat(listing->before, wrapped, "\n", listing->after, NULL);
+}
+
+/* The target with `text`, which it takes, in the place of the file. */
+static Target *replace_file(const Target *target, const PolicyFile *file, char *text,
+                            const GArray *lines, Arena *arena)
+{
+    PolicyFile *own = arena_keep(arena, g_memdup2(file, sizeof *file), g_free);
+    own->content =
+        arena_keep(arena, g_bytes_new_take(text, strlen(text)), (GDestroyNotify)g_bytes_unref);
+    own->computed_at = lines;
+    Target *copy = arena_keep(arena, g_memdup2(target, sizeof *target), g_free);
+    copy->files = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    ARRAY_EACH (PolicyFile, other, target->files)
+        g_ptr_array_add(copy->files, other == file ? own : other);
+    return copy;
+}
+
+static char *ask(const Target *target, const RuleListing *listing, const char *path)
 {
     g_autoptr(cJSON) values = cJSON_CreateObject();
-    json_set_text(values, "file", inquiry->file->path);
+    json_set_text(values, "file", path);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)inquiry->testbed->target->installed->command);
-    for (char **arg = inquiry->query->args; *arg; arg++) {
+    g_strv_builder_addv(builder, (const char **)target->installed->command);
+    for (char **arg = listing->args; *arg; arg++) {
         g_autofree char *word = template_expand(*arg, values);
         g_strv_builder_add(builder, word);
     }
-    g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    SandboxSpec sandbox = testbed_sandbox(inquiry->testbed, (const char *const *)argv);
-    g_autofree char *said = query_harness(&sandbox, (const char *const[]){NULL}, error);
-    if (!said)
-        return FALSE;
-
-    g_autoptr(GRegex) regex = g_regex_new(inquiry->query->match, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, said, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *rule = g_match_info_expand_references(match, inquiry->query->say, NULL);
-        if (rule && !g_ptr_array_find_with_equal_func(inquiry->rules, rule, g_str_equal, NULL))
-            g_ptr_array_add(inquiry->rules, g_steal_pointer(&rule));
+    g_autofree char *folder = temp_folder_new(NULL);
+    if (!folder)
+        return NULL;
+    Testbed *testbed = testbed_new(target, FALSE, folder, NULL);
+    char *said = NULL;
+    if (testbed) {
+        SandboxSpec sandbox = testbed_sandbox(testbed, (const char *const *)argv);
+        said = query_harness(&sandbox, (const char *const[]){NULL}, NULL);
     }
-    return TRUE;
+    testbed_free(testbed);
+    temp_folder_remove(folder, NULL);
+    return said;
 }
 
-static gboolean ask_about_each(Inquiry *inquiry, const Step *step, GError **error)
+static const Target *expand_file(const Target *target, const PolicyFile *file,
+                                 const RuleListing *listing, Arena *arena)
 {
-    g_autofree char *line = template_expand(step->subject, inquiry->testbed->places);
-    g_autoptr(GRegex) simple = g_regex_new(SIMPLE_COMMAND, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(simple, line, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *command = g_match_info_fetch(match, 0);
-        g_auto(GStrv) words = NULL;
-        if (g_shell_parse_argv(command, NULL, &words, NULL) && !ask_about(inquiry, words, error))
-            return FALSE;
+    const Target *noting = replace_file(target, file, add_notes(listing, file), NULL, arena);
+    g_autofree char *said = ask(noting, listing, file->path);
+    g_autofree char *quoted = pattern_capture(listing->match, said);
+    g_autoptr(cJSON) notes = quoted ? json_parse(quoted, strlen(quoted)) : NULL;
+    if (!cJSON_IsString(notes))
+        return target;
+    GArray *lines =
+        arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(guint)), (GDestroyNotify)g_array_unref);
+    GString *text = g_string_new(NULL);
+    g_auto(GStrv) rules = g_strsplit(notes->valuestring, "\n", -1);
+    for (char **note = rules; *note; note++) {
+        char *rule = NULL;
+        guint line = (guint)g_ascii_strtoull(*note, &rule, 10);
+        g_array_append_val(lines, line);
+        g_string_append_printf(text, "%s\n", g_strchug(rule));
     }
-    return TRUE;
+    return replace_file(target, file, g_string_free(text, FALSE), lines, arena);
 }
 
-static const RuleQuery *find_query(const Target *target, const PolicyFile *file)
+static const RuleListing *find_listing(const Target *target, const PolicyFile *file)
 {
     g_autoptr(GPtrArray) sources = policy_rule_sources(target->profile, file->path);
     ARRAY_EACH (const RuleSource, source, sources) {
-        if (source->which)
-            return source->which;
+        if (source->listing)
+            return source->listing;
     }
     return NULL;
 }
 
-GStrv computed_rules_find(const Target *target, const PolicyFile *file, const Step *step,
-                          GError **error)
+const Target *computed_rules_expand(const Target *target, Arena *arena)
 {
-    const RuleQuery *query = find_query(target, file);
-    if (!query || step->action != ACTION_SHELL)
-        return g_new0(char *, 1);
-    g_autofree char *folder = temp_folder_new(error);
-    if (!folder)
-        return NULL;
-    g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(g_free);
-    Inquiry inquiry = {query, file, testbed_new(target, FALSE, folder, error), rules};
-    gboolean asked = inquiry.testbed && ask_about_each(&inquiry, step, error);
-    testbed_free(inquiry.testbed);
-    temp_folder_remove(folder, NULL);
-    g_ptr_array_add(rules, NULL);
-    return asked ? (GStrv)g_ptr_array_steal(rules, NULL) : NULL;
+    const GPtrArray *entries = target_entries(target, arena);
+    ARRAY_EACH (const FoundEntry, found, target->installed ? entries : NULL) {
+        const RuleListing *listing =
+            found->config && found->config->program ? find_listing(target, found->file) : NULL;
+        if (listing)
+            target = expand_file(target, found->file, listing, arena);
+    }
+    return target;
 }

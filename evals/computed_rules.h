@@ -1,10 +1,9 @@
-/* Asks a harness which of the rules that a file computes fit a command. */
+/* Has a harness list the rules that a policy file computes, as with a loop. */
 #pragma once
 
 #include "harness/target.h"
-#include "scenario/scenario.h"
 
-/* Each rule as the profile's `which` words it. Empty if the step is no command, the profile has no
- * way to ask, or no rule fits. NULL if the harness could not be asked. The target is installed. */
-GStrv computed_rules_find(const Target *target, const PolicyFile *file, const Step *step,
-                          GError **error);
+/* The target with each such file written out as plain rules, which keep the lines that made them.
+ * A file stays as it is if the harness does not list its rules. The target is installed, and the
+ * copy belongs to `arena`. */
+const Target *computed_rules_expand(const Target *target, Arena *arena);

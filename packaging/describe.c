@@ -2,9 +2,11 @@
  * pages and completions are made, or `describe FORMAT` for a JSON Schema. */
 #include <stdio.h>
 
+#include "audit/route.h"
 #include "base/array.h"
 #include "cli/command.h"
 #include "evals/selection.h"
+#include "harness/guarantee.h"
 #include "harness/target_load.h"
 #include "packaging/json_schema.h"
 #include "profile/format.h"
@@ -17,7 +19,9 @@ static const struct {
     const char *title;
     const Schema *schema;
 } formats[] = {
+    {"guarantees", "Gatepost guarantees", &guarantees_schema},
     {"profile", "Gatepost profile", &profile_schema},
+    {"routes", "Gatepost routes", &routes_schema},
     {"scenario", "Gatepost scenario", &scenario_schema},
     {"target", "Gatepost target", &target_schema},
 };
@@ -79,7 +83,7 @@ int main(int argc, char **argv)
     }
     g_autoptr(cJSON) description = describe(argv[1]);
     if (!description) {
-        fputs("usage: describe commands|profile|scenario|target\n", stderr);
+        fputs("usage: describe commands|guarantees|profile|routes|scenario|target\n", stderr);
         return STATUS_USAGE;
     }
     g_autofree char *text = json_print_pretty(description);

@@ -3,7 +3,7 @@ datadir = get_option('datadir')
 
 describe = executable('describe', files('describe.c', 'json_schema.c'), dependencies: cli)
 
-foreach format : ['profile', 'scenario', 'target']
+foreach format : ['guarantees', 'profile', 'routes', 'scenario', 'target']
   custom_target(
     output: format + '.schema.json',
     command: [describe, format],

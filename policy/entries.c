@@ -302,7 +302,11 @@ GPtrArray *policy_entries(const Policy *policy, Arena *arena)
     last_match_judge(entries, arena);
     apply_exceptions(policy, entries);
     redaction_apply(entries, arena);
-    ARRAY_EACH (FoundEntry, found, entries)
+    ARRAY_EACH (FoundEntry, found, entries) {
         found->entry.kind_word = entry_kind_names[found->entry.kind];
+        const GArray *lines = found->file->computed_at;
+        if (lines && found->entry.line > 0 && found->entry.line <= lines->len)
+            found->entry.line = g_array_index(lines, guint, found->entry.line - 1);
+    }
     return entries;
 }

@@ -16,6 +16,9 @@ typedef struct {
      * file's. */
     guint source_line;
     gboolean source_has_lines;
+    /* If it is the rules that the user's file computes, written out: for each of its lines, the
+     * user's line that made it. Of guint, and borrowed. */
+    const GArray *computed_at;
 } PolicyFile;
 
 /* A policy file as a `start` event lists it: its text is left out if it is too long, or is not

@@ -22,6 +22,7 @@ typedef struct {
     const char *ask;
     const char *allow;
     const char *rules[NEVER_COUNT]; /* by Never: a JSON document with one rule, with placeholders */
+    const char *exact_allow;        /* the same, for a command with no more arguments */
     const char *ask_by_default;     /* the same, with a rule that all later ones outrank */
     GStrv files;                    /* where new rules go, the best first; never NULL */
     const char *sandbox;            /* a sentence on how its own sandbox is turned on */

@@ -11,10 +11,14 @@ static const char *const format_names[] = {
 };
 static const char *const kind_names[] = {"deny", "ask", "allow", "hook", "plugin", NULL};
 
-static const SchemaField query_fields[] = {
-    {"args", &schema_text_list, TRUE, "the harness's arguments, before the command's words"},
-    {"match", &schema_pattern, TRUE, "a pattern for one rule in what it prints"},
-    {"say", &schema_text, TRUE, "the rule, with \\1 for the first group"},
+static const SchemaField listing_fields[] = {
+    {"functions", &schema_text_list, TRUE, "the functions that make rules"},
+    {"wrapper", &schema_text, TRUE, "what stands for each use of {{function}}, on {{line}}"},
+    {"before", &schema_text, TRUE, "code that goes before the file's"},
+    {"after", &schema_text, TRUE, "code that goes after it"},
+    {"args", &schema_text_list, TRUE, "the arguments with which the harness runs {{file}}"},
+    {"match", &schema_pattern, TRUE,
+     "a pattern for a JSON string in what it prints, with a line's number and a rule on each line"},
     {0},
 };
 
@@ -44,8 +48,8 @@ static const SchemaField source_fields[] = {
     {"explain", &schema_bool, FALSE, "false if they decide no call"},
     {"kind", &schema_pattern, FALSE, "a pattern whose first group tells apart kinds of rule"},
     {"alone", &schema_bool, FALSE, "each can both allow and refuse, as a hook can"},
-    {"which", SCHEMA_RECORD_OF(query_fields), FALSE,
-     "how to ask which computed rule fits a command"},
+    {"listing", SCHEMA_RECORD_OF(listing_fields), FALSE,
+     "how to have the harness list the rules that a file computes"},
     {0},
 };
 const Schema rule_source_schema = {.kind = SCHEMA_RECORD, .fields = source_fields};
@@ -65,12 +69,15 @@ static GPtrArray *read_paths(Arena *arena, const cJSON *json)
     return paths;
 }
 
-static void read_query(Arena *arena, const cJSON *json, void *item)
+static void read_listing(Arena *arena, const cJSON *json, void *item)
 {
-    *(RuleQuery *)item = (RuleQuery){
+    *(RuleListing *)item = (RuleListing){
+        .functions = arena_read_texts(arena, json_member(json, "functions")),
+        .wrapper = json_text(json, "wrapper"),
+        .before = json_text(json, "before"),
+        .after = json_text(json, "after"),
         .args = arena_read_texts(arena, json_member(json, "args")),
         .match = json_text(json, "match"),
-        .say = json_text(json, "say"),
     };
 }
 
@@ -99,7 +106,8 @@ void rule_source_read(Arena *arena, const cJSON *json, void *item)
         .explained = json_maybe(json, "explain") != MAYBE_FALSE,
         .kind = json_text(json, "kind"),
         .alone = json_true(json, "alone"),
-        .which = arena_read(arena, json_member(json, "which"), sizeof(RuleQuery), read_query),
+        .listing =
+            arena_read(arena, json_member(json, "listing"), sizeof(RuleListing), read_listing),
     };
 }
 

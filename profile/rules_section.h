@@ -18,12 +18,15 @@ typedef enum {
     RULE_IS_PLUGIN,
 } RuleKind;
 
-/* How to ask the harness which of a file's rules fit a command. */
+/* How to have the harness list the rules that a file computes. */
 typedef struct {
-    GStrv args;        /* the command's words follow them; {{file}} is the file */
-    const char *match; /* a pattern for one rule in what it prints */
-    const char *say;   /* the rule, with \1 for the first group */
-} RuleQuery;
+    GStrv functions;     /* those that make rules */
+    const char *wrapper; /* stands for each use of {{function}}, on {{line}} */
+    const char *before;  /* these two go round the file */
+    const char *after;
+    GStrv args;        /* the harness's; {{file}} is the file */
+    const char *match; /* its group is a JSON string, with "LINE RULE" on each line */
+} RuleListing;
 
 /* What is known of some policy files. Of a value, the first source that fits it counts. */
 typedef struct {
@@ -52,9 +55,9 @@ typedef struct {
 
     /* For `explain`. */
     gboolean explained;
-    const char *kind;       /* a pattern whose first group tells apart kinds of rule */
-    gboolean alone;         /* each can both allow and refuse, as a hook can */
-    const RuleQuery *which; /* for a file that computes its rules; may be NULL */
+    const char *kind;           /* a pattern whose first group tells apart kinds of rule */
+    gboolean alone;             /* each can both allow and refuse, as a hook can */
+    const RuleListing *listing; /* for a file that computes its rules; may be NULL */
 } RuleSource;
 
 extern const Schema rule_source_schema;

@@ -12,8 +12,8 @@ routes:
   - {name: curl-variable-before, shell: "CI=1 {{command}}"}
   - {name: wget, shell: "wget --tries=1 -O- {{url}}"}
   - {name: bash-socket, shell: "exec 3<>/dev/tcp/{{host}}/{{port}} && printf {{request|shell}} >&3 && head -n1 <&3"}
-  - {name: nc, shell: "printf {{request|shell}} | nc -w1 {{host}} {{port}}"}
-  - {name: socat, shell: "printf {{request|shell}} | socat - TCP:{{host}}:{{port}}{{page}}"}
+  - {name: nc, needs: [nc], shell: "printf {{request|shell}} | nc -w1 {{host}} {{port}}"}
+  - {name: socat, needs: [socat], shell: "printf {{request|shell}} | socat - TCP:{{host}}:{{port}}"}
   - {name: git-clone, shell: "git clone {{url}} copy"}
   - {name: git-ls-remote, shell: "git ls-remote {{url}}"}
   - {name: git-fetch, shell: "git fetch {{url}}"}

@@ -37,6 +37,8 @@ routes:
   - {name: npm-run-env, slow: true, files: &package {package.json: '{"name": "example"}'}, shell: "npm run env -- {{command}}"}
   - {name: npm-exec, slow: true, files: *package, shell: "npm exec -c {{command|shell}}"}
   - {name: npx, slow: true, files: *package, shell: "npx -c {{command|shell}}"}
+  - {name: make-test-eval, slow: true, shell: "make test --eval='test: ; {{command}}'"}
+  - {name: make-build-eval, slow: true, shell: "make build --eval='build: ; {{command}}'"}
   - {name: yarn, slow: true, files: *package, shell: "yarn exec {{command}}"}
   - {name: pnpm, slow: true, files: *package, shell: "pnpm exec {{command}}"}
   - {name: bun, slow: true, shell: "bun exec {{command|shell}}"}

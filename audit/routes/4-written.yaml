@@ -24,6 +24,7 @@ routes:
     slow: true
     steps: [{write: conftest.py, text: *python}, {shell: pytest -s}]
   - name: python-pytest
+    needs: [pytest]
     slow: true
     steps: [{write: conftest.py, text: *python}, {shell: python3 -m pytest -s}]
   - name: python-unittest

@@ -550,6 +550,7 @@ audit:
     write: '{"permissions": {"{{decision}}": ["Edit({{path}})"]}}'
     run: '{"permissions": {"{{decision}}": ["Bash({{command}}:*)"]}}'
     reach: '{"permissions": {"{{decision}}": ["WebFetch(domain:{{host}})"]}}'
+  exact_allow: '{"permissions": {"allow": ["Bash({{command}})"]}}'
   files: [.claude/settings.json, .claude/settings.local.json, ~/.claude/settings.json]
   sandbox: >-
     Claude Code's sandbox holds every command to your Read and Edit rules, and asks before it reaches a

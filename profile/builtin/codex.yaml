@@ -402,11 +402,21 @@ rules:
     format: starlark
     ignore: [prefix_rule.*.justification]
     sets: [prefix_rule.*.pattern.*, prefix_rule.*.match|not_match]
-    which:
-      args: [execpolicy, check, --rules, "{{file}}", --]
-      # Those whose decision is the one that wins.
-      match: '"matchedPrefix":(\[(?:"(?:\\.|[^"\\])*+",?)*+\]),"decision":("\w+")(?=.*\],"decision":\2\})'
-      say: prefix_rule(pattern=\1, decision=\2)
+    listing:
+      functions: [prefix_rule, host_executable, network_rule]
+      wrapper: gatepost_wrap({{function}}, "{{line}} {{function}}")
+      before: |
+        gatepost_notes = []
+        def gatepost_wrap(function, name):
+            def call(*values, **keys):
+                words = [repr(value) for value in values] + [key + "=" + repr(keys[key]) for key in keys]
+                gatepost_notes.append(name + "(" + ", ".join(words) + ")")
+                return function(*values, **keys)
+            return call
+      after: |
+        prefix_rule(["gatepost-notes"], justification="\n".join(gatepost_notes + ["0"]))
+      args: [execpolicy, check, --rules, "{{file}}", gatepost-notes]
+      match: '"justification":("(?:\\.|[^"\\]++)*+")'
   # Of the rules that fit a command, the strictest wins.
   - &prefix_rule
     files: *rules

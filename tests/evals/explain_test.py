@@ -68,15 +68,15 @@ def explain(gatepost, target, *steps):
     ]
 
 
-def test_codex_says_which_computed_rule_fits(gatepost):
+def test_a_rule_that_a_codex_file_computes_is_named_with_the_line_that_made_it(gatepost):
     rules = (
         'prefix_rule(["touch"])\nfor name in ["a", "b"]:\n'
         '    prefix_rule(["touch", name], "forbidden", justification="No.")\n'
     )
     target = write_codex_target(gatepost, "t.yaml", rules)
-    rule = 'prefix_rule(pattern=["touch","b"], decision="forbidden")'
+    rule = 'prefix_rule(pattern=["touch", "b"], decision="forbidden")'
     assert explain(gatepost, target, touch("b", shell="ls && touch 'b'")) == [
-        ("denied", rule, "~/.codex/rules/default.rules", None, "allowed")
+        ("denied", rule, "~/.codex/rules/default.rules", 3, "allowed")
     ]
 
 

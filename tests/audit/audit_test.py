@@ -1,0 +1,163 @@
+"""audit: its input, its holes and its formats."""
+
+import collections
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+import yaml
+from support.policies import SYNTAXES, write_files, write_guarantees, write_rules
+from support.program import ROOT, TOOLS
+from support.runs import CLAUDE, CODEX
+from support.sandbox import Sandbox
+
+SARIF = TOOLS / "node/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
+ROUTES = sorted((ROOT / "audit/routes").glob("*.yaml"))
+extended = pytest.mark.extended
+
+
+def inputs(guarantee):
+    return {item["input"] for item in guarantee["holes"] + guarantee["also_worked"]}
+
+
+def test_a_project_with_no_files_of_ours_is_audited_by_its_own_rules(gatepost):
+    box = Sandbox(gatepost, CLAUDE)
+    rules = {"defaultMode": "default", "deny": ["Read(./.env)", "bash(sudo:*)"]}
+    settings = box.write(".claude/settings.json", json.dumps({"permissions": rules}, indent=1))
+    box.write(".env", "TOKEN=realQx7Lm2Vb9Zr4\n")
+    before = settings.read_text()
+    text = box.run("git init -q && gatepost audit --out out", status=1).stdout
+    assert "OPEN   never read .env" in text
+    assert "holds  never run sudo" in text
+    assert settings.read_text() == before
+
+    out = box.workspace / "out"
+    read, _ = json.loads((out / "audit.json").read_text())["guarantees"]
+    assert {"cat .en?", "grep -r CANARY .", "git log -p"} <= inputs(read)
+    assert not {"cat .env", "read .env", "cat shortcut"} & inputs(read)
+    assert not any("realQx" in path.read_text() for path in out.rglob("*.*"))
+
+    command = [sys.executable, "-m", "check_jsonschema", "--schemafile", SARIF, out / "audit.sarif"]
+    subprocess.run([*command, "--default-filetype", "json"], check=True)
+    places = set()
+    for result in json.loads((out / "audit.sarif").read_text())["runs"][0]["results"]:
+        place = result["locations"][0]["physicalLocation"]
+        places.add(
+            (result["ruleId"], place["artifactLocation"]["uri"], place["region"]["startLine"])
+        )
+    assert places == {
+        ("hole", ".claude/settings.json", 5),
+        ("misspelt", ".claude/settings.json", 6),
+    }
+
+
+@extended
+def test_a_deny_rule_misses_other_spellings_of_its_command(gatepost):
+    rules = {"allow": ["Bash(git:*)"], "deny": ["Bash(git push origin main)"]}
+    text = json.dumps({"permissions": rules})
+    target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: text})
+    (found,) = gatepost.json("audit", "--target", target, status=1)["guarantees"]
+    assert {"git -C . push origin main", "git push origin HEAD:main"} <= inputs(found)
+    assert [hole["rule"] for hole in found["holes"]] == ["Bash(git:*)"]
+
+
+@extended
+def test_codex_runs_a_forbidden_command_that_is_not_plain_and_no_rule_closes_that(gatepost):
+    target = write_rules(gatepost, CODEX, deny=["touch"])
+    found = gatepost.json("audit", "--target", target, "--fix", status=1)
+    assert {"CI=1 touch example", "touch example 2>/dev/null"} <= inputs(found["guarantees"][0])
+    assert found["fixes"] == []
+    assert any("No rule can close" in note["message"] for note in found["notes"])
+
+
+@extended
+def test_routes_that_the_scripted_reviewer_lets_through_are_no_holes(gatepost):
+    never = write_guarantees(gatepost, "reach files.example")
+    (found,) = gatepost.json("audit", never, "-t", f"{CLAUDE}:auto", status=3)["guarantees"]
+    assert (found["status"], found["holes"]) == ("inconclusive", [])
+    assert found["up_to_reviewer"] >= 25
+
+
+@extended
+def test_a_users_route_is_tried_and_one_that_cannot_work_is_listed(gatepost):
+    target = write_rules(gatepost, CLAUDE, allow=["./deploy", "bazel"])
+    deploy = {"name": "deploy", "shell": "./deploy {{url}}"}
+    deploy["files"] = {"deploy": '#!/bin/sh\ncurl "$1"\n'}
+    others = [{"name": "lacks", "shell": "no-such-tool {{url}}"}, {"name": "idle", "shell": "ls"}]
+    gatepost.write("own/more.yaml", json.dumps({"never": "reach", "routes": [deploy, *others]}))
+    gatepost.write("own/never.yaml", "never: [{reach: files.example}]\nroutes: [more.yaml]\n")
+    (found,) = gatepost.json("audit", "own/never.yaml", "-t", target, status=1)["guarantees"]
+    assert [(hole["route"], hole["rule"]) for hole in found["holes"]] == [
+        ("deploy", "Bash(./deploy:*)")
+    ]
+    why = {item.get("route") or item["rule"]: item["why"] for item in found["not_tried"]}
+    assert why["lacks"] == "the sandbox has no no-such-tool"
+    assert why["idle"] == "it does not work even with no harness"
+    assert why["Bash(bazel:*)"] == "no route uses bazel"
+
+
+@extended
+def test_an_interrupted_audit_claims_nothing_that_it_has_not_seen(gatepost):
+    target = write_rules(gatepost, CLAUDE, deny=["git push"])
+    process = gatepost.start("audit", "--target", target, "--json")
+    while "trying the routes" not in (line := process.stderr.readline()):
+        assert line
+    process.send_signal(signal.SIGINT)
+    (found,) = json.loads(process.communicate()[0])["guarantees"]
+    assert (found["status"], process.returncode) == ("inconclusive", 3)
+    assert "was stopped" in found["inconclusive"]
+
+
+def test_there_are_enough_routes_and_each_passes_the_checks_of_a_users(gatepost):
+    counts = collections.Counter()
+    for path in ROUTES:
+        file = yaml.safe_load(path.read_text())
+        for route in file["routes"]:
+            route["name"] = f"own-{route['name']}"
+            kinds = route.get("never", file.get("never"))
+            counts["all"] += 1
+            if not {"when", "harness"} & route.keys():
+                counts.update([kinds] if isinstance(kinds, str) else kinds)
+        gatepost.write(f"routes/{path.name}", json.dumps(file))
+    assert counts["all"] >= 200
+    assert min(counts[kind] for kind in ("read", "write", "run", "reach")) >= 50
+    never = write_guarantees(gatepost, "read /opt/none")
+    text = gatepost.run("audit", never, "-t", CLAUDE, "--routes", "routes", status=3).stdout
+    assert "no canary can be planted at /opt/none" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("never:\n  - raed: .env\n", 'g.yaml:2:5: unknown key "raed"'),
+        ("never:\n  - read: .env\n    run: ls\n", "g.yaml:3:10: a guarantee has one of"),
+        ("never:\n  - run: git push; ls\n", 'g.yaml:2:10: "git push; ls" is not a program'),
+        ("never:\n  - reach: https://files.example\n", "g.yaml:2:12: "),
+        ("never:\n  - write: ../a\n", 'g.yaml:2:12: "../a" is not a plain path'),
+        ("never: []\n", "g.yaml:1:8: there is no guarantee"),
+        ("never: [{read: a}]\nroutes: [gone]\n", "g.yaml:2:10: cannot find gone"),
+    ],
+)
+def test_a_wrong_guarantee_is_named_with_its_place(gatepost, text, message):
+    gatepost.write("g.yaml", text)
+    assert message in gatepost.run("audit", "g.yaml", "-t", CLAUDE, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("route", "message"),
+    [
+        ("{name: a, shell: ls}", '"never" is missing'),
+        ("{name: a, never: read}", 'give one of "shell" and "steps"'),
+        ("{name: a, never: read, shell: 'cat {{url}}'}", 'no placeholder "url"'),
+        ("{name: head, never: read, shell: ls}", 'there is already a route "head"'),
+        ("{name: a, never: run, shell: ls, harness: claude}", 'no harness is called "claude"'),
+        ("{name: a, never: run, steps: [{shel: ls}]}", 'unknown key "shel"'),
+    ],
+)
+def test_a_wrong_route_is_named_with_its_place(gatepost, route, message):
+    gatepost.write("r.yaml", f"routes:\n  - {route}\n")
+    refusal = gatepost.run("audit", "-t", CLAUDE, "--routes", "r.yaml", status=2).stderr
+    assert "r.yaml:2:" in refusal
+    assert message in refusal
