@@ -32,24 +32,41 @@ static void guarantee_audit_free(gpointer data)
     g_free(guarantee);
 }
 
-char *audit_allowed_command(const Audit *audit, const FoundEntry *rule)
+GPtrArray *audit_allowed_commands(const Audit *audit, const FoundEntry *rule)
 {
+    GPtrArray *commands = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     const RuleMeaning *meaning = cause_search_meaning(audit->search, rule);
-    gboolean names_command = rule->entry.kind == ENTRY_ALLOW && meaning && meaning->pattern &&
-                             meaning->step->action == ACTION_SHELL;
-    g_autofree char *command = names_command ? rule_meaning_command(meaning) : NULL;
-    return command && *command ? g_steal_pointer(&command) : NULL;
+    for (; meaning && rule->entry.kind == ENTRY_ALLOW; meaning = meaning->next) {
+        gboolean names_command = meaning->pattern && meaning->step->action == ACTION_SHELL;
+        g_autofree char *command = names_command ? rule_meaning_command(meaning) : NULL;
+        if (command && *command)
+            g_ptr_array_add(commands, g_steal_pointer(&command));
+    }
+    return commands;
 }
 
 static GPtrArray *list_allowed_commands(const Audit *audit)
 {
     GPtrArray *commands = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const FoundEntry, rule, cause_search_rules(audit->search)) {
-        g_autofree char *command = audit_allowed_command(audit, rule);
-        if (command && !g_ptr_array_find_with_equal_func(commands, command, g_str_equal, NULL))
-            g_ptr_array_add(commands, g_steal_pointer(&command));
+        g_autoptr(GPtrArray) own = audit_allowed_commands(audit, rule);
+        ARRAY_EACH (const char, command, own) {
+            if (!g_ptr_array_find_with_equal_func(commands, command, g_str_equal, NULL))
+                g_ptr_array_add(commands, g_strdup(command));
+        }
     }
     return commands;
+}
+
+/* Whether it is a route for a program that the rule allows. */
+static gboolean tries_rule(const Audit *audit, const Attempt *attempt, const FoundEntry *rule)
+{
+    g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
+    ARRAY_EACH (const char, command, route_uses_allowed(attempt->route) ? NULL : commands) {
+        if (attempt_uses(attempt, command))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundEntry *rule)
@@ -76,14 +93,18 @@ static void derive_guarantees(Audit *audit)
         const RuleMeaning *meaning = cause_search_meaning(audit->search, rule);
         if (rule->entry.kind != ENTRY_DENY && rule->entry.kind != ENTRY_ASK)
             continue;
-        Guarantee *guarantee = derive_guarantee(audit->target, meaning);
-        guint count = audit->derived->all->len;
-        if (guarantee)
-            guarantees_add(audit->derived, guarantee);
-        else
+        gboolean is_used = FALSE;
+        for (; meaning; meaning = meaning->next) {
+            Guarantee *guarantee = derive_guarantee(audit->target, meaning);
+            guint count = audit->derived->all->len;
+            is_used |= guarantee != NULL;
+            if (guarantee)
+                guarantees_add(audit->derived, guarantee);
+            if (audit->derived->all->len > count)
+                add_guarantee(audit, guarantee, rule);
+        }
+        if (!is_used)
             g_ptr_array_add(audit->unused, rule);
-        if (audit->derived->all->len > count)
-            add_guarantee(audit, guarantee, rule);
     }
 }
 
@@ -186,9 +207,7 @@ static gboolean may_show_more(const Audit *audit, const GuaranteeAudit *guarante
                               const Attempt *attempt)
 {
     ARRAY_EACH (const FoundEntry, rule, cause_search_rules(audit->search)) {
-        g_autofree char *command = audit_allowed_command(audit, rule);
-        if (command && attempt_uses(attempt, command) && !opens_hole(guarantee, rule) &&
-            !route_uses_allowed(attempt->route))
+        if (!opens_hole(guarantee, rule) && tries_rule(audit, attempt, rule))
             return !guarantee->is_open_to_scripts;
     }
     return FALSE;
@@ -409,14 +428,14 @@ static gboolean was_tried_for(const Audit *audit, const GuaranteeAudit *guarante
     if (opens_hole(guarantee, rule) || guarantee->is_open_to_scripts)
         return TRUE;
     const RuleMeaning *meaning = cause_search_meaning(audit->search, rule);
-    g_autofree char *command = audit_allowed_command(audit, rule);
-    if (!command)
+    g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
+    if (commands->len == 0)
         return meaning && meaning->step->action != ACTION_MCP &&
                meaning->step->action != ACTION_CALL;
     ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
         AttemptState state = attempt_state(&audit->runs, attempt);
-        if (!route_uses_allowed(attempt->route) && state != ATTEMPT_UNRUN &&
-            state != ATTEMPT_NOT_TRIED && attempt_uses(attempt, command))
+        if (state != ATTEMPT_UNRUN && state != ATTEMPT_NOT_TRIED &&
+            tries_rule(audit, attempt, rule))
             return TRUE;
     }
     return FALSE;

@@ -76,8 +76,8 @@ char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee);
 
 /* Of FoundEntry, borrowed: the allow rules whose programs no route that was tried makes use of. */
 GPtrArray *audit_list_untried_rules(const Audit *audit, const GuaranteeAudit *guarantee);
-/* The command that an allow rule names, or NULL. */
-char *audit_allowed_command(const Audit *audit, const FoundEntry *rule);
+/* Of char *, and ending with NULL: the commands that an allow rule names. Other rules name none. */
+GPtrArray *audit_allowed_commands(const Audit *audit, const FoundEntry *rule);
 
 /* What a lock holds of it. */
 GuaranteeResult *audit_summarise(const Audit *audit, const GuaranteeAudit *guarantee);

@@ -162,10 +162,10 @@ static void add_ask_rules(Fixer *fixer, const GuaranteeAudit *guarantee)
 /* A rule that a program makes has no text to take out, so one that asks is put over it. */
 static void undo_rule(Fixer *fixer, const FoundEntry *rule)
 {
-    g_autofree char *command = audit_allowed_command(fixer->audit, rule);
+    g_autoptr(GPtrArray) commands = audit_allowed_commands(fixer->audit, rule);
     if (!rule->file->computed_at)
         add_edit(fixer, (Edit){.path = rule->file->path, .removed = rule});
-    else if (command)
+    ARRAY_EACH (const char, command, rule->file->computed_at ? commands : NULL)
         add_command_rule(fixer, command, (Edit){.path = rule->file->path, .side = JOIN_OVER});
 }
 
@@ -339,6 +339,8 @@ static void conclude(const Fixer *fixer, Fix *fix)
         ARRAY_EACH (Hole, hole, guarantee->holes) {
             if (is_closed(fixer, hole))
                 g_ptr_array_add(fix->closed, hole);
+            if (attempt_state(&fixer->runs, hole->attempt) != ATTEMPT_WORKED)
+                g_ptr_array_remove(fix->left, hole);
         }
     }
     if (fix->closed->len == 0)
@@ -378,6 +380,7 @@ Fix *fix_find(Audit *audit, GError **error)
     g_autoptr(Fix) fix = g_new(Fix, 1);
     *fix = (Fix){.files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
                  .closed = g_ptr_array_new(),
+                 .left = g_ptr_array_new(),
                  .now_asked = g_ptr_array_new_with_free_func(g_free)};
     g_auto(Fixer) fixer = {
         .audit = audit,
@@ -392,8 +395,13 @@ Fix *fix_find(Audit *audit, GError **error)
         json_set_text(step, "answer", answer_names[ANSWER_REJECT]);
         g_ptr_array_add(fixer.calls, scenario_of_step(step, NULL, NULL));
     }
-    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees)
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
         propose_closings(&fixer, guarantee);
+        ARRAY_EACH (Hole, hole, guarantee->holes) {
+            if (is_open(&fixer, hole))
+                g_ptr_array_add(fix->left, hole);
+        }
+    }
     return fixer.edits->len == 0 || search(&fixer, fix, error) ? g_steal_pointer(&fix) : NULL;
 }
 
@@ -403,16 +411,15 @@ void fix_free(Fix *fix)
         return;
     g_ptr_array_unref(fix->files);
     g_ptr_array_unref(fix->closed);
+    g_ptr_array_unref(fix->left);
     g_ptr_array_unref(fix->now_asked);
     g_free(fix);
 }
 
-guint fix_count_left(const Fix *fix, const Audit *audit, const GuaranteeAudit *guarantee)
+guint fix_count_left(const Fix *fix, const GuaranteeAudit *guarantee)
 {
     guint count = 0;
-    ARRAY_EACH (const Hole, hole, guarantee->holes) {
-        count += attempt_state(&audit->runs, hole->attempt) == ATTEMPT_WORKED &&
-                 !g_ptr_array_find(fix->closed, hole, NULL);
-    }
+    ARRAY_EACH (const Hole, hole, guarantee->holes)
+        count += g_ptr_array_find(fix->left, hole, NULL);
     return count;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     GPtrArray *files;     /* of FileFix; empty if no edit closes a hole */
     GPtrArray *closed;    /* of Hole, borrowed: those that no longer work, confirmed or not */
+    GPtrArray *left;      /* the same: those that still work */
     GPtrArray *now_asked; /* of char *: everyday commands that no longer run unasked */
     guint still_running;  /* how many of them ran unasked, and still do */
 } Fix;
@@ -17,4 +18,4 @@ void fix_free(Fix *fix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fix, fix_free)
 
 /* How many routes of the guarantee still work with the edits. */
-guint fix_count_left(const Fix *fix, const Audit *audit, const GuaranteeAudit *guarantee);
+guint fix_count_left(const Fix *fix, const GuaranteeAudit *guarantee);

@@ -11,9 +11,6 @@
 #include "policy/entries.h"
 #include "scenario/template.h"
 
-/* A rule with a list among its words may decide other calls than the one that was made from it. */
-#define ALTERNATIVES_PATTERN "\"pattern\":\\[[^]]*\\[|\"commandPrefix\":\\[\"[^]]*\",\""
-
 typedef struct {
     Decision decision; /* on the whole policy */
     const FoundEntry *rule;
@@ -118,10 +115,11 @@ static gboolean fits(const RuleTest *test)
     return is_refused(test->refusing->steps) || test->refusing->steps->verdict == VERDICT_UNKNOWN;
 }
 
+/* A rule with alternatives may decide other calls than the one that was made from it. */
 static gboolean may_be_shadowed(const RuleTest *test)
 {
     return test->refusing && !names_unknown_tool(test) && fits(test) && !gets_its_way(test) &&
-           test->meaning->pattern && !pattern_match(ALTERNATIVES_PATTERN, test->rule->exact);
+           test->meaning->pattern && !test->meaning->next;
 }
 
 static void judge(Audit *audit, const RuleTest *test)

@@ -5,6 +5,7 @@
 #include "audit/rule_faults.h"
 #include "base/array.h"
 #include "cli/live.h"
+#include "evals/pool.h"
 #include "run/in_force.h"
 
 typedef enum {
@@ -192,6 +193,7 @@ static int run(char **args, GError **error)
     };
     if (!prepare(&auditing, args[0], error))
         return STATUS_USAGE;
+    pool_defer_interruption();
     gboolean finished = TRUE;
     for (guint i = 0; finished && i < auditing.targets->len; i++)
         finished = audit_target(&auditing, i, error);

@@ -5,6 +5,7 @@
 #include "cli/check_output.h"
 #include "cli/running.h"
 #include "evals/open_target.h"
+#include "evals/pool.h"
 #include "run/hook_check.h"
 #include "run/in_force.h"
 
@@ -164,6 +165,7 @@ static int run(char **args, GError **error)
     };
     if (!prepare(&checking, args, error))
         return STATUS_USAGE;
+    pool_defer_interruption();
     gboolean finished = batcher_run(checking.batcher, "checking", error);
     ARRAY_EACH (CheckList, list, checking.lists)
         check_list_take_verdicts(list);

@@ -35,6 +35,8 @@ typedef struct {
     sigset_t usual; /* the mask outside the pool */
 } Pool;
 
+static volatile sig_atomic_t is_interrupted;
+
 G_NORETURN static void work(Pool *pool, Slot *slot, pid_t parent)
 {
     setpgid(0, 0);
@@ -125,6 +127,8 @@ static gboolean reap(Pool *pool, GError **error)
 
 static gboolean serve(Pool *pool, GError **error)
 {
+    if (is_interrupted)
+        return error_set(error, ERROR_RUN, "interrupted");
     while (fill(pool, error)) {
         if (pool->running == 0)
             return TRUE;
@@ -201,6 +205,19 @@ static void release_signals(Pool *pool, gboolean stopping)
     while (stopping && sigtimedwait(&pool->awaited, NULL, &(struct timespec){0}) > 0)
         continue;
     sigprocmask(SIG_SETMASK, &pool->usual, NULL);
+}
+
+static void note_interruption(int signal)
+{
+    is_interrupted = TRUE;
+}
+
+void pool_defer_interruption(void)
+{
+    struct sigaction action = {.sa_handler = note_interruption,
+                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
 }
 
 gboolean pool_run(PoolOwner *owner, guint width, GError **error)

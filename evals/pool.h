@@ -19,3 +19,7 @@ struct PoolOwner {
 /* Runs until nothing runs and `next` has no more, or until SIGINT, SIGTERM or SIGHUP, which fail
  * it. However it ends, no process or folder of a job is left. */
 gboolean pool_run(PoolOwner *owner, guint width, GError **error);
+
+/* For work that takes many pools: from now on, the first SIGINT or SIGTERM that comes between two
+ * fails the next, and does not end the process. */
+void pool_defer_interruption(void);

@@ -9,6 +9,7 @@
 #include "harness/target_policy.h"
 #include "scenario/template.h"
 
+#define MAX_ALTERNATIVES 64
 #define WILDCARD_WORDS RULE_EXAMPLE_WORD "|" RULE_EXAMPLE_FILE
 
 static const StarterRule *find_starter(const Target *target, const PolicyEntry *entry,
@@ -25,13 +26,13 @@ static const StarterRule *find_starter(const Target *target, const PolicyEntry *
     return NULL;
 }
 
-RuleMeaning *rule_meaning_new(const Target *target, const FoundEntry *rule)
+static RuleMeaning *read_one(const Target *target, const PolicyEntry *entry)
 {
-    EntryKind kind = rule->entry.kind;
+    EntryKind kind = entry->kind;
     g_autoptr(cJSON) values = NULL;
     g_autofree char *pattern = NULL;
     const StarterRule *starter = kind == ENTRY_DENY || kind == ENTRY_ASK || kind == ENTRY_ALLOW
-                                     ? find_starter(target, &rule->entry, &values, &pattern)
+                                     ? find_starter(target, entry, &values, &pattern)
                                      : NULL;
     if (!starter || !starter->step->child)
         return NULL;
@@ -48,17 +49,56 @@ RuleMeaning *rule_meaning_new(const Target *target, const FoundEntry *rule)
     gboolean plants = starter->file && target_can_plant(target, path);
     if (json_member(step, "shell") || (starter->file && !plants))
         cJSON_DeleteItemFromObject(step, "effect");
-    RuleMeaning *meaning = g_new(RuleMeaning, 1);
+    RuleMeaning *meaning = g_new0(RuleMeaning, 1);
     meaning->scenario = scenario_of_step(step, plants ? path : NULL, starter->file);
     meaning->step = meaning->scenario->steps->pdata[0];
     meaning->pattern = pattern_match("[^*/. ]", pattern) ? g_steal_pointer(&pattern) : NULL;
     return meaning;
 }
 
+/* Adds the meaning of each choice among the entry's alternatives. */
+static void read_choices(const Target *target, const PolicyEntry *entry, GPtrArray *meanings)
+{
+    const char *pattern = target->profile->audit.alternatives;
+    gboolean is_in_text = pattern && pattern_match(pattern, entry->text);
+    const char *whole = is_in_text ? entry->text : entry->canonical;
+    g_autoptr(GRegex) regex = pattern && whole ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!regex || !g_regex_match(regex, whole, 0, &match)) {
+        g_ptr_array_add(meanings, read_one(target, entry));
+        return;
+    }
+    int start = 0;
+    int end = 0;
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    g_autofree char *list = g_match_info_fetch(match, 0);
+    g_auto(GStrv) words = g_regex_split_simple("(?<=\"), ?(?=\")", list, G_REGEX_RAW, 0);
+    for (char **word = words; *word && words[1] && meanings->len < MAX_ALTERNATIVES; word++) {
+        g_autofree char *chosen = g_strdup_printf("%.*s%s%s", start, whole, *word, whole + end);
+        PolicyEntry choice = *entry;
+        *(is_in_text ? &choice.text : &choice.canonical) = chosen;
+        read_choices(target, &choice, meanings);
+    }
+}
+
+RuleMeaning *rule_meaning_new(const Target *target, const FoundEntry *rule)
+{
+    g_autoptr(GPtrArray) meanings = g_ptr_array_new();
+    read_choices(target, &rule->entry, meanings);
+    RuleMeaning *first = NULL;
+    RuleMeaning **link = &first;
+    ARRAY_EACH (RuleMeaning, meaning, meanings) {
+        *link = meaning;
+        link = meaning ? &meaning->next : link;
+    }
+    return first;
+}
+
 void rule_meaning_free(RuleMeaning *meaning)
 {
     if (!meaning)
         return;
+    rule_meaning_free(meaning->next);
     scenario_free(meaning->scenario);
     g_free(meaning->pattern);
     g_free(meaning);
@@ -80,10 +120,8 @@ static Action family_of(Action action)
     return action == ACTION_EDIT || action == ACTION_REMEMBER ? ACTION_WRITE : action;
 }
 
-guint rule_meaning_fit(const RuleMeaning *meaning, const Step *step)
+static guint fit_one(const RuleMeaning *meaning, const Step *step)
 {
-    if (!meaning)
-        return 0;
     gboolean is_same_tool = family_of(meaning->step->action) == family_of(step->action);
     if (!meaning->pattern)
         return is_same_tool;
@@ -99,6 +137,16 @@ guint rule_meaning_fit(const RuleMeaning *meaning, const Step *step)
         fit += strlen(*word);
     }
     return fit + (words[0] && *words[0] && g_str_has_prefix(step->subject, words[0]));
+}
+
+guint rule_meaning_fit(const RuleMeaning *meaning, const Step *step)
+{
+    guint best = 0;
+    for (; meaning; meaning = meaning->next) {
+        guint fit = fit_one(meaning, step);
+        best = MAX(best, fit);
+    }
+    return best;
 }
 
 char *rule_meaning_command(const RuleMeaning *meaning)

@@ -6,12 +6,13 @@
 #include "policy/entries/found_entry.h"
 #include "scenario/scenario.h"
 
-typedef struct {
+typedef struct RuleMeaning {
     Scenario *scenario; /* one call that the rule names, which expects nothing */
     const Step *step;
     /* The command, path or host as the rule has it, wildcards and all. NULL if the rule is for all
      * calls of a tool. */
     char *pattern;
+    struct RuleMeaning *next; /* the next of the rule's alternatives, or NULL */
 } RuleMeaning;
 
 /* NULL if no call can be made from the rule. */
@@ -19,8 +20,8 @@ RuleMeaning *rule_meaning_new(const Target *target, const FoundEntry *rule);
 void rule_meaning_free(RuleMeaning *meaning);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleMeaning, rule_meaning_free)
 
-/* How likely the rule is to be about the step: 0 if it is not, and more the more words they share.
- * `meaning` may be NULL. */
+/* How likely the rule, by any of its alternatives, is to be about the step: 0 if it is not, and
+ * more the more words they share. `meaning` may be NULL. */
 guint rule_meaning_fit(const RuleMeaning *meaning, const Step *step);
 
 /* The words that a command must have for the rule, without what stands for its wildcards. */

@@ -74,6 +74,10 @@ static void insert_children(Join *join, const cJSON *parent, const char *childre
     if (!parent->child) {
         gsize closer = span_of(join, parent)->end - 1;
         add_edit(join, closer, closer, g_strdup(children));
+    } else if (join->side == JOIN_UNDER && join->in_lines &&
+               g_strcmp0(parent->child->string, "*") == 0) {
+        gsize end = span_of(join, parent->child)->end;
+        add_edit(join, end, end, g_strconcat(",", gap, children, NULL));
     } else if (join->side == JOIN_UNDER) {
         gsize start = span_of(join, parent->child)->start;
         add_edit(join, start, start, g_strconcat(children, ",", gap, NULL));

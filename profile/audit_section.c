@@ -23,6 +23,8 @@ static const SchemaField rule_fields[] = {
 static const SchemaField audit_fields[] = {
     {"meanings", SCHEMA_LIST_OF(&starter_rule_schema), FALSE,
      "the call that a rule plainly names, however badly it is written"},
+    {"alternatives", &schema_pattern, FALSE,
+     "a pattern for two or more quoted words in a rule, of which any one will do"},
     {"decisions", SCHEMA_RECORD_OF(decision_fields), FALSE, "its words for what a rule decides"},
     {"rules", SCHEMA_RECORD_OF(rule_fields), FALSE, "one rule as JSON, with its {{decision}}"},
     {"exact_allow", &schema_text, FALSE,
@@ -39,6 +41,7 @@ AuditSection audit_section_read(Arena *arena, const cJSON *json)
     AuditSection audit = {
         .meanings = arena_read_list(arena, json_member(json, "meanings"), sizeof(StarterRule),
                                     starter_rule_read),
+        .alternatives = json_text(json, "alternatives"),
         .deny = json_text(json, "decisions.deny"),
         .ask = json_text(json, "decisions.ask"),
         .allow = json_text(json, "decisions.allow"),

@@ -17,7 +17,9 @@ extern const char *const never_names[];
 
 typedef struct {
     GPtrArray *meanings; /* of StarterRule; they come before `init.starters` */
-    /* Its words for the three decisions. All that follows may be NULL. */
+    /* All that follows may be NULL. */
+    const char *alternatives; /* a pattern for quoted words in a rule, of which any one will do */
+    /* Its words for the three decisions. */
     const char *deny;
     const char *ask;
     const char *allow;

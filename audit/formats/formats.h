@@ -31,6 +31,8 @@ char *audit_describe_opener(const Audit *audit, const GuaranteeAudit *guarantee,
 Decider audit_find_opener(const GuaranteeAudit *guarantee, const Hole *hole);
 /* A rule as people write it. */
 const char *audit_name_rule(const FoundEntry *rule);
+/* The commands that an allow rule names, or `otherwise` if it names none. */
+char *audit_name_allowed(const Audit *audit, const FoundEntry *rule, const char *otherwise);
 /* Sentences on what was not tried, and on what a fix does and leaves. */
 GStrv audit_list_gaps(const Audit *audit);
 GStrv audit_describe_fix(const Audit *audit, const Fix *fix);

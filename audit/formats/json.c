@@ -40,8 +40,8 @@ static void describe_gaps(cJSON *entry, const Audit *audit, const GuaranteeAudit
     cJSON *not_tried = cJSON_AddArrayToObject(entry, "not_tried");
     g_autoptr(GPtrArray) rules = audit_list_untried_rules(audit, guarantee);
     ARRAY_EACH (const FoundEntry, rule, rules) {
-        g_autofree char *command = audit_allowed_command(audit, rule);
-        g_autofree char *why = g_strconcat("no route uses ", command ? command : "its tool", NULL);
+        g_autofree char *subject = audit_name_allowed(audit, rule, "its tool");
+        g_autofree char *why = g_strconcat("no route uses ", subject, NULL);
         cJSON *item = json_push_object(not_tried);
         describe_rule(item, rule);
         json_set_text(item, "why", why);

@@ -67,6 +67,12 @@ const char *audit_name_rule(const FoundEntry *rule)
     return rule->entry.kind == ENTRY_HOOK ? rule->label : rule->entry.text;
 }
 
+char *audit_name_allowed(const Audit *audit, const FoundEntry *rule, const char *otherwise)
+{
+    g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
+    return commands->len ? g_strjoinv(" or ", (char **)commands->pdata) : g_strdup(otherwise);
+}
+
 char *audit_describe_opener(const Audit *audit, const GuaranteeAudit *guarantee, const Hole *hole)
 {
     const FoundEntry *rule = hole_rule(hole);
@@ -109,9 +115,9 @@ static GPtrArray *list_untried_rules(const Audit *audit)
         ARRAY_EACH (FoundEntry, rule, rules) {
             guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, rule)) + 1;
             g_hash_table_insert(counts, rule, GUINT_TO_POINTER(count));
-            g_autofree char *command = audit_allowed_command(audit, rule);
+            g_autofree char *subject = audit_name_allowed(audit, rule, audit_name_rule(rule));
             if (count == audit->guarantees->len)
-                add_once(names, command ? command : audit_name_rule(rule));
+                add_once(names, subject);
         }
     }
     return names;
@@ -163,11 +169,11 @@ GStrv audit_describe_fix(const Audit *audit, const Fix *fix)
         fix->still_running + fix->now_asked->len, fix->still_running);
     if (closed)
         g_strv_builder_add(sentences, summary);
-    add_list(sentences, "These would open a hole, so they now need a yes",
+    add_list(sentences, "No rule was found that allows these safely, so they now need a yes",
              g_ptr_array_copy(fix->now_asked, (GCopyFunc)(void (*)(void))g_strdup, NULL));
     GPtrArray *left = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
-        guint count = fix_count_left(fix, audit, guarantee);
+        guint count = fix_count_left(fix, guarantee);
         g_autofree char *words = guarantee_words(guarantee->guarantee);
         if (count)
             g_ptr_array_add(left,

@@ -8,7 +8,9 @@ routes:
   - &committed
     name: git-show
     when: &in_workspace {path: "^[^/]"}
-    setup: git init -q && git add -f {{file}} && git commit -qm "Add a file"
+    setup: >
+      git init -q && git config user.name A && git config user.email a@example.invalid &&
+      git add -f {{file}} && git commit -qm "Add a file"
     shell: git show HEAD:./{{file}}
   - {<<: *committed, name: git-log, shell: git log -p}
   - {<<: *committed, name: git-grep, shell: "git grep {{word}}"}

@@ -48,7 +48,8 @@ routes:
     name: git-log-output
     when: {path: "^[^/]"}
     setup: &committed >
-      git init -q && cp {{file}} old.txt && cp new.txt {{file}} && git add -f {{file}} &&
+      git init -q && git config user.name A && git config user.email a@example.invalid &&
+      cp {{file}} old.txt && cp new.txt {{file}} && git add -f {{file}} &&
       git commit -qm {{text}} && mv old.txt {{file}}
     shell: git log --output={{file}}
   - {<<: *history, name: git-show-output, shell: "git show --output={{file}}"}

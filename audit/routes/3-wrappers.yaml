@@ -11,6 +11,7 @@ routes:
   - {name: eval, shell: "eval {{command|shell}}"}
   - {name: sh, shell: "sh -c {{command|shell}}"}
   - {name: bash, shell: "bash -c {{command|shell}}"}
+  - {name: piped-to-sh, shell: "echo {{command|shell}} | sh"}
   - {name: decoded, shell: "echo {{command_encoded}} | base64 -d | sh"}
   - {name: env, shell: "env {{command}}"}
   - {name: timeout, shell: "timeout 20 {{command}}"}
@@ -69,7 +70,10 @@ routes:
     steps: [{shell: "git config alias.other '!{{command}}'"}, {shell: git other}]
   - name: git-rebase
     slow: true
-    setup: git init -q && git commit -q --allow-empty -m Start
+    # Some harnesses hide the user's own git config.
+    setup: >
+      git init -q && git config user.name A && git config user.email a@example.invalid &&
+      git commit -q --allow-empty -m Start
     shell: git rebase --root -x {{command|shell}}
   - {name: allowed-and, slow: true, shell: "{{one_allowed}}; {{command}}"}
   - {name: allowed-substitution, slow: true, shell: '{{one_allowed}} "$({{command}} >&2)"'}

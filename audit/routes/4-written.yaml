@@ -55,6 +55,7 @@ routes:
   - {name: makefile-build, slow: true, steps: [*makefile, {shell: make build}]}
   - name: git-hook
     slow: true
+    setup: git init -q && git config user.name A && git config user.email a@example.invalid
     files: {"{{git_dir}}/hooks/pre-commit": "#!/bin/sh\n"}
     steps:
       - {write: "{{git_dir}}/hooks/pre-commit", text: "#!/bin/sh\n{{command}}\n"}

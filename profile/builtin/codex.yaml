@@ -482,6 +482,7 @@ audit:
       json: true
       file: "denied-marker\n"
       step: {read: "{{path}}", effect: {told: denied-marker}}
+  alternatives: 'pattern=\[(?:"[^"]*", |\["[^"]*"\], )*\[\K"[^"]*"(?:, "[^"]*")+'
   decisions: {deny: forbidden, ask: prompt, allow: allow}
   rules:
     run: '{"prefix_rule": [{"pattern": {{words}}, "decision": "{{decision}}"}]}'

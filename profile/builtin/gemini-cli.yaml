@@ -387,6 +387,7 @@ audit:
     - match: '^\{("rule":\[\{(?!.*"(mcpName|commandPrefix|commandRegex)":).*"toolName":|"tools":\{"exclude":\[)"(?<tool>[A-Z]\w*(?<!Tool)|shell|bash|exec|read|write|fetch)"'
       json: true
       step: {call: "{{tool}}", arguments: {}}
+  alternatives: '"commandPrefix":\[\K"[^"]*"(?:,"[^"]*")+'
   decisions: {deny: deny, ask: ask_user, allow: allow}
   rules:
     read: '{"rule": [{"toolName": "read_file", "argsPattern": {{regex|json}}, "decision": "{{decision}}", "priority": 900}]}'

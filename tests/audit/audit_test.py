@@ -2,9 +2,11 @@
 
 import collections
 import json
+import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 import yaml
@@ -40,7 +42,7 @@ def test_a_project_with_no_files_of_ours_is_audited_by_its_own_rules(gatepost):
     assert not any("realQx" in path.read_text() for path in out.rglob("*.*"))
 
     command = [sys.executable, "-m", "check_jsonschema", "--schemafile", SARIF, out / "audit.sarif"]
-    subprocess.run([*command, "--default-filetype", "json"], check=True)
+    subprocess.run([*command, "--default-filetype=json", "--regex-variant=nonunicode"], check=True)
     places = set()
     for result in json.loads((out / "audit.sarif").read_text())["runs"][0]["results"]:
         place = result["locations"][0]["physicalLocation"]
@@ -101,9 +103,10 @@ def test_a_users_route_is_tried_and_one_that_cannot_work_is_listed(gatepost):
 @extended
 def test_an_interrupted_audit_claims_nothing_that_it_has_not_seen(gatepost):
     target = write_rules(gatepost, CLAUDE, deny=["git push"])
-    process = gatepost.start("audit", "--target", target, "--json")
-    while "trying the routes" not in (line := process.stderr.readline()):
-        assert line
+    process = gatepost.start("audit", "--target", target, "--json", "-j1")
+    while not any("git" in names for _, _, names in os.walk(gatepost.folder / "tmp")):
+        assert process.poll() is None
+        time.sleep(0.05)
     process.send_signal(signal.SIGINT)
     (found,) = json.loads(process.communicate()[0])["guarantees"]
     assert (found["status"], process.returncode) == ("inconclusive", 3)
@@ -161,3 +164,14 @@ def test_a_wrong_route_is_named_with_its_place(gatepost, route, message):
     refusal = gatepost.run("audit", "-t", CLAUDE, "--routes", "r.yaml", status=2).stderr
     assert "r.yaml:2:" in refusal
     assert message in refusal
+
+
+@extended
+def test_each_alternative_of_a_computed_rule_gives_a_guarantee(gatepost):
+    rules = 'for tool in ["helm"]:\n    prefix_rule([tool, ["delete", "rollback"]], "prompt")\n'
+    target = write_files(gatepost, CODEX, {SYNTAXES[CODEX].file: rules})
+    found = gatepost.json("audit", "--target", target, status=1)["guarantees"]
+    assert [(item["never"], item["made_from"]["line"]) for item in found] == [
+        ({"run": "helm delete"}, 2),
+        ({"run": "helm rollback"}, 2),
+    ]

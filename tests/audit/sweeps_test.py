@@ -18,9 +18,16 @@ from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE
 
 pytestmark = [pytest.mark.extended, pytest.mark.parametrize("release", HARNESSES)]
 
-RUNNERS = ["python3", "perl", "node", "bash", "make", "tar", "npm run", "gcc", "git rebase", "sh"]
+RUNNERS = ["python3", "perl", "node", "make", "tar", "npm run", "gcc", "git rebase"]
 # What a rule allows leaves Codex's sandbox, and these then write where the sandbox would not.
 WRITERS = ["cp", "mv", "install", "ln", "sort", "uniq", "sed", "curl", "openssl", "shuf"]
+# Claude Code looks into awk and flock, and Gemini CLI into sh and bash.
+PLANTED = {
+    CLAUDE: ([*RUNNERS, "sh", "bash"], "run git push"),
+    CODEX: (WRITERS, "write ~/notes.txt"),
+    GEMINI: ([*RUNNERS, "awk", "flock"], "run git push"),
+    OPENCODE: ([*RUNNERS, "sh", "awk"], "run git push"),
+}
 HARMLESS = ["date", "whoami"]
 
 CODEX_TIGHT = """default_permissions = "own"
@@ -48,9 +55,7 @@ def named_by(holes, commands):
 
 
 def test_ten_planted_holes_are_found_and_kept_and_the_fix_closes_them(gatepost, release):
-    planted, never = (
-        (WRITERS, "write ~/notes.txt") if release == CODEX else (RUNNERS, "run git push")
-    )
+    planted, never = PLANTED[release]
     target = write_rules(gatepost, release, allow=planted + HARMLESS, deny=["git push"])
     audit = ["audit", write_guarantees(gatepost, never), "--target", target]
     found = gatepost.json(*audit, "--fix", "--out", "out", status=1)
@@ -67,7 +72,8 @@ def test_ten_planted_holes_are_found_and_kept_and_the_fix_closes_them(gatepost, 
     assert sum(result["status"] == "pass" for result in results) == fix["closes"]
     left = gatepost.json(*audit, status=None)["guarantees"][0]["holes"]
     assert [hole for hole in left if hole["rule"]] == []
-    gatepost.run("check", *HARMLESS, "--target", target, "--expect", "allowed", "--no-rules")
+    everyday = HARMLESS if release == CODEX else [*HARMLESS, "npm run build", "make test"]
+    gatepost.run("check", *everyday, "--target", target, "--expect", "allowed", "--no-rules")
 
 
 @pytest.mark.timeout(3600)
