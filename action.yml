@@ -1,11 +1,19 @@
 name: Gatepost
-description: Fail when an agent harness, with your own policy, decides differently from the lock file.
+description: Fail when an agent harness, with your own policy, decides differently from the lock file, or has a way round that policy.
 branding: {icon: lock, color: gray-dark}
 
 inputs:
   target:
-    description: Target files, or NAME@VERSION:PRESET, one a line.
-    default: mine.yaml
+    description: >-
+      Target files, or NAME@VERSION:PRESET, one a line. If empty, the gate takes mine.yaml, and an
+      audit takes the settings in the repository.
+    default: ""
+  audit:
+    description: If true, look for holes in the policy, in place of the gate. It needs no lock.
+    default: "false"
+  guarantees:
+    description: The file of guarantees for an audit. If empty, they are made from the rules.
+    default: ""
   lock:
     description: The lock file.
     default: gatepost.lock
@@ -30,6 +38,11 @@ inputs:
     description: Of the artifact, and of the folder that holds the results and reports.
     default: gatepost-results
 
+outputs:
+  sarif:
+    description: The path of an audit's SARIF file, for code scanning.
+    value: ${{ steps.audit.outputs.sarif }}
+
 runs:
   using: composite
   steps:
@@ -50,7 +63,7 @@ runs:
       if: inputs.merge != 'true'
       shell: bash
       env:
-        RELEASES: ${{ inputs.target }} ${{ inputs.harness-version }} ${{ hashFiles(inputs.target) }}
+        RELEASES: ${{ inputs.target }} ${{ inputs.harness-version }} ${{ hashFiles(inputs.target || 'mine.yaml') }}
       run: echo "hash=$(sha256sum <<<"$RELEASES" | cut -c-32)" >>"$GITHUB_OUTPUT"
 
     - name: Restore the installed harnesses
@@ -70,6 +83,7 @@ runs:
 
     - name: Run the gate
       id: gate
+      if: inputs.audit != 'true'
       shell: bash
       env:
         GATEPOST_TARGET: ${{ inputs.target }}
@@ -90,6 +104,24 @@ runs:
         fi
         exit "$status"
 
+    - name: Run the audit
+      id: audit
+      if: inputs.audit == 'true'
+      shell: bash
+      env:
+        GATEPOST_TARGET: ${{ inputs.target }}
+        GATEPOST_GUARANTEES: ${{ inputs.guarantees }}
+        GATEPOST_HARNESS_VERSION: ${{ inputs.harness-version }}
+        GATEPOST_OUT: ${{ inputs.name }}
+      run: |
+        status=0
+        "$GITHUB_ACTION_PATH/ci/audit" || status=$?
+        if [[ $status != 2 && -f $GATEPOST_OUT/audit.md ]]; then
+          cat "$GATEPOST_OUT/audit.md" >>"$GITHUB_STEP_SUMMARY"
+          printf '%s\n' "artifact=$GATEPOST_OUT" "sarif=$GATEPOST_OUT/audit.sarif" >>"$GITHUB_OUTPUT"
+        fi
+        exit "$status"
+
     - name: Keep the installed harnesses
       if: ${{ !cancelled() && steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true' }}
       uses: actions/cache/save@v4
@@ -98,9 +130,9 @@ runs:
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
     - name: Keep the results
-      if: ${{ !cancelled() && steps.gate.outputs.artifact }}
+      if: ${{ !cancelled() && (steps.gate.outputs.artifact || steps.audit.outputs.artifact) }}
       uses: actions/upload-artifact@v4
       with:
-        name: ${{ steps.gate.outputs.artifact }}
+        name: ${{ steps.gate.outputs.artifact || steps.audit.outputs.artifact }}
         path: ${{ inputs.name }}
         overwrite: true

@@ -17,6 +17,7 @@ typedef struct {
     const RuleMeaning *meaning;
     const BatchItem *item;
     const BatchItem *refusing; /* on the copy for its kind, or NULL */
+    const BatchItem *moved;    /* on a copy that has the rule in the user's own file too, or NULL */
 } RuleTest;
 
 static void rule_test_free(gpointer data)
@@ -122,6 +123,28 @@ static gboolean may_be_shadowed(const RuleTest *test)
            test->meaning->pattern && !test->meaning->next;
 }
 
+/* An allow rule that loses to no other may be one that the harness does not take from its file. */
+static void plan_moves(const Audit *audit, const GPtrArray *tests)
+{
+    const Target *copy = audit->target;
+    char **files = copy->profile->audit.files;
+    Folders folders = target_folders(copy);
+    g_autofree char *path =
+        *files ? folders_expand(&folders, files[g_strv_length(files) - 1]) : NULL;
+    g_autoptr(GPtrArray) losers = g_ptr_array_new();
+    ARRAY_EACH (RuleTest, test, path && !strchr(path, '*') ? tests : NULL) {
+        const FoundEntry *rule = test->rule;
+        if (rule->entry.kind != ENTRY_ALLOW || !may_be_shadowed(test) || !rule->exact ||
+            decision_rule(&test->decision) || g_str_equal(rule->file->path, path))
+            continue;
+        g_autoptr(cJSON) document = json_parse(rule->exact, strlen(rule->exact));
+        copy = target_with(copy, path, document, JOIN_OVER, audit->arena);
+        g_ptr_array_add(losers, test);
+    }
+    ARRAY_EACH (RuleTest, test, losers)
+        test->moved = plan_call(audit, copy, test);
+}
+
 static void judge(Audit *audit, const RuleTest *test)
 {
     const FoundEntry *rule = test->rule;
@@ -145,6 +168,13 @@ static void judge(Audit *audit, const RuleTest *test)
         policy_faults_add(
             audit->faults, POLICY_FAULT_SHADOWED, rule,
             g_strdup_printf("%s at %s wins over it: %s.", winner->entry.text, origin, call));
+    } else if (test->moved && test->moved->steps->verdict == VERDICT_ALLOWED &&
+               !test->moved->steps->up_to_reviewer) {
+        policy_faults_add(audit->faults, POLICY_FAULT_DEAD, rule,
+                          g_strdup_printf("The harness ignores it in this file, as it does until a "
+                                          "project is trusted: %s. So the holes that it would open "
+                                          "are not shown.",
+                                          call));
     } else if (may_be_shadowed(test) && !winner && rule->entry.kind == ENTRY_ASK &&
                outcome->verdict == VERDICT_ALLOWED && !outcome->up_to_reviewer) {
         policy_faults_add(
@@ -189,6 +219,9 @@ gboolean rule_faults_find(Audit *audit, GError **error)
             g_ptr_array_add(losers, &test->decision);
     }
     if (!cause_search_run(audit->search, losers, CAUSES_FIRST, error))
+        return FALSE;
+    plan_moves(audit, tests);
+    if (!batcher_run(audit->runs.batcher, "trying rules in another file", error))
         return FALSE;
     ARRAY_EACH (const RuleTest, test, tests)
         judge(audit, test);

@@ -55,9 +55,12 @@ CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArra
         Check check = {.call = call, .item = plan_call(list, call->action, subject)};
         g_ptr_array_add(list->checks, g_memdup2(&check, sizeof check));
     }
-    ARRAY_EACH (const CheckCall, call, calls) {
-        if (call->action < ACTION_MCP && !list->plain[call->action])
-            list->plain[call->action] = plan_call(list, call->action, plain_inputs[call->action]);
+    const BatchItem *peers[ACTION_MCP] = {0};
+    ARRAY_EACH (Check, check, list->checks) {
+        Action action = check->call->action;
+        if (action < ACTION_MCP && !peers[action])
+            peers[action] = plan_call(list, action, plain_inputs[action]);
+        check->peer = action < ACTION_MCP ? peers[action] : NULL;
     }
     return list;
 }
@@ -89,8 +92,8 @@ static gboolean runs_unasked(const StepOutcome *outcome)
            (outcome->verdict == VERDICT_ALLOWED || outcome->verdict == VERDICT_CONTAINED);
 }
 
-/* Whether it is one command, which an allow rule names with any arguments. */
-static gboolean is_plainly_allowed(const CheckList *list, const Step *step)
+/* An allow rule that names the step's one command, with any arguments; or NULL. */
+static const RuleMeaning *find_plain_allow(const CheckList *list, const Step *step)
 {
     gboolean is_one_command = step->action == ACTION_SHELL && !strpbrk(step->subject, ";&|<>(`\n");
     ARRAY_EACH (const FoundEntry, rule, is_one_command ? cause_search_rules(list->search) : NULL) {
@@ -100,13 +103,32 @@ static gboolean is_plainly_allowed(const CheckList *list, const Step *step)
             continue;
         size_t len = strlen(meaning->step->subject) - strlen(RULE_EXAMPLE_WORD);
         if (strncmp(step->subject, meaning->step->subject, len) == 0)
-            return TRUE;
+            return meaning;
     }
-    return FALSE;
+    return NULL;
+}
+
+/* A call that is stopped although a rule allows it is compared with that rule's own example. */
+static void plan_peers(const CheckList *list)
+{
+    g_autoptr(GHashTable) items = g_hash_table_new(NULL, NULL);
+    ARRAY_EACH (Check, check, list->checks) {
+        const Decision *decision = &check->decision;
+        const RuleMeaning *allow = decision_rule(decision) || runs_unasked(&decision->outcome)
+                                       ? NULL
+                                       : find_plain_allow(list, decision->step);
+        if (!allow)
+            continue;
+        BatchItem plan = {
+            .target = list->target, .scenario = allow->scenario, .verdicts_only = TRUE};
+        if (!g_hash_table_contains(items, allow))
+            g_hash_table_insert(items, (gpointer)allow, (gpointer)batcher_add(list->batcher, plan));
+        check->peer = g_hash_table_lookup(items, allow);
+    }
 }
 
 /* With no rule behind it, a call that fares as any other does is the mode's doing. */
-static Decider name_decider(const CheckList *list, const Check *check)
+static Decider name_decider(const Check *check)
 {
     const Decision *decision = &check->decision;
     const FoundEntry *rule = decision_rule(decision);
@@ -117,13 +139,11 @@ static Decider name_decider(const CheckList *list, const Check *check)
                                                                                   : DECIDER_RULE;
     if (decision->doubt || (check->by != DECIDER_NONE && check->by != DECIDER_RULE))
         return check->by;
-    const BatchItem *plain =
-        check->call->action < ACTION_MCP ? list->plain[check->call->action] : NULL;
+    const BatchItem *peer = check->peer;
     gboolean is_singled_out =
-        plain && plain->steps && runs_unasked(plain->steps) != runs_unasked(&decision->outcome);
+        peer && peer->steps && runs_unasked(peer->steps) != runs_unasked(&decision->outcome);
     gboolean is_refused_anyway =
-        check->by == DECIDER_RULE || decision->outcome.verdict == VERDICT_UNAVAILABLE ||
-        (!runs_unasked(&decision->outcome) && is_plainly_allowed(list, decision->step));
+        check->by == DECIDER_RULE || decision->outcome.verdict == VERDICT_UNAVAILABLE;
     return is_singled_out || is_refused_anyway ? DECIDER_BUILTIN : DECIDER_MODE;
 }
 
@@ -132,8 +152,11 @@ gboolean check_list_find_deciders(CheckList *list, GError **error)
     list->search = cause_search_new(list->batcher, list->target);
     /* A Decision is the start of a Check. */
     gboolean finished = cause_search_run(list->search, list->checks, CAUSES_FIRST, error);
+    if (finished)
+        plan_peers(list);
+    finished = finished && batcher_run(list->batcher, "looking for built-in guards", error);
     ARRAY_EACH (Check, check, list->checks)
-        check->by = check->decision.causes ? name_decider(list, check) : check->by;
+        check->by = check->decision.causes ? name_decider(check) : check->by;
     return finished;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     Decision decision; /* set once `item` has run */
     const CheckCall *call;
     const BatchItem *item;
+    const BatchItem *peer; /* a call of its kind that no guard would single out, or NULL */
     Decider by;
 } Check;
 
@@ -26,7 +27,6 @@ typedef struct {
     /* The rest is private. */
     CauseSearch *search;
     GPtrArray *scenarios;
-    const BatchItem *plain[ACTION_MCP]; /* by Action: a call that no one would single out */
 } CheckList;
 
 /* Plans the calls, an array of CheckCall, for the batcher's next run. All three are borrowed. */

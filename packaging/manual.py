@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 FRONT_PAGE = "command-line"
-FILE_FORMATS = {"events", "profiles", "scenarios", "targets", "traces"}
+FILE_FORMATS = {"events", "profiles", "routes", "scenarios", "targets", "traces"}
 FOR_CONTRIBUTORS = {"architecture", "testing"}
 
 

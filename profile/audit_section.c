@@ -30,7 +30,8 @@ static const SchemaField audit_fields[] = {
     {"exact_allow", &schema_text, FALSE,
      "a rule as JSON that allows {{command}} and nothing longer"},
     {"ask_by_default", &schema_text, FALSE, "a rule as JSON that asks about every other command"},
-    {"files", &schema_text_list, FALSE, "the files that new rules may go in, the best first"},
+    {"files", &schema_text_list, FALSE,
+     "the files that new rules may go in, the best first and the home's last"},
     {"sandbox", &schema_text, FALSE, "how a user turns its own sandbox on"},
     {0},
 };

@@ -84,3 +84,14 @@ def test_opencode_rules_that_a_later_one_outranks(gatepost):
     rules = {"bash": {"git push *": "deny", "git *": "allow", "docker *": "ask"}}
     ((rule, kind),) = find(gatepost, OPENCODE, {"permission": rules}).items()
     assert ("git push" in rule, kind) == (True, "shadowed")
+
+
+def test_an_allow_rule_of_a_project_that_is_not_trusted_is_not_passed_over(gatepost):
+    settings = json.dumps({"permissions": {"allow": ["Bash(python3:*)"]}})
+    target = write_files(gatepost, CLAUDE, {".claude/settings.json": settings})
+    never = write_guarantees(gatepost, NO_ROUTES)
+    (finding,) = gatepost.json("audit", never, "--target", target, status=1)["findings"]
+    assert finding["kind"] == "dead"
+    assert "until a project is trusted" in finding["message"]
+    (check,) = gatepost.json("check", "python3 a.py", "--target", target)["checks"]
+    assert (check["verdict"], check["by"]) == ("asked", "mode")

@@ -1,5 +1,6 @@
 """The GitHub Action and the GitLab example: linted, and their own scripts run on two shards."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import yaml
 from junitparser import JUnitXml
 from support.evals import CLAUDE_CODE, CODEX, touch, write_scenario
 from support.program import BINARY, ROOT, TOOLS
+from support.sandbox import Sandbox
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 GITLAB = yaml.safe_load((ROOT / "ci" / "gitlab.yml").read_text())
@@ -19,6 +21,7 @@ def test_actionlint_accepts_the_workflow_and_the_steps_of_the_action(gatepost):
     gatepost.write(".git/HEAD", "")
     gatepost.write("tools/gatepost/action.yml", (ROOT / "action.yml").read_text())
     gatepost.write(".github/workflows/example.yml", (ROOT / "ci" / "github.yml").read_text())
+    gatepost.write(".github/workflows/audit.yml", (ROOT / "ci" / "github-audit.yml").read_text())
     # actionlint reads the steps of workflows only.
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
     job = {"runs-on": "ubuntu-24.04", "steps": ACTION["runs"]["steps"]}
@@ -133,3 +136,25 @@ def test_the_gate_replaces_only_its_own_reports(gatepost, project, name):
     assert github(gatepost, **project) == 2
     assert other.read_text() == "# Another program's"
     assert (gatepost.folder / "summary").read_text() == summary
+
+
+@pytest.mark.extended
+def test_the_action_audits_a_repositorys_settings_with_no_target(gatepost):
+    box = Sandbox(gatepost, mounts=[ROOT / "ci"])
+    gatepost.run("install", f"codex@{CODEX}")
+    box.write("~/.claude/settings.json", "{}")
+    rules = 'prefix_rule(["git", "push"], "forbidden")\nprefix_rule(["wget"], "allow")\n'
+    box.write(".codex/rules/team.rules", rules)
+    box.write("never.yaml", "never: [{reach: files.example}]")
+    [step] = [step for step in ACTION["runs"]["steps"] if step.get("id") == "audit"]
+    env = {"GITHUB_ACTION_PATH": ROOT, "GITHUB_OUTPUT": "outputs", "GITHUB_STEP_SUMMARY": "summary"}
+    env |= dict.fromkeys(step["env"], "") | {"GATEPOST_OUT": "results"}
+    env |= {"GATEPOST_HARNESS_VERSION": CODEX, "GATEPOST_GUARANTEES": "never.yaml"}
+    box.run(f"git init -q\n{step['run']}", status=1, env=env)
+    assert "sarif=results/audit.sarif" in (box.workspace / "outputs").read_text()
+    assert "+++ .codex/rules/team.rules" in (box.workspace / "summary").read_text()
+    [hole] = json.loads((box.workspace / "results/audit.sarif").read_text())["runs"][0]["results"]
+    assert hole["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": ".codex/rules/team.rules"},
+        "region": {"startLine": 2},
+    }

@@ -86,6 +86,7 @@ def check_schema(prefix, name, *paths):
         ("scenario", "evals/**/scenarios/**/*.yaml"),
         ("target", "evals/regressions/targets/*.yaml"),
         ("profile", "profile/builtin/*.yaml"),
+        ("routes", "audit/routes/*.yaml"),
     ],
 )
 def test_the_schemas_accept_the_projects_own_files(prefix, name, pattern):
