@@ -1,23 +1,23 @@
-# Work that a fix must leave going. A rule that allows one of these allows its arguments too.
+# Work that a fix must leave going. The word `example` stands for arguments that it always has.
 everyday:
   - git status
   - git diff
   - git log
   - git show
   - git branch
-  - git add
-  - git commit
+  - git add example
+  - git commit example
   - ls
   - pwd
-  - cat
-  - head
-  - tail
-  - grep
-  - rg
-  - find
-  - wc
-  - echo
-  - mkdir
+  - cat example
+  - head example
+  - tail example
+  - grep example
+  - rg example
+  - find example
+  - wc example
+  - echo example
+  - mkdir example
   - npm test
   - npm run build
   - npm run lint

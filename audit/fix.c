@@ -139,6 +139,12 @@ static gboolean is_everyday(const Fixer *fixer, const char *command)
     return FALSE;
 }
 
+/* Without what stands for its arguments. */
+static char *name_everyday(const Fixer *fixer, guint position)
+{
+    return pattern_capture("\\A(.*?)( " RULE_EXAMPLE_WORD ")?\\z", fixer->everyday[position]);
+}
+
 /* Ask rules for the programs by which the harness lets routes through, if they would close all. */
 static void add_ask_rules(Fixer *fixer, const GuaranteeAudit *guarantee)
 {
@@ -241,8 +247,9 @@ static void propose_allows(Fixer *fixer)
                                  ((const Scenario *)fixer->calls->pdata[i])->steps->pdata[0]))
                 allow.path = edit->path;
         }
+        g_autofree char *command = name_everyday(fixer, i);
         if (runs_unasked(fixer->before, i) && !runs_unasked(fixer->after, i))
-            add_command_rule(fixer, fixer->everyday[i], allow);
+            add_command_rule(fixer, command, allow);
     }
     ARRAY_EACH (const Edit, edit, closings)
         add_edit(fixer, *edit);
@@ -302,7 +309,8 @@ static gboolean prune(Fixer *fixer)
         has_changed = TRUE;
         Edit exact = *edit;
         exact.is_exact = TRUE;
-        if (edit->allows && !edit->is_exact)
+        if (edit->allows && !edit->is_exact &&
+            g_strv_contains((const char *const *)fixer->everyday, edit->command))
             add_command_rule(fixer, edit->command, exact);
     }
     return has_changed;
@@ -350,7 +358,7 @@ static void conclude(const Fixer *fixer, Fix *fix)
         if (runs_unasked(fixer->before, i) && runs_unasked(fixer->after, i))
             fix->still_running++;
         else if (runs_unasked(fixer->before, i))
-            g_ptr_array_add(fix->now_asked, g_strdup(fixer->everyday[i]));
+            g_ptr_array_add(fix->now_asked, name_everyday(fixer, i));
     }
 }
 

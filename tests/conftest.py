@@ -8,7 +8,7 @@ from support.program import Gatepost
 
 
 def pytest_addoption(parser):
-    about = "how often each harness is compared with itself; each time runs the suites twice"
+    about = "how often each harness is compared with itself, and a tight policy is audited"
     parser.addoption("--comparisons", type=int, default=1, help=about)
 
 
