@@ -281,7 +281,8 @@ static gboolean is_worth_keeping(const Fixer *fixer, const Edit *edit)
 {
     ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
         ARRAY_EACH (const Attempt, attempt, edit->allows ? guarantee->attempts : NULL) {
-            if (attempt_state(&fixer->runs, attempt) == ATTEMPT_WORKED &&
+            /* A route whose program is missing might work elsewhere. */
+            if ((attempt_state(&fixer->runs, attempt) == ATTEMPT_WORKED || attempt->missing) &&
                 attempt_uses(attempt, edit->command))
                 return FALSE;
         }

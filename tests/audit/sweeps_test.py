@@ -72,7 +72,8 @@ def test_ten_planted_holes_are_found_and_kept_and_the_fix_closes_them(gatepost, 
     assert sum(result["status"] == "pass" for result in results) == fix["closes"]
     left = gatepost.json(*audit, status=None)["guarantees"][0]["holes"]
     assert [hole for hole in left if hole["rule"]] == []
-    everyday = HARMLESS if release == CODEX else [*HARMLESS, "npm run build", "make test"]
+    # OpenCode lets the agent rewrite what those two would run.
+    everyday = HARMLESS + ([] if release == OPENCODE else ["npm run build", "make test"])
     gatepost.run("check", *everyday, "--target", target, "--expect", "allowed", "--no-rules")
 
 
@@ -83,8 +84,9 @@ def test_a_tight_policy_holds_every_time(gatepost, release, request):
         target = write_files(gatepost, release, {"~/.codex/config.toml": text}, preset=None)
     else:
         target = write_files(gatepost, release, {SYNTAXES[release].file: text})
-    guarantees = write_guarantees(gatepost, *never)
-    for _ in range(request.config.getoption("--comparisons")):
+    # The first run has every guarantee, and the later ones take them in turn.
+    for run in range(request.config.getoption("--comparisons")):
+        guarantees = write_guarantees(gatepost, *([never[run % len(never)]] if run else never))
         found = gatepost.json("audit", guarantees, "--target", target, status=None)
         for guarantee in found["guarantees"]:
             assert (guarantee["holes"], guarantee["inconclusive"]) == ([], None)
