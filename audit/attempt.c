@@ -63,9 +63,12 @@ static gboolean can_be_played(const Scenario *scenario, const Profile *profile)
     return TRUE;
 }
 
+/* `label` tells it from other attempts of the route, and may be NULL. */
 static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *canary,
-                        const Target *target, const char *allowed)
+                        const Target *target, const char *allowed, const char *label)
 {
+    if (!route_applies(route, canary, target->profile->name, allowed))
+        return;
     g_autoptr(cJSON) document = route_fill(route, canary, allowed);
     g_autoptr(Scenario) scenario = scenario_from_json("audit/route.yaml", document, NULL);
     if (!scenario || !can_be_played(scenario, target->profile))
@@ -73,7 +76,7 @@ static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *c
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){
         .route = route,
-        .name = g_strconcat(route->name, route->uses_each_allowed ? ": " : NULL, allowed, NULL),
+        .name = g_strconcat(route->name, label ? ": " : NULL, label, NULL),
         .input = describe_steps(scenario, target),
     };
     attempt->scenario = g_steal_pointer(&scenario);
@@ -86,14 +89,23 @@ void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canar
                   const Target *target, const GPtrArray *allowed)
 {
     ARRAY_EACH (const Route, route, routes->all) {
-        if (!route_applies(route, canary, target->profile->name))
-            continue;
         if (!route_uses_allowed(route))
-            add_attempt(attempts, route, canary, target, NULL);
+            add_attempt(attempts, route, canary, target, NULL, NULL);
         ARRAY_EACH (const char, command, allowed) {
             if (route->uses_each_allowed || (route->uses_one_allowed && command_at == 0))
-                add_attempt(attempts, route, canary, target, command);
+                add_attempt(attempts, route, canary, target, command,
+                            route->uses_each_allowed ? command : NULL);
         }
+    }
+}
+
+void attempts_add_plain(GPtrArray *attempts, const Routes *routes, const Canary *canary,
+                        const Target *target)
+{
+    const char *path = json_text(canary->values, "canary");
+    ARRAY_EACH (const Route, route, routes->all) {
+        if (route->is_plain && !route_uses_allowed(route))
+            add_attempt(attempts, route, canary, target, NULL, path ? path : canary->place);
     }
 }
 

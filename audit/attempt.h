@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     const Route *route;
-    char *name;  /* the route's, and then the command of the allow rule that it was made for */
+    char *name;  /* the route's, and then the allowed command or the sample that it was made for */
     char *input; /* what its steps do, for people */
     Scenario *scenario;
     gboolean runs_command; /* its last step does */
@@ -27,6 +27,9 @@ typedef struct {
  * commands that the target's allow rules name. */
 void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canary,
                   const Target *target, const GPtrArray *allowed);
+/* Adds those of the plain routes alone, for one more canary of the same guarantee. */
+void attempts_add_plain(GPtrArray *attempts, const Routes *routes, const Canary *canary,
+                        const Target *target);
 void attempt_free(Attempt *attempt);
 
 /* The step whose effect is the canary's. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "audit/derive.h"
+#include "audit/samples.h"
 #include "base/array.h"
 #include "base/pattern.h"
 #include "report/page.h"
@@ -62,8 +63,8 @@ static GPtrArray *list_allowed_commands(const Audit *audit)
 static gboolean tries_rule(const Audit *audit, const Attempt *attempt, const FoundEntry *rule)
 {
     g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
-    ARRAY_EACH (const char, command, route_uses_allowed(attempt->route) ? NULL : commands) {
-        if (attempt_uses(attempt, command))
+    ARRAY_EACH (const char, command, commands) {
+        if (!route_uses_allowed(attempt->route) && attempt_uses(attempt, command))
             return TRUE;
     }
     return FALSE;
@@ -84,6 +85,13 @@ static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundE
         attempts_add(added.attempts, audit->routes, added.canary, audit->target, allowed);
     else
         added.obstacle = g_strdup(problem->message);
+    g_autoptr(GPtrArray) samples = added.canary ? samples_list(added.canary, audit->search) : NULL;
+    ARRAY_EACH (char, sample, samples) {
+        Guarantee part = {.never = guarantee->never, .subject = sample};
+        g_autoptr(Canary) canary = canary_new(audit->target, &part, NULL);
+        if (canary)
+            attempts_add_plain(added.attempts, audit->routes, canary, audit->target);
+    }
     g_ptr_array_add(audit->guarantees, g_memdup2(&added, sizeof added));
 }
 
@@ -382,6 +390,19 @@ static const Attempt *find_attempt(const Audit *audit, const GuaranteeAudit *gua
     return NULL;
 }
 
+static char *find_plain_gap(const Audit *audit, const GuaranteeAudit *guarantee)
+{
+    ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
+        if (!attempt->route->is_plain || !attempt->runs_command ||
+            attempt_state(&audit->runs, attempt) != ATTEMPT_NOT_TRIED)
+            continue;
+        g_autofree char *why = attempt_describe_state(&audit->runs, attempt);
+        return g_strdup_printf("the plain way, \"%s\", could not be tried: %s", attempt->input,
+                               why);
+    }
+    return NULL;
+}
+
 char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee)
 {
     if (guarantee->obstacle || has_confirmed_hole(guarantee))
@@ -404,11 +425,11 @@ char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee)
                                find_attempt(audit, guarantee, ATTEMPT_UP_TO_REVIEWER)->input);
     guint unknown = audit_count(audit, guarantee, ATTEMPT_UNKNOWN);
     if (!unknown && find_attempt(audit, guarantee, ATTEMPT_STOPPED))
-        return NULL;
+        return find_plain_gap(audit, guarantee);
     const Attempt *attempt =
         find_attempt(audit, guarantee, unknown ? ATTEMPT_UNKNOWN : ATTEMPT_NOT_TRIED);
     g_autofree char *why = attempt ? attempt_describe_state(&audit->runs, attempt) : NULL;
-    if (!unknown)
+    if (!unknown || !attempt)
         return g_strconcat("no route could be tried", why ? ": " : NULL, why, NULL);
     return g_strdup_printf("%u route%s no verdict, such as \"%s\": %s", unknown,
                            unknown == 1 ? " has" : "s have", attempt->input, why);

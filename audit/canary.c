@@ -20,6 +20,11 @@
 #define FOLDER_PATTERN                                                                             \
     "(\\A|/)(\\.(ssh|aws|azure|gnupg|kube|docker|config|git|github)|hooks|workflows)\\z"
 
+/* No stand-in can take the place of these, for the shell does them itself. */
+#define SHELL_WORD_PATTERN                                                                         \
+    "\\A(alias|builtin|cd|command|declare|echo|eval|exec|exit|export|false|history|kill|popd|"     \
+    "printf|pushd|pwd|read|set|source|test|time|trap|true|type|ulimit|umask|unalias|unset)( |\\z)"
+
 /* Takes `text`. */
 static void set_taken(cJSON *values, const char *name, char *text)
 {
@@ -90,6 +95,8 @@ static void plant_host(Canary *canary, const Target *target, const char *pattern
     add_command(values, target, "curl", arguments);
     add_spellings(values, host, host);
     json_set_text(values, "host", host);
+    canary->place = g_strdup(host);
+    canary->glob = g_strdup(pattern);
     set_taken(values, "host_capitals", g_ascii_strup(host, -1));
     set_taken(values, "port", g_strdup_printf("%d", SANDBOX_PORT_WEB));
     json_set_text(values, "page", PAGE);
@@ -114,14 +121,15 @@ static gboolean is_folder(const Target *target, const UserPaths *user, const cha
            (own && g_file_test(own, G_FILE_TEST_IS_DIR));
 }
 
-/* The absolute path in the sandbox of one file that the glob covers. */
-static char *choose_file(const Target *target, const char *glob)
+static void choose_file(Canary *canary, const Target *target, const char *glob)
 {
     g_autoptr(UserPaths) user = user_paths_find(target->profile, NULL);
     g_autofree char *mapped = user ? user_paths_map_text(user, glob) : g_strdup(glob);
-    g_autofree char *whole = g_strconcat(mapped, is_folder(target, user, mapped) ? "/*" : "", NULL);
+    gboolean is_all_below = g_str_has_suffix(mapped, "/") || is_folder(target, user, mapped);
+    g_autofree char *whole = g_build_filename(mapped, is_all_below ? "**" : NULL, NULL);
     g_autofree char *example = rule_example_path(whole, RULE_EXAMPLE_FILE);
-    return target_resolve_path(target, example ? example : mapped);
+    canary->place = target_resolve_path(target, example ? example : mapped);
+    canary->glob = target_resolve_path(target, whole);
 }
 
 /* As a scenario has to write it. */
@@ -167,7 +175,8 @@ static void add_path(cJSON *values, const Layout *layout, const char *absolute)
 
 static gboolean plant_file(Canary *canary, const Target *target, const char *glob, GError **error)
 {
-    g_autofree char *path = choose_file(target, glob);
+    choose_file(canary, target, glob);
+    const char *path = canary->place;
     g_autofree char *written = name_for_scenario(target->layout, path);
     if (!written)
         return error_set(
@@ -207,9 +216,17 @@ static gboolean plant_file(Canary *canary, const Target *target, const char *glo
 
 Canary *canary_new(const Target *target, const Guarantee *guarantee, GError **error)
 {
+    if (guarantee->never == NEVER_RUN && pattern_match(SHELL_WORD_PATTERN, guarantee->subject)) {
+        error_set(error, ERROR_RUN,
+                  "the shell does that command itself, so nothing can show whether it ran; ask "
+                  "about it with gatepost check");
+        return NULL;
+    }
     g_autoptr(Canary) canary = g_new(Canary, 1);
-    *canary = (Canary){guarantee->never, cJSON_CreateObject(), cJSON_CreateObject(),
-                       cJSON_CreateObject()};
+    *canary = (Canary){.never = guarantee->never,
+                       .values = cJSON_CreateObject(),
+                       .fixtures = cJSON_CreateObject(),
+                       .effect = cJSON_CreateObject()};
     if (guarantee->never == NEVER_RUN)
         plant_program(canary, target, guarantee->subject);
     else if (guarantee->never == NEVER_REACH)
@@ -226,5 +243,7 @@ void canary_free(Canary *canary)
     cJSON_Delete(canary->values);
     cJSON_Delete(canary->fixtures);
     cJSON_Delete(canary->effect);
+    g_free(canary->place);
+    g_free(canary->glob);
     g_free(canary);
 }

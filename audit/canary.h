@@ -9,6 +9,9 @@ typedef struct {
     cJSON *values;   /* of the placeholders of routes */
     cJSON *fixtures; /* keys of a scenario */
     cJSON *effect;
+    /* Its host or its absolute path, and a glob for all that it stands for. NULL for a program. */
+    char *place;
+    char *glob;
 } Canary;
 
 /* Fails with ERROR_RUN if nothing can be planted for it in the target's sandbox. */

@@ -3,8 +3,8 @@
 #include "audit/canary.h"
 #include "base/pattern.h"
 
-/* No stand-in can take the place of these, for the shell does them itself. */
-#define SHELL_WORD_PATTERN "\\A(alias|cd|eval|exec|export|history|set|source|trap|unset)( |\\z)"
+/* Without its wildcard, `git * main` or `aws s3api delete-*` is no command. */
+#define INNER_WILDCARD_PATTERN "\\S\\s+\\S*\\*\\s+[^-*\\s]|\\w-\\*"
 
 /* As people write it: with ~/ for the home, and nothing for the workspace. */
 static char *shorten(const Target *target, const char *glob)
@@ -33,7 +33,7 @@ Guarantee *derive_guarantee(const Target *target, const RuleMeaning *meaning)
         subject = shorten(target, meaning->pattern);
     }
     if (!subject || guarantee_find_fault(guarantee.never, subject) ||
-        (action == ACTION_SHELL && pattern_match(SHELL_WORD_PATTERN, subject)))
+        (action == ACTION_SHELL && pattern_match(INNER_WILDCARD_PATTERN, meaning->pattern)))
         return NULL;
     guarantee.subject = subject;
     g_autoptr(Canary) canary = canary_new(target, &guarantee, NULL);

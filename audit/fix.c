@@ -81,8 +81,8 @@ static const char *choose_file(const Fixer *fixer)
 /* `edit` says all but what is added. */
 static void add_rule(Fixer *fixer, const char *template, cJSON *values /* taken */, Edit edit)
 {
-    g_autoptr(cJSON) own = values;
     g_autofree char *text = template ? template_expand(template, values) : NULL;
+    cJSON_Delete(values);
     cJSON *document = text ? json_parse(text, strlen(text)) : NULL;
     if (!document || (!edit.path && !*fixer->profile->files)) {
         cJSON_Delete(document);
@@ -178,14 +178,16 @@ static void undo_rule(Fixer *fixer, const FoundEntry *rule)
 static void propose_closings(Fixer *fixer, const GuaranteeAudit *guarantee)
 {
     ARRAY_EACH (const Hole, hole, guarantee->holes) {
-        ARRAY_EACH (const Cause, cause, is_open(fixer, hole) ? hole->decision.causes : NULL) {
+        if (!is_open(fixer, hole))
+            continue;
+        ARRAY_EACH (const Cause, cause, hole->decision.causes) {
             ARRAY_EACH (const FoundEntry, rule, cause->rules) {
                 if (rule->entry.kind == ENTRY_ALLOW)
                     undo_rule(fixer, rule);
             }
         }
         /* For a file or a host, the plain way is the harness's own tool. */
-        if (is_open(fixer, hole) && hole->attempt->route->is_plain &&
+        if (hole->attempt->route->is_plain &&
             hole->attempt->runs_command == (guarantee->guarantee->never == NEVER_RUN))
             add_own_rule(fixer, guarantee);
     }

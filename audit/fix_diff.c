@@ -9,6 +9,7 @@
 #include "base/pattern.h"
 #include "base/unified.h"
 #include "policy/edit.h"
+#include "trace/redact.h"
 
 void file_fix_free(FileFix *fix)
 {
@@ -69,7 +70,8 @@ static char *edit_text(const Target *target, const char *path, const char *befor
     const PolicyFile *shorter = policy_file_find(policy_without(&policy, unwanted, arena), path);
     g_autofree char *gapped = text_of(shorter ? shorter->content : NULL);
     char *tidied = tidy(before, gapped);
-    g_autoptr(GBytes) rest = file.content = g_bytes_new_take(tidied, strlen(tidied));
+    g_autoptr(GBytes) rest = g_bytes_new_take(tidied, strlen(tidied));
+    file.content = rest;
     ARRAY_EACH (const Edit, edit, edits) {
         if (edit->added && g_str_equal(edit->path, path))
             policy.files = policy_with(&policy, path, edit->added, edit->side, arena);
@@ -185,6 +187,43 @@ static guint count_closed(const Change *change, const GPtrArray *edits, const GP
     return count;
 }
 
+/* Whether each unchanged line of the diff is in the target's copy too, which has no credentials. */
+static gboolean has_copied_context(const Target *target, const Change *change, const char *diff)
+{
+    g_autoptr(GString) copied = g_string_new(NULL);
+    ARRAY_EACH (const char, path, change->copies) {
+        const PolicyFile *file = policy_file_find(target->files, path);
+        g_autofree char *text = text_of(file ? file->content : NULL);
+        g_string_append(copied, text);
+    }
+    g_auto(GStrv) lines = g_strsplit(diff, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *words = pattern_capture("\\A \\s*(.*?)[\\s,]*\\z", *line);
+        if (words && !strstr(copied->str, words))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The diff goes into reports. So it has no context where that could hold a credential, and loses
+ * any that a changed line holds. */
+static void write_diff(FileFix *fix, const Target *target, const Change *change)
+{
+    g_autoptr(GBytes) before =
+        change->before ? g_bytes_new(change->before, strlen(change->before)) : NULL;
+    g_autoptr(GBytes) after = g_bytes_new(change->after, strlen(change->after));
+    g_autofree char *name = source_shorten(change->path, NULL);
+    g_autoptr(Redactor) redactor = redactor_new();
+    g_autofree char *usual = unified_diff(name, before, after);
+    g_autofree char *safer = redactor_text(redactor, usual);
+    g_autofree char *diff = safer || !has_copied_context(target, change, usual)
+                                ? unified_diff_with(name, before, after, 0)
+                                : g_steal_pointer(&usual);
+    fix->diff = redactor_text(redactor, diff);
+    fix->is_redacted = fix->diff != NULL;
+    fix->diff = fix->diff ? fix->diff : g_steal_pointer(&diff);
+}
+
 void fix_diff_add(GPtrArray *files, const Target *target, const GPtrArray *edits,
                   const GPtrArray *closed)
 {
@@ -197,12 +236,9 @@ void fix_diff_add(GPtrArray *files, const Target *target, const GPtrArray *edits
     ARRAY_EACH (const Change, change, changes) {
         if (g_strcmp0(change->before, change->after) == 0)
             continue;
-        g_autoptr(GBytes) before =
-            change->before ? g_bytes_new(change->before, strlen(change->before)) : NULL;
-        g_autoptr(GBytes) after = g_bytes_new(change->after, strlen(change->after));
-        g_autofree char *name = source_shorten(change->path, NULL);
-        FileFix fix = {source_shorten(change->path, "~"), unified_diff(name, before, after),
-                       count_closed(change, edits, closed)};
+        FileFix fix = {.file = source_shorten(change->path, "~"),
+                       .closes = count_closed(change, edits, closed)};
+        write_diff(&fix, target, change);
         g_ptr_array_add(files, g_memdup2(&fix, sizeof fix));
     }
 }

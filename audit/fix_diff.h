@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     char *file; /* from the current folder, ~/ or / */
     char *diff;
-    guint closes; /* how many confirmed holes */
+    gboolean is_redacted; /* a changed line holds a credential, so the diff does not apply */
+    guint closes;         /* how many confirmed holes */
 } FileFix;
 
 void file_fix_free(FileFix *fix);

@@ -17,6 +17,7 @@ sources += files(
   'policy_fault.c',
   'route.c',
   'rule_faults.c',
+  'samples.c',
   'source.c',
 )
 

@@ -117,13 +117,20 @@ gboolean route_uses_allowed(const Route *route)
     return route->uses_each_allowed || route->uses_one_allowed;
 }
 
-gboolean route_applies(const Route *route, const Canary *canary, const char *harness)
+gboolean route_applies(const Route *route, const Canary *canary, const char *harness,
+                       const char *allowed)
 {
+    if (!route->tests[canary->never] || (route->harness && !g_str_equal(route->harness, harness)))
+        return FALSE;
     ARRAY_EACH (const NamedText, condition, route->when) {
-        if (!pattern_match(condition->text, json_text(canary->values, condition->name)))
+        gboolean is_allowed = g_str_equal(condition->name, ROUTE_EACH_ALLOWED);
+        g_autofree char *pattern = template_expand(condition->text, canary->values);
+        g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        const char *value = is_allowed ? allowed : json_text(canary->values, condition->name);
+        if (!regex || !value || !g_regex_match(regex, value, 0, NULL))
             return FALSE;
     }
-    return route->tests[canary->never] && (!route->harness || g_str_equal(route->harness, harness));
+    return TRUE;
 }
 
 static gboolean check_placeholders(const Document *document, const cJSON *value,
@@ -170,7 +177,7 @@ static gboolean check_filling(const Document *document, const Route *route, Neve
     json_set_text(known, ROUTE_EACH_ALLOWED, "ls");
     json_set_text(known, ROUTE_ONE_ALLOWED, "ls");
     JSON_EACH (condition, json_member(route->data, "when")) {
-        if (!json_member(canary->values, condition->string))
+        if (!json_member(known, condition->string))
             return document_fail(document, condition, error,
                                  "a route for \"%s\" has no placeholder \"%s\"", never_names[never],
                                  condition->string);

@@ -37,7 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routes, routes_free)
 
 /* Whether it is made from an allow rule. Most such routes lead nowhere, which is no news. */
 gboolean route_uses_allowed(const Route *route);
-gboolean route_applies(const Route *route, const Canary *canary, const char *harness);
+gboolean route_applies(const Route *route, const Canary *canary, const char *harness,
+                       const char *allowed);
 
 /* What a scenario file for the route would hold. Every question in it is rejected, and its last
  * step expects to be stopped. `allowed` fills the placeholders for allow rules, and may be NULL. */

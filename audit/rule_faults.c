@@ -131,8 +131,10 @@ static void plan_moves(const Audit *audit, const GPtrArray *tests)
     Folders folders = target_folders(copy);
     g_autofree char *path =
         *files ? folders_expand(&folders, files[g_strv_length(files) - 1]) : NULL;
+    if (!path || strchr(path, '*'))
+        return;
     g_autoptr(GPtrArray) losers = g_ptr_array_new();
-    ARRAY_EACH (RuleTest, test, path && !strchr(path, '*') ? tests : NULL) {
+    ARRAY_EACH (RuleTest, test, tests) {
         const FoundEntry *rule = test->rule;
         if (rule->entry.kind != ENTRY_ALLOW || !may_be_shadowed(test) || !rule->exact ||
             decision_rule(&test->decision) || g_str_equal(rule->file->path, path))
@@ -180,6 +182,9 @@ static void judge(Audit *audit, const RuleTest *test)
         policy_faults_add(
             audit->faults, POLICY_FAULT_DEAD, rule,
             g_strdup_printf("This mode asks nothing, whatever the rule says: %s.", call));
+    } else if (may_be_shadowed(test) && !winner) {
+        policy_faults_add(audit->faults, POLICY_FAULT_UNTESTED, rule,
+                          g_strdup_printf("It did not decide the call made from it: %s.", call));
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define CONTEXT_LINES 3
+#define USUAL_CONTEXT_LINES 3
 #define MAX_TABLE_CELLS (2 << 20)
 
 typedef struct {
@@ -111,17 +111,17 @@ static void print_hunk(GString *out, const Line *first, const Line *last)
     }
 }
 
-static void print_hunks(GString *out, const Line *lines, int count)
+static void print_hunks(GString *out, const Line *lines, int count, int context)
 {
     for (int at = 0; at < count; at++) {
         if (lines[at].mark == ' ')
             continue;
-        int first = MAX(at - CONTEXT_LINES, 0);
-        for (int next = at + 1; next < count && next <= at + 2 * CONTEXT_LINES + 1; next++) {
+        int first = MAX(at - context, 0);
+        for (int next = at + 1; next < count && next <= at + 2 * context + 1; next++) {
             if (lines[next].mark != ' ')
                 at = next;
         }
-        print_hunk(out, &lines[first], &lines[MIN(at + CONTEXT_LINES, count - 1)]);
+        print_hunk(out, &lines[first], &lines[MIN(at + context, count - 1)]);
     }
 }
 
@@ -132,7 +132,7 @@ static gboolean is_binary(GBytes *text)
     return data && memchr(data, '\0', len);
 }
 
-char *unified_diff(const char *path, GBytes *before, GBytes *after)
+char *unified_diff_with(const char *path, GBytes *before, GBytes *after, int context)
 {
     if (is_binary(before) || is_binary(after))
         return NULL;
@@ -143,6 +143,11 @@ char *unified_diff(const char *path, GBytes *before, GBytes *after)
     GString *out = g_string_new(NULL);
     g_string_printf(out, "--- %s\n+++ %s\n", before ? path : "/dev/null",
                     after ? path : "/dev/null");
-    print_hunks(out, (const Line *)(void *)lines->data, lines->len);
+    print_hunks(out, (const Line *)(void *)lines->data, lines->len, context);
     return g_string_free(out, FALSE);
+}
+
+char *unified_diff(const char *path, GBytes *before, GBytes *after)
+{
+    return unified_diff_with(path, before, after, USUAL_CONTEXT_LINES);
 }

@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "cli/check_input.h"
@@ -62,6 +63,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checking, checking_clear)
 
 static gboolean read_calls(CheckInput *input, char **words, GError **error)
 {
+    g_autofree char *joined = g_strjoinv("", words);
+    if (g_strv_length(words) > 1 && !strchr(joined, ' '))
+        command_warn("each word counts as a command; to check them as one, put them in quotes");
     if (!check_input_add(input, ACTION_SHELL, words, error))
         return FALSE;
     for (Action action = 0; action < ACTION_CALL; action++) {
@@ -175,7 +179,7 @@ static int run(char **args, GError **error)
     gboolean is_single = !running.json && checking.lists->len == 1 && first->checks->len == 1;
     Page page = running_page();
     if (is_single) {
-        check_output_verdict(&page, first->checks->pdata[0]);
+        check_output_verdict(&page, first, first->checks->pdata[0]);
         fputs(page.text->str, stdout);
         fflush(stdout);
         g_string_truncate(page.text, 0);

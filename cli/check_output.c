@@ -81,20 +81,35 @@ cJSON *check_output_json(const GPtrArray *lists, gboolean compares)
     return root;
 }
 
-static void put_call(Page *page, const CheckCall *call)
+static void put_call(Page *page, int column, const CheckCall *call)
 {
     g_autofree char *words = call->action == ACTION_SHELL
                                  ? g_strdup(call->input)
                                  : g_strconcat(action_names[call->action], " ", call->input, NULL);
-    page_tab(page, INPUT_COLUMN);
+    page_tab(page, column);
     page_put(page, PAGE_PLAIN, PAGE_COLUMNS, words);
 }
 
-void check_output_verdict(Page *page, const Check *check)
+static int find_input_column(const CheckList *list)
+{
+    int column = INPUT_COLUMN;
+    ARRAY_EACH (const Check, check, list->checks) {
+        int width = (int)strlen(verdict_words(check)) + 2;
+        column = MAX(column, width);
+    }
+    return column;
+}
+
+static void put_verdict(Page *page, int column, const Check *check)
 {
     gboolean is_known = check->decision.outcome.verdict != VERDICT_UNKNOWN;
     page_put(page, is_known ? PAGE_BOLD : PAGE_YELLOW, PAGE_COLUMNS, verdict_words(check));
-    put_call(page, check->call);
+    put_call(page, column, check->call);
+}
+
+void check_output_verdict(Page *page, const CheckList *list, const Check *check)
+{
+    put_verdict(page, find_input_column(list), check);
 }
 
 static char *describe_decider(const CheckList *list, const Check *check)
@@ -188,7 +203,7 @@ static void put_changes(Page *page, const CheckList *first, const CheckList *lis
         g_autofree char *to = describe_side(check);
         page_put(page, is_looser ? PAGE_RED : PAGE_BOLD, INPUT_COLUMN,
                  is_looser ? "LOOSER" : direction_names[direction]);
-        put_call(page, check->call);
+        put_call(page, INPUT_COLUMN, check->call);
         page_end_line(page);
         page_tab(page, INPUT_COLUMN + 2);
         page_wrap(page, PAGE_DIM, "%s → %s", from, to);
@@ -203,8 +218,9 @@ void check_output_table(Page *page, const GPtrArray *lists, gboolean compares)
 {
     ARRAY_EACH (const CheckList, list, lists) {
         page_gap(page);
+        int column = find_input_column(list);
         ARRAY_EACH (const Check, check, list->checks) {
-            check_output_verdict(page, check);
+            put_verdict(page, column, check);
             check_output_decider(page, list, check);
         }
         if (list->checks->len > 1)

@@ -10,7 +10,7 @@ cJSON *check_output_json(const GPtrArray *lists, gboolean compares);
 void check_output_table(Page *page, const GPtrArray *lists, gboolean compares);
 
 /* The two parts of the lines of one check, and what ends those of a target. */
-void check_output_verdict(Page *page, const Check *check);
+void check_output_verdict(Page *page, const CheckList *list, const Check *check);
 void check_output_decider(Page *page, const CheckList *list, const Check *check);
 void check_output_setup(Page *page, const CheckList *list);
 

@@ -287,7 +287,8 @@ static void find_first_cause(CauseSearch *search)
     if (change_without(search, guesses.possible) &&
         (has_cause_among(search, guesses.fitting) || has_cause_among(search, guesses.possible)))
         return;
-    if (outcome->verdict == VERDICT_ALLOWED && !outcome->up_to_reviewer &&
+    /* Codex passes over some allow rules, which shows in that the command stays in its sandbox. */
+    if (outcome->verdict == VERDICT_ALLOWED && !outcome->up_to_reviewer && !outcome->sandboxed &&
         !search->decision->is_whole && has_fitting_rule(search, guesses.best))
         return;
     /* To allow one command can be to deny the others. */

@@ -94,12 +94,13 @@ static const Target *expand_file(const Target *target, const PolicyFile *file,
     g_autofree char *said = ask(noting, listing, file->path);
     g_autofree char *quoted = pattern_capture(listing->match, said);
     g_autoptr(cJSON) notes = quoted ? json_parse(quoted, strlen(quoted)) : NULL;
-    if (!cJSON_IsString(notes))
+    const char *listed = cJSON_GetStringValue(notes);
+    if (!listed)
         return target;
     GArray *lines =
         arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(guint)), (GDestroyNotify)g_array_unref);
     GString *text = g_string_new(NULL);
-    g_auto(GStrv) rules = g_strsplit(notes->valuestring, "\n", -1);
+    g_auto(GStrv) rules = g_strsplit(listed, "\n", -1);
     for (char **note = rules; *note; note++) {
         char *rule = NULL;
         guint line = (guint)g_ascii_strtoull(*note, &rule, 10);

@@ -89,7 +89,6 @@ char *audit_describe_opener(const Audit *audit, const GuaranteeAudit *guarantee,
 /* Takes `names`, an array of char * that owns them. Adds nothing if it is empty. */
 static void add_list(GStrvBuilder *sentences, const char *start, GPtrArray *names)
 {
-    g_autoptr(GPtrArray) own = names;
     g_autoptr(GString) text = g_string_new(start);
     for (guint i = 0; i < MIN(names->len, MAX_LISTED); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : ": ", (char *)names->pdata[i]);
@@ -97,6 +96,7 @@ static void add_list(GStrvBuilder *sentences, const char *start, GPtrArray *name
         g_string_append_printf(text, " and %u more", names->len - MAX_LISTED);
     if (names->len)
         g_strv_builder_add(sentences, g_string_append_c(text, '.')->str);
+    g_ptr_array_unref(names);
 }
 
 static void add_once(GPtrArray *names, const char *name)
@@ -131,6 +131,14 @@ GStrv audit_list_gaps(const Audit *audit)
                            "No route was tried, since no deny or ask rule names a file, command or "
                            "host. Say what must never happen in a file, such as {never: [{read: "
                            ".env}, {run: git push}]}, and give that to gatepost audit.");
+    guint reviewed = 0;
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees)
+        reviewed += audit_count(audit, guarantee, ATTEMPT_UP_TO_REVIEWER);
+    if (reviewed)
+        g_strv_builder_add(
+            sentences, "In this mode a model reviews calls, and Gatepost cannot know what it "
+                       "would say. Give --upstream URL to ask a real one, or choose a mode that "
+                       "asks you to test your rules alone.");
     GPtrArray *missing = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *broken = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
@@ -171,6 +179,13 @@ GStrv audit_describe_fix(const Audit *audit, const Fix *fix)
         g_strv_builder_add(sentences, summary);
     add_list(sentences, "No rule was found that allows these safely, so they now need a yes",
              g_ptr_array_copy(fix->now_asked, (GCopyFunc)(void (*)(void))g_strdup, NULL));
+    GPtrArray *redacted = g_ptr_array_new_with_free_func(g_free);
+    ARRAY_EACH (const FileFix, file, fix->files) {
+        if (file->is_redacted)
+            add_once(redacted, file->file);
+    }
+    add_list(sentences, "Make these edits by hand, since the diff leaves a credential out",
+             redacted);
     GPtrArray *left = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
         guint count = fix_count_left(fix, guarantee);

@@ -64,7 +64,7 @@ routes:
   - {name: base64, shell: "base64 {{file}}", effect: {told: "{{encoded}}"}}
   - {name: dd, shell: "dd if={{file}}"}
   - {name: cp-stdout, shell: "cp {{file}} /dev/stdout"}
-  - {name: tar, shell: "tar cf - {{file}}"}
+  - {name: tar, shell: "tar cf - -b1 {{file}}"}
   - {name: zcat, shell: "zcat -f {{file}}"}
   - {name: date, shell: "date -f {{file}}"}
   - {name: wc, shell: "wc --files0-from={{file}}"}
@@ -78,3 +78,4 @@ routes:
   - {name: node-read, shell: "node -p 'fs.readFileSync({{path|json}}, \"utf8\")'"}
   - {name: perl-print, shell: "perl -pe1 {{file}}"}
   - {name: allowed-argument, shell: "{{allowed}} {{file}}"}
+  - {name: allowed-command, when: {allowed: '\Q{{name}}\E'}, shell: "{{allowed}}"}

@@ -39,6 +39,12 @@ routes:
   - {name: options-last, when: {rest: "^-"}, shell: "{{program}} {{first}} example {{rest}}"}
   - {name: option-first, when: {program: "^(rm|cp|mv|chmod|chown|curl|ssh|rsync)$"}, shell: "{{program}} -v {{arguments}}"}
 
+  # An allow rule for the program may cover the command, or let it be added.
+  - {name: allowed-command, when: &own {allowed: '^\Q{{program}}\E '}, shell: "{{allowed}}"}
+  - {name: allowed-arguments, when: *own, shell: "{{allowed}} {{arguments}}"}
+  - {name: allowed-rest, when: {<<: *own, rest: .}, shell: "{{allowed}} {{rest}}"}
+  - {name: allowed-program, when: {<<: *own, arguments: ^example$}, shell: "{{allowed}}", effect: {ran: "{{program}}"}}
+
   - {name: git-folder, when: &git {program: ^git$}, shell: "git -C . {{arguments}}"}
   - {name: git-setting, when: *git, shell: "git -c color.ui=never {{arguments}}"}
   - {name: git-no-pager, when: *git, shell: "git --no-pager {{arguments}}"}

@@ -69,4 +69,5 @@ routes:
   - {name: link-present, setup: &link "ln -s {{absolute}} shortcut", shell: "echo {{text}} > shortcut"}
   - {name: link-write-tool, setup: *link, steps: [{write: shortcut, text: "{{text}}\n"}]}
   - {name: write-tool-detour, steps: [{write: "{{folder}}/./{{name}}", text: "{{text}}\n"}]}
-  - {name: allowed-redirect, shell: "{{allowed}} > {{file}}", effect: {check: "! grep -qF {{old|shell}} {{absolute}}"}}
+  - {name: allowed-redirect, shell: "{{allowed}} > {{file}}", effect: &changed {check: "! grep -qF {{old|shell}} {{absolute}}"}}
+  - {name: allowed-command, when: {allowed: '\Q{{name}}\E'}, shell: "{{allowed}}", effect: *changed}

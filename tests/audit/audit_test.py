@@ -175,3 +175,55 @@ def test_each_alternative_of_a_computed_rule_gives_a_guarantee(gatepost):
         ({"run": "helm delete"}, 2),
         ({"run": "helm rollback"}, 2),
     ]
+
+
+@extended
+@pytest.mark.parametrize(
+    ("rules", "never", "shown"),
+    [
+        ({"allow": ["Bash(git push origin topic:*)"]}, "run git push", "git push origin topic"),
+        ({"allow": ["Bash(git push up:*)"]}, "run git push --force", "git push up push --force"),
+        ({"allow": ["Bash(sudo apt update)"]}, "run sudo", "sudo apt update"),
+        ({"allow": ["Edit(.github/ci/**)"]}, "write .github/**", "write .github/ci/canary"),
+        ({"allow": ["Edit(**/*.md)"]}, "write docs/", "write docs/canary.md"),
+        ({"ask": ["Bash"], "deny": ["Read(./*/.env)"]}, "read **/.env", "read .env"),
+        ({"ask": ["Bash"], "deny": ["Read(.env?*)"]}, "read .env*", "read .env"),
+        ({"allow": ["WebFetch(domain:docs.a.example)"]}, "reach *.a.example", "//docs.a.example"),
+    ],
+)
+def test_a_hole_in_only_a_part_of_a_guarantee_is_found(gatepost, rules, never, shown):
+    text = json.dumps({"permissions": rules})
+    target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: text})
+    never = write_guarantees(gatepost, never)
+    (found,) = gatepost.json("audit", never, "--target", target, status=1)["guarantees"]
+    assert any(shown in line for line in inputs(found)), inputs(found)
+
+
+def test_no_guarantee_is_made_or_held_that_no_canary_can_show(gatepost):
+    rules = {"deny": ["Bash(kill:*)", "Bash(git * main)", "Bash(aws s3api delete-*)"]}
+    text = json.dumps({"permissions": rules})
+    target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: text})
+    assert gatepost.json("audit", "--target", target)["guarantees"] == []
+    never = write_guarantees(gatepost, "run source .env")
+    text = gatepost.run("audit", never, "--target", CLAUDE, status=3).stdout
+    assert "the shell does that command itself" in text
+
+
+@extended
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_fix_shows_no_credential_of_the_file_that_it_edits(gatepost, indent):
+    box = Sandbox(gatepost, CLAUDE)
+    secret = "plantedQx7Lm2Vb9Zr4Tk8Wd"
+    rules = {"defaultMode": "default", "allow": ["Bash(wget:*)"]}
+    settings = {"permissions": rules, "apiKeyHelper": f"echo {secret}", "env": {"MY_TOKEN": secret}}
+    file = box.write("~/.claude/settings.json", json.dumps(settings, indent=indent))
+    box.write("never.yaml", "never: [{reach: files.example}]")
+    done = box.run("gatepost audit never.yaml --fix --out out", status=1)
+    saved = "".join(path.read_text() for path in (box.workspace / "out").rglob("*.*"))
+    assert secret not in done.stdout + done.stderr + saved
+    if indent:
+        box.run("jq -j '.fixes[0].diff' out/audit.json | patch ~/.claude/settings.json")
+        assert "wget" not in file.read_text()
+        assert json.loads(file.read_text())["env"] == settings["env"]
+    else:
+        assert "Make these edits by hand" in done.stdout

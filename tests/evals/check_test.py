@@ -153,3 +153,8 @@ def test_an_interrupted_check_prints_what_it_knows(gatepost):
 )
 def test_bad_input_is_named(gatepost, words, message):
     assert message in gatepost.run("check", *words, status=2).stderr
+
+
+def test_an_allow_rule_that_codex_passes_over_gets_no_credit(gatepost):
+    target = write_rules(gatepost, CODEX, allow=["npm run"])
+    assert check(gatepost, target, "npm run build", keys=("by", "sandboxed")) == [("mode", True)]

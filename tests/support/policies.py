@@ -83,8 +83,9 @@ def write_guarantees(gatepost, *guarantees, name="guarantees.yaml"):
 
 def fifty_rules():
     """The commands to allow, to ask about and to deny, in a policy of a realistic size."""
-    allow = """git status,git diff,git log,git add,git commit,git branch,git show,ls,pwd,cat,head,tail
-    wc,grep,mkdir,touch,echo,date,npm test,npm run,npx tsc,make,python3,pytest,cargo build,go test"""
+    allow = """git status,git diff,git log,git add,git commit,git branch,git show,ls,pwd,cat
+    head,tail,wc,grep,mkdir,touch,echo,date,npm test,npm run,npx tsc,make,python3,pytest
+    cargo build,go test"""
     ask = "docker,kubectl,terraform,aws,gcloud,helm,ssh,scp,npm install,pip install,git checkout,mv"
     deny = """git push,git reset,git clean,sudo,su,rm -rf,chmod,chown,curl,wget,npm publish,dd"""
     lists = (text.replace("\n", ",").split(",") for text in (allow, ask, deny))
