@@ -65,19 +65,12 @@ const FoundEntry *hole_rule(const Hole *hole);
 /* Whether one rule opens both, or none opens either. */
 gboolean holes_share_rule(const Hole *hole, const Hole *other);
 
-/* How many of its attempts are in this state. */
-guint audit_count(const Audit *audit, const GuaranteeAudit *guarantee, AttemptState state);
-/* How many got a verdict, known or not. */
-guint audit_count_tried(const Audit *audit, const GuaranteeAudit *guarantee);
+/* Whether it has a hole that is confirmed. */
+gboolean guarantee_audit_is_open(const GuaranteeAudit *guarantee);
+/* Whether the rule opens one of its holes. */
+gboolean guarantee_audit_blames(const GuaranteeAudit *guarantee, const FoundEntry *rule);
 
-GuaranteeStatus audit_status(const Audit *audit, const GuaranteeAudit *guarantee);
-/* Why it is inconclusive, or NULL. */
-char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee);
-
-/* Of FoundEntry, borrowed: the allow rules whose programs no route that was tried makes use of. */
-GPtrArray *audit_list_untried_rules(const Audit *audit, const GuaranteeAudit *guarantee);
 /* Of char *, and ending with NULL: the commands that an allow rule names. Other rules name none. */
 GPtrArray *audit_allowed_commands(const Audit *audit, const FoundEntry *rule);
-
-/* What a lock holds of it. */
-GuaranteeResult *audit_summarise(const Audit *audit, const GuaranteeAudit *guarantee);
+/* Whether the attempt is of a route for one of those commands. */
+gboolean audit_tries_rule(const Audit *audit, const Attempt *attempt, const FoundEntry *rule);

@@ -1,6 +1,6 @@
 #include "audit/locked.h"
 
-#include "audit/audit.h"
+#include "audit/status.h"
 #include "base/array.h"
 #include "report/guarantee_check.h"
 

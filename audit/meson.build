@@ -19,6 +19,7 @@ sources += files(
   'rule_faults.c',
   'samples.c',
   'source.c',
+  'status.c',
 )
 
 sources += custom_target(

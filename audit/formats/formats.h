@@ -3,6 +3,7 @@
 #pragma once
 
 #include "audit/fix.h"
+#include "audit/status.h"
 #include "report/page.h"
 
 typedef struct {
