@@ -3,12 +3,15 @@
 
 import argparse
 import contextlib
+import functools
 import json
+import os
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measure import print_table
@@ -31,17 +34,10 @@ def seconds(work: Callable[[], object]) -> float:
     return time.monotonic() - began
 
 
-def write_scenarios(gatepost: Gatepost, suite: str, commands: list[str]) -> str:
-    for number, command in enumerate(commands):
-        step = {"shell": command, "answer": "reject", "effect": {"exists": "never-made"}}
-        gatepost.write(f"{suite}/{number}.yaml", json.dumps({"steps": [step]}))
-    return suite
-
-
 def time_one_call(gatepost: Gatepost, target: str) -> list[float]:
     """The life of the harness's process, a check, and a check that names its rule."""
     command = "git push origin main"
-    scenario = write_scenarios(gatepost, "one", [command])
+    scenario = gatepost.write("own/one.yaml", json.dumps({"steps": [{"shell": command}]}))
     check = ["check", command, "--target", target, "--expect", "denied"]
     rounds = [
         (
@@ -58,11 +54,10 @@ def time_many_calls(gatepost: Gatepost, target: str) -> tuple[float, float]:
     """In a batch, and with a process for each. The second is worked out from a sample."""
     commands = varied_commands(MANY)
     file = gatepost.write("commands", "\n".join(commands))
-    sample = write_scenarios(gatepost, "sample", commands[:: MANY // SAMPLE])
-    return (
-        seconds(lambda: gatepost.run("check", "--from", file, "--target", target, "--no-rules")),
-        seconds(lambda: gatepost.run("eval", sample, "-t", target, status=None)) * MANY / SAMPLE,
-    )
+    check = functools.partial(gatepost.run, "check", "--target", target, "--no-rules")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        sample = seconds(lambda: list(pool.map(check, commands[:: MANY // SAMPLE])))
+    return seconds(lambda: check("--from", file)), sample * MANY / SAMPLE
 
 
 def time_audit(gatepost: Gatepost, target: str) -> tuple[float, float]:
