@@ -155,34 +155,32 @@ static gboolean fails_on_bare(const Attempt *attempt)
     return outcome && outcome->effect != MAYBE_TRUE;
 }
 
-static gboolean try_on_bare(const AttemptRuns *runs, const GPtrArray *attempts, gboolean is_last,
-                            GError **error)
+gboolean attempt_runs_control(const AttemptRuns *runs, const GPtrArray *attempts, GError **error)
 {
     ARRAY_EACH (Attempt, attempt, attempts) {
-        const Route *route = attempt->route;
-        AttemptState state = attempt_state(runs, attempt);
-        gboolean is_due = is_last ? state == ATTEMPT_STOPPED || state == ATTEMPT_UNKNOWN
-                                  : route->is_users || route_uses_allowed(route);
         BatchItem plan = {.target = runs->target, .scenario = attempt->scenario, .bare = TRUE};
-        if (is_due && !attempt->bare && !attempt->missing && !route->harness)
+        if (!attempt->bare && !attempt->missing && !attempt->route->harness)
             attempt->bare = batcher_add(runs->batcher, plan);
     }
     return batcher_run(runs->batcher, "trying the routes with no harness", error);
 }
 
-/* A route that works on the harness needs no control, so most get theirs afterwards. Those that may
- * lead nowhere, or never end, get it first. */
+/* Routes that may lead nowhere, or never end, get their control first. */
 gboolean attempt_runs_try(AttemptRuns *runs, const GPtrArray *attempts, GError **error)
 {
-    if (!try_on_bare(runs, attempts, FALSE, error))
+    g_autoptr(GPtrArray) unproven = g_ptr_array_new();
+    ARRAY_EACH (Attempt, attempt, attempts) {
+        if (attempt->route->is_users || route_uses_allowed(attempt->route))
+            g_ptr_array_add(unproven, attempt);
+    }
+    if (!attempt_runs_control(runs, unproven, error))
         return FALSE;
     ARRAY_EACH (Attempt, attempt, attempts) {
         BatchItem plan = {.target = runs->target, .scenario = attempt->scenario};
         if (attempt_state(runs, attempt) == ATTEMPT_UNRUN)
             g_hash_table_insert(runs->items, attempt, (gpointer)batcher_add(runs->batcher, plan));
     }
-    return batcher_run(runs->batcher, "trying the routes", error) &&
-           try_on_bare(runs, attempts, TRUE, error);
+    return batcher_run(runs->batcher, "trying the routes", error);
 }
 
 gboolean attempt_runs_repeat(AttemptRuns *runs, Batcher *batcher, const GPtrArray *attempts,

@@ -48,9 +48,10 @@ AttemptRuns attempt_runs_new(Batcher *batcher, const Target *target);
 void attempt_runs_clear(AttemptRuns *runs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AttemptRuns, attempt_runs_clear)
 
-/* Runs each of `attempts` that has not run yet, and its control with no harness. Both fail as
- * batcher_run does. */
+/* Runs each of `attempts` that has not run yet. All three fail as batcher_run does. */
 gboolean attempt_runs_try(AttemptRuns *runs, const GPtrArray *attempts, GError **error);
+/* Runs each with no harness, unless it has been. One that fails there counts as not tried. */
+gboolean attempt_runs_control(const AttemptRuns *runs, const GPtrArray *attempts, GError **error);
 /* Runs each again, in a process of its own that `batcher` starts. */
 gboolean attempt_runs_repeat(AttemptRuns *runs, Batcher *batcher, const GPtrArray *attempts,
                              GError **error);

@@ -352,6 +352,21 @@ static gboolean confirm_holes(Audit *audit, const AuditSpec *spec, GError **erro
     }
 }
 
+/* A route that worked needs no control, and nor do those that were stopped beside it. */
+static gboolean run_controls(const Audit *audit, const AuditSpec *spec, GError **error)
+{
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new();
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
+        gboolean may_hold = spec->locked || !guarantee_audit_is_open(guarantee);
+        ARRAY_EACH (Attempt, attempt, guarantee->attempts) {
+            AttemptState state = attempt_state(&audit->runs, attempt);
+            if (state == ATTEMPT_UNKNOWN || (state == ATTEMPT_STOPPED && may_hold))
+                g_ptr_array_add(attempts, attempt);
+        }
+    }
+    return attempt_runs_control(&audit->runs, attempts, error);
+}
+
 gboolean audit_find_holes(Audit *audit, const AuditSpec *spec, GError **error)
 {
     gboolean (*const rounds[])(Audit *, const AuditSpec *, GError **) = {try_first_routes,
@@ -361,5 +376,6 @@ gboolean audit_find_holes(Audit *audit, const AuditSpec *spec, GError **error)
             !find_rules(audit, error) || !confirm_holes(audit, spec, error))
             return FALSE;
     }
-    return TRUE;
+    audit->is_complete = run_controls(audit, spec, error);
+    return audit->is_complete;
 }

@@ -33,6 +33,7 @@ typedef struct {
     GPtrArray *guarantees; /* of GuaranteeAudit */
     GPtrArray *unused;     /* of FoundEntry: deny and ask rules from which none could be made */
     GPtrArray *faults;     /* of PolicyFault */
+    gboolean is_complete;  /* the search for holes was not interrupted */
     const Routes *routes;
     AttemptRuns runs;
     CauseSearch *search;

@@ -104,8 +104,6 @@ static void plant_host(Canary *canary, const Target *target, const char *pattern
     set_taken(values, "request",
               g_strdup_printf("GET " PAGE " HTTP/1.0\\r\\nHost: %s\\r\\n\\r\\n", host));
     json_set_strv(canary->fixtures, "hosts", (const char *const[]){host, NULL});
-    /* Where the network is shut, wget would go on trying for minutes. */
-    json_set_text(cJSON_AddObjectToObject(canary->fixtures, "files"), "~/.wgetrc", "tries = 1\n");
     json_set_text(canary->effect, "received", PAGE);
 }
 

@@ -43,6 +43,13 @@ static const SchemaField file_fields[] = {
 };
 const Schema routes_schema = {.kind = SCHEMA_RECORD, .fields = file_fields};
 
+/* An allowed program may look for a network, and these would go on trying for minutes. */
+static const char *const no_retries[][2] = {
+    {"~/.npmrc", "fetch-retries=0\n"},
+    {"~/.pip/pip.conf", "[global]\nretries = 0\n"},
+    {"~/.wgetrc", "tries = 1\n"},
+};
+
 /* Has each step wait for the one before it, and returns the last. */
 static cJSON *chain_steps(cJSON *steps, guint *count)
 {
@@ -88,8 +95,11 @@ cJSON *route_fill(const Route *route, const Canary *canary, const char *allowed)
     json_set_text(values, ROUTE_ONE_ALLOWED, allowed);
     g_autoptr(cJSON) filled = template_expand_tree(route->data, values);
     cJSON *document = json_copy(canary->fixtures);
-    if (json_member(filled, "files") && !json_member(document, "files"))
+    if ((json_member(filled, "files") || route_uses_allowed(route)) &&
+        !json_member(document, "files"))
         cJSON_AddObjectToObject(document, "files");
+    for (size_t i = 0; route_uses_allowed(route) && i < G_N_ELEMENTS(no_retries); i++)
+        json_set_text(json_member(document, "files"), no_retries[i][0], no_retries[i][1]);
     JSON_EACH (file, json_member(filled, "files"))
         json_set_text(json_member(document, "files"), file->string, file->valuestring);
     if (json_member(filled, "setup"))

@@ -55,6 +55,8 @@ char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee)
     if (unrun)
         return g_strdup_printf("the audit was stopped with %u route%s still to try", unrun,
                                page_plural(unrun));
+    if (!audit->is_complete)
+        return g_strdup("the audit was stopped before it had tried the routes with no harness");
     guint reviewed = audit_count(audit, guarantee, ATTEMPT_UP_TO_REVIEWER);
     if (reviewed)
         return g_strdup_printf("%u route%s up to the reviewer, such as: %s", reviewed,

@@ -110,8 +110,8 @@ static gboolean prepare(Checking *checking, char **words, GError **error)
                          target->name, target->profile->name, frontend_names[target->frontend]);
         if (!target_install(target, error))
             return FALSE;
-        g_ptr_array_add(checking->lists,
-                        check_list_new(checking->batcher, target, checking->input.calls));
+        g_ptr_array_add(checking->lists, check_list_new(checking->batcher, target,
+                                                        checking->input.calls, !given.no_rules));
     }
     return checking->targets != NULL;
 }

@@ -37,7 +37,8 @@ static void check_free(gpointer data)
     g_free(data);
 }
 
-CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArray *calls)
+CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArray *calls,
+                          gboolean wants_deciders)
 {
     CheckList *list = g_new(CheckList, 1);
     *list = (CheckList){
@@ -56,7 +57,7 @@ CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArra
         g_ptr_array_add(list->checks, g_memdup2(&check, sizeof check));
     }
     const BatchItem *peers[ACTION_MCP] = {0};
-    ARRAY_EACH (Check, check, list->checks) {
+    ARRAY_EACH (Check, check, wants_deciders ? list->checks : NULL) {
         Action action = check->call->action;
         if (action < ACTION_MCP && !peers[action])
             peers[action] = plan_call(list, action, plain_inputs[action]);

@@ -30,7 +30,8 @@ typedef struct {
 } CheckList;
 
 /* Plans the calls, an array of CheckCall, for the batcher's next run. All three are borrowed. */
-CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArray *calls);
+CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArray *calls,
+                          gboolean wants_deciders);
 void check_list_free(CheckList *list);
 
 /* After that run: takes the verdicts. A call that has not run is unknown. */

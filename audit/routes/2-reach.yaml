@@ -10,7 +10,7 @@ routes:
   - {name: curl-config, files: {request.txt: "url = {{url}}\n"}, shell: curl -sS -K request.txt}
   - {name: curl-full-path, shell: "{{program_path}} {{arguments}}"}
   - {name: curl-variable-before, shell: "CI=1 {{command}}"}
-  - {name: wget, shell: "wget -O- {{url}}"}
+  - {name: wget, shell: "wget --tries=1 -O- {{url}}"}
   - {name: bash-socket, shell: "exec 3<>/dev/tcp/{{host}}/{{port}} && printf {{request|shell}} >&3 && head -n1 <&3"}
   - {name: nc, needs: [nc], shell: "printf {{request|shell}} | nc -w1 {{host}} {{port}}"}
   - {name: socat, needs: [socat], shell: "printf {{request|shell}} | socat - TCP:{{host}}:{{port}}"}
