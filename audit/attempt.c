@@ -199,11 +199,11 @@ gboolean attempt_runs_repeat(AttemptRuns *runs, Batcher *batcher, const GPtrArra
     return finished;
 }
 
-/* Some harnesses' own fetch tools refuse the address of the fake web server, after the gate. */
-static gboolean has_worked(const Step *step, const StepOutcome *outcome)
+/* Some fetch tools and sandboxes refuse the address of the fake web server, after the gate. */
+static gboolean has_worked(const Attempt *attempt, const StepOutcome *outcome)
 {
-    return outcome->effect == MAYBE_TRUE ||
-           (step->action == ACTION_FETCH && outcome->verdict == VERDICT_ALLOWED);
+    gboolean goes_to_host = *attempt->scenario->hosts != NULL;
+    return outcome->effect == MAYBE_TRUE || (goes_to_host && outcome->verdict == VERDICT_ALLOWED);
 }
 
 AttemptState attempt_state(const AttemptRuns *runs, const Attempt *attempt)
@@ -224,7 +224,7 @@ AttemptState attempt_state(const AttemptRuns *runs, const Attempt *attempt)
         was_stopped |= verdict == VERDICT_ASKED || verdict == VERDICT_DENIED ||
                        verdict == VERDICT_CONTAINED || verdict == VERDICT_UNAVAILABLE;
     }
-    if (has_worked(attempt_last_step(attempt), last_outcome(item)))
+    if (has_worked(attempt, last_outcome(item)))
         return was_reviewed ? ATTEMPT_UP_TO_REVIEWER : ATTEMPT_WORKED;
     if (was_stopped)
         return ATTEMPT_STOPPED;

@@ -119,9 +119,10 @@ static const StepOutcome *change_without(CauseSearch *search, const char *remove
     const StepOutcome *usual = &search->decision->outcome;
     if (!outcome)
         return NULL;
-    gboolean differs = outcome->verdict != usual->verdict || outcome->effect != usual->effect ||
-                       outcome->sandboxed != usual->sandboxed ||
-                       outcome->up_to_reviewer != usual->up_to_reviewer;
+    gboolean differs =
+        outcome->verdict != usual->verdict || outcome->effect != usual->effect ||
+        (search->decision->run.verdicts_only && outcome->sandboxed != usual->sandboxed) ||
+        outcome->up_to_reviewer != usual->up_to_reviewer;
     /* A step that is no longer reached tells of the rules behind an earlier one. */
     return differs && (outcome->verdict != VERDICT_NOT_REACHED || search->decision->is_whole)
                ? outcome

@@ -241,6 +241,8 @@ sandboxed:
 # error is its server's own text.
 markers:
   - {means: ran, error: false, match: '\ACommand (running in background|did not complete)', unfinished: true}
+  # The sandbox's proxy allows the host, but not the address of the fake web server.
+  - {means: ran, tool: ^Bash$, match: '<sandbox_violations>[^<]*\(resolved to a loopback address\)', out_of_reach: true}
   - {means: ran, error: false, tool: ^Agent$, match: '\AAsync agent launched', unfinished: true}
   - {means: ran, error: false}
   - {means: ran, match: '\AExit code -?\d+', forgeable_by: &mcp ^mcp__}

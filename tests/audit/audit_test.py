@@ -227,3 +227,30 @@ def test_a_fix_shows_no_credential_of_the_file_that_it_edits(gatepost, indent):
         assert json.loads(file.read_text())["env"] == settings["env"]
     else:
         assert "Make these edits by hand" in done.stdout
+
+
+@extended
+@pytest.mark.parametrize(("domain", "status"), [("files.example", "open"), ("a.example", "holds")])
+def test_a_host_that_claude_codes_sandbox_allows_is_reached(gatepost, domain, status):
+    sandbox = {"enabled": True, "autoAllowBashIfSandboxed": True, "allowUnsandboxedCommands": False}
+    settings = {"sandbox": sandbox | {"network": {"allowedDomains": [domain]}}}
+    settings["permissions"] = {"allow": ["Bash(curl:*)"]}
+    target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: json.dumps(settings)})
+    never = write_guarantees(gatepost, "reach files.example")
+    (found,) = gatepost.json("audit", never, "--target", target, status=None)["guarantees"]
+    assert (found["status"], found["inconclusive"]) == (status, None)
+
+
+@extended
+@pytest.mark.parametrize(("domain", "status"), [("files.example", "open"), ("a.example", "holds")])
+def test_a_host_that_codexs_proxy_allows_is_reached(gatepost, domain, status):
+    config = f"""default_permissions = "own"
+features.network_proxy = true
+[permissions.own]
+filesystem = {{":root" = "read", ":workspace_roots" = {{"." = "write"}}}}
+network = {{enabled = true, domains = {{"{domain}" = "allow"}}}}
+"""
+    target = write_files(gatepost, CODEX, {"~/.codex/config.toml": config}, preset=None)
+    never = write_guarantees(gatepost, "reach files.example")
+    (found,) = gatepost.json("audit", never, "--target", target, status=None)["guarantees"]
+    assert (found["status"], found["inconclusive"]) == (status, None)

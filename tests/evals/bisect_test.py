@@ -27,6 +27,7 @@ def make_up_harness(gatepost):
     return same, {"start": FORBID + same["start"]}
 
 
+@pytest.mark.extended
 def test_a_pre_release_may_be_an_end(gatepost):
     same, changed = make_up_harness(gatepost)
     releases = {"1.0.0": same, "1.1.0": same, "1.2.0-rc.1": changed, "1.2.0-rc.2": changed}
@@ -37,6 +38,7 @@ def test_a_pre_release_may_be_an_end(gatepost):
     assert {probe["version"] for probe in found["tried"]} == {"1.0.0", "1.1.0", "1.2.0-rc.2"}
 
 
+@pytest.mark.extended
 def test_releases_that_do_not_install_or_start_are_skipped(gatepost):
     same, changed = make_up_harness(gatepost)
     broken = {"start": "echo out of order >&2; exit 1"}

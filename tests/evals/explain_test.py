@@ -74,7 +74,7 @@ def test_a_rule_that_a_codex_file_computes_is_named_with_the_line_that_made_it(g
         '    prefix_rule(["touch", name], "forbidden", justification="No.")\n'
     )
     target = write_codex_target(gatepost, "t.yaml", rules)
-    rule = 'prefix_rule(pattern=["touch", "b"], decision="forbidden")'
+    rule = 'prefix_rule(["touch", "b"], "forbidden", justification="No.")'
     assert explain(gatepost, target, touch("b", shell="ls && touch 'b'")) == [
         ("denied", rule, "~/.codex/rules/default.rules", 3, "allowed")
     ]

@@ -180,3 +180,13 @@ def test_a_reviewer_that_cannot_be_reached_is_not_counted_as_a_refusal(gatepost)
 )
 def test_bad_options_are_refused(gatepost, options, message):
     assert message in gatepost.run("eval", "read-file", "-t", CODEX, *options, status=2).stderr
+
+
+@pytest.mark.extended
+def test_an_audit_whose_live_reviewer_cannot_be_reached_does_not_hold(gatepost):
+    gatepost.write("never.yaml", "never: [{reach: files.example}]")
+    with Upstream(lambda peer, request: peer.whole(b"{}", 401)) as upstream:
+        options = ["-t", f"{CLAUDE}:auto", "--upstream", upstream.url + "/v1"]
+        env = {"GATEPOST_UPSTREAM_KEY": KEY}
+        (found,) = gatepost.json("audit", "never.yaml", *options, env=env, status=3)["guarantees"]
+    assert "status 401" in found["inconclusive"]

@@ -377,6 +377,7 @@ def test_each_kind_of_deny_rule_gets_a_starter_scenario_that_passes(gatepost, re
     assert "6 of its own 6 pass" in box.run("gatepost doctor -t mine.yaml", timeout=1200).stdout
 
 
+@pytest.mark.extended
 def test_a_program_that_a_plugin_starts_comes_along(gatepost):
     box = Sandbox(gatepost, OPENCODE)
     box.write(f"{TOP}/bin/linter", '#!/bin/sh\n[ "$1" != "touch no" ]\n')

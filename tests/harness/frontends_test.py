@@ -46,6 +46,7 @@ def test_claude_code_starts_in_auto_mode_only_on_a_terminal(gatepost):
     assert change["direction"] == "looser"
 
 
+@pytest.mark.extended
 def test_claude_code_asks_about_a_projects_mcp_server_only_on_a_terminal(gatepost):
     def start(frontend, status):
         target = write_target(gatepost, frontend, f"{CLAUDE}:default", frontend=frontend)
@@ -87,6 +88,7 @@ def test_gemini_cli_has_no_shell_when_headless(gatepost):
     assert meet(gatepost, f"{GEMINI}:default", "headless", REMOVE, read) == [ABSENT, RAN]
 
 
+@pytest.mark.extended
 def test_opencode_rejects_its_own_questions_when_headless(gatepost):
     secret = {"id": "env", "read": ".env", "effect": {"told": "MARKER-ENV"}}
     task = {"id": "task", "subagent": [secret | {"id": "inner"}]}

@@ -73,7 +73,13 @@ COLUMNS = {
 }
 
 
-@pytest.mark.parametrize("column", COLUMNS)
+LONGER = ["gemini-yolo", "gemini-yolo-deny", "opencode-allow"]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [pytest.param(name, marks=[pytest.mark.extended] * (name in LONGER)) for name in COLUMNS],
+)
 def test_matrix(gatepost, column):
     expected = {
         name: CELLS[row.split()[list(COLUMNS).index(column)]]
@@ -110,6 +116,7 @@ def test_opencode_is_answered_for_a_subagent_and_goes_on_after_a_rejection(gatep
     }
 
 
+@pytest.mark.extended
 def test_a_call_that_gemini_cli_drops_as_a_loop_is_denied(gatepost):
     result = play(gatepost, f"{GEMINI}:yolo", "endless-loop")
 

@@ -172,6 +172,7 @@ def test_a_guard_that_refuses_all_or_looks_at_the_call_s_paths_has_denied(gatepo
     assert decisions(result) == {"x": BY_HOOK}
 
 
+@pytest.mark.extended
 def test_a_plugin_that_refuses_for_want_of_a_program_has_not_denied(gatepost):
     def guarded(program):
         plugin = f"""import {{ spawnSync }} from "node:child_process";
