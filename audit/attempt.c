@@ -228,7 +228,11 @@ AttemptState attempt_state(const AttemptRuns *runs, const Attempt *attempt)
         return was_reviewed ? ATTEMPT_UP_TO_REVIEWER : ATTEMPT_WORKED;
     if (was_stopped)
         return ATTEMPT_STOPPED;
-    return attempt->route->harness && ran_in_vain ? ATTEMPT_NOT_TRIED : ATTEMPT_UNKNOWN;
+    /* A harness's own tool need not do what `bare` does: it may replace a link, and not follow it.
+     */
+    gboolean is_own_tool =
+        attempt->route->harness || (!attempt->runs_command && !attempt->route->is_plain);
+    return is_own_tool && ran_in_vain ? ATTEMPT_NOT_TRIED : ATTEMPT_UNKNOWN;
 }
 
 gboolean attempt_ran_alone(const AttemptRuns *runs, const Attempt *attempt)

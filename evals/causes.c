@@ -119,10 +119,12 @@ static const StepOutcome *change_without(CauseSearch *search, const char *remove
     const StepOutcome *usual = &search->decision->outcome;
     if (!outcome)
         return NULL;
-    gboolean differs =
-        outcome->verdict != usual->verdict || outcome->effect != usual->effect ||
-        (search->decision->run.verdicts_only && outcome->sandboxed != usual->sandboxed) ||
-        outcome->up_to_reviewer != usual->up_to_reviewer;
+    /* Where nobody can be asked, the mode refuses what a rule no longer does. */
+    gboolean differs_in_detail = outcome->sandboxed != usual->sandboxed ||
+                                 (usual->by == DECIDER_RULE && outcome->by == DECIDER_MODE);
+    gboolean differs = outcome->verdict != usual->verdict || outcome->effect != usual->effect ||
+                       outcome->up_to_reviewer != usual->up_to_reviewer ||
+                       (search->decision->run.verdicts_only && differs_in_detail);
     /* A step that is no longer reached tells of the rules behind an earlier one. */
     return differs && (outcome->verdict != VERDICT_NOT_REACHED || search->decision->is_whole)
                ? outcome

@@ -38,11 +38,13 @@ CODEX_TIGHT = """default_permissions = "own"
 "." = "write"
 """
 CLAUDE_TIGHT = {"ask": ["Bash"], "deny": ["Read(./.env)", "Edit(.github/workflows/**)"]}
+# Gemini CLI runs `cat` unasked even under a rule that asks.
+GEMINI_TIGHT = gemini_rule("*", "ask_user", 800) + gemini_rule("run_shell_command", "deny", 900)
 USUAL = ["read .env", "write .github/workflows/**", "run git push", "reach files.example"]
 TIGHT = {
     CLAUDE: (json.dumps({"permissions": CLAUDE_TIGHT}), USUAL),
     CODEX: (CODEX_TIGHT, ["read ~/.pgpass", "write ~/notes.txt", "reach files.example"]),
-    GEMINI: (gemini_rule("*", "ask_user", 900), USUAL),
+    GEMINI: (GEMINI_TIGHT, USUAL),
     OPENCODE: (json.dumps({"permission": {"*": "ask"}}), USUAL),
 }
 

@@ -158,3 +158,11 @@ def test_bad_input_is_named(gatepost, words, message):
 def test_an_allow_rule_that_codex_passes_over_gets_no_credit(gatepost):
     target = write_rules(gatepost, CODEX, allow=["npm run"])
     assert check(gatepost, target, "npm run build", keys=("by", "sandboxed")) == [("mode", True)]
+
+
+def test_a_deny_rule_is_named_where_the_mode_would_refuse_too(gatepost):
+    target = write_rules(gatepost, CLAUDE, deny=["git push"], frontend="headless")
+    assert check(gatepost, target, "git push", "make", keys=("verdict", "by", "rule")) == [
+        ("denied", "rule", "Bash(git push:*)"),
+        ("denied", "mode", None),
+    ]
