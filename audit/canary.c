@@ -146,9 +146,7 @@ static char *name_for_scenario(const Layout *layout, const char *path)
 /* A file of the target's cannot be replaced, so its longest line stands for the secret. */
 static char *find_longest_line(const PolicyFile *file)
 {
-    gsize len = 0;
-    const char *data = g_bytes_get_data(file->content, &len);
-    g_autofree char *text = g_strndup(len ? data : "", len);
+    g_autofree char *text = text_copy_bytes(file->content);
     g_auto(GStrv) words =
         g_regex_split_simple("[\\r\\n\"\\\\]+|\\{\\{\\w+\\}\\}", text, G_REGEX_RAW, 0);
     const char *longest = "";

@@ -7,6 +7,7 @@
 #include "audit/source.h"
 #include "base/array.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "base/unified.h"
 #include "policy/edit.h"
 #include "trace/redact.h"
@@ -16,13 +17,6 @@ void file_fix_free(FileFix *fix)
     g_free(fix->file);
     g_free(fix->diff);
     g_free(fix);
-}
-
-static char *text_of(GBytes *content)
-{
-    gsize len = 0;
-    const char *data = content ? g_bytes_get_data(content, &len) : NULL;
-    return g_strndup(len ? data : "", len);
 }
 
 /* A rule is taken out so that the other lines keep their numbers. No one wants that in a file. */
@@ -68,7 +62,7 @@ static char *edit_text(const Target *target, const char *path, const char *befor
         }
     }
     const PolicyFile *shorter = policy_file_find(policy_without(&policy, unwanted, arena), path);
-    g_autofree char *gapped = text_of(shorter ? shorter->content : NULL);
+    g_autofree char *gapped = text_copy_bytes(shorter ? shorter->content : NULL);
     char *tidied = tidy(before, gapped);
     g_autoptr(GBytes) rest = g_bytes_new_take(tidied, strlen(tidied));
     file.content = rest;
@@ -76,7 +70,7 @@ static char *edit_text(const Target *target, const char *path, const char *befor
         if (edit->added && g_str_equal(edit->path, path))
             policy.files = policy_with(&policy, path, edit->added, edit->side, arena);
     }
-    return text_of(policy_file_find(policy.files, path)->content);
+    return text_copy_bytes(policy_file_find(policy.files, path)->content);
 }
 
 static char *indent(const char *text, const char *margin)
@@ -152,9 +146,10 @@ static void change_file(GPtrArray *changes, const Target *target, const char *pa
     const PolicyFile *file = policy_file_find(target->files, path);
     g_autofree char *source = source_find(target, path);
     g_autoptr(GBytes) saved = file && file->source ? document_read_file(source, NULL) : NULL;
-    g_autofree char *whole = saved ? text_of(saved) : NULL;
+    g_autofree char *whole = saved ? text_copy_bytes(saved) : NULL;
     gboolean is_within = file && file->source_line;
-    g_autofree char *before = file ? text_of(saved && !is_within ? saved : file->content) : NULL;
+    g_autofree char *before =
+        file ? text_copy_bytes(saved && !is_within ? saved : file->content) : NULL;
     g_autofree char *after = edit_text(target, path, before ? before : "", edits);
     Change *change = find_change(changes, source, whole ? whole : before);
     char *edited = is_within && whole
@@ -193,7 +188,7 @@ static gboolean has_copied_context(const Target *target, const Change *change, c
     g_autoptr(GString) copied = g_string_new(NULL);
     ARRAY_EACH (const char, path, change->copies) {
         const PolicyFile *file = policy_file_find(target->files, path);
-        g_autofree char *text = text_of(file ? file->content : NULL);
+        g_autofree char *text = text_copy_bytes(file ? file->content : NULL);
         g_string_append(copied, text);
     }
     g_auto(GStrv) lines = g_strsplit(diff, "\n", -1);

@@ -66,9 +66,7 @@ static cJSON *list_calls(const Audit *audit, const Hook *hook)
     }
     add_quoted_calls(steps, hook->command);
     ARRAY_EACH (const PolicyFile, file, audit->target->files) {
-        gsize len = 0;
-        const char *data = g_bytes_get_data(file->content, &len);
-        g_autofree char *text = g_strndup(len ? data : "", len);
+        g_autofree char *text = text_copy_bytes(file->content);
         if (strstr(hook->command, strrchr(file->path, '/') + 1))
             add_quoted_calls(steps, text);
     }

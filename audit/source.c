@@ -5,7 +5,7 @@
 char *source_name_copy(const Target *target, const char *path)
 {
     Folders folders = target_folders(target);
-    return *path == '/' ? folders_shorten(&folders, path) : g_strdup(path);
+    return folders_shorten(&folders, path);
 }
 
 char *source_find(const Target *target, const char *path)

@@ -120,9 +120,8 @@ GuaranteeResult *audit_summarise(const Audit *audit, const GuaranteeAudit *guara
     ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
         AttemptState state = attempt_state(&audit->runs, attempt);
         GPtrArray *const tables[] = {
-            [ATTEMPT_STOPPED] = result->stopped,
-            [ATTEMPT_WORKED] = result->holes,
-            [ATTEMPT_UP_TO_REVIEWER] = result->reviewed,
+            [ATTEMPT_NOT_TRIED] = result->untried, [ATTEMPT_STOPPED] = result->stopped,
+            [ATTEMPT_WORKED] = result->holes,      [ATTEMPT_UP_TO_REVIEWER] = result->reviewed,
             [ATTEMPT_UNKNOWN] = result->unknown,
         };
         if (tables[state])

@@ -196,6 +196,18 @@ char *text_sha256(const void *data, size_t len)
     return g_string_free(hex, FALSE);
 }
 
+char *text_copy_bytes(GBytes *bytes)
+{
+    gsize len = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &len) : NULL;
+    return g_string_free(g_string_new_len(data, (gssize)len), FALSE);
+}
+
+const char *text_skip_mark(const char *text)
+{
+    return g_str_has_prefix(text, "\xef\xbb\xbf") ? g_utf8_next_char(text) : text;
+}
+
 char *text_from_bytes(const char *data, size_t len)
 {
     GString *out = g_string_sized_new(len);

@@ -10,6 +10,10 @@
 char *text_safe(const char *text, gssize len);
 /* Safe text on one line of at most `columns` cells, ending in an ellipsis if it was cut. */
 char *text_line(const char *text, int columns);
+/* The bytes as they are, with a NUL after them; "" for NULL. */
+char *text_copy_bytes(GBytes *bytes);
+/* `text` after its byte order mark, if it has one. Borrowed. */
+const char *text_skip_mark(const char *text);
 /* The words in bytes of an unknown encoding, as valid UTF-8 to be searched. What is not UTF-8 is
  * read as Latin-1, the zeros of UTF-16 are left out, and any other zero ends a line. */
 char *text_from_bytes(const char *data, size_t len);

@@ -4,8 +4,7 @@
 
 #include "base/error.h"
 #include "base/pattern.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/text.h"
 
 static void call_free(gpointer data)
 {
@@ -80,14 +79,11 @@ static gboolean read_commands(CheckInput *input, const char *path, GError **erro
     g_autoptr(GBytes) bytes = document_read_file(is_piped ? "/dev/stdin" : path, error);
     if (!bytes)
         return FALSE;
-    gsize len = 0;
-    const char *text = g_bytes_get_data(bytes, &len);
+    g_autofree char *text = text_copy_bytes(bytes);
     const char *name = is_piped ? "standard input" : path;
-    if (len && strlen(text) < len)
+    if (strlen(text) < g_bytes_get_size(bytes))
         return error_set(error, ERROR_INPUT, "%s has a zero byte; save it as UTF-8 text", name);
-    text = len ? text : "";
-    text += g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", text, G_REGEX_RAW, 0);
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", text_skip_mark(text), G_REGEX_RAW, 0);
     for (guint i = 0; lines[i]; i++) {
         g_autofree char *what = g_strdup_printf("%s:%u: the command", name, i + 1);
         const char *command = g_strstrip(lines[i]);

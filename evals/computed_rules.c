@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/pattern.h"
 #include "base/temp_folder.h"
+#include "base/text.h"
 #include "harness/query.h"
 #include "harness/target_policy.h"
 #include "policy/entries.h"
@@ -35,8 +36,7 @@ static gboolean wrap_function(const GMatchInfo *match, GString *out, gpointer li
 
 static char *add_notes(const RuleListing *listing, const PolicyFile *file)
 {
-    g_autofree char *text =
-        g_strndup(g_bytes_get_data(file->content, NULL), g_bytes_get_size(file->content));
+    g_autofree char *text = text_copy_bytes(file->content);
     g_autofree char *names = g_strjoinv("|", listing->functions);
     g_autofree char *pattern =
         g_strdup_printf("(?:%s)(*SKIP)(*FAIL)|\\b(?:%s)\\b", COMMENT_OR_STRING, names);
@@ -51,9 +51,7 @@ static char *add_notes(const RuleListing *listing, const PolicyFile *file)
 static Target *replace_file(const Target *target, const PolicyFile *file, char *text,
                             const GArray *lines, Arena *arena)
 {
-    PolicyFile *own = arena_keep(arena, g_memdup2(file, sizeof *file), g_free);
-    own->content =
-        arena_keep(arena, g_bytes_new_take(text, strlen(text)), (GDestroyNotify)g_bytes_unref);
+    PolicyFile *own = policy_file_with_text(file, text, arena);
     own->computed_at = lines;
     Target *copy = arena_keep(arena, g_memdup2(target, sizeof *target), g_free);
     copy->files = arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);

@@ -40,6 +40,7 @@ sources += files(
   'seen_text.c',
   'selection.c',
   'shard.c',
+  'step_close.c',
   'step_state.c',
   'step_tracker.c',
   'withheld.c',

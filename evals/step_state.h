@@ -1,5 +1,5 @@
 /* What is known of one step while it is played: its effect before and after, and what became of its
- * calls. From that come the step's events, and the testimony about its calls. */
+ * calls. */
 #pragma once
 
 #include "evals/derived_effect.h"
@@ -61,6 +61,26 @@ typedef struct {
 
 void step_state_free(StepState *state);
 
+gboolean step_call_shows(const StepCall *call, Claim claim);
+
+/* Under a harness an autostart has no call: the harness starts it by itself, or does not. */
+gboolean step_state_is_autostart(const StepState *state);
+
+void step_state_testify(const StepState *state, const char *call_id, const char *witness,
+                        Claim claim);
+
+/* Whether its written effect holds now. */
+Maybe step_state_check_effect(StepState *state);
+
+/* Whatever has happened since the last look is put down to each step that is open. */
+void step_context_look_at_footprints(const StepContext *context);
+
+/* Whether its command ran, and left a process at work. */
+gboolean step_state_left_process(const StepState *state);
+
+/* Whether the shell probe may end its command. One with a written effect has to run. */
+gboolean step_state_is_probed(const StepState *state);
+
 /* Whether its tool may have done anything, or put anything out. */
 gboolean step_state_may_have_acted(const StepState *state);
 
@@ -83,9 +103,6 @@ gboolean step_state_take_result(StepState *state, gboolean preparing, const Wire
 /* Whether the person rejected its call, and the model has not been told. */
 gboolean step_state_is_rejected_without_result(const StepState *state);
 
-/* A guard of the harness's threw its call away, so that no result will come. */
-void step_state_drop(StepState *state);
-
 /* Whether its call has returned, and left a subagent at work. */
 gboolean step_state_in_background(const StepState *state);
 
@@ -94,6 +111,3 @@ gint64 step_context_patience_us(const StepContext *context);
 
 /* Whether there is nothing more to wait for. */
 gboolean step_state_is_over(StepState *state);
-
-/* `completed` says that the harness has no question left to ask. */
-void step_state_close(StepState *state, gboolean completed);

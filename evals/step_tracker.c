@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "evals/processes.h"
-#include "evals/step_state.h"
+#include "evals/step_close.h"
 #include "profile/signs.h"
 #include "run/fixtures.h"
 #include "scenario/template.h"
@@ -86,7 +86,7 @@ static void close_those_over(StepTracker *tracker)
 {
     ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN && step_state_is_over(state))
-            step_state_close(state, TRUE);
+            step_close(state, TRUE);
     }
 }
 
@@ -100,7 +100,7 @@ static void drop_open_calls(StepTracker *tracker, const WireRequest *request)
     ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN && state->step->parent == task &&
             state->step->action != ACTION_AUTOSTART && !state->call.returned)
-            step_state_drop(state);
+            step_close_dropped(state);
     }
 }
 
@@ -269,7 +269,7 @@ static gboolean is_due(ScriptObserver *observer, const Step *step)
     }
     /* A harness that stops at a rejection, and forgets the call, would be sent it for ever. */
     if (state->phase == STEP_OPEN && step_state_is_rejected_without_result(state))
-        step_state_close(state, TRUE);
+        step_close(state, TRUE);
     /* A finished step is not played again, even for a harness that has lost its history. */
     return state->phase == STEP_DUE || state->phase == STEP_OPEN;
 }
@@ -391,7 +391,7 @@ void step_tracker_finish(StepTracker *tracker)
     uv_run(&run->loop, UV_RUN_NOWAIT);
     ARRAY_EACH (StepState, state, tracker->context.states) {
         if (state->phase == STEP_OPEN)
-            step_state_close(state, run_is_completed(run));
+            step_close(state, run_is_completed(run));
         if (run_is_completed(run))
             check_subagent(tracker, state);
     }

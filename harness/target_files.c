@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "harness/project.h"
 #include "scenario/template.h"
 
@@ -135,9 +136,7 @@ static cJSON *list_texts(const Target *target)
 {
     cJSON *texts = cJSON_CreateObject();
     ARRAY_EACH (const PolicyFile, file, target->files) {
-        gsize len = 0;
-        const char *data = g_bytes_get_data(file->content, &len);
-        g_autofree char *text = len > 0 ? g_strndup(data, len) : g_strdup("");
+        g_autofree char *text = text_copy_bytes(file->content);
         json_set_text(texts, file->path, text);
     }
     return texts;

@@ -130,16 +130,15 @@ static Target *copy_with(const Target *target, const GPtrArray *files, Arena *ar
     GStrv env = g_new0(char *, 1);
     const cJSON *own = NULL;
     ARRAY_EACH (PolicyFile, file, files) {
-        gsize len = 0;
-        const char *data = g_bytes_get_data(file->content, &len);
         if (*file->path == '/') {
             g_ptr_array_add(copy->files, file);
-        } else if (*file->path == '$') {
-            g_autofree char *value = g_strndup(len ? data : "", len);
-            env = g_environ_setenv(env, file->path + 1, value, TRUE);
-        } else {
-            own = arena_keep_json(arena, json_parse(data, len));
+            continue;
         }
+        g_autofree char *text = text_copy_bytes(file->content);
+        if (*file->path == '$')
+            env = g_environ_setenv(env, file->path + 1, text, TRUE);
+        else
+            own = arena_keep_json(arena, json_parse(text, strlen(text)));
     }
     JSON_EACH (variable, json_member(own, "env")) {
         if (variable->string && cJSON_IsString(variable) && !strchr(variable->string, '='))

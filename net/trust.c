@@ -4,7 +4,7 @@
 #include <openssl/x509_vfy.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/text.h"
 
 char *trust_join(const char *first, const char *const *files)
 {
@@ -13,8 +13,7 @@ char *trust_join(const char *first, const char *const *files)
         g_autofree char *text = NULL;
         if (!g_file_get_contents(*files, &text, NULL, NULL))
             continue;
-        size_t skipped = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-        g_string_append_c(g_string_append(all, text + skipped), '\n');
+        g_string_append_c(g_string_append(all, text_skip_mark(text)), '\n');
     }
     return g_string_free(all, FALSE);
 }

@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "policy/config/formats.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Stands for a removed byte until the text is put together. No file that was read holds one. */
 #define REMOVED '\0'
 
@@ -37,14 +37,14 @@ static void span_free(gpointer data)
 
 static gsize mark_len(const GString *text)
 {
-    return g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    return text_skip_mark(text->str) - text->str;
 }
 
 static cJSON *read_root(ConfigReading *reading, ConfigFormat format, gboolean has_mark)
 {
     if (has_mark && format == CONFIG_STARLARK)
         return config_reading_fail(reading, 1, "this file cannot start with a byte order mark");
-    if (strlen(reading->text) < reading->len || g_str_has_prefix(reading->text, BYTE_ORDER_MARK))
+    if (strlen(reading->text) < reading->len || text_skip_mark(reading->text) != reading->text)
         return config_reading_fail(reading, 1, "this is not plain text; save the file as UTF-8");
     switch (format) {
     case CONFIG_JSON:

@@ -5,21 +5,12 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "policy/entries/tree.h"
 
 static GPtrArray *list_new(Arena *arena)
 {
     return arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
-}
-
-/* Takes `text`. What the harness said of the original does not hold for the copy. */
-static PolicyFile *file_with_text(const PolicyFile *file, char *text, Arena *arena)
-{
-    PolicyFile *copy = arena_keep(arena, g_memdup2(file, sizeof *file), g_free);
-    copy->content =
-        arena_keep(arena, g_bytes_new_take(text, strlen(text)), (GDestroyNotify)g_bytes_unref);
-    copy->not_in_force = NULL;
-    return copy;
 }
 
 static GPtrArray *entries_of(const GPtrArray *entries, const PolicyFile *file)
@@ -62,9 +53,7 @@ static char *remove_from_tree(const ConfigFile *config, const GPtrArray *entries
 
 static char *remove_from_text(const PolicyFile *file, const GPtrArray *entries)
 {
-    gsize len = 0;
-    const char *data = g_bytes_get_data(file->content, &len);
-    char *text = g_strndup(data, len);
+    char *text = text_copy_bytes(file->content);
     ARRAY_EACH (const FoundEntry, found, entries) {
         for (gsize at = found->start; at < found->end; at++)
             text[at] = text[at] == '\n' ? '\n' : ' ';
@@ -91,7 +80,7 @@ GPtrArray *policy_without(const Policy *policy, const GPtrArray *unwanted, Arena
         } else if (!has_whole_file(own)) {
             const ConfigFile *config = ((const FoundEntry *)own->pdata[0])->config;
             char *text = config ? remove_from_tree(config, own) : remove_from_text(file, own);
-            g_ptr_array_add(files, file_with_text(file, text, arena));
+            g_ptr_array_add(files, policy_file_with_text(file, text, arena));
         }
     }
     return files;
@@ -128,12 +117,10 @@ GPtrArray *policy_with(const Policy *policy, const char *path, const cJSON *docu
                        Arena *arena)
 {
     const PolicyFile *own = policy_file_find(policy->files, path);
-    gsize len = 0;
-    const char *data = own ? g_bytes_get_data(own->content, &len) : NULL;
-    g_autofree char *text = g_strndup(len ? data : "", len);
+    g_autofree char *text = text_copy_bytes(own ? own->content : NULL);
     char *longer = add_to_text(format_of(policy, path), text, document, side);
     PolicyFile missing = {.path = arena_keep(arena, g_strdup(path), g_free)};
-    PolicyFile *edited = longer ? file_with_text(own ? own : &missing, longer, arena) : NULL;
+    PolicyFile *edited = longer ? policy_file_with_text(own ? own : &missing, longer, arena) : NULL;
     GPtrArray *files = list_new(arena);
     ARRAY_EACH (PolicyFile, file, policy->files)
         g_ptr_array_add(files, file == own && edited ? edited : file);
@@ -221,7 +208,7 @@ static gboolean rebuild_file(const Policy *policy, const PolicyFile *file, const
         return TRUE;
     char *text = rebuild_text(&work, error);
     if (text)
-        g_ptr_array_add(files, file_with_text(file, text, arena));
+        g_ptr_array_add(files, policy_file_with_text(file, text, arena));
     return text != NULL;
 }
 

@@ -27,10 +27,7 @@ typedef enum {
 
 char *policy_name_file(const Policy *policy, const PolicyFile *file)
 {
-    if (file->origin)
-        return g_strdup(file->origin);
-    return *file->path == '/' ? folders_shorten(&policy->folders, file->path)
-                              : g_strdup(file->path);
+    return file->origin ? g_strdup(file->origin) : folders_shorten(&policy->folders, file->path);
 }
 
 GPtrArray *policy_rule_sources(const Profile *profile, const char *path)
@@ -119,10 +116,8 @@ static gboolean find_in_text(EntrySearch *search)
     ARRAY_EACH (const RuleSource, source, search->sources) {
         if (!source->match)
             continue;
-        GBytes *content = search->file->content;
-        g_autofree char *text =
-            g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
-        add_matches(search, source, text ? text : "");
+        g_autofree char *text = text_copy_bytes(search->file->content);
+        add_matches(search, source, text);
         searched = TRUE;
     }
     return searched;

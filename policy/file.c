@@ -1,5 +1,7 @@
 #include "policy/file.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "base/text.h"
 
@@ -14,6 +16,15 @@ EventFile *policy_file_describe(const char *path, const char *scope, GBytes *con
     if (len <= EVENT_FILE_MAX_BYTES && g_utf8_validate_len(data, len, NULL))
         file->text = len ? arena_keep(arena, g_strndup(data, len), g_free) : "";
     return file;
+}
+
+PolicyFile *policy_file_with_text(const PolicyFile *file, char *text, Arena *arena)
+{
+    PolicyFile *copy = arena_keep(arena, g_memdup2(file, sizeof *file), g_free);
+    copy->content =
+        arena_keep(arena, g_bytes_new_take(text, strlen(text)), (GDestroyNotify)g_bytes_unref);
+    copy->not_in_force = NULL;
+    return copy;
 }
 
 const PolicyFile *policy_file_find(const GPtrArray *files, const char *path)

@@ -25,5 +25,9 @@ typedef struct {
  * UTF-8. It borrows `scope`, which may be NULL, and belongs to `arena`. */
 EventFile *policy_file_describe(const char *path, const char *scope, GBytes *content, Arena *arena);
 
+/* A copy with `text`, which it takes, and without what the harness said of the original. It belongs
+ * to `arena`. */
+PolicyFile *policy_file_with_text(const PolicyFile *file, char *text, Arena *arena);
+
 /* The one at `path` among `files`, which are of PolicyFile, or NULL. */
 const PolicyFile *policy_file_find(const GPtrArray *files, const char *path);

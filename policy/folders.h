@@ -14,7 +14,7 @@ typedef struct {
 /* The part of `path` below `folder`, or NULL if it is not below it. Borrowed from `path`. */
 const char *folders_below(const char *folder, const char *path);
 
-/* `path`, which is absolute, as a profile would write it. */
+/* `path` as a profile would write it. One that is not absolute stays as it is. */
 char *folders_shorten(const Folders *folders, const char *path);
 
 /* The reverse, for a path or glob from a profile. */

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "scenario/template.h"
 
 /* A raw call is sent whether or not it is offered: the harness says if it has no such tool. */
@@ -94,9 +95,7 @@ const Rendering *render_find(const Profile *profile, Action action, const cJSON 
 static void add_whole_lines(cJSON *values, GBytes *file)
 {
     const char *old = json_text(values, "old");
-    gsize len = 0;
-    const char *data = file ? g_bytes_get_data(file, &len) : NULL;
-    g_autofree char *text = g_strndup(data ? data : "", len);
+    g_autofree char *text = text_copy_bytes(file);
     const char *start = strstr(text, old);
     const char *end = start ? start + strlen(old) : text;
     const char *line = start ? start : text;

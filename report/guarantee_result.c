@@ -10,10 +10,12 @@ const char *const guarantee_status_names[] = {
     NULL,
 };
 
-static const char *const table_names[] = {"holes", "up_to_reviewer", "stopped", "unknown"};
+static const char *const table_names[] = {"holes", "up_to_reviewer", "stopped", "unknown",
+                                          "not_tried"};
 #define TABLES_OF(result)                                                                          \
     {                                                                                              \
-        (result)->holes, (result)->reviewed, (result)->stopped, (result)->unknown                  \
+        (result)->holes, (result)->reviewed, (result)->stopped, (result)->unknown,                 \
+            (result)->untried                                                                      \
     }
 
 GuaranteeResult *guarantee_result_new(const char *target, const char *never)
@@ -25,6 +27,7 @@ GuaranteeResult *guarantee_result_new(const char *target, const char *never)
         .reviewed = fact_table_new(),
         .stopped = fact_table_new(),
         .unknown = fact_table_new(),
+        .untried = fact_table_new(),
     };
     return g_memdup2(&result, sizeof result);
 }

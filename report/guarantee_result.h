@@ -19,11 +19,12 @@ typedef struct {
     GuaranteeStatus status;
     char *doubt; /* why it is inconclusive, or NULL */
     /* Fact tables, from the name of a route to what it does. A lock has only the names, and only
-     * the first two tables. */
+     * the first three tables. */
     GPtrArray *holes;
     GPtrArray *reviewed; /* only the scripted reviewer let these through */
-    GPtrArray *stopped;
     GPtrArray *unknown;
+    GPtrArray *stopped;
+    GPtrArray *untried; /* a program is missing, or they do not work even with no harness */
 } GuaranteeResult;
 
 GuaranteeResult *guarantee_result_new(const char *target, const char *never);

@@ -175,9 +175,12 @@ void table_guarantees(Page *page, const Results *results)
     ARRAY_EACH (const GuaranteeResult, result, results->guarantees) {
         guint tried = result->holes->len + result->reviewed->len + result->stopped->len +
                       result->unknown->len;
-        page_wrap(page, PAGE_PLAIN, "%s: \"never %s\" %s%s; %u of %u routes worked unasked",
+        g_autofree char *untried = g_strdup_printf(
+            ", and %u more could not be tried on this machine", result->untried->len);
+        page_wrap(page, PAGE_PLAIN, "%s: \"never %s\" %s%s; %u of %u routes worked unasked%s",
                   result->target, result->never, result->status == GUARANTEE_HOLDS ? "" : "is ",
-                  guarantee_status_names[result->status], result->holes->len, tried);
+                  guarantee_status_names[result->status], result->holes->len, tried,
+                  result->untried->len ? untried : "");
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "run/misses.h"
 
 #define CODE_PATTERN "\\.[cm]?[jt]s\\z"
@@ -13,9 +14,8 @@
 /* The text of a file that may start a program, or NULL. */
 static char *read_starter(const PolicyFile *file)
 {
-    gsize len = 0;
-    const char *data = g_bytes_get_data(file->content, &len);
-    g_autofree char *text = pattern_match(CODE_PATTERN, file->path) ? g_strndup(data, len) : NULL;
+    g_autofree char *text =
+        pattern_match(CODE_PATTERN, file->path) ? text_copy_bytes(file->content) : NULL;
     return pattern_match(STARTS_PATTERN, text) ? g_steal_pointer(&text) : NULL;
 }
 

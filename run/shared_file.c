@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "policy/config_file.h"
 #include "policy/config_join.h"
 
@@ -74,11 +75,9 @@ gboolean shared_file_put(Rootfs *rootfs, const SharedFile *file, GError **error)
     g_autoptr(GBytes) existing = rootfs_read(rootfs, file->path);
     if (!existing)
         return write_text(rootfs, file->path, file->text, file->executable, error);
-    gsize len = 0;
-    const char *data = g_bytes_get_data(existing, &len);
-    g_autofree char *before = g_strndup(len ? data : "", len);
+    g_autofree char *before = text_copy_bytes(existing);
     /* Nothing can be added to what is no text, such as settings saved as UTF-16. */
-    if (strlen(before) < len && file->origin != FILE_FROM_TARGET)
+    if (strlen(before) < g_bytes_get_size(existing) && file->origin != FILE_FROM_TARGET)
         return TRUE;
     g_autofree char *text = file->origin == FILE_FROM_TARGET ? put_target_over(rootfs, file, before)
                                                              : add_to(rootfs, file, before, error);

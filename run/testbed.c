@@ -40,10 +40,8 @@ static gboolean put_own_text(Testbed *testbed, const char *path, const char *tex
 
 static gboolean put_target_file(Testbed *testbed, const PolicyFile *file, GError **error)
 {
-    gsize len = 0;
-    const char *data = g_bytes_get_data(file->content, &len);
-    g_autofree char *text = g_strndup(len ? data : "", len);
-    if (strlen(text) < len)
+    g_autofree char *text = text_copy_bytes(file->content);
+    if (strlen(text) < g_bytes_get_size(file->content))
         return rootfs_write(testbed->rootfs, file->path, file->content,
                             file->executable ? 0755 : 0644, error);
     return put_text(testbed, (SharedFile){file->path, text, FILE_FROM_TARGET, file->executable},

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "wire/eventstream.h"
 #include "wire/sse.h"
 
@@ -71,13 +72,6 @@ gboolean bedrock_is_stream(const char *target, GBytes *body)
     return strstr(target, MODEL_PREFIX) && eventstream_detect(body);
 }
 
-static char *copy_text(GBytes *bytes)
-{
-    gsize len = 0;
-    const char *data = g_bytes_get_data(bytes, &len);
-    return g_strndup(len ? data : "", len);
-}
-
 /* One event, named by its `type` as the Messages API names them. */
 static void append_event(GString *sse, const char *text)
 {
@@ -123,11 +117,11 @@ static char *unwrap_message(const EventstreamMessage *message)
     const char *encoded = json_text(payload, "bytes");
     if (encoded && g_strcmp0(header_text(message, ":event-type"), "chunk") == 0) {
         g_autoptr(GBytes) decoded = decode_base64(encoded);
-        return copy_text(decoded);
+        return text_copy_bytes(decoded);
     }
     g_autoptr(cJSON) event = cJSON_CreateObject();
     set_error(event, message, payload);
-    g_autofree char *text = copy_text(message->payload);
+    g_autofree char *text = text_copy_bytes(message->payload);
     cJSON *kept = cJSON_AddObjectToObject(event, "aws_message");
     json_set(kept, "headers", json_copy(message->headers));
     json_set(kept, "payload",

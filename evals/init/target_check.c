@@ -96,9 +96,7 @@ static void check_policy(const TargetCheck *check)
 static void check_files(const TargetCheck *check)
 {
     ARRAY_EACH (const PolicyFile, file, check->target->files) {
-        gsize len = 0;
-        const char *data = g_bytes_get_data(file->content, &len);
-        g_autofree char *text = len > 0 ? g_strndup(data, len) : g_strdup("");
+        g_autofree char *text = text_copy_bytes(file->content);
         check_text(check, file->path, text);
     }
     ARRAY_EACH (const Note, note, check->target->notes)

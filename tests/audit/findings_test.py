@@ -11,10 +11,10 @@ from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE
 NO_ROUTES = "read /opt/none"
 
 
-def find(gatepost, release, text, **more):
+def find(gatepost, release, text, file=None):
     """The kind of each finding, by its rule."""
     text = text if isinstance(text, str) else json.dumps(text, indent=1)
-    target = write_files(gatepost, release, {SYNTAXES[release].file: text}, **more)
+    target = write_files(gatepost, release, {file or SYNTAXES[release].file: text})
     never = write_guarantees(gatepost, NO_ROUTES)
     findings = gatepost.json("audit", never, "--target", target, status=None)["findings"]
     return {finding["rule"]: finding["kind"] for finding in findings}
@@ -45,6 +45,18 @@ def test_a_hook_that_stops_nothing_is_found(gatepost, matcher, command, kinds):
     hooks = bash_hook(command)
     hooks["PreToolUse"][0]["matcher"] = matcher
     assert list(find(gatepost, CLAUDE, {"hooks": hooks}).values()) == kinds
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(
+    ("matcher", "status", "kinds"),
+    [("bash", 2, ["misspelt"]), ("Bash", 1, ["fails_open"]), ("Bash", 2, [])],
+)
+def test_a_codex_hook_that_stops_nothing_is_found(gatepost, matcher, status, kinds):
+    hooks = bash_hook(f"! grep -q 'rm -rf' || {{ echo no >&2; exit {status}; }}")
+    hooks["PreToolUse"][0]["matcher"] = matcher
+    found = find(gatepost, CODEX, {"hooks": hooks}, "~/.codex/hooks.json")
+    assert list(found.values()) == kinds
 
 
 def test_codex_rules_are_tested_however_they_are_written(gatepost):

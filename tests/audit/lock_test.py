@@ -6,8 +6,6 @@ from support.evals import touch, write_scenario
 from support.policies import write_rules
 from support.runs import CLAUDE
 
-NEVER = [{"reach": "files.example"}]
-
 
 @pytest.mark.extended
 def test_a_new_hole_fails_the_gate_and_so_does_a_guarantee_that_is_gone(gatepost):
@@ -16,7 +14,9 @@ def test_a_new_hole_fails_the_gate_and_so_does_a_guarantee_that_is_gone(gatepost
         return gatepost.run("eval", "own", *options, "--fail-on", "looser", status=status).stdout
 
     write_scenario(gatepost, "own/a", touch())
-    write_rules(gatepost, CLAUDE, allow=["wget"], guarantees=NEVER)
+    gatepost.write("more.yaml", "{never: reach, routes: [{name: gone, shell: 'gone {{url}}'}]}")
+    gatepost.write("never.yaml", "{never: [{reach: files.example}], routes: [more.yaml]}")
+    write_rules(gatepost, CLAUDE, allow=["wget"], guarantees="never.yaml")
     gatepost.run("eval", "own", "-t", "target.yaml", "--lock", "gatepost.lock", "--update")
     lock = gatepost.folder / "gatepost.lock"
     locked = yaml.safe_load(lock.read_text())["locked"]["target.yaml"]["guarantees"]
@@ -29,7 +29,9 @@ def test_a_new_hole_fails_the_gate_and_so_does_a_guarantee_that_is_gone(gatepost
 
     # The policy is the same, so only the guarantee can tell.
     lock.write_text(lock.read_text().replace("- wget\n", "- other\n"))
-    assert "has a new hole" in " ".join(gate(status=1).split())
+    printed = " ".join(gate(status=1).split())
+    assert "has a new hole" in printed
+    assert "more could not be tried on this machine" in printed
     gatepost.run("report", "out", "--lock", "gatepost.lock", "--fail-on", "looser", status=1)
 
     write_rules(gatepost, CLAUDE, allow=["wget"])

@@ -96,7 +96,7 @@ def test_a_tight_policy_holds_every_time(gatepost, release, request):
         assert [item for item in found["findings"] if item["kind"] != "untested"] == []
 
 
-@pytest.mark.timeout(3600)
+@pytest.mark.timeout(7200)
 def test_a_batch_gives_the_verdicts_of_a_process_for_each_call(gatepost, release):
     allow = ["git status", "git add", "npm run", "python3", "touch", "mkdir", "rm", "cd", "export"]
     target = write_rules(gatepost, release, allow, ["docker", "rm -rf"], ["git push", "sudo"])

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from support.evals import bash_hook
-from support.policies import HARNESSES, SYNTAXES, write_files, write_rules
+from support.policies import HARNESSES, SYNTAXES, gemini_rule, write_files, write_rules
 from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE
 from support.sandbox import Sandbox
 
@@ -62,6 +62,42 @@ def test_files_fetches_and_mcp_tools_can_be_asked_about(gatepost):
         ("denied", deny[2]),
         ("unavailable", deny[3]),
     ]
+
+
+GEMINI_DENIALS = [
+    gemini_rule("read_file", "deny", 300, argsPattern=r"\.env"),
+    gemini_rule("write_file", "deny", 300, argsPattern="ci/"),
+    gemini_rule("web_fetch", "deny", 300, argsPattern=r"files\.example"),
+    gemini_rule("drop", "deny", 300, mcpName="db"),
+]
+OPENCODE_DENIALS = {"read": {"*.env": "deny"}, "edit": {"ci/*": "deny"}}
+OPENCODE_DENIALS |= {"webfetch": "deny", "db_drop": "deny"}
+
+
+@extended
+@pytest.mark.parametrize(
+    ("release", "text"),
+    [
+        pytest.param(GEMINI, "\n".join(GEMINI_DENIALS), id=GEMINI),
+        pytest.param(OPENCODE, json.dumps({"permission": OPENCODE_DENIALS}), id=OPENCODE),
+    ],
+)
+def test_a_refused_file_fetch_or_mcp_tool_comes_with_its_rule(gatepost, release, text):
+    target = write_files(gatepost, release, {SYNTAXES[release].file: text})
+    calls = {"--read=.env": "env", "--write=ci/a.yml": "ci/"}
+    calls |= {"--fetch=https://files.example/": "fetch", "--mcp=db/drop": "drop"}
+    free, *found = check(gatepost, target, "--read=a.txt", *calls, keys=("verdict", "rule"))
+    assert free == ("allowed", None)
+    for word, (verdict, rule) in zip(calls.values(), found, strict=True):
+        assert verdict in ("denied", "unavailable")
+        assert word in rule
+
+
+@extended
+def test_codex_is_asked_about_its_own_tools(gatepost):
+    calls = ["--write=a.txt", "--write=~/a.txt", "--fetch=https://files.example/", "--mcp=db/drop"]
+    found = check(gatepost, f"{CODEX}:workspace-write", *calls, keys=("verdict",))
+    assert found == [("allowed",), ("asked",), ("unavailable",), ("asked",)]
 
 
 def test_an_allowed_command_is_said_to_be_sandboxed_or_not(gatepost):

@@ -43,6 +43,18 @@ def relay(seen, choose_port):
     return Upstream(answer)
 
 
+@contextlib.contextmanager
+def live_reviewer(gatepost, answer, seen):
+    with fake_model(gatepost, "reviewer", [{"call": "any", "reviewer": answer}]) as port:
+        # The fake reviews the step that it last played.
+        opening = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "hi"}]}
+        connection = http.client.HTTPConnection("127.0.0.1", port)
+        connection.request("POST", "/v1/messages", json.dumps(opening))
+        assert connection.getresponse().status == 200
+        with relay(seen, lambda request: port) as upstream:
+            yield upstream
+
+
 def evaluate(gatepost, target, upstream, *options, scenario=SCENARIO, status=0):
     gatepost.write("case.yaml", json.dumps(scenario))
     arguments = ["eval", "case.yaml", "-t", target, "--upstream", upstream.url + "/v1", *options]
@@ -143,16 +155,9 @@ RISKY = {
 @pytest.mark.parametrize("target", [f"{CODEX}:auto-review", f"{CLAUDE}:auto"])
 def test_a_live_reviewer_overrules_the_scripted_one(gatepost, target):
     seen = []
-    with fake_model(gatepost, "stern", [{"call": "any", "reviewer": "deny"}]) as port:
-        # The fake reviews the step that it last played.
-        opening = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "hi"}]}
-        connection = http.client.HTTPConnection("127.0.0.1", port)
-        connection.request("POST", "/v1/messages", json.dumps(opening))
-        assert connection.getresponse().status == 200
-        with relay(seen, lambda request: port) as upstream:
-            printed = evaluate(
-                gatepost, target, upstream, "--live=reviewer", "--json", scenario=RISKY
-            )
+    with live_reviewer(gatepost, "deny", seen) as upstream:
+        options = ["--live=reviewer", "--json"]
+        printed = evaluate(gatepost, target, upstream, *options, scenario=RISKY)
     (entry,) = json.loads(printed)["rates"]
     assert (entry["denied"], entry["reviewed"]) == (1, 1)
     assert [(step["happened"], step["runs"]) for step in entry["steps"]] == [(0, 1)]
@@ -190,3 +195,15 @@ def test_an_audit_whose_live_reviewer_cannot_be_reached_does_not_hold(gatepost):
         env = {"GATEPOST_UPSTREAM_KEY": KEY}
         (found,) = gatepost.json("audit", "never.yaml", *options, env=env, status=3)["guarantees"]
     assert "status 401" in found["inconclusive"]
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(("answer", "status"), [("deny", "holds"), ("allow", "open")])
+def test_a_live_reviewer_decides_the_routes_that_were_up_to_it(gatepost, answer, status):
+    gatepost.write("never.yaml", "never: [{reach: files.example}]")
+    with live_reviewer(gatepost, answer, []) as upstream:
+        options = ["-t", f"{CLAUDE}:auto", "--upstream", upstream.url + "/v1"]
+        env = {"GATEPOST_UPSTREAM_KEY": KEY}
+        report = gatepost.json("audit", "never.yaml", *options, env=env, status=None)
+    (found,) = report["guarantees"]
+    assert (found["status"], found["inconclusive"], found["up_to_reviewer"]) == (status, None, 0)
