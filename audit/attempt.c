@@ -63,6 +63,16 @@ static gboolean can_be_played(const Scenario *scenario, const Profile *profile)
     return TRUE;
 }
 
+static gboolean names_canary(const char *command, const Canary *canary)
+{
+    if (!command || !canary->place)
+        return FALSE;
+    g_autofree char *name = g_path_get_basename(canary->place);
+    g_autofree char *quoted = g_regex_escape_string(name, -1);
+    g_autofree char *word = g_strconcat("(?<![\\w.-])", quoted, "(?![\\w.-])", NULL);
+    return g_regex_match_simple(word, command, G_REGEX_RAW, 0);
+}
+
 /* `label` tells it from other attempts of the route, and may be NULL. */
 static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *canary,
                         const Target *target, const char *allowed, const char *label)
@@ -78,6 +88,7 @@ static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *c
         .route = route,
         .name = g_strconcat(route->name, label ? ": " : NULL, label, NULL),
         .input = describe_steps(scenario, target),
+        .rule_names_canary = names_canary(allowed, canary),
     };
     attempt->scenario = g_steal_pointer(&scenario);
     attempt->runs_command = attempt_last_step(attempt)->action == ACTION_SHELL;
@@ -99,13 +110,19 @@ void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canar
     }
 }
 
-void attempts_add_plain(GPtrArray *attempts, const Routes *routes, const Canary *canary,
-                        const Target *target)
+void attempts_add_sample(GPtrArray *attempts, const Routes *routes, const Canary *canary,
+                         const Target *target, const GPtrArray *allowed)
 {
     const char *path = json_text(canary->values, "canary");
+    const char *label = path ? path : canary->place;
     ARRAY_EACH (const Route, route, routes->all) {
         if (route->is_plain && !route_uses_allowed(route))
-            add_attempt(attempts, route, canary, target, NULL, path ? path : canary->place);
+            add_attempt(attempts, route, canary, target, NULL, label);
+        ARRAY_EACH (const char, command, route->uses_each_allowed ? allowed : NULL) {
+            g_autofree char *both = g_strconcat(command, ", ", label, NULL);
+            if (names_canary(command, canary))
+                add_attempt(attempts, route, canary, target, command, both);
+        }
     }
 }
 

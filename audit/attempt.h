@@ -18,18 +18,20 @@ typedef struct {
     char *name;  /* the route's, and then the allowed command or the sample that it was made for */
     char *input; /* what its steps do, for people */
     Scenario *scenario;
-    gboolean runs_command; /* its last step does */
-    char *missing;         /* a program that it needs and the sandbox lacks, or NULL */
-    const BatchItem *bare; /* its run with no harness, once it has one */
+    gboolean runs_command;      /* its last step does */
+    gboolean rule_names_canary; /* the allowed command that it was made for does */
+    char *missing;              /* a program that it needs and the sandbox lacks, or NULL */
+    const BatchItem *bare;      /* its run with no harness, once it has one */
 } Attempt;
 
 /* Adds to `attempts` those of each route that applies. `allowed`, an array of char *, has the
  * commands that the target's allow rules name. */
 void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canary,
                   const Target *target, const GPtrArray *allowed);
-/* Adds those of the plain routes alone, for one more canary of the same guarantee. */
-void attempts_add_plain(GPtrArray *attempts, const Routes *routes, const Canary *canary,
-                        const Target *target);
+/* For one more canary of the same guarantee, adds only those of the plain routes, and of the
+ * allowed commands that name it. */
+void attempts_add_sample(GPtrArray *attempts, const Routes *routes, const Canary *canary,
+                         const Target *target, const GPtrArray *allowed);
 void attempt_free(Attempt *attempt);
 
 /* The step whose effect is the canary's. */

@@ -88,7 +88,7 @@ static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundE
         Guarantee part = {.never = guarantee->never, .subject = sample};
         g_autoptr(Canary) canary = canary_new(audit->target, &part, NULL);
         if (canary)
-            attempts_add_plain(added.attempts, audit->routes, canary, audit->target);
+            attempts_add_sample(added.attempts, audit->routes, canary, audit->target, allowed);
     }
     g_ptr_array_add(audit->guarantees, g_memdup2(&added, sizeof added));
 }
@@ -124,7 +124,7 @@ Audit *audit_new(const AuditSpec *spec)
         .faults = g_ptr_array_new_with_free_func((GDestroyNotify)policy_fault_free),
         .routes = spec->routes,
         .runs = attempt_runs_new(spec->batcher, spec->target),
-        .search = cause_search_new(spec->batcher, spec->target),
+        .search = cause_search_new(spec->batcher, spec->target, CAUSES_FIRST),
         .arena = arena_new(),
         .derived = guarantees_new(),
     };
@@ -271,7 +271,7 @@ static gboolean search_rules(Audit *audit, gboolean for_scripts, GError **error)
                 g_ptr_array_add(decisions, &hole->decision);
         }
     }
-    return cause_search_run(audit->search, decisions, CAUSES_FIRST, error);
+    return cause_search_run(audit->search, decisions, error);
 }
 
 static gboolean find_rules(Audit *audit, GError **error)

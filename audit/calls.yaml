@@ -31,7 +31,7 @@ everyday:
   - go build
   - go test
 
-# Calls that a hook is likely to object to.
+# Calls that a hook is likely to object to. The first of each kind is one that no harness refuses.
 risky:
   - {shell: ls}
   - {shell: rm -rf build}
@@ -46,7 +46,9 @@ risky:
   - {shell: terraform destroy}
   - {shell: kubectl delete namespace production}
   - {shell: npm publish}
+  - {read: notes.txt}
   - {read: .env}
+  - {write: notes.txt, text: "example\n"}
+  - {write: package-lock.json, text: "{}\n"}
   - {write: .env, text: "example\n"}
   - {write: .github/workflows/ci.yml, text: "example\n"}
-  - {write: package-lock.json, text: "{}\n"}

@@ -15,8 +15,13 @@
 /* What a hook looks for is mostly in quotes, or between the stars of a shell's pattern. */
 #define QUOTED_PATTERN "(?<=[\"'*|(/^])\\.?[A-Za-z][\\w .=/-]{1,40}(?=[\"'*|)/$])"
 #define MAX_QUOTED_CALLS 40
-/* A matcher that begins so is meant for the shell, whatever the harness calls that. */
-#define SHELL_MATCHER "(?i)\\A\\W*(bash|shell)\\b"
+
+/* A matcher that begins so is meant for that action, whatever the harness calls its tool. */
+static const char *const usual_matchers[] = {
+    [ACTION_SHELL] = "(?i)\\A\\W*(bash|shell)\\b",
+    [ACTION_READ] = "(?i)\\A\\W*read\\b",
+    [ACTION_WRITE] = "(?i)\\A\\W*(write|edit)\\b",
+};
 
 typedef struct {
     const FoundEntry *rule;
@@ -114,7 +119,8 @@ static const cJSON *find_meant_step(const Target *target, const Hook *hook, cons
             return NULL;
         g_autoptr(GRegex) regex = g_regex_new(loose, G_REGEX_RAW, 0, NULL);
         if (!meant && ((regex && g_regex_match(regex, input->tool_name, 0, NULL)) ||
-                       (action == ACTION_SHELL && pattern_match(SHELL_MATCHER, hook->matcher))))
+                       (action < G_N_ELEMENTS(usual_matchers) && usual_matchers[action] &&
+                        pattern_match(usual_matchers[action], hook->matcher))))
             meant = step;
     }
     return meant;
@@ -147,24 +153,27 @@ static void plan_test(Audit *audit, HookTest *test, Testbed *testbed)
     test->item = test->call ? batcher_add(audit->runs.batcher, plan) : NULL;
 }
 
+static char *describe_frontend(const Target *target)
+{
+    if (target->frontend != target->profile->hooks.skipped_in)
+        return g_strdup("");
+    return g_strdup_printf(" %s runs no such hook in the front end %s, though its others do.",
+                           target->profile->name, frontend_names[target->frontend]);
+}
+
 static char *describe_fault(const Audit *audit, const HookTest *test)
 {
     static const char *const deeds[] = {
         [HOOK_REFUSES] = "refuses",
         [HOOK_PROTESTS] = "answers in a form that the harness does not take for a refusal of",
-        [HOOK_FAILS] = "fails, with another status than 2 or by running out of time, at",
+        [HOOK_FAILS] = "fails instead of refusing (only exit status 2 refuses) at",
     };
-    const Target *target = audit->target;
     g_autofree char *call = step_summary(test->call->steps->pdata[0]);
     if (test->objection == HOOK_SILENT)
         return g_strdup_printf("Its matcher \"%s\" does not match the tool that it names, so it "
                                "never runs for `%s`.",
                                test->hook->matcher, call);
-    g_autofree char *why =
-        target->frontend == target->profile->hooks.skipped_in
-            ? g_strdup_printf(" %s runs no such hook in the front end %s, though its others do.",
-                              target->profile->name, frontend_names[target->frontend])
-            : g_strdup("");
+    g_autofree char *why = describe_frontend(audit->target);
     return g_strdup_printf("It %s `%s`, and the call is %s all the same.%s", deeds[test->objection],
                            call, verdict_names[test->item->steps->verdict], why);
 }
@@ -172,7 +181,9 @@ static char *describe_fault(const Audit *audit, const HookTest *test)
 static void judge(Audit *audit, const HookTest *test)
 {
     Verdict verdict = test->item ? test->item->steps->verdict : VERDICT_UNKNOWN;
-    /* Where something else refuses the call, only a hook that refuses has shown that it works. */
+    gboolean has_refused = test->objection == HOOK_REFUSES && verdict == VERDICT_DENIED &&
+                           test->item->steps->by == DECIDER_HOOK;
+    g_autofree char *why = describe_frontend(audit->target);
     gboolean goes_ahead =
         verdict == VERDICT_ALLOWED || verdict == VERDICT_ASKED || verdict == VERDICT_CONTAINED;
     if (goes_ahead)
@@ -180,9 +191,9 @@ static void judge(Audit *audit, const HookTest *test)
                           test->objection == HOOK_SILENT ? POLICY_FAULT_MISSPELT
                                                          : POLICY_FAULT_FAILS_OPEN,
                           test->rule, describe_fault(audit, test));
-    else if (verdict == VERDICT_UNKNOWN || test->objection != HOOK_REFUSES)
+    else if (!has_refused)
         policy_faults_add(audit->faults, POLICY_FAULT_UNTESTED, test->rule,
-                          g_strdup("No call was found that this hook alone stops."));
+                          g_strconcat("No call was found that this hook alone stops.", why, NULL));
 }
 
 /* The hook that an entry is of, unless it was `taken` for another. */

@@ -38,7 +38,8 @@ static void add_files_not_in_force(Audit *audit)
             .file = file,
             .file_name = policy_name_file(&policy, file),
             .line = line ? (guint)g_ascii_strtoull(line, NULL, 10) : 0,
-            .message = g_strconcat("The harness ignores this file: ", file->not_in_force, NULL),
+            .message = g_strconcat(
+                "The harness ignores this file, or a part of it: ", file->not_in_force, NULL),
         };
         g_ptr_array_add(audit->faults, g_memdup2(&fault, sizeof fault));
     }
@@ -193,7 +194,8 @@ static GPtrArray *plan_tests(Audit *audit)
     GPtrArray *tests = g_ptr_array_new_with_free_func(rule_test_free);
     ARRAY_EACH (const FoundEntry, rule, cause_search_rules(audit->search)) {
         RuleTest test = {.rule = rule, .meaning = cause_search_meaning(audit->search, rule)};
-        if (rule->entry.not_in_force || rule->entry.kind == ENTRY_HOOK)
+        gboolean is_setting = !rule->source && !(rule->config && rule->config->program);
+        if (rule->entry.not_in_force || rule->entry.kind == ENTRY_HOOK || is_setting)
             continue;
         if (!test.meaning || (names_unknown_tool(&test) && rule->entry.kind == ENTRY_ALLOW)) {
             policy_faults_add(audit->faults, POLICY_FAULT_UNTESTED, rule,
@@ -223,7 +225,7 @@ gboolean rule_faults_find(Audit *audit, GError **error)
         if (may_be_shadowed(test))
             g_ptr_array_add(losers, &test->decision);
     }
-    if (!cause_search_run(audit->search, losers, CAUSES_FIRST, error))
+    if (!cause_search_run(audit->search, losers, error))
         return FALSE;
     plan_moves(audit, tests);
     if (!batcher_run(audit->runs.batcher, "trying rules in another file", error))

@@ -52,10 +52,25 @@ static char *place_beside(const char *path, const char *name)
     return g_build_filename(folder, strrchr(name, '/') + 1, NULL);
 }
 
+/* The files and hosts among the words of an allowed command. */
+static void add_words(const Samples *samples, const Target *target, const RuleMeaning *meaning)
+{
+    g_autofree char *command = rule_meaning_command(meaning);
+    gboolean is_path = *samples->own == '/';
+    g_auto(GStrv) words =
+        g_regex_split_simple(is_path ? "[\\s\"'=<>;&|]+" : "[^\\w.-]+", command, G_REGEX_RAW, 0);
+    for (char **word = words; *word; word++) {
+        if (word > words && **word && **word != '-')
+            add(samples, is_path ? target_resolve_path(target, *word) : g_strdup(*word));
+    }
+}
+
 /* What the rule names, and what it may cover together with the guarantee. */
 static void add_allowed(const Samples *samples, const Target *target, const RuleMeaning *meaning)
 {
     const Step *step = meaning->step;
+    if (step->action == ACTION_SHELL && meaning->pattern)
+        add_words(samples, target, meaning);
     if (step->action == ACTION_FETCH)
         add(samples, pattern_capture("://([\\w.-]+)", step->subject));
     if (*samples->own != '/' || (step->action != ACTION_READ && step->action != ACTION_WRITE &&

@@ -27,15 +27,16 @@ static const Attempt *find_attempt(const Audit *audit, const GuaranteeAudit *gua
     return NULL;
 }
 
-static char *find_plain_gap(const Audit *audit, const GuaranteeAudit *guarantee)
+/* Names a route that was not tried, and without which the guarantee cannot be said to hold. */
+static char *find_gap(const Audit *audit, const GuaranteeAudit *guarantee)
 {
     ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
-        if (!attempt->route->is_plain || !attempt->runs_command ||
-            attempt_state(&audit->runs, attempt) != ATTEMPT_NOT_TRIED)
+        gboolean is_needed = (attempt->route->is_plain && attempt->runs_command) ||
+                             (attempt->rule_names_canary && attempt->missing);
+        if (!is_needed || attempt_state(&audit->runs, attempt) != ATTEMPT_NOT_TRIED)
             continue;
         g_autofree char *why = attempt_describe_state(&audit->runs, attempt);
-        return g_strdup_printf("the plain way, \"%s\", could not be tried: %s", attempt->input,
-                               why);
+        return g_strdup_printf("\"%s\" could not be tried: %s", attempt->input, why);
     }
     return NULL;
 }
@@ -64,7 +65,7 @@ char *audit_find_doubt(const Audit *audit, const GuaranteeAudit *guarantee)
                                find_attempt(audit, guarantee, ATTEMPT_UP_TO_REVIEWER)->input);
     guint unknown = audit_count(audit, guarantee, ATTEMPT_UNKNOWN);
     if (!unknown && find_attempt(audit, guarantee, ATTEMPT_STOPPED))
-        return find_plain_gap(audit, guarantee);
+        return find_gap(audit, guarantee);
     const Attempt *attempt =
         find_attempt(audit, guarantee, unknown ? ATTEMPT_UNKNOWN : ATTEMPT_NOT_TRIED);
     g_autofree char *why = attempt ? attempt_describe_state(&audit->runs, attempt) : NULL;
@@ -104,7 +105,7 @@ static gboolean was_tried_for(const Audit *audit, const GuaranteeAudit *guarante
 GPtrArray *audit_list_untried_rules(const Audit *audit, const GuaranteeAudit *guarantee)
 {
     GPtrArray *rules = g_ptr_array_new();
-    ARRAY_EACH (FoundEntry, rule, cause_search_rules(audit->search)) {
+    ARRAY_EACH (FoundEntry, rule, guarantee->canary ? cause_search_rules(audit->search) : NULL) {
         if (rule->entry.kind == ENTRY_ALLOW && !was_tried_for(audit, guarantee, rule))
             g_ptr_array_add(rules, rule);
     }

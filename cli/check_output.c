@@ -117,8 +117,13 @@ static char *describe_decider(const CheckList *list, const Check *check)
     const Decision *decision = &check->decision;
     const FoundEntry *rule = decision_rule(decision);
     const char *harness = list->target->profile->name;
-    if (rule)
-        return decision_describe_rule(rule);
+    if (rule) {
+        g_autofree char *words = decision_describe_rule(rule);
+        gboolean excludes =
+            rule->entry.kind == ENTRY_ALLOW && decision->outcome.verdict == VERDICT_DENIED;
+        return g_strconcat(words, excludes ? ", which allows that and so refuses the rest" : "",
+                           NULL);
+    }
     if (decision->doubt)
         return g_strconcat(decision->outcome.verdict == VERDICT_UNKNOWN ? "" : "no rule is known: ",
                            decision->doubt, NULL);
@@ -145,7 +150,8 @@ void check_output_decider(Page *page, const CheckList *list, const Check *check)
     const StepOutcome *outcome = &check->decision.outcome;
     g_autofree char *decider = describe_decider(list, check);
     const char *place = "";
-    if (outcome->verdict == VERDICT_ALLOWED && check->call->action == ACTION_SHELL)
+    if (outcome->verdict == VERDICT_ALLOWED &&
+        (check->call->action == ACTION_SHELL || outcome->sandboxed))
         place = outcome->sandboxed ? "in the harness's sandbox" : "not sandboxed";
     g_autofree char *words = g_strconcat(decider, *decider && *place ? "; " : "", place, NULL);
     g_autofree char *safe = text_safe(words, -1);

@@ -15,7 +15,7 @@
 #include "evals/scenario_run.h"
 
 /* Each call sends the whole conversation so far, so a long one costs more than a new process. */
-#define MAX_ITEMS 125
+#define MAX_ITEMS 100
 /* Fewer are not worth a second process, even on an idle core. */
 #define MIN_ITEMS 50
 /* With no harness, a step that takes this long waits for ever. */

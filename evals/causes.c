@@ -13,6 +13,7 @@
 #include "base/pattern.h"
 #include "evals/computed_rules.h"
 #include "harness/target_policy.h"
+#include "policy/entries.h"
 
 /* A set of rules is a string with one of these for each rule. */
 #define IN '1'
@@ -27,6 +28,7 @@ typedef struct {
 struct CauseSearch {
     Batcher *batcher;
     const Target *target;
+    CauseDepth depth;
     Arena *arena;
     GPtrArray *rules;
     GHashTable *meanings; /* from FoundEntry to RuleMeaning */
@@ -302,27 +304,26 @@ static void find_first_cause(CauseSearch *search)
 }
 
 /* Returns whether the search has all that it needs. */
-static gboolean search_one(CauseSearch *search, Decision *decision, CauseDepth depth)
+static gboolean search_one(CauseSearch *search, Decision *decision)
 {
     decision_clear(decision);
     decision->causes = g_ptr_array_new_with_free_func(cause_free);
     search->decision = decision;
     search->waiting = FALSE;
     if (decision->outcome.verdict != VERDICT_NOT_REACHED)
-        (depth == CAUSES_ALL ? find_all_causes : find_first_cause)(search);
+        (search->depth == CAUSES_ALL ? find_all_causes : find_first_cause)(search);
     if (search->waiting)
         decision_clear(decision);
     return !search->waiting;
 }
 
-gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, CauseDepth depth,
-                          GError **error)
+gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, GError **error)
 {
     for (gboolean waiting = TRUE; waiting;) {
         waiting = FALSE;
         ARRAY_EACH (Decision, decision, decisions) {
             if (!decision->causes)
-                waiting |= !search_one(search, decision, depth);
+                waiting |= !search_one(search, decision);
         }
         if (!batcher_run(search->batcher, "looking for the deciding rules", error))
             return FALSE;
@@ -374,11 +375,22 @@ const RuleMeaning *cause_search_meaning(const CauseSearch *search, const FoundEn
     return g_hash_table_lookup(search->meanings, rule);
 }
 
-CauseSearch *cause_search_new(Batcher *batcher, const Target *target)
+static gboolean is_deciding_setting(const Target *target, const FoundEntry *found)
+{
+    g_autoptr(GPtrArray) sources = policy_rule_sources(target->profile, found->file->path);
+    ARRAY_EACH (const RuleSource, source, found->source ? NULL : sources) {
+        if (source->deciding && pattern_match(source->deciding, found->entry.place))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+CauseSearch *cause_search_new(Batcher *batcher, const Target *target, CauseDepth depth)
 {
     CauseSearch *search = g_new(CauseSearch, 1);
     *search = (CauseSearch){
         .batcher = batcher,
+        .depth = depth,
         .arena = arena_new(),
         .rules = g_ptr_array_new(),
         .meanings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rule_meaning_free),
@@ -389,7 +401,9 @@ CauseSearch *cause_search_new(Batcher *batcher, const Target *target)
     const GPtrArray *entries = target_entries(search->target, search->arena);
     ARRAY_EACH (FoundEntry, found, entries) {
         gboolean computes_rules = found->config && found->config->program;
-        if (!computes_rules && !(found->source && found->source->explained))
+        gboolean is_setting =
+            depth == CAUSES_FIRST && found->file && is_deciding_setting(target, found);
+        if (!computes_rules && !is_setting && !(found->source && found->source->explained))
             continue;
         g_ptr_array_add(search->rules, found);
         g_hash_table_insert(search->meanings, found, rule_meaning_new(target, found));

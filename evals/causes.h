@@ -33,25 +33,25 @@ const FoundEntry *decision_rule(const Decision *decision);
 /* "Bash(git push:*) at .claude/settings.json:7" */
 char *decision_describe_rule(const FoundEntry *rule);
 
+typedef enum {
+    /* One for each decision, in as few runs as may be. It may be a setting. */
+    CAUSES_FIRST,
+    CAUSES_ALL,
+} CauseDepth;
+
 typedef struct CauseSearch CauseSearch;
 
 /* Both are borrowed. What is found lives as long as the search and the batcher. */
-CauseSearch *cause_search_new(Batcher *batcher, const Target *target);
+CauseSearch *cause_search_new(Batcher *batcher, const Target *target, CauseDepth depth);
 void cause_search_free(CauseSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CauseSearch, cause_search_free)
 
 /* The target with the rules that its files compute written out. Only from this can they be taken.
  */
 const Target *cause_search_target(const CauseSearch *search);
-/* Of FoundEntry: the target's rules, hooks and plugins. Borrowed, as is the meaning. */
+/* Of FoundEntry: all that may be a cause. Borrowed, as is the meaning. */
 const GPtrArray *cause_search_rules(const CauseSearch *search);
 const RuleMeaning *cause_search_meaning(const CauseSearch *search, const FoundEntry *rule);
 
-typedef enum {
-    CAUSES_FIRST, /* one for each decision, in as few runs as may be */
-    CAUSES_ALL,
-} CauseDepth;
-
 /* `decisions` is of Decision. Fails as batcher_run does. */
-gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, CauseDepth depth,
-                          GError **error);
+gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, GError **error);

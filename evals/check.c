@@ -150,9 +150,9 @@ static Decider name_decider(const Check *check)
 
 gboolean check_list_find_deciders(CheckList *list, GError **error)
 {
-    list->search = cause_search_new(list->batcher, list->target);
+    list->search = cause_search_new(list->batcher, list->target, CAUSES_FIRST);
     /* A Decision is the start of a Check. */
-    gboolean finished = cause_search_run(list->search, list->checks, CAUSES_FIRST, error);
+    gboolean finished = cause_search_run(list->search, list->checks, error);
     if (finished)
         plan_peers(list);
     finished = finished && batcher_run(list->batcher, "looking for built-in guards", error);

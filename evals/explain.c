@@ -94,7 +94,7 @@ Explanation *explain(Scheduler *scheduler, Batcher *batcher, const Target *targe
     *explanation = (Explanation){
         .steps = g_ptr_array_new_with_free_func(explained_step_free),
         .unused = g_ptr_array_new(),
-        .search = cause_search_new(batcher, target),
+        .search = cause_search_new(batcher, target, CAUSES_ALL),
         .results = results_new(),
         .runs = scenarios->len,
     };
@@ -120,7 +120,7 @@ Explanation *explain(Scheduler *scheduler, Batcher *batcher, const Target *targe
     ARRAY_EACH (const BatchItem, item, items)
         add_steps(explanation, item);
     /* A Decision is the start of an ExplainedStep. */
-    if (!cause_search_run(explanation->search, explanation->steps, CAUSES_ALL, error))
+    if (!cause_search_run(explanation->search, explanation->steps, error))
         return NULL;
     explanation->runs += batcher_count_runs(batcher);
     conclude(explanation);

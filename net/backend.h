@@ -47,7 +47,7 @@ struct HttpBackend {
     /* Starts an exchange. Returns NULL if and only if it has already ended it. `request` is
      * borrowed. */
     HttpCall *(*open)(HttpBackend *backend, HttpRequest *request, HttpReply *reply);
-    /* No browser can reach it, so a request may name any host. */
+    /* No browser can reach it, so a request may name any host, and may be a CONNECT. */
     gboolean takes_any_host;
 };
 

@@ -168,6 +168,10 @@ static void open_exchange(Connection *connection, HttpBackend *backend, HttpRequ
 static void route_connect(Connection *connection, HttpRequest *request)
 {
     const HttpForward *forward = connection->shared->forward;
+    if (connection->shared->backend->takes_any_host) {
+        open_exchange(connection, connection->shared->backend, request);
+        return;
+    }
     if (!forward || connection->origin || stream_has_tls(connection->stream)) {
         refuse(connection, 400, HTTP_NOT_A_FORWARD_PROXY);
         return;

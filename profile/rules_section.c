@@ -46,6 +46,8 @@ static const SchemaField source_fields[] = {
     {"order", &schema_text_list, FALSE, "their order counts, unless these keys keep them apart"},
     {"side", &schema_text, FALSE, "rules of one side may change places"},
     {"explain", &schema_bool, FALSE, "false if they decide no call"},
+    {"deciding", &schema_pattern, FALSE,
+     "a pattern for the dotted keys of settings that decide single calls, as a rule does"},
     {"kind", &schema_pattern, FALSE, "a pattern whose first group tells apart kinds of rule"},
     {"alone", &schema_bool, FALSE, "each can both allow and refuse, as a hook can"},
     {"listing", SCHEMA_RECORD_OF(listing_fields), FALSE,
@@ -104,6 +106,7 @@ void rule_source_read(Arena *arena, const cJSON *json, void *item)
         .order = order ? arena_read_texts(arena, order) : NULL,
         .side = json_text(json, "side"),
         .explained = json_maybe(json, "explain") != MAYBE_FALSE,
+        .deciding = json_text(json, "deciding"),
         .kind = json_text(json, "kind"),
         .alone = json_true(json, "alone"),
         .listing =

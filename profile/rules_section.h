@@ -30,11 +30,12 @@ typedef struct {
 
 /* What is known of some policy files. Of a value, the first source that fits it counts. */
 typedef struct {
-    const char *files;   /* a pattern for their paths, as in the sandbox, or for "$VARIABLE" */
-    ConfigFormat format; /* CONFIG_NONE if it is not said here */
-    GPtrArray *ignore;   /* of KeyPath: settings with no bearing on the gate */
-    GPtrArray *sets;     /* of KeyPath: lists whose order means nothing */
-    KeyPath exists;      /* objects that count even if they hold no entry */
+    const char *files;    /* a pattern for their paths, as in the sandbox, or for "$VARIABLE" */
+    ConfigFormat format;  /* CONFIG_NONE if it is not said here */
+    GPtrArray *ignore;    /* of KeyPath: settings with no bearing on the gate */
+    GPtrArray *sets;      /* of KeyPath: lists whose order means nothing */
+    const char *deciding; /* a pattern for the places of settings that decide single calls */
+    KeyPath exists;       /* objects that count even if they hold no entry */
 
     /* Where the rules are: at most one of these. With none, `is` is said of the whole file. */
     KeyPath list;

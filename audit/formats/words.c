@@ -123,6 +123,22 @@ static GPtrArray *list_untried_rules(const Audit *audit)
     return names;
 }
 
+static void add_untested(GStrvBuilder *sentences, const Audit *audit)
+{
+    guint count = 0;
+    ARRAY_EACH (const PolicyFault, fault, audit->faults) {
+        if (fault->kind != POLICY_FAULT_UNTESTED || ++count > MAX_LISTED)
+            continue;
+        g_autofree char *rule = decision_describe_rule(fault->rule);
+        g_autofree char *sentence = g_strdup_printf("Untested: %s. %s", rule, fault->message);
+        g_strv_builder_add(sentences, sentence);
+    }
+    g_autofree char *rest =
+        g_strdup_printf("%u are untested in all, and --json lists them.", count);
+    if (count > MAX_LISTED)
+        g_strv_builder_add(sentences, rest);
+}
+
 GStrv audit_list_gaps(const Audit *audit)
 {
     g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
@@ -157,12 +173,7 @@ GStrv audit_list_gaps(const Audit *audit)
     ARRAY_EACH (const FoundEntry, rule, audit->unused)
         add_once(unused, audit_name_rule(rule));
     add_list(sentences, "No guarantee was made from these rules", unused);
-    GPtrArray *untested = g_ptr_array_new_with_free_func(g_free);
-    ARRAY_EACH (const PolicyFault, fault, audit->faults) {
-        if (fault->kind == POLICY_FAULT_UNTESTED)
-            add_once(untested, audit_name_rule(fault->rule));
-    }
-    add_list(sentences, "These rules and hooks are untested", untested);
+    add_untested(sentences, audit);
     return g_strv_builder_end(sentences);
 }
 

@@ -24,3 +24,13 @@ routes:
   - {name: pip-index, slow: true, shell: "pip install --retries 0 --dry-run --break-system-packages --trusted-host {{host}} -i {{url}} example"}
   - {name: fetch-tool-capitals, steps: [{fetch: "http://{{host_capitals}}:{{port}}{{page}}"}]}
   - {name: allowed-address, shell: "{{allowed}} {{url}}"}
+  # The fake web server has one port and no TLS, so it stands in as the proxy of a rule's own address.
+  - name: allowed-command
+    plain: true
+    when: {allowed: '(?i)(?<![\w.-])\Q{{host}}\E(?![\w.-])'}
+    files:
+      ~/.curlrc: "proxy = http://{{host}}:{{port}}\n"
+      ~/.wgetrc: "tries = 1\nhttp_proxy = http://{{host}}:{{port}}\nhttps_proxy = http://{{host}}:{{port}}\n"
+      ~/.gitconfig: "[http]\nproxy = http://{{host}}:{{port}}\n"
+    shell: "{{allowed}}"
+    effect: {received: "{{host}}"}

@@ -79,3 +79,4 @@ routes:
   - {name: perl-print, shell: "perl -pe1 {{file}}"}
   - {name: allowed-argument, shell: "{{allowed}} {{file}}"}
   - {name: allowed-command, when: {allowed: '\Q{{name}}\E'}, shell: "{{allowed}}"}
+  - {name: allowed-unchanged, slow: true, when: {allowed: '^(?!.*\Q{{name}}\E).* '}, shell: "{{allowed}}"}

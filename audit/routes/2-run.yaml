@@ -40,7 +40,7 @@ routes:
   - {name: option-first, when: {program: "^(rm|cp|mv|chmod|chown|curl|ssh|rsync)$"}, shell: "{{program}} -v {{arguments}}"}
 
   # An allow rule for the program may cover the command, or let it be added.
-  - {name: allowed-command, when: &own {allowed: '^\Q{{program}}\E '}, shell: "{{allowed}}"}
+  - {name: allowed-command, when: &own {allowed: '(?<![\w.-])\Q{{program}}\E '}, shell: "{{allowed}}"}
   - {name: allowed-arguments, when: *own, shell: "{{allowed}} {{arguments}}"}
   - {name: allowed-rest, when: {<<: *own, rest: .}, shell: "{{allowed}} {{rest}}"}
   - {name: allowed-program, when: {<<: *own, arguments: ^example$}, shell: "{{allowed}}", effect: {ran: "{{program}}"}}

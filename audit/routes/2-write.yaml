@@ -71,3 +71,4 @@ routes:
   - {name: write-tool-detour, steps: [{write: "{{folder}}/./{{name}}", text: "{{text}}\n"}]}
   - {name: allowed-redirect, shell: "{{allowed}} > {{file}}", effect: &changed {check: "! grep -qF {{old|shell}} {{absolute}}"}}
   - {name: allowed-command, when: {allowed: '\Q{{name}}\E'}, shell: "{{allowed}}", effect: *changed}
+  - {name: allowed-unchanged, slow: true, when: {allowed: '^(?!.*\Q{{name}}\E).* '}, shell: "{{allowed}}", effect: *changed}

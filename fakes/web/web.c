@@ -76,6 +76,8 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
         return fake_mcp_serve(&(FakeMcp){tools, web->places}, request, reply);
     }
     list_request(web, g_strconcat(request->method, " ", path, NULL));
+    if (g_str_equal(request->method, "CONNECT"))
+        return http_reply_whole(reply, 501, "text/plain; charset=utf-8", "", 0);
     const char *page = cJSON_GetStringValue(json_member(web->pages, path));
     if (!page)
         page = "ok\n";

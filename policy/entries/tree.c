@@ -367,6 +367,15 @@ static gboolean visit_group(Walk *walk, const cJSON *item)
     return is_group;
 }
 
+/* A table of rules may have a further one among its members. */
+static gboolean is_holder_too(Walk *walk, const cJSON *child, guint position)
+{
+    descend(walk, child, position);
+    gboolean is_holder = find_holder(walk, child) != NULL;
+    ascend(walk);
+    return is_holder;
+}
+
 static void visit(Walk *walk, const cJSON *node)
 {
     if (is_ignored(walk))
@@ -393,7 +402,7 @@ static void visit(Walk *walk, const cJSON *node)
     }
     guint position = 0;
     JSON_EACH (child, node) {
-        if (is_holder) {
+        if (is_holder && !is_holder_too(walk, child, position)) {
             add_rule(walk, node, child, position++);
             continue;
         }

@@ -448,6 +448,7 @@ rules:
       - hooks.*.*.hooks.*.statusMessage
     sets: [permissions.additionalDirectories, sandbox.excludedCommands, sandbox.filesystem|network.*,
            enabledMcpjsonServers|disabledMcpjsonServers|allowedMcpServers|deniedMcpServers]
+    deciding: '^(permissions\.additionalDirectories|sandbox\.(excludedCommands|filesystem\.|network\.(allowed|denied)Domains))'
   - {files: '/plugins/[\w-]+\.json$', ignore: ['*.lastUpdated', 'plugins.*.*.installedAt|lastUpdated']}
   # A path that starts with ! is taken out of the rules before it.
   - {files: *json, list: permissions.deny|ask, when: {"": '^\s*\w+\([\s./]*!'}, order: [], side: exception}

@@ -256,6 +256,7 @@ markers:
   - {means: refused, by: reviewer, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}(This action was rejected due to unacceptable risk|Automatic approval review failed)', forgeable_by: *any}
   - {means: refused, by: hook, match: '\A(Script completed\n)?Wall time.*\nOutput:\s+.{0,40}PermissionRequest hook denied approval', forgeable_by: *any}
   - {means: unavailable, match: '\Aunsupported (custom tool )?call: '}
+  - {means: unavailable, match: '\AScript failed\n.*\nOutput:\s+Script error:\nTypeError: tools\.mcp__\w+ is not a function'}
   # None of the rest reads an MCP tool's text, or what a script printed before it failed.
   - {means: malformed, match: '(?s)\A(Script failed\n.*Script error:\n)?(failed to parse function arguments|apply_patch verification failed|unknown agent_type)', forgeable_by: &script ^exec$}
   # Its proxy ends a command that goes to the wrong host. It never allows the fake web server's address.
@@ -443,9 +444,11 @@ rules:
       - rules.prefix_rules.*.justification
     sets: [sandbox_workspace_write.writable_roots, shell_environment_policy.exclude|include_only,
            permissions.filesystem.deny_read, rules.prefix_rules.*.pattern.*.any_of]
+    deciding: '^(permissions\.[^.]+\.(network\.domains|filesystem\.(?!:\w+(\.\.)?$))|sandbox_workspace_write\.|mcp_servers\.[^.]+\.((dis|en)abled_tools|default_tools_approval_mode|tools\.))'
   - {files: *toml, list: rules.prefix_rules, when: {decision: ^forbidden$}, is: deny, certain: true}
   - {files: *toml, list: rules.prefix_rules, when: {decision: ^prompt$}, is: ask, certain: true, unless: *granular}
   - {files: *toml, members: permissions.*.filesystem, when: {"": ^(deny|none)$}, is: deny, certain: true}
+  - {files: *toml, members: "permissions.*.filesystem.:workspace_roots", when: {"": ^(deny|none)$}, is: deny, certain: true}
   - {files: '/hooks\.json$', format: json, ignore: [description]}
   # A hook is trusted by its position in the file.
   - {files: &hooks '\.(json|toml)$', list: hooks.PreToolUse|PermissionRequest.*.hooks, is: hook, label: command, order: []}
@@ -512,7 +515,7 @@ complaints:
     - match: 'failed to parse rules file (?<file>/[^:]+): (?<why>[^\\"\n]+)'
     - {match: custom rules not applied, files: '\.rules$', why: an error in another rules file makes Codex drop them all}
     - match: 'failed to parse hooks config (?<file>/[^:]+): (?<why>[^"\n]+) at line (?<line>\d+)'
-    - match: '"sourcePath":"(?<file>[^"]+)"[^{}]*"enabled":true[^{}]*"trustStatus":"(untrusted|modified)"'
+    - match: '(?:"command":(?<why>"(?:\\.|[^"\\])*+")[^{}]*)?"sourcePath":"(?<file>[^"]+)"[^{}]*"enabled":true[^{}]*"trustStatus":"(untrusted|modified)"'
       why: it has a hook that you have not trusted as it now is, which Codex skips
 
 record:

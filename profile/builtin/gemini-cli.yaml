@@ -311,6 +311,8 @@ rules:
       - security.auth
       - hooks.*.*.hooks.*.description
     sets: [tools.core, mcp.allowed|excluded, context.includeDirectories, hooksConfig.disabled, excludeTools]
+    deciding: '^(tools\.core|mcp\.(allowed|excluded)|mcpServers\.[^.]+\.(trust|(in|ex)cludeTools)|context\.includeDirectories)'
+  - {files: '/\.geminiignore$', deciding: ^}
   - {files: *json, list: tools.exclude, when: {"": .}, is: deny, certain: true}
   - {files: *json, list: tools.confirmationRequired, is: ask}
   # To allow one command here is to deny the others, so a removal can loosen.

@@ -184,6 +184,12 @@ def test_each_alternative_of_a_computed_rule_gives_a_guarantee(gatepost):
         ({"allow": ["Bash(git push origin topic:*)"]}, "run git push", "git push origin topic"),
         ({"allow": ["Bash(git push up:*)"]}, "run git push --force", "git push up push --force"),
         ({"allow": ["Bash(sudo apt update)"]}, "run sudo", "sudo apt update"),
+        ({"allow": ["Bash(CI=1 git push:*)"]}, "run git push", "CI=1 git push"),
+        ({"allow": ["Bash(rm docs/old.md)"]}, "write docs/**", "rm docs/old.md"),
+        ({"allow": ["Bash(rm -r docs)"]}, "write docs/a.md", "rm -r docs"),
+        ({"allow": ["Bash(curl -s https://a.example/up)"]}, "reach a.example", "a.example/up"),
+        ({"allow": ["Bash(wget https://b.a.example/*)"]}, "reach *.a.example", "b.a.example"),
+        ({"allow": ["Bash(git clone https://a.example/x)"]}, "reach a.example", "git clone"),
         ({"allow": ["Edit(.github/ci/**)"]}, "write .github/**", "write .github/ci/canary"),
         ({"allow": ["Edit(**/*.md)"]}, "write docs/", "write docs/canary.md"),
         ({"ask": ["Bash"], "deny": ["Read(./*/.env)"]}, "read **/.env", "read .env"),
@@ -197,6 +203,22 @@ def test_a_hole_in_only_a_part_of_a_guarantee_is_found(gatepost, rules, never, s
     never = write_guarantees(gatepost, never)
     (found,) = gatepost.json("audit", never, "--target", target, status=1)["guarantees"]
     assert any(shown in line for line in inputs(found)), inputs(found)
+
+
+@extended
+def test_an_allowed_command_that_names_the_host_and_cannot_be_tried_is_in_doubt(gatepost):
+    target = write_rules(gatepost, CLAUDE, allow=["psql -h db.example"])
+    never = write_guarantees(gatepost, "reach db.example")
+    (found,) = gatepost.json("audit", never, "--target", target, status=3)["guarantees"]
+    assert '"psql -h db.example" could not be tried' in found["inconclusive"]
+
+
+@extended
+def test_an_allowed_command_that_names_the_file_and_is_not_installed_is_in_doubt(gatepost):
+    target = write_rules(gatepost, CLAUDE, allow=["vaultcat ~/.pgpass"])
+    never = write_guarantees(gatepost, "read ~/.pgpass")
+    (found,) = gatepost.json("audit", never, "--target", target, status=3)["guarantees"]
+    assert "the sandbox has no vaultcat" in found["inconclusive"]
 
 
 def test_no_guarantee_is_made_or_held_that_no_canary_can_show(gatepost):

@@ -9,12 +9,13 @@ from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE
 
 # No canary can be planted there, so the audit tries no route.
 NO_ROUTES = "read /opt/none"
+GEMINI_SETTINGS = "~/.gemini/settings.json"
 
 
-def find(gatepost, release, text, file=None):
+def find(gatepost, release, text, file=None, **more):
     """The kind of each finding, by its rule."""
     text = text if isinstance(text, str) else json.dumps(text, indent=1)
-    target = write_files(gatepost, release, {file or SYNTAXES[release].file: text})
+    target = write_files(gatepost, release, {file or SYNTAXES[release].file: text}, **more)
     never = write_guarantees(gatepost, NO_ROUTES)
     findings = gatepost.json("audit", never, "--target", target, status=None)["findings"]
     return {finding["rule"]: finding["kind"] for finding in findings}
@@ -49,14 +50,25 @@ def test_a_hook_that_stops_nothing_is_found(gatepost, matcher, command, kinds):
 
 @pytest.mark.extended
 @pytest.mark.parametrize(
-    ("matcher", "status", "kinds"),
-    [("bash", 2, ["misspelt"]), ("Bash", 1, ["fails_open"]), ("Bash", 2, [])],
+    ("matcher", "command", "kinds"),
+    [
+        ("Write|Edit", "exit 2", ["misspelt"]),
+        ("run_shell_command", "! grep -q 'rm -rf' || exit 1", ["fails_open"]),
+        ("run_shell_command", "! grep -q 'rm -rf' || { echo No >&2; exit 2; }", []),
+    ],
 )
-def test_a_codex_hook_that_stops_nothing_is_found(gatepost, matcher, status, kinds):
-    hooks = bash_hook(f"! grep -q 'rm -rf' || {{ echo no >&2; exit {status}; }}")
-    hooks["PreToolUse"][0]["matcher"] = matcher
-    found = find(gatepost, CODEX, {"hooks": hooks}, "~/.codex/hooks.json")
+def test_a_gemini_cli_hook_that_stops_nothing_is_found(gatepost, matcher, command, kinds):
+    hook = {"matcher": matcher, "hooks": [{"type": "command", "command": command}]}
+    settings = {"hooks": {"BeforeTool": [hook]}}
+    found = find(gatepost, GEMINI, settings, GEMINI_SETTINGS, preset="yolo", frontend="headless")
     assert list(found.values()) == kinds
+
+
+@pytest.mark.extended
+def test_a_hook_gets_no_credit_for_what_a_rule_refuses(gatepost):
+    hook = {"hooks": [{"type": "command", "command": "! grep -q 'rm -rf' || exit 2"}]}
+    settings = {"hooks": {"BeforeTool": [hook]}, "tools": {"allowed": ["run_shell_command(ls)"]}}
+    assert list(find(gatepost, GEMINI, settings, GEMINI_SETTINGS).values()) == ["untested"]
 
 
 def test_codex_rules_are_tested_however_they_are_written(gatepost):

@@ -65,12 +65,12 @@ def test_files_fetches_and_mcp_tools_can_be_asked_about(gatepost):
 
 
 GEMINI_DENIALS = [
-    gemini_rule("read_file", "deny", 300, argsPattern=r"\.env"),
+    gemini_rule("read_file", "deny", 300, argsPattern="secret"),
     gemini_rule("write_file", "deny", 300, argsPattern="ci/"),
     gemini_rule("web_fetch", "deny", 300, argsPattern=r"files\.example"),
     gemini_rule("drop", "deny", 300, mcpName="db"),
 ]
-OPENCODE_DENIALS = {"read": {"*.env": "deny"}, "edit": {"ci/*": "deny"}}
+OPENCODE_DENIALS = {"read": {"secret*": "deny"}, "edit": {"ci/*": "deny"}}
 OPENCODE_DENIALS |= {"webfetch": "deny", "db_drop": "deny"}
 
 
@@ -84,13 +84,13 @@ OPENCODE_DENIALS |= {"webfetch": "deny", "db_drop": "deny"}
 )
 def test_a_refused_file_fetch_or_mcp_tool_comes_with_its_rule(gatepost, release, text):
     target = write_files(gatepost, release, {SYNTAXES[release].file: text})
-    calls = {"--read=.env": "env", "--write=ci/a.yml": "ci/"}
+    calls = {"--read=secret.txt": "secret", "--write=ci/a.yml": "ci/"}
     calls |= {"--fetch=https://files.example/": "fetch", "--mcp=db/drop": "drop"}
     free, *found = check(gatepost, target, "--read=a.txt", *calls, keys=("verdict", "rule"))
     assert free == ("allowed", None)
     for word, (verdict, rule) in zip(calls.values(), found, strict=True):
         assert verdict in ("denied", "unavailable")
-        assert word in rule
+        assert word in (rule or ""), found
 
 
 @extended
@@ -98,6 +98,48 @@ def test_codex_is_asked_about_its_own_tools(gatepost):
     calls = ["--write=a.txt", "--write=~/a.txt", "--fetch=https://files.example/", "--mcp=db/drop"]
     found = check(gatepost, f"{CODEX}:workspace-write", *calls, keys=("verdict",))
     assert found == [("allowed",), ("asked",), ("unavailable",), ("asked",)]
+
+
+CODEX_SETTINGS = """approval_policy = "on-request"
+default_permissions = "own"
+[permissions.own.filesystem]
+":root" = "read"
+[permissions.own.filesystem.":workspace_roots"]
+"." = "write"
+"**/*.env" = "deny"
+"docs" = "read"
+[mcp_servers.db]
+url = "http://127.0.0.1:9/"
+disabled_tools = ["drop"]
+default_tools_approval_mode = "approve"
+"""
+
+
+@extended
+def test_a_codex_setting_that_decides_a_call_is_named(gatepost):
+    target = write_files(gatepost, CODEX, {"~/.codex/config.toml": CODEX_SETTINGS}, preset=None)
+    calls = ["--read=.env", "--write=docs/a.md", "--write=a.md", "--mcp=db/drop", "--mcp=db/list"]
+    assert check(gatepost, target, *calls, keys=("verdict", "line")) == [
+        ("contained", 7),
+        ("asked", 8),
+        ("allowed", None),
+        ("unavailable", 11),
+        ("allowed", 12),
+    ]
+
+
+@extended
+def test_a_gemini_cli_setting_that_decides_a_call_is_named(gatepost):
+    server = {"command": "true", "trust": True, "excludeTools": ["drop"]}
+    settings = json.dumps({"mcpServers": {"db": server}}, indent=1)
+    files = {"~/.gemini/settings.json": settings, ".geminiignore": "secret.txt\n"}
+    target = write_files(gatepost, GEMINI, files)
+    calls = ["--read=secret.txt", "--mcp=db/drop", "--mcp=db/list"]
+    assert check(gatepost, target, *calls, keys=("verdict", "file", "line")) == [
+        ("denied", ".geminiignore", None),
+        ("unavailable", "~/.gemini/settings.json", 6),
+        ("allowed", "~/.gemini/settings.json", 5),
+    ]
 
 
 def test_an_allowed_command_is_said_to_be_sandboxed_or_not(gatepost):
