@@ -68,16 +68,18 @@ def time_audit(gatepost: Gatepost, target: str) -> tuple[float, float]:
     )
 
 
-def own_bytes(pid: str) -> int:
-    """Of a process and its workers. A page that they share is counted once."""
+def own_bytes(pid: int) -> int:
+    """Of a process and its workers. A page that they share is counted once.
+
+    A worker's child is left out: until it runs bubblewrap, it has the worker's own address space.
+    """
     total = 0
-    with contextlib.suppress(OSError, IndexError):
-        if Path(f"/proc/{pid}/exe").samefile(BINARY):
-            rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
-            total = int(rollup.split("Pss:")[1].split()[0]) * 1024
-            total += sum(
-                map(own_bytes, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-            )
+    with contextlib.suppress(OSError):
+        for each in [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]:
+            with contextlib.suppress(OSError, IndexError):
+                if Path(f"/proc/{each}/exe").samefile(BINARY):
+                    rollup = Path(f"/proc/{each}/smaps_rollup").read_text()
+                    total += int(rollup.split("Pss:")[1].split()[0]) * 1024
     return total
 
 
@@ -87,7 +89,7 @@ def peak_megabytes(gatepost: Gatepost, target: str) -> float:
     process = gatepost.start("check", *options, stdout=subprocess.DEVNULL, stderr=None)
     peak = 0
     while process.poll() is None:
-        peak = max(peak, own_bytes(str(process.pid)))
+        peak = max(peak, own_bytes(process.pid))
         time.sleep(0.05)
     if process.returncode:
         raise SystemExit("the check of 10,000 calls failed")
