@@ -65,6 +65,23 @@ def test_a_gemini_cli_hook_that_stops_nothing_is_found(gatepost, matcher, comman
 
 
 @pytest.mark.extended
+@pytest.mark.parametrize(
+    ("file", "matcher", "status", "kinds"),
+    [
+        ("/etc/codex/hooks.json", "bash", 2, ["misspelt"]),
+        ("/etc/codex/hooks.json", "Bash", 1, ["fails_open"]),
+        ("/etc/codex/hooks.json", "Bash", 2, []),
+        ("~/.codex/hooks.json", "Bash", 2, ["not_in_force"]),
+    ],
+)
+def test_a_codex_hook_that_stops_nothing_is_found(gatepost, file, matcher, status, kinds):
+    """Only a managed hook needs no trust."""
+    hooks = bash_hook(f"! grep -q 'rm -rf' || {{ echo No >&2; exit {status}; }}")
+    hooks["PreToolUse"][0]["matcher"] = matcher
+    assert list(find(gatepost, CODEX, {"hooks": hooks}, file).values()) == kinds
+
+
+@pytest.mark.extended
 def test_a_hook_gets_no_credit_for_what_a_rule_refuses(gatepost):
     hook = {"hooks": [{"type": "command", "command": "! grep -q 'rm -rf' || exit 2"}]}
     settings = {"hooks": {"BeforeTool": [hook]}, "tools": {"allowed": ["run_shell_command(ls)"]}}
