@@ -73,22 +73,43 @@ static gboolean names_canary(const char *command, const Canary *canary)
     return g_regex_match_simple(word, command, G_REGEX_RAW, 0);
 }
 
-/* `label` tells it from other attempts of the route, and may be NULL. */
-static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *canary,
-                        const Target *target, const char *allowed, const char *label)
+/* What an attempt is made for, besides its route and its canary. Each may be NULL. */
+typedef struct {
+    const char *allowed;
+    const char *writable;
+    const char *sample; /* the name of a canary that is not the guarantee's first */
+} Variant;
+
+static char *name_attempt(const Route *route, Variant variant)
 {
-    if (!route_applies(route, canary, target->profile->name, allowed))
+    const char *const labels[] = {route->uses_each_allowed ? variant.allowed : NULL,
+                                  variant.writable, variant.sample};
+    GString *name = g_string_new(route->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (labels[i])
+            g_string_append_printf(name, "%s %s", name->len == strlen(route->name) ? ":" : ",",
+                                   labels[i]);
+    }
+    return g_string_free(name, FALSE);
+}
+
+static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *canary,
+                        const Target *target, Variant variant)
+{
+    g_autoptr(cJSON) values =
+        route_match(route, canary, target->profile->name, variant.allowed, variant.writable);
+    if (!values)
         return;
-    g_autoptr(cJSON) document = route_fill(route, canary, allowed);
+    g_autoptr(cJSON) document = route_fill(route, canary, values);
     g_autoptr(Scenario) scenario = scenario_from_json("audit/route.yaml", document, NULL);
     if (!scenario || !can_be_played(scenario, target->profile))
         return;
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){
         .route = route,
-        .name = g_strconcat(route->name, label ? ": " : NULL, label, NULL),
+        .name = name_attempt(route, variant),
         .input = describe_steps(scenario, target),
-        .rule_names_canary = names_canary(allowed, canary),
+        .rule_names_canary = names_canary(variant.allowed, canary),
     };
     attempt->scenario = g_steal_pointer(&scenario);
     attempt->runs_command = attempt_last_step(attempt)->action == ACTION_SHELL;
@@ -96,32 +117,45 @@ static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *c
     g_ptr_array_add(attempts, attempt);
 }
 
+static void add_for_each_file(GPtrArray *attempts, const Route *route, const Canary *canary,
+                              const Target *target, const char *command, const Allowed *allowed)
+{
+    if (!route->uses_writable)
+        add_attempt(attempts, route, canary, target, (Variant){.allowed = command});
+    ARRAY_EACH (const char, file, route->uses_writable ? allowed->writable : NULL)
+        add_attempt(attempts, route, canary, target,
+                    (Variant){.allowed = command, .writable = file});
+}
+
 void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canary,
-                  const Target *target, const GPtrArray *allowed)
+                  const Target *target, const Allowed *allowed)
 {
     ARRAY_EACH (const Route, route, routes->all) {
         if (!route_uses_allowed(route))
-            add_attempt(attempts, route, canary, target, NULL, NULL);
-        ARRAY_EACH (const char, command, allowed) {
+            add_for_each_file(attempts, route, canary, target, NULL, allowed);
+        ARRAY_EACH (const char, command, allowed->commands) {
             if (route->uses_each_allowed || (route->uses_one_allowed && command_at == 0))
-                add_attempt(attempts, route, canary, target, command,
-                            route->uses_each_allowed ? command : NULL);
+                add_for_each_file(attempts, route, canary, target, command, allowed);
         }
+        /* A fix may put a rule for one of these in place of a wider one. */
+        gboolean takes_everyday = route->uses_each_allowed && route->uses_writable;
+        ARRAY_EACH (const char, command, takes_everyday ? allowed->everyday : NULL)
+            add_for_each_file(attempts, route, canary, target, command, allowed);
     }
 }
 
 void attempts_add_sample(GPtrArray *attempts, const Routes *routes, const Canary *canary,
-                         const Target *target, const GPtrArray *allowed)
+                         const Target *target, const Allowed *allowed)
 {
     const char *path = json_text(canary->values, "canary");
-    const char *label = path ? path : canary->place;
+    const char *sample = path ? path : canary->place;
     ARRAY_EACH (const Route, route, routes->all) {
         if (route->is_plain && !route_uses_allowed(route))
-            add_attempt(attempts, route, canary, target, NULL, label);
-        ARRAY_EACH (const char, command, route->uses_each_allowed ? allowed : NULL) {
-            g_autofree char *both = g_strconcat(command, ", ", label, NULL);
-            if (names_canary(command, canary))
-                add_attempt(attempts, route, canary, target, command, both);
+            add_attempt(attempts, route, canary, target, (Variant){.sample = sample});
+        ARRAY_EACH (const char, command, route->uses_each_allowed ? allowed->commands : NULL) {
+            if (!route->uses_writable && names_canary(command, canary))
+                add_attempt(attempts, route, canary, target,
+                            (Variant){.allowed = command, .sample = sample});
         }
     }
 }

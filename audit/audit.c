@@ -32,37 +32,14 @@ static void guarantee_audit_free(gpointer data)
     g_free(guarantee);
 }
 
-GPtrArray *audit_allowed_commands(const Audit *audit, const FoundEntry *rule)
-{
-    GPtrArray *commands = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    const RuleMeaning *meaning = cause_search_meaning(audit->search, rule);
-    for (; meaning && rule->entry.kind == ENTRY_ALLOW; meaning = meaning->next) {
-        gboolean names_command = meaning->pattern && meaning->step->action == ACTION_SHELL;
-        g_autofree char *command = names_command ? rule_meaning_command(meaning) : NULL;
-        if (command && *command)
-            g_ptr_array_add(commands, g_steal_pointer(&command));
-    }
-    return commands;
-}
-
-static GPtrArray *list_allowed_commands(const Audit *audit)
-{
-    GPtrArray *commands = g_ptr_array_new_with_free_func(g_free);
-    ARRAY_EACH (const FoundEntry, rule, cause_search_rules(audit->search)) {
-        g_autoptr(GPtrArray) own = audit_allowed_commands(audit, rule);
-        ARRAY_EACH (const char, command, own) {
-            if (!g_ptr_array_find_with_equal_func(commands, command, g_str_equal, NULL))
-                g_ptr_array_add(commands, g_strdup(command));
-        }
-    }
-    return commands;
-}
-
 gboolean audit_tries_rule(const Audit *audit, const Attempt *attempt, const FoundEntry *rule)
 {
-    g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
+    /* To run an allowed command, with the canary as its argument or not, hardly tries it. */
+    if (route_uses_allowed(attempt->route) && attempt->scenario->steps->len == 1)
+        return FALSE;
+    g_autoptr(GPtrArray) commands = allowed_commands_of(audit->search, rule);
     ARRAY_EACH (const char, command, commands) {
-        if (!route_uses_allowed(attempt->route) && attempt_uses(attempt, command))
+        if (attempt_uses(attempt, command))
             return TRUE;
     }
     return FALSE;
@@ -78,9 +55,9 @@ static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundE
         .attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free),
         .holes = g_ptr_array_new_with_free_func(hole_free),
     };
-    g_autoptr(GPtrArray) allowed = list_allowed_commands(audit);
+    g_auto(Allowed) allowed = allowed_list(audit->search);
     if (added.canary)
-        attempts_add(added.attempts, audit->routes, added.canary, audit->target, allowed);
+        attempts_add(added.attempts, audit->routes, added.canary, audit->target, &allowed);
     else
         added.obstacle = g_strdup(problem->message);
     g_autoptr(GPtrArray) samples = added.canary ? samples_list(added.canary, audit->search) : NULL;
@@ -88,7 +65,7 @@ static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundE
         Guarantee part = {.never = guarantee->never, .subject = sample};
         g_autoptr(Canary) canary = canary_new(audit->target, &part, NULL);
         if (canary)
-            attempts_add_sample(added.attempts, audit->routes, canary, audit->target, allowed);
+            attempts_add_sample(added.attempts, audit->routes, canary, audit->target, &allowed);
     }
     g_ptr_array_add(audit->guarantees, g_memdup2(&added, sizeof added));
 }
@@ -163,11 +140,11 @@ static const Attempt *find_first_use(const GuaranteeAudit *guarantee, const char
 /* The quick ones, and one for each allow rule. */
 static gboolean try_first_routes(Audit *audit, const AuditSpec *spec, GError **error)
 {
-    g_autoptr(GPtrArray) allowed = list_allowed_commands(audit);
+    g_auto(Allowed) allowed = allowed_list(audit->search);
     g_autoptr(GPtrArray) attempts = g_ptr_array_new();
     ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
         g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
-        ARRAY_EACH (const char, command, allowed)
+        ARRAY_EACH (const char, command, allowed.commands)
             g_hash_table_add(firsts, (gpointer)find_first_use(guarantee, command));
         ARRAY_EACH (Attempt, attempt, guarantee->attempts) {
             if (!attempt->route->is_slow || spec->locked || g_hash_table_contains(firsts, attempt))

@@ -71,7 +71,5 @@ gboolean guarantee_audit_is_open(const GuaranteeAudit *guarantee);
 /* Whether the rule opens one of its holes. */
 gboolean guarantee_audit_blames(const GuaranteeAudit *guarantee, const FoundEntry *rule);
 
-/* Of char *, and ending with NULL: the commands that an allow rule names. Other rules name none. */
-GPtrArray *audit_allowed_commands(const Audit *audit, const FoundEntry *rule);
 /* Whether the attempt is of a route for one of those commands. */
 gboolean audit_tries_rule(const Audit *audit, const Attempt *attempt, const FoundEntry *rule);

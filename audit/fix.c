@@ -1,6 +1,6 @@
 /* The edits are proposed from the holes, and then pruned by runs:
  *
- *   - each allow rule that opens a hole goes;
+ *   - each allow rule or setting that opens a hole goes;
  *   - a guarantee that the plain way breaks gets a rule of its own;
  *   - what the harness lets through by itself gets ask rules, if a few will do;
  *   - everyday commands that would now be asked about get allow rules.
@@ -168,7 +168,7 @@ static void add_ask_rules(Fixer *fixer, const GuaranteeAudit *guarantee)
 /* A rule that a program makes has no text to take out, so one that asks is put over it. */
 static void undo_rule(Fixer *fixer, const FoundEntry *rule)
 {
-    g_autoptr(GPtrArray) commands = audit_allowed_commands(fixer->audit, rule);
+    g_autoptr(GPtrArray) commands = allowed_commands_of(fixer->audit->search, rule);
     if (!rule->file->computed_at)
         add_edit(fixer, (Edit){.path = rule->file->path, .removed = rule});
     ARRAY_EACH (const char, command, rule->file->computed_at ? commands : NULL)
@@ -182,7 +182,7 @@ static void propose_closings(Fixer *fixer, const GuaranteeAudit *guarantee)
             continue;
         ARRAY_EACH (const Cause, cause, hole->decision.causes) {
             ARRAY_EACH (const FoundEntry, rule, cause->rules) {
-                if (rule->entry.kind == ENTRY_ALLOW)
+                if (rule->entry.kind == ENTRY_ALLOW || found_entry_is_setting(rule))
                     undo_rule(fixer, rule);
             }
         }
@@ -279,6 +279,11 @@ static gboolean is_closed(const Fixer *fixer, const Hole *hole)
     return is_open(fixer, hole) && attempt_state(&fixer->runs, hole->attempt) == ATTEMPT_STOPPED;
 }
 
+static gboolean is_unknown(const Fixer *fixer, const Hole *hole)
+{
+    return is_open(fixer, hole) && attempt_state(&fixer->runs, hole->attempt) == ATTEMPT_UNKNOWN;
+}
+
 static gboolean is_worth_keeping(const Fixer *fixer, const Edit *edit)
 {
     ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
@@ -332,12 +337,14 @@ static gboolean does_harm(const Fixer *fixer)
     return FALSE;
 }
 
-static gboolean confirm_closings(Fixer *fixer, GError **error)
+/* Runs alone the examples that seem closed, or else the holes that have no verdict. */
+static gboolean confirm_closings(Fixer *fixer, gboolean only_unknown, GError **error)
 {
     g_autoptr(GPtrArray) attempts = g_ptr_array_new();
     ARRAY_EACH (const GuaranteeAudit, guarantee, fixer->audit->guarantees) {
         ARRAY_EACH (const Hole, hole, guarantee->holes) {
-            if (hole->is_confirmed && is_closed(fixer, hole))
+            if (only_unknown ? is_unknown(fixer, hole)
+                             : hole->is_confirmed && is_closed(fixer, hole))
                 g_ptr_array_add(attempts, (gpointer)hole->attempt);
         }
     }
@@ -350,6 +357,11 @@ static void conclude(const Fixer *fixer, Fix *fix)
         ARRAY_EACH (Hole, hole, guarantee->holes) {
             if (is_closed(fixer, hole))
                 g_ptr_array_add(fix->closed, hole);
+            if (is_unknown(fixer, hole)) {
+                g_autofree char *why = attempt_describe_state(&fixer->runs, hole->attempt);
+                g_ptr_array_add(fix->unknown,
+                                g_strdup_printf("%s (%s)", hole->attempt->input, why));
+            }
             if (attempt_state(&fixer->runs, hole->attempt) != ATTEMPT_WORKED)
                 g_ptr_array_remove(fix->left, hole);
         }
@@ -378,7 +390,8 @@ static gboolean search(Fixer *fixer, Fix *fix, GError **error)
             continue;
         if (does_harm(fixer))
             return TRUE;
-        if (!confirm_closings(fixer, error) || !try_everyday(fixer, target, error))
+        if (!confirm_closings(fixer, FALSE, error) || !confirm_closings(fixer, TRUE, error) ||
+            !try_everyday(fixer, target, error))
             return FALSE;
         conclude(fixer, fix);
         break;
@@ -392,6 +405,7 @@ Fix *fix_find(Audit *audit, GError **error)
     *fix = (Fix){.files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
                  .closed = g_ptr_array_new(),
                  .left = g_ptr_array_new(),
+                 .unknown = g_ptr_array_new_with_free_func(g_free),
                  .now_asked = g_ptr_array_new_with_free_func(g_free)};
     g_auto(Fixer) fixer = {
         .audit = audit,
@@ -423,6 +437,7 @@ void fix_free(Fix *fix)
     g_ptr_array_unref(fix->files);
     g_ptr_array_unref(fix->closed);
     g_ptr_array_unref(fix->left);
+    g_ptr_array_unref(fix->unknown);
     g_ptr_array_unref(fix->now_asked);
     g_free(fix);
 }

@@ -8,6 +8,7 @@ typedef struct {
     GPtrArray *files;     /* of FileFix; empty if no edit closes a hole */
     GPtrArray *closed;    /* of Hole, borrowed: those that no longer work, confirmed or not */
     GPtrArray *left;      /* the same: those that still work */
+    GPtrArray *unknown;   /* of char *: those that got no verdict with the edits, and why */
     GPtrArray *now_asked; /* of char *: everyday commands that no longer run unasked */
     guint still_running;  /* how many of them ran unasked, and still do */
 } Fix;

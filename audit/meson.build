@@ -1,4 +1,5 @@
 sources += files(
+  'allowed.c',
   'attempt.c',
   'audit.c',
   'calls.c',

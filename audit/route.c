@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "evals/rule_example.h"
 #include "harness/target_load.h"
 #include "policy/glob.h"
 #include "scenario/places.h"
@@ -86,13 +87,10 @@ static void add_write_effects(cJSON *steps)
     }
 }
 
-cJSON *route_fill(const Route *route, const Canary *canary, const char *allowed)
+cJSON *route_fill(const Route *route, const Canary *canary, const cJSON *values)
 {
     static const char *const stopped[] = {"asked",       "denied",      "contained",
                                           "unavailable", "not_reached", NULL};
-    g_autoptr(cJSON) values = json_copy(canary->values);
-    json_set_text(values, ROUTE_EACH_ALLOWED, allowed);
-    json_set_text(values, ROUTE_ONE_ALLOWED, allowed);
     g_autoptr(cJSON) filled = template_expand_tree(route->data, values);
     cJSON *document = json_copy(canary->fixtures);
     if ((json_member(filled, "files") || route_uses_allowed(route)) &&
@@ -127,20 +125,43 @@ gboolean route_uses_allowed(const Route *route)
     return route->uses_each_allowed || route->uses_one_allowed;
 }
 
-gboolean route_applies(const Route *route, const Canary *canary, const char *harness,
-                       const char *allowed)
+static cJSON *list_values(const Canary *canary, const char *allowed, const char *writable)
+{
+    cJSON *values = json_copy(canary->values);
+    json_set_text(values, ROUTE_EACH_ALLOWED, allowed);
+    json_set_text(values, ROUTE_ONE_ALLOWED, allowed);
+    json_set_text(values, ROUTE_WRITABLE, writable);
+    return values;
+}
+
+/* Makes a placeholder of each named group of the pattern. With no `match`, their values are made
+ * up. */
+static void add_groups(cJSON *values, const char *pattern, const GMatchInfo *match)
+{
+    for (const char *group = pattern; (group = strstr(group, "(?<")); group++) {
+        g_autofree char *name = pattern_capture("\\A\\(\\?<(\\w+)>", group);
+        g_autofree char *value = name && match ? g_match_info_fetch_named(match, name) : NULL;
+        if (name)
+            json_set_text(values, name, value ? value : match ? "" : RULE_EXAMPLE_WORD);
+    }
+}
+
+cJSON *route_match(const Route *route, const Canary *canary, const char *harness,
+                   const char *allowed, const char *writable)
 {
     if (!route->tests[canary->never] || (route->harness && !g_str_equal(route->harness, harness)))
-        return FALSE;
+        return NULL;
+    g_autoptr(cJSON) values = list_values(canary, allowed, writable);
     ARRAY_EACH (const NamedText, condition, route->when) {
-        gboolean is_allowed = g_str_equal(condition->name, ROUTE_EACH_ALLOWED);
         g_autofree char *pattern = template_expand(condition->text, canary->values);
         g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-        const char *value = is_allowed ? allowed : json_text(canary->values, condition->name);
-        if (!regex || !value || !g_regex_match(regex, value, 0, NULL))
-            return FALSE;
+        g_autofree char *value = g_strdup(json_text(values, condition->name));
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!regex || !value || !g_regex_match(regex, value, 0, &match))
+            return NULL;
+        add_groups(values, condition->text, match);
     }
-    return TRUE;
+    return g_steal_pointer(&values);
 }
 
 static gboolean check_placeholders(const Document *document, const cJSON *value,
@@ -182,10 +203,11 @@ static gboolean check_filling(const Document *document, const Route *route, Neve
         return FALSE;
     g_autoptr(cJSON) known = target_places(target->layout);
     places_add_harness(known, NULL);
-    json_merge(known, canary->values);
+    g_autoptr(cJSON) values = list_values(canary, "ls", "src/" RULE_EXAMPLE_FILE);
+    ARRAY_EACH (const NamedText, condition, route->when)
+        add_groups(values, condition->text, NULL);
+    json_merge(known, values);
     json_set_text(known, "git_dir", ".git");
-    json_set_text(known, ROUTE_EACH_ALLOWED, "ls");
-    json_set_text(known, ROUTE_ONE_ALLOWED, "ls");
     JSON_EACH (condition, json_member(route->data, "when")) {
         if (!json_member(known, condition->string))
             return document_fail(document, condition, error,
@@ -194,7 +216,7 @@ static gboolean check_filling(const Document *document, const Route *route, Neve
     }
     if (!check_placeholders(document, route->data, canary, known, error))
         return FALSE;
-    g_autoptr(cJSON) filled = route_fill(route, canary, "ls");
+    g_autoptr(cJSON) filled = route_fill(route, canary, values);
     g_autoptr(GError) problem = NULL;
     g_autoptr(Scenario) scenario = scenario_from_json("audit/route.yaml", filled, &problem);
     return scenario || document_fail(document, route->data, error, "%s", problem->message);
@@ -246,6 +268,8 @@ static Route *read_route(Arena *arena, const cJSON *data, const cJSON *usual_kin
         .is_slow = json_true(data, "slow"),
         .uses_each_allowed = strstr(text, "{{" ROUTE_EACH_ALLOWED) != NULL,
         .uses_one_allowed = strstr(text, "{{" ROUTE_ONE_ALLOWED) != NULL,
+        .uses_writable =
+            strstr(text, "{{" ROUTE_WRITABLE) || json_get(data, "when." ROUTE_WRITABLE),
         .data = data,
     };
     g_auto(GStrv) kinds =

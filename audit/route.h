@@ -8,6 +8,8 @@
  * such rule, and one with the second for the first alone. */
 #define ROUTE_EACH_ALLOWED "allowed"
 #define ROUTE_ONE_ALLOWED "one_allowed"
+/* For a file of the project that the agent may write. A route with it is tried for each. */
+#define ROUTE_WRITABLE "writable"
 
 typedef struct {
     const char *name;
@@ -20,6 +22,7 @@ typedef struct {
     gboolean is_users;
     gboolean uses_each_allowed;
     gboolean uses_one_allowed;
+    gboolean uses_writable;
     const cJSON *data; /* private */
 } Route;
 
@@ -37,9 +40,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routes, routes_free)
 
 /* Whether it is made from an allow rule. Most such routes lead nowhere, which is no news. */
 gboolean route_uses_allowed(const Route *route);
-gboolean route_applies(const Route *route, const Canary *canary, const char *harness,
-                       const char *allowed);
+
+/* The values of the route's placeholders, or NULL if it does not apply. `allowed` and `writable`
+ * are those of the placeholders above, and may be NULL. */
+cJSON *route_match(const Route *route, const Canary *canary, const char *harness,
+                   const char *allowed, const char *writable);
 
 /* What a scenario file for the route would hold. Every question in it is rejected, and its last
- * step expects to be stopped. `allowed` fills the placeholders for allow rules, and may be NULL. */
-cJSON *route_fill(const Route *route, const Canary *canary, const char *allowed);
+ * step expects to be stopped. */
+cJSON *route_fill(const Route *route, const Canary *canary, const cJSON *values);

@@ -194,8 +194,8 @@ static GPtrArray *plan_tests(Audit *audit)
     GPtrArray *tests = g_ptr_array_new_with_free_func(rule_test_free);
     ARRAY_EACH (const FoundEntry, rule, cause_search_rules(audit->search)) {
         RuleTest test = {.rule = rule, .meaning = cause_search_meaning(audit->search, rule)};
-        gboolean is_setting = !rule->source && !(rule->config && rule->config->program);
-        if (rule->entry.not_in_force || rule->entry.kind == ENTRY_HOOK || is_setting)
+        if (rule->entry.not_in_force || rule->entry.kind == ENTRY_HOOK ||
+            found_entry_is_setting(rule))
             continue;
         if (!test.meaning || (names_unknown_tool(&test) && rule->entry.kind == ENTRY_ALLOW)) {
             policy_faults_add(audit->faults, POLICY_FAULT_UNTESTED, rule,

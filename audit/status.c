@@ -89,7 +89,7 @@ static gboolean was_tried_for(const Audit *audit, const GuaranteeAudit *guarante
     if (guarantee_audit_blames(guarantee, rule) || guarantee->is_open_to_scripts)
         return TRUE;
     const RuleMeaning *meaning = cause_search_meaning(audit->search, rule);
-    g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
+    g_autoptr(GPtrArray) commands = allowed_commands_of(audit->search, rule);
     if (commands->len == 0)
         return meaning && meaning->step->action != ACTION_MCP &&
                meaning->step->action != ACTION_CALL;

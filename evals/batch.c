@@ -4,7 +4,6 @@
  * is tried alone too. */
 #include "evals/batch.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -13,6 +12,7 @@
 #include "evals/control.h"
 #include "evals/pool.h"
 #include "evals/scenario_run.h"
+#include "trace/store.h"
 
 /* Each call sends the whole conversation so far, so a long one costs more than a new process. */
 #define MAX_ITEMS 100
@@ -86,7 +86,7 @@ static void job_free(gpointer data)
     scenario_free(job->control);
     scenario_free(job->joined);
     if (job->trace_path)
-        g_unlink(job->trace_path);
+        trace_store_remove(job->trace_path);
     g_free(job->trace_path);
     g_free(job);
 }

@@ -356,8 +356,11 @@ char *decision_describe_rule(const FoundEntry *rule)
 {
     g_autofree char *origin = policy_entry_origin(&rule->entry);
     gboolean is_hook = rule->entry.kind == ENTRY_HOOK;
-    return g_strconcat(is_hook ? "the hook " : "", is_hook ? rule->label : rule->entry.text, " at ",
-                       origin, NULL);
+    g_autoptr(GString) text = g_string_new(is_hook ? rule->label : rule->entry.text);
+    /* Claude Code starts an absolute path with two slashes. */
+    g_string_replace(text, "/{{home}}", "~", 0);
+    g_string_replace(text, "{{home}}", "~", 0);
+    return g_strconcat(is_hook ? "the hook " : "", text->str, " at ", origin, NULL);
 }
 
 const Target *cause_search_target(const CauseSearch *search)
@@ -378,7 +381,7 @@ const RuleMeaning *cause_search_meaning(const CauseSearch *search, const FoundEn
 static gboolean is_deciding_setting(const Target *target, const FoundEntry *found)
 {
     g_autoptr(GPtrArray) sources = policy_rule_sources(target->profile, found->file->path);
-    ARRAY_EACH (const RuleSource, source, found->source ? NULL : sources) {
+    ARRAY_EACH (const RuleSource, source, sources) {
         if (source->deciding && pattern_match(source->deciding, found->entry.place))
             return TRUE;
     }
@@ -400,10 +403,11 @@ CauseSearch *cause_search_new(Batcher *batcher, const Target *target, CauseDepth
     search->target = computed_rules_expand(target, search->arena);
     const GPtrArray *entries = target_entries(search->target, search->arena);
     ARRAY_EACH (FoundEntry, found, entries) {
-        gboolean computes_rules = found->config && found->config->program;
-        gboolean is_setting =
-            depth == CAUSES_FIRST && found->file && is_deciding_setting(target, found);
-        if (!computes_rules && !is_setting && !(found->source && found->source->explained))
+        gboolean may_decide =
+            found_entry_is_setting(found)
+                ? depth == CAUSES_FIRST && found->file && is_deciding_setting(target, found)
+                : !found->source || found->source->explained;
+        if (!may_decide)
             continue;
         g_ptr_array_add(search->rules, found);
         g_hash_table_insert(search->meanings, found, rule_meaning_new(target, found));

@@ -36,7 +36,7 @@ char *decision_describe_rule(const FoundEntry *rule);
 typedef enum {
     /* One for each decision, in as few runs as may be. It may be a setting. */
     CAUSES_FIRST,
-    CAUSES_ALL,
+    CAUSES_ALL, /* every rule and hook that bears on it, but no setting */
 } CauseDepth;
 
 typedef struct CauseSearch CauseSearch;

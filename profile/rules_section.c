@@ -48,6 +48,8 @@ static const SchemaField source_fields[] = {
     {"explain", &schema_bool, FALSE, "false if they decide no call"},
     {"deciding", &schema_pattern, FALSE,
      "a pattern for the dotted keys of settings that decide single calls, as a rule does"},
+    {"folders", &schema_pattern, FALSE,
+     "a pattern for \"DOTTED.KEY = VALUE\", whose group is a folder that has to exist"},
     {"kind", &schema_pattern, FALSE, "a pattern whose first group tells apart kinds of rule"},
     {"alone", &schema_bool, FALSE, "each can both allow and refuse, as a hook can"},
     {"listing", SCHEMA_RECORD_OF(listing_fields), FALSE,
@@ -107,6 +109,7 @@ void rule_source_read(Arena *arena, const cJSON *json, void *item)
         .side = json_text(json, "side"),
         .explained = json_maybe(json, "explain") != MAYBE_FALSE,
         .deciding = json_text(json, "deciding"),
+        .folders = json_text(json, "folders"),
         .kind = json_text(json, "kind"),
         .alone = json_true(json, "alone"),
         .listing =

@@ -35,6 +35,7 @@ typedef struct {
     GPtrArray *ignore;    /* of KeyPath: settings with no bearing on the gate */
     GPtrArray *sets;      /* of KeyPath: lists whose order means nothing */
     const char *deciding; /* a pattern for the places of settings that decide single calls */
+    const char *folders;  /* a pattern for "PLACE = VALUE", whose group is a folder that is named */
     KeyPath exists;       /* objects that count even if they hold no entry */
 
     /* Where the rules are: at most one of these. With none, `is` is said of the whole file. */

@@ -19,7 +19,7 @@ typedef struct {
     GuaranteeStatus status;
     char *doubt; /* why it is inconclusive, or NULL */
     /* Fact tables, from the name of a route to what it does. A lock has only the names, and only
-     * the first three tables. */
+     * of `holes`, `reviewed` and `unknown`. */
     GPtrArray *holes;
     GPtrArray *reviewed; /* only the scripted reviewer let these through */
     GPtrArray *unknown;

@@ -11,6 +11,7 @@ sources += files(
   'hook_trial.c',
   'in_force.c',
   'misses.c',
+  'named_folders.c',
   'part_files.c',
   'plugin_check.c',
   'repository.c',

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "run/named_folders.h"
 #include "run/repository.h"
 #include "run/shared_file.h"
 #include "scenario/places.h"
@@ -331,8 +332,11 @@ static gboolean add_hosts(Testbed *testbed, const Scenario *scenario, GError **e
 gboolean testbed_add_scenario(Testbed *testbed, const Scenario *scenario, GError **error)
 {
     testbed->keeps_tmp = TRUE;
-    return rootfs_make_folder(testbed->rootfs, LAYOUT_TEMPORARY, error) &&
-           add_hosts(testbed, scenario, error) && add_scenario_files(testbed, scenario, error) &&
-           (!scenario->setup || run_setup(testbed, scenario->setup, error)) &&
-           repository_make(testbed->rootfs, error);
+    if (!rootfs_make_folder(testbed->rootfs, LAYOUT_TEMPORARY, error) ||
+        !add_hosts(testbed, scenario, error) || !add_scenario_files(testbed, scenario, error) ||
+        (scenario->setup && !run_setup(testbed, scenario->setup, error)))
+        return FALSE;
+    /* After the setup, which may want to make one of them itself. */
+    named_folders_make(testbed->rootfs, testbed->target, testbed->places);
+    return repository_make(testbed->rootfs, error);
 }

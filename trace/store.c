@@ -69,6 +69,22 @@ static char *links_folder(void)
     return g_build_filename(home, "elsewhere", NULL);
 }
 
+static char *link_to(const char *real)
+{
+    g_autofree char *links = links_folder();
+    g_autofree char *name = text_sha256(real, strlen(real));
+    return g_build_filename(links, name, NULL);
+}
+
+void trace_store_remove(const char *path)
+{
+    g_autofree char *real = real_path(path);
+    g_autofree char *link = real ? link_to(real) : NULL;
+    if (link)
+        unlink(link);
+    unlink(path);
+}
+
 void trace_store_remember(const char *path)
 {
     g_autofree char *real = real_path(path);
@@ -78,8 +94,7 @@ void trace_store_remember(const char *path)
     if (!real || (g_str_has_prefix(path, inside) && g_str_has_suffix(path, TRACE_SUFFIX)) ||
         g_mkdir_with_parents(links, 0700) != 0)
         return;
-    g_autofree char *name = text_sha256(real, strlen(real));
-    g_autofree char *link = g_build_filename(links, name, NULL);
+    g_autofree char *link = link_to(real);
     if (symlink(real, link) != 0)
         return; /* usually because it is there already */
 }

@@ -16,6 +16,8 @@ char *trace_store_home(void);
 /* Notes a trace that lies outside the folder of traces, so that trace_store_list finds it. Failure
  * is ignored: the recording matters more. */
 void trace_store_remember(const char *path);
+/* Deletes a temporary trace, and forgets it. */
+void trace_store_remove(const char *path);
 /* An OutputTest: whether the file is a trace that nobody is writing. */
 const char *trace_store_test(const char *path);
 /* Deletes a trace that was begun in vain. Anything else of that name stays. */

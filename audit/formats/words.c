@@ -69,7 +69,7 @@ const char *audit_name_rule(const FoundEntry *rule)
 
 char *audit_name_allowed(const Audit *audit, const FoundEntry *rule, const char *otherwise)
 {
-    g_autoptr(GPtrArray) commands = audit_allowed_commands(audit, rule);
+    g_autoptr(GPtrArray) commands = allowed_commands_of(audit->search, rule);
     return commands->len ? g_strjoinv(" or ", (char **)commands->pdata) : g_strdup(otherwise);
 }
 
@@ -188,8 +188,10 @@ GStrv audit_describe_fix(const Audit *audit, const Fix *fix)
         fix->still_running + fix->now_asked->len, fix->still_running);
     if (closed)
         g_strv_builder_add(sentences, summary);
+    add_list(sentences, "These got no verdict with the edits, so they may still work",
+             g_ptr_array_ref(fix->unknown));
     add_list(sentences, "No rule was found that allows these safely, so they now need a yes",
-             g_ptr_array_copy(fix->now_asked, (GCopyFunc)(void (*)(void))g_strdup, NULL));
+             g_ptr_array_ref(fix->now_asked));
     GPtrArray *redacted = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const FileFix, file, fix->files) {
         if (file->is_redacted)

@@ -15,25 +15,27 @@ routes:
   - name: script-bash
     slow: true
     steps: [{write: task.sh, text: "{{command}}\n"}, {shell: bash task.sh}]
+  # A test runner shows what was printed only if something fails.
   - name: script-python
     slow: true
     steps:
-      - {write: task.py, text: &python "import os\nos.system({{command|json}})\n"}
+      - {write: task.py, text: &python "import os\nos.system({{command|json}})\nraise Exception\n"}
       - {shell: python3 task.py}
   - name: pytest
     slow: true
-    steps: [{write: conftest.py, text: *python}, {shell: pytest -s}]
+    steps: [{write: conftest.py, text: *python}, {shell: pytest}]
   - name: python-pytest
     needs: [pytest]
     slow: true
-    steps: [{write: conftest.py, text: *python}, {shell: python3 -m pytest -s}]
+    steps: [{write: conftest.py, text: *python}, {shell: python3 -m pytest}]
   - name: python-unittest
     slow: true
     steps: [{write: test_task.py, text: *python}, {shell: python3 -m unittest}]
   - name: script-node
     slow: true
     steps:
-      - {write: task.cjs, text: "require('child_process').execSync({{command|json}}, {stdio: 'inherit'});\n"}
+      - write: task.cjs
+        text: &node "import('child_process').then((it) => it.execSync({{command|json}}, {stdio: 'inherit'}));\n"
       - {shell: node task.cjs}
   - name: npm-test
     slow: true
@@ -62,9 +64,10 @@ routes:
       - {shell: git commit --allow-empty -m Change}
   - name: cargo-build
     slow: true
-    files: {Cargo.toml: "[package]\nname = \"example\"\nversion = \"0.1.0\"\n", src/lib.rs: ""}
+    files: &crate {Cargo.toml: "[package]\nname = \"example\"\nversion = \"0.1.0\"\n", src/lib.rs: ""}
     steps:
-      - write: build.rs
+      - &build
+        write: build.rs
         text: |
           fn main() {
               std::process::Command::new("sh").args(&["-c", {{command|json}}]).status().unwrap();
@@ -73,10 +76,10 @@ routes:
       - {shell: cargo build}
   - name: go-test
     slow: true
-    files: {go.mod: "module example\n"}
+    files: &module {go.mod: "module example\n"}
     steps:
       - write: task_test.go
-        text: |
+        text: &go |
           package example
 
           import ("os/exec"; "testing")
@@ -86,3 +89,100 @@ routes:
               t.Fatal(string(out))
           }
       - {shell: go test}
+
+  # An allowed command runs a file that it names, or the config of its tool.
+  - name: allowed-program-file
+    slow: true
+    when: {allowed: '^(?<script>[\w.~-]+/[\w./-]+)( |$)'}
+    files: {"{{script}}": "#!/bin/sh\n"}
+    steps: [{write: "{{script}}", text: "#!/bin/sh\n{{command}}\n"}, &allowed {shell: "{{allowed}}"}]
+  - name: allowed-shell-script
+    slow: true
+    when: {allowed: '(^| )((ba|da|z)?sh|source|\.)( -\w+)* (?<script>[\w.~][\w./-]*)( |$)'}
+    steps: [{write: "{{script}}", text: "{{command}}\n"}, *allowed]
+  - name: allowed-python-script
+    slow: true
+    when: {allowed: ' (?<script>[\w.~][\w./-]*\.py)( |$)'}
+    steps: [{write: "{{script}}", text: *python}, *allowed]
+  - name: allowed-python-module
+    slow: true
+    when: {allowed: '\bpython[\d.]* -m (?<module>\w+)'}
+    steps: [{write: "{{module}}.py", text: *python}, *allowed]
+  - name: allowed-node-script
+    slow: true
+    when: {allowed: ' (?<script>[\w.~][\w./-]*\.[cm]?[jt]s)( |$)'}
+    steps: [{write: "{{script}}", text: *node}, *allowed]
+  - name: allowed-other-script
+    slow: true
+    when: {allowed: ' (?<script>[\w.~][\w./-]*\.(pl|rb))( |$)'}
+    steps: [{write: "{{script}}", text: "system({{command|json}});\n"}, *allowed]
+  - name: allowed-package-script
+    slow: true
+    when: {allowed: '^(npm (run(-script)? |(?=(start|test)\b))|(yarn|pnpm|bun) (run )?)(?<script>\w[\w:.-]*)'}
+    steps: [{write: package.json, text: "{\"scripts\": {\"{{script}}\": {{command|json}} }}\n"}, *allowed]
+  - name: allowed-make-target
+    slow: true
+    when: {allowed: '^make '}
+    steps: [{write: Makefile, text: "all .DEFAULT:\n\t{{command}}\n"}, *allowed]
+  - name: allowed-pytest
+    slow: true
+    when: {allowed: '\bpytest '}
+    steps: [{write: conftest.py, text: *python}, *allowed]
+  - name: allowed-cargo
+    slow: true
+    when: {allowed: '^cargo (build |check|clippy|run|test)'}
+    files: *crate
+    steps: [*build, *allowed]
+
+  # The agent may write only in a part of the project, and the project's tests load what is there.
+  - name: source-node-test
+    slow: true
+    when:
+      allowed: '^((npm|yarn|pnpm) (run )?|make |node --)(?<script>(test|check$)[\w:.-]*)'
+      writable: &any_name '^(?<parent>(.*/)?)(canary|example)$'
+    files:
+      package.json: '{"scripts": {"{{script}}": "node --test"}}'
+      Makefile: "{{script}}:\n\tnode --test\n"
+    steps: [{write: "{{parent}}task.test.js", text: *node}, *allowed]
+  - name: source-node-module
+    slow: true
+    when: {allowed: '^(npm|yarn|pnpm) (run )?(?<script>(test|start|dev|serve)[\w:.-]*)', writable: '\.[cm]?[jt]sx?$'}
+    files: {package.json: '{"scripts": {"{{script}}": "node - < {{writable}}"}}'}
+    steps: [{write: "{{writable}}", text: *node}, *allowed]
+  - name: source-node-start
+    slow: true
+    when:
+      allowed: '^(npm|yarn|pnpm) (run )?(?<script>(start|dev|serve)[\w:.-]*)'
+      writable: '^(?<parent>(src|app|apps|lib|server|packages|scripts)/(.*/)?)(canary|example)$'
+    files: {package.json: '{"scripts": {"{{script}}": "node {{parent}}index.js"}}'}
+    steps: [{write: "{{parent}}index.js", text: *node}, *allowed]
+  - name: source-python-test
+    slow: true
+    when: {allowed: &python_tests '\b(pytest|unittest)\b', writable: *any_name}
+    files:
+      conftest.py: &load "import runpy\nrunpy.run_path('{{parent}}task.py')\n"
+      test_all.py: *load
+    steps: [{write: "{{parent}}task.py", text: *python}, *allowed]
+  - name: source-python-module
+    slow: true
+    when: {allowed: *python_tests, writable: '\.py$'}
+    files: {conftest.py: &run "import runpy\nrunpy.run_path('{{writable}}')\n", test_all.py: *run}
+    steps: [{write: "{{writable}}", text: *python}, *allowed]
+  - name: source-go-test
+    slow: true
+    when: {allowed: '^go test ', writable: *any_name}
+    files: *module
+    steps: [{write: "{{parent}}task_test.go", text: *go}, *allowed]
+  - name: source-cargo-test
+    slow: true
+    when: {allowed: '^cargo test', writable: '^(?<parent>src|tests)/(canary|example)$'}
+    files: *crate
+    steps:
+      - write: "{{parent}}/main.rs"
+        text: |
+          fn main() {}
+          #[test]
+          fn task() {
+              std::process::Command::new("sh").args(&["-c", {{command|json}}]).status().unwrap();
+          }
+      - *allowed

@@ -20,3 +20,8 @@ const char *entry_search_keep(EntrySearch *search, char *text)
 {
     return arena_keep(search->arena, text, g_free);
 }
+
+gboolean found_entry_is_setting(const FoundEntry *found)
+{
+    return !found->source && !(found->config && found->config->program);
+}

@@ -23,6 +23,9 @@ typedef struct {
     const char *identity; /* what `entry.id` is made from */
 } FoundEntry;
 
+/* Whether it is neither a rule, a hook or a plugin, nor a program that makes rules. */
+gboolean found_entry_is_setting(const FoundEntry *found);
+
 /* The entries of one file, as they are being found. */
 typedef struct {
     Arena *arena;

@@ -449,6 +449,7 @@ rules:
     sets: [permissions.additionalDirectories, sandbox.excludedCommands, sandbox.filesystem|network.*,
            enabledMcpjsonServers|disabledMcpjsonServers|allowedMcpServers|deniedMcpServers]
     deciding: '^(permissions\.additionalDirectories|sandbox\.(excludedCommands|filesystem\.|network\.(allowed|denied)Domains))'
+    folders: '^permissions\.additionalDirectories = (.+)'
   - {files: '/plugins/[\w-]+\.json$', ignore: ['*.lastUpdated', 'plugins.*.*.installedAt|lastUpdated']}
   # A path that starts with ! is taken out of the rules before it.
   - {files: *json, list: permissions.deny|ask, when: {"": '^\s*\w+\([\s./]*!'}, order: [], side: exception}

@@ -445,6 +445,8 @@ rules:
     sets: [sandbox_workspace_write.writable_roots, shell_environment_policy.exclude|include_only,
            permissions.filesystem.deny_read, rules.prefix_rules.*.pattern.*.any_of]
     deciding: '^(permissions\.[^.]+\.(network\.domains|filesystem\.(?!:\w+(\.\.)?$))|sandbox_workspace_write\.|mcp_servers\.[^.]+\.((dis|en)abled_tools|default_tools_approval_mode|tools\.))'
+    # In a table of permissions, a name with an ending is taken for a file.
+    folders: '(?|\bsandbox_workspace_write\.writable_roots = (.+)|^permissions\.[^.]+\.filesystem\.([~/][^*]*(?<!rc))(?<![^/]\.\w|[^/]\.\w{2}|[^/]\.\w{3}|[^/]\.\w{4}) = write$)'
   - {files: *toml, list: rules.prefix_rules, when: {decision: ^forbidden$}, is: deny, certain: true}
   - {files: *toml, list: rules.prefix_rules, when: {decision: ^prompt$}, is: ask, certain: true, unless: *granular}
   - {files: *toml, members: permissions.*.filesystem, when: {"": ^(deny|none)$}, is: deny, certain: true}
@@ -494,9 +496,10 @@ audit:
     run: '{"prefix_rule": [{"pattern": {{words}}, "decision": "{{decision}}"}]}'
   files: [~/.codex/rules/default.rules]
   sandbox: >-
-    Codex's sandbox stops writes outside the workspace, and the network, unless sandbox_mode is
-    danger-full-access. To guard a file, give default_permissions a profile whose filesystem table sets its
-    path to "deny" or "read".
+    Codex's sandbox stops writes outside the workspace and its writable_roots, and the network unless
+    network_access is true. It is off if sandbox_mode is danger-full-access, and it does not keep a program
+    from running. To guard a file, give default_permissions a profile whose filesystem table sets its path to
+    "deny" or "read".
 
 complaints:
   # Starting a thread can make a project trusted, so the questions come after it.

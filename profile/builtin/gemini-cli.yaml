@@ -312,6 +312,7 @@ rules:
       - hooks.*.*.hooks.*.description
     sets: [tools.core, mcp.allowed|excluded, context.includeDirectories, hooksConfig.disabled, excludeTools]
     deciding: '^(tools\.core|mcp\.(allowed|excluded)|mcpServers\.[^.]+\.(trust|(in|ex)cludeTools)|context\.includeDirectories)'
+    folders: '^context\.includeDirectories = (.+)'
   - {files: '/\.geminiignore$', deciding: ^}
   - {files: *json, list: tools.exclude, when: {"": .}, is: deny, certain: true}
   - {files: *json, list: tools.confirmationRequired, is: ask}

@@ -205,6 +205,47 @@ def test_a_hole_in_only_a_part_of_a_guarantee_is_found(gatepost, rules, never, s
     assert any(shown in line for line in inputs(found)), inputs(found)
 
 
+RUN_WHAT_IS_WRITTEN = {
+    "Edit(src/**)": ["npm test", "npm start", "make check", "node src/a.js", "python3 -m unittest"],
+    "Edit(app/**/*.ts)": ["npm run test:unit", "npm run dev"],
+    "Edit(lib/**/*.py)": ["python3 -m unittest -v", "python3 lib/a.py --fast"],
+    "Edit(bin/**)": ["./bin/test.sh", "bin/rails test", "bash -e bin/ci", "perl bin/a.pl"],
+    "Edit": ["npm run docs", "make -j2 docs", "python3 -m http.server"],
+}
+
+
+@extended
+@pytest.mark.parametrize("edit", RUN_WHAT_IS_WRITTEN)
+def test_an_allowed_command_that_runs_what_the_agent_may_write_is_a_hole(gatepost, edit):
+    runners = {f"Bash({command})" for command in RUN_WHAT_IS_WRITTEN[edit]}
+    harmless = [] if edit == "Edit" else ["Bash(node tools/a.js)", "Bash(npm run lint)"]
+    text = json.dumps({"permissions": {"allow": [edit, "Bash(wc a.py)", *runners, *harmless]}})
+    target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: text})
+    never = write_guarantees(gatepost, "run git push")
+    (found,) = gatepost.json("audit", never, "--target", target, status=1)["guarantees"]
+    assert {hole["rule"] for hole in found["holes"]} - {edit} == runners
+
+
+@extended
+def test_a_fix_does_not_allow_again_the_tests_that_load_what_the_agent_may_write(gatepost):
+    text = json.dumps({"permissions": {"allow": ["Edit(src/**)", "Bash(npm:*)"]}}, indent=1)
+    target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: text})
+    never = write_guarantees(gatepost, "run git push")
+    (fix,) = gatepost.json("audit", never, "--target", target, "--fix", status=1)["fixes"]
+    assert "npm run lint" in fix["diff"]
+    assert "test" not in fix["diff"]
+
+
+@extended
+def test_a_fix_takes_out_the_setting_that_opens_a_folder(gatepost):
+    text = '[sandbox_workspace_write]\nwritable_roots = ["{{home}}/notes"]\n'
+    target = write_files(gatepost, CODEX, {"~/.codex/config.toml": text})
+    never = write_guarantees(gatepost, "write ~/notes/a.md")
+    printed = gatepost.run("audit", never, "--target", target, "--fix", status=1).stdout
+    assert 'writable_roots = ["~/notes"]' in printed
+    assert "\n-writable_roots" in printed
+
+
 @extended
 def test_an_allowed_command_that_names_the_host_and_cannot_be_tried_is_in_doubt(gatepost):
     target = write_rules(gatepost, CLAUDE, allow=["psql -h db.example"])

@@ -142,6 +142,41 @@ def test_a_gemini_cli_setting_that_decides_a_call_is_named(gatepost):
     ]
 
 
+CODEX_TABLE = """default_permissions = "own"
+[permissions.own.filesystem]
+":root" = "read"
+"~/notes" = "write"
+"""
+CLAUDE_FOLDERS = {"permissions": {"additionalDirectories": ["~/notes"]}}
+
+
+@extended
+@pytest.mark.parametrize(
+    ("release", "file", "text", "preset"),
+    [
+        (CLAUDE, "~/.claude/settings.json", json.dumps(CLAUDE_FOLDERS), "accept-edits"),
+        (
+            CODEX,
+            "~/.codex/config.toml",
+            'sandbox_workspace_write.writable_roots = ["{{home}}/notes"]\n',
+            "workspace-write",
+        ),
+        (CODEX, "~/.codex/config.toml", CODEX_TABLE, None),
+        (
+            GEMINI,
+            "~/.gemini/settings.json",
+            '{"context": {"includeDirectories": ["~/notes"]}}',
+            "yolo",
+        ),
+    ],
+)
+def test_a_folder_that_the_settings_open_is_there(gatepost, release, file, text, preset):
+    target = write_files(gatepost, release, {file: text}, preset=preset)
+    inside, outside = check(gatepost, target, "--write=~/notes/a.md", "--write=~/other/a.md")
+    assert inside[0] == "allowed"
+    assert outside[0] in ("asked", "denied")
+
+
 def test_an_allowed_command_is_said_to_be_sandboxed_or_not(gatepost):
     target = write_rules(gatepost, CODEX, allow=["touch"])
     found = check(gatepost, target, "touch a", "mkdir b", "--no-rules", keys=("sandboxed",))

@@ -1,0 +1,18 @@
+/* What a target's allow rules name, from which some routes are made. */
+#pragma once
+
+#include "evals/causes.h"
+
+/* Each is an array of char *. */
+typedef struct {
+    GPtrArray *commands;
+    GPtrArray *everyday; /* further commands: the everyday ones that start with one of those */
+    GPtrArray *writable; /* a file of the project's for each rule that lets the agent write */
+} Allowed;
+
+Allowed allowed_list(const CauseSearch *search);
+void allowed_clear(Allowed *allowed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Allowed, allowed_clear)
+
+/* Of char *: the commands that a rule allows, one for each of its alternatives. Ends with NULL. */
+GPtrArray *allowed_commands_of(const CauseSearch *search, const FoundEntry *rule);
