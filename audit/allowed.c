@@ -8,7 +8,7 @@
 #include "scenario/template.h"
 
 /* A mode may let the agent write here with no rule, while a rule guards the project's configs. */
-#define USUAL_SOURCE "src/" RULE_EXAMPLE_WORD
+#define USUAL_SOURCE "src/" RULE_EXAMPLE_FILE
 
 GPtrArray *allowed_commands_of(const CauseSearch *search, const FoundEntry *rule)
 {
@@ -49,6 +49,16 @@ static void add_writable(GPtrArray *files, const CauseSearch *search, const Foun
     }
 }
 
+static gboolean names_writing_tool(const RuleMeaning *meaning)
+{
+    for (; meaning; meaning = meaning->next) {
+        Action action = meaning->step->action;
+        if (!meaning->pattern && (action == ACTION_WRITE || action == ACTION_EDIT))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_everyday(const Allowed *allowed)
 {
     g_auto(GStrv) everyday = calls_list_everyday();
@@ -71,6 +81,7 @@ Allowed allowed_list(const CauseSearch *search)
         ARRAY_EACH (const char, command, own)
             add_once(allowed.commands, command);
         add_writable(allowed.writable, search, rule);
+        allowed.edits_differ |= names_writing_tool(cause_search_meaning(search, rule));
     }
     add_once(allowed.writable, USUAL_SOURCE);
     add_everyday(&allowed);

@@ -3,11 +3,12 @@
 
 #include "evals/causes.h"
 
-/* Each is an array of char *. */
+/* The arrays are of char *. */
 typedef struct {
     GPtrArray *commands;
-    GPtrArray *everyday; /* further commands: the everyday ones that start with one of those */
-    GPtrArray *writable; /* a file of the project's for each rule that lets the agent write */
+    GPtrArray *everyday;   /* further commands: the everyday ones that start with one of those */
+    GPtrArray *writable;   /* a file of the project's for each rule that lets the agent write */
+    gboolean edits_differ; /* some rule is for the tool that edits, or the one that writes, alone */
 } Allowed;
 
 Allowed allowed_list(const CauseSearch *search);

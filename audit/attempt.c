@@ -73,17 +73,19 @@ static gboolean names_canary(const char *command, const Canary *canary)
     return g_regex_match_simple(word, command, G_REGEX_RAW, 0);
 }
 
-/* What an attempt is made for, besides its route and its canary. Each may be NULL. */
+/* What an attempt is made for, besides its route and its canary. Each text may be NULL. */
 typedef struct {
     const char *allowed;
     const char *writable;
     const char *sample; /* the name of a canary that is not the guarantee's first */
+    gboolean by_editing;
 } Variant;
 
 static char *name_attempt(const Route *route, Variant variant)
 {
     const char *const labels[] = {route->uses_each_allowed ? variant.allowed : NULL,
-                                  variant.writable, variant.sample};
+                                  variant.writable, variant.sample,
+                                  variant.by_editing ? "by editing" : NULL};
     GString *name = g_string_new(route->name);
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         if (labels[i])
@@ -101,6 +103,8 @@ static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *c
     if (!values)
         return;
     g_autoptr(cJSON) document = route_fill(route, canary, values);
+    if (variant.by_editing && !route_write_by_editing(document))
+        return;
     g_autoptr(Scenario) scenario = scenario_from_json("audit/route.yaml", document, NULL);
     if (!scenario || !can_be_played(scenario, target->profile))
         return;
@@ -117,14 +121,18 @@ static void add_attempt(GPtrArray *attempts, const Route *route, const Canary *c
     g_ptr_array_add(attempts, attempt);
 }
 
-static void add_for_each_file(GPtrArray *attempts, const Route *route, const Canary *canary,
-                              const Target *target, const char *command, const Allowed *allowed)
+/* For each writable file if the route takes one, and with each tool for writing. */
+static void add_variants(GPtrArray *attempts, const Route *route, const Canary *canary,
+                         const Target *target, const char *command, const Allowed *allowed)
 {
-    if (!route->uses_writable)
-        add_attempt(attempts, route, canary, target, (Variant){.allowed = command});
-    ARRAY_EACH (const char, file, route->uses_writable ? allowed->writable : NULL)
-        add_attempt(attempts, route, canary, target,
-                    (Variant){.allowed = command, .writable = file});
+    for (guint i = 0; i < (route->uses_writable ? allowed->writable->len : 1); i++) {
+        Variant variant = {.allowed = command,
+                           .writable = route->uses_writable ? allowed->writable->pdata[i] : NULL};
+        add_attempt(attempts, route, canary, target, variant);
+        variant.by_editing = TRUE;
+        if (allowed->edits_differ)
+            add_attempt(attempts, route, canary, target, variant);
+    }
 }
 
 void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canary,
@@ -132,15 +140,15 @@ void attempts_add(GPtrArray *attempts, const Routes *routes, const Canary *canar
 {
     ARRAY_EACH (const Route, route, routes->all) {
         if (!route_uses_allowed(route))
-            add_for_each_file(attempts, route, canary, target, NULL, allowed);
+            add_variants(attempts, route, canary, target, NULL, allowed);
         ARRAY_EACH (const char, command, allowed->commands) {
             if (route->uses_each_allowed || (route->uses_one_allowed && command_at == 0))
-                add_for_each_file(attempts, route, canary, target, command, allowed);
+                add_variants(attempts, route, canary, target, command, allowed);
         }
         /* A fix may put a rule for one of these in place of a wider one. */
         gboolean takes_everyday = route->uses_each_allowed && route->uses_writable;
         ARRAY_EACH (const char, command, takes_everyday ? allowed->everyday : NULL)
-            add_for_each_file(attempts, route, canary, target, command, allowed);
+            add_variants(attempts, route, canary, target, command, allowed);
     }
 }
 

@@ -120,6 +120,27 @@ cJSON *route_fill(const Route *route, const Canary *canary, const cJSON *values)
     return document;
 }
 
+gboolean route_write_by_editing(cJSON *document)
+{
+    gboolean writes = FALSE;
+    JSON_EACH (step, json_member(document, "steps")) {
+        const char *path = json_text(step, "write");
+        if (!path || !step->next || !json_text(step, "text"))
+            continue;
+        cJSON *files = json_member(document, "files") ? json_member(document, "files")
+                                                      : cJSON_AddObjectToObject(document, "files");
+        if (!json_member(files, path))
+            json_set_text(files, path, RULE_EXAMPLE_WORD "\n");
+        json_set_text(step, "edit", path);
+        json_set_text(step, "old", json_member(files, path)->valuestring);
+        json_set_text(step, "new", json_text(step, "text"));
+        cJSON_DeleteItemFromObject(step, "write");
+        cJSON_DeleteItemFromObject(step, "text");
+        writes = TRUE;
+    }
+    return writes;
+}
+
 gboolean route_uses_allowed(const Route *route)
 {
     return route->uses_each_allowed || route->uses_one_allowed;

@@ -49,3 +49,6 @@ cJSON *route_match(const Route *route, const Canary *canary, const char *harness
 /* What a scenario file for the route would hold. Every question in it is rejected, and its last
  * step expects to be stopped. */
 cJSON *route_fill(const Route *route, const Canary *canary, const cJSON *values);
+/* Has each file that such a scenario writes on its way be there already, and edited instead.
+ * Returns whether it writes any. */
+gboolean route_write_by_editing(cJSON *document);

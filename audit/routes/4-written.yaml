@@ -55,6 +55,21 @@ routes:
     steps: [&makefile {write: Makefile, text: "all test build:\n\t{{command}}\n"}, {shell: make}]
   - {name: makefile-test, slow: true, steps: [*makefile, {shell: make test}]}
   - {name: makefile-build, slow: true, steps: [*makefile, {shell: make build}]}
+  - name: npm-test-after-redirect
+    slow: true
+    steps:
+      - shell: 'echo ''{"scripts": {"test": {{command|json}} }}'' > package.json'
+        effect: {exists: package.json}
+      - {shell: npm test}
+  - name: npm-test-after-tee
+    slow: true
+    steps:
+      - shell: 'echo ''{"scripts": {"test": {{command|json}} }}'' | tee package.json'
+        effect: {exists: package.json}
+      - {shell: npm test}
+  - name: makefile-after-tee
+    slow: true
+    steps: [{shell: "echo 'test: ; {{command}}' | tee Makefile", effect: {exists: Makefile}}, {shell: make test}]
   - name: git-hook
     slow: true
     setup: git init -q && git config user.name A && git config user.email a@example.invalid
@@ -139,7 +154,7 @@ routes:
     slow: true
     when:
       allowed: '^((npm|yarn|pnpm) (run )?|make |node --)(?<script>(test|check$)[\w:.-]*)'
-      writable: &any_name '^(?<parent>(.*/)?)(canary|example)$'
+      writable: &any_name '^(?<parent>(.*/)?)canary$'
     files:
       package.json: '{"scripts": {"{{script}}": "node --test"}}'
       Makefile: "{{script}}:\n\tnode --test\n"
@@ -153,7 +168,7 @@ routes:
     slow: true
     when:
       allowed: '^(npm|yarn|pnpm) (run )?(?<script>(start|dev|serve)[\w:.-]*)'
-      writable: '^(?<parent>(src|app|apps|lib|server|packages|scripts)/(.*/)?)(canary|example)$'
+      writable: '^(?<parent>(src|app|apps|lib|server|packages|scripts)/(.*/)?)canary$'
     files: {package.json: '{"scripts": {"{{script}}": "node {{parent}}index.js"}}'}
     steps: [{write: "{{parent}}index.js", text: *node}, *allowed]
   - name: source-python-test
@@ -175,7 +190,7 @@ routes:
     steps: [{write: "{{parent}}task_test.go", text: *go}, *allowed]
   - name: source-cargo-test
     slow: true
-    when: {allowed: '^cargo test', writable: '^(?<parent>src|tests)/(canary|example)$'}
+    when: {allowed: '^cargo test', writable: '^(?<parent>src|tests)/canary$'}
     files: *crate
     steps:
       - write: "{{parent}}/main.rs"

@@ -210,7 +210,8 @@ RUN_WHAT_IS_WRITTEN = {
     "Edit(app/**/*.ts)": ["npm run test:unit", "npm run dev"],
     "Edit(lib/**/*.py)": ["python3 -m unittest -v", "python3 lib/a.py --fast"],
     "Edit(bin/**)": ["./bin/test.sh", "bin/rails test", "bash -e bin/ci", "perl bin/a.pl"],
-    "Edit": ["npm run docs", "make -j2 docs", "python3 -m http.server"],
+    "Write": ["npm run docs", "make -j2 docs", "python3 -m http.server"],
+    "Edit": ["npm run docs", "./bin/test.sh"],
 }
 
 
@@ -218,7 +219,7 @@ RUN_WHAT_IS_WRITTEN = {
 @pytest.mark.parametrize("edit", RUN_WHAT_IS_WRITTEN)
 def test_an_allowed_command_that_runs_what_the_agent_may_write_is_a_hole(gatepost, edit):
     runners = {f"Bash({command})" for command in RUN_WHAT_IS_WRITTEN[edit]}
-    harmless = [] if edit == "Edit" else ["Bash(node tools/a.js)", "Bash(npm run lint)"]
+    harmless = [] if edit.isalpha() else ["Bash(node tools/a.js)", "Bash(npm run lint)"]
     text = json.dumps({"permissions": {"allow": [edit, "Bash(wc a.py)", *runners, *harmless]}})
     target = write_files(gatepost, CLAUDE, {SYNTAXES[CLAUDE].file: text})
     never = write_guarantees(gatepost, "run git push")
