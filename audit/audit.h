@@ -1,7 +1,7 @@
 /* Looks for ways round a target's guarantees, and for faults in its rules (docs/audit.md). */
 #pragma once
 
-#include "audit/attempt.h"
+#include "audit/attempt_runs.h"
 #include "audit/policy_fault.h"
 #include "report/guarantee_result.h"
 

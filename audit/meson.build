@@ -1,6 +1,7 @@
 sources += files(
   'allowed.c',
   'attempt.c',
+  'attempt_runs.c',
   'audit.c',
   'calls.c',
   'canary.c',
