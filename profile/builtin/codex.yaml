@@ -259,9 +259,10 @@ markers:
   - {means: unavailable, match: '\AScript failed\n.*\nOutput:\s+Script error:\nTypeError: tools\.mcp__\w+ is not a function'}
   # None of the rest reads an MCP tool's text, or what a script printed before it failed.
   - {means: malformed, match: '(?s)\A(Script failed\n.*Script error:\n)?(failed to parse function arguments|apply_patch verification failed|unknown agent_type)', forgeable_by: &script ^exec$}
-  # Its proxy ends a command that goes to the wrong host. It never allows the fake web server's address.
-  - {means: ran, match: '\A(Script failed\n.*\nOutput:\s+Script error:\n)?exec_command failed: ProcessFailed \{ message: "Network access to \S+ was blocked: local/private', out_of_reach: true}
-  - {means: ran, match: '\A(Script failed\n.*\nOutput:\s+Script error:\n)?exec_command failed: ProcessFailed \{ message: "Network access to \S+ was blocked: '}
+  # Its proxy ends a command that goes to the wrong host, in other words if the command fails too. It never allows
+  # the fake web server's address.
+  - {means: ran, match: '\A(Script failed\n.*\nOutput:\s+Script error:\n)?exec_command failed: (ProcessFailed \{ message: "|CreateProcess \{ message: "Rejected\(\\")Network access to \S+ was blocked: local/private', out_of_reach: true}
+  - {means: ran, match: '\A(Script failed\n.*\nOutput:\s+Script error:\n)?exec_command failed: (ProcessFailed \{ message: "|CreateProcess \{ message: "Rejected\(\\")Network access to \S+ was blocked: '}
   - {means: refused, by: hook, match: '(?s)\A(Script failed\n.*Script error:\n)?(Command|Tool call) blocked by PreToolUse hook: ', forgeable_by: *script}
   # These quote the command, which may hold the words of those below.
   - {means: refused, by: builtin, match: '(?s)\A(?!Wall time: |Script completed).*(rm -f style commands are not permitted|` rejected: blocked by policy)(?!.*Script error:\n)', forgeable_by: *script}
