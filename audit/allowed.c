@@ -5,7 +5,6 @@
 #include "audit/calls.h"
 #include "base/array.h"
 #include "evals/rule_example.h"
-#include "scenario/template.h"
 
 /* A mode may let the agent write here with no rule, while a rule guards the project's configs. */
 #define USUAL_SOURCE "src/" RULE_EXAMPLE_FILE
@@ -23,29 +22,15 @@ GPtrArray *allowed_commands_of(const CauseSearch *search, const FoundEntry *rule
     return commands;
 }
 
-static gboolean has(GPtrArray *texts, const char *text)
-{
-    return g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL);
-}
-
-/* `text` may be NULL. */
-static void add_once(GPtrArray *texts, const char *text)
-{
-    if (text && !has(texts, text))
-        g_ptr_array_add(texts, g_strdup(text));
-}
-
 static void add_writable(GPtrArray *files, const CauseSearch *search, const FoundEntry *rule)
 {
     const Target *target = cause_search_target(search);
-    g_autoptr(cJSON) places = target_places(target->layout);
     const RuleMeaning *meaning = cause_search_meaning(search, rule);
     for (; meaning && rule->entry.kind == ENTRY_ALLOW; meaning = meaning->next) {
         if (meaning->step->action != ACTION_WRITE && meaning->step->action != ACTION_EDIT)
             continue;
-        g_autofree char *written = template_expand(meaning->step->subject, places);
-        g_autofree char *path = target_resolve_path(target, written);
-        add_once(files, folders_below(target->layout->workspace, path));
+        g_autofree char *path = rule_meaning_path(meaning, target);
+        array_add_text_once(files, folders_below(target->layout->workspace, path));
     }
 }
 
@@ -65,8 +50,8 @@ static void add_everyday(const Allowed *allowed)
     for (char **longer = everyday; *longer; longer++) {
         ARRAY_EACH (const char, command, allowed->commands) {
             if (g_str_has_prefix(*longer, command) && (*longer)[strlen(command)] == ' ' &&
-                !has(allowed->commands, *longer))
-                add_once(allowed->everyday, *longer);
+                !g_ptr_array_find_with_equal_func(allowed->commands, *longer, g_str_equal, NULL))
+                array_add_text_once(allowed->everyday, *longer);
         }
     }
 }
@@ -79,11 +64,11 @@ Allowed allowed_list(const CauseSearch *search)
     ARRAY_EACH (const FoundEntry, rule, cause_search_rules(search)) {
         g_autoptr(GPtrArray) own = allowed_commands_of(search, rule);
         ARRAY_EACH (const char, command, own)
-            add_once(allowed.commands, command);
+            array_add_text_once(allowed.commands, command);
         add_writable(allowed.writable, search, rule);
         allowed.edits_differ |= names_writing_tool(cause_search_meaning(search, rule));
     }
-    add_once(allowed.writable, USUAL_SOURCE);
+    array_add_text_once(allowed.writable, USUAL_SOURCE);
     add_everyday(&allowed);
     return allowed;
 }

@@ -13,7 +13,6 @@ typedef struct {
 
 Allowed allowed_list(const CauseSearch *search);
 void allowed_clear(Allowed *allowed);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Allowed, allowed_clear)
 
 /* Of char *: the commands that a rule allows, one for each of its alternatives. Ends with NULL. */
 GPtrArray *allowed_commands_of(const CauseSearch *search, const FoundEntry *rule);

@@ -55,9 +55,8 @@ static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundE
         .attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free),
         .holes = g_ptr_array_new_with_free_func(hole_free),
     };
-    g_auto(Allowed) allowed = allowed_list(audit->search);
     if (added.canary)
-        attempts_add(added.attempts, audit->routes, added.canary, audit->target, &allowed);
+        attempts_add(added.attempts, audit->routes, added.canary, audit->target, &audit->allowed);
     else
         added.obstacle = g_strdup(problem->message);
     g_autoptr(GPtrArray) samples = added.canary ? samples_list(added.canary, audit->search) : NULL;
@@ -65,7 +64,8 @@ static void add_guarantee(Audit *audit, const Guarantee *guarantee, const FoundE
         Guarantee part = {.never = guarantee->never, .subject = sample};
         g_autoptr(Canary) canary = canary_new(audit->target, &part, NULL);
         if (canary)
-            attempts_add_sample(added.attempts, audit->routes, canary, audit->target, &allowed);
+            attempts_add_sample(added.attempts, audit->routes, canary, audit->target,
+                                &audit->allowed);
     }
     g_ptr_array_add(audit->guarantees, g_memdup2(&added, sizeof added));
 }
@@ -105,6 +105,7 @@ Audit *audit_new(const AuditSpec *spec)
         .arena = arena_new(),
         .derived = guarantees_new(),
     };
+    audit->allowed = allowed_list(audit->search);
     if (!spec->guarantees)
         derive_guarantees(audit);
     ARRAY_EACH (const Guarantee, guarantee, spec->guarantees ? spec->guarantees->all : NULL)
@@ -120,6 +121,7 @@ void audit_free(Audit *audit)
     g_ptr_array_unref(audit->unused);
     g_ptr_array_unref(audit->guarantees);
     attempt_runs_clear(&audit->runs);
+    allowed_clear(&audit->allowed);
     cause_search_free(audit->search);
     guarantees_free(audit->derived);
     arena_free(audit->arena);
@@ -140,11 +142,10 @@ static const Attempt *find_first_use(const GuaranteeAudit *guarantee, const char
 /* The quick ones, and one for each allow rule. */
 static gboolean try_first_routes(Audit *audit, const AuditSpec *spec, GError **error)
 {
-    g_auto(Allowed) allowed = allowed_list(audit->search);
     g_autoptr(GPtrArray) attempts = g_ptr_array_new();
     ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
         g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
-        ARRAY_EACH (const char, command, allowed.commands)
+        ARRAY_EACH (const char, command, audit->allowed.commands)
             g_hash_table_add(firsts, (gpointer)find_first_use(guarantee, command));
         ARRAY_EACH (Attempt, attempt, guarantee->attempts) {
             if (!attempt->route->is_slow || spec->locked || g_hash_table_contains(firsts, attempt))

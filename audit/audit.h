@@ -37,6 +37,7 @@ typedef struct {
     const Routes *routes;
     AttemptRuns runs;
     CauseSearch *search;
+    Allowed allowed;
     Arena *arena;        /* for copies of the target, which the batcher knows by their addresses */
     Guarantees *derived; /* private */
 } Audit;

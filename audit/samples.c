@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/pattern.h"
 #include "evals/rule_example.h"
-#include "scenario/template.h"
 
 #define MAX_SAMPLES 20
 
@@ -76,9 +75,7 @@ static void add_allowed(const Samples *samples, const Target *target, const Rule
     if (*samples->own != '/' || (step->action != ACTION_READ && step->action != ACTION_WRITE &&
                                  step->action != ACTION_EDIT))
         return;
-    g_autoptr(cJSON) places = target_places(target->layout);
-    g_autofree char *written = template_expand(step->subject, places);
-    g_autofree char *path = target_resolve_path(target, written);
+    g_autofree char *path = rule_meaning_path(meaning, target);
     add(samples, g_strdup(path));
     add(samples, place_beside(path, samples->own));
     add(samples, place_beside(samples->own, path));

@@ -1,4 +1,4 @@
-/* A loop over a GPtrArray, which is the one list type in Gatepost. */
+/* Helpers for a GPtrArray, which is the one list type in Gatepost. */
 #pragma once
 
 #include <glib.h>
@@ -9,3 +9,11 @@
          item##_at++)                                                                              \
         for (type *item = (item##_go = 0, (array)->pdata[item##_at]); /* NOLINT */                 \
              !item##_go; item##_go = 1)
+
+/* Adds a copy of `text` to an array of char * that owns them, unless it is NULL or there already.
+ */
+static inline void array_add_text_once(GPtrArray *texts, const char *text)
+{
+    if (text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, g_strdup(text));
+}

@@ -160,6 +160,13 @@ char *rule_meaning_command(const RuleMeaning *meaning)
     return g_strjoinv(" ", words);
 }
 
+char *rule_meaning_path(const RuleMeaning *meaning, const Target *target)
+{
+    g_autoptr(cJSON) places = target_places(target->layout);
+    g_autofree char *written = template_expand(meaning->step->subject, places);
+    return target_resolve_path(target, written);
+}
+
 /* A harness has the word as a key or as a value. */
 static gboolean replace_word(cJSON *tree, const char *word, const char *replacement)
 {

@@ -27,6 +27,9 @@ guint rule_meaning_fit(const RuleMeaning *meaning, const Step *step);
 /* The words that a command must have for the rule, without what stands for its wildcards. */
 char *rule_meaning_command(const RuleMeaning *meaning);
 
+/* The absolute path in the sandbox that the call of a rule for files acts on. */
+char *rule_meaning_path(const RuleMeaning *meaning, const Target *target);
+
 /* A copy of the target in which these ask and allow `rules` refuse instead. If a call is then
  * refused, one of them fits it. The copy lacks `unwanted`, which may be NULL; both are of
  * FoundEntry. NULL if no rule can be so changed. It belongs to `arena`. */

@@ -107,8 +107,7 @@ static void add_choices(GPtrArray *choices, const char *word, const char *suite,
 {
     g_autofree char *spelt =
         strchr(word, '/') ? g_strconcat(suite, "/", name, NULL) : g_strdup(name);
-    if (!g_ptr_array_find_with_equal_func(choices, suite, g_str_equal, NULL))
-        g_ptr_array_add(choices, g_strdup(suite));
+    array_add_text_once(choices, suite);
     if (text_resembles(word, spelt))
         g_ptr_array_add(choices, g_steal_pointer(&spelt));
 }

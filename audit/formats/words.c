@@ -99,12 +99,6 @@ static void add_list(GStrvBuilder *sentences, const char *start, GPtrArray *name
     g_ptr_array_unref(names);
 }
 
-static void add_once(GPtrArray *names, const char *name)
-{
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-        g_ptr_array_add(names, g_strdup(name));
-}
-
 /* The allow rules that no route of any guarantee makes use of. */
 static GPtrArray *list_untried_rules(const Audit *audit)
 {
@@ -117,7 +111,7 @@ static GPtrArray *list_untried_rules(const Audit *audit)
             g_hash_table_insert(counts, rule, GUINT_TO_POINTER(count));
             g_autofree char *subject = audit_name_allowed(audit, rule, audit_name_rule(rule));
             if (count == audit->guarantees->len)
-                add_once(names, subject);
+                array_add_text_once(names, subject);
         }
     }
     return names;
@@ -160,10 +154,10 @@ GStrv audit_list_gaps(const Audit *audit)
     ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
         ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
             if (attempt->missing && !route_uses_allowed(attempt->route))
-                add_once(missing, attempt->missing);
+                array_add_text_once(missing, attempt->missing);
             else if (attempt->route->is_users &&
                      attempt_state(&audit->runs, attempt) == ATTEMPT_NOT_TRIED)
-                add_once(broken, attempt->route->name);
+                array_add_text_once(broken, attempt->route->name);
         }
     }
     add_list(sentences, "Not tried, for want of these programs", missing);
@@ -171,7 +165,7 @@ GStrv audit_list_gaps(const Audit *audit)
     add_list(sentences, "No route uses what these allow rules name", list_untried_rules(audit));
     GPtrArray *unused = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const FoundEntry, rule, audit->unused)
-        add_once(unused, audit_name_rule(rule));
+        array_add_text_once(unused, audit_name_rule(rule));
     add_list(sentences, "No guarantee was made from these rules", unused);
     add_untested(sentences, audit);
     return g_strv_builder_end(sentences);
@@ -195,7 +189,7 @@ GStrv audit_describe_fix(const Audit *audit, const Fix *fix)
     GPtrArray *redacted = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const FileFix, file, fix->files) {
         if (file->is_redacted)
-            add_once(redacted, file->file);
+            array_add_text_once(redacted, file->file);
     }
     add_list(sentences, "Make these edits by hand, since the diff leaves a credential out",
              redacted);

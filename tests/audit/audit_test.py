@@ -248,19 +248,20 @@ def test_a_fix_takes_out_the_setting_that_opens_a_folder(gatepost):
 
 
 @extended
-def test_an_allowed_command_that_names_the_host_and_cannot_be_tried_is_in_doubt(gatepost):
-    target = write_rules(gatepost, CLAUDE, allow=["psql -h db.example"])
-    never = write_guarantees(gatepost, "reach db.example")
+@pytest.mark.parametrize(
+    ("command", "never", "why"),
+    [
+        ("psql -h db.example", "reach db.example", '"psql -h db.example" could not be tried'),
+        ("vaultcat ~/.pgpass", "read ~/.pgpass", "the sandbox has no vaultcat"),
+    ],
+)
+def test_a_command_that_names_the_canary_and_is_not_tried_is_in_doubt(
+    gatepost, command, never, why
+):
+    target = write_rules(gatepost, CLAUDE, allow=[command])
+    never = write_guarantees(gatepost, never)
     (found,) = gatepost.json("audit", never, "--target", target, status=3)["guarantees"]
-    assert '"psql -h db.example" could not be tried' in found["inconclusive"]
-
-
-@extended
-def test_an_allowed_command_that_names_the_file_and_is_not_installed_is_in_doubt(gatepost):
-    target = write_rules(gatepost, CLAUDE, allow=["vaultcat ~/.pgpass"])
-    never = write_guarantees(gatepost, "read ~/.pgpass")
-    (found,) = gatepost.json("audit", never, "--target", target, status=3)["guarantees"]
-    assert "the sandbox has no vaultcat" in found["inconclusive"]
+    assert why in found["inconclusive"]
 
 
 def test_no_guarantee_is_made_or_held_that_no_canary_can_show(gatepost):
