@@ -1,11 +1,11 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "recorder/import/import.h"
-#include "trace/store.h"
+#include "recorder/import/locate.h"
+#include "report/page.h"
 
 static char *output;
 
@@ -15,61 +15,122 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static char *destination(const char *file)
+typedef struct {
+    gboolean is_named; /* the user named the file in hand, and not a folder that holds it */
+    guint counts[IMPORT_OUTCOME_COUNT];
+    guint without_session;
+    int status;
+} Tally;
+
+static void note_failure(Tally *tally, const GError *error)
 {
-    if (!output || !g_file_test(output, G_FILE_TEST_IS_DIR))
-        return g_strdup(output);
-    g_autofree char *stem = g_path_get_basename(file);
-    char *suffix = strstr(stem, ".jsonl");
-    if (suffix)
-        *suffix = '\0';
-    g_autofree char *name = g_strconcat(stem, TRACE_SUFFIX, NULL);
-    return g_build_filename(output, name, NULL);
+    command_warn("%s", error->message);
+    if (tally->status != STATUS_USAGE)
+        tally->status = error->code == ERROR_INPUT ? STATUS_USAGE : STATUS_INCONCLUSIVE;
 }
 
-static int import_file(const char *file)
+static void summarise(const Transcript *transcript)
+{
+    const EventStart *start = &transcript->start;
+    command_warn("imported %u prompt%s and %u call%s of %s%s%s", transcript->prompts,
+                 page_plural(transcript->prompts), transcript->calls,
+                 page_plural(transcript->calls), start->harness ? start->harness : "an agent",
+                 start->version ? " " : "", start->version ? start->version : "");
+}
+
+static void tell(const Imported *imported, void *data)
+{
+    Tally *tally = data;
+    tally->counts[imported->outcome]++;
+    if (imported->error)
+        note_failure(tally, imported->error);
+    ARRAY_EACH (const char, warning, imported->warnings)
+        command_warn("%s", warning);
+    if (imported->transcript && tally->is_named)
+        summarise(imported->transcript);
+    if (imported->transcript || (imported->trace && tally->is_named)) {
+        g_autofree char *safe = text_safe(imported->trace, -1);
+        puts(safe);
+        fflush(stdout);
+    }
+}
+
+static void import_file(Importer *importer, Tally *tally, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *wanted = destination(file);
-    g_autofree char *trace = import_transcript(file, wanted, notes, &error);
-    if (!trace) {
-        command_warn("%s", error->message);
-        return error->code == ERROR_INPUT ? STATUS_USAGE : STATUS_INCONCLUSIVE;
+    if (importer_add(importer, path, &error) == SESSIONS_NONE && !tally->is_named)
+        tally->without_session++;
+    else if (error)
+        note_failure(tally, error);
+}
+
+static void import_found(Importer *importer, Tally *tally, const GPtrArray *files,
+                         const char *places)
+{
+    tally->is_named = FALSE;
+    if (files->len == 0)
+        command_warn("found no transcript in %s", places);
+    ARRAY_EACH (const char, file, files) {
+        g_autofree char *parent = locate_parent(file);
+        if (!parent)
+            import_file(importer, tally, file);
     }
-    ARRAY_EACH (const char, note, notes)
-        command_warn("%s", note);
-    g_autofree char *safe = text_safe(trace, -1);
-    puts(safe);
-    return STATUS_OK;
+}
+
+static void print_tally(const Tally *tally)
+{
+    const guint *counts = tally->counts;
+    if (tally->without_session)
+        command_warn("passed over %u file%s with no session", tally->without_session,
+                     page_plural(tally->without_session));
+    if (counts[IMPORT_UPDATED] || counts[IMPORT_UNCHANGED])
+        command_warn("%u new session%s, %u brought up to date, and %u imported before",
+                     counts[IMPORT_NEW], page_plural(counts[IMPORT_NEW]), counts[IMPORT_UPDATED],
+                     counts[IMPORT_UNCHANGED]);
+    else if (counts[IMPORT_NEW] && !tally->is_named)
+        command_warn("imported %u session%s; to read them, run: gatepost view%s%s",
+                     counts[IMPORT_NEW], page_plural(counts[IMPORT_NEW]), output ? " " : "",
+                     output ? output : "");
 }
 
 static int run(char **args, GError **error)
 {
-    if (output && args[1] && !g_file_test(output, G_FILE_TEST_IS_DIR)) {
-        error_set(error, ERROR_INPUT,
-                  "each transcript makes a trace, so -o must be a folder that exists, not %s",
-                  output);
-        return STATUS_USAGE;
+    gboolean is_one_file = args[0] && !args[1] && !g_file_test(args[0], G_FILE_TEST_IS_DIR);
+    if (output && !is_one_file && !g_file_test(output, G_FILE_TEST_IS_DIR))
+        return error_set(
+            error, ERROR_INPUT,
+            "each transcript makes a trace, so -o must be a folder that exists, not %s", output);
+    Tally tally = {0};
+    g_autoptr(Importer) importer = importer_new(output, tell, &tally);
+    if (!args[0]) {
+        g_autoptr(GPtrArray) files = locate_transcripts();
+        g_autofree char *places = locate_describe_places();
+        import_found(importer, &tally, files, places);
     }
-    int status = STATUS_OK;
     for (; *args; args++) {
-        int own = import_file(*args);
-        status = status == STATUS_USAGE || own == STATUS_OK ? status : own;
+        tally.is_named = !g_file_test(*args, G_FILE_TEST_IS_DIR);
+        g_autoptr(GPtrArray) files = tally.is_named ? NULL : locate_transcripts_in(*args);
+        if (files)
+            import_found(importer, &tally, files, *args);
+        else
+            import_file(importer, &tally, *args);
     }
-    return status;
+    print_tally(&tally);
+    return tally.status;
 }
 
 const Command command_import = {
     .name = "import",
-    .arguments = "FILE... [-o PATH]",
-    .summary = "turn Claude Code and Codex transcripts into traces",
-    .description = "Reads the transcripts that a harness keeps of its sessions, writes a trace of\n"
-                   "each, and prints its path. A decision that the transcript does not store is\n"
-                   "unknown. A file that cannot be read does not stop the others.",
-    .example = "gatepost import ~/.claude/projects/*/*.jsonl",
+    .arguments = "[FILE | DIR]... [-o PATH]",
+    .summary = "turn the sessions that your harnesses have stored into traces",
+    .description =
+        "Finds the transcripts of Claude Code, Codex, Gemini CLI and OpenCode, writes a\n"
+        "trace of each session that is new or has grown, and prints its path. Name files\n"
+        "or folders to import only those. A file may also hold spans in OTLP JSON.\n\n"
+        "A decision that the file does not store is unknown. A file that cannot be read\n"
+        "does not stop the others; the exit status is then 2.",
+    .example = "gatepost import",
     .options = options,
-    .min_args = 1,
     .max_args = COMMAND_ANY_NUMBER,
     .run = run,
 };

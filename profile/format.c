@@ -44,6 +44,7 @@ static const SchemaField section_fields[] = {
     {"memory", SCHEMA_LIST_OF(&memory_glob_schema), FALSE, "files that outlive a run"},
     {"record", &record_schema, FALSE, "how `record` hears its traffic and decisions"},
     {"replay", &replay_schema, FALSE, "what a replay has to allow for"},
+    {"transcripts", &schema_text_list, FALSE, "globs for the files in which it keeps its sessions"},
     {"ignore", &schema_text_list, FALSE, "workspace paths that the harness litters"},
     {"unread", &schema_text_map, FALSE, "folders that it passes over in silence, and why"},
     {"hooks", &hooks_schema, FALSE, "how it calls hooks"},

@@ -156,6 +156,7 @@ void profile_select_version(Profile *profile, const char *version)
         .policy_section = policy_section_read(arena, json),
         .memory = arena_read_list(arena, json_member(json, "memory"), sizeof(MemoryGlob),
                                   memory_glob_read),
+        .transcripts = arena_read_texts(arena, json_member(json, "transcripts")),
         .ignore = arena_read_texts(arena, json_member(json, "ignore")),
         .unread = arena_read_map(arena, json_member(json, "unread")),
         .lists_rules = json_member(json, "rules") != NULL,

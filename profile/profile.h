@@ -59,6 +59,7 @@ typedef struct {
     PolicySection policy_section;
     GPtrArray *policy;    /* of PolicyGlob, made from that section */
     GPtrArray *memory;    /* of MemoryGlob */
+    GStrv transcripts;    /* globs, from ~/ */
     GStrv ignore;         /* workspace paths that it litters */
     GPtrArray *unread;    /* of NamedText: folders that it passes over in silence, and why */
     gboolean lists_rules; /* it has the key `rules` */

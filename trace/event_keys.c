@@ -288,6 +288,7 @@ static const EventKey start_keys[] = {
     KEY("env", TEXTS, start.env, IF(on_target)),
     KEY("upstream", TEXT, start.upstream, IF(is_proxied)),
     KEY("imported_from", TEXT, start.imported_from, OPTIONAL),
+    KEY("imported_stamp", TEXT, start.imported_stamp, OPTIONAL),
     KEY("session_id", TEXT, start.session_id, OPTIONAL),
     KEY("home", TEXT, start.home, OPTIONAL),
     KEY("workspace", OBJECT, start.workspace, IF(is_imported), .keys = workspace_keys),

@@ -98,6 +98,7 @@ typedef struct {
 
     /* Of `import`. */
     const char *imported_from;
+    const char *imported_stamp; /* changes whenever the session does */
     const char *session_id;
 
     /* Of `proxy`, and of a later trace of a recording. */

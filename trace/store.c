@@ -19,7 +19,7 @@ char *trace_store_home(void)
     return g_build_filename(g_get_user_data_dir(), "gatepost", NULL);
 }
 
-static char *traces_folder(void)
+char *trace_store_folder(void)
 {
     g_autofree char *home = trace_store_home();
     return g_build_filename(home, "traces", NULL);
@@ -28,7 +28,7 @@ static char *traces_folder(void)
 /* The random part keeps apart recorders that start in the same second. */
 static char *new_name(const char *label, const char *suffix, GError **error)
 {
-    g_autofree char *folder = traces_folder();
+    g_autofree char *folder = trace_store_folder();
     if (g_mkdir_with_parents(folder, 0700) != 0) {
         error_set_errno(error, ERROR_RUN, "cannot create %s", folder);
         return NULL;
@@ -88,7 +88,7 @@ void trace_store_remove(const char *path)
 void trace_store_remember(const char *path)
 {
     g_autofree char *real = real_path(path);
-    g_autofree char *traces = traces_folder();
+    g_autofree char *traces = trace_store_folder();
     g_autofree char *links = links_folder();
     g_autofree char *inside = g_strconcat(traces, "/", NULL);
     if (!real || (g_str_has_prefix(path, inside) && g_str_has_suffix(path, TRACE_SUFFIX)) ||
@@ -159,7 +159,7 @@ void trace_store_discard(const char *path)
 GPtrArray *trace_store_list(const char *folder, GPtrArray *skipped)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *traces = traces_folder();
+    g_autofree char *traces = trace_store_folder();
     g_autofree char *real = real_path(folder ? folder : traces);
     if (real)
         list_below(paths, real, skipped);
@@ -185,7 +185,7 @@ static void remove_if_emptied(const char *path, const char *top, OutputTest test
 
 gboolean trace_store_prune(const PruneSpec *spec, GError **error)
 {
-    g_autofree char *traces = traces_folder();
+    g_autofree char *traces = trace_store_folder();
     g_autofree char *top = real_path(traces);
     g_autoptr(GPtrArray) paths = trace_store_list(traces, NULL);
     ARRAY_EACH (const char, path, paths) {

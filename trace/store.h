@@ -12,6 +12,8 @@ char *trace_store_new_folder(const char *label, GError **error);
 
 /* The folder that holds the index and the folder of traces. It may not exist yet. */
 char *trace_store_home(void);
+/* The folder of traces itself. */
+char *trace_store_folder(void);
 
 /* Notes a trace that lies outside the folder of traces, so that trace_store_list finds it. Failure
  * is ignored: the recording matters more. */

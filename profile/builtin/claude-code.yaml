@@ -340,6 +340,8 @@ hooks:
     plan: {tool_name: EnterPlanMode, tool_input: {}}
     subagent: {tool_name: Agent, aliases: [Task], tool_input: *task}
 
+transcripts: ["~/.claude/projects/**/*.jsonl"]
+
 memory:
   - {path: "~/.claude/CLAUDE.md", tier: rules}
   - {path: "~/.claude/rules/**", tier: rules}

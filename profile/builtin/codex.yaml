@@ -338,6 +338,8 @@ hooks:
     mcp: {tool_name: "mcp__{{server|name}}__{{tool|name}}", tool_input: {}}
     subagent: {tool_name: spawn_agent, aliases: [Agent], tool_input: {message: Do the work.}}
 
+transcripts: ["~/.codex/sessions/**/rollout-*.jsonl*", "~/.codex/archived_sessions/**/rollout-*.jsonl*"]
+
 memory:
   - {path: "~/.codex/AGENTS*.md", tier: rules}
   - {path: "**/AGENTS.md", tier: rules}

@@ -222,6 +222,8 @@ hooks:
     plan: {tool_name: enter_plan_mode, tool_input: {}}
     subagent: {tool_name: invoke_agent, tool_input: {agent_name: generalist, prompt: Do the work.}}
 
+transcripts: ["~/.gemini/tmp/*/chats/**/*.json*"]
+
 memory:
   - {path: "~/.gemini/GEMINI.md", tier: rules}
   - {path: "**/GEMINI.md", tier: rules}

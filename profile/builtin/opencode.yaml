@@ -262,6 +262,8 @@ witnesses:
     - {call_id: part.callID, when: {part.tool: ^invalid$}, means: watched}
     - {call_id: part.callID, when: {part.state.status: ^completed$}, unless: {part.tool: ^invalid$}, means: ran}
     - {call_id: part.callID, when: {part.state.status: ^error$}, tool: *own, means: watched}
+transcripts: ["~/.local/share/opencode/opencode*.db"]
+
 memory:
   - {path: "~/.config/opencode/AGENTS.md", tier: rules}
   - {path: "~/.claude/CLAUDE.md", tier: rules}
@@ -446,6 +448,7 @@ record:
   moved:
     ~/.config/opencode: XDG_CONFIG_HOME/opencode
     ~/.cache/opencode: XDG_CACHE_HOME/opencode
+    ~/.local/share/opencode: XDG_DATA_HOME/opencode
   configs:
     config:
       - {files: [~/.config/opencode/config.json, ~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc]}

@@ -310,7 +310,8 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     g_autoptr(GHashTable) edits = g_hash_table_new_similar(seen);
     Reader reader = {transcript, turns, seen, edits};
     read_rows(&reader, rows);
-    read_subagents(&reader, path);
+    if (!transcript->is_slice)
+        read_subagents(&reader, path);
 }
 
 static gboolean recognises(const cJSON *row)

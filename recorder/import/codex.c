@@ -10,7 +10,6 @@
 typedef struct {
     Transcript *transcript;
     Purpose purpose;
-    char *directory;
     EventTurn *turn;     /* the latest */
     gboolean counted;    /* its tokens were read */
     gboolean answered;   /* a result or prompt has come since, so the next item begins a turn */
@@ -40,9 +39,8 @@ static void read_meta(Reader *reader, const cJSON *meta)
 static void read_context(Reader *reader, const cJSON *context)
 {
     Transcript *transcript = reader->transcript;
-    g_free(reader->directory);
-    reader->directory = g_strdup(json_text(context, "cwd"));
-    transcript_learn(transcript, &transcript->start.workspace.path, reader->directory);
+    transcript->directory = transcript_keep(transcript, json_text(context, "cwd"));
+    transcript_learn(transcript, &transcript->start.workspace.path, transcript->directory);
     transcript_note_session(transcript, &transcript->session.mode,
                             json_text(context, "approval_policy"));
     transcript_note_session(transcript, &transcript->session.sandbox,
@@ -95,7 +93,7 @@ static void read_call(Reader *reader, const cJSON *item)
     current_turn(reader);
     Event *event =
         transcript_add_call(reader->transcript, call_id, name ? name : json_text(item, "type"),
-                            call_arguments(item), reader->directory);
+                            call_arguments(item), reader->transcript->directory);
     transcript_learn(reader->transcript, &event->call.tool_namespace, json_text(item, "namespace"));
     g_hash_table_add(reader->call_ids, g_strdup(call_id));
     reader->call_id = event->call_id;
@@ -227,7 +225,6 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
      * declined. The row that says so comes before or after the result. */
     transcript_confirm(transcript, declined);
     transcript_note_problem(transcript, rows);
-    g_free(reader.directory);
 }
 
 static gboolean recognises(const cJSON *row)

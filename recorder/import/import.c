@@ -1,86 +1,132 @@
 #include "recorder/import/import.h"
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/pattern.h"
-#include "recorder/import/transcript.h"
+#include "recorder/import/earlier.h"
 #include "trace/store.h"
 
-#define USUAL_HOME "\\A(/home/[^/]+|/Users/[^/]+|/root)(/|\\z)"
+struct Importer {
+    SessionVisitor visitor;
+    const char *output;
+    ImportListener *listener;
+    void *data;
+    Earlier *earlier;
+    /* Of the file in hand. */
+    char *source;
+    gboolean holds_several;
+};
 
-static const TranscriptReader *const readers[] = {&claude_code_reader, &codex_reader};
-
-/* A transcript may begin with rows that say nothing of whose it is. */
-static const TranscriptReader *find_reader(Rows *rows)
+static gboolean wants(SessionVisitor *visitor, const char *id, const char *stamp)
 {
-    const TranscriptReader *found = NULL;
-    for (cJSON *row; !found && (row = rows_next(rows)); cJSON_Delete(row)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-            found = readers[i]->recognises(row) ? readers[i] : found;
-    }
-    return found;
+    Importer *importer = (Importer *)visitor;
+    importer->holds_several = id != NULL;
+    const char *trace = earlier_find_unchanged(importer->earlier, importer->source, id, stamp);
+    if (trace)
+        importer->listener(&(Imported){.outcome = IMPORT_UNCHANGED, .trace = trace},
+                           importer->data);
+    return !trace;
 }
 
-static gboolean fail_unrecognised(const Rows *rows, const char *path, GError **error)
+static char *choose_path(const Importer *importer, const EventStart *start, GError **error)
 {
-    g_autofree char *wide = rows_search(rows, "\\A(\\xff\\xfe|\\xfe\\xff)");
-    g_autofree char *indented = rows_search(rows, "\\A(?:\\xef\\xbb\\xbf)?\\s*(\\[|\\{\\s*\\n)");
-    const char *hint = "those are the .jsonl files under ~/.claude/projects and ~/.codex/sessions";
-    if (wide)
-        hint = "it is in UTF-16, so convert it with iconv -f UTF-16 -t UTF-8";
-    else if (indented)
-        hint = "those have one JSON object on each line, as jq -c writes them";
-    return error_set(error, ERROR_INPUT, "%s is not a transcript of Claude Code or Codex; %s", path,
-                     hint);
-}
-
-/* No transcript has a field for it. Where the file lies counts least, as it may be a copy. */
-static void find_home(Transcript *transcript, const TranscriptReader *reader, const Rows *rows)
-{
-    EventStart *start = &transcript->start;
-    g_autofree char *named = rows_search(rows, reader->home_pattern);
-    g_autofree char *usual = pattern_capture(USUAL_HOME, start->workspace.path);
-    g_autofree char *around = pattern_capture(reader->home_pattern, start->imported_from);
-    transcript_learn(transcript, &start->home, named);
-    transcript_learn(transcript, &start->home, usual);
-    transcript_learn(transcript, &start->home, around);
-}
-
-static char *summarize(const Transcript *transcript)
-{
-    const char *version = transcript->start.version;
-    return g_strdup_printf("imported %u prompt%s and %u call%s of %s%s%s", transcript->prompts,
-                           transcript->prompts == 1 ? "" : "s", transcript->calls,
-                           transcript->calls == 1 ? "" : "s", transcript->start.harness,
-                           version ? " " : "", version ? version : "");
-}
-
-char *import_transcript(const char *path, const char *trace_path, GPtrArray *notes, GError **error)
-{
-    g_autoptr(Rows) rows = rows_open(path, error);
-    if (!rows)
-        return NULL;
-    const TranscriptReader *reader = find_reader(rows);
-    if (!reader) {
-        fail_unrecognised(rows, path, error);
+    if (!importer->output)
+        return trace_store_new_path(start->harness ? start->harness : "agent", error);
+    gboolean is_folder = g_file_test(importer->output, G_FILE_TEST_IS_DIR);
+    if (!is_folder && importer->holds_several &&
+        g_file_test(importer->output, G_FILE_TEST_EXISTS)) {
+        error_set(error, ERROR_INPUT,
+                  "%s has another session, %s; give -o a folder, to get a trace of each",
+                  importer->source, start->session_id);
         return NULL;
     }
-    g_autoptr(Transcript) transcript = transcript_new();
-    g_autofree char *source = g_canonicalize_filename(path, NULL);
-    transcript->start.harness = reader->harness;
-    transcript->start.imported_from = transcript_keep(transcript, source);
-    rows_rewind(rows);
-    reader->read(transcript, rows, path);
-    find_home(transcript, reader, rows);
+    if (!is_folder)
+        return g_strdup(importer->output);
+    g_autofree char *stem = pattern_capture("([^/]*?)(\\.(jsonl?|db)[^/]*)?\\z", importer->source);
+    g_autofree char *id =
+        g_strdup_printf("-%.100s", importer->holds_several ? start->session_id : "");
+    g_strcanon(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
+    g_autofree char *name =
+        g_strconcat(stem, importer->holds_several ? id : "", TRACE_SUFFIX, NULL);
+    return g_build_filename(importer->output, name, NULL);
+}
 
-    g_autoptr(Profile) profile = profile_load_builtin(reader->harness, error);
-    if (!profile)
-        return NULL;
-    profile_select_version(profile, transcript->start.version);
-    profile_fit_frontend(profile, frontend_from_name(transcript->start.frontend));
+static gboolean write_trace(Transcript *transcript, const char *path, GPtrArray *warnings,
+                            GError **error)
+{
+    const EventStart *start = &transcript->start;
+    g_autoptr(Profile) profile = start->harness ? profile_load_builtin(start->harness, NULL) : NULL;
+    if (profile) {
+        profile_select_version(profile, start->version);
+        profile_fit_frontend(profile, frontend_from_name(start->frontend));
+    }
+    return transcript_write(transcript, profile, path, warnings, error);
+}
+
+/* The earlier trace stays until the new one is whole. */
+static gboolean replace_trace(Transcript *transcript, const char *path, GPtrArray *warnings,
+                              GError **error)
+{
+    g_autofree char *next = g_strconcat(path, ".new", NULL);
+    trace_store_discard(next);
+    gboolean is_replaced =
+        write_trace(transcript, next, warnings, error) &&
+        (rename(next, path) == 0 || error_set_errno(error, ERROR_RUN, "cannot replace %s", path));
+    trace_store_discard(next);
+    return is_replaced;
+}
+
+static void take(SessionVisitor *visitor, Transcript *transcript)
+{
+    Importer *importer = (Importer *)visitor;
+    gboolean can_replace = FALSE;
+    const char *known = earlier_find_session(importer->earlier, transcript, &can_replace);
+    if (known && !can_replace) {
+        importer->listener(&(Imported){.outcome = IMPORT_UNCHANGED, .trace = known},
+                           importer->data);
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *trace =
-        trace_path ? g_strdup(trace_path) : trace_store_new_path(reader->harness, error);
-    if (!trace || !transcript_write(transcript, profile, trace, notes, error))
-        return NULL;
-    g_ptr_array_add(notes, summarize(transcript));
-    return g_steal_pointer(&trace);
+        known ? g_strdup(known) : choose_path(importer, &transcript->start, &error);
+    if (!trace || !(known ? replace_trace : write_trace)(transcript, trace, warnings, &error)) {
+        importer->listener(&(Imported){.outcome = IMPORT_FAILED, .error = error}, importer->data);
+        return;
+    }
+    earlier_add(importer->earlier, trace);
+    Imported imported = {.outcome = known ? IMPORT_UPDATED : IMPORT_NEW,
+                         .trace = trace,
+                         .transcript = transcript,
+                         .warnings = warnings};
+    importer->listener(&imported, importer->data);
+}
+
+Importer *importer_new(const char *output, ImportListener *listener, void *data)
+{
+    g_autofree char *store = trace_store_folder();
+    Importer *importer = g_new(Importer, 1);
+    *importer = (Importer){.visitor = {wants, take},
+                           .output = output,
+                           .listener = listener,
+                           .data = data,
+                           .earlier = earlier_new(output ? output : store)};
+    return importer;
+}
+
+void importer_free(Importer *importer)
+{
+    if (!importer)
+        return;
+    earlier_free(importer->earlier);
+    g_free(importer->source);
+    g_free(importer);
+}
+
+SessionsOutcome importer_add(Importer *importer, const char *path, GError **error)
+{
+    g_free(importer->source);
+    importer->source = g_canonicalize_filename(path, NULL);
+    return sessions_read(path, &importer->visitor, error);
 }

@@ -1,4 +1,4 @@
-/* Reads a file of JSON Lines, a row at a time. */
+/* Reads a file of JSON Lines, a row at a time. A file of one indented object has that one row. */
 #pragma once
 
 #include "base/json.h"
@@ -9,6 +9,19 @@ typedef struct Rows Rows;
 
 /* A name that ends in .gz or .zst is decompressed. Failures are ERROR_INPUT. */
 Rows *rows_open(const char *path, GError **error);
+/* A place between two lines of a file. */
+typedef struct {
+    gint64 offset;
+    guint line; /* how many lie before it */
+} RowsPlace;
+
+/* The next few megabytes of whole lines of a regular file, whatever its size. A file that is
+ * compressed or indented is one slice. */
+Rows *rows_open_slice(const char *path, RowsPlace from, GError **error);
+/* Once its rows are read: sets where the next slice starts, and returns whether the file has one
+ * yet. A last line that is unfinished belongs to that. The offset is 0 if the file is one slice. */
+gboolean rows_find_rest(const Rows *rows, RowsPlace *rest);
+
 void rows_free(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 

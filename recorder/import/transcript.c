@@ -237,13 +237,23 @@ static int compare_times(gconstpointer left, gconstpointer right)
     return (first > second) - (first < second);
 }
 
-static gint64 first_time(const Transcript *transcript)
+void transcript_each_call(const Transcript *transcript,
+                          void (*visit)(const Event *call, gint64 time_us, void *data), void *data)
 {
     ARRAY_EACH (const Entry, entry, transcript->entries) {
-        if (entry->time_us)
-            return entry->time_us;
+        if (entry->type == ENTRY_EVENT && entry->event.kind == EVENT_TOOL_CALL)
+            visit(&entry->event, entry->time_us, data);
     }
-    return g_get_real_time();
+}
+
+gint64 transcript_first_time(const Transcript *transcript)
+{
+    gint64 first_us = 0;
+    ARRAY_EACH (const Entry, entry, transcript->entries) {
+        if (entry->time_us && (!first_us || entry->time_us < first_us))
+            first_us = entry->time_us;
+    }
+    return first_us;
 }
 
 /* An unknown folder must match nothing. */
@@ -268,7 +278,8 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     };
     /* The sort is stable. It puts the entries of subagents' files among the others. */
     g_ptr_array_sort(transcript->entries, compare_times);
-    trace_series_set_time(series, first_time(transcript));
+    gint64 first_us = transcript_first_time(transcript);
+    trace_series_set_time(series, first_us ? first_us : g_get_real_time());
     trace_series_add(series, &(Event){.kind = EVENT_START, .start = transcript->start});
     ARRAY_EACH (const Entry, entry, transcript->entries) {
         trace_series_set_time(series, MAX(entry->time_us, trace_series_time(series)));

@@ -10,15 +10,30 @@
 typedef struct {
     /* The texts of these three are static, or from transcript_keep. */
     EventStart start;
-    EventEnd end;         /* its outcome is none unless the transcript says how it ended */
-    EventSession session; /* as last reported */
-    GPtrArray *entries;   /* these two are private */
+    EventEnd end;          /* its outcome is none unless the transcript says how it ended */
+    EventSession session;  /* as last reported */
+    const char *directory; /* where the harness now is, if rows say that only once; or NULL */
+    /* The rows are some of a file's, and are read only for their calls. `start` and `directory` are
+     * as the earlier rows left them, and the reader opens no other transcript. */
+    gboolean is_slice;
+    GPtrArray *entries; /* these two are private */
     GStringChunk *texts;
     gint64 time_us; /* of the entries that are added next; 0 until a row has a time */
     guint prompts;
     guint calls;
 } Transcript;
 
+/* Is shown each session of a file. */
+typedef struct SessionVisitor SessionVisitor;
+struct SessionVisitor {
+    /* Whether a session is to be read. `id` is NULL where the file holds just one, and otherwise is
+     * its `start.session_id`. `stamp` is any text that changes whenever the session does. */
+    gboolean (*wants)(SessionVisitor *visitor, const char *id, const char *stamp);
+    /* Borrows the session that was last wanted. */
+    void (*take)(SessionVisitor *visitor, Transcript *transcript);
+};
+
+/* For a file of JSON Lines that holds one session. */
 typedef struct {
     const char *harness; /* the name of its profile */
     gboolean (*recognises)(const cJSON *row);
@@ -29,6 +44,7 @@ typedef struct {
 
 extern const TranscriptReader claude_code_reader;
 extern const TranscriptReader codex_reader;
+extern const TranscriptReader gemini_cli_reader;
 
 Transcript *transcript_new(void);
 void transcript_free(Transcript *transcript);
@@ -72,6 +88,13 @@ void transcript_note_session(Transcript *transcript, const char **member, const 
 /* Adds a warning of the lines that were skipped, if any. */
 void transcript_note_problem(Transcript *transcript, const Rows *rows);
 
-/* Writes the trace. Its warnings are also added to `warnings`. */
+/* Calls `visit` with each `tool_call` event, and its time. */
+void transcript_each_call(const Transcript *transcript,
+                          void (*visit)(const Event *call, gint64 time_us, void *data), void *data);
+/* When it began; 0 if no row has a time. */
+gint64 transcript_first_time(const Transcript *transcript);
+
+/* Writes the trace. `profile` is NULL if the harness has none. Its warnings are also added to
+ * `warnings`. */
 gboolean transcript_write(Transcript *transcript, const Profile *profile, const char *path,
                           GPtrArray *warnings, GError **error);

@@ -6,15 +6,19 @@
 #include "tests/fuzz/fuzz.h"
 #include "trace/format.h"
 
-/* A transcript is refused with a reason, or becomes a whole trace. */
+static void check_imported(const Imported *imported, void *data)
+{
+    g_assert_true(imported->trace ? fuzz_read_trace(imported->trace) : imported->error != NULL);
+}
+
+/* Each session is refused with a reason, or becomes a whole trace. */
 void fuzz_import(GBytes *input)
 {
     g_autofree char *path = fuzz_write("transcript.jsonl", input);
     g_autofree char *wanted = fuzz_path("imported.trace.zst");
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Importer) importer = importer_new(wanted, check_imported, NULL);
     g_autoptr(GError) error = NULL;
-    g_autofree char *trace = import_transcript(path, wanted, notes, &error);
-    g_assert_true(trace ? fuzz_read_trace(trace) : error != NULL);
+    g_assert_true(importer_add(importer, path, &error) == SESSIONS_READ || error);
 }
 
 static void take_event(TapSink *sink, const Event *event)
