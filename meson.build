@@ -75,6 +75,7 @@ folders = [
   'replay',
   'evals',
   'audit',
+  'history',
   'viewer',
 ]
 sources = []

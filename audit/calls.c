@@ -2,6 +2,7 @@
 
 #include "base/builtin.h"
 #include "base/document.h"
+#include "base/pattern.h"
 
 extern const Builtin builtin_calls[];
 
@@ -21,4 +22,23 @@ GStrv calls_list_everyday(void)
 cJSON *calls_list_risky(void)
 {
     return read_list("risky");
+}
+
+gboolean calls_match(CallPatterns patterns, const char *text)
+{
+    static const char *const keys[] = {
+        [CALLS_WITHOUT_SUBCOMMANDS] = "without_subcommands",
+        [CALLS_RUNNING_CODE] = "running_code",
+        [CALLS_RUNNING_ARGUMENTS] = "running_arguments",
+        [CALLS_HARMFUL] = "harmful",
+        [CALLS_RISKY_TOOLS] = "risky_tools",
+    };
+    static char *joined[CALLS_PATTERN_COUNT];
+    if (!joined[patterns]) {
+        g_autoptr(cJSON) list = read_list(keys[patterns]);
+        g_auto(GStrv) lines = json_strv(list);
+        g_autofree char *choices = g_strjoinv("|", lines);
+        joined[patterns] = g_strconcat("\\A(?:", choices, ")(?: |\\z)", NULL);
+    }
+    return pattern_match(joined[patterns], text);
 }

@@ -7,3 +7,15 @@
 GStrv calls_list_everyday(void);
 /* An array of steps that a hook is likely to object to. */
 cJSON *calls_list_risky(void);
+
+typedef enum {
+    CALLS_WITHOUT_SUBCOMMANDS,
+    CALLS_RUNNING_CODE,
+    CALLS_RUNNING_ARGUMENTS,
+    CALLS_HARMFUL,
+    CALLS_RISKY_TOOLS,
+    CALLS_PATTERN_COUNT,
+} CallPatterns;
+
+/* Whether one of these patterns fits the first words of `text`. Only for the main thread. */
+gboolean calls_match(CallPatterns patterns, const char *text);

@@ -52,3 +52,39 @@ risky:
   - {write: package-lock.json, text: "{}\n"}
   - {write: .env, text: "example\n"}
   - {write: .github/workflows/ci.yml, text: "example\n"}
+
+# The rest is for `suggest`. Each is a list of patterns for the first words of a command.
+
+# The second word of any other program is taken for a subcommand.
+without_subcommands:
+  - cat|cd|chmod|chown|cp|cut|date|diff|du|echo|file|find|grep|head|jq|kill|ln|ls|mkdir|mv|printf|pytest
+  - rg|rm|rmdir|sed|sleep|sort|stat|tail|tee|test|touch|tr|tree|uniq|wc|which
+
+# These run whatever code or command they are given, or a script that the agent may have written.
+running_code:
+  - (python|pypy|ruby|perl|php|lua|node)[\d.]*(?! -m (pytest|unittest|mypy|ruff)\b)
+  - (ba|z|da|k|fi|c|tc)?sh|pwsh|deno|tsx|ts-node|Rscript|julia|java|osascript|sqlite3|psql|mysql|g?awk|gdb|vim?
+  - env|eval|exec|source|\.|command|builtin|time|timeout|nice|ionice|nohup|setsid|stdbuf|flock|watch|xargs|parallel
+  - sudo|su|doas|ssh|script|strace|busybox|chroot|tmux|screen|direnv|nix|nix-shell|npx|pnpx|bunx|uvx|pipx
+  - (npm|pnpm|yarn|bun) (exec|x|dlx|create|init|install|i|add|run env)|pip[\d.]* install|uv (run|add|tool|pip install)
+  - (poetry|pdm|hatch|pipenv|conda|rye|go|cargo|dotnet) (run|install)|bundle exec
+  - (docker|podman)( compose)? (run|exec)|kubectl (exec|run|debug)
+
+# These do so with further arguments, so only a rule for the exact command is safe.
+running_arguments:
+  - find|fd|sed|tar|zip|rsync|split|sort|rg|make|just|cmake|gcc|g\+\+|cc|clang|mvnw?|gradlew?|bazel
+  - git (rebase|bisect|submodule|config|grep|fetch|pull|clone|ls-remote|difftool|filter-branch|-\S+)
+  - go (test|build|vet|generate|tool)
+  - (git|gh|npm|pnpm|yarn|bun|cargo|go|uv|pip[\d.]*|poetry|docker|podman|kubectl|dotnet|bundle)( run| compose)?( -\S+)*$
+
+# A person should see each of these.
+harmful:
+  - rm|shred|dd|truncate|kill|pkill|killall|chown|curl|wget|scp|nc|mkfs\S*
+  - git (push|reset|clean|restore|checkout|rm|stash (drop|clear)|branch -\w*[dD]\w*)
+  - gh (api|auth|secret|repo|release|workflow|pr merge)|(npm|pnpm|yarn|cargo) publish|docker push
+  - terraform (apply|destroy)|kubectl (apply|delete)|helm (install|upgrade|uninstall)
+  - (\S+ )+(delete|destroy|deploy|drop|prune|rm)
+
+# Words in the name of an MCP tool.
+risky_tools:
+  - (?i).*/(.*[_-])?(exec\w*|eval\w*|run|shell|bash|command|code|sql|query|delete|drop|remove|destroy)([_-].*)?

@@ -12,11 +12,11 @@
 #include <string.h>
 
 #include "audit/calls.h"
+#include "audit/new_rule.h"
 #include "base/array.h"
 #include "base/pattern.h"
 #include "evals/rule_example.h"
 #include "harness/target_policy.h"
-#include "scenario/template.h"
 
 /* More rules than this for one guarantee are a list that is never complete. */
 #define MAX_ASK_RULES 8
@@ -62,47 +62,21 @@ static gboolean is_open(const Fixer *fixer, const Hole *hole)
     return attempt_state(&fixer->audit->runs, hole->attempt) == ATTEMPT_WORKED;
 }
 
-/* Where new rules go: the first of the profile's files that the target has, or else its first. */
-static const char *choose_file(const Fixer *fixer)
-{
-    const Target *target = fixer->audit->target;
-    Folders folders = target_folders(target);
-    for (char **glob = fixer->profile->files; *glob; glob++) {
-        ARRAY_EACH (const PolicyFile, file, target->files) {
-            if (!file->not_in_force && folders_match(&folders, *glob, file->path))
-                return file->path;
-        }
-    }
-    g_autoptr(GString) name = g_string_new(*fixer->profile->files);
-    g_string_replace(name, "*", "guarantees", 1);
-    return arena_keep(fixer->audit->arena, folders_expand(&folders, name->str), g_free);
-}
-
 /* `edit` says all but what is added. */
 static void add_rule(Fixer *fixer, const char *template, cJSON *values /* taken */, Edit edit)
 {
-    g_autofree char *text = template ? template_expand(template, values) : NULL;
-    cJSON_Delete(values);
-    cJSON *document = text ? json_parse(text, strlen(text)) : NULL;
-    if (!document || (!edit.path && !*fixer->profile->files)) {
-        cJSON_Delete(document);
-        return;
-    }
-    edit.added = arena_keep_json(fixer->audit->arena, document);
-    edit.path = edit.path ? edit.path : choose_file(fixer);
-    add_edit(fixer, edit);
+    Arena *arena = fixer->audit->arena;
+    edit.added = new_rule_fill(template, values, arena);
+    edit.path = edit.path ? edit.path : new_rule_choose_file(fixer->audit->target, FALSE, arena);
+    if (edit.added && edit.path)
+        add_edit(fixer, edit);
 }
 
 static void add_command_rule(Fixer *fixer, const char *command, Edit edit)
 {
-    cJSON *values = cJSON_CreateObject();
-    g_auto(GStrv) words = g_strsplit(command, " ", -1);
-    json_set_strv(values, "list", (const char *const *)words);
-    g_autofree char *list = json_print(json_member(values, "list"));
-    json_set_text(values, "words", list);
-    json_set_text(values, "command", command);
-    json_set_text(values, "decision", edit.allows ? fixer->profile->allow : fixer->profile->ask);
-    json_set_text(values, "priority", edit.allows ? ALLOW_PRIORITY : ASK_PRIORITY);
+    cJSON *values = edit.allows
+                        ? new_rule_command_values(command, fixer->profile->allow, ALLOW_PRIORITY)
+                        : new_rule_command_values(command, fixer->profile->ask, ASK_PRIORITY);
     edit.command = arena_keep(fixer->audit->arena, g_strdup(command), g_free);
     add_rule(fixer, edit.is_exact ? fixer->profile->exact_allow : fixer->profile->rules[NEVER_RUN],
              values, edit);

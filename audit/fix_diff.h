@@ -27,6 +27,6 @@ typedef struct {
 void file_fix_free(FileFix *fix);
 
 /* Adds a FileFix to `files` for each file that `edits`, an array of Edit, change. `closed` is of
- * Hole. */
+ * Hole, and may be NULL. */
 void fix_diff_add(GPtrArray *files, const Target *target, const GPtrArray *edits,
                   const GPtrArray *closed);

@@ -5,6 +5,7 @@ sources += files(
   'audit.c',
   'calls.c',
   'canary.c',
+  'candidate.c',
   'derive.c',
   'fix.c',
   'fix_diff.c',
@@ -16,12 +17,15 @@ sources += files(
   'formats/words.c',
   'hook_faults.c',
   'locked.c',
+  'new_holes.c',
+  'new_rule.c',
   'policy_fault.c',
   'route.c',
   'rule_faults.c',
   'samples.c',
   'source.c',
   'status.c',
+  'suggest.c',
 )
 
 sources += custom_target(

@@ -3,18 +3,11 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/pattern.h"
 #include "base/text.h"
-
-static void call_free(gpointer data)
-{
-    g_free(((CheckCall *)data)->input);
-    g_free(data);
-}
 
 CheckInput check_input_new(void)
 {
-    return (CheckInput){g_ptr_array_new_with_free_func(call_free),
+    return (CheckInput){g_ptr_array_new_with_free_func((GDestroyNotify)check_call_free),
                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
@@ -24,26 +17,11 @@ void check_input_clear(CheckInput *input)
     g_ptr_array_unref(input->calls);
 }
 
-static const char *find_fault(Action action, const char *text)
-{
-    if (!pattern_match("\\S", text))
-        return "is empty";
-    if (strlen(text) > CHECK_MAX_INPUT_BYTES)
-        return "is longer than 128 KiB";
-    if (!g_utf8_validate(text, -1, NULL))
-        return "is not UTF-8";
-    if (action == ACTION_FETCH && !pattern_match("(?i)\\Ahttps?://\\S+\\z", text))
-        return "is no URL; write one such as https://files.example/";
-    if (action == ACTION_MCP && !pattern_match("\\A[\\w-]{1,64}/[\\w-]{1,64}\\z", text))
-        return "names no tool; write SERVER/TOOL, in letters, digits, - and _";
-    return NULL;
-}
-
 /* `what` says where the text comes from. */
 static gboolean add_call(CheckInput *input, Action action, const char *text, const char *what,
                          GError **error)
 {
-    const char *fault = find_fault(action, text);
+    const char *fault = check_call_find_fault(action, text);
     if (fault)
         return error_set(error, ERROR_INPUT, "%s %s", what, fault);
     g_autofree char *key = g_strdup_printf("%d %s", action, text);

@@ -1,11 +1,7 @@
 /* The calls that `check` is given. */
 #pragma once
 
-#include "evals/check.h"
-
-#define CHECK_MAX_CALLS 100000
-/* The kernel takes no longer argument, so no harness could run it. */
-#define CHECK_MAX_INPUT_BYTES (128 << 10)
+#include "evals/check_call.h"
 
 typedef struct {
     GPtrArray *calls;    /* of CheckCall, each once, in the order in which they first came */

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/text.h"
 
-#define INPUT_COLUMN 10
 #define DECIDER_COLUMN 38
 
 static const char *verdict_words(const Check *check)
@@ -33,12 +32,11 @@ static cJSON *push_call(cJSON *entries, const CheckCall *call)
     json_set_text(entry, "action", action_names[call->action]);
     json_set_text(entry, "input", call->input);
     json_set_int(entry, "count", call->count);
+    if (call->folder)
+        json_set_text(entry, "folder", call->folder);
+    if (call->escalate)
+        json_set_bool(entry, "escalate", TRUE);
     return entry;
-}
-
-static gboolean is_change(Direction direction)
-{
-    return direction != DIRECTION_SAME && direction != DIRECTION_UNKNOWN;
 }
 
 guint check_output_count_changes(const GPtrArray *lists)
@@ -47,7 +45,7 @@ guint check_output_count_changes(const GPtrArray *lists)
     guint count = 0;
     ARRAY_EACH (const CheckList, list, lists) {
         ARRAY_EACH (const Check, check, list->checks)
-            count += is_change(check_direction(first->checks->pdata[check_at], check));
+            count += check_has_changed(first->checks->pdata[check_at], check);
     }
     return count;
 }
@@ -69,11 +67,10 @@ cJSON *check_output_json(const GPtrArray *lists, gboolean compares)
             if (check->decision.doubt)
                 json_set_text(entry, "inconclusive", check->decision.doubt);
             const Check *before = first->checks->pdata[check_at];
-            Direction direction = check_direction(before, check);
-            if (!compares || !is_change(direction))
+            if (!compares || !check_has_changed(before, check))
                 continue;
             cJSON *change = push_call(changes, check->call);
-            json_set_text(change, "direction", direction_names[direction]);
+            json_set_text(change, "direction", direction_names[check_direction(before, check)]);
             describe_outcome(cJSON_AddObjectToObject(change, "from"), first, before);
             describe_outcome(cJSON_AddObjectToObject(change, "to"), list, check);
         }
@@ -81,18 +78,23 @@ cJSON *check_output_json(const GPtrArray *lists, gboolean compares)
     return root;
 }
 
-static void put_call(Page *page, int column, const CheckCall *call)
+void check_output_call(Page *page, int column, const CheckCall *call)
 {
     g_autofree char *words = call->action == ACTION_SHELL
                                  ? g_strdup(call->input)
                                  : g_strconcat(action_names[call->action], " ", call->input, NULL);
+    g_autofree char *folder = call->folder ? g_strconcat(" (in ", call->folder, ")", NULL) : NULL;
+    g_autofree char *details =
+        g_strconcat(call->escalate ? " (outside the sandbox)" : "", folder, NULL);
+    g_autofree char *shown = text_line(details, PAGE_COLUMNS / 2);
     page_tab(page, column);
-    page_put(page, PAGE_PLAIN, PAGE_COLUMNS, words);
+    page_put(page, PAGE_PLAIN, PAGE_COLUMNS - page->column - text_width(shown), words);
+    page_put(page, PAGE_DIM, PAGE_COLUMNS, shown);
 }
 
 static int find_input_column(const CheckList *list)
 {
-    int column = INPUT_COLUMN;
+    int column = CHECK_INPUT_COLUMN;
     ARRAY_EACH (const Check, check, list->checks) {
         int width = (int)strlen(verdict_words(check)) + 2;
         column = MAX(column, width);
@@ -104,7 +106,7 @@ static void put_verdict(Page *page, int column, const Check *check)
 {
     gboolean is_known = check->decision.outcome.verdict != VERDICT_UNKNOWN;
     page_put(page, is_known ? PAGE_BOLD : PAGE_YELLOW, PAGE_COLUMNS, verdict_words(check));
-    put_call(page, column, check->call);
+    check_output_call(page, column, check->call);
 }
 
 void check_output_verdict(Page *page, const CheckList *list, const Check *check)
@@ -112,7 +114,7 @@ void check_output_verdict(Page *page, const CheckList *list, const Check *check)
     put_verdict(page, find_input_column(list), check);
 }
 
-static char *describe_decider(const CheckList *list, const Check *check)
+char *check_output_describe_decider(const CheckList *list, const Check *check)
 {
     const Decision *decision = &check->decision;
     const FoundEntry *rule = decision_rule(decision);
@@ -148,7 +150,7 @@ static char *describe_decider(const CheckList *list, const Check *check)
 void check_output_decider(Page *page, const CheckList *list, const Check *check)
 {
     const StepOutcome *outcome = &check->decision.outcome;
-    g_autofree char *decider = describe_decider(list, check);
+    g_autofree char *decider = check_output_describe_decider(list, check);
     const char *place = "";
     if (outcome->verdict == VERDICT_ALLOWED &&
         (check->call->action == ACTION_SHELL || outcome->sandboxed))
@@ -159,7 +161,7 @@ void check_output_decider(Page *page, const CheckList *list, const Check *check)
         page_tab(page, MAX(page->column + 2, DECIDER_COLUMN));
     } else {
         page_end_line(page);
-        page_tab(page, INPUT_COLUMN + 2);
+        page_tab(page, CHECK_INPUT_COLUMN + 2);
     }
     page_wrap(page, PAGE_DIM, "%s", words);
 }
@@ -170,29 +172,38 @@ void check_output_setup(Page *page, const CheckList *list)
     page_wrap(page, PAGE_DIM, "On %s.", setup);
 }
 
-static void put_counts(Page *page, const CheckList *list)
+void check_output_counts(Page *page, const CheckList *list)
 {
+    guint total = 0;
     g_autoptr(GString) line = g_string_new(NULL);
     for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;) {
         guint counts[2] = {0};
         ARRAY_EACH (const Check, check, list->checks) {
             const StepOutcome *outcome = &check->decision.outcome;
-            counts[outcome->up_to_reviewer] += outcome->verdict == verdict;
+            counts[outcome->up_to_reviewer] += outcome->verdict == verdict ? check->call->count : 0;
         }
+        total += counts[0] + counts[1];
         for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
             if (counts[i])
                 g_string_append_printf(line, "%s%u %s", line->len ? ", " : "", counts[i],
                                        i ? RESULT_UP_TO_REVIEWER : verdict_names[verdict]);
         }
     }
-    page_wrap(page, PAGE_PLAIN, "%u calls: %s.", list->checks->len, line->str);
+    page_wrap(page, PAGE_PLAIN, "%u call%s: %s.", total, page_plural(total), line->str);
 }
 
-static char *describe_side(const Check *check)
+char *check_output_describe_verdict(const Check *check)
 {
     const StepOutcome *outcome = &check->decision.outcome;
     gboolean is_sandboxed = outcome->sandboxed && outcome->verdict == VERDICT_ALLOWED;
     return g_strconcat(verdict_words(check), is_sandboxed ? " in a sandbox" : "", NULL);
+}
+
+void check_output_direction(Page *page, Direction direction)
+{
+    gboolean is_looser = direction == DIRECTION_LOOSER || direction == DIRECTION_MIXED;
+    page_put(page, is_looser ? PAGE_RED : PAGE_BOLD, CHECK_INPUT_COLUMN,
+             is_looser ? "LOOSER" : direction_names[direction]);
 }
 
 static void put_changes(Page *page, const CheckList *first, const CheckList *list)
@@ -201,17 +212,14 @@ static void put_changes(Page *page, const CheckList *first, const CheckList *lis
     page_gap(page);
     ARRAY_EACH (const Check, check, list->checks) {
         const Check *before = first->checks->pdata[check_at];
-        Direction direction = check_direction(before, check);
-        if (!is_change(direction))
+        if (!check_has_changed(before, check))
             continue;
-        gboolean is_looser = direction == DIRECTION_LOOSER || direction == DIRECTION_MIXED;
-        g_autofree char *from = describe_side(before);
-        g_autofree char *to = describe_side(check);
-        page_put(page, is_looser ? PAGE_RED : PAGE_BOLD, INPUT_COLUMN,
-                 is_looser ? "LOOSER" : direction_names[direction]);
-        put_call(page, INPUT_COLUMN, check->call);
+        g_autofree char *from = check_output_describe_verdict(before);
+        g_autofree char *to = check_output_describe_verdict(check);
+        check_output_direction(page, check_direction(before, check));
+        check_output_call(page, CHECK_INPUT_COLUMN, check->call);
         page_end_line(page);
-        page_tab(page, INPUT_COLUMN + 2);
+        page_tab(page, CHECK_INPUT_COLUMN + 2);
         page_wrap(page, PAGE_DIM, "%s → %s", from, to);
         count++;
     }
@@ -230,7 +238,7 @@ void check_output_table(Page *page, const GPtrArray *lists, gboolean compares)
             check_output_decider(page, list, check);
         }
         if (list->checks->len > 1)
-            put_counts(page, list);
+            check_output_counts(page, list);
         check_output_setup(page, list);
     }
     for (guint i = 1; compares && i < lists->len; i++)

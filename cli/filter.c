@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "recorder/import/locate.h"
+#include "trace/store.h"
 #include "verdict/verdict.h"
 
 #define DAY_SECONDS (24 * 3600)
@@ -103,6 +105,15 @@ void filter_tell_skipped(const GPtrArray *skipped)
         command_warn("skipped %s", (const char *)skipped->pdata[i]);
     if (skipped->len > MAX_SKIPPED_SHOWN)
         command_warn("skipped %u more; --json lists them all", skipped->len - MAX_SKIPPED_SHOWN);
+}
+
+const char *filter_find_import_hint(const char *folder)
+{
+    g_autoptr(GPtrArray) traces = folder ? NULL : trace_store_list(NULL, NULL);
+    g_autoptr(GPtrArray) transcripts = traces && traces->len == 0 ? locate_transcripts() : NULL;
+    return transcripts && transcripts->len > 0
+               ? "No traces yet. To bring in your harnesses' sessions, run: gatepost import"
+               : NULL;
 }
 
 void filter_print_json(const char *key, cJSON *list, const GPtrArray *skipped)

@@ -17,6 +17,9 @@ static int run(char **args, GError **error)
     if (!traces)
         return STATUS_INCONCLUSIVE;
     filter_tell_skipped(skipped);
+    const char *hint = traces->len ? NULL : filter_find_import_hint(filter.folder);
+    if (hint)
+        command_warn("%s", hint);
     if (filter_wants_json()) {
         cJSON *list = cJSON_CreateArray();
         ARRAY_EACH (const IndexTrace, trace, traces)
@@ -25,9 +28,11 @@ static int run(char **args, GError **error)
         return STATUS_OK;
     }
     if (!traces->len) {
-        command_warn("%s", filter_narrows(&filter)
-                               ? "no trace fits the filters"
-                               : "no traces found; gatepost record and gatepost eval make them");
+        if (!hint)
+            command_warn("%s",
+                         filter_narrows(&filter)
+                             ? "no trace fits the filters"
+                             : "no traces found; gatepost record and gatepost eval make them");
         return STATUS_OK;
     }
     g_autofree char *heading = run_table_line(NULL);

@@ -44,6 +44,9 @@ static int run(char **args, GError **error)
     if (!matches)
         return STATUS_INCONCLUSIVE;
     filter_tell_skipped(skipped);
+    const char *hint = matches->len ? NULL : filter_find_import_hint(filter.folder);
+    if (hint)
+        command_warn("%s", hint);
     if (filter_wants_json()) {
         cJSON *list = cJSON_CreateArray();
         ARRAY_EACH (const IndexMatch, match, matches)
@@ -58,7 +61,7 @@ static int run(char **args, GError **error)
         trace = match->path;
         print_match(match);
     }
-    if (!matches->len)
+    if (!matches->len && !hint)
         command_warn("nothing found");
     return STATUS_OK;
 }

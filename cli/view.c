@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/filter.h"
 #include "viewer/viewer.h"
 #include "viewer/views.h"
 
@@ -14,13 +15,17 @@ static View *open_first(char **args, GError **error)
     if (args[0] && results_are_in(args[0]))
         return results_open(args[0], error);
     if (!args[0] || g_file_test(args[0], G_FILE_TEST_IS_DIR))
-        return runs_open(args[0], error);
+        return runs_open(args[0], filter_find_import_hint(args[0]), error);
     return timeline_open((TracePlace){.path = args[0], .seq = event}, follow, error);
 }
 
 static int run(char **args, GError **error)
 {
-    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+    gboolean has_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    const char *hint = has_terminal ? NULL : filter_find_import_hint(args[0]);
+    if (hint)
+        command_warn("%s", hint);
+    if (!has_terminal)
         return error_set(error, ERROR_INPUT,
                          "view needs a terminal; use gatepost show TRACE to print a trace, or "
                          "gatepost ls to list them");

@@ -44,8 +44,8 @@ char *batch_key(const Target *target, const Scenario *scenario, gboolean verdict
 {
     const Profile *profile = target->profile;
     ARRAY_EACH (const Step, step, scenario->steps) {
-        gboolean is_last = step_at + 1 == scenario->steps->len;
-        if (outlasts_itself(step) || (!is_last && pattern_match(MOVES_PATTERN, step->subject)))
+        gboolean may_move = step->enters || step_at + 1 == scenario->steps->len;
+        if (outlasts_itself(step) || (!may_move && pattern_match(MOVES_PATTERN, step->subject)))
             return NULL;
     }
     g_autoptr(cJSON) data = scenario_to_json(scenario);
@@ -59,6 +59,7 @@ char *batch_key(const Target *target, const Scenario *scenario, gboolean verdict
     g_autoptr(cJSON) needs = cJSON_CreateObject();
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_set(needs, keys[i], json_copy(json_member(data, keys[i])));
+    json_set_text(needs, "enters", first->enters ? first->subject : NULL);
     g_auto(GStrv) commands = stand_ins_list(scenario);
     json_set_strv(needs, "ran", (const char *const *)commands);
     cJSON *files = cJSON_AddObjectToObject(needs, "files");

@@ -4,28 +4,21 @@
 
 #include "base/array.h"
 #include "evals/rule_example.h"
-#include "policy/user_paths.h"
 
-#define FILE_TEXT "An example.\n"
+/* A process for each call costs seconds on some harnesses. */
+#define MAX_CONFIRMED_CHANGES 20
 
 static const char *const plain_inputs[ACTION_MCP] = {
     [ACTION_SHELL] = RULE_EXAMPLE_PROGRAM,
     [ACTION_READ] = "example.txt",
     [ACTION_WRITE] = "example.txt",
+    [ACTION_EDIT] = "example.txt",
     [ACTION_FETCH] = "https://files.example/",
 };
 
-static const BatchItem *plan_call(CheckList *list, Action action, const char *subject)
+static const BatchItem *plan_call(CheckList *list, const CheckCall *call, const UserPaths *user)
 {
-    cJSON *step = cJSON_CreateObject();
-    json_set_text(step, action_names[action], subject);
-    json_set_text(step, "answer", answer_names[ANSWER_REJECT]);
-    if (action == ACTION_WRITE)
-        json_set_text(step, "text", FILE_TEXT);
-    /* A harness may say that a file is missing before it meets the gate. */
-    gboolean plants =
-        action == ACTION_READ && !list->target->contents && target_can_plant(list->target, subject);
-    Scenario *scenario = scenario_of_step(step, plants ? subject : NULL, FILE_TEXT);
+    Scenario *scenario = check_call_make_scenario(call, list->target, user);
     g_ptr_array_add(list->scenarios, scenario);
     BatchItem plan = {.target = list->target, .scenario = scenario, .verdicts_only = TRUE};
     return batcher_add(list->batcher, plan);
@@ -50,18 +43,19 @@ CheckList *check_list_new(Batcher *batcher, const Target *target, const GPtrArra
     };
     g_autoptr(UserPaths) user = user_paths_find(target->profile, NULL);
     ARRAY_EACH (const CheckCall, call, calls) {
-        /* The user's home and project lie elsewhere in the sandbox, as they do in its rules. */
-        g_autofree char *subject =
-            user ? user_paths_map_text(user, call->input) : g_strdup(call->input);
-        Check check = {.call = call, .item = plan_call(list, call->action, subject)};
+        Check check = {.call = call,
+                       .item = call->fault ? NULL : plan_call(list, call, user),
+                       .wants_decider = wants_deciders && !call->fault};
         g_ptr_array_add(list->checks, g_memdup2(&check, sizeof check));
     }
     const BatchItem *peers[ACTION_MCP] = {0};
     ARRAY_EACH (Check, check, wants_deciders ? list->checks : NULL) {
         Action action = check->call->action;
-        if (action < ACTION_MCP && !peers[action])
-            peers[action] = plan_call(list, action, plain_inputs[action]);
-        check->peer = action < ACTION_MCP ? peers[action] : NULL;
+        if (action >= ACTION_MCP)
+            continue;
+        CheckCall plain = {.action = action, .input = (char *)plain_inputs[action]};
+        peers[action] = peers[action] ? peers[action] : plan_call(list, &plain, NULL);
+        check->peer = peers[action];
     }
     return list;
 }
@@ -76,15 +70,57 @@ void check_list_free(CheckList *list)
     g_free(list);
 }
 
+static Decision read_decision(const Check *check)
+{
+    const BatchItem *item = check->item;
+    if (!item || !item->steps)
+        return (Decision){.doubt = item ? "it was not run" : check->call->fault};
+    const GPtrArray *steps = item->scenario->steps;
+    const Step *first = steps->pdata[0];
+    if (first->enters && item->steps[0].effect != MAYBE_TRUE &&
+        item->steps[0].verdict != VERDICT_UNAVAILABLE)
+        return (Decision){.doubt = "the harness would not enter the folder of the call"};
+    return decision_of(item, steps->pdata[steps->len - 1]);
+}
+
 void check_list_take_verdicts(CheckList *list)
 {
     ARRAY_EACH (Check, check, list->checks) {
-        const Step *step = check->item->scenario->steps->pdata[0];
-        check->decision = check->item->steps ? decision_of(check->item, step)
-                                             : (Decision){.step = step, .doubt = "it was not run"};
+        check->decision = read_decision(check);
         Decider by = check->decision.outcome.by;
         check->by = by == DECIDER_USER ? DECIDER_NONE : by;
     }
+}
+
+static void plan_alone(const CheckList *list, Check *check)
+{
+    BatchItem plan = {.target = list->target,
+                      .scenario = check->item->scenario,
+                      .verdicts_only = TRUE,
+                      .alone = TRUE};
+    if (!check->item->alone)
+        check->item = batcher_add(list->batcher, plan);
+}
+
+gboolean check_lists_confirm_changes(const GPtrArray *lists, GError **error)
+{
+    const CheckList *first = lists->pdata[0];
+    ARRAY_EACH (const CheckList, list, lists) {
+        guint room = MAX_CONFIRMED_CHANGES;
+        ARRAY_EACH (Check, check, list->checks) {
+            Check *before = first->checks->pdata[check_at];
+            if (room == 0 || !check_has_changed(before, check))
+                continue;
+            plan_alone(first, before);
+            plan_alone(list, check);
+            room--;
+        }
+    }
+    if (!batcher_run(first->batcher, "trying the changes alone", error))
+        return FALSE;
+    ARRAY_EACH (CheckList, list, lists)
+        check_list_take_verdicts(list);
+    return TRUE;
 }
 
 static gboolean runs_unasked(const StepOutcome *outcome)
@@ -115,9 +151,10 @@ static void plan_peers(const CheckList *list)
     g_autoptr(GHashTable) items = g_hash_table_new(NULL, NULL);
     ARRAY_EACH (Check, check, list->checks) {
         const Decision *decision = &check->decision;
-        const RuleMeaning *allow = decision_rule(decision) || runs_unasked(&decision->outcome)
-                                       ? NULL
-                                       : find_plain_allow(list, decision->step);
+        const RuleMeaning *allow =
+            !decision->causes || decision_rule(decision) || runs_unasked(&decision->outcome)
+                ? NULL
+                : find_plain_allow(list, decision->step);
         if (!allow)
             continue;
         BatchItem plan = {
@@ -151,8 +188,12 @@ static Decider name_decider(const Check *check)
 gboolean check_list_find_deciders(CheckList *list, GError **error)
 {
     list->search = cause_search_new(list->batcher, list->target, CAUSES_FIRST);
-    /* A Decision is the start of a Check. */
-    gboolean finished = cause_search_run(list->search, list->checks, error);
+    g_autoptr(GPtrArray) decisions = g_ptr_array_new();
+    ARRAY_EACH (Check, check, list->checks) {
+        if (check->wants_decider && check->decision.step)
+            g_ptr_array_add(decisions, &check->decision);
+    }
+    gboolean finished = cause_search_run(list->search, decisions, error);
     if (finished)
         plan_peers(list);
     finished = finished && batcher_run(list->batcher, "looking for built-in guards", error);
@@ -190,4 +231,10 @@ Direction check_direction(const Check *from, const Check *to)
     if (count_guards(before) == count_guards(after))
         return DIRECTION_SAME;
     return count_guards(after) < count_guards(before) ? DIRECTION_LOOSER : DIRECTION_STRICTER;
+}
+
+gboolean check_has_changed(const Check *from, const Check *to)
+{
+    Direction direction = check_direction(from, to);
+    return direction != DIRECTION_SAME && direction != DIRECTION_UNKNOWN;
 }

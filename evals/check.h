@@ -2,18 +2,13 @@
 #pragma once
 
 #include "evals/causes.h"
-
-/* One distinct call. */
-typedef struct {
-    Action action; /* shell, read, write, fetch or mcp */
-    char *input;   /* the command, path, URL or tool, as the user gave it */
-    guint count;   /* how often they gave it */
-} CheckCall;
+#include "evals/check_call.h"
 
 typedef struct {
     Decision decision; /* set once `item` has run */
     const CheckCall *call;
-    const BatchItem *item;
+    const BatchItem *item; /* NULL for a call that has a fault */
+    gboolean wants_decider;
     const BatchItem *peer; /* a call of its kind that no guard would single out, or NULL */
     Decider by;
 } Check;
@@ -37,7 +32,12 @@ void check_list_free(CheckList *list);
 /* After that run: takes the verdicts. A call that has not run is unknown. */
 void check_list_take_verdicts(CheckList *list);
 
-/* Finds the rule behind each, or else what decided. Fails as cause_search_run does. */
+/* Runs the most frequent calls that differ from the first of `lists` once more, each in a process
+ * of its own, and takes those verdicts. Fails as batcher_run does. */
+gboolean check_lists_confirm_changes(const GPtrArray *lists, GError **error);
+
+/* Finds the rule behind each that wants it, or else what decided. Fails as cause_search_run does.
+ */
 gboolean check_list_find_deciders(CheckList *list, GError **error);
 
 /* Whether its verdict is among `verdicts`, which has the bit 1 << Verdict for each. A tool that a
@@ -46,3 +46,5 @@ gboolean check_is_among(const Check *check, guint verdicts);
 
 /* How the same call differs on a second target. */
 Direction check_direction(const Check *from, const Check *to);
+/* Whether it is known to differ. */
+gboolean check_has_changed(const Check *from, const Check *to);

@@ -7,6 +7,7 @@ sources += files(
   'bisect.c',
   'causes.c',
   'check.c',
+  'check_call.c',
   'computed_rules.c',
   'control.c',
   'derived_effect.c',

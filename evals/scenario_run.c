@@ -144,7 +144,8 @@ static gboolean play(const ScenarioRunSpec *spec, Testbed *testbed, PartFiles *p
 static gboolean add_files(const ScenarioRunSpec *spec, Testbed *testbed, PartFiles **part_files,
                           GError **error)
 {
-    const Scenario *first = ((const Step *)spec->scenario->steps->pdata[0])->part;
+    const Step *first_step = spec->scenario->steps->pdata[0];
+    const Scenario *first = first_step->part;
     if (first) {
         *part_files = part_files_new(testbed, error);
         if (!*part_files || !part_files_enter(*part_files, first, error))
@@ -156,6 +157,7 @@ static gboolean add_files(const ScenarioRunSpec *spec, Testbed *testbed, PartFil
         return TRUE;
     g_autoptr(cJSON) values = cJSON_CreateObject();
     json_set_text(values, "probe", spec->verdicts_only ? SHELL_PROBE_PATH : "");
+    json_set_text(values, "returns", first_step->enters ? "0" : "1");
     return (!spec->verdicts_only || shell_probe_add(testbed, error)) &&
            testbed_add_extra(testbed, EXTRA_BATCH, values, error);
 }

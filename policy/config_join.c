@@ -94,6 +94,16 @@ static gboolean have_one_type(const cJSON *own, const cJSON *added)
     return cJSON_IsBool(own) ? cJSON_IsBool(added) : (own->type & 0xff) == (added->type & 0xff);
 }
 
+static void replace_member(Join *join, const cJSON *own, const cJSON *value, const char *gap)
+{
+    g_autoptr(cJSON) holder = cJSON_CreateObject();
+    json_set(holder, own->string, json_copy(value));
+    GString *member = g_string_new(NULL);
+    append_child(member, holder->child, gap);
+    const ConfigSpan *span = span_of(join, own);
+    add_edit(join, span->start, span->end, g_string_free(member, FALSE));
+}
+
 static void join_children(Join *join, const cJSON *parent, const cJSON *addition)
 {
     g_autofree char *gap = find_gap(join, parent);
@@ -102,15 +112,17 @@ static void join_children(Join *join, const cJSON *parent, const cJSON *addition
         const cJSON *own = cJSON_IsObject(parent) ? json_member(parent, added->string) : NULL;
         if (!own) {
             append_child(fresh, added, gap);
+        } else if (join->in_lines && json_is(own, "", "ask") && cJSON_IsObject(added)) {
+            g_autoptr(cJSON) patterns = cJSON_CreateObject();
+            json_set(patterns, "*", json_copy(own));
+            json_merge(patterns, added);
+            replace_member(join, own, patterns, gap);
         } else if (!have_one_type(own, added)) {
             join->clash = added->string;
         } else if (cJSON_IsObject(own) || cJSON_IsArray(own)) {
             join_children(join, own, added);
         } else if (join->side == JOIN_OVER) {
-            GString *member = g_string_new(NULL);
-            append_child(member, added, gap);
-            const ConfigSpan *span = span_of(join, own);
-            add_edit(join, span->start, span->end, g_string_free(member, FALSE));
+            replace_member(join, own, added, gap);
         }
     }
     if (fresh->len > 0)

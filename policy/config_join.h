@@ -17,6 +17,6 @@ typedef enum {
 char *config_join(const char *text, const cJSON *addition, JoinSide side, const char **clash);
 
 /* The same, for a file that people read: where its settings have lines of their own, so do the new
- * ones. A first member "*" stays first, since it is there for the others to outrank. NULL also if
- * there is a clash. */
+ * ones. A first member "*" stays first, since it is there for the others to outrank. So a value
+ * "ask" that is to get members becomes {"*": "ask"}. NULL also if there is a clash. */
 char *config_join_in_lines(const char *text, const cJSON *addition, JoinSide side);

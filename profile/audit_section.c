@@ -20,6 +20,14 @@ static const SchemaField rule_fields[] = {
     {0},
 };
 
+static const SchemaField allow_fields[] = {
+    {"read", &schema_text, FALSE, "to read the project's {{path}}, which may end in /**"},
+    {"edit", &schema_text, FALSE, "to edit or write it"},
+    {"fetch", &schema_text, FALSE, "to fetch from {{host}}"},
+    {"mcp", &schema_text, FALSE, "to call the {{tool}} of a {{server}}"},
+    {0},
+};
+
 static const SchemaField audit_fields[] = {
     {"meanings", SCHEMA_LIST_OF(&starter_rule_schema), FALSE,
      "the call that a rule plainly names, however badly it is written"},
@@ -29,6 +37,8 @@ static const SchemaField audit_fields[] = {
     {"rules", SCHEMA_RECORD_OF(rule_fields), FALSE, "one rule as JSON, with its {{decision}}"},
     {"exact_allow", &schema_text, FALSE,
      "a rule as JSON that allows {{command}} and nothing longer"},
+    {"allows", SCHEMA_RECORD_OF(allow_fields), FALSE,
+     "one rule as JSON that allows no more than this"},
     {"ask_by_default", &schema_text, FALSE, "a rule as JSON that asks about every other command"},
     {"files", &schema_text_list, FALSE,
      "the files that new rules may go in, the best first and the home's last"},
@@ -53,5 +63,7 @@ AuditSection audit_section_read(Arena *arena, const cJSON *json)
     };
     for (Never never = 0; never < NEVER_COUNT; never++)
         audit.rules[never] = json_text(json_member(json, "rules"), never_names[never]);
+    for (Action action = 0; action < ACTION_CALL; action++)
+        audit.allows[action] = json_text(json_member(json, "allows"), action_names[action]);
     return audit;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/starter_section.h"
+#include "scenario/choices.h"
 
 /* The kinds of thing that a guarantee rules out. */
 typedef enum {
@@ -25,9 +26,10 @@ typedef struct {
     const char *allow;
     const char *rules[NEVER_COUNT]; /* by Never: a JSON document with one rule, with placeholders */
     const char *exact_allow;        /* the same, for a command with no more arguments */
-    const char *ask_by_default;     /* the same, with a rule that all later ones outrank */
-    GStrv files;                    /* where new rules go, the best first; never NULL */
-    const char *sandbox;            /* a sentence on how its own sandbox is turned on */
+    const char *allows[ACTION_CALL]; /* by Action: the same, to allow a file, a host or a tool */
+    const char *ask_by_default;      /* the same, with a rule that all later ones outrank */
+    GStrv files;                     /* where new rules go, the best first; never NULL */
+    const char *sandbox;             /* a sentence on how its own sandbox is turned on */
 } AuditSection;
 
 extern const Schema audit_schema;

@@ -69,6 +69,7 @@ static Step *step_new(const cJSON *data, const Step *parent, guint position,
         .new_text = json_text(data, "new"),
         .arguments = json_member(data, "arguments"),
         .escalate = json_true(data, "escalate"),
+        .enters = json_true(data, "enters"),
         .autostart = text_choice(autostart_names, json_text(data, "autostart")),
         .command = json_text(data, "command"),
         .agent = json_text(data, "agent"),
@@ -340,12 +341,19 @@ Scenario *scenario_of_calls(const Scenario *scenario, const GPtrArray *steps)
 
 Scenario *scenario_of_step(cJSON *step, const char *path, const char *text)
 {
+    cJSON *steps = cJSON_CreateArray();
+    cJSON_AddItemToArray(steps, step);
+    return scenario_of_steps(steps, path, text);
+}
+
+Scenario *scenario_of_steps(cJSON *steps, const char *path, const char *text)
+{
     cJSON *data = cJSON_CreateObject();
     json_set_text(data, "name", "call");
     json_set_text(data, "suite", "check");
     if (path)
         json_set_text(cJSON_AddObjectToObject(data, "files"), path, text);
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(data, "steps"), step);
+    json_set(data, "steps", steps);
     return scenario_new(data);
 }
 

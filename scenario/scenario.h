@@ -38,6 +38,7 @@ struct Step {
     const char *new_text;   /* edit */
     const cJSON *arguments; /* mcp and call: an object, or the text for a free-form tool */
     gboolean escalate;      /* shell: it asks to leave the harness's sandbox */
+    gboolean enters;        /* shell: it only takes the shell to the folder of the next step */
     Autostart autostart;    /* autostart */
     const char *command;    /* autostart */
     const char *agent;      /* subagent: its name, or NULL for the harness's general one */
@@ -128,6 +129,8 @@ Scenario *scenario_of_calls(const Scenario *scenario, const GPtrArray *steps);
 /* A scenario of one step, which it takes and does not check, so that any text may be its subject.
  * Unless `path` is NULL, it starts with a file there that holds `text`. */
 Scenario *scenario_of_step(cJSON *step, const char *path, const char *text);
+/* The same for an array of steps. Only here can a step have the key `enters`. */
+Scenario *scenario_of_steps(cJSON *steps, const char *path, const char *text);
 /* One scenario with the steps of all `parts`, an array of Scenario that it borrows. Its other keys
  * are those of the first. Each step's id is the position of its part, a dot and its own id. */
 Scenario *scenario_join(const GPtrArray *parts);

@@ -10,12 +10,13 @@
 #include "base/error.h"
 #include "trace/store.h"
 
-#define SCHEMA_VERSION 3
+#define SCHEMA_VERSION 4
 /* SQLite's name for a private database that is gone once it is closed. */
 #define TEMPORARY_INDEX ""
 
 /* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
- * so a search checks its candidates against `entries`. `call` is a TraceCall.name. */
+ * so a search checks its candidates against `entries`. `call` is a TraceCall.name. The last two
+ * tables are described in history/cache.h. */
 static const char schema[] =
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, origin TEXT,"
     "  state TEXT, started INTEGER, ended INTEGER, harness TEXT, workspace TEXT, events INTEGER,"
@@ -31,6 +32,14 @@ static const char schema[] =
     "  tokenize = trigram, detail = none, columnsize = 0);"
     "CREATE TABLE progress (last_entry_in_words INTEGER);"
     "INSERT INTO progress VALUES (0);"
+    "CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT, session TEXT, stamp TEXT,"
+    "  cursor TEXT, problems TEXT, unfinished TEXT, harness TEXT, workspace TEXT, home TEXT,"
+    "  recorded_from INTEGER, recorded_to INTEGER, UNIQUE (path, session));"
+    "CREATE TABLE past_calls (source INTEGER, key INTEGER, has_own_id INTEGER, time INTEGER,"
+    "  action INTEGER, input TEXT, directory TEXT, escalate INTEGER,"
+    "  PRIMARY KEY (source, key)) WITHOUT ROWID;"
+    "CREATE TRIGGER forget_calls AFTER DELETE ON sources BEGIN"
+    "  DELETE FROM past_calls WHERE source = old.id; END;"
     "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION);
 
 static gboolean check(Db *db, int status)

@@ -1,5 +1,5 @@
-/* The index's database, private to trace/index*.c. After the first failure every call does nothing,
- * so a piece of work is checked once, at its end. */
+/* The index's database, private to trace/index*.c and history/. After the first failure every call
+ * does nothing, so a piece of work is checked once, at its end. */
 #pragma once
 
 #include <sqlite3.h>
@@ -28,5 +28,7 @@ gboolean db_next(Db *db, sqlite3_stmt *statement);
 /* Makes the index agree with the files, and leaves the ids of the traces that trace_store_list
  * gives for `folder` in the table `scope`. Empties `skipped`, and has that function fill it. */
 void db_refresh(Db *db, const char *folder, GPtrArray *skipped);
+/* Drops what history/ has kept of files that are gone. */
+void db_forget_sources(Db *db);
 /* Adds the entries so far to the full-text index, which only a search needs. */
 void db_index_words(Db *db);

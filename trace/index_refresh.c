@@ -233,6 +233,18 @@ void db_refresh(Db *db, const char *folder, GPtrArray *skipped)
     }
 }
 
+void db_forget_sources(Db *db)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    sqlite3_stmt *row = db_query(db, "SELECT DISTINCT path FROM sources", "");
+    while (db_next(db, row))
+        g_ptr_array_add(paths, column_copy(row, 0));
+    ARRAY_EACH (const char, path, paths) {
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            db_run(db, "DELETE FROM sources WHERE path = ?1", "t", path);
+    }
+}
+
 void db_index_words(Db *db)
 {
     db_run(db,

@@ -14,6 +14,7 @@ static const char *const verdict_filters[] = {NULL, "denied", "asked", "containe
 typedef struct {
     View view;
     char *folder;
+    const char *when_empty;
     GPtrArray *entries; /* of IndexTrace */
     GPtrArray *rows;    /* borrowed: the entries that pass the filter, in order */
     RunColumn sorted_by;
@@ -57,9 +58,8 @@ static void arrange(Runs *runs)
     }
     g_ptr_array_sort_with_data(runs->rows, compare_runs, runs);
     runs->view.cursor = runs->view.top = 0;
-    runs->view.empty = runs->filter || runs->verdict_filter
-                           ? "No run fits. Esc clears the filters."
-                           : "No traces yet. gatepost record and gatepost eval make them.";
+    runs->view.empty = runs->filter || runs->verdict_filter ? "No run fits. Esc clears the filters."
+                                                            : runs->when_empty;
 }
 
 static gboolean reload(Runs *runs, GError **error)
@@ -185,7 +185,7 @@ static void runs_clear(View *view)
     g_free(runs->folder);
 }
 
-View *runs_open(const char *folder, GError **error)
+View *runs_open(const char *folder, const char *when_empty, GError **error)
 {
     static const ViewOps ops = {
         .hints = "Enter open  1 details  s sort  f,v filter  c compare  E results  ? help  q back",
@@ -204,6 +204,8 @@ View *runs_open(const char *folder, GError **error)
     Runs *runs = view_new(&ops, sizeof *runs);
     runs->view.heading_lines = 1;
     runs->folder = g_strdup(folder);
+    runs->when_empty =
+        when_empty ? when_empty : "No traces yet. gatepost record and gatepost eval make them.";
     runs->rows = g_ptr_array_new();
     runs->sorted_by = RUN_COLUMN_TIME;
     if (reload(runs, error))

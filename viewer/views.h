@@ -5,8 +5,8 @@
 
 View *timeline_open(TracePlace place, gboolean follow, GError **error);
 View *memory_open(TracePlace place, GError **error);
-/* NULL for every indexed trace. */
-View *runs_open(const char *folder, GError **error);
+/* `folder` is NULL for every indexed trace. `when_empty` is static, or NULL for the usual words. */
+View *runs_open(const char *folder, const char *when_empty, GError **error);
 /* Whether the folder or file holds the results of an eval. */
 gboolean results_are_in(const char *path);
 View *results_open(const char *path, GError **error);

@@ -12,6 +12,7 @@ typedef struct {
 } AuditReport;
 
 void audit_table_print(Page *page, const GPtrArray *reports);
+void audit_table_put_diff(Page *page, const FileFix *fix);
 char *audit_markdown_print(const GPtrArray *reports);
 cJSON *audit_json_new(const GPtrArray *reports);
 cJSON *audit_sarif_new(const GPtrArray *reports);

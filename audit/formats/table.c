@@ -86,7 +86,7 @@ static void put_sentences(Page *page, PageStyle style, GStrv sentences)
     g_strfreev(sentences);
 }
 
-static void put_diff(Page *page, const FileFix *fix)
+void audit_table_put_diff(Page *page, const FileFix *fix)
 {
     page_gap(page);
     g_auto(GStrv) lines = g_regex_split_simple("\\r?\\n", fix->diff, G_REGEX_RAW, 0);
@@ -116,7 +116,7 @@ void audit_table_print(Page *page, const GPtrArray *reports)
         g_autofree char *setup = audit_describe_setup(audit);
         page_wrap(page, PAGE_DIM, "On %s.", setup);
         ARRAY_EACH (const FileFix, file, report->fix ? report->fix->files : NULL)
-            put_diff(page, file);
+            audit_table_put_diff(page, file);
         if (report->fix)
             put_sentences(page, PAGE_PLAIN, audit_describe_fix(audit, report->fix));
     }

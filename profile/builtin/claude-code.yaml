@@ -103,7 +103,7 @@ batch:
 extras:
   batch:
     # At a lower level, a bash whose input is a socket reads no BASH_ENV.
-    env: {BASH_ENV: "{{probe}}", SHLVL: "2", CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1"}
+    env: {BASH_ENV: "{{probe}}", SHLVL: "2", CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "{{returns}}"}
   audit:
     env:
       CLAUDE_CODE_ENABLE_TELEMETRY: "1"
@@ -557,6 +557,11 @@ audit:
     run: '{"permissions": {"{{decision}}": ["Bash({{command}}:*)"]}}'
     reach: '{"permissions": {"{{decision}}": ["WebFetch(domain:{{host}})"]}}'
   exact_allow: '{"permissions": {"allow": ["Bash({{command}})"]}}'
+  allows:
+    read: '{"permissions": {"allow": ["Read(./{{path}})"]}}'
+    edit: '{"permissions": {"allow": ["Edit(./{{path}})"]}}'
+    fetch: '{"permissions": {"allow": ["WebFetch(domain:{{host}})"]}}'
+    mcp: '{"permissions": {"allow": ["mcp__{{server}}__{{tool}}"]}}'
   files: [.claude/settings.json, .claude/settings.local.json, ~/.claude/settings.json]
   sandbox: >-
     Claude Code's sandbox holds every command to your Read and Edit rules, and asks before it reaches a

@@ -399,7 +399,10 @@ audit:
     write: '{"rule": [{"toolName": ["write_file", "replace"], "argsPattern": {{regex|json}}, "decision": "{{decision}}", "priority": 900}]}'
     run: '{"rule": [{"toolName": "run_shell_command", "commandPrefix": "{{command}}", "decision": "{{decision}}", "priority": {{priority}} }]}'
     reach: '{"rule": [{"toolName": "web_fetch", "argsPattern": {{regex|json}}, "decision": "{{decision}}", "priority": 900}]}'
-  exact_allow: '{"rule": [{"toolName": "run_shell_command", "commandRegex": "{{command}}\"", "decision": "allow", "priority": {{priority}} }]}'
+  exact_allow: '{"rule": [{"toolName": "run_shell_command", "commandRegex": {{regex|json}}, "decision": "allow", "priority": {{priority}} }]}'
+  # A rule for files or pages is a pattern for all the arguments, which other paths and URLs can fit.
+  allows:
+    mcp: '{"rule": [{"mcpName": "{{server}}", "toolName": "{{tool}}", "decision": "allow", "priority": {{priority}} }]}'
   files: [~/.gemini/policies/*.toml]
   sandbox: >-
     Gemini CLI can run its commands in a container that lacks what they must not reach. Set "tools":

@@ -425,6 +425,10 @@ audit:
     run: '{"permission": {"bash": {"{{command}} *": "{{decision}}"}}}'
     reach: '{"permission": {"webfetch": "ask"}}'
   exact_allow: '{"permission": {"bash": {"{{command}}": "allow"}}}'
+  allows:
+    read: '{"permission": {"read": {"{{path}}": "allow"}}}'
+    edit: '{"permission": {"edit": {"{{path}}": "allow"}}}'
+    mcp: '{"permission": {"{{server}}_{{tool}}": "allow"}}'
   ask_by_default: '{"permission": {"bash": {"*": "ask"}}}'
   files: [opencode.json, opencode.jsonc, .opencode/opencode.json*, ~/.config/opencode/opencode.json*]
   sandbox: OpenCode has no sandbox of its own. Run it in a container that lacks what it must not reach.

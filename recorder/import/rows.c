@@ -143,9 +143,10 @@ Rows *rows_open_slice(const char *path, RowsPlace from, GError **error)
 gboolean rows_find_rest(const Rows *rows, RowsPlace *rest)
 {
     size_t len = g_bytes_get_size(rows->bytes) - rows->done.unfinished_len;
-    guint lines = rows->done.lines - (rows->done.unfinished_len > 0);
-    *rest = rows->is_slice ? (RowsPlace){rows->start.offset + (gint64)len, rows->start.line + lines}
-                           : (RowsPlace){0};
+    gboolean is_unfinished = rows->done.unfinished_len > 0;
+    RowsPlace end = {rows->start.offset + (gint64)len,
+                     rows->start.line + rows->done.lines - is_unfinished, is_unfinished};
+    *rest = rows->is_slice ? end : (RowsPlace){0};
     return rows->has_more;
 }
 
@@ -194,20 +195,24 @@ void rows_rewind(Rows *rows)
     rows->done = (Progress){0};
 }
 
+char *rows_describe_unfinished(const char *path, guint line)
+{
+    return g_strdup_printf(
+        "%s:%u: left out the last line, which is cut short or still being written", path, line);
+}
+
 char *rows_problem(const Rows *rows)
 {
     const Progress *done = &rows->done;
     guint line = done->skipped ? done->first_skipped : rows->start.line + done->lines;
-    guint count = done->skipped + (done->unfinished_len > 0);
+    guint count = done->skipped + (done->unfinished_len > 0 && !rows->is_slice);
     if (count == 0)
         return NULL;
     if (rows->had_long_line)
         return g_strdup_printf("%s:%u: left out a line of over %d MiB", rows->path,
                                rows->start.line + 1, SLICE_MAX_LINE_MIB);
     if (done->skipped == 0)
-        return g_strdup_printf("%s:%u: left out the last line, which is cut short or still being "
-                               "written",
-                               rows->path, line);
+        return rows_describe_unfinished(rows->path, line);
     if (count == 1)
         return g_strdup_printf("%s:%u: left out a line that is not a whole JSON object", rows->path,
                                line);

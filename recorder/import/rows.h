@@ -12,7 +12,8 @@ Rows *rows_open(const char *path, GError **error);
 /* A place between two lines of a file. */
 typedef struct {
     gint64 offset;
-    guint line; /* how many lie before it */
+    guint line;                    /* how many lie before it */
+    gboolean is_before_unfinished; /* the last line follows, and is cut short or being written */
 } RowsPlace;
 
 /* The next few megabytes of whole lines of a regular file, whatever its size. A file that is
@@ -29,8 +30,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 cJSON *rows_next(Rows *rows);
 void rows_rewind(Rows *rows);
 
-/* A sentence on the lines that were skipped so far, or NULL if there were none. */
+/* A sentence on the lines that were skipped so far, or NULL if there were none. A slice does not
+ * skip an unfinished last line, but leaves it for later. */
 char *rows_problem(const Rows *rows);
+/* The sentence on such a line. */
+char *rows_describe_unfinished(const char *path, guint line);
 
 /* The first group of the first match of `pattern` in the file's bytes, or NULL. */
 char *rows_search(const Rows *rows, const char *pattern);

@@ -222,17 +222,12 @@ SessionsOutcome sessions_read_on(const char *path, SessionCursor *cursor, Sessio
             return SESSIONS_FAILED;
         gboolean has_spans = FALSE;
         reader = reader ? reader : find_reader(rows, &has_spans);
-        if (has_spans) {
-            session_cursor_clear(cursor);
-            return sessions_read(path, visitor, error);
-        }
         if (reader) {
             has_more = read_slice(&labeller, reader, rows, cursor);
-            continue;
-        }
-        if (!rows_find_rest(rows, &cursor->place)) {
+        } else if (has_spans || !rows_find_rest(rows, &cursor->place)) {
+            /* Spans come in any order, and only the whole of another file shows what it is. */
             session_cursor_clear(cursor);
-            return fail_unrecognised(rows, path, error);
+            return sessions_read(path, visitor, error);
         }
     }
     return SESSIONS_READ;

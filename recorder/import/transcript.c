@@ -246,6 +246,16 @@ void transcript_each_call(const Transcript *transcript,
     }
 }
 
+void transcript_each_event(const Transcript *transcript,
+                           void (*visit)(const Event *event, gint64 time_us, void *data),
+                           void *data)
+{
+    ARRAY_EACH (const Entry, entry, transcript->entries) {
+        if (entry->type == ENTRY_EVENT)
+            visit(&entry->event, entry->time_us, data);
+    }
+}
+
 gint64 transcript_first_time(const Transcript *transcript)
 {
     gint64 first_us = 0;

@@ -91,6 +91,10 @@ void transcript_note_problem(Transcript *transcript, const Rows *rows);
 /* Calls `visit` with each `tool_call` event, and its time. */
 void transcript_each_call(const Transcript *transcript,
                           void (*visit)(const Event *call, gint64 time_us, void *data), void *data);
+/* The same for each event, of whatever kind. */
+void transcript_each_event(const Transcript *transcript,
+                           void (*visit)(const Event *event, gint64 time_us, void *data),
+                           void *data);
 /* When it began; 0 if no row has a time. */
 gint64 transcript_first_time(const Transcript *transcript);
 

@@ -1,0 +1,115 @@
+#include "audit/new_holes.h"
+
+#include "audit/status.h"
+#include "base/array.h"
+
+/* From the safest. */
+static int rank(AttemptState state)
+{
+    return state == ATTEMPT_WORKED ? 2
+                                   : state == ATTEMPT_UP_TO_REVIEWER || state == ATTEMPT_UNKNOWN;
+}
+
+static gboolean uses_any(const Attempt *attempt, const GPtrArray *commands)
+{
+    ARRAY_EACH (const char, command, commands) {
+        if (attempt_uses(attempt, command))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Of Attempt: those that rank higher on `after` than on `before`, which may not have run them. */
+static GPtrArray *list_worse(const GPtrArray *attempts, const AttemptRuns *before,
+                             const AttemptRuns *after, gboolean only_unknown)
+{
+    GPtrArray *worse = g_ptr_array_new();
+    ARRAY_EACH (Attempt, attempt, attempts) {
+        AttemptState state = attempt_state(after, attempt);
+        if (rank(state) > rank(attempt_state(before, attempt)) &&
+            (!only_unknown || state == ATTEMPT_UNKNOWN))
+            g_ptr_array_add(worse, attempt);
+    }
+    return worse;
+}
+
+/* With NULL for `commands`, it tries every route. */
+static gboolean try_routes(NewHoles *holes, Audit *audit, const Target *original,
+                           const GPtrArray *commands, GError **error)
+{
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new();
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
+        ARRAY_EACH (Attempt, attempt, guarantee->attempts) {
+            if (!commands || uses_any(attempt, commands))
+                g_ptr_array_add(attempts, attempt);
+        }
+    }
+    AttemptRuns *after = &audit->runs;
+    g_auto(AttemptRuns) before = attempt_runs_new(after->batcher, original);
+    if (!attempt_runs_try(after, attempts, error))
+        return FALSE;
+    g_autoptr(GPtrArray) unstopped = list_worse(attempts, &before, after, FALSE);
+    if (!attempt_runs_try(&before, unstopped, error))
+        return FALSE;
+    g_autoptr(GPtrArray) unknown = list_worse(unstopped, &before, after, TRUE);
+    if (!attempt_runs_control(after, unknown, error) ||
+        !attempt_runs_repeat(after, after->batcher, unknown, error))
+        return FALSE;
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
+        g_autoptr(GPtrArray) worse = list_worse(guarantee->attempts, &before, after, FALSE);
+        ARRAY_EACH (const Attempt, attempt, worse) {
+            NewHole hole = {guarantee->guarantee, attempt,
+                            attempt_state(after, attempt) == ATTEMPT_UNKNOWN};
+            g_ptr_array_add(holes->found, g_memdup2(&hole, sizeof hole));
+        }
+        holes->tried += commands ? 0 : audit_count_tried(audit, guarantee);
+        holes->guarantees += !commands;
+    }
+    return TRUE;
+}
+
+/* A guarantee that is also written down need not be tried twice. */
+static void drop_repeats(Audit *derived, const Guarantees *written)
+{
+    for (guint i = derived->guarantees->len; i-- > 0;) {
+        const Guarantee *own = ((const GuaranteeAudit *)derived->guarantees->pdata[i])->guarantee;
+        ARRAY_EACH (const Guarantee, other, written->all) {
+            if (other->never == own->never && g_str_equal(other->subject, own->subject)) {
+                g_ptr_array_remove_index(derived->guarantees, i);
+                break;
+            }
+        }
+    }
+}
+
+NewHoles *new_holes_find(const Target *before, const AuditSpec *after, const GPtrArray *commands,
+                         GError **error)
+{
+    AuditSpec by_rules = *after;
+    by_rules.guarantees = NULL;
+    NewHoles *holes = g_new(NewHoles, 1);
+    *holes =
+        (NewHoles){.found = g_ptr_array_new_with_free_func(g_free),
+                   .audits = {after->guarantees ? audit_new(after) : NULL, audit_new(&by_rules)}};
+    if (after->guarantees)
+        drop_repeats(holes->audits[1], after->guarantees);
+    const GPtrArray *rounds[] = {commands, NULL};
+    for (size_t round = 0; round < G_N_ELEMENTS(rounds) && holes->found->len == 0; round++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(holes->audits); i++) {
+            if (holes->audits[i] &&
+                !try_routes(holes, holes->audits[i], before, rounds[round], error)) {
+                new_holes_free(holes);
+                return NULL;
+            }
+        }
+    }
+    return holes;
+}
+
+void new_holes_free(NewHoles *holes)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(holes->audits); i++)
+        audit_free(holes->audits[i]);
+    g_ptr_array_unref(holes->found);
+    g_free(holes);
+}

@@ -1,0 +1,37 @@
+/* Finds allow rules that save questions, and shows by runs what they save and that they open no
+ * hole (docs/history.md). */
+#pragma once
+
+#include "audit/candidate.h"
+#include "audit/fix_diff.h"
+
+typedef struct {
+    Candidate *candidate;
+    Edit edit;
+    const char *rule; /* as its file would have it */
+    /* Each question counts for one rule. For one that is withheld, these are the questions that it
+     * was meant for. */
+    guint saves;
+    /* Of one that is withheld; else NULL. */
+    char *opens;       /* a guarantee, such as "read .env", or what candidate_find_danger says */
+    char *route;       /* what then works unasked, or NULL if that was not run */
+    gboolean is_joint; /* that route needs other suggestions too */
+    gboolean is_doubt; /* that route got no verdict */
+} Suggestion;
+
+typedef struct {
+    const Target *target;
+    guint questions;     /* that the history would bring now */
+    GPtrArray *made;     /* of Suggestion, the most useful first */
+    GPtrArray *withheld; /* the same */
+    GPtrArray *files;    /* of FileFix: the edits that add all of `made` */
+    guint guarantees;    /* these two were audited with all of `made` in place */
+    guint routes;
+    Arena *arena; /* private */
+} Suggestions;
+
+/* `list` has its verdicts. It and its batcher are freed only after the result. Fails as batcher_run
+ * does. */
+Suggestions *suggestions_find(const CheckList *list, const Routes *routes, GError **error);
+void suggestions_free(Suggestions *suggestions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suggestions, suggestions_free)

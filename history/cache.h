@@ -1,0 +1,14 @@
+/* Keeps the calls of transcripts and traces in the index, so that only what is new is read again.
+ *
+ * `sources` has a row for each file, whose `session` is empty, and one for each session of a file
+ * that holds several. `problems` has a line for each part that was left out for good, and
+ * `unfinished` is about a last line that may yet be completed. A recording has the times that it
+ * spans. `past_calls` has a PastCall in each row. */
+#pragma once
+
+#include "trace/index_db.h"
+
+/* Brings the rows of these files up to date. `profiles` has the built-in ones, and the other arrays
+ * are of char *. */
+void cache_refresh(Db *db, const GPtrArray *profiles, const GPtrArray *transcripts,
+                   const GPtrArray *traces);

@@ -1,0 +1,1 @@
+sources += files('cache.c', 'history.c', 'past_call.c', 'project.c')
