@@ -9,6 +9,7 @@
 #include "wire/coding.h"
 
 #define SLICE_BYTES (4 << 20)
+#define SLICE_SEARCH_BYTES (256 << 10)
 #define SLICE_MAX_LINE_MIB 64
 #define INDENTED_PATTERN "\\A(?:\\xef\\xbb\\xbf)?\\s*(\\{)\\s*\\n\\s+\""
 
@@ -224,6 +225,7 @@ char *rows_search(const Rows *rows, const char *pattern)
 {
     gsize size = 0;
     const char *text = g_bytes_get_data(rows->bytes, &size);
+    size = rows->is_slice ? MIN(size, SLICE_SEARCH_BYTES) : size;
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!size || !g_regex_match_full(regex, text, (gssize)size, 0, 0, &match, NULL))

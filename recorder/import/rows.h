@@ -36,5 +36,6 @@ char *rows_problem(const Rows *rows);
 /* The sentence on such a line. */
 char *rows_describe_unfinished(const char *path, guint line);
 
-/* The first group of the first match of `pattern` in the file's bytes, or NULL. */
+/* The first group of the first match of `pattern` in the file's bytes, or NULL. Only the start of
+ * a slice is searched. */
 char *rows_search(const Rows *rows, const char *pattern);

@@ -1,9 +1,10 @@
-"""`import` of files that are damaged or no transcripts. Whole ones are tested with each harness."""
+"""`import`: finding transcripts, importing again, and bad files. Each harness has its own tests."""
 
 import json
 
 import pytest
 from support.desk import Desk
+from support.history import make_rows, write_session
 
 SECRET = "sk-ant-api03-" + "made0up1" * 11
 
@@ -60,3 +61,52 @@ def test_codex_stores_a_rejection_before_or_after_its_result(gatepost, ending, v
     rows = [json.dumps({"type": "response_item", "payload": item}) for item in (call, *ending)]
     trace = gatepost.run("import", gatepost.write("t.jsonl", "\n".join(rows))).stdout.strip()
     assert [gate["verdict"] for gate in gatepost.events(trace, "gate")] == [verdict]
+
+
+def count_calls(gatepost):
+    return sorted(trace["calls"] for trace in gatepost.json("ls")["traces"])
+
+
+def test_importing_again_adds_only_what_is_new(gatepost):
+    first = write_session(gatepost, ["ls"])
+    first.with_name("closed-at-once.jsonl").write_text('{"type":"summary"}\n')
+    (trace,) = gatepost.run("import").stdout.splitlines()
+    assert gatepost.run("import").stdout == ""
+    copy = gatepost.write("copy.jsonl", first.read_text())
+    assert gatepost.run("import", first, copy).stdout.splitlines() == [trace, trace]
+
+    with first.open("a") as output:
+        output.writelines(make_rows(gatepost.folder, ["pwd"], first.stem))
+    write_session(gatepost, ["date"] * 3)
+    done = gatepost.run("import")
+    assert trace in done.stdout.splitlines()
+    assert "1 new session, 1 brought up to date" in done.stderr
+    assert count_calls(gatepost) == [2, 3]
+
+
+def test_a_transcript_that_has_lost_calls_never_replaces_its_trace(gatepost):
+    file = write_session(gatepost, ["ls", "pwd"])
+    gatepost.run("import")
+    file.write_text("".join(file.read_text().splitlines(keepends=True)[:2]))
+    gatepost.run("import")
+    assert count_calls(gatepost) == [2]
+    with file.open("a") as output:
+        output.writelines(make_rows(gatepost.folder, ["date", "id"], file.stem))
+    gatepost.run("import")
+    assert count_calls(gatepost) == [2, 3]
+
+
+def test_a_moved_folder_is_found_and_an_empty_search_is_explained(gatepost):
+    write_session(gatepost, ["ls"], folder="moved/projects/project")
+    assert "~/.claude/projects" in gatepost.run("import").stderr
+    gatepost.run("import", env={"CLAUDE_CONFIG_DIR": str(gatepost.folder / "moved")})
+    assert count_calls(gatepost) == [1]
+
+
+@pytest.mark.parametrize("words", [["ls"], ["search", "touch"], ["view"]])
+def test_without_traces_the_readers_point_to_import(gatepost, words):
+    assert "gatepost import" not in gatepost.run(*words, status=None).stderr
+    write_session(gatepost, ["ls"])
+    assert "gatepost import" in gatepost.run(*words, status=None).stderr
+    gatepost.run("import")
+    assert "gatepost import" not in gatepost.run(*words, status=None).stderr
