@@ -9,6 +9,7 @@
 #include "base/error.h"
 
 #define BUSY_TIMEOUT_MS 5000
+#define MAX_OPENS 3
 
 struct Database {
     sqlite3 *connection;
@@ -75,6 +76,7 @@ static const Access *choose_access(const char *path)
 static gboolean begin_reading(Database *database)
 {
     const Access *access = choose_access(database->path);
+    stat(database->path, &database->at_open);
     g_autofree char *escaped = g_uri_escape_string(database->path, "/", FALSE);
     g_autofree char *uri = g_strdup_printf("file://%s?%s", escaped, access->parameters);
     g_autofree char *setup =
@@ -94,12 +96,16 @@ Database *database_open(const char *path, GError **error)
 {
     g_autoptr(Database) database = g_new0(Database, 1);
     database->path = realpath(path, NULL);
-    if (!database->path || stat(database->path, &database->at_open) != 0) {
+    if (!database->path) {
         error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
         return NULL;
     }
-    if (begin_reading(database))
-        return g_steal_pointer(&database);
+    /* The owner may close it, and remove the other two files, between our look and our open. */
+    for (int i = 0; i < MAX_OPENS; i++) {
+        sqlite3_close(g_steal_pointer(&database->connection));
+        if (begin_reading(database))
+            return g_steal_pointer(&database);
+    }
     error_set(error, ERROR_INPUT, "cannot read %s: %s", path, database_problem(database));
     return NULL;
 }
