@@ -15,8 +15,9 @@
 #define NOT_A_PROMPT                                                                               \
     "\\A\\s*(<session_context>|This is the Gemini CLI\\. We are setting up|\\[System[: ]|"         \
     "System: (Potential loop|Please continue)|- \\*\\*Workspace Directories:|"                     \
-    "Here is (a summary of changes in )?the user's editor context)|(?m:^</state_snapshot>)"
+    "Here is (a summary of changes in )?the user's editor context)"
 #define AFTER_HOOK_CONTEXT "(?s)\\A\\s*<hook_context>.*</hook_context>\\s*(.*)"
+#define REPLY_TO_SUMMARY "Got it. Thanks for the additional context!"
 #define REFERENCED_FILES "\n--- Content from referenced files ---"
 #define TYPED_COMMAND "(?s)\\AI ran the following shell command:\\n```sh\\n(.*?)\\n```\\n"
 
@@ -270,6 +271,9 @@ static void read_reply(Reader *reader, const char *id, const cJSON *message)
     /* What the harness says in the model's name, as filler or as a copy, has parts and no model. */
     gboolean is_made_up =
         !calls && !json_text(message, "model") && cJSON_IsArray(json_member(message, "content"));
+    /* A summary of the conversation is written in the person's name. */
+    if (is_made_up && reader->waiting->len && json_is(message, "content.0.text", REPLY_TO_SUMMARY))
+        g_ptr_array_remove_index(reader->waiting, reader->waiting->len - 1);
     add_waiting_prompts(reader, is_made_up);
     if (is_made_up)
         return;

@@ -108,6 +108,22 @@ def test_an_editors_rejection_is_read_and_its_spare_file_is_passed_over(desk):
     assert trace.receipts() == [UNKNOWN, DENIED_BY_RULE, REJECTED]
 
 
+@pytest.mark.extended
+def test_a_conversation_that_is_compressed_is_told_once(desk):
+    desk.write("big.txt", ("word " * 100 + "\n") * 200)
+    steps = [{"read": "big.txt"}, {"say": "First.", "reply": "two"}, {"shell": "ls"}]
+    moves = [
+        [r"First\.", "", "two", "Enter"],
+        [r"Done\.", "", "/compress", "", "Enter"],
+        ["(?i)compressed", "", "C-d", "C-d"],
+    ]
+    desk.work(steps, "gemini --yolo -i one", moves)
+    (trace,) = import_found(desk)
+    assert trace.values("prompt", "text") == ["one", "two"]
+    assert trace.values("tool_call", "name") == ["read_file", "run_shell_command"]
+    assert trace.values("model_turn", "text") == [None, "First.", None, "Done."]
+
+
 # What follows is made by hand, for what older releases and long sessions write.
 PROJECT = "/srv/app"
 HEADER = {"sessionId": "s", "projectHash": hashlib.sha256(PROJECT.encode()).hexdigest()}
@@ -155,12 +171,10 @@ def test_a_single_document_gets_the_workspace_that_has_its_hash(gatepost, files,
 
 def test_a_history_that_is_rewound_or_written_again_is_told_once(gatepost):
     ran = call(3, "success", {"command": "rm a"}, output="")
-    summary = "<state_snapshot>\nSo far.\n</state_snapshot>"
     trace = import_rows(
         gatepost,
         message(1, "user", [{"text": "go"}, {"text": "<hook_context>Hi.</hook_context>"}]),
         message(2, "gemini", model="m", toolCalls=[ran]),
-        message(4, "user", [{"text": summary}]),
         message(5, "user", [{"text": "go"}]),
         message(6, "gemini", [{"functionCall": {"id": "c", "args": ran["args"]}}]),
         {"$rewindTo": "m1"},
