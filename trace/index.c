@@ -320,7 +320,6 @@ GPtrArray *index_search(const IndexFilter *filter, const char *const *words, GEr
 static GPtrArray *tidy(Db *db, gconstpointer data)
 {
     db_refresh(db, NULL, NULL);
-    db_forget_sources(db);
     db_run(db, "INSERT INTO words (words) VALUES ('optimize')", "");
     return g_ptr_array_new();
 }

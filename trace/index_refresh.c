@@ -231,6 +231,7 @@ void db_refresh(Db *db, const char *folder, GPtrArray *skipped)
         if (!indexed->listed && !g_file_test(path, G_FILE_TEST_EXISTS))
             remove_trace(db, indexed->id);
     }
+    db_forget_sources(db);
 }
 
 void db_forget_sources(Db *db)

@@ -143,8 +143,7 @@ static void add_result(Transcript *transcript, Call *call, const cJSON *response
 /* The call with that id, if its result is yet to be read. */
 static Call *find_open_call(const Reader *reader, const char *id)
 {
-    Call *call =
-        id && !reader->transcript->is_slice ? g_hash_table_lookup(reader->calls, id) : NULL;
+    Call *call = id ? g_hash_table_lookup(reader->calls, id) : NULL;
     return call && !call->has_result ? call : NULL;
 }
 
@@ -161,7 +160,7 @@ static void read_user(Reader *reader, const cJSON *message)
         if (call)
             add_result(transcript, call, json_get(part, "functionResponse.response"), FALSE);
     }
-    if (transcript->is_slice || reader->purpose == PURPOSE_SUBAGENT)
+    if (reader->purpose == PURPOSE_SUBAGENT)
         return;
     Prompt prompt = {find_prompt(message), transcript->time_us};
     if (prompt.text)
@@ -279,11 +278,11 @@ static void read_reply(Reader *reader, const char *id, const cJSON *message)
         return;
     set_time(reader->transcript, json_text(message, "timestamp"));
     EventTurn *turn = g_hash_table_lookup(reader->messages, id);
-    if (!turn && !reader->transcript->is_slice) {
+    if (!turn) {
         turn = add_turn(reader, message);
         g_hash_table_insert(reader->messages, g_strdup(id), turn);
     }
-    if (turn && cJSON_IsObject(json_member(message, "tokens")))
+    if (cJSON_IsObject(json_member(message, "tokens")))
         turn->tokens = read_tokens(json_member(message, "tokens"));
     gint64 message_us = reader->transcript->time_us;
     JSON_EACH (record, calls) {

@@ -11,7 +11,7 @@
 /* What harnesses and Gatepost keep beside their transcripts. */
 #define OTHER_NAME_PATTERN                                                                         \
     "/(sessions-index|logs|projects|results[\\w.-]*)\\.json\\z|/"                                  \
-    "(journal|history|session_index)\\.jsonl\\z|/tool-results/"
+    "(journal|history|session_index)\\.jsonl\\z|/tool-results/|/storage/"
 
 typedef struct {
     char *folder; /* on this machine */

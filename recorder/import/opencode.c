@@ -67,7 +67,6 @@ static const char *const queries[QUERY_COUNT] = {
 
 typedef struct {
     const char *path;
-    gboolean only_calls;
     Database *database;
     sqlite3_stmt *statements[QUERY_COUNT]; /* NULL for one that the database has no table for */
     /* Of the session in hand. */
@@ -208,7 +207,6 @@ static gboolean visit_session(Reader *reader, SessionVisitor *visitor, GError **
     if (!visitor->wants(visitor, session_text(reader, SESSION_ID), stamp))
         return TRUE;
     g_autoptr(Transcript) transcript = transcript_new();
-    transcript->is_slice = reader->only_calls;
     reader->transcript = transcript;
     reader->damaged_rows = 0;
     reader->has_warning = FALSE;
@@ -221,11 +219,9 @@ static gboolean visit_session(Reader *reader, SessionVisitor *visitor, GError **
     return TRUE;
 }
 
-static gboolean read_database(const char *path, gboolean only_calls, SessionVisitor *visitor,
-                              GError **error)
+gboolean opencode_read(const char *path, SessionVisitor *visitor, GError **error)
 {
-    g_auto(Reader) reader = {
-        .path = path, .only_calls = only_calls, .database = database_open(path, error)};
+    g_auto(Reader) reader = {.path = path, .database = database_open(path, error)};
     if (!reader.database)
         return FALSE;
     for (Query query = 0; query < QUERY_COUNT; query++) {
@@ -241,14 +237,4 @@ static gboolean read_database(const char *path, gboolean only_calls, SessionVisi
     }
     return status == SQLITE_DONE || error_set(error, ERROR_INPUT, "cannot read %s: %s", path,
                                               database_problem(reader.database));
-}
-
-gboolean opencode_read(const char *path, SessionVisitor *visitor, GError **error)
-{
-    return read_database(path, FALSE, visitor, error);
-}
-
-gboolean opencode_read_calls(const char *path, SessionVisitor *visitor, GError **error)
-{
-    return read_database(path, TRUE, visitor, error);
 }

@@ -6,6 +6,3 @@
 /* Shows the visitor each session of the database, the oldest first. One in which nothing was said
  * is not taken. No file is changed or made. Failures are ERROR_INPUT. */
 gboolean opencode_read(const char *path, SessionVisitor *visitor, GError **error);
-/* The same in less time and memory: each transcript is a slice that has all of a session's calls.
- */
-gboolean opencode_read_calls(const char *path, SessionVisitor *visitor, GError **error);

@@ -214,8 +214,7 @@ static void read_call(OpencodeSession *session, const Message *message, const cJ
     set_time(transcript, time_ms);
     transcript_add_call(transcript, call_id, wanted ? wanted : json_text(part, "tool"),
                         wanted ? NULL : json_copy(input), message->directory);
-    if (!transcript->is_slice)
-        read_outcome(transcript, call_id, part);
+    read_outcome(transcript, call_id, part);
 }
 
 /* A `!` command meets no gate. It is stored as a call of the model's, in reply to a fixed text. */
@@ -234,12 +233,12 @@ static gboolean take_typed_command(const OpencodeSession *session, Message *mess
     return TRUE;
 }
 
-static void read_text(const Transcript *transcript, Message *message, const cJSON *part)
+static void read_text(Message *message, const cJSON *part)
 {
     const char *text = json_text(part, "text");
     if (json_true(part, "synthetic"))
         message->awaits_command |= g_strcmp0(text, TYPED_COMMAND) == 0;
-    else if (!transcript->is_slice)
+    else
         transcript_extend_turn(
             json_is(part, "type", "text") ? &message->turn.text : &message->turn.reasoning, text);
 }
@@ -252,7 +251,7 @@ gboolean opencode_session_add_part(OpencodeSession *session, const char *message
         return FALSE;
     Message *message = find_message(session, message_id);
     if (json_is(part, "type", "text") || json_is(part, "type", "reasoning"))
-        read_text(session->transcript, message, part);
+        read_text(message, part);
     /* While a call is pending, the model has yet to send its arguments. */
     if (is_call && !json_is(part, "state.status", "pending") &&
         !take_typed_command(session, message, part))

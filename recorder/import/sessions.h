@@ -26,7 +26,7 @@ typedef struct {
 void session_cursor_clear(SessionCursor *cursor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SessionCursor, session_cursor_clear)
 
-/* The same in little memory, for the calls alone. The visitor takes a file of one session in
+/* The same in little memory. The visitor takes a file of one session in
  * slices, from the cursor on, and is not asked whether it wants it. The cursor is moved to where a
  * file that grows can be taken up again; its offset is 0 if it cannot. */
 SessionsOutcome sessions_read_on(const char *path, SessionCursor *cursor, SessionVisitor *visitor,

@@ -13,7 +13,7 @@ typedef struct {
     EventEnd end;          /* its outcome is none unless the transcript says how it ended */
     EventSession session;  /* as last reported */
     const char *directory; /* where the harness now is, if rows say that only once; or NULL */
-    /* The rows are some of a file's, and are read only for their calls. `start` and `directory` are
+    /* The rows are only some of a file's. `start` and `directory` are
      * as the earlier rows left them, and the reader opens no other transcript. */
     gboolean is_slice;
     GPtrArray *entries; /* these two are private */
