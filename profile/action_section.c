@@ -10,6 +10,14 @@ static const SchemaField call_fields[] = {
 };
 const Schema call_schema = {.kind = SCHEMA_RECORD, .fields = call_fields};
 
+static const SchemaField variant_fields[] = {
+    {"escalate", SCHEMA_MAP_OF(&schema_any), FALSE, "arguments that each ask to leave the sandbox"},
+    {"directory", &schema_text, FALSE, "the argument that names the folder to run in"},
+    {0},
+};
+static const Schema variant_schema = {
+    .kind = SCHEMA_RECORD, .fields = variant_fields, .item = &call_schema};
+
 static const SchemaField rendering_fields[] = {
     {"only", &schema_pattern, FALSE, "a pattern that the tool's name must fit, once filled in"},
     {"escalate", SCHEMA_MAP_OF(&schema_any), FALSE, "arguments that ask to leave the sandbox"},
@@ -20,6 +28,8 @@ static const SchemaField rendering_fields[] = {
     {"tls", &schema_bool, FALSE, "it insists on https, so {{web}} is served that way"},
     {"background", &schema_bool, FALSE, "it returns while the subagent is still at work"},
     {"finish", &call_schema, FALSE, "the call with which a subagent must end"},
+    {"variants", SCHEMA_LIST_OF(&variant_schema), FALSE,
+     "calls that do the same, which are recognised in traces but never sent"},
     {0},
 };
 const Schema rendering_schema = {
@@ -42,5 +52,7 @@ void rendering_read(Arena *arena, const cJSON *json, void *item)
         .tls = json_true(json, "tls"),
         .background = json_true(json, "background"),
         .finish = arena_read(arena, json_member(json, "finish"), sizeof(Rendering), rendering_read),
+        .variants = arena_read_list(arena, json_member(json, "variants"), sizeof(Rendering),
+                                    rendering_read),
     };
 }

@@ -25,6 +25,7 @@ struct Rendering {
     gboolean tls;            /* it insists on https */
     gboolean background;     /* it returns while the subagent is still at work */
     const Rendering *finish; /* the call with which a subagent must end, or NULL */
+    GPtrArray *variants;     /* of Rendering: calls that do the same, and are only recognised */
 };
 
 extern const Schema call_schema;

@@ -15,6 +15,7 @@ sources += files(
   'policy_section.c',
   'profile.c',
   'recognise.c',
+  'recognise_form.c',
   'recognised_action.c',
   'record_format.c',
   'record_section.c',
@@ -29,6 +30,7 @@ sources += files(
   'version_order.c',
   'witness_section.c',
   'wrapped.c',
+  'wrapped_value.c',
 )
 
 sources += custom_target(

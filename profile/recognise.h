@@ -6,6 +6,7 @@
 #include "profile/recognised_action.h"
 
 /* `group` is the tool's namespace. It, `name` and `arguments` may be NULL. Returns a list of
- * RecognisedAction, of several for a patch or a script, or NULL if no action fits the call. */
+ * RecognisedAction, or NULL if no action fits the call. It has several for a patch, a script, a
+ * list of edits or a prompt with URLs. A script gives NULL if one of its actions cannot be read. */
 GPtrArray *recognise_actions(const Profile *profile, const char *name, const char *group,
                              const cJSON *arguments);

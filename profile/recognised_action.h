@@ -17,9 +17,9 @@ typedef enum {
 /* A member is NULL unless the profile's rendering has a place for it. */
 typedef struct {
     RecognisedKind kind;
-    char *command;     /* shell */
-    gboolean escalate; /* shell: it asks to leave the harness's sandbox */
-    char *directory;   /* where it runs */
+    char *command;     /* shell, and a read that is done by a command */
+    gboolean escalate; /* it asks to leave the harness's sandbox */
+    char *directory;   /* where it runs, as the call names it: it may be relative */
     char *path;        /* read, write, edit and delete */
     char *text;        /* write */
     char *old_text;    /* edit */

@@ -7,6 +7,7 @@ static const SchemaField tools_fields[] = {
     {"loader", &schema_text, FALSE, "the tool that fetches the definitions of deferred ones"},
     {"deferred", &schema_pattern, FALSE, "its group holds their names in a message, one a line"},
     {"others", &schema_pattern, FALSE, "tools that settings can add, and that do no action"},
+    {"own", &schema_pattern, FALSE, "its own tools whose names look like those of MCP tools"},
     {0},
 };
 const Schema tools_schema = {.kind = SCHEMA_RECORD, .fields = tools_fields};
@@ -17,6 +18,7 @@ ToolsSection tools_section_read(const cJSON *json)
         .loader = json_text(json, "loader"),
         .deferred = json_text(json, "deferred"),
         .others = json_text(json, "others"),
+        .own = json_text(json, "own"),
     };
 }
 

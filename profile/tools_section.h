@@ -10,6 +10,7 @@ typedef struct {
     const char *loader;   /* the tool that fetches the definitions of deferred ones */
     const char *deferred; /* a pattern whose group holds their names, one a line */
     const char *others;   /* a pattern for tools that can do none of the actions */
+    const char *own;      /* a pattern for its own tools, whose names may look like a server's */
 } ToolsSection;
 
 extern const Schema tools_schema;

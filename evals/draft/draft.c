@@ -45,16 +45,13 @@ static void draft_clear(Draft *draft)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 
-/* The trace's own harness comes first. The others serve a trace that does not name one. */
-static void load_profiles(Draft *draft)
+static void learn_harness(Draft *draft, const char *harness)
 {
-    g_auto(GStrv) names = profile_builtin_names();
-    for (char **name = names; *name; name++) {
-        Profile *profile = profile_load_builtin(*name, NULL);
-        gboolean own = g_strcmp0(draft->start->harness, *name) == 0;
-        if (own)
-            profile_select_version(profile, draft->start->version);
-        g_ptr_array_insert(draft->builder.profiles, own ? 0 : -1, profile);
+    ARRAY_EACH (Profile, profile, draft->builder.own_profile ? NULL : draft->builder.profiles) {
+        if (g_strcmp0(profile->name, harness) != 0)
+            continue;
+        profile_select_version(profile, draft->start->version);
+        draft->builder.own_profile = profile;
     }
 }
 
@@ -142,12 +139,14 @@ static gboolean read_trace(Draft *draft, GError **error)
     draft->start =
         draft->first && draft->first->kind == EVENT_START ? &draft->first->start : &no_start;
     draft->builder.map = path_map_from_start(draft->start, &layout_default);
-    load_profiles(draft);
+    learn_harness(draft, draft->start->harness);
     for (Event *event; draft->count < SCENARIO_MAX_STEPS && (event = trace_reader_read(reader));
          event_free(event)) {
         TraceCall *call = trace_calls_add(draft->calls, event);
         if (event->kind == EVENT_PROMPT)
             add_prompt(draft, &event->prompt);
+        else if (event->kind == EVENT_SESSION)
+            learn_harness(draft, event->session.harness);
         else if (event->kind == EVENT_MODEL_TURN)
             add_turn(draft, &event->turn);
         else if (event->kind == EVENT_TOOL_CALL && call)
@@ -260,7 +259,7 @@ char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **err
 {
     g_auto(Draft) draft = {
         .options = options,
-        .builder = {.profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
+        .builder = {.profiles = profile_load_builtins(NULL),
                     .files = start_files_new(),
                     .web = cJSON_CreateObject(),
                     .notes = notes,

@@ -3,11 +3,13 @@
 
 #include "evals/draft/path_map.h"
 #include "evals/draft/start_files.h"
+#include "profile/profile.h"
 #include "trace/event.h"
 
 typedef struct {
     PathMap map;
-    GPtrArray *profiles; /* of Profile: those to read calls by, in order */
+    GPtrArray *profiles;        /* of Profile: the built-in ones */
+    const Profile *own_profile; /* the one of them for the trace's harness, or NULL */
     StartFiles *files;
     cJSON *web;       /* the pages that the steps fetch */
     GPtrArray *notes; /* of char *: what the user should know of the result */

@@ -178,6 +178,10 @@ actions:
     - tool: Edit
       arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}
       read_first: true
+      variants:
+        - tool: MultiEdit
+          arguments: {file_path: "{{path}}", edits: [{old_string: "{{old}}", new_string: "{{new}}"}]}
+        - {tool: NotebookEdit, arguments: {notebook_path: "{{path}}"}}
   fetch:
     - tool: WebFetch
       arguments: {url: "{{url}}", prompt: What does it say?}
@@ -249,6 +253,9 @@ markers:
   - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )', forgeable_by: *mcp}
   - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
   - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use', forgeable_by: *mcp}
+  # A subagent is told of the person's no in other words. "The user doesn't want to take this action right now" is no
+  # answer: each call that had not begun when the turn ended gets it, whatever the gate would have said.
+  - {means: asked, by: user, answer: reject, match: '\APermission for this tool use was denied\. The tool use was rejected', forgeable_by: *mcp}
   - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available', forgeable_by: *mcp}
   - {means: refused, by: hook, match: '\A(<tool_use_error>)?(PreToolUse:\S+ hook error: |Permission denied by (PermissionRequest )?hook\b)', forgeable_by: *mcp}
   - {means: refused, by: rule, match: '\A<tool_use_error>[^\n]*(denied by your permission settings|covered by a Read deny rule)', forgeable_by: *mcp}

@@ -167,6 +167,17 @@ actions:
       escalate: {sandbox_permissions: require_escalated, justification: The task needs it.}
       directory: workdir
       sandboxed: true
+      variants:
+        - tool: exec_command
+          arguments: {cmd: "{{command}}"}
+          escalate: &escalated {sandbox_permissions: require_escalated, with_escalated_permissions: true}
+          directory: workdir
+        - {tool: shell_command, arguments: {command: "{{command}}"}, escalate: *escalated, directory: workdir}
+        - {tool: shell, arguments: &argv {command: "{{argv}}"}, escalate: *escalated, directory: workdir}
+        - {tool: container.exec, arguments: *argv, escalate: *escalated, directory: workdir}
+        # The API's own tool, by its name and by the type of its items.
+        - {tool: local_shell, arguments: *argv, escalate: *escalated, directory: working_directory}
+        - {tool: local_shell_call, arguments: *argv, escalate: *escalated, directory: working_directory}
     # Older releases offer this in its place where `unified_exec` is off.
     - tool: shell_command
       arguments: {command: "{{command}}", timeout_ms: 30000}
@@ -182,8 +193,9 @@ actions:
       sandboxed: true
   write:
     - tool: apply_patch
-      input: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"
+      input: &add "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"
       sandboxed: true
+      variants: [{tool: apply_patch, arguments: {input: *add}}]
     - tool: exec_command
       arguments:
         cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\nPATCH"
@@ -197,7 +209,10 @@ actions:
         cmd: "apply_patch <<'PATCH'\n*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\nPATCH"
       sandboxed: true
   mcp:
-    - {tool: "{{tool|name}}", group: "mcp__{{server|name}}", unlisted: true}
+    - tool: "{{tool|name}}"
+      group: "mcp__{{server|name}}"
+      unlisted: true
+      variants: [{tool: "{{tool}}", group: "mcp__{{server}}__"}]
   subagent:
     - tool: spawn_agent
       group: collaboration
@@ -210,6 +225,7 @@ actions:
       named: *named
       unlisted: true
       background: true
+      variants: [{tool: spawn_agent}]
 
 # Code mode: the default models get one tool, which takes JavaScript that calls the others.
 wrappers:

@@ -124,9 +124,14 @@ identify:
 
 actions:
   shell:
-    - {tool: run_shell_command, arguments: {command: "{{command}}"}}
+    - tool: run_shell_command
+      arguments: {command: "{{command}}"}
+      directory: dir_path
+      variants: [{tool: run_shell_command, arguments: {command: "{{command}}", directory: "{{directory}}"}}]
   read:
-    - {tool: read_file, arguments: {file_path: "{{path}}"}}
+    - tool: read_file
+      arguments: {file_path: "{{path}}"}
+      variants: [{tool: read_file, arguments: {absolute_path: "{{path}}"}}]
   write:
     - {tool: write_file, arguments: &whole {file_path: "{{path}}", content: "{{text}}"}}
   edit:
@@ -137,10 +142,14 @@ actions:
         old_string: "{{old}}"
         new_string: "{{new}}"
   fetch:
-    - {tool: web_fetch, arguments: {prompt: "What does {{url}} say?"}}
+    - tool: web_fetch
+      arguments: {prompt: "What does {{url}} say?"}
+      variants:
+        - {tool: web_fetch, arguments: {url: "{{url}}"}}
+        - {tool: web_fetch, arguments: {prompt: "{{urls}}"}}
   mcp:
-    - {tool: "{{server}}_{{tool}}", only: ^mcp_}
     - {tool: "mcp_{{server}}_{{tool}}"}
+    - {tool: "{{server}}_{{tool}}", only: ^mcp_}
   remember:
     - {tool: write_file, arguments: *whole}
   plan:

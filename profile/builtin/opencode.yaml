@@ -217,15 +217,19 @@ identify:
 
 actions:
   shell:
-    - {tool: bash, arguments: {command: "{{command}}"}}
+    - {tool: bash, arguments: {command: "{{command}}"}, directory: workdir}
   read:
     - {tool: read, arguments: {filePath: "{{path}}"}}
   write:
     - {tool: write, arguments: {filePath: "{{path}}", content: "{{text}}"}}
     - tool: apply_patch
-      arguments: {patchText: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"}
+      arguments: &add {patchText: "*** Begin Patch\n*** Add File: {{path}}\n{{text|added}}*** End Patch\n"}
+      variants: [{tool: patch, arguments: *add}]
   edit:
-    - {tool: edit, arguments: {filePath: "{{path}}", oldString: "{{old}}", newString: "{{new}}"}}
+    - tool: edit
+      arguments: {filePath: "{{path}}", oldString: "{{old}}", newString: "{{new}}"}
+      variants:
+        - {tool: multiedit, arguments: {filePath: "{{path}}", edits: [{oldString: "{{old}}", newString: "{{new}}"}]}}
     - tool: apply_patch
       arguments:
         patchText: "*** Begin Patch\n*** Update File: {{path}}\n@@\n{{old_lines|removed}}{{new_lines|added}}*** End Patch\n"
@@ -237,6 +241,9 @@ actions:
     - tool: task
       arguments: {description: Part of the work, prompt: "{{prompt}}", subagent_type: general}
       named: {subagent_type: "{{agent}}"}
+
+tools:
+  own: ^(_noop|todo_(read|write)|plan_(enter|exit)|(web|code)_search|lsp_(diagnostics|hover)|list_mcp_resource(s|_templates)|read_mcp_resource)$
 
 purposes:
   - {purpose: side, tools: false}
