@@ -5,6 +5,7 @@ sources += files(
   'exchange.c',
   'import/claude_code.c',
   'import/codex.c',
+  'import/codex_history.c',
   'import/earlier.c',
   'import/gemini_cli.c',
   'import/import.c',

@@ -1,9 +1,10 @@
-/* Claude Code's transcripts: ~/.claude/projects/PROJECT/SESSION.jsonl, with its subagents' in
+/* Claude Code's transcripts: ~/.claude/projects/PROJECT/SESSION.jsonl, with its subagents' below
  * SESSION/subagents/. A reply is spread over rows, one for each block, that share a message id. */
 #include <string.h>
 
 #include "base/pattern.h"
 #include "base/unified.h"
+#include "recorder/import/locate.h"
 #include "recorder/import/transcript.h"
 #include "wire/mcp.h"
 
@@ -16,9 +17,12 @@
 
 typedef struct {
     Transcript *transcript;
-    GHashTable *turns; /* message id to its EventTurn */
-    GHashTable *seen;  /* row ids: a resumed session repeats rows */
-    GHashTable *edits; /* call id to the arguments of a tool that changes a file; borrowed */
+    GHashTable *turns;    /* message id to its EventTurn */
+    GHashTable *seen;     /* row ids: a resumed session repeats rows */
+    GHashTable *edits;    /* call id to the arguments of a tool that changes a file; borrowed */
+    GHashTable *called;   /* the ids of the calls so far */
+    GHashTable *returned; /* and of those with a result */
+    cJSON *progress;      /* subagents' rows that came inside `progress` rows */
 } Reader;
 
 /* By the `reasonType` of a decision. */
@@ -122,6 +126,7 @@ static void read_result(const Reader *reader, const cJSON *row, const cJSON *blo
     const char *path = json_text(outcome, "filePath");
     if (!call_id)
         return;
+    g_hash_table_add(reader->returned, g_strdup(call_id));
     /* What the row says beside its message belongs to its one result. */
     if (!json_get(row, "message.content.1.tool_use_id"))
         read_decision(transcript, row, call_id);
@@ -217,6 +222,7 @@ static void read_call(const Reader *reader, const cJSON *row, const cJSON *block
     const Event *event =
         transcript_add_call(reader->transcript, id, name, json_copy(json_member(block, "input")),
                             json_text(row, "cwd"));
+    g_hash_table_add(reader->called, g_strdup(id));
     if (pattern_match("\\A(Write|Edit|MultiEdit)\\z", name))
         g_hash_table_insert(reader->edits, g_strdup(id), (cJSON *)event->call.arguments);
 }
@@ -246,6 +252,42 @@ static void read_assistant(Reader *reader, const cJSON *row)
     }
 }
 
+/* Some releases repeat a subagent's calls and results in the session's own file. */
+static void keep_progress(const Reader *reader, const cJSON *row)
+{
+    const cJSON *inner = json_get(row, "data.message");
+    if (!cJSON_IsObject(inner))
+        return;
+    cJSON *kept = json_push_object(reader->progress);
+    json_set_text(kept, "cwd", json_text(row, "cwd"));
+    json_set_text(kept, "timestamp", json_text(row, "timestamp"));
+    json_merge(kept, inner);
+    json_set_bool(kept, "isSidechain", TRUE);
+}
+
+static gboolean has_new_id(const cJSON *row, const char *key, GHashTable *known)
+{
+    JSON_EACH (block, json_get(row, "message.content")) {
+        if (json_text(block, key) && !g_hash_table_contains(known, json_text(block, key)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The subagents' own files say more, so this adds only what they lacked. A row need not have the
+ * same id in both places. */
+static void read_progress(Reader *reader)
+{
+    JSON_EACH (row, reader->progress) {
+        reader->transcript->time_us = 0;
+        transcript_advance(reader->transcript, json_text(row, "timestamp"));
+        if (has_new_id(row, "id", reader->called))
+            read_assistant(reader, row);
+        else if (has_new_id(row, "tool_use_id", reader->returned))
+            read_user(reader, row);
+    }
+}
+
 static void read_row(Reader *reader, const cJSON *row)
 {
     Transcript *transcript = reader->transcript;
@@ -265,6 +307,8 @@ static void read_row(Reader *reader, const cJSON *row)
         read_user(reader, row);
     else if (json_is(row, "type", "assistant"))
         read_assistant(reader, row);
+    else if (json_is(row, "data.type", "agent_progress"))
+        keep_progress(reader, row);
     else if (json_is(row, "attachment.type", "queued_command"))
         read_prompt(transcript, json_get(row, "attachment.prompt"));
 }
@@ -287,20 +331,22 @@ static void read_subagent(Reader *reader, const char *path)
         transcript_add_warning(reader->transcript, error->message);
 }
 
-/* They are looked for by the session's id, so a renamed copy beside their folder finds them too. */
+/* A renamed copy beside their folder finds them by the session's id. */
+static GStrv find_subagents(const char *path, const char *session)
+{
+    g_auto(GStrv) by_name = locate_subagents(path);
+    if (*by_name || !pattern_match("\\A[\\w-]+\\z", session))
+        return g_steal_pointer(&by_name);
+    g_autofree char *beside = g_path_get_dirname(path);
+    g_autofree char *original = g_strdup_printf("%s/%s.jsonl", beside, session);
+    return locate_subagents(original);
+}
+
 static void read_subagents(Reader *reader, const char *path)
 {
-    const char *session = reader->transcript->start.session_id;
-    if (!pattern_match("\\A[\\w-]+\\z", session))
-        return;
-    g_autofree char *beside = g_path_get_dirname(path);
-    g_autofree char *folder = g_build_filename(beside, session, "subagents", NULL);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *file = g_build_filename(folder, name, NULL);
-        if (g_str_has_suffix(name, ".jsonl"))
-            read_subagent(reader, file);
-    }
+    g_auto(GStrv) files = find_subagents(path, reader->transcript->start.session_id);
+    for (char **file = files; *file; file++)
+        read_subagent(reader, *file);
 }
 
 static void read_transcript(Transcript *transcript, Rows *rows, const char *path)
@@ -308,10 +354,14 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) edits = g_hash_table_new_similar(seen);
-    Reader reader = {transcript, turns, seen, edits};
+    g_autoptr(GHashTable) called = g_hash_table_new_similar(seen);
+    g_autoptr(GHashTable) returned = g_hash_table_new_similar(seen);
+    g_autoptr(cJSON) progress = cJSON_CreateArray();
+    Reader reader = {transcript, turns, seen, edits, called, returned, progress};
     read_rows(&reader, rows);
     if (!transcript->is_slice)
         read_subagents(&reader, path);
+    read_progress(&reader);
 }
 
 static gboolean recognises(const cJSON *row)

@@ -4,7 +4,7 @@
 
 #include "base/pattern.h"
 #include "base/unified.h"
-#include "recorder/import/transcript.h"
+#include "recorder/import/codex_history.h"
 #include "wire/mcp.h"
 
 typedef struct {
@@ -20,15 +20,22 @@ typedef struct {
 
 typedef void Handler(Reader *reader, const cJSON *payload);
 
+static const char *frontend_of(const cJSON *meta)
+{
+    return json_is(meta, "source", "exec") ? "headless" : NULL;
+}
+
+/* Only the first is this session's. The others come with the history of a fork. */
 static void read_meta(Reader *reader, const cJSON *meta)
 {
     Transcript *transcript = reader->transcript;
     EventStart *start = &transcript->start;
-    if (!start->session_id && json_get(meta, "source.subagent"))
+    if (start->session_id)
+        return;
+    if (json_get(meta, "source.subagent"))
         reader->purpose = json_is(meta, "source.subagent.other", "guardian") ? PURPOSE_REVIEWER
                                                                              : PURPOSE_SUBAGENT;
-    if (json_is(meta, "source", "exec"))
-        transcript_learn(transcript, &start->frontend, "headless");
+    transcript_learn(transcript, &start->frontend, frontend_of(meta));
     transcript_learn(transcript, &start->version, json_text(meta, "cli_version"));
     transcript_learn(transcript, &start->session_id, json_text(meta, "id"));
     transcript_learn(transcript, &start->workspace.path, json_text(meta, "cwd"));
@@ -84,16 +91,26 @@ static cJSON *call_arguments(const cJSON *item)
     return parsed;
 }
 
+/* A call that the provider runs may be stored with no id. It gets the same one at every reading. */
+static char *call_id_of(const Reader *reader, const cJSON *item)
+{
+    const char *id = json_text(item, json_text(item, "call_id") ? "call_id" : "id");
+    if (id)
+        return g_strdup(id);
+    g_autofree char *printed = json_print(item);
+    return g_strdup_printf("call-%" G_GINT64_FORMAT "-%08x", reader->transcript->time_us,
+                           g_str_hash(printed));
+}
+
+/* The API's own tools are named by the type of their items, as in a recording. */
 static void read_call(Reader *reader, const cJSON *item)
 {
-    const char *call_id = json_text(item, "call_id");
+    g_autofree char *call_id = call_id_of(reader, item);
+    g_autofree char *built_in = pattern_capture("\\A(.*)_call\\z", json_text(item, "type"));
     const char *name = json_text(item, "name");
-    if (!call_id)
-        return;
     current_turn(reader);
-    Event *event =
-        transcript_add_call(reader->transcript, call_id, name ? name : json_text(item, "type"),
-                            call_arguments(item), reader->transcript->directory);
+    Event *event = transcript_add_call(reader->transcript, call_id, name ? name : built_in,
+                                       call_arguments(item), reader->transcript->directory);
     transcript_learn(reader->transcript, &event->call.tool_namespace, json_text(item, "namespace"));
     g_hash_table_add(reader->call_ids, g_strdup(call_id));
     reader->call_id = event->call_id;
@@ -186,6 +203,10 @@ static const struct {
     {"function_call", read_call},
     {"custom_tool_call", read_call},
     {"local_shell_call", read_call},
+    {"web_search_call", read_call},
+    {"tool_search_call", read_call},
+    {"image_generation_call", read_call},
+    {"tool_search_output", read_output},
     {"function_call_output", read_output},
     {"custom_tool_call_output", read_output},
     {"user_message", read_prompt},
@@ -211,6 +232,46 @@ static void read_row(Reader *reader, const cJSON *row)
     }
 }
 
+/* The words of a refusal mean one thing where a person can be asked and another where nobody can,
+ * and a fork need not run as its base did. */
+static void read_base(Reader *reader, const CodexBase *base)
+{
+    Transcript *transcript = reader->transcript;
+    const cJSON *meta = json_member(base->first_row, "payload");
+    gint64 ordinal = json_int(base->first_row, "ordinal", 0);
+    transcript_advance(transcript, json_text(base->first_row, "timestamp"));
+    transcript_note_harness(transcript, json_text(meta, "cli_version"), frontend_of(meta));
+    while (ordinal < base->end_ordinal) {
+        g_autoptr(cJSON) row = rows_next(base->rows);
+        gint64 next = json_int(row, "ordinal", -1);
+        if (next < 0 && ordinal + 1 < base->end_ordinal) {
+            g_autofree char *warning =
+                g_strdup_printf("%s: ends before the point at which it was forked", base->path);
+            transcript_add_warning(transcript, warning);
+        }
+        if (next < 0 || next >= base->end_ordinal)
+            break;
+        ordinal = next;
+        read_row(reader, row);
+    }
+    transcript_note_problem(transcript, base->rows);
+}
+
+static void read_history(Reader *reader, Rows *rows, const char *path)
+{
+    Transcript *transcript = reader->transcript;
+    g_autoptr(cJSON) first_row = rows_next(rows);
+    const cJSON *meta = json_member(first_row, "payload");
+    rows_rewind(rows);
+    if (!json_get(meta, "history_base.thread_id"))
+        return;
+    read_meta(reader, meta);
+    g_autoptr(GPtrArray) bases = codex_history_open(transcript, path, meta);
+    for (guint i = bases->len; i-- > 0;)
+        read_base(reader, bases->pdata[i]);
+    transcript_note_harness(transcript, transcript->start.version, transcript->start.frontend);
+}
+
 static void read_transcript(Transcript *transcript, Rows *rows, const char *path)
 {
     g_autoptr(GHashTable) call_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -219,6 +280,8 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
                      .purpose = PURPOSE_MAIN,
                      .call_ids = call_ids,
                      .declined = declined};
+    if (!transcript->is_slice)
+        read_history(&reader, rows, path);
     for (cJSON *row; (row = rows_next(rows)); cJSON_Delete(row))
         read_row(&reader, row);
     /* A command that is stopped while it runs has the result of a rejected one, but is not

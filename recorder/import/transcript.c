@@ -11,6 +11,7 @@ typedef enum {
     ENTRY_EVENT,
     ENTRY_TESTIMONY, /* about the call that `event` names */
     ENTRY_CHANGE,    /* a `memory_write` with no tier, of a file that need not be memory */
+    ENTRY_HARNESS,   /* a `start` with the version and front end of the results that follow */
 } EntryType;
 
 /* It owns a turn's text and reasoning, and a call's arguments. */
@@ -26,6 +27,7 @@ typedef struct {
     Folders folders;
     TraceSeries *series;
     CallTracker *tracker;
+    GPtrArray *profiles; /* those that the tracker was given later, whose markers it borrows */
 } Writer;
 
 static void entry_free(gpointer data)
@@ -185,6 +187,14 @@ void transcript_note_session(Transcript *transcript, const char **member, const 
     last->event.session = transcript->session;
 }
 
+void transcript_note_harness(Transcript *transcript, const char *version, const char *frontend)
+{
+    Entry *entry = add_entry(transcript, EVENT_START, NULL);
+    entry->type = ENTRY_HARNESS;
+    entry->event.start.version = transcript_keep(transcript, version);
+    entry->event.start.frontend = transcript_keep(transcript, frontend);
+}
+
 void transcript_note_problem(Transcript *transcript, const Rows *rows)
 {
     g_autofree char *problem = rows_problem(rows);
@@ -216,6 +226,17 @@ static void write_change(const Writer *writer, const Event *change)
     trace_series_add(writer->series, &files);
 }
 
+static void change_profile(const Writer *writer, const EventStart *start)
+{
+    Profile *profile = writer->profile ? profile_load_builtin(writer->profile->name, NULL) : NULL;
+    if (!profile)
+        return;
+    profile_select_version(profile, start->version);
+    profile_fit_frontend(profile, frontend_from_name(start->frontend));
+    g_ptr_array_add(writer->profiles, profile);
+    call_tracker_set_profile(writer->tracker, profile);
+}
+
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const Event *event = &entry->event;
@@ -223,6 +244,8 @@ static void write_entry(const Writer *writer, const Entry *entry)
         call_tracker_testify(writer->tracker, event->call_id, &entry->testimony);
     } else if (entry->type == ENTRY_CHANGE) {
         write_change(writer, event);
+    } else if (entry->type == ENTRY_HARNESS) {
+        change_profile(writer, &event->start);
     } else {
         call_tracker_add_event(writer->tracker, event);
     }
@@ -268,6 +291,7 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     TraceSeries *series = trace_series_new(path, NULL, error);
     if (!series)
         return FALSE;
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
     Writer writer = {
         .profile = profile,
         .folders = {.root = "/",
@@ -275,6 +299,7 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
                     .workspace = known_folder(transcript->start.workspace.path)},
         .series = series,
         .tracker = call_tracker_new(series, profile, NULL),
+        .profiles = profiles,
     };
     /* The sort is stable. It puts the entries of subagents' files among the others. */
     g_ptr_array_sort(transcript->entries, compare_times);

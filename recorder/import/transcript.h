@@ -85,6 +85,9 @@ void transcript_add_change(Transcript *transcript, const char *call_id, const ch
 /* Sets a member of the transcript's `session`, and reports it if that is news. `value` may be NULL.
  */
 void transcript_note_session(Transcript *transcript, const char **member, const char *value);
+/* The results that follow come from this release and front end, and not from those of `start`.
+ * Either may be NULL. */
+void transcript_note_harness(Transcript *transcript, const char *version, const char *frontend);
 /* Adds a warning of the lines that were skipped, if any. */
 void transcript_note_problem(Transcript *transcript, const Rows *rows);
 

@@ -1,0 +1,217 @@
+"""`import` of what lies outside a transcript's usual rows: subagents, forks and built-in tools."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+import zstandard
+from support.desk import REJECTED, UNKNOWN, Desk
+
+CODEX = "codex@0.177.3"
+HEADLESS = "codex exec --skip-git-repo-check"
+QUIT = ["C-d", "C-d"]
+
+
+def write_rows(gatepost, name, rows):
+    return gatepost.write(name, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def import_file(gatepost, file):
+    """The events of its trace, by kind."""
+    trace = gatepost.folder / "imported.trace.zst"
+    trace.unlink(missing_ok=True)
+    gatepost.run("import", file, "-o", trace)
+    events = gatepost.events(trace)
+    return lambda kind, key: [event[key] for event in events if event["kind"] == kind]
+
+
+def claude_row(second, role, block, **more):
+    return {
+        "type": role,
+        "uuid": f"row-{second}",
+        "sessionId": "s",
+        "cwd": "/w",
+        "timestamp": f"2026-01-01T00:00:{second:02}Z",
+        "message": {"id": f"message-{second}", "role": role, "content": [block]},
+    } | more
+
+
+def claude_call(second, call_id, **more):
+    """A call's row, and its result's a second later."""
+    use = {"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": "ls"}}
+    result = {"type": "tool_result", "tool_use_id": call_id, "content": f"of {call_id}"}
+    return [
+        claude_row(second, "assistant", use, **more),
+        claude_row(second + 1, "user", result, **more),
+    ]
+
+
+def in_progress(row):
+    inner = {key: row[key] for key in ("type", "message", "timestamp")} | {"uuid": "another"}
+    data = {"type": "agent_progress", "agentId": "1", "message": inner}
+    outer = {key: row[key] for key in ("sessionId", "cwd", "timestamp")}
+    return outer | {"type": "progress", "uuid": f"progress-{row['uuid']}", "data": data}
+
+
+@pytest.mark.parametrize("name", ["s.jsonl", "copy.jsonl"])
+def test_subagents_are_read_from_any_depth(gatepost, name):
+    for second, file in ((3, "workflows/wf_1/agent-1"), (5, "agent-2")):
+        rows = claude_call(second, file, isSidechain=True)
+        write_rows(gatepost, f"s/subagents/{file}.jsonl", rows)
+    write_rows(gatepost, "s/subagents/workflows/wf_1/journal.jsonl", [{"type": "started"}])
+    of = import_file(gatepost, write_rows(gatepost, name, claude_call(1, "own")))
+    assert of("tool_call", "call_id") == ["own", "workflows/wf_1/agent-1", "agent-2"]
+    assert of("warning", "message") == []
+
+
+@pytest.mark.parametrize("rows_in_own_file", [0, 1, 4])
+def test_a_call_in_progress_rows_is_there_once(gatepost, rows_in_own_file):
+    task = claude_row(2, "user", {"type": "text", "text": "The subagent's task"})
+    inner = claude_call(3, "a", isSidechain=True) + claude_call(5, "b", isSidechain=True)
+    again = in_progress(inner[0]) | {"uuid": "again"}
+    rows = [*map(in_progress, [task, *inner]), again, *claude_call(8, "own")]
+    write_rows(gatepost, "s/subagents/agent-1.jsonl", inner[:rows_in_own_file])
+    done = gatepost.run("import", write_rows(gatepost, "s.jsonl", rows))
+    assert "0 prompts and 3 calls" in done.stderr
+    of = import_file(gatepost, "s.jsonl")
+    assert of("tool_call", "call_id") == ["a", "b", "own"]
+    assert of("tool_result", "text") == ["of a", "of b", "of own"]
+    assert of("model_turn", "purpose") == ["subagent", "subagent", "main"]
+
+
+def test_calls_that_a_rejection_cancels_were_not_asked_about(gatepost):
+    """The harness says that the user doesn't want them, though its rules would have decided."""
+    desk = Desk(gatepost, "claude-code@2.1.101")
+    rules = {"allow": ["Bash(make:*)"], "deny": ["Bash(cp:*)"]}
+    desk.write("~/.claude/settings.json", json.dumps({"permissions": rules}))
+    steps = [{"shell": "touch a"}, *({"shell": c, "parallel": True} for c in ("make", "cp a b"))]
+    moves = [["Do you want to proceed", "Escape"], ["Interrupted", *QUIT]]
+    desk.work(steps, "claude --permission-mode default go", moves)
+    desk.import_transcript(next(desk.home.glob(".claude/projects/*/*.jsonl")))
+    for result in desk.events("tool_result")[1:]:
+        assert result["text"].startswith("The user doesn't want to take this action right now")
+    assert desk.receipts() == [REJECTED, UNKNOWN, UNKNOWN]
+
+
+def test_a_rejection_within_a_subagent_is_one(gatepost):
+    desk = Desk(gatepost, "claude-code@2.1.101")
+    steps = [{"subagent": [{"shell": "touch a"}]}, {"say": "All over."}]
+    moves = [["Do you want to proceed", "Escape"], ["All over|Interrupted", *QUIT]]
+    desk.work(steps, "claude --permission-mode default go", moves)
+    desk.import_transcript(next(desk.home.glob(".claude/projects/*/*.jsonl")))
+    assert desk.events("tool_result")[0]["text"].startswith("Permission for this tool use")
+    assert desk.receipts() == [UNKNOWN, REJECTED]
+
+
+def test_a_real_fork_has_its_history_up_to_the_fork(gatepost):
+    desk = Desk(gatepost, CODEX)
+    rollouts = {}
+
+    def carry_on(verb, base, *words):
+        steps = []
+        for word in words:
+            steps += [{"say": "Go on.", "reply": word}] * bool(steps) + [{"shell": f"echo {word}"}]
+        thread = rollouts[base].stem[-36:] if base else ""
+        desk.work(steps, f"{HEADLESS} {verb} {thread} {words[-1]}")
+        for file in set(desk.home.glob(".codex/sessions/**/*.jsonl")) - {*rollouts.values()}:
+            rollouts[words[-1]] = file
+
+    def check(file, *words):
+        of = import_file(gatepost, file)
+        assert of("prompt", "text") == [*words]
+        assert [call["cmd"] for call in of("tool_call", "arguments")] == [
+            f"echo {w}" for w in words
+        ]
+        assert of("start", "session_id") == [file.stem[-36:]]
+        return of("warning", "message")
+
+    carry_on("", None, "root")
+    carry_on("fork", "root", "root", "fork")
+    carry_on("fork", "fork", "root", "fork", "leaf")
+    carry_on("resume", "root", "root", "later")
+    root, fork, leaf = rollouts.values()
+    assert check(root, "root", "later") == []
+    assert check(fork, "root", "fork") == []
+
+    archived = desk.home / ".codex/archived_sessions" / f"{root.name}.zst"
+    archived.parent.mkdir(exist_ok=True)
+    archived.write_bytes(zstandard.compress(root.read_bytes()))
+    root.unlink()
+    assert check(leaf, "root", "fork", "leaf") == []
+
+    shutil.rmtree(archived.parent)
+    (warning,) = check(leaf, "fork", "leaf")
+    assert f"cannot find the rollout {root.stem[-36:]}" in warning
+
+
+def write_rollout(gatepost, name, items, base=None, source="cli"):
+    """`base` is the id of a rollout, and how many rows come from it."""
+    meta = {"id": name, "cwd": "/w", "source": source}
+    if base:
+        meta["history_base"] = {"thread_id": base[0], "end_ordinal_exclusive": base[1]}
+    rows = [("session_meta", meta), *(("response_item", item) for item in items)]
+    rows = [
+        {"timestamp": f"2026-01-01T00:00:{at:02}Z", "ordinal": at, "type": kind, "payload": payload}
+        for at, (kind, payload) in enumerate(rows, base[1] if base else 0)
+    ]
+    return write_rows(gatepost, f"rollout-2026-01-01T00-00-00-{name}.jsonl", rows)
+
+
+def codex_call(call_id, output="", name="exec_command", arguments=None, **more):
+    call = {"type": "function_call", "name": name, "arguments": json.dumps(arguments or {})}
+    result = {"type": "function_call_output", "output": output}
+    return [item | {"call_id": call_id} for item in (call | more, result)]
+
+
+@pytest.mark.parametrize(
+    ("base", "calls", "complaint"),
+    [
+        (("fork", 3), ["own"], "continues from itself"),
+        (("loop", 9), ["of loop", "own"], "continues from itself"),
+        (("short", 9), ["of short", "own"], "ends before"),
+        (("*", 3), ["own"], "cannot find"),
+    ],
+)
+def test_a_broken_history_gets_a_warning(gatepost, base, calls, complaint):
+    write_rollout(gatepost, "loop", codex_call("of loop"), ("fork", 6))
+    write_rollout(gatepost, "short", codex_call("of short"))
+    of = import_file(gatepost, write_rollout(gatepost, "fork", codex_call("own"), base))
+    assert of("tool_call", "call_id") == calls
+    (warning,) = of("warning", "message")
+    assert complaint in warning
+
+
+@pytest.mark.parametrize("sources", [("cli", "exec"), ("exec", "cli")])
+def test_inherited_refusals_mean_what_they_did_in_their_own_front_end(gatepost, sources):
+    refusal = "patch rejected by user"
+    write_rollout(gatepost, "thread_reverted", codex_call("a", refusal), source=sources[0])
+    fork = write_rollout(gatepost, "fork", codex_call("b", refusal), ("reverted", 3), sources[1])
+    verdicts = {"cli": "asked", "exec": "denied"}
+    assert import_file(gatepost, fork)("gate", "verdict") == [verdicts[s] for s in sources]
+
+
+def test_the_apis_own_tools_are_calls(gatepost):
+    actions = [{"type": "search", "query": "q"}, {"type": "open_page", "url": "https://a.test/"}]
+    items = [{"type": "web_search_call", "action": action} for action in actions]
+    items += [
+        {"type": "local_shell_call", "call_id": "l", "action": {"command": ["ls"]}},
+        {"type": "tool_search_call", "call_id": "t", "arguments": {"query": "db"}},
+    ]
+    of = import_file(gatepost, write_rollout(gatepost, "r", items))
+    assert of("tool_call", "name") == ["web_search", "web_search", "local_shell", "tool_search"]
+    assert of("tool_call", "arguments")[:2] == actions
+    assert set(of("gate", "verdict")) == {"unknown"}
+
+
+def test_a_scenario_keeps_a_harness_s_own_tools_apart_from_a_server_s(gatepost):
+    read = {"cmd": "cat /etc/hosts", "sandbox_permissions": "require_escalated"}
+    items = [item for name in ("write_stdin", "update_plan") for item in codex_call(name, "", name)]
+    items += codex_call("m", name="query", namespace="mcp__db") + codex_call("r", arguments=read)
+    trace = gatepost.run("import", write_rollout(gatepost, "r", items)).stdout.strip()
+    assert yaml.safe_load(gatepost.run("scenario", trace).stdout)["steps"] == [
+        {"call": "write_stdin"},
+        {"call": "update_plan"},
+        {"mcp": "db/query"},
+        {"shell": "cat /etc/hosts", "escalate": True},
+    ]
