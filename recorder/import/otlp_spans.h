@@ -3,6 +3,7 @@
 
 #include "recorder/import/transcript.h"
 
+/* Also true of logs and metrics, so that the reader can say what is wrong with them. */
 gboolean otlp_spans_recognises(const cJSON *row);
 
 /* Shows the visitor each session, the oldest first. Failures are ERROR_INPUT. */

@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const Profile *profile;
+    gboolean has_receipts;
     Folders folders;
     TraceSeries *series;
     CallTracker *tracker;
@@ -145,6 +146,11 @@ void transcript_add_result(Transcript *transcript, const char *call_id, const cJ
     entry->event.result = (EventResult){.text = transcript_keep(transcript, text), .error = error};
 }
 
+Event *transcript_add_event(Transcript *transcript, EventKind kind, const char *call_id)
+{
+    return &add_entry(transcript, kind, call_id)->event;
+}
+
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony)
 {
     Entry *entry = add_entry(transcript, EVENT_UNKNOWN, call_id);
@@ -206,7 +212,7 @@ static void write_change(const Writer *writer, const Event *change)
 {
     const Folders *folders = &writer->folders;
     g_autofree char *path = g_canonicalize_filename(change->memory_write.path, folders->workspace);
-    ARRAY_EACH (const MemoryGlob, glob, writer->profile->memory) {
+    ARRAY_EACH (const MemoryGlob, glob, writer->profile ? writer->profile->memory : NULL) {
         if (!folders_match(folders, glob->path, path))
             continue;
         Event memory = *change;
@@ -246,6 +252,8 @@ static void write_entry(const Writer *writer, const Entry *entry)
         write_change(writer, event);
     } else if (entry->type == ENTRY_HARNESS) {
         change_profile(writer, &event->start);
+    } else if (writer->has_receipts) {
+        trace_series_add(writer->series, event);
     } else {
         call_tracker_add_event(writer->tracker, event);
     }
@@ -294,6 +302,7 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
     Writer writer = {
         .profile = profile,
+        .has_receipts = transcript->has_receipts,
         .folders = {.root = "/",
                     .home = known_folder(transcript->start.home),
                     .workspace = known_folder(transcript->start.workspace.path)},

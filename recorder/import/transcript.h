@@ -16,6 +16,8 @@ typedef struct {
     /* The rows are some of a file's, and are read only for their calls. `start` and `directory` are
      * as the earlier rows left them, and the reader opens no other transcript. */
     gboolean is_slice;
+    /* The reader adds each call's `gate` event itself, and no result is searched for markers. */
+    gboolean has_receipts;
     GPtrArray *entries; /* these two are private */
     GStringChunk *texts;
     gint64 time_us; /* of the entries that are added next; 0 until a row has a time */
@@ -75,6 +77,8 @@ Event *transcript_add_call(Transcript *transcript, const char *call_id, const ch
 /* `content` is text or a list of blocks. */
 void transcript_add_result(Transcript *transcript, const char *call_id, const cJSON *content,
                            Maybe error);
+/* An empty result or receipt, whose texts are to be static or from transcript_keep. */
+Event *transcript_add_event(Transcript *transcript, EventKind kind, const char *call_id);
 /* Before the call's result. The strings of `testimony` are static. */
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony);
 /* Drops what was testified about any call that is not in this set. */
