@@ -11,6 +11,7 @@ typedef enum {
     ENTRY_EVENT,
     ENTRY_TESTIMONY, /* about the call that `event` names */
     ENTRY_CHANGE,    /* a `memory_write` with no tier, of a file that need not be memory */
+    ENTRY_HARNESS,   /* a `start` with the version and front end of the results that follow */
 } EntryType;
 
 /* It owns a turn's text and reasoning, and a call's arguments. */
@@ -23,9 +24,11 @@ typedef struct {
 
 typedef struct {
     const Profile *profile;
+    gboolean has_receipts;
     Folders folders;
     TraceSeries *series;
     CallTracker *tracker;
+    GPtrArray *profiles; /* those that the tracker was given later, whose markers it borrows */
 } Writer;
 
 static void entry_free(gpointer data)
@@ -143,6 +146,11 @@ void transcript_add_result(Transcript *transcript, const char *call_id, const cJ
     entry->event.result = (EventResult){.text = transcript_keep(transcript, text), .error = error};
 }
 
+Event *transcript_add_event(Transcript *transcript, EventKind kind, const char *call_id)
+{
+    return &add_entry(transcript, kind, call_id)->event;
+}
+
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony)
 {
     Entry *entry = add_entry(transcript, EVENT_UNKNOWN, call_id);
@@ -185,6 +193,14 @@ void transcript_note_session(Transcript *transcript, const char **member, const 
     last->event.session = transcript->session;
 }
 
+void transcript_note_harness(Transcript *transcript, const char *version, const char *frontend)
+{
+    Entry *entry = add_entry(transcript, EVENT_START, NULL);
+    entry->type = ENTRY_HARNESS;
+    entry->event.start.version = transcript_keep(transcript, version);
+    entry->event.start.frontend = transcript_keep(transcript, frontend);
+}
+
 void transcript_note_problem(Transcript *transcript, const Rows *rows)
 {
     g_autofree char *problem = rows_problem(rows);
@@ -196,7 +212,7 @@ static void write_change(const Writer *writer, const Event *change)
 {
     const Folders *folders = &writer->folders;
     g_autofree char *path = g_canonicalize_filename(change->memory_write.path, folders->workspace);
-    ARRAY_EACH (const MemoryGlob, glob, writer->profile->memory) {
+    ARRAY_EACH (const MemoryGlob, glob, writer->profile ? writer->profile->memory : NULL) {
         if (!folders_match(folders, glob->path, path))
             continue;
         Event memory = *change;
@@ -216,6 +232,17 @@ static void write_change(const Writer *writer, const Event *change)
     trace_series_add(writer->series, &files);
 }
 
+static void change_profile(const Writer *writer, const EventStart *start)
+{
+    Profile *profile = writer->profile ? profile_load_builtin(writer->profile->name, NULL) : NULL;
+    if (!profile)
+        return;
+    profile_select_version(profile, start->version);
+    profile_fit_frontend(profile, frontend_from_name(start->frontend));
+    g_ptr_array_add(writer->profiles, profile);
+    call_tracker_set_profile(writer->tracker, profile);
+}
+
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const Event *event = &entry->event;
@@ -223,6 +250,10 @@ static void write_entry(const Writer *writer, const Entry *entry)
         call_tracker_testify(writer->tracker, event->call_id, &entry->testimony);
     } else if (entry->type == ENTRY_CHANGE) {
         write_change(writer, event);
+    } else if (entry->type == ENTRY_HARNESS) {
+        change_profile(writer, &event->start);
+    } else if (writer->has_receipts) {
+        trace_series_add(writer->series, event);
     } else {
         call_tracker_add_event(writer->tracker, event);
     }
@@ -278,13 +309,16 @@ gboolean transcript_write(Transcript *transcript, const Profile *profile, const 
     TraceSeries *series = trace_series_new(path, NULL, error);
     if (!series)
         return FALSE;
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
     Writer writer = {
         .profile = profile,
+        .has_receipts = transcript->has_receipts,
         .folders = {.root = "/",
                     .home = known_folder(transcript->start.home),
                     .workspace = known_folder(transcript->start.workspace.path)},
         .series = series,
         .tracker = call_tracker_new(series, profile, NULL),
+        .profiles = profiles,
     };
     /* The sort is stable. It puts the entries of subagents' files among the others. */
     g_ptr_array_sort(transcript->entries, compare_times);

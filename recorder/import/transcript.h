@@ -16,6 +16,8 @@ typedef struct {
     /* The rows are only some of a file's. `start` and `directory` are
      * as the earlier rows left them, and the reader opens no other transcript. */
     gboolean is_slice;
+    /* The reader adds each call's `gate` event itself, and no result is searched for markers. */
+    gboolean has_receipts;
     GPtrArray *entries; /* these two are private */
     GStringChunk *texts;
     gint64 time_us; /* of the entries that are added next; 0 until a row has a time */
@@ -75,6 +77,8 @@ Event *transcript_add_call(Transcript *transcript, const char *call_id, const ch
 /* `content` is text or a list of blocks. */
 void transcript_add_result(Transcript *transcript, const char *call_id, const cJSON *content,
                            Maybe error);
+/* An empty result or receipt, whose texts are to be static or from transcript_keep. */
+Event *transcript_add_event(Transcript *transcript, EventKind kind, const char *call_id);
 /* Before the call's result. The strings of `testimony` are static. */
 void transcript_testify(Transcript *transcript, const char *call_id, const Testimony *testimony);
 /* Drops what was testified about any call that is not in this set. */
@@ -85,6 +89,9 @@ void transcript_add_change(Transcript *transcript, const char *call_id, const ch
 /* Sets a member of the transcript's `session`, and reports it if that is news. `value` may be NULL.
  */
 void transcript_note_session(Transcript *transcript, const char **member, const char *value);
+/* The results that follow come from this release and front end, and not from those of `start`.
+ * Either may be NULL. */
+void transcript_note_harness(Transcript *transcript, const char *version, const char *frontend);
 /* Adds a warning of the lines that were skipped, if any. */
 void transcript_note_problem(Transcript *transcript, const Rows *rows);
 
