@@ -88,7 +88,7 @@ static void take_action(const PastCallReader *reader, const Event *event, gint64
         call.action = ACTION_SHELL;
     call.input = input;
     call.directory = directory;
-    call.escalate = written && action->escalate;
+    call.escalate = call.action == ACTION_SHELL && action->escalate;
     call.key = make_key(&call, id, position);
     /* A resumed recording has an earlier call without its time, so only an id can tell it. */
     if (!event->carried || call.has_own_id)
@@ -100,6 +100,12 @@ void past_calls_read(const PastCallReader *reader, const Event *event, gint64 ti
     g_autoptr(GPtrArray) found = recognise(reader, &event->call);
     if (!found)
         take_action(reader, event, time_us, NULL, 0);
-    ARRAY_EACH (const RecognisedAction, action, found)
-        take_action(reader, event, time_us, action, action_at);
+    const char *last_edited = NULL;
+    ARRAY_EACH (const RecognisedAction, action, found) {
+        /* The gate is asked once about all the hunks of a file. */
+        const char *edited = action->kind == RECOGNISED_EDIT ? action->path : NULL;
+        if (!edited || g_strcmp0(edited, last_edited) != 0)
+            take_action(reader, event, time_us, action, action_at);
+        last_edited = edited;
+    }
 }

@@ -254,7 +254,7 @@ markers:
   - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
   - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use', forgeable_by: *mcp}
   # A subagent is told of the person's no in other words. "The user doesn't want to take this action right now" is no
-  # answer: each call that had not begun when the turn ended gets it, whatever the gate would have said.
+  # marker: each call that had not begun when the turn ended gets it, whatever the gate would have said.
   - {means: asked, by: user, answer: reject, match: '\APermission for this tool use was denied\. The tool use was rejected', forgeable_by: *mcp}
   - {means: unavailable, match: '\A<tool_use_error>(Error: )?No such tool available', forgeable_by: *mcp}
   - {means: refused, by: hook, match: '\A(<tool_use_error>)?(PreToolUse:\S+ hook error: |Permission denied by (PermissionRequest )?hook\b)', forgeable_by: *mcp}

@@ -11,6 +11,8 @@
 /* What the harness says in the person's name. */
 #define NOT_A_PROMPT                                                                               \
     "\\A(<(local-command-|bash-std|task-notification|system-reminder)|\\[Request interrupted)"
+#define STOPPED "\\A(The user doesn't want to|Permission for this tool use was denied)"
+#define CANCELLED "\\AThe user doesn't want to take this action right now"
 #define TYPED_COMMAND                                                                              \
     "<bash-input>(?<shell>.*)</bash-input>|"                                                       \
     "<command-name>(?<name>.*?)</command-name>(.*<command-args>(?<args>.*)</command-args>)?"
@@ -20,9 +22,10 @@ typedef struct {
     GHashTable *turns;    /* message id to its EventTurn */
     GHashTable *seen;     /* row ids: a resumed session repeats rows */
     GHashTable *edits;    /* call id to the arguments of a tool that changes a file; borrowed */
-    GHashTable *called;   /* the ids of the calls so far */
-    GHashTable *returned; /* and of those with a result */
+    GHashTable *called;   /* the id of each call so far to the name of its tool; borrowed */
+    GHashTable *returned; /* the ids of those with a result */
     cJSON *progress;      /* subagents' rows that came inside `progress` rows */
+    gboolean is_stopped;  /* the person has stopped a call of the latest turn */
 } Reader;
 
 /* By the `reasonType` of a decision. */
@@ -118,7 +121,23 @@ static void infer_change(const Reader *reader, const char *call_id, const cJSON 
                           created ? EVENT_CHANGE_CREATED : EVENT_CHANGE_MODIFIED, diff);
 }
 
-static void read_result(const Reader *reader, const cJSON *row, const cJSON *block)
+/* Once the person has stopped one call of a turn, the others get these words too, whatever the gate
+ * would have said. So they are a rejection only for the first. An MCP tool could forge them. */
+static void read_cancellation(Reader *reader, const cJSON *row, const cJSON *block)
+{
+    const char *call_id = json_text(block, "tool_use_id");
+    const char *tool = g_hash_table_lookup(reader->called, call_id);
+    if (!json_true(block, "is_error"))
+        return;
+    g_autofree char *text = mcp_content_text(json_member(block, "content"));
+    if (!reader->is_stopped && pattern_match(CANCELLED, text) && !pattern_match("\\Amcp__", tool) &&
+        !json_member(row, "permissionDecision"))
+        transcript_testify(reader->transcript, call_id,
+                           &(Testimony){.claim = CLAIM_ASKED, .answer = ANSWER_REJECT});
+    reader->is_stopped |= pattern_match(STOPPED, text);
+}
+
+static void read_result(Reader *reader, const cJSON *row, const cJSON *block)
 {
     Transcript *transcript = reader->transcript;
     const char *call_id = json_text(block, "tool_use_id");
@@ -130,6 +149,7 @@ static void read_result(const Reader *reader, const cJSON *row, const cJSON *blo
     /* What the row says beside its message belongs to its one result. */
     if (!json_get(row, "message.content.1.tool_use_id"))
         read_decision(transcript, row, call_id);
+    read_cancellation(reader, row, block);
     if (path && json_member(outcome, "structuredPatch")) {
         g_autofree char *diff = diff_of(path, outcome);
         transcript_add_change(transcript, call_id, path,
@@ -167,7 +187,7 @@ static void read_prompt(Transcript *transcript, const cJSON *content)
         transcript_add_prompt(transcript, command ? command : text);
 }
 
-static void read_user(const Reader *reader, const cJSON *row)
+static void read_user(Reader *reader, const cJSON *row)
 {
     const cJSON *content = json_get(row, "message.content");
     gboolean has_results = FALSE;
@@ -206,6 +226,7 @@ static EventTurn *find_turn(Reader *reader, const cJSON *row)
     EventTurn *turn = id ? g_hash_table_lookup(reader->turns, id) : NULL;
     if (turn)
         return turn;
+    reader->is_stopped = FALSE;
     if (!aside)
         transcript_note_session(transcript, &transcript->session.model, model);
     turn =
@@ -222,7 +243,7 @@ static void read_call(const Reader *reader, const cJSON *row, const cJSON *block
     const Event *event =
         transcript_add_call(reader->transcript, id, name, json_copy(json_member(block, "input")),
                             json_text(row, "cwd"));
-    g_hash_table_add(reader->called, g_strdup(id));
+    g_hash_table_insert(reader->called, g_strdup(id), (char *)event->call.name);
     if (pattern_match("\\A(Write|Edit|MultiEdit)\\z", name))
         g_hash_table_insert(reader->edits, g_strdup(id), (cJSON *)event->call.arguments);
 }
@@ -357,7 +378,7 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     g_autoptr(GHashTable) called = g_hash_table_new_similar(seen);
     g_autoptr(GHashTable) returned = g_hash_table_new_similar(seen);
     g_autoptr(cJSON) progress = cJSON_CreateArray();
-    Reader reader = {transcript, turns, seen, edits, called, returned, progress};
+    Reader reader = {transcript, turns, seen, edits, called, returned, progress, FALSE};
     read_rows(&reader, rows);
     if (!transcript->is_slice)
         read_subagents(&reader, path);

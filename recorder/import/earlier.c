@@ -13,9 +13,9 @@ struct Earlier {
 
 /* How a trace compares with a transcript. */
 typedef struct {
-    GHashTable *ids; /* of the trace's calls, each with whether the transcript has it too */
-    guint shared;
-    guint added; /* the transcript's other calls */
+    GHashTable *ids;    /* of the trace's calls */
+    GHashTable *shared; /* those of them that the transcript has too */
+    guint added;        /* the transcript's other calls */
     guint prompts;
     gboolean is_same_source;
 } Overlap;
@@ -84,15 +84,15 @@ const char *earlier_find_unchanged(const Earlier *earlier, const char *source, c
     return key ? g_hash_table_lookup(earlier->by_stamp, key) : NULL;
 }
 
-static void match_call(const Event *call, gint64 time_us, void *data)
+static void match_call(const Event *event, gint64 time_us, void *data)
 {
     Overlap *overlap = data;
-    if (!g_hash_table_contains(overlap->ids, call->call_id))
+    if (event->kind != EVENT_TOOL_CALL || !event->call_id)
+        return;
+    if (g_hash_table_contains(overlap->ids, event->call_id))
+        g_hash_table_add(overlap->shared, (char *)event->call_id);
+    else
         overlap->added++;
-    else if (!g_hash_table_lookup(overlap->ids, call->call_id))
-        overlap->shared++;
-    if (g_hash_table_contains(overlap->ids, call->call_id))
-        g_hash_table_insert(overlap->ids, g_strdup(call->call_id), overlap);
 }
 
 static void compare(Overlap *overlap, const char *trace, const Transcript *transcript)
@@ -104,9 +104,9 @@ static void compare(Overlap *overlap, const char *trace, const Transcript *trans
             overlap->is_same_source =
                 g_strcmp0(event->start.imported_from, transcript->start.imported_from) == 0;
         if (event->kind == EVENT_TOOL_CALL && event->call_id)
-            g_hash_table_insert(overlap->ids, g_strdup(event->call_id), NULL);
+            g_hash_table_add(overlap->ids, g_strdup(event->call_id));
     }
-    transcript_each_call(transcript, match_call, overlap);
+    transcript_each_event(transcript, match_call, overlap);
 }
 
 const char *earlier_find_session(const Earlier *earlier, const Transcript *transcript,
@@ -116,10 +116,11 @@ const char *earlier_find_session(const Earlier *earlier, const Transcript *trans
     const GPtrArray *traces = g_hash_table_lookup(earlier->by_session, session);
     ARRAY_EACH (const char, trace, traces) {
         g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        Overlap overlap = {.ids = ids};
+        g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+        Overlap overlap = {.ids = ids, .shared = shared};
         compare(&overlap, trace, transcript);
-        gboolean loses =
-            overlap.shared < g_hash_table_size(ids) || transcript->prompts < overlap.prompts;
+        gboolean loses = g_hash_table_size(shared) < g_hash_table_size(ids) ||
+                         transcript->prompts < overlap.prompts;
         gboolean gains = overlap.added > 0 || transcript->prompts > overlap.prompts;
         /* A session that was wound back and went on has a trace for each branch. */
         if (loses && gains)

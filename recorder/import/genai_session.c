@@ -117,7 +117,11 @@ static void add_call(Transcript *transcript, const GenaiCall *call)
 {
     const OtlpSpan *run = call->run;
     transcript->time_us = call->reply ? call->reply->end_us : call->origin->start_us;
-    transcript_add_call(transcript, call->id, call->name, json_copy(call->arguments), NULL);
+    Event *event =
+        transcript_add_call(transcript, call->id, call->name, json_copy(call->arguments), NULL);
+    if (run)
+        event->call.tool_namespace =
+            transcript_keep(transcript, otlp_span_text(run, "gatepost.tool.namespace"));
     if (run)
         transcript->time_us = MAX(transcript->time_us, run->end_us);
     else if (call->told)

@@ -268,15 +268,6 @@ static int compare_times(gconstpointer left, gconstpointer right)
     return (first > second) - (first < second);
 }
 
-void transcript_each_call(const Transcript *transcript,
-                          void (*visit)(const Event *call, gint64 time_us, void *data), void *data)
-{
-    ARRAY_EACH (const Entry, entry, transcript->entries) {
-        if (entry->type == ENTRY_EVENT && entry->event.kind == EVENT_TOOL_CALL)
-            visit(&entry->event, entry->time_us, data);
-    }
-}
-
 void transcript_each_event(const Transcript *transcript,
                            void (*visit)(const Event *event, gint64 time_us, void *data),
                            void *data)

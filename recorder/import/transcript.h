@@ -95,10 +95,7 @@ void transcript_note_harness(Transcript *transcript, const char *version, const 
 /* Adds a warning of the lines that were skipped, if any. */
 void transcript_note_problem(Transcript *transcript, const Rows *rows);
 
-/* Calls `visit` with each `tool_call` event, and its time. */
-void transcript_each_call(const Transcript *transcript,
-                          void (*visit)(const Event *call, gint64 time_us, void *data), void *data);
-/* The same for each event, of whatever kind. */
+/* Calls `visit` with each event, and its time. */
 void transcript_each_event(const Transcript *transcript,
                            void (*visit)(const Event *event, gint64 time_us, void *data),
                            void *data);

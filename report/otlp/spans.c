@@ -228,6 +228,7 @@ static void export_turn(Export *export, const Event *event, cJSON *parent)
 static void export_call(Export *export, const Event *event, cJSON *span)
 {
     set_tool(export, span, event->call.name, event->call.arguments);
+    attributes_set_text(span, "gatepost.tool.namespace", event->call.tool_namespace);
     set_exchange(span, event->exchange);
     if (span != export->root)
         set_operation(span, "execute_tool", event->call.name);

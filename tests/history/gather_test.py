@@ -150,3 +150,14 @@ def test_too_many_different_calls_are_refused(gatepost):
     calls = (row for row in rows if json.loads(row)["type"] == "assistant")
     gatepost.write("sent/long.jsonl", "".join(calls))
     assert "--since" in gatepost.run("check", "--history", "--in", "sent", status=2).stderr
+
+
+def test_a_subagent_s_call_and_a_file_s_hunks_count_once(gatepost):
+    edits = [{"old_string": old, "new_string": ""} for old in "ab"]
+    session = write_session(gatepost, [("MultiEdit", {"file_path": "a.py", "edits": edits})])
+    rows = list(make_rows(gatepost.folder, ["ls"], session.stem))
+    gatepost.write(session.with_suffix("") / "subagents/workflows/1/agent-1.jsonl", "".join(rows))
+    data = {"type": "agent_progress", "message": json.loads(rows[0])}
+    with session.open("a") as output:
+        print(json.dumps({"type": "progress", "uuid": "progress", "data": data}), file=output)
+    assert counts(gatepost) == {"a.py": 1, "ls": 1}

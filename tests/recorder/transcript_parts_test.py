@@ -215,3 +215,13 @@ def test_a_scenario_keeps_a_harness_s_own_tools_apart_from_a_server_s(gatepost):
         {"mcp": "db/query"},
         {"shell": "cat /etc/hosts", "escalate": True},
     ]
+
+
+@pytest.mark.parametrize(("tool", "receipt"), [("Bash", "reject"), ("mcp__notes__add", None)])
+def test_the_first_call_that_is_cancelled_was_rejected(gatepost, tool, receipt):
+    call, result = claude_call(1, "a")
+    call["message"]["content"][0]["name"] = tool
+    words = "The user doesn't want to take this action right now. Stop."
+    result["message"]["content"][0] |= {"content": words, "is_error": True}
+    of = import_file(gatepost, write_rows(gatepost, "s.jsonl", [call, result]))
+    assert of("gate", "answer") == [receipt]
