@@ -3,6 +3,7 @@
 
 import argparse
 import itertools
+import os
 import random
 import subprocess
 import tempfile
@@ -61,6 +62,7 @@ def write_transcripts(gatepost: Gatepost, folder: str, sessions: int) -> list[Pa
             rows = make_rows(gatepost.folder, work)
             while output.tell() < GIGABYTE / sessions:
                 output.writelines(itertools.islice(rows, 100))
+    os.sync()
     return files
 
 

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "history/past_call.h"
+#include "history/extractor.h"
 #include "recorder/import/sessions.h"
 #include "trace/calls.h"
 #include "trace/event_text.h"
@@ -19,18 +19,19 @@
 typedef struct {
     SessionVisitor visitor;
     Db *db;
+    const GPtrArray *profiles;
+    Extractor *extractor;
     const char *path;
     gint64 file;          /* its row */
     gint64 source;        /* the row that calls go to */
     GHashTable *sessions; /* the ids of those that it holds */
-    PastCallReader calls;
+    gboolean has_begun;   /* the extractor has had a part of it */
 } Reading;
 
-static void add_call(const PastCall *call, void *data)
+static void add_call(const PastCall *call, gint64 source, void *db)
 {
-    const Reading *reading = data;
-    db_run(reading->db, "INSERT OR IGNORE INTO past_calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-           "iiiiitti", reading->source, call->key, (gint64)call->has_own_id, call->time_us,
+    db_run(db, "INSERT OR IGNORE INTO past_calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+           "iiiiitti", source, call->key, (gint64)call->has_own_id, call->time_us,
            (gint64)call->action, call->input, call->directory, (gint64)call->escalate);
 }
 
@@ -81,27 +82,20 @@ static gboolean wants_session(SessionVisitor *visitor, const char *id, const cha
     return TRUE;
 }
 
-static void take_event(const Event *event, gint64 time_us, void *data)
+static void take_warning(const Event *event, gint64 time_us, void *data)
 {
-    Reading *reading = data;
-    if (event->kind == EVENT_TOOL_CALL)
-        past_calls_read(&reading->calls, event, time_us);
-    else if (event->kind == EVENT_WARNING)
+    const Reading *reading = data;
+    if (event->kind == EVENT_WARNING)
         add_problem(reading, reading->source, event->warning.message);
-    /* A command may use a credential that only an earlier text shows to be one. */
-    const char *text = event->kind == EVENT_TOOL_RESULT ? event->result.text
-                       : event->kind == EVENT_PROMPT    ? event->prompt.text
-                                                        : NULL;
-    if (text)
-        g_free(redactor_text(reading->calls.redactor, text));
 }
 
 static void take_session(SessionVisitor *visitor, Transcript *transcript)
 {
     Reading *reading = (Reading *)visitor;
-    reading->calls.harness = transcript->start.harness;
     describe_source(reading, &transcript->start, transcript->start.harness);
-    transcript_each_event(transcript, take_event, reading);
+    transcript_each_event(transcript, take_warning, reading);
+    extractor_add(reading->extractor, transcript, reading->source, reading->has_begun);
+    reading->has_begun = TRUE;
 }
 
 static char *hash_tail(const char *path, gint64 offset)
@@ -199,19 +193,30 @@ static gboolean is_own_run(const EventStart *start)
     return start->target || start->scenario.name || start->replay_of;
 }
 
+static void add_call_of_trace(const PastCall *call, void *data)
+{
+    const Reading *reading = data;
+    add_call(call, reading->source, reading->db);
+}
+
 static void read_events(Reading *reading, TraceReader *reader, const Event *first)
 {
     const EventStart *start = &first->start;
     g_autoptr(TraceCalls) calls = trace_calls_new(0, NULL);
     g_autofree char *harness = g_strdup(start->harness);
+    g_autoptr(Redactor) redactor = redactor_new();
+    PastCallReader past = {.profiles = reading->profiles,
+                           .redactor = redactor,
+                           .take = add_call_of_trace,
+                           .data = reading};
     gint64 last_us = 0;
     for (Event *event; (event = trace_reader_read(reader)); event_free(event)) {
         last_us = event_time_us(event);
         if (!harness && event->kind == EVENT_SESSION)
             harness = g_strdup(event->session.harness);
-        reading->calls.harness = harness;
+        past.harness = harness;
         if (trace_call_is_made_by(trace_calls_add(calls, event), event))
-            past_calls_read(&reading->calls, event, last_us);
+            past_calls_read(&past, event, last_us);
     }
     describe_source(reading, start, harness);
     if (!start->imported_from)
@@ -235,7 +240,8 @@ static void read_trace(Reading *reading, const char *stamp)
         read_events(reading, reader, first);
 }
 
-static void refresh_file(Db *db, const GPtrArray *profiles, const char *path,
+/* `reading` has the first four members. */
+static void refresh_file(Reading reading, const char *path,
                          void (*read_file)(Reading *reading, const char *stamp))
 {
     /* A database has its latest changes in a log beside it. */
@@ -243,26 +249,25 @@ static void refresh_file(Db *db, const GPtrArray *profiles, const char *path,
     g_autofree char *file_stamp = sessions_stamp_file(path);
     g_autofree char *log_stamp = sessions_stamp_file(log);
     g_autofree char *stamp = name_stamp(file_stamp, log_stamp);
-    if (db->status || is_current(db, path, "", stamp))
+    if (reading.db->status || is_current(reading.db, path, "", stamp))
         return;
-    g_autoptr(Redactor) redactor = redactor_new();
     g_autoptr(GHashTable) sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = {
-        .visitor = {wants_session, take_session},
-        .db = db,
-        .path = path,
-        .sessions = sessions,
-        .calls = {.profiles = profiles, .redactor = redactor, .take = add_call, .data = &reading},
-    };
+    reading.path = path;
+    reading.sessions = sessions;
     read_file(&reading, stamp);
 }
 
 void cache_refresh(Db *db, const GPtrArray *profiles, const GPtrArray *transcripts,
                    const GPtrArray *traces)
 {
+    Reading reading = {.visitor = {wants_session, take_session},
+                       .db = db,
+                       .profiles = profiles,
+                       .extractor = extractor_new(profiles, add_call, db)};
     db_forget_sources(db);
     ARRAY_EACH (const char, path, transcripts)
-        refresh_file(db, profiles, path, read_transcript);
+        refresh_file(reading, path, read_transcript);
+    extractor_finish(g_steal_pointer(&reading.extractor));
     ARRAY_EACH (const char, path, traces)
-        refresh_file(db, profiles, path, read_trace);
+        refresh_file(reading, path, read_trace);
 }

@@ -1,1 +1,1 @@
-sources += files('cache.c', 'history.c', 'past_call.c', 'project.c')
+sources += files('cache.c', 'extractor.c', 'history.c', 'past_call.c', 'project.c')

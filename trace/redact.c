@@ -252,6 +252,11 @@ char *redactor_text(Redactor *redactor, const char *text)
     return replace_spans(slice_of_text(text), found);
 }
 
+void redactor_learn_text(Redactor *redactor, const char *text)
+{
+    g_array_unref(find_by_rules(redactor, slice_of_text(text)));
+}
+
 static Slice joined_text(const StreamText *text)
 {
     return (Slice){text->joined->str, text->joined->len};

@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Redactor, redactor_free)
 /* Any text: a path with its query, a config file. NULL if it holds no credential. */
 char *redactor_text(Redactor *redactor, const char *text);
 
+/* Only remembers its credentials, which takes less time. */
+void redactor_learn_text(Redactor *redactor, const char *text);
+
 /* A request or response body, which may be NULL. JSON stays JSON, and a credential that a stream
  * spreads over several deltas is found. Never returns NULL. */
 GBytes *redactor_body(Redactor *redactor, GBytes *body);

@@ -44,19 +44,27 @@ static void entry_free(gpointer data)
 
 Transcript *transcript_new(void)
 {
-    Transcript *transcript = g_new0(Transcript, 1);
+    Transcript *transcript = g_rc_box_new0(Transcript);
     transcript->entries = g_ptr_array_new_with_free_func(entry_free);
     transcript->texts = g_string_chunk_new(4096);
     return transcript;
 }
 
-void transcript_free(Transcript *transcript)
+Transcript *transcript_ref(Transcript *transcript)
 {
-    if (!transcript)
-        return;
+    return g_rc_box_acquire(transcript);
+}
+
+static void transcript_clear(gpointer data)
+{
+    const Transcript *transcript = data;
     g_ptr_array_unref(transcript->entries);
     g_string_chunk_free(transcript->texts);
-    g_free(transcript);
+}
+
+void transcript_unref(Transcript *transcript)
+{
+    g_rc_box_release_full(transcript, transcript_clear);
 }
 
 void transcript_advance(Transcript *transcript, const char *time)

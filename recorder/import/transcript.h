@@ -49,8 +49,9 @@ extern const TranscriptReader codex_reader;
 extern const TranscriptReader gemini_cli_reader;
 
 Transcript *transcript_new(void);
-void transcript_free(Transcript *transcript);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
+Transcript *transcript_ref(Transcript *transcript);
+void transcript_unref(Transcript *transcript);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_unref)
 
 /* Moves the clock on to an RFC 3339 time, which may be NULL. It never moves back. */
 void transcript_advance(Transcript *transcript, const char *time);
