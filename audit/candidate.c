@@ -77,7 +77,7 @@ static char *find_plain_start(const char *command)
     g_autoptr(GString) start = g_string_new(NULL);
     for (char **word = words; *word && pattern_match(PLAIN_WORD_PATTERN, *word); word++)
         g_string_append_printf(start, "%s%s", start->len ? " " : "", *word);
-    return start->len && !strchr(*words, '=') ? g_strdup(start->str) : NULL;
+    return pattern_match("\\A[^ =]+( |\\z)", start->str) ? g_strdup(start->str) : NULL;
 }
 
 /* The program and its subcommands. */

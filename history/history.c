@@ -1,138 +1,47 @@
-/* One call may be stored several times: in a transcript, in a fork of it, in its import and in a
- * recording. Its key tells the first three, and the last if the model gave it a random id. Else a
- * recorded call is paired with one like it that a transcript has from the time of the recording. */
 #include "history/history.h"
 
 #include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/pattern.h"
-#include "evals/draft/path_map.h"
 #include "history/cache.h"
-#include "history/past_call.h"
+#include "history/mapping.h"
 #include "history/project.h"
+#include "history/repeats.h"
 #include "recorder/import/locate.h"
 #include "trace/store.h"
 
-/* Brackets would be a wildcard to a shell, which a gate may treat otherwise. */
-#define REDACTED_WORD "REDACTED"
 #define QUARTER_HOUR_S (15 * 60)
-
-/* A row of `sources`. All is borrowed. */
-typedef struct {
-    gint64 id;
-    const char *harness; /* interned */
-    const char *workspace;
-    PathMap map; /* from the folder that project_find_root gives */
-    gint64 recorded_from_us;
-    gint64 recorded_to_us;
-} Source;
-
-/* A call that a recording may also have. */
-typedef struct {
-    const char *harness;
-    gint64 time_us;
-} Unpaired;
 
 typedef struct {
     const HistorySpec *spec;
     const UserPaths *user;
     const GPtrArray *profiles;
     History *history;
-    GHashTable *keys;
+    Repeats *repeats;
     GHashTable *calls;    /* from what tells distinct calls apart to CheckCall */
     GHashTable *others;   /* from its name to OtherTool */
-    GHashTable *unpaired; /* from the hash of an input to an array of Unpaired */
     GHashTable *quarters; /* of an hour, in which a call was made */
 } Gathering;
+
+static void gathering_clear(Gathering *gathering)
+{
+    repeats_free(gathering->repeats);
+    g_hash_table_unref(gathering->calls);
+    g_hash_table_unref(gathering->others);
+    g_hash_table_unref(gathering->quarters);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
 
 static const char *column_text(sqlite3_stmt *row, int column)
 {
     return (const char *)sqlite3_column_text(row, column);
 }
 
-static gboolean is_repeat(const Gathering *gathering, const Source *source, const PastCall *call)
+static void count_call(const Gathering *gathering, const HistorySource *source,
+                       const PastCall *past)
 {
-    if (!g_hash_table_add(gathering->keys, GSIZE_TO_POINTER(call->key)))
-        return TRUE;
-    if (call->has_own_id)
-        return FALSE;
-    gpointer hash = GUINT_TO_POINTER(g_str_hash(call->input));
-    GArray *alike = g_hash_table_lookup(gathering->unpaired, hash);
-    if (!source->recorded_from_us) {
-        if (!alike) {
-            alike = g_array_new(FALSE, FALSE, sizeof(Unpaired));
-            g_hash_table_insert(gathering->unpaired, hash, alike);
-        }
-        g_array_append_vals(alike, &(Unpaired){source->harness, call->time_us}, 1);
-        return FALSE;
-    }
-    for (guint i = 0; alike && i < alike->len; i++) {
-        Unpaired other = g_array_index(alike, Unpaired, i);
-        if (other.harness == source->harness && other.time_us >= source->recorded_from_us &&
-            other.time_us <= source->recorded_to_us) {
-            g_array_remove_index_fast(alike, i);
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-/* A harness names the folder of a project's memory after the project's path, and treats only that
- * one as its own. NULL for a file in no such folder. */
-static char *map_memory_file(const GPtrArray *profiles, const char *file)
-{
-    ARRAY_EACH (const Profile, profile, g_str_has_prefix(file, "~/") ? profiles : NULL) {
-        const char *place = json_text(profile->places, "memory_file");
-        const char *open = place ? strstr(place, "{{") : NULL;
-        if (!open || strncmp(file, place, open - place) != 0)
-            continue;
-        const char *rest = strchr(file + (open - place), '/');
-        const char *after = strchr(open, '/');
-        if (rest && strncmp(rest, after, strrchr(place, '/') + 1 - after) == 0)
-            return g_strdup_printf("%.*s%s", (int)(after - place), place, rest);
-    }
-    return NULL;
-}
-
-/* Fills in the input, the subject and the folder. */
-static void map_call(const Gathering *gathering, const Source *source, const PastCall *past,
-                     CheckCall *call)
-{
-    const PathMap *map = &source->map;
-    Folders folders = {.home = map->home, .workspace = map->workspace};
-    g_autofree char *directory =
-        path_map_resolve(map, source->workspace, past->directory ? past->directory : ".");
-    /* The user's own paths are left for `check`, which also knows their repository. */
-    gboolean is_own = g_str_equal(map->workspace, gathering->user->workspace) &&
-                      g_str_equal(map->home, gathering->user->home);
-    if (past->action == ACTION_SHELL || past->action == ACTION_FETCH ||
-        past->action == ACTION_MCP) {
-        call->input = g_strdup(past->input);
-        call->subject = is_own || past->action != ACTION_SHELL ? g_strdup(past->input)
-                                                               : path_map_text(map, past->input);
-    } else {
-        g_autofree char *path = path_map_resolve(map, directory, past->input);
-        call->input = folders_shorten(&folders, path);
-        call->subject = map_memory_file(gathering->profiles, call->input);
-        if (!call->subject)
-            call->subject = is_own ? g_strdup(path) : path_map_text(map, path);
-    }
-    GString *subject = g_string_new(call->subject);
-    g_string_replace(subject, REDACTED, REDACTED_WORD, 0);
-    g_free(call->subject);
-    call->subject = g_string_free(subject, FALSE);
-    if (past->action == ACTION_SHELL && !g_str_equal(directory, map->workspace))
-        call->folder = g_str_equal(directory, map->home) ? g_strdup("~")
-                                                         : folders_shorten(&folders, directory);
-}
-
-static void count_call(const Gathering *gathering, const Source *source, const PastCall *past)
-{
-    CheckCall *call = g_new(CheckCall, 1);
-    *call = (CheckCall){.action = past->action, .escalate = past->escalate};
-    map_call(gathering, source, past, call);
+    CheckCall *call = mapping_make_call(past, source, gathering->user, gathering->profiles);
     g_autofree char *key = g_strdup_printf("%d %d %s\n%s", call->action, call->escalate,
                                            call->folder ? call->folder : "", call->input);
     CheckCall *known = g_hash_table_lookup(gathering->calls, key);
@@ -172,21 +81,21 @@ static void note_time(const Gathering *gathering, gint64 time)
     g_hash_table_add(gathering->quarters, GSIZE_TO_POINTER(time / QUARTER_HOUR_S));
 }
 
-static void gather_calls(Db *db, const Gathering *gathering, const Source *source)
+static void gather_calls(Db *db, const Gathering *gathering, gint64 id, const HistorySource *source)
 {
     History *history = gathering->history;
     gboolean has_counted = FALSE;
     sqlite3_stmt *row = db_query(db,
                                  "SELECT key, has_own_id, time, action, input, directory, escalate"
                                  " FROM past_calls WHERE source = ?1",
-                                 "i", source->id);
+                                 "i", id);
     while (history->calls->len <= CHECK_MAX_CALLS && db_next(db, row)) {
         PastCall call = {sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
                          sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3),
                          column_text(row, 4),          column_text(row, 5),
                          sqlite3_column_int(row, 6)};
         gint64 time = call.time_us / G_USEC_PER_SEC;
-        if (is_repeat(gathering, source, &call))
+        if (!repeats_add(gathering->repeats, source, &call))
             continue;
         if (time < gathering->spec->since) {
             history->earlier++;
@@ -231,15 +140,14 @@ static void gather_source(Db *db, const Gathering *gathering, sqlite3_stmt *row)
     g_autofree char *folder =
         g_canonicalize_filename(is_placed ? workspace : user->workspace, NULL);
     g_autofree char *root = project_find_root(user, folder);
-    Source source = {
-        .id = sqlite3_column_int64(row, 0),
+    HistorySource source = {
         .harness = g_intern_string(column_text(row, 1)),
         .workspace = folder,
         .map = {.workspace = root, .home = home && g_path_is_absolute(home) ? home : user->home},
         .recorded_from_us = sqlite3_column_int64(row, 4),
         .recorded_to_us = sqlite3_column_int64(row, 5),
     };
-    gather_calls(db, gathering, &source);
+    gather_calls(db, gathering, sqlite3_column_int64(row, 0), &source);
 }
 
 static void gather_sources(Db *db, const Gathering *gathering, const GPtrArray *paths,
@@ -313,7 +221,7 @@ static History *history_new(const HistorySpec *spec, const UserPaths *user)
 /* Returns an array that holds the History. `data` has only the first three members. */
 static GPtrArray *gather(Db *db, gconstpointer data)
 {
-    Gathering gathering = *(const Gathering *)data;
+    g_auto(Gathering) gathering = *(const Gathering *)data;
     const char *folder = gathering.spec->folder;
     History *history = gathering.history = history_new(gathering.spec, gathering.user);
     g_autoptr(GPtrArray) transcripts =
@@ -321,13 +229,10 @@ static GPtrArray *gather(Db *db, gconstpointer data)
     g_autoptr(GPtrArray) traces = trace_store_list(folder, history->problems);
     cache_refresh(db, gathering.profiles, transcripts, traces);
 
-    g_autoptr(GHashTable) keys = gathering.keys = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) calls = gathering.calls =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) others = gathering.others = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) unpaired = gathering.unpaired =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) quarters = gathering.quarters = g_hash_table_new(NULL, NULL);
+    gathering.repeats = repeats_new();
+    gathering.calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    gathering.others = g_hash_table_new(g_str_hash, g_str_equal);
+    gathering.quarters = g_hash_table_new(NULL, NULL);
     gather_sources(db, &gathering, transcripts, FALSE);
     gather_sources(db, &gathering, traces, FALSE);
     gather_sources(db, &gathering, traces, TRUE);

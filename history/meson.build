@@ -1,1 +1,9 @@
-sources += files('cache.c', 'extractor.c', 'history.c', 'past_call.c', 'project.c')
+sources += files(
+  'cache.c',
+  'extractor.c',
+  'history.c',
+  'mapping.c',
+  'past_call.c',
+  'project.c',
+  'repeats.c',
+)
