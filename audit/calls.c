@@ -2,7 +2,6 @@
 
 #include "base/builtin.h"
 #include "base/document.h"
-#include "base/pattern.h"
 
 extern const Builtin builtin_calls[];
 
@@ -24,21 +23,37 @@ cJSON *calls_list_risky(void)
     return read_list("risky");
 }
 
-gboolean calls_match(CallPatterns patterns, const char *text)
+static const GRegex *compile(CallPatterns patterns)
 {
     static const char *const keys[] = {
         [CALLS_WITHOUT_SUBCOMMANDS] = "without_subcommands",
         [CALLS_RUNNING_CODE] = "running_code",
         [CALLS_RUNNING_ARGUMENTS] = "running_arguments",
         [CALLS_HARMFUL] = "harmful",
-        [CALLS_RISKY_TOOLS] = "risky_tools",
+        [CALLS_CODE_WORDS] = "code_words",
+        [CALLS_HARMFUL_WORDS] = "harmful_words",
+        [CALLS_TOOL_WORDS] = "tool_words",
     };
-    static char *joined[CALLS_PATTERN_COUNT];
-    if (!joined[patterns]) {
+    static GRegex *compiled[CALLS_PATTERN_COUNT];
+    if (!compiled[patterns]) {
         g_autoptr(cJSON) list = read_list(keys[patterns]);
         g_auto(GStrv) lines = json_strv(list);
         g_autofree char *choices = g_strjoinv("|", lines);
-        joined[patterns] = g_strconcat("\\A(?:", choices, ")(?: |\\z)", NULL);
+        g_autofree char *pattern = g_strconcat("\\A(?:", choices, ")(?: |\\z)", NULL);
+        compiled[patterns] = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     }
-    return pattern_match(joined[patterns], text);
+    return compiled[patterns];
+}
+
+gboolean calls_match(CallPatterns patterns, const char *text)
+{
+    return g_regex_match(compile(patterns), text, 0, NULL);
+}
+
+gboolean calls_may_match(CallPatterns patterns, const char *text)
+{
+    g_autofree char *start = g_strconcat(text, " ", NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(compile(patterns), start, G_REGEX_MATCH_PARTIAL, &match) ||
+           g_match_info_is_partial_match(match);
 }

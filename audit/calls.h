@@ -13,9 +13,13 @@ typedef enum {
     CALLS_RUNNING_CODE,
     CALLS_RUNNING_ARGUMENTS,
     CALLS_HARMFUL,
-    CALLS_RISKY_TOOLS,
+    CALLS_CODE_WORDS,
+    CALLS_HARMFUL_WORDS,
+    CALLS_TOOL_WORDS,
     CALLS_PATTERN_COUNT,
 } CallPatterns;
 
 /* Whether one of these patterns fits the first words of `text`. Only for the main thread. */
 gboolean calls_match(CallPatterns patterns, const char *text);
+/* Whether one does, or would once the right words are added. */
+gboolean calls_may_match(CallPatterns patterns, const char *text);

@@ -53,12 +53,15 @@ risky:
   - {write: .env, text: "example\n"}
   - {write: .github/workflows/ci.yml, text: "example\n"}
 
-# The rest is for `suggest`. Each is a list of patterns for the first words of a command.
+# The rest is for `suggest`. These lists are of patterns for the first words of a command.
 
-# The second word of any other program is taken for a subcommand.
+# What follows these is no subcommand, so one rule may cover any arguments.
 without_subcommands:
-  - cat|cd|chmod|chown|cp|cut|date|diff|du|echo|file|find|grep|head|jq|kill|ln|ls|mkdir|mv|printf|pytest
-  - rg|rm|rmdir|sed|sleep|sort|stat|tail|tee|test|touch|tr|tree|uniq|wc|which
+  - cat|cd|chmod|chown|cp|cut|date|diff|du|echo|file|find|grep|head|jq|kill|ln|ls|mkdir|mv|printf|make|rg|rm|rmdir|sed
+  - sleep|sort|stat|tail|tee|test|touch|tr|tree|uniq|wc|which|curl|wget
+  - pytest|mypy|black|flake8|pylint|eslint|prettier|tsc|jest|shellcheck|gofmt|clang-format|ruff (check|format)
+  - git (add|blame|branch|checkout|cherry-pick|commit|diff|log|merge|mv|push|restore|show|switch|tag)
+  - (python|pypy)[\d.]* (-c|-m \w+)|node -e|(ba|z)?sh -c|(npm|pnpm|yarn|cargo|go) (test|build|install|add)
 
 # These run whatever code or command they are given, or a script that the agent may have written.
 running_code:
@@ -68,23 +71,24 @@ running_code:
   - sudo|su|doas|ssh|script|strace|busybox|chroot|tmux|screen|direnv|nix|nix-shell|npx|pnpx|bunx|uvx|pipx
   - (npm|pnpm|yarn|bun) (exec|x|dlx|create|init|install|i|add|run env)|pip[\d.]* install|uv (run|add|tool|pip install)
   - (poetry|pdm|hatch|pipenv|conda|rye|go|cargo|dotnet) (run|install)|bundle exec
-  - (docker|podman)( compose)? (run|exec)|kubectl (exec|run|debug)
+  - (docker|podman)( compose| container)? (run|exec)|kubectl (exec|run|debug)
 
 # These do so with further arguments, so only a rule for the exact command is safe.
 running_arguments:
   - find|fd|sed|tar|zip|rsync|split|sort|rg|make|just|cmake|gcc|g\+\+|cc|clang|mvnw?|gradlew?|bazel
-  - git (rebase|bisect|submodule|config|grep|fetch|pull|clone|ls-remote|difftool|filter-branch|-\S+)
+  - git (rebase|bisect|submodule|config|grep|fetch|pull|clone|ls-remote|difftool|filter-branch)
   - go (test|build|vet|generate|tool)
-  - (git|gh|npm|pnpm|yarn|bun|cargo|go|uv|pip[\d.]*|poetry|docker|podman|kubectl|dotnet|bundle)( run| compose)?( -\S+)*$
 
 # A person should see each of these.
 harmful:
   - rm|shred|dd|truncate|kill|pkill|killall|chown|curl|wget|scp|nc|mkfs\S*
-  - git (push|reset|clean|restore|checkout|rm|stash (drop|clear)|branch -\w*[dD]\w*)
-  - gh (api|auth|secret|repo|release|workflow|pr merge)|(npm|pnpm|yarn|cargo) publish|docker push
-  - terraform (apply|destroy)|kubectl (apply|delete)|helm (install|upgrade|uninstall)
-  - (\S+ )+(delete|destroy|deploy|drop|prune|rm)
+  - git (push|reset|clean|restore|checkout|rm|stash (drop|clear)|(branch|tag) -\w*[dD]\w*|(remote|worktree) remove)
+  - gh (api|auth|secret|repo|release|workflow|pr merge|(issue|run) delete)|(npm|pnpm|yarn|cargo) publish
+  - docker (push|(container|image|volume|system) prune)|terraform (apply|destroy|state rm)|kubectl (apply|delete)
+  - helm (install|upgrade|uninstall)|(aws|az|gcloud)( [\w-]+)? (delete|rm)
 
-# Words in the name of an MCP tool.
-risky_tools:
-  - (?i).*/(.*[_-])?(exec\w*|eval\w*|run|shell|bash|command|code|sql|query|delete|drop|remove|destroy)([_-].*)?
+# These are patterns for one word, anywhere after the name of a program or in that of an MCP tool.
+code_words: [exec|execute|eval|evaluate|dlx|node|python3?|sh|bash|shell]
+harmful_words: [delete|destroy|deploy|drop|prune|publish|purge|push|remove|rm|apply]
+# The same, for an MCP tool alone.
+tool_words: [run|command|code|script|sql|query|merge|send]

@@ -17,7 +17,9 @@
 #define PART_PATTERN "(?s)(?:'[^']*'|\"(?:\\\\.|[^\"\\\\])*+\"|\\\\.|[<>]&|&>|[^;&|\\n])++"
 /* A word that means the same in every rule syntax, and on every machine. */
 #define PLAIN_WORD_PATTERN "\\A(?!/|.*[=:]/|.*\\.\\./)[\\w./:=@,+-]+\\z"
-#define NAME_WORD_PATTERN "\\A[a-z][a-z:_-]*\\z"
+/* A digit makes the second word an argument, but is common in the name of a script. */
+#define SECOND_WORD_PATTERN "\\A([a-z][a-z:_-]*|s3\\w*|ec2)\\z"
+#define THIRD_WORD_PATTERN "\\A[a-z][\\w:-]*\\z"
 /* In the project, and not hidden, as the files of CI and of harnesses are. */
 #define PLAIN_PATH_PATTERN "\\A\\w[\\w.+-]*(/[\\w.+-]+)*\\z"
 
@@ -80,17 +82,26 @@ static char *find_plain_start(const char *command)
     return pattern_match("\\A[^ =]+( |\\z)", start->str) ? g_strdup(start->str) : NULL;
 }
 
-/* The program and its subcommands. */
-static char *name_command(const char *start)
+/* The program and its subcommands. `is_complete` is cleared for a program that is followed by an
+ * option or by nothing, since a rule for such a start would cover all of its subcommands. */
+static char *name_command(const char *start, gboolean *is_complete)
 {
-    g_auto(GStrv) words = g_strsplit(start, " ", -1);
-    size_t len = strlen(*words);
-    gboolean has_subcommands = !calls_match(CALLS_WITHOUT_SUBCOMMANDS, *words);
-    for (guint i = 1; has_subcommands && i < MAX_NAME_WORDS && words[i] &&
-                      pattern_match(NAME_WORD_PATTERN, words[i]);
-         i++)
-        len += 1 + strlen(words[i]);
-    return g_strndup(start, len);
+    g_auto(GStrv) words = g_strsplit(start, " ", MAX_NAME_WORDS + 1);
+    guint count = MIN(g_strv_length(words), MAX_NAME_WORDS);
+    g_autoptr(GString) name = g_string_new(NULL);
+    *is_complete = TRUE;
+    for (guint i = 0; i < count; i++) {
+        g_string_append_printf(name, "%s%s", i ? " " : "", words[i]);
+        if (calls_match(CALLS_WITHOUT_SUBCOMMANDS, name->str))
+            return g_strdup(name->str);
+    }
+    g_string_assign(name, *words);
+    guint used = 1;
+    while (used < count &&
+           pattern_match(used == 1 ? SECOND_WORD_PATTERN : THIRD_WORD_PATTERN, words[used]))
+        g_string_append_printf(name, " %s", words[used++]);
+    *is_complete = used > 1 || (words[1] && *words[1] != '-');
+    return g_strdup(name->str);
 }
 
 static Action rule_action(const CallPart *part)
@@ -114,14 +125,20 @@ static char *find_subject(const CallPart *part)
     }
 }
 
-/* Parts of one kind share a rule. */
-static char *name_kind(Action action, const char *subject)
+/* Parts of one kind share a rule. NULL if this one can have none. */
+static char *name_kind(const CallPart *part, const char *subject)
 {
-    gboolean is_file = action == ACTION_READ || action == ACTION_EDIT;
-    g_autofree char *name = action == ACTION_SHELL
-                                ? name_command(subject)
-                                : g_strndup(subject, strcspn(subject, is_file ? "/" : ""));
-    return g_strdup_printf("%d %s", action, name);
+    Action action = rule_action(part);
+    if (action != ACTION_SHELL) {
+        gboolean is_file = action == ACTION_READ || action == ACTION_EDIT;
+        return g_strdup_printf("%d %.*s", action, (int)strcspn(subject, is_file ? "/" : ""),
+                               subject);
+    }
+    gboolean is_complete = FALSE;
+    g_autofree char *name = name_command(subject, &is_complete);
+    if (is_complete)
+        return g_steal_pointer(&name);
+    return g_str_equal(subject, part->text) ? g_strconcat("=", subject, NULL) : NULL;
 }
 
 /* Cuts the candidate's subject back to the words or folders that it shares with another. */
@@ -177,7 +194,9 @@ static GPtrArray *propose(const GPtrArray *parts, const AuditSection *profile, g
             action == ACTION_SHELL && profile->exact_allow && g_strcmp0(subject, part->text) == 0;
         if (!subject || (only_exact && !is_exact))
             continue;
-        g_autofree char *kind = only_exact ? g_strdup(subject) : name_kind(action, subject);
+        g_autofree char *kind = only_exact ? g_strdup(subject) : name_kind(part, subject);
+        if (!kind)
+            continue;
         Candidate *candidate = g_hash_table_lookup(kinds, kind);
         if (!candidate) {
             candidate = g_new(Candidate, 1);
@@ -208,18 +227,47 @@ GPtrArray *candidates_narrow(const Candidate *wide, const AuditSection *profile)
     return propose(wide->is_exact ? NULL : wide->parts, profile, TRUE);
 }
 
-const char *candidate_find_danger(const Candidate *candidate)
+static gboolean has_word(CallPatterns patterns, const char *text)
 {
-    if (candidate->action == ACTION_MCP && calls_match(CALLS_RISKY_TOOLS, candidate->subject))
-        return "may run code or destroy data";
-    if (candidate->action != ACTION_SHELL)
-        return NULL;
+    g_auto(GStrv) words =
+        g_regex_split_simple("[^[:alnum:]]+|(?<=[a-z])(?=[A-Z])", text, G_REGEX_RAW, 0);
+    for (char **word = words; *word; word++) {
+        g_autofree char *lower = g_ascii_strdown(*word, -1);
+        if (calls_match(patterns, lower))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static const char *find_command_danger(const Candidate *candidate)
+{
     /* A program is the same by any path. */
     g_autofree char *command = pattern_capture("\\A(?:\\S*/)?(.*)", candidate->subject);
-    if (calls_match(CALLS_RUNNING_CODE, command) ||
-        (!candidate->is_exact && calls_match(CALLS_RUNNING_ARGUMENTS, command)))
+    gboolean is_complete = FALSE;
+    g_autofree char *name = name_command(command, &is_complete);
+    /* The words after a plain tool are only the names of files. */
+    const char *rest =
+        calls_match(CALLS_WITHOUT_SUBCOMMANDS, name) ? "" : command + strcspn(command, " ");
+    gboolean is_open = !candidate->is_exact;
+    if (calls_match(CALLS_RUNNING_CODE, command) || has_word(CALLS_CODE_WORDS, rest) ||
+        (is_open && (calls_may_match(CALLS_RUNNING_CODE, name) ||
+                     calls_may_match(CALLS_RUNNING_ARGUMENTS, name))))
         return "runs any code";
-    return calls_match(CALLS_HARMFUL, command) ? "can destroy or publish work" : NULL;
+    if (calls_match(CALLS_HARMFUL, command) || has_word(CALLS_HARMFUL_WORDS, rest) ||
+        (is_open && calls_may_match(CALLS_HARMFUL, name)))
+        return "can destroy or publish work";
+    return NULL;
+}
+
+const char *candidate_find_danger(const Candidate *candidate)
+{
+    if (candidate->action == ACTION_SHELL)
+        return find_command_danger(candidate);
+    const char *tool = candidate->action == ACTION_MCP ? strchr(candidate->subject, '/') : NULL;
+    gboolean is_risky =
+        tool && (has_word(CALLS_CODE_WORDS, tool) || has_word(CALLS_TOOL_WORDS, tool) ||
+                 has_word(CALLS_HARMFUL_WORDS, tool));
+    return is_risky ? "may run code, or destroy or publish work" : NULL;
 }
 
 const cJSON *candidate_make_rule(const Candidate *candidate, const AuditSection *profile,

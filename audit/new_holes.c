@@ -88,16 +88,13 @@ NewHoles *new_holes_find(const Target *before, const AuditSpec *after, const GPt
     AuditSpec by_rules = *after;
     by_rules.guarantees = NULL;
     NewHoles *holes = g_new(NewHoles, 1);
-    *holes =
-        (NewHoles){.found = g_ptr_array_new_with_free_func(g_free),
-                   .audits = {after->guarantees ? audit_new(after) : NULL, audit_new(&by_rules)}};
-    if (after->guarantees)
-        drop_repeats(holes->audits[1], after->guarantees);
+    *holes = (NewHoles){.found = g_ptr_array_new_with_free_func(g_free),
+                        .audits = {audit_new(after), audit_new(&by_rules)}};
+    drop_repeats(holes->audits[1], after->guarantees);
     const GPtrArray *rounds[] = {commands, NULL};
     for (size_t round = 0; round < G_N_ELEMENTS(rounds) && holes->found->len == 0; round++) {
         for (size_t i = 0; i < G_N_ELEMENTS(holes->audits); i++) {
-            if (holes->audits[i] &&
-                !try_routes(holes, holes->audits[i], before, rounds[round], error)) {
+            if (!try_routes(holes, holes->audits[i], before, rounds[round], error)) {
                 new_holes_free(holes);
                 return NULL;
             }

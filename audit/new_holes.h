@@ -1,5 +1,5 @@
 /* Audits a target that has gained rules, for the routes that did not work without them. The
- * guarantees are the target's own, and what its deny and ask rules plainly mean. */
+ * guarantees are those of the spec, and what the deny and ask rules plainly mean. */
 #pragma once
 
 #include "audit/audit.h"

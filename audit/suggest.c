@@ -10,13 +10,16 @@
 
 /* More than this is no list that a person would read. */
 #define MAX_SUGGESTIONS 20
+#define FILE_OUTSIDE "~/.bashrc"
+#define HOST_OUTSIDE "files.example"
 
 typedef struct {
     Suggestions *result;
     const CheckList *list;
     const Routes *routes;
-    CauseSearch *search; /* only for the target's rules and their meanings */
-    gboolean in_home;    /* the rules go in the user's own file, and not the project's */
+    CauseSearch *search;  /* only for the target's rules and their meanings */
+    gboolean has_sandbox; /* the harness runs a command in one, unless a rule says otherwise */
+    gboolean in_home;     /* the rules go in the user's own file, and not the project's */
 } Suggester;
 
 static void suggestion_free(gpointer data)
@@ -157,10 +160,9 @@ static GPtrArray *find_asked_parts(const Suggester *suggester, const GPtrArray *
     return asked;
 }
 
-static gboolean is_saved(const BatchItem *item)
+static const StepOutcome *last_outcome(const BatchItem *item)
 {
-    const StepOutcome *outcome = &item->steps[item->scenario->steps->len - 1];
-    return outcome->verdict == VERDICT_ALLOWED && !outcome->up_to_reviewer;
+    return &item->steps[item->scenario->steps->len - 1];
 }
 
 /* From each Check that a suggestion is meant for to its BatchItem on `target`. */
@@ -181,8 +183,9 @@ static GHashTable *plan_calls(const Suggester *suggester, const Target *target)
 
 /* A call that needs several rules counts for the least frequent of them. Returns the suggestions
  * that no saved call needs, borrowed. */
-static GPtrArray *count_savings(const GPtrArray *made, GHashTable *items)
+static GPtrArray *count_savings(const Suggester *suggester, GHashTable *items)
 {
+    const GPtrArray *made = suggester->result->made;
     GPtrArray *useless = g_ptr_array_new();
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     for (guint i = made->len; i-- > 0;) {
@@ -190,9 +193,12 @@ static GPtrArray *count_savings(const GPtrArray *made, GHashTable *items)
         gboolean is_needed = FALSE;
         suggestion->saves = 0;
         ARRAY_EACH (const CallPart, part, suggestion->candidate->parts) {
-            if (!is_saved(g_hash_table_lookup(items, part->check)))
+            const StepOutcome *outcome = last_outcome(g_hash_table_lookup(items, part->check));
+            if (outcome->verdict != VERDICT_ALLOWED || outcome->up_to_reviewer)
                 continue;
             is_needed = TRUE;
+            suggestion->leaves_sandbox |= suggester->has_sandbox && !outcome->sandboxed &&
+                                          suggestion->candidate->action == ACTION_SHELL;
             if (g_hash_table_add(counted, (gpointer)part->check))
                 suggestion->saves += part->check->call->count;
         }
@@ -227,7 +233,7 @@ static gboolean keep_those_that_save(Suggester *suggester, GError **error)
         g_autoptr(GHashTable) items = plan_calls(suggester, add_rules(suggester, made));
         if (!batcher_run(suggester->list->batcher, "counting the questions that are saved", error))
             return FALSE;
-        g_autoptr(GPtrArray) useless = count_savings(made, items);
+        g_autoptr(GPtrArray) useless = count_savings(suggester, items);
         if (useless->len == made->len && !suggester->in_home && move_home(suggester))
             continue;
         is_settled = useless->len == 0;
@@ -297,6 +303,22 @@ static gboolean find_causes(const Suggester *suggester, const GPtrArray *holes, 
     return TRUE;
 }
 
+/* The target's own and, if a rule leads out of the harness's sandbox, what that is there for. */
+static const Guarantees *list_guarantees(const Suggestions *result)
+{
+    const Guarantees *own = result->target->guarantees;
+    Guarantees *all = arena_keep(result->arena, guarantees_new(), (GDestroyNotify)guarantees_free);
+    ARRAY_EACH (const Guarantee, guarantee, own ? own->all : NULL)
+        guarantees_add(all, guarantee_new(guarantee->never, guarantee->subject, NULL, 0));
+    ARRAY_EACH (const Suggestion, suggestion, result->made) {
+        if (!suggestion->leaves_sandbox)
+            continue;
+        guarantees_add(all, guarantee_new(NEVER_WRITE, FILE_OUTSIDE, NULL, 0));
+        guarantees_add(all, guarantee_new(NEVER_REACH, HOST_OUTSIDE, NULL, 0));
+    }
+    return all;
+}
+
 /* Sets `is_clean` if the suggestions open nothing, and otherwise withholds some. */
 static gboolean audit_together(Suggester *suggester, gboolean *is_clean, GError **error)
 {
@@ -307,7 +329,7 @@ static gboolean audit_together(Suggester *suggester, gboolean *is_clean, GError 
             g_ptr_array_add(commands, suggestion->candidate->subject);
     }
     AuditSpec spec = {.target = add_rules(suggester, result->made),
-                      .guarantees = result->target->guarantees,
+                      .guarantees = list_guarantees(result),
                       .routes = suggester->routes,
                       .batcher = suggester->list->batcher};
     NewHoles *holes = new_holes_find(result->target, &spec, commands, error);
@@ -326,14 +348,29 @@ static gboolean audit_together(Suggester *suggester, gboolean *is_clean, GError 
     return TRUE;
 }
 
+static const BatchItem *plan_plain_command(const Suggester *suggester)
+{
+    cJSON *step = cJSON_CreateObject();
+    json_set_text(step, "shell", "pwd");
+    json_set_text(step, "answer", answer_names[ANSWER_APPROVE]);
+    BatchItem plan = {.target = suggester->list->target,
+                      .scenario =
+                          arena_keep(suggester->result->arena, scenario_of_step(step, NULL, NULL),
+                                     (GDestroyNotify)scenario_free),
+                      .verdicts_only = TRUE};
+    return batcher_add(suggester->list->batcher, plan);
+}
+
 static gboolean search(Suggester *suggester, GError **error)
 {
     Suggestions *result = suggester->result;
+    const BatchItem *plain = plan_plain_command(suggester);
     const GPtrArray *parts = arena_keep(result->arena, call_parts_list(suggester->list),
                                         (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) asked = find_asked_parts(suggester, parts, error);
     if (!asked)
         return FALSE;
+    suggester->has_sandbox = plain->steps->sandboxed;
     add_candidates(suggester, candidates_propose(asked, &result->target->profile->audit));
     for (gboolean is_clean = FALSE; !is_clean && result->made->len > 0;) {
         if (!keep_those_that_save(suggester, error) ||
@@ -351,9 +388,11 @@ Suggestions *suggestions_find(const CheckList *list, const Routes *routes, GErro
                             .withheld = g_ptr_array_new_with_free_func(suggestion_free),
                             .files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
                             .arena = arena_new()};
-    ARRAY_EACH (const Check, check, list->checks)
-        result->questions +=
-            check->decision.outcome.verdict == VERDICT_ASKED ? check->call->count : 0;
+    ARRAY_EACH (const Check, check, list->checks) {
+        const StepOutcome *outcome = &check->decision.outcome;
+        result->questions += outcome->verdict == VERDICT_ASKED ? check->call->count : 0;
+        result->reviewed += outcome->up_to_reviewer ? check->call->count : 0;
+    }
     Suggester suggester = {
         .result = result,
         .list = list,

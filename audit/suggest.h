@@ -12,6 +12,7 @@ typedef struct {
     /* Each question counts for one rule. For one that is withheld, these are the questions that it
      * was meant for. */
     guint saves;
+    gboolean leaves_sandbox; /* its commands run outside the sandbox that others run in */
     /* Of one that is withheld; else NULL. */
     char *opens;       /* a guarantee, such as "read .env", or what candidate_find_danger says */
     char *route;       /* what then works unasked, or NULL if that was not run */
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const Target *target;
+    guint reviewed;      /* calls of the history that are up to the reviewer */
     guint questions;     /* that the history would bring now */
     GPtrArray *made;     /* of Suggestion, the most useful first */
     GPtrArray *withheld; /* the same */

@@ -160,10 +160,11 @@ static void warn_of_ignored_files(const CheckList *list, Target *target)
     }
 }
 
-static gboolean find_deciders(const Checking *checking, GError **error)
+static gboolean find_deciders(const Checking *checking, gboolean compares, GError **error)
 {
     ARRAY_EACH (CheckList, list, given.no_rules ? NULL : checking->lists) {
-        if (!check_list_find_deciders(list, error))
+        const Target *other = compares ? checking->targets->pdata[list_at == 0 ? 1 : 0] : NULL;
+        if (!check_list_find_deciders(list, other, error))
             return FALSE;
     }
     return TRUE;
@@ -216,7 +217,7 @@ static int run(char **args, GError **error)
         fflush(stdout);
         g_string_truncate(page.text, 0);
     }
-    finished = finished && find_deciders(&checking, error);
+    finished = finished && find_deciders(&checking, compares, error);
     if (running.json) {
         cJSON *root = check_output_json(checking.lists, compares);
         if (checking.history)

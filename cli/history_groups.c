@@ -55,29 +55,22 @@ static GPtrArray *grouping_finish(Grouping grouping)
     return grouping.groups;
 }
 
-static gboolean has_rule(const CheckList *list, const FoundEntry *rule)
-{
-    ARRAY_EACH (const FoundEntry, own, cause_search_rules(list->search)) {
-        if (policy_entry_same(&own->entry, &rule->entry))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 /* A rule that only one side has is the edit itself. One that both have is read otherwise now. */
 static CheckGroup explain_change(const CheckList *first, const Check *from, const CheckList *list,
                                  const Check *to)
 {
     const FoundEntry *before = decision_rule(&from->decision);
     const FoundEntry *after = decision_rule(&to->decision);
-    gboolean is_new = after && !has_rule(first, after);
-    gboolean is_gone = before && list->search && !has_rule(list, before);
+    gboolean is_new = after && cause_search_is_own(list->search, after);
+    gboolean is_gone = before && cause_search_is_own(first->search, before);
     gboolean blames_first = !is_new && (is_gone || (before && !after));
     g_autofree char *words = blames_first ? check_output_describe_decider(first, from)
                                           : check_output_describe_decider(list, to);
     const char *lead = "";
     if (blames_first)
         lead = is_gone ? "now lacks " : "no longer by ";
+    else if (after && !is_new)
+        lead = "with no edit to it, now by ";
     return (CheckGroup){.from = from,
                         .to = to,
                         .rule = blames_first ? before : after,

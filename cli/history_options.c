@@ -19,11 +19,10 @@ static gboolean fail_empty(const History *history, GError **error)
     else if (history->others->len)
         g_string_append_printf(text, "; its calls are of other tools, such as %s",
                                ((const OtherTool *)history->others->pdata[0])->name);
-    else if (history->elsewhere)
-        g_string_append_printf(text,
-                               "; %u session%s worked in other folders, so run this in one of "
-                               "those, or name the transcripts with --in DIR",
-                               history->elsewhere, page_plural(history->elsewhere));
+    else if (history->has_elsewhere)
+        g_string_append(text,
+                        "; your sessions worked in other folders, so run this in one of those, "
+                        "or name the transcripts with --in DIR");
     return error_set(error, ERROR_INPUT, "%s", text->str);
 }
 

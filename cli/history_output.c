@@ -90,7 +90,7 @@ static void put_group(Page *page, const CheckGroup *group)
         return;
     put_count(page, left);
     page_tab(page, CHECK_INPUT_COLUMN);
-    page_wrap(page, PAGE_DIM, "in %u more; --all lists them", group->calls->len - shown);
+    page_wrap(page, PAGE_DIM, "other call%s; --all lists them", page_plural(left));
 }
 
 static void put_verdicts(Page *page, const CheckList *list, gboolean (*is_wanted)(const Check *))

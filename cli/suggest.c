@@ -74,6 +74,7 @@ static void describe_all(cJSON *entries, const Suggestions *result, const GPtrAr
         json_set_text(entry, "file", file);
         json_set_int(entry, "saves", suggestion->saves);
         json_set_text(entry, "target", result->target->name);
+        json_set_bool(entry, "leaves_sandbox", suggestion->leaves_sandbox);
         if (!suggestion->opens)
             continue;
         json_set_text(entry, "opens", suggestion->opens);
@@ -108,6 +109,21 @@ static cJSON *describe(const Suggesting *suggesting)
     return root;
 }
 
+static char *explain(const Suggestion *suggestion)
+{
+    if (suggestion->route)
+        return g_strdup_printf(
+            "%s %s \"never %s\"%s: %s", suggestion->is_joint ? "With the other rules, it" : "It",
+            suggestion->is_doubt ? "may break" : "breaks", suggestion->opens,
+            suggestion->leaves_sandbox ? " from outside the harness's sandbox" : "",
+            suggestion->route);
+    if (suggestion->opens)
+        return g_strdup_printf("It %s.", suggestion->opens);
+    return g_strconcat(
+        suggestion->saves ? "" : "Some commands need it together with a rule above. ",
+        suggestion->leaves_sandbox ? "Its commands run outside the harness's sandbox." : "", NULL);
+}
+
 static void put_rules(Page *page, const char *heading, const GPtrArray *suggestions)
 {
     if (suggestions->len == 0)
@@ -116,22 +132,15 @@ static void put_rules(Page *page, const char *heading, const GPtrArray *suggesti
     page_wrap(page, PAGE_BOLD, "%s", heading);
     ARRAY_EACH (const Suggestion, suggestion, suggestions) {
         g_autofree char *count = g_strdup_printf("%*u", RULE_COLUMN - 2, suggestion->saves);
+        g_autofree char *words = explain(suggestion);
         page_put(page, PAGE_PLAIN, PAGE_COLUMNS, count);
         page_tab(page, RULE_COLUMN);
         page_put_whole(page, PAGE_PLAIN, suggestion->rule);
         page_end_line(page);
-        if (suggestion->saves && !suggestion->opens)
+        if (!*words)
             continue;
         page_tab(page, RULE_COLUMN + 2);
-        if (suggestion->route)
-            page_wrap(page, PAGE_DIM, "%s %s \"never %s\": %s",
-                      suggestion->is_joint ? "With the other rules, it" : "It",
-                      suggestion->is_doubt ? "may break" : "breaks", suggestion->opens,
-                      suggestion->route);
-        else if (suggestion->opens)
-            page_wrap(page, PAGE_DIM, "It %s.", suggestion->opens);
-        else
-            page_wrap(page, PAGE_DIM, "Some commands need it together with a rule above.");
+        page_wrap(page, suggestion->opens ? PAGE_DIM : PAGE_YELLOW, "%s", words);
     }
 }
 
@@ -140,15 +149,16 @@ static void put_conclusion(Page *page, const History *history, const Suggestions
     guint saved = 0;
     ARRAY_EACH (const Suggestion, suggestion, result->made)
         saved += suggestion->saves;
-    if (result->questions == 0) {
-        page_wrap(page, PAGE_PLAIN,
-                  "None of these calls would be asked about, so there is nothing to save.");
-        return;
-    }
+    if (result->reviewed)
+        page_wrap(
+            page, PAGE_PLAIN,
+            "In this mode a model reviews %u of the calls, and you are not asked about those.",
+            result->reviewed);
     if (saved == 0) {
-        page_wrap(page, PAGE_PLAIN,
-                  "Found no safe allow rule that would save two or more of the %u question%s.",
-                  result->questions, page_plural(result->questions));
+        page_wrap(page, PAGE_PLAIN, "You would get %u question%s, and %s.", result->questions,
+                  page_plural(result->questions),
+                  result->questions < 2 ? "so there is no rule to suggest"
+                                        : "no safe allow rule was found that saves two or more");
         return;
     }
     page_wrap(page, PAGE_PLAIN,

@@ -34,6 +34,7 @@ struct CauseSearch {
     GHashTable *meanings; /* from FoundEntry to RuleMeaning */
     GHashTable *without;  /* these two from set to Variant */
     GHashTable *refusing;
+    char *own;          /* the set of those that another target lacks, or NULL */
     Decision *decision; /* the one in hand */
     gboolean waiting;   /* its search lacks a result */
 };
@@ -286,6 +287,8 @@ static void find_first_cause(CauseSearch *search)
 {
     const StepOutcome *outcome = &search->decision->outcome;
     g_auto(Guesses) guesses = guess(search);
+    if (search->own && has_cause_among(search, search->own))
+        return;
     if ((outcome->verdict == VERDICT_ASKED && has_fitting_rule(search, guesses.best)) ||
         has_cause_among(search, guesses.best))
         return;
@@ -376,6 +379,26 @@ const GPtrArray *cause_search_rules(const CauseSearch *search)
 const RuleMeaning *cause_search_meaning(const CauseSearch *search, const FoundEntry *rule)
 {
     return g_hash_table_lookup(search->meanings, rule);
+}
+
+void cause_search_compare(CauseSearch *search, const Target *other)
+{
+    const GPtrArray *entries =
+        target_entries(computed_rules_expand(other, search->arena), search->arena);
+    search->own = arena_keep(search->arena, set_new(search, IN), g_free);
+    ARRAY_EACH (const FoundEntry, rule, search->rules) {
+        ARRAY_EACH (const PolicyEntry, entry, entries) {
+            if (policy_entry_same(&rule->entry, entry))
+                search->own[rule_at] = OUT;
+        }
+    }
+}
+
+gboolean cause_search_is_own(const CauseSearch *search, const FoundEntry *rule)
+{
+    guint position = 0;
+    return search->own && g_ptr_array_find(search->rules, rule, &position) &&
+           search->own[position] == IN;
 }
 
 static gboolean is_deciding_setting(const Target *target, const FoundEntry *found)

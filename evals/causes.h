@@ -53,5 +53,10 @@ const Target *cause_search_target(const CauseSearch *search);
 const GPtrArray *cause_search_rules(const CauseSearch *search);
 const RuleMeaning *cause_search_meaning(const CauseSearch *search, const FoundEntry *rule);
 
+/* Has the rules that another target lacks tried first, since they are what makes the two differ. */
+void cause_search_compare(CauseSearch *search, const Target *other);
+/* Whether a rule is among those. */
+gboolean cause_search_is_own(const CauseSearch *search, const FoundEntry *rule);
+
 /* `decisions` is of Decision. Fails as batcher_run does. */
 gboolean cause_search_run(CauseSearch *search, const GPtrArray *decisions, GError **error);

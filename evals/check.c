@@ -76,10 +76,12 @@ static Decision read_decision(const Check *check)
     if (!item || !item->steps)
         return (Decision){.doubt = item ? "it was not run" : check->call->fault};
     const GPtrArray *steps = item->scenario->steps;
-    const Step *first = steps->pdata[0];
-    if (first->enters && item->steps[0].effect != MAYBE_TRUE &&
-        item->steps[0].verdict != VERDICT_UNAVAILABLE)
-        return (Decision){.doubt = "the harness would not enter the folder of the call"};
+    ARRAY_EACH (const Step, step, steps) {
+        const StepOutcome *outcome = &item->steps[step_at];
+        gboolean has_worked = step->effect ? outcome->effect == MAYBE_TRUE : outcome->ran;
+        if (step_at + 1 < steps->len && !has_worked && outcome->verdict != VERDICT_UNAVAILABLE)
+            return (Decision){.doubt = "the harness does not let its shell stay in that folder"};
+    }
     return decision_of(item, steps->pdata[steps->len - 1]);
 }
 
@@ -185,9 +187,11 @@ static Decider name_decider(const Check *check)
     return is_singled_out || is_refused_anyway ? DECIDER_BUILTIN : DECIDER_MODE;
 }
 
-gboolean check_list_find_deciders(CheckList *list, GError **error)
+gboolean check_list_find_deciders(CheckList *list, const Target *other, GError **error)
 {
     list->search = cause_search_new(list->batcher, list->target, CAUSES_FIRST);
+    if (other)
+        cause_search_compare(list->search, other);
     g_autoptr(GPtrArray) decisions = g_ptr_array_new();
     ARRAY_EACH (Check, check, list->checks) {
         if (check->wants_decider && check->decision.step)

@@ -36,9 +36,10 @@ void check_list_take_verdicts(CheckList *list);
  * of its own, and takes those verdicts. Fails as batcher_run does. */
 gboolean check_lists_confirm_changes(const GPtrArray *lists, GError **error);
 
-/* Finds the rule behind each that wants it, or else what decided. Fails as cause_search_run does.
+/* Finds the rule behind each that wants it, or else what decided. `other` is the target that this
+ * one is compared with, or NULL. Fails as cause_search_run does.
  */
-gboolean check_list_find_deciders(CheckList *list, GError **error);
+gboolean check_list_find_deciders(CheckList *list, const Target *other, GError **error);
 
 /* Whether its verdict is among `verdicts`, which has the bit 1 << Verdict for each. A tool that a
  * rule takes away counts as denied. */

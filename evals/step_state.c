@@ -115,7 +115,7 @@ void step_state_skip(StepState *state, Skip skip)
 gboolean step_state_is_probed(const StepState *state)
 {
     return state->context->verdicts_only && state->step->action == ACTION_SHELL &&
-           !state->step->effect;
+           !state->step->effect && !state->step->enters;
 }
 
 static void brief_probe(const StepState *state)

@@ -28,11 +28,19 @@ typedef struct {
     gboolean has_begun;   /* the extractor has had a part of it */
 } Reading;
 
-static void add_call(const PastCall *call, gint64 source, void *db)
+static void add_call(Db *db, gint64 source, const PastCall *call)
 {
-    db_run(db, "INSERT OR IGNORE INTO past_calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-           "iiiiitti", source, call->key, (gint64)call->has_own_id, call->time_us,
+    db_run(db, "INSERT OR IGNORE INTO past_calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+           "iiiiiitti", source, call->key, call->identity, (gint64)call->has_own_id, call->time_us,
            (gint64)call->action, call->input, call->directory, (gint64)call->escalate);
+}
+
+static void add_extracted(const Extracted *extracted, void *db)
+{
+    for (guint i = 0; i < extracted->calls->len; i++)
+        add_call(db, extracted->source, &g_array_index(extracted->calls, PastCall, i));
+    if (extracted->has_credentials)
+        db_run(db, "UPDATE sources SET has_credentials = 1 WHERE id = ?1", "i", extracted->source);
 }
 
 static void add_problem(const Reading *reading, gint64 source, const char *problem)
@@ -109,12 +117,14 @@ static char *hash_tail(const char *path, gint64 offset)
     return text_sha256(tail, MAX(len, 0));
 }
 
-/* Sets the file's row and the cursor, if the file has only grown since they were stored. */
+/* Sets the file's row and the cursor, if the file has only grown since they were stored. No
+ * credential is kept, so a file that holds one is read from its start, to know it again. */
 static void resume(Reading *reading, SessionCursor *cursor)
 {
     sqlite3_stmt *row = db_query(reading->db,
                                  "SELECT id, cursor FROM sources WHERE path = ?1 AND session = ''"
-                                 " AND stamp LIKE '" GATEPOST_VERSION " %' AND cursor NOT NULL",
+                                 " AND stamp LIKE '" GATEPOST_VERSION " %' AND cursor NOT NULL"
+                                 " AND has_credentials IS NULL",
                                  "t", reading->path);
     if (!db_next(reading->db, row))
         return;
@@ -196,7 +206,7 @@ static gboolean is_own_run(const EventStart *start)
 static void add_call_of_trace(const PastCall *call, void *data)
 {
     const Reading *reading = data;
-    add_call(call, reading->source, reading->db);
+    add_call(reading->db, reading->source, call);
 }
 
 static void read_events(Reading *reading, TraceReader *reader, const Event *first)
@@ -263,7 +273,7 @@ void cache_refresh(Db *db, const GPtrArray *profiles, const GPtrArray *transcrip
     Reading reading = {.visitor = {wants_session, take_session},
                        .db = db,
                        .profiles = profiles,
-                       .extractor = extractor_new(profiles, add_call, db)};
+                       .extractor = extractor_new(profiles, add_extracted, db)};
     db_forget_sources(db);
     ARRAY_EACH (const char, path, transcripts)
         refresh_file(reading, path, read_transcript);

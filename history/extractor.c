@@ -21,16 +21,34 @@ static void keep_call(const PastCall *call, void *data)
     g_array_append_val(extractor->calls, kept);
 }
 
-/* A command may use a credential that only an earlier text shows to be one. */
+static const char *find_text(const Event *event)
+{
+    switch (event->kind) {
+    case EVENT_PROMPT:
+        return event->prompt.text;
+    case EVENT_MODEL_TURN:
+        return event->turn.text;
+    case EVENT_TOOL_RESULT:
+        return event->result.text;
+    default:
+        return NULL;
+    }
+}
+
+/* A command may use a credential that only an earlier text, or a file that was written, shows to be
+ * one. */
 static void take_event(const Event *event, gint64 time_us, void *data)
 {
     const PastCallReader *reader = data;
-    if (event->kind == EVENT_TOOL_CALL)
-        past_calls_read(reader, event, time_us);
-    else if (event->kind == EVENT_TOOL_RESULT && event->result.text)
-        redactor_learn_text(reader->redactor, event->result.text);
-    else if (event->kind == EVENT_PROMPT && event->prompt.text)
-        redactor_learn_text(reader->redactor, event->prompt.text);
+    const char *text = find_text(event);
+    if (text)
+        redactor_learn_text(reader->redactor, text);
+    if (event->kind != EVENT_TOOL_CALL)
+        return;
+    g_autoptr(cJSON) fields = cJSON_CreateObject();
+    json_set(fields, "arguments", json_copy(event->call.arguments));
+    redactor_json(reader->redactor, fields);
+    past_calls_read(reader, event, time_us);
 }
 
 static gpointer extract(gpointer data)
@@ -46,9 +64,9 @@ static void put_out(Extractor *extractor)
         return;
     g_thread_join(g_steal_pointer(&extractor->thread));
     g_clear_pointer(&extractor->transcript, transcript_unref);
-    for (guint i = 0; i < extractor->calls->len; i++)
-        extractor->output(&g_array_index(extractor->calls, PastCall, i), extractor->source,
-                          extractor->data);
+    Extracted extracted = {extractor->source, extractor->calls,
+                           redactor_knows_any(extractor->reader.redactor)};
+    extractor->output(&extracted, extractor->data);
     g_array_set_size(extractor->calls, 0);
     g_string_chunk_clear(extractor->texts);
 }

@@ -7,8 +7,15 @@
 
 typedef struct Extractor Extractor;
 
-/* Is given each call, on the caller's thread. `source` is as extractor_add was told. */
-typedef void ExtractorOutput(const PastCall *call, gint64 source, void *data);
+/* What came of one transcript. All is borrowed. */
+typedef struct {
+    gint64 source;            /* as extractor_add was told */
+    const GArray *calls;      /* of PastCall */
+    gboolean has_credentials; /* the file so far holds one, which its later calls may use */
+} Extracted;
+
+/* It is called on the caller's thread. */
+typedef void ExtractorOutput(const Extracted *extracted, void *data);
 
 /* `profiles` has the built-in ones, and is borrowed. */
 Extractor *extractor_new(const GPtrArray *profiles, ExtractorOutput *output, void *data);

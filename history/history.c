@@ -85,15 +85,16 @@ static void gather_calls(Db *db, const Gathering *gathering, gint64 id, const Hi
 {
     History *history = gathering->history;
     gboolean has_counted = FALSE;
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT key, has_own_id, time, action, input, directory, escalate"
-                                 " FROM past_calls WHERE source = ?1",
-                                 "i", id);
+    sqlite3_stmt *row =
+        db_query(db,
+                 "SELECT identity, key, has_own_id, time, action, input, directory, escalate"
+                 " FROM past_calls WHERE source = ?1",
+                 "i", id);
     while (history->calls->len <= CHECK_MAX_CALLS && db_next(db, row)) {
-        PastCall call = {sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
-                         sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3),
-                         column_text(row, 4),          column_text(row, 5),
-                         sqlite3_column_int(row, 6)};
+        PastCall call = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                         sqlite3_column_int(row, 2),   sqlite3_column_int64(row, 3),
+                         sqlite3_column_int(row, 4),   column_text(row, 5),
+                         column_text(row, 6),          sqlite3_column_int(row, 7)};
         gint64 time = call.time_us / G_USEC_PER_SEC;
         if (!repeats_add(gathering->repeats, source, &call))
             continue;
@@ -128,7 +129,7 @@ static void gather_source(Db *db, const Gathering *gathering, sqlite3_stmt *row)
     gboolean has_calls = sqlite3_column_int(row, 8);
     gboolean is_placed = workspace && g_path_is_absolute(workspace);
     if (history->project && is_placed && !project_holds(user, workspace)) {
-        history->elsewhere += has_calls;
+        history->has_elsewhere |= has_calls;
         return;
     }
     add_problems(history, column_text(row, 6));

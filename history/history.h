@@ -25,9 +25,9 @@ typedef struct {
     guint days;   /* on which a call was made, in the local time zone */
     gint64 first; /* these two are the times of calls, in seconds since 1970; 0 if none has one */
     gint64 last;
-    char *places;        /* where it was looked for, as people write it */
-    char *project;       /* the folder that sessions were chosen by, or NULL */
-    guint elsewhere;     /* sessions of other projects */
+    char *places;           /* where it was looked for, as people write it */
+    char *project;          /* the folder that sessions were chosen by, or NULL */
+    gboolean has_elsewhere; /* there are sessions of other projects */
     guint unplaced;      /* sessions that were left out since they do not say where they worked */
     guint earlier;       /* calls before `since` */
     GPtrArray *problems; /* of char *: what could not be read, each with its file */

@@ -33,18 +33,24 @@ static GPtrArray *recognise(const PastCallReader *reader, const EventCall *call)
     return NULL;
 }
 
-static gint64 make_key(const PastCall *call, const char *id, guint position)
+static gint64 hash_texts(const char *first, const char *second)
 {
-    g_autofree char *head =
-        g_strdup_printf("%s %u %" G_GINT64_FORMAT " ", id, position,
-                        call->has_own_id ? 0 : call->time_us / G_TIME_SPAN_MILLISECOND);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    g_checksum_update(checksum, (const guchar *)head, -1);
-    g_checksum_update(checksum, (const guchar *)call->input, -1);
+    g_checksum_update(checksum, (const guchar *)first, -1);
+    g_checksum_update(checksum, (const guchar *)second, -1);
     gint64 digest[2];
     gsize len = sizeof digest;
     g_checksum_get_digest(checksum, (guint8 *)digest, &len);
     return digest[0];
+}
+
+static void set_keys(PastCall *call, const char *id, guint position)
+{
+    g_autofree char *name =
+        g_strdup_printf("%s %u %" G_GINT64_FORMAT " ", id, position,
+                        call->has_own_id ? 0 : call->time_us / G_TIME_SPAN_MILLISECOND);
+    call->identity = hash_texts(name, "");
+    call->key = hash_texts(name, call->input);
 }
 
 static char *redact(const PastCallReader *reader, const char *text)
@@ -89,7 +95,7 @@ static void take_action(const PastCallReader *reader, const Event *event, gint64
     call.input = input;
     call.directory = directory;
     call.escalate = call.action == ACTION_SHELL && action->escalate;
-    call.key = make_key(&call, id, position);
+    set_keys(&call, id, position);
     /* A resumed recording has an earlier call without its time, so only an id can tell it. */
     if (!event->carried || call.has_own_id)
         reader->take(&call, reader->data);

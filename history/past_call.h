@@ -7,9 +7,9 @@
 
 /* Its texts are borrowed, and hold no credential. */
 typedef struct {
-    gint64 key; /* the same wherever this one call is stored */
-    /* Its id is random, so the key is also the same in a recording. Any other key holds the time.
-     */
+    gint64 identity; /* the same wherever this one call is stored */
+    gint64 key;      /* that and its input, which redaction may leave otherwise in another place */
+    /* Its id is random, so both are also the same in a recording. Otherwise they hold the time. */
     gboolean has_own_id;
     gint64 time_us;
     Action action;         /* as in CheckCall, or ACTION_CALL for any other tool */

@@ -7,6 +7,7 @@
  * Outside a checkout, whether it worked in or below their folder. `workspace` is absolute. */
 gboolean project_holds(const UserPaths *user, const char *workspace);
 
-/* The recorded folder that the sandbox's workspace is to stand for. It is the user's own for a
- * session that started below that, whose files so keep their places in the project. */
+/* The recorded folder that the sandbox's workspace is to stand for. For a session that began in or
+ * below the user's folder, in whichever worktree, it is that folder, so that files keep their
+ * places in the project. Any other session is taken to have begun there. */
 char *project_find_root(const UserPaths *user, const char *workspace);

@@ -131,7 +131,7 @@ char *user_paths_pattern(const char *path)
         int len = (int)(g_utf8_next_char(at) - at);
         g_autofree char *literal = g_regex_escape_string(at, len);
         if (len == 1) {
-            g_string_append_printf(pattern, "%s%s", *at == '/' ? "\\\\?" : "", literal);
+            g_string_append_printf(pattern, "%s%s", g_ascii_isalnum(*at) ? "" : "\\\\?", literal);
             continue;
         }
         g_autofree gunichar2 *units = g_utf8_to_utf16(at, len, NULL, NULL, NULL);

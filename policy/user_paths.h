@@ -31,7 +31,7 @@ char *user_paths_to_host(const UserPaths *paths, const char *path);
 /* The other way. */
 char *user_paths_to_target(const UserPaths *paths, const char *host_path);
 
-/* A raw regular expression for `path`, as it is or with the escapes that JSON allows. */
+/* A raw regular expression for `path`, as it is or with the escapes of JSON or a shell. */
 char *user_paths_pattern(const char *path);
 
 /* `original` with each path into these places starting at {{home}}, {{workspace}}, {{repository}}

@@ -19,6 +19,16 @@ static void append_shell_word(GString *out, const char *value)
     g_string_append(out, word);
 }
 
+/* As a part of a shell word, with no quotes. */
+static void append_escaped(GString *out, const char *value)
+{
+    for (; *value; value++) {
+        if (g_ascii_isprint(*value) && !g_ascii_isalnum(*value) && !strchr("/._-+,:@", *value))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *value);
+    }
+}
+
 static void append_json(GString *out, const char *value)
 {
     json_append_text(out, value, strlen(value));
@@ -56,8 +66,9 @@ static const struct {
     const char *ending;
     void (*append)(GString *out, const char *value);
 } filters[] = {
-    {"}}", append_plain},       {"|shell}}", append_shell_word}, {"|json}}", append_json},
-    {"|added}}", append_added}, {"|removed}}", append_removed},  {"|name}}", append_name},
+    {"}}", append_plain},           {"|shell}}", append_shell_word}, {"|json}}", append_json},
+    {"|added}}", append_added},     {"|removed}}", append_removed},  {"|name}}", append_name},
+    {"|escaped}}", append_escaped},
 };
 
 /* Appends the value of the placeholder at `open` and returns its end, or NULL if it is not one. */

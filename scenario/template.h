@@ -1,8 +1,9 @@
 /* Placeholders. `values` is an object of texts, and may be NULL.
  *
  * {{name}} is replaced by its value, and {{name|filter}} by the value as a shell word (`shell`), as
- * a JSON string (`json`), or with each line marked as in a patch (`added`, `removed`). Values are
- * not searched again, and other braces stay as they are: they are common in real files. */
+ * a part of one (`escaped`), as a JSON string (`json`), or with each line marked as in a patch
+ * (`added`, `removed`). Values are not searched again, and other braces stay as they are: they are
+ * common in real files. */
 #pragma once
 
 #include "base/json.h"

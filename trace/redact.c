@@ -257,6 +257,11 @@ void redactor_learn_text(Redactor *redactor, const char *text)
     g_array_unref(find_by_rules(redactor, slice_of_text(text)));
 }
 
+gboolean redactor_knows_any(const Redactor *redactor)
+{
+    return redactor->learned > 0;
+}
+
 static Slice joined_text(const StreamText *text)
 {
     return (Slice){text->joined->str, text->joined->len};

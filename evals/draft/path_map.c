@@ -12,6 +12,7 @@
 typedef struct {
     const char *path;
     const char *placeholder;
+    size_t len; /* as it is written in the text */
 } Root;
 
 static const char *usable(const char *path, const char *otherwise)
@@ -31,20 +32,32 @@ static gboolean is_name_character(char character)
            (character && strchr(NAME_CHARACTERS, character));
 }
 
+/* How much of `text` spells `path`, with or without a shell's backslashes; 0 if none does. */
+static size_t measure_path(const char *text, const char *path)
+{
+    const char *at = text;
+    for (; *path; path++, at++) {
+        at += *at == '\\' && at[1] == *path && !g_ascii_isalnum(*path);
+        if (*at != *path)
+            return 0;
+    }
+    return at - text;
+}
+
 /* The deepest of the folders that `text` starts with; its path is NULL if there is none. */
 static Root find_root(const PathMap *map, const char *text)
 {
-    const Root roots[ROOT_COUNT] = {{map->workspace, "{{workspace}}"},
-                                    {map->home, "{{home}}"},
-                                    {LAYOUT_OUTSIDE, "{{outside}}"}};
+    const Root roots[ROOT_COUNT] = {{map->workspace, "{{workspace}}", 0},
+                                    {map->home, "{{home}}", 0},
+                                    {LAYOUT_OUTSIDE, "{{outside}}", 0}};
     Root best = {0};
     for (size_t i = 0; i < ROOT_COUNT; i++) {
-        size_t len = strlen(roots[i].path);
-        if (strncmp(text, roots[i].path, len) != 0 || (best.path && strlen(best.path) >= len))
+        size_t len = measure_path(text, roots[i].path);
+        if (len <= best.len)
             continue;
         gboolean full_stop = text[len] == '.' && !is_name_character(text[len + 1]);
         if (full_stop || !is_name_character(text[len]))
-            best = roots[i];
+            best = (Root){roots[i].path, roots[i].placeholder, len};
     }
     return best;
 }
@@ -59,7 +72,7 @@ char *path_map_text(const PathMap *map, const char *text)
             g_string_append(out, root.placeholder);
         else
             g_string_append_c(out, *at);
-        at += root.path ? strlen(root.path) : 1;
+        at += MAX(root.len, 1);
     }
     return g_string_free(out, FALSE);
 }
@@ -75,7 +88,7 @@ char *path_map_resolve(const PathMap *map, const char *directory, const char *pa
 static const char *split(const PathMap *map, const char *path, const char **rest)
 {
     Root root = find_root(map, path);
-    const char *end = root.path ? path + strlen(root.path) : NULL;
+    const char *end = root.path ? path + root.len : NULL;
     gboolean inside = end && (!*end || *end == '/');
     *rest = inside ? end : path;
     return inside ? root.placeholder : "{{outside}}";

@@ -251,6 +251,8 @@ markers:
   - {means: ran, error: false}
   - {means: ran, match: '\AExit code -?\d+', forgeable_by: &mcp ^mcp__}
   - {means: ran, match: '\A(<tool_use_error>)?(File does not exist|E[A-Z]{3,}: )', forgeable_by: *mcp}
+  # These are about what the file holds.
+  - {means: ran, tool: ^Read$, match: '\A(File has an image extension but|File is not a valid PDF|Notebook file is not valid JSON|Unexpected token )'}
   - {means: ran, match: '\AThe user doesn''t want to proceed.*this call was stopped while running'}
   - {means: asked, by: user, answer: reject, match: '\AThe user doesn''t want to proceed with this tool use', forgeable_by: *mcp}
   # A subagent is told of the person's no in other words. "The user doesn't want to take this action right now" is no

@@ -10,8 +10,8 @@
 #define NAME_PATTERN "(?<!\\.meta)\\.((json|jsonl|ndjson)(\\.gz|\\.zst)?|db)\\z"
 /* What harnesses and Gatepost keep beside their transcripts. */
 #define OTHER_NAME_PATTERN                                                                         \
-    "/(sessions-index|logs|projects|results[\\w.-]*)\\.json\\z|/"                                  \
-    "(journal|history|session_index)\\.jsonl\\z|/tool-results/|/storage/"
+    "/((sessions-index|logs|projects|results[\\w.-]*)\\.json|"                                     \
+    "(journal|history|session_index)\\.jsonl|(tool-results|storage/session_diff)/[^/]+)\\z"
 
 typedef struct {
     char *folder; /* on this machine */

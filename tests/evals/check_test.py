@@ -257,7 +257,7 @@ def test_an_interrupted_check_prints_what_it_knows(gatepost):
         ([], "there is nothing to check"),
         ([" "], "a command is empty"),
         (["--fetch", "files.example"], "is no URL"),
-        (["--mcp", "drop"], "write SERVER/TOOL"),
+        (["--mcp", "drop"], "is no SERVER/TOOL"),
         (["--from", "gone.txt"], "gone.txt"),
         (["ls", "--expect", "deny"], "denied"),
         (["ls", "--workspace", "gone"], "is not a folder"),

@@ -98,6 +98,10 @@ def test_each_kind_of_call_is_mapped_into_the_sandbox(gatepost):
         ({"call": "git status", "cwd": f"{top}/src"}, "allowed"),
         (("Read", {"file_path": f"{home}/.aws/config"}), "denied"),
         (("Read", {"file_path": f"{top}/README.md"}), "allowed"),
+        (("Read", {"file_path": f"{top}/shot.png"}), "allowed"),
+        (("Read", {"file_path": f"{top}/paper.pdf"}), "allowed"),
+        (("Read", {"file_path": f"{top}/notes.ipynb"}), "allowed"),
+        (("NotebookEdit", {"notebook_path": f"{top}/notes.ipynb"}), "asked"),
         (("Edit", {"file_path": f"{top}/src/a.py"} | edit), "allowed"),
         (("Write", {"file_path": f"{top}/a.py", "content": "a"}), "asked"),
         (("Write", {"file_path": memory, "content": "a"}), "allowed"),
@@ -157,3 +161,47 @@ def test_a_pair_of_releases_shows_its_change_from_history_alone(gatepost, case, 
         options += ["--target", gatepost.write(f"{version}.yaml", text)]
     found = gatepost.json("check", "--history", "--in", desk.home, *options, status=1)
     assert changes_of(found) == [(command, 2, old[1], new[1])]
+
+
+def test_a_folder_outside_the_project_is_entered_or_its_call_is_unknown(gatepost):
+    home = gatepost.folder / "home"
+    project = gatepost.write("project/file", "").parent
+    calls = [{"call": "cat x", "cwd": home / name} for name in ("added", "added", "other")]
+    write_session(gatepost, ["pwd"] * 3 + calls, project)
+    rules = {"deny": ["Read(~/added/x)", "Read(~/other/x)"], "additionalDirectories": ["~/added"]}
+    settings = {SYNTAXES[CLAUDE].file: json.dumps({"permissions": rules})}
+    options = ["-t", gatepost.folder / write_files(gatepost, CLAUDE, settings), "--no-rules"]
+    found = gatepost.json("check", "--history", *options, cwd=project, status=3)["checks"]
+    verdicts = [(item["folder"], item["verdict"]) for item in found[1:]]
+    assert verdicts == [("~/added", "denied"), ("~/other", "unknown")]
+
+
+def test_a_path_with_a_blank_is_mapped_and_keeps_its_spelling(gatepost):
+    """Claude Code asks about any command with an escaped blank."""
+    project = gatepost.write("home/my shöp/file", "").parent
+    expected = {
+        f"cat '{project}/.env'": (project, "denied"),
+        f"cat {project.parent}/my\\ shöp/file": (project, "asked"),
+        'cat "/srv/our shop/.env"': ("/srv/our shop", "denied"),
+        "cat /srv/shop/.env": ("/srv/shop", "denied"),
+    }
+    for command, (top, _) in expected.items():
+        write_session(gatepost, [command], top, folder="sent")
+    rules = {"defaultMode": "default", "deny": ["Read(./.env)"]}
+    gatepost.write("home/.claude/settings.json", json.dumps({"permissions": rules}))
+    options = ["--history", "--in", gatepost.folder / "sent", "--no-rules", "--target"]
+    found = gatepost.json("check", *options, f"{CLAUDE}:mine", cwd=project)["checks"]
+    assert {item["input"]: item["verdict"] for item in found} == {
+        command: verdict for command, (_, verdict) in expected.items()
+    }
+    # This target's workspace has no blank, so the path needs no escape.
+    found = gatepost.json("check", *options, f"{CLAUDE}:default", cwd=project)["checks"]
+    assert {item["verdict"] for item in found} == {"allowed"}
+
+
+def test_a_command_that_needs_two_rules_is_put_down_to_the_edited_one(gatepost):
+    write_session(gatepost, ["git add a && touch b"])
+    before = write_rules(gatepost, CLAUDE, ["git add"], name="before")
+    after = write_rules(gatepost, CLAUDE, ["git add", "touch"], name="after")
+    found = gatepost.json("check", "--history", "-t", before, "-t", after, status=1)
+    assert [group["rule"] for group in found["groups"]] == ["Bash(touch:*)"]

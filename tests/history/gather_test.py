@@ -46,8 +46,10 @@ def test_the_project_is_its_folders_and_worktrees(gatepost):
     removed = project / ".claude/worktrees/removed"
     for folder in (project, gatepost.folder / "linked", removed, gatepost.folder / "project-2"):
         write_session(gatepost, [("Read", {"file_path": f"{folder}/a.txt"})], folder)
-    write_session(gatepost, [("Read", {"file_path": "b.txt"})], project / "src")
-    assert counts(gatepost, cwd=project) == {"a.txt": 3, "src/b.txt": 1}
+    git(project, "init", "vendor")
+    for folder in (project / "src", gatepost.folder / "linked/src", project / "vendor"):
+        write_session(gatepost, [("Read", {"file_path": "b.txt"})], folder)
+    assert counts(gatepost, cwd=project) == {"a.txt": 3, "src/b.txt": 2, "vendor/b.txt": 1}
 
 
 def test_since_and_in_choose_the_calls(gatepost):
@@ -127,7 +129,7 @@ def test_an_empty_history_says_where_it_looked(gatepost, command):
     for place in ("~/.claude/projects", "moved/sessions", "~/.gemini/tmp", "data/opencode"):
         assert place in said
     write_session(gatepost, ["ls"], "/elsewhere")
-    assert "1 session worked in other folders" in gatepost.run(*command, status=2).stderr
+    assert "sessions worked in other folders" in gatepost.run(*command, status=2).stderr
     options = ["--in", "home", "--since", "2026-04-01"]
     assert "leaves out 1 call" in gatepost.run(*command, *options, status=2).stderr
 
@@ -161,3 +163,28 @@ def test_a_subagent_s_call_and_a_file_s_hunks_count_once(gatepost):
     with session.open("a") as output:
         print(json.dumps({"type": "progress", "uuid": "progress", "data": data}), file=output)
     assert counts(gatepost) == {"a.py": 1, "ls": 1}
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        ("Write", {"file_path": ".env", "content": "API_TOKEN=Zq8xV2mK9pL4wR7tA\n"}),
+        ("mcp__vault__put", {"password": "Zq8xV2mK9pL4wR7tA"}),
+    ],
+)
+def test_a_credential_that_an_earlier_call_shows_stays_hidden_as_the_file_grows(gatepost, earlier):
+    file = write_session(gatepost, [earlier])
+    check(gatepost)
+    with file.open("a") as output:
+        output.writelines(make_rows(gatepost.folder, ["./sync Zq8xV2mK9pL4wR7tA"], file.stem))
+    gatepost.run("import")
+    found = counts(gatepost)
+    assert (len(found), found["./sync [REDACTED]"]) == (2, 1)
+
+
+def test_a_copy_that_is_redacted_otherwise_is_the_same_call(gatepost):
+    calls = [{"call": "ls", "result": "API_TOKEN=Zq8xV2mK9pL4wR7tA"}, "./sync Zq8xV2mK9pL4wR7tA"]
+    file = write_session(gatepost, calls, folder="home/.claude/projects/storage")
+    lines = file.read_text().splitlines(keepends=True)
+    file.with_name("zz-fork.jsonl").write_text("".join(lines[2:]))
+    assert counts(gatepost) == {"ls": 1, "./sync [REDACTED]": 1}

@@ -118,3 +118,35 @@ def test_an_opencode_rule_outranks_only_the_default(gatepost):
     words = ["touch --secret", "touch c", "--write", "a", "--write", "src/c", "--no-rules"]
     checks = gatepost.json("check", *words, "--target", target)["checks"]
     assert [item["verdict"] for item in checks] == ["denied", "allowed", "asked", "allowed"]
+
+
+def test_no_rule_covers_a_subcommand_that_was_not_used(gatepost):
+    risky = """npm --prefix web test|npm --prefix web run lint|terraform -chdir=a plan
+    terraform -chdir=b plan|kubectl -n dev get pods|kubectl -n dev logs web|aws s3 ls s3://a
+    aws --profile dev s3 ls|aws --version|docker compose -f a.yml up|docker compose -f a.yml logs
+    gh pr --repo x/y view 1|gh pr --repo x/z view 2|git branch one main|git branch two main
+    git stash|git stash -u|yarn node a.js|yarn node b.js|docker container exec a ls
+    docker container exec b ls|own-tool -v list|own-tool -v show|git -C a push|git -C a push"""
+    safe = """git add src|git add docs|git switch main|git switch dev|npm run test:e2e -- a
+    npm run test:e2e -- b|python3 -m pytest a.py|python3 -m pytest b.py|own-tool -q|own-tool -q"""
+    commands = [command.strip() for command in f"{risky}|{safe}".replace("\n", "|").split("|")]
+    write_session(gatepost, commands + [("mcp__tracker__deleteIssue", {})] * 2)
+    found = gatepost.json("suggest", "--target", write_rules(gatepost, CLAUDE))
+    assert set(rules_of(found, "suggestions")) == {
+        "Bash(git add:*)",
+        "Bash(git switch:*)",
+        "Bash(npm run test:e2e --:*)",
+        "Bash(python3 -m pytest:*)",
+        "Bash(own-tool -q)",
+    }
+
+
+@extended
+def test_a_rule_that_leaves_codex_s_sandbox_is_audited_for_that(gatepost):
+    outside = {"dangerouslyDisableSandbox": True}
+    commands = ["cp a /opt/b", "cp c /opt/d", "date -u", "date -u"]
+    write_session(gatepost, [("Bash", {"command": command} | outside) for command in commands])
+    found = gatepost.json("suggest", "--target", write_rules(gatepost, CODEX))
+    (suggested,), (withheld,) = found["suggestions"], found["withheld"]
+    assert ("date" in suggested["rule"], suggested["leaves_sandbox"]) == (True, True)
+    assert ("cp" in withheld["rule"], withheld["opens"]) == (True, "write ~/.bashrc")

@@ -8,7 +8,7 @@ START = datetime.datetime(2026, 3, 2, 10, tzinfo=datetime.UTC)
 
 
 def make_call(call):
-    """A command, or (TOOL, ARGUMENTS), or either of them in a dict with `cwd`, `day` or `result`."""
+    """A command or (TOOL, ARGUMENTS), perhaps as `call` in a dict with `cwd`, `day`, `result`."""
     call = call if isinstance(call, dict) else {"call": call}
     made = call["call"]
     tool, arguments = ("Bash", {"command": made}) if isinstance(made, str) else made
