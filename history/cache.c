@@ -23,7 +23,8 @@ typedef struct {
     Extractor *extractor;
     const char *path;
     gint64 file;          /* its row */
-    gint64 source;        /* the row that calls go to */
+    gint64 source;        /* the row that calls go to; 0 while they are only read again */
+    SessionCursor cursor; /* at the slice in hand */
     GHashTable *sessions; /* the ids of those that it holds */
     gboolean has_begun;   /* the extractor has had a part of it */
 } Reading;
@@ -37,10 +38,14 @@ static void add_call(Db *db, gint64 source, const PastCall *call)
 
 static void add_extracted(const Extracted *extracted, void *db)
 {
+    ExtractorOrigin origin = extracted->origin;
+    if (!origin.source)
+        return;
     for (guint i = 0; i < extracted->calls->len; i++)
-        add_call(db, extracted->source, &g_array_index(extracted->calls, PastCall, i));
+        add_call(db, origin.source, &g_array_index(extracted->calls, PastCall, i));
     if (extracted->has_credentials)
-        db_run(db, "UPDATE sources SET has_credentials = 1 WHERE id = ?1", "i", extracted->source);
+        db_run(db, "INSERT OR IGNORE INTO slices_with_credentials VALUES (?1, ?2)", "ii",
+               origin.source, origin.offset);
 }
 
 static void add_problem(const Reading *reading, gint64 source, const char *problem)
@@ -102,7 +107,8 @@ static void take_session(SessionVisitor *visitor, Transcript *transcript)
     Reading *reading = (Reading *)visitor;
     describe_source(reading, &transcript->start, transcript->start.harness);
     transcript_each_event(transcript, take_warning, reading);
-    extractor_add(reading->extractor, transcript, reading->source, reading->has_begun);
+    ExtractorOrigin origin = {reading->source, reading->cursor.place.offset};
+    extractor_add(reading->extractor, transcript, origin, reading->has_begun);
     reading->has_begun = TRUE;
 }
 
@@ -117,14 +123,12 @@ static char *hash_tail(const char *path, gint64 offset)
     return text_sha256(tail, MAX(len, 0));
 }
 
-/* Sets the file's row and the cursor, if the file has only grown since they were stored. No
- * credential is kept, so a file that holds one is read from its start, to know it again. */
-static void resume(Reading *reading, SessionCursor *cursor)
+/* Sets the file's row and the cursor, if the file has only grown since they were stored. */
+static void resume(Reading *reading)
 {
     sqlite3_stmt *row = db_query(reading->db,
                                  "SELECT id, cursor FROM sources WHERE path = ?1 AND session = ''"
-                                 " AND stamp LIKE '" GATEPOST_VERSION " %' AND cursor NOT NULL"
-                                 " AND has_credentials IS NULL",
+                                 " AND stamp LIKE '" GATEPOST_VERSION " %' AND cursor NOT NULL",
                                  "t", reading->path);
     if (!db_next(reading->db, row))
         return;
@@ -135,12 +139,12 @@ static void resume(Reading *reading, SessionCursor *cursor)
     if (!json_is(saved, "tail", tail))
         return;
     reading->file = sqlite3_column_int64(row, 0);
-    *cursor = (SessionCursor){.place = place,
-                              .harness = g_strdup(json_text(saved, "harness")),
-                              .session_id = g_strdup(json_text(saved, "session_id")),
-                              .home = g_strdup(json_text(saved, "home")),
-                              .workspace = g_strdup(json_text(saved, "workspace")),
-                              .directory = g_strdup(json_text(saved, "directory"))};
+    reading->cursor = (SessionCursor){.place = place,
+                                      .harness = g_strdup(json_text(saved, "harness")),
+                                      .session_id = g_strdup(json_text(saved, "session_id")),
+                                      .home = g_strdup(json_text(saved, "home")),
+                                      .workspace = g_strdup(json_text(saved, "workspace")),
+                                      .directory = g_strdup(json_text(saved, "directory"))};
 }
 
 static char *print_cursor(const char *path, const SessionCursor *cursor)
@@ -174,27 +178,40 @@ static void forget_other_sessions(const Reading *reading)
                reading->path, session);
 }
 
+static void recall_credentials(Reading *reading)
+{
+    sqlite3_stmt *row =
+        db_query(reading->db, "SELECT start FROM slices_with_credentials WHERE source = ?1", "i",
+                 reading->file);
+    while (db_next(reading->db, row))
+        sessions_read_again(reading->path, &reading->cursor, sqlite3_column_int64(row, 0),
+                            &reading->visitor);
+}
+
 static void read_transcript(Reading *reading, const char *stamp)
 {
-    g_auto(SessionCursor) cursor = {0};
-    resume(reading, &cursor);
-    if (!reading->file)
+    SessionCursor *cursor = &reading->cursor;
+    resume(reading);
+    if (reading->file)
+        recall_credentials(reading);
+    else
         reading->file = begin_source(reading->db, reading->path, "", NULL);
     reading->source = reading->file;
     g_autoptr(GError) error = NULL;
     gboolean failed =
-        sessions_read_on(reading->path, &cursor, &reading->visitor, &error) == SESSIONS_FAILED;
+        sessions_read_on(reading->path, cursor, &reading->visitor, &error) == SESSIONS_FAILED;
     forget_other_sessions(reading);
     if (failed)
         add_problem(reading, reading->file, error->message);
     /* What failed is tried again, since a change of its mode leaves the stamp as it is. */
-    g_autofree char *saved = cursor.place.offset ? print_cursor(reading->path, &cursor) : NULL;
+    g_autofree char *saved = cursor->place.offset ? print_cursor(reading->path, cursor) : NULL;
     g_autofree char *unfinished =
-        cursor.place.is_before_unfinished
-            ? rows_describe_unfinished(reading->path, cursor.place.line + 1)
+        cursor->place.is_before_unfinished
+            ? rows_describe_unfinished(reading->path, cursor->place.line + 1)
             : NULL;
     db_run(reading->db, "UPDATE sources SET stamp = ?2, cursor = ?3, unfinished = ?4 WHERE id = ?1",
            "ittt", reading->file, failed ? NULL : stamp, saved, unfinished);
+    session_cursor_clear(cursor);
 }
 
 /* The calls of a scenario or a replay are nobody's work. */

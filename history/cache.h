@@ -3,7 +3,10 @@
  * `sources` has a row for each file, whose `session` is empty, and one for each session of a file
  * that holds several. `problems` has a line for each part that was left out for good, and
  * `unfinished` is about a last line that may yet be completed. A recording has the times that it
- * spans. `past_calls` has a PastCall in each row. */
+ * spans. `past_calls` has a PastCall in each row.
+ *
+ * No credential is kept. To know those of a file that has grown, the parts of it that
+ * `slices_with_credentials` names are read once more. */
 #pragma once
 
 #include "trace/index_db.h"

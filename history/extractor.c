@@ -6,7 +6,8 @@ struct Extractor {
     GThread *thread; /* while there is one, all that follows is its own */
     PastCallReader reader;
     Transcript *transcript;
-    gint64 source;
+    ExtractorOrigin origin;
+    guint known;   /* how many credentials the redactor knew before */
     GArray *calls; /* of PastCall */
     GStringChunk *texts;
 };
@@ -64,8 +65,8 @@ static void put_out(Extractor *extractor)
         return;
     g_thread_join(g_steal_pointer(&extractor->thread));
     g_clear_pointer(&extractor->transcript, transcript_unref);
-    Extracted extracted = {extractor->source, extractor->calls,
-                           redactor_knows_any(extractor->reader.redactor)};
+    Extracted extracted = {extractor->origin, extractor->calls,
+                           redactor_count_known(extractor->reader.redactor) > extractor->known};
     extractor->output(&extracted, extractor->data);
     g_array_set_size(extractor->calls, 0);
     g_string_chunk_clear(extractor->texts);
@@ -84,7 +85,8 @@ Extractor *extractor_new(const GPtrArray *profiles, ExtractorOutput *output, voi
     return extractor;
 }
 
-void extractor_add(Extractor *extractor, Transcript *transcript, gint64 source, gboolean continues)
+void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin origin,
+                   gboolean continues)
 {
     put_out(extractor);
     if (!continues) {
@@ -93,7 +95,8 @@ void extractor_add(Extractor *extractor, Transcript *transcript, gint64 source, 
     }
     extractor->reader.harness = transcript->start.harness;
     extractor->transcript = transcript_ref(transcript);
-    extractor->source = source;
+    extractor->origin = origin;
+    extractor->known = redactor_count_known(extractor->reader.redactor);
     extractor->thread = g_thread_new("extractor", extract, extractor);
 }
 

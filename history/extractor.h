@@ -7,11 +7,17 @@
 
 typedef struct Extractor Extractor;
 
+/* Where a transcript comes from. It is only handed back. */
+typedef struct {
+    gint64 source;
+    gint64 offset;
+} ExtractorOrigin;
+
 /* What came of one transcript. All is borrowed. */
 typedef struct {
-    gint64 source;            /* as extractor_add was told */
+    ExtractorOrigin origin;
     const GArray *calls;      /* of PastCall */
-    gboolean has_credentials; /* the file so far holds one, which its later calls may use */
+    gboolean has_credentials; /* it has one that is new in its file, and that later calls may use */
 } Extracted;
 
 /* It is called on the caller's thread. */
@@ -25,4 +31,5 @@ void extractor_finish(Extractor *extractor);
 /* Puts out the calls of the previous transcript, and starts on this one, which must not change any
  * more. Unless it `continues` the same file, the credentials that were seen so far are forgotten.
  */
-void extractor_add(Extractor *extractor, Transcript *transcript, gint64 source, gboolean continues);
+void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin origin,
+                   gboolean continues);

@@ -15,7 +15,7 @@
 #define TEMPORARY_INDEX ""
 
 /* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
- * so a search checks its candidates against `entries`. `call` is a TraceCall.name. The last two
+ * so a search checks its candidates against `entries`. `call` is a TraceCall.name. The last three
  * tables are described in history/cache.h. */
 static const char schema[] =
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, origin TEXT,"
@@ -33,14 +33,17 @@ static const char schema[] =
     "CREATE TABLE progress (last_entry_in_words INTEGER);"
     "INSERT INTO progress VALUES (0);"
     "CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT, session TEXT, stamp TEXT,"
-    "  cursor TEXT, problems TEXT, unfinished TEXT, has_credentials INTEGER,"
+    "  cursor TEXT, problems TEXT, unfinished TEXT, "
     "  harness TEXT, workspace TEXT, home TEXT,"
     "  recorded_from INTEGER, recorded_to INTEGER, UNIQUE (path, session));"
     "CREATE TABLE past_calls (source INTEGER, key INTEGER, identity INTEGER,"
     "  has_own_id INTEGER, time INTEGER,"
     "  action INTEGER, input TEXT, directory TEXT, escalate INTEGER,"
     "  PRIMARY KEY (source, key)) WITHOUT ROWID;"
+    "CREATE TABLE slices_with_credentials (source INTEGER, start INTEGER,"
+    "  PRIMARY KEY (source, start)) WITHOUT ROWID;"
     "CREATE TRIGGER forget_calls AFTER DELETE ON sources BEGIN"
+    "  DELETE FROM slices_with_credentials WHERE source = old.id;"
     "  DELETE FROM past_calls WHERE source = old.id; END;"
     "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION);
 

@@ -257,9 +257,9 @@ void redactor_learn_text(Redactor *redactor, const char *text)
     g_array_unref(find_by_rules(redactor, slice_of_text(text)));
 }
 
-gboolean redactor_knows_any(const Redactor *redactor)
+guint redactor_count_known(const Redactor *redactor)
 {
-    return redactor->learned > 0;
+    return redactor->learned;
 }
 
 static Slice joined_text(const StreamText *text)

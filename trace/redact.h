@@ -23,8 +23,8 @@ char *redactor_text(Redactor *redactor, const char *text);
 /* Only remembers its credentials, which takes less time. */
 void redactor_learn_text(Redactor *redactor, const char *text);
 
-/* Whether it remembers any. */
-gboolean redactor_knows_any(const Redactor *redactor);
+/* How many it remembers. */
+guint redactor_count_known(const Redactor *redactor);
 
 /* A request or response body, which may be NULL. JSON stays JSON, and a credential that a stream
  * spreads over several deltas is found. Never returns NULL. */

@@ -186,17 +186,43 @@ void session_cursor_clear(SessionCursor *cursor)
     *cursor = (SessionCursor){0};
 }
 
+static const TranscriptReader *find_reader_by_name(const char *harness)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+        if (g_strcmp0(readers[i]->harness, harness) == 0)
+            return readers[i];
+    }
+    return NULL;
+}
+
+static Transcript *begin_slice(const SessionCursor *cursor)
+{
+    Transcript *transcript = transcript_new();
+    transcript->is_slice = TRUE;
+    transcript->directory = transcript_keep(transcript, cursor->directory);
+    transcript->start.session_id = transcript_keep(transcript, cursor->session_id);
+    transcript->start.home = transcript_keep(transcript, cursor->home);
+    transcript->start.workspace.path = transcript_keep(transcript, cursor->workspace);
+    return transcript;
+}
+
+void sessions_read_again(const char *path, const SessionCursor *cursor, gint64 offset,
+                         SessionVisitor *visitor)
+{
+    g_auto(Labeller) labeller = labeller_new(path, visitor);
+    const TranscriptReader *reader = find_reader_by_name(cursor->harness);
+    g_autoptr(Rows) rows = rows_open_slice(path, (RowsPlace){.offset = offset}, NULL);
+    g_autoptr(Transcript) transcript = begin_slice(cursor);
+    if (reader && rows)
+        read_rows(&labeller, reader, rows, transcript);
+}
+
 /* Returns whether the file has another. */
 static gboolean read_slice(Labeller *labeller, const TranscriptReader *reader, Rows *rows,
                            SessionCursor *cursor)
 {
-    g_autoptr(Transcript) transcript = transcript_new();
-    EventStart *start = &transcript->start;
-    transcript->is_slice = TRUE;
-    transcript->directory = transcript_keep(transcript, cursor->directory);
-    start->session_id = transcript_keep(transcript, cursor->session_id);
-    start->home = transcript_keep(transcript, cursor->home);
-    start->workspace.path = transcript_keep(transcript, cursor->workspace);
+    g_autoptr(Transcript) transcript = begin_slice(cursor);
+    const EventStart *start = &transcript->start;
     read_rows(labeller, reader, rows, transcript);
     session_cursor_clear(cursor);
     *cursor = (SessionCursor){.harness = g_strdup(start->harness),
@@ -213,9 +239,7 @@ SessionsOutcome sessions_read_on(const char *path, SessionCursor *cursor, Sessio
     g_auto(Labeller) labeller = labeller_new(path, visitor);
     if (is_database(path))
         return outcome_of(opencode_read(path, &labeller.visitor, error));
-    const TranscriptReader *reader = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-        reader = g_strcmp0(readers[i]->harness, cursor->harness) == 0 ? readers[i] : reader;
+    const TranscriptReader *reader = find_reader_by_name(cursor->harness);
     for (gboolean has_more = TRUE; has_more;) {
         g_autoptr(Rows) rows = rows_open_slice(path, cursor->place, error);
         if (!rows)
