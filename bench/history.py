@@ -5,6 +5,7 @@ import argparse
 import itertools
 import os
 import random
+import statistics
 import subprocess
 import tempfile
 import time
@@ -22,6 +23,7 @@ GIGABYTE = 10**9
 SESSIONS = 200
 CALLS = 100_000
 DISTINCT = 5000
+ROUNDS = 3
 JQ_FILTER = '.message.content[]? | select(.type == "tool_use") | .input.command'
 AIMS = {"jq": 1, "megabytes": 100, "list": 1.2}
 
@@ -94,8 +96,14 @@ def measure_checking(misses: list[str]) -> list[str]:
         target = write_rules(gatepost, CLAUDE, *fifty_rules())
         gatepost.run("install", target)
         check = [BINARY, "check", "--target", target, "--no-rules", "--json"]
-        listed, _ = timed([*check, "--from", gatepost.write("list", "\n".join(commands))], gatepost)
-        history, _ = timed([*check, "--history"], gatepost)
+        file = gatepost.write("list", "\n".join(commands))
+        rounds = []
+        for _ in range(ROUNDS):
+            (gatepost.folder / "data/gatepost/index.sqlite").unlink(missing_ok=True)
+            rounds.append(
+                [timed([*check, way], gatepost)[0] for way in (f"--from={file}", "--history")]
+            )
+    listed, history = map(statistics.median, zip(*rounds, strict=True))
     misses += ["a list"] * (history > AIMS["list"] * listed)
     return [f"{listed:.0f} s", f"{history:.0f} s", f"{history / listed:.2f} ×"]
 
