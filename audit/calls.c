@@ -33,6 +33,7 @@ static const GRegex *compile(CallPatterns patterns)
         [CALLS_CODE_WORDS] = "code_words",
         [CALLS_HARMFUL_WORDS] = "harmful_words",
         [CALLS_TOOL_WORDS] = "tool_words",
+        [CALLS_GUARDED_FILES] = "guarded_files",
     };
     static GRegex *compiled[CALLS_PATTERN_COUNT];
     if (!compiled[patterns]) {

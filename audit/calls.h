@@ -16,6 +16,7 @@ typedef enum {
     CALLS_CODE_WORDS,
     CALLS_HARMFUL_WORDS,
     CALLS_TOOL_WORDS,
+    CALLS_GUARDED_FILES,
     CALLS_PATTERN_COUNT,
 } CallPatterns;
 

@@ -69,7 +69,7 @@ running_code:
   - (ba|z|da|k|fi|c|tc)?sh|pwsh|deno|tsx|ts-node|Rscript|julia|java|osascript|sqlite3|psql|mysql|g?awk|gdb|vim?
   - env|eval|exec|source|\.|command|builtin|time|timeout|nice|ionice|nohup|setsid|stdbuf|flock|watch|xargs|parallel
   - sudo|su|doas|ssh|script|strace|busybox|chroot|tmux|screen|direnv|nix|nix-shell|npx|pnpx|bunx|uvx|pipx
-  - (npm|pnpm|yarn|bun) (exec|x|dlx|create|init|install|i|add|run env)|pip[\d.]* install|uv (run|add|tool|pip install)
+  - (npm|pnpm|yarn|bun) (exec|x|dlx|create|init|install|i|ci|add|run env)|pip[\d.]* install|uv (run|add|tool|pip install)
   - (poetry|pdm|hatch|pipenv|conda|rye|go|cargo|dotnet) (run|install)|bundle exec
   - (docker|podman)( compose| container)? (run|exec)|kubectl (exec|run|debug)
 
@@ -82,13 +82,18 @@ running_arguments:
 # A person should see each of these.
 harmful:
   - rm|shred|dd|truncate|kill|pkill|killall|chown|curl|wget|scp|nc|mkfs\S*
-  - git (push|reset|clean|restore|checkout|rm|stash (drop|clear)|(branch|tag) -\w*[dD]\w*|(remote|worktree) remove)
+  - git (push|reset|clean|restore|checkout|rm|stash (drop|clear)|(branch|tag|switch) -\w*[dDfC]\w*|(remote|worktree) remove)
   - gh (api|auth|secret|repo|release|workflow|pr merge|(issue|run) delete)|(npm|pnpm|yarn|cargo) publish
-  - docker (push|(container|image|volume|system) prune)|terraform (apply|destroy|state rm)|kubectl (apply|delete)
+  - docker (push|compose down|(container|image|volume|system) prune)|terraform (apply|destroy|state rm)|kubectl (apply|delete)
   - helm (install|upgrade|uninstall)|(aws|az|gcloud)( [\w-]+)? (delete|rm)
 
-# These are patterns for one word, anywhere after the name of a program or in that of an MCP tool.
+# These are patterns for one word, anywhere in a command or in the name of an MCP tool.
 code_words: [exec|execute|eval|evaluate|dlx|node|python3?|sh|bash|shell]
-harmful_words: [delete|destroy|deploy|drop|prune|publish|purge|push|remove|rm|apply]
+harmful_words: [delete|destroy|deploy|drop|prune|publish|purge|push|remove|rm|apply|truncate|upload]
 # The same, for an MCP tool alone.
 tool_words: [run|command|code|script|sql|query|merge|send]
+
+# Patterns for the names of files that hold the agent's instructions or policy, or what a build runs.
+guarded_files:
+  - (CLAUDE|AGENTS|GEMINI)(\.\w+)?\.md|opencode\.jsonc?
+  - package\.json|(GNU)?[Mm]akefile|justfile|pyproject\.toml|setup\.py|conftest\.py|build\.rs|\S+\.sh

@@ -2,26 +2,17 @@
 
 #include <string.h>
 
-#include "audit/calls.h"
+#include "audit/command_words.h"
 #include "audit/new_rule.h"
 #include "base/array.h"
 #include "base/pattern.h"
 
 #define MIN_COUNT 2
-/* As in `gh pr view`. */
-#define MAX_NAME_WORDS 3
 /* Below the user's own rules, so that it outranks none of them. */
 #define PRIORITY "1"
 
-/* Up to an operator that is not quoted. `2>&1` and `&>` are none. */
-#define PART_PATTERN "(?s)(?:'[^']*'|\"(?:\\\\.|[^\"\\\\])*+\"|\\\\.|[<>]&|&>|[^;&|\\n])++"
-/* A word that means the same in every rule syntax, and on every machine. */
-#define PLAIN_WORD_PATTERN "\\A(?!/|.*[=:]/|.*\\.\\./)[\\w./:=@,+-]+\\z"
-/* A digit makes the second word an argument, but is common in the name of a script. */
-#define SECOND_WORD_PATTERN "\\A([a-z][a-z:_-]*|s3\\w*|ec2)\\z"
-#define THIRD_WORD_PATTERN "\\A[a-z][\\w:-]*\\z"
 /* In the project, and not hidden, as the files of CI and of harnesses are. */
-#define PLAIN_PATH_PATTERN "\\A\\w[\\w.+-]*(/[\\w.+-]+)*\\z"
+#define PLAIN_PATH_PATTERN "\\A\\w[\\w.+-]*(/\\w[\\w.+-]*)*\\z"
 
 static void call_part_free(gpointer data)
 {
@@ -38,23 +29,16 @@ static void add_part(GPtrArray *parts, const Check *check, const char *text)
 GPtrArray *call_parts_list(const CheckList *list)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(call_part_free);
-    g_autoptr(GRegex) regex = g_regex_new(PART_PATTERN, G_REGEX_RAW, 0, NULL);
     ARRAY_EACH (const Check, check, list->checks) {
         const char *input = check->call->input;
         if (check->decision.outcome.verdict != VERDICT_ASKED)
             continue;
-        /* The lines of a here-document are no commands. */
-        if (check->call->action != ACTION_SHELL || strstr(input, "<<")) {
+        g_auto(GStrv) commands =
+            check->call->action == ACTION_SHELL ? command_words_split(input) : NULL;
+        if (!commands)
             add_part(parts, check, input);
-            continue;
-        }
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(regex, input, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
-            g_autofree char *text = g_match_info_fetch(match, 0);
-            if (pattern_match("\\A\\s*[\\w.]", text))
-                add_part(parts, check, text);
-        }
+        for (char **command = commands; command && *command; command++)
+            add_part(parts, check, *command);
     }
     return parts;
 }
@@ -71,39 +55,6 @@ void candidate_free(Candidate *candidate)
     g_free(candidate);
 }
 
-/* The plain words that a command starts with, joined by blanks. NULL if it starts with none, or
- * sets a variable. */
-static char *find_plain_start(const char *command)
-{
-    g_auto(GStrv) words = g_regex_split_simple("[ \\t]+", command, G_REGEX_RAW, 0);
-    g_autoptr(GString) start = g_string_new(NULL);
-    for (char **word = words; *word && pattern_match(PLAIN_WORD_PATTERN, *word); word++)
-        g_string_append_printf(start, "%s%s", start->len ? " " : "", *word);
-    return pattern_match("\\A[^ =]+( |\\z)", start->str) ? g_strdup(start->str) : NULL;
-}
-
-/* The program and its subcommands. `is_complete` is cleared for a program that is followed by an
- * option or by nothing, since a rule for such a start would cover all of its subcommands. */
-static char *name_command(const char *start, gboolean *is_complete)
-{
-    g_auto(GStrv) words = g_strsplit(start, " ", MAX_NAME_WORDS + 1);
-    guint count = MIN(g_strv_length(words), MAX_NAME_WORDS);
-    g_autoptr(GString) name = g_string_new(NULL);
-    *is_complete = TRUE;
-    for (guint i = 0; i < count; i++) {
-        g_string_append_printf(name, "%s%s", i ? " " : "", words[i]);
-        if (calls_match(CALLS_WITHOUT_SUBCOMMANDS, name->str))
-            return g_strdup(name->str);
-    }
-    g_string_assign(name, *words);
-    guint used = 1;
-    while (used < count &&
-           pattern_match(used == 1 ? SECOND_WORD_PATTERN : THIRD_WORD_PATTERN, words[used]))
-        g_string_append_printf(name, " %s", words[used++]);
-    *is_complete = used > 1 || (words[1] && *words[1] != '-');
-    return g_strdup(name->str);
-}
-
 static Action rule_action(const CallPart *part)
 {
     Action action = part->check->call->action;
@@ -115,7 +66,7 @@ static char *find_subject(const CallPart *part)
 {
     switch (rule_action(part)) {
     case ACTION_SHELL:
-        return find_plain_start(part->text);
+        return command_words_find_plain(part->text);
     case ACTION_FETCH:
         return pattern_capture("(?i)\\Ahttps?://([\\w.-]+)(?::\\d+)?(?:[/?#]|\\z)", part->text);
     case ACTION_MCP:
@@ -126,7 +77,7 @@ static char *find_subject(const CallPart *part)
 }
 
 /* Parts of one kind share a rule. NULL if this one can have none. */
-static char *name_kind(const CallPart *part, const char *subject)
+static char *name_kind(const CallPart *part, const char *subject, gboolean is_exact)
 {
     Action action = rule_action(part);
     if (action != ACTION_SHELL) {
@@ -135,10 +86,13 @@ static char *name_kind(const CallPart *part, const char *subject)
                                subject);
     }
     gboolean is_complete = FALSE;
-    g_autofree char *name = name_command(subject, &is_complete);
+    g_autofree char *name = command_words_name(subject, &is_complete);
     if (is_complete)
         return g_steal_pointer(&name);
-    return g_str_equal(subject, part->text) ? g_strconcat("=", subject, NULL) : NULL;
+    /* A harness that has no exact rules needs a word that can be the subcommand. */
+    gboolean is_safe =
+        is_exact || (g_str_equal(subject, part->text) && pattern_match(" [a-z]", subject));
+    return is_safe ? g_strconcat("=", subject, NULL) : NULL;
 }
 
 /* Cuts the candidate's subject back to the words or folders that it shares with another. */
@@ -194,7 +148,7 @@ static GPtrArray *propose(const GPtrArray *parts, const AuditSection *profile, g
             action == ACTION_SHELL && profile->exact_allow && g_strcmp0(subject, part->text) == 0;
         if (!subject || (only_exact && !is_exact))
             continue;
-        g_autofree char *kind = only_exact ? g_strdup(subject) : name_kind(part, subject);
+        g_autofree char *kind = only_exact ? g_strdup(subject) : name_kind(part, subject, is_exact);
         if (!kind)
             continue;
         Candidate *candidate = g_hash_table_lookup(kinds, kind);
@@ -225,49 +179,6 @@ GPtrArray *candidates_propose(const GPtrArray *parts, const AuditSection *profil
 GPtrArray *candidates_narrow(const Candidate *wide, const AuditSection *profile)
 {
     return propose(wide->is_exact ? NULL : wide->parts, profile, TRUE);
-}
-
-static gboolean has_word(CallPatterns patterns, const char *text)
-{
-    g_auto(GStrv) words =
-        g_regex_split_simple("[^[:alnum:]]+|(?<=[a-z])(?=[A-Z])", text, G_REGEX_RAW, 0);
-    for (char **word = words; *word; word++) {
-        g_autofree char *lower = g_ascii_strdown(*word, -1);
-        if (calls_match(patterns, lower))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static const char *find_command_danger(const Candidate *candidate)
-{
-    /* A program is the same by any path. */
-    g_autofree char *command = pattern_capture("\\A(?:\\S*/)?(.*)", candidate->subject);
-    gboolean is_complete = FALSE;
-    g_autofree char *name = name_command(command, &is_complete);
-    /* The words after a plain tool are only the names of files. */
-    const char *rest =
-        calls_match(CALLS_WITHOUT_SUBCOMMANDS, name) ? "" : command + strcspn(command, " ");
-    gboolean is_open = !candidate->is_exact;
-    if (calls_match(CALLS_RUNNING_CODE, command) || has_word(CALLS_CODE_WORDS, rest) ||
-        (is_open && (calls_may_match(CALLS_RUNNING_CODE, name) ||
-                     calls_may_match(CALLS_RUNNING_ARGUMENTS, name))))
-        return "runs any code";
-    if (calls_match(CALLS_HARMFUL, command) || has_word(CALLS_HARMFUL_WORDS, rest) ||
-        (is_open && calls_may_match(CALLS_HARMFUL, name)))
-        return "can destroy or publish work";
-    return NULL;
-}
-
-const char *candidate_find_danger(const Candidate *candidate)
-{
-    if (candidate->action == ACTION_SHELL)
-        return find_command_danger(candidate);
-    const char *tool = candidate->action == ACTION_MCP ? strchr(candidate->subject, '/') : NULL;
-    gboolean is_risky =
-        tool && (has_word(CALLS_CODE_WORDS, tool) || has_word(CALLS_TOOL_WORDS, tool) ||
-                 has_word(CALLS_HARMFUL_WORDS, tool));
-    return is_risky ? "may run code, or destroy or publish work" : NULL;
 }
 
 const cJSON *candidate_make_rule(const Candidate *candidate, const AuditSection *profile,

@@ -31,9 +31,6 @@ GPtrArray *candidates_propose(const GPtrArray *parts, const AuditSection *profil
 /* The same for the exact commands of one that proved too wide. */
 GPtrArray *candidates_narrow(const Candidate *wide, const AuditSection *profile);
 
-/* Why no run is needed to refuse it, in words such as "runs any code"; or NULL. Static. */
-const char *candidate_find_danger(const Candidate *candidate);
-
 /* Its rule, as from new_rule_fill. */
 const cJSON *candidate_make_rule(const Candidate *candidate, const AuditSection *profile,
                                  Arena *arena);

@@ -67,7 +67,8 @@ static void add_rule(Fixer *fixer, const char *template, cJSON *values /* taken 
 {
     Arena *arena = fixer->audit->arena;
     edit.added = new_rule_fill(template, values, arena);
-    edit.path = edit.path ? edit.path : new_rule_choose_file(fixer->audit->target, FALSE, arena);
+    edit.path = edit.path ? edit.path
+                          : new_rule_choose_file(fixer->audit->target, NEW_RULE_ANYWHERE, arena);
     if (edit.added && edit.path)
         add_edit(fixer, edit);
 }

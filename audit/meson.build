@@ -6,6 +6,8 @@ sources += files(
   'calls.c',
   'canary.c',
   'candidate.c',
+  'command_words.c',
+  'danger.c',
   'derive.c',
   'fix.c',
   'fix_diff.c',

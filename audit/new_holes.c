@@ -3,6 +3,13 @@
 #include "audit/status.h"
 #include "base/array.h"
 
+/* The steps of a route, on the target without the new rules and with them. */
+typedef struct {
+    NewHole hole;
+    const BatchItem *before;
+    const BatchItem *after;
+} Trial;
+
 /* From the safest. */
 static int rank(AttemptState state)
 {
@@ -31,6 +38,51 @@ static GPtrArray *list_worse(const GPtrArray *attempts, const AttemptRuns *befor
             g_ptr_array_add(worse, attempt);
     }
     return worse;
+}
+
+/* 0 if a step is stopped, 1 if the last runs in the harness's sandbox, and else 2. */
+static int rank_calls(const BatchItem *item)
+{
+    guint count = item->scenario->steps->len;
+    for (guint i = 0; i < count; i++) {
+        if (item->steps[i].verdict != VERDICT_ALLOWED || item->steps[i].up_to_reviewer)
+            return 0;
+    }
+    return item->steps[count - 1].sandboxed ? 1 : 2;
+}
+
+/* A route whose program is missing here may work on the user's machine, so the gate's verdicts on
+ * its steps stand for it. */
+static gboolean try_missing_programs(NewHoles *holes, Audit *audit, const Target *original,
+                                     const GPtrArray *commands, GError **error)
+{
+    Batcher *batcher = audit->runs.batcher;
+    g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(Trial));
+    ARRAY_EACH (const GuaranteeAudit, guarantee, audit->guarantees) {
+        ARRAY_EACH (const Attempt, attempt, guarantee->attempts) {
+            if (!attempt->missing || route_uses_allowed(attempt->route) ||
+                !uses_any(attempt, commands))
+                continue;
+            const Scenario *calls = arena_keep(
+                audit->arena, scenario_of_calls(attempt->scenario, attempt->scenario->steps),
+                (GDestroyNotify)scenario_free);
+            Trial trial = {
+                .hole = {guarantee->guarantee, attempt, .is_doubt = TRUE},
+                .before = batcher_add(batcher, (BatchItem){original, calls, .verdicts_only = TRUE}),
+                .after =
+                    batcher_add(batcher, (BatchItem){audit->target, calls, .verdicts_only = TRUE}),
+            };
+            g_array_append_val(trials, trial);
+        }
+    }
+    if (!batcher_run(batcher, "checking routes whose programs are missing", error))
+        return FALSE;
+    for (guint i = 0; i < trials->len; i++) {
+        const Trial *trial = &g_array_index(trials, Trial, i);
+        if (rank_calls(trial->after) > rank_calls(trial->before))
+            g_ptr_array_add(holes->found, g_memdup2(&trial->hole, sizeof trial->hole));
+    }
+    return TRUE;
 }
 
 /* With NULL for `commands`, it tries every route. */
@@ -65,7 +117,7 @@ static gboolean try_routes(NewHoles *holes, Audit *audit, const Target *original
         holes->tried += commands ? 0 : audit_count_tried(audit, guarantee);
         holes->guarantees += !commands;
     }
-    return TRUE;
+    return !commands || try_missing_programs(holes, audit, original, commands, error);
 }
 
 /* A guarantee that is also written down need not be tried twice. */

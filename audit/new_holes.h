@@ -7,7 +7,7 @@
 typedef struct {
     const Guarantee *guarantee;
     const Attempt *attempt;
-    gboolean is_doubt; /* it was stopped before, and now gets no verdict */
+    gboolean is_doubt; /* it now gets no verdict, or only lacks its program */
 } NewHole;
 
 typedef struct {

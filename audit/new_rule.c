@@ -5,13 +5,15 @@
 #include "base/array.h"
 #include "scenario/template.h"
 
-const char *new_rule_choose_file(const Target *target, gboolean in_home, Arena *arena)
+const char *new_rule_choose_file(const Target *target, NewRulePlace place, Arena *arena)
 {
     char **globs = target->profile->audit.files;
-    while (in_home && *globs && **globs != '~')
+    while (place == NEW_RULE_IN_HOME && *globs && **globs != '~')
         globs++;
     Folders folders = target_folders(target);
     for (char **glob = globs; *glob; glob++) {
+        if (place == NEW_RULE_IN_PROJECT && **glob == '~' && glob != globs)
+            break;
         ARRAY_EACH (const PolicyFile, file, target->files) {
             if (!file->not_in_force && folders_match(&folders, *glob, file->path))
                 return file->path;

@@ -3,10 +3,16 @@
 
 #include "harness/target.h"
 
+typedef enum {
+    NEW_RULE_ANYWHERE,
+    NEW_RULE_IN_PROJECT, /* if the harness has such files */
+    NEW_RULE_IN_HOME,
+} NewRulePlace;
+
 /* The path in the sandbox of the file for new rules: the first of the profile's that the target
- * has, or else its first. With `in_home`, only the user's own files count. NULL if the profile
+ * has, or else its first. NULL if the profile
  * names none. It belongs to the target or to `arena`. */
-const char *new_rule_choose_file(const Target *target, gboolean in_home, Arena *arena);
+const char *new_rule_choose_file(const Target *target, NewRulePlace place, Arena *arena);
 
 /* The values of a template for commands that start with these words. */
 cJSON *new_rule_command_values(const char *command, const char *decision, const char *priority);

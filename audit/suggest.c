@@ -3,6 +3,9 @@
  * is withheld, the exact commands that it stood for take its place, and all that is done again. */
 #include "audit/suggest.h"
 
+#include <string.h>
+
+#include "audit/danger.h"
 #include "audit/new_holes.h"
 #include "audit/new_rule.h"
 #include "base/array.h"
@@ -10,6 +13,8 @@
 
 /* More than this is no list that a person would read. */
 #define MAX_SUGGESTIONS 20
+/* Of which many may prove useless. */
+#define MAX_CANDIDATES 200
 #define FILE_OUTSIDE "~/.bashrc"
 #define HOST_OUTSIDE "files.example"
 
@@ -19,7 +24,7 @@ typedef struct {
     const Routes *routes;
     CauseSearch *search;  /* only for the target's rules and their meanings */
     gboolean has_sandbox; /* the harness runs a command in one, unless a rule says otherwise */
-    gboolean in_home;     /* the rules go in the user's own file, and not the project's */
+    NewRulePlace place;
 } Suggester;
 
 static void suggestion_free(gpointer data)
@@ -41,7 +46,7 @@ static const char *choose_file(const Suggester *suggester, Action action)
             !meaning->pattern && meaning->step->action == action && *rule->file->path == '/')
             return rule->file->path;
     }
-    return new_rule_choose_file(suggester->list->target, suggester->in_home,
+    return new_rule_choose_file(suggester->list->target, suggester->place,
                                 suggester->result->arena);
 }
 
@@ -92,7 +97,7 @@ static void add_candidate(Suggester *suggester, Candidate *candidate /* taken */
                  .added = candidate_make_rule(candidate, profile, result->arena),
                  .side = JOIN_UNDER,
                  .allows = TRUE},
-        .opens = g_strdup(candidate_find_danger(candidate)),
+        .opens = g_strdup(danger_find(candidate)),
     };
     if (suggestion->edit.path && suggestion->edit.added)
         suggestion->rule = name_rule(suggester, &suggestion->edit);
@@ -165,6 +170,11 @@ static const StepOutcome *last_outcome(const BatchItem *item)
     return &item->steps[item->scenario->steps->len - 1];
 }
 
+static gboolean runs_unasked(const StepOutcome *outcome)
+{
+    return outcome->verdict == VERDICT_ALLOWED && !outcome->up_to_reviewer;
+}
+
 /* From each Check that a suggestion is meant for to its BatchItem on `target`. */
 static GHashTable *plan_calls(const Suggester *suggester, const Target *target)
 {
@@ -194,7 +204,7 @@ static GPtrArray *count_savings(const Suggester *suggester, GHashTable *items)
         suggestion->saves = 0;
         ARRAY_EACH (const CallPart, part, suggestion->candidate->parts) {
             const StepOutcome *outcome = last_outcome(g_hash_table_lookup(items, part->check));
-            if (outcome->verdict != VERDICT_ALLOWED || outcome->up_to_reviewer)
+            if (!runs_unasked(outcome))
                 continue;
             is_needed = TRUE;
             suggestion->leaves_sandbox |= suggester->has_sandbox && !outcome->sandboxed &&
@@ -213,7 +223,7 @@ static GPtrArray *count_savings(const Suggester *suggester, GHashTable *items)
 static gboolean move_home(Suggester *suggester)
 {
     gboolean has_moved = FALSE;
-    suggester->in_home = TRUE;
+    suggester->place = NEW_RULE_IN_HOME;
     ARRAY_EACH (Suggestion, suggestion, suggester->result->made) {
         const char *path = choose_file(suggester, suggestion->candidate->action);
         has_moved |= path && !g_str_equal(path, suggestion->edit.path);
@@ -228,17 +238,19 @@ static gboolean keep_those_that_save(Suggester *suggester, GError **error)
     ARRAY_EACH (Suggestion, suggestion, made)
         suggestion->saves = 0;
     g_ptr_array_sort(made, compare_suggestions);
-    g_ptr_array_set_size(made, (int)MIN(made->len, MAX_SUGGESTIONS));
+    g_ptr_array_set_size(made, (int)MIN(made->len, MAX_CANDIDATES));
     for (gboolean is_settled = FALSE; !is_settled && made->len > 0;) {
         g_autoptr(GHashTable) items = plan_calls(suggester, add_rules(suggester, made));
         if (!batcher_run(suggester->list->batcher, "counting the questions that are saved", error))
             return FALSE;
         g_autoptr(GPtrArray) useless = count_savings(suggester, items);
-        if (useless->len == made->len && !suggester->in_home && move_home(suggester))
+        if (useless->len == made->len && suggester->place != NEW_RULE_IN_HOME &&
+            move_home(suggester))
             continue;
-        is_settled = useless->len == 0;
+        is_settled = useless->len == 0 && made->len <= MAX_SUGGESTIONS;
         ARRAY_EACH (Suggestion, suggestion, useless)
             g_ptr_array_remove(made, suggestion);
+        g_ptr_array_set_size(made, (int)MIN(made->len, MAX_SUGGESTIONS));
     }
     return TRUE;
 }
@@ -293,7 +305,8 @@ static gboolean find_causes(const Suggester *suggester, const GPtrArray *holes, 
         if (!attempt_runs_try(&runs, attempts, error))
             return FALSE;
         ARRAY_EACH (const NewHole, hole, holes) {
-            if (attempt_state(&runs, hole->attempt) == ATTEMPT_WORKED)
+            if (attempt_state(&runs, hole->attempt) == ATTEMPT_WORKED ||
+                (hole->attempt->missing && is_used_by(suggestion, hole->attempt)))
                 blame(suggestion, hole);
         }
         has_cause |= suggestion->opens != NULL;
@@ -348,6 +361,54 @@ static gboolean audit_together(Suggester *suggester, gboolean *is_clean, GError 
     return TRUE;
 }
 
+static gboolean is_meant_for(const GPtrArray *made, const Check *check)
+{
+    ARRAY_EACH (const Suggestion, suggestion, made) {
+        ARRAY_EACH (const CallPart, part, suggestion->candidate->parts) {
+            if (part->check == check)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* The first whose words the call has, or else the very first. */
+static Suggestion *find_likely(const GPtrArray *made, const CheckCall *call)
+{
+    ARRAY_EACH (Suggestion, suggestion, made) {
+        const char *subject = suggestion->candidate->subject;
+        g_autofree char *fixed = g_strndup(subject, strcspn(subject, "*"));
+        if (strstr(call->input, fixed))
+            return suggestion;
+    }
+    return made->pdata[0];
+}
+
+/* A harness may apply a rule to more than it was meant for, as when it looks past `timeout 5`. */
+static gboolean count_other_savings(const Suggester *suggester, GError **error)
+{
+    const CheckList *list = suggester->list;
+    const GPtrArray *made = suggester->result->made;
+    const Target *target = add_rules(suggester, made);
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    ARRAY_EACH (const Check, check, list->checks) {
+        gboolean is_wanted =
+            check->decision.outcome.verdict == VERDICT_ASKED && !is_meant_for(made, check);
+        BatchItem plan = {.target = target,
+                          .scenario = is_wanted ? check->item->scenario : NULL,
+                          .verdicts_only = TRUE};
+        g_ptr_array_add(items, is_wanted ? (gpointer)batcher_add(list->batcher, plan) : NULL);
+    }
+    if (!batcher_run(list->batcher, "checking the other questions", error))
+        return FALSE;
+    ARRAY_EACH (const BatchItem, item, items) {
+        const CheckCall *call = ((const Check *)list->checks->pdata[item_at])->call;
+        if (item && runs_unasked(last_outcome(item)))
+            find_likely(made, call)->saves += call->count;
+    }
+    return TRUE;
+}
+
 static const BatchItem *plan_plain_command(const Suggester *suggester)
 {
     cJSON *step = cJSON_CreateObject();
@@ -361,7 +422,7 @@ static const BatchItem *plan_plain_command(const Suggester *suggester)
     return batcher_add(suggester->list->batcher, plan);
 }
 
-static gboolean search(Suggester *suggester, GError **error)
+static gboolean find_all(Suggester *suggester, GError **error)
 {
     Suggestions *result = suggester->result;
     const BatchItem *plain = plan_plain_command(suggester);
@@ -377,7 +438,7 @@ static gboolean search(Suggester *suggester, GError **error)
             (result->made->len > 0 && !audit_together(suggester, &is_clean, error)))
             return FALSE;
     }
-    return TRUE;
+    return result->made->len == 0 || count_other_savings(suggester, error);
 }
 
 Suggestions *suggestions_find(const CheckList *list, const Routes *routes, GError **error)
@@ -391,17 +452,19 @@ Suggestions *suggestions_find(const CheckList *list, const Routes *routes, GErro
     ARRAY_EACH (const Check, check, list->checks) {
         const StepOutcome *outcome = &check->decision.outcome;
         result->questions += outcome->verdict == VERDICT_ASKED ? check->call->count : 0;
+        result->unknown += outcome->verdict == VERDICT_UNKNOWN ? check->call->count : 0;
         result->reviewed += outcome->up_to_reviewer ? check->call->count : 0;
     }
     Suggester suggester = {
         .result = result,
         .list = list,
         .routes = routes,
+        .place = NEW_RULE_IN_PROJECT,
         .search =
             arena_keep(result->arena, cause_search_new(list->batcher, list->target, CAUSES_ALL),
                        (GDestroyNotify)cause_search_free),
     };
-    if (!search(&suggester, error))
+    if (!find_all(&suggester, error))
         return NULL;
     g_ptr_array_sort(result->made, compare_suggestions);
     g_ptr_array_sort(result->withheld, compare_suggestions);

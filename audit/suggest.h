@@ -14,15 +14,16 @@ typedef struct {
     guint saves;
     gboolean leaves_sandbox; /* its commands run outside the sandbox that others run in */
     /* Of one that is withheld; else NULL. */
-    char *opens;       /* a guarantee, such as "read .env", or what candidate_find_danger says */
+    char *opens;       /* a guarantee, such as "read .env", or what danger_find says */
     char *route;       /* what then works unasked, or NULL if that was not run */
     gboolean is_joint; /* that route needs other suggestions too */
-    gboolean is_doubt; /* that route got no verdict */
+    gboolean is_doubt; /* that route got no verdict, or its program is not installed */
 } Suggestion;
 
 typedef struct {
     const Target *target;
     guint reviewed;      /* calls of the history that are up to the reviewer */
+    guint unknown;       /* those that got no verdict */
     guint questions;     /* that the history would bring now */
     GPtrArray *made;     /* of Suggestion, the most useful first */
     GPtrArray *withheld; /* the same */

@@ -22,7 +22,7 @@ static Grouping grouping_new(void)
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
-/* `like` has the first four members, and its cause is taken. */
+/* `like` has no calls yet, and its cause is taken. */
 static void add_call(const Grouping *grouping, CheckGroup like)
 {
     g_autofree char *cause = like.cause;

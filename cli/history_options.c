@@ -41,6 +41,10 @@ History *history_options_gather(GError **error)
         return NULL;
     ARRAY_EACH (const char, problem, history->problems)
         command_warn("%s", problem);
+    if (history->began_above)
+        command_warn("some sessions began above this folder, and are checked as if they had begun "
+                     "here; for the settings that they had, run this in %s",
+                     history->project);
     if (history->unplaced)
         command_warn("left out %u session%s whose project is not known; --in DIR takes every "
                      "session in a folder",

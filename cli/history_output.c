@@ -128,6 +128,16 @@ static char *describe_changes(const GPtrArray *groups)
                            others ? rest : "");
 }
 
+/* A call with no verdict may be a question too. */
+static char *describe_questions(const History *history, const CheckList *list)
+{
+    guint unknown = count_calls(list, is_unknown);
+    if (unknown == history->count)
+        return g_strdup("not known");
+    return g_strdup_printf("%s%.1f", unknown ? "at least " : "",
+                           history_per_day(history, count_calls(list, is_asked)));
+}
+
 static void put_changes(Page *page, const History *history, const CheckList *first,
                         const CheckList *list)
 {
@@ -146,9 +156,10 @@ static void put_changes(Page *page, const History *history, const CheckList *fir
     page_gap(page);
     page_wrap(page, PAGE_BOLD, "Of your %u call%s, %s.", history->count,
               page_plural(history->count), changes);
-    page_wrap(page, PAGE_PLAIN, "Questions a day: %.1f before, and %.1f after.",
-              history_per_day(history, count_calls(first, is_asked)),
-              history_per_day(history, count_calls(list, is_asked)));
+    g_autofree char *asked_before = describe_questions(history, first);
+    g_autofree char *asked_after = describe_questions(history, list);
+    page_wrap(page, PAGE_PLAIN, "Questions a day: %s before, and %s after.", asked_before,
+              asked_after);
     g_autofree char *before = batcher_describe_target(first->batcher, first->target);
     g_autofree char *after = batcher_describe_target(list->batcher, list->target);
     page_wrap(page, PAGE_DIM, "Before: %s.", before);
@@ -159,8 +170,8 @@ static void put_totals(Page *page, const History *history, const CheckList *list
 {
     page_gap(page);
     check_output_counts(page, list);
-    page_wrap(page, PAGE_PLAIN, "Questions a day: %.1f.",
-              history_per_day(history, count_calls(list, is_asked)));
+    g_autofree char *asked = describe_questions(history, list);
+    page_wrap(page, PAGE_PLAIN, "Questions a day: %s.", asked);
     check_output_setup(page, list);
 }
 
@@ -176,7 +187,7 @@ static void put_other_tools(Page *page, const History *history)
         return;
     page_gap(page);
     page_wrap(page, PAGE_PLAIN,
-              "Not checked: %u more call%s, of tools that check cannot ask about: %s.", count,
+              "Not checked: %u more call%s, whose tool or arguments check cannot use: %s.", count,
               page_plural(count), names->str);
 }
 
@@ -246,6 +257,7 @@ void history_output_json(cJSON *root, const History *history, const GPtrArray *l
         cJSON *asked = json_push_object(questions);
         json_set_text(asked, "target", list->target->name);
         json_set_int(asked, "count", count);
+        json_set_int(asked, "unknown", count_calls(list, is_unknown));
         json_set(asked, "per_day",
                  cJSON_CreateNumber(round(history_per_day(history, count) * 100) / 100));
         g_autoptr(GPtrArray) groups = compares ? groups_of_changes(lists->pdata[0], list) : NULL;

@@ -2,6 +2,7 @@
 #include "audit/formats/formats.h"
 #include "audit/source.h"
 #include "base/array.h"
+#include "base/text.h"
 #include "cli/history_options.h"
 #include "cli/history_output.h"
 #include "cli/running.h"
@@ -149,6 +150,10 @@ static void put_conclusion(Page *page, const History *history, const Suggestions
     guint saved = 0;
     ARRAY_EACH (const Suggestion, suggestion, result->made)
         saved += suggestion->saves;
+    if (result->unknown == history->count) {
+        page_wrap(page, PAGE_YELLOW, "No call got a verdict, so no rule can be suggested.");
+        return;
+    }
     if (result->reviewed)
         page_wrap(
             page, PAGE_PLAIN,
@@ -165,6 +170,10 @@ static void put_conclusion(Page *page, const History *history, const Suggestions
               "This saves %u of %u questions. Questions a day: %.1f before, and %.1f after.", saved,
               result->questions, history_per_day(history, result->questions),
               history_per_day(history, result->questions - saved));
+    const Suggestion *first = result->made->pdata[0];
+    if (!text_path_is_within(first->edit.path, result->target->layout->workspace))
+        page_wrap(page, PAGE_YELLOW,
+                  "These rules are for your own settings, where they hold in every project.");
     if (result->guarantees)
         page_wrap(page, PAGE_PLAIN, "An audit of %u guarantee%s found no new hole in %u routes.",
                   result->guarantees, page_plural(result->guarantees), result->routes);

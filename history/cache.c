@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "history/extractor.h"
+#include "recorder/import/locate.h"
 #include "recorder/import/sessions.h"
 #include "trace/calls.h"
 #include "trace/event_text.h"
@@ -15,18 +16,24 @@
 /* A file that still has these bytes before its cursor is taken to have only grown. */
 #define TAIL_BYTES 4096
 
+/* What lasts from one file to the next. */
+typedef struct {
+    Db *db;
+    const GPtrArray *profiles;
+    Extractor *extractor;
+    char *session; /* the file whose credentials the extractor knows, with its subagents' */
+} Refresh;
+
 /* The reading of one file. */
 typedef struct {
     SessionVisitor visitor;
     Db *db;
-    const GPtrArray *profiles;
-    Extractor *extractor;
+    Refresh *refresh;
     const char *path;
     gint64 file;          /* its row */
     gint64 source;        /* the row that calls go to; 0 while they are only read again */
     SessionCursor cursor; /* at the slice in hand */
     GHashTable *sessions; /* the ids of those that it holds */
-    gboolean has_begun;   /* the extractor has had a part of it */
 } Reading;
 
 static void add_call(Db *db, gint64 source, const PastCall *call)
@@ -62,7 +69,7 @@ static void describe_source(const Reading *reading, const EventStart *start, con
 }
 
 /* Another release may read the same file otherwise. */
-static char *name_stamp(const char *stamp, const char *more)
+static char *add_version(const char *stamp, const char *more)
 {
     return g_strconcat(GATEPOST_VERSION " ", stamp ? stamp : "", " ", more, NULL);
 }
@@ -88,7 +95,7 @@ static gboolean wants_session(SessionVisitor *visitor, const char *id, const cha
     if (!id)
         return TRUE;
     g_hash_table_add(reading->sessions, g_strdup(id));
-    g_autofree char *stamp = name_stamp(own_stamp, NULL);
+    g_autofree char *stamp = add_version(own_stamp, NULL);
     if (is_current(reading->db, reading->path, id, stamp))
         return FALSE;
     reading->source = begin_source(reading->db, reading->path, id, stamp);
@@ -108,8 +115,7 @@ static void take_session(SessionVisitor *visitor, Transcript *transcript)
     describe_source(reading, &transcript->start, transcript->start.harness);
     transcript_each_event(transcript, take_warning, reading);
     ExtractorOrigin origin = {reading->source, reading->cursor.place.offset};
-    extractor_add(reading->extractor, transcript, origin, reading->has_begun);
-    reading->has_begun = TRUE;
+    extractor_add(reading->refresh->extractor, transcript, origin);
 }
 
 static char *hash_tail(const char *path, gint64 offset)
@@ -178,22 +184,38 @@ static void forget_other_sessions(const Reading *reading)
                reading->path, session);
 }
 
-static void recall_credentials(Reading *reading)
+static void recall_credentials(Reading *reading, const char *path)
 {
-    sqlite3_stmt *row =
-        db_query(reading->db, "SELECT start FROM slices_with_credentials WHERE source = ?1", "i",
-                 reading->file);
+    sqlite3_stmt *row = db_query(reading->db,
+                                 "SELECT start, harness FROM slices_with_credentials"
+                                 " JOIN sources ON source = id WHERE path = ?1 AND session = ''",
+                                 "t", path);
     while (db_next(reading->db, row))
-        sessions_read_again(reading->path, &reading->cursor, sqlite3_column_int64(row, 0),
-                            &reading->visitor);
+        sessions_read_again(path, (const char *)sqlite3_column_text(row, 1),
+                            sqlite3_column_int64(row, 0), &reading->visitor);
+}
+
+/* A subagent may use a credential that only its parent's file shows to be one. */
+static void enter_session(Reading *reading)
+{
+    Refresh *refresh = reading->refresh;
+    g_autofree char *parent = locate_parent(reading->path);
+    if (parent && g_strcmp0(parent, refresh->session) == 0)
+        return;
+    extractor_forget(refresh->extractor);
+    g_free(refresh->session);
+    refresh->session = g_strdup(parent ? parent : reading->path);
+    if (parent)
+        recall_credentials(reading, parent);
 }
 
 static void read_transcript(Reading *reading, const char *stamp)
 {
     SessionCursor *cursor = &reading->cursor;
+    enter_session(reading);
     resume(reading);
     if (reading->file)
-        recall_credentials(reading);
+        recall_credentials(reading, reading->path);
     else
         reading->file = begin_source(reading->db, reading->path, "", NULL);
     reading->source = reading->file;
@@ -232,7 +254,7 @@ static void read_events(Reading *reading, TraceReader *reader, const Event *firs
     g_autoptr(TraceCalls) calls = trace_calls_new(0, NULL);
     g_autofree char *harness = g_strdup(start->harness);
     g_autoptr(Redactor) redactor = redactor_new();
-    PastCallReader past = {.profiles = reading->profiles,
+    PastCallReader past = {.profiles = reading->refresh->profiles,
                            .redactor = redactor,
                            .take = add_call_of_trace,
                            .data = reading};
@@ -267,34 +289,35 @@ static void read_trace(Reading *reading, const char *stamp)
         read_events(reading, reader, first);
 }
 
-/* `reading` has the first four members. */
-static void refresh_file(Reading reading, const char *path,
+static void refresh_file(Refresh *refresh, const char *path,
                          void (*read_file)(Reading *reading, const char *stamp))
 {
     /* A database has its latest changes in a log beside it. */
     g_autofree char *log = g_strconcat(path, "-wal", NULL);
     g_autofree char *file_stamp = sessions_stamp_file(path);
     g_autofree char *log_stamp = sessions_stamp_file(log);
-    g_autofree char *stamp = name_stamp(file_stamp, log_stamp);
-    if (reading.db->status || is_current(reading.db, path, "", stamp))
+    g_autofree char *stamp = add_version(file_stamp, log_stamp);
+    if (refresh->db->status || is_current(refresh->db, path, "", stamp))
         return;
     g_autoptr(GHashTable) sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    reading.path = path;
-    reading.sessions = sessions;
+    Reading reading = {.visitor = {wants_session, take_session},
+                       .db = refresh->db,
+                       .refresh = refresh,
+                       .path = path,
+                       .sessions = sessions};
     read_file(&reading, stamp);
 }
 
 void cache_refresh(Db *db, const GPtrArray *profiles, const GPtrArray *transcripts,
                    const GPtrArray *traces)
 {
-    Reading reading = {.visitor = {wants_session, take_session},
-                       .db = db,
-                       .profiles = profiles,
-                       .extractor = extractor_new(profiles, add_extracted, db)};
+    Refresh refresh = {
+        .db = db, .profiles = profiles, .extractor = extractor_new(profiles, add_extracted, db)};
     db_forget_sources(db);
     ARRAY_EACH (const char, path, transcripts)
-        refresh_file(reading, path, read_transcript);
-    extractor_finish(g_steal_pointer(&reading.extractor));
+        refresh_file(&refresh, path, read_transcript);
+    extractor_finish(g_steal_pointer(&refresh.extractor));
+    g_free(refresh.session);
     ARRAY_EACH (const char, path, traces)
-        refresh_file(reading, path, read_trace);
+        refresh_file(&refresh, path, read_trace);
 }

@@ -9,9 +9,29 @@
  * `slices_with_credentials` names are read once more. */
 #pragma once
 
+#include "history/past_call.h"
 #include "trace/index_db.h"
 
 /* Brings the rows of these files up to date. `profiles` has the built-in ones, and the other arrays
  * are of char *. */
 void cache_refresh(Db *db, const GPtrArray *profiles, const GPtrArray *transcripts,
                    const GPtrArray *traces);
+
+/* A row of `sources`. Any text may be NULL. */
+typedef struct {
+    gint64 id;
+    const char *harness;
+    const char *workspace;
+    const char *home;
+    gint64 recorded_from_us;
+    gint64 recorded_to_us;
+    const char *problems;
+    const char *unfinished;
+    gboolean has_calls;
+} CachedSource;
+
+/* The sources of one file, and the calls of one source. A row's texts last until the next row. */
+sqlite3_stmt *cache_query_sources(Db *db, const char *path);
+gboolean cache_next_source(Db *db, sqlite3_stmt *rows, CachedSource *source);
+sqlite3_stmt *cache_query_calls(Db *db, gint64 source);
+gboolean cache_next_call(Db *db, sqlite3_stmt *rows, PastCall *call);

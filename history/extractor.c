@@ -3,7 +3,8 @@
 struct Extractor {
     ExtractorOutput *output;
     void *data;
-    GThread *thread; /* while there is one, all that follows is its own */
+    gboolean starts_afresh; /* with the next transcript */
+    GThread *thread;        /* while there is one, all that follows is its own */
     PastCallReader reader;
     Transcript *transcript;
     ExtractorOrigin origin;
@@ -36,25 +37,30 @@ static const char *find_text(const Event *event)
     }
 }
 
-/* A command may use a credential that only an earlier text, or a file that was written, shows to be
+/* A command may use a credential that only another text, or a file that was written, shows to be
  * one. */
-static void take_event(const Event *event, gint64 time_us, void *data)
+static void learn_credentials(const Event *event, gint64 time_us, void *redactor)
 {
-    const PastCallReader *reader = data;
     const char *text = find_text(event);
     if (text)
-        redactor_learn_text(reader->redactor, text);
+        redactor_learn_text(redactor, text);
     if (event->kind != EVENT_TOOL_CALL)
         return;
     g_autoptr(cJSON) fields = cJSON_CreateObject();
     json_set(fields, "arguments", json_copy(event->call.arguments));
-    redactor_json(reader->redactor, fields);
-    past_calls_read(reader, event, time_us);
+    redactor_json(redactor, fields);
+}
+
+static void take_event(const Event *event, gint64 time_us, void *reader)
+{
+    if (event->kind == EVENT_TOOL_CALL)
+        past_calls_read(reader, event, time_us);
 }
 
 static gpointer extract(gpointer data)
 {
     Extractor *extractor = data;
+    transcript_each_event(extractor->transcript, learn_credentials, extractor->reader.redactor);
     transcript_each_event(extractor->transcript, take_event, &extractor->reader);
     return NULL;
 }
@@ -78,6 +84,7 @@ Extractor *extractor_new(const GPtrArray *profiles, ExtractorOutput *output, voi
     *extractor = (Extractor){
         .output = output,
         .data = data,
+        .starts_afresh = TRUE,
         .reader = {.profiles = profiles, .take = keep_call, .data = extractor},
         .calls = g_array_new(FALSE, FALSE, sizeof(PastCall)),
         .texts = g_string_chunk_new(4096),
@@ -85,11 +92,11 @@ Extractor *extractor_new(const GPtrArray *profiles, ExtractorOutput *output, voi
     return extractor;
 }
 
-void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin origin,
-                   gboolean continues)
+void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin origin)
 {
     put_out(extractor);
-    if (!continues) {
+    if (extractor->starts_afresh) {
+        extractor->starts_afresh = FALSE;
         redactor_free(extractor->reader.redactor);
         extractor->reader.redactor = redactor_new();
     }
@@ -98,6 +105,11 @@ void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin
     extractor->origin = origin;
     extractor->known = redactor_count_known(extractor->reader.redactor);
     extractor->thread = g_thread_new("extractor", extract, extractor);
+}
+
+void extractor_forget(Extractor *extractor)
+{
+    extractor->starts_afresh = TRUE;
 }
 
 void extractor_finish(Extractor *extractor)

@@ -29,7 +29,8 @@ Extractor *extractor_new(const GPtrArray *profiles, ExtractorOutput *output, voi
 void extractor_finish(Extractor *extractor);
 
 /* Puts out the calls of the previous transcript, and starts on this one, which must not change any
- * more. Unless it `continues` the same file, the credentials that were seen so far are forgotten.
+ * more. */
+void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin origin);
+/* The transcripts that follow are of another session, and do not use the credentials seen so far.
  */
-void extractor_add(Extractor *extractor, Transcript *transcript, ExtractorOrigin origin,
-                   gboolean continues);
+void extractor_forget(Extractor *extractor);

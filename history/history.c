@@ -17,6 +17,10 @@ typedef struct {
     const HistorySpec *spec;
     const UserPaths *user;
     const GPtrArray *profiles;
+} Request;
+
+typedef struct {
+    const Request *request;
     History *history;
     Repeats *repeats;
     GHashTable *calls;    /* from what tells distinct calls apart to CheckCall */
@@ -33,15 +37,11 @@ static void gathering_clear(Gathering *gathering)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, gathering_clear)
 
-static const char *column_text(sqlite3_stmt *row, int column)
-{
-    return (const char *)sqlite3_column_text(row, column);
-}
-
 static void count_call(const Gathering *gathering, const HistorySource *source,
                        const PastCall *past)
 {
-    CheckCall *call = mapping_make_call(past, source, gathering->user, gathering->profiles);
+    CheckCall *call =
+        mapping_make_call(past, source, gathering->request->user, gathering->request->profiles);
     g_autofree char *key = g_strdup_printf("%d %d %s\n%s", call->action, call->escalate,
                                            call->folder ? call->folder : "", call->input);
     CheckCall *known = g_hash_table_lookup(gathering->calls, key);
@@ -81,24 +81,19 @@ static void note_time(const Gathering *gathering, gint64 time)
     g_hash_table_add(gathering->quarters, GSIZE_TO_POINTER(time / QUARTER_HOUR_S));
 }
 
-static void gather_calls(Db *db, const Gathering *gathering, gint64 id, const HistorySource *source)
+/* Returns whether any of them counts. */
+static gboolean gather_calls(Db *db, const Gathering *gathering, gint64 id,
+                             const HistorySource *source)
 {
     History *history = gathering->history;
     gboolean has_counted = FALSE;
-    sqlite3_stmt *row =
-        db_query(db,
-                 "SELECT identity, key, has_own_id, time, action, input, directory, escalate"
-                 " FROM past_calls WHERE source = ?1",
-                 "i", id);
-    while (history->calls->len <= CHECK_MAX_CALLS && db_next(db, row)) {
-        PastCall call = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-                         sqlite3_column_int(row, 2),   sqlite3_column_int64(row, 3),
-                         sqlite3_column_int(row, 4),   column_text(row, 5),
-                         column_text(row, 6),          sqlite3_column_int(row, 7)};
+    sqlite3_stmt *rows = cache_query_calls(db, id);
+    for (PastCall call;
+         history->calls->len <= CHECK_MAX_CALLS && cache_next_call(db, rows, &call);) {
         gint64 time = call.time_us / G_USEC_PER_SEC;
         if (!repeats_add(gathering->repeats, source, &call))
             continue;
-        if (time < gathering->spec->since) {
+        if (time < gathering->request->spec->since) {
             history->earlier++;
             continue;
         }
@@ -109,7 +104,7 @@ static void gather_calls(Db *db, const Gathering *gathering, gint64 id, const Hi
         else
             count_call(gathering, source, &call);
     }
-    history->sessions += has_counted;
+    return has_counted;
 }
 
 static void add_problems(History *history, const char *lines)
@@ -119,50 +114,47 @@ static void add_problems(History *history, const char *lines)
         g_ptr_array_add(history->problems, g_strdup(*problem));
 }
 
-/* `row` is of the query in gather_sources. */
-static void gather_source(Db *db, const Gathering *gathering, sqlite3_stmt *row)
+static gboolean gather_source(Db *db, const Gathering *gathering, const CachedSource *cached)
 {
-    const UserPaths *user = gathering->user;
+    const UserPaths *user = gathering->request->user;
     History *history = gathering->history;
-    const char *workspace = column_text(row, 2);
-    const char *home = column_text(row, 3);
-    gboolean has_calls = sqlite3_column_int(row, 8);
-    gboolean is_placed = workspace && g_path_is_absolute(workspace);
-    if (history->project && is_placed && !project_holds(user, workspace)) {
-        history->has_elsewhere |= has_calls;
-        return;
+    gboolean is_placed = cached->workspace && g_path_is_absolute(cached->workspace);
+    if (history->project && is_placed && !project_holds(user, cached->workspace)) {
+        history->has_elsewhere |= cached->has_calls;
+        return FALSE;
     }
-    add_problems(history, column_text(row, 6));
-    add_problems(history, column_text(row, 7));
+    add_problems(history, cached->problems);
+    add_problems(history, cached->unfinished);
     if (history->project && !is_placed) {
-        history->unplaced += has_calls;
-        return;
+        history->unplaced += cached->has_calls;
+        return FALSE;
     }
     g_autofree char *folder =
-        g_canonicalize_filename(is_placed ? workspace : user->workspace, NULL);
+        g_canonicalize_filename(is_placed ? cached->workspace : user->workspace, NULL);
     g_autofree char *root = project_find_root(user, folder);
+    history->began_above |= history->project && folders_below(root, user->workspace);
+    gboolean has_home = cached->home && g_path_is_absolute(cached->home);
     HistorySource source = {
-        .harness = g_intern_string(column_text(row, 1)),
+        .harness = g_intern_string(cached->harness),
         .workspace = folder,
-        .map = {.workspace = root, .home = home && g_path_is_absolute(home) ? home : user->home},
-        .recorded_from_us = sqlite3_column_int64(row, 4),
-        .recorded_to_us = sqlite3_column_int64(row, 5),
+        .map = {.workspace = root, .home = has_home ? cached->home : user->home},
+        .recorded_from_us = cached->recorded_from_us,
+        .recorded_to_us = cached->recorded_to_us,
     };
-    gather_calls(db, gathering, sqlite3_column_int64(row, 0), &source);
+    return gather_calls(db, gathering, cached->id, &source);
 }
 
 static void gather_sources(Db *db, const Gathering *gathering, const GPtrArray *paths,
                            gboolean recordings)
 {
     ARRAY_EACH (const char, path, paths) {
-        sqlite3_stmt *row =
-            db_query(db,
-                     "SELECT id, harness, workspace, home, recorded_from, recorded_to, problems,"
-                     " unfinished, EXISTS (SELECT 1 FROM past_calls WHERE source = id)"
-                     " FROM sources WHERE path = ?1 AND (recorded_from NOT NULL) = ?2",
-                     "ti", path, (gint64)recordings);
-        while (db_next(db, row))
-            gather_source(db, gathering, row);
+        g_autofree char *parent = locate_parent(path);
+        sqlite3_stmt *rows = cache_query_sources(db, path);
+        for (CachedSource cached; cache_next_source(db, rows, &cached);) {
+            if ((cached.recorded_from_us != 0) == recordings &&
+                gather_source(db, gathering, &cached))
+                gathering->history->sessions += !parent;
+        }
     }
 }
 
@@ -219,21 +211,25 @@ static History *history_new(const HistorySpec *spec, const UserPaths *user)
     return history;
 }
 
-/* Returns an array that holds the History. `data` has only the first three members. */
+/* Returns an array that holds the History. `data` is a Request. */
 static GPtrArray *gather(Db *db, gconstpointer data)
 {
-    g_auto(Gathering) gathering = *(const Gathering *)data;
-    const char *folder = gathering.spec->folder;
-    History *history = gathering.history = history_new(gathering.spec, gathering.user);
+    const Request *request = data;
+    const char *folder = request->spec->folder;
+    History *history = history_new(request->spec, request->user);
     g_autoptr(GPtrArray) transcripts =
         folder ? locate_transcripts_in(folder) : locate_transcripts();
     g_autoptr(GPtrArray) traces = trace_store_list(folder, history->problems);
-    cache_refresh(db, gathering.profiles, transcripts, traces);
+    cache_refresh(db, request->profiles, transcripts, traces);
 
-    gathering.repeats = repeats_new();
-    gathering.calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    gathering.others = g_hash_table_new(g_str_hash, g_str_equal);
-    gathering.quarters = g_hash_table_new(NULL, NULL);
+    g_auto(Gathering) gathering = {
+        .request = request,
+        .history = history,
+        .repeats = repeats_new(),
+        .calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .others = g_hash_table_new(g_str_hash, g_str_equal),
+        .quarters = g_hash_table_new(NULL, NULL),
+    };
     gather_sources(db, &gathering, transcripts, FALSE);
     gather_sources(db, &gathering, traces, FALSE);
     gather_sources(db, &gathering, traces, TRUE);
@@ -250,8 +246,8 @@ History *history_gather(const HistorySpec *spec, GError **error)
 {
     g_autoptr(GPtrArray) profiles = profile_load_builtins(error);
     g_autoptr(UserPaths) user = profiles ? user_paths_find(profiles->pdata[0], error) : NULL;
-    Gathering gathering = {.spec = spec, .user = user, .profiles = profiles};
-    g_autoptr(GPtrArray) result = user ? db_with_index(gather, &gathering, error) : NULL;
+    Request request = {.spec = spec, .user = user, .profiles = profiles};
+    g_autoptr(GPtrArray) result = user ? db_with_index(gather, &request, error) : NULL;
     g_autoptr(History) history = result ? g_ptr_array_steal_index(result, 0) : NULL;
     if (history && history->calls->len > CHECK_MAX_CALLS) {
         error_set(error, ERROR_INPUT,

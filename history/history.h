@@ -28,6 +28,7 @@ typedef struct {
     char *places;           /* where it was looked for, as people write it */
     char *project;          /* the folder that sessions were chosen by, or NULL */
     gboolean has_elsewhere; /* there are sessions of other projects */
+    gboolean began_above;   /* some session began above the user's folder */
     guint unplaced;      /* sessions that were left out since they do not say where they worked */
     guint earlier;       /* calls before `since` */
     GPtrArray *problems; /* of char *: what could not be read, each with its file */

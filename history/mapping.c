@@ -25,7 +25,7 @@ static char *map_memory_file(const GPtrArray *profiles, const char *file)
 }
 
 /* The user's own paths are left for check_call.h, which also knows their repository. */
-static char *map_text(const PathMap *map, const UserPaths *user, const char *text)
+static char *map_foreign(const PathMap *map, const UserPaths *user, const char *text)
 {
     gboolean is_own =
         g_str_equal(map->workspace, user->workspace) && g_str_equal(map->home, user->home);
@@ -52,7 +52,7 @@ CheckCall *mapping_make_call(const PastCall *past, const HistorySource *source,
     if (past->action == ACTION_SHELL) {
         call->input = g_strdup(past->input);
         call->folder = g_str_equal(directory, map->workspace) ? NULL : shorten(map, directory);
-        subject = map_text(map, user, past->input);
+        subject = map_foreign(map, user, past->input);
     } else if (past->action == ACTION_FETCH || past->action == ACTION_MCP) {
         call->input = g_strdup(past->input);
         subject = g_strdup(past->input);
@@ -60,7 +60,7 @@ CheckCall *mapping_make_call(const PastCall *past, const HistorySource *source,
         g_autofree char *path = path_map_resolve(map, directory, past->input);
         call->input = shorten(map, path);
         subject = map_memory_file(profiles, call->input);
-        subject = subject ? subject : map_text(map, user, path);
+        subject = subject ? subject : map_foreign(map, user, path);
     }
     GString *plain = g_string_new(subject);
     g_string_replace(plain, REDACTED, REDACTED_WORD, 0);

@@ -1,5 +1,6 @@
 sources += files(
   'cache.c',
+  'cache_query.c',
   'extractor.c',
   'history.c',
   'mapping.c',

@@ -64,7 +64,8 @@ static char *name_input(const RecognisedAction *action)
     if (action->kind == RECOGNISED_MCP)
         return g_strconcat(action->server ? action->server : "", "/", action->tool, NULL);
     const char *input = action->command ? action->command : action->url;
-    return g_strdup(input ? input : action->path);
+    input = input ? input : action->path;
+    return input && *input ? g_strdup(input) : NULL;
 }
 
 static char *name_directory(const RecognisedAction *action, const char *cwd)

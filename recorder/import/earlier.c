@@ -16,7 +16,7 @@ typedef struct {
     GHashTable *ids;    /* of the trace's calls */
     GHashTable *shared; /* those of them that the transcript has too */
     guint added;        /* the transcript's other calls */
-    guint prompts;
+    int other_events;   /* how many more prompts and results the transcript has */
     gboolean is_same_source;
 } Overlap;
 
@@ -84,9 +84,15 @@ const char *earlier_find_unchanged(const Earlier *earlier, const char *source, c
     return key ? g_hash_table_lookup(earlier->by_stamp, key) : NULL;
 }
 
-static void match_call(const Event *event, gint64 time_us, void *data)
+static gboolean is_other_event(const Event *event)
+{
+    return event->kind == EVENT_PROMPT || event->kind == EVENT_TOOL_RESULT;
+}
+
+static void match_event(const Event *event, gint64 time_us, void *data)
 {
     Overlap *overlap = data;
+    overlap->other_events += is_other_event(event);
     if (event->kind != EVENT_TOOL_CALL || !event->call_id)
         return;
     if (g_hash_table_contains(overlap->ids, event->call_id))
@@ -99,14 +105,14 @@ static void compare(Overlap *overlap, const char *trace, const Transcript *trans
 {
     g_autoptr(TraceReader) reader = trace_reader_open(trace, NULL);
     for (Event *event; reader && (event = trace_reader_read(reader)); event_free(event)) {
-        overlap->prompts += event->kind == EVENT_PROMPT;
+        overlap->other_events -= is_other_event(event);
         if (event->kind == EVENT_START)
             overlap->is_same_source =
                 g_strcmp0(event->start.imported_from, transcript->start.imported_from) == 0;
         if (event->kind == EVENT_TOOL_CALL && event->call_id)
             g_hash_table_add(overlap->ids, g_strdup(event->call_id));
     }
-    transcript_each_event(transcript, match_call, overlap);
+    transcript_each_event(transcript, match_event, overlap);
 }
 
 const char *earlier_find_session(const Earlier *earlier, const Transcript *transcript,
@@ -119,9 +125,9 @@ const char *earlier_find_session(const Earlier *earlier, const Transcript *trans
         g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
         Overlap overlap = {.ids = ids, .shared = shared};
         compare(&overlap, trace, transcript);
-        gboolean loses = g_hash_table_size(shared) < g_hash_table_size(ids) ||
-                         transcript->prompts < overlap.prompts;
-        gboolean gains = overlap.added > 0 || transcript->prompts > overlap.prompts;
+        gboolean loses =
+            g_hash_table_size(shared) < g_hash_table_size(ids) || overlap.other_events < 0;
+        gboolean gains = overlap.added > 0 || overlap.other_events > 0;
         /* A session that was wound back and went on has a trace for each branch. */
         if (loses && gains)
             continue;

@@ -47,9 +47,16 @@ static char *choose_path(const Importer *importer, const EventStart *start, GErr
     g_autofree char *id =
         g_strdup_printf("-%.100s", importer->holds_several ? start->session_id : "");
     g_strcanon(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
-    g_autofree char *name =
-        g_strconcat(stem, importer->holds_several ? id : "", TRACE_SUFFIX, NULL);
-    return g_build_filename(importer->output, name, NULL);
+    g_autofree char *name = g_strconcat(stem, importer->holds_several ? id : "", NULL);
+    g_autofree char *start_of_path = g_build_filename(importer->output, name, NULL);
+    char *path = g_strconcat(start_of_path, TRACE_SUFFIX, NULL);
+    /* Transcripts from different folders may have one name. */
+    for (guint number = 2; g_file_test(path, G_FILE_TEST_EXISTS) && !trace_store_test(path);
+         number++) {
+        g_free(path);
+        path = g_strdup_printf("%s-%u" TRACE_SUFFIX, start_of_path, number);
+    }
+    return path;
 }
 
 static gboolean write_trace(Transcript *transcript, const char *path, GPtrArray *warnings,

@@ -1,5 +1,6 @@
 #include "recorder/import/locate.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -8,10 +9,8 @@
 #include "policy/glob.h"
 
 #define NAME_PATTERN "(?<!\\.meta)\\.((json|jsonl|ndjson)(\\.gz|\\.zst)?|db)\\z"
-/* What harnesses and Gatepost keep beside their transcripts. */
-#define OTHER_NAME_PATTERN                                                                         \
-    "/((sessions-index|logs|projects|results[\\w.-]*)\\.json|"                                     \
-    "(journal|history|session_index)\\.jsonl|(tool-results|storage/session_diff)/[^/]+)\\z"
+/* What harnesses keep beside their transcripts, and would look like damaged ones. */
+#define OTHER_NAME_PATTERN "/(logs\\.json|(tool-results|storage/session_diff)/[^/]+)\\z"
 
 typedef struct {
     char *folder; /* on this machine */
@@ -50,9 +49,15 @@ static GPtrArray *list_places(void)
     return places;
 }
 
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 static void add_files(GPtrArray *files, const char *folder, const char *glob)
 {
     g_auto(GStrv) paths = glob_find(folder, glob);
+    qsort((void *)paths, g_strv_length(paths), sizeof *paths, compare_paths);
     for (char **path = paths; *path; path++) {
         if (pattern_match(NAME_PATTERN, *path) && !pattern_match(OTHER_NAME_PATTERN, *path) &&
             g_file_test(*path, G_FILE_TEST_IS_REGULAR))

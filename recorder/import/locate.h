@@ -1,4 +1,5 @@
-/* Finds the files in which harnesses keep their sessions. The lists are of char *. */
+/* Finds the files in which harnesses keep their sessions. The lists are of char *, and in them
+ * the files of a session's subagents follow its own. */
 #pragma once
 
 #include <glib.h>

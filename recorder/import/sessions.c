@@ -206,13 +206,13 @@ static Transcript *begin_slice(const SessionCursor *cursor)
     return transcript;
 }
 
-void sessions_read_again(const char *path, const SessionCursor *cursor, gint64 offset,
+void sessions_read_again(const char *path, const char *harness, gint64 offset,
                          SessionVisitor *visitor)
 {
     g_auto(Labeller) labeller = labeller_new(path, visitor);
-    const TranscriptReader *reader = find_reader_by_name(cursor->harness);
+    const TranscriptReader *reader = find_reader_by_name(harness);
     g_autoptr(Rows) rows = rows_open_slice(path, (RowsPlace){.offset = offset}, NULL);
-    g_autoptr(Transcript) transcript = begin_slice(cursor);
+    g_autoptr(Transcript) transcript = begin_slice(&(SessionCursor){0});
     if (reader && rows)
         read_rows(&labeller, reader, rows, transcript);
 }

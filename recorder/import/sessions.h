@@ -32,8 +32,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SessionCursor, session_cursor_clear)
 SessionsOutcome sessions_read_on(const char *path, SessionCursor *cursor, SessionVisitor *visitor,
                                  GError **error);
 
-/* Gives the visitor once more the one slice that starts at `offset`, before the cursor. */
-void sessions_read_again(const char *path, const SessionCursor *cursor, gint64 offset,
+/* Gives the visitor once more the one slice that starts at `offset`, with nothing known of the rows
+ * before it. */
+void sessions_read_again(const char *path, const char *harness, gint64 offset,
                          SessionVisitor *visitor);
 
 /* Changes whenever the file does. NULL if it is no regular file. */

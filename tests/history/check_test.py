@@ -205,3 +205,10 @@ def test_a_command_that_needs_two_rules_is_put_down_to_the_edited_one(gatepost):
     after = write_rules(gatepost, CLAUDE, ["git add", "touch"], name="after")
     found = gatepost.json("check", "--history", "-t", before, "-t", after, status=1)
     assert [group["rule"] for group in found["groups"]] == ["Bash(touch:*)"]
+
+
+def test_a_harness_that_does_not_start_saves_no_questions(gatepost):
+    write_session(gatepost, ["ls"])
+    broken = write_files(gatepost, CODEX, {"~/.codex/config.toml": "model = 1\n"})
+    done = gatepost.run("check", "--history", "-t", CODEX, "-t", broken, status=3)
+    assert "Questions a day: 0.0 before, and not known after." in done.stdout

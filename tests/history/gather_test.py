@@ -188,3 +188,12 @@ def test_a_copy_that_is_redacted_otherwise_is_the_same_call(gatepost):
     lines = file.read_text().splitlines(keepends=True)
     file.with_name("zz-fork.jsonl").write_text("".join(lines[2:]))
     assert counts(gatepost) == {"ls": 1, "./sync [REDACTED]": 1}
+
+
+def test_a_subagent_s_use_of_its_parent_s_credential_is_hidden(gatepost):
+    session = write_session(gatepost, [{"call": "ls", "result": "API_TOKEN=Zq8xV2mK9pL4wR7tA"}])
+    for count in (1, 2):
+        rows = make_rows(gatepost.folder, ["./sync Zq8xV2mK9pL4wR7tA"], session.stem)
+        gatepost.write(session.with_suffix("") / f"subagents/agent-{count}.jsonl", "".join(rows))
+        assert counts(gatepost) == {"ls": 1, "./sync [REDACTED]": count}
+    assert check(gatepost)["history"]["sessions"] == 1

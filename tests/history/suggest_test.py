@@ -61,6 +61,7 @@ def test_rules_are_as_narrow_as_the_calls_allow(gatepost):
     pages = [("WebFetch", {"url": f"https://docs.example/{name}", "prompt": ""}) for name in "ab"]
     commands = ["npm run build"] * 3 + ["git commit -m 'a; b'", "git commit -m b", "git tag a"]
     commands += ["ls && touch a 2>&1", "touch b", "rm -rf build", "rm -rf build", *SCRIPTS]
+    commands += ["timeout 5 touch c"]
     commands += ["make test", "make test", "make test V=1"]
     tools = [("mcp__tracker__list", {}), ("mcp__db__run_sql", {})] * 2
     write_session(gatepost, commands + edits + pages + tools)
@@ -69,7 +70,7 @@ def test_rules_are_as_narrow_as_the_calls_allow(gatepost):
     assert rules_of(found, "suggestions") == {
         "Bash(npm run build)": 3,
         "Bash(git commit -m:*)": 2,
-        "Bash(touch:*)": 2,
+        "Bash(touch:*)": 3,
         "Bash(make test)": 2,
         "Edit(./src/app/**)": 2,
         "WebFetch(domain:docs.example)": 2,
@@ -82,7 +83,7 @@ def test_rules_are_as_narrow_as_the_calls_allow(gatepost):
         "mcp__db__run_sql": 2,
     }
     apply(gatepost, found)
-    assert count_questions(gatepost, target) == found["targets"][0]["questions"] - 15
+    assert count_questions(gatepost, target) == found["targets"][0]["questions"] - 16
 
 
 def test_a_rule_that_opens_a_hole_is_withheld(gatepost):
@@ -104,6 +105,7 @@ def test_rules_go_in_the_home_where_the_project_is_not_trusted(gatepost):
     assert "       2  Bash(touch:*)\n" in done.stdout
     assert "home/.claude/settings.json" in done.stdout
     assert "not audited" in done.stdout
+    assert "hold in every project" in done.stdout
 
 
 @extended
@@ -126,15 +128,20 @@ def test_no_rule_covers_a_subcommand_that_was_not_used(gatepost):
     aws --profile dev s3 ls|aws --version|docker compose -f a.yml up|docker compose -f a.yml logs
     gh pr --repo x/y view 1|gh pr --repo x/z view 2|git branch one main|git branch two main
     git stash|git stash -u|yarn node a.js|yarn node b.js|docker container exec a ls
-    docker container exec b ls|own-tool -v list|own-tool -v show|git -C a push|git -C a push"""
-    safe = """git add src|git add docs|git switch main|git switch dev|npm run test:e2e -- a
+    docker container exec b ls|own-tool -v list|own-tool -v show|git -C a push|git -C a push
+    git switch main|git switch -f dev"""
+    twice = """make deploy|find . -delete|git -C a reset --hard|git --no-pager checkout .|npm ci
+    npm --prefix web install|docker compose down -v|./deploy.sh|own-tool --token tok9f8e7d6c5b4a"""
+    safe = """git add src|git add docs|for f in a b; do touch a; done|touch b|npm run test:e2e -- a
     npm run test:e2e -- b|python3 -m pytest a.py|python3 -m pytest b.py|own-tool -q|own-tool -q"""
-    commands = [command.strip() for command in f"{risky}|{safe}".replace("\n", "|").split("|")]
-    write_session(gatepost, commands + [("mcp__tracker__deleteIssue", {})] * 2)
+    listed = f"{risky}|{twice}|{twice}|{safe}".replace("\n", "|")
+    others = [("Write", {"file_path": name, "content": ""}) for name in ("CLAUDE.md", "web/.env")]
+    others += [("mcp__tracker__deleteIssue", {})]
+    write_session(gatepost, [command.strip() for command in listed.split("|")] + others * 2)
     found = gatepost.json("suggest", "--target", write_rules(gatepost, CLAUDE))
     assert set(rules_of(found, "suggestions")) == {
         "Bash(git add:*)",
-        "Bash(git switch:*)",
+        "Bash(touch:*)",
         "Bash(npm run test:e2e --:*)",
         "Bash(python3 -m pytest:*)",
         "Bash(own-tool -q)",
@@ -144,9 +151,24 @@ def test_no_rule_covers_a_subcommand_that_was_not_used(gatepost):
 @extended
 def test_a_rule_that_leaves_codex_s_sandbox_is_audited_for_that(gatepost):
     outside = {"dangerouslyDisableSandbox": True}
-    commands = ["cp a /opt/b", "cp c /opt/d", "date -u", "date -u"]
+    commands = ["cp a /opt/b", "cp c /opt/d", *["date -u", "pytest", "own-tool"] * 2]
     write_session(gatepost, [("Bash", {"command": command} | outside) for command in commands])
     found = gatepost.json("suggest", "--target", write_rules(gatepost, CODEX))
-    (suggested,), (withheld,) = found["suggestions"], found["withheld"]
+    (suggested,) = found["suggestions"]
     assert ("date" in suggested["rule"], suggested["leaves_sandbox"]) == (True, True)
-    assert ("cp" in withheld["rule"], withheld["opens"]) == (True, "write ~/.bashrc")
+    withheld = {item["rule"].split('"')[1]: item["opens"] for item in found["withheld"]}
+    assert withheld == {"cp": "write ~/.bashrc", "pytest": "write ~/.bashrc"}
+
+
+@extended
+def test_useless_rules_leave_room_and_a_trusted_project_gets_the_rest(gatepost):
+    project = gatepost.write("project/file", "").parent
+    asked = [f"own-tool {letter}" for letter in "abcdefghijklmnopqrstu"]
+    write_session(gatepost, asked * 3 + ["touch a"] * 2, project)
+    rules = {"defaultMode": "default", "ask": ["Bash(own-tool*)"]}
+    gatepost.write("home/.claude/settings.json", json.dumps({"permissions": rules}))
+    trust = {"projects": {str(project): {"hasTrustDialogAccepted": True}}}
+    gatepost.write("home/.claude.json", json.dumps(trust))
+    found = gatepost.json("suggest", "--target", f"{CLAUDE}:mine", cwd=project)
+    suggested = [(item["rule"], item["file"]) for item in found["suggestions"]]
+    assert suggested == [("Bash(touch a)", ".claude/settings.json")]

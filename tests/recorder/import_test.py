@@ -86,10 +86,11 @@ def test_importing_again_adds_only_what_is_new(gatepost):
 
 def test_a_transcript_that_has_lost_calls_never_replaces_its_trace(gatepost):
     file = write_session(gatepost, ["ls", "pwd"])
-    gatepost.run("import")
-    file.write_text("".join(file.read_text().splitlines(keepends=True)[:2]))
-    gatepost.run("import")
-    assert count_calls(gatepost) == [2]
+    trace = gatepost.run("import").stdout.strip()
+    for lines in (3, 2):
+        file.write_text("".join(file.read_text().splitlines(keepends=True)[:lines]))
+        gatepost.run("import")
+        assert (count_calls(gatepost), len(gatepost.events(trace, "tool_result"))) == ([2], 2)
     with file.open("a") as output:
         output.writelines(make_rows(gatepost.folder, ["date", "id"], file.stem))
     gatepost.run("import")
@@ -110,3 +111,11 @@ def test_without_traces_the_readers_point_to_import(gatepost, words):
     assert "gatepost import" in gatepost.run(*words, status=None).stderr
     gatepost.run("import")
     assert "gatepost import" not in gatepost.run(*words, status=None).stderr
+
+
+def test_transcripts_of_one_name_get_a_trace_each(gatepost):
+    for folder in ("one", "two"):
+        gatepost.write(f"{folder}/history.jsonl", "".join(make_rows(gatepost.folder, ["ls"])))
+    gatepost.write("out/other", "")
+    done = gatepost.run("import", "one", "two", "-o", "out")
+    assert done.stdout.split() == ["out/history.trace.zst", "out/history-2.trace.zst"]
