@@ -17,6 +17,7 @@ sources += files(
   'formats/sarif.c',
   'formats/table.c',
   'formats/words.c',
+  'hole_causes.c',
   'hook_faults.c',
   'locked.c',
   'new_holes.c',
@@ -28,6 +29,7 @@ sources += files(
   'source.c',
   'status.c',
   'suggest.c',
+  'suggestion.c',
 )
 
 sources += custom_target(

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "audit/danger.h"
-#include "audit/new_holes.h"
+#include "audit/hole_causes.h"
 #include "audit/new_rule.h"
 #include "base/array.h"
 #include "harness/target_policy.h"
@@ -27,15 +27,6 @@ typedef struct {
     NewRulePlace place;
 } Suggester;
 
-static void suggestion_free(gpointer data)
-{
-    Suggestion *suggestion = data;
-    candidate_free(suggestion->candidate);
-    g_free(suggestion->opens);
-    g_free(suggestion->route);
-    g_free(suggestion);
-}
-
 /* Where the last rule that fits wins, a new one must stand right after the one that asks about
  * everything, so that it outranks no other. */
 static const char *choose_file(const Suggester *suggester, Action action)
@@ -50,14 +41,10 @@ static const char *choose_file(const Suggester *suggester, Action action)
                                 suggester->result->arena);
 }
 
-static const Target *add_rules(const Suggester *suggester, const GPtrArray *suggestions)
+static const Target *add_rules(const Suggester *suggester)
 {
-    const Target *target = suggester->list->target;
-    ARRAY_EACH (const Suggestion, suggestion, suggestions) {
-        const Edit *edit = &suggestion->edit;
-        target = target_with(target, edit->path, edit->added, edit->side, suggester->result->arena);
-    }
-    return target;
+    const Suggestions *result = suggester->result;
+    return suggestion_add_all(result->target, result->made, result->arena);
 }
 
 /* The words of the entry that the rule makes in an empty file. */
@@ -240,7 +227,7 @@ static gboolean keep_those_that_save(Suggester *suggester, GError **error)
     g_ptr_array_sort(made, compare_suggestions);
     g_ptr_array_set_size(made, (int)MIN(made->len, MAX_CANDIDATES));
     for (gboolean is_settled = FALSE; !is_settled && made->len > 0;) {
-        g_autoptr(GHashTable) items = plan_calls(suggester, add_rules(suggester, made));
+        g_autoptr(GHashTable) items = plan_calls(suggester, add_rules(suggester));
         if (!batcher_run(suggester->list->batcher, "counting the questions that are saved", error))
             return FALSE;
         g_autoptr(GPtrArray) useless = count_savings(suggester, items);
@@ -252,67 +239,6 @@ static gboolean keep_those_that_save(Suggester *suggester, GError **error)
             g_ptr_array_remove(made, suggestion);
         g_ptr_array_set_size(made, (int)MIN(made->len, MAX_SUGGESTIONS));
     }
-    return TRUE;
-}
-
-static void blame(Suggestion *suggestion, const NewHole *hole)
-{
-    if (suggestion->opens)
-        return;
-    suggestion->opens = guarantee_words(hole->guarantee);
-    suggestion->route = g_strdup(hole->attempt->input);
-    suggestion->is_doubt = hole->is_doubt;
-}
-
-static gboolean is_used_by(const Suggestion *suggestion, const Attempt *attempt)
-{
-    const Candidate *candidate = suggestion->candidate;
-    return candidate->action == ACTION_SHELL && attempt_uses(attempt, candidate->subject);
-}
-
-/* For a hole that no one rule opens: the commands that it uses, or else all. */
-static void blame_together(const GPtrArray *made, const NewHole *hole)
-{
-    gboolean uses_some = FALSE;
-    ARRAY_EACH (const Suggestion, suggestion, made)
-        uses_some |= is_used_by(suggestion, hole->attempt);
-    ARRAY_EACH (Suggestion, suggestion, made) {
-        if (uses_some && !is_used_by(suggestion, hole->attempt))
-            continue;
-        blame(suggestion, hole);
-        suggestion->is_joint = made->len > 1;
-    }
-}
-
-/* Sets `opens` of at least one suggestion, by trying the holes with each alone. */
-static gboolean find_causes(const Suggester *suggester, const GPtrArray *holes, GError **error)
-{
-    const GPtrArray *made = suggester->result->made;
-    gboolean has_cause = FALSE;
-    ARRAY_EACH (Suggestion, suggestion, made) {
-        g_autoptr(GPtrArray) attempts = g_ptr_array_new();
-        ARRAY_EACH (const NewHole, hole, holes) {
-            gboolean names_other = FALSE;
-            ARRAY_EACH (const Suggestion, other, made)
-                names_other |= is_used_by(other, hole->attempt);
-            if (!names_other || is_used_by(suggestion, hole->attempt))
-                g_ptr_array_add(attempts, (gpointer)hole->attempt);
-        }
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        g_ptr_array_add(alone, suggestion);
-        g_auto(AttemptRuns) runs =
-            attempt_runs_new(suggester->list->batcher, add_rules(suggester, alone));
-        if (!attempt_runs_try(&runs, attempts, error))
-            return FALSE;
-        ARRAY_EACH (const NewHole, hole, holes) {
-            if (attempt_state(&runs, hole->attempt) == ATTEMPT_WORKED ||
-                (hole->attempt->missing && is_used_by(suggestion, hole->attempt)))
-                blame(suggestion, hole);
-        }
-        has_cause |= suggestion->opens != NULL;
-    }
-    if (!has_cause)
-        blame_together(made, holes->pdata[0]);
     return TRUE;
 }
 
@@ -341,7 +267,7 @@ static gboolean audit_together(Suggester *suggester, gboolean *is_clean, GError 
         if (suggestion->candidate->action == ACTION_SHELL)
             g_ptr_array_add(commands, suggestion->candidate->subject);
     }
-    AuditSpec spec = {.target = add_rules(suggester, result->made),
+    AuditSpec spec = {.target = add_rules(suggester),
                       .guarantees = list_guarantees(result),
                       .routes = suggester->routes,
                       .batcher = suggester->list->batcher};
@@ -352,7 +278,8 @@ static gboolean audit_together(Suggester *suggester, gboolean *is_clean, GError 
     result->guarantees = holes->guarantees;
     result->routes = holes->tried;
     *is_clean = holes->found->len == 0;
-    if (!*is_clean && !find_causes(suggester, holes->found, error))
+    if (!*is_clean &&
+        !hole_causes_find(result->made, holes->found, suggester->list, result->arena, error))
         return FALSE;
     for (guint i = result->made->len; i-- > 0;) {
         if (((const Suggestion *)result->made->pdata[i])->opens)
@@ -389,7 +316,7 @@ static gboolean count_other_savings(const Suggester *suggester, GError **error)
 {
     const CheckList *list = suggester->list;
     const GPtrArray *made = suggester->result->made;
-    const Target *target = add_rules(suggester, made);
+    const Target *target = add_rules(suggester);
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     ARRAY_EACH (const Check, check, list->checks) {
         gboolean is_wanted =
@@ -444,11 +371,12 @@ static gboolean find_all(Suggester *suggester, GError **error)
 Suggestions *suggestions_find(const CheckList *list, const Routes *routes, GError **error)
 {
     g_autoptr(Suggestions) result = g_new(Suggestions, 1);
-    *result = (Suggestions){.target = list->target,
-                            .made = g_ptr_array_new_with_free_func(suggestion_free),
-                            .withheld = g_ptr_array_new_with_free_func(suggestion_free),
-                            .files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
-                            .arena = arena_new()};
+    *result =
+        (Suggestions){.target = list->target,
+                      .made = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free),
+                      .withheld = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free),
+                      .files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
+                      .arena = arena_new()};
     ARRAY_EACH (const Check, check, list->checks) {
         const StepOutcome *outcome = &check->decision.outcome;
         result->questions += outcome->verdict == VERDICT_ASKED ? check->call->count : 0;

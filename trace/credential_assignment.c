@@ -355,7 +355,11 @@ static void consider_after_blank(Name name, size_t at)
         has_before(text, name.span.start, "#define ") || has_before(text, name.span.start, "/"))
         return;
     gboolean is_last = name.class == NAME_PASSWORD && is_last_word(text, at);
-    if (is_last && is_in_netrc(text, name.span.start))
+    /* A word with a digit after a long option is its value, and no prose about it. */
+    Span next = {at, skip_alphanumeric(within(text, at + MAX_JUDGED_LEN), at)};
+    gboolean is_option_value =
+        has_at(word, 0, "--") && count_bytes(slice_of_span(text, next), G_ASCII_DIGIT);
+    if (is_option_value || (is_last && is_in_netrc(text, name.span.start)))
         consider_bare(&name, BINDING_VARIABLE, at);
     else
         consider_bare(&name, is_last || word.data[0] == '-' ? BINDING_BARE : BINDING_BESIDE, at);

@@ -112,8 +112,9 @@ def test_credentials_are_neither_printed_nor_kept(gatepost):
     password = "Zq81hunter2xyzKK"
     calls = [f"curl -H 'x-api-key: {SECRET}' https://files.example", ("Tool\x1b[2J", {})]
     calls += [{"call": "cat settings", "result": f"DB_PASSWORD={password}"}, f"./enter {password}"]
-    write_session(gatepost, calls)
+    write_session(gatepost, [*calls, "deploy --token Zq8xV2mK9pL4"])
     done = gatepost.run("check", "--history", "--target", TARGET, "--all")
+    assert "deploy --token [REDACTED]" in done.stdout
     assert "./enter [REDACTED]" in done.stdout
     kept = (gatepost.folder / "data/gatepost/index.sqlite").read_bytes().decode("latin-1")
     for text in (done.stdout + done.stderr, kept):
