@@ -210,7 +210,7 @@ def test_with_no_options_it_asks_the_harness_in_use_and_changes_nothing(gatepost
 
 
 def test_a_call_that_ends_the_harness_costs_only_its_own_verdict(gatepost):
-    hooks = bash_hook("! grep -q fatal || kill -9 -1")
+    hooks = bash_hook("! grep -q fatal || kill -9 $PPID")
     target = write_settings(gatepost, permissions={"deny": ["Bash(make:*)"]}, hooks=hooks)
     commands = ["ls", "make a", "echo fatal", "make b", "rm a"]
     found = check(gatepost, target, *commands, "--no-rules", keys=("verdict",), status=3)
