@@ -55,16 +55,15 @@ void candidate_free(Candidate *candidate)
     g_free(candidate);
 }
 
-static Action rule_action(const CallPart *part)
+Action candidate_action_for(Action action)
 {
-    Action action = part->check->call->action;
     return action == ACTION_WRITE ? ACTION_EDIT : action;
 }
 
 /* The narrowest subject for this part alone, or NULL if it can have no rule. */
 static char *find_subject(const CallPart *part)
 {
-    switch (rule_action(part)) {
+    switch (candidate_action_for(part->check->call->action)) {
     case ACTION_SHELL:
         return command_words_find_plain(part->text);
     case ACTION_FETCH:
@@ -79,7 +78,7 @@ static char *find_subject(const CallPart *part)
 /* Parts of one kind share a rule. NULL if this one can have none. */
 static char *name_kind(const CallPart *part, const char *subject, gboolean is_exact)
 {
-    Action action = rule_action(part);
+    Action action = candidate_action_for(part->check->call->action);
     if (action != ACTION_SHELL) {
         gboolean is_file = action == ACTION_READ || action == ACTION_EDIT;
         return g_strdup_printf("%d %.*s", action, (int)strcspn(subject, is_file ? "/" : ""),
@@ -142,7 +141,7 @@ static GPtrArray *propose(const GPtrArray *parts, const AuditSection *profile, g
     GPtrArray *candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
     g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ARRAY_EACH (const CallPart, part, parts) {
-        Action action = rule_action(part);
+        Action action = candidate_action_for(part->check->call->action);
         g_autofree char *subject = find_subject(part);
         gboolean is_exact =
             action == ACTION_SHELL && profile->exact_allow && g_strcmp0(subject, part->text) == 0;

@@ -24,6 +24,8 @@ typedef struct {
 } Candidate;
 
 void candidate_free(Candidate *candidate);
+/* The `action` of the candidate that would cover a call with this one. */
+Action candidate_action_for(Action action);
 
 /* Of Candidate, the most frequent first: for each kind of part that came more than once, the
  * narrowest rule that covers them all. */

@@ -34,7 +34,8 @@ static const char *choose_file(const Suggester *suggester, Action action)
     ARRAY_EACH (const FoundEntry, rule, cause_search_rules(suggester->search)) {
         const RuleMeaning *meaning = cause_search_meaning(suggester->search, rule);
         if (rule->entry.kind == ENTRY_ASK && rule->source && rule->source->last_match && meaning &&
-            !meaning->pattern && meaning->step->action == action && *rule->file->path == '/')
+            !meaning->pattern && candidate_action_for(meaning->step->action) == action &&
+            *rule->file->path == '/')
             return rule->file->path;
     }
     return new_rule_choose_file(suggester->list->target, suggester->place,
