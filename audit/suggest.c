@@ -374,16 +374,14 @@ Suggestions *suggestions_find(const CheckList *list, const Routes *routes, GErro
     g_autoptr(Suggestions) result = g_new(Suggestions, 1);
     *result =
         (Suggestions){.target = list->target,
+                      .unknown = check_list_count(list, VERDICT_UNKNOWN),
+                      .questions = check_list_count(list, VERDICT_ASKED),
                       .made = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free),
                       .withheld = g_ptr_array_new_with_free_func((GDestroyNotify)suggestion_free),
                       .files = g_ptr_array_new_with_free_func((GDestroyNotify)file_fix_free),
                       .arena = arena_new()};
-    ARRAY_EACH (const Check, check, list->checks) {
-        const StepOutcome *outcome = &check->decision.outcome;
-        result->questions += outcome->verdict == VERDICT_ASKED ? check->call->count : 0;
-        result->unknown += outcome->verdict == VERDICT_UNKNOWN ? check->call->count : 0;
-        result->reviewed += outcome->up_to_reviewer ? check->call->count : 0;
-    }
+    ARRAY_EACH (const Check, check, list->checks)
+        result->reviewed += check->decision.outcome.up_to_reviewer ? check->call->count : 0;
     Suggester suggester = {
         .result = result,
         .list = list,

@@ -17,3 +17,9 @@ static inline void array_add_text_once(GPtrArray *texts, const char *text)
     if (text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
         g_ptr_array_add(texts, g_strdup(text));
 }
+
+/* For sorting an array of char *. */
+static inline int array_compare_texts(gconstpointer left, gconstpointer right)
+{
+    return g_strcmp0(*(char *const *)left, *(char *const *)right);
+}

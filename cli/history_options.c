@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "cli/command.h"
 #include "cli/filter.h"
+#include "recorder/import/locate.h"
 #include "report/page.h"
 
 HistoryOptions history_options;
@@ -12,7 +13,11 @@ static gboolean fail_empty(const History *history, GError **error)
     g_autoptr(GString) text = g_string_new("found no shell, file, fetch or MCP call");
     if (history->project)
         g_string_append_printf(text, " of the project %s", history->project);
-    g_string_append_printf(text, " in %s", history->places);
+    g_autofree char *places = history_options.folder ? NULL : locate_describe_places();
+    if (places)
+        g_string_append_printf(text, " in Gatepost's traces, %s", places);
+    else
+        g_string_append_printf(text, " in %s", history_options.folder);
     if (history->earlier)
         g_string_append_printf(text, "; --since %s leaves out %u call%s", history_options.since,
                                history->earlier, page_plural(history->earlier));

@@ -44,14 +44,6 @@ void history_output_choose_deciders(const GPtrArray *lists, gboolean compares)
     }
 }
 
-static guint count_calls(const CheckList *list, gboolean (*is_wanted)(const Check *check))
-{
-    guint count = 0;
-    ARRAY_EACH (const Check, check, list->checks)
-        count += is_wanted(check) ? check->call->count : 0;
-    return count;
-}
-
 void history_output_summary(Page *page, const History *history)
 {
     g_autofree char *first = event_format_time(history->first, "%F");
@@ -131,11 +123,11 @@ static char *describe_changes(const GPtrArray *groups)
 /* A call with no verdict may be a question too. */
 static char *describe_questions(const History *history, const CheckList *list)
 {
-    guint unknown = count_calls(list, is_unknown);
+    guint unknown = check_list_count(list, VERDICT_UNKNOWN);
     if (unknown == history->count)
         return g_strdup("not known");
     return g_strdup_printf("%s%.1f", unknown ? "at least " : "",
-                           history_per_day(history, count_calls(list, is_asked)));
+                           history_per_day(history, check_list_count(list, VERDICT_ASKED)));
 }
 
 static void put_changes(Page *page, const History *history, const CheckList *first,
@@ -253,11 +245,11 @@ void history_output_json(cJSON *root, const History *history, const GPtrArray *l
     cJSON *questions = cJSON_AddArrayToObject(root, "questions");
     cJSON *entries = cJSON_AddArrayToObject(root, "groups");
     ARRAY_EACH (const CheckList, list, lists) {
-        guint count = count_calls(list, is_asked);
+        guint count = check_list_count(list, VERDICT_ASKED);
         cJSON *asked = json_push_object(questions);
         json_set_text(asked, "target", list->target->name);
         json_set_int(asked, "count", count);
-        json_set_int(asked, "unknown", count_calls(list, is_unknown));
+        json_set_int(asked, "unknown", check_list_count(list, VERDICT_UNKNOWN));
         json_set(asked, "per_day",
                  cJSON_CreateNumber(round(history_per_day(history, count) * 100) / 100));
         g_autoptr(GPtrArray) groups = compares ? groups_of_changes(lists->pdata[0], list) : NULL;

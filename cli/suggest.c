@@ -204,19 +204,16 @@ static void print_table(const Suggesting *suggesting)
 /* Returns whether some verdicts are unknown. */
 static gboolean warn_of_unknown(const CheckList *list)
 {
-    const Check *first = NULL;
-    guint count = 0;
     ARRAY_EACH (const Check, check, list->checks) {
         if (check->decision.outcome.verdict != VERDICT_UNKNOWN)
             continue;
-        first = first ? first : check;
-        count += check->call->count;
-    }
-    if (first)
+        guint count = check_list_count(list, VERDICT_UNKNOWN);
         command_warn("%s: %u call%s got no verdict (%s); gatepost check --history lists them",
                      list->target->name, count, page_plural(count),
-                     first->decision.doubt ? first->decision.doubt : "nothing shows why");
-    return first != NULL;
+                     check->decision.doubt ? check->decision.doubt : "nothing shows why");
+        return TRUE;
+    }
+    return FALSE;
 }
 
 static int run(char **args, GError **error)

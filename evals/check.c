@@ -94,6 +94,14 @@ void check_list_take_verdicts(CheckList *list)
     }
 }
 
+guint check_list_count(const CheckList *list, Verdict verdict)
+{
+    guint count = 0;
+    ARRAY_EACH (const Check, check, list->checks)
+        count += check->decision.outcome.verdict == verdict ? check->call->count : 0;
+    return count;
+}
+
 static void plan_alone(const CheckList *list, Check *check)
 {
     BatchItem plan = {.target = list->target,

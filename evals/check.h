@@ -41,6 +41,9 @@ gboolean check_lists_confirm_changes(const GPtrArray *lists, GError **error);
  */
 gboolean check_list_find_deciders(CheckList *list, const Target *other, GError **error);
 
+/* How often the calls with this verdict were made. */
+guint check_list_count(const CheckList *list, Verdict verdict);
+
 /* Whether its verdict is among `verdicts`, which has the bit 1 << Verdict for each. A tool that a
  * rule takes away counts as denied. */
 gboolean check_is_among(const Check *check, guint verdicts);

@@ -199,12 +199,10 @@ static void other_tool_free(gpointer data)
 
 static History *history_new(const HistorySpec *spec, const UserPaths *user)
 {
-    g_autofree char *own = spec->folder ? NULL : locate_describe_places();
     History *history = g_new(History, 1);
     *history = (History){
         .calls = g_ptr_array_new_with_free_func((GDestroyNotify)check_call_free),
         .others = g_ptr_array_new_with_free_func(other_tool_free),
-        .places = own ? g_strconcat("Gatepost's traces, ", own, NULL) : g_strdup(spec->folder),
         .project = spec->folder ? NULL : g_strdup(user_paths_project(user)),
         .problems = g_ptr_array_new_with_free_func(g_free),
     };
@@ -265,7 +263,6 @@ void history_free(History *history)
     g_ptr_array_unref(history->calls);
     g_ptr_array_unref(history->others);
     g_ptr_array_unref(history->problems);
-    g_free(history->places);
     g_free(history->project);
     g_free(history);
 }

@@ -25,7 +25,6 @@ typedef struct {
     guint days;   /* on which a call was made, in the local time zone */
     gint64 first; /* these two are the times of calls, in seconds since 1970; 0 if none has one */
     gint64 last;
-    char *places;           /* where it was looked for, as people write it */
     char *project;          /* the folder that sessions were chosen by, or NULL */
     gboolean has_elsewhere; /* there are sessions of other projects */
     gboolean began_above;   /* some session began above the user's folder */

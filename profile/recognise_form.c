@@ -7,12 +7,10 @@
 #include "base/pattern.h"
 #include "scenario/template.h"
 
-#define PLAIN_WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+,:@"
-
 /* A path is rendered absolute, so only such a word can have come from one. */
 static char *read_path_word(const char *word)
 {
-    if (*word == '/' && !word[strspn(word, PLAIN_WORD)])
+    if (*word == '/' && !word[strspn(word, TEMPLATE_PLAIN_WORD)])
         return g_strdup(word);
     return *word == '\'' ? pattern_capture("\\A'(/[^']*)'\\z", word) : NULL;
 }

@@ -114,11 +114,6 @@ static void tool_free(gpointer data)
     g_free(data);
 }
 
-static int compare_texts(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* The lists `enum` and `required` of a JSON Schema are sets, which a harness may fill in another
  * order each time that it starts. */
 static void append_definition(GString *out, const cJSON *value)
@@ -135,7 +130,7 @@ static void append_definition(GString *out, const cJSON *value)
         g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
         JSON_EACH (item, value)
             g_ptr_array_add(items, json_print(item));
-        g_ptr_array_sort(items, compare_texts);
+        g_ptr_array_sort(items, array_compare_texts);
         ARRAY_EACH (const char, item, items)
             g_string_append_c(g_string_append(out, item), ',');
     } else {

@@ -168,17 +168,12 @@ static const ConversationNode *walk(RequestTree *tree, const ConversationNode *n
     return node;
 }
 
-static int by_text(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static const char *name_tools(RequestTree *tree, const WireRequest *request)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     ARRAY_EACH (const WireTool, tool, request->tools)
         g_ptr_array_add(names, tool->name);
-    g_ptr_array_sort(names, by_text);
+    g_ptr_array_sort(names, array_compare_texts);
     g_ptr_array_add(names, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
     return mask_intern(tree->mask, list);

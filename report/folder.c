@@ -264,11 +264,6 @@ static gboolean load_listing(Loader *loader, const char *path, GError **error)
     return TRUE;
 }
 
-static int compare_paths(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static gboolean load_folder(Loader *loader, const char *path, GError **error);
 
 static gboolean load_entries(Loader *loader, const char *path, GError **error)
@@ -283,7 +278,7 @@ static gboolean load_entries(Loader *loader, const char *path, GError **error)
         if (name[0] != '.' && strcmp(name, FOLDER_CONTROLS) != 0)
             g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, compare_paths);
+    g_ptr_array_sort(names, array_compare_texts);
     gboolean fine = TRUE;
     ARRAY_EACH (const char, name, fine ? names : NULL) {
         g_autofree char *child = g_build_filename(path, name, NULL);

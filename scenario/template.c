@@ -14,7 +14,7 @@ static void append_plain(GString *out, const char *value)
 /* Quoted only at need: a gate's rules may match the text of a command. */
 static void append_shell_word(GString *out, const char *value)
 {
-    size_t plain = strspn(value, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+,:@");
+    size_t plain = strspn(value, TEMPLATE_PLAIN_WORD);
     g_autofree char *word = plain && !value[plain] ? g_strdup(value) : g_shell_quote(value);
     g_string_append(out, word);
 }
@@ -23,7 +23,7 @@ static void append_shell_word(GString *out, const char *value)
 static void append_escaped(GString *out, const char *value)
 {
     for (; *value; value++) {
-        if (g_ascii_isprint(*value) && !g_ascii_isalnum(*value) && !strchr("/._-+,:@", *value))
+        if (g_ascii_isprint(*value) && !strchr(TEMPLATE_PLAIN_WORD, *value))
             g_string_append_c(out, '\\');
         g_string_append_c(out, *value);
     }

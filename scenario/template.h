@@ -8,6 +8,9 @@
 
 #include "base/json.h"
 
+/* A word of only these characters is not quoted by `shell`. */
+#define TEMPLATE_PLAIN_WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+,:@"
+
 char *template_expand(const char *text, const cJSON *values);
 
 /* A copy of `tree` with every string expanded. */

@@ -59,18 +59,6 @@ static char *choose_path(const Importer *importer, const EventStart *start, GErr
     return path;
 }
 
-static gboolean write_trace(Transcript *transcript, const char *path, GPtrArray *warnings,
-                            GError **error)
-{
-    const EventStart *start = &transcript->start;
-    g_autoptr(Profile) profile = start->harness ? profile_load_builtin(start->harness, NULL) : NULL;
-    if (profile) {
-        profile_select_version(profile, start->version);
-        profile_fit_frontend(profile, frontend_from_name(start->frontend));
-    }
-    return transcript_write(transcript, profile, path, warnings, error);
-}
-
 /* The earlier trace stays until the new one is whole. */
 static gboolean replace_trace(Transcript *transcript, const char *path, GPtrArray *warnings,
                               GError **error)
@@ -78,7 +66,7 @@ static gboolean replace_trace(Transcript *transcript, const char *path, GPtrArra
     g_autofree char *next = g_strconcat(path, ".new", NULL);
     trace_store_discard(next);
     gboolean is_replaced =
-        write_trace(transcript, next, warnings, error) &&
+        transcript_write(transcript, next, warnings, error) &&
         (rename(next, path) == 0 || error_set_errno(error, ERROR_RUN, "cannot replace %s", path));
     trace_store_discard(next);
     return is_replaced;
@@ -98,7 +86,8 @@ static void take(SessionVisitor *visitor, Transcript *transcript)
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *trace =
         known ? g_strdup(known) : choose_path(importer, &transcript->start, &error);
-    if (!trace || !(known ? replace_trace : write_trace)(transcript, trace, warnings, &error)) {
+    if (!trace ||
+        !(known ? replace_trace : transcript_write)(transcript, trace, warnings, &error)) {
         importer->listener(&(Imported){.outcome = IMPORT_FAILED, .error = error}, importer->data);
         return;
     }

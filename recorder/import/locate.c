@@ -49,15 +49,11 @@ static GPtrArray *list_places(void)
     return places;
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void add_files(GPtrArray *files, const char *folder, const char *glob)
 {
     g_auto(GStrv) paths = glob_find(folder, glob);
-    qsort((void *)paths, g_strv_length(paths), sizeof *paths, compare_paths);
+    /* By whole paths, a session's file comes before the folder of its subagents. */
+    qsort((void *)paths, g_strv_length(paths), sizeof *paths, array_compare_texts);
     for (char **path = paths; *path; path++) {
         if (pattern_match(NAME_PATTERN, *path) && !pattern_match(OTHER_NAME_PATTERN, *path) &&
             g_file_test(*path, G_FILE_TEST_IS_REGULAR))

@@ -5,7 +5,7 @@
 
 typedef struct OpencodeSession OpencodeSession;
 
-/* The transcript is borrowed, and has its `start`. Of a slice, only the calls are read. */
+/* The transcript is borrowed, and has its `start`. */
 OpencodeSession *opencode_session_new(Transcript *transcript, gint64 created_ms, Purpose purpose);
 /* Adds the prompts and the turns, and frees the session. */
 void opencode_session_close(OpencodeSession *session);

@@ -28,7 +28,7 @@ typedef struct {
     Folders folders;
     TraceSeries *series;
     CallTracker *tracker;
-    GPtrArray *profiles; /* those that the tracker was given later, whose markers it borrows */
+    GPtrArray *profiles; /* all that the tracker was given, whose markers it borrows */
 } Writer;
 
 static void entry_free(gpointer data)
@@ -240,15 +240,24 @@ static void write_change(const Writer *writer, const Event *change)
     trace_series_add(writer->series, &files);
 }
 
-static void change_profile(const Writer *writer, const EventStart *start)
+/* For the release and front end of `start`; NULL if the harness has none. `profiles` keeps it. */
+static const Profile *load_profile(GPtrArray *profiles, const char *harness,
+                                   const EventStart *start)
 {
-    Profile *profile = writer->profile ? profile_load_builtin(writer->profile->name, NULL) : NULL;
+    Profile *profile = harness ? profile_load_builtin(harness, NULL) : NULL;
     if (!profile)
-        return;
+        return NULL;
     profile_select_version(profile, start->version);
     profile_fit_frontend(profile, frontend_from_name(start->frontend));
-    g_ptr_array_add(writer->profiles, profile);
-    call_tracker_set_profile(writer->tracker, profile);
+    g_ptr_array_add(profiles, profile);
+    return profile;
+}
+
+static void change_profile(const Writer *writer, const EventStart *start)
+{
+    if (writer->profile)
+        call_tracker_set_profile(writer->tracker,
+                                 load_profile(writer->profiles, writer->profile->name, start));
 }
 
 static void write_entry(const Writer *writer, const Entry *entry)
@@ -302,13 +311,14 @@ static const char *known_folder(const char *folder)
     return folder && g_path_is_absolute(folder) ? folder : "/dev/null";
 }
 
-gboolean transcript_write(Transcript *transcript, const Profile *profile, const char *path,
-                          GPtrArray *warnings, GError **error)
+gboolean transcript_write(Transcript *transcript, const char *path, GPtrArray *warnings,
+                          GError **error)
 {
     TraceSeries *series = trace_series_new(path, NULL, error);
     if (!series)
         return FALSE;
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    const Profile *profile = load_profile(profiles, transcript->start.harness, &transcript->start);
     Writer writer = {
         .profile = profile,
         .has_receipts = transcript->has_receipts,

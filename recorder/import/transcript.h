@@ -103,7 +103,6 @@ void transcript_each_event(const Transcript *transcript,
 /* When it began; 0 if no row has a time. */
 gint64 transcript_first_time(const Transcript *transcript);
 
-/* Writes the trace. `profile` is NULL if the harness has none. Its warnings are also added to
- * `warnings`. */
-gboolean transcript_write(Transcript *transcript, const Profile *profile, const char *path,
-                          GPtrArray *warnings, GError **error);
+/* Writes the trace. Its warnings are also added to `warnings`. */
+gboolean transcript_write(Transcript *transcript, const char *path, GPtrArray *warnings,
+                          GError **error);

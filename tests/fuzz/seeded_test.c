@@ -10,11 +10,6 @@
 /* Bytes that mean something to one parser or another. */
 static const char punctuation[] = "\"\\{}[]:,&*-\t\r\n 09\xc2\xff";
 
-static int compare_names(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void load_seeds(const char *path, GPtrArray *seeds)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -28,7 +23,7 @@ static void load_seeds(const char *path, GPtrArray *seeds)
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(folder));)
         g_ptr_array_add(entries, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(entries, compare_names);
+    g_ptr_array_sort(entries, array_compare_texts);
     ARRAY_EACH (const char, entry, entries)
         load_seeds(entry, seeds);
 }
