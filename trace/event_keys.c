@@ -210,6 +210,14 @@ static const EventKey gap_keys[] = {
 };
 
 #undef OWNER
+#define OWNER EventFork
+static const EventKey fork_keys[] = {
+    KEY("parent", TEXT, parent, ALWAYS),
+    KEY("exchange", COUNT, exchange, ALWAYS),
+    {0},
+};
+
+#undef OWNER
 #define OWNER EventTiming
 static const EventKey timing_keys[] = {
     KEY("first_byte_ms", REAL, first_byte_ms, ALWAYS),
@@ -300,6 +308,7 @@ static const EventKey start_keys[] = {
     KEY("audited", FLAG, start.audited, OPTIONAL),
     KEY("replay_of", TEXT, start.replay_of, OPTIONAL),
     KEY("broken_hook", TEXT, start.broken_hook, IF(is_replayed)),
+    KEY("fork", OBJECT, start.fork, OPTIONAL, .keys = fork_keys),
     KEY("previous", TEXT, start.previous, OPTIONAL),
     KEY("gap", OBJECT, start.gap, OPTIONAL, .keys = gap_keys),
     {0},

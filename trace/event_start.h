@@ -72,6 +72,13 @@ typedef struct {
     const char *cause;
 } EventGap;
 
+/* Where a fork came from. */
+typedef struct {
+    const cJSON *stored;
+    const char *parent; /* the absolute path of the trace */
+    gint64 exchange;    /* the last of the parent's exchanges that the fork was served */
+} EventFork;
+
 typedef struct {
     const char *const *command;
     const char *harness;
@@ -95,6 +102,7 @@ typedef struct {
     /* Of `replay`. */
     const char *replay_of;
     const char *broken_hook;
+    EventFork fork;
 
     /* Of `import`. */
     const char *imported_from;
