@@ -27,6 +27,7 @@ cli_sources = files(
   'prune.c',
   'record.c',
   'replay.c',
+  'replay_target.c',
   'report.c',
   'running.c',
   'scenario.c',

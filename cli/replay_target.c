@@ -1,0 +1,116 @@
+#include "cli/replay_target.h"
+
+#include "base/array.h"
+#include "cli/running.h"
+#include "evals/open_target.h"
+#include "evals/pool.h"
+#include "replay/rerun/recorded_target.h"
+#include "replay/rerun/rerun.h"
+#include "replay/rerun/rerun_diff.h"
+#include "replay/rerun/workspace.h"
+#include "trace/store.h"
+
+/* The run is a pool's one job, so that however it ends nothing of it is left. */
+typedef struct {
+    PoolOwner owner;
+    RerunSpec spec;
+    gboolean started;
+} RerunJob;
+
+/* A job's failure comes back as text, so its first character carries the code. */
+static gboolean work(PoolOwner *owner, gpointer job, const char *folder, GError **error)
+{
+    RerunSpec spec = ((RerunJob *)job)->spec;
+    spec.folder = folder;
+    if (rerun(&spec, error))
+        return TRUE;
+    g_prefix_error(error, "%c", g_error_matches(*error, GATEPOST_ERROR, ERROR_INPUT) ? '!' : '?');
+    return FALSE;
+}
+
+static gboolean finish(PoolOwner *owner, gpointer job, const char *failure, GError **error)
+{
+    return !failure || error_set(error, *failure == '!' ? ERROR_INPUT : ERROR_RUN, "%s",
+                                 failure + (*failure == '!' || *failure == '?'));
+}
+
+static gpointer next(PoolOwner *owner)
+{
+    RerunJob *job = (RerunJob *)owner;
+    gboolean first = !job->started;
+    job->started = TRUE;
+    return first ? job : NULL;
+}
+
+static void abandon(PoolOwner *owner, gpointer job)
+{
+    trace_store_discard(((RerunJob *)job)->spec.trace_path);
+}
+
+static void warn_of_gaps(const EventStart *start, const Target *target, const char *target_name,
+                         const char *source)
+{
+    if (!target->version && !target->command && !target_name)
+        command_warn("the trace does not say which version it was; using the one on PATH");
+    if (start->workspace.complete == MAYBE_FALSE)
+        command_warn("the trace lacks some uncommitted changes, so the workspace may differ");
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        if (file->path && !file->text)
+            command_warn("the trace lacks the content of %s, so the policy may differ", file->path);
+    }
+    if (start->workspace.root || start->scenario.source)
+        return;
+    if (source)
+        command_warn("the trace has no starting commit, so the workspace is used as it is now");
+    else
+        command_warn(
+            "the trace has no starting commit, so the workspace is empty; see --workspace");
+}
+
+static int report(const RerunSpec *spec, gboolean as_json, GError **error)
+{
+    g_autoptr(RerunDiff) diff =
+        rerun_diff_read(spec->script, spec->trace_path, spec->target->layout, error);
+    if (!diff)
+        return STATUS_INCONCLUSIVE;
+    if (as_json) {
+        running_print_json(rerun_diff_to_json(diff));
+    } else {
+        Page page = running_page();
+        rerun_diff_print(diff, &page);
+        running_print_page(&page);
+    }
+    command_warn("the new run is in %s", spec->trace_path);
+    return running_exit_status(rerun_diff_status(diff));
+}
+
+/* Of the user's own targets, `mine` is the one for the recorded harness. */
+static Target *choose_target(const Recording *recording, const char *target_name, GError **error)
+{
+    if (!target_name)
+        return recorded_target(recording, NULL, error);
+    g_autofree char *name = g_str_equal(target_name, TARGET_MINE) && recording->profile
+                                ? g_strconcat(recording->profile->name, ":" TARGET_MINE, NULL)
+                                : g_strdup(target_name);
+    Target *named = open_target(name, NULL, error);
+    return named ? recorded_target(recording, named, error) : NULL;
+}
+
+int replay_target_run(const Recording *recording, const ReplayTargetOptions *options,
+                      GError **error)
+{
+    g_autoptr(ReplayScript) script = replay_script_new(recording, error);
+    g_autoptr(Target) target = script ? choose_target(recording, options->target, error) : NULL;
+    g_autofree char *source = NULL;
+    if (!target || !workspace_choose(recording->start, options->workspace, &source, error))
+        return STATUS_USAGE;
+    warn_of_gaps(recording->start, target, options->target, source);
+    if (!target_install(target, error))
+        return STATUS_INCONCLUSIVE;
+    g_autofree char *path =
+        options->output ? g_strdup(options->output) : trace_store_new_path("replay", error);
+    RerunJob job = {{next, work, finish, abandon}, {script, target, source, path, NULL}, FALSE};
+    if (!path || !pool_run(&job.owner, 1, error))
+        return STATUS_INCONCLUSIVE;
+    return report(&job.spec, options->json, error);
+}
