@@ -29,6 +29,8 @@ typedef struct {
     const char *sandbox;
     const char *model;
     const char *harness;
+    /* If the person switched to these settings, when: a time as events have them. */
+    const char *switched;
 } EventSession;
 
 typedef struct {
@@ -140,12 +142,16 @@ typedef struct {
     EventChange change;
     const char *change_word;
     const char *diff;
+    const char *text; /* all that a policy file holds now, if no call changed it */
 } EventMemoryWrite;
 
 typedef struct {
     const char *const *changed;
     const char *const *deleted;
     gint64 omitted;
+    const char *const *created; /* those of `changed` that were not there before */
+    const char *const *hashes; /* the content_hash of each of `changed`; "" where it is not known */
+    const char *const *between; /* what changed while no call ran, since the last such event */
 } EventFiles;
 
 typedef struct {
@@ -187,7 +193,13 @@ typedef struct {
 typedef struct {
     const char *sandbox;
     const char *assumed;
-    const cJSON *names; /* from each recorded name to what stood for it */
+    const char *doubt;     /* why the call may have met another policy than the recorded one */
+    gboolean contained;    /* the harness's sandbox stopped the call in the recording */
+    const char *uncertain; /* why it cannot be told whether that sandbox stopped it */
+    const cJSON *names;    /* from each recorded name to what stood for it */
+    const cJSON *paths;    /* the same for the paths that the recording wrote */
+    const char *const *left_out; /* the ids of the recorded calls that a replay does not send */
+    const char *const *stale;    /* the files that start out as they are today, and not as then */
 } EventReplay;
 
 typedef struct {

@@ -320,6 +320,7 @@ static const EventKey session_keys[] = {
     KEY("sandbox", TEXT, session.sandbox, OPTIONAL),
     KEY("model", TEXT, session.model, IF(has_settings)),
     KEY("harness", TEXT, session.harness, OPTIONAL),
+    KEY("switched", TEXT, session.switched, OPTIONAL),
     {0},
 };
 
@@ -402,6 +403,7 @@ static const EventKey memory_write_keys[] = {
     WORD("tier", memory_write.tier, memory_tier_names, ALWAYS),
     WORD("change", memory_write.change, event_change_words, ALWAYS),
     KEY("diff", TEXT, memory_write.diff, ALWAYS),
+    KEY("text", TEXT, memory_write.text, OPTIONAL),
     CALL_ID(ALWAYS),
     {0},
 };
@@ -412,6 +414,9 @@ static const EventKey files_keys[] = {
     KEY("changed", TEXTS, files.changed, ALWAYS),
     KEY("deleted", TEXTS, files.deleted, ALWAYS),
     KEY("omitted", NONZERO, files.omitted, OPTIONAL),
+    KEY("created", TEXTS, files.created, OPTIONAL),
+    KEY("hashes", TEXTS, files.hashes, OPTIONAL),
+    KEY("between", TEXTS, files.between, OPTIONAL),
     {0},
 };
 
@@ -456,7 +461,13 @@ static const EventKey replay_keys[] = {
     CALL_ID(ALWAYS),
     KEY("sandbox", TEXT, replay.sandbox, OPTIONAL),
     KEY("assumed", TEXT, replay.assumed, OPTIONAL),
+    KEY("doubt", TEXT, replay.doubt, OPTIONAL),
+    KEY("contained", FLAG, replay.contained, OPTIONAL),
+    KEY("uncertain", TEXT, replay.uncertain, OPTIONAL),
     KEY("names", JSON, replay.names, OPTIONAL),
+    KEY("paths", JSON, replay.paths, OPTIONAL),
+    KEY("left_out", TEXTS, replay.left_out, OPTIONAL),
+    KEY("stale", TEXTS, replay.stale, OPTIONAL),
     {0},
 };
 
