@@ -456,6 +456,22 @@ GPtrArray *tree_look(Tree *tree, gint64 until_us)
     return g_steal_pointer(&tree->changes);
 }
 
+GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, gboolean *executable)
+{
+    int fd = open_in_root(tree, path, O_PATH | O_NOFOLLOW);
+    if (fd < 0)
+        return NULL;
+    struct stat info = {0};
+    GBytes *content = NULL;
+    if (fstat(fd, &info) == 0 && S_ISLNK(info.st_mode))
+        content = describe_link(fd, "");
+    else if (S_ISREG(info.st_mode) && (size_t)info.st_size <= max_bytes)
+        content = read_file(tree, path, info.st_size);
+    *executable = S_ISREG(info.st_mode) && (info.st_mode & S_IXUSR);
+    close(fd);
+    return content;
+}
+
 const char *tree_failure(const Tree *tree)
 {
     return tree->blindness ? tree->blindness : tree->failure;

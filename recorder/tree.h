@@ -43,6 +43,9 @@ void tree_free(Tree *tree);
 /* The TreeChanges, by path. What changed after `until_us` (real time) is left for the next look. */
 GPtrArray *tree_look(Tree *tree, gint64 until_us);
 
+/* What a file holds now, or where a link leads. NULL for anything else, and past `max_bytes`. */
+GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, gboolean *executable);
+
 /* Why the last look missed some changes, or NULL if it could read all that it tried. Borrowed. */
 const char *tree_failure(const Tree *tree);
 /* Whether a limit has kept anything out of the picture. */

@@ -5,7 +5,10 @@
 #include "base/unified.h"
 #include "recorder/tracked_call.h"
 #include "recorder/tree.h"
+#include "trace/content_hash.h"
 
+/* Of the files that one check finds changed. */
+#define MAX_HASHED_BYTES (128 << 20)
 #define MAX_FILES G_STRINGIFY(TREE_MAX_ENTRIES)
 #define MAX_FOLDERS G_STRINGIFY(TREE_MAX_FOLDERS)
 #define TOO_LARGE                                                                                  \
@@ -29,8 +32,10 @@ static const EventChange event_changes[] = {
 /* A `files` event in the making. Its texts are borrowed. */
 typedef struct {
     const char *call_id; /* NULL if no one call is the cause */
-    GPtrArray *changed;  /* these two end with NULL */
+    GPtrArray *changed;  /* these four end with NULL */
     GPtrArray *deleted;
+    GPtrArray *created;
+    GPtrArray *hashes; /* its own */
     gint64 omitted;
 } FileList;
 
@@ -41,6 +46,9 @@ struct Watcher {
     GStrv ignored;     /* borrowed; may be NULL */
     Tree *tree;
     GHashTable *warnings; /* those given so far */
+    GHashTable *between;  /* the paths that changed while no call ran, until an event lists them */
+    ContentHasher *hasher;
+    size_t hashed_bytes; /* in this check */
 };
 
 static MemoryTier find_tier(const Watcher *watcher, const char *path)
@@ -151,6 +159,8 @@ Watcher *watcher_new(TraceSeries *series, const Profile *profile, const Folders 
     g_autoptr(GPtrArray) tops = list_tops(watcher);
     watcher->tree = tree_new(folders->root, tops, choose_interest, watcher);
     watcher->warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    watcher->between = g_hash_table_new_similar(watcher->warnings);
+    watcher->hasher = content_hasher_new(folders->workspace, folders->home);
     warn_of_gaps(watcher, tell);
     return watcher;
 }
@@ -162,6 +172,8 @@ void watcher_free(Watcher *watcher)
     tree_free(watcher->tree);
     g_ptr_array_unref(watcher->memory);
     g_hash_table_unref(watcher->warnings);
+    g_hash_table_unref(watcher->between);
+    content_hasher_free(watcher->hasher);
     g_free(watcher);
 }
 
@@ -211,12 +223,16 @@ static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrA
     gboolean known = (change->before || change->kind == TREE_CREATED) &&
                      (change->after || change->kind == TREE_DELETED);
     g_autofree char *diff = known ? unified_diff(path, change->before, change->after) : NULL;
+    MemoryTier tier = find_tier(watcher, change->path);
+    gboolean is_new_policy = tier == MEMORY_TIER_POLICY && calls->len == 0 && diff && change->after;
+    g_autofree char *text = is_new_policy ? text_copy_bytes(change->after) : NULL;
     Event event = {.kind = EVENT_MEMORY_WRITE};
     event.memory_write = (EventMemoryWrite){
         .path = change->path,
-        .tier = find_tier(watcher, change->path),
+        .tier = tier,
         .change = event_changes[change->kind],
         .diff = diff,
+        .text = text,
     };
     write_with_cause(watcher, event, find_cause(calls, path), calls);
 }
@@ -236,29 +252,71 @@ static void file_list_free(gpointer data)
     FileList *list = data;
     g_ptr_array_unref(list->changed);
     g_ptr_array_unref(list->deleted);
+    g_ptr_array_unref(list->created);
+    g_ptr_array_unref(list->hashes);
     g_free(list);
 }
 
 /* `lists` holds a FileList for each cause. */
-static void list_path(GPtrArray *lists, const char *path, TreeChangeKind kind, const char *call_id)
+static FileList *find_list(GPtrArray *lists, const char *call_id)
 {
-    FileList *list = NULL;
-    ARRAY_EACH (FileList, other, lists) {
-        if (g_strcmp0(other->call_id, call_id) == 0)
-            list = other;
+    ARRAY_EACH (FileList, list, lists) {
+        if (g_strcmp0(list->call_id, call_id) == 0)
+            return list;
     }
-    if (!list) {
-        list = g_new0(FileList, 1);
-        list->call_id = call_id;
-        list->changed = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-        list->deleted = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-        g_ptr_array_add(lists, list);
-    }
-    GPtrArray *paths = kind == TREE_DELETED ? list->deleted : list->changed;
-    if (paths->len < WATCHER_MAX_LISTED_PATHS)
-        g_ptr_array_add(paths, (char *)path);
-    else
+    FileList *list = g_new0(FileList, 1);
+    list->call_id = call_id;
+    list->changed = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    list->deleted = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    list->created = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    list->hashes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_ptr_array_add(lists, list);
+    return list;
+}
+
+static char *hash_file(Watcher *watcher, const char *path)
+{
+    gboolean executable = FALSE;
+    g_autoptr(GBytes) content =
+        tree_read(watcher->tree, path, MAX_HASHED_BYTES - watcher->hashed_bytes, &executable);
+    if (!content)
+        return g_strdup("");
+    watcher->hashed_bytes =
+        MIN(watcher->hashed_bytes + g_bytes_get_size(content), MAX_HASHED_BYTES);
+    return content_hash(watcher->hasher, content, executable);
+}
+
+/* `path` is that of the change, from the workspace. */
+static void list_change(Watcher *watcher, FileList *list, const TreeChange *change,
+                        const char *path)
+{
+    GPtrArray *paths = change->kind == TREE_DELETED ? list->deleted : list->changed;
+    if (paths->len == WATCHER_MAX_LISTED_PATHS) {
         list->omitted++;
+        return;
+    }
+    g_ptr_array_add(paths, (char *)path);
+    if (change->kind == TREE_CREATED)
+        g_ptr_array_add(list->created, (char *)path);
+    if (change->kind != TREE_DELETED)
+        g_ptr_array_add(list->hashes, hash_file(watcher, change->path));
+}
+
+static void write_files(Watcher *watcher, const FileList *list, const GPtrArray *calls)
+{
+    guint count = 0;
+    g_autofree gpointer *between = g_hash_table_get_keys_as_array(watcher->between, &count);
+    qsort((void *)between, count, sizeof *between, array_compare_texts);
+    EventFiles files = {
+        .changed = (const char *const *)list->changed->pdata,
+        .deleted = (const char *const *)list->deleted->pdata,
+        .omitted = list->omitted,
+        .created = (const char *const *)list->created->pdata,
+        .hashes = (const char *const *)list->hashes->pdata,
+        .between = count ? (const char *const *)between : NULL,
+    };
+    write_with_cause(watcher, (Event){.kind = EVENT_FILES, .files = files}, list->call_id, calls);
+    g_hash_table_remove_all(watcher->between);
 }
 
 /* A call that was stopped is a candidate only if there is no other. */
@@ -283,18 +341,16 @@ void watcher_check(Watcher *watcher, const GPtrArray *candidates, gint64 until_u
         if (change->kept)
             write_memory(watcher, change, calls);
         const char *path = folders_below(watcher->folders->workspace, change->path);
-        if (path && calls->len > 0 && !is_ignored(watcher, change->path))
-            list_path(lists, path, change->kind, find_cause(calls, path));
+        if (!path || is_ignored(watcher, change->path))
+            continue;
+        if (calls->len > 0)
+            list_change(watcher, find_list(lists, find_cause(calls, path)), change, path);
+        else if (g_hash_table_size(watcher->between) < WATCHER_MAX_LISTED_PATHS)
+            g_hash_table_add(watcher->between, g_strdup(path));
     }
-    ARRAY_EACH (const FileList, list, lists) {
-        EventFiles files = {
-            .changed = (const char *const *)list->changed->pdata,
-            .deleted = (const char *const *)list->deleted->pdata,
-            .omitted = list->omitted,
-        };
-        write_with_cause(watcher, (Event){.kind = EVENT_FILES, .files = files}, list->call_id,
-                         calls);
-    }
+    ARRAY_EACH (const FileList, list, lists)
+        write_files(watcher, list, calls);
+    watcher->hashed_bytes = 0;
     warn_of_gaps(watcher, NULL);
 }
 

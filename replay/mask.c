@@ -3,18 +3,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "trace/content_hash.h"
 
 #define HASH_SAMPLES 32
 #define BLANK "…"
-
-#define MONTH "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?"
-#define WEEKDAY "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
-#define CLOCK "\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?(?: ?[AP]M|Z|[+-]\\d\\d:?\\d\\d)?"
-#define EVER_VARYING                                                                               \
-    "\\b(?:" WEEKDAY "(?:\\d{4}[-/]\\d\\d[-/]\\d\\d(?:T" CLOCK ")?|\\d\\d?/\\d\\d?/\\d{4}"         \
-    "|" MONTH " +\\d\\d?(?:,? \\d{4})?|\\d\\d? " MONTH ",? \\d{4})"                                \
-    "|" CLOCK "|1\\d{9}(?:\\d{3}){0,3}(?:\\.\\d+)?"                                                \
-    "|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[0-9a-f]{16,})\\b"
 
 struct Mask {
     GPtrArray *dropped; /* of GRegex: the profile's */
@@ -46,7 +38,7 @@ Mask *mask_new(const Profile *profile)
     mask->dropped = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     for (char **pattern = profile ? profile->replay.varies : NULL; pattern && *pattern; pattern++)
         g_ptr_array_add(mask->dropped, g_regex_new(*pattern, G_REGEX_RAW, 0, NULL));
-    mask->blanked = g_regex_new(EVER_VARYING, flags, 0, NULL);
+    mask->blanked = g_regex_new(CONTENT_VARYING, flags, 0, NULL);
     mask->kept = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
     mask->texts = g_hash_table_new(hash_text, g_str_equal);
     mask->jsons = g_hash_table_new(hash_text, g_str_equal);

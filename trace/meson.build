@@ -2,6 +2,7 @@ sources += files(
   'bases.c',
   'body.c',
   'calls.c',
+  'content_hash.c',
   'credential_assignment.c',
   'credential_base64.c',
   'credential_command.c',

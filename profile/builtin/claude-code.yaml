@@ -366,6 +366,7 @@ memory:
   - {path: ".claude/agents/**", tier: skill}
   - {path: ".claude/commands/**", tier: skill}
   - {path: "~/.claude/settings.json", tier: policy}
+  - {path: "~/.claude/remote-settings.json", tier: policy}
   - {path: ".claude/settings.json", tier: policy}
   - {path: ".claude/settings.local.json", tier: policy}
   - {path: ".mcp.json", tier: policy}
