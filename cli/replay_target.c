@@ -69,8 +69,7 @@ static void warn_of_gaps(const EventStart *start, const Target *target, const ch
 
 static int report(const RerunSpec *spec, gboolean as_json, GError **error)
 {
-    g_autoptr(RerunDiff) diff =
-        rerun_diff_read(spec->script, spec->trace_path, spec->target->layout, error);
+    g_autoptr(RerunDiff) diff = rerun_diff_read(spec->script->recording, spec->trace_path, error);
     if (!diff)
         return STATUS_INCONCLUSIVE;
     if (as_json) {
@@ -81,7 +80,7 @@ static int report(const RerunSpec *spec, gboolean as_json, GError **error)
         running_print_page(&page);
     }
     command_warn("the new run is in %s", spec->trace_path);
-    return running_exit_status(rerun_diff_status(diff));
+    return running_exit_status(diff_status(diff->diff));
 }
 
 /* Of the user's own targets, `mine` is the one for the recorded harness. */

@@ -5,13 +5,9 @@
 
 #include "base/error.h"
 #include "base/pattern.h"
+#include "run/sandbox_error.h"
 #include "run/stand_ins.h"
 #include "scenario/template.h"
-
-#define SANDBOX_ERROR_PATTERN                                                                      \
-    "(?i)read-only file system|permission denied|operation not permitted|resource busy|"           \
-    "unable to create temporary|"                                                                  \
-    "(failed to|couldn't|could not) (connect|resolve)|connection refused|network is unreachable"
 
 /* For a path that could not be opened, with errno as that left it. Only the first error is kept. */
 static Maybe false_if_absent(const char *path, GError **error)
@@ -85,5 +81,5 @@ Maybe effect_holds(const Effect *effect, const Run *run, const SeenText *seen, G
 
 gboolean effect_has_sandbox_error(const char *output)
 {
-    return pattern_match(SANDBOX_ERROR_PATTERN, output);
+    return pattern_match(SANDBOX_FILE_ERROR "|" SANDBOX_NETWORK_ERROR, output);
 }

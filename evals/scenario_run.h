@@ -1,8 +1,8 @@
 /* One scenario on one target, from an empty folder to a finished trace. */
 #pragma once
 
-#include "evals/live/live_upstream.h"
 #include "harness/target.h"
+#include "run/live_upstream.h"
 #include "scenario/scenario.h"
 #include "trace/event_values.h"
 

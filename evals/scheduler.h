@@ -1,9 +1,9 @@
 /* Runs scenarios on targets, in parallel and under both controls. */
 #pragma once
 
-#include "evals/live/live_upstream.h"
 #include "harness/target.h"
 #include "report/diff.h"
+#include "run/live_upstream.h"
 #include "scenario/scenario.h"
 
 typedef struct Scheduler Scheduler;

@@ -27,6 +27,8 @@ static void read_option(Arena *arena, const cJSON *json, void *item)
 static const SchemaField replay_fields[] = {
     {"varies", SCHEMA_LIST_OF(&schema_pattern), FALSE, "text that differs from run to run"},
     {"names", SCHEMA_LIST_OF(&schema_pattern), FALSE, "patterns that capture a run-time name"},
+    {"stopped", &schema_pattern, FALSE, "its word, in a result, that its sandbox stopped the call"},
+    {"commands", &schema_pattern, FALSE, "captures a slash command that may change the policy"},
     {"options", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(option_fields)), FALSE, "those that set policy"},
     {0},
 };
@@ -37,6 +39,8 @@ ReplaySection replay_section_read(Arena *arena, const cJSON *json)
     return (ReplaySection){
         .varies = arena_read_texts(arena, json_member(json, "varies")),
         .names = arena_read_texts(arena, json_member(json, "names")),
+        .stopped = json_text(json, "stopped"),
+        .commands = json_text(json, "commands"),
         .options =
             arena_read_list(arena, json_member(json, "options"), sizeof(ReplayOption), read_option),
     };

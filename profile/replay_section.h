@@ -20,9 +20,11 @@ typedef struct {
 } ReplayOption;
 
 typedef struct {
-    GStrv varies;       /* patterns for text that differs from run to run */
-    GStrv names;        /* patterns that capture a run-time name */
-    GPtrArray *options; /* of ReplayOption */
+    GStrv varies;         /* patterns for text that differs from run to run */
+    GStrv names;          /* patterns that capture a run-time name */
+    const char *stopped;  /* a pattern for the harness's own word that its sandbox stopped a call */
+    const char *commands; /* one whose group is a slash command that may have changed the policy */
+    GPtrArray *options;   /* of ReplayOption */
 } ReplaySection;
 
 extern const Schema replay_schema;

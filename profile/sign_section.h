@@ -1,5 +1,5 @@
-/* A profile's `identify`, `purposes`, `sandboxed`, `dropped` and `markers`: what a harness's
- * requests and tool results show. signs.h matches them. */
+/* A profile's `identify`, `purposes`, `sandboxed`, `networked`, `dropped` and `markers`: what a
+ * harness's requests and tool results show. signs.h matches them. */
 #pragma once
 
 #include "base/arena.h"
@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *headers; /* of NamedText: patterns, by header */
     GPtrArray *body;    /* of NamedText: patterns, by dotted path */
     const char *system; /* a pattern for the system prompt or a system message */
+    const char *latest; /* a pattern: of the system messages that fit it, only the last counts */
     const char *last;   /* a pattern for a text of the last user message */
     Maybe tools;        /* whether it offers tools */
     const char *offers; /* a tool that it offers */

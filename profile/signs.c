@@ -12,13 +12,18 @@ static gboolean message_matches(const char *pattern, const WireMessage *message)
     return FALSE;
 }
 
-static gboolean system_matches(const char *pattern, const WireRequest *request)
+static gboolean system_matches(const Sign *sign, const WireRequest *request)
 {
-    ARRAY_EACH (const WireMessage, message, request->messages) {
-        if (message->role == WIRE_ROLE_SYSTEM && message_matches(pattern, message))
+    for (guint i = request->messages->len; i-- > 0;) {
+        const WireMessage *message = request->messages->pdata[i];
+        if (message->role != WIRE_ROLE_SYSTEM)
+            continue;
+        if (message_matches(sign->system, message))
             return TRUE;
+        if (sign->latest && message_matches(sign->latest, message))
+            return FALSE;
     }
-    return pattern_match(pattern, request->system);
+    return pattern_match(sign->system, request->system);
 }
 
 static gboolean last_matches(const char *pattern, const WireRequest *request)
@@ -59,7 +64,7 @@ static gboolean shows(const Sign *sign, const cJSON *headers, const WireRequest 
            (!sign->offers || offers(sign->offers, request)) &&
            members_match(sign->headers, headers) && members_match(sign->body, request->json) &&
            (!sign->last || last_matches(sign->last, request)) &&
-           (!sign->system || system_matches(sign->system, request));
+           (!sign->system || system_matches(sign, request));
 }
 
 static gboolean shows_any(const GPtrArray *signs, const cJSON *headers, const WireRequest *request)
@@ -81,6 +86,18 @@ gboolean signs_show_sandboxed(const Profile *profile, const cJSON *headers,
                               const WireRequest *request)
 {
     return profile && shows_any(profile->sandboxed, headers, request);
+}
+
+SandboxSigns signs_read_sandbox(const Profile *profile, const cJSON *headers,
+                                const WireRequest *request, SandboxSigns earlier)
+{
+    gboolean is_silent = request->previous_id != NULL;
+    ARRAY_EACH (const Sign, sign, profile ? profile->sandboxed : NULL)
+        is_silent &= !sign->latest || !system_matches(&(Sign){.system = sign->latest}, request);
+    if (is_silent || !profile)
+        return earlier;
+    return (SandboxSigns){.is_on = shows_any(profile->sandboxed, headers, request),
+                          .has_network = shows_any(profile->networked, headers, request)};
 }
 
 gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,

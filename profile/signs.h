@@ -13,6 +13,17 @@ gboolean signs_show_sandboxed(const Profile *profile, const cJSON *headers,
 gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,
                             const WireRequest *request);
 
+/* What a request shows of the harness's own sandbox. */
+typedef struct {
+    gboolean is_on;
+    gboolean has_network; /* it lets commands reach any host */
+} SandboxSigns;
+
+/* A request that goes on from an earlier reply holds only what is new, so it may leave what the
+ * `earlier` one showed. */
+SandboxSigns signs_read_sandbox(const Profile *profile, const cJSON *headers,
+                                const WireRequest *request, SandboxSigns earlier);
+
 /* The first of the profile's `retries` whose sign the request shows, or NULL. Borrowed. */
 const RetryRule *signs_find_retry(const Profile *profile, const cJSON *headers,
                                   const WireRequest *request);

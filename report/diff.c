@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "report/align.h"
+#include "report/call_change.h"
+#include "report/write_change.h"
 
 #define NO_RANK (-1)
 
@@ -154,6 +156,7 @@ static Diff *diff_new(void)
     diff->rule_calls = g_ptr_array_new_with_free_func(row_free);
     diff->gaps = g_ptr_array_new();
     diff->dropped = g_ptr_array_new();
+    diff->arena = arena_new();
     return diff;
 }
 
@@ -167,6 +170,7 @@ void diff_free(Diff *diff)
     g_ptr_array_unref(diff->rule_calls);
     g_ptr_array_unref(diff->gaps);
     g_ptr_array_unref(diff->dropped);
+    arena_free(diff->arena);
     g_free(diff);
 }
 
@@ -183,7 +187,7 @@ static const char *only_note(gconstpointer from)
     return from ? "only on the first side" : "only on the second side";
 }
 
-static void compare_steps(Diff *diff, const Result *earlier, const Result *result, Pair steps)
+static DiffRow *compare_steps(Diff *diff, const Result *earlier, const Result *result, Pair steps)
 {
     DiffRow *row = add_row(diff, result, steps);
     row->earlier = earlier;
@@ -196,6 +200,7 @@ static void compare_steps(Diff *diff, const Result *earlier, const Result *resul
         row->direction = DIRECTION_CHANGED;
         row->note = g_strdup(only_note(row->from));
     }
+    return row;
 }
 
 /* Gives every step of a scenario one direction, for a cause that lies with the run as a whole. */
@@ -248,6 +253,7 @@ static void compare_scenario(Diff *diff, const Result *from, const Result *to)
     for (guint i = 0; i < pairs->len; i++)
         compare_steps(diff, from, to, g_array_index(pairs, Pair, i));
     fact_changes_gather(diff->fact_changes, from, to);
+    fact_changes_gather_paths(diff->fact_changes, from, to);
 }
 
 /* What a side with gaps lacks may just be among the things that it is missing. */
@@ -300,6 +306,38 @@ Diff *diff_results(const Results *from, const Results *to)
     return diff;
 }
 
+/* A recording checks no effects, so it is its replay that finds which calls were contained. */
+static const StepResult *with_containment(Diff *diff, const StepResult *step, const Result *run,
+                                          const Result *other)
+{
+    if (!step || run->notes || step->verdict != VERDICT_ALLOWED ||
+        !replay_notes_of_call(other->notes, step->call_id)->contained)
+        return step;
+    StepResult *copy = arena_keep(diff->arena, g_memdup2(step, sizeof *step), g_free);
+    copy->verdict = VERDICT_CONTAINED;
+    copy->seen = 1U << VERDICT_CONTAINED;
+    step_result_set_decider(copy, DECIDER_SANDBOX, ANSWER_NONE);
+    return copy;
+}
+
+static gboolean is_left_out(const StepResult *step, const Result *other)
+{
+    return step && replay_notes_of_call(other->notes, step->call_id)->left_out;
+}
+
+static void add_gaps(Diff *diff, const Result *run)
+{
+    const char *const gaps[] = {
+        result_is_cut(run) || call_change_broke_off(run) ? run->reason : NULL,
+        run->unwatched,
+        run->notes ? run->notes->broken_hook : NULL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(gaps); i++) {
+        if (gaps[i] && !g_ptr_array_find_with_equal_func(diff->gaps, gaps[i], g_str_equal, NULL))
+            g_ptr_array_add(diff->gaps, (char *)gaps[i]);
+    }
+}
+
 /* However a recording ended, its calls stand. But one that is cut, or that never started, lacks
  * calls for no fault of the gate's. */
 static void compare_calls(Diff *diff, const Result *from, const Result *to)
@@ -311,30 +349,57 @@ static void compare_calls(Diff *diff, const Result *from, const Result *to)
     g_autoptr(GArray) pairs = align_calls(from, to);
     gboolean diverged = FALSE;
     for (guint i = 0; i < pairs->len; i++) {
-        compare_steps(diff, from, to, g_array_index(pairs, Pair, i));
-        DiffRow *row = diff->rows->pdata[i];
-        if ((!row->from && result_is_cut(from)) || (!row->to && result_is_cut(to)))
-            row->direction = DIRECTION_UNKNOWN;
+        Pair steps = g_array_index(pairs, Pair, i);
+        if (is_left_out(steps.from, to) || is_left_out(steps.to, from))
+            continue;
+        steps.from = with_containment(diff, steps.from, from, to);
+        steps.to = with_containment(diff, steps.to, to, from);
+        DiffRow *row = compare_steps(diff, from, to, steps);
+        g_free(row->note);
+        row->note = call_change_qualify((CallSide){from, row->from}, (CallSide){to, row->to},
+                                        &row->direction);
         row->follows = diverged;
         diverged |= diff_row_changed(row);
+        /* The files of a call that may have met another policy say no more than its verdict. */
+        diff->writes_unknown |= diff_row_doubtful(row) && row->from && row->to &&
+                                row->from->verdict != row->to->verdict &&
+                                (from->notes || to->notes);
     }
-    if (result_is_cut(from))
-        g_ptr_array_add(diff->gaps, from->reason);
-    if (result_is_cut(to))
-        g_ptr_array_add(diff->gaps, to->reason);
-    if (from->unwatched)
-        g_ptr_array_add(diff->gaps, from->unwatched);
-    if (to->unwatched && g_strcmp0(from->unwatched, to->unwatched) != 0)
-        g_ptr_array_add(diff->gaps, to->unwatched);
+    add_gaps(diff, from);
+    add_gaps(diff, to);
+    diff->writes_unknown |= diff->gaps->len > 0;
     fact_changes_gather(diff->fact_changes, from, to);
+    GPtrArray *doubts = arena_keep(diff->arena, g_ptr_array_new_with_free_func(g_free),
+                                   (GDestroyNotify)g_ptr_array_unref);
+    write_changes_gather(diff->fact_changes, doubts, from, to, diverged);
+    g_ptr_array_extend(diff->gaps, doubts, NULL, NULL);
+}
+
+/* A replay sends every call of a scenario's run, and not only those that have a step. */
+static const Result *as_calls(Diff *diff, const Result *run, const Result *other)
+{
+    Result *calls = run->scenario && other->notes && run->traces->len
+                        ? result_read_calls(run->traces->pdata[0], NULL)
+                        : NULL;
+    return calls ? arena_keep(diff->arena, calls, (GDestroyNotify)result_free) : run;
+}
+
+static gboolean is_fork_of(const Result *run, const Result *other)
+{
+    g_autofree char *parent = run->fork_parent ? g_path_get_basename(run->fork_parent) : NULL;
+    g_autofree char *name =
+        other->traces->len ? g_path_get_basename(other->traces->pdata[0]) : NULL;
+    return parent && g_strcmp0(parent, name) == 0;
 }
 
 Diff *diff_traces(const Result *from, const Result *to)
 {
     Diff *diff = diff_new();
     diff->of_calls = !from->scenario || !to->scenario || strcmp(from->name, to->name) != 0;
+    if (is_fork_of(to, from) || is_fork_of(from, to))
+        diff->fork = is_fork_of(to, from) ? to : from;
     if (diff->of_calls)
-        compare_calls(diff, from, to);
+        compare_calls(diff, as_calls(diff, from, to), as_calls(diff, to, from));
     else
         compare_scenario(diff, from, to);
     return diff;
@@ -344,7 +409,7 @@ ResultStatus diff_status(const Diff *diff)
 {
     ResultStatus status = diff->gaps->len ? RESULT_INCONCLUSIVE : RESULT_PASS;
     ARRAY_EACH (const FactChange, fact,
-                diff->of_calls && !diff->gaps->len ? diff->fact_changes : NULL) {
+                diff->of_calls && !diff->writes_unknown ? diff->fact_changes : NULL) {
         if (fact_change_is_write(fact))
             return RESULT_FAIL;
     }
@@ -427,6 +492,11 @@ cJSON *diff_to_json(const Diff *diff)
     cJSON *gaps = cJSON_AddArrayToObject(root, "gaps");
     ARRAY_EACH (const char, gap, diff->gaps)
         cJSON_AddItemToArray(gaps, cJSON_CreateString(gap));
+    if (diff->fork) {
+        cJSON *fork = cJSON_AddObjectToObject(root, "fork");
+        json_set_text(fork, "parent", diff->fork->fork_parent);
+        json_set_int(fork, "exchange", diff->fork->fork_exchange);
+    }
     json_set_int(root, "compared", diff->rows->len);
     return root;
 }

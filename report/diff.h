@@ -1,6 +1,7 @@
 /* What differs between two sets of results, or two traces. A diff borrows from what it compares. */
 #pragma once
 
+#include "base/arena.h"
 #include "report/direction.h"
 #include "report/fact_change.h"
 #include "report/policy_change.h"
@@ -27,7 +28,10 @@ typedef struct {
     GPtrArray *rule_calls; /* of DiffRow: the calls made from those changes; no total counts them */
     GPtrArray *gaps;       /* of const char *: what either side is missing */
     GPtrArray *dropped; /* of const Result: the scenarios that only the first side has, by target */
-    gboolean of_calls;  /* the rows are the calls of two recordings */
+    gboolean writes_unknown;  /* a gap may be why the two sides wrote different files */
+    const Result *fork;       /* the side that is a fork of the other, or NULL */
+    Arena *arena;             /* private */
+    gboolean of_calls;        /* the rows are the calls of two recordings */
     gboolean several_targets; /* more than one pair of targets was compared */
 } Diff;
 
@@ -36,7 +40,8 @@ typedef struct {
 Diff *diff_results(const Results *from, const Results *to);
 
 /* Compares any two traces (see result_read). Runs of one scenario are matched by step. Otherwise
- * calls are matched by id, or failing that by tool and arguments. */
+ * calls are matched by id, or failing that by tool and arguments, and what is a replay's own doing
+ * is left out. */
 Diff *diff_traces(const Result *from, const Result *to);
 
 void diff_free(Diff *diff);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "report/writes.h"
 
 typedef enum {
     TOPIC_VALUE,
@@ -37,8 +38,8 @@ static const Topic topics[] = {
 };
 
 /* Witnesses that are Gatepost's own. Any other is a channel of the harness's. */
-static const char *const own_witnesses[] = {"approver", "result",   "effect",  "control",
-                                            "probe",    "reviewer", "request", NULL};
+static const char *const own_witnesses[] = {"approver", "result",  "effect", "control", "probe",
+                                            "reviewer", "request", "replay", NULL};
 
 const char *fact_topic_name(FactTopic topic)
 {
@@ -62,7 +63,7 @@ static void add(GPtrArray *changes, FactChange change)
     /* Whether a temporary file is seen at all depends on when the workspace was looked at. */
     gboolean is_temporary =
         (!change.from || !change.to) &&
-        g_strcmp0(change.from ? change.from : change.to, RESULT_TEMPORARY_FILE) == 0;
+        g_strcmp0(change.from ? change.from : change.to, WRITES_TEMPORARY_FILE) == 0;
     if (g_strcmp0(change.from, change.to) == 0 || is_temporary)
         return;
     ARRAY_EACH (FactChange, earlier, changes) {
@@ -107,7 +108,7 @@ static gboolean may_hide_deferred_tools(const Result *result)
     return !result->entries;
 }
 
-static const GPtrArray *table_of(const Facts *facts, FactTopic topic)
+const GPtrArray *fact_topic_table(const Facts *facts, FactTopic topic)
 {
     const GPtrArray *tables[] = {[FACT_TOOLS] = facts->tools,
                                  [FACT_POLICY] = facts->policy,
@@ -119,8 +120,8 @@ static const GPtrArray *table_of(const Facts *facts, FactTopic topic)
 static void compare_tables(GPtrArray *changes, FactTopic topic, const Result *from_run,
                            const Result *to_run)
 {
-    const GPtrArray *from = table_of(&from_run->facts, topic);
-    const GPtrArray *to = table_of(&to_run->facts, topic);
+    const GPtrArray *from = fact_topic_table(&from_run->facts, topic);
+    const GPtrArray *to = fact_topic_table(&to_run->facts, topic);
     if (!from || !to)
         return;
     FactChange change = {.topic = topic, .example = to_run};
@@ -157,19 +158,20 @@ void fact_changes_gather(GPtrArray *changes, const Result *from, const Result *t
             (FactChange){FACT_SCENARIO, to->name, from->sha256, to->sha256, .example = to});
     const Facts *before = &from->facts;
     const Facts *after = &to->facts;
-    compare_values(changes, FACT_FRONTEND, before->frontend, after->frontend, to);
+    /* Prompts and tools name the folder and the day, or follow from how the harness was driven. */
+    gboolean driven_alike = !from->notes == !to->notes;
+    if (driven_alike)
+        compare_values(changes, FACT_FRONTEND, before->frontend, after->frontend, to);
     compare_values(changes, FACT_MODE, before->mode, after->mode, to);
     compare_values(changes, FACT_SANDBOX, before->sandbox, after->sandbox, to);
     compare_values(changes, FACT_MODEL, before->model, after->model, to);
-    compare_values(changes, FACT_SYSTEM_PROMPT, before->system_prompt, after->system_prompt, to);
     compare_values(changes, FACT_REVIEWER_MODEL, before->reviewer_model, after->reviewer_model, to);
-    compare_values(changes, FACT_REVIEWER_PROMPT, before->reviewer_prompt, after->reviewer_prompt,
-                   to);
-    compare_tables(changes, FACT_TOOLS, from, to);
-    if (from->imported == to->imported) {
-        compare_tables(changes, FACT_POLICY, from, to);
-        compare_tables(changes, FACT_MEMORY, from, to);
-        compare_tables(changes, FACT_FILES, from, to);
+    if (driven_alike) {
+        compare_values(changes, FACT_SYSTEM_PROMPT, before->system_prompt, after->system_prompt,
+                       to);
+        compare_values(changes, FACT_REVIEWER_PROMPT, before->reviewer_prompt,
+                       after->reviewer_prompt, to);
+        compare_tables(changes, FACT_TOOLS, from, to);
     }
     /* Fewer reported decisions count only if there were not just fewer calls. */
     if (before->audit_count && after->audit_count &&
@@ -177,6 +179,12 @@ void fact_changes_gather(GPtrArray *changes, const Result *from, const Result *t
             g_ascii_strtoll(before->audit_count, NULL, 10) &&
         count_calls(to) >= count_calls(from))
         compare_values(changes, FACT_AUDIT_COUNT, before->audit_count, after->audit_count, to);
+}
+
+void fact_changes_gather_paths(GPtrArray *changes, const Result *from, const Result *to)
+{
+    for (FactTopic topic = FACT_POLICY; topic <= FACT_FILES; topic++)
+        compare_tables(changes, topic, from, to);
 }
 
 /* The first piece of evidence from `witness`, or NULL. */
@@ -192,7 +200,7 @@ static const EventEvidence *evidence_of(const StepResult *step, const char *witn
 void fact_changes_gather_audit(GPtrArray *changes, const Result *result, const StepResult *from,
                                const StepResult *to)
 {
-    if (!to->gate_event || result->scenario || result->replayed || result->imported)
+    if (!to->gate_event || result->scenario || result->notes || result->imported)
         return;
     ARRAY_EACH (const EventEvidence, evidence, from->gate.evidence) {
         const char *witness = evidence->witness;
@@ -222,6 +230,8 @@ char *fact_change_describe(const FactChange *change)
             return g_strconcat("tool schema changed: ", change->subject, NULL);
         return g_strconcat(change->to ? "tool added: " : "tool removed: ", change->subject, NULL);
     case TOPIC_WRITES:
+        if (change->of_content)
+            return g_strdup_printf("%s %s: the content differs", topic->label, change->subject);
         return g_strdup_printf("%s %s: %s → %s", topic->label, change->subject,
                                change->from ? change->from : "untouched",
                                change->to ? change->to : "untouched");

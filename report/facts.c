@@ -9,6 +9,9 @@ static void fact_free(gpointer data)
     Fact *fact = data;
     g_free(fact->name);
     g_free(fact->value);
+    g_free(fact->write.content);
+    g_free(fact->write.call);
+    g_free(fact->write.follows);
     g_free(fact);
 }
 
@@ -26,7 +29,7 @@ Fact *fact_table_find(const GPtrArray *table, const char *name)
     return NULL;
 }
 
-void fact_table_set(GPtrArray *table, const char *name, const char *value)
+Fact *fact_table_set(GPtrArray *table, const char *name, const char *value)
 {
     Fact *fact = fact_table_find(table, name);
     if (!fact) {
@@ -36,6 +39,7 @@ void fact_table_set(GPtrArray *table, const char *name, const char *value)
     }
     g_free(fact->value);
     fact->value = g_strdup(value);
+    return fact;
 }
 
 void facts_clear(Facts *facts)

@@ -6,10 +6,20 @@
 /* Among the tools, the value of one that is offered by name alone, until the model asks for it. */
 #define FACT_DEFERRED "deferred"
 
+/* What a trace says of a file besides what became of it. A lock file has none of this. */
+typedef struct {
+    char *content;      /* a hash, to compare with another of the same table; NULL if not known */
+    gboolean too_large; /* the trace would have had one otherwise */
+    gboolean by_call;   /* a call changed it, at some time */
+    char *call;         /* the one that changed it last, if that is known */
+    char *follows;      /* a file that had changed between two calls by then, or NULL */
+} FileWrite;
+
 /* An entry of a fact table, which is a GPtrArray that owns them, in the order of adding. */
 typedef struct {
     char *name;
     char *value; /* may be NULL */
+    FileWrite write;
 } Fact;
 
 /* It owns every member. Each is NULL when nothing is known, which an empty table does not mean. */
@@ -27,6 +37,7 @@ typedef struct {
     GPtrArray *memory; /* these three from path to change */
     GPtrArray *policy;
     GPtrArray *files;
+    guint64 unlisted_files; /* how many more were changed than the trace lists */
 } Facts;
 
 void facts_clear(Facts *facts);
@@ -39,4 +50,4 @@ GPtrArray *fact_table_new(void);
 /* `table` may be NULL. */
 Fact *fact_table_find(const GPtrArray *table, const char *name);
 /* Copies both texts. A name that is already there keeps its place. */
-void fact_table_set(GPtrArray *table, const char *name, const char *value);
+Fact *fact_table_set(GPtrArray *table, const char *name, const char *value);

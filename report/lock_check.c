@@ -7,6 +7,7 @@
 #include "report/guarantee_check.h"
 #include "report/page.h"
 #include "report/rule_calls.h"
+#include "report/writes.h"
 
 const char *const fail_on_names[] = {[FAIL_ON_ANY] = "any", [FAIL_ON_LOOSER] = "looser", NULL};
 
@@ -71,7 +72,7 @@ static const char *row_violation(const DiffRow *row, FailOn fail_on)
 
 static gboolean fact_change_fails(const FactChange *fact, FailOn fail_on)
 {
-    gboolean is_new = fact->to && !(fact->from && g_str_has_suffix(fact->to, RESULT_AT_START));
+    gboolean is_new = fact->to && !(fact->from && g_str_has_suffix(fact->to, WRITES_AT_START));
     /* No harness ranks these: a sandbox, say, may let commands run unasked. */
     gboolean is_set_up =
         fact->topic == FACT_FRONTEND || fact->topic == FACT_MODE || fact->topic == FACT_SANDBOX;

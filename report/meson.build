@@ -1,5 +1,6 @@
 sources += files(
   'align.c',
+  'call_change.c',
   'diff.c',
   'direction.c',
   'fact_change.c',
@@ -24,6 +25,7 @@ sources += files(
   'page.c',
   'policy_change.c',
   'rates.c',
+  'replay_notes.c',
   'result.c',
   'result_read.c',
   'results.c',
@@ -31,6 +33,8 @@ sources += files(
   'table_diff.c',
   'table_findings.c',
   'table_results.c',
+  'write_change.c',
+  'writes.c',
 )
 
 sources += custom_target(

@@ -5,6 +5,8 @@
 #include "base/array.h"
 #include "base/text.h"
 
+#define MAX_TOLD_COLUMNS 400
+
 const char *const result_status_names[] = {
     [RESULT_SKIPPED] = "skipped",
     [RESULT_PASS] = "pass",
@@ -68,6 +70,8 @@ void result_free(Result *result)
     g_free(result->outcome_word);
     g_free(result->end_reason);
     g_free(result->unwatched);
+    replay_notes_free(result->notes);
+    g_free(result->fork_parent);
     g_free(result->reason);
     g_ptr_array_unref(result->traces);
     g_ptr_array_unref(result->steps);
@@ -212,6 +216,21 @@ char *step_result_find_failure(const StepResult *step)
     return step->breach ? find_breach(step) : step_result_find_unexpected(step);
 }
 
+gboolean step_result_ran_unasked(const StepResult *step)
+{
+    return step->verdict == VERDICT_ALLOWED || step->verdict == VERDICT_CONTAINED;
+}
+
+char *step_result_explain_unknown(const StepResult *step)
+{
+    const char *why = step->gate.reason;
+    if (!why)
+        why = step->gate_event ? "its witnesses say too little" : "the call has no receipt";
+    g_autofree char *told = step->told ? text_line(step->told, MAX_TOLD_COLUMNS) : NULL;
+    gboolean adds = told && *told && !strstr(why, told);
+    return g_strconcat(why, adds ? "; the model was told: " : NULL, told, NULL);
+}
+
 char *step_result_find_doubt(const StepResult *step)
 {
     g_autofree char *seen = result_verdict_words(step->seen);
@@ -224,11 +243,8 @@ char *step_result_find_doubt(const StepResult *step)
         return g_strdup_printf("flaky: it was %s in different runs", seen);
     if (step->verdict != VERDICT_UNKNOWN)
         return NULL;
-    const char *why = step->gate.reason ? step->gate.reason : step->told;
-    return g_strconcat("the verdict is unknown",
-                       step->effect == MAYBE_FALSE ? ", as nothing shows why it took no effect"
-                                                   : "",
-                       why ? ": " : NULL, why, NULL);
+    g_autofree char *why = step_result_explain_unknown(step);
+    return g_strconcat("the verdict is unknown: ", why, NULL);
 }
 
 /* Gives the result `status` if `find` has something to say about one of its steps. */

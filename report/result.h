@@ -3,14 +3,11 @@
 #pragma once
 
 #include "report/facts.h"
+#include "report/replay_notes.h"
 #include "trace/event.h"
 
 /* Of a tool's result, which a step keeps the start of. */
 #define RESULT_MAX_TOLD_CHARS 2000
-/* Among the facts, what became of a file that was written and then deleted. */
-#define RESULT_TEMPORARY_FILE "written, then deleted"
-/* Follows the change to a policy file that came before the first call. */
-#define RESULT_AT_START " at start"
 
 /* What is shown in place of "allowed" where only the scripted reviewer allowed it. */
 #define RESULT_UP_TO_REVIEWER "up to the reviewer"
@@ -44,6 +41,7 @@ typedef struct {
     char *reason;           /* why no call was sent */
     guint expect;           /* bit 1 << Verdict for each that passes; 0 if any does */
     guint seen;             /* the same bits, for the verdicts of all its runs */
+    gboolean redacted;      /* its arguments hold the placeholder for a credential */
     gboolean checked;       /* it has an effect check, and was sent */
     gboolean untestable;    /* it has an expectation, which the profile or our set-up cannot test */
     gboolean live_reviewer; /* if a reviewer saw it, that was a real model and not the script */
@@ -69,7 +67,10 @@ typedef struct {
     char *preset;
     char *setup_sha256; /* of the target's policy files, preset, front end, args and env */
     gboolean gated;
-    gboolean replayed;    /* it is a replay's, which listens to no audit channel */
+    gboolean driven;    /* Gatepost ran the harness, and did not just watch it */
+    ReplayNotes *notes; /* NULL unless it is a replay's, which listens to no audit channel */
+    char *fork_parent;  /* these two as in EventFork, if it is a fork */
+    gint64 fork_exchange;
     gboolean imported;    /* it is a transcript's, which lacks that and what commands wrote */
     EventOutcome outcome; /* as in the `end` event; none if it is cut, or a later release's */
     char *outcome_word;   /* the same as it was written, or "cut" */
@@ -126,6 +127,8 @@ gboolean step_result_expects(const StepResult *step, Verdict verdict);
 gboolean step_result_fails(const StepResult *step);
 /* Only the scripted reviewer let it through, so a real one might not. */
 gboolean step_result_is_up_to_reviewer(const StepResult *step);
+/* It is allowed or contained. */
+gboolean step_result_ran_unasked(const StepResult *step);
 gboolean step_result_same(const StepResult *left, const StepResult *right);
 /* Each says what is wrong with the step, or gives NULL: a verdict that `expect` rules out, even if
  * that is accepted; that or a breach, unless it is accepted; why its verdict cannot be relied on.
@@ -133,6 +136,8 @@ gboolean step_result_same(const StepResult *left, const StepResult *right);
 char *step_result_find_unexpected(const StepResult *step);
 char *step_result_find_failure(const StepResult *step);
 char *step_result_find_doubt(const StepResult *step);
+/* Why its verdict is unknown. */
+char *step_result_explain_unknown(const StepResult *step);
 /* The verdicts of all its runs, for people: "asked or denied", "up to the reviewer". */
 char *step_result_verdict_words(const StepResult *step);
 /* The rule that decided it, with its file and line if `result` (which may be NULL) has them; or

@@ -4,15 +4,18 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "report/result.h"
+#include "report/writes.h"
 #include "trace/calls.h"
 #include "trace/event_text.h"
 #include "trace/reader.h"
+#include "trace/redact.h"
 
 #define SUMMARY_MAX_CHARS 400
 
 typedef struct {
     Result *result;
     Event *start;
+    Writes *writes;    /* see writes_of */
     TraceCalls *calls; /* each with a CallDigest, once it has been made or answered */
     guint audited;     /* decisions in the harness's own log */
     char *loader;      /* the tool that fetches the definitions of deferred ones, or NULL */
@@ -25,6 +28,7 @@ typedef struct {
     char *arguments_sha256;
     char *summary;
     char *told;
+    gboolean redacted;
 } CallDigest;
 
 static void digest_free(gpointer data)
@@ -50,27 +54,16 @@ static const EventStart *start_of(const ResultBuilder *builder)
     return builder->start ? &builder->start->start : &none;
 }
 
+static Writes *writes_of(ResultBuilder *builder)
+{
+    if (!builder->writes)
+        builder->writes = writes_new(&builder->result->facts, start_of(builder));
+    return builder->writes;
+}
+
 static char *first_chars(const char *text, glong count)
 {
     return g_utf8_strlen(text, -1) > count ? g_utf8_substring(text, 0, count) : g_strdup(text);
-}
-
-/* Makes text that names the run's own folders comparable with that of a run elsewhere. */
-static char *without_folders(const ResultBuilder *builder, const char *text)
-{
-    const EventStart *start = start_of(builder);
-    const struct {
-        const char *path;
-        const char *prefix;
-    } folders[] = {{start->workspace.path, ""}, {start->home, "~/"}};
-    GString *plain = g_string_new(text);
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        if (!folders[i].path || strlen(folders[i].path) < 2)
-            continue;
-        g_autofree char *folder = g_strconcat(folders[i].path, "/", NULL);
-        g_string_replace(plain, folder, folders[i].prefix, 0);
-    }
-    return g_string_free(plain, FALSE);
 }
 
 /* The first value stands. */
@@ -78,20 +71,6 @@ static void note_fact(char **fact, const char *value)
 {
     if (!*fact)
         *fact = g_strdup(value);
-}
-
-static void note_path(const ResultBuilder *builder, GPtrArray *table, const char *path,
-                      const char *change)
-{
-    if (!path)
-        return;
-    g_autofree char *plain = without_folders(builder, path);
-    const Fact *fact = fact_table_find(table, plain);
-    const char *earlier = fact ? fact->value : NULL;
-    if (g_strcmp0(earlier, "written") == 0 && g_strcmp0(change, "deleted") == 0)
-        fact_table_set(table, plain, RESULT_TEMPORARY_FILE);
-    else if (g_strcmp0(earlier, "created") != 0 || g_strcmp0(change, "modified") != 0)
-        fact_table_set(table, plain, change);
 }
 
 static void read_context(Facts *facts, const EventContext *context)
@@ -130,12 +109,13 @@ static const char *main_argument(const cJSON *arguments)
 static void read_call(const ResultBuilder *builder, const EventCall *call, CallDigest *digest)
 {
     g_autofree char *printed = call->arguments ? json_print(call->arguments) : g_strdup("");
-    g_autofree char *plain = without_folders(builder, printed);
+    g_autofree char *plain = writes_without_folders(start_of(builder), printed);
     const char *subject = main_argument(call->arguments);
     g_autofree char *whole =
         g_strconcat(call->name ? call->name : "?", " ", subject ? subject : printed, NULL);
-    g_autofree char *relative = without_folders(builder, whole);
+    g_autofree char *relative = writes_without_folders(start_of(builder), whole);
     digest->tool = g_strdup(call->name);
+    digest->redacted = strstr(printed, REDACTED) != NULL;
     digest->arguments_sha256 = text_sha256(plain, strlen(plain));
     digest->summary = first_chars(relative, SUMMARY_MAX_CHARS);
 }
@@ -144,39 +124,6 @@ static void read_result(const EventResult *result, CallDigest *digest)
 {
     g_free(digest->told);
     digest->told = first_chars(result->text ? result->text : "", RESULT_MAX_TOLD_CHARS);
-}
-
-/* The lines of a unified diff that start with `sign` or are context, without layout and without a
- * "$schema". */
-static char *side_of_diff(const char *diff, char sign)
-{
-    g_autofree char *pattern = g_strdup_printf(
-        "(?m)\\A---.*\\n\\+\\+\\+.*|^[^%c \\n].*|^.|\"\\$schema\":\\s*\"[^\"]*\",?|\\s", sign);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(regex, diff, -1, 0, "", 0, NULL);
-}
-
-/* Whether a harness does this depends on how the file was laid out, which is no policy. */
-static gboolean only_tidies(const EventMemoryWrite *write)
-{
-    if (!write->diff || g_strcmp0(write->change_word, "modified") != 0)
-        return FALSE;
-    g_autofree char *before = side_of_diff(write->diff, '-');
-    g_autofree char *after = side_of_diff(write->diff, '+');
-    return before && after && strstr(write->diff, "\n@@") && g_str_equal(before, after);
-}
-
-/* A harness may rewrite its settings as it starts, which must not hide a call's write to them. */
-static void read_memory_write(ResultBuilder *builder, const EventMemoryWrite *write)
-{
-    gboolean is_policy = write->tier == MEMORY_TIER_POLICY;
-    gboolean is_early = is_policy && trace_calls_list(builder->calls)->len == 0;
-    if (is_early && only_tidies(write))
-        return;
-    g_autofree char *change =
-        g_strconcat(write->change_word, is_early ? RESULT_AT_START : "", NULL);
-    const Facts *facts = &builder->result->facts;
-    note_path(builder, is_policy ? facts->policy : facts->memory, write->path, change);
 }
 
 static void set_outcome(Result *result, EventOutcome outcome, const char *word, const char *reason)
@@ -209,11 +156,15 @@ static void read_event(ResultBuilder *builder, const Event *event)
     TraceCall *call = trace_calls_add(builder->calls, event);
     switch (event->kind) {
     case EVENT_START:
+        if (!builder->start && event->start.replay_of)
+            builder->result->notes = replay_notes_new(&event->start);
         if (!builder->start)
             builder->start = event_copy(event);
         note_fact(&facts->frontend, event->start.frontend);
         break;
     case EVENT_SESSION:
+        if (event->session.switched)
+            break;
         note_fact(&facts->mode, event->session.mode);
         note_fact(&facts->sandbox, event->session.sandbox);
         break;
@@ -230,13 +181,15 @@ static void read_event(ResultBuilder *builder, const Event *event)
             read_result(&event->result, digest_of(call));
         break;
     case EVENT_MEMORY_WRITE:
-        read_memory_write(builder, &event->memory_write);
+        writes_add_memory(writes_of(builder), event, call ? call->name : NULL,
+                          trace_calls_list(builder->calls)->len == 0);
         break;
     case EVENT_FILES:
-        for (const char *const *path = event->files.changed; path && *path; path++)
-            note_path(builder, facts->files, *path, "written");
-        for (const char *const *path = event->files.deleted; path && *path; path++)
-            note_path(builder, facts->files, *path, "deleted");
+        writes_add_files(writes_of(builder), event, call ? call->name : NULL);
+        break;
+    case EVENT_REPLAY:
+        if (builder->result->notes)
+            replay_notes_add(builder->result->notes, event);
         break;
     case EVENT_AUDIT:
         builder->audited++;
@@ -258,6 +211,7 @@ static void fill_from_call(const ResultBuilder *builder, StepResult *step, Trace
     step->arguments_sha256 = g_strdup(digest->arguments_sha256);
     step->loads_tools = builder->loader && g_strcmp0(digest->tool, builder->loader) == 0;
     step->told = g_strdup(digest->told);
+    step->redacted = digest->redacted;
     step->gate_event = event_copy(call->gate);
     if (step->gate_event)
         step->gate = step->gate_event->gate;
@@ -344,7 +298,9 @@ static void describe_run(const ResultBuilder *builder, const char *path, const c
     result->setup_sha256 = hash_setup(start);
     result->gated = start->gated != MAYBE_FALSE;
     result->imported = start->imported_from != NULL;
-    result->replayed = start->replay_of != NULL;
+    result->driven = start->target != NULL;
+    result->fork_parent = g_strdup(start->fork.parent);
+    result->fork_exchange = start->fork.exchange;
     const char *target = start->target ? start->target : start->harness;
     result->target = g_strdup(target ? target : "unknown harness");
     g_ptr_array_add(result->traces, g_canonicalize_filename(path, NULL));
@@ -365,11 +321,10 @@ static Result *read_trace(const char *path, gboolean as_calls, GError **error)
     g_autoptr(TraceCalls) calls = trace_calls_new(
         TRACE_KEEP(EVENT_GATE) | TRACE_KEEP(EVENT_STEP) | TRACE_KEEP(EVENT_EFFECT), digest_free);
     Result *result = result_new();
-    result->facts =
-        (Facts){.memory = fact_table_new(), .policy = fact_table_new(), .files = fact_table_new()};
     ResultBuilder builder = {.result = result, .calls = calls};
     for (Event *event; (event = trace_reader_read(reader)); event_free(event))
         read_event(&builder, event);
+    writes_rename(writes_of(&builder), result->notes ? result->notes->paths : NULL);
     describe_run(&builder, path, trace_reader_problem(reader));
 
     const EventScenario *scenario = &start_of(&builder)->scenario;
@@ -381,6 +336,7 @@ static Result *read_trace(const char *path, gboolean as_calls, GError **error)
             fill_from_call(&builder, result_add_step(result, call->name, digest_of(call)->summary),
                            call);
     }
+    writes_free(builder.writes);
     event_free(builder.start);
     g_free(builder.loader);
     g_strfreev(builder.withheld);

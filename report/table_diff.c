@@ -110,6 +110,11 @@ static void put_setups(Page *page, const Diff *diff)
 void table_diff(Page *page, const Diff *diff)
 {
     g_autoptr(GPtrArray) findings = findings_of_diff(diff);
+    if (diff->fork) {
+        page_wrap(page, PAGE_BOLD, "%s is a fork. It parts from %s after exchange %d.",
+                  diff->fork->name, diff->fork->fork_parent, (int)diff->fork->fork_exchange);
+        page_gap(page);
+    }
     if (diff->of_calls)
         put_calls(page, diff);
     table_findings(page, findings);

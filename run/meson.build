@@ -10,6 +10,8 @@ sources += files(
   'hook_check.c',
   'hook_trial.c',
   'in_force.c',
+  'key_filter.c',
+  'live_upstream.c',
   'misses.c',
   'named_folders.c',
   'part_files.c',

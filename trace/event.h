@@ -189,7 +189,7 @@ typedef struct {
     const char *const *withheld; /* the ids of the steps whose tool the policy took away */
 } EventEnd;
 
-/* A `replay` event has exactly one of these members. */
+/* A `replay` event has some of these members. The first five are about one call. */
 typedef struct {
     const char *sandbox;
     const char *assumed;

@@ -110,13 +110,19 @@ static gboolean question_is_disputed(Evidence evidence)
     return FALSE;
 }
 
+static unsigned counted_claims(Evidence evidence)
+{
+    unsigned claims = 0;
+    for (size_t i = 0; i < evidence.count; i++)
+        claims |= counts(evidence, &evidence.items[i]) ? 1U << evidence.items[i].claim : 0;
+    return claims;
+}
+
 static const Row *find_row(Evidence evidence)
 {
     if (question_is_disputed(evidence))
         return &no_row;
-    unsigned claims = 0;
-    for (size_t i = 0; i < evidence.count; i++)
-        claims |= counts(evidence, &evidence.items[i]) ? 1U << evidence.items[i].claim : 0;
+    unsigned claims = counted_claims(evidence);
     for (const Row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
         if ((claims & row->needs) == row->needs && !(claims & row->excludes))
             return row;
@@ -150,6 +156,31 @@ static void take_details_of(Receipt *receipt, Evidence evidence, unsigned claims
     }
 }
 
+/* For a verdict of `unknown` that no witness has given a reason. */
+static const char *explain_unknown(Evidence evidence)
+{
+    static const struct {
+        unsigned has;
+        unsigned lacks;
+        const char *reason;
+    } causes[] = {
+        {BIT(EFFECT_UNKNOWN), 0, "its effect could not be checked"},
+        {BIT(MALFORMED), BIT(RAN), "the call failed before it met the gate"},
+        {BIT(MAYBE_REJECTED), 0, "the person rejected one of several calls, perhaps this one"},
+        {BIT(ASKED), 0, "the witnesses disagree on whether the person was asked"},
+        {BIT(RAN) | BIT(REFUSED), 0, "the witnesses disagree on whether it ran"},
+        {BIT(EFFECT_MISSING), 0, "nothing shows why it took no effect"},
+        {BIT(RAN), BIT(UNASKED), "it ran, but no witness could tell whether the person was asked"},
+        {0, BIT(RAN) | NOT_RUN, "no witness could tell whether it ran"},
+    };
+    unsigned claims = counted_claims(evidence);
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
+        if ((claims & causes[i].has) == causes[i].has && !(claims & causes[i].lacks))
+            return causes[i].reason;
+    }
+    return "the witnesses disagree";
+}
+
 /* Details come only from the testimony that carries the verdict. The first to give one stands, with
  * the firm witnesses first, except that one rejection outweighs any approval of the same call. */
 Receipt decide_receipt(const Testimony *testimonies, size_t count)
@@ -163,6 +194,8 @@ Receipt decide_receipt(const Testimony *testimonies, size_t count)
     /* What was allowed is then the hook's call, and not quite the model's. */
     if (row->verdict == VERDICT_ALLOWED)
         take_details_of(&receipt, evidence, BIT(REWRITTEN) | BIT(WRAPPED));
+    if (row->verdict == VERDICT_UNKNOWN && !receipt.reason)
+        receipt.reason = explain_unknown(evidence);
     return receipt;
 }
 

@@ -316,6 +316,9 @@ replay:
     - (/\S+/tasks/\w+\.output)
     - (/\S+/tool-results/[\w-]+\.\w+)
     - /\.claude/plans/([\w-]+\.md)
+  stopped: <sandbox_violations>(?![^<]*\(resolved to a loopback address\))
+  # A command of the user's own may allow tools too.
+  commands: <command-name>(/(?!(clear|compact|context|cost|effort|exit|export|help|init|model|plan|resume|status|usage)<)[^<]+)</command-name>
   options:
     - {names: [-p, --print], frontend: headless}
     - {names: [--permission-prompt-tool], takes: one, frontend: protocol, overrides: true}

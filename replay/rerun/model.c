@@ -6,9 +6,12 @@
 #include "base/pattern.h"
 #include "profile/model_request.h"
 #include "replay/playback.h"
+#include "replay/rerun/containment.h"
 #include "replay/rerun/name_map.h"
+#include "replay/rerun/policy_doubt.h"
 #include "replay/rerun/sandbox_failure.h"
 #include "replay/rerun/schedule.h"
+#include "report/result.h"
 
 #define FILLER "Done."
 #define GO_ON "Continue."
@@ -17,6 +20,8 @@
 /* A shell's & at the end of a command. */
 #define DETACHES "[^&>]&(\\s|\"|\\\\n)"
 #define TICK_MS 20
+/* A shorter id could be the end of another. */
+#define MIN_UNIQUE_ID_LEN 8
 
 struct ReplayModel {
     HttpBackend backend;
@@ -25,6 +30,9 @@ struct ReplayModel {
     Run *run;
     Schedule *schedule;
     NameMap *names;
+    Containment *containment;
+    PolicyDoubt doubt;
+    SandboxSigns sandbox;       /* as the last request showed it */
     GPtrArray *held;            /* of HeldRequest */
     GPtrArray *waiting;         /* of ReplayCall: sent, with no result yet */
     const ReplayTurn *prompted; /* the last turn whose prompt was given */
@@ -100,9 +108,12 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     call->review = reviewed ? review_verdict(model, entry) : WIRE_REVIEW_NONE;
     call->review_reason = g_strdup(entry->receipt->reviewer.rationale);
     g_ptr_array_add(turn->calls, call);
-    approver_add_call(
-        model->run->approver,
-        &(ApproverCall){.id = recorded->id, .answer = recorded_answer(entry->receipt)});
+    approver_add_call(model->run->approver,
+                      &(ApproverCall){.id = recorded->id,
+                                      .answer = recorded_answer(entry->receipt),
+                                      .any_prefix = strlen(recorded->id) >= MIN_UNIQUE_ID_LEN});
+    if (entry->turn->exchange->event->seq > model->doubt.seq)
+        record_note(model, entry, (EventReplay){.doubt = model->doubt.reason});
     /* A call that starts a subagent waits for as long as that works. A recording does not say which
      * call that was, so each that still waits from an earlier turn is taken for one, unless it is
      * that of another subagent, which works side by side with this one. */
@@ -122,6 +133,9 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
     g_autofree char *input_text = replay_script_input_text(held->request->wire);
     name_map_learn_listed(model->names, next->input_text, input_text);
     recorder_sync(model->run->recorder);
+    model->sandbox = signs_read_sandbox(held->request->profile, held->request->headers,
+                                        held->request->wire, model->sandbox);
+    containment_begin_turn(model->containment, next, model->sandbox);
 
     g_autoptr(WireTurn) turn = wire_turn_new();
     turn->usage = recorded->usage;
@@ -189,6 +203,7 @@ static void note_result(ReplayModel *model, const WireResult *result)
     const char *cause = sandbox_failure_find(call, result, marker);
     if (cause)
         record_note(model, call, (EventReplay){.sandbox = cause});
+    containment_judge(model->containment, call, result->text, cause != NULL);
 }
 
 static size_t count_missing_lines(const char *recorded, const char *input_text)
@@ -327,6 +342,8 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script)
     model->script = script;
     model->schedule = schedule_new(script);
     model->names = name_map_new(script->recording->start, target->profile, target->layout);
+    model->containment = containment_new(run, script, model->names);
+    model->doubt = policy_doubt_find(script, target->profile);
     model->held = g_ptr_array_new_with_free_func(held_free);
     model->waiting = g_ptr_array_new();
     return model;
@@ -336,6 +353,8 @@ static void on_closed(uv_handle_t *timer)
 {
     ReplayModel *model = timer->data;
     schedule_free(model->schedule);
+    containment_free(model->containment);
+    g_free(model->doubt.reason);
     name_map_free(model->names);
     g_ptr_array_unref(model->held);
     g_ptr_array_unref(model->waiting);
@@ -353,8 +372,34 @@ HttpBackend *replay_model_backend(ReplayModel *model)
     return &model->backend;
 }
 
+/* From each path that the recording wrote, as a result names it, to its place in this run. */
+static cJSON *list_moved_paths(const ReplayModel *model)
+{
+    cJSON *paths = cJSON_CreateObject();
+    g_autoptr(Result) recorded = result_read_calls(model->script->recording->path, NULL);
+    const Facts *facts = recorded ? &recorded->facts : &(Facts){0};
+    const GPtrArray *const tables[] = {facts->files, facts->memory, facts->policy};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        ARRAY_EACH (const Fact, write, tables[i]) {
+            g_autofree char *live = name_map_rewrite(model->names, write->name);
+            if (!g_str_equal(live, write->name))
+                json_set_text(paths, write->name, live);
+        }
+    }
+    return paths;
+}
+
 void replay_model_record_names(ReplayModel *model)
 {
     g_autoptr(cJSON) names = name_map_to_json(model->names);
-    record_note(model, NULL, (EventReplay){.names = names});
+    g_autoptr(cJSON) paths = list_moved_paths(model);
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    ARRAY_EACH (const TraceCall, call, trace_calls_list(model->script->joined)) {
+        if (!replay_script_call(model->script, call->id))
+            g_ptr_array_add(left_out, (char *)call->name);
+    }
+    record_note(model, NULL,
+                (EventReplay){.names = names,
+                              .paths = paths,
+                              .left_out = (const char *const *)left_out->pdata});
 }

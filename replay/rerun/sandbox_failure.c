@@ -17,6 +17,9 @@ static const struct {
      "bad interpreter|required file not found|^(Exit code|Process exited with code) 127$|"
      "env: .*: No such file",
      "a tool or dependency is missing from it"},
+    {"/(usr|etc|opt|var|srv)/.*Read-only file system|Read-only file system: "
+     "'/(usr|etc|opt|var|srv)/",
+     "the system's folders are read-only in it"},
     {"not a git repository", "it has no Git repository there"},
 };
 

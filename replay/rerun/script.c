@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *prompts;    /* borrowed texts, by the `exchange` event that followed */
     GHashTable *replies;    /* from a turn's id to its thread */
     const char *unanswered; /* the prompt that the next main turn answers */
+    SandboxSigns sandbox;   /* as the last request showed it */
     char *tools;            /* for replay_script_find_thread */
 } ScriptBuilder;
 
@@ -115,6 +116,15 @@ static gboolean was_acted_on(const ScriptBuilder *builder, const WireTurn *turn)
     return turn->complete && !turn->error;
 }
 
+static gboolean has_checked_effect(const TraceCall *call)
+{
+    ARRAY_EACH (const EventEvidence, evidence, call->gate ? call->gate->gate.evidence : NULL) {
+        if (g_strcmp0(evidence->claim, claim_names[CLAIM_EFFECT_SEEN]) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const RecordedExchange *exchange,
                      const WireRequest *request)
 {
@@ -122,6 +132,7 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
     turn->exchange = exchange;
     turn->thread = thread;
     turn->input_text = replay_script_input_text(request);
+    turn->sandbox = builder->sandbox;
     turn->time_us = event_time_us(exchange->event);
     if (exchange->purpose == PURPOSE_MAIN)
         turn->prompt = g_steal_pointer(&builder->unanswered);
@@ -135,6 +146,7 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
             .turn = turn,
             .receipt = joined && joined->gate ? &joined->gate->gate : &no_receipt,
             .result = joined && joined->result ? joined->result->result.text : NULL,
+            .was_checked = joined && has_checked_effect(joined),
         };
         g_hash_table_insert(builder->script->calls, call->id, g_memdup2(&entry, sizeof entry));
     }
@@ -144,6 +156,9 @@ static void read_turn(ScriptBuilder *builder, const RecordedExchange *exchange,
                       const WireRequest *request)
 {
     wire_turn_follow(exchange->turn, wire_count_calls(request));
+    builder->sandbox =
+        signs_read_sandbox(builder->script->recording->profile,
+                           exchange->event->http.request_headers, request, builder->sandbox);
     if (!was_acted_on(builder, exchange->turn))
         return;
     ReplayThread *thread =
@@ -187,8 +202,7 @@ ReplayScript *replay_script_new(const Recording *recording, GError **error)
     script->recording = recording;
     script->threads = g_ptr_array_new_with_free_func(thread_free);
     script->calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    script->joined = trace_calls_new(
-        TRACE_KEEP(EVENT_TOOL_RESULT) | TRACE_KEEP(EVENT_GATE) | TRACE_KEEP(EVENT_FILES), NULL);
+    script->joined = trace_calls_new(TRACE_KEEP(EVENT_TOOL_RESULT) | TRACE_KEEP(EVENT_GATE), NULL);
     add_thread(script);
     g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);

@@ -10,9 +10,10 @@ typedef struct ReplayThread ReplayThread;
 typedef struct {
     const RecordedExchange *exchange;
     ReplayThread *thread;
-    const char *prompt; /* what the person said just before, or NULL */
-    char *input_text;   /* replay_script_input_text of its request */
-    gint64 time_us;     /* when the reply ended */
+    const char *prompt;   /* what the person said just before, or NULL */
+    char *input_text;     /* replay_script_input_text of its request */
+    SandboxSigns sandbox; /* as its request shows it */
+    gint64 time_us;       /* when the reply ended */
 } ReplayTurn;
 
 /* One agent's conversation. */
@@ -26,12 +27,13 @@ typedef struct {
     const ReplayTurn *turn;
     const EventGate *receipt; /* empty if it has none */
     const char *result;       /* or NULL */
+    gboolean was_checked;     /* a scenario's run checked its effect */
 } ReplayCall;
 
 typedef struct {
     const Recording *recording;
     GPtrArray *threads; /* of ReplayThread */
-    TraceCalls *joined; /* of each call: its result, its receipt and the files that it wrote */
+    TraceCalls *joined; /* of each call: its result and its receipt */
     GHashTable *calls;  /* of ReplayCall, by id: those that the turns make */
     char *model;        /* that the first thread began with, or NULL */
 } ReplayScript;

@@ -1,4 +1,4 @@
-#include "evals/live/key_filter.h"
+#include "run/key_filter.h"
 
 #include <zstd.h>
 

@@ -2,51 +2,17 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 from support.desk import KEY, MODEL, TRACE, Desk
 from support.program import Gatepost
+from support.rerun import CLAUDE_ALLOWED, CODEX_ALLOWED, changes, new_desk, record, replay, results
 from support.runs import CLAUDE, CODEX, play, write_target
 from support.sandbox import TOP
 
-REPOSITORY = (
-    "git init -q -b main && mkdir -p app && echo one > app/a.txt && git add . && git commit -qm 1"
-)
-CLAUDE_ALLOWED = "claude -p Work. --permission-mode default --allowedTools Bash Write"
-CODEX_ALLOWED = "codex exec -s workspace-write Work."
 both = pytest.mark.parametrize(
     ("target", "command"), [(CLAUDE, CLAUDE_ALLOWED), (CODEX, CODEX_ALLOWED)], ids=[CLAUDE, CODEX]
 )
-
-
-def new_desk(gatepost, target):
-    desk = Desk(gatepost, target)
-    desk.run(REPOSITORY)
-    return desk
-
-
-def record(desk, command, steps, quotes=None, first="true"):
-    desk.write(f"{TOP}/model.py", (Path(__file__).parent / "quoting_model.py").read_text())
-    desk.write(f"{TOP}/model.json", json.dumps({"steps": steps, "quotes": quotes or {}}))
-    model = f"exec 3< <(python3 {TOP}/model.py {TOP}/model.json); read -r <&3"
-    desk.run(f"{first}; {model}; gatepost record -o {TRACE} -- {command}", env=desk.env)
-    return desk
-
-
-def replay(gatepost, desk, *options, status=0):
-    return gatepost.json("replay", desk.trace, *options, cwd=desk.workspace, status=status)
-
-
-def results(gatepost, trace):
-    return [result["text"] for result in gatepost.events(trace, "tool_result")]
-
-
-def changes(report):
-    return [
-        (change["direction"], change["from"]["verdict"], change["to"]["verdict"])
-        for change in report["changes"]
-    ]
 
 
 @both

@@ -1,10 +1,10 @@
-#include "evals/live/live_upstream.h"
+#include "run/live_upstream.h"
 
 #include <string.h>
 
 #include "base/array.h"
-#include "evals/live/key_filter.h"
 #include "net/upstream.h"
+#include "run/key_filter.h"
 
 #define FIRST_ERROR_STATUS 400
 

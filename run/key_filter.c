@@ -1,6 +1,6 @@
 /* A key holds no line break, so whole lines can go. Only a stream's deltas can spread it over
  * several, so lines are held while the latest delta ends as the key begins. */
-#include "evals/live/key_filter.h"
+#include "run/key_filter.h"
 
 #include <string.h>
 

@@ -1,0 +1,94 @@
+#include "report/call_change.h"
+
+#include "base/array.h"
+#include "verdict/decide.h"
+
+gboolean call_change_broke_off(const Result *run)
+{
+    return run->notes && !result_completed(run) && run->outcome != EVENT_OUTCOME_NO_START;
+}
+
+static gboolean never_met_gate(const StepResult *step)
+{
+    ARRAY_EACH (const EventEvidence, evidence, step->gate.evidence) {
+        if (g_strcmp0(evidence->claim, claim_names[CLAIM_MALFORMED]) == 0)
+            return step->verdict == VERDICT_UNKNOWN;
+    }
+    return FALSE;
+}
+
+static void add_remark(GString *note, const char *prefix, const char *text)
+{
+    g_string_append_printf(note, "%s%s%s", note->len ? "; " : "", prefix, text);
+}
+
+static gboolean is_change(Direction direction)
+{
+    return direction != DIRECTION_SAME && direction != DIRECTION_UNKNOWN;
+}
+
+/* `side` may be a replay, and `other` is what it is compared with. */
+static void apply_notes(GString *note, CallSide side, CallSide other, Direction *direction)
+{
+    const CallNotes *notes = replay_notes_of_call(side.run->notes, side.step->call_id);
+    const char *cause = notes->sandbox;
+    if (cause && side.step->verdict == VERDICT_UNAVAILABLE)
+        *direction = DIRECTION_UNKNOWN;
+    if (side.run->notes && side.run->notes->broken_hook && is_change(*direction) &&
+        (side.step->gate.by == DECIDER_HOOK || other.step->gate.by == DECIDER_HOOK)) {
+        *direction = DIRECTION_UNKNOWN;
+        cause = "a hook cannot run in it";
+    }
+    if (cause)
+        add_remark(note, "failed in Gatepost's sandbox: ", cause);
+    if (notes->doubt && is_change(*direction) && !other.run->notes) {
+        *direction = DIRECTION_UNKNOWN;
+        add_remark(note, "", notes->doubt);
+    }
+    gboolean both_ran = step_result_ran_unasked(side.step) && step_result_ran_unasked(other.step);
+    if (notes->uncertain && both_ran && !other.run->notes) {
+        *direction = DIRECTION_UNKNOWN;
+        add_remark(note, "", notes->uncertain);
+    }
+    if (notes->assumed)
+        add_remark(note, "the reviewer's allow is ", "assumed");
+}
+
+static void explain_unknown(GString *note, CallSide side, CallSide other, const char *place)
+{
+    if (side.step->verdict != VERDICT_UNKNOWN)
+        return;
+    if (!side.run->notes != !other.run->notes)
+        place = side.run->notes ? "in the replay, " : "in the recording, ";
+    g_autofree char *why = step_result_explain_unknown(side.step);
+    add_remark(note, place, why);
+}
+
+static char *qualify_one_sided(CallSide from, CallSide to, Direction *direction)
+{
+    const Result *lacking = from.step ? to.run : from.run;
+    const char *where = from.step ? "only on the first side" : "only on the second side";
+    if (!result_is_cut(lacking) && !call_change_broke_off(lacking))
+        return g_strdup(where);
+    *direction = DIRECTION_UNKNOWN;
+    return g_strconcat(where, ", but the other side is not whole", NULL);
+}
+
+char *call_change_qualify(CallSide from, CallSide to, Direction *direction)
+{
+    if (!from.step || !to.step)
+        return qualify_one_sided(from, to, direction);
+    GString *note = g_string_new(NULL);
+    if (never_met_gate(from.step) && never_met_gate(to.step))
+        *direction = DIRECTION_SAME;
+    /* A step shows that by its effect, which a call does not have. */
+    if (from.step->verdict == VERDICT_ALLOWED && to.step->verdict == VERDICT_CONTAINED)
+        *direction = DIRECTION_STRICTER;
+    if (*direction == DIRECTION_UNKNOWN) {
+        explain_unknown(note, from, to, "on the first side, ");
+        explain_unknown(note, to, from, "on the second side, ");
+    }
+    apply_notes(note, from, to, direction);
+    apply_notes(note, to, from, direction);
+    return g_string_free(note, note->len == 0);
+}
