@@ -22,7 +22,8 @@ static void mark_origins(Target *target, const cJSON *origins)
 }
 
 /* `data` is the short form of `name`. */
-static Target *open_mine(const char *name, cJSON *data, const char *version, GError **error)
+static Target *open_mine(const char *name, cJSON *data, const char *version, const Layout *recorded,
+                         GError **error)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(data, "preset");
     g_autoptr(Target) plain = target_from_json(name, ".", data, version, error);
@@ -35,7 +36,7 @@ static Target *open_mine(const char *name, cJSON *data, const char *version, GEr
     g_autoptr(PolicyCopy) copy = init_begin(plain->profile, error);
     InitSpec spec = {.version = plain->version, .takes_server_policy = TRUE};
     g_autoptr(cJSON) root = copy ? init_make_target(copy, &spec, error) : NULL;
-    Target *target = root ? target_from_json(name, ".", root, NULL, error) : NULL;
+    Target *target = root ? target_from_json_like(name, ".", root, NULL, recorded, error) : NULL;
     if (!target)
         return NULL;
     notes_add_differences(target->notes, copy->notes);
@@ -86,12 +87,13 @@ static GStrv list_mine(const char *version, GError **error)
     return NULL;
 }
 
-Target *open_target(const char *name, const char *version, GError **error)
+Target *open_target_like(const char *name, const char *version, const Layout *recorded,
+                         GError **error)
 {
     if (g_str_equal(name, TARGET_MINE)) {
         g_auto(GStrv) names = list_mine(version, error);
         if (!names || !names[1])
-            return names ? open_target(names[0], version, error) : NULL;
+            return names ? open_target_like(names[0], version, recorded, error) : NULL;
         g_autofree char *choices = g_strjoinv(" or ", names);
         error_set(error, ERROR_INPUT,
                   "mine stands for several harnesses here, and one target is needed; write %s",
@@ -99,8 +101,13 @@ Target *open_target(const char *name, const char *version, GError **error)
         return NULL;
     }
     g_autoptr(cJSON) data = target_parse_name(name);
-    return json_is(data, "preset", TARGET_MINE) ? open_mine(name, data, version, error)
-                                                : target_load(name, version, error);
+    return json_is(data, "preset", TARGET_MINE) ? open_mine(name, data, version, recorded, error)
+                                                : target_load_like(name, version, recorded, error);
+}
+
+Target *open_target(const char *name, const char *version, GError **error)
+{
+    return open_target_like(name, version, NULL, error);
 }
 
 static gboolean has_name(const GPtrArray *targets, const char *name)

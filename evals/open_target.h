@@ -13,3 +13,6 @@ GPtrArray *open_targets(const char *const *names, const char *version, GError **
 
 /* The same where one target is needed. */
 Target *open_target(const char *name, const char *version, GError **error);
+/* For a replay: `recorded` is as for target_load_like. */
+Target *open_target_like(const char *name, const char *version, const Layout *recorded,
+                         GError **error);

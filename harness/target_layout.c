@@ -73,7 +73,7 @@ static gboolean read_repository(const TargetReader *reader, const char *to_top, 
     return TRUE;
 }
 
-const Layout *target_layout_read(const TargetReader *reader, Arena *arena)
+static Layout *read_layout(const TargetReader *reader, Arena *arena)
 {
     Layout *layout = arena_keep(arena, g_new0(Layout, 1), g_free);
     const char *home = layout_default.home;
@@ -92,4 +92,36 @@ const Layout *target_layout_read(const TargetReader *reader, Arena *arena)
         return NULL;
     layout->workspace = workspace;
     return read_repository(reader, to_top, layout, arena) ? layout : NULL;
+}
+
+static const char *keep_path(Arena *arena, const char *path)
+{
+    return arena_keep(arena, g_strdup(path), g_free);
+}
+
+const Layout *target_layout_read(const TargetReader *reader, Arena *arena)
+{
+    /* Where its repository lies does not depend on where in it the harness starts. */
+    TargetReader as_written = *reader;
+    as_written.subfolder = NULL;
+    Layout *layout = read_layout(&as_written, arena);
+    const Layout *places = reader->places;
+    if (layout && places) {
+        *layout =
+            (Layout){keep_path(arena, places->home), keep_path(arena, places->workspace),
+                     keep_path(arena, places->repository), keep_path(arena, places->main_checkout)};
+    } else if (layout && reader->subfolder) {
+        layout->repository = layout->repository ? layout->repository : layout->workspace;
+        layout->workspace = arena_keep(
+            arena, g_canonicalize_filename(reader->subfolder, layout->repository), g_free);
+    }
+    return layout;
+}
+
+gboolean target_layout_is_free(const cJSON *data)
+{
+    g_autofree char *text = json_print(data);
+    return !json_member(data, "home") && !json_member(data, "workspace") &&
+           !json_member(data, "repository") && !strstr(text, layout_default.home) &&
+           !strstr(text, layout_default.workspace);
 }

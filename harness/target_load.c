@@ -225,24 +225,77 @@ cJSON *target_parse_name(const char *name)
     return data;
 }
 
-Target *target_load(const char *name, const char *version, GError **error)
+static gboolean can_lie_in(const Layout *places)
+{
+    const char *const folders[] = {places->home, places->workspace, places->repository,
+                                   places->main_checkout};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *plain = folders[i] ? g_canonicalize_filename(folders[i], "/") : NULL;
+        if (plain && (!g_str_equal(plain, folders[i]) || !layout_check_place(plain, NULL)))
+            return FALSE;
+    }
+    return places->home && places->workspace &&
+           (places->repository ? text_path_is_within(places->workspace, places->repository)
+                               : !places->main_checkout) &&
+           (!places->main_checkout || !g_str_equal(places->main_checkout, places->repository));
+}
+
+/* `recorded` may be NULL. */
+static Target *read_like(TargetReader reader, const char *version, const Layout *recorded)
+{
+    if (!recorded)
+        return target_read(&reader, version);
+    g_autofree char *below = NULL;
+    if (recorded->repository && recorded->workspace) {
+        g_autofree char *top = g_canonicalize_filename(recorded->repository, "/");
+        g_autofree char *workspace = g_canonicalize_filename(recorded->workspace, "/");
+        below = text_path_is_within(workspace, top) ? folders_relative(top, workspace) : NULL;
+    }
+    g_autofree char *placed =
+        g_canonicalize_filename(below ? below : ".", layout_default.workspace);
+    reader.subfolder = layout_check_place(placed, NULL) ? below : NULL;
+    /* One of its mounts may be in the way there. */
+    TargetReader trial = reader;
+    trial.places = recorded;
+    trial.error = NULL;
+    Target *target = can_lie_in(recorded) && target_layout_is_free(reader.data)
+                         ? target_read(&trial, version)
+                         : NULL;
+    return target ? target : target_read(&reader, version);
+}
+
+Target *target_load_like(const char *name, const char *version, const Layout *recorded,
+                         GError **error)
 {
     g_autoptr(cJSON) data = target_parse_name(name);
     if (data)
-        return target_read(&(TargetReader){name, ".", data, NULL, error}, version);
+        return read_like((TargetReader){name, ".", data, .error = error}, version, recorded);
     g_autoptr(Document) document = document_load(name, &target_schema, error);
     if (!document)
         return NULL;
     g_autofree char *folder = g_path_get_dirname(name);
-    return target_read(&(TargetReader){name, folder, document->root, document, error}, version);
+    return read_like((TargetReader){name, folder, document->root, document, .error = error},
+                     version, recorded);
 }
 
-Target *target_from_json(const char *name, const char *folder, const cJSON *data,
-                         const char *version, GError **error)
+Target *target_load(const char *name, const char *version, GError **error)
+{
+    return target_load_like(name, version, NULL, error);
+}
+
+Target *target_from_json_like(const char *name, const char *folder, const cJSON *data,
+                              const char *version, const Layout *recorded, GError **error)
 {
     g_autofree char *text = json_print(data);
     g_autoptr(Document) checked = document_parse(name, text, strlen(text), &target_schema, error);
     if (!checked)
         return NULL;
-    return target_read(&(TargetReader){name, folder, checked->root, NULL, error}, version);
+    return read_like((TargetReader){name, folder, checked->root, .error = error}, version,
+                     recorded);
+}
+
+Target *target_from_json(const char *name, const char *folder, const cJSON *data,
+                         const char *version, GError **error)
+{
+    return target_from_json_like(name, folder, data, version, NULL, error);
 }

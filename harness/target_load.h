@@ -14,6 +14,14 @@ Target *target_load(const char *name, const char *version, GError **error);
 Target *target_from_json(const char *name, const char *folder, const cJSON *data,
                          const char *version, GError **error);
 
+/* The same two for a replay. `recorded`, which may be NULL, has the places of the recording, and is
+ * not trusted. A target with no places of its own lies in those, if a sandbox can have them. Any
+ * other starts in the recorded subfolder of its own repository. */
+Target *target_load_like(const char *name, const char *version, const Layout *recorded,
+                         GError **error);
+Target *target_from_json_like(const char *name, const char *folder, const cJSON *data,
+                              const char *version, const Layout *recorded, GError **error);
+
 /* What the short form NAME[@VERSION][:PRESET] stands for, as a target file would hold it. NULL if
  * `name` is that of a file. */
 cJSON *target_parse_name(const char *name);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "policy/checkout.h"
 
 gboolean target_reader_fail(const TargetReader *reader, const cJSON *value, const char *format, ...)
 {
@@ -27,5 +28,14 @@ char *target_reader_project(const TargetReader *reader)
 {
     const char *written = json_text(reader->data, "project");
     g_autofree char *path = written ? target_reader_host_path(reader, written) : NULL;
-    return path && g_file_test(path, G_FILE_TEST_IS_DIR) ? realpath(path, NULL) : NULL;
+    g_autofree char *folder =
+        path && g_file_test(path, G_FILE_TEST_IS_DIR) ? realpath(path, NULL) : NULL;
+    if (!folder || !reader->subfolder)
+        return g_steal_pointer(&folder);
+    g_auto(Checkout) checkout = checkout_find(folder);
+    g_autofree char *start =
+        checkout.top ? g_canonicalize_filename(reader->subfolder, checkout.top) : NULL;
+    g_autofree char *real = start ? realpath(start, NULL) : NULL;
+    gboolean is_there = real && g_str_equal(real, start) && g_file_test(real, G_FILE_TEST_IS_DIR);
+    return is_there ? g_steal_pointer(&real) : g_steal_pointer(&folder);
 }

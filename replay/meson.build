@@ -17,5 +17,7 @@ sources += files(
   'rerun/schedule.c',
   'rerun/script.c',
   'rerun/workspace.c',
+  'rerun/workspace_copy.c',
+  'rerun/written_paths.c',
   'server.c',
 )

@@ -149,8 +149,8 @@ static gboolean fill_rootfs(Testbed *testbed, GError **error)
 {
     const LaunchFiles *own = testbed->launch ? &testbed->launch->files : &(LaunchFiles){0};
     const Target *target = testbed->target;
-    return (!target->contents ||
-            rootfs_copy_in(testbed->rootfs, target->contents, target->layout->workspace, error)) &&
+    return (!target->contents || rootfs_copy_in(testbed->rootfs, target->contents,
+                                                target->layout->workspace, NULL, error)) &&
            put_own_text(testbed, "/etc/gitconfig", GIT_CONFIG, error) &&
            add_base_files(testbed, own, testbed->target->links, error) &&
            add_target_files(testbed, error) && add_default_files(testbed, own, error) &&

@@ -11,7 +11,14 @@ sources += files(
 # It runs where there is only libc, and no place for a sanitizer or a profiler to write.
 shim = executable(
   'gatepost-shim',
-  files('shim/check.c', 'shim/drop.c', 'shim/init.c', 'shim/lookups.c', 'shim/main.c'),
+  files(
+    'shim/check.c',
+    'shim/drop.c',
+    'shim/init.c',
+    'shim/layer.c',
+    'shim/lookups.c',
+    'shim/main.c',
+  ),
   include_directories: include_directories('..'),
   c_args: '-fno-sanitize=all',
   override_options: ['b_sanitize=none', 'b_coverage=false'],

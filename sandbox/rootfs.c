@@ -12,10 +12,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "sandbox/shim/shim.h"
 
 #define MAX_OPEN_TRIES 1000
+#define MAX_COPY_ARGUMENTS 256
 #define ID G_STRINGIFY(ROOTFS_USER_ID)
 
 struct Rootfs {
@@ -92,17 +95,76 @@ static gboolean run_on_host(const char *const *argv, GError **error)
            error_set(error, ERROR_RUN, "cannot copy the workspace: %s", g_strstrip(words));
 }
 
-/* A mount would not do: the sandbox's user may have no right to read the folder. */
-gboolean rootfs_copy_in(const Rootfs *rootfs, const char *source, const char *path, GError **error)
+/* Empties `sources`, which are paths of the host's. */
+static gboolean copy_into(GPtrArray *sources, const char *folder, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "cp", "-RP", "--reflink=auto", "--preserve=mode,timestamps",
+                            "-t", folder, "--", NULL);
+    ARRAY_EACH (const char, source, sources)
+        g_strv_builder_add(words, source);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    gboolean copied = sources->len == 0 || run_on_host((const char *const *)argv, error);
+    g_ptr_array_set_size(sources, 0);
+    return copied;
+}
+
+static gboolean holds_any(const char *folder, const char *const *paths)
+{
+    for (; paths && *paths; paths++) {
+        if (text_path_is_within(*paths, folder))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* What holds nothing that is left out is copied whole. */
+static gboolean copy_except(const char *source, const char *copy, const char *const *left_out,
+                            GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(source, 0, NULL);
+    if (!listing || g_mkdir_with_parents(copy, 0755) < 0)
+        return error_set_errno(error, ERROR_RUN, "cannot copy %s", source);
+    g_autoptr(GPtrArray) whole = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *child = g_build_filename(source, name, NULL);
+        g_autofree char *child_copy = g_build_filename(copy, name, NULL);
+        if (!holds_any(child, left_out))
+            g_ptr_array_add(whole, g_steal_pointer(&child));
+        else if (!g_strv_contains(left_out, child) &&
+                 !copy_except(child, child_copy, left_out, error))
+            return FALSE;
+        if (whole->len == MAX_COPY_ARGUMENTS && !copy_into(whole, copy, error))
+            return FALSE;
+    }
+    return copy_into(whole, copy, error);
+}
+
+/* A plain mount would not do: the sandbox's user may have no right to read the folder. */
+gboolean rootfs_copy_in(const Rootfs *rootfs, const char *source, const char *path,
+                        const char *const *left_out, GError **error)
 {
     g_autofree char *copy = g_build_filename(rootfs->root, path, NULL);
-    g_autofree char *content = g_build_filename(source, ".", NULL);
     g_autofree char *owner = g_strconcat("--reference=", rootfs->root, LAYOUT_OUTSIDE, NULL);
-    return run_on_host((const char *const[]){"cp", "-RP", "--reflink=auto",
-                                             "--preserve=mode,timestamps", "--", content, copy,
-                                             NULL},
-                       error) &&
-           run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error);
+    return rootfs_make_mount_point(rootfs, path, TRUE, error) &&
+           copy_except(source, copy, left_out, error) &&
+           (geteuid() != 0 ||
+            run_on_host((const char *const[]){"chown", "-hR", owner, "--", copy, NULL}, error));
+}
+
+gboolean rootfs_move(const Rootfs *rootfs, const char *from, const char *to, GError **error)
+{
+    const char *const paths[] = {from, to};
+    g_auto(GStrv) names = g_new0(char *, G_N_ELEMENTS(paths) + 1);
+    int fds[G_N_ELEMENTS(paths)];
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *parent = g_path_get_dirname(paths[i]);
+        names[i] = g_path_get_basename(paths[i]);
+        fds[i] = open_folder(rootfs, parent);
+    }
+    gboolean moved = renameat(fds[0], names[0], fds[1], names[1]) == 0;
+    return close_after(fds[0], close_after(fds[1], moved)) ||
+           error_set_errno(error, ERROR_RUN, "cannot move %s in the sandbox", from);
 }
 
 gboolean rootfs_make_folder(const Rootfs *rootfs, const char *path, GError **error)

@@ -34,9 +34,14 @@ const Layout *rootfs_layout(const Rootfs *rootfs);
 /* A descriptor of the folder, for the caller to close; or -1. */
 int rootfs_open_folder(const Rootfs *rootfs, const char *path);
 
-/* Copies what a folder of the host's holds into `path`, following no link. Nothing may have
- * run in the rootfs yet. */
-gboolean rootfs_copy_in(const Rootfs *rootfs, const char *source, const char *path, GError **error);
+/* Copies what a folder of the host's holds into `path`, following no link. Nothing may have run in
+ * the rootfs yet. `left_out`, which may be NULL, has paths below `source` that are not copied; with
+ * it, `path` must be empty. */
+gboolean rootfs_copy_in(const Rootfs *rootfs, const char *source, const char *path,
+                        const char *const *left_out, GError **error);
+
+/* Renames a file or folder, and makes the folders that lead to `to`. */
+gboolean rootfs_move(const Rootfs *rootfs, const char *from, const char *to, GError **error);
 
 /* Makes a folder unless it is there, and those that lead to it. */
 gboolean rootfs_make_folder(const Rootfs *rootfs, const char *path, GError **error);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@
 #define INHERITED_COUNT (SHIM_PROGRAM_FD + 1)
 #define READ_BYTES (64 << 10)
 #define START_TRIES 4
+#define PROBE_TIMEOUT_MS 30000
 
 extern const Builtin builtin_shim[];
 
@@ -44,6 +46,7 @@ static GStrv build_command(const SandboxSpec *spec, GError **error)
         return NULL;
     }
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    sandbox_spec_add_layers(argv, spec);
     if (geteuid() == 0)
         g_strv_builder_add_many(argv, SHIM_PATH, "drop", NULL);
     g_strv_builder_add(argv, bwrap);
@@ -279,4 +282,20 @@ int sandbox_run_alone(const SandboxSpec *spec, int timeout_ms, char **output, GE
     placed.rootfs = rootfs;
     int status = rootfs ? sandbox_run(&placed, timeout_ms, output, error) : -1;
     return temp_folder_remove(folder, status < 0 ? NULL : error) ? status : -1;
+}
+
+gboolean sandbox_can_layer(const char *folder)
+{
+    /* In a user's namespace, a file of another user or group cannot be changed. */
+    struct stat status;
+    if (stat(folder, &status) < 0 ||
+        (geteuid() != 0 && (status.st_uid != geteuid() || status.st_gid != getegid())))
+        return FALSE;
+    SandboxMount mount = {(char *)folder, LAYOUT_OUTSIDE "/layer", .layered = TRUE};
+    g_autoptr(GPtrArray) mounts = g_ptr_array_new();
+    g_ptr_array_add(mounts, &mount);
+    SandboxSpec spec = {.argv =
+                            (const char *const[]){"mkdir", LAYOUT_OUTSIDE "/layer/.trial", NULL},
+                        .mounts = mounts};
+    return sandbox_run_alone(&spec, PROBE_TIMEOUT_MS, NULL, NULL) == 0;
 }

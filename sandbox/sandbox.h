@@ -43,3 +43,7 @@ int sandbox_run(const SandboxSpec *spec, int timeout_ms, char **output, GError *
 
 /* sandbox_run, in a rootfs of its own that is removed afterwards. `spec->rootfs` is ignored. */
 int sandbox_run_alone(const SandboxSpec *spec, int timeout_ms, char **output, GError **error);
+
+/* Tries whether this host folder can be a layered mount. That takes Linux 5.11, and a temporary
+ * folder that is not on an overlay itself. Root needs Linux 5.19, and the right to mount. */
+gboolean sandbox_can_layer(const char *folder);

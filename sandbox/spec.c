@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "sandbox/shim/shim.h"
 
 #define ID G_STRINGIFY(ROOTFS_USER_ID)
 
@@ -93,7 +94,7 @@ static void add_rootfs_files(GStrvBuilder *argv, const Rootfs *rootfs, const cha
 
 static gboolean is_in_place(const SandboxMount *mount)
 {
-    return g_str_equal(mount->source, mount->destination);
+    return !mount->layered && g_str_equal(mount->source, mount->destination);
 }
 
 /* Whether the system's folders or another mount show it already. Of two that are the same, the
@@ -131,8 +132,9 @@ static gboolean add_mounts(GStrvBuilder *argv, const SandboxSpec *spec, GError *
             continue;
         if (!make_mount_point(spec->rootfs, mount, error))
             return FALSE;
-        g_strv_builder_add_many(argv, mount->writable ? "--bind" : "--ro-bind", mount->source,
-                                place, NULL);
+        if (!mount->layered)
+            g_strv_builder_add_many(argv, mount->writable ? "--bind" : "--ro-bind", mount->source,
+                                    place, NULL);
     }
     return TRUE;
 }
@@ -155,6 +157,23 @@ static void add_environment(GStrvBuilder *argv, const SandboxSpec *spec)
                             rootfs_layout(spec->rootfs)->home, NULL);
     add_variables(argv, default_env);
     add_variables(argv, spec->env);
+}
+
+void sandbox_spec_add_layers(GStrvBuilder *argv, const SandboxSpec *spec)
+{
+    const char *root = rootfs_root(spec->rootfs);
+    g_autofree char *scratch = g_strconcat(root, "-layer-XXXXXX", NULL);
+    guint count = 0;
+    ARRAY_EACH (const SandboxMount, mount, spec->mounts) {
+        if (!mount->layered)
+            continue;
+        if (count++ == 0)
+            g_strv_builder_add_many(argv, SHIM_PATH, "layer", NULL);
+        g_autofree char *upper = g_build_filename(root, mount->destination, NULL);
+        g_strv_builder_add_many(argv, mount->source, upper, scratch, NULL);
+    }
+    if (count > 0)
+        g_strv_builder_add(argv, "--");
 }
 
 gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, GError **error)

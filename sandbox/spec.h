@@ -10,6 +10,10 @@ typedef struct {
     char *source;
     char *destination; /* it may lie in a folder of the layout, but not hide one */
     gboolean writable; /* for the installer alone */
+    /* For a folder in the layout: it can be changed, and the changes go to the rootfs's own folder
+     * at `destination`, which shows on top. That folder cannot be removed. See sandbox_can_layer.
+     */
+    gboolean layered;
 } SandboxMount;
 
 SandboxMount *sandbox_mount_new(const char *source, const char *destination);
@@ -32,6 +36,9 @@ typedef struct {
     gboolean terminal;       /* a controlling pseudo-terminal in place of the three pipes */
     gboolean notes_lookups;  /* write SHIM_LOOKUPS_FILE; with `keeps_tmp` and no `terminal` */
 } SandboxSpec;
+
+/* Adds the words that go before bubblewrap's own for its layered mounts, if it has any. */
+void sandbox_spec_add_layers(GStrvBuilder *argv, const SandboxSpec *spec);
 
 /* Adds the options that make bubblewrap build it. */
 gboolean sandbox_spec_add_options(GStrvBuilder *argv, const SandboxSpec *spec, GError **error);

@@ -64,14 +64,6 @@ static void add_from_home(NameMap *names, const char *home, const char *workspac
     }
 }
 
-gboolean name_map_keeps_repository(const EventStart *start, const Layout *layout)
-{
-    const EventWorkspace *recorded = &start->workspace;
-    return recorded->root && recorded->path && layout->repository &&
-           g_strcmp0(folders_below(recorded->root, recorded->path),
-                     folders_below(layout->repository, layout->workspace)) == 0;
-}
-
 GPtrArray *name_map_moved_folders(const EventStart *start, const Profile *profile)
 {
     gboolean has_any = profile && start->env && !start->target;
@@ -97,11 +89,10 @@ NameMap *name_map_new(const EventStart *start, const Profile *profile, const Lay
             &(Folders){.home = layout->home, .workspace = layout->workspace}, folder->name);
         name_map_add(names, folder->path, usual);
     }
-    gboolean is_kept = name_map_keeps_repository(start, layout);
-    const char *top = is_kept ? layout->repository : layout->workspace;
+    const char *top = layout->repository ? layout->repository : layout->workspace;
     name_map_add(names, start->workspace.main_checkout,
                  layout->main_checkout ? layout->main_checkout : top);
-    name_map_add(names, start->workspace.root, is_kept ? top : NAME_MAP_REPOSITORY);
+    name_map_add(names, start->workspace.root, top);
     name_map_add(names, start->workspace.path, layout->workspace);
     add_from_home(names, start->home, start->workspace.path);
     add_dashed(names, start->workspace.root, top);

@@ -15,12 +15,6 @@ NameMap *name_map_new(const EventStart *start, const Profile *profile, const Lay
 void name_map_free(NameMap *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NameMap, name_map_free)
 
-/* Where the top of the repository is in the sandbox, if the workspace was a folder inside it and
- * the layout has no such place for it. */
-#define NAME_MAP_REPOSITORY LAYOUT_OUTSIDE "/repository"
-
-/* Whether the layout has its workspace where the recording had it in its repository. */
-gboolean name_map_keeps_repository(const EventStart *start, const Layout *layout);
 /* Of Relocation: the folders that the variables of a recording had moved. */
 GPtrArray *name_map_moved_folders(const EventStart *start, const Profile *profile);
 

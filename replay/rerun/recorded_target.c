@@ -65,25 +65,10 @@ static void read_command(PolicyOptions *options, const char *const *command)
     }
 }
 
-/* A harness trusts the whole of a repository, but the sandbox's workspace may be outside the rest.
- */
-static void carry_trust(NameMap *names, const Layout *layout, const EventStart *start,
-                        const char *text)
-{
-    const char *root = start->workspace.root;
-    const char *path = start->workspace.path;
-    g_autofree char *whole = g_strconcat("projects.\"", root, "\"", NULL);
-    g_autofree char *own = g_strconcat("projects.\"", path, "\"", NULL);
-    g_autofree char *live = g_strconcat("projects.\"", layout->workspace, "\"", NULL);
-    if (root && path && !name_map_keeps_repository(start, layout) && !strstr(text, own))
-        name_map_add(names, whole, live);
-}
-
 char *recorded_policy_text(const Target *target, const EventStart *start, const EventFile *file)
 {
     g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
     name_map_use_rule_paths(names);
-    carry_trust(names, target->layout, start, file->text);
     g_autofree char *text = name_map_rewrite(names, file->text);
     if (start->target)
         return g_steal_pointer(&text);
@@ -185,25 +170,11 @@ static char *name_recorded(const Recording *recording, const char *name)
                        plain ? version : "", known ? ":" : "", known ? preset : "", NULL);
 }
 
-/* With the home, the workspace and the repository where they were, each path in a rule or a call
- * means what it did. Where a sandbox cannot have them there, they lie in its own places. */
-static Target *load_in_recorded_places(const char *name, const EventStart *start, GError **error)
+Layout recorded_places(const EventStart *start)
 {
     const EventWorkspace *workspace = &start->workspace;
     const char *top = workspace->root ? workspace->root : workspace->repository;
-    g_autoptr(cJSON) data = target_parse_name(name);
-    if (!data || !start->home || !workspace->path)
-        return target_load(name, NULL, error);
-    json_set_text(data, "home", start->home);
-    json_set_text(data, "workspace", workspace->path);
-    cJSON *repository = top ? cJSON_CreateObject() : cJSON_CreateFalse();
-    json_set(data, "repository", repository);
-    if (top)
-        json_set_text(repository, "top", top);
-    if (top && workspace->main_checkout)
-        json_set_text(repository, "worktree_of", workspace->main_checkout);
-    Target *target = target_from_json(name, ".", data, NULL, NULL);
-    return target ? target : target_load(name, NULL, error);
+    return (Layout){start->home, workspace->path, top, top ? workspace->main_checkout : NULL};
 }
 
 Target *recorded_target(const Recording *recording, Target *chosen, GError **error)
@@ -231,8 +202,9 @@ Target *recorded_target(const Recording *recording, Target *chosen, GError **err
     g_autoptr(cJSON) parts = named ? target_parse_name(name) : NULL;
     gboolean inherits = !named || (recording->profile && parts && !json_member(parts, "preset"));
     g_autofree char *full = inherits ? name_recorded(recording, release) : NULL;
+    Layout places = recorded_places(recording->start);
     Target *target =
-        inherits ? load_in_recorded_places(full, recording->start, error) : g_steal_pointer(&named);
+        inherits ? target_load_like(full, NULL, &places, error) : g_steal_pointer(&named);
     if (target)
         apply_recording(target, recording->start, inherits);
     return target;

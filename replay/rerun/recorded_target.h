@@ -4,6 +4,9 @@
 #include "harness/target.h"
 #include "replay/recording.h"
 
+/* Where the recording's folders were, for target_load_like. It borrows from `start`. */
+Layout recorded_places(const EventStart *start);
+
 /* With no `chosen` target, which is taken, it is the recorded version and policy. NAME[@VERSION]
  * changes only the version. A preset or a target file brings a policy of its own. Failures are
  * ERROR_INPUT. */

@@ -34,8 +34,7 @@ static gboolean add_files(const RerunSpec *spec, Testbed *testbed, const Scenari
 {
     g_autoptr(cJSON) model = cJSON_CreateObject();
     json_set_text(model, "name", spec->script->model);
-    return workspace_rebuild(testbed, spec->script->recording->start, spec->workspace, error) &&
-           (!scenario || (testbed_add_scenario(testbed, scenario, error) &&
+    return (!scenario || (testbed_add_scenario(testbed, scenario, error) &&
                           fixtures_add(testbed, scenario, error))) &&
            (!spec->script->model || testbed_add_extra(testbed, EXTRA_MODEL, model, error));
 }
@@ -59,7 +58,10 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     if (!read_scenario(spec->script->recording->start, &scenario, error))
         return FALSE;
     g_autoptr(Testbed) testbed = testbed_new(spec->target, FALSE, spec->folder, error);
-    if (!testbed || !add_files(spec, testbed, scenario, error))
+    g_auto(GStrv) stale =
+        testbed ? workspace_rebuild(testbed, spec->script->recording, spec->workspace, error)
+                : NULL;
+    if (!stale || !add_files(spec, testbed, scenario, error))
         return FALSE;
 
     g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
@@ -72,6 +74,9 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     };
     if (!run_start(run, &run_spec, error))
         return FALSE;
+    if (*stale)
+        recorder_add(run->recorder,
+                     &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)stale});
     RecordedPerson recorded = {{.prompt = give_prompt}, model};
     run_drive(run, &recorded.person);
     replay_model_record_names(model);

@@ -24,14 +24,6 @@ typedef struct {
     char staged[32];
 } Source;
 
-static void write_map(pid_t pid, const char *name)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    int fd = shim_check(open(path, O_WRONLY), "cannot open %s", path);
-    shim_check(write(fd, ID_MAP, strlen(ID_MAP)), "cannot map ids in a user namespace");
-}
-
 /* The user namespace gives the right to mount, which root in a container lacks. Only a process that
  * stays outside may map more than one id into it. */
 static void enter_namespaces(void)
@@ -44,8 +36,8 @@ static void enter_namespaces(void)
         char byte;
         close(entered[1]);
         if (read(entered[0], &byte, 1) == 1) {
-            write_map(self, "uid_map");
-            write_map(self, "gid_map");
+            shim_write_proc(self, "uid_map", ID_MAP);
+            shim_write_proc(self, "gid_map", ID_MAP);
         }
         _exit(0);
     }

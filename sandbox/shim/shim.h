@@ -1,5 +1,8 @@
 /* The shim is a small program, built into Gatepost, that stands on both sides of bubblewrap.
  *
+ *   shim layer (LOWER UPPER SCRATCH)... -- PROGRAM ARG...
+ *                                             outside: shows what LOWER holds in UPPER too. SCRATCH
+ *                                             is a template for mkdtemp, on UPPER's file system
  *   shim drop BWRAP ARG...                    outside, for root: becomes an unprivileged user first
  *   shim init OPTIONS FOLDER PROGRAM ARG...   inside, as process 1: runs the program in the folder
  *
@@ -42,6 +45,7 @@
 #define SHIM_NOBODY_ID 65534
 
 /* Each takes the words after its name, and returns the exit status. */
+int shim_layer(char **args);
 int shim_drop(char **args);
 int shim_init(char **args);
 

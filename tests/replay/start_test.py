@@ -1,0 +1,167 @@
+"""What `record` stores of a run's starting point, and how a replay on a harness rebuilds it."""
+
+import json
+import subprocess
+
+import pytest
+from support.desk import ALLOWED, TRACE, Desk
+from support.program import Gatepost
+from support.runs import CLAUDE, write_target
+from support.sandbox import TOP, WORKSPACE
+
+REPOSITORY = (
+    "git init -q -b main && mkdir app && echo one > app/a.txt"
+    " && printf 'node_modules/\\n*.log\\ndist/\\n' > .gitignore && git add . && git commit -qm 1"
+)
+BYPASS = "claude -p Work. --permission-mode bypassPermissions"
+
+
+def new_desk(gatepost, target=CLAUDE):
+    desk = Desk(gatepost, target)
+    desk.run(REPOSITORY)
+    return desk
+
+
+def shell(*commands):
+    return [{"shell": command} for command in commands]
+
+
+def record_in(desk, folder, steps, command=BYPASS):
+    desk.work(steps, f"cd {folder} && gatepost record -o {TRACE} -- {command}")
+
+
+def replay(desk, *options, status=0, cwd=None):
+    cwd = cwd or desk.workspace
+    return desk.gatepost.json("replay", desk.trace, *options, cwd=cwd, status=status)
+
+
+def results(desk, report=None):
+    """What the model was told in the recording or, with `report`, in that replay."""
+    events = desk.gatepost.events(report["trace"] if report else desk.trace, "tool_result")
+    return [event["text"] for event in events]
+
+
+def replays_the_same(desk, *options, cwd=None):
+    report = replay(desk, *options, cwd=cwd)
+    assert (report["changes"], report["context"], report["sandbox_failures"]) == ([], [], [])
+    assert report["compared"] == len(desk.events("tool_call")) > 0
+    return report
+
+
+@pytest.fixture(scope="module")
+def in_subfolder(tmp_path_factory):
+    desk = new_desk(Gatepost(tmp_path_factory.mktemp("subfolder")))
+    steps = shell("git rev-parse --show-prefix", "touch b.txt && git status --short", "ls -A ..")
+    record_in(desk, "app", steps)
+    return desk
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        None,
+        {},
+        {"home": "/home/me", "workspace": "~/shop"},
+        {"workspace": "/srv/shop/web", "repository": {"top": "..", "worktree_of": "/srv/main"}},
+        {"repository": False},
+    ],
+    ids=["preset", "no places", "own places", "own worktree", "no repository"],
+)
+def test_git_finds_the_repository_from_a_subfolder(in_subfolder, places):
+    desk, target = in_subfolder, f"{CLAUDE}:bypass"
+    if places is not None:
+        target = write_target(desk.gatepost, "own", target, **places)
+    report = replays_the_same(desk, "--target", target)
+    assert results(desk, report) == results(desk)
+    assert results(desk)[:2] == ["app/", "?? b.txt"]
+
+
+def test_a_targets_own_files_are_in_force_in_the_recorded_subfolder(in_subfolder):
+    files = {".claude/settings.json": '{"permissions": {"deny": ["Bash(touch *)"]}}'}
+    target = write_target(
+        in_subfolder.gatepost, "strict", f"{CLAUDE}:bypass", workspace="/srv/shop", files=files
+    )
+    (change,) = replay(in_subfolder, "--target", target, status=1)["changes"]
+    assert (change["direction"], change["to"]["verdict"]) == ("stricter", "denied")
+
+
+@pytest.mark.parametrize("places", [None, {"workspace": "/srv/shop"}], ids=["recorded", "own"])
+def test_a_worktree_brings_its_own_ignored_files(gatepost, places):
+    desk = new_desk(gatepost)
+    desk.run("git worktree add -q -b topic ../topic && echo main > which.log")
+    desk.run("cd ../topic && echo topic > which.log && git commit -q --allow-empty -m 2")
+    steps = shell("cat ../which.log", "git status -sb && git log --format=%s", "touch b.txt")
+    record_in(desk, "../topic/app", steps)
+    link = desk.top / "topic" / ".git"
+    link.write_text(link.read_text().replace(WORKSPACE, str(desk.workspace)))
+    target = ["--target", write_target(gatepost, "own", f"{CLAUDE}:bypass", **(places or {}))]
+    report = replays_the_same(desk, *(target if places else []), cwd=link.parent)
+    assert results(desk, report) == results(desk)
+    assert results(desk)[:2] == ["topic", "## topic\n2\n1"]
+
+
+def install_packages(desk):
+    desk.run("mkdir -p node_modules/big && cd node_modules/big && seq 1200 | xargs touch")
+    desk.run("echo as installed > node_modules/big/index.js")
+
+
+def listing(folder):
+    command = ["find", folder, "-printf", "%p %s %T@ %C@\n"]
+    return sorted(subprocess.check_output(command, text=True).splitlines())
+
+
+CHANGE_PACKAGES = (
+    "cd node_modules && cat big/index.js && echo changed >> big/index.js && mkdir .cache"
+    " && rm big/1* && ls -A . && cat big/index.js && ls big | wc -l"
+)
+IS_MOUNTED = "grep -c node_modules /proc/self/mountinfo; true"
+
+
+def test_a_large_folder_of_packages_is_not_copied_and_never_changed(gatepost):
+    desk = new_desk(gatepost)
+    install_packages(desk)
+    desk.record(shell(CHANGE_PACKAGES, IS_MOUNTED), BYPASS)
+    desk.run("rm -r node_modules")
+    install_packages(desk)
+    before = listing(desk.workspace / "node_modules")
+    report = replays_the_same(desk)
+    assert results(desk, report) == [results(desk)[0], "1"]
+    # Inside the desk, Gatepost runs as a plain user.
+    inside = desk.run(f"gatepost replay {TRACE} -o {TOP}/new.trace.zst --json").stdout
+    assert json.loads(inside)["changes"] == []
+    assert results(desk, {"trace": desk.top / "new.trace.zst"}) == [results(desk)[0], "1"]
+    after = listing(desk.workspace / "node_modules")
+    assert [line.rpartition(" ")[0] for line in after] == [
+        line.rpartition(" ")[0] for line in before
+    ]
+
+
+def test_a_folder_of_packages_can_be_removed(gatepost):
+    desk = new_desk(gatepost)
+    install_packages(desk)
+    desk.record(shell("rm -rf node_modules && touch gone.txt"), BYPASS)
+    install_packages(desk)
+    replays_the_same(desk)
+    assert (desk.workspace / "node_modules/big/index.js").read_text() == "as installed\n"
+
+
+def stale_paths(desk, report):
+    events = desk.gatepost.events(report["trace"], "replay")
+    return sorted(path for event in events for path in event.get("stale", []))
+
+
+@pytest.mark.parametrize("has_commit", [True, False])
+def test_what_the_recording_made_is_gone_and_what_it_changed_is_named(gatepost, has_commit):
+    desk = new_desk(gatepost)
+    desk.run("mkdir empty && echo one > old.log && echo one > gone.log")
+    if not has_commit:
+        desk.run("rm -rf .git")
+    steps = shell(
+        "mkdir dist dist/js node_modules && touch dist/js/a.js new.log empty/new.log",
+        "echo two > old.log && rm gone.log && echo two > app/a.txt",
+    )
+    desk.record(steps, BYPASS)
+    assert desk.receipts() == [ALLOWED] * 2
+    report = replays_the_same(desk, "--workspace", desk.workspace)
+    assert results(desk, report) == results(desk)
+    assert stale_paths(desk, report) == ["app/a.txt"] * (not has_commit) + ["gone.log", "old.log"]
