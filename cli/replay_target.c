@@ -91,7 +91,8 @@ static Target *choose_target(const Recording *recording, const char *target_name
     g_autofree char *name = g_str_equal(target_name, TARGET_MINE) && recording->profile
                                 ? g_strconcat(recording->profile->name, ":" TARGET_MINE, NULL)
                                 : g_strdup(target_name);
-    Target *named = open_target(name, NULL, error);
+    Layout places = recorded_places(recording->start);
+    Target *named = open_target_like(name, NULL, &places, error);
     return named ? recorded_target(recording, named, error) : NULL;
 }
 
