@@ -4,21 +4,19 @@ import json
 import subprocess
 
 import pytest
-from support.desk import ALLOWED, TRACE, Desk
+from support import rerun
+from support.desk import ALLOWED, TRACE
 from support.program import Gatepost
 from support.runs import CLAUDE, write_target
 from support.sandbox import TOP, WORKSPACE
 
-REPOSITORY = (
-    "git init -q -b main && mkdir app && echo one > app/a.txt"
-    " && printf 'node_modules/\\n*.log\\ndist/\\n' > .gitignore && git add . && git commit -qm 1"
-)
 BYPASS = "claude -p Work. --permission-mode bypassPermissions"
 
 
 def new_desk(gatepost, target=CLAUDE):
-    desk = Desk(gatepost, target)
-    desk.run(REPOSITORY)
+    desk = rerun.new_desk(gatepost, target)
+    desk.write(".gitignore", "node_modules/\n*.log\ndist/\n")
+    desk.run("git add . && git commit -q --amend -m 1")
     return desk
 
 
@@ -31,8 +29,8 @@ def record_in(desk, folder, steps, command=BYPASS):
 
 
 def replay(desk, *options, status=0, cwd=None):
-    cwd = cwd or desk.workspace
-    return desk.gatepost.json("replay", desk.trace, *options, cwd=cwd, status=status)
+    folder = ["--workspace", cwd] if cwd else []
+    return rerun.replay(desk.gatepost, desk, *options, *folder, status=status)
 
 
 def results(desk, report=None):
