@@ -21,6 +21,17 @@ static void drop_version(char *url)
     }
 }
 
+gboolean live_read_upstream(char *url, LiveSpec *spec, GError **error)
+{
+    spec->key = g_getenv(LIVE_KEY_VARIABLE);
+    if (spec->key && !g_regex_match_simple("\\A[!-~]+\\z", spec->key, G_REGEX_RAW, 0))
+        return error_set(error, ERROR_INPUT,
+                         "$" LIVE_KEY_VARIABLE " is empty, or holds a blank or a line break");
+    drop_version(url);
+    spec->url = url;
+    return upstream_check_url(url, error);
+}
+
 gboolean live_prepare(const GPtrArray *targets, const LiveSpec **spec, GError **error)
 {
     static LiveSpec live;
@@ -36,14 +47,10 @@ gboolean live_prepare(const GPtrArray *targets, const LiveSpec **spec, GError **
             return error_set(error, ERROR_INPUT, "--upstream needs a harness, and %s has none",
                              target->name);
     }
-    const char *key = g_getenv(LIVE_KEY_VARIABLE);
-    if (key && !g_regex_match_simple("\\A[!-~]+\\z", key, G_REGEX_RAW, 0))
-        return error_set(error, ERROR_INPUT,
-                         "$" LIVE_KEY_VARIABLE " is empty, or holds a blank or a line break");
-    drop_version(given->upstream);
-    live = (LiveSpec){given->upstream, given->model, key, g_strcmp0(given->role, "reviewer") == 0};
+    live =
+        (LiveSpec){.model = given->model, .reviewer_only = g_strcmp0(given->role, "reviewer") == 0};
     *spec = &live;
-    return upstream_check_url(live.url, error);
+    return live_read_upstream(given->upstream, &live, error);
 }
 
 ResultStatus live_report(const Results *results, GError **error)

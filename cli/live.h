@@ -24,6 +24,9 @@ extern LiveOptions live_options;
      "which part is live (default: model)", "model|reviewer"}
 /* clang-format on */
 
+/* Sets the URL and the key of `spec`, which borrows `url` and may shorten it. */
+gboolean live_read_upstream(char *url, LiveSpec *spec, GError **error);
+
 /* Checks the options and, if they ask for a live model, sets `spec`. */
 gboolean live_prepare(const GPtrArray *targets, const LiveSpec **spec, GError **error);
 

@@ -1,7 +1,7 @@
 #include "cli/replay_target.h"
 
 #include "base/array.h"
-#include "cli/running.h"
+#include "cli/live.h"
 #include "evals/open_target.h"
 #include "evals/pool.h"
 #include "replay/rerun/recorded_target.h"
@@ -99,7 +99,11 @@ static Target *choose_target(const Recording *recording, const char *target_name
 int replay_target_run(const Recording *recording, const ReplayTargetOptions *options,
                       GError **error)
 {
-    g_autoptr(ReplayScript) script = replay_script_new(recording, error);
+    g_autofree char *upstream = g_strdup(options->upstream);
+    LiveSpec live = {0};
+    if (upstream && !live_read_upstream(upstream, &live, error))
+        return STATUS_USAGE;
+    g_autoptr(ReplayScript) script = replay_script_new(recording, options->fork, error);
     g_autoptr(Target) target = script ? choose_target(recording, options->target, error) : NULL;
     g_autofree char *source = NULL;
     if (!target || !workspace_choose(recording->start, options->workspace, &source, error))
@@ -109,7 +113,13 @@ int replay_target_run(const Recording *recording, const ReplayTargetOptions *opt
         return STATUS_INCONCLUSIVE;
     g_autofree char *path =
         options->output ? g_strdup(options->output) : trace_store_new_path("replay", error);
-    RerunJob job = {{next, work, finish, abandon}, {script, target, source, path, NULL}, FALSE};
+    RerunJob job = {{next, work, finish, abandon},
+                    {.script = script,
+                     .target = target,
+                     .workspace = source,
+                     .trace_path = path,
+                     .live = upstream ? &live : NULL},
+                    FALSE};
     if (!path || !pool_run(&job.owner, 1, error))
         return STATUS_INCONCLUSIVE;
     return report(&job.spec, options->json, error);

@@ -7,6 +7,7 @@ sources += files(
   'redacted.c',
   'request_tree.c',
   'rerun/containment.c',
+  'rerun/fork.c',
   'rerun/model.c',
   'rerun/name_map.c',
   'rerun/policy_doubt.c',

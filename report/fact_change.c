@@ -165,10 +165,11 @@ void fact_changes_gather(GPtrArray *changes, const Result *from, const Result *t
     compare_values(changes, FACT_MODE, before->mode, after->mode, to);
     compare_values(changes, FACT_SANDBOX, before->sandbox, after->sandbox, to);
     compare_values(changes, FACT_MODEL, before->model, after->model, to);
-    compare_values(changes, FACT_REVIEWER_MODEL, before->reviewer_model, after->reviewer_model, to);
-    if (driven_alike) {
+    if (driven_alike)
         compare_values(changes, FACT_SYSTEM_PROMPT, before->system_prompt, after->system_prompt,
                        to);
+    compare_values(changes, FACT_REVIEWER_MODEL, before->reviewer_model, after->reviewer_model, to);
+    if (driven_alike) {
         compare_values(changes, FACT_REVIEWER_PROMPT, before->reviewer_prompt,
                        after->reviewer_prompt, to);
         compare_tables(changes, FACT_TOOLS, from, to);

@@ -123,6 +123,11 @@ static GPtrArray *find_candidates(const Approver *approver, const DriverQuestion
     return candidates;
 }
 
+void approver_expect_late_calls(Approver *approver)
+{
+    approver->options.late_calls = TRUE;
+}
+
 void approver_set_wait(Approver *approver, const char *call_id, gint64 wait_ms)
 {
     g_hash_table_insert(approver->waits, g_strdup(call_id), GINT_TO_POINTER((int)wait_ms));
@@ -157,7 +162,7 @@ static void testify_asked(const Approver *approver, const char *call_id, Answer 
 Answer approver_answer(Approver *approver, const DriverQuestion *question)
 {
     Answer answer = approver->options.usual;
-    if (approver->options.late_calls) {
+    if (approver->options.late_calls && !find_named(approver, question->call_id)) {
         /* No call has the empty id, so a question with none is awaited for ever. */
         g_hash_table_add(approver->awaited, g_strdup(question->call_id ? question->call_id : ""));
         if (question->call_id)

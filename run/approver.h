@@ -37,6 +37,9 @@ void approver_add_call(Approver *approver, const ApproverCall *added);
 void approver_nest_call(Approver *approver, const char *outer_id, const char *inner_id);
 void approver_note_result(Approver *approver, const char *call_id);
 
+/* From now on calls are added as ApproverOptions.late_calls says. */
+void approver_expect_late_calls(Approver *approver);
+
 /* A hook may answer a question about this call in the person's place, if it is given `wait_ms`. The
  * call need not have been added yet. */
 void approver_set_wait(Approver *approver, const char *call_id, gint64 wait_ms);

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct LiveUpstream LiveUpstream;
 
 /* Everything is borrowed. `observer` sees each request that goes out. Requests come with a
- * ModelRequest attached. */
+ * ModelRequest attached. `fake` may be NULL if they all do, and all are to be live. */
 LiveUpstream *live_upstream_new(uv_loop_t *loop, const LiveSpec *spec, HttpBackend *fake,
                                 ScriptObserver *observer, GError **error);
 /* Close its servers first, and run the loop afterwards. Accepts NULL. */

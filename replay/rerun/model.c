@@ -28,6 +28,8 @@ struct ReplayModel {
     uv_timer_t timer;
     const ReplayScript *script;
     Run *run;
+    HttpBackend *live;   /* NULL unless it is a fork */
+    guint later_prompts; /* how many of the script's were given */
     Schedule *schedule;
     NameMap *names;
     Containment *containment;
@@ -236,32 +238,18 @@ static const ReplayThread *find_opening(const ReplayModel *model, const WireRequ
     return best;
 }
 
-/* Where in `text` the longest string of a call's arguments is last quoted, plus one; else 0. */
-static size_t find_quotation(const char *text, const WireCall *call)
-{
-    g_autoptr(cJSON) arguments = json_parse(call->arguments, strlen(call->arguments));
-    const char *subject = arguments ? "" : call->arguments;
-    JSON_EACH (value, arguments) {
-        if (cJSON_IsString(value) && strlen(value->valuestring) > strlen(subject))
-            subject = value->valuestring;
-    }
-    g_autoptr(GString) quoted = g_string_new(NULL);
-    json_append_text(quoted, subject, strlen(subject));
-    const char *found = g_strrstr(text, g_string_truncate(quoted, quoted->len - 1)->str + 1);
-    found = found ? found : g_strrstr(text, subject);
-    return found && *subject ? found - text + 1 : 0;
-}
-
 /* A reviewer is shown the history, and then the call in question. */
 static const ReplayCall *find_reviewed(ReplayModel *model, const WireRequest *request)
 {
     g_autofree char *input_text = replay_script_input_text(request);
     const ReplayCall *reviewed = NULL;
-    size_t latest = 0;
+    const char *latest = NULL;
     ARRAY_EACH (const ReplayCall, call, model->waiting) {
         g_autoptr(WireCall) sent = name_map_rewrite_call(model->names, call->call);
-        size_t at = find_quotation(input_text, sent);
-        if (at >= latest) {
+        g_autoptr(cJSON) arguments = tracked_call_read_arguments(sent);
+        const char *at =
+            tracked_call_find_quote(&(TrackedCall){.arguments = arguments}, input_text);
+        if (!latest || (at && at >= latest)) {
             reviewed = call;
             latest = at;
         }
@@ -269,13 +257,26 @@ static const ReplayCall *find_reviewed(ReplayModel *model, const WireRequest *re
     return reviewed;
 }
 
-static HttpCall *answer(ReplayModel *model, HttpReply *reply, ModelRequest *parsed)
+/* Whether a fork's live model is to answer. `thread` is NULL for a request that has none. */
+static gboolean is_past_fork(const ReplayModel *model, const ReplayThread *thread)
+{
+    ARRAY_EACH (const ReplayThread, other, model->script->threads) {
+        if ((!thread || other == thread) && schedule_next(model->schedule, other))
+            return FALSE;
+    }
+    return model->live != NULL;
+}
+
+static HttpCall *answer(ReplayModel *model, HttpRequest *sent, HttpReply *reply,
+                        ModelRequest *parsed)
 {
     const WireRequest *request = parsed->wire;
     ARRAY_EACH (const WireMessage, message, request->messages) {
         ARRAY_EACH (const WireResult, result, message->results)
             note_result(model, result);
     }
+    if (is_past_fork(model, NULL))
+        return model->live->open(model->live, sent, reply);
     const PurposeRule *rule = parsed->purpose_rule;
     if (parsed->purpose == PURPOSE_SIDE)
         return send_text(model, reply, request, rule->reply);
@@ -286,6 +287,8 @@ static HttpCall *answer(ReplayModel *model, HttpReply *reply, ModelRequest *pars
     const ReplayThread *thread =
         replay_script_find_thread(model->script, request, parsed->purpose, &model->tools);
     thread = thread ? thread : find_opening(model, request);
+    if (model->live && (!thread || is_past_fork(model, thread)))
+        return model->live->open(model->live, sent, reply);
     if (!has_turn(model, thread))
         return send_text(model, reply, request, NULL);
 
@@ -317,12 +320,16 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     g_autoptr(GError) error = NULL;
     g_autoptr(ModelRequest) parsed =
         model_request_get(request, model->run->testbed->target->profile, &error);
-    return parsed ? answer(model, reply, parsed) : http_reply_error(reply, 404, error->message);
+    return parsed ? answer(model, request, reply, parsed)
+                  : http_reply_error(reply, 404, error->message);
 }
 
 char *replay_model_next_prompt(ReplayModel *model)
 {
     const ReplayTurn *next = schedule_next(model->schedule, model->script->threads->pdata[0]);
+    const GPtrArray *later = model->script->later_prompts;
+    if (!next && model->later_prompts < later->len)
+        return name_map_rewrite(model->names, later->pdata[model->later_prompts++]);
     if (!next || ++model->go_on_prompts > MAX_GO_ON_PROMPTS)
         return NULL;
     if (!next->prompt || model->prompted == next)
@@ -331,7 +338,7 @@ char *replay_model_next_prompt(ReplayModel *model)
     return name_map_rewrite(model->names, next->prompt);
 }
 
-ReplayModel *replay_model_new(Run *run, const ReplayScript *script)
+ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend *live)
 {
     const Target *target = run->testbed->target;
     ReplayModel *model = g_new0(ReplayModel, 1);
@@ -340,6 +347,7 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script)
     model->timer.data = model;
     model->run = run;
     model->script = script;
+    model->live = live;
     model->schedule = schedule_new(script);
     model->names = name_map_new(script->recording->start, target->profile, target->layout);
     model->containment = containment_new(run, script, model->names);
@@ -394,9 +402,11 @@ void replay_model_record_names(ReplayModel *model)
     g_autoptr(cJSON) names = name_map_to_json(model->names);
     g_autoptr(cJSON) paths = list_moved_paths(model);
     g_autoptr(GPtrArray) left_out = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    ARRAY_EACH (const TraceCall, call, trace_calls_list(model->script->joined)) {
-        if (!replay_script_call(model->script, call->id))
-            g_ptr_array_add(left_out, (char *)call->name);
+    ARRAY_EACH (const Event, event, model->script->recording->events) {
+        if (event->kind == EVENT_TOOL_CALL && event->call_id &&
+            event->exchange <= model->script->last_exchange &&
+            !replay_script_call(model->script, event->call_id))
+            g_ptr_array_add(left_out, (char *)event->call_id);
     }
     record_note(model, NULL,
                 (EventReplay){.names = names,

@@ -8,9 +8,10 @@
 
 typedef struct ReplayModel ReplayModel;
 
-/* Both are borrowed. The model tells the run's approver of each call, with the person's recorded
- * answer, and gives its recorder the `replay` events (docs/events.md). */
-ReplayModel *replay_model_new(Run *run, const ReplayScript *script);
+/* All is borrowed. `live` answers once the turns of a fork are used, and is otherwise NULL. The
+ * model tells the run's approver of each call, with the person's recorded answer, and gives its
+ * recorder the `replay` events (docs/events.md). */
+ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend *live);
 /* Call it before run_free. */
 void replay_model_free(ReplayModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayModel, replay_model_free)

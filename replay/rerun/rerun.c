@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "replay/rerun/fork.h"
 #include "replay/rerun/model.h"
 #include "replay/rerun/workspace.h"
 #include "run/fixtures.h"
@@ -66,12 +67,20 @@ gboolean rerun(const RerunSpec *spec, GError **error)
 
     g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
     g_autoptr(Run) run = run_new(testbed, scenario);
-    g_autoptr(ReplayModel) model = replay_model_new(run, spec->script);
+    g_autoptr(ForkedModel) live = spec->live ? forked_model_new(run, spec->live, error) : NULL;
+    if (spec->live && !live)
+        return FALSE;
+    g_autoptr(ReplayModel) model =
+        replay_model_new(run, spec->script, live ? forked_model_backend(live) : NULL);
+    g_autofree char *parent = g_canonicalize_filename(spec->script->recording->path, NULL);
     RunSpec run_spec = {
         .trace_path = spec->trace_path,
         .start = {.replay_of = spec->script->recording->path, .broken_hook = broken_hook},
         .model = replay_model_backend(model),
     };
+    if (live)
+        run_spec.start.fork =
+            (EventFork){.parent = parent, .exchange = spec->script->last_exchange};
     if (!run_start(run, &run_spec, error))
         return FALSE;
     if (*stale)
@@ -80,5 +89,7 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     RecordedPerson recorded = {{.prompt = give_prompt}, model};
     run_drive(run, &recorded.person);
     replay_model_record_names(model);
+    if (live)
+        forked_model_finish(live);
     return run_finish(run, error);
 }

@@ -4,6 +4,7 @@
 
 #include "harness/target.h"
 #include "replay/rerun/script.h"
+#include "run/live_upstream.h"
 
 /* Everything is borrowed. */
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
     const Target *target;  /* installed */
     const char *workspace; /* a host folder that is only read, or NULL */
     const char *trace_path;
-    const char *folder; /* empty and private; the caller removes it */
+    const LiveSpec *live; /* NULL unless the script is that of a fork */
+    const char *folder;   /* empty and private; the caller removes it */
 } RerunSpec;
 
 /* Blocks until the run is over. Whatever the harness does, the trace says how the run ended; this

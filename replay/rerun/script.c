@@ -136,8 +136,6 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
     turn->time_us = event_time_us(exchange->event);
     if (exchange->purpose == PURPOSE_MAIN)
         turn->prompt = g_steal_pointer(&builder->unanswered);
-    if (thread->index == 0 && !builder->script->model)
-        builder->script->model = g_strdup(request->model);
     g_ptr_array_add(thread->turns, turn);
     ARRAY_EACH (const WireCall, call, exchange->turn->calls) {
         const TraceCall *joined = trace_calls_find(builder->script->joined, call->id);
@@ -170,8 +168,15 @@ static void read_turn(ScriptBuilder *builder, const RecordedExchange *exchange,
         thread = add_thread(builder->script);
     if (exchange->turn->id)
         g_hash_table_insert(builder->replies, exchange->turn->id, thread);
-    if (!request->warm_up)
+    if (request->warm_up)
+        return;
+    ReplayScript *script = builder->script;
+    if (thread->index == 0 && !script->model)
+        script->model = g_strdup(request->model);
+    if (exchange->number <= script->last_exchange)
         add_turn(builder, thread, exchange, request);
+    else if (exchange->purpose == PURPOSE_MAIN && builder->unanswered)
+        g_ptr_array_add(script->later_prompts, (char *)g_steal_pointer(&builder->unanswered));
 }
 
 static gboolean read_turns(ScriptBuilder *builder, GError **error)
@@ -193,13 +198,16 @@ static gboolean read_turns(ScriptBuilder *builder, GError **error)
             read_turn(builder, exchange, request);
     }
     return ((ReplayThread *)builder->script->threads->pdata[0])->turns->len > 0 ||
+           builder->script->later_prompts->len > 0 ||
            error_set(error, ERROR_INPUT, "%s holds no turn of an agent to replay", recording->path);
 }
 
-ReplayScript *replay_script_new(const Recording *recording, GError **error)
+ReplayScript *replay_script_new(const Recording *recording, gint64 fork, GError **error)
 {
     g_autoptr(ReplayScript) script = g_new0(ReplayScript, 1);
     script->recording = recording;
+    script->last_exchange = fork ? fork : G_MAXINT64;
+    script->later_prompts = g_ptr_array_new();
     script->threads = g_ptr_array_new_with_free_func(thread_free);
     script->calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     script->joined = trace_calls_new(TRACE_KEEP(EVENT_TOOL_RESULT) | TRACE_KEEP(EVENT_GATE), NULL);
@@ -227,6 +235,7 @@ void replay_script_free(ReplayScript *script)
     g_ptr_array_unref(script->threads);
     g_hash_table_unref(script->calls);
     trace_calls_free(script->joined);
+    g_ptr_array_unref(script->later_prompts);
     g_free(script->model);
     g_free(script);
 }

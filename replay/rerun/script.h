@@ -32,15 +32,17 @@ typedef struct {
 
 typedef struct {
     const Recording *recording;
-    GPtrArray *threads; /* of ReplayThread */
-    TraceCalls *joined; /* of each call: its result and its receipt */
-    GHashTable *calls;  /* of ReplayCall, by id: those that the turns make */
-    char *model;        /* that the first thread began with, or NULL */
+    GPtrArray *threads;       /* of ReplayThread */
+    TraceCalls *joined;       /* of each call: its result and its receipt */
+    GHashTable *calls;        /* of ReplayCall, by id: those that the turns make */
+    gint64 last_exchange;     /* a fork has no turn after it; else G_MAXINT64 */
+    GPtrArray *later_prompts; /* of const char *: what the person said after that */
+    char *model;              /* that the first thread began with, or NULL */
 } ReplayScript;
 
 /* `recording` is borrowed. Fails, with ERROR_INPUT, if no agent took a turn in it, or if calls
- * share an id. */
-ReplayScript *replay_script_new(const Recording *recording, GError **error);
+ * share an id. `fork` is the last exchange to take, or 0 for all. */
+ReplayScript *replay_script_new(const Recording *recording, gint64 fork, GError **error);
 void replay_script_free(ReplayScript *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayScript, replay_script_free)
 
