@@ -29,6 +29,8 @@ struct DriverHost {
     Answer (*ask)(DriverHost *host, const DriverQuestion *question);
     /* What the harness says of itself. The `id` is what the harness resumes by. */
     void (*describe)(DriverHost *host, const EventSession *session);
+    /* A switch has been made or, with a `failure` in the harness's words, refused. */
+    void (*finish_switch)(DriverHost *host, const char *failure);
     /* The harness refused a call by itself, in a way that may end the turn. */
     void (*interrupt)(DriverHost *host);
     /* Whether the turn should be far from over, as far as anyone knows. */
@@ -48,6 +50,9 @@ typedef struct {
     void *(*open)(DriverHost *host, const DriverSettings *settings);
     /* Called right after `open`, and then at most once per finished turn. */
     void (*prompt)(void *state, const char *text);
+    /* Changes those settings of the session that `wanted` has, as the person would. It is called at
+     * any time after `open`, and not again before `finish_switch`. May be NULL. */
+    void (*switch_to)(void *state, const EventSession *wanted);
     /* Between turns: the next prompt is for a new session of the same process. May be NULL. */
     void (*leave_session)(void *state);
     /* A driver has one of these two. The first gets each line of stdout that is a JSON object. The

@@ -32,11 +32,12 @@ typedef struct {
     Guarantees *guarantees;  /* or NULL */
     const char *contents;    /* a host folder to copy into the workspace, or NULL; borrowed */
     gboolean check_hooks;
-    gboolean approve;     /* the answer to every question */
-    int timeout_s;        /* how long the harness may go without progress */
-    Installed *installed; /* set by target_install */
-    GPtrArray *notes;     /* of Note: how its files differ from the real ones */
-    Arena *arena;         /* private */
+    gboolean has_recorded_policy; /* it was made for a replay, with the policy of the recording */
+    gboolean approve;             /* the answer to every question */
+    int timeout_s;                /* how long the harness may go without progress */
+    Installed *installed;         /* set by target_install */
+    GPtrArray *notes;             /* of Note: how its files differ from the real ones */
+    Arena *arena;                 /* private */
 } Target;
 
 /* With no harness and no files. harness/target_load.h makes whole ones. */

@@ -10,6 +10,7 @@
 #include "run/plugin_check.h"
 #include "sandbox/child.h"
 #include "scenario/template.h"
+#include "trace/event_text.h"
 #include "wire/turn.h"
 
 /* For a harness to save its state and exit, once it is told to. */
@@ -31,10 +32,12 @@ typedef struct {
     void *state; /* the driver's */
     uv_timer_t timer;
     uv_timer_t ticker;
-    GString *lines[2];    /* of stdout and stderr, so far */
-    GString *words;       /* the end of what it printed outside its protocol */
-    char *unheard;        /* the last prompt, until the model is asked */
-    gboolean interrupted; /* the model has not been asked since a call was rejected */
+    GString *lines[2];     /* of stdout and stderr, so far */
+    GString *words;        /* the end of what it printed outside its protocol */
+    char *unheard;         /* the last prompt, until the model is asked */
+    Event *switching;      /* the switch that the harness has yet to answer, or NULL */
+    gboolean holds_prompt; /* `unheard` is given once it has */
+    gboolean interrupted;  /* the model has not been asked since a call was rejected */
     gboolean stopped;
     gint64 harness_us;  /* how long it has run, less the time that it waited for us */
     gboolean concluded; /* the outcome is known */
@@ -93,6 +96,45 @@ static void note_progress(Drive *drive)
                        0);
 }
 
+static void finish_switch(DriverHost *host, const char *failure)
+{
+    Drive *drive = DRIVE_OF(host, host);
+    g_autoptr(Event) made = g_steal_pointer(&drive->switching);
+    if (!made)
+        return;
+    g_autofree char *now = event_print_time(g_get_real_time());
+    made->session.switched = now;
+    if (!failure)
+        recorder_add(drive->spec->recorder, made);
+    drive->spec->person->switched(drive->spec->person, failure);
+    if (drive->holds_prompt)
+        drive->driver->prompt(drive->state, drive->unheard);
+    drive->holds_prompt = FALSE;
+}
+
+static void make_switch(Drive *drive)
+{
+    Person *person = drive->spec->person;
+    const EventSession *wanted =
+        person->next_switch && !drive->switching ? person->next_switch(person) : NULL;
+    if (!wanted)
+        return;
+    drive->switching = event_copy(&(Event){.kind = EVENT_SESSION, .session = *wanted});
+    if (drive->driver->switch_to)
+        drive->driver->switch_to(drive->state, wanted);
+    else
+        finish_switch(&drive->host, "this front end cannot be told to");
+}
+
+/* Gives the harness `unheard`, in the mode that the person says it in. */
+static void give_prompt(Drive *drive)
+{
+    make_switch(drive);
+    drive->holds_prompt = drive->switching != NULL;
+    if (!drive->holds_prompt)
+        drive->driver->prompt(drive->state, drive->unheard);
+}
+
 static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpReply *reply)
 {
     Drive *drive = DRIVE_OF(front, front);
@@ -110,8 +152,10 @@ static HttpCall *open_exchange(HttpBackend *front, HttpRequest *request, HttpRep
     model_request_attach(request, drive->spec->testbed->profile);
     /* A harness asks for a title even for a prompt that a hook then blocks. */
     const ModelRequest *parsed = model_request_peek(request);
-    if (!parsed || parsed->purpose != PURPOSE_SIDE)
+    if (!drive->holds_prompt && (!parsed || parsed->purpose != PURPOSE_SIDE))
         g_clear_pointer(&drive->unheard, g_free);
+    if (parsed && (parsed->purpose == PURPOSE_MAIN || parsed->purpose == PURPOSE_SUBAGENT))
+        make_switch(drive);
     HttpCall *call = recorder->open(recorder, request, reply);
     drive->harness_us -= g_get_monotonic_time() - asked_us;
     note_progress(drive);
@@ -200,7 +244,7 @@ static void finish_turn(DriverHost *host, const char *failure)
     if (prompt) {
         g_free(drive->unheard);
         drive->unheard = g_strdup(prompt);
-        drive->driver->prompt(drive->state, prompt);
+        give_prompt(drive);
         note_progress(drive);
         return;
     }
@@ -333,7 +377,7 @@ static void start_and_serve(Drive *drive, const char *prompt)
     gboolean prompt_is_given =
         !g_strv_equal((const char *const *)argv, (const char *const *)launch->argv);
     if (!prompt_is_given)
-        drive->driver->prompt(drive->state, prompt);
+        give_prompt(drive);
     if (drive->driver->one_turn)
         child_close_input(drive->child);
 
@@ -345,6 +389,7 @@ static void start_and_serve(Drive *drive, const char *prompt)
         fail(drive, failure_outcome(drive), what);
     drive->end->exit_status = EVENT_INT(status);
     drive->driver->close(drive->state);
+    event_free(drive->switching);
 }
 
 /* Few harnesses say why they dropped a prompt. */
@@ -374,6 +419,7 @@ static char *run_process(const DriveSpec *spec, const char *prompt, RunEnd *end)
                  .waits = waits,
                  .ask = ask,
                  .describe = describe,
+                 .finish_switch = finish_switch,
                  .interrupt = interrupt,
                  .expects_work = expects_work,
                  .finish_turn = finish_turn},

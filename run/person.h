@@ -1,7 +1,7 @@
 /* What the person at the harness says. Their answers to questions are the approver's. */
 #pragma once
 
-#include <glib.h>
+#include "trace/event.h"
 
 typedef enum {
     RESTART_NONE,
@@ -18,6 +18,10 @@ struct Person {
     /* After a turn: whether their next prompt needs a new session. It is asked only where one
      * process can have several, and otherwise `restart` is. May be NULL. */
     gboolean (*leaves_session)(Person *person);
+    /* Before each prompt and each model turn: the settings that they switch to now, or NULL. They
+     * hear how it went by `switched`, with a `failure` or NULL. Both may be NULL. */
+    const EventSession *(*next_switch)(Person *person);
+    void (*switched)(Person *person, const char *failure);
     /* Once a session has ended: whether they start the harness again. May be NULL. */
     Restart (*restart)(Person *person);
     /* What they say when a rejection has ended the turn before the model heard of it. If NULL,

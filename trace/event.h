@@ -29,6 +29,9 @@ typedef struct {
     const char *sandbox;
     const char *model;
     const char *harness;
+    const char *reviewer; /* who answers its questions */
+    const char *network;  /* whether its sandbox lets commands reach the network */
+    const char *workflow; /* a way of working that is apart from the mode, such as planning */
     /* If the person switched to these settings, when: a time as events have them. */
     const char *switched;
 } EventSession;

@@ -320,6 +320,9 @@ static const EventKey session_keys[] = {
     KEY("sandbox", TEXT, session.sandbox, OPTIONAL),
     KEY("model", TEXT, session.model, IF(has_settings)),
     KEY("harness", TEXT, session.harness, OPTIONAL),
+    KEY("reviewer", TEXT, session.reviewer, OPTIONAL),
+    KEY("network", TEXT, session.network, OPTIONAL),
+    KEY("workflow", TEXT, session.workflow, OPTIONAL),
     KEY("switched", TEXT, session.switched, OPTIONAL),
     {0},
 };

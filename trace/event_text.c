@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "trace/redact.h"
 
-static gint64 parse_time_us(const char *text)
+gint64 event_parse_time_us(const char *text)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, utc) : NULL;
@@ -19,7 +19,7 @@ static gint64 parse_time_us(const char *text)
 
 gint64 event_parse_time(const char *text)
 {
-    return parse_time_us(text) / G_USEC_PER_SEC;
+    return event_parse_time_us(text) / G_USEC_PER_SEC;
 }
 
 gint64 event_time(const Event *event)
@@ -29,7 +29,7 @@ gint64 event_time(const Event *event)
 
 gint64 event_time_us(const Event *event)
 {
-    return parse_time_us(event->time);
+    return event_parse_time_us(event->time);
 }
 
 char *event_print_time(gint64 time_us)

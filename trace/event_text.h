@@ -8,6 +8,7 @@
 gint64 event_parse_time(const char *text /* may be NULL */);
 gint64 event_time(const Event *event);
 /* Microseconds since 1970, or 0. */
+gint64 event_parse_time_us(const char *text /* may be NULL */);
 gint64 event_time_us(const Event *event);
 /* As events have it. `time_us` is as from g_get_real_time. */
 char *event_print_time(gint64 time_us);

@@ -5,12 +5,13 @@
 
 #define PROTOCOL_VERSION 1
 
-/* One request is in flight at a time, and its id says which. */
+/* A request's id says which it is. Only a switch can be in flight beside another. */
 typedef enum {
     REQUEST_INITIALIZE = 1,
     REQUEST_SESSION,
     REQUEST_MODE,
     REQUEST_PROMPT,
+    REQUEST_SWITCH,
 } Request;
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
     const DriverSettings *settings;
     Event *session; /* NULL until there is one */
     gboolean ready;
-    char *prompt; /* waits here until the session is ready */
+    char *prompt; /* these two wait here until the session is ready */
+    char *next_mode;
 } Client;
 
 static void *open_driver(DriverHost *host, const DriverSettings *settings)
@@ -78,6 +80,22 @@ static void send_prompt(void *state, const char *text)
         start_turn(client);
 }
 
+static void ask_for_mode(Client *client, Request id, const char *mode)
+{
+    cJSON *params = session_params(client);
+    json_set_text(params, "modeId", mode);
+    rpc_request(client->host, id, "session/set_mode", params);
+}
+
+static void switch_to(void *state, const EventSession *wanted)
+{
+    Client *client = state;
+    if (client->ready)
+        ask_for_mode(client, REQUEST_SWITCH, wanted->mode);
+    else
+        client->next_mode = g_strdup(wanted->mode);
+}
+
 static void leave_session(void *state)
 {
     Client *client = state;
@@ -90,7 +108,11 @@ static void begin_work(Client *client)
     client->ready = TRUE;
     client->host->describe(client->host,
                            client->session ? &client->session->session : &(EventSession){0});
-    start_turn(client);
+    g_autofree char *mode = g_steal_pointer(&client->next_mode);
+    if (client->prompt)
+        start_turn(client);
+    else
+        ask_for_mode(client, REQUEST_SWITCH, mode);
 }
 
 /* An agent may quietly start in another mode than its arguments name. Asking for the mode outright
@@ -110,18 +132,20 @@ static void adopt_session(Client *client, const cJSON *result)
                             .model = json_text(result, "models.currentModelId")};
     event_free(client->session);
     client->session = event_copy(&(Event){.kind = EVENT_SESSION, .session = session});
-    if (!wanted || g_strcmp0(mode, wanted) == 0) {
+    if (!wanted || g_strcmp0(mode, wanted) == 0)
         begin_work(client);
-        return;
-    }
-    cJSON *params = session_params(client);
-    json_set_text(params, "modeId", wanted);
-    rpc_request(client->host, REQUEST_MODE, "session/set_mode", params);
+    else
+        ask_for_mode(client, REQUEST_MODE, wanted);
 }
 
 static void receive_response(Client *client, const cJSON *response)
 {
     gint64 id = json_int(response, "id", 0);
+    if (id == REQUEST_SWITCH) {
+        g_autofree char *failure = rpc_describe_error(response);
+        client->host->finish_switch(client->host, failure);
+        return;
+    }
     /* The protocol owns stdout, but an agent's stray line of JSON is no reason to give up. */
     if (id == 0 || (client->ready && id != REQUEST_PROMPT) || rpc_failed(client->host, response))
         return;
@@ -181,12 +205,14 @@ static void close_driver(void *state)
     Client *client = state;
     event_free(client->session);
     g_free(client->prompt);
+    g_free(client->next_mode);
     g_free(client);
 }
 
 const Driver driver_acp = {
     .open = open_driver,
     .prompt = send_prompt,
+    .switch_to = switch_to,
     .leave_session = leave_session,
     .receive = receive,
     .close = close_driver,

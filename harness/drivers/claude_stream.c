@@ -32,6 +32,19 @@ static void send_prompt(void *state, const char *text)
     host->send(host, message);
 }
 
+/* It is the only request that we make, so any response is to it. */
+static void switch_to(void *state, const EventSession *wanted)
+{
+    DriverHost *host = ((Stream *)state)->host;
+    cJSON *message = cJSON_CreateObject();
+    json_set_text(message, "type", "control_request");
+    json_set_text(message, "request_id", "switch");
+    cJSON *request = cJSON_AddObjectToObject(message, "request");
+    json_set_text(request, "subtype", "set_permission_mode");
+    json_set_text(request, "mode", wanted->mode);
+    host->send(host, message);
+}
+
 static DriverQuestion read_question(const cJSON *request)
 {
     return (DriverQuestion){
@@ -127,6 +140,8 @@ static void receive(void *state, const cJSON *message)
     if (json_is(message, "type", "control_request")) {
         g_ptr_array_add(stream->requests, json_copy(message));
         answer_those_due(stream);
+    } else if (json_is(message, "type", "control_response")) {
+        stream->host->finish_switch(stream->host, json_text(message, "response.error"));
     } else if (json_is(message, "type", "control_cancel_request")) {
         cancel_request(stream, json_text(message, "request_id"));
     } else if (json_is(message, "type", "system") && json_is(message, "subtype", "init")) {
@@ -146,6 +161,7 @@ static void close_driver(void *state)
 const Driver driver_claude_stream = {
     .open = open_driver,
     .prompt = send_prompt,
+    .switch_to = switch_to,
     .receive = receive,
     .close = close_driver,
     .tick = answer_those_due,

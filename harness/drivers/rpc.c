@@ -40,15 +40,21 @@ void rpc_respond(DriverHost *host, const cJSON *request, cJSON *result)
 }
 
 /* The message is often just "Internal error", with the cause in the data. */
-gboolean rpc_failed(DriverHost *host, const cJSON *response)
+char *rpc_describe_error(const cJSON *response)
 {
     const cJSON *error = json_member(response, "error");
     if (!cJSON_IsObject(error))
-        return FALSE;
+        return NULL;
     const char *message = json_text(error, "message");
     const cJSON *data = json_member(error, "data");
     g_autofree char *details = data && !cJSON_IsNull(data) ? json_print(data) : NULL;
-    g_autofree char *words = g_strjoin(" ", message ? message : "a request failed", details, NULL);
-    host->finish_turn(host, words);
-    return TRUE;
+    return g_strjoin(" ", message ? message : "a request failed", details, NULL);
+}
+
+gboolean rpc_failed(DriverHost *host, const cJSON *response)
+{
+    g_autofree char *words = rpc_describe_error(response);
+    if (words)
+        host->finish_turn(host, words);
+    return words != NULL;
 }

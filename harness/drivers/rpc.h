@@ -11,3 +11,5 @@ void rpc_respond(DriverHost *host, const cJSON *request, cJSON *result);
 
 /* If `response` is an error, ends the turn with its words and returns TRUE. */
 gboolean rpc_failed(DriverHost *host, const cJSON *response);
+/* The error that a response holds, in words; or NULL. */
+char *rpc_describe_error(const cJSON *response);

@@ -8,15 +8,12 @@
 #include "replay/playback.h"
 #include "replay/rerun/containment.h"
 #include "replay/rerun/name_map.h"
-#include "replay/rerun/policy_doubt.h"
+#include "replay/rerun/person.h"
 #include "replay/rerun/sandbox_failure.h"
 #include "replay/rerun/schedule.h"
 #include "report/result.h"
 
 #define FILLER "Done."
-#define GO_ON "Continue."
-/* A harness that stops this often with no turn taken is not going to go on. */
-#define MAX_GO_ON_PROMPTS 3
 /* A shell's & at the end of a command. */
 #define DETACHES "[^&>]&(\\s|\"|\\\\n)"
 #define TICK_MS 20
@@ -28,18 +25,15 @@ struct ReplayModel {
     uv_timer_t timer;
     const ReplayScript *script;
     Run *run;
-    HttpBackend *live;   /* NULL unless it is a fork */
-    guint later_prompts; /* how many of the script's were given */
+    HttpBackend *live; /* NULL unless it is a fork */
     Schedule *schedule;
     NameMap *names;
     Containment *containment;
-    PolicyDoubt doubt;
-    SandboxSigns sandbox;       /* as the last request showed it */
-    GPtrArray *held;            /* of HeldRequest */
-    GPtrArray *waiting;         /* of ReplayCall: sent, with no result yet */
-    const ReplayTurn *prompted; /* the last turn whose prompt was given */
-    guint go_on_prompts;
-    char *tools; /* for replay_script_find_thread */
+    RecordedPerson *person;
+    SandboxSigns sandbox; /* as the last request showed it */
+    GPtrArray *held;      /* of HeldRequest */
+    GPtrArray *waiting;   /* of ReplayCall: sent, with no result yet */
+    char *tools;          /* for replay_script_find_thread */
 };
 
 /* A request that waits until its turn is due. */
@@ -114,8 +108,9 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
                       &(ApproverCall){.id = recorded->id,
                                       .answer = recorded_answer(entry->receipt),
                                       .any_prefix = strlen(recorded->id) >= MIN_UNIQUE_ID_LEN});
-    if (entry->turn->exchange->event->seq > model->doubt.seq)
-        record_note(model, entry, (EventReplay){.doubt = model->doubt.reason});
+    const char *doubt = recorded_person_find_doubt(model->person, entry);
+    if (doubt)
+        record_note(model, entry, (EventReplay){.doubt = doubt});
     /* A call that starts a subagent waits for as long as that works. A recording does not say which
      * call that was, so each that still waits from an earlier turn is taken for one, unless it is
      * that of another subagent, which works side by side with this one. */
@@ -147,20 +142,20 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
     ARRAY_EACH (const WireCall, call, recorded->calls)
         add_call(model, turn, call, held->request->wire->wants_review);
     schedule_advance(model->schedule, held->thread, g_get_monotonic_time());
-    model->go_on_prompts = 0;
+    recorded_person_note_turn(model->person);
     send_turn(model, held->reply, held->request->wire, turn);
 }
 
 static gboolean has_turn(const ReplayModel *model, const ReplayThread *thread)
 {
     const ReplayTurn *next = thread ? schedule_next(model->schedule, thread) : NULL;
-    return next && (thread->index > 0 || !next->prompt || model->prompted == next);
+    return next && recorded_person_has_prompted(model->person, next);
 }
 
 /* Returns whether a request was answered, which may have made another due. */
 static gboolean answer_one(ReplayModel *model)
 {
-    for (guint i = 0; i < model->held->len; i++) {
+    for (guint i = 0; i < model->held->len && !recorded_person_is_switching(model->person); i++) {
         HeldRequest *held = model->held->pdata[i];
         gboolean exhausted = !has_turn(model, held->thread);
         if (!exhausted &&
@@ -324,18 +319,9 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
                   : http_reply_error(reply, 404, error->message);
 }
 
-char *replay_model_next_prompt(ReplayModel *model)
+Person *replay_model_person(ReplayModel *model)
 {
-    const ReplayTurn *next = schedule_next(model->schedule, model->script->threads->pdata[0]);
-    const GPtrArray *later = model->script->later_prompts;
-    if (!next && model->later_prompts < later->len)
-        return name_map_rewrite(model->names, later->pdata[model->later_prompts++]);
-    if (!next || ++model->go_on_prompts > MAX_GO_ON_PROMPTS)
-        return NULL;
-    if (!next->prompt || model->prompted == next)
-        return g_strdup(GO_ON);
-    model->prompted = next;
-    return name_map_rewrite(model->names, next->prompt);
+    return recorded_person_base(model->person);
 }
 
 ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend *live)
@@ -351,7 +337,8 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend 
     model->schedule = schedule_new(script);
     model->names = name_map_new(script->recording->start, target->profile, target->layout);
     model->containment = containment_new(run, script, model->names);
-    model->doubt = policy_doubt_find(script, target->profile);
+    model->person =
+        recorded_person_new(script, model->schedule, model->names, target->has_recorded_policy);
     model->held = g_ptr_array_new_with_free_func(held_free);
     model->waiting = g_ptr_array_new();
     return model;
@@ -362,7 +349,7 @@ static void on_closed(uv_handle_t *timer)
     ReplayModel *model = timer->data;
     schedule_free(model->schedule);
     containment_free(model->containment);
-    g_free(model->doubt.reason);
+    recorded_person_free(model->person);
     name_map_free(model->names);
     g_ptr_array_unref(model->held);
     g_ptr_array_unref(model->waiting);

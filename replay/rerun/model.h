@@ -18,9 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplayModel, replay_model_free)
 
 HttpBackend *replay_model_backend(ReplayModel *model);
 
-/* What the person says next: a recorded prompt, a word to go on if the harness stopped where the
- * recorded one did not, or NULL at the end. Until then the model says nothing new. */
-char *replay_model_next_prompt(ReplayModel *model);
+/* Who is to drive the run. Until they give a prompt, the model says nothing new. Borrowed. */
+Person *replay_model_person(ReplayModel *model);
 
 /* Records which names were rewritten. Call it once, before run_finish. */
 void replay_model_record_names(ReplayModel *model);

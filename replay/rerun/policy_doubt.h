@@ -9,5 +9,4 @@ typedef struct {
     char *reason; /* for the caller to free; NULL if the policy never changed so */
 } PolicyDoubt;
 
-/* `profile` is that of the harness. */
-PolicyDoubt policy_doubt_find(const ReplayScript *script, const Profile *profile);
+PolicyDoubt policy_doubt_find(const ReplayScript *script);

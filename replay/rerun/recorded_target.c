@@ -148,6 +148,7 @@ static void apply_recording(Target *target, const EventStart *start, gboolean po
         target->frontend = frontend;
     if (!policy)
         return;
+    target->has_recorded_policy = TRUE;
     add_policy_files(target, start);
     g_auto(GStrv) kept = g_strv_builder_end(args);
     replace_strv(&target->args, driven ? start->args : (const char *const *)kept);

@@ -10,17 +10,6 @@
 #include "run/hook_check.h"
 #include "run/run.h"
 
-/* The person of the recording. The model knows which of their prompts comes next. */
-typedef struct {
-    Person person;
-    ReplayModel *model;
-} RecordedPerson;
-
-static char *give_prompt(Person *person)
-{
-    return replay_model_next_prompt(((RecordedPerson *)person)->model);
-}
-
 /* A trace of `eval` has its scenario in place of a repository. Gives NULL for any other. */
 static gboolean read_scenario(const EventStart *start, Scenario **scenario, GError **error)
 {
@@ -86,8 +75,7 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     if (*stale)
         recorder_add(run->recorder,
                      &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)stale});
-    RecordedPerson recorded = {{.prompt = give_prompt}, model};
-    run_drive(run, &recorded.person);
+    run_drive(run, replay_model_person(model));
     replay_model_record_names(model);
     if (live)
         forked_model_finish(live);
