@@ -78,7 +78,7 @@ static HttpCall *take_events(Recorder *recorder, const HttpRequest *request, Htt
     if (!events || !check_events(events, &error))
         return refuse(reply, 400, error->message);
     gboolean from_tap = strcmp(request->target, ENDPOINT_TAP_PATH) == 0;
-    for (cJSON *event = events->child; event; event = event->next) {
+    for (cJSON *event = events->child; recorder && event; event = event->next) {
         remove_key(event, "carried");
         if (!from_tap)
             remove_key(event, "lost");
@@ -92,10 +92,8 @@ static HttpCall *serve(HttpBackend *front, HttpRequest *request, HttpReply *repl
     Endpoint *endpoint = (Endpoint *)front;
     if (endpoint->withheld && pattern_match(endpoint->withheld, request->target))
         return refuse(reply, 404, "this request was made only because of the recording");
-    if (request->origin || !g_str_has_prefix(request->target, "/gatepost/")) {
-        HttpBackend *traffic = recorder_backend(endpoint->recorder);
-        return traffic->open(traffic, request, reply);
-    }
+    if (request->origin || !g_str_has_prefix(request->target, "/gatepost/"))
+        return endpoint->traffic->open(endpoint->traffic, request, reply);
     if (endpoint->channels && g_str_has_prefix(request->target, ENDPOINT_CHANNELS_PATH))
         return endpoint->channels->open(endpoint->channels, request, reply);
     if (strcmp(request->target, ENDPOINT_PATH) == 0)
@@ -113,4 +111,5 @@ void endpoint_init(Endpoint *endpoint, Recorder *recorder, HttpBackend *channels
 {
     *endpoint = (Endpoint){
         .front.open = serve, .recorder = recorder, .channels = channels, .withheld = withheld};
+    endpoint->traffic = recorder ? recorder_backend(recorder) : NULL;
 }

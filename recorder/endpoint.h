@@ -14,11 +14,12 @@
 
 typedef struct {
     HttpBackend front;
-    Recorder *recorder;
+    Recorder *recorder;    /* NULL to check what is reported, and keep none of it */
+    HttpBackend *traffic;  /* gets the requests for other paths */
     HttpBackend *channels; /* serves ENDPOINT_CHANNELS_PATH; may be NULL */
     const char *withheld;  /* a pattern for paths that get a 404 and go nowhere; may be NULL */
 } Endpoint;
 
-/* Requests for other paths go to the recorder's backend. */
+/* `traffic` is set to the recorder's backend, if there is a recorder. */
 void endpoint_init(Endpoint *endpoint, Recorder *recorder, HttpBackend *channels,
                    const char *withheld);
