@@ -311,6 +311,8 @@ replay:
     - (?<=with ID:)\s\w+|(?<=agentId:)\s\w+|(?<=to:)\s'\w+'
     - /\S+/(tasks/\w+\.output|tool-results/[\w.-]+)
     - /plans/[\w-]+\.md
+    - 'x-anthropic-billing-header: .*'
+    - (?<=The current month is) \w+ \d{4}
   names:
     - '(?:with ID|agentId|\(ID): (\w+)'
     - (/\S+/tasks/\w+\.output)

@@ -203,6 +203,12 @@ markers:
 witnesses: {keys: 0}
 
 replay:
+  varies:
+    - (?s)<session_context>.*?</session_context>
+    - 'Process Group PGID: \d+'
+    # Its own skills come in any order.
+    - (?s)<skill>(?:(?!</skill>).)*?/builtin/.*?</skill>
+    - (?<=/\.gemini/tmp/)[\w.-]+
   options:
     - {names: [-p, --prompt], takes: one, frontend: headless}
     - {names: [--approval-mode], takes: one, args: [--approval-mode, "{{value}}"]}

@@ -249,6 +249,11 @@ purposes:
   - {purpose: side, tools: false}
   - {purpose: subagent, headers: {x-parent-session-id: .}}
 
+replay:
+  varies:
+    - (?s)<env>.*?</env>
+    - \bses_\w+
+
 # Its results have no error flag, so a refusal is known only by how the whole result begins. A
 # command's own output can begin the same way, but none of its own refusals ends with a line break.
 markers:
