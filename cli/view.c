@@ -2,13 +2,15 @@
 
 #include "cli/command.h"
 #include "cli/filter.h"
+#include "viewer/fork.h"
 #include "viewer/viewer.h"
 #include "viewer/views.h"
 
 static int event;
 static gboolean follow;
 
-static View *open_first(char **args, GError **error)
+/* Sets `gone` as fork_find_parent does. */
+static View *open_first(char **args, char **gone, GError **error)
 {
     if (args[0] && args[1])
         return diff_open(args[0], args[1], error);
@@ -16,6 +18,9 @@ static View *open_first(char **args, GError **error)
         return results_open(args[0], error);
     if (!args[0] || g_file_test(args[0], G_FILE_TEST_IS_DIR))
         return runs_open(args[0], filter_find_import_hint(args[0]), error);
+    g_autofree char *parent = event || follow ? NULL : fork_find_parent(args[0], gone);
+    if (parent)
+        return diff_open(parent, args[0], error);
     return timeline_open((TracePlace){.path = args[0], .seq = event}, follow, error);
 }
 
@@ -33,8 +38,11 @@ static int run(char **args, GError **error)
         return error_set(error, ERROR_INPUT, "--event needs a number from 1");
     if ((event || follow) && (!args[0] || args[1] || g_file_test(args[0], G_FILE_TEST_IS_DIR)))
         return error_set(error, ERROR_INPUT, "--event and --follow need one trace");
-    View *first = open_first(args, error);
-    if (!first || !viewer_run(first, command_wants_colour(STDOUT_FILENO), error))
+    g_autofree char *gone = NULL;
+    View *first = open_first(args, &gone, error);
+    g_autofree char *notice =
+        gone ? g_strconcat("This is a fork, and its parent is gone: ", gone, NULL) : NULL;
+    if (!first || !viewer_run(first, notice, command_wants_colour(STDOUT_FILENO), error))
         return STATUS_USAGE;
     return STATUS_OK;
 }
@@ -45,8 +53,8 @@ const Command command_view = {
     .summary = "browse traces and results in the terminal",
     .description =
         "Opens the timeline of a trace, the results of an eval's folder, the runs in any\n"
-        "other folder, or two traces or result folders side by side. With no argument,\n"
-        "lists every indexed run. Press ? for the keys.",
+        "other folder, or two traces or result folders side by side. A fork opens beside\n"
+        "its parent. With no argument, lists every indexed run. Press ? for the keys.",
     .example = "gatepost view run.trace.zst",
     .options =
         (const GOptionEntry[]){

@@ -5,6 +5,7 @@
 #include "report/fact_change.h"
 #include "report/folder.h"
 #include "report/page.h"
+#include "viewer/fork.h"
 #include "viewer/step.h"
 #include "viewer/views.h"
 
@@ -94,6 +95,13 @@ static LineWriter half_of(const LineWriter *writer, int side)
 static void diff_draw_heading(View *view, int line, LineWriter *writer)
 {
     const Comparison *comparison = (Comparison *)view;
+    if (line == 1) {
+        g_autofree char *text =
+            g_strdup_printf(" A fork: the two part after exchange %" G_GINT64_FORMAT ".",
+                            comparison->diff->fork->fork_exchange);
+        line_put(writer, STYLE_DIM, text);
+        return;
+    }
     for (int side = 0; side < 2; side++) {
         LineWriter half = half_of(writer, side);
         gboolean chosen = side == comparison->side;
@@ -183,7 +191,10 @@ static TracePlace diff_trace(View *view)
     const Comparison *comparison = (Comparison *)view;
     const DiffRow *row = row_of(view, view->cursor);
     int side = comparison->side;
-    return row ? step_trace(result_of(comparison, row, side), step_of(row, side)) : (TracePlace){0};
+    const GPtrArray *all = comparison->sides[side]->all;
+    if (!row)
+        return step_trace(all->len == 1 ? all->pdata[0] : NULL, NULL);
+    return step_trace(result_of(comparison, row, side), step_of(row, side));
 }
 
 static void diff_clear(View *view)
@@ -207,6 +218,18 @@ static gboolean load_side(Comparison *comparison, int side, const char *path, GE
                                    ? results_label(results, first->target)
                                    : g_path_get_basename(path);
     return TRUE;
+}
+
+/* The first call that a fork did not get from its parent, or else the last. */
+static int find_parting(const Diff *diff, const char *parent)
+{
+    g_autoptr(GHashTable) shared = fork_shared_calls(parent, diff->fork->fork_exchange);
+    for (guint row = 0; row < diff->rows->len; row++) {
+        const StepResult *step = diff_row_step(diff->rows->pdata[row]);
+        if (!step || !step->call_id || !g_hash_table_contains(shared, step->call_id))
+            return (int)row;
+    }
+    return MAX((int)diff->rows->len - 1, 0);
 }
 
 View *diff_open(const char *from, const char *to, GError **error)
@@ -241,6 +264,11 @@ View *diff_open(const char *from, const char *to, GError **error)
     view->empty = "Neither run made a call.";
     for (int row = (int)comparison->diff->rows->len - 1; row >= 0; row--)
         view->cursor = diff_row_changed(row_of(view, row)) ? row : view->cursor;
+    if (comparison->diff->fork) {
+        view->heading_lines++;
+        view->cursor = find_parting(comparison->diff,
+                                    comparison->diff->fork == right->all->pdata[0] ? from : to);
+    }
     view->top = MAX(view->cursor - 3, 0);
     return view;
 }

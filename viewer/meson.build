@@ -4,6 +4,7 @@ sources += files(
   'detail.c',
   'diff.c',
   'exchange_tabs.c',
+  'fork.c',
   'keys.c',
   'memory.c',
   'outline.c',

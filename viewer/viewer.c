@@ -395,11 +395,13 @@ static void run_until_quit(Viewer *viewer)
     }
 }
 
-gboolean viewer_run(View *first, gboolean colour, GError **error)
+gboolean viewer_run(View *first, const char *notice, gboolean colour, GError **error)
 {
     Viewer viewer = {.layers = g_ptr_array_new_with_free_func(layer_free)};
     status_init(&viewer.status);
     push_view(&viewer, first, NULL);
+    if (notice)
+        status_say(&viewer.status, "%s", notice);
     gboolean started = screen_start(colour, error);
     if (started)
         run_until_quit(&viewer);

@@ -5,5 +5,6 @@
 
 #include "viewer/view.h"
 
-/* Takes `first`, and returns when the user quits. */
-gboolean viewer_run(View *first, gboolean colour, GError **error);
+/* Takes `first`, and returns when the user quits. `notice`, unless NULL, shows until the first key.
+ */
+gboolean viewer_run(View *first, const char *notice, gboolean colour, GError **error);
