@@ -16,6 +16,11 @@ void command_warn(const char *format, ...)
     fprintf(stderr, "gatepost: %s\n", safe);
 }
 
+void command_tell(const char *message)
+{
+    command_warn("%s", message);
+}
+
 /* In JSON a # can only be within a string, where it may be written as an escape. */
 void command_print_json(const cJSON *value)
 {
@@ -134,6 +139,14 @@ int command_main(const Command *command, char **argv, GError **error)
         return STATUS_OK;
     }
     int count = (int)g_strv_length(args);
+    int separator = command->may_run_command ? text_index((const char *const *)argv, "--") : -1;
+    if (separator >= 0 && !argv[separator + 1]) {
+        error_set(error, ERROR_INPUT, "there is no command after --");
+        return STATUS_USAGE;
+    }
+    if (separator >= 0)
+        count =
+            MAX(count - (int)g_strv_length(argv + separator + 1), MIN(count, command->min_args));
     if (count < command->min_args || count > command->max_args) {
         error_set(error, ERROR_INPUT, "too %s arguments\nusage: gatepost %s %s",
                   count < command->min_args ? "few" : "many", command->name, command->arguments);

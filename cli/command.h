@@ -27,6 +27,7 @@ typedef struct {
     const GOptionEntry *options;
     int min_args;
     int max_args;
+    gboolean may_run_command; /* any number of words more may follow "--" */
     /* `args` is NULL-terminated, without options or the first "--". Returns the exit status. If it
      * sets `error`, that is printed, and its code decides the status instead. */
     int (*run)(char **args, GError **error);
@@ -44,6 +45,9 @@ int command_choose(const char *flag, const char *word, const char *const *choice
 
 /* Prints "gatepost: " and terminal-safe text to stderr. */
 void command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, for a library's callback. */
+void command_tell(const char *message);
 
 /* Prints `value` on a line of stdout, with nothing in it that a CI server would obey. */
 void command_print_json(const cJSON *value);

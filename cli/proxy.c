@@ -1,4 +1,3 @@
-#include <stdio.h>
 #include <string.h>
 
 #include "cli/command.h"
@@ -50,13 +49,7 @@ static gboolean check_options(GError **error)
                          "--certificates is for forward mode; add --forward HOST");
     if (harness && profile_path)
         return error_set(error, ERROR_INPUT, "give --harness or --profile, not both");
-    for (char **host = hosts; host && *host; host++) {
-        if (!**host || (strpbrk(*host, "/:") && !g_hostname_is_ip_address(*host)))
-            return error_set(error, ERROR_INPUT,
-                             "--forward takes a host name such as api.example.com, not \"%s\"",
-                             *host);
-    }
-    return TRUE;
+    return serve_check_hosts("--forward", hosts, error);
 }
 
 static gboolean read_max_size(gint64 *bytes, GError **error)
@@ -78,11 +71,6 @@ static gboolean read_max_size(gint64 *bytes, GError **error)
                      text);
 }
 
-static void warn(const char *message)
-{
-    command_warn("%s", message);
-}
-
 static gboolean serve(const Profile *profile, const char *path, gint64 max_trace_bytes,
                       GError **error)
 {
@@ -101,24 +89,13 @@ static gboolean serve(const Profile *profile, const char *path, gint64 max_trace
                      .start_event = &start,
                      .profile = profile,
                      .max_trace_bytes = max_trace_bytes,
-                     .on_failure = warn},
+                     .on_failure = command_tell},
     };
-    uv_loop_t *loop = uv_default_loop();
-    Proxy *proxy = proxy_new(loop, &proxy_options, error);
-    gboolean written = FALSE;
-    if (proxy) {
-        command_warn("recording to %s", path);
-        if (upstream && http_forward_opens((const char *const[]){POLICY_HOST, NULL}, upstream))
-            command_warn("Claude Code does not fetch your organisation's policy when its base URL "
-                         "is changed; for it, use --forward " POLICY_HOST);
-        if (hosts)
-            printf("certificates to trust are in %s\n", proxy_ca_file(proxy));
-        serve_until_signal(loop, proxy_url(proxy));
-        Event end = {.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED};
-        written = proxy_close(proxy, &end, error);
-    }
-    uv_run(loop, UV_RUN_DEFAULT);
-    return written;
+    gboolean loses_policy =
+        upstream && http_forward_opens((const char *const[]){POLICY_HOST, NULL}, upstream);
+    const char *notice = "Claude Code does not fetch your organisation's policy when its base URL "
+                         "is changed; for it, use --forward " POLICY_HOST;
+    return serve_proxy(&proxy_options, loses_policy ? notice : NULL, error);
 }
 
 static int run(char **args, GError **error)

@@ -2,9 +2,10 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 
-#include "base/error.h"
+#include "cli/command.h"
 #include "net/server.h"
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -28,7 +29,7 @@ static gboolean is_ignored(int number)
     return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
-void serve_until_signal(uv_loop_t *loop, const char *url)
+static void serve_until_signal(uv_loop_t *loop, const char *url)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     /* They stay open, so that a second signal cannot cut the tidying up short. */
@@ -58,5 +59,35 @@ gboolean serve_backend(uv_loop_t *loop, const char *address, HttpBackend *backen
     serve_until_signal(loop, url);
     http_server_close(server);
     uv_run(loop, UV_RUN_NOWAIT);
+    return TRUE;
+}
+
+gboolean serve_proxy(const ProxyOptions *options, const char *notice, GError **error)
+{
+    uv_loop_t *loop = uv_default_loop();
+    Proxy *proxy = proxy_new(loop, options, error);
+    gboolean written = FALSE;
+    if (proxy) {
+        command_warn("recording to %s", options->recorder.path);
+        if (notice)
+            command_tell(notice);
+        if (options->hosts)
+            printf("certificates to trust are in %s\n", proxy_ca_file(proxy));
+        serve_until_signal(loop, proxy_url(proxy));
+        Event end = {.kind = EVENT_END, .end.outcome = EVENT_OUTCOME_COMPLETED};
+        written = proxy_close(proxy, &end, error);
+    }
+    uv_run(loop, UV_RUN_DEFAULT);
+    return written;
+}
+
+gboolean serve_check_hosts(const char *option, char **hosts, GError **error)
+{
+    for (char **host = hosts; host && *host; host++) {
+        if (!**host || (strpbrk(*host, "/:") && !g_hostname_is_ip_address(*host)))
+            return error_set(error, ERROR_INPUT,
+                             "%s takes a host name such as api.example.com, not \"%s\"", option,
+                             *host);
+    }
     return TRUE;
 }

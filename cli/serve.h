@@ -3,10 +3,14 @@
 
 #include <uv.h>
 
-#include "net/backend.h"
+#include "recorder/proxy.h"
 
-/* Runs `loop` until SIGINT, SIGTERM or SIGHUP, having said on stdout that it listens at `url`. */
-void serve_until_signal(uv_loop_t *loop, const char *url);
-
-/* Serves `backend` at `address`, the value of --listen, until such a signal. */
+/* Serves `backend` at `address`, the value of --listen, until SIGINT, SIGTERM or SIGHUP. */
 gboolean serve_backend(uv_loop_t *loop, const char *address, HttpBackend *backend, GError **error);
+
+/* The same for a recording proxy, on the default loop. `notice`, unless NULL, is said once it is
+ * up. */
+gboolean serve_proxy(const ProxyOptions *options, const char *notice, GError **error);
+
+/* Checks the values of an option that takes host names. `hosts` may be NULL. */
+gboolean serve_check_hosts(const char *option, char **hosts, GError **error);

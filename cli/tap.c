@@ -9,11 +9,6 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void tell(const char *message)
-{
-    command_warn("%s", message);
-}
-
 static int run(char **args, GError **error)
 {
     int protocol = text_index(tap_protocol_names, args[0]);
@@ -22,7 +17,7 @@ static int run(char **args, GError **error)
         error_set(error, ERROR_INPUT, "unknown protocol \"%s\" (%s)", args[0], hint);
         return STATUS_USAGE;
     }
-    return tap_run(&(TapOptions){protocol, args + 1, output, tell}, error);
+    return tap_run(&(TapOptions){protocol, args + 1, output, command_tell}, error);
 }
 
 const Command command_tap = {

@@ -74,6 +74,8 @@ static gboolean prepare_forwarding(Proxy *proxy, const ProxyOptions *options,
         .authority = authority_new(),
         .others = upstream_backend(proxy->upstream),
     };
+    if (options->stand_in && options->stand_in->others)
+        proxy->forward.others = options->stand_in->others;
     if (!options->ca_file && !(proxy->folder = temp_folder_new(error)))
         return FALSE;
     g_autofree char *path = options->ca_file
@@ -114,8 +116,16 @@ static gboolean assemble(Proxy *proxy, uv_loop_t *loop, const ProxyOptions *opti
         return FALSE;
     RecorderOptions recording = options->recorder;
     recording.backend = upstream_backend(proxy->upstream);
-    proxy->recorder = recorder_new(loop, &recording, error);
-    return proxy->recorder != NULL;
+    if (options->stand_in) {
+        options->stand_in->upstream = recording.backend;
+        recording.backend = options->stand_in->front;
+    }
+    if (recording.path && !(proxy->recorder = recorder_new(loop, &recording, error)))
+        return FALSE;
+    endpoint_init(&proxy->endpoint, proxy->recorder, options->channels, options->withheld);
+    if (!proxy->recorder)
+        proxy->endpoint.traffic = recording.backend;
+    return TRUE;
 }
 
 Proxy *proxy_new(uv_loop_t *loop, const ProxyOptions *options, GError **error)
@@ -130,7 +140,6 @@ Proxy *proxy_new(uv_loop_t *loop, const ProxyOptions *options, GError **error)
         return NULL;
     }
     proxy->listener_fd = listener_fd;
-    endpoint_init(&proxy->endpoint, proxy->recorder, options->channels, options->withheld);
     proxy->server = http_server_new(loop, listener_fd, &proxy->endpoint.front);
     if (options->hosts)
         http_server_forward(proxy->server, &proxy->forward);
@@ -167,7 +176,7 @@ int proxy_listener(const Proxy *proxy)
 gboolean proxy_close(Proxy *proxy, const Event *end, GError **error)
 {
     http_server_close(proxy->server);
-    gboolean written = recorder_close(proxy->recorder, end, error);
+    gboolean written = !proxy->recorder || recorder_close(proxy->recorder, end, error);
     proxy_free(proxy);
     return written;
 }

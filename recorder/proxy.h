@@ -1,10 +1,18 @@
-/* A listener, a recorder and the upstream client, put together for `proxy` and `record`. */
+/* A listener, a recorder and the upstream client, put together for `proxy`, `record` and `replay`.
+ */
 #pragma once
 
 #include "net/network.h"
 #include "recorder/recorder.h"
 
 typedef struct Proxy Proxy;
+
+/* What answers in the upstream's place, as a replay does. */
+typedef struct {
+    HttpBackend *front;    /* gets what would be recorded */
+    HttpBackend *others;   /* gets what would be tunnelled; NULL to tunnel it */
+    HttpBackend *upstream; /* set by proxy_new, for what either of them passes on */
+} StandIn;
 
 /* Everything is borrowed until proxy_close. Either or both of `upstream` and `hosts` is given. */
 typedef struct {
@@ -19,7 +27,8 @@ typedef struct {
     Network *network;
     const char *withheld;     /* as in Endpoint */
     HttpBackend *channels;    /* as endpoint_init takes it */
-    RecorderOptions recorder; /* without `backend` */
+    StandIn *stand_in;        /* may be NULL */
+    RecorderOptions recorder; /* without `backend`; with no `path`, nothing is recorded */
 } ProxyOptions;
 
 /* On failure no trace is left behind. Run the loop afterwards either way. */
@@ -27,6 +36,7 @@ Proxy *proxy_new(uv_loop_t *loop, const ProxyOptions *options, GError **error);
 
 /* "http://host:port": the client's base URL, or in forward mode its HTTPS_PROXY. */
 const char *proxy_url(const Proxy *proxy);
+/* NULL if nothing is recorded. */
 Recorder *proxy_recorder(Proxy *proxy);
 /* In forward mode, a PEM file for the client to trust: this run's authority, then the authorities
  * that the user trusts already, for the hosts that are tunnelled. It goes at proxy_close. */

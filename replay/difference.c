@@ -7,17 +7,20 @@
 #define BYTES_BEFORE 60
 #define BYTES_SHOWN 200
 #define NOTHING "(nothing)"
+#define SETTING_COUNT 6
 
 static guint count_same_settings(const RequestKey *recorded, const RequestKey *live)
 {
     return (recorded->model == live->model) + (recorded->form == live->form) +
-           (recorded->tools == live->tools);
+           (recorded->tools == live->tools) + (recorded->schemas == live->schemas) +
+           (recorded->settings == live->settings) +
+           (recorded->masked_system == live->masked_system);
 }
 
 gboolean difference_none(const RequestKey *recorded, const RequestKey *live)
 {
     return recorded->node == live->node && recorded->api == live->api &&
-           count_same_settings(recorded, live) == 3;
+           count_same_settings(recorded, live) == SETTING_COUNT;
 }
 
 static guint shared_depth(const ConversationNode *left, const ConversationNode *right)
@@ -44,7 +47,7 @@ guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live)
     const ConversationNode *found = request_tree_ancestor(live->node, depth + 1);
     guint64 nearness = (guint64)(recorded->api == live->api) << 32 | depth;
     nearness = nearness << 1 | (recorded->node == live->node);
-    nearness = nearness << 2 | count_same_settings(recorded, live);
+    nearness = nearness << 3 | count_same_settings(recorded, live);
     nearness = nearness << 1 | (recorded->node->depth == live->node->depth);
     size_t len = expected && found ? shared_len(expected->item.text, found->item.text) + 1 : 0;
     return nearness << 16 | MIN(len, G_MAXUINT16);
@@ -74,9 +77,10 @@ static void fill(Difference *difference, char *field, const char *recorded, cons
 }
 
 static const char *const kind_names[] = {
-    [ITEM_USER] = "user text", [ITEM_ASSISTANT] = "assistant text",
-    [ITEM_CALL] = "tool call", [ITEM_RESULT] = "tool result",
-    [ITEM_ROUTE] = "path",     [ITEM_BODY] = "body",
+    [ITEM_USER] = "user text",     [ITEM_ASSISTANT] = "assistant text",
+    [ITEM_CALL] = "tool call",     [ITEM_RESULT] = "tool result",
+    [ITEM_ROUTE] = "path",         [ITEM_BODY] = "body",
+    [ITEM_SYSTEM] = "system text",
 };
 
 static char *describe_item(const ConversationNode *node)
@@ -124,6 +128,35 @@ static void compare_items(Difference *difference, const RequestKey *recorded,
          expected->item.text, item->text);
 }
 
+/* Of two texts that differ, each with the lines of request_details.h. */
+static void compare_details(Difference *difference, const char *what, const char *recorded,
+                            const char *live)
+{
+    size_t at = shared_len(recorded, live);
+    gboolean lines_agree = strchr("\n", recorded[at]) && strchr("\n", live[at]);
+    while (!lines_agree && at > 0 && recorded[at - 1] != '\n')
+        at--;
+    recorded += at + (recorded[at] == '\n');
+    live += at + (live[at] == '\n');
+    g_autofree char *old = g_strndup(recorded, strcspn(recorded, "\n"));
+    g_autofree char *new = g_strndup(live, strcspn(live, "\n"));
+    /* If the names differ, the one that comes first is the one that the other side lacks. */
+    const char *first = !*old || (*new &&strcmp(new, old) < 0) ? new : old;
+    int len = (int)strcspn(first, "\t");
+    fill(difference, g_strdup_printf("%.*s (%s)", len, first, what),
+         strncmp(old, first, len + 1) == 0 ? old + len + 1 : NULL,
+         strncmp(new, first, len + 1) == 0 ? new + len + 1 : NULL);
+}
+
+Difference *difference_new_of(gint64 exchange, const char *field, const char *recorded,
+                              const char *live)
+{
+    Difference *difference = g_new0(Difference, 1);
+    difference->exchange = exchange;
+    fill(difference, g_strdup(field), recorded, live);
+    return difference;
+}
+
 Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
                            const GArray *positions)
 {
@@ -139,6 +172,10 @@ Difference *difference_new(gint64 exchange, const RequestKey *recorded, const Re
         fill(difference, g_strdup("tools"), recorded->tools, live->tools);
     else if (recorded->form != live->form)
         fill(difference, g_strdup("stream"), recorded->form, live->form);
+    else if (recorded->schemas != live->schemas)
+        compare_details(difference, "tool schema", recorded->schemas, live->schemas);
+    else if (recorded->settings != live->settings)
+        compare_details(difference, "setting", recorded->settings, live->settings);
     else
         fill(difference, g_strdup("system"), recorded->system, live->system);
     return difference;
@@ -167,7 +204,7 @@ char *difference_describe(const Difference *difference)
     g_autofree char *recorded = quote(difference->recorded);
     g_autofree char *live = quote(difference->live);
     return g_strdup_printf("exchange %" G_GINT64_FORMAT
-                           ", field %s\n  recorded: %s\n  live:     %s",
+                           ", field %s\n  - recorded: %s\n  + live:     %s",
                            difference->exchange, field, recorded, live);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     char *live;
 } Difference;
 
-/* Whether a reply to the one can be a reply to the other. Their system prompts may differ. */
+/* Whether a reply to the one can be a reply to the other. Their system prompts may differ, unless
+ * the rules are strict. */
 gboolean difference_none(const RequestKey *recorded, const RequestKey *live);
 
 /* Higher for a recorded request that agrees with the live one for longer. */
@@ -20,9 +21,12 @@ guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live);
  * prompt. */
 Difference *difference_new(gint64 exchange, const RequestKey *recorded, const RequestKey *live,
                            const GArray *positions);
+/* For a difference that no key shows. */
+Difference *difference_new_of(gint64 exchange, const char *field, const char *recorded,
+                              const char *live);
 void difference_free(Difference *difference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)
 
-/* Three lines, safe for a terminal, without a final newline. */
+/* A heading and a diff of two lines, safe for a terminal, without a final newline. */
 char *difference_describe(const Difference *difference);
 cJSON *difference_to_json(const Difference *difference);

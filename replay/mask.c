@@ -11,6 +11,7 @@
 struct Mask {
     GPtrArray *dropped; /* of GRegex: the profile's */
     GRegex *blanked;
+    const FolderMove *move;
     GHashTable *kept;  /* every text that was given or returned */
     GHashTable *texts; /* from a kept text to its masked form */
     GHashTable *jsons;
@@ -55,6 +56,11 @@ void mask_free(Mask *mask)
     g_free(mask);
 }
 
+void mask_set_move(Mask *mask, const FolderMove *move)
+{
+    mask->move = move;
+}
+
 const char *mask_intern(Mask *mask, const char *text)
 {
     text = text ? text : "";
@@ -89,6 +95,10 @@ const char *mask_text(Mask *mask, const char *text)
     g_autofree char *masked = g_strdup(text);
     ARRAY_EACH (const GRegex, regex, mask->dropped)
         replace(&masked, regex, "");
+    if (mask->move) {
+        g_autofree char *placed = masked;
+        masked = folder_move_mask(mask->move, placed);
+    }
     replace(&masked, mask->blanked, BLANK);
     return remember(mask, mask->texts, text, mask_intern(mask, g_strstrip(masked)));
 }

@@ -1,14 +1,18 @@
 /* Takes out of a text what differs between two runs of the same conversation: dates, times and
- * random ids, and whatever a profile lists under `replay.varies`. */
+ * random ids, the folders that moved, and whatever a profile lists under `replay.varies`. */
 #pragma once
 
 #include "profile/profile.h"
+#include "replay/folder_move.h"
 
 typedef struct Mask Mask;
 
 /* `profile` may be NULL. */
 Mask *mask_new(const Profile *profile);
 void mask_free(Mask *mask);
+
+/* Call it before any text is masked. `move` is borrowed, and may be NULL. */
+void mask_set_move(Mask *mask, const FolderMove *move);
 
 /* The text without those parts and the space at its ends. It lasts as long as the mask, and equal
  * results are the same pointer. A text that was seen before costs little more than a memcmp. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "net/http.h"
 #include "trace/redact.h"
 
 /* Of the requests that fit equally well, how many are read again to find the closest. */
@@ -10,22 +11,26 @@
 
 typedef struct {
     const RecordedExchange *exchange;
+    ExchangeKind kind;
     RequestKey key;
     gboolean optional; /* a client may well do without it */
+    gboolean side;
     gboolean used;
 } Candidate;
 
 struct Matcher {
     const Recording *recording;
+    MatchRules rules;
     RequestTree *tree;
     WireReader *reader;
     Redactor *redactor;
     GPtrArray *candidates; /* of Candidate, by number */
     GHashTable *by_node;   /* to a GPtrArray of the candidates that lead there */
+    gboolean main_turns_have_tools;
     gboolean system_reported;
 };
 
-static RequestKey compute_key(Matcher *matcher, const LiveRequest *live,
+static RequestKey compute_key(Matcher *matcher, const LiveRequest *live, ExchangeKind kind,
                               const WireRequest **request, GArray *positions)
 {
     WireApi api = wire_api_for_target(live->target);
@@ -34,7 +39,15 @@ static RequestKey compute_key(Matcher *matcher, const LiveRequest *live,
                    : wire_reader_parse(matcher->reader, api, live->target, live->body, NULL);
     if (*request)
         return request_tree_follow(matcher->tree, *request, positions);
-    return request_tree_follow_other(matcher->tree, live->method, live->target, live->body);
+    g_autoptr(GBytes) body = matcher->rules.loose && kind == EXCHANGE_API
+                                 ? g_bytes_new(NULL, 0)
+                                 : exchange_kind_reduce_body(kind, live->body);
+    return request_tree_follow_other(matcher->tree, live->method, live->target, body);
+}
+
+static ExchangeKind kind_of(const Matcher *matcher, const LiveRequest *request)
+{
+    return exchange_kind_of(request, matcher->recording->start->harness != NULL);
 }
 
 static const char *recorded_method(const RecordedExchange *exchange, GBytes *body)
@@ -47,15 +60,34 @@ static const char *recorded_method(const RecordedExchange *exchange, GBytes *bod
     return upgrade ? MATCHER_UPGRADE : exchange->method;
 }
 
+/* That a request offers no tools makes it a side call only where the harness's main turns have
+ * some. A program on a harness's SDK may ask what it likes. */
+static const PurposeRule *find_side_rule(const Matcher *matcher, const cJSON *headers,
+                                         const WireRequest *request)
+{
+    const PurposeRule *rule = signs_find_purpose(matcher->recording->profile, headers, request);
+    if (!rule || rule->purpose != PURPOSE_SIDE)
+        return NULL;
+    const Sign *sign = &rule->sign;
+    gboolean distinct =
+        sign->headers->len || sign->body->len || sign->system || sign->last || sign->offers;
+    return distinct || matcher->main_turns_have_tools ? rule : NULL;
+}
+
 static void add_candidate(Matcher *matcher, const RecordedExchange *exchange, GBytes *body)
 {
-    LiveRequest recorded = {recorded_method(exchange, body), exchange->path, NULL, body};
+    const EventHttp *http = &exchange->event->http;
+    LiveRequest recorded = {recorded_method(exchange, body), http->origin, exchange->path,
+                            http->request_headers, body};
     const WireRequest *request = NULL;
     Candidate *candidate = g_new0(Candidate, 1);
     candidate->exchange = exchange;
-    candidate->key = compute_key(matcher, &recorded, &request, NULL);
+    candidate->kind = kind_of(matcher, &recorded);
+    candidate->key = compute_key(matcher, &recorded, candidate->kind, &request, NULL);
     candidate->optional =
         request ? request->warm_up : strcmp(recorded.method, MATCHER_UPGRADE) == 0;
+    candidate->side = request && exchange->purpose == PURPOSE_SIDE &&
+                      find_side_rule(matcher, http->request_headers, request);
     request_tree_note_reply(matcher->tree, &candidate->key, exchange->turn);
     g_ptr_array_add(matcher->candidates, candidate);
     GPtrArray *at_node = g_hash_table_lookup(matcher->by_node, candidate->key.node);
@@ -66,15 +98,19 @@ static void add_candidate(Matcher *matcher, const RecordedExchange *exchange, GB
     g_ptr_array_add(at_node, candidate);
 }
 
-Matcher *matcher_new(const Recording *recording, gboolean loose, GError **error)
+Matcher *matcher_new(const Recording *recording, const MatchRules *rules, GError **error)
 {
     g_autoptr(Matcher) matcher = g_new0(Matcher, 1);
     matcher->recording = recording;
-    matcher->tree = request_tree_new(recording, loose);
+    matcher->rules = *rules;
+    matcher->tree = request_tree_new(recording, rules);
     matcher->reader = wire_reader_new();
     matcher->redactor = redactor_new();
     matcher->candidates = g_ptr_array_new_with_free_func(g_free);
     matcher->by_node = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    gboolean own_program = recording->start->command && !recording->start->harness;
+    ARRAY_EACH (const RecordedExchange, exchange, own_program ? NULL : recording->exchanges)
+        matcher->main_turns_have_tools |= exchange->turn && exchange->purpose != PURPOSE_SIDE;
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
         g_autoptr(GBytes) body = recording_request(recording, exchange, error);
         if (!body)
@@ -115,6 +151,11 @@ static guint distance(const Matcher *matcher, const Candidate *candidate, const 
 {
     g_autoptr(GBytes) body = recording_request(matcher->recording, candidate->exchange, NULL);
     guint apart = strcmp(candidate->exchange->path, live->target) != 0;
+    if (body && exchange_kind_is_mcp(candidate->kind)) {
+        g_autoptr(GBytes) recorded = exchange_kind_reduce_body(candidate->kind, body);
+        g_autoptr(GBytes) asked = exchange_kind_reduce_body(candidate->kind, live->body);
+        return apart + !g_bytes_equal(recorded, asked);
+    }
     if (body && g_bytes_equal(body, live->body))
         return apart;
     g_autoptr(cJSON) json = request ? json_parse_bytes(body) : NULL;
@@ -145,14 +186,36 @@ static guint64 penalty(const Matcher *matcher, const Candidate *candidate, const
     return (score << 32 | apart) << 1 | candidate->used;
 }
 
-static GPtrArray *find_fitting(const Matcher *matcher, const RequestKey *key)
+/* Many MCP servers have one path, so they are told apart by their hosts, where those are known. */
+static gboolean is_other_server(const Candidate *candidate, const LiveRequest *live)
+{
+    const char *origin = candidate->exchange->event->http.origin;
+    if (!exchange_kind_is_mcp(candidate->kind) || !origin || !live->origin)
+        return FALSE;
+    int recorded_port = 0;
+    int live_port = 0;
+    g_autofree char *recorded_host =
+        strstr(origin, "://") ? http_split_origin(origin, &recorded_port) : NULL;
+    g_autofree char *live_host = http_split_origin(live->origin, &live_port);
+    return recorded_port != live_port || g_strcmp0(recorded_host, live_host) != 0;
+}
+
+/* To call a tool once more is no retry: a real server would do the work again. */
+static gboolean is_spent(const Candidate *candidate)
+{
+    return candidate->used && candidate->kind == EXCHANGE_MCP_CALL;
+}
+
+static GPtrArray *find_fitting(const Matcher *matcher, const LiveRequest *live,
+                               const RequestKey *key)
 {
     const GPtrArray *at_node = g_hash_table_lookup(matcher->by_node, key->node);
     GPtrArray *fitting = g_ptr_array_new();
     for (gboolean used = FALSE; used <= TRUE; used++) {
         ARRAY_EACH (Candidate, candidate, at_node) {
             if (candidate->used == used && fitting->len < MAX_COMPARED &&
-                difference_none(&candidate->key, key))
+                difference_none(&candidate->key, key) && !is_spent(candidate) &&
+                !is_other_server(candidate, live))
                 g_ptr_array_add(fitting, candidate);
         }
     }
@@ -162,8 +225,9 @@ static GPtrArray *find_fitting(const Matcher *matcher, const RequestKey *key)
 /* Fills in the key and the request of `match`, and returns the best candidate for it or NULL. */
 static Candidate *find(Matcher *matcher, const LiveRequest *live, Match *match, GArray *positions)
 {
-    match->key = compute_key(matcher, live, &match->request, g_array_set_size(positions, 0));
-    g_autoptr(GPtrArray) fitting = find_fitting(matcher, &match->key);
+    match->key =
+        compute_key(matcher, live, match->kind, &match->request, g_array_set_size(positions, 0));
+    g_autoptr(GPtrArray) fitting = find_fitting(matcher, live, &match->key);
     if (fitting->len <= 1)
         return fitting->len ? fitting->pdata[0] : NULL;
     Purpose purpose =
@@ -206,7 +270,8 @@ static Candidate *find_redacted(Matcher *matcher, const LiveRequest *live, Match
         redactor_learn_header(matcher->redactor, header->string, header->valuestring);
     g_autofree char *target = redactor_text(matcher->redactor, live->target);
     g_autoptr(GBytes) body = redactor_body(matcher->redactor, live->body);
-    LiveRequest redacted = {live->method, target ? target : live->target, live->headers, body};
+    LiveRequest redacted = {live->method, live->origin, target ? target : live->target,
+                            live->headers, body};
     return find(matcher, &redacted, match, positions);
 }
 
@@ -219,9 +284,24 @@ static gboolean is_settled(const Matcher *matcher, const Candidate *candidate,
                          same_system(matcher, candidate, key));
 }
 
+static Difference *describe(const Matcher *matcher, const Candidate *nearest,
+                            const LiveRequest *live, const RequestKey *key, const GArray *positions)
+{
+    gint64 number = nearest->exchange->number;
+    if (difference_none(&nearest->key, key) && is_other_server(nearest, live))
+        return difference_new_of(number, "server", nearest->exchange->event->http.origin,
+                                 live->origin);
+    if (difference_none(&nearest->key, key) && is_spent(nearest))
+        return difference_new_of(number, "body", "(no further call like this)",
+                                 key->node->item.text);
+    RequestKey recorded = request_tree_mask_system(matcher->tree, nearest->key);
+    RequestKey asked = request_tree_mask_system(matcher->tree, *key);
+    return difference_new(number, &recorded, &asked, positions);
+}
+
 Match matcher_match(Matcher *matcher, const LiveRequest *live)
 {
-    Match match = {0};
+    Match match = {.kind = kind_of(matcher, live)};
     g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
     Candidate *candidate = find(matcher, live, &match, positions);
     if (!is_settled(matcher, candidate, &match.key)) {
@@ -232,11 +312,12 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
     gboolean reports_system =
         candidate && !matcher->system_reported && !same_system(matcher, candidate, &match.key);
     matcher->system_reported |= reports_system;
-    if (!candidate || reports_system) {
-        RequestKey recorded = request_tree_mask_system(matcher->tree, nearest->key);
-        RequestKey asked = request_tree_mask_system(matcher->tree, match.key);
-        match.difference = difference_new(nearest->exchange->number, &recorded, &asked, positions);
-    }
+    if (!candidate || reports_system)
+        match.difference = describe(matcher, nearest, live, &match.key, positions);
+    /* A main turn that has lost its tools is no side call. */
+    if (!candidate && match.request &&
+        (nearest->side || nearest->optional || nearest->key.node != match.key.node))
+        match.side = find_side_rule(matcher, live->headers, match.request);
     if (!candidate)
         return match;
     match.exchange = candidate->exchange;
@@ -246,6 +327,11 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
     return match;
 }
 
+void match_clear(Match *match)
+{
+    g_clear_pointer(&match->difference, difference_free);
+}
+
 void matcher_note_reply(Matcher *matcher, const Match *match, const WireTurn *turn)
 {
     request_tree_note_reply(matcher->tree, &match->key, turn);
@@ -253,10 +339,11 @@ void matcher_note_reply(Matcher *matcher, const Match *match, const WireTurn *tu
 
 GPtrArray *matcher_unused(const Matcher *matcher)
 {
-    GPtrArray *unused = g_ptr_array_new();
+    GPtrArray *unused = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const Candidate, candidate, matcher->candidates) {
+        const UnusedReply reply = {candidate->exchange, candidate->kind, candidate->side};
         if (!candidate->used && !candidate->optional)
-            g_ptr_array_add(unused, (RecordedExchange *)candidate->exchange);
+            g_ptr_array_add(unused, g_memdup2(&reply, sizeof reply));
     }
     return unused;
 }

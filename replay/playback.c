@@ -132,8 +132,7 @@ static void add_body(PlaybackReply *answer, const RecordedExchange *exchange, gb
     http_headers_add(answer->headers, "Content-Length", length);
 }
 
-PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gboolean websocket,
-                                           gboolean paced)
+PlaybackReply *playback_reply_new_head(const RecordedExchange *exchange)
 {
     PlaybackReply *answer = reply_new(exchange->status);
     answer->failure = g_strdup(exchange->event->http.error);
@@ -141,6 +140,13 @@ PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gbo
         if (header->string && can_send_header(header->string, cJSON_GetStringValue(header)))
             http_headers_add(answer->headers, header->string, header->valuestring);
     }
+    return answer;
+}
+
+PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gboolean websocket,
+                                           gboolean paced)
+{
+    PlaybackReply *answer = playback_reply_new_head(exchange);
     gboolean has_body = g_bytes_get_size(exchange->response) > 0;
     if (websocket && has_body)
         add_messages(answer, exchange->response);

@@ -18,6 +18,8 @@ typedef struct {
 
 PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gboolean websocket,
                                            gboolean paced);
+/* Only the status, the headers and the failure. */
+PlaybackReply *playback_reply_new_head(const RecordedExchange *exchange);
 /* Takes `reply`. */
 PlaybackReply *playback_reply_new_generated(int status, WireReply *reply, gboolean websocket);
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "profile/identify.h"
+#include "replay/flaw.h"
 
 /* How many exchanges are looked at to tell the harness of a trace that does not name it. */
 #define IDENTIFYING_EXCHANGES 8
@@ -122,6 +123,8 @@ Recording *recording_load(const char *path, GError **error)
     g_ptr_array_sort(recording->exchanges, by_number);
     if (!check_state(recording, error) || !read_replies(recording, error))
         return NULL;
+    flaw_mark_all(recording->exchanges, recording->events,
+                  trace_reader_state(recording->reader) == TRACE_CUT);
     const char *harness = name_harness(recording);
     recording->profile = harness ? profile_load_builtin(harness, NULL) : NULL;
     if (recording->profile)

@@ -3,22 +3,8 @@
 #pragma once
 
 #include "profile/signs.h"
+#include "replay/recorded_exchange.h"
 #include "trace/reader.h"
-#include "wire/codec.h"
-
-#define RECORDING_WEBSOCKET_STATUS 101
-
-typedef struct {
-    const Event *event;
-    gint64 number;
-    const char *method;
-    const char *path; /* with its query */
-    int status;
-    Purpose purpose;
-    WireApi api; /* of its path */
-    GBytes *response;
-    WireTurn *turn; /* NULL unless a model answered */
-} RecordedExchange;
 
 typedef struct {
     char *path;

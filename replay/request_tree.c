@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "replay/mask.h"
+#include "replay/request_details.h"
 
 struct RequestTree {
     Mask *mask;
-    gboolean loose;
+    MatchRules rules;
+    gboolean keeps_system_messages;
     ConversationNode root;
     GHashTable *nodes;    /* every other ConversationNode, by its parent and item */
     GHashTable *replies;  /* from a turn's id to the RequestKey after it */
@@ -38,11 +39,13 @@ static gboolean same_node(gconstpointer left, gconstpointer right)
            first->item.text == second->item.text;
 }
 
-RequestTree *request_tree_new(const Recording *recording, gboolean loose)
+RequestTree *request_tree_new(const Recording *recording, const MatchRules *rules)
 {
     RequestTree *tree = g_new0(RequestTree, 1);
     tree->mask = mask_new(recording->profile);
-    tree->loose = loose;
+    mask_set_move(tree->mask, rules->move);
+    tree->rules = *rules;
+    tree->keeps_system_messages = rules->strict && !recording->profile;
     tree->items = g_array_new(FALSE, FALSE, sizeof(PlacedItem));
     tree->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
     tree->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -112,7 +115,7 @@ static void add_calls(RequestTree *tree, GArray *items, const GPtrArray *calls, 
  */
 static void add_result(RequestTree *tree, GArray *items, const WireResult *result, guint position)
 {
-    const char *text = mask_json(tree->mask, tree->loose ? "" : result->text);
+    const char *text = mask_json(tree->mask, tree->rules.loose ? "" : result->text);
     PlacedItem added = {item_of(tree, ITEM_RESULT, result->call_id, NULL, text), position, NULL};
     guint at = items->len;
     for (; at > 0; at--) {
@@ -139,7 +142,7 @@ static guint keep_repeated(GArray *items, const WireRequest *request)
     return 0;
 }
 
-/* System messages further on are reminders, which come and go with the clock. */
+/* A harness's system messages further on are reminders, which come and go with the clock. */
 static GArray *list_items(RequestTree *tree, const WireRequest *request)
 {
     GArray *items = tree->items;
@@ -147,10 +150,12 @@ static GArray *list_items(RequestTree *tree, const WireRequest *request)
          position++) {
         const WireMessage *message = request->messages->pdata[position];
         ItemKind kind = message->role == WIRE_ROLE_USER ? ITEM_USER : ITEM_ASSISTANT;
+        gboolean is_system = message->role == WIRE_ROLE_SYSTEM;
+        gboolean has_text = !is_system || (tree->keeps_system_messages && items->len > 0);
         ARRAY_EACH (const WireResult, result, message->results)
             add_result(tree, items, result, position);
-        ARRAY_EACH (const char, text, message->role == WIRE_ROLE_SYSTEM ? NULL : message->texts)
-            add_text(tree, items, kind, text, position);
+        ARRAY_EACH (const char, text, has_text ? message->texts : NULL)
+            add_text(tree, items, is_system ? ITEM_SYSTEM : kind, text, position);
         add_calls(tree, items, message->calls, position);
     }
     return items;
@@ -218,14 +223,21 @@ RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GA
     RequestKey start = find_start(tree, request);
     GArray *items = list_items(tree, request);
     const char *system = gather_system(tree, request);
-    return (RequestKey){
+    gboolean keeps_tools = start.tools && !request->tools->len;
+    RequestKey key = {
         .node = walk(tree, start.node, items, positions),
         .api = request->api,
         .model = mask_intern(tree->mask, request->model),
         .form = mask_intern(tree->mask, form_of(request)),
-        .tools = start.tools && !request->tools->len ? start.tools : name_tools(tree, request),
+        .tools = keeps_tools ? start.tools : name_tools(tree, request),
         .system = start.system && !*system ? start.system : system,
     };
+    if (tree->rules.strict) {
+        key.masked_system = mask_text(tree->mask, key.system);
+        key.schemas = keeps_tools ? start.schemas : request_details_schemas(tree->mask, request);
+        key.settings = request_details_settings(tree->mask, request);
+    }
+    return key;
 }
 
 RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
@@ -234,7 +246,7 @@ RequestKey request_tree_follow_other(RequestTree *tree, const char *method, cons
     g_autofree char *route = g_strconcat(method, " ", target, NULL);
     gsize len = 0;
     const char *data = g_bytes_get_data(body, &len);
-    g_autofree char *text = g_utf8_make_valid(len ? data : "", tree->loose ? 0 : len);
+    g_autofree char *text = g_utf8_make_valid(len ? data : "", (gssize)len);
     const ConversationNode *node = child_node(
         tree, &tree->root, item_of(tree, ITEM_ROUTE, NULL, NULL, mask_text(tree->mask, route)));
     node =

@@ -3,6 +3,7 @@
  * the same node. Equal texts here are equal pointers. */
 #pragma once
 
+#include "replay/folder_move.h"
 #include "replay/recording.h"
 
 typedef enum {
@@ -10,7 +11,8 @@ typedef enum {
     ITEM_ASSISTANT,
     ITEM_CALL,
     ITEM_RESULT,
-    ITEM_ROUTE, /* these two make up a request that asks for no model turn */
+    ITEM_SYSTEM, /* a system message in the middle of a conversation */
+    ITEM_ROUTE,  /* these two make up a request that asks for no model turn */
     ITEM_BODY,
 } ItemKind;
 
@@ -36,12 +38,23 @@ typedef struct {
     const char *form;   /* of the reply that it wants */
     const char *tools;  /* their names, in order */
     const char *system; /* the prompt, with any system messages that open the conversation */
+    /* These are NULL unless the rules are strict. */
+    const char *masked_system;
+    const char *schemas; /* these two are as in request_details.h */
+    const char *settings;
 } RequestKey;
+
+/* How closely a request has to follow the trace. */
+typedef struct {
+    gboolean loose;         /* what tools returned does not count */
+    gboolean strict;        /* the system prompt, the tools' schemas and the settings do */
+    const FolderMove *move; /* borrowed; may be NULL */
+} MatchRules;
 
 typedef struct RequestTree RequestTree;
 
-/* With `loose`, what tools returned does not count. `recording` is only read here. */
-RequestTree *request_tree_new(const Recording *recording, gboolean loose);
+/* `recording` is only read here. */
+RequestTree *request_tree_new(const Recording *recording, const MatchRules *rules);
 void request_tree_free(RequestTree *tree);
 
 /* `positions`, unless NULL, gets for each item of this request the position of its message. Give it

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "replay/matcher.h"
-#include "replay/playback.h"
+#include "replay/mcp_playback.h"
 #include "replay/redacted.h"
 #include "trace/redact.h"
 #include "wire/bedrock.h"
@@ -12,6 +11,8 @@
 
 /* Clients retry most other statuses, or fall back to another request. */
 #define STATUS_MISMATCH 400
+/* Codex, for one, then asks again over HTTP at once. */
+#define STATUS_NO_WEBSOCKET 426
 #define SIDE_REPLY "Done."
 
 struct ReplayServer {
@@ -19,6 +20,8 @@ struct ReplayServer {
     uv_loop_t *loop;
     ReplayServerOptions options;
     Matcher *matcher;
+    McpPlayback *mcp;
+    gboolean forked; /* the point of the fork is passed */
     ReplaySummary summary;
 };
 
@@ -47,18 +50,15 @@ static PlaybackReply *report_mismatch(ReplayServer *server, const LiveRequest *l
 
 /* Titles, summaries and warm-ups come and go with timing and transport, and decide nothing. Returns
  * NULL for any other request. */
-static WireTurn *improvise(const ReplayServer *server, const LiveRequest *live,
-                           const WireRequest *request)
+static WireTurn *improvise(const Match *match)
 {
-    const PurposeRule *rule =
-        signs_find_purpose(server->options.recording->profile, live->headers, request);
-    if (!request->warm_up && !(rule && rule->purpose == PURPOSE_SIDE))
+    if (!match->request || (!match->request->warm_up && !match->side))
         return NULL;
     WireTurn *turn = wire_turn_new();
     g_autofree char *id = g_uuid_string_random();
     turn->id = g_strconcat("gatepost-", id, NULL);
-    if (!request->warm_up)
-        turn->text = g_strdup(rule->reply ? rule->reply : SIDE_REPLY);
+    if (!match->request->warm_up)
+        turn->text = g_strdup(match->side->reply ? match->side->reply : SIDE_REPLY);
     return turn;
 }
 
@@ -76,7 +76,7 @@ static void report_redacted(ReplayServer *server, const RecordedExchange *exchan
     }
 }
 
-static PlaybackReply *serve_recorded(ReplayServer *server, const Match *match, gboolean websocket)
+static void count_served(ReplayServer *server, const Match *match)
 {
     if (match->difference) {
         g_autofree char *description = difference_describe(match->difference);
@@ -88,41 +88,142 @@ static PlaybackReply *serve_recorded(ReplayServer *server, const Match *match, g
         report_redacted(server, match->exchange);
     server->summary.served++;
     server->summary.repeated += match->repeated;
-    return playback_reply_new_recorded(match->exchange, websocket, server->options.paced);
 }
 
-static PlaybackReply *answer(ReplayServer *server, const LiveRequest *live)
+static PlaybackReply *report_flaw(ReplayServer *server, const LiveRequest *live, const Match *match)
+{
+    g_autofree char *message =
+        g_strdup_printf("the reply of exchange %" G_GINT64_FORMAT " cannot be served: %s",
+                        match->exchange->number, match->exchange->flaw);
+    server->summary.unservable++;
+    if (!match->repeated)
+        server->options.warn("%s", message);
+    g_autofree char *signed_message = g_strconcat("gatepost replay: ", message, NULL);
+    return refuse(STATUS_MISMATCH, live, signed_message);
+}
+
+static gboolean say_the_same(const WireTurn *left, const WireTurn *right)
+{
+    gboolean same =
+        g_strcmp0(left->text, right->text) == 0 && left->calls->len == right->calls->len;
+    for (guint i = 0; same && i < left->calls->len; i++) {
+        const WireCall *first = left->calls->pdata[i];
+        const WireCall *second = right->calls->pdata[i];
+        same = g_strcmp0(first->arguments, second->arguments) == 0;
+    }
+    return same;
+}
+
+/* Where a stream splits a path that has moved, the turn is written anew. */
+static PlaybackReply *reply_from_trace(const ReplayServer *server, const Match *match,
+                                       gboolean websocket)
+{
+    const FolderMove *move = server->options.rules.move;
+    RecordedExchange exchange = *match->exchange;
+    if (!move || !exchange.turn)
+        return playback_reply_new_recorded(&exchange, websocket, server->options.paced);
+    g_autoptr(WireTurn) wanted = wire_turn_parse(exchange.api, exchange.response);
+    folder_move_turn(move, wanted);
+    g_autoptr(GBytes) body = folder_move_body(move, exchange.response);
+    g_autoptr(WireTurn) found = wire_turn_parse(exchange.api, body);
+    if (match->request && wanted->complete && !say_the_same(found, wanted))
+        return playback_reply_new_generated(200, wire_reply_new(match->request, wanted), websocket);
+    exchange.response = body;
+    return playback_reply_new_recorded(&exchange, websocket, server->options.paced);
+}
+
+/* May take the match's difference. */
+static PlaybackReply *answer(ReplayServer *server, const LiveRequest *live, Match *match)
 {
     gboolean websocket = strcmp(live->method, MATCHER_MESSAGE) == 0;
-    Match match = matcher_match(server->matcher, live);
-    g_autoptr(Difference) difference = match.difference;
-    if (match.exchange)
-        return serve_recorded(server, &match, websocket);
+    if (match->exchange && match->exchange->flaw)
+        return report_flaw(server, live, match);
+    if (match->exchange) {
+        count_served(server, match);
+        return reply_from_trace(server, match, websocket);
+    }
     if (websocket && g_bytes_get_size(live->body) == 0)
         return NULL; /* the provider did not speak first */
-    if (strcmp(live->method, "GET") == 0 || strcmp(live->method, "HEAD") == 0)
+    if (match->kind == EXCHANGE_INCIDENTAL)
         return refuse(404, live, "gatepost replay: the trace has no such request");
-    g_autoptr(WireTurn) turn = match.request ? improvise(server, live, match.request) : NULL;
+    g_autoptr(WireTurn) turn = improvise(match);
     if (!turn)
-        return report_mismatch(server, live, g_steal_pointer(&difference));
-    server->summary.improvised += !match.request->warm_up;
-    matcher_note_reply(server->matcher, &match, turn);
-    return playback_reply_new_generated(200, wire_reply_new(match.request, turn), websocket);
+        return report_mismatch(server, live, g_steal_pointer(&match->difference));
+    server->summary.improvised += !match->request->warm_up;
+    matcher_note_reply(server->matcher, match, turn);
+    return playback_reply_new_generated(200, wire_reply_new(match->request, turn), websocket);
 }
 
 static PlaybackReply *answer_message(gpointer data, const HttpRequest *upgrade, GBytes *message)
 {
+    ReplayServer *server = data;
     g_autoptr(cJSON) headers = http_headers_to_json(upgrade->headers);
-    return answer(data, &(LiveRequest){MATCHER_MESSAGE, upgrade->target, headers, message});
+    const LiveRequest live = {MATCHER_MESSAGE, upgrade->origin, upgrade->target, headers, message};
+    g_auto(Match) match = matcher_match(server->matcher, &live);
+    return answer(server, &live, &match);
+}
+
+static HttpCall *answer_mcp(ReplayServer *server, const LiveRequest *live, Match *match,
+                            HttpReply *reply)
+{
+    const RecordedExchange *exchange = match->exchange;
+    if (match->kind == EXCHANGE_MCP_ANSWER)
+        mcp_playback_note_answer(server->mcp, live);
+    if (!exchange && match->kind == EXCHANGE_MCP_UPKEEP)
+        return mcp_playback_improvise(live, reply);
+    if (!exchange || exchange->flaw)
+        return playback_answer(server->loop, reply, answer(server, live, match));
+    count_served(server, match);
+    g_autoptr(GBytes) request = recording_request(server->options.recording, exchange, NULL);
+    return mcp_playback_answer(server->mcp, exchange, request ? request : live->body, live, reply);
+}
+
+/* Whether the replay is wrong if nothing asks for the reply. A harness makes its side calls only
+ * when it has the time. */
+static gboolean must_be_served(const ReplayServer *server, const UnusedReply *reply)
+{
+    const ReplayServerOptions *options = &server->options;
+    const RecordedExchange *exchange = reply->exchange;
+    if (exchange_kind_is_optional(reply->kind) ||
+        (options->fork && exchange->number > options->fork))
+        return FALSE;
+    return !reply->side && (options->rules.strict || (options->fork && exchange->turn));
+}
+
+static gboolean has_reached_fork(const ReplayServer *server)
+{
+    g_autoptr(GPtrArray) unused = matcher_unused(server->matcher);
+    ARRAY_EACH (const UnusedReply, reply, unused) {
+        if (reply->exchange->turn && must_be_served(server, reply))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Before the point of a fork, a request that the trace lacks is a mismatch. An MCP session is the
+ * real server's from the start, since the calls after the fork need it. */
+static gboolean goes_live(ReplayServer *server, const Match *match)
+{
+    if (match->kind == EXCHANGE_MCP_HANDSHAKE || match->kind == EXCHANGE_MCP_UPKEEP)
+        return TRUE;
+    if (match->exchange && !match->repeated)
+        return match->exchange->number > server->options.fork;
+    server->forked = server->forked || has_reached_fork(server);
+    if (server->forked || match->exchange)
+        return server->forked || match->exchange->number > server->options.fork;
+    return match->side || match->kind == EXCHANGE_INCIDENTAL;
 }
 
 /* An upgrade is refused only if it was in the recording. */
 static HttpCall *open_socket(ReplayServer *server, HttpRequest *request, HttpReply *reply,
                              const cJSON *headers)
 {
-    Match match = matcher_match(
-        server->matcher, &(LiveRequest){MATCHER_UPGRADE, request->target, headers, request->body});
-    difference_free(match.difference);
+    /* A provider knows the earlier turns of a WebSocket only if it has answered them itself. */
+    if (server->options.fork)
+        return http_reply_error(reply, STATUS_NO_WEBSOCKET, "a fork is served over HTTP alone");
+    const LiveRequest live = {MATCHER_UPGRADE, request->origin, request->target, headers,
+                              request->body};
+    g_auto(Match) match = matcher_match(server->matcher, &live);
     if (match.exchange && match.exchange->status != RECORDING_WEBSOCKET_STATUS)
         return playback_answer(server->loop, reply,
                                playback_reply_new_recorded(match.exchange, FALSE, FALSE));
@@ -143,8 +244,15 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     g_autoptr(GBytes) body =
         wire_decode(json_text(headers, "content-encoding"), request->body, NULL);
     g_autoptr(GBytes) plain = bedrock_unwrap_request(request->target, body ? body : request->body);
-    LiveRequest live = {request->method, request->target, headers, plain};
-    return playback_answer(server->loop, reply, answer(server, &live));
+    const LiveRequest live = {request->method, request->origin, request->target, headers, plain};
+    g_auto(Match) match = matcher_match(server->matcher, &live);
+    if (server->options.fork && goes_live(server, &match)) {
+        server->summary.live++;
+        return server->options.live->open(server->options.live, request, reply);
+    }
+    if (exchange_kind_is_mcp(match.kind))
+        return answer_mcp(server, &live, &match, reply);
+    return playback_answer(server->loop, reply, answer(server, &live, &match));
 }
 
 ReplayServer *replay_server_new(uv_loop_t *loop, const ReplayServerOptions *options, GError **error)
@@ -155,7 +263,8 @@ ReplayServer *replay_server_new(uv_loop_t *loop, const ReplayServerOptions *opti
     server->options = *options;
     server->summary.differences = g_ptr_array_new_with_free_func((GDestroyNotify)difference_free);
     server->summary.redacted = g_ptr_array_new_with_free_func(g_free);
-    server->matcher = matcher_new(options->recording, options->loose, error);
+    server->mcp = mcp_playback_new(options->fork != 0);
+    server->matcher = matcher_new(options->recording, &options->rules, error);
     return server->matcher ? g_steal_pointer(&server) : NULL;
 }
 
@@ -164,6 +273,7 @@ void replay_server_free(ReplayServer *server)
     if (!server)
         return;
     matcher_free(server->matcher);
+    mcp_playback_free(server->mcp);
     g_ptr_array_unref(server->summary.differences);
     g_ptr_array_unref(server->summary.redacted);
     g_clear_pointer(&server->summary.unused, g_ptr_array_unref);
@@ -178,29 +288,13 @@ HttpBackend *replay_server_backend(ReplayServer *server)
 const ReplaySummary *replay_server_summary(ReplayServer *server)
 {
     g_clear_pointer(&server->summary.unused, g_ptr_array_unref);
-    server->summary.unused = matcher_unused(server->matcher);
-    return &server->summary;
-}
-
-cJSON *replay_summary_to_json(const ReplaySummary *summary)
-{
-    cJSON *json = cJSON_CreateObject();
-    json_set_int(json, "format", 1);
-    json_set_int(json, "served", summary->served);
-    json_set_int(json, "repeated", summary->repeated);
-    json_set_int(json, "improvised", summary->improvised);
-    json_set_int(json, "unmatched", summary->unmatched);
-    cJSON *differences = cJSON_AddArrayToObject(json, "differences");
-    ARRAY_EACH (const Difference, difference, summary->differences)
-        cJSON_AddItemToArray(differences, difference_to_json(difference));
-    json_set(json, "redacted", redacted_to_json(summary->redacted));
-    cJSON *unused = cJSON_AddArrayToObject(json, "unused");
-    ARRAY_EACH (const RecordedExchange, exchange, summary->unused) {
-        cJSON *entry = json_push_object(unused);
-        json_set_int(entry, "exchange", exchange->number);
-        json_set_text(entry, "method", exchange->method);
-        json_set_text(entry, "path", exchange->path);
-        json_set_text(entry, "purpose", exchange->turn ? purpose_names[exchange->purpose] : NULL);
+    GPtrArray *unused = server->summary.unused = matcher_unused(server->matcher);
+    server->summary.missed = 0;
+    for (guint i = unused->len; i-- > 0;) {
+        const UnusedReply *reply = unused->pdata[i];
+        server->summary.missed += must_be_served(server, reply);
+        if (server->options.fork && reply->exchange->number > server->options.fork)
+            g_ptr_array_remove_index(unused, i);
     }
-    return json;
+    return &server->summary;
 }

@@ -1,5 +1,5 @@
 # The `record` section for a command that has no profile, or a profile that has no such section.
-# It is also given the value `proxy`, which is set if the user has one.
+# It is also given the value `proxy`, which is set if the user has one and this is no replay.
 values:
   anthropic: [$ANTHROPIC_BASE_URL]
   openai: [$OPENAI_BASE_URL, $OPENAI_API_BASE]

@@ -24,6 +24,7 @@ typedef struct {
     int signal_fd;
     pid_t pid;
     gboolean ended;
+    gboolean interrupted;
     int wait_status;
 } Foreground;
 
@@ -100,6 +101,8 @@ static void on_signal(uv_poll_t *poll, int status, int events)
     Foreground *foreground = (Foreground *)poll;
     struct signalfd_siginfo info;
     while (!foreground->ended && read(foreground->signal_fd, &info, sizeof info) == sizeof info) {
+        foreground->interrupted |= info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM ||
+                                   info.ssi_signo == SIGHUP || info.ssi_signo == SIGQUIT;
         if (info.ssi_signo == SIGCHLD)
             check_child(foreground);
         else if (was_aimed_here(foreground, &info))
@@ -146,6 +149,8 @@ ForegroundEnd foreground_run(uv_loop_t *loop, char *const *argv, char *const *en
     wait_for_end(loop, &foreground);
     int status = foreground.wait_status;
     if (WIFSIGNALED(status))
-        return (ForegroundEnd){STATUS_SIGNALLED + WTERMSIG(status), WTERMSIG(status), 0};
-    return (ForegroundEnd){.status = WEXITSTATUS(status)};
+        return (ForegroundEnd){.status = STATUS_SIGNALLED + WTERMSIG(status),
+                               .signal = WTERMSIG(status),
+                               .interrupted = TRUE};
+    return (ForegroundEnd){.status = WEXITSTATUS(status), .interrupted = foreground.interrupted};
 }

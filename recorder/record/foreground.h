@@ -17,7 +17,8 @@ void foreground_prepare(ForegroundSignals *original);
 typedef struct {
     int status; /* as a shell gives it: 128 + `signal` if one ended it, 126 or 127 for `error` */
     int signal;
-    int error; /* the errno, if the command could not be started */
+    int error;            /* the errno, if the command could not be started */
+    gboolean interrupted; /* it was told to end, though it may then have ended well */
 } ForegroundEnd;
 
 /* Runs the loop until the command has ended. `mark` is from leftovers_new_mark. */

@@ -10,12 +10,10 @@
 #include "policy/settings.h"
 #include "profile/record_format.h"
 #include "recorder/endpoint.h"
-#include "recorder/proxy.h"
 #include "recorder/record/channels.h"
 #include "recorder/record/foreground.h"
 #include "recorder/record/leftovers.h"
 #include "recorder/record/program.h"
-#include "recorder/record/routing.h"
 #include "recorder/record/start_event.h"
 #include "scenario/template.h"
 #include "trace/store.h"
@@ -58,7 +56,7 @@ static guint find_insertion(const RecordState *recording)
     return at + 1;
 }
 
-/* Points the command at the recorder and its channels. */
+/* Points the command at the recorder and its channels, which may be NULL. */
 static gboolean prepare_invocation(const RecordState *recording, Proxy *proxy, Channels *channels,
                                    Invocation *invocation, GError **error)
 {
@@ -70,7 +68,7 @@ static gboolean prepare_invocation(const RecordState *recording, Proxy *proxy, C
     invocation_set(invocation, ENDPOINT_VARIABLE, proxy_url(proxy));
     g_autofree char *certificate = recording->routing->forwards ? proxy_certificate(proxy) : NULL;
     return routing_apply(recording->routing, invocation, certificate, error) &&
-           channels_open(channels, proxy_recorder(proxy), invocation, error) &&
+           (!channels || channels_open(channels, proxy_recorder(proxy), invocation, error)) &&
            invocation_finish(invocation, error);
 }
 
@@ -87,15 +85,15 @@ static void close_trace(const RecordState *recording, Proxy *proxy, ForegroundEn
     }
     Event event = trace_series_end_event(end.status, end.signal);
     g_autoptr(GError) error = NULL;
-    if (proxy_close(proxy, &event, &error))
-        tell(recording, "recorded in %s", recording->spec->path);
-    else
+    if (!proxy_close(proxy, &event, &error))
         tell(recording, "the trace is incomplete: %s", error->message);
+    else if (!recording->spec->provisional)
+        tell(recording, "recorded in %s", recording->spec->path);
 }
 
 /* Closes the proxy, whatever happens. */
-static int run_command(const RecordState *recording, uv_loop_t *loop, Proxy *proxy,
-                       Channels *channels, GError **error)
+static RecordEnd run_command(const RecordState *recording, uv_loop_t *loop, Proxy *proxy,
+                             Channels *channels, GError **error)
 {
     g_autoptr(Invocation) invocation =
         invocation_new(recording->settings, recording->spec->argv, find_insertion(recording));
@@ -106,10 +104,13 @@ static int run_command(const RecordState *recording, uv_loop_t *loop, Proxy *pro
                              &recording->signals, mark);
     if (end.error)
         tell(recording, "cannot run \"%s\": %s", recording->spec->argv[0], g_strerror(end.error));
-    if (end.error || end.status < 0) {
+    const RecordEnd result = {end.status, !end.error && end.status >= 0, end.interrupted};
+    /* What outlives a replay is left with no proxy, so that it reaches no upstream either. */
+    if (!result.started || !recording->spec->path) {
         proxy_close(proxy, &(Event){.kind = EVENT_END}, NULL);
-        trace_store_discard(recording->spec->path);
-        return end.status;
+        if (recording->spec->path)
+            trace_store_discard(recording->spec->path);
+        return result;
     }
     channels_flush(channels);
     const LeftoversProxy leftovers = {
@@ -124,35 +125,39 @@ static int run_command(const RecordState *recording, uv_loop_t *loop, Proxy *pro
         tell(recording, "processes that the command started are still running. Gatepost passes "
                         "their traffic on, unrecorded, until they end.");
     close(leftovers.listener_fd);
-    return end.status;
+    return result;
 }
 
-static int run_with_proxy(const RecordState *recording, GError **error)
+static RecordEnd run_with_proxy(const RecordState *recording, GError **error)
 {
-    uv_loop_t loop;
-    uv_loop_init(&loop);
+    uv_loop_t *loop = uv_default_loop();
+    const RecordSpec *spec = recording->spec;
     const Routing *routing = recording->routing;
-    Channels *channels =
-        channels_new(&loop, routing->network, recording->section, recording->settings->values);
     ProxyOptions options = {
         .upstream = routing->upstream,
         .hosts = routing->forwards ? (const char *const *)routing->needs.hosts->pdata : NULL,
         .network = routing->network,
-        .channels = channels_backend(channels),
-        .withheld = channels_withheld(channels),
-        .recorder = {.path = recording->spec->path,
+        .stand_in = spec->stand_in,
+        .recorder = {.path = spec->path,
                      .start_event = recording->start,
-                     .profile = recording->spec->profile,
+                     .profile = spec->profile,
                      .folders = &recording->folders,
-                     .has_run_witness = channels_tell_runs(channels),
-                     .on_failure = recording->spec->tell},
+                     .on_failure = spec->tell},
     };
-    Proxy *proxy = proxy_new(&loop, &options, error);
-    int status = proxy ? run_command(recording, &loop, proxy, channels, error) : -1;
-    channels_close(channels);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    uv_loop_close(&loop);
-    return status;
+    Channels *channels = NULL;
+    if (spec->path) {
+        channels =
+            channels_new(loop, routing->network, recording->section, recording->settings->values);
+        options.channels = channels_backend(channels);
+        options.withheld = channels_withheld(channels);
+        options.recorder.has_run_witness = channels_tell_runs(channels);
+    }
+    Proxy *proxy = proxy_new(loop, &options, error);
+    RecordEnd end =
+        proxy ? run_command(recording, loop, proxy, channels, error) : (RecordEnd){.status = -1};
+    g_clear_pointer(&channels, channels_close);
+    uv_run(loop, UV_RUN_DEFAULT);
+    return end;
 }
 
 /* Stops for what a recording would change, and warns of what it will miss. */
@@ -182,12 +187,13 @@ static void move_memory(Profile *profile)
     }
 }
 
-int record_run(const RecordSpec *spec, GError **error)
+RecordEnd record_run(const RecordSpec *spec, GError **error)
 {
+    const RecordEnd failed = {.status = -1};
     g_autofree char *workspace = realpath(".", NULL);
     if (!workspace) {
         error_set_errno(error, ERROR_RUN, "cannot find the working folder");
-        return -1;
+        return failed;
     }
     Profile *profile = spec->profile;
     g_autofree char *version = profile ? program_find_version(profile, spec->argv) : NULL;
@@ -204,18 +210,22 @@ int record_run(const RecordSpec *spec, GError **error)
     Folders folders = {.root = "/", .home = home, .workspace = workspace};
     g_autoptr(Settings) settings = settings_new(section, spec->argv, &folders);
     cJSON *values = settings->values;
+    gboolean reaches_proxy = !spec->routing.offline && proxy_variables_any_set(settings->env);
     if (section == any_agent)
-        json_set_text(values, "proxy", proxy_variables_any_set(settings->env) ? "true" : "");
+        json_set_text(values, "proxy", reaches_proxy ? "true" : "");
     gboolean headless = section->headless && settings_match(section->headless, NULL, values);
     Frontend frontend = headless ? FRONTEND_HEADLESS : FRONTEND_TERMINAL;
     json_set_text(values, "frontend", frontend_names[frontend]);
     if (profile)
         profile_fit_frontend(profile, frontend);
     if (!check_setup(spec, section, values, error))
-        return -1;
-    g_autoptr(Routing) routing = routing_new(section, settings, spec->upstream, error);
+        return failed;
+    g_autoptr(Routing) routing = routing_new(section, settings, &spec->routing, error);
     if (!routing)
-        return -1;
+        return failed;
+    if (spec->routing.offline && !routing->sealed)
+        spec->tell("the harness's settings choose its proxy, so hosts other than the model's stay "
+                   "within its reach");
 
     RecordState recording = {
         .spec = spec,
@@ -224,7 +234,10 @@ int record_run(const RecordSpec *spec, GError **error)
         .folders = folders,
         .routing = routing,
     };
-    g_autoptr(Event) start = start_event_new(profile, version, spec->argv, settings);
+    g_autoptr(Event) start =
+        spec->path ? start_event_new(profile, version, spec->argv, settings) : NULL;
+    if (start)
+        start->start.fork = spec->fork;
     recording.start = start;
     foreground_prepare(&recording.signals);
     return run_with_proxy(&recording, error);

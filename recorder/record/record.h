@@ -2,14 +2,25 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "recorder/proxy.h"
+#include "recorder/record/routing.h"
 
 typedef struct {
     char *const *argv;
-    Profile *profile;     /* NULL for an unknown harness; it is set to the version that is found */
-    const char *upstream; /* NULL for the user's own endpoint */
-    const char *path;     /* of the trace */
+    Profile *profile; /* NULL for an unknown harness; it is set to the version that is found */
+    RoutingSpec routing;
+    const char *path;                  /* of the trace; NULL if and only if `routing` is offline */
+    gboolean provisional;              /* the caller will move the trace, and say where it is */
+    StandIn *stand_in;                 /* on the default loop; may be NULL */
+    EventFork fork;                    /* for the `start` event */
     void (*tell)(const char *message); /* for the user; may be called from the writer thread */
 } RecordSpec;
 
-/* Returns the command's exit status. Fails, with -1, only before the command has been started. */
-int record_run(const RecordSpec *spec, GError **error);
+typedef struct {
+    int status;           /* the command's; -1 if the recording could not begin */
+    gboolean started;     /* if not, the status is -1, or a shell's for such a command */
+    gboolean interrupted; /* a signal ended the command, or told it to end */
+} RecordEnd;
+
+/* Fails only before the command has been started. */
+RecordEnd record_run(const RecordSpec *spec, GError **error);

@@ -11,9 +11,14 @@
 #include "scenario/template.h"
 
 #define LOOPBACK_URL "(?i)\\Ahttps?://(localhost|127\\.[\\d.]+|\\[::1\\])(:\\d+)?(/|\\z)"
+/* The endpoint of a replay, which the recorder answers for and never connects to. */
+#define NO_UPSTREAM "http://127.0.0.1:1"
 
 typedef struct {
     const char *upstream; /* --upstream, or NULL */
+    const char *const *servers;
+    gboolean offline;
+    gboolean sealed;
     gboolean prefers_forward;
 } RoutingOptions;
 
@@ -75,18 +80,25 @@ static char *forward_host_of(const char *origin)
 }
 
 /* `written` is a host as in HttpForward, or a URL, since the user's settings hold those. */
-static void add_host(Routing *routing, const char *written)
+static void open_host(Routing *routing, const char *written)
 {
     const char *path = NULL;
     g_autofree char *origin = routing_split_url(written, &path);
-    if (origin ? g_strcmp0(origin, routing->upstream) == 0 : !*written || strchr(written, '/'))
-        return;
     if (origin && network_traffic_of(origin) == TRAFFIC_HTTP)
         routing->needs.plain = TRUE;
     else
         routing->needs.secure = TRUE;
     char *host = origin ? forward_host_of(origin) : g_strdup(written);
     g_ptr_array_insert(routing->needs.hosts, (int)routing->needs.hosts->len - 1, host);
+}
+
+/* An endpoint that is reached by a replaced base URL needs no opening. */
+static void add_host(Routing *routing, const char *written)
+{
+    const char *path = NULL;
+    g_autofree char *origin = routing_split_url(written, &path);
+    if (origin ? g_strcmp0(origin, routing->upstream) != 0 : *written && !strchr(written, '/'))
+        open_host(routing, written);
 }
 
 /* The first of the route's variables that the harness cannot be given, or NULL. */
@@ -173,12 +185,15 @@ static Routing *choose_routes(const RecordSection *section, const Settings *sett
     g_ptr_array_add(routing->needs.hosts, NULL);
     routing->needs.unknown_client = !section->has_network;
     routing->network = network_new(&section->network, settings->env);
+    gboolean has_servers = options->servers && *options->servers;
     ARRAY_EACH (const RecordRoute, route, section->routes) {
         if (!settings_match(&route->condition, NULL, settings->values))
             continue;
         if (route->endpoint && !add_endpoint(routing, options, route, error))
             return NULL;
-        if (!options->upstream)
+        /* A route with neither an endpoint nor hosts only makes the client heed its proxy. */
+        gboolean serves_proxy = !route->endpoint && route->hosts->len == 0;
+        if (!options->upstream || options->offline || (serves_proxy && has_servers))
             add_hosts(routing, route);
     }
     if (!routing->upstream && !routing->needs.secure && !routing->needs.plain) {
@@ -190,6 +205,11 @@ static Routing *choose_routes(const RecordSection *section, const Settings *sett
                   hints);
         return NULL;
     }
+    for (const char *const *url = options->servers; url && *url; url++)
+        open_host(routing, *url);
+    routing->sealed = options->sealed;
+    routing->needs.secure |= options->sealed;
+    routing->needs.plain |= options->sealed;
     routing->proxy_env = proxy_variables_plan(settings, &section->network, &routing->needs, error);
     routing->forwards = routing->needs.secure_base;
     JSON_EACH (variable, routing->proxy_env)
@@ -197,18 +217,48 @@ static Routing *choose_routes(const RecordSection *section, const Settings *sett
     return routing->proxy_env ? g_steal_pointer(&routing) : NULL;
 }
 
-Routing *routing_new(const RecordSection *section, const Settings *settings, const char *upstream,
-                     GError **error)
+/* Tries the ways in from the best to the worst, and gives the error of the last. */
+static Routing *choose_way(const RecordSection *section, const Settings *settings,
+                           RoutingOptions options, GError **error)
 {
-    if (upstream && !pattern_match("(?i)\\Ahttps?://[^/?#\\s]", upstream)) {
-        error_set(error, ERROR_INPUT, "--upstream needs an http:// or https:// URL, not \"%s\"",
-                  upstream);
-        return NULL;
-    }
-    RoutingOptions options = {.upstream = upstream, .prefers_forward = TRUE};
+    options.prefers_forward = TRUE;
+    options.sealed = options.offline;
     Routing *routing = choose_routes(section, settings, &options, NULL);
+    options.sealed = FALSE;
+    if (!routing && options.offline)
+        routing = choose_routes(section, settings, &options, NULL);
     options.prefers_forward = FALSE;
     return routing ? routing : choose_routes(section, settings, &options, error);
+}
+
+static gboolean check_url(const char *option, const char *url, GError **error)
+{
+    return pattern_match("(?i)\\Ahttps?://[^/?#\\s]", url) ||
+           error_set(error, ERROR_INPUT, "%s needs an http:// or https:// URL, not \"%s\"", option,
+                     url);
+}
+
+Routing *routing_new(const RecordSection *section, const Settings *settings,
+                     const RoutingSpec *spec, GError **error)
+{
+    if (spec->upstream && !check_url("--upstream", spec->upstream, error))
+        return NULL;
+    for (const char *const *url = spec->servers; url && *url; url++) {
+        if (!check_url("--mcp", *url, error))
+            return NULL;
+    }
+    RoutingOptions options = {
+        .upstream = spec->upstream, .servers = spec->servers, .offline = spec->offline};
+    /* A client that had a base URL gets one again, though this machine may give it none. A known
+     * harness keeps the one that it has. */
+    g_autoptr(Routing) own = spec->base_path ? choose_way(section, settings, options, NULL) : NULL;
+    if (own && own->upstream && !own->needs.unknown_client)
+        return g_steal_pointer(&own);
+    RoutingOptions replaced = options;
+    g_autofree char *url = g_strconcat(NO_UPSTREAM, spec->base_path, NULL);
+    replaced.upstream = url;
+    Routing *routing = spec->base_path ? choose_way(section, settings, replaced, NULL) : NULL;
+    return routing ? routing : choose_way(section, settings, options, error);
 }
 
 void routing_free(Routing *routing)

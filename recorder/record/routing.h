@@ -8,6 +8,7 @@ typedef struct {
     Network *network;  /* the user's own, as the harness reads it */
     char *upstream;    /* the origin that replaced base URLs lead to, or NULL */
     gboolean forwards; /* the recorder has to run in forward mode */
+    gboolean sealed;   /* it is the proxy for every host but loopback */
     ProxyNeeds needs;
     /* The rest is private. */
     const RecordSection *section;
@@ -16,10 +17,19 @@ typedef struct {
     cJSON *proxy_env;
 } Routing;
 
-/* `section` and `settings` are borrowed. `upstream` replaces the user's endpoint, and may be NULL.
- * Fails if the traffic cannot be recorded without changing the run. */
-Routing *routing_new(const RecordSection *section, const Settings *settings, const char *upstream,
-                     GError **error);
+/* Each member may be NULL. */
+typedef struct {
+    const char *upstream;       /* replaces the user's endpoint */
+    const char *const *servers; /* URLs whose hosts are opened beside the model's */
+    /* For a replay. The recorder is the proxy for every host, as far as the settings let it be. */
+    gboolean offline;
+    const char *base_path; /* offline: the recorded client had a base URL, with this path */
+} RoutingSpec;
+
+/* `section` and `settings` are borrowed. Fails if the traffic cannot be recorded without changing
+ * the run. */
+Routing *routing_new(const RecordSection *section, const Settings *settings,
+                     const RoutingSpec *spec, GError **error);
 void routing_free(Routing *routing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routing, routing_free)
 

@@ -27,11 +27,10 @@ McpHttp *mcp_http_new(CallTracker *tracker)
 
 /* Every client must accept both forms of reply, and names the revision in all but its first
  * request. */
-static gboolean is_mcp(const McpExchange *exchange)
+gboolean mcp_http_is_request(const cJSON *headers)
 {
-    const char *accept = json_text(exchange->headers, "accept");
-    return json_text(exchange->headers, "mcp-protocol-version") ||
-           json_text(exchange->headers, "mcp-session-id") ||
+    const char *accept = json_text(headers, "accept");
+    return json_text(headers, "mcp-protocol-version") || json_text(headers, "mcp-session-id") ||
            (accept && strstr(accept, "application/json") && strstr(accept, "text/event-stream"));
 }
 
@@ -85,7 +84,7 @@ static void read_body(McpHttp *http, const McpOrigin *origin, GBytes *body)
 
 void mcp_http_read(McpHttp *http, const McpExchange *exchange)
 {
-    if (!is_mcp(exchange))
+    if (!mcp_http_is_request(exchange->headers))
         return;
     /* Without a session, ids mean nothing outside their own exchange. */
     const char *session = json_text(exchange->headers, "mcp-session-id");

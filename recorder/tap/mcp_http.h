@@ -16,6 +16,9 @@ typedef struct {
     gint64 ended_us;
 } McpExchange;
 
+/* Whether a request with these headers is one of MCP. */
+gboolean mcp_http_is_request(const cJSON *headers);
+
 McpHttp *mcp_http_new(CallTracker *tracker);
 
 /* Does nothing unless the exchange is one of MCP. */

@@ -1,4 +1,4 @@
-"""A server made with the official SDK: mcp_server.py, on stdio, or mcp_server.py http"""
+"""A server made with the official SDK: mcp_server.py, on stdio, or mcp_server.py http [PORT]"""
 
 import socket
 import sys
@@ -35,8 +35,8 @@ def delete_entities(names: list[str]) -> str:
     raise ToolError("deleting requires approval")
 
 
-if sys.argv[1:] == ["http"]:
-    listener = socket.create_server(("127.0.0.1", 0))
+if sys.argv[1:2] == ["http"]:
+    listener = socket.create_server(("127.0.0.1", int("".join(sys.argv[2:]) or 0)))
     print(listener.getsockname()[1], flush=True)
     config = uvicorn.Config(server.streamable_http_app(), log_level="error")
     uvicorn.Server(config).run([listener])

@@ -12,7 +12,7 @@ static void test_a_url_among_the_hosts_is_opened_at_its_host_and_port(void **sta
     g_autoptr(RecordSection) section = record_section_new(json);
     g_autoptr(Settings) settings =
         settings_new(section, (char *[]){"agent", NULL}, &(Folders){.home = "/", .workspace = "/"});
-    g_autoptr(Routing) routing = routing_new(section, settings, NULL, NULL);
+    g_autoptr(Routing) routing = routing_new(section, settings, &(RoutingSpec){0}, NULL);
     assert_non_null(routing);
     g_autofree char *hosts = g_strjoinv(" ", (char **)routing->needs.hosts->pdata);
     assert_string_equal(hosts, "*.plain.test api.model.test:443 login.test:80 [::1]:8443 "

@@ -8,6 +8,7 @@ from support.trace_file import TraceFile
 from support.traffic import MESSAGES, ask, message_stream, text_block
 from support.upstream import Upstream
 
+UPSTREAM = "http://127.0.0.1:1"  # which nothing connects to
 EXCHANGES = [
     (MESSAGES, ask(f"question {n}"), b"".join(message_stream(text_block(0, f"answer {n}"))))
     for n in range(20)
@@ -20,9 +21,12 @@ def trace(gatepost):
 
 
 def complaint(gatepost, trace):
-    """It is the same in both modes."""
+    """It is the same in every mode."""
+    options = ["--or-record"] if (gatepost.folder / trace).exists() else []
+    command = gatepost.run("replay", trace, *options, "--", "echo", "ran", status=2)
     served = gatepost.run("replay", trace, "--listen", "127.0.0.1:0", status=2, timeout=60)
     assert (served.stdout, served.stderr) == ("", gatepost.run("replay", trace, status=2).stderr)
+    assert (command.stdout, command.stderr) == ("", served.stderr)
     assert str(trace) in served.stderr
     return served.stderr
 
@@ -86,6 +90,23 @@ def test_a_cut_trace_replays_as_far_as_it_goes(gatepost, trace):
     [
         (["--listen", "127.0.0.1:0", "--target", "codex"], "--listen runs no harness"),
         (["--pace"], "go with --listen"),
+        (["--strict"], "go with --listen"),
+        (["true"], "too many arguments"),
+        (["--"], "no command after --"),
+        (["--listen", "127.0.0.1:0", "--", "true"], "not both"),
+        (["--target", "codex", "--", "true"], "takes no --target"),
+        (["--json", "--", "true"], "the command's own"),
+        (["-o", "new.trace.zst", "--", "true"], "goes with --fork"),
+        (["--or-record"], "go with -- COMMAND"),
+        (["--upstream", UPSTREAM, "--", "true"], "contacts no upstream"),
+        (["--allow-host", "https://a.test", "--", "true"], "takes a host name"),
+        (["--mcp", "a.test", "--", "true"], "--mcp needs an http"),
+        (["--fork", "1", "--", "true"], "needs --upstream"),
+        (["--fork", "1", "--upstream", "a.test"], "must be an http"),
+        (["--fork", "0", "--upstream", UPSTREAM], "from 1"),
+        (["--fork", "21", "--upstream", UPSTREAM], "past the end"),
+        (["--fork", "21", "--upstream", UPSTREAM, "--", "true"], "last exchange is 20"),
+        (["--fork", "21", "--upstream", UPSTREAM, "--listen", "127.0.0.1:0"], "past the end"),
         (["-o", "recorded.trace.zst"], "exists already"),
         ([], "not recorded from a built-in harness"),
         (["--target", "bare"], "gatepost scenario"),

@@ -21,6 +21,7 @@ from support.traffic import (
     RESPONSES,
     ask,
     call_block,
+    chat_stream,
     encode,
     message_stream,
     response_events,
@@ -356,3 +357,104 @@ def test_a_replay_that_nobody_asked_does_not_pass(gatepost):
     trace = record(gatepost, [(MESSAGES, ask("Hi"), b"".join(message_stream()))])
     with Replay(gatepost, trace, "--json") as replay:
         assert replay.summary(3)["served"] == 0
+
+
+def tool(kind="string", **more):
+    return [{"name": "run", "input_schema": {"properties": {"n": {"type": kind}}}} | more]
+
+
+STRICT = {"system": "Be brief.", "tools": tool(), "temperature": 0, "seed": 1111111111}
+
+
+@pytest.mark.parametrize(
+    ("change", "field", "live"),
+    [
+        ({"system": "Be long."}, "system", "Be long."),
+        ({"tools": tool("integer")}, "run (tool schema)", '"integer"'),
+        ({"tools": tool(description="Runs.")}, "run (tool schema)", "Runs."),
+        ({"temperature": 1}, "temperature (setting)", "1"),
+        ({"seed": 1222222222}, "seed (setting)", "1222222222"),
+        ({"top_p": 0.5}, "top_p (setting)", "0.5"),
+        ({"max_tokens": 9}, "max_tokens (setting)", "9"),
+    ],
+)
+def test_what_only_a_strict_replay_minds(gatepost, change, field, live):
+    trace = record(gatepost, [(MESSAGES, ask(**STRICT), saying("hi"))])
+    with Replay(gatepost, trace) as replay:
+        assert replay.post(MESSAGES, ask(**STRICT | change)) == saying("hi")
+    with Replay(gatepost, trace, "--strict", "--json") as replay:
+        assert refusal(replay.open(MESSAGES, ask(**STRICT | change)))[0] == 400
+        harmless = {"tools": tool(**MARKER), "metadata": {"user_id": "another"}}
+        assert replay.post(MESSAGES, ask(**STRICT | harmless)) == saying("hi")
+        (difference,) = replay.summary(status=1)["differences"]
+    assert difference["field"] == field
+    assert live in difference["live"]
+
+
+def test_a_strict_replay_minds_a_later_system_message(gatepost):
+    def asking(rule):
+        return ask(
+            messages=[{"role": "user", "content": "Hi"}, {"role": "system", "content": rule}]
+        )
+
+    trace = record(gatepost, [(CHAT, asking("Be brief."), b"".join(chat_stream()))])
+    with Replay(gatepost, trace, "--strict", "--json") as replay:
+        replay.post(CHAT, asking("Be long."))
+        assert replay.summary(status=1)["differences"][0]["field"] == "messages[1] (system text)"
+
+
+def test_a_strict_replay_needs_every_reply_but_not_telemetry(gatepost):
+    exchanges = conversation(turns=2)
+    trace = record(gatepost, [*exchanges, ("/v1/traces/ingest", b'{"span":1}', b"{}")])
+    with Replay(gatepost, trace, "--strict", "--json") as replay:
+        assert_served(replay, [exchanges[0], ("/v1/traces/ingest", b'{"span":2}', b"{}")])
+        assert replay.summary(status=1)["missed"] == 1
+    with Replay(gatepost, trace, "--strict") as replay:
+        assert_served(replay, exchanges)
+
+
+def encoded(coding, body):
+    return lambda peer: peer.whole(body, headers={"Content-Encoding": coding})
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [
+        (lambda peer: peer.whole(b" " * ((64 << 20) + 1)), "only its first 64 MiB"),
+        (lambda peer: encoded("gzip", gzip.compress(b" " * (129 << 20)))(peer), "cut when it was"),
+        (encoded("gzip", gzip.compress(saying("hi"))[:-40]), "could not be decompressed"),
+        (encoded("lzma", b"unknown"), "could not be decompressed"),
+        (b"event: endpoint\ndata: /post\n\n", "old HTTP+SSE transport"),
+    ],
+    ids=["long", "long once decoded", "damaged", "unknown coding", "old MCP"],
+)
+def test_a_reply_that_the_trace_does_not_hold_whole_is_an_error(gatepost, reply, why):
+    sound = (MESSAGES, ask("sound"), saying("hi"))
+    trace = record(gatepost, [sound, (MESSAGES, ask(), reply)])
+    with Replay(gatepost, trace, "--json") as replay:
+        status, message = refusal(replay.open(MESSAGES, ask()))
+        assert_served(replay, [sound])
+        assert replay.summary(status=3)["unservable"] == 1
+    assert status == 400
+    assert why in message
+    assert why in replay.stderr
+
+
+def test_binary_websocket_messages_are_not_served_in_other_pieces(gatepost):
+    def model(socket):
+        for _ in socket:
+            socket.send(b"\xff\n\xfe")
+
+    def talk(server):
+        with connect(f"ws://127.0.0.1:{server.port}/audio", proxy=None) as socket:
+            socket.send("speak")
+            return socket.recv(PATIENCE)
+
+    with serve(model, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.socket.getsockname()[1]}"
+        with Proxy(gatepost, "--upstream", url) as proxy:
+            assert talk(proxy) == b"\xff\n\xfe"
+    with Replay(gatepost, proxy.trace) as replay:
+        assert "binary WebSocket messages" in json.loads(talk(replay))["error"]["message"]
+        replay.stop(status=3)

@@ -1,0 +1,65 @@
+#include "replay/recorded_client.h"
+
+#include "base/array.h"
+#include "base/pattern.h"
+
+#define PLACEHOLDER_KEY "gatepost-replay-needs-no-key"
+
+static const struct {
+    const char *variable;
+    const char *header;
+    const char *url; /* a pattern for the origin, if there is one, and the path */
+} keys[] = {
+    {"ANTHROPIC_API_KEY", "x-api-key", "/messages\\b"},
+    {"ANTHROPIC_AUTH_TOKEN", "authorization", "/messages\\b"},
+    {"OPENAI_API_KEY", "authorization", "/(responses|chat/completions|embeddings)\\b"},
+    {"AZURE_OPENAI_API_KEY", "api-key", "/(responses|chat/completions|embeddings)\\b"},
+    {"GEMINI_API_KEY", "x-goog-api-key", "/models/"},
+    {"OPENROUTER_API_KEY", "authorization", "//openrouter\\.ai\\b"},
+    {"DEEPSEEK_API_KEY", "authorization", "//api\\.deepseek\\.com\\b"},
+    {"GROQ_API_KEY", "authorization", "//api\\.groq\\.com\\b"},
+    {"MISTRAL_API_KEY", "authorization", "//api\\.mistral\\.ai\\b"},
+    {"XAI_API_KEY", "authorization", "//api\\.x\\.ai\\b"},
+};
+
+GStrv recorded_client_origins(const Recording *recording)
+{
+    GPtrArray *origins = g_ptr_array_new();
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        const char *origin = exchange->event->http.origin;
+        if (pattern_match("\\Ahttps?://[\\w.:\\[\\]-]+\\z", origin))
+            array_add_text_once(origins, origin);
+    }
+    g_ptr_array_add(origins, NULL);
+    return (GStrv)g_ptr_array_free(origins, FALSE);
+}
+
+char *recorded_client_base_path(const Recording *recording)
+{
+    const char *path = NULL;
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        if (exchange->api != WIRE_API_NONE && exchange->event->http.origin)
+            return NULL;
+        if (exchange->api != WIRE_API_NONE && !path)
+            path = exchange->path;
+    }
+    if (!path)
+        return NULL;
+    char *base = pattern_capture(
+        "\\A((?:/[\\w.~-]+)*?)/(messages|responses|chat/completions|models?/|projects/)", path);
+    return base ? base : g_strdup("");
+}
+
+void recorded_client_set_keys(const Recording *recording, gboolean replace)
+{
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        const EventHttp *http = &exchange->event->http;
+        g_autofree char *url = g_strconcat(http->origin ? http->origin : "", http->path, NULL);
+        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+            const char *own = g_getenv(keys[i].variable);
+            if ((replace || !own || !*own) && json_member(http->request_headers, keys[i].header) &&
+                pattern_match(keys[i].url, url))
+                g_setenv(keys[i].variable, PLACEHOLDER_KEY, TRUE);
+        }
+    }
+}

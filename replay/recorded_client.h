@@ -1,0 +1,15 @@
+/* How the client of a recording reached its servers, so that a replay can meet it in the same way
+ * on a machine that is not set up for them. */
+#pragma once
+
+#include "replay/recording.h"
+
+/* The origins that it asked the recorder for, as its proxy. */
+GStrv recorded_client_origins(const Recording *recording);
+
+/* If the recorder was its base URL for every model turn, the path of that URL; else NULL. */
+char *recorded_client_base_path(const Recording *recording);
+
+/* Gives a placeholder to the usual variable of each kind of key that it sent. With `replace`, a key
+ * that is set gives way too. */
+void recorded_client_set_keys(const Recording *recording, gboolean replace);

@@ -1,0 +1,64 @@
+#include "replay/request_details.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "wire/codec.h"
+
+static const char *const not_settings[] = {
+    /* These are compared in other ways. */
+    "model", "stream", "system", "instructions", "systemInstruction", "system_instruction",
+    "previous_response_id", "type", "generate", "request",
+    /* These tell of the user, the session, the machine and the cache. */
+    "metadata", "client_metadata", "labels", "user", "safety_identifier", "project", "session_id",
+    "user_prompt_id", "prompt_cache_key", "promptCacheKey", "cache_control", "safeguards", NULL};
+
+/* A number stays as it is: the mask would take a seed for a time. */
+static void add_line(GPtrArray *lines, Mask *mask, const char *name, const cJSON *value)
+{
+    g_autofree char *text = json_print(value);
+    g_autofree char *label = g_strdelimit(g_strdup(name), "\t\n", ' ');
+    g_ptr_array_add(lines, g_strconcat(label, "\t",
+                                       cJSON_IsNumber(value) ? text : mask_json(mask, text), NULL));
+}
+
+static const char *join_lines(Mask *mask, GPtrArray *lines)
+{
+    g_ptr_array_sort(lines, array_compare_texts);
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *text = g_strjoinv("\n", (char **)lines->pdata);
+    return mask_intern(mask, text);
+}
+
+const char *request_details_schemas(Mask *mask, const WireRequest *request)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    ARRAY_EACH (const WireTool, tool, request->tools) {
+        g_autoptr(cJSON) unmarked =
+            json_member(tool->definition, "cache_control") ? json_copy(tool->definition) : NULL;
+        cJSON_DeleteItemFromObjectCaseSensitive(unmarked, "cache_control");
+        add_line(lines, mask, tool->name, unmarked ? unmarked : tool->definition);
+    }
+    return join_lines(mask, lines);
+}
+
+/* Gemini's own tools, such as its search, have no names, so they count among the settings. */
+static void add_settings(GPtrArray *lines, Mask *mask, WireApi api, const cJSON *body)
+{
+    JSON_EACH (member, cJSON_IsObject(body) ? body : NULL) {
+        if (text_index(not_settings, member->string) < 0 &&
+            strcmp(member->string, wire_conversation_key(api)) != 0 &&
+            (api == WIRE_API_GEMINI || strcmp(member->string, "tools") != 0))
+            add_line(lines, mask, member->string, member);
+    }
+}
+
+const char *request_details_settings(Mask *mask, const WireRequest *request)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    add_settings(lines, mask, request->api, request->json);
+    /* Google's Code Assist wraps a request. */
+    add_settings(lines, mask, request->api, json_member(request->json, "request"));
+    return join_lines(mask, lines);
+}
