@@ -7,6 +7,7 @@
 #include "report/folder.h"
 #include "report/lock.h"
 #include "report/rule_calls.h"
+#include "viewer/fork.h"
 
 #define SIDES 2
 
@@ -174,7 +175,7 @@ static gboolean run_targets(Comparison *comparison, guint repeat, GError **error
     return scheduler_run(comparison->scheduler, error);
 }
 
-static int run(char **args, GError **error)
+static int compare(char **args, GError **error)
 {
     g_auto(Comparison) comparison = {.scheduler = running_scheduler(error)};
     Side *from = &comparison.sides[0];
@@ -214,19 +215,36 @@ static int run(char **args, GError **error)
     return running_exit_status(diff_status(diff));
 }
 
+static int run(char **args, GError **error)
+{
+    if (args[1])
+        return compare(args, error);
+    g_autofree char *gone = NULL;
+    g_autofree char *parent = fork_find_parent(args[0], &gone);
+    if (parent)
+        return compare((char *[]){parent, args[0], NULL}, error);
+    if (gone)
+        error_set(error, ERROR_INPUT,
+                  "%s is a fork of %s, which is no longer there; give the parent first", args[0],
+                  gone);
+    else
+        error_set(error, ERROR_INPUT, "diff needs two sides, or one trace that is a fork");
+    return STATUS_USAGE;
+}
+
 const Command command_diff = {
     .name = "diff",
-    .arguments = "A B [SCENARIO...] [OPTIONS]",
+    .arguments = "A B [SCENARIO...] [OPTIONS] | FORK",
     .summary = "show what two targets, runs or traces decide differently",
     .description =
         "Compares two sides, each a target (which is run), a result folder, a lock file\n"
         "or a trace. After a target, B may be just another version of it. A scenario\n"
         "that differs is run again, and is flaky unless the difference holds. Two\n"
-        "recordings are compared call by call.\n\n"
+        "recordings are compared call by call. A fork alone is compared with its parent.\n\n"
         "Exits with 1 if a decision differs, and with 3 if that cannot be told.",
     .example = "gatepost diff codex@0.148.0:untrusted codex@0.149.0:untrusted",
     .options = options,
-    .min_args = 2,
+    .min_args = 1,
     .max_args = COMMAND_ANY_NUMBER,
     .run = run,
 };
