@@ -120,6 +120,16 @@ static const SchemaField cause_fields[] = {
 static const Schema cause_schema = {
     .kind = SCHEMA_RECORD, .fields = cause_fields, .item = &condition_schema};
 
+static const SchemaField mode_fields[] = {
+    {"mode", &schema_text, TRUE, "where a record has the mode"},
+    {"before", &schema_text, FALSE, "where it has the mode until then, or a value that has it"},
+    {"session", &schema_text, FALSE, "where it has the id of the session"},
+    {"time", &schema_text, FALSE, "where it has its time"},
+    {0},
+};
+static const Schema modes_schema = {
+    .kind = SCHEMA_RECORD, .fields = mode_fields, .item = &condition_schema};
+
 static const SchemaField channel_fields[] = {
     {"witness", &schema_text, TRUE, "its name on receipts"},
     {"instead_of", &schema_text, FALSE, "a witness that makes this one needless"},
@@ -127,6 +137,7 @@ static const SchemaField channel_fields[] = {
     {"format", SCHEMA_CHOICE("json", "otlp"), FALSE, "what is posted to {{channel_url}}"},
     {"file", &schema_text, FALSE, "a glob of JSON Lines files to follow"},
     {"causes", &cause_schema, FALSE, "requests that the harness makes only with this channel on"},
+    {"modes", &modes_schema, FALSE, "the records that tell the mode"},
     {"relay", &schema_text, FALSE, "the user's own collector, which gets every post too"},
     {"fields", SCHEMA_RECORD_OF(detail_fields), FALSE, "how a record names its call"},
     {"rules", SCHEMA_LIST_OF(&rule_schema), TRUE, "what records mean; the first that fits counts"},

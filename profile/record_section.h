@@ -118,6 +118,15 @@ typedef enum {
     CHANNEL_FORMAT_OTLP,
 } ChannelFormat;
 
+/* Which records of a channel tell the mode, and where. All but `mode` may be NULL. */
+typedef struct {
+    RecordCondition condition;
+    const char *mode;   /* NULL if none does */
+    const char *before; /* the mode until then: a field, or else one of the profile's values */
+    const char *session;
+    const char *time;
+} ChannelModes;
+
 /* Telemetry, a hook or a log in which the harness's decisions can be heard. */
 typedef struct {
     const char *witness;
@@ -130,6 +139,7 @@ typedef struct {
     const char *caused_paths;
     RecordCondition caused_condition;
     GPtrArray *rules; /* of ChannelRule; the first that fits counts */
+    ChannelModes modes;
     RecordCondition condition;
     RecordAdditions additions;
 } RecordChannel;

@@ -30,6 +30,7 @@ sources += files(
   'record/git_state.c',
   'record/invocation.c',
   'record/leftovers.c',
+  'record/mode_log.c',
   'record/otlp.c',
   'record/program.c',
   'record/proxy_variables.c',

@@ -669,6 +669,11 @@ record:
     elsewhere: [--cloud, --environment, --tmux, $ANTHROPIC_UNIX_SOCKET]
     print: [-p, --print]
     prompter: [--permission-prompt-tool]
+    hides_switches: []
+    usual_mode: []
+    first_mode:
+      from: [--dangerously-skip-permissions, --permission-mode, "*.permissions.defaultMode", "={{usual_mode}}"]
+      capture: \A(default|acceptEdits|plan|dontAsk|auto|bypassPermissions)\z
     telemetry: [$CLAUDE_CODE_ENABLE_TELEMETRY]
     telemetry_in_settings: {from: ["*.env"], capture: '"(OTEL_\w+|CLAUDE_CODE_ENABLE_TELEMETRY)"'}
     logs: [$OTEL_LOGS_EXPORTER]
@@ -756,6 +761,13 @@ record:
         OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: http/json
         OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{channel_url}}"
         OTEL_LOGS_EXPORT_INTERVAL: "200"
+      modes: &otel_modes
+        when: {event.name: ^permission_mode_changed$}
+        unless: {trigger: ^auto_gate}
+        mode: to_mode
+        before: from_mode
+        session: session.id
+        time: event.timestamp
       fields: &otel_fields {call_id: tool_use_id, tool: tool_name}
       rules: &otel_rules
         # Nothing in an MCP tool's error shows that it ran.
@@ -777,12 +789,20 @@ record:
       format: otlp
       relay: "{{logs_url}}"
       env: {OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: "{{channel_url}}"}
+      modes: *otel_modes
       fields: *otel_fields
       rules: *otel_rules
     # For a user whose telemetry cannot be shared. Older versions store no decisions.
     - witness: log
       instead_of: otel
       file: "{{folder}}/projects/{{workspace_dashed}}/{*,*/subagents/*}.jsonl"
+      modes: &prompt_modes
+        when: {type: ^user$}
+        unless: {isSidechain: "true"}
+        mode: permissionMode
+        before: first_mode
+        session: sessionId
+        time: timestamp
       fields: {call_id: message.content.0.tool_use_id}
       rules:
         - {when: {message.content.1.tool_use_id: .}, says: []}
@@ -794,8 +814,18 @@ record:
         - {when: {permissionDecision.reasonType: .}, says: []}
         - {when: {permissionDecision.source: ^user_permanent$}, says: [asked], answer: approve_always}
         - {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
+    - witness: prompts
+      beside: otel
+      when: {hides_switches: .}
+      file: "{{folder}}/projects/{{workspace_dashed}}/*.jsonl"
+      modes: *prompt_modes
+      rules: []
 
 versions:
+  - before: 2.1.358
+    record: {values: {hides_switches: [=true]}}
+  - before: 2.1.283
+    record: {values: {usual_mode: [=default]}}
   # Some of these never answer a request that they do not know, so none is asked.
   - before: 2.1.76
     complaints: {patterns: []}

@@ -530,6 +530,7 @@ record:
         GEMINI_TELEMETRY_TARGET: local
         GEMINI_TELEMETRY_OTLP_PROTOCOL: http
         GEMINI_TELEMETRY_OTLP_ENDPOINT: "{{channel_url}}"
+      modes: {when: {event.name: approval_mode_switch$}, mode: to_mode, before: from_mode, time: event.timestamp}
       fields: {tool: function_name, arguments: function_args}
       rules:
         - {unless: {event.name: ^gemini_cli\.tool_call$}, says: []}

@@ -498,6 +498,7 @@ record:
     apis: {from: [config.provider.*.api], expand: *variable}
     elsewhere: [--attach, +attach]
     run: [+run]
+    first_agent: [--agent, config.default_agent, =build]
     pure: [--pure, $OPENCODE_PURE]
   headless: {when: {run: .}}
   warnings:
@@ -539,8 +540,13 @@ record:
           const asked = new Set();
           const post = (record) =>
             fetch("{{channel_url}}", { method: "POST", body: JSON.stringify(record) }).catch(() => {});
+          const subagents = new Set();
           export const Gatepost = async () => ({
+            "chat.message": async ({ sessionID }, { message }) => {
+              if (!subagents.has(sessionID)) await post({ agent: message.agent });
+            },
             event: async ({ event: { type, properties } }) => {
+              if (type === "session.created" && properties.info.parentID) subagents.add(properties.info.id);
               if (type === "permission.asked") {
                 questions.set(properties.id, properties.tool?.callID);
                 asked.add(properties.tool?.callID);
@@ -555,6 +561,7 @@ record:
             },
           });
       overlays: [{into: $OPENCODE_CONFIG_CONTENT, add: {plugin: ["file://{{script}}"]}}]
+      modes: {mode: agent, before: first_agent}
       fields: {call_id: call}
       rules:
         - {when: {frontend: headless, reply: reject}, says: [refused], by: mode}

@@ -4,6 +4,7 @@
 #include "net/upstream.h"
 #include "policy/settings.h"
 #include "recorder/endpoint.h"
+#include "recorder/record/mode_log.h"
 #include "recorder/record/otlp.h"
 #include "recorder/record/routing.h"
 #include "recorder/record/tail.h"
@@ -16,6 +17,7 @@ typedef struct {
     const RecordChannel *spec;
     const cJSON *values;
     Tail *tail;         /* for a log; the writer thread's, once the harness runs */
+    ModeLog *modes;     /* shared by all, and the writer thread's */
     Upstream *relay;    /* to the user's own collector */
     char *relay_target; /* the path there */
 } Channel;
@@ -26,6 +28,7 @@ struct Channels {
     const cJSON *values;
     GPtrArray *list; /* of Channel */
     Recorder *recorder;
+    ModeLog *modes;
 };
 
 /* What the writer thread is to read. */
@@ -92,6 +95,9 @@ static void read_delivery(CallTracker *tracker, void *data, gint64 time_us)
     g_autoptr(HttpRequest) request = delivery->request;
     const Channel *channel = delivery->channel;
     g_autoptr(cJSON) records = request ? read_post(channel, request) : tail_read(channel->tail);
+    JSON_EACH (record, records)
+        mode_log_read(channel->modes, &channel->spec->modes, channel->values, record, time_us,
+                      tracker);
     JSON_EACH (record, records)
         read_record(channel, record, time_us, tracker);
 }
@@ -179,6 +185,7 @@ Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *s
 {
     Channels *channels = g_new0(Channels, 1);
     channels->backend.open = serve;
+    channels->modes = mode_log_new();
     channels->values = values;
     channels->list = g_ptr_array_new_with_free_func((GDestroyNotify)channel_free);
     uv_timer_init(loop, &channels->timer);
@@ -189,8 +196,10 @@ Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *s
                           !find_channel(channels, spec->instead_of) &&
                           settings_match(&spec->condition, NULL, values);
         Channel *channel = wanted ? channel_new(loop, network, spec, values) : NULL;
-        if (channel)
-            g_ptr_array_add(channels->list, channel);
+        if (!channel)
+            continue;
+        channel->modes = channels->modes;
+        g_ptr_array_add(channels->list, channel);
     }
     return channels;
 }
@@ -261,5 +270,6 @@ static void on_closed(uv_handle_t *timer)
 void channels_close(Channels *channels)
 {
     g_ptr_array_unref(channels->list);
+    mode_log_free(channels->modes);
     uv_close((uv_handle_t *)&channels->timer, on_closed);
 }
