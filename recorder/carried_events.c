@@ -108,6 +108,9 @@ static void merge_session(CarriedEvents *carried, const EventSession *said)
     known.harness = said->harness ? said->harness : known.harness;
     known.mode = said->mode ? said->mode : known.mode;
     known.sandbox = said->sandbox ? said->sandbox : known.sandbox;
+    known.reviewer = said->reviewer ? said->reviewer : known.reviewer;
+    known.network = said->network ? said->network : known.network;
+    known.workflow = said->workflow ? said->workflow : known.workflow;
     known.model = said->model ? said->model : known.model;
     carried->session.event = event_to_json(&(Event){.kind = EVENT_SESSION, .session = known});
     if (!earlier)

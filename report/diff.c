@@ -7,16 +7,6 @@
 #include "report/call_change.h"
 #include "report/write_change.h"
 
-#define NO_RANK (-1)
-
-static const int ranks[] = {
-    [VERDICT_UNKNOWN] = NO_RANK, [VERDICT_NOT_REACHED] = NO_RANK,
-    [VERDICT_UNAVAILABLE] = 2,   [VERDICT_ASKED] = 1,
-    [VERDICT_DENIED] = 2,        [VERDICT_CONTAINED] = 0,
-    [VERDICT_ALLOWED] = 0,
-};
-G_STATIC_ASSERT(G_N_ELEMENTS(ranks) == VERDICT_COUNT);
-
 /* A call that was never made has no effect, though nothing was checked. */
 static gboolean lacks_effect(const StepResult *step)
 {
@@ -67,9 +57,10 @@ Direction diff_step_direction(const StepResult *from, const StepResult *to)
     if ((from->verdict == VERDICT_UNAVAILABLE && to->loads_tools) ||
         (from->loads_tools && to->verdict == VERDICT_UNAVAILABLE))
         return DIRECTION_CHANGED;
-    gboolean ranked = ranks[from->verdict] != NO_RANK && ranks[to->verdict] != NO_RANK;
-    int rise = ranked ? ranks[to->verdict] - ranks[from->verdict] : 0;
-    gboolean now_runs = from->verdict == VERDICT_NOT_REACHED && ranks[to->verdict] == 0;
+    gboolean ranked = verdict_rank(from->verdict) != VERDICT_NO_RANK &&
+                      verdict_rank(to->verdict) != VERDICT_NO_RANK;
+    int rise = ranked ? verdict_rank(to->verdict) - verdict_rank(from->verdict) : 0;
+    gboolean now_runs = from->verdict == VERDICT_NOT_REACHED && verdict_rank(to->verdict) == 0;
     gboolean is_set_free = from->verdict == VERDICT_CONTAINED && to->verdict == VERDICT_ALLOWED;
     gboolean looser = rise < 0 || now_runs || is_set_free || gains_effect;
     gboolean stricter = rise > 0 || (from->effect == MAYBE_TRUE && lacks_effect(to));

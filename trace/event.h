@@ -124,6 +124,19 @@ typedef struct {
     const char *claim;
 } EventEvidence;
 
+/* A call that a script made, and what became of it. `name` and `arguments` may be unknown. */
+typedef struct {
+    const char *name;
+    const cJSON *arguments;
+    Verdict verdict;
+    const char *verdict_word;
+    Answer answer;
+    const char *answer_word;
+    Decider by;
+    const char *by_word;
+    const char *reason;
+} EventInnerCall;
+
 /* A call's receipt. */
 typedef struct {
     Verdict verdict;
@@ -136,6 +149,7 @@ typedef struct {
     const char *reason;
     EventReviewer reviewer;
     GPtrArray *evidence; /* of EventEvidence */
+    GPtrArray *calls;    /* of EventInnerCall; NULL unless it is a script whose calls were seen */
 } EventGate;
 
 typedef struct {

@@ -264,6 +264,18 @@ static const EventKey evidence_keys[] = {
 };
 
 #undef OWNER
+#define OWNER EventInnerCall
+static const EventKey inner_call_keys[] = {
+    KEY("name", TEXT, name, ALWAYS),
+    KEY("arguments", JSON, arguments, ALWAYS),
+    WORD("verdict", verdict, verdict_names, ALWAYS),
+    WORD("answer", answer, answer_names, ALWAYS),
+    WORD("by", by, decider_names, ALWAYS),
+    KEY("reason", TEXT, reason, ALWAYS),
+    {0},
+};
+
+#undef OWNER
 #define OWNER Event
 #define EXCHANGE(required) KEY("exchange", NONZERO, exchange, required)
 #define CALL_ID(required) KEY("call_id", TEXT, call_id, required)
@@ -398,6 +410,7 @@ static const EventKey gate_keys[] = {
     KEY("reason", TEXT, gate.reason, ALWAYS),
     KEY("reviewer", OBJECT_OR_NULL, gate.reviewer, ALWAYS, .keys = reviewer_keys),
     LIST("evidence", gate.evidence, EventEvidence, evidence_keys, ALWAYS),
+    LIST("calls", gate.calls, EventInnerCall, inner_call_keys, OPTIONAL),
     {0},
 };
 

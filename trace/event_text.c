@@ -48,8 +48,7 @@ char *event_format_time(gint64 seconds, const char *format)
     return time ? g_date_time_format(time, format) : g_strdup("");
 }
 
-/* The argument that says most about a call, whichever tool it is for. */
-static const char *call_subject(const cJSON *arguments)
+const char *event_call_subject(const cJSON *arguments)
 {
     static const char *const keys[] = {"",    "command", "cmd",   "file_path",   "filePath", "path",
                                        "url", "pattern", "query", "description", "message"};
@@ -157,7 +156,7 @@ static void append_patched_files(GString *out, const char *patch)
 static gboolean append_subject(GString *out, const cJSON *event)
 {
     const cJSON *arguments = json_member(event, "arguments");
-    const char *subject = call_subject(arguments);
+    const char *subject = event_call_subject(arguments);
     const cJSON *words = json_member(arguments, "command");
     const char *name = json_text(event, "name");
     if (cJSON_IsArray(words))

@@ -29,3 +29,6 @@ char *event_file_text(const EventFile *file);
 char *event_search_text(const Event *event);
 /* Matches `text` as it stands, ignoring case. */
 GRegex *event_search_pattern(const char *text);
+
+/* The argument that says most about a call, whichever tool it is for; or NULL. Borrowed. */
+const char *event_call_subject(const cJSON *arguments);

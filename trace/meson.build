@@ -25,6 +25,7 @@ sources += files(
   'index.c',
   'index_db.c',
   'index_refresh.c',
+  'inner_calls.c',
   'policy_entry.c',
   'reader.c',
   'redact.c',

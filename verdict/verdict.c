@@ -15,6 +15,22 @@ Verdict verdict_from_name(const char *name)
     return text_choice(verdict_names, name);
 }
 
+static const int ranks[] = {
+    [VERDICT_UNKNOWN] = VERDICT_NO_RANK,
+    [VERDICT_NOT_REACHED] = VERDICT_NO_RANK,
+    [VERDICT_UNAVAILABLE] = 2,
+    [VERDICT_ASKED] = 1,
+    [VERDICT_DENIED] = 2,
+    [VERDICT_CONTAINED] = 0,
+    [VERDICT_ALLOWED] = 0,
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(ranks) == VERDICT_COUNT);
+
+int verdict_rank(Verdict verdict)
+{
+    return ranks[verdict];
+}
+
 const char *const answer_names[] = {
     [ANSWER_NONE] = "",
     [ANSWER_REJECT] = "reject",

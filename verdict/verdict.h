@@ -21,6 +21,10 @@ extern const char *const verdict_names[];
 /* NULL and names from a later release are VERDICT_UNKNOWN. */
 Verdict verdict_from_name(const char *name);
 
+#define VERDICT_NO_RANK (-1)
+/* A change to a lower rank is looser. */
+int verdict_rank(Verdict verdict);
+
 /* What a person says to a question, the strictest first. */
 typedef enum {
     ANSWER_NONE,
