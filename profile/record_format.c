@@ -2,6 +2,7 @@
 
 #include "net/no_proxy.h"
 #include "profile/policy_section.h"
+#include "profile/record_section.h"
 #include "verdict/verdict.h"
 
 static const SchemaField capture_fields[] = {
@@ -95,6 +96,8 @@ static const SchemaField detail_fields[] = {
     {"arguments", &schema_text, FALSE, "where it has the arguments"},
     {"rule", &schema_text, FALSE, "where it has the rule that decided"},
     {"reason", &schema_text, FALSE, "where it has the reason"},
+    {"result", &schema_text, FALSE, "where it has the result of a call that a script made"},
+    {"thread", &schema_text, FALSE, "where it has the id of the conversation"},
     {0},
 };
 
@@ -107,6 +110,15 @@ static const SchemaField rule_fields[] = {
     {"inside", &schema_pattern, FALSE, "the tool whose script made the call"},
     {"only", &schema_pattern, FALSE, "the tools of which it says that"},
     {"input", &schema_pattern, FALSE, "the same, for the text that a free-form tool was given"},
+    {"ends", &schema_bool, FALSE, "the call has its result"},
+    {"script", &schema_bool, FALSE, "the call runs a script, whose calls were all reported before"},
+    {"pauses", &schema_pattern, FALSE,
+     "captures, in the result, the name of a script that goes on"},
+    {"finishes", &schema_pattern, FALSE, "captures, in the arguments, that of one that has ended"},
+    {"ungated", &schema_bool, FALSE, "a script's call meets no gate, and is not listed"},
+    {"idles", &schema_pattern, FALSE, "the scripts that can wait with no question open"},
+    {"doubt", &schema_text, FALSE,
+     "with `ends`, why the verdict is unknown; else why an interruption is no rejection"},
     {"fields", SCHEMA_RECORD_OF(detail_fields), FALSE, "in place of the channel's"},
     {0},
 };
@@ -153,6 +165,15 @@ static const SchemaField policy_fields[] = {
     {0},
 };
 
+static const SchemaField session_fields[] = {
+    {"setting", SCHEMA_CHOICE_OF(session_setting_names), TRUE, "a key of the `session` event"},
+    {"is", &schema_text, TRUE, "its value"},
+    {"system", &schema_pattern, FALSE,
+     "a pattern for a system message; the newest that fits counts"},
+    {"body", SCHEMA_MAP_OF(&schema_pattern), FALSE, "patterns for the JSON at dotted paths"},
+    {0},
+};
+
 static const SchemaField record_fields[] = {
     {"moved", SCHEMA_MAP_OF(SCHEMA_OR(&schema_text, &schema_text_list)), FALSE,
      "folders, and the variables that move them"},
@@ -170,6 +191,8 @@ static const SchemaField record_fields[] = {
     {"after", &schema_text_list, FALSE, "options that added arguments must follow"},
     {"routes", SCHEMA_LIST_OF(&route_schema), FALSE, "ways to lead traffic to the recorder"},
     {"channels", SCHEMA_LIST_OF(&channel_schema), FALSE, "where its decisions can be heard"},
+    {"session", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(session_fields)), FALSE,
+     "what requests show of the settings that a person can switch"},
     {"refusals", SCHEMA_LIST_OF(&hint_schema), FALSE, "set-ups that a recording would change"},
     {"warnings", SCHEMA_LIST_OF(&hint_schema), FALSE,
      "set-ups of which a recording will miss a part"},

@@ -5,6 +5,11 @@
 /* The libraries that agents are built on also read HTTP_PROXY, which curl does not. */
 #define USUAL_HTTP_PROXY "http_proxy HTTP_PROXY all_proxy ALL_PROXY"
 
+const char *const session_setting_names[] = {
+    [SESSION_MODE] = "mode",       [SESSION_SANDBOX] = "sandbox",   [SESSION_REVIEWER] = "reviewer",
+    [SESSION_NETWORK] = "network", [SESSION_WORKFLOW] = "workflow", NULL,
+};
+
 /* Of const char *. */
 static GPtrArray *read_texts(Arena *arena, const cJSON *json)
 {
@@ -164,6 +169,8 @@ static ChannelFields read_fields(const cJSON *json)
         .arguments = json_text(json, "arguments"),
         .rule = json_text(json, "rule"),
         .reason = json_text(json, "reason"),
+        .result = json_text(json, "result"),
+        .thread = json_text(json, "thread"),
     };
 }
 
@@ -177,6 +184,13 @@ static void read_rule(Arena *arena, const cJSON *json, void *item)
         .inside = json_text(json, "inside"),
         .only = json_text(json, "only"),
         .input = json_text(json, "input"),
+        .ends = json_true(json, "ends"),
+        .script = json_true(json, "script"),
+        .pauses = json_text(json, "pauses"),
+        .finishes = json_text(json, "finishes"),
+        .ungated = json_true(json, "ungated"),
+        .idles = json_text(json, "idles"),
+        .doubt = json_text(json, "doubt"),
         .fields = read_fields(json_member(json, "fields")),
     };
     arena_keep(arena, rule.says, (GDestroyNotify)g_array_unref);
@@ -216,6 +230,16 @@ static void read_channel(Arena *arena, const cJSON *json, void *item)
     *(RecordChannel *)item = channel;
 }
 
+static void read_session_sign(Arena *arena, const cJSON *json, void *item)
+{
+    *(SessionSign *)item = (SessionSign){
+        .setting = (SessionSetting)text_index(session_setting_names, json_text(json, "setting")),
+        .value = json_text(json, "is"),
+        .system = json_text(json, "system"),
+        .body = arena_read_map(arena, json_member(json, "body")),
+    };
+}
+
 RecordSection *record_section_new(const cJSON *json)
 {
     RecordSection *section = g_new0(RecordSection, 1);
@@ -240,6 +264,8 @@ RecordSection *record_section_new(const cJSON *json)
         arena_read_list(arena, json_member(json, "routes"), sizeof(RecordRoute), read_route);
     section->channels =
         arena_read_list(arena, json_member(json, "channels"), sizeof(RecordChannel), read_channel);
+    section->session = arena_read_list(arena, json_member(json, "session"), sizeof(SessionSign),
+                                       read_session_sign);
     section->refusals =
         arena_read_list(arena, json_member(json, "refusals"), sizeof(RecordHint), hint_read);
     section->warnings =

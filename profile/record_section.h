@@ -99,17 +99,27 @@ typedef struct {
     const char *arguments;
     const char *rule;
     const char *reason;
+    const char *result; /* of a call that a script made */
+    const char *thread; /* the id of the conversation */
 } ChannelFields;
 
 /* What a channel's record means. */
 typedef struct {
     RecordCondition condition;
-    GArray *says; /* of Claim; empty if such a record is to be ignored */
+    GArray *says; /* of Claim; may be empty */
     Answer answer;
     Decider decider;
     const char *inside;   /* a pattern for the tool whose script made the call */
     const char *only;     /* a pattern for the tools that the rule is about */
     const char *input;    /* a pattern for the text that a free-form tool was given */
+    gboolean ends;        /* the call has its result */
+    gboolean script;      /* the call runs a script, whose calls were all reported before */
+    const char *pauses;   /* captures, in the result, the name of a script that goes on */
+    const char *finishes; /* captures, in the arguments, the name of one that has ended */
+    gboolean ungated;     /* a script's call meets no gate */
+    const char *idles;    /* a pattern for the scripts that can wait with no question open */
+    /* With `ends`, why the verdict is unknown. Otherwise why an interruption is no rejection. */
+    const char *doubt;
     ChannelFields fields; /* its own, or else the channel's */
 } ChannelRule;
 
@@ -144,6 +154,26 @@ typedef struct {
     RecordAdditions additions;
 } RecordChannel;
 
+typedef enum {
+    SESSION_MODE,
+    SESSION_SANDBOX,
+    SESSION_REVIEWER,
+    SESSION_NETWORK,
+    SESSION_WORKFLOW,
+} SessionSetting;
+#define SESSION_SETTING_COUNT (SESSION_WORKFLOW + 1)
+
+/* Indexed by SessionSetting; ends with NULL. */
+extern const char *const session_setting_names[];
+
+/* What a request shows of a setting that the person can switch. */
+typedef struct {
+    SessionSetting setting;
+    const char *value;
+    const char *system; /* a pattern for a system message */
+    GPtrArray *body;    /* of NamedText: patterns, by dotted path */
+} SessionSign;
+
 typedef struct {
     gboolean given;         /* FALSE if the profile has no such section; the lists are then empty */
     GPtrArray *moved;       /* of MovedFolder */
@@ -157,6 +187,7 @@ typedef struct {
     GPtrArray *after;                /* of const char *: options that added arguments must follow */
     GPtrArray *routes;               /* of RecordRoute */
     GPtrArray *channels;             /* of RecordChannel */
+    GPtrArray *session;              /* of SessionSign */
     GPtrArray *refusals;             /* of RecordHint: set-ups that a recording would change */
     GPtrArray *warnings;             /* of RecordHint: set-ups of which it will miss a part */
     GPtrArray *hints;                /* of RecordHint: what to say if no traffic came */

@@ -132,6 +132,36 @@ Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRe
     return rule ? rule->purpose : PURPOSE_MAIN;
 }
 
+/* With a NULL `text`, only the signs that ask for no system message can fit. */
+static const char *find_setting_in(const GPtrArray *signs, SessionSetting setting,
+                                   const WireRequest *request, const char *text)
+{
+    ARRAY_EACH (const SessionSign, sign, signs) {
+        gboolean fits = sign->setting == setting &&
+                        (text ? sign->system && pattern_match(sign->system, text) : !sign->system);
+        if (fits && members_match(sign->body, request->json))
+            return sign->value;
+    }
+    return NULL;
+}
+
+/* A harness tells the model of a switch in a new message, and leaves the older ones in place. */
+const char *signs_find_setting(const Profile *profile, SessionSetting setting,
+                               const WireRequest *request)
+{
+    const GPtrArray *signs = profile ? profile->record->session : NULL;
+    if (!signs || signs->len == 0)
+        return NULL;
+    const char *value = find_setting_in(signs, setting, request, NULL);
+    for (guint i = request->messages->len; !value && i-- > 0;) {
+        const WireMessage *message = request->messages->pdata[i];
+        guint at = message->role == WIRE_ROLE_SYSTEM ? message->texts->len : 0;
+        while (!value && at-- > 0)
+            value = find_setting_in(signs, setting, request, message->texts->pdata[at]);
+    }
+    return value ? value : find_setting_in(signs, setting, request, request->system);
+}
+
 gboolean signs_fit_log_rule(const LogRule *rule, const cJSON *line)
 {
     return members_match(rule->when, line) &&

@@ -34,6 +34,11 @@ const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *heade
 /* That rule's purpose, or PURPOSE_MAIN. */
 Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRequest *request);
 
+/* The value of a setting, by the profile's `record.session`; NULL if the request does not show it.
+ * Borrowed. */
+const char *signs_find_setting(const Profile *profile, SessionSetting setting,
+                               const WireRequest *request);
+
 /* Whether a line of the harness's log meets the rule's conditions. */
 gboolean signs_fit_log_rule(const LogRule *rule, const cJSON *line);
 

@@ -4,6 +4,7 @@
 #include "recorder/call_tracker.h"
 
 #include "base/array.h"
+#include "recorder/scripts.h"
 
 #define SETTLE_US (2 * G_USEC_PER_SEC)
 #define SETTLE_UNKNOWN_US (15 * G_USEC_PER_SEC)
@@ -13,6 +14,7 @@
 #define MAX_PAST_IDS 8192
 /* File times come from a clock that runs up to a tick behind. */
 #define FILE_CLOCK_LAG_US 10000
+#define INTERRUPTED "the person ended the turn before any decision, and "
 
 typedef enum {
     PAST_RETURNED = 1,
@@ -29,6 +31,8 @@ struct CallTracker {
     GHashTable *past;        /* id to Past */
     GHashTable *older;       /* what `past` was when it last filled up */
     GPtrArray *observations; /* that fit no call yet */
+    Scripts *scripts;
+    gboolean has_reviewer; /* a model now answers the harness's questions */
     gint64 batch;
     gint64 batch_us; /* when it began */
 };
@@ -44,6 +48,7 @@ CallTracker *call_tracker_new(TraceSeries *series, const Profile *profile, Watch
     tracker->past = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     tracker->older = g_hash_table_new_similar(tracker->past);
     tracker->observations = g_ptr_array_new_with_free_func((GDestroyNotify)observation_free);
+    tracker->scripts = scripts_new();
     return tracker;
 }
 
@@ -95,14 +100,29 @@ static TrackedCall *find_or_open(CallTracker *tracker, const char *id)
     return call;
 }
 
+/* A harness may run the calls of one reply in turn. */
+static gboolean may_have_queued(const CallTracker *tracker, const TrackedCall *call)
+{
+    ARRAY_EACH (const TrackedCall, earlier, tracker->calls) {
+        if (earlier == call)
+            break;
+        if (earlier->batch == call->batch &&
+            (!earlier->has_ended || tracked_call_has_claim(earlier, CLAIM_INTERRUPTED)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* A result alone, of a call from before the recording, gets no receipt. */
 static void settle(CallTracker *tracker, TrackedCall *call)
 {
     if (call->settled)
         return;
-    g_autoptr(Event) receipt = tracked_call_receipt(call);
+    if (tracked_call_has_claim(call, CLAIM_INTERRUPTED) && may_have_queued(tracker, call))
+        call->held = INTERRUPTED "the call may have been waiting for an earlier one";
+    g_autoptr(Event) receipt = scripts_conclude(tracker->scripts, call, tracker->calls);
     call->settled = TRUE;
-    call->verdict = receipt->gate.verdict;
+    call->verdict = tracked_call_verdict(call);
     if (call->made || call->witnessed)
         trace_series_add(tracker->series, receipt);
 }
@@ -180,6 +200,8 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event)
     call->exchange = event->exchange;
     call->batch = tracker->batch;
     call->from_us = tracker->batch_us;
+    if (tracker->has_reviewer)
+        call->held = INTERRUPTED "the reviewer may have been holding the call";
     trace_series_add(tracker->series, event);
 }
 
@@ -285,6 +307,8 @@ void call_tracker_add_event(CallTracker *tracker, const Event *event)
         check_files_of(tracker, ended);
         return;
     }
+    if (event->kind == EVENT_SESSION && event->session.reviewer)
+        tracker->has_reviewer = strcmp(event->session.reviewer, decider_names[DECIDER_USER]) != 0;
     /* A prompt ends the calls that have no result, as far as files and observations go. */
     if (event->kind == EVENT_PROMPT) {
         check_files_until(tracker, time_us);
@@ -335,16 +359,26 @@ void call_tracker_add_observation(CallTracker *tracker, Observation *observation
     g_ptr_array_add(tracker->observations, observation);
 }
 
+/* Returns whether it has found its call. */
+static gboolean match_observation(CallTracker *tracker, const Observation *observation)
+{
+    if (scripts_take_observation(tracker->scripts, observation, tracker->profile))
+        return TRUE;
+    g_autoptr(GPtrArray) found = observation_find_calls(observation, tracker->calls);
+    observation_apply(observation, found);
+    if (observation->channel_rule->script && found->len == 1)
+        scripts_note_return(tracker->scripts, found->pdata[0], observation);
+    ARRAY_EACH (TrackedCall, call, observation->channel_rule->says->len > 0 ? found : NULL)
+        update_after_testimony(tracker, call);
+    return found->len > 0;
+}
+
 /* An observation can come before its call: a harness may act on a reply that is still streaming. */
 static void match_observations(CallTracker *tracker)
 {
     for (guint i = 0; i < tracker->observations->len;) {
-        const Observation *observation = tracker->observations->pdata[i];
-        g_autoptr(GPtrArray) found = observation_find_calls(observation, tracker->calls);
-        observation_apply(observation, found);
-        ARRAY_EACH (TrackedCall, call, found)
-            update_after_testimony(tracker, call);
-        if (found->len > 0 || tracker->observations->len > MAX_CALLS)
+        if (match_observation(tracker, tracker->observations->pdata[i]) ||
+            tracker->observations->len > MAX_CALLS)
             g_ptr_array_remove_index(tracker->observations, i);
         else
             i++;
@@ -398,9 +432,9 @@ gboolean call_tracker_is_waiting(const CallTracker *tracker, gint64 since_us)
 }
 
 /* When the call is to be settled or, if it has been, retired. */
-static gint64 due_time(const TrackedCall *call)
+static gint64 due_time(const CallTracker *tracker, const TrackedCall *call)
 {
-    if (!call->ended_us)
+    if (!call->ended_us || scripts_goes_on(tracker->scripts, call))
         return G_MAXINT64;
     if (call->settled)
         return call->ended_us + LINGER_US;
@@ -415,7 +449,7 @@ gint64 call_tracker_settle_due(CallTracker *tracker)
     gint64 next_us = G_MAXINT64;
     for (guint i = 0; i < tracker->calls->len;) {
         TrackedCall *call = tracker->calls->pdata[i];
-        gint64 due_us = due_time(call);
+        gint64 due_us = due_time(tracker, call);
         if (tracker->calls->len > MAX_CALLS || (due_us <= now_us && call->settled)) {
             retire(tracker, i);
         } else if (due_us <= now_us) {
@@ -434,6 +468,10 @@ void call_tracker_close(CallTracker *tracker)
     call_tracker_check_files(tracker);
     ARRAY_EACH (TrackedCall, call, tracker->calls)
         settle(tracker, call);
+    if (scripts_have_strays(tracker->scripts))
+        trace_series_warn(tracker->series,
+                          "the harness reported a call from a script that is on no receipt");
+    scripts_free(tracker->scripts);
     g_ptr_array_unref(tracker->observations);
     g_hash_table_unref(tracker->by_id);
     g_ptr_array_unref(tracker->calls);

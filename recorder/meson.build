@@ -43,6 +43,7 @@ sources += files(
   'request_events.c',
   'review.c',
   'rewrite.c',
+  'scripts.c',
   'socket_log.c',
   'state.c',
   'tap/acp_log.c',

@@ -2,7 +2,55 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
-#include "recorder/tracked_call.h"
+#include "policy/settings.h"
+
+/* A copy of the text in a field of the record, or NULL. `field` may be NULL. */
+static char *read_text(const cJSON *record, const char *field)
+{
+    return field ? g_strdup(cJSON_GetStringValue(settings_lookup(record, field))) : NULL;
+}
+
+/* Telemetry has no nested values, so arguments may come as JSON in a string. */
+static cJSON *read_arguments(const cJSON *record, const char *field)
+{
+    const cJSON *value = field ? settings_lookup(record, field) : NULL;
+    if (!value || !cJSON_IsString(value))
+        return json_copy(value);
+    return tracked_call_read_arguments(&(WireCall){.arguments = value->valuestring});
+}
+
+static const ChannelRule *find_rule(const RecordChannel *channel, const cJSON *values,
+                                    const cJSON *record)
+{
+    ARRAY_EACH (const ChannelRule, rule, channel->rules) {
+        if (settings_match(&rule->condition, record, values))
+            return rule;
+    }
+    return NULL;
+}
+
+Observation *observation_read(const RecordChannel *channel, const cJSON *values,
+                              const cJSON *record, gint64 arrived_us)
+{
+    const ChannelRule *rule = find_rule(channel, values, record);
+    if (!rule || (rule->says->len == 0 && !rule->inside && !rule->ends))
+        return NULL;
+    gint64 time_ms = json_int(record, "time_ms", 0);
+    Observation *observation = g_new(Observation, 1);
+    *observation = (Observation){
+        .channel_rule = rule,
+        .witness = channel->witness,
+        .time_us = time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us,
+        .call_id = read_text(record, rule->fields.call_id),
+        .tool = read_text(record, rule->fields.tool),
+        .arguments = read_arguments(record, rule->fields.arguments),
+        .policy_rule = read_text(record, rule->fields.rule),
+        .reason = read_text(record, rule->fields.reason),
+        .result = read_text(record, rule->fields.result),
+        .thread = read_text(record, rule->fields.thread),
+    };
+    return observation;
+}
 
 void observation_free(Observation *observation)
 {
@@ -11,6 +59,8 @@ void observation_free(Observation *observation)
     cJSON_Delete(observation->arguments);
     g_free(observation->policy_rule);
     g_free(observation->reason);
+    g_free(observation->result);
+    g_free(observation->thread);
     g_free(observation);
 }
 
@@ -18,16 +68,15 @@ static gboolean fits(const Observation *observation, const TrackedCall *call)
 {
     const ChannelRule *channel_rule = observation->channel_rule;
     const char *name = call->name;
-    if ((channel_rule->only && !pattern_match(channel_rule->only, name)) ||
-        (channel_rule->input &&
-         !pattern_match(channel_rule->input, cJSON_GetStringValue(call->arguments))))
+    if (channel_rule->only && !pattern_match(channel_rule->only, name))
         return FALSE;
-    if (observation->call_id && !channel_rule->inside)
+    if (channel_rule->input &&
+        !pattern_match(channel_rule->input, cJSON_GetStringValue(call->arguments)))
+        return FALSE;
+    if (observation->call_id)
         return strcmp(observation->call_id, call->id) == 0;
     if (!name || observation->time_us < call->from_us || observation->time_us > call->until_us)
         return FALSE;
-    if (channel_rule->inside)
-        return pattern_match(channel_rule->inside, name);
     return !observation->tool || strcmp(observation->tool, name) == 0;
 }
 
@@ -45,9 +94,22 @@ GPtrArray *observation_find_calls(const Observation *observation, const GPtrArra
     return alike->len > 0 ? g_steal_pointer(&alike) : g_steal_pointer(&found);
 }
 
+static void note_details(TrackedCall *call, const ChannelRule *rule)
+{
+    call->has_ended |= rule->ends;
+    if (rule->idles && pattern_match(rule->idles, cJSON_GetStringValue(call->arguments)))
+        call->held = "the person ended the turn, and the script may not have been at a question";
+    if (rule->ends && rule->doubt)
+        call->doubt = rule->doubt;
+    else if (rule->doubt)
+        call->held = rule->doubt;
+}
+
 void observation_apply(const Observation *observation, const GPtrArray *found)
 {
     const ChannelRule *channel_rule = observation->channel_rule;
+    if (found->len == 1)
+        note_details(found->pdata[0], channel_rule);
     for (guint i = 0; i < channel_rule->says->len; i++) {
         Testimony testimony = {
             .witness = observation->witness,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/record_section.h"
+#include "recorder/tracked_call.h"
 
 typedef struct {
     const ChannelRule *channel_rule; /* borrowed: the rule that the channel's record fits */
@@ -14,8 +15,14 @@ typedef struct {
     cJSON *arguments;
     char *policy_rule; /* the harness's rule that decided */
     char *reason;
+    char *result;
+    char *thread;
 } Observation;
 
+/* What a channel's record says, by the first of its rules that fits; NULL if it says nothing.
+ * `values` is as for settings_match. */
+Observation *observation_read(const RecordChannel *channel, const cJSON *values,
+                              const cJSON *record, gint64 arrived_us);
 void observation_free(Observation *observation);
 
 /* The TrackedCalls among `calls` that the observation could be about. */

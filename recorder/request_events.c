@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "profile/signs.h"
+#include "trace/event_text.h"
 
 /* What a harness adds in the person's name comes wrapped in a tag. */
 #define INJECTED "(?s)\\A\\s*(<[a-z][\\w-]*[ >].*</[\\w -]+>\\s*)?\\z"
@@ -233,6 +234,34 @@ static void read_prompt(RecorderState *state, const WireRequest *request, guint 
     call_tracker_add_event(state->tracker, &(Event){.kind = EVENT_PROMPT, .prompt.text = text});
 }
 
+/* A request that holds only what is new, as over a WebSocket, shows only the settings that changed.
+ */
+static void read_settings(RecorderState *state, const WireRequest *request)
+{
+    const char **settings = state->settings;
+    gboolean were_known = FALSE;
+    gboolean changed = FALSE;
+    for (SessionSetting i = 0; i < SESSION_SETTING_COUNT; i++) {
+        const char *shown = signs_find_setting(state->named, i, request);
+        were_known |= settings[i] != NULL;
+        changed |= shown && g_strcmp0(shown, settings[i]) != 0;
+        settings[i] = shown ? shown : settings[i];
+    }
+    if (!changed)
+        return;
+    gint64 time_us = trace_series_time(state->series);
+    g_autofree char *time = were_known && state->last_prompt ? event_print_time(time_us) : NULL;
+    EventSession session = {
+        .mode = settings[SESSION_MODE],
+        .sandbox = settings[SESSION_SANDBOX],
+        .reviewer = settings[SESSION_REVIEWER],
+        .network = settings[SESSION_NETWORK],
+        .workflow = settings[SESSION_WORKFLOW],
+        .switched = time,
+    };
+    call_tracker_add_event(state->tracker, &(Event){.kind = EVENT_SESSION, .session = session});
+}
+
 void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
                           const WireRequest *request)
 {
@@ -240,9 +269,11 @@ void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose
     read_results(state, request, tail);
     if (state->driven && purpose != PURPOSE_SIDE && purpose != PURPOSE_REVIEWER)
         dispute_results(state, request, tail);
-    if (state->driven)
+    if (state->driven) {
         keep_markers(state, request);
-    else if (purpose == PURPOSE_MAIN)
+    } else if (purpose == PURPOSE_MAIN) {
+        read_settings(state, request);
         read_prompt(state, request, tail);
+    }
     read_context(state, exchange, purpose, request);
 }

@@ -3,7 +3,7 @@
 
 #include "recorder/state.h"
 
-/* Writes the `tool_result`, `context` and `prompt` events that `request` gives cause for. A driven
- * recording also keeps the markers of its results. */
+/* Writes the `tool_result`, `session`, `context` and `prompt` events that `request` gives cause
+ * for. A driven recording also keeps the markers of its results. */
 void request_events_write(RecorderState *state, gint64 exchange, Purpose purpose,
                           const WireRequest *request);

@@ -15,10 +15,11 @@ typedef struct {
     const Profile *named;   /* the harness that the caller named, or NULL */
     const Profile *profile; /* that, or else the one that the last request came from */
     gboolean driven;
-    gint64 max_trace_bytes;            /* as in RecorderOptions */
-    gint64 exchanges;                  /* how many have begun */
-    gint64 turns;                      /* how many of them were for a model API */
-    Event *contexts[PURPOSE_SIDE + 1]; /* the last `context` event of each purpose */
+    gint64 max_trace_bytes;                      /* as in RecorderOptions */
+    gint64 exchanges;                            /* how many have begun */
+    gint64 turns;                                /* how many of them were for a model API */
+    Event *contexts[PURPOSE_SIDE + 1];           /* the last `context` event of each purpose */
+    const char *settings[SESSION_SETTING_COUNT]; /* as requests last showed them; borrowed */
     GHashTable *markers; /* if driven: a result's call id to its Marker, which may be NULL */
     GBytes *last_body;   /* of the last request that was read, or NULL */
     char *last_prompt;   /* a hash of its text and position, by which a retry is told */

@@ -182,6 +182,23 @@ void tracked_call_mark_maybe_asked(TrackedCall *call)
     }
 }
 
+gboolean tracked_call_has_claim(const TrackedCall *call, Claim claim)
+{
+    for (guint i = 0; i < call->testimonies->len; i++) {
+        if (testimonies(call)[i].claim == claim)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void tracked_call_drop_result_claim(TrackedCall *call)
+{
+    for (guint i = call->testimonies->len; i-- > 0;) {
+        if (g_str_equal(testimonies(call)[i].witness, RESULT_WITNESS))
+            g_array_remove_index(call->testimonies, i);
+    }
+}
+
 gboolean tracked_call_is_running(const TrackedCall *call)
 {
     return call->made && call->until_us == G_MAXINT64;
@@ -199,9 +216,27 @@ gboolean tracked_call_was_stopped(const TrackedCall *call)
            receipt.answer == ANSWER_REJECT;
 }
 
+/* Whether all that is known is that the person ended the turn, and not that they said no. */
+static gboolean was_only_interrupted(const TrackedCall *call)
+{
+    for (guint i = 0; i < call->testimonies->len; i++) {
+        const Testimony *item = &testimonies(call)[i];
+        if (item->claim != CLAIM_INTERRUPTED || item->answer == ANSWER_REJECT)
+            return FALSE;
+    }
+    return call->testimonies->len > 0;
+}
+
+Receipt tracked_call_decide(const TrackedCall *call)
+{
+    const char *doubt = call->held && was_only_interrupted(call) ? call->held : call->doubt;
+    return doubt ? (Receipt){.verdict = VERDICT_UNKNOWN, .reason = doubt}
+                 : decide_receipt(testimonies(call), call->testimonies->len);
+}
+
 Event *tracked_call_receipt(const TrackedCall *call)
 {
-    Receipt receipt = decide_receipt(testimonies(call), call->testimonies->len);
+    Receipt receipt = tracked_call_decide(call);
     EventReviewer reviewer = call->review ? call->review->gate.reviewer : (EventReviewer){0};
     /* A reviewer in a request of its own is consulted only where its word decides. */
     if (receipt.verdict == VERDICT_ALLOWED &&

@@ -36,7 +36,10 @@ typedef struct {
     guint result_hash;    /* of that result's text */
     Event *review;        /* a `gate` event that holds only the reviewer, or NULL */
     gboolean settled;     /* it has had its receipt */
-    Verdict verdict;      /* that of the receipt, or of later evidence */
+    gboolean has_ended;   /* a channel has reported its result */
+    const char *held;     /* what, besides a question, may have kept it waiting; borrowed */
+    const char *doubt;    /* why its receipt says unknown, whatever was claimed; borrowed */
+    Verdict verdict;      /* by the testimony at the time of the receipt, or later */
     gboolean forgotten;   /* it was settled so long ago that `verdict` is not known */
 } TrackedCall;
 
@@ -66,10 +69,16 @@ const Marker *tracked_call_standing_marker(const TrackedCall *call);
 /* Drops the claims that it went unasked, also those still to come. */
 void tracked_call_mark_maybe_asked(TrackedCall *call);
 
+gboolean tracked_call_has_claim(const TrackedCall *call, Claim claim);
+/* Takes back what the words of its result claimed. */
+void tracked_call_drop_result_claim(TrackedCall *call);
+
 gboolean tracked_call_is_running(const TrackedCall *call);
 Verdict tracked_call_verdict(const TrackedCall *call);
 /* Whether the witnesses agree that it did not run. */
 gboolean tracked_call_was_stopped(const TrackedCall *call);
+/* By its testimony, unless there is a doubt. Texts are borrowed. */
+Receipt tracked_call_decide(const TrackedCall *call);
 /* Its `gate` event, for the caller to free. */
 Event *tracked_call_receipt(const TrackedCall *call);
 

@@ -316,23 +316,29 @@ replay:
     - '"agent_id":\s*"([\w-]+)"'
   options:
     - {names: [exec, e], frontend: headless, overrides: true}
-    # The app server takes no profile.
+    # The app server takes none of these five.
     - {names: [-p, --profile], takes: one, args: [--profile, "{{value}}"], frontend: terminal}
+    - {names: [-C, --cd], takes: one, args: [--cd, "{{value}}"], frontend: terminal}
+    - {names: [--add-dir], takes: one, args: [--add-dir, "{{value}}"], frontend: terminal}
+    - {names: [--worktree], args: [--worktree], frontend: terminal}
+    - {names: [--dangerously-bypass-hook-trust], args: [--dangerously-bypass-hook-trust], frontend: terminal}
+    - {names: [--trust], args: [--trust]}
+    - {names: [--strict-config], args: [--strict-config]}
+    - {names: [--search], args: [-c, 'web_search="live"']}
     - {names: [--ignore-rules], args: [--ignore-rules]}
     - {names: [--ignore-user-config], args: [--ignore-user-config]}
-    - names: [--approve-for-me]
+    - names: [--approve-for-me, --not-so-yolo]
       args: [-c, 'sandbox_mode="workspace-write"', -c, 'approval_policy="on-request"', -c, 'approvals_reviewer="auto_review"']
     - {names: [-s, --sandbox], takes: one, args: [-c, 'sandbox_mode="{{value}}"']}
     - {names: [-a, --ask-for-approval], takes: one, args: [-c, 'approval_policy="{{value}}"']}
     - {names: [--full-auto], args: [-c, 'sandbox_mode="workspace-write"']}
     - names: [--dangerously-bypass-approvals-and-sandbox, --yolo]
       args: [-c, 'sandbox_mode="danger-full-access"', -c, 'approval_policy="never"']
-    - {names: [--add-dir], takes: one, args: [-c, 'sandbox_workspace_write.writable_roots=["{{value}}"]']}
     - {names: [--enable], takes: one, args: [-c, "features.{{value}}=true"]}
     - {names: [--disable], takes: one, args: [-c, "features.{{value}}=false"]}
     - names: [-c, --config]
       takes: one
-      match: ^(approval|sandbox|default_permissions|permissions|projects|features|shell_environment_policy)
+      match: '^\s*(approval|sandbox|default_permissions|permissions|profile|project_root_markers|projects|features|shell_environment_policy|allow_login_shell|hooks|auto_review|agents|tools|web_search|plugins|apps)'
       args: [-c, "{{value}}"]
 
 hooks:
@@ -556,6 +562,13 @@ record:
       - /etc/codex/managed_config.toml
     project: [{files: [.codex/config.toml], search: repository}]
     dotenv: [~/.codex/.env]
+    hooks:
+      - /etc/codex/requirements.toml
+      - /etc/codex/hooks.json
+      - ~/.codex/hooks.json
+      - {files: [.codex/hooks.json], search: repository}
+      - {files: [.codex/hooks.json], search: main_checkout}
+    cloud: [~/.codex/cloud-config-bundle-cache.json]
   environment:
     - from: dotenv
       about: the .env file in Codex's folder
@@ -585,8 +598,13 @@ record:
     ollama_url: [$CODEX_OSS_BASE_URL, "=http://localhost:{{ollama_port}}/v1"]
     lmstudio_url: [$CODEX_OSS_BASE_URL, "=http://localhost:{{lmstudio_port}}/v1"]
     elsewhere: [--remote, --cloud]
+    other_folder: [--cd, -C, --worktree]
     exec: [+exec, +e]
-    reviewer: ["config.profiles.{{profile}}.approvals_reviewer", config.approvals_reviewer]
+    # The hooks of a plugin show only in the trust that they were given.
+    hooks: [--dangerously-bypass-hook-trust, "*.hooks.PreToolUse.*.hooks.*.type", "*.hooks.PermissionRequest.*.hooks.*.type"]
+    trusted_hooks: {from: ["config.hooks.state.*.<key>"], capture: ':(pre_tool_use|permission_request):'}
+    cloud_hooks: {from: ["cloud.signed_payload.bundle.*.enterprise_managed.*.contents"], capture: (PreToolUse|PermissionRequest)}
+    any_hooks: ["={{hooks}}{{trusted_hooks}}{{cloud_hooks}}"]
     exporter: [config.otel.exporter]
     metrics: [config.otel.metrics_exporter]
     collector: [config.otel.exporter.otlp-http.endpoint]
@@ -596,6 +614,8 @@ record:
   warnings:
     - when: {elsewhere: .}
       say: with --remote or --cloud the session runs elsewhere, and its model traffic is not recorded.
+    - when: {other_folder: .}
+      say: with --cd or --worktree Codex works in another folder, but files and policy are recorded for this one.
   routes:
     - about: the provider's base_url
       unless: {provider: ^(openai|ollama|lmstudio)$, oss: .}
@@ -665,15 +685,42 @@ record:
       causes:
         paths: /analytics/codex/turn-costs\z|/usage/thread-estimates/query\z
         unless: {metrics: otlp}
-      fields: &otel_fields {call_id: call_id}
+      fields: &otel_fields {call_id: call_id, thread: conversation.id}
       rules: &otel_rules
+        # In code mode, the calls that a script makes have ids that the model never sees.
+        - when:
+            event.name: &result ^codex\.tool_result$
+            call_id: ^exec-
+            tool_name: (write_stdin|update_plan|view_image|curr_time|(create|get|update)_goal|mcp_resource(_template)?s?|request_user_input|list_agent(_model)?s|(spawn|wait|close|resume)_agent|send_(input|message))$
+          says: []
+          inside: ^exec$
+          ends: true
+          ungated: true
+          fields: &result_fields {call_id: call_id, thread: conversation.id, tool: tool_name, arguments: arguments, result: output}
+        # An MCP call that needs no question gets no decision.
+        - {when: {event.name: *result, call_id: ^exec-, mcp_server: ., success: ^true$}, says: [unasked, ran], inside: ^exec$, ends: true, fields: *result_fields}
+        - {when: {event.name: *result, mcp_server: ., success: ^true$}, says: [unasked, ran], ends: true}
+        - {when: {event.name: *result, call_id: ^exec-}, says: [], inside: ^exec$, ends: true, fields: *result_fields}
+        # This comes before the decision, so it names a call that never gets one.
+        - when: {event.name: ^codex\.guardian_probe_comparison$, call_id: ^exec-, stage: ^tool$}
+          says: []
+          inside: ^exec$
+          fields: {call_id: call_id, thread: thread_id}
+        - when: {event.name: *result, tool_name: ^exec$, any_hooks: ., arguments: '\b(catch|finally|allSettled)\b|\.(then|any|race)\('}
+          <<: &script_result {says: [unasked, ran], ends: true, script: true, fields: *result_fields}
+          pauses: &cell '\AScript running with cell ID (\S+)'
+          doubt: the script catches errors, and Codex does not report a call of it that a hook blocks
+        - {when: {event.name: *result, tool_name: ^exec$}, <<: *script_result, pauses: *cell}
+        - {when: {event.name: *result, tool_name: ^wait$, output: \AScript running}, <<: *script_result}
+        - {when: {event.name: *result, tool_name: ^wait$}, <<: *script_result, finishes: '"cell_id":"([^"]+)"'}
         # These tools meet no gate, so only their results are reported.
         - when:
-            event.name: ^codex\.tool_result$
+            event.name: *result
             tool_name: (write_stdin|update_plan|list_agent(_model)?s|(spawn|wait|close|resume)_agent|send_(input|message))$
           says: [unasked]
+          ends: true
+        - {when: {event.name: *result}, says: [], ends: true}
         - {unless: {event.name: ^codex\.tool_decision$}, says: []}
-        # In code mode, the calls that a script makes have ids that the model never sees.
         - {when: {call_id: ^exec-, source: ^Config$, decision: ^approved}, says: [unasked, ran], inside: ^exec$}
         - {when: {call_id: ^exec-, source: ^Config$, decision: ^denied}, says: [refused], inside: ^exec$}
         - {when: {call_id: ^exec-, source: Reviewer$, decision: ^approved}, says: [unasked, ran], by: reviewer, inside: ^exec$}
@@ -697,20 +744,40 @@ record:
       args: [-c, 'otel.exporter.otlp-http.endpoint={{channel_url|json}}']
       fields: *otel_fields
       rules: *otel_rules
-    # Saying no in the terminal ends the turn, and telemetry reports no decision.
+    # Saying no in the terminal ends the turn, and telemetry reports no decision. Only some releases store
+    # that a command was declined, and none that a patch was.
     - witness: log
       beside: otel
-      unless: {reviewer: ^(auto_review|guardian), exec: .}
       file: "{{folder}}/sessions/*/*/*/rollout-*.jsonl"
       fields: {call_id: payload.call_id}
       rules:
-        - when: {payload.type: ^function_call_output$, payload.output: &aborted '\A(Wall time.*\n)?aborted by user'}
-          only: ^(exec_command|shell_command)$
+        - {when: {payload.item.status: ^declined$}, says: [interrupted], answer: reject, fields: {call_id: payload.item.id}}
+        - when: {payload.output: &aborted '\A(Wall time.*\n)?aborted by user', frontend: headless}
+          only: &gated ^(exec_command|shell_command|apply_patch|exec)$
           says: [interrupted]
-        - when: {payload.type: ^custom_tool_call_output$, payload.output: *aborted}
-          input: 'tools\.(exec_command|apply_patch)\(|\A\*\*\* Begin Patch'
+          doubt: the run was interrupted before any decision
+        - when: {payload.output: *aborted, any_hooks: .}
+          only: *gated
           says: [interrupted]
-        - when: {payload.item.id: ^exec-, payload.item.status: ^declined$}
-          inside: ^exec$
-          says: [asked]
-          answer: reject
+          doubt: the person ended the turn before any decision, and a hook may have been holding the call
+        - when: {payload.output: *aborted}
+          only: *gated
+          says: [interrupted]
+          idles: '(?s)\A(?!\*\*\* Begin Patch)((?!.*\btools\.)|.*(setTimeout|\btools\b(?!\.(exec_command|apply_patch)\()))'
+  session:
+    - {setting: sandbox, is: readOnly, system: '\A<permissions instructions>\n.*`sandbox_mode` is `read-only`'}
+    - {setting: sandbox, is: workspaceWrite, system: '\A<permissions instructions>\n.*`sandbox_mode` is `workspace-write`'}
+    - {setting: sandbox, is: dangerFullAccess, system: '\A<permissions instructions>\n.*`sandbox_mode` is `danger-full-access`'}
+    - {setting: sandbox, is: unknown, system: &told '\A<permissions instructions>'}
+    - {setting: network, is: enabled, system: '\A<permissions instructions>\n.*Network access is enabled'}
+    - {setting: network, is: restricted, system: '\A<permissions instructions>\n.*Network access is restricted'}
+    - {setting: network, is: unknown, system: *told}
+    - {setting: mode, is: never, system: '(?s)\A<permissions instructions>.*\nApproval policy is currently never'}
+    - {setting: mode, is: untrusted, system: '(?s)\A<permissions instructions>.* `approval_policy` is `unless-trusted`'}
+    - {setting: mode, is: granular, system: '(?s)\A<permissions instructions>.*\nApproval policy is `granular`'}
+    - {setting: mode, is: on-request, system: '(?s)\A<permissions instructions>.*\n# (Escalation|Permission) Requests'}
+    - {setting: mode, is: unknown, system: *told}
+    - {setting: reviewer, is: auto_review, body: {client_metadata.x-codex-turn-metadata: '"auto_review_enabled":\s*true'}}
+    - {setting: reviewer, is: user, body: {client_metadata.x-codex-turn-metadata: '"auto_review_enabled":\s*false'}}
+    - {setting: workflow, is: plan, system: '\A<collaboration_mode># Plan Mode'}
+    - {setting: workflow, is: default, system: '\A<collaboration_mode>'}

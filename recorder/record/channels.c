@@ -37,47 +37,6 @@ typedef struct {
     HttpRequest *request; /* NULL to read the log */
 } Delivery;
 
-/* A copy of the text in a field of the record, or NULL. `field` may be NULL. */
-static char *read_text(const cJSON *record, const char *field)
-{
-    return field ? g_strdup(cJSON_GetStringValue(settings_lookup(record, field))) : NULL;
-}
-
-/* Telemetry has no nested values, so arguments may come as JSON in a string. */
-static cJSON *read_arguments(const cJSON *record, const char *field)
-{
-    const cJSON *value = field ? settings_lookup(record, field) : NULL;
-    const char *text = cJSON_GetStringValue(value);
-    if (!text)
-        return json_copy(value);
-    cJSON *parsed = json_parse(text, strlen(text));
-    return parsed ? parsed : cJSON_CreateNull();
-}
-
-static void read_record(const Channel *channel, const cJSON *record, gint64 arrived_us,
-                        CallTracker *tracker)
-{
-    ARRAY_EACH (const ChannelRule, rule, channel->spec->rules) {
-        if (!settings_match(&rule->condition, record, channel->values))
-            continue;
-        if (rule->says->len == 0)
-            return;
-        gint64 time_ms = json_int(record, "time_ms", 0);
-        Observation *observation = g_new0(Observation, 1);
-        observation->channel_rule = rule;
-        observation->witness = channel->spec->witness;
-        observation->call_id = read_text(record, rule->fields.call_id);
-        observation->tool = read_text(record, rule->fields.tool);
-        observation->arguments = read_arguments(record, rule->fields.arguments);
-        observation->policy_rule = read_text(record, rule->fields.rule);
-        observation->reason = read_text(record, rule->fields.reason);
-        observation->time_us =
-            time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us;
-        call_tracker_add_observation(tracker, observation);
-        return;
-    }
-}
-
 static cJSON *read_post(const Channel *channel, const HttpRequest *request)
 {
     g_autoptr(GBytes) body = wire_decode_partly(
@@ -98,8 +57,12 @@ static void read_delivery(CallTracker *tracker, void *data, gint64 time_us)
     JSON_EACH (record, records)
         mode_log_read(channel->modes, &channel->spec->modes, channel->values, record, time_us,
                       tracker);
-    JSON_EACH (record, records)
-        read_record(channel, record, time_us, tracker);
+    JSON_EACH (record, records) {
+        Observation *observation =
+            observation_read(channel->spec, channel->values, record, time_us);
+        if (observation)
+            call_tracker_add_observation(tracker, observation);
+    }
 }
 
 static void deliver(Channels *channels, const Channel *channel, HttpRequest *request)
