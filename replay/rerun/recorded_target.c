@@ -19,10 +19,22 @@ typedef struct {
     Frontend frontend;
 } PolicyOptions;
 
-/* `word` may be NAME=VALUE. */
+/* Where the value begins in --name=VALUE, -n=VALUE or -nVALUE; or NULL. */
+static const char *find_joined_value(const char *word)
+{
+    if (word[0] != '-' || !word[1])
+        return NULL;
+    const char *end = word[1] == '-' ? word + strcspn(word, "=") : word + 2;
+    return *end ? end + (*end == '=') : NULL;
+}
+
+/* `word` may have a value joined to it. */
 static const ReplayOption *find_option(const PolicyOptions *options, const char *word)
 {
-    g_autofree char *name = g_strndup(word, word[0] == '-' ? strcspn(word, "=") : strlen(word));
+    gboolean is_short = word[0] == '-' && word[1] != '-';
+    g_autofree char *name = g_strndup(word, is_short         ? 2
+                                            : word[0] == '-' ? strcspn(word, "=")
+                                                             : strlen(word));
     ARRAY_EACH (const ReplayOption, option, options->known) {
         if (g_strv_contains((const char *const *)option->names, name))
             return option;
@@ -53,9 +65,9 @@ static void read_command(PolicyOptions *options, const char *const *command)
         const ReplayOption *option = find_option(options, *word);
         if (!option)
             continue;
-        const char *joined = strchr(*word, '=');
+        const char *joined = find_joined_value(*word);
         if (joined || option->takes == TAKES_NOTHING) {
-            keep_option(options, option, joined ? joined + 1 : NULL);
+            keep_option(options, option, joined);
             continue;
         }
         if (word[1])
