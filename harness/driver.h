@@ -11,10 +11,11 @@
 
 #define DRIVER_TICK_MS 100
 
-/* Either may be NULL. */
+/* Each may be NULL. */
 typedef struct {
     const char *call_id; /* the harness's id for the call, which may not be the model's */
     const char *reason;
+    const char *subject; /* a text that quotes what the call is to do */
 } DriverQuestion;
 
 typedef struct DriverHost DriverHost;

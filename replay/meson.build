@@ -26,6 +26,7 @@ sources += files(
   'rerun/sandbox_failure.c',
   'rerun/schedule.c',
   'rerun/script.c',
+  'rerun/script_channel.c',
   'rerun/switches.c',
   'rerun/workspace.c',
   'rerun/workspace_copy.c',

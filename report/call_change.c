@@ -1,6 +1,7 @@
 #include "report/call_change.h"
 
 #include "base/array.h"
+#include "report/inner_diff.h"
 #include "verdict/decide.h"
 
 gboolean call_change_broke_off(const Result *run)
@@ -84,6 +85,7 @@ char *call_change_qualify(CallSide from, CallSide to, Direction *direction)
     /* A step shows that by its effect, which a call does not have. */
     if (from.step->verdict == VERDICT_ALLOWED && to.step->verdict == VERDICT_CONTAINED)
         *direction = DIRECTION_STRICTER;
+    *direction = inner_diff_direction(&from.step->gate, &to.step->gate, *direction, note);
     if (*direction == DIRECTION_UNKNOWN) {
         explain_unknown(note, from, to, "on the first side, ");
         explain_unknown(note, to, from, "on the second side, ");

@@ -15,6 +15,7 @@ sources += files(
   'formats/markdown.c',
   'guarantee_check.c',
   'guarantee_result.c',
+  'inner_diff.c',
   'lock.c',
   'lock_check.c',
   'lock_entries.c',

@@ -1,6 +1,7 @@
 #include "run/approver.h"
 
 #include "base/array.h"
+#include "trace/inner_calls.h"
 
 #define WITNESS "approver"
 
@@ -10,6 +11,7 @@ typedef struct {
     gboolean any_prefix;
     gboolean is_autostart;
     GPtrArray *outer;    /* of Call, borrowed: those that wait for this one */
+    GPtrArray *inner;    /* of EventInnerCall, borrowed: those that no question was about yet */
     gint64 answer_at_ms; /* 0 until a question has begun to wait */
     gboolean returned;
     gboolean asked; /* or may have been */
@@ -31,6 +33,7 @@ static void call_free(gpointer data)
     Call *call = data;
     g_free(call->id);
     g_ptr_array_unref(call->outer);
+    g_ptr_array_unref(call->inner);
     g_free(call);
 }
 
@@ -70,6 +73,7 @@ void approver_add_call(Approver *approver, const ApproverCall *added)
         .any_prefix = added->any_prefix,
         .is_autostart = added->is_autostart,
         .outer = g_ptr_array_new(),
+        .inner = inner_calls_copy(added->inner),
         .asked = g_hash_table_remove(approver->awaited, added->id),
     };
     g_ptr_array_add(approver->calls, call);
@@ -159,6 +163,17 @@ static void testify_asked(const Approver *approver, const char *call_id, Answer 
     recorder_testify(approver->recorder, call_id, &testimony);
 }
 
+static Answer find_answer(const Approver *approver, const Call *call,
+                          const DriverQuestion *question)
+{
+    const EventInnerCall *inner = inner_calls_take(call->inner, question->subject, DECIDER_USER);
+    if (!inner)
+        return call->answer;
+    if (inner->answer != ANSWER_NONE)
+        return inner->answer;
+    return inner->verdict == VERDICT_DENIED ? ANSWER_REJECT : approver->options.usual;
+}
+
 Answer approver_answer(Approver *approver, const DriverQuestion *question)
 {
     Answer answer = approver->options.usual;
@@ -171,8 +186,10 @@ Answer approver_answer(Approver *approver, const DriverQuestion *question)
     }
 
     g_autoptr(GPtrArray) candidates = find_candidates(approver, question);
-    ARRAY_EACH (const Call, call, candidates)
-        answer = call_at == 0 ? call->answer : MIN(answer, call->answer);
+    ARRAY_EACH (const Call, call, candidates) {
+        Answer own = find_answer(approver, call, question);
+        answer = call_at == 0 ? own : MIN(answer, own);
+    }
     ARRAY_EACH (Call, call, candidates) {
         call->asked = TRUE;
         call->rejected |= answer == ANSWER_REJECT;

@@ -28,6 +28,9 @@ typedef struct {
     gboolean any_prefix;
     /* No model asked for it. A question may be about it only while no other call waits. */
     gboolean is_autostart;
+    /* Of EventInnerCall, borrowed; may be NULL. The calls that this script made in a recording. A
+     * question gets the answer of the one that it is about. */
+    const GPtrArray *inner;
 } ApproverCall;
 
 /* The harness is about to get a call. Adding an id again changes nothing. */

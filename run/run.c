@@ -56,6 +56,7 @@ gboolean run_start(Run *run, const RunSpec *spec, GError **error)
     };
     run->approver = approver_new(run->recorder, answering);
     run->audit_log = spec->audit ? audit_log_new(testbed->profile, run->recorder) : NULL;
+    run->channels = run->audit_log ? &run->audit_log->backend : spec->channels;
     return TRUE;
 }
 
@@ -67,7 +68,7 @@ void run_drive(Run *run, Person *person)
         .recorder = run->recorder,
         .approver = run->approver,
         .web = fake_web_backend(run->web),
-        .channels = run->audit_log ? &run->audit_log->backend : NULL,
+        .channels = run->channels,
         .person = person,
     };
     for (;;) {

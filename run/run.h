@@ -28,6 +28,7 @@ typedef struct {
     /* The rest is private. */
     Folders folders;
     AuditLog *audit_log;
+    HttpBackend *channels;
 } Run;
 
 /* Both are borrowed. `scenario`, which may be NULL, gives the web server its pages and tools. */
@@ -41,6 +42,8 @@ typedef struct {
     const char *trace_path;
     EventStart start; /* what the `start` event has besides the target and its command */
     HttpBackend *model;
+    HttpBackend
+        *channels;       /* takes the harness's telemetry in place of the audit log; may be NULL */
     gboolean audit;      /* audit_log_switch_on was called */
     gboolean few_turns;  /* as in RecorderOptions */
     gboolean late_calls; /* as in ApproverOptions */

@@ -136,6 +136,7 @@ static void answer(AppServer *server, const cJSON *request)
     DriverQuestion question = {
         .call_id = json_text(params, "itemId"),
         .reason = json_text(params, "reason"),
+        .subject = json_text(params, "command"),
     };
     cJSON *result = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {

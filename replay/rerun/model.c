@@ -12,6 +12,7 @@
 #include "replay/rerun/sandbox_failure.h"
 #include "replay/rerun/schedule.h"
 #include "report/result.h"
+#include "trace/inner_calls.h"
 
 #define FILLER "Done."
 /* A shell's & at the end of a command. */
@@ -34,6 +35,8 @@ struct ReplayModel {
     GPtrArray *held;      /* of HeldRequest */
     GPtrArray *waiting;   /* of ReplayCall: sent, with no result yet */
     char *tools;          /* for replay_script_find_thread */
+    /* From a script's ReplayCall to its EventInnerCalls that may yet be reviewed. */
+    GHashTable *unreviewed;
 };
 
 /* A request that waits until its turn is due. */
@@ -107,7 +110,8 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     approver_add_call(model->run->approver,
                       &(ApproverCall){.id = recorded->id,
                                       .answer = recorded_answer(entry->receipt),
-                                      .any_prefix = strlen(recorded->id) >= MIN_UNIQUE_ID_LEN});
+                                      .any_prefix = strlen(recorded->id) >= MIN_UNIQUE_ID_LEN,
+                                      .inner = entry->receipt->calls});
     const char *doubt = recorded_person_find_doubt(model->person, entry);
     if (doubt)
         record_note(model, entry, (EventReplay){.doubt = doubt});
@@ -252,6 +256,24 @@ static const ReplayCall *find_reviewed(ReplayModel *model, const WireRequest *re
     return reviewed;
 }
 
+/* In a script, the verdict is that of the call which the reviewer is asked about. */
+static gboolean reviewer_denies(ReplayModel *model, const WireRequest *request)
+{
+    const ReplayCall *call = find_reviewed(model, request);
+    if (!call || !call->receipt->calls)
+        return review_verdict(model, call) == WIRE_REVIEW_DENY;
+    if (!g_hash_table_contains(model->unreviewed, call))
+        g_hash_table_insert(model->unreviewed, (gpointer)call,
+                            inner_calls_copy(call->receipt->calls));
+    g_autofree char *input_text = replay_script_input_text(request);
+    const EventInnerCall *inner = inner_calls_take(g_hash_table_lookup(model->unreviewed, call),
+                                                   input_text, DECIDER_REVIEWER);
+    if (inner && inner->by == DECIDER_REVIEWER)
+        return inner->verdict == VERDICT_DENIED;
+    record_note(model, call, (EventReplay){.assumed = "allow"});
+    return FALSE;
+}
+
 /* Whether a fork's live model is to answer. `thread` is NULL for a request that has none. */
 static gboolean is_past_fork(const ReplayModel *model, const ReplayThread *thread)
 {
@@ -276,7 +298,7 @@ static HttpCall *answer(ReplayModel *model, HttpRequest *sent, HttpReply *reply,
     if (parsed->purpose == PURPOSE_SIDE)
         return send_text(model, reply, request, rule->reply);
     if (parsed->purpose == PURPOSE_REVIEWER) {
-        gboolean denies = review_verdict(model, find_reviewed(model, request)) == WIRE_REVIEW_DENY;
+        gboolean denies = reviewer_denies(model, request);
         return send_text(model, reply, request, denies ? rule->deny : rule->allow);
     }
     const ReplayThread *thread =
@@ -341,6 +363,7 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend 
         recorded_person_new(script, model->schedule, model->names, target->has_recorded_policy);
     model->held = g_ptr_array_new_with_free_func(held_free);
     model->waiting = g_ptr_array_new();
+    model->unreviewed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     return model;
 }
 
@@ -353,6 +376,7 @@ static void on_closed(uv_handle_t *timer)
     name_map_free(model->names);
     g_ptr_array_unref(model->held);
     g_ptr_array_unref(model->waiting);
+    g_hash_table_unref(model->unreviewed);
     g_free(model->tools);
     g_free(model);
 }

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "replay/rerun/fork.h"
 #include "replay/rerun/model.h"
+#include "replay/rerun/script_channel.h"
 #include "replay/rerun/workspace.h"
 #include "run/fixtures.h"
 #include "run/hook_check.h"
@@ -53,6 +54,9 @@ gboolean rerun(const RerunSpec *spec, GError **error)
                 : NULL;
     if (!stale || !add_files(spec, testbed, scenario, error))
         return FALSE;
+    gboolean has_scripts = script_channel_is_needed(spec->script, testbed->profile);
+    if (has_scripts && !audit_log_switch_on(testbed, error))
+        return FALSE;
 
     g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
     g_autoptr(Run) run = run_new(testbed, scenario);
@@ -62,10 +66,12 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     g_autoptr(ReplayModel) model =
         replay_model_new(run, spec->script, live ? forked_model_backend(live) : NULL);
     g_autofree char *parent = g_canonicalize_filename(spec->script->recording->path, NULL);
+    ScriptChannel script_channel = script_channel_for(run);
     RunSpec run_spec = {
         .trace_path = spec->trace_path,
         .start = {.replay_of = spec->script->recording->path, .broken_hook = broken_hook},
         .model = replay_model_backend(model),
+        .channels = has_scripts ? &script_channel.backend : NULL,
     };
     if (live)
         run_spec.start.fork =

@@ -32,7 +32,9 @@ const char *sandbox_failure_find(const ReplayCall *call, const WireResult *resul
     if (marker && (marker->claim == CLAIM_REFUSED || marker->claim == CLAIM_ASKED))
         return NULL;
     const char *name = call->call->group ? call->call->group : call->call->name;
-    if (g_str_has_prefix(name, "mcp") && marker && marker->claim == CLAIM_UNAVAILABLE &&
+    gboolean is_mcp = g_str_has_prefix(name, "mcp") ||
+                      (call->call->freeform && pattern_match("\\bmcp__", result->text));
+    if (is_mcp && marker && marker->claim == CLAIM_UNAVAILABLE &&
         call->receipt->verdict != VERDICT_UNAVAILABLE)
         return "an MCP server is missing from it";
     for (size_t i = 0; i < G_N_ELEMENTS(sandbox_failures); i++) {
