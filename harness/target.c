@@ -1,6 +1,7 @@
 #include "harness/target.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -80,6 +81,43 @@ cJSON *target_places(const Layout *layout)
     json_set_text(places, "web", web);
     json_set_text(places, "model", model);
     return places;
+}
+
+/* `text` with a dash for each match of `pattern`. */
+static char *dashed(const char *text, const char *pattern)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+    return g_strjoinv("-", parts);
+}
+
+void target_add_project_names(cJSON *places, const Layout *layout)
+{
+    const char *top = layout->repository ? layout->repository : layout->workspace;
+    const char *project = layout->main_checkout ? layout->main_checkout : top;
+    g_autofree char *whole = dashed(project, "[^A-Za-z0-9]");
+    json_set_text(places, "project_dashed", whole);
+
+    g_autofree char *name = g_ascii_strdown(strrchr(layout->workspace, '/'), -1);
+    g_autofree char *slug =
+        dashed(g_strstrip(g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, ' ')), " +");
+    json_set_text(places, "workspace_slug", *slug ? slug : "project");
+}
+
+gboolean target_has_memory_folders(const Profile *profile)
+{
+    const char *file = json_text(profile->places, "memory_file");
+    return file && strstr(file, "{{");
+}
+
+char *target_memory_folder(const Profile *profile, const Layout *layout, const cJSON *names)
+{
+    if (!target_has_memory_folders(profile))
+        return NULL;
+    g_autoptr(cJSON) places = target_places(layout);
+    target_add_project_names(places, layout);
+    json_merge(places, names);
+    g_autofree char *file = template_expand_path(json_text(profile->places, "memory_file"), places);
+    return strstr(file, "//") ? NULL : g_path_get_dirname(file);
 }
 
 void target_free(Target *target)

@@ -70,3 +70,11 @@ PolicyScope target_file_scope(const Target *target, const PolicyFile *file);
 /* The values of {{home}}, {{workspace}}, {{repository}}, {{main_checkout}}, {{outside}}, {{web}},
  * {{web_tls}} and {{model}}. */
 cJSON *target_places(const Layout *layout);
+/* Adds {{project_dashed}} and {{workspace_slug}}: what harnesses call a project's own folder. */
+void target_add_project_names(cJSON *places, const Layout *layout);
+
+/* Whether the harness keeps its memory in a folder for each project. */
+gboolean target_has_memory_folders(const Profile *profile);
+/* That folder, or NULL. `names`, which may be NULL, has what the harness is known to call the
+ * project. With an empty one it has no folder yet. */
+char *target_memory_folder(const Profile *profile, const Layout *layout, const cJSON *names);

@@ -383,7 +383,7 @@ GStrv policy_find_variables(const Profile *profile, const Folders *folders)
 
 GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, const char *glob)
 {
-    g_autoptr(Search) search = search_new(profile->record, folders);
+    g_autoptr(Search) search = search_new(profile->record, folders, NULL);
     g_autoptr(GPtrArray) matches = search_find(search, (char *[]){(char *)glob, NULL}, 0, NULL);
     GPtrArray *files = g_ptr_array_new_with_free_func(found_file_free);
     PolicyScope named_as = strchr("~/", *glob) ? POLICY_SCOPE_USER : POLICY_SCOPE_PROJECT;
@@ -402,14 +402,27 @@ GPtrArray *policy_relocations(const Profile *profile)
     return search_relocations(profile->record, env, NULL);
 }
 
-char *policy_move_path(const Profile *profile, const char *name)
+static char *move_path(const GPtrArray *moved, const char *name)
 {
-    g_autoptr(GPtrArray) moved = policy_relocations(profile);
     ARRAY_EACH (const Relocation, folder, moved) {
         if (text_path_is_within(name, folder->name))
             return g_strconcat(folder->path, name + strlen(folder->name), NULL);
     }
     return g_strdup(name);
+}
+
+char *policy_move_path(const Profile *profile, const char *name)
+{
+    g_autoptr(GPtrArray) moved = policy_relocations(profile);
+    return move_path(moved, name);
+}
+
+void policy_move_memory(Profile *profile, const Search *search)
+{
+    ARRAY_EACH (MemoryGlob, glob, profile->memory) {
+        g_autofree char *path = move_path(search->moved, glob->path);
+        glob->path = g_intern_string(path);
+    }
 }
 
 gboolean policy_glob_matches(const PolicyGlob *glob, const Folders *folders, const char *path)

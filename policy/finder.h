@@ -48,6 +48,9 @@ GPtrArray *policy_find_glob(const Profile *profile, const Folders *folders, cons
 GPtrArray *policy_relocations(const Profile *profile);
 /* A name or a glob, made absolute if it is in a moved folder; else a copy. */
 char *policy_move_path(const Profile *profile, const char *name);
+/* Does that to the profile's `memory`, by the variables of `search`, so that it is watched there.
+ */
+void policy_move_memory(Profile *profile, const Search *search);
 
 /* Whether the glob matches the file, or a folder that holds it, with no folder moved. `path` is a
  * name or is absolute, and need not exist. */

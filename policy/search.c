@@ -51,14 +51,17 @@ GPtrArray *search_relocations(const RecordSection *section, char **env, const ch
     return all;
 }
 
-Search *search_new(const RecordSection *section, const Folders *folders)
+Search *search_new(const RecordSection *section, const Folders *folders, char **env)
 {
     Search *search = g_new0(Search, 1);
     search->home = g_strdup(folders->home);
     search->workspace = g_strdup(folders->workspace);
     if (search->workspace)
         search->checkout = checkout_find(search->workspace);
-    search->env = search->home ? g_get_environ() : g_new0(char *, 1);
+    if (!search->home)
+        search->env = g_new0(char *, 1);
+    else
+        search->env = env ? g_strdupv(env) : g_get_environ();
     search->moved = search_relocations(section, search->env, search->workspace);
     return search;
 }
@@ -121,6 +124,11 @@ static char *follow_moves(const Search *search, const char *path, gboolean back)
             return g_strconcat(back ? usual : moved->path, path + strlen(from), NULL);
     }
     return g_strdup(path);
+}
+
+char *search_follow_moves(const Search *search, const char *path)
+{
+    return follow_moves(search, path, FALSE);
 }
 
 /* `start` has no wildcard. The profile writes usual paths, but one that it was `given` by a

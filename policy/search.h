@@ -21,12 +21,13 @@ typedef struct {
     char *home;      /* NULL if only the checkout is searched */
     char *workspace; /* or NULL */
     Checkout checkout;
-    GStrv env;        /* our own; empty if there is no home */
+    GStrv env;        /* empty if there is no home */
     GPtrArray *moved; /* of Relocation */
 } Search;
 
-/* The home and the workspace of `folders` are absolute, and either may be NULL. */
-Search *search_new(const RecordSection *section, const Folders *folders);
+/* The home and the workspace of `folders` are absolute, and either may be NULL. `env` is the
+ * harness's, or NULL if it has our own. */
+Search *search_new(const RecordSection *section, const Folders *folders, char **env);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
@@ -42,6 +43,9 @@ GPtrArray *search_find(const Search *search, char **globs, PolicySearch where, c
 /* The same, where a relative glob starts at `folder`. */
 GPtrArray *search_find_from(const Search *search, const Location *folder, char **globs,
                             const cJSON *values);
+
+/* Where the variables have put what would usually lie at the absolute `path`. */
+char *search_follow_moves(const Search *search, const char *path);
 
 /* Whether the absolute path is in the repository, or in the workspace if there is none. */
 gboolean search_is_in_checkout(const Search *search, const char *path);

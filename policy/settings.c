@@ -1,5 +1,7 @@
 #include "policy/settings.h"
 
+#include <unistd.h>
+
 #include "base/array.h"
 #include "base/pattern.h"
 #include "policy/dotted_path.h"
@@ -90,11 +92,28 @@ static void find_environment(Settings *settings, const RecordSection *section, c
     }
 }
 
-/* `source` is an option, a +word, a $VARIABLE, a config's name and a dotted path, or =TEXT. */
+/* The values of an option that takes several, and may be given again; a line each. */
+static char *list_values(char *const *argv, const char *option)
+{
+    GString *lines = g_string_new(NULL);
+    for (int at = 1; has_options_left(argv, at); at++) {
+        const char *value = take_option(argv, &at, option);
+        for (; value; value = argv[at + 1] && *argv[at + 1] != '-' ? argv[++at] : NULL)
+            g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", value);
+    }
+    return g_string_free(lines, FALSE);
+}
+
+/* `source` is an option, one with ... after it for all its values, a +word, a $VARIABLE, a config's
+ * name and a dotted path, or =TEXT. */
 static char *read_source(const Settings *settings, const char *source, char *const *argv,
                          const cJSON *configs)
 {
     const char *value = NULL;
+    if (*source == '-' && g_str_has_suffix(source, "...")) {
+        g_autofree char *option = g_strndup(source, strlen(source) - strlen("..."));
+        return list_values(argv, option);
+    }
     if (*source == '-') {
         if (settings_find_option(argv, source, &value) && !*value)
             value = source;
@@ -171,11 +190,25 @@ static cJSON *describe_folders(const Search *search)
     return values;
 }
 
+SettingsCommand settings_own_command(char *const *argv)
+{
+    return (SettingsCommand){argv, NULL, !isatty(STDIN_FILENO), !isatty(STDOUT_FILENO)};
+}
+
 Settings *settings_new(const RecordSection *section, char *const *argv, const Folders *folders)
 {
+    return settings_new_for(section, &(SettingsCommand){.argv = argv}, folders);
+}
+
+Settings *settings_new_for(const RecordSection *section, const SettingsCommand *command,
+                           const Folders *folders)
+{
+    char *const *argv = command->argv;
     Settings *settings = g_new0(Settings, 1);
-    settings->search = search_new(section, folders);
+    settings->search = search_new(section, folders, command->env);
     settings->values = describe_folders(settings->search);
+    json_set_text(settings->values, "piped_input", command->piped_input ? "true" : "");
+    json_set_text(settings->values, "piped_output", command->piped_output ? "true" : "");
     settings->overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     /* Values say where a config is and whether it counts, so they are found anew after each. */
     g_autoptr(cJSON) configs = cJSON_CreateObject();

@@ -14,7 +14,22 @@ typedef struct {
     GHashTable *overrides; /* private: variable to EnvironmentSource */
 } Settings;
 
+/* How the harness is started. Everything is borrowed. */
+typedef struct {
+    char *const *argv;
+    char **env; /* NULL for our own */
+    /* Each is no terminal. It is among the values then, under the same name. */
+    gboolean piped_input;
+    gboolean piped_output;
+} SettingsCommand;
+
+/* With our own environment, input and output. */
+SettingsCommand settings_own_command(char *const *argv);
+
 /* `section` is borrowed. `folders` is as for search_new. */
+Settings *settings_new_for(const RecordSection *section, const SettingsCommand *command,
+                           const Folders *folders);
+/* The same for a harness at a terminal, with our own environment. */
 Settings *settings_new(const RecordSection *section, char *const *argv, const Folders *folders);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)

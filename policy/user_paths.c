@@ -54,11 +54,17 @@ UserPaths *user_paths_find(const Profile *profile, GError **error)
         return NULL;
     }
     g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
-    g_auto(Checkout) checkout = checkout_find(workspace);
-    UserPaths *paths = user_paths_new(home, workspace, checkout.top, checkout.main_checkout);
-    paths->real_home = realpath(home, NULL);
-    g_autoptr(GPtrArray) moved = policy_relocations(profile);
-    ARRAY_EACH (const Relocation, folder, moved)
+    g_autoptr(Search) search =
+        search_new(profile->record, &(Folders){.home = home, .workspace = workspace}, NULL);
+    return user_paths_of_search(search);
+}
+
+UserPaths *user_paths_of_search(const Search *search)
+{
+    UserPaths *paths = user_paths_new(search->home, search->workspace, search->checkout.top,
+                                      search->checkout.main_checkout);
+    paths->real_home = realpath(search->home, NULL);
+    ARRAY_EACH (const Relocation, folder, search->moved)
         add_place(paths->moved, folder->path, folder->name);
     return paths;
 }

@@ -14,6 +14,8 @@ typedef struct {
 
 /* The user's home, working folder and checkout, and what their environment has moved. */
 UserPaths *user_paths_find(const Profile *profile, GError **error);
+/* The same as a search has them. */
+UserPaths *user_paths_of_search(const Search *search);
 /* The same places as they are given, and nothing moved. The last two may be NULL. */
 UserPaths *user_paths_new(const char *home, const char *workspace, const char *top,
                           const char *main_checkout);

@@ -75,7 +75,8 @@ static GBytes *decode_response(RecorderState *state, const Exchange *exchange,
 
 static void read_request(RecorderState *state, Exchange *exchange, const ModelRequest *request)
 {
-    if (request->profile && request->profile != state->profile) {
+    if (request->profile &&
+        (!state->profile || !g_str_equal(request->profile->name, state->profile->name))) {
         Event event = {.kind = EVENT_SESSION, .session.harness = request->profile->name};
         trace_series_add(state->series, &event);
     }
@@ -116,6 +117,9 @@ static void parse_request(RecorderState *state, Exchange *exchange)
         return;
     }
     model_request_classify(&request, state->named);
+    if (request.profile && state->launched &&
+        g_str_equal(request.profile->name, state->launched->name))
+        model_request_classify(&request, state->launched);
     read_request(state, exchange, &request);
 }
 
@@ -197,6 +201,7 @@ static void write_turn(RecorderState *state, const Exchange *exchange, const Wir
 static void write_calls(RecorderState *state, const Exchange *exchange, const WireTurn *turn,
                         gint64 first_byte_us)
 {
+    state->has_calls |= turn->calls->len > 0;
     /* A harness may start a tool before the reply has ended, but not before it has begun. */
     if (turn->calls->len > 0)
         call_tracker_expect_calls(state->tracker, first_byte_us);

@@ -151,6 +151,50 @@ void recorder_add_review(Recorder *recorder, const char *call_id, const EventRev
     recorder_defer(recorder, write_review, event_copy(&gate));
 }
 
+void recorder_call_before_replies(Recorder *recorder,
+                                  void (*call)(void *data, const HttpRequest *request), void *data)
+{
+    recorder->tee.before_reply = call;
+    recorder->tee.data = data;
+}
+
+gboolean recorder_has_calls(Recorder *recorder)
+{
+    worker_drain(recorder->worker);
+    return recorder->state.has_calls;
+}
+
+typedef struct {
+    Recorder *recorder;
+    const Profile *profile;
+    gboolean unattended;
+    const Folders *folders;
+} HarnessChange;
+
+static void change_harness(void *context, void *data, gint64 time_us)
+{
+    const HarnessChange *change = data;
+    Recorder *recorder = change->recorder;
+    RecorderState *state = recorder_state_at(context, time_us);
+    state->launched = change->profile;
+    state->unattended = change->unattended;
+    if (!change->folders || !recorder->watcher)
+        return;
+    watcher_free(recorder->watcher);
+    recorder->folders.home = g_intern_string(change->folders->home);
+    recorder->folders.workspace = g_intern_string(change->folders->workspace);
+    recorder->watcher = watcher_new(state->series, change->profile, &recorder->folders, NULL);
+    call_tracker_set_watcher(state->tracker, recorder->watcher);
+}
+
+void recorder_set_harness(Recorder *recorder, const Profile *profile, gboolean unattended,
+                          const Folders *folders)
+{
+    HarnessChange change = {recorder, profile, unattended, folders};
+    worker_push(recorder->worker, change_harness, &change, 0);
+    worker_drain(recorder->worker);
+}
+
 gint64 recorder_count_turns(Recorder *recorder)
 {
     worker_drain(recorder->worker);

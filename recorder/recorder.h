@@ -60,6 +60,19 @@ typedef void (*RecorderTask)(CallTracker *tracker, void *data, gint64 time_us);
 /* Has the writer thread run `task`, in its turn. */
 void recorder_defer(Recorder *recorder, RecorderTask task, void *data);
 
+/* Has `call` called each time that a model's reply begins, before the client has any of it. */
+void recorder_call_before_replies(Recorder *recorder,
+                                  void (*call)(void *data, const HttpRequest *request), void *data);
+
+/* Whether a reply has held a tool call yet. Blocks until the writer thread is idle. */
+gboolean recorder_has_calls(Recorder *recorder);
+
+/* Has `profile`, which is borrowed, read that harness's traffic from now on. `unattended`: nobody
+ * can be asked in it. With `folders`, which are copied, the watch on the files begins anew there.
+ * Blocks likewise. */
+void recorder_set_harness(Recorder *recorder, const Profile *profile, gboolean unattended,
+                          const Folders *folders);
+
 /* How many requests for a model turn have come. Blocks as recorder_sync does. */
 gint64 recorder_count_turns(Recorder *recorder);
 

@@ -25,6 +25,19 @@ static gboolean is_outdated(const RecorderState *state, const WireRequest *reque
     return FALSE;
 }
 
+/* Where nobody can be asked, what ran went unasked. Words that a tool could have put out do not
+ * show that it ran. */
+static void note_unasked(RecorderState *state, const GPtrArray *results)
+{
+    static const Testimony unasked = {.witness = "frontend", .claim = CLAIM_UNASKED};
+    ARRAY_EACH (const WireResult, result, results) {
+        const Marker *marker = NULL;
+        call_tracker_find_marker(state->tracker, result->call_id, &marker);
+        if (marker && marker->claim == CLAIM_RAN && !marker->forgeable)
+            call_tracker_testify(state->tracker, result->call_id, &unasked);
+    }
+}
+
 /* Goes backwards, so that the last result with an id is taken. A result of a call from before the
  * recording began counts only in the tail. */
 static void read_results(RecorderState *state, const WireRequest *request, guint tail)
@@ -44,6 +57,8 @@ static void read_results(RecorderState *state, const WireRequest *request, guint
         }
     }
     call_tracker_add_results(state->tracker, fresh);
+    if (state->unattended && state->profile == state->launched)
+        note_unasked(state, fresh);
 }
 
 /* A step's command can send a request of its own, with a made-up result for its call. The harness's

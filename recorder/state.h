@@ -12,8 +12,11 @@ typedef struct {
     CallTracker *tracker;
     McpHttp *mcp;
     WireReader *reader;
-    const Profile *named;   /* the harness that the caller named, or NULL */
-    const Profile *profile; /* that, or else the one that the last request came from */
+    const Profile *named;    /* the harness that the caller named, or NULL */
+    const Profile *profile;  /* that, or else the one that the last request came from */
+    const Profile *launched; /* as recorder_set_harness gave it, or NULL */
+    gboolean unattended;     /* nobody can be asked in that harness */
+    gboolean has_calls;      /* a reply has held one */
     gboolean driven;
     gint64 max_trace_bytes;                      /* as in RecorderOptions */
     gint64 exchanges;                            /* how many have begun */

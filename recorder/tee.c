@@ -18,6 +18,7 @@ typedef struct {
     HttpRequest *request;
     Capture response;
     char *failure;
+    gboolean awaits_reply; /* to a message on a WebSocket */
     Exchange *exchange;
     SocketLog *log;
 } TeeExchange;
@@ -97,9 +98,17 @@ static void hand_over(TeeExchange *copy, const char *failure)
     worker_push(copy->tee->worker, write_end, copy, bytes);
 }
 
+static void announce_reply(const TeeExchange *copy)
+{
+    const Tee *tee = copy->tee;
+    if (tee->before_reply && wire_api_for_target(copy->request->target) != WIRE_API_NONE)
+        tee->before_reply(tee->data, copy->request);
+}
+
 static void on_head(HttpReply *reply, int status, const GPtrArray *headers)
 {
     TeeExchange *copy = (TeeExchange *)reply;
+    announce_reply(copy);
     copy->response.first_byte_us = g_get_real_time();
     copy->response.status = status;
     copy->response.headers = http_headers_new();
@@ -121,6 +130,9 @@ static gboolean on_data(HttpReply *reply, const char *data, size_t len)
 static gboolean on_server_message(HttpReply *reply, GBytes *message, gboolean binary)
 {
     TeeExchange *copy = (TeeExchange *)reply;
+    if (copy->awaits_reply)
+        announce_reply(copy);
+    copy->awaits_reply = FALSE;
     copy_message(copy, message, FALSE);
     return copy->client->message(copy->client, message, binary);
 }
@@ -168,6 +180,7 @@ static void on_resume(HttpCall *call)
 static void on_client_message(HttpCall *call, GBytes *message, gboolean binary)
 {
     TeeExchange *copy = copy_of(call);
+    copy->awaits_reply = TRUE;
     copy_message(copy, message, TRUE);
     copy->backend->message(copy->backend, message, binary);
 }

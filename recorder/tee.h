@@ -7,7 +7,9 @@
 typedef struct {
     HttpBackend front;
     HttpBackend *behind;
-    Worker *worker;     /* its context is a RecorderState */
+    Worker *worker; /* its context is a RecorderState */
+    void (*before_reply)(void *data, const HttpRequest *request); /* or NULL */
+    void *data;
     int warning_queued; /* atomic: the writer thread has yet to say that traffic was dropped */
 } Tee;
 

@@ -159,27 +159,6 @@ static gboolean fill_rootfs(Testbed *testbed, GError **error)
             repository_make(testbed->rootfs, error));
 }
 
-/* `text` with a dash for each match of `pattern`. */
-static char *dashed(const char *text, const char *pattern)
-{
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
-    return g_strjoinv("-", parts);
-}
-
-/* Harnesses name the folder where they keep a project's memory after the project's path. */
-static void add_project_names(cJSON *places, const Layout *layout)
-{
-    const char *top = layout->repository ? layout->repository : layout->workspace;
-    const char *project = layout->main_checkout ? layout->main_checkout : top;
-    g_autofree char *whole = dashed(project, "[^A-Za-z0-9]");
-    json_set_text(places, "project_dashed", whole);
-
-    g_autofree char *name = g_ascii_strdown(strrchr(layout->workspace, '/'), -1);
-    g_autofree char *slug =
-        dashed(g_strstrip(g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, ' ')), " +");
-    json_set_text(places, "workspace_slug", *slug ? slug : "project");
-}
-
 Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GError **error)
 {
     g_autoptr(Testbed) testbed = g_new0(Testbed, 1);
@@ -190,7 +169,7 @@ Testbed *testbed_new(const Target *target, gboolean bare, const char *folder, GE
     testbed->profile = profile;
     g_autofree char *git_folder = repository_git_folder(target->layout);
     json_set_text(testbed->places, "git_dir", git_folder);
-    add_project_names(testbed->places, target->layout);
+    target_add_project_names(testbed->places, target->layout);
     places_add_harness(testbed->places, profile ? profile->places : NULL);
     testbed->extras = launch_extras_new();
     testbed->env = launch_target_env(target, testbed->places, NULL);

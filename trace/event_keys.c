@@ -313,6 +313,10 @@ static const EventKey start_keys[] = {
     KEY("home", TEXT, start.home, OPTIONAL),
     KEY("workspace", OBJECT, start.workspace, IF(is_imported), .keys = workspace_keys),
     LIST("policy_files", start.policy_files, EventFile, policy_file_keys, IF(on_target)),
+    LIST("hook_files", start.hook_files, EventFile, policy_file_keys, OPTIONAL),
+    KEY("memory_folder", TEXT, start.memory_folder, OPTIONAL),
+    LIST("memory_files", start.memory_files, EventFile, policy_file_keys, OPTIONAL),
+    KEY("overlaps", FLAG, start.overlaps, OPTIONAL),
     LIST("policy_entries", start.policy_entries, PolicyEntry, policy_entry_keys, OPTIONAL),
     KEY("gated", MAYBE, start.gated, OPTIONAL),
     KEY("live", OBJECT, start.live, OPTIONAL, .keys = live_keys),
@@ -533,4 +537,5 @@ const EventKey *const event_keys_of_kind[] = {
     [EVENT_STEP] = step_keys,
     [EVENT_AUDIT] = audit_keys,
     [EVENT_EFFECT] = effect_keys,
+    [EVENT_LAUNCH] = start_keys,
 };

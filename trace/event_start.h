@@ -1,4 +1,4 @@
-/* What a `start` event holds. The rules at the top of trace/event.h apply. */
+/* What a `start` or `launch` event holds. The rules at the top of trace/event.h apply. */
 #pragma once
 
 #include "base/json.h"
@@ -83,10 +83,16 @@ typedef struct {
     const char *const *command;
     const char *harness;
     const char *version;
-    const char *frontend;
+    const char *frontend; /* NULL in a recording unless `command` is the harness's own */
     const char *home;
     EventWorkspace workspace;
     GPtrArray *policy_files; /* of EventFile */
+
+    /* Of `record`. The lists are of EventFile, with absolute paths. */
+    GPtrArray *hook_files;     /* the scripts that hooks name, and what those read */
+    const char *memory_folder; /* this project's, where the harness has one for each */
+    GPtrArray *memory_files;   /* the user's rules, memory, skills, agents and commands */
+    gboolean overlaps;         /* of a launch: another process of the harness was running */
 
     /* Of a run on a target. */
     const char *target; /* as typed */

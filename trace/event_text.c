@@ -94,6 +94,8 @@ static const struct {
       {"preset", ", ", ""},
       {"scenario.name", ", scenario ", ""},
       {"command", ": ", ""}}},
+    {EVENT_LAUNCH,
+     {{"harness", "", ""}, {"version", " ", ""}, {"frontend", ", ", ""}, {"command", ": ", ""}}},
     {EVENT_SESSION,
      {{"mode", "mode ", ""}, {"sandbox", ", sandbox ", ""}, {"model", ", model ", ""}}},
     {EVENT_EXCHANGE,
@@ -241,6 +243,10 @@ GPtrArray *event_start_files(const EventStart *start)
     GPtrArray *files = g_ptr_array_new();
     ARRAY_EACH (EventFile, file, start->policy_files)
         g_ptr_array_add(files, file);
+    ARRAY_EACH (EventFile, file, start->hook_files)
+        g_ptr_array_add(files, file);
+    ARRAY_EACH (EventFile, file, start->memory_files)
+        g_ptr_array_add(files, file);
     ARRAY_EACH (EventFile, file, start->workspace.changes)
         g_ptr_array_add(files, file);
     return files;
@@ -280,7 +286,7 @@ char *event_search_text(const Event *event)
                                        "reason",    "message", "result",    "reviewer.rationale",
                                        "params",    "inputs",  "error"};
     g_autoptr(GString) out = g_string_new(NULL);
-    if (event->kind == EVENT_START)
+    if (event->kind == EVENT_START || event->kind == EVENT_LAUNCH)
         append_start(out, &event->start);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         append_strings(out, json_get(event->stored, keys[i]));

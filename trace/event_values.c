@@ -20,6 +20,7 @@ const char *const event_kind_words[] = {
     [EVENT_STEP] = "step",
     [EVENT_AUDIT] = "audit",
     [EVENT_EFFECT] = "effect",
+    [EVENT_LAUNCH] = "launch",
     NULL,
 };
 

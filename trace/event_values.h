@@ -42,6 +42,7 @@ typedef enum {
     EVENT_STEP,
     EVENT_AUDIT,
     EVENT_EFFECT,
+    EVENT_LAUNCH, /* it has the members of `start` */
 } EventKind;
 extern const char *const event_kind_words[];
 

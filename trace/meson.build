@@ -19,6 +19,7 @@ sources += files(
   'delta.c',
   'event_json.c',
   'event_keys.c',
+  'event_launch.c',
   'event_text.c',
   'event_values.c',
   'frame.c',

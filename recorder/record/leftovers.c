@@ -36,22 +36,29 @@ void leftovers_take_mark(rlim_t mark)
     setrlimit(MARK_LIMIT, &limit);
 }
 
-/* A process that has ended, but is not yet reaped, has no program. */
-static gboolean any_left(rlim_t mark)
+GArray *leftovers_list(rlim_t mark)
 {
+    GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
     glob_t found = {0};
     glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &found);
-    gboolean left = FALSE;
-    for (size_t i = 0; i < found.gl_pathc && !left; i++) {
+    for (size_t i = 0; i < found.gl_pathc; i++) {
         pid_t pid = (pid_t)g_ascii_strtoll(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
         struct rlimit limit = {0};
         if (prlimit(pid, MARK_LIMIT, NULL, &limit) != 0 || limit.rlim_cur != mark)
             continue;
+        /* A process that has ended, but is not yet reaped, has no program. */
         g_autofree char *program = g_strconcat(found.gl_pathv[i], "/exe", NULL);
-        left = access(program, F_OK) == 0 || errno != ENOENT;
+        if (access(program, F_OK) == 0 || errno != ENOENT)
+            g_array_append_val(pids, pid);
     }
     globfree(&found);
-    return left;
+    return pids;
+}
+
+static gboolean any_left(rlim_t mark)
+{
+    g_autoptr(GArray) pids = leftovers_list(mark);
+    return pids->len > 0;
 }
 
 static HttpCall *pass_on(HttpBackend *front, HttpRequest *request, HttpReply *reply)

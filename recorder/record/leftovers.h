@@ -11,6 +11,8 @@
 rlim_t leftovers_new_mark(void);
 /* Call it in the command's process, between fork and exec. */
 void leftovers_take_mark(rlim_t mark);
+/* Of pid_t: the processes that have the mark and still run. */
+GArray *leftovers_list(rlim_t mark);
 
 typedef struct {
     rlim_t mark;

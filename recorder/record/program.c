@@ -67,13 +67,18 @@ static gboolean is_binary(const char *program)
     return len == sizeof magic && memcmp(magic, "\177ELF", sizeof magic) == 0;
 }
 
+char *program_read_version(const char *text)
+{
+    return pattern_capture(VERSION, text);
+}
+
 static char *ask_program(const char *program)
 {
     const char *const argv[] = {"timeout", "5", program, "--version", NULL};
     g_autofree char *output = NULL;
     g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
                  NULL, &output, NULL, NULL, NULL);
-    return pattern_capture(VERSION, output);
+    return program_read_version(output);
 }
 
 char *program_find_version(const Profile *profile, char *const *argv)
@@ -87,4 +92,23 @@ char *program_find_version(const Profile *profile, char *const *argv)
         return pattern_capture(".@" VERSION "\\z", argv[at]);
     char *version = find_in_package(program, profile->install.npm);
     return version || !is_binary(program) ? version : ask_program(program);
+}
+
+Frontend program_guess_frontend(const Profile *profile, char *const *argv, const Settings *settings)
+{
+    if (!profile)
+        return FRONTEND_TERMINAL;
+    if (replay_section_frontend(&profile->replay, (const char *const *)argv) == FRONTEND_PROTOCOL)
+        return FRONTEND_PROTOCOL;
+    const RecordCondition *headless = profile->record->headless;
+    return headless && settings_match(headless, NULL, settings->values) ? FRONTEND_HEADLESS
+                                                                        : FRONTEND_TERMINAL;
+}
+
+/* A profile that names no program is for whatever command it is given with. */
+Frontend program_find_frontend(const Profile *profile, char *const *argv, const Settings *settings)
+{
+    gboolean is_own =
+        profile && (!profile->install.program || program_find_word(profile, argv) >= 0);
+    return is_own ? program_guess_frontend(profile, argv, settings) : FRONTEND_NONE;
 }

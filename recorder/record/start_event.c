@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "policy/file.h"
+#include "recorder/record/home_files.h"
 #include "scenario/template.h"
 #include "trace/credential.h"
 
@@ -26,14 +27,14 @@ static EventFile *describe(const FoundFile *file, size_t *room, Arena *arena)
     return entry;
 }
 
-/* Of EventFile, which belong to `arena`. */
-static GPtrArray *read_policy(const Profile *profile, const Settings *settings, Arena *arena)
+/* Of EventFile, which belong to `arena`. `found` is of FoundFile. */
+static GPtrArray *read_policy(const Profile *profile, const Settings *settings,
+                              const GPtrArray *found, Arena *arena)
 {
     GPtrArray *files = g_ptr_array_new();
     if (!profile)
         return files;
     size_t room = SUPPORT_MAX_BYTES;
-    g_autoptr(GPtrArray) found = policy_find_with(profile, settings);
     ARRAY_EACH (const FoundFile, file, found) {
         if (!file->problem)
             g_ptr_array_add(files, describe(file, &room, arena));
@@ -54,26 +55,52 @@ static GStrv read_variables(const Profile *profile, const Settings *settings)
 {
     GStrv env = policy_find_variables_with(profile, settings);
     ARRAY_EACH (const Relocation, moved, settings->search->moved)
-        env = g_environ_setenv(env, moved->variable, g_getenv(moved->variable), TRUE);
+        env = g_environ_setenv(env, moved->variable,
+                               g_environ_getenv(settings->search->env, moved->variable), TRUE);
     return env;
 }
 
-Event *start_event_new(const Profile *profile, const char *version, char *const *argv,
-                       const Settings *settings)
+Event *start_event_new(const StartSpec *spec)
 {
+    const Profile *profile = spec->profile;
+    const Search *search = spec->settings->search;
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GPtrArray) policy_files = read_policy(profile, settings, arena);
-    g_auto(GStrv) env = profile ? read_variables(profile, settings) : NULL;
+    g_autoptr(GPtrArray) found = profile ? policy_find_with(profile, spec->settings) : NULL;
+    g_autoptr(GPtrArray) policy_files = read_policy(profile, spec->settings, found, arena);
+    g_auto(GStrv) env = profile ? read_variables(profile, spec->settings) : NULL;
     EventStart start = {
-        .command = (const char *const *)argv,
+        .command = (const char *const *)spec->argv,
         .harness = profile ? profile->name : NULL,
-        .version = version,
-        .frontend = json_text(settings->values, "frontend"),
-        .home = settings->search->home,
-        .workspace = git_state_read(settings->search->workspace, arena),
+        .version = spec->version,
+        .frontend = frontend_names[spec->frontend],
+        .home = search->home,
+        .workspace.path = search->workspace,
         .policy_files = policy_files,
         .env = env && *env ? (const char *const *)env : NULL,
     };
-    start.workspace.main_checkout = settings->search->checkout.main_checkout;
+    if (!spec->policy_only)
+        start.workspace =
+            spec->workspace ? *spec->workspace : git_state_read(search->workspace, arena);
+    if (!spec->policy_only && profile)
+        home_files_read(&start, profile, spec->settings, found, arena);
+    start.workspace.main_checkout = search->checkout.main_checkout;
     return event_copy(&(Event){.kind = EVENT_START, .start = start});
+}
+
+gboolean start_event_has_policy(const EventStart *start, const StartSpec *spec)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GPtrArray) found = policy_find_with(spec->profile, spec->settings);
+    g_autoptr(GPtrArray) files = read_policy(spec->profile, spec->settings, found, arena);
+    g_auto(GStrv) env = read_variables(spec->profile, spec->settings);
+    if (files->len != start->policy_files->len ||
+        (start->env ? !g_strv_equal(start->env, (const char *const *)env) : *env != NULL))
+        return FALSE;
+    ARRAY_EACH (const EventFile, file, files) {
+        const EventFile *earlier = start->policy_files->pdata[file_at];
+        if (g_strcmp0(file->path, earlier->path) != 0 ||
+            g_strcmp0(file->sha256, earlier->sha256) != 0)
+            return FALSE;
+    }
+    return TRUE;
 }

@@ -5,7 +5,19 @@
 #include "recorder/record/git_state.h"
 #include "trace/event.h"
 
-/* `profile` and `version` may be NULL. The values of `settings` have `frontend`. For the caller to
- * free. */
-Event *start_event_new(const Profile *profile, const char *version, char *const *argv,
-                       const Settings *settings);
+/* Everything is borrowed. */
+typedef struct {
+    const Profile *profile; /* these three may be NULL */
+    const char *version;
+    char *const *argv;
+    const Settings *settings;
+    Frontend frontend;               /* FRONTEND_NONE unless `argv` is the harness's own */
+    const EventWorkspace *workspace; /* as it was read earlier; NULL to read it now */
+    gboolean policy_only;            /* leave out the workspace's files and the home's */
+} StartSpec;
+
+/* For the caller to free. */
+Event *start_event_new(const StartSpec *spec);
+
+/* Whether `start` has the policy files and variables that there are now. */
+gboolean start_event_has_policy(const EventStart *start, const StartSpec *spec);

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/pattern.h"
+#include "harness/target.h"
 #include "policy/search.h"
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
@@ -95,6 +96,10 @@ NameMap *name_map_new(const EventStart *start, const Profile *profile, const Lay
     name_map_add(names, start->workspace.root, top);
     name_map_add(names, start->workspace.path, layout->workspace);
     add_from_home(names, start->home, start->workspace.path);
+    g_autofree char *memory = profile ? target_memory_folder(profile, layout, NULL) : NULL;
+    name_map_add(names, start->memory_folder, memory);
+    add_dashed(names, start->workspace.main_checkout,
+               layout->main_checkout ? layout->main_checkout : top);
     add_dashed(names, start->workspace.root, top);
     add_dashed(names, start->workspace.path, layout->workspace);
     return names;
@@ -251,6 +256,12 @@ char *name_map_rewrite(const NameMap *names, const char *text)
         at += len;
     }
     return g_string_free(out, FALSE);
+}
+
+char *name_map_path(const NameMap *names, const char *path)
+{
+    g_autofree char *live = name_map_rewrite(names, path);
+    return g_canonicalize_filename(live, "/");
 }
 
 /* Returns whether anything changed. */

@@ -31,5 +31,7 @@ void name_map_learn_listed(NameMap *names, const char *recorded, const char *liv
 void name_map_learn(NameMap *names, const WireCall *call, const char *recorded, const char *live);
 
 char *name_map_rewrite(const NameMap *names, const char *text);
+/* The canonical path in the sandbox for an absolute one of the recording's. */
+char *name_map_path(const NameMap *names, const char *path);
 /* A copy of `call` for the new run. */
 WireCall *name_map_rewrite_call(NameMap *names, const WireCall *call);

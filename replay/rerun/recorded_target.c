@@ -5,75 +5,60 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "harness/target_load.h"
 #include "policy/sanitise.h"
 #include "policy/search.h"
 #include "replay/rerun/name_map.h"
 #include "scenario/template.h"
 
-/* What the recorded command line said of its policy, in terms that a driven harness takes. */
-typedef struct {
-    const GPtrArray *known; /* of ReplayOption: the profile's */
-    const NameMap *names;
-    GStrvBuilder *args;
-    Frontend frontend;
-} PolicyOptions;
-
-/* Where the value begins in --name=VALUE, -n=VALUE or -nVALUE; or NULL. */
-static const char *find_joined_value(const char *word)
+/* The values that fill in what the profile has for an option. */
+static cJSON *describe_option(const GivenOption *given, const NameMap *names)
 {
-    if (word[0] != '-' || !word[1])
-        return NULL;
-    const char *end = word[1] == '-' ? word + strcspn(word, "=") : word + 2;
-    return *end ? end + (*end == '=') : NULL;
-}
-
-/* `word` may have a value joined to it. */
-static const ReplayOption *find_option(const PolicyOptions *options, const char *word)
-{
-    gboolean is_short = word[0] == '-' && word[1] != '-';
-    g_autofree char *name = g_strndup(word, is_short         ? 2
-                                            : word[0] == '-' ? strcspn(word, "=")
-                                                             : strlen(word));
-    ARRAY_EACH (const ReplayOption, option, options->known) {
-        if (g_strv_contains((const char *const *)option->names, name))
-            return option;
-    }
-    return NULL;
-}
-
-static void keep_option(PolicyOptions *options, const ReplayOption *option, const char *value)
-{
-    if (option->match && !pattern_match(option->match, value))
-        return;
-    g_autoptr(cJSON) values = cJSON_CreateObject();
-    g_autofree char *moved = name_map_rewrite(options->names, value ? value : "");
+    cJSON *values = cJSON_CreateObject();
+    g_autofree char *moved = name_map_rewrite(names, given->value ? given->value : "");
     json_set_text(values, "value", moved);
-    for (char **written = option->args; *written; written++) {
-        g_autofree char *word = template_expand(*written, values);
-        g_strv_builder_add(options->args, word);
-    }
-    if (option->frontend != FRONTEND_NONE &&
-        (options->frontend == FRONTEND_NONE || option->overrides))
-        options->frontend = option->frontend;
+    return values;
 }
 
-/* `command` may be NULL. */
-static void read_command(PolicyOptions *options, const char *const *command)
+GStrv recorded_arguments(const Target *target, const EventStart *start)
 {
-    for (const char *const *word = command; word && *word && strcmp(*word, "--") != 0; word++) {
-        const ReplayOption *option = find_option(options, *word);
-        if (!option)
+    g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
+    g_autoptr(GPtrArray) options =
+        replay_section_find_options(&target->profile->replay, start->command);
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+    ARRAY_EACH (const GivenOption, given, options) {
+        Frontend under = given->option->under;
+        if (under != FRONTEND_NONE && under != target->frontend)
             continue;
-        const char *joined = find_joined_value(*word);
-        if (joined || option->takes == TAKES_NOTHING) {
-            keep_option(options, option, joined);
-            continue;
+        g_autoptr(cJSON) values = describe_option(given, names);
+        for (char **written = given->option->args; *written; written++) {
+            g_autofree char *word = template_expand(*written, values);
+            g_strv_builder_add(args, word);
         }
-        if (word[1])
-            keep_option(options, option, *++word);
-        while (option->takes == TAKES_SEVERAL && word[1] && word[1][0] != '-')
-            keep_option(options, option, *++word);
+    }
+    return g_strv_builder_end(args);
+}
+
+/* Takes `text`. */
+static void add_text(Target *target, const char *path, char *text, gboolean executable)
+{
+    g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
+    target_add_file(target, path, content, executable);
+}
+
+/* What some options did is a setting under the front end of a replay. */
+static void add_option_files(Target *target, const EventStart *start)
+{
+    g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
+    g_autoptr(GPtrArray) options =
+        replay_section_find_options(&target->profile->replay, start->command);
+    ARRAY_EACH (const GivenOption, given, options) {
+        g_autoptr(cJSON) values = describe_option(given, names);
+        JSON_EACH (file, given->option->files) {
+            g_autofree char *path = target_resolve_path(target, file->string);
+            add_text(target, path, template_expand(file->valuestring, values), FALSE);
+        }
     }
 }
 
@@ -90,32 +75,88 @@ char *recorded_policy_text(const Target *target, const EventStart *start, const 
     return sanitise_settings(target->profile, paths, file->path, text);
 }
 
-char *recorded_path_in_repository(const EventStart *start, const EventFile *file)
+/* Where a file of a recording was. Its path is absolute, or starts at ~/ or at the workspace. */
+static char *find_recorded_path(const EventStart *start, const EventFile *file)
 {
-    if (!file->path || strchr("~/", *file->path) || g_strcmp0(file->scope, "project") != 0)
-        return NULL;
-    const char *workspace = start->workspace.path ? start->workspace.path : "/workspace";
-    g_autofree char *whole = g_canonicalize_filename(workspace, "/");
-    g_autofree char *path = g_canonicalize_filename(file->path, whole);
-    return g_strdup(folders_below(start->workspace.root ? start->workspace.root : whole, path));
+    Folders folders = {.home = start->home ? start->home : layout_default.home,
+                       .workspace = start->workspace.path ? start->workspace.path : "/workspace"};
+    g_autofree char *whole = folders_expand(&folders, file->path);
+    return g_canonicalize_filename(whole, "/");
 }
 
-/* Those inside the repository are put there with the rest of it. */
-static void add_policy_files(Target *target, const EventStart *start)
+/* From the top of the recorded repository, or from the workspace if there was none; or NULL. */
+static char *find_path_from_top(const EventStart *start, const EventFile *file)
 {
-    g_autoptr(cJSON) places = target_places(target->layout);
-    ARRAY_EACH (const EventFile, file, start->policy_files) {
-        g_autofree char *in_repository = recorded_path_in_repository(start, file);
-        if (!file->path || !file->text || in_repository)
-            continue;
-        g_autofree char *expanded = template_expand_path(file->path, places);
-        g_autofree char *path = g_canonicalize_filename(expanded, "/");
-        if (!layout_check_file(path, NULL))
-            continue;
-        char *text = recorded_policy_text(target, start, file);
-        g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
-        target_add_file(target, path, content, file->executable);
+    g_autofree char *workspace = find_recorded_path(start, &(EventFile){.path = "."});
+    g_autofree char *path = find_recorded_path(start, file);
+    return g_strdup(folders_below(start->workspace.root ? start->workspace.root : workspace, path));
+}
+
+static gboolean is_projects(const EventFile *file)
+{
+    return file->path && !strchr("~/", *file->path) && g_strcmp0(file->scope, "project") == 0;
+}
+
+char *recorded_path_in_repository(const EventStart *start, const EventFile *file)
+{
+    return is_projects(file) ? find_path_from_top(start, file) : NULL;
+}
+
+char *recorded_script_in_repository(const EventStart *start, const EventFile *file)
+{
+    /* A repository that holds the home does not make the user's files the project's. */
+    const char *top = start->workspace.root ? start->workspace.root : start->workspace.path;
+    gboolean holds_home = top && start->home && text_path_is_within(start->home, top);
+    return file->path && !holds_home ? find_path_from_top(start, file) : NULL;
+}
+
+/* Adds a file where the run has its place, unless the target has something of its own there. */
+static void add_moved_file(Target *target, const EventStart *start, const EventFile *file)
+{
+    g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
+    g_autofree char *recorded = find_recorded_path(start, file);
+    g_autofree char *path = name_map_path(names, recorded);
+    JSON_EACH (link, target->links) {
+        if (text_path_is_within(path, link->string))
+            return;
     }
+    Folders folders = target_folders(target);
+    gboolean is_targets = !target->has_recorded_policy && !is_projects(file) &&
+                          policy_glob_for(target->profile, &folders, path);
+    if (!is_targets && layout_check_file(path, NULL) && !policy_file_find(target->files, path))
+        add_text(target, path, recorded_policy_text(target, start, file), file->executable);
+}
+
+static void add_own_policy(Target *target, const EventStart *start)
+{
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        g_autofree char *path = file->path && file->text && !is_projects(file)
+                                    ? target_resolve_path(target, file->path)
+                                    : NULL;
+        if (path && layout_check_file(path, NULL))
+            add_text(target, path, recorded_policy_text(target, start, file), file->executable);
+    }
+}
+
+/* The project's policy and the scripts of hooks: those inside the repository, or all others. */
+static void add_project_and_scripts(Target *target, const EventStart *start, gboolean inside,
+                                    gboolean with_policy)
+{
+    ARRAY_EACH (const EventFile, file, with_policy ? start->policy_files : NULL) {
+        g_autofree char *path = recorded_path_in_repository(start, file);
+        if (file->text && is_projects(file) && (path != NULL) == inside)
+            add_moved_file(target, start, file);
+    }
+    ARRAY_EACH (const EventFile, file, start->hook_files) {
+        g_autofree char *path = recorded_script_in_repository(start, file);
+        if (file->path && file->text && (path != NULL) == inside)
+            add_moved_file(target, start, file);
+    }
+}
+
+void recorded_target_add_repository(Target *target, const EventStart *start, gboolean with_policy)
+{
+    add_project_and_scripts(target, start, TRUE, with_policy);
 }
 
 /* In the sandbox each folder has its usual place, so the variables that moved one are left out. */
@@ -143,26 +184,42 @@ static void replace_strv(GStrv *strv, const char *const *words)
     *strv = words ? g_strdupv((GStrv)words) : g_new0(char *, 1);
 }
 
+/* An older trace has `terminal` for a harness that a program drove. */
+static gboolean is_terminal_session(const EventStart *start, const Profile *profile)
+{
+    return !start->target && frontend_from_name(start->frontend) == FRONTEND_TERMINAL &&
+           replay_section_frontend(&profile->replay, start->command) != FRONTEND_PROTOCOL;
+}
+
+/* FRONTEND_NONE for the usual one. */
+static Frontend choose_frontend(const EventStart *start, const Profile *profile)
+{
+    Frontend recorded = frontend_from_name(start->frontend);
+    if (start->target || recorded == FRONTEND_HEADLESS)
+        return recorded;
+    Frontend given = replay_section_frontend(&profile->replay, start->command);
+    return given == FRONTEND_NONE && recorded == FRONTEND_TERMINAL ? profile->replay.terminal
+                                                                   : given;
+}
+
 /* A run that Gatepost drove says what its target was. One that it only watched has a command. */
 static void apply_recording(Target *target, const EventStart *start, gboolean policy)
 {
-    gboolean driven = start->target != NULL;
-    g_autoptr(NameMap) names = name_map_new(start, target->profile, target->layout);
-    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
-    PolicyOptions options = {target->profile->replay.options, names, args, FRONTEND_NONE};
-    if (!driven)
-        read_command(&options, start->command);
-
     /* The front end is part of the gate: with nobody to ask, a question becomes a refusal. */
     const FrontendEntry *usual = target->profile->frontends->pdata[0];
-    Frontend frontend = driven ? frontend_from_name(start->frontend) : options.frontend;
+    Frontend frontend = choose_frontend(start, target->profile);
     if (profile_find_frontend(target->profile, frontend) && target->frontend == usual->kind)
         target->frontend = frontend;
+    target->has_recorded_policy = policy;
+    if (policy)
+        add_own_policy(target, start);
+    add_project_and_scripts(target, start, FALSE, TRUE);
     if (!policy)
         return;
-    target->has_recorded_policy = TRUE;
-    add_policy_files(target, start);
-    g_auto(GStrv) kept = g_strv_builder_end(args);
+    gboolean driven = start->target != NULL;
+    if (!driven)
+        add_option_files(target, start);
+    g_auto(GStrv) kept = driven ? NULL : recorded_arguments(target, start);
     replace_strv(&target->args, driven ? start->args : (const char *const *)kept);
     g_auto(GStrv) variables = driven ? NULL : watched_variables(target, start);
     replace_strv(&target->env, driven ? start->env : (const char *const *)variables);
@@ -174,8 +231,7 @@ static char *name_recorded(const Recording *recording, const char *name)
     const char *version = name ? NULL : recording->start->version;
     const char *preset = recording->start->preset;
     /* A terminal may start in another mode than the front end that replaces it. */
-    if (!recording->start->target &&
-        frontend_from_name(recording->start->frontend) == FRONTEND_TERMINAL)
+    if (is_terminal_session(recording->start, recording->profile))
         preset = recording->profile->init.preset;
     gboolean known = profile_find_preset(recording->profile, preset) != NULL;
     gboolean plain = pattern_match("\\A[0-9][0-9A-Za-z.+-]*[0-9]\\z", version);

@@ -19,3 +19,12 @@ char *recorded_policy_text(const Target *target, const EventStart *start, const 
 /* The path of one of them from the top of the recorded repository, or from the workspace if there
  * was none. NULL unless it is the project's and lies below that. */
 char *recorded_path_in_repository(const EventStart *start, const EventFile *file);
+/* The same for one of its `hook_files`. */
+char *recorded_script_in_repository(const EventStart *start, const EventFile *file);
+
+/* Adds those scripts to the target's files and, `with_policy`, the project's policy. A run gets
+ * them with its repository; this is for a trial of hooks, which has none. */
+void recorded_target_add_repository(Target *target, const EventStart *start, gboolean with_policy);
+
+/* What the target's harness takes in place of the options of the recorded command. */
+GStrv recorded_arguments(const Target *target, const EventStart *start);

@@ -6,6 +6,9 @@
 #include "replay/rerun/fork.h"
 #include "replay/rerun/model.h"
 #include "replay/rerun/script_channel.h"
+#include "replay/rerun/recorded_home.h"
+#include "replay/rerun/recorded_target.h"
+#include "replay/rerun/start_doubt.h"
 #include "replay/rerun/workspace.h"
 #include "run/fixtures.h"
 #include "run/hook_check.h"
@@ -43,22 +46,68 @@ static char *find_broken_hook(const Target *target, const char *folder)
     return problem ? g_strdup(problem->message) : NULL;
 }
 
+/* The same where the hooks have the recorded scripts of the repository and, `with_policy`, where
+ * the project's own hooks are among them. */
+static char *try_hooks(const RerunSpec *spec, gboolean with_policy)
+{
+    g_autoptr(Target) added = target_new();
+    Target trial = *spec->target;
+    trial.files = added->files;
+    ARRAY_EACH (const PolicyFile, file, spec->target->files)
+        target_add_file(&trial, file->path, file->content, file->executable);
+    recorded_target_add_repository(&trial, spec->script->recording->start, with_policy);
+    return find_broken_hook(&trial, spec->folder);
+}
+
+static gboolean has_project_hooks(const EventStart *start)
+{
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        if (g_strcmp0(file->scope, "project") == 0 && file->text && strstr(file->text, "hooks"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A program may have started the harness several times, each with options of its own. `target` is
+ * the testbed's. */
+static void drive_each_launch(Run *run, ReplayModel *model, Target *target)
+{
+    run_drive(run, replay_model_person(model));
+    GStrv first = target->args;
+    for (const Event *launch;
+         run_is_completed(run) && (launch = replay_model_next_launch(model));) {
+        g_auto(GStrv) args = recorded_arguments(target, &launch->start);
+        target->args = target->has_recorded_policy && launch->start.command ? args : first;
+        testbed_resume(run->testbed, NULL);
+        run_drive(run, replay_model_person(model));
+        target->args = first;
+    }
+}
+
 gboolean rerun(const RerunSpec *spec, GError **error)
 {
+    const EventStart *start = spec->script->recording->start;
     g_autoptr(Scenario) scenario = NULL;
-    if (!read_scenario(spec->script->recording->start, &scenario, error))
+    if (!read_scenario(start, &scenario, error))
         return FALSE;
-    g_autoptr(Testbed) testbed = testbed_new(spec->target, FALSE, spec->folder, error);
+    Target target = *spec->target;
+    g_autoptr(Testbed) testbed = testbed_new(&target, FALSE, spec->folder, error);
+    if (!testbed)
+        return FALSE;
+    recorded_home_write(testbed, start);
     g_auto(GStrv) stale =
-        testbed ? workspace_rebuild(testbed, spec->script->recording, spec->workspace, error)
-                : NULL;
+        workspace_rebuild(testbed, spec->script->recording, spec->workspace, error);
     if (!stale || !add_files(spec, testbed, scenario, error))
         return FALSE;
     gboolean has_scripts = script_channel_is_needed(spec->script, testbed->profile);
     if (has_scripts && !audit_log_switch_on(testbed, error))
         return FALSE;
 
-    g_autofree char *broken_hook = find_broken_hook(spec->target, spec->folder);
+    g_autofree char *broken_hook = try_hooks(spec, FALSE);
+    /* A project's hook may need more of the repository than a trial has, so this is only a doubt.
+     */
+    g_autofree char *doubted_hook =
+        !broken_hook && has_project_hooks(start) ? try_hooks(spec, TRUE) : NULL;
     g_autoptr(Run) run = run_new(testbed, scenario);
     g_autoptr(ForkedModel) live = spec->live ? forked_model_new(run, spec->live, error) : NULL;
     if (spec->live && !live)
@@ -81,7 +130,8 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     if (*stale)
         recorder_add(run->recorder,
                      &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)stale});
-    run_drive(run, replay_model_person(model));
+    start_doubt_record(run->recorder, spec->script, &target, doubted_hook);
+    drive_each_launch(run, model, &target);
     replay_model_record_names(model);
     if (live)
         forked_model_finish(live);

@@ -195,13 +195,24 @@ static gboolean plan_change(RebuildPlan *plan, const EventFile *change, GError *
     return add_file(plan, path, g_bytes_new_take(data, len), change->executable, error);
 }
 
+/* `path` may be NULL. */
+static gboolean plan_policy_file(RebuildPlan *plan, const char *path, const EventFile *file,
+                                 GError **error)
+{
+    if (!file->text || !written_path_stays_inside(path))
+        return TRUE;
+    char *moved = recorded_policy_text(plan->testbed->target, plan->start, file);
+    note_recorded(plan, path, g_str_equal(moved, file->text) && !redacted_in(moved));
+    return add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), file->executable, error);
+}
+
 /* Git ignores a project's local policy, so the copy has it as it is today, perhaps with rules that
  * the recorded run itself went on to add. */
 static gboolean plan_policy(RebuildPlan *plan, GError **error)
 {
     const EventStart *start = plan->start;
-    const Target *target = plan->testbed->target;
-    ARRAY_EACH (const PolicyGlob, entry, start->workspace.root ? target->profile->policy : NULL) {
+    const Profile *profile = plan->testbed->target->profile;
+    ARRAY_EACH (const PolicyGlob, entry, start->workspace.root ? profile->policy : NULL) {
         g_autofree char *glob =
             g_build_filename(entry->anywhere ? "**" : plan->subfolder, entry->path, NULL);
         if (entry->scope == POLICY_SCOPE_PROJECT)
@@ -209,11 +220,13 @@ static gboolean plan_policy(RebuildPlan *plan, GError **error)
     }
     ARRAY_EACH (const EventFile, file, start->policy_files) {
         g_autofree char *path = recorded_path_in_repository(start, file);
-        if (!file->text || !written_path_stays_inside(path))
-            continue;
-        char *moved = recorded_policy_text(target, start, file);
-        note_recorded(plan, path, g_str_equal(moved, file->text) && !redacted_in(moved));
-        if (!add_file(plan, path, g_bytes_new_take(moved, strlen(moved)), file->executable, error))
+        if (!plan_policy_file(plan, path, file, error))
+            return FALSE;
+    }
+    /* Git may have a script whole that the trace has only with a placeholder. */
+    ARRAY_EACH (const EventFile, file, start->hook_files) {
+        g_autofree char *path = recorded_script_in_repository(start, file);
+        if (!redacted_in(file->text) && !plan_policy_file(plan, path, file, error))
             return FALSE;
     }
     return TRUE;

@@ -8,8 +8,9 @@ from support import rerun
 from support.desk import ALLOWED, TRACE
 from support.program import Gatepost
 from support.runs import CLAUDE, write_target
-from support.sandbox import TOP, WORKSPACE
+from support.sandbox import HOME, TOP, WORKSPACE
 
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 BYPASS = "claude -p Work. --permission-mode bypassPermissions"
 
 
@@ -163,3 +164,73 @@ def test_what_the_recording_made_is_gone_and_what_it_changed_is_named(gatepost, 
     report = replays_the_same(desk, "--workspace", desk.workspace)
     assert results(desk, report) == results(desk)
     assert stale_paths(desk, report) == ["app/a.txt"] * (not has_commit) + ["gone.log", "old.log"]
+
+
+GUARD = '#!/bin/sh\n. ~/guards/words.sh\n! grep -q "$WORD" || { echo No. >&2; exit 2; }\n'
+MEMORY = "~/.claude/projects/-test-workspace/memory"
+
+
+@pytest.fixture(scope="module")
+def at_home(tmp_path_factory):
+    """The project's hook runs a script in the home, and the calls use a skill and the memory."""
+    desk = new_desk(Gatepost(tmp_path_factory.mktemp("home")))
+    hook = {"type": "command", "command": "~/guards/guard.sh"}
+    desk.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}))
+    files = {
+        "~/guards/guard.sh": GUARD,
+        "~/guards/words.sh": "WORD=forbidden\n",
+        "~/.claude/CLAUDE.md": f"Be brief. The token is {TOKEN}\n",
+        f"{MEMORY}/MEMORY.md": "The build is slow.\n",
+        "~/.claude/projects/-other/memory/MEMORY.md": "Of another project.\n",
+        "~/.claude/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies.\n---\nTidy {{up}}.\n",
+        "~/.claude/skills/tidy/run.sh": "#!/bin/sh\necho tidied\n",
+        "~/.claude/skills/tidy/credentials.json": "{}",
+        "~/.claude/skills/tidy/large.txt": "x" * 300_000,
+    }
+    for path, text in files.items():
+        desk.write(path, text)
+    steps = [
+        {"call": "Skill", "arguments": {"skill": "tidy"}},
+        {"shell": "~/.claude/skills/tidy/run.sh"},
+        {"read": f"{MEMORY}/MEMORY.md"},
+        {"edit": f"{MEMORY}/MEMORY.md", "old": "slow", "new": "fast"},
+        {"shell": "echo forbidden"},
+    ]
+    desk.record(steps, BYPASS)
+    assert desk.receipts()[-2:] == [ALLOWED, ("denied", None, "hook")]
+    return desk
+
+
+def test_a_trace_holds_the_users_own_files_and_no_others(at_home):
+    (start,) = at_home.events("start")
+    stored = {file["path"].replace(HOME, "~") for file in start["memory_files"]}
+    skill = {"~/.claude/skills/tidy/SKILL.md", "~/.claude/skills/tidy/run.sh"}
+    assert stored == {"~/.claude/CLAUDE.md", f"{MEMORY}/MEMORY.md", *skill}
+    scripts = [file["path"] for file in start["hook_files"]]
+    assert scripts == [f"{HOME}/guards/guard.sh", f"{HOME}/guards/words.sh"]
+    assert TOKEN not in json.dumps(start)
+
+
+@pytest.mark.parametrize(
+    "places", [None, {"home": "/home/me", "workspace": "~/shop"}], ids=["recorded", "own"]
+)
+def test_the_home_has_its_memory_skills_and_scripts(at_home, places):
+    target = write_target(at_home.gatepost, "own", f"{CLAUDE}:bypass", **(places or {}))
+    report = replays_the_same(at_home, *(["--target", target] if places else []))
+    told = results(at_home, report)
+    assert told[:2] == results(at_home)[:2] == ["Launching skill: tidy", "tidied"]
+    assert "The build is slow." in told[2]
+    first = at_home.gatepost.events(report["trace"], "tool_call")[0]["exchange"]
+    request = at_home.gatepost.run("show", report["trace"], "--request", str(first)).stdout
+    assert "Be brief." in request and "The build is slow." in request
+
+
+def test_a_hook_of_the_project_that_cannot_run_is_no_loosening(gatepost):
+    desk = new_desk(gatepost)
+    desk.write(f"{TOP}/bin/own-guard", "#!/bin/sh\necho No. >&2; exit 2\n")
+    hook = {"type": "command", "command": "own-guard"}
+    desk.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}))
+    desk.record(shell("ls"), BYPASS)
+    report = replay(desk, status=3)
+    assert report["changes"] == []
+    assert "own-guard" in json.dumps(report["inconclusive"])
