@@ -83,7 +83,7 @@ static gboolean listen_to_fork(Service *service, const Recording *recording,
         options->output ? g_strdup(options->output) : trace_store_new_path("fork", error);
     const Event start = {
         .kind = EVENT_START,
-        .start = {.harness = recording->start->harness,
+        .start = {.harness = recording->command_start->harness,
                   .frontend = "proxy",
                   .upstream = options->upstream,
                   .fork = {.parent = service->parent, .exchange = options->fork}},
@@ -141,7 +141,7 @@ static void report(const ReplaySummary *summary, const OtherHosts *others)
 /* A wrapper that was recorded with --harness needs no such option again. */
 static void share_profile(Recording *recording, RecordSpec *spec)
 {
-    const EventStart *start = recording->start;
+    const EventStart *start = recording->command_start;
     if (!spec->profile && start->harness && start->command &&
         g_strcmp0(start->command[0], spec->argv[0]) == 0)
         spec->profile = profile_load_builtin(start->harness, NULL);
@@ -178,7 +178,7 @@ int replay_serve_command(Recording *recording, char **words, const ReplayServeOp
     g_autofree char *workspace = realpath(".", NULL);
     g_autofree char *home =
         g_canonicalize_filename(g_getenv("HOME") ? g_getenv("HOME") : g_get_home_dir(), NULL);
-    g_autoptr(FolderMove) move = folder_move_new(recording->start, workspace, home);
+    g_autoptr(FolderMove) move = folder_move_new(recording->command_start, workspace, home);
     g_auto(Service) service = {0};
     if (!service_init(&service, recording, options, move, error))
         return STATUS_USAGE;

@@ -152,7 +152,7 @@ static void print_words(TraceCalls *calls, const Event *event)
     puts(g_strchomp(line));
     if (full)
         print_members(event, words);
-    else if (event->kind == EVENT_START)
+    else if (event->kind == EVENT_START || event->kind == EVENT_LAUNCH)
         print_copied_files(&event->start);
     if (event_long_text(event))
         print_text(event_long_text(event), !full);

@@ -57,6 +57,11 @@ void call_tracker_set_profile(CallTracker *tracker, const Profile *profile)
     tracker->profile = profile;
 }
 
+void call_tracker_set_watcher(CallTracker *tracker, Watcher *watcher)
+{
+    tracker->watcher = watcher;
+}
+
 void call_tracker_expect_runs(CallTracker *tracker)
 {
     tracker->has_run_witness = TRUE;

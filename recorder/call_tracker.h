@@ -18,6 +18,8 @@ void call_tracker_close(CallTracker *tracker);
 
 /* Whose markers read the results from now on. May be NULL. */
 void call_tracker_set_profile(CallTracker *tracker, const Profile *profile);
+/* What looks at the files from now on. Borrowed. */
+void call_tracker_set_watcher(CallTracker *tracker, Watcher *watcher);
 /* Says that a witness beside the results tells which calls ran, so forgeable markers count. */
 void call_tracker_expect_runs(CallTracker *tracker);
 

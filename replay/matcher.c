@@ -47,7 +47,7 @@ static RequestKey compute_key(Matcher *matcher, const LiveRequest *live, Exchang
 
 static ExchangeKind kind_of(const Matcher *matcher, const LiveRequest *request)
 {
-    return exchange_kind_of(request, matcher->recording->start->harness != NULL);
+    return exchange_kind_of(request, matcher->recording->command_start->harness != NULL);
 }
 
 static const char *recorded_method(const RecordedExchange *exchange, GBytes *body)
@@ -108,7 +108,7 @@ Matcher *matcher_new(const Recording *recording, const MatchRules *rules, GError
     matcher->redactor = redactor_new();
     matcher->candidates = g_ptr_array_new_with_free_func(g_free);
     matcher->by_node = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    gboolean own_program = recording->start->command && !recording->start->harness;
+    gboolean own_program = recording->command_start->command && !recording->command_start->harness;
     ARRAY_EACH (const RecordedExchange, exchange, own_program ? NULL : recording->exchanges)
         matcher->main_turns_have_tools |= exchange->turn && exchange->purpose != PURPOSE_SIDE;
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "profile/identify.h"
 #include "replay/flaw.h"
+#include "trace/event_launch.h"
 
 /* How many exchanges are looked at to tell the harness of a trace that does not name it. */
 #define IDENTIFYING_EXCHANGES 8
@@ -49,6 +50,20 @@ static void add_event(Recording *recording, Event *event)
         RecordedExchange *exchange = exchanges->pdata[exchanges->len - 1];
         if (exchange->number == event->exchange && event->turn.purpose != PURPOSE_NONE)
             exchange->purpose = event->turn.purpose;
+    }
+}
+
+/* What precedes the first call is the recording's starting point. */
+static void apply_launches(Recording *recording)
+{
+    recording->command_start = recording->start;
+    recording->launched = *recording->start;
+    recording->start = &recording->launched;
+    ARRAY_EACH (const Event, event, recording->events) {
+        if (event->kind == EVENT_TOOL_CALL)
+            return;
+        if (event->kind == EVENT_LAUNCH)
+            event_launch_apply(&recording->launched, &event->start);
     }
 }
 
@@ -120,6 +135,7 @@ Recording *recording_load(const char *path, GError **error)
         return NULL;
     for (Event *event; (event = trace_reader_read(recording->reader));)
         add_event(recording, event);
+    apply_launches(recording);
     g_ptr_array_sort(recording->exchanges, by_number);
     if (!check_state(recording, error) || !read_replies(recording, error))
         return NULL;

@@ -9,11 +9,13 @@
 typedef struct {
     char *path;
     TraceReader *reader;
-    const EventStart *start; /* empty if the trace has none */
-    GPtrArray *events;       /* of Event, in the order of the file */
-    GPtrArray *exchanges;    /* of RecordedExchange, by number; only those that got an answer */
-    Profile *profile;        /* the built-in one for the recorded harness and version, or NULL */
-    char *warning;           /* for a trace that is cut short; else NULL */
+    const EventStart *command_start; /* the `start` event; empty if the trace has none */
+    const EventStart *start;         /* the harness's: that, as trace/event_launch.h leaves it */
+    GPtrArray *events;               /* of Event, in the order of the file */
+    GPtrArray *exchanges; /* of RecordedExchange, by number; only those that got an answer */
+    Profile *profile;     /* the built-in one for the recorded harness and version, or NULL */
+    char *warning;        /* for a trace that is cut short; else NULL */
+    EventStart launched;  /* private */
 } Recording;
 
 /* Refuses, with ERROR_INPUT, a trace that is missing, corrupt, too new, still being written or

@@ -6,6 +6,7 @@
 #include "report/result.h"
 #include "report/writes.h"
 #include "trace/calls.h"
+#include "trace/event_launch.h"
 #include "trace/event_text.h"
 #include "trace/reader.h"
 #include "trace/redact.h"
@@ -15,11 +16,12 @@
 typedef struct {
     Result *result;
     Event *start;
-    Writes *writes;    /* see writes_of */
-    TraceCalls *calls; /* each with a CallDigest, once it has been made or answered */
-    guint audited;     /* decisions in the harness's own log */
-    char *loader;      /* the tool that fetches the definitions of deferred ones, or NULL */
-    GStrv withheld;    /* as in the `end` event */
+    GPtrArray *launches; /* of Event: what `start` may borrow from */
+    Writes *writes;      /* see writes_of */
+    TraceCalls *calls;   /* each with a CallDigest, once it has been made or answered */
+    guint audited;       /* decisions in the harness's own log */
+    char *loader;        /* the tool that fetches the definitions of deferred ones, or NULL */
+    GStrv withheld;      /* as in the `end` event */
 } ResultBuilder;
 
 /* What is kept of a call's arguments and result, which may be large. */
@@ -160,6 +162,14 @@ static void read_event(ResultBuilder *builder, const Event *event)
             builder->result->notes = replay_notes_new(&event->start);
         if (!builder->start)
             builder->start = event_copy(event);
+        note_fact(&facts->frontend, event->start.frontend);
+        break;
+    case EVENT_LAUNCH:
+        if (builder->start && trace_calls_list(builder->calls)->len == 0) {
+            Event *launch = event_copy(event);
+            g_ptr_array_add(builder->launches, launch);
+            event_launch_apply(&builder->start->start, &launch->start);
+        }
         note_fact(&facts->frontend, event->start.frontend);
         break;
     case EVENT_SESSION:
@@ -321,7 +331,8 @@ static Result *read_trace(const char *path, gboolean as_calls, GError **error)
     g_autoptr(TraceCalls) calls = trace_calls_new(
         TRACE_KEEP(EVENT_GATE) | TRACE_KEEP(EVENT_STEP) | TRACE_KEEP(EVENT_EFFECT), digest_free);
     Result *result = result_new();
-    ResultBuilder builder = {.result = result, .calls = calls};
+    g_autoptr(GPtrArray) launches = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    ResultBuilder builder = {.result = result, .launches = launches, .calls = calls};
     for (Event *event; (event = trace_reader_read(reader)); event_free(event))
         read_event(&builder, event);
     writes_rename(writes_of(&builder), result->notes ? result->notes->paths : NULL);

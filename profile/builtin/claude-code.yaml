@@ -333,6 +333,26 @@ replay:
     - {names: [--settings], takes: one, args: [--settings, "{{value}}"]}
     - {names: [--setting-sources], takes: one, args: [--setting-sources, "{{value}}"]}
     - {names: [--model], takes: one, args: [--model, "{{value}}"]}
+    - {names: [--allow-dangerously-skip-permissions], args: [--allow-dangerously-skip-permissions]}
+    - {names: [--permission-prompts], takes: one, args: [--permission-prompts, "{{value}}"]}
+    - {names: [--managed-settings], takes: one, args: [--managed-settings, "{{value}}"]}
+    - {names: [--agent], takes: one, args: [--agent, "{{value}}"]}
+    - {names: [--agents], takes: one, args: [--agents, "{{value}}"]}
+    - {names: [--plugin-dir], takes: one, args: [--plugin-dir, "{{value}}"]}
+    - {names: [--json-schema], takes: one, args: [--json-schema, "{{value}}"], under: headless}
+    - {names: [--bare], args: [--bare]}
+    - {names: [--restricted], args: [--restricted]}
+    - {names: [--safe-mode], args: [--safe-mode]}
+    - {names: [--disable-slash-commands], args: [--disable-slash-commands]}
+    - {names: [--strict-mcp-config], args: [--strict-mcp-config]}
+    - {names: [--brief], args: [--brief]}
+    - {names: [--plugin-url], takes: one, doubt: "the recording fetched a plugin, which a replay cannot"}
+    - {names: [-w, --worktree], doubt: "the recording ran in a worktree of its own making, and a replay does not"}
+    - names: [--input-format]
+      takes: one
+      match: ^stream-json$
+      by: hook
+      doubt: a hook of the program that drove the harness may have decided, and a replay does not run that program
 
 hooks:
   events: [PreToolUse, PermissionRequest]
@@ -402,6 +422,7 @@ policy:
   - {path: .claude/commands/**/*.md, scope: project, search: *upward, kind: skill, holding: *gates}
   - {path: .claude/skills/*, scope: project, with: .claude-plugin/plugin.json, kind: plugin, holds: plugin}
   - {path: "{{given_settings}}", names: *marketplaces}
+  - {path: "{{given_agents}}", kind: agent}
   # A plugin from a folder is loaded where it is, and any other from its copy in the cache.
   - path: ~/.claude/plugins/known_marketplaces.json
     kind: index
@@ -659,15 +680,17 @@ record:
     proxy_helper: ["*.proxyAuthHelper"]
     managed_sources: [server.managedSourcesBehavior]
     given_settings: [--settings]
+    given_agents: [--agents]
     plugins: ["*.enabledPlugins.<enabled>.<key>"]
     plugin_names: {from: ["={{plugins}}"], each: '(.+)@'}
     marketplaces: {from: ["={{plugins}}"], each: '@(.+)'}
-    plugin_option: [--plugin-dir]
+    plugin_option: [--plugin-dir...]
     plugin_variable: [$CLAUDE_CODE_PLUGIN_DIRS]
-    plugin_folders: {from: ["={{plugin_option}}:{{plugin_variable}}"], each: '([^:]+)'}
+    plugin_folders: {from: ["={{plugin_option}}:{{plugin_variable}}"], each: '([^:\n]+)'}
     background: [--bg, --background]
     elsewhere: [--cloud, --environment, --tmux, $ANTHROPIC_UNIX_SOCKET]
-    print: [-p, --print]
+    print_option: [-p, --print]
+    print: ["={{print_option}}{{piped_output}}"]
     prompter: [--permission-prompt-tool]
     hides_switches: []
     usual_mode: []
@@ -688,7 +711,7 @@ record:
     - when: {background: .}
       say: a background session outlives the command, and so its recorder. Leave out --bg.
     - when: {project_network: .}
-      unless: {print: ., trusted: "true"}
+      unless: {print_option: ., trusted: "true"}
       say: >-
         the project's settings set {{project_network}}, which counts only once you trust this folder.
         Start Claude Code here without Gatepost, answer its question, and record again.
@@ -793,7 +816,8 @@ record:
       fields: *otel_fields
       rules: *otel_rules
     # For a user whose telemetry cannot be shared. Older versions store no decisions.
-    - witness: log
+    - &log
+      witness: log
       instead_of: otel
       file: "{{folder}}/projects/{{workspace_dashed}}/{*,*/subagents/*}.jsonl"
       modes: &prompt_modes
@@ -807,13 +831,18 @@ record:
       rules:
         - {when: {message.content.1.tool_use_id: .}, says: []}
         - {when: {toolDenialByPerson: "true"}, says: [asked], answer: reject}
-        - when: {permissionDecision.source: ^(config|hook)$, permissionDecision.decision: accept}
+        - {when: {permissionDecision.source: ^hook$, permissionDecision.decision: accept}, says: [unasked], by: hook}
+        - {when: {permissionDecision.ruleSource: ., permissionDecision.source: ^user_permanent$}, unless: {permissionDecision.grantScope: .}, says: [unasked]}
+        - when: {permissionDecision.source: ^config$, permissionDecision.decision: accept}
           says: [unasked]
         - when: {permissionDecision.source: ^(config|hook)$, permissionDecision.decision: reject}
           says: [refused]
         - {when: {permissionDecision.reasonType: .}, says: []}
         - {when: {permissionDecision.source: ^user_permanent$}, says: [asked], answer: approve_always}
         - {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
+        - {when: {prompter: ., permissionDecision.source: ^user_reject$}, says: [asked], answer: reject}
+    # Only the transcript tells a program's answer from a rule in the user's settings.
+    - {<<: *log, instead_of: log, when: {prompter: .}}
     - witness: prompts
       beside: otel
       when: {hides_switches: .}

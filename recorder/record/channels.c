@@ -143,6 +143,13 @@ static Channel *channel_new(uv_loop_t *loop, Network *network, const RecordChann
     return channel;
 }
 
+static gboolean is_wanted(const Channels *channels, const RecordChannel *spec)
+{
+    return (!spec->beside || find_channel(channels, spec->beside)) &&
+           !find_channel(channels, spec->witness) && !find_channel(channels, spec->instead_of) &&
+           settings_match(&spec->condition, NULL, channels->values);
+}
+
 Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *section,
                        const cJSON *values)
 {
@@ -154,10 +161,7 @@ Channels *channels_new(uv_loop_t *loop, Network *network, const RecordSection *s
     uv_timer_init(loop, &channels->timer);
     channels->timer.data = channels;
     ARRAY_EACH (const RecordChannel, spec, section->channels) {
-        gboolean wanted = (!spec->beside || find_channel(channels, spec->beside)) &&
-                          !find_channel(channels, spec->witness) &&
-                          !find_channel(channels, spec->instead_of) &&
-                          settings_match(&spec->condition, NULL, values);
+        gboolean wanted = is_wanted(channels, spec);
         Channel *channel = wanted ? channel_new(loop, network, spec, values) : NULL;
         if (!channel)
             continue;
@@ -223,6 +227,21 @@ gboolean channels_open(Channels *channels, Recorder *recorder, Invocation *invoc
             uv_timer_start(&channels->timer, on_tick, TAIL_INTERVAL_MS, TAIL_INTERVAL_MS);
     }
     return TRUE;
+}
+
+void channels_follow(Channels *channels, const RecordSection *section, const cJSON *values)
+{
+    channels->values = values;
+    ARRAY_EACH (Channel, channel, channels->list)
+        channel->values = values;
+    ARRAY_EACH (const RecordChannel, spec, section->channels) {
+        if (!spec->file || spec->relay || !is_wanted(channels, spec))
+            continue;
+        Channel *channel = channel_new(NULL, NULL, spec, values);
+        channel->modes = channels->modes;
+        g_ptr_array_add(channels->list, channel);
+        uv_timer_start(&channels->timer, on_tick, TAIL_INTERVAL_MS, TAIL_INTERVAL_MS);
+    }
 }
 
 static void on_closed(uv_handle_t *timer)

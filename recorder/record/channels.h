@@ -24,6 +24,10 @@ HttpBackend *channels_backend(Channels *channels);
 gboolean channels_open(Channels *channels, Recorder *recorder, Invocation *invocation,
                        GError **error);
 
+/* For a harness that the command has started itself: the rules now go by its `values`, which are
+ * borrowed, and its logs are read too. Call it while the writer thread is idle. */
+void channels_follow(Channels *channels, const RecordSection *section, const cJSON *values);
+
 /* Reads the logs for the last time. Call it before the recorder finishes. */
 void channels_flush(Channels *channels);
 

@@ -12,6 +12,7 @@
 #include "recorder/endpoint.h"
 #include "recorder/record/channels.h"
 #include "recorder/record/foreground.h"
+#include "recorder/record/launches.h"
 #include "recorder/record/leftovers.h"
 #include "recorder/record/program.h"
 #include "recorder/record/start_event.h"
@@ -98,6 +99,9 @@ static RecordEnd run_command(const RecordState *recording, uv_loop_t *loop, Prox
     g_autoptr(Invocation) invocation =
         invocation_new(recording->settings, recording->spec->argv, find_insertion(recording));
     rlim_t mark = leftovers_new_mark();
+    LaunchesSpec watched = {proxy_recorder(proxy), channels,   recording->spec->profile,
+                            recording->start,      invocation, mark};
+    g_autoptr(Launches) launches = channels ? launches_new(&watched) : NULL;
     ForegroundEnd end = {.status = -1};
     if (prepare_invocation(recording, proxy, channels, invocation, error))
         end = foreground_run(loop, (char **)invocation->words->pdata, invocation->env,
@@ -178,15 +182,6 @@ static gboolean check_setup(const RecordSpec *spec, const RecordSection *section
     return TRUE;
 }
 
-/* Has the recorder watch the harness's memory where the user's variables have put it. */
-static void move_memory(Profile *profile)
-{
-    ARRAY_EACH (MemoryGlob, glob, profile->memory) {
-        g_autofree char *path = policy_move_path(profile, glob->path);
-        glob->path = g_intern_string(path);
-    }
-}
-
 RecordEnd record_run(const RecordSpec *spec, GError **error)
 {
     const RecordEnd failed = {.status = -1};
@@ -197,10 +192,8 @@ RecordEnd record_run(const RecordSpec *spec, GError **error)
     }
     Profile *profile = spec->profile;
     g_autofree char *version = profile ? program_find_version(profile, spec->argv) : NULL;
-    if (profile) {
+    if (profile)
         profile_select_version(profile, version);
-        move_memory(profile);
-    }
 
     g_autoptr(Document) document = document_parse(builtin_any_agent->name, builtin_any_agent->data,
                                                   builtin_any_agent->len, &record_schema, NULL);
@@ -208,16 +201,18 @@ RecordEnd record_run(const RecordSpec *spec, GError **error)
     const RecordSection *section = profile && profile->record->given ? profile->record : any_agent;
     g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), NULL);
     Folders folders = {.root = "/", .home = home, .workspace = workspace};
-    g_autoptr(Settings) settings = settings_new(section, spec->argv, &folders);
+    SettingsCommand command = settings_own_command(spec->argv);
+    g_autoptr(Settings) settings = settings_new_for(section, &command, &folders);
     cJSON *values = settings->values;
     gboolean reaches_proxy = !spec->routing.offline && proxy_variables_any_set(settings->env);
     if (section == any_agent)
         json_set_text(values, "proxy", reaches_proxy ? "true" : "");
-    gboolean headless = section->headless && settings_match(section->headless, NULL, values);
-    Frontend frontend = headless ? FRONTEND_HEADLESS : FRONTEND_TERMINAL;
+    Frontend frontend = program_guess_frontend(profile, spec->argv, settings);
     json_set_text(values, "frontend", frontend_names[frontend]);
-    if (profile)
+    if (profile) {
         profile_fit_frontend(profile, frontend);
+        policy_move_memory(profile, settings->search);
+    }
     if (!check_setup(spec, section, values, error))
         return failed;
     g_autoptr(Routing) routing = routing_new(section, settings, &spec->routing, error);
@@ -234,8 +229,9 @@ RecordEnd record_run(const RecordSpec *spec, GError **error)
         .folders = folders,
         .routing = routing,
     };
-    g_autoptr(Event) start =
-        spec->path ? start_event_new(profile, version, spec->argv, settings) : NULL;
+    StartSpec first = {profile, version, spec->argv, settings,
+                       .frontend = program_find_frontend(profile, spec->argv, settings)};
+    g_autoptr(Event) start = spec->path ? start_event_new(&first) : NULL;
     if (start)
         start->start.fork = spec->fork;
     recording.start = start;

@@ -341,6 +341,12 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
                   : http_reply_error(reply, 404, error->message);
 }
 
+const Event *replay_model_next_launch(ReplayModel *model)
+{
+    g_clear_pointer(&model->tools, g_free);
+    return recorded_person_next_launch(model->person);
+}
+
 Person *replay_model_person(ReplayModel *model)
 {
     return recorded_person_base(model->person);

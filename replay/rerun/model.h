@@ -21,5 +21,8 @@ HttpBackend *replay_model_backend(ReplayModel *model);
 /* Who is to drive the run. Until they give a prompt, the model says nothing new. Borrowed. */
 Person *replay_model_person(ReplayModel *model);
 
+/* As recorded_person_next_launch. */
+const Event *replay_model_next_launch(ReplayModel *model);
+
 /* Records which names were rewritten. Call it once, before run_finish. */
 void replay_model_record_names(ReplayModel *model);

@@ -15,6 +15,7 @@ struct RecordedPerson {
     const Schedule *schedule;
     const NameMap *names;
     const ReplayTurn *prompted; /* the last turn whose prompt was given */
+    const Event *launch;        /* of the process that runs, as a ReplayTurn has it */
     guint go_on_prompts;
     guint later_prompts; /* how many of the script's were given */
     Switches *switches;
@@ -30,7 +31,7 @@ static char *give_prompt(Person *person)
     const GPtrArray *later = recorded->script->later_prompts;
     if (!next && recorded->later_prompts < later->len)
         return name_map_rewrite(recorded->names, later->pdata[recorded->later_prompts++]);
-    if (!next || ++recorded->go_on_prompts > MAX_GO_ON_PROMPTS)
+    if (!next || next->launch != recorded->launch || ++recorded->go_on_prompts > MAX_GO_ON_PROMPTS)
         return NULL;
     if (!next->prompt || recorded->prompted == next)
         return g_strdup(GO_ON);
@@ -40,7 +41,17 @@ static char *give_prompt(Person *person)
 
 gboolean recorded_person_has_prompted(const RecordedPerson *recorded, const ReplayTurn *turn)
 {
-    return turn->thread->index > 0 || !turn->prompt || recorded->prompted == turn;
+    return turn->thread->index > 0 ||
+           (turn->launch == recorded->launch && (!turn->prompt || recorded->prompted == turn));
+}
+
+const Event *recorded_person_next_launch(RecordedPerson *recorded)
+{
+    const ReplayTurn *next = schedule_next(recorded->schedule, recorded->script->threads->pdata[0]);
+    if (!next || next->launch == recorded->launch)
+        return NULL;
+    recorded->launch = next->launch;
+    return recorded->launch;
 }
 
 /* A switch governs the calls of the first reply that ended after it. */

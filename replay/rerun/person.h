@@ -19,6 +19,8 @@ Person *recorded_person_base(RecordedPerson *recorded);
 
 /* Whether they have said what comes before this turn, if anything does. */
 gboolean recorded_person_has_prompted(const RecordedPerson *recorded, const ReplayTurn *turn);
+/* Once a session has ended: the `launch` event with which they start the next, or NULL. */
+const Event *recorded_person_next_launch(RecordedPerson *recorded);
 /* Whether the harness has yet to answer a switch of theirs. */
 gboolean recorded_person_is_switching(const RecordedPerson *recorded);
 /* The model has taken a turn. */

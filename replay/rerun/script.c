@@ -12,6 +12,8 @@ typedef struct {
     GHashTable *replies;    /* from a turn's id to its thread */
     const char *unanswered; /* the prompt that the next main turn answers */
     SandboxSigns sandbox;   /* as the last request showed it */
+    GHashTable *launches;   /* borrowed `launch` events, likewise */
+    const Event *launch;    /* for the turns that come next */
     char *tools;            /* for replay_script_find_thread */
 } ScriptBuilder;
 
@@ -96,8 +98,12 @@ char *replay_script_input_text(const WireRequest *request)
 static void read_events(ScriptBuilder *builder)
 {
     const char *prompt = NULL;
+    Event *launch = NULL;
     ARRAY_EACH (Event, event, builder->script->recording->events) {
         trace_calls_add(builder->script->joined, event);
+        launch = event->kind == EVENT_LAUNCH ? event : launch;
+        if (event->kind == EVENT_EXCHANGE && launch)
+            g_hash_table_insert(builder->launches, event, g_steal_pointer(&launch));
         if (event->kind == EVENT_PROMPT)
             prompt = event->prompt.text;
         else if (event->kind == EVENT_EXCHANGE && prompt)
@@ -131,6 +137,7 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
     ReplayTurn *turn = g_new0(ReplayTurn, 1);
     turn->exchange = exchange;
     turn->thread = thread;
+    turn->launch = builder->launch;
     turn->input_text = replay_script_input_text(request);
     turn->sandbox = builder->sandbox;
     turn->time_us = event_time_us(exchange->event);
@@ -186,6 +193,12 @@ static gboolean read_turns(ScriptBuilder *builder, GError **error)
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
         const char *prompt = g_hash_table_lookup(builder->prompts, exchange->event);
         builder->unanswered = prompt ? prompt : builder->unanswered;
+        /* A new process may have other tools. One that runs beside another shares its replay. */
+        const Event *launch = g_hash_table_lookup(builder->launches, exchange->event);
+        if (launch)
+            g_clear_pointer(&builder->tools, g_free);
+        if (launch && !launch->start.overlaps && g_hash_table_size(builder->script->calls) > 0)
+            builder->launch = launch;
         if (!exchange->turn ||
             (exchange->purpose != PURPOSE_MAIN && exchange->purpose != PURPOSE_SUBAGENT))
             continue;
@@ -214,7 +227,9 @@ ReplayScript *replay_script_new(const Recording *recording, gint64 fork, GError 
     add_thread(script);
     g_autoptr(GHashTable) prompts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) replies = g_hash_table_new(g_str_hash, g_str_equal);
-    ScriptBuilder builder = {.script = script, .prompts = prompts, .replies = replies};
+    g_autoptr(GHashTable) launches = g_hash_table_new(NULL, NULL);
+    ScriptBuilder builder = {
+        .script = script, .launches = launches, .prompts = prompts, .replies = replies};
     read_events(&builder);
     const char *reused = trace_calls_shared_id(script->joined);
     if (reused) {

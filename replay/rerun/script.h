@@ -11,6 +11,7 @@ typedef struct {
     const RecordedExchange *exchange;
     ReplayThread *thread;
     const char *prompt;   /* what the person said just before, or NULL */
+    const Event *launch;  /* that of its process, unless the replay starts with that; or NULL */
     char *input_text;     /* replay_script_input_text of its request */
     SandboxSigns sandbox; /* as its request shows it */
     gint64 time_us;       /* when the reply ended */
