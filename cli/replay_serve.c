@@ -197,7 +197,7 @@ int replay_serve_command(Recording *recording, char **words, const ReplayServeOp
         spec.routing.offline = TRUE;
         spec.routing.base_path = base_path;
         /* A client that is not known may heed no proxy, and must not spend a real key then. */
-        recorded_client_set_keys(recording, profile == NULL);
+        recorded_client_set_keys(recording, home, profile == NULL);
     }
 
     held_back = g_ptr_array_new_with_free_func(g_free);

@@ -98,6 +98,17 @@ char *http_split_origin(const char *url, int *port)
     return http_host_of(authority);
 }
 
+gboolean http_same_origin(const char *left, const char *right)
+{
+    if (!strstr(left, "://") || !strstr(right, "://"))
+        return FALSE;
+    int left_port = 0;
+    int right_port = 0;
+    g_autofree char *left_host = http_split_origin(left, &left_port);
+    g_autofree char *right_host = http_split_origin(right, &right_port);
+    return left_port == right_port && strcmp(left_host, right_host) == 0;
+}
+
 HttpRequest *http_request_new(const char *method, const char *target)
 {
     HttpRequest *request = g_atomic_rc_box_new0(HttpRequest);

@@ -33,6 +33,8 @@ char *http_host_of(const char *authority);
 int http_port_of(const char *authority);
 /* The host of an http or https URL, as http_host_of gives it, and its port or the scheme's. */
 char *http_split_origin(const char *url, int *port);
+/* Whether two URLs name one host and port. Other texts never do. */
+gboolean http_same_origin(const char *left, const char *right);
 
 /* Immutable once handed to a backend, and counted atomically, so another thread may hold it. */
 typedef struct {

@@ -190,14 +190,8 @@ static guint64 penalty(const Matcher *matcher, const Candidate *candidate, const
 static gboolean is_other_server(const Candidate *candidate, const LiveRequest *live)
 {
     const char *origin = candidate->exchange->event->http.origin;
-    if (!exchange_kind_is_mcp(candidate->kind) || !origin || !live->origin)
-        return FALSE;
-    int recorded_port = 0;
-    int live_port = 0;
-    g_autofree char *recorded_host =
-        strstr(origin, "://") ? http_split_origin(origin, &recorded_port) : NULL;
-    g_autofree char *live_host = http_split_origin(live->origin, &live_port);
-    return recorded_port != live_port || g_strcmp0(recorded_host, live_host) != 0;
+    return exchange_kind_is_mcp(candidate->kind) && origin && live->origin &&
+           !http_same_origin(origin, live->origin);
 }
 
 /* To call a tool once more is no retry: a real server would do the work again. */

@@ -147,7 +147,7 @@ HttpCall *mcp_playback_improvise(const LiveRequest *live, HttpReply *reply)
     return http_reply_whole(reply, 200, "application/json", pong, strlen(pong));
 }
 
-void mcp_playback_note_answer(McpPlayback *playback, const LiveRequest *live)
+gboolean mcp_playback_note_answer(McpPlayback *playback, const LiveRequest *live)
 {
     g_autoptr(cJSON) answer = json_parse_bytes(live->body);
     for (GList *link = playback->open.head; link; link = link->next) {
@@ -155,7 +155,8 @@ void mcp_playback_note_answer(McpPlayback *playback, const LiveRequest *live)
         if (cJSON_Compare(json_member(stream->question, "id"), json_member(answer, "id"), TRUE)) {
             g_clear_pointer(&stream->question, cJSON_Delete);
             play(stream);
-            return;
+            return TRUE;
         }
     }
+    return FALSE;
 }

@@ -19,5 +19,5 @@ HttpCall *mcp_playback_answer(McpPlayback *playback, const RecordedExchange *exc
 /* For EXCHANGE_MCP_UPKEEP that the trace lacks. */
 HttpCall *mcp_playback_improvise(const LiveRequest *live, HttpReply *reply);
 
-/* Lets the reply go on that waits for this EXCHANGE_MCP_ANSWER. */
-void mcp_playback_note_answer(McpPlayback *playback, const LiveRequest *live);
+/* Lets the reply go on that waits for this EXCHANGE_MCP_ANSWER. FALSE if none does. */
+gboolean mcp_playback_note_answer(McpPlayback *playback, const LiveRequest *live);

@@ -50,16 +50,28 @@ char *recorded_client_base_path(const Recording *recording)
     return base ? base : g_strdup("");
 }
 
-void recorded_client_set_keys(const Recording *recording, gboolean replace)
+static void set_key(const char *variable, gboolean replace)
+{
+    const char *own = g_getenv(variable);
+    if (replace || !own || !*own)
+        g_setenv(variable, PLACEHOLDER_KEY, TRUE);
+}
+
+void recorded_client_set_keys(const Recording *recording, const char *home, gboolean replace)
 {
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
         const EventHttp *http = &exchange->event->http;
+        /* A subscription's login is kept in the home, and decides such things as the model. */
+        if (pattern_match("\\boauth-", json_text(http->request_headers, "anthropic-beta"))) {
+            if (g_strcmp0(recording->start->home, home) != 0)
+                set_key("CLAUDE_CODE_OAUTH_TOKEN", replace);
+            continue;
+        }
         g_autofree char *url = g_strconcat(http->origin ? http->origin : "", http->path, NULL);
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-            const char *own = g_getenv(keys[i].variable);
-            if ((replace || !own || !*own) && json_member(http->request_headers, keys[i].header) &&
+            if (json_member(http->request_headers, keys[i].header) &&
                 pattern_match(keys[i].url, url))
-                g_setenv(keys[i].variable, PLACEHOLDER_KEY, TRUE);
+                set_key(keys[i].variable, replace);
         }
     }
 }

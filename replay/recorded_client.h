@@ -11,5 +11,5 @@ GStrv recorded_client_origins(const Recording *recording);
 char *recorded_client_base_path(const Recording *recording);
 
 /* Gives a placeholder to the usual variable of each kind of key that it sent. With `replace`, a key
- * that is set gives way too. */
-void recorded_client_set_keys(const Recording *recording, gboolean replace);
+ * that is set gives way too. `home` is the one that it will run in. */
+void recorded_client_set_keys(const Recording *recording, const char *home, gboolean replace);

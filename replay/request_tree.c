@@ -116,7 +116,10 @@ static void add_calls(RequestTree *tree, GArray *items, const GPtrArray *calls, 
 static void add_result(RequestTree *tree, GArray *items, const WireResult *result, guint position)
 {
     const char *text = mask_json(tree->mask, tree->rules.loose ? "" : result->text);
-    PlacedItem added = {item_of(tree, ITEM_RESULT, result->call_id, NULL, text), position, NULL};
+    gboolean flagged = tree->rules.strict && !tree->rules.loose && result->error == MAYBE_TRUE;
+    PlacedItem added = {
+        item_of(tree, ITEM_RESULT, result->call_id, flagged ? "(an error)" : NULL, text), position,
+        NULL};
     guint at = items->len;
     for (; at > 0; at--) {
         const ConversationItem *before = &g_array_index(items, PlacedItem, at - 1).item;

@@ -167,8 +167,6 @@ static HttpCall *answer_mcp(ReplayServer *server, const LiveRequest *live, Match
                             HttpReply *reply)
 {
     const RecordedExchange *exchange = match->exchange;
-    if (match->kind == EXCHANGE_MCP_ANSWER)
-        mcp_playback_note_answer(server->mcp, live);
     if (!exchange && match->kind == EXCHANGE_MCP_UPKEEP)
         return mcp_playback_improvise(live, reply);
     if (!exchange || exchange->flaw)
@@ -204,7 +202,8 @@ static gboolean has_reached_fork(const ReplayServer *server)
  * real server's from the start, since the calls after the fork need it. */
 static gboolean goes_live(ReplayServer *server, const Match *match)
 {
-    if (match->kind == EXCHANGE_MCP_HANDSHAKE || match->kind == EXCHANGE_MCP_UPKEEP)
+    if (match->kind == EXCHANGE_MCP_HANDSHAKE || match->kind == EXCHANGE_MCP_UPKEEP ||
+        match->kind == EXCHANGE_MCP_ANSWER)
         return TRUE;
     if (match->exchange && !match->repeated)
         return match->exchange->number > server->options.fork;
@@ -246,7 +245,10 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     g_autoptr(GBytes) plain = bedrock_unwrap_request(request->target, body ? body : request->body);
     const LiveRequest live = {request->method, request->origin, request->target, headers, plain};
     g_auto(Match) match = matcher_match(server->matcher, &live);
-    if (server->options.fork && goes_live(server, &match)) {
+    /* An answer goes to whoever asked the question. */
+    gboolean awaited =
+        match.kind == EXCHANGE_MCP_ANSWER && mcp_playback_note_answer(server->mcp, &live);
+    if (server->options.fork && !awaited && goes_live(server, &match)) {
         server->summary.live++;
         return server->options.live->open(server->options.live, request, reply);
     }

@@ -17,6 +17,7 @@
 #include "recorder/record/program.h"
 #include "recorder/record/start_event.h"
 #include "scenario/template.h"
+#include "trace/reader.h"
 #include "trace/store.h"
 
 extern const Builtin builtin_any_agent[];
@@ -73,6 +74,31 @@ static gboolean prepare_invocation(const RecordState *recording, Proxy *proxy, C
            invocation_finish(invocation, error);
 }
 
+/* Such a server's traffic is not in the trace, so a replay would leave the client to the real one.
+ */
+static void warn_of_silent_servers(const RecordState *recording)
+{
+    const char *const *servers = recording->spec->routing.servers;
+    if (!servers || recording->spec->stand_in ||
+        !g_file_test(recording->spec->path, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autoptr(TraceReader) reader = trace_reader_open(recording->spec->path, NULL);
+    g_autoptr(GPtrArray) origins = g_ptr_array_new_with_free_func(g_free);
+    for (Event *event; reader && (event = trace_reader_read(reader)); event_free(event)) {
+        if (event->kind == EVENT_EXCHANGE)
+            array_add_text_once(origins, event->http.origin);
+    }
+    for (; *servers; servers++) {
+        gboolean heard = FALSE;
+        ARRAY_EACH (const char, origin, origins)
+            heard |= http_same_origin(origin, *servers);
+        if (!heard)
+            tell(recording,
+                 "nothing was recorded of %s: the command did not use it, or heeds no proxy",
+                 *servers);
+    }
+}
+
 static void close_trace(const RecordState *recording, Proxy *proxy, ForegroundEnd end)
 {
     Recorder *recorder = proxy_recorder(proxy);
@@ -125,6 +151,7 @@ static RecordEnd run_command(const RecordState *recording, uv_loop_t *loop, Prox
         .upstream = recording->routing->upstream,
     };
     close_trace(recording, proxy, end);
+    warn_of_silent_servers(recording);
     if (leftovers_serve(&leftovers, invocation))
         tell(recording, "processes that the command started are still running. Gatepost passes "
                         "their traffic on, unrecorded, until they end.");

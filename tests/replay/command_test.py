@@ -157,6 +157,15 @@ def test_claude_code_is_served_at_its_own_host_with_its_telemetry_on(gatepost):
     assert "All read." in desk.replay("--strict", HARNESSES[CLAUDE]).stdout
 
 
+def test_a_subscription_needs_no_login_in_another_home(gatepost):
+    desk = AgentDesk(gatepost, CLAUDE)
+    del desk.env["ANTHROPIC_BASE_URL"], desk.env["ANTHROPIC_API_KEY"]
+    desk.behind_proxy("api.anthropic.com")
+    desk.record_agent("", f"env CLAUDE_CODE_OAUTH_TOKEN={KEY} {HARNESSES[CLAUDE]}")
+    done = desk.replay("--strict", HARNESSES[CLAUDE], HOME="/tmp", **desk.env)
+    assert "All read." in done.stdout
+
+
 def test_a_wrapper_is_taken_for_the_harness_that_it_was_recorded_as(gatepost):
     desk = AgentDesk(gatepost, CODEX)
     desk.write(f"{TOP}/bin/wrapper", '#!/bin/sh\nexec codex "$@"\n')

@@ -458,3 +458,13 @@ def test_binary_websocket_messages_are_not_served_in_other_pieces(gatepost):
     with Replay(gatepost, proxy.trace) as replay:
         assert "binary WebSocket messages" in json.loads(talk(replay))["error"]["message"]
         replay.stop(status=3)
+
+
+def test_a_strict_replay_minds_that_a_result_is_now_an_error(gatepost):
+    exchanges = conversation(turns=2)
+    path, request, _ = exchanges[1]
+    with Replay(gatepost, record(gatepost, exchanges), "--strict", "--json") as replay:
+        replay.post(
+            path, request.replace(b'"content": "done"', b'"content": "done", "is_error": true')
+        )
+        assert "(an error): done" in replay.summary(status=1)["differences"][0]["live"]

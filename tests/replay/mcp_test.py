@@ -52,15 +52,37 @@ def test_another_call_or_answer_is_a_mismatch(gatepost, mode):
         assert shown in desk.replay("--loose", desk.client, status=1, **change).stderr
 
 
-def test_a_fork_has_a_session_with_the_real_server(gatepost):
+@pytest.mark.parametrize(
+    ("last", "change", "wiped", "served"),
+    [("create_entities", "UNSURE=1", False, 2), ("wipe", "", True, 4)],
+)
+def test_a_fork_has_a_session_with_the_real_server(gatepost, last, change, wiped, served):
     desk = recorded(gatepost, "legacy")
     exchanges = [event["exchange"] for event in desk.events("exchange")]
     bodies = {n: gatepost.run("show", desk.trace, "--request", n).stdout for n in exchanges}
-    (point,) = [number for number, body in bodies.items() if "create_entities" in body]
+    (point,) = [number for number, body in bodies.items() if last in body]
     fork = f"gatepost replay {TRACE} --fork {point} --upstream {MODEL} -o {TOP}/fork.trace.zst"
-    done = desk.run(f"{start_server()}; UNSURE=1 {fork} -- {desk.client}")
-    assert done.stdout == "created\nwiped: False\n"
-    assert "2 served" in done.stderr
+    done = desk.run(f"{start_server()}; {change} {fork} -- {desk.client}")
+    assert done.stdout == f"created\nwiped: {wiped}\n"
+    assert f"{served} served" in done.stderr
+
+
+def test_a_server_that_was_not_heard_is_named(gatepost):
+    done = AgentDesk(gatepost).record_agent(f"--upstream {MODEL} --mcp http://127.0.0.1:4000/mcp")
+    assert "nothing was recorded of http://127.0.0.1:4000/mcp" in done.stderr
+
+
+def test_two_servers_with_one_path_are_told_apart(gatepost):
+    desk = AgentDesk(gatepost, mounts=[sys.prefix, SERVER, CLIENT])
+    client = f"{sys.executable} {CLIENT} auto"
+    both = f"sh -c 'cd one && {client} && cd ../two && NAMES=$0 {client}'"
+    start = (
+        f"mkdir one two; cd one; {start_server()}; first=$url; cd ../two; {start_server()}; cd .."
+    )
+    done = desk.run(f"{start}; gatepost record -o {TRACE} --mcp $first --mcp $url -- {both} Bo")
+    assert "nothing was recorded" not in done.stderr
+    assert desk.replay("--strict", f"{both} Bo").stdout == OUTPUT * 2
+    assert "field server" in desk.replay("", f"{both} Ann", status=1).stderr
 
 
 def test_a_harness_gets_its_model_and_its_mcp_server_from_one_trace(gatepost):
