@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Races `gatepost replay --listen` against mitmproxy's server replay and aimock.
+"""Races `gatepost replay --listen` against mitmproxy's server replay and aimock, and times a test
+under `gatepost replay -- COMMAND` beside an instant stub and vcrpy.
 
 Each serves a 40-turn conversation to one client, with new nonces in its requests. Gatepost then
 serves 400 turns. Every reply is checked. Exits with 1 if a required figure is missed.
@@ -7,11 +8,15 @@ serves 400 turns. Every reply is checked. Exits with 1 if a required figure is m
 
 import argparse
 import contextlib
+import itertools
 import json
 import os
+import random
 import re
+import shutil
 import socket
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -26,6 +31,10 @@ from support.upstream import Upstream
 
 GATEPOST = os.environ["GATEPOST_BINARY"]
 SPEEDUP = 3
+HERE = Path(__file__).resolve().parent
+SDK_PYTHON = HERE.parent / ".tools" / "bench-sdk" / "bin" / "python"
+MAX_SLOWDOWN = 1.2
+STUB, REPLAY = "An instant stub", "`replay --`"
 
 Command = Callable[[int], list[object]]  # of the port to listen on
 
@@ -184,20 +193,85 @@ def judge(short: Contender, long: Contender, peers: list[Contender]) -> bool:
     return all(value >= least for _, value, least in figures)
 
 
+def time_tests(turns: list[Turn], folder: Path, rounds: int) -> dict[str, list[float]]:
+    """The seconds of each whole pytest process, with whatever runs it. The stub is up already."""
+    shutil.copy(HERE / "agent_test" / "turns_test.py", folder)
+    asked = [{"request": json.loads(turn.request), "call_id": turn.call_id} for turn in turns]
+    for turn in asked:
+        del turn["request"]["stream"]
+    (folder / "turns.json").write_text(json.dumps(asked))
+    test = [SDK_PYTHON, "-m", "pytest", "-q", "turns_test.py"]
+
+    def run(command: list[object], **variables: str) -> float:
+        env = {"PATH": "/usr/bin:/bin", "HOME": str(folder), "ANTHROPIC_API_KEY": "dummy"}
+        began = time.monotonic()
+        done = subprocess.run(command, cwd=folder, env=env | variables, capture_output=True)
+        if done.returncode != 0:
+            raise SystemExit(f"{command} failed:\n{done.stdout.decode()}{done.stderr.decode()}")
+        return time.monotonic() - began
+
+    replies = itertools.cycle([turn.response for turn in turns])
+    events = {"Content-Type": "text/event-stream"}
+    with Upstream(lambda peer, _: peer.whole(next(replies), headers=events)) as stub:
+        live = {"ANTHROPIC_BASE_URL": stub.url}
+        replay = [GATEPOST, "replay", "test.trace.zst"]
+        run([*replay, "--or-record", "--", *test], **live)
+        run(test, CASSETTE="test.yaml", **live)
+        ways = {
+            STUB: lambda: run(test, **live),
+            REPLAY: lambda: run([*replay, "--", *test]),
+            "`replay --strict --`": lambda: run([*replay, "--strict", "--", *test]),
+            "vcrpy": lambda: run(test, CASSETTE="test.yaml", **live),
+        }
+        seconds = {name: [] for name in ways}
+        for _ in range(rounds):
+            for name in random.sample(list(ways), len(ways)):
+                connections = stub.connections
+                seconds[name].append(ways[name]())
+                if name != STUB and stub.connections != connections:
+                    raise SystemExit(f"{name} asked the stub")
+    return seconds
+
+
+def judge_tests(seconds: dict[str, list[float]]) -> bool:
+    """Each time is set against the stub's in the same round, since the machine's load drifts."""
+    ratios = {
+        name: statistics.median(own / stub for own, stub in zip(times, seconds[STUB], strict=True))
+        for name, times in seconds.items()
+    }
+    rows = [
+        [name, f"{statistics.median(times) * 1000:,.0f} ms", f"{ratios[name]:.2f}"]
+        for name, times in seconds.items()
+    ]
+    print_table(["A 40-turn test", "Time", "Over the stub's"], rows)
+    met = ratios[REPLAY] <= MAX_SLOWDOWN
+    print(f"{REPLAY} may take {MAX_SLOWDOWN} times the stub's time: {'met' if met else 'MISSED'}")
+    return met
+
+
+def race_servers(turns: list[Turn], folder: Path, rounds: int) -> bool:
+    short, long = gatepost(turns, folder), gatepost(list(conversation(400)), folder)
+    peers = [mitmproxy(turns, folder), aimock(turns, folder)]
+    for _ in range(rounds):
+        for contender in (short, *peers, long):
+            run_round(contender)
+    print_figures([short, *peers, long])
+    return judge(short, long, peers)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="conversations (default: 5)")
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--only", choices=["servers", "test"], help="run one half")
+    args = parser.parse_args()
     turns = list(conversation())
+    met = True
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        short, long = gatepost(turns, folder), gatepost(list(conversation(400)), folder)
-        peers = [mitmproxy(turns, folder), aimock(turns, folder)]
-        for _ in range(rounds):
-            for contender in (short, *peers, long):
-                run_round(contender)
-    print_figures([short, *peers, long])
-    return 0 if judge(short, long, peers) else 1
+        if args.only != "test":
+            met &= race_servers(turns, Path(name), args.rounds)
+        if args.only != "servers":
+            met &= judge_tests(time_tests(turns, Path(name), args.rounds))
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
