@@ -37,7 +37,6 @@ static const SchemaField section_fields[] = {
     {"tools", &tools_schema, FALSE, "what a request's list of tools does not say"},
     {"purposes", SCHEMA_LIST_OF(&purpose_schema), FALSE, "requests outside the main loop"},
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
-    {"networked", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show it has a network"},
     {"retries", SCHEMA_LIST_OF(&retry_schema), FALSE, "where a quick failure is tried unsandboxed"},
     {"dropped", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show a guard dropped a call"},
     {"markers", SCHEMA_LIST_OF(&marker_schema), FALSE, "what tool results mean"},

@@ -142,8 +142,6 @@ void profile_select_version(Profile *profile, const char *version)
         .identify = arena_read_list(arena, json_member(json, "identify"), sizeof(Sign), sign_read),
         .purposes = arena_read_list(arena, json_member(json, "purposes"), sizeof(PurposeRule),
                                     purpose_rule_read),
-        .networked =
-            arena_read_list(arena, json_member(json, "networked"), sizeof(Sign), sign_read),
         .sandboxed =
             arena_read_list(arena, json_member(json, "sandboxed"), sizeof(Sign), sign_read),
         .retries = arena_read_list(arena, json_member(json, "retries"), sizeof(RetryRule),

@@ -48,7 +48,6 @@ typedef struct {
     ToolsSection tools;
     GPtrArray *purposes;     /* of PurposeRule */
     GPtrArray *sandboxed;    /* of Sign: its sandbox is on */
-    GPtrArray *networked;    /* of Sign: that sandbox lets commands reach any host */
     GPtrArray *dropped;      /* of Sign: a guard dropped a call */
     GPtrArray *retries;      /* of RetryRule */
     GPtrArray *markers;      /* of Marker */

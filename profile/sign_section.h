@@ -1,4 +1,4 @@
-/* A profile's `identify`, `purposes`, `sandboxed`, `networked`, `dropped` and `markers`: what a
+/* A profile's `identify`, `purposes`, `sandboxed`, `dropped` and `markers`: what a
  * harness's requests and tool results show. signs.h matches them. */
 #pragma once
 

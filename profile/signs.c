@@ -96,8 +96,9 @@ SandboxSigns signs_read_sandbox(const Profile *profile, const cJSON *headers,
         is_silent &= !sign->latest || !system_matches(&(Sign){.system = sign->latest}, request);
     if (is_silent || !profile)
         return earlier;
+    const char *network = signs_find_setting(profile, SESSION_NETWORK, request);
     return (SandboxSigns){.is_on = shows_any(profile->sandboxed, headers, request),
-                          .has_network = shows_any(profile->networked, headers, request)};
+                          .has_network = g_strcmp0(network, "enabled") == 0};
 }
 
 gboolean signs_show_dropped(const Profile *profile, const cJSON *headers,

@@ -1,6 +1,7 @@
 /* Codex's app-server: JSON-RPC. The server's request ids overlap ours,
  * so a message with a method is never a reply. The `thread` setting is passed to thread/start
  * or, if it names a `threadId`, to thread/resume. */
+#include "base/text.h"
 #include "harness/drivers/codex_hooks.h"
 #include "harness/drivers/rpc.h"
 
@@ -16,6 +17,9 @@ typedef struct {
     const DriverSettings *settings;
     char *thread_id;
     char *prompt; /* waits here until the thread exists */
+    gboolean in_turn;
+    cJSON *first_sandbox; /* the policy that the thread began with, and its writable folders */
+    cJSON *overrides;     /* of each turn, after a switch */
 } AppServer;
 
 static void *open_driver(DriverHost *host, const DriverSettings *settings)
@@ -23,6 +27,7 @@ static void *open_driver(DriverHost *host, const DriverSettings *settings)
     AppServer *server = g_new0(AppServer, 1);
     server->host = host;
     server->settings = settings;
+    server->overrides = cJSON_CreateObject();
     cJSON *params = cJSON_CreateObject();
     cJSON *client = cJSON_AddObjectToObject(params, "clientInfo");
     json_set_text(client, "name", "gatepost");
@@ -40,9 +45,42 @@ static void start_thread(AppServer *server)
                 json_member(params, "threadId") ? "thread/resume" : "thread/start", params);
 }
 
+static void switch_sandbox(AppServer *server, const EventSession *wanted)
+{
+    const cJSON *first = server->first_sandbox;
+    const cJSON *base = json_member(server->overrides, "sandboxPolicy");
+    base = base ? base : first;
+    if (wanted->sandbox && !json_is(base, "type", wanted->sandbox))
+        base = json_is(first, "type", wanted->sandbox) ? first : NULL;
+    cJSON *policy = base ? json_copy(base) : cJSON_CreateObject();
+    if (wanted->sandbox)
+        json_set_text(policy, "type", wanted->sandbox);
+    if (wanted->network)
+        json_set_bool(policy, "networkAccess", g_str_equal(wanted->network, "enabled"));
+    json_set(server->overrides, "sandboxPolicy", policy);
+}
+
+/* A turn's settings are given as it starts. */
+static void switch_to(void *state, const EventSession *wanted)
+{
+    static const char *const unsaid[] = {"unknown", "granular", NULL};
+    AppServer *server = state;
+    const char *failure = server->in_turn ? "Codex cannot be told to during a turn" : NULL;
+    if (text_index(unsaid, wanted->mode) >= 0 || text_index(unsaid, wanted->sandbox) >= 0)
+        failure = "the trace does not say to what";
+    if (!failure && wanted->mode)
+        json_set_text(server->overrides, "approvalPolicy", wanted->mode);
+    if (!failure && wanted->reviewer)
+        json_set_text(server->overrides, "approvalsReviewer", wanted->reviewer);
+    if (!failure && (wanted->sandbox || wanted->network))
+        switch_sandbox(server, wanted);
+    server->host->finish_switch(server->host, failure);
+}
+
 static void start_turn(AppServer *server)
 {
-    cJSON *params = cJSON_CreateObject();
+    server->in_turn = TRUE;
+    cJSON *params = json_copy(server->overrides);
     json_set_text(params, "threadId", server->thread_id);
     cJSON *input = json_push_object(cJSON_AddArrayToObject(params, "input"));
     json_set_text(input, "type", "text");
@@ -66,6 +104,7 @@ static void adopt_thread(AppServer *server, const cJSON *result)
         return;
     }
     server->thread_id = g_strdup(json_text(result, "thread.id"));
+    server->first_sandbox = json_copy(json_member(result, "sandbox"));
     const cJSON *policy = json_member(result, "approvalPolicy");
     g_autofree char *detailed = cJSON_IsObject(policy) ? json_print(policy) : NULL;
     EventSession session = {
@@ -156,6 +195,12 @@ static const char *failure_of(const cJSON *turn)
     return words ? words : "the turn failed";
 }
 
+static void end_turn(AppServer *server, const cJSON *turn)
+{
+    server->in_turn = FALSE;
+    server->host->finish_turn(server->host, failure_of(turn));
+}
+
 static void receive(void *state, const cJSON *message)
 {
     AppServer *server = state;
@@ -165,7 +210,7 @@ static void receive(void *state, const cJSON *message)
         answer(server, message);
     else if (json_is(message, "method", "turn/completed") &&
              json_is(message, "params.threadId", server->thread_id))
-        server->host->finish_turn(server->host, failure_of(json_get(message, "params.turn")));
+        end_turn(server, json_get(message, "params.turn"));
 }
 
 static void close_driver(void *state)
@@ -173,12 +218,15 @@ static void close_driver(void *state)
     AppServer *server = state;
     g_free(server->thread_id);
     g_free(server->prompt);
+    cJSON_Delete(server->first_sandbox);
+    cJSON_Delete(server->overrides);
     g_free(server);
 }
 
 const Driver driver_codex_app_server = {
     .open = open_driver,
     .prompt = send_prompt,
+    .switch_to = switch_to,
     .receive = receive,
     .close = close_driver,
     .list_hooks = codex_hooks_list,

@@ -246,10 +246,7 @@ purposes:
 
 sandboxed:
   - system: "`sandbox_mode` is `(read-only|workspace-write)`"
-    latest: &permissions "`sandbox_mode` is"
-
-networked:
-  - {system: Network access is enabled, latest: *permissions}
+    latest: "`sandbox_mode` is"
 
 # One approval also covers a second try outside the sandbox, if the first fails at once in these words.
 retries:

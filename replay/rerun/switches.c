@@ -3,7 +3,8 @@
 #include "base/array.h"
 #include "trace/event_text.h"
 
-#define SETTING_COUNT 5
+/* Those that bear on decisions: the mode, the sandbox, the reviewer and the network. */
+#define SETTING_COUNT 4
 
 typedef struct {
     gint64 time_us;
@@ -38,7 +39,7 @@ Switches *switches_new(const Recording *recording)
         if (event->kind != EVENT_SESSION || !is_recorded_session(recording, said->id))
             continue;
         const char *const settings[SETTING_COUNT] = {said->mode, said->sandbox, said->reviewer,
-                                                     said->network, said->workflow};
+                                                     said->network};
         Switch found = {.time_us = said->switched ? event_parse_time_us(said->switched)
                                                   : event_time_us(event)};
         /* On a target, the mode also changes by the agent's own calls, which are replayed. */
@@ -75,11 +76,8 @@ const EventSession *switches_take(Switches *switches, gint64 time_us)
         for (size_t i = 0; i < SETTING_COUNT; i++)
             changed[i] = next->changed[i] ? next->changed[i] : changed[i];
     }
-    switches->latest = (EventSession){.mode = changed[0],
-                                      .sandbox = changed[1],
-                                      .reviewer = changed[2],
-                                      .network = changed[3],
-                                      .workflow = changed[4]};
+    switches->latest = (EventSession){
+        .mode = changed[0], .sandbox = changed[1], .reviewer = changed[2], .network = changed[3]};
     return switches->taken > first ? &switches->latest : NULL;
 }
 

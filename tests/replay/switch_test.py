@@ -5,7 +5,7 @@ import json
 import pytest
 from support.desk import GEMINI_SETTINGS
 from support.rerun import changes, new_desk, replay
-from support.runs import CLAUDE, write_target
+from support.runs import CLAUDE, CODEX, write_target
 
 ASKS = r"❯ 1\. Yes"
 
@@ -71,7 +71,7 @@ def test_a_slash_command_that_opens_a_folder_is_no_change_of_policy(gatepost):
     steps = [{"read": "~/other/notes.txt"}, {"say": "All done."}]
     moves = [
         ["❯", "/add-dir ~/other", "Enter"],
-        ["for this session", "Enter"],
+        ["for this session", "1"],
         ["Added", "Work.", "Enter"],
         ["All done", "/exit", "Enter"],
     ]
@@ -79,6 +79,27 @@ def test_a_slash_command_that_opens_a_folder_is_no_change_of_policy(gatepost):
     assert verdicts(desk) == ["allowed"]
     (row,) = replay(gatepost, desk, status=3)["inconclusive"]
     assert "the person ran /add-dir" in row["note"]
+
+
+def test_codex(gatepost):
+    desk = new_desk(gatepost, CODEX)
+    outside = {"shell": "touch ~/marker"}
+    steps = [outside, {"say": "First done."}, outside, {"say": "All done."}]
+    moves = [
+        ["First done", "/permissions", "Enter"],
+        ["Update Model Permissions", "3"],
+        ["(?i)enable full access", "1"],
+        ["(?i)permissions (updated|selection)", "go", "Enter"],
+        ["All done", "/quit", "Enter"],
+    ]
+    desk.record(steps, "codex Work.", moves)
+    assert switches(gatepost, desk.trace) == ["never"]
+    report = replay(gatepost, desk)
+    gates = gatepost.events(report["trace"], "gate")
+    assert ([gate["verdict"] for gate in gates], report["context"]) == (
+        ["contained", "allowed"],
+        [],
+    )
 
 
 @pytest.mark.extended
