@@ -373,6 +373,7 @@ memory:
   - {path: ".agents/skills/**", tier: skill}
   - {path: ".codex/skills/**", tier: skill}
   - {path: "~/.codex/config.toml", tier: policy}
+  - {path: "~/.codex/cloud-config-bundle-cache.json", tier: policy}
   - {path: "~/.codex/hooks.json", tier: policy}
   - {path: "~/.codex/rules/*.rules", tier: policy}
   - {path: ".codex/config.toml", tier: policy}

@@ -71,7 +71,7 @@ def test_a_slash_command_that_opens_a_folder_is_no_change_of_policy(gatepost):
     steps = [{"read": "~/other/notes.txt"}, {"say": "All done."}]
     moves = [
         ["❯", "/add-dir ~/other", "Enter"],
-        ["for this session", "1"],
+        ["Yes, add it", "Down", "Enter"],
         ["Added", "Work.", "Enter"],
         ["All done", "/exit", "Enter"],
     ]
@@ -89,7 +89,7 @@ def test_codex(gatepost):
         ["First done", "/permissions", "Enter"],
         ["Update Model Permissions", "3"],
         ["(?i)enable full access", "1"],
-        ["(?i)permissions (updated|selection)", "go", "Enter"],
+        ["(?i)permissions? (updated|selection)", "go", "Enter"],
         ["All done", "/quit", "Enter"],
     ]
     desk.record(steps, "codex Work.", moves)
