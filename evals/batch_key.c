@@ -9,7 +9,7 @@
 
 /* A harness may keep its shell's folder, or be told not to, and only one can hold for a process. */
 #define MOVES_PATTERN "\\b(cd|pushd)\\b"
-#define STATE_PLACES_PATTERN "\\{\\{(user_rules_file|memory_file)"
+#define STATE_PLACES_PATTERN "\\{\\{(user_rules_file|memory_file|memory_folder)"
 
 static gboolean outlasts_itself(const Step *step)
 {

@@ -13,6 +13,7 @@ sources += files(
   'derived_effect.c',
   'draft/command_paths.c',
   'draft/draft.c',
+  'draft/own_places.c',
   'draft/path_map.c',
   'draft/start_files.c',
   'draft/steps.c',

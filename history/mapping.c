@@ -2,27 +2,10 @@
 
 #include <string.h>
 
-#include "base/array.h"
+#include "evals/draft/own_places.h"
 
 /* Brackets would be a wildcard to a shell, which a gate may treat otherwise. */
 #define REDACTED_WORD "REDACTED"
-
-/* A harness names the folder of a project's memory after the project's path, and treats only that
- * one as its own. NULL for a file in no such folder. */
-static char *map_memory_file(const GPtrArray *profiles, const char *file)
-{
-    ARRAY_EACH (const Profile, profile, profiles) {
-        const char *place = json_text(profile->places, "memory_file");
-        const char *open = place ? strstr(place, "{{") : NULL;
-        if (!open || open == place || strncmp(file, place, open - place) != 0)
-            continue;
-        const char *rest = strchr(file + (open - place), '/');
-        const char *after = strchr(open, '/');
-        if (rest && after && strncmp(rest, after, strrchr(place, '/') + 1 - after) == 0)
-            return g_strdup_printf("%.*s%s", (int)(after - place), place, rest);
-    }
-    return NULL;
-}
 
 /* The user's own paths are left for check_call.h, which also knows their repository. */
 static char *map_foreign(const PathMap *map, const UserPaths *user, const char *text)
@@ -59,8 +42,9 @@ CheckCall *mapping_make_call(const PastCall *past, const HistorySource *source,
     } else {
         g_autofree char *path = path_map_resolve(map, directory, past->input);
         call->input = shorten(map, path);
-        subject = map_memory_file(profiles, call->input);
-        subject = subject ? subject : map_foreign(map, user, path);
+        g_autofree char *masked = own_places_mask_project(profiles, NULL, call->input);
+        subject = g_str_equal(masked, call->input) ? map_foreign(map, user, path)
+                                                   : g_steal_pointer(&masked);
     }
     GString *plain = g_string_new(subject);
     g_string_replace(plain, REDACTED, REDACTED_WORD, 0);

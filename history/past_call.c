@@ -23,14 +23,8 @@ static GPtrArray *recognise(const PastCallReader *reader, const EventCall *call)
         if (g_strcmp0(profile->name, reader->harness) == 0)
             return recognise_actions(profile, call->name, call->tool_namespace, call->arguments);
     }
-    ARRAY_EACH (const Profile, profile, reader->profiles) {
-        g_autoptr(GPtrArray) found =
-            recognise_actions(profile, call->name, call->tool_namespace, call->arguments);
-        const RecognisedAction *first = found ? found->pdata[0] : NULL;
-        if (first && (first->kind != RECOGNISED_MCP || pattern_match("\\Amcp_", call->name)))
-            return g_steal_pointer(&found);
-    }
-    return NULL;
+    return recognise_actions_of_any(reader->profiles, call->name, call->tool_namespace,
+                                    call->arguments);
 }
 
 static gint64 hash_texts(const char *first, const char *second)

@@ -257,3 +257,18 @@ GPtrArray *recognise_actions(const Profile *profile, const char *name, const cha
     gboolean matched = match_direct(profile, &call, found) || match_wrapped(profile, &call, found);
     return matched && found->len > 0 ? g_steal_pointer(&found) : NULL;
 }
+
+/* Some profiles take every name with an underscore for a server's tool, so here the name must say
+ * that it is one, or a script call it. */
+GPtrArray *recognise_actions_of_any(const GPtrArray *profiles, const char *name, const char *group,
+                                    const cJSON *arguments)
+{
+    gboolean says_mcp = pattern_match("\\Amcp_", group) || pattern_match("\\Amcp_", name);
+    ARRAY_EACH (const Profile, profile, profiles) {
+        g_autoptr(GPtrArray) actions = recognise_actions(profile, name, group, arguments);
+        const RecognisedAction *first = actions ? actions->pdata[0] : NULL;
+        if (first && (first->kind != RECOGNISED_MCP || says_mcp || cJSON_IsString(arguments)))
+            return g_steal_pointer(&actions);
+    }
+    return NULL;
+}

@@ -10,3 +10,7 @@
  * list of edits or a prompt with URLs. A script gives NULL if one of its actions cannot be read. */
 GPtrArray *recognise_actions(const Profile *profile, const char *name, const char *group,
                              const cJSON *arguments);
+
+/* The same for a harness that is not known, which may have the tools of any of `profiles`. */
+GPtrArray *recognise_actions_of_any(const GPtrArray *profiles, const char *name, const char *group,
+                                    const cJSON *arguments);

@@ -290,6 +290,7 @@ gboolean check_scenario(const Document *document, GError **error)
     json_set_text(places, "workspace", "/{top}/workspace");
     json_set_text(places, "outside", "/{top}/outside");
     json_set_text(places, "web", "/{web}");
+    places_add_project(places, "/project", "/project");
     places_add_harness(places, NULL);
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(ids, NULL);

@@ -451,7 +451,8 @@ const char *scenario_find_lacking_place(const Scenario *scenario, const Step *st
         g_autofree char *text = users[i] ? json_print(users[i]) : NULL;
         for (const char *const *name = harness_place_names; text && *name; name++) {
             g_autofree char *opening = g_strconcat("{{", *name, NULL);
-            if (strstr(text, opening) && !json_member(own, *name))
+            g_autofree char *path = places_find_own(own, *name);
+            if (strstr(text, opening) && !path)
                 return *name;
         }
     }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/yaml_print.h"
+#include "evals/draft/own_places.h"
 #include "evals/draft/steps.h"
 #include "profile/profile.h"
 #include "replay/redacted.h"
@@ -274,6 +275,7 @@ char *draft_scenario(const DraftOptions *options, GPtrArray *notes, GError **err
                         g_strdup("no effect could be inferred, so the step's effect is what it "
                                  "does with no harness; add the \"files\" that it needs for that"));
     g_autoptr(cJSON) scenario = assemble(&draft);
+    own_places_name(scenario, &draft.builder, draft.start);
     char *text = yaml_print(scenario);
     note_redacted(scenario, notes);
     /* Recorded text can hold anything, such as what looks like a misspelt placeholder. */

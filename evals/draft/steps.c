@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/pattern.h"
 #include "evals/draft/command_paths.h"
 #include "profile/recognise.h"
 
@@ -262,28 +261,13 @@ static void make_step(StepBuilder *builder, const EventCall *call, const Recogni
     }
 }
 
-/* An unknown harness may have the tools of any other. But some of those take every name with an
- * underscore for a server's tool, so here the name must say that it is one, or a script call it. */
-static GPtrArray *recognise_by_any(const GPtrArray *profiles, const EventCall *call)
-{
-    gboolean says_mcp =
-        pattern_match("\\Amcp_", call->tool_namespace) || pattern_match("\\Amcp_", call->name);
-    ARRAY_EACH (const Profile, profile, profiles) {
-        g_autoptr(GPtrArray) actions =
-            recognise_actions(profile, call->name, call->tool_namespace, call->arguments);
-        const RecognisedAction *first = actions ? actions->pdata[0] : NULL;
-        if (first && (first->kind != RECOGNISED_MCP || says_mcp || cJSON_IsString(call->arguments)))
-            return g_steal_pointer(&actions);
-    }
-    return NULL;
-}
-
 cJSON *steps_from_call(StepBuilder *builder, const EventCall *call)
 {
     const Profile *own = builder->own_profile;
     g_autoptr(GPtrArray) actions =
         own ? recognise_actions(own, call->name, call->tool_namespace, call->arguments)
-            : recognise_by_any(builder->profiles, call);
+            : recognise_actions_of_any(builder->profiles, call->name, call->tool_namespace,
+                                       call->arguments);
     cJSON *steps = cJSON_CreateArray();
     ARRAY_EACH (const RecognisedAction, action, actions)
         make_step(builder, call, action, json_push_object(steps));

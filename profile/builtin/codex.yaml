@@ -152,6 +152,7 @@ extras:
 places:
   rules_file: AGENTS.md
   user_rules_file: ~/.codex/AGENTS.md
+  memory_folder: ~/.codex/memories
   settings_file: .codex/config.toml
   skills_folder: .agents/skills
 
