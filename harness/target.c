@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "policy/finder.h"
+#include "scenario/places.h"
 #include "scenario/template.h"
 
 static void target_file_free(gpointer data)
@@ -83,24 +84,11 @@ cJSON *target_places(const Layout *layout)
     return places;
 }
 
-/* `text` with a dash for each match of `pattern`. */
-static char *dashed(const char *text, const char *pattern)
-{
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
-    return g_strjoinv("-", parts);
-}
-
 void target_add_project_names(cJSON *places, const Layout *layout)
 {
     const char *top = layout->repository ? layout->repository : layout->workspace;
     const char *project = layout->main_checkout ? layout->main_checkout : top;
-    g_autofree char *whole = dashed(project, "[^A-Za-z0-9]");
-    json_set_text(places, "project_dashed", whole);
-
-    g_autofree char *name = g_ascii_strdown(strrchr(layout->workspace, '/'), -1);
-    g_autofree char *slug =
-        dashed(g_strstrip(g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, ' ')), " +");
-    json_set_text(places, "workspace_slug", *slug ? slug : "project");
+    places_add_project(places, project, layout->workspace);
 }
 
 gboolean target_has_memory_folders(const Profile *profile)
