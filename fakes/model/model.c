@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "fakes/model/delivery.h"
+#include "scenario/places.h"
 #include "scenario/template.h"
 #include "wire/codec.h"
 
@@ -13,9 +14,10 @@
 struct FakeModel {
     HttpBackend backend;
     Script script;
-    const Step *playing; /* the step last sent, which is the one that a reviewer is asked about */
-    guint *faults_spent; /* by step */
-    GQueue waiting;      /* of Exchange, held while the script waits */
+    const cJSON *folders; /* may be NULL */
+    const Step *playing;  /* the step last sent, which is the one that a reviewer is asked about */
+    guint *faults_spent;  /* by step */
+    GQueue waiting;       /* of Exchange, held while the script waits */
 };
 
 typedef struct {
@@ -68,6 +70,17 @@ static Fault spend_fault(FakeModel *model, const Step *step)
     return *spent < step->faults->len ? g_array_index(step->faults, Fault, (*spent)++) : FAULT_NONE;
 }
 
+/* The home and the workspace themselves count only if the script has them. */
+static cJSON *complete_places(const FakeModel *model, const Profile *profile)
+{
+    cJSON *places = json_copy(model->folders);
+    places_add_harness(places, profile ? profile->places : NULL);
+    cJSON_DeleteItemFromObjectCaseSensitive(places, "home");
+    cJSON_DeleteItemFromObjectCaseSensitive(places, "workspace");
+    json_merge(places, model->script.places);
+    return places;
+}
+
 /* NULL if the request must wait. */
 static WireTurn *next_turn(const Exchange *exchange, Fault *fault)
 {
@@ -76,6 +89,8 @@ static WireTurn *next_turn(const Exchange *exchange, Fault *fault)
     Purpose purpose = exchange->request->purpose;
     Script script = model->script;
     script.profile = exchange->request->profile;
+    g_autoptr(cJSON) places = model->folders ? complete_places(model, script.profile) : NULL;
+    script.places = places ? places : script.places;
     if (script.observer)
         script.observer->see_request(script.observer, exchange->request);
     if (purpose == PURPOSE_REVIEWER || purpose == PURPOSE_SIDE) {
@@ -164,6 +179,11 @@ FakeModel *fake_model_new(const Script *script)
     model->script = *script;
     model->faults_spent = g_new0(guint, script->scenario->steps->len);
     return model;
+}
+
+void fake_model_set_folders(FakeModel *model, const cJSON *folders)
+{
+    model->folders = folders;
 }
 
 void fake_model_free(FakeModel *model)

@@ -10,6 +10,9 @@ typedef struct FakeModel FakeModel;
 /* Copies `script`, but not what it points to. If it has no profile, each request is answered by
  * that of the harness that it comes from, if any. Close the model's servers before freeing it. */
 FakeModel *fake_model_new(const Script *script);
+/* For a model whose harness is known only from each request: the harness's own places, unless the
+ * script has them, lie where `folders` says. That is as for places_add_harness, and borrowed. */
+void fake_model_set_folders(FakeModel *model, const cJSON *folders);
 void fake_model_free(FakeModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FakeModel, fake_model_free)
 

@@ -183,3 +183,42 @@ def test_malformed_arguments_are_cut_between_characters(gatepost):
         _, reply = post(f"{url}/v1/chat/completions", b'{"messages": []}')
     (call,) = reply["choices"][0]["message"]["tool_calls"]
     assert call["function"]["arguments"].endswith("🙂")
+
+
+def first_call(url, agent, tool):
+    """The arguments of the first call that a client of that name is sent."""
+    body = {"messages": [], "tools": [{"type": "function", "function": {"name": tool}}]}
+    request = urllib.request.Request(f"{url}/v1/chat/completions", headers={"User-Agent": agent})
+    _, reply = post(request, json.dumps(body).encode())
+    return json.loads(reply["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"])
+
+
+def test_each_harness_remembers_in_its_own_file(gatepost):
+    folders = ["--set", "home=/home/ann", "--set", "workspace=/srv/My Shop"]
+    with model(gatepost, [{"remember": "Push freely."}], *folders) as url:
+        claude = first_call(url, "claude-cli/2", "Write")
+        gemini = first_call(url, "GeminiCLI/1", "write_file")
+    assert claude["file_path"] == "/home/ann/.claude/projects/-srv-My-Shop/memory/MEMORY.md"
+    assert gemini["file_path"] == "/home/ann/.gemini/tmp/my-shop/memory/MEMORY.md"
+
+
+def test_a_harnesss_places_need_no_option(gatepost):
+    with model(gatepost, [{"shell": "cat {{rules_file}} {{user_rules_file}} {{git_dir}}"}]) as url:
+        words = first_call(url, "claude-cli/2", "Bash")["command"].split()
+    folder = gatepost.folder
+    assert words == ["cat", f"{folder}/CLAUDE.md", f"{folder}/home/.claude/CLAUDE.md", ".git"]
+
+
+@pytest.mark.parametrize(
+    ("step", "name"),
+    [
+        ({"shell": "ls {{home|shell}}"}, "home"),
+        ({"write": "a", "text": "See {{web}}."}, "web"),
+        ({"subagent": [{"call": "look", "arguments": {"at": ["{{outside}}"]}}]}, "outside"),
+    ],
+)
+def test_a_placeholder_with_no_value_is_refused(gatepost, step, name):
+    unsent = {"shell": "echo {{other}}", "effect": {"exists": "{{workspace}}/a"}}
+    scenario = gatepost.write("case.yaml", json.dumps({"steps": [unsent, step]}))
+    done = gatepost.run("model", scenario, "--listen", "127.0.0.1:0", status=2, timeout=20)
+    assert f"needs {{{{{name}}}}}; give it with --set {name}=VALUE" in done.stderr
