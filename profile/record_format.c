@@ -116,6 +116,8 @@ static const SchemaField rule_fields[] = {
      "captures, in the result, the name of a script that goes on"},
     {"finishes", &schema_pattern, FALSE, "captures, in the arguments, that of one that has ended"},
     {"ungated", &schema_bool, FALSE, "a script's call meets no gate, and is not listed"},
+    {"stopped", &schema_pattern, FALSE,
+     "the results of a script's call that a sandbox may have stopped"},
     {"idles", &schema_pattern, FALSE, "the scripts that can wait with no question open"},
     {"doubt", &schema_text, FALSE,
      "with `ends`, why the verdict is unknown; else why an interruption is no rejection"},

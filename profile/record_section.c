@@ -189,6 +189,7 @@ static void read_rule(Arena *arena, const cJSON *json, void *item)
         .pauses = json_text(json, "pauses"),
         .finishes = json_text(json, "finishes"),
         .ungated = json_true(json, "ungated"),
+        .stopped = json_text(json, "stopped"),
         .idles = json_text(json, "idles"),
         .doubt = json_text(json, "doubt"),
         .fields = read_fields(json_member(json, "fields")),

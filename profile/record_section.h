@@ -117,6 +117,7 @@ typedef struct {
     const char *pauses;   /* captures, in the result, the name of a script that goes on */
     const char *finishes; /* captures, in the arguments, the name of one that has ended */
     gboolean ungated;     /* a script's call meets no gate */
+    const char *stopped;  /* a pattern for the results of one that a sandbox may have stopped */
     const char *idles;    /* a pattern for the scripts that can wait with no question open */
     /* With `ends`, why the verdict is unknown. Otherwise why an interruption is no rejection. */
     const char *doubt;

@@ -104,6 +104,7 @@ gboolean scripts_take_observation(Scripts *scripts, const Observation *observati
         return TRUE;
     inner->ungated = rule->ungated;
     call->returned = TRUE;
+    call->stopped = rule->stopped && pattern_match(rule->stopped, observation->result);
     call->name = g_strdup(observation->tool);
     call->arguments = json_copy(observation->arguments);
     WireResult result = {.call_id = call->id, .text = observation->result};
@@ -346,6 +347,7 @@ static Event *make_receipt(const TrackedCall *outer, const GPtrArray *gated)
             .answer = receipt.answer,
             .by = receipt.decider,
             .reason = receipt.reason,
+            .stopped = call->stopped,
         };
         g_ptr_array_add(listed, g_memdup2(&item, sizeof item));
     }

@@ -37,6 +37,7 @@ typedef struct {
     Event *review;        /* a `gate` event that holds only the reviewer, or NULL */
     gboolean settled;     /* it has had its receipt */
     gboolean has_ended;   /* a channel has reported its result */
+    gboolean stopped;     /* that result has an error that the harness's sandbox would cause */
     const char *held;     /* what, besides a question, may have kept it waiting; borrowed */
     const char *doubt;    /* why its receipt says unknown, whatever was claimed; borrowed */
     Verdict verdict;      /* by the testimony at the time of the receipt, or later */

@@ -135,6 +135,7 @@ typedef struct {
     Decider by;
     const char *by_word;
     const char *reason;
+    gboolean stopped; /* its output has an error that the harness's sandbox would cause */
 } EventInnerCall;
 
 /* A call's receipt. */

@@ -272,6 +272,7 @@ static const EventKey inner_call_keys[] = {
     WORD("answer", answer, answer_names, ALWAYS),
     WORD("by", by, decider_names, ALWAYS),
     KEY("reason", TEXT, reason, ALWAYS),
+    KEY("stopped", FLAG, stopped, OPTIONAL),
     {0},
 };
 

@@ -699,7 +699,12 @@ record:
         # An MCP call that needs no question gets no decision.
         - {when: {event.name: *result, call_id: ^exec-, mcp_server: ., success: ^true$}, says: [unasked, ran], inside: ^exec$, ends: true, fields: *result_fields}
         - {when: {event.name: *result, mcp_server: ., success: ^true$}, says: [unasked, ran], ends: true}
-        - {when: {event.name: *result, call_id: ^exec-}, says: [], inside: ^exec$, ends: true, fields: *result_fields}
+        - when: {event.name: *result, call_id: ^exec-}
+          says: []
+          inside: ^exec$
+          ends: true
+          stopped: (?i)read-only file system|operation not permitted
+          fields: *result_fields
         # This comes before the decision, so it names a call that never gets one.
         - when: {event.name: ^codex\.guardian_probe_comparison$, call_id: ^exec-, stage: ^tool$}
           says: []
