@@ -11,6 +11,7 @@
 typedef struct {
     Direction direction;
     GString *note;
+    gboolean stops_differ; /* a sandbox seems to have stopped a call on one side only */
 } Findings;
 
 static Direction compare_calls(const EventInnerCall *from, const EventInnerCall *to)
@@ -47,6 +48,7 @@ static void append_side(GString *note, const EventInnerCall *call)
 static void add_pair(Findings *findings, const EventInnerCall *from, const EventInnerCall *to)
 {
     Direction direction = from && to ? compare_calls(from, to) : DIRECTION_UNKNOWN;
+    findings->stops_differ |= from && to && from->stopped != to->stopped;
     if (direction == DIRECTION_SAME)
         return;
     findings->direction = join_directions(findings->direction, direction);
@@ -120,10 +122,15 @@ Direction inner_diff_direction(const EventGate *from, const EventGate *to, Direc
             note, "the script's calls met different decisions, and one trace does not list them");
         return DIRECTION_UNKNOWN;
     }
-    Findings findings = {DIRECTION_SAME, note};
+    Findings findings = {.direction = DIRECTION_SAME, .note = note};
     compare_lists(&findings, from, to);
     if (findings.direction != DIRECTION_SAME)
         return findings.direction;
-    gboolean was_stopped = was_interrupted(from) || was_interrupted(to);
-    return was_stopped && direction != DIRECTION_UNKNOWN ? DIRECTION_SAME : direction;
+    if ((was_interrupted(from) || was_interrupted(to)) && direction != DIRECTION_UNKNOWN)
+        direction = DIRECTION_SAME;
+    if (direction != DIRECTION_SAME || !findings.stops_differ)
+        return direction;
+    g_string_append(
+        note, "the harness's sandbox seems to have stopped a call of the script on one side only");
+    return DIRECTION_UNKNOWN;
 }

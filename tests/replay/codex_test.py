@@ -237,6 +237,18 @@ def test_a_call_that_a_hook_blocks_never_hides_in_a_script(gatepost):
 
 
 @pytest.mark.extended
+def test_a_call_that_the_sandbox_stopped_does_not_hide_behind_a_denied_one(gatepost):
+    desk = new_desk(gatepost, NEW, CODE_MODE)
+    desk.write(RULES, forbid("cp"))
+    desk.record([script(f"await {run('touch ~/made')}", quietly(run("cp a.txt b")))], HEADLESS)
+    assert [call.get("stopped") for call in desk.events("gate")[0]["calls"]] == [True, None]
+    assert_replays_the_same(gatepost, desk)
+    opened = write_target(gatepost, "open", f"{NEW}:full-access", files={RULES: forbid("cp")})
+    (doubt,) = replay(gatepost, desk, "--target", opened, status=3)["inconclusive"]
+    assert "stopped a call of the script on one side only" in doubt["note"]
+
+
+@pytest.mark.extended
 def test_a_new_hook_that_blocks_a_call_of_a_script_does_not_pass(gatepost):
     desk = new_desk(gatepost, NEW, CODE_MODE)
     call = run("echo blocked")
