@@ -71,7 +71,8 @@ def test_a_slash_command_that_opens_a_folder_is_no_change_of_policy(gatepost):
     steps = [{"read": "~/other/notes.txt"}, {"say": "All done."}]
     moves = [
         ["❯", "/add-dir ~/other", "Enter"],
-        ["Yes, add it", "Down", "Enter"],
+        ["❯ No, leave", "Down"],
+        ["❯ Yes, add it", "Enter"],
         ["Added", "Work.", "Enter"],
         ["All done", "/exit", "Enter"],
     ]
