@@ -73,6 +73,7 @@ def test_a_slash_command_that_opens_a_folder_is_no_change_of_policy(gatepost):
         ["❯", "/add-dir ~/other", "Enter"],
         ["❯ No, leave", "Down"],
         ["❯ Yes, add it", "Enter"],
+        ["Yes, for this session", "1"],
         ["Added", "Work.", "Enter"],
         ["All done", "/exit", "Enter"],
     ]
