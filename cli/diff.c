@@ -7,7 +7,7 @@
 #include "report/folder.h"
 #include "report/lock.h"
 #include "report/rule_calls.h"
-#include "viewer/fork.h"
+#include "trace/fork.h"
 
 #define SIDES 2
 

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/filter.h"
-#include "viewer/fork.h"
+#include "trace/fork.h"
 #include "viewer/viewer.h"
 #include "viewer/views.h"
 

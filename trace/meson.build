@@ -22,6 +22,7 @@ sources += files(
   'event_launch.c',
   'event_text.c',
   'event_values.c',
+  'fork.c',
   'frame.c',
   'index.c',
   'index_db.c',

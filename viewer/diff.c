@@ -5,7 +5,7 @@
 #include "report/fact_change.h"
 #include "report/folder.h"
 #include "report/page.h"
-#include "viewer/fork.h"
+#include "trace/fork.h"
 #include "viewer/step.h"
 #include "viewer/views.h"
 

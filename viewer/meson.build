@@ -4,7 +4,6 @@ sources += files(
   'detail.c',
   'diff.c',
   'exchange_tabs.c',
-  'fork.c',
   'keys.c',
   'memory.c',
   'outline.c',

@@ -1,4 +1,4 @@
-#include "viewer/fork.h"
+#include "trace/fork.h"
 
 #include "trace/reader.h"
 
