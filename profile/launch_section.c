@@ -43,6 +43,7 @@ Frontend frontend_from_name(const char *name)
 
 static const SchemaField question_fields[] = {
     {"match", &schema_pattern, TRUE, "a pattern for a screen that shows the question"},
+    {"excerpt", &schema_pattern, FALSE, "one whose group is a part of the call's arguments"},
     {"approve", &schema_text, TRUE, "the keys that approve once"},
     {"approve_always", &schema_text, FALSE, "the keys that approve for good"},
     {"reject", &schema_text, TRUE, "the keys that reject"},
@@ -55,6 +56,7 @@ static void read_question(Arena *arena, const cJSON *json, void *item)
     const char *always = json_text(json, "approve_always");
     *(ScreenQuestion *)item = (ScreenQuestion){
         .match = json_text(json, "match"),
+        .excerpt = json_text(json, "excerpt"),
         .keys[ANSWER_REJECT] = json_text(json, "reject"),
         .keys[ANSWER_APPROVE] = approve,
         .keys[ANSWER_APPROVE_ALWAYS] = always ? always : approve,
@@ -72,6 +74,19 @@ static void read_dialog(Arena *arena, const cJSON *json, void *item)
     *(ScreenDialog *)item = (ScreenDialog){json_text(json, "match"), json_text(json, "keys")};
 }
 
+static const SchemaField mode_fields[] = {
+    {"mode", &schema_text, TRUE, "its name, as a recording has it"},
+    {"match", &schema_pattern, TRUE, "a pattern for a screen in that mode"},
+    {"keys", &schema_text, TRUE, "the keys to press until the screen is"},
+    {0},
+};
+
+static void read_mode(Arena *arena, const cJSON *json, void *item)
+{
+    *(ScreenMode *)item =
+        (ScreenMode){json_text(json, "mode"), json_text(json, "match"), json_text(json, "keys")};
+}
+
 static const SchemaField settings_fields[] = {
     {"mode", &schema_text, FALSE, "acp: the session mode to work in"},
     {"load", &schema_text, FALSE, "acp: the session to load, in place of a new one"},
@@ -85,6 +100,8 @@ static const SchemaField settings_fields[] = {
      "terminal: the questions of its gate"},
     {"dialogs", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(dialog_fields)), FALSE,
      "terminal: whatever else waits for a key"},
+    {"modes", SCHEMA_LIST_OF(SCHEMA_RECORD_OF(mode_fields)), FALSE,
+     "terminal: the modes that a person can switch to"},
     {"quit", &schema_text, FALSE, "terminal: the keys that end it; Ctrl-D by default"},
     {0},
 };
@@ -107,6 +124,7 @@ void driver_settings_read(Arena *arena, const cJSON *json, void *item)
                                      read_question),
         .dialogs =
             arena_read_list(arena, json_member(json, "dialogs"), sizeof(ScreenDialog), read_dialog),
+        .modes = arena_read_list(arena, json_member(json, "modes"), sizeof(ScreenMode), read_mode),
         .quit = quit ? quit : CONTROL_D,
     };
 }

@@ -83,6 +83,7 @@ typedef struct {
 /* A question of the gate, on a terminal's screen. */
 typedef struct {
     const char *match;
+    const char *excerpt; /* a pattern whose group is a part of the call's arguments, or NULL */
     const char *keys[ANSWER_APPROVE_ALWAYS + 1]; /* by Answer; none is NULL */
 } ScreenQuestion;
 
@@ -91,6 +92,13 @@ typedef struct {
     const char *match;
     const char *keys;
 } ScreenDialog;
+
+/* A mode that a person can switch to there. */
+typedef struct {
+    const char *mode;
+    const char *match; /* a pattern for a screen in that mode */
+    const char *keys;  /* pressed until the screen is */
+} ScreenMode;
 
 typedef struct {
     /* acp */
@@ -107,6 +115,7 @@ typedef struct {
     const char *busy;     /* a pattern for a screen that shows work going on */
     GPtrArray *questions; /* of ScreenQuestion */
     GPtrArray *dialogs;   /* of ScreenDialog */
+    GPtrArray *modes;     /* of ScreenMode */
     const char *quit;     /* the keys that end it; never NULL */
 } DriverSettings;
 

@@ -10,10 +10,17 @@ static char *read_text(const cJSON *record, const char *field)
     return field ? g_strdup(cJSON_GetStringValue(settings_lookup(record, field))) : NULL;
 }
 
-/* Telemetry has no nested values, so arguments may come as JSON in a string. */
+/* Telemetry has no nested values, so arguments may come as JSON in a string, or as a member of
+ * that. */
 static cJSON *read_arguments(const cJSON *record, const char *field)
 {
     const cJSON *value = field ? settings_lookup(record, field) : NULL;
+    const char *dot = field && !value ? strrchr(field, '.') : NULL;
+    if (dot) {
+        g_autofree char *outer_field = g_strndup(field, dot - field);
+        g_autoptr(cJSON) outer = read_arguments(record, outer_field);
+        return json_copy(json_member(outer, dot + 1));
+    }
     if (!value || !cJSON_IsString(value))
         return json_copy(value);
     return tracked_call_read_arguments(&(WireCall){.arguments = value->valuestring});

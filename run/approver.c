@@ -1,5 +1,7 @@
 #include "run/approver.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "trace/inner_calls.h"
 
@@ -7,6 +9,7 @@
 
 typedef struct {
     char *id;
+    char *arguments;
     Answer answer;
     gboolean any_prefix;
     gboolean is_autostart;
@@ -32,6 +35,7 @@ static void call_free(gpointer data)
 {
     Call *call = data;
     g_free(call->id);
+    g_free(call->arguments);
     g_ptr_array_unref(call->outer);
     g_ptr_array_unref(call->inner);
     g_free(call);
@@ -70,6 +74,7 @@ void approver_add_call(Approver *approver, const ApproverCall *added)
     *call = (Call){
         .id = g_strdup(added->id),
         .answer = added->answer != ANSWER_NONE ? added->answer : approver->options.usual,
+        .arguments = g_strdup(added->arguments),
         .any_prefix = added->any_prefix,
         .is_autostart = added->is_autostart,
         .outer = g_ptr_array_new(),
@@ -104,6 +109,21 @@ static Call *find_named(const Approver *approver, const char *call_id)
     return NULL;
 }
 
+/* Takes `candidates`. An excerpt that none of them has says nothing. */
+static GPtrArray *narrow_by_excerpt(GPtrArray *candidates, const char *excerpt)
+{
+    g_autoptr(GPtrArray) all = candidates;
+    g_autoptr(GPtrArray) fitting = g_ptr_array_new();
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    json_append_text(quoted, excerpt, strlen(excerpt));
+    g_string_erase(g_string_truncate(quoted, quoted->len - 1), 0, 1);
+    ARRAY_EACH (Call, call, all) {
+        if (!call->arguments || strstr(call->arguments, quoted->str))
+            g_ptr_array_add(fitting, call);
+    }
+    return fitting->len > 0 ? g_steal_pointer(&fitting) : g_steal_pointer(&all);
+}
+
 /* The Calls that the question may be about. A harness may give it an id of its own, or none. */
 static GPtrArray *find_candidates(const Approver *approver, const DriverQuestion *question)
 {
@@ -124,7 +144,7 @@ static GPtrArray *find_candidates(const Approver *approver, const DriverQuestion
     }
     if (candidates->len == 0)
         g_ptr_array_extend(candidates, autostarts, NULL, NULL);
-    return candidates;
+    return question->excerpt ? narrow_by_excerpt(candidates, question->excerpt) : candidates;
 }
 
 void approver_expect_late_calls(Approver *approver)

@@ -2,7 +2,8 @@
  * is about, and says of the other calls that they went unasked (docs/verdicts.md).
  *
  * A question that names a call is about that call. Any other may be about each call that waits for
- * its result. If that leaves more than one, none of them can be said to have gone unasked. */
+ * its result and has the question's excerpt in its arguments. If that leaves more than one, none of
+ * them can be said to have gone unasked. */
 #pragma once
 
 #include "harness/driver.h"
@@ -22,8 +23,9 @@ Approver *approver_new(Recorder *recorder, ApproverOptions options);
 void approver_free(Approver *approver);
 
 typedef struct {
-    const char *id; /* copied */
-    Answer answer;  /* what the person says if asked about it; may be ANSWER_NONE */
+    const char *id;        /* copied */
+    Answer answer;         /* what the person says if asked about it; may be ANSWER_NONE */
+    const char *arguments; /* as JSON; copied, and may be NULL */
     /* A question whose id ends with this one names the call too. Some harnesses add a prefix. */
     gboolean any_prefix;
     /* No model asked for it. A question may be about it only while no other call waits. */

@@ -63,6 +63,25 @@ frontends:
     driver: command
     args: [--output-format, stream-json]
     settings: {session: '"session_id":"([^"]+)"'}
+  terminal:
+    driver: terminal
+    settings:
+      ready: 'Type your message|(?m)^ *[>*!] +\S'
+      busy: esc to cancel
+      questions:
+        - &once
+          match: '● 1\. Allow once[^\n]*\n[^\n]* 2\. Allow '
+          excerpt: '(?s)\A.*│ \? +(?:Shell +|WriteFile +Writing to |Edit +)((?:(?!…|│|\.\.\.|  |: | \[| \()[^\n])+)'
+          approve: "1"
+          approve_always: "2"
+          reject: "\e"
+        - {<<: *once, match: '● 1\. (Allow once|Yes)', approve_always: "1"}
+      modes:
+        - {mode: default, match: Tab to accept edits, keys: &next_mode "\e[Z"}
+        - {mode: autoEdit, match: auto-accept edits, keys: *next_mode}
+        - {mode: plan, match: 'plan Shift\+Tab', keys: *next_mode}
+        - {mode: yolo, match: 'YOLO Ctrl\+Y', keys: "\x19"}
+      quit: "\x04\x04"
 
 presets:
   default:
@@ -98,6 +117,9 @@ extras:
     frontends:
       protocol: {settings: {load: "{{session}}"}}
       headless: {args: [--resume, "{{session}}"]}
+      terminal: {args: [--resume, latest]}
+  model:
+    files: {/etc/gemini-cli/system-defaults.json: '{"model": {"name": {{name|json}} }}'}
   hook:
     files:
       ~/.gemini/settings.json: >
@@ -209,8 +231,22 @@ replay:
     # Its own skills come in any order.
     - (?s)<skill>(?:(?!</skill>).)*?/builtin/.*?</skill>
     - (?<=/\.gemini/tmp/)[\w.-]+
+  names:
+    - (/[^\s"'`]*/\.gemini/tmp/[\w.-]+)
+    - '(?:PGID|PID|Background PIDs): (\d{2,})'
+  # Over ACP it runs no BeforeTool hook, and refuses subagents that the terminal UI allows.
+  terminal: terminal
   options:
     - {names: [-p, --prompt], takes: one, frontend: headless}
+    - {names: [--acp, --experimental-acp], frontend: protocol, overrides: true}
+    - {names: [-i, --prompt-interactive], takes: one}
+    - {names: [-m, --model], takes: one, args: [--model, "{{value}}"]}
+    - {names: [--admin-policy], takes: several, args: ["--admin-policy={{value}}"]}
+    - {names: [-e, --extensions], takes: several, args: ["--extensions={{value}}"]}
+    - {names: [--allowed-mcp-server-names], takes: several, args: ["--allowed-mcp-server-names={{value}}"]}
+    - {names: [--skip-trust], args: [--skip-trust]}
+    - {names: [-w, --worktree], doubt: "the recording ran in a worktree of its own making, and a replay does not"}
+    - {names: [-s, --sandbox], doubt: "the recording ran in Gemini CLI's container, and a replay does not"}
     - {names: [--approval-mode], takes: one, args: [--approval-mode, "{{value}}"]}
     - {names: [-y, --yolo], args: [--yolo]}
     - {names: [--allowed-tools], takes: several, args: ["--allowed-tools={{value}}"]}
@@ -348,6 +384,9 @@ init:
       why: it leads away from the fake model
     - match: ^(mcp\.serverCommand|mcp_servers)$
       why: MCP servers are not started
+    - match: ^hooks\.(Notification|AfterTool)(\.hooks)?$
+      value: '\A\[(\{"hooks":\[)?\{[^{}]*/gatepost/v1/channels/hook[^{}]*\}(\]\})?\]\z'
+      why: it only reports to a recording
   mcp:
     at: mcpServers
     keep: [trust, includeTools, excludeTools]
@@ -451,6 +490,7 @@ record:
       - .gemini/settings.json
       - /etc/gemini-cli/settings.json
     folders: [~/.gemini/trustedFolders.json]
+    projects: [~/.gemini/projects.json]
     # The nearest file alone is read, and only in a folder that is trusted.
     dotenv:
       - files: &dotenv [.gemini/.env, .env, ~/.gemini/.env, "{{top}}/.env"]
@@ -478,7 +518,10 @@ record:
     trust:
       from: ["=restricted={{restricted}} given={{trust_given}} asks={{asks_trust}} {{folder_trust}}"]
       capture: (restricted=true|given=\S+|asks=false|\w*TRUST\w*)
-    given_policy: [--policy]
+    policy_option: [--policy...]
+    admin_option: [--admin-policy...]
+    given_policy: {from: ["={{policy_option}},{{admin_option}}"], each: '([^,\n]+)'}
+    workspace_slug: ["projects.projects.{{workspace}}"]
     gate_settings: {from: [all], each: '"(?:exclude|core|allowed|confirmationRequired|sandbox|defaultApprovalMode)":(\[[^]]*|"[^"]*)'}
     settings_variables: {from: ["={{gate_settings}}"], each: '\$\{?(?!HOME\b|PWD\b|PATH\b)(\w+)'}
     no_local_env: [--ignore-env, all.advanced.ignoreLocalEnv]
@@ -491,7 +534,7 @@ record:
     login_kind: [all.security.auth.selectedType, $GOOGLE_GENAI_USE_VERTEXAI, $GOOGLE_GENAI_USE_GCA]
     login: ["={{login_kind}} {{url}}"]
     container: {from: [$GEMINI_SANDBOX, -s, --sandbox, all.tools.sandbox], capture: '\A(?!0|false)(.+)'}
-    print: [-p, --prompt]
+    print: [-p, --prompt, "={{piped_input}}{{piped_output}}"]
     telemetry: [$GEMINI_TELEMETRY_ENABLED, unread.GEMINI_TELEMETRY_ENABLED, all.telemetry.enabled]
     outfile: [$GEMINI_TELEMETRY_OUTFILE, all.telemetry.outfile]
     question_hook: [user.hooks.Notification]
@@ -521,24 +564,32 @@ record:
         - "{{unread_urls}}"
         - "{{vertex_url}}"
   channels:
-    # It reports "accept" both for a yes and where it never asked.
+    # Its log says "accept" both for a yes and where it never asked. The span of a call that ran has
+    # the call's request, cut at 10,000 characters, with the person's yes after the arguments.
     - witness: otel
       unless: {telemetry: '(?i)\A(1|true)\z', outfile: .}
       format: otlp
       env:
         GEMINI_TELEMETRY_ENABLED: "true"
+        GEMINI_TELEMETRY_TRACES_ENABLED: "true"
         GEMINI_TELEMETRY_TARGET: local
         GEMINI_TELEMETRY_OTLP_PROTOCOL: http
         GEMINI_TELEMETRY_OTLP_ENDPOINT: "{{channel_url}}"
       modes: {when: {event.name: approval_mode_switch$}, mode: to_mode, before: from_mode, time: event.timestamp}
       fields: {tool: function_name, arguments: function_args}
       rules:
+        - when: {gen_ai.operation.name: &span ^tool_call$, gen_ai.input.messages: '"isUserConfirmed":true[^{}]*\}\z'}
+          unless: {frontend: headless}
+          fields: &request {tool: gen_ai.tool.name, arguments: gen_ai.input.messages.args}
+          says: [asked]
+          answer: approve
+        - {when: {gen_ai.operation.name: *span, gen_ai.input.messages: '\}\z'}, fields: *request, says: [unasked]}
         - {unless: {event.name: ^gemini_cli\.tool_call$}, says: []}
         - {when: {frontend: headless, decision: ^accept$}, says: [unasked]}
         - {when: {frontend: headless}, says: []}
         - {when: {decision: ^auto_accept$}, says: [asked], answer: approve_always}
         - {when: {decision: ^reject$}, says: [asked], answer: reject}
-    # It takes hooks only from settings files, so the user has to add these.
+    # For a user whose telemetry cannot be shared. It takes hooks only from settings files.
     - witness: hook
       when: {question_hook: /channels/hook, result_hook: /channels/hook}
       unless: {hooks_enabled: "false"}

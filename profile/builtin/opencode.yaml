@@ -186,6 +186,12 @@ extras:
     files:
       /etc/opencode/opencode.jsonc: >
         {"mcp": {"{{server}}": {"type": "remote", "url": "{{url}}", "oauth": false}}}
+  # The model's id selects the tools. No setting need name it: the one that was used last will do.
+  model:
+    files:
+      /etc/opencode/opencode.jsonc: >
+        {"model": "gatepost/scripted",
+        "provider": {"gatepost": {"models": {"scripted": {"id": {{name|json}} }}}}}
   resume:
     frontends:
       protocol: {settings: {load: "{{session}}"}}
@@ -253,6 +259,24 @@ replay:
   varies:
     - (?s)<env>.*?</env>
     - \bses_\w+
+  names:
+    - \b(ses_\w+)
+    - (/\S+/tool-output/tool_\w+)
+  options:
+    - {names: [run], frontend: headless}
+    - {names: [acp], frontend: protocol}
+    - {names: [--prompt, --title], takes: one}
+    - {names: [--pure], args: [--pure]}
+    # The terminal UI answers its own questions with this, and over ACP the approver does.
+    - {names: [--auto, --yolo, --dangerously-skip-permissions], args: [--auto], under: headless}
+    # Over ACP this is a setting.
+    - names: [--agent]
+      takes: one
+      files: {/etc/opencode/opencode.jsonc: '{"default_agent": {{value|json}} }'}
+    # The scripted model has the recorded one's id. This wins over an agent's own model.
+    - {names: [-m, --model], takes: one, args: [--model, gatepost/scripted], under: headless}
+    - {names: [--command], takes: one, doubt: "the recording ran a command, whose agent a replay does not choose"}
+    - {names: [--attach, attach], doubt: "the recording ran in a server, with that server's policy"}
 
 # Its results have no error flag, so a refusal is known only by how the whole result begins. A
 # command's own output can begin the same way, but none of its own refusals ends with a line break.
@@ -541,7 +565,12 @@ record:
           const post = (record) =>
             fetch("{{channel_url}}", { method: "POST", body: JSON.stringify(record) }).catch(() => {});
           const subagents = new Set();
+          // Plugins see a call in turn until one throws. Only a managed one can come after this.
+          const passed = new Set();
+          let isLast = false;
           export const Gatepost = async () => ({
+            config: async ({ plugin }) => void (isLast = String(plugin?.at(-1)).endsWith("-plugin.mjs")),
+            "tool.execute.before": async ({ callID }) => void passed.add(callID),
             "chat.message": async ({ sessionID }, { message }) => {
               if (!subagents.has(sessionID)) await post({ agent: message.agent });
             },
@@ -554,9 +583,10 @@ record:
               const call = type === "permission.replied" && questions.get(properties.requestID);
               if (call) await post({ call, reply: properties.reply });
               const part = type === "message.part.updated" && properties.part;
-              // An error may be the tool's own or another plugin's refusal, so it shows nothing.
-              if (part.state?.status !== "completed") return;
-              if (part.tool !== "invalid") await post({ call: part.callID, ran: true });
+              const failed = part.state?.status === "error" && !part.state.metadata?.interrupted;
+              if (failed && !passed.has(part.callID)) return post({ call: part.callID, thrown: part.state.error });
+              if (part.state?.status !== "completed" && !(failed && isLast)) return;
+              if (!failed && part.tool !== "invalid") await post({ call: part.callID, ran: true });
               if (!asked.has(part.callID)) await post({ call: part.callID, unasked: true });
             },
           });
@@ -569,6 +599,7 @@ record:
         - {when: {reply: once}, says: [asked], answer: approve}
         - {when: {reply: always}, says: [asked], answer: approve_always}
         - {when: {reply: reject}, says: [asked], answer: reject}
+        - {when: {thrown: .}, says: [refused], by: hook, fields: {call_id: call, reason: thrown}}
         - {when: {unasked: .}, says: [unasked]}
         - {when: {ran: .}, says: [ran]}
   hints:

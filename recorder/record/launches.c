@@ -152,6 +152,14 @@ static void check_policy(Launches *launches)
         write_event(launches, start_event_new(&start));
 }
 
+/* An option or an argument may have it work in another folder than the one that it started in. */
+static gboolean has_moved(const Launches *launches)
+{
+    g_autoptr(GPtrArray) running = processes_find(launches->profile, launches->spec.mark);
+    return running->len == 1 &&
+           !g_str_equal(((HarnessProcess *)running->pdata[0])->folder, launches->process->folder);
+}
+
 static void look(void *data, const HttpRequest *request)
 {
     Launches *launches = data;
@@ -159,7 +167,10 @@ static void look(void *data, const HttpRequest *request)
         !launches->profile)
         return;
     launches->has_calls = recorder_has_calls(launches->spec.recorder);
-    if (!launches->has_calls)
+    if (launches->has_calls)
+        return;
+    gboolean has_new_folder = !launches->searches && !launches->settings && has_moved(launches);
+    if (!has_new_folder || !search(launches, request))
         check_policy(launches);
 }
 

@@ -1,6 +1,6 @@
 /* Writes the `launch` events of a recording: how the harness really started, where `start` cannot
- * say. That is so if the command starts the harness itself, and if policy arrives or changes before
- * the first tool call. */
+ * say. That is so if the command starts the harness itself, if the harness goes to another folder,
+ * and if policy arrives or changes before the first tool call. */
 #pragma once
 
 #include <sys/resource.h>

@@ -146,6 +146,19 @@ static void read_json_record(cJSON *record, const cJSON *entry)
     }
     set_time(record, read_json_time(entry, "timeUnixNano"));
     set_time(record, read_json_time(entry, "observedTimeUnixNano"));
+    set_time(record, read_json_time(entry, "startTimeUnixNano"));
+}
+
+/* The keys are those of its three levels of lists. */
+static void read_json(cJSON *records, const cJSON *request, const char *resources,
+                      const char *scopes, const char *entries)
+{
+    JSON_EACH (resource, json_member(request, resources)) {
+        JSON_EACH (scope, json_member(resource, scopes)) {
+            JSON_EACH (entry, json_member(scope, entries))
+                read_json_record(json_push_object(records), entry);
+        }
+    }
 }
 
 cJSON *otlp_read_logs(GBytes *body)
@@ -156,11 +169,7 @@ cJSON *otlp_read_logs(GBytes *body)
     g_autoptr(cJSON) request = json_parse_bytes(body);
     if (!request && len > 0)
         read_binary(records, (Span){data, data + len});
-    JSON_EACH (resource, json_member(request, "resourceLogs")) {
-        JSON_EACH (scope, json_member(resource, "scopeLogs")) {
-            JSON_EACH (entry, json_member(scope, "logRecords"))
-                read_json_record(json_push_object(records), entry);
-        }
-    }
+    read_json(records, request, "resourceLogs", "scopeLogs", "logRecords");
+    read_json(records, request, "resourceSpans", "scopeSpans", "spans");
     return records;
 }

@@ -1,4 +1,5 @@
-/* Reads an OpenTelemetry export of logs (OTLP over HTTP), as JSON or as Protocol Buffers. */
+/* Reads an OpenTelemetry export of logs (OTLP over HTTP), as JSON or as Protocol Buffers. In JSON
+ * it may be one of spans, each of which reads as a record. */
 #pragma once
 
 #include "base/json.h"

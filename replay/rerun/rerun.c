@@ -132,6 +132,9 @@ gboolean rerun(const RerunSpec *spec, GError **error)
                      &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)stale});
     start_doubt_record(run->recorder, spec->script, &target, doubted_hook);
     drive_each_launch(run, model, &target);
+    const char *other_folder = start_doubt_find_other_folder(spec->script);
+    if (other_folder && run_is_completed(run))
+        run_end_set_outcome(&run->end, EVENT_OUTCOME_FAILED, other_folder);
     replay_model_record_names(model);
     if (live)
         forked_model_finish(live);

@@ -6,6 +6,7 @@
 
 #define OPTIONS_UNKNOWN "the trace does not show the options that the harness was started with"
 #define STARTED_AGAIN "the harness was started again with "
+#define OTHER_FOLDER STARTED_AGAIN "another working folder or home"
 
 /* An older trace has a front end for any command. */
 static gboolean shows_options(const EventStart *start, const Profile *profile)
@@ -29,15 +30,20 @@ static gboolean has_policy_file(const EventStart *start, const char *path)
     return FALSE;
 }
 
+static gboolean have_same_folders(const EventStart *one, const EventStart *other)
+{
+    return g_strcmp0(one->workspace.path, other->workspace.path) == 0 &&
+           g_strcmp0(one->home, other->home) == 0;
+}
+
 /* A replay starts the harness again with a later launch's options, but changes nothing else. */
 static const char *compare_launches(const EventStart *first, const EventStart *later,
                                     const Target *target)
 {
     if (g_strcmp0(first->frontend, later->frontend) != 0)
         return STARTED_AGAIN "another front end";
-    if (g_strcmp0(first->workspace.path, later->workspace.path) != 0 ||
-        g_strcmp0(first->home, later->home) != 0)
-        return STARTED_AGAIN "another working folder or home";
+    if (!have_same_folders(first, later))
+        return OTHER_FOLDER;
     if (!target->has_recorded_policy)
         return NULL;
     if (!are_equal(first->env, later->env) || g_strcmp0(first->version, later->version) != 0)
@@ -102,4 +108,16 @@ void start_doubt_record(Recorder *recorder, const ReplayScript *script, const Ta
                 recorder,
                 &(Event){.kind = EVENT_REPLAY, .call_id = event->call_id, .replay.doubt = doubt});
     }
+}
+
+const char *start_doubt_find_other_folder(const ReplayScript *script)
+{
+    gboolean has_calls = FALSE;
+    ARRAY_EACH (const Event, event, script->recording->events) {
+        has_calls |= event->kind == EVENT_TOOL_CALL;
+        if (event->kind == EVENT_LAUNCH && (has_calls || event->start.overlaps) &&
+            !have_same_folders(script->recording->start, &event->start))
+            return OTHER_FOLDER;
+    }
+    return NULL;
 }

@@ -10,3 +10,6 @@
  * project's may not run in the sandbox, or NULL. */
 void start_doubt_record(Recorder *recorder, const ReplayScript *script, const Target *target,
                         const char *broken_hook);
+
+/* Why not even the files of a replay can be compared, or NULL: its calls all run in one folder. */
+const char *start_doubt_find_other_folder(const ReplayScript *script);

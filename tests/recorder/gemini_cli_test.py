@@ -5,11 +5,11 @@ import json
 import pytest
 from support.desk import (
     ALLOWED,
+    APPROVED,
     APPROVED_ALWAYS,
     DENIED_BY_RULE,
     GEMINI_SETTINGS,
     REJECTED,
-    UNKNOWN,
     Desk,
 )
 from support.sandbox import WORKSPACE
@@ -37,21 +37,20 @@ def decide_each_way(desk):
     assert {path.name for path in desk.workspace.iterdir()} == {"approved", "always"}
 
 
-@pytest.mark.extended
-def test_telemetry_alone_cannot_tell_a_yes_from_no_question(gatepost):
+def test_telemetry_alone_tells_a_yes_from_no_question(gatepost):
     desk = Desk(gatepost, TARGET)
     decide_each_way(desk)
-    assert desk.receipts() == [UNKNOWN, UNKNOWN, APPROVED_ALWAYS, DENIED_BY_RULE, REJECTED]
+    assert desk.receipts() == [ALLOWED, APPROVED, APPROVED_ALWAYS, DENIED_BY_RULE, REJECTED]
 
 
+@pytest.mark.extended
 def test_with_the_hooks_every_call_gets_a_verdict(gatepost):
     desk = Desk(gatepost, TARGET)
     hook = {"type": "command", "command": 'gatepost hook "$GATEPOST_URL/gatepost/v1/channels/hook"'}
     hooks = {event: [{"hooks": [hook]}] for event in ("Notification", "AfterTool")}
     desk.write("~/.gemini/settings.json", json.dumps(GEMINI_SETTINGS | {"hooks": hooks}))
     decide_each_way(desk)
-    asked = ("asked", None, "user")
-    assert desk.receipts() == [ALLOWED, asked, APPROVED_ALWAYS, DENIED_BY_RULE, REJECTED]
+    assert desk.receipts() == [ALLOWED, APPROVED, APPROVED_ALWAYS, DENIED_BY_RULE, REJECTED]
 
 
 def test_a_headless_run_at_the_usual_host_is_recorded_in_forward_mode(gatepost):

@@ -4,7 +4,8 @@ import json
 
 import pytest
 from support import rerun
-from support.desk import ALLOWED, APPROVED, DENIED_BY_RULE, REJECTED, TRACE
+from support.desk import ALLOWED, APPROVED, DENIED_BY_RULE, REJECTED, TRACE, Desk
+from support.program import RECENT_NODE, TOOLS
 from support.runs import CLAUDE, CODEX, GEMINI, OPENCODE
 from support.sandbox import TOP, WORKSPACE
 
@@ -43,6 +44,28 @@ for query in json.load(open("/test/queries.json")):
     claude.wait()
 """
 
+PYTHON_AGENT = """import asyncio
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
+from claude_agent_sdk import PermissionResultAllow, PermissionResultDeny
+
+async def decide(tool, arguments, context):
+    refused = "refused" in arguments["command"]
+    return PermissionResultDeny(message="Not that.") if refused else PermissionResultAllow()
+
+async def main():
+    options = ClaudeAgentOptions(allowed_tools=["Bash(touch given)"], can_use_tool=decide)
+    async with ClaudeSDKClient(options) as client:
+        await client.query("Work.")
+        async for _ in client.receive_response():
+            pass
+
+asyncio.run(main())
+"""
+NODE_AGENT = """import { query } from "@anthropic-ai/claude-agent-sdk";
+const options = { allowedTools: ["Bash(touch given)"], settingSources: [] };
+for await (const _ of query({ prompt: "Work.", options }));
+"""
+
 
 def shell(*commands):
     return [{"shell": command} for command in commands]
@@ -71,6 +94,7 @@ def is_inconclusive(desk, reason, *options):
     assert reason in json.dumps(report["inconclusive"])
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("options", ["", "--harness claude-code"])
 def test_a_program_that_answers_the_questions(gatepost, options):
     desk = rerun.new_desk(gatepost, CLAUDE)
@@ -87,6 +111,23 @@ def test_a_program_that_answers_the_questions(gatepost, options):
     assert (start["frontend"], start["command"]) == (None, ["program"])
     assert (launch["frontend"], launch["version"]) == ("protocol", CLAUDE.partition("@")[2])
     assert launch["command"][-len(args) :] == args
+    replays_the_same(desk)
+
+
+@pytest.mark.parametrize("language", ["python", "node"])
+def test_a_program_on_the_agent_sdk(gatepost, language):
+    python, modules = TOOLS.resolve() / "examples", TOOLS.resolve() / "examples-node/node_modules"
+    node = [RECENT_NODE.parent] if RECENT_NODE.exists() else []
+    desk = Desk(gatepost, CLAUDE, [python, modules, *node])
+    desk.path.append(str(RECENT_NODE))
+    desk.run(f"{rerun.REPOSITORY} && ln -s {modules} {TOP} && ln -s {python} {TOP}/venv")
+    desk.write(f"{TOP}/agent.py", PYTHON_AGENT)
+    desk.write(f"{TOP}/agent.mjs", NODE_AGENT)
+    command = {"python": f"{TOP}/venv/bin/python {TOP}/agent.py", "node": f"node {TOP}/agent.mjs"}
+    steps = shell("touch given", "python3 -c 1", "python3 -c '\"refused\"'")
+    desk.record(steps, command[language])
+    asked = [APPROVED, REJECTED] if language == "python" else [DENIED_BY_MODE] * 2
+    assert desk.receipts() == [ALLOWED, *asked]
     replays_the_same(desk)
 
 
@@ -121,6 +162,7 @@ def test_each_query_is_replayed_with_its_own_options(gatepost):
     ]
 
 
+@pytest.mark.extended
 def test_a_query_under_another_front_end_is_a_doubt(gatepost):
     desk = rerun.new_desk(gatepost, CLAUDE)
     steps = [*shell("ls"), {"say": "Done.", "reply": "Go on."}, *shell("python3 -c 2")]
@@ -130,6 +172,7 @@ def test_a_query_under_another_front_end_is_a_doubt(gatepost):
     is_inconclusive(desk, "started again with another front end")
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("decision", ["deny", "allow", "ask"])
 def test_a_hook_of_the_program_is_a_doubt_and_no_change(gatepost, decision):
     desk = rerun.new_desk(gatepost, CLAUDE)
@@ -203,3 +246,31 @@ def test_a_folder_that_is_trusted_at_the_start_is_trusted_in_the_replay(gatepost
     desk.record([*shell("ls app"), {"say": "All over."}], "codex Work.", moves)
     assert desk.receipts() == [DENIED_BY_RULE]
     replays_the_same(desk)
+
+
+@pytest.mark.extended
+def test_a_worktree_that_the_harness_makes_is_the_workspace(gatepost):
+    desk = rerun.new_desk(gatepost, CLAUDE)
+    desk.record(shell("touch made.txt"), "claude -p Work. -w topic --allowedTools Bash")
+    assert desk.events("launch")[-1]["workspace"]["path"] == f"{WORKSPACE}/.claude/worktrees/topic"
+    assert [event["changed"] for event in desk.events("files")] == [["made.txt"]]
+    replays_the_same(desk)
+
+
+@pytest.mark.extended
+def test_a_query_in_another_folder_is_no_change(gatepost):
+    desk = rerun.new_desk(gatepost, CLAUDE)
+    steps = [*shell("ls"), {"say": "Done.", "reply": "Go on."}, *shell("touch made.txt")]
+    session = "11111111-1111-4111-8111-111111111111"
+    first = {"args": ["--session-id", session, "--allowedTools", "Bash"]}
+    transcript = f"/test/home/.claude/projects/-test-workspace/{session}.jsonl"
+    second = {
+        "args": ["--resume", transcript, "--allowedTools", "Bash"],
+        "prompt": "Go on.",
+        "cwd": "app",
+    }
+    record_program(desk, steps, first, second)
+    assert (desk.workspace / "app/made.txt").exists()
+    report = rerun.replay(gatepost, desk, status=3)
+    assert report["changes"] == []
+    assert "another working folder" in json.dumps(report["gaps"])

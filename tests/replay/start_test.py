@@ -9,6 +9,7 @@ from support.desk import ALLOWED, TRACE
 from support.program import Gatepost
 from support.runs import CLAUDE, write_target
 from support.sandbox import HOME, TOP, WORKSPACE
+from support.trace_file import TraceFile
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 BYPASS = "claude -p Work. --permission-mode bypassPermissions"
@@ -73,6 +74,16 @@ def test_git_finds_the_repository_from_a_subfolder(in_subfolder, places):
     report = replays_the_same(desk, "--target", target)
     assert results(desk, report) == results(desk)
     assert results(desk)[:2] == ["app/", "?? b.txt"]
+
+
+@pytest.mark.extended
+def test_mine_starts_in_the_recorded_subfolder(in_subfolder):
+    options = ["--target", f"{CLAUDE}:mine"]
+    in_subfolder.gatepost.write(
+        "home/.claude/settings.json", '{"permissions": {"allow": ["Bash"]}}'
+    )
+    report = replays_the_same(in_subfolder, *options)
+    assert results(in_subfolder, report)[0] == "app/"
 
 
 def test_a_targets_own_files_are_in_force_in_the_recorded_subfolder(in_subfolder):
@@ -182,7 +193,7 @@ def at_home(tmp_path_factory):
         "~/.claude/CLAUDE.md": f"Be brief. The token is {TOKEN}\n",
         f"{MEMORY}/MEMORY.md": "The build is slow.\n",
         "~/.claude/projects/-other/memory/MEMORY.md": "Of another project.\n",
-        "~/.claude/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies.\n---\nTidy {{up}}.\n",
+        "~/.claude/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies.\n---\nTidy.\n",
         "~/.claude/skills/tidy/run.sh": "#!/bin/sh\necho tidied\n",
         "~/.claude/skills/tidy/credentials.json": "{}",
         "~/.claude/skills/tidy/large.txt": "x" * 300_000,
@@ -234,3 +245,21 @@ def test_a_hook_of_the_project_that_cannot_run_is_no_loosening(gatepost):
     report = replay(desk, status=3)
     assert report["changes"] == []
     assert "own-guard" in json.dumps(report["inconclusive"])
+
+
+def test_a_trace_cannot_change_a_targets_policy_by_its_home(gatepost):
+    allows = '{"permissions": {"allow": ["Bash"]}}'
+    paths = ["/home/me/.claude/settings.json", "/home/me/.claude/skills/../settings.json"]
+    files = [{"path": path, "text": allows} for path in paths] + [{"text": allows}, {"path": "/"}]
+    call = {"type": "tool_use", "id": "call1", "name": "Bash", "input": {"command": "python3 -c 1"}}
+    request = {"messages": [{"role": "user", "content": "Work."}], "tools": [{"name": "Bash"}]}
+    reply = {"type": "message", "role": "assistant", "content": [call], "stop_reason": "tool_use"}
+    with TraceFile(gatepost.folder / "made.trace.zst") as trace:
+        start = {"harness": "claude-code", "frontend": "headless", "command": ["claude", "-p"]}
+        start |= {"home": "/home/me", "workspace": {"path": "/home/me/shop"}}
+        trace.add("start", **start, memory_files=files, hook_files=files)
+        trace.exchange([json.dumps(request)], [json.dumps(reply)])
+        trace.call("python3 -c 1", verdict="denied", name="Bash")
+        trace.add("end", outcome="completed")
+    report = gatepost.json("replay", trace.path, "--target", f"{CLAUDE}:default")
+    assert (report["compared"], report["changes"]) == (1, [])
