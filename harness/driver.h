@@ -16,6 +16,7 @@ typedef struct {
     const char *call_id; /* the harness's id for the call, which may not be the model's */
     const char *reason;
     const char *subject; /* a text that quotes what the call is to do */
+    const char *excerpt; /* a part of one of the call's arguments */
 } DriverQuestion;
 
 typedef struct DriverHost DriverHost;

@@ -137,8 +137,10 @@ Verdict decide_verdict(const Testimony *testimonies, size_t count)
 
 static void take_details(Receipt *receipt, const Testimony *item)
 {
+    /* A witness may know of a yes, but not that it was for good. */
+    gboolean says_more = receipt->answer == ANSWER_APPROVE && item->answer == ANSWER_APPROVE_ALWAYS;
     if (item->claim == CLAIM_ASKED &&
-        (receipt->answer == ANSWER_NONE || item->answer == ANSWER_REJECT))
+        (receipt->answer == ANSWER_NONE || item->answer == ANSWER_REJECT || says_more))
         receipt->answer = item->answer;
     receipt->decider = receipt->decider ? receipt->decider : item->decider;
     receipt->rule = receipt->rule ? receipt->rule : item->rule;

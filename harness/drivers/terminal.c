@@ -16,6 +16,8 @@
 #define STEADY_TICKS 3
 #define RETRY_TICKS 30
 #define PATIENT_TICKS 150
+#define SWITCH_TICKS 10
+#define MAX_SWITCH_PRESSES 8
 /* Pasted text is taken whole, where typed text could open a menu or end at its first newline. */
 #define PASTE_FORMAT "\x1b[200~%s\x1b[201~"
 #define ENTER "\r"
@@ -50,7 +52,9 @@ typedef struct {
     char *prompt;
     guint requests; /* how many the model had had when the prompt was pasted */
     Screen screen;
-    guint ticks; /* since `screen` changed, or the prompt was pasted */
+    guint ticks;              /* since `screen` changed, or the prompt was pasted */
+    const ScreenMode *wanted; /* the mode that it is being switched to, or NULL */
+    guint switch_ticks;
 } Terminal;
 
 static void write_back(const char *data, size_t len, void *state)
@@ -132,7 +136,10 @@ static void respond_to_screen(Terminal *terminal)
     Screen screen = terminal->screen;
     gboolean ready = screen.kind == SCREEN_READY;
     if (screen.kind == SCREEN_QUESTION) {
-        Answer given = host->ask(host, &(DriverQuestion){0});
+        g_autofree char *text = screen_text(terminal);
+        const char *pattern = screen.question->excerpt;
+        g_autofree char *excerpt = pattern ? pattern_capture(pattern, text) : NULL;
+        Answer given = host->ask(host, &(DriverQuestion){.excerpt = excerpt});
         press(terminal, screen.question->keys[given]);
     } else if (screen.kind == SCREEN_DIALOG) {
         press(terminal, screen.dialog->keys);
@@ -141,7 +148,7 @@ static void respond_to_screen(Terminal *terminal)
             terminal->phase = PHASE_WAITING;
     } else if (ready && terminal->phase == PHASE_SUBMITTING) {
         press(terminal, ENTER);
-    } else if (ready && terminal->phase == PHASE_WAITING) {
+    } else if (ready && terminal->phase == PHASE_WAITING && terminal->prompt) {
         g_autofree char *keys = g_strdup_printf(PASTE_FORMAT, terminal->prompt);
         press(terminal, keys);
         terminal->phase = PHASE_SUBMITTING;
@@ -154,9 +161,41 @@ static void respond_to_screen(Terminal *terminal)
     }
 }
 
+static void switch_to(void *state, const EventSession *wanted)
+{
+    Terminal *terminal = state;
+    terminal->switch_ticks = 0;
+    ARRAY_EACH (const ScreenMode, mode, terminal->settings->modes) {
+        if (g_strcmp0(mode->mode, wanted->mode) == 0)
+            terminal->wanted = mode;
+    }
+    if (!terminal->wanted)
+        terminal->host->finish_switch(terminal->host, "this front end cannot be told to");
+}
+
+/* A key may go through the modes in turn, so each press gets the time to show. */
+static void go_on_switching(Terminal *terminal)
+{
+    gboolean takes_keys =
+        terminal->screen.kind == SCREEN_READY || terminal->screen.kind == SCREEN_BUSY;
+    if (!takes_keys || terminal->switch_ticks++ % SWITCH_TICKS != 0)
+        return;
+    g_autofree char *text = screen_text(terminal);
+    gboolean is_made = pattern_match(terminal->wanted->match, text);
+    if (!is_made && terminal->switch_ticks < MAX_SWITCH_PRESSES * SWITCH_TICKS) {
+        press(terminal, terminal->wanted->keys);
+        return;
+    }
+    terminal->wanted = NULL;
+    terminal->host->finish_switch(terminal->host,
+                                  is_made ? NULL : "its screen never showed that mode");
+}
+
 static void tick(void *state)
 {
     Terminal *terminal = state;
+    if (terminal->wanted)
+        go_on_switching(terminal);
     if (terminal->phase == PHASE_SUBMITTING && terminal->host->requests > terminal->requests) {
         terminal->phase = PHASE_WORKING;
         terminal->ticks = 0;
@@ -185,6 +224,7 @@ static void close_driver(void *state)
 const Driver driver_terminal = {
     .open = open_driver,
     .prompt = send_prompt,
+    .switch_to = switch_to,
     .read = draw,
     .tick = tick,
     .screen = screen_text,

@@ -339,7 +339,7 @@ replay:
     - {names: [--agent], takes: one, args: [--agent, "{{value}}"]}
     - {names: [--agents], takes: one, args: [--agents, "{{value}}"]}
     - {names: [--plugin-dir], takes: one, args: [--plugin-dir, "{{value}}"]}
-    - {names: [--json-schema], takes: one, args: [--json-schema, "{{value}}"], under: headless}
+    - {names: [--json-schema], takes: one, args: [--json-schema, "{{value}}"]}
     - {names: [--bare], args: [--bare]}
     - {names: [--restricted], args: [--restricted]}
     - {names: [--safe-mode], args: [--safe-mode]}

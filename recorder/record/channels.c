@@ -102,12 +102,14 @@ static HttpCall *serve(HttpBackend *backend, HttpRequest *request, HttpReply *re
     if (!channel)
         return http_reply_error(reply, 404, "this recording has no such channel");
     /* An exporter that is given one address for everything sends metrics and spans there too. */
-    if (!g_str_has_suffix(rest, "/v1/metrics") && !g_str_has_suffix(rest, "/v1/traces"))
+    const char *type = http_headers_get(request->headers, "Content-Type");
+    gboolean is_binary = type && strstr(type, "protobuf");
+    if (!g_str_has_suffix(rest, "/v1/metrics") &&
+        !(is_binary && g_str_has_suffix(rest, "/v1/traces")))
         deliver(channels, channel, request);
     if (channel->relay)
         return pass_on(channel, request, reply);
-    const char *type = http_headers_get(request->headers, "Content-Type");
-    if (type && strstr(type, "protobuf"))
+    if (is_binary)
         return http_reply_whole(reply, 200, type, "", 0);
     return http_reply_whole(reply, 200, "application/json", "{}", 2);
 }

@@ -99,6 +99,15 @@ static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
     return WIRE_REVIEW_ALLOW;
 }
 
+static gboolean ends_subagent(const ReplayModel *model, const WireCall *call)
+{
+    ARRAY_EACH (const Rendering, way, model->run->testbed->profile->actions[ACTION_SUBAGENT]) {
+        if (way->finish && g_strcmp0(way->finish->tool, call->name) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorded,
                      gboolean reviewed)
 {
@@ -110,8 +119,12 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
     approver_add_call(model->run->approver,
                       &(ApproverCall){.id = recorded->id,
                                       .answer = recorded_answer(entry->receipt),
+                                      .arguments = call->arguments,
                                       .any_prefix = strlen(recorded->id) >= MIN_UNIQUE_ID_LEN,
                                       .inner = entry->receipt->calls});
+    /* No later question is about it. */
+    if (ends_subagent(model, recorded))
+        approver_note_result(model->run->approver, recorded->id);
     const char *doubt = recorded_person_find_doubt(model->person, entry);
     if (doubt)
         record_note(model, entry, (EventReplay){.doubt = doubt});
@@ -414,6 +427,13 @@ static cJSON *list_moved_paths(const ReplayModel *model)
     return paths;
 }
 
+/* The call with which a subagent ends has no result in either run, and so no verdict. */
+static gboolean is_compared(const ReplayModel *model, const ReplayCall *call)
+{
+    return call && (call->result || !ends_subagent(model, call->call) ||
+                    !g_ptr_array_find(model->waiting, call, NULL));
+}
+
 void replay_model_record_names(ReplayModel *model)
 {
     g_autoptr(cJSON) names = name_map_to_json(model->names);
@@ -422,7 +442,7 @@ void replay_model_record_names(ReplayModel *model)
     ARRAY_EACH (const Event, event, model->script->recording->events) {
         if (event->kind == EVENT_TOOL_CALL && event->call_id &&
             event->exchange <= model->script->last_exchange &&
-            !replay_script_call(model->script, event->call_id))
+            !is_compared(model, replay_script_call(model->script, event->call_id)))
             g_ptr_array_add(left_out, (char *)event->call_id);
     }
     record_note(model, NULL,

@@ -20,6 +20,8 @@ static const struct {
     {"/(usr|etc|opt|var|srv)/.*Read-only file system|Read-only file system: "
      "'/(usr|etc|opt|var|srv)/",
      "the system's folders are read-only in it"},
+    {"(node_modules|\\.venv)\\W*: Device or resource busy|EBUSY.*(node_modules|\\.venv)",
+     "a folder of packages is a mount in it"},
     {"not a git repository", "it has no Git repository there"},
 };
 
