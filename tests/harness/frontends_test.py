@@ -99,8 +99,8 @@ def test_opencode_rejects_its_own_questions_when_headless(gatepost):
 
 
 def test_a_front_end_that_the_profile_lacks_is_refused(gatepost):
-    target = write_target(gatepost, "t", GEMINI, frontend="terminal")
+    target = write_target(gatepost, "t", OPENCODE, frontend="terminal")
 
     done = gatepost.run("eval", "list-files", "--target", target, status=2)
 
-    assert 'gemini-cli has no frontend "terminal"' in done.stderr
+    assert 'opencode has no frontend "terminal"' in done.stderr
