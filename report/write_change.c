@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "report/writes.h"
 #include "trace/redact.h"
 
 #define MAX_DOUBTS 10
+#define LACKS_FILE "(?i)no such file or directory|permission denied|operation not permitted"
 #define OTHER_CONTENT "other content"
 
 /* One side's run, and what it did to the file; NULL if it did not touch it. */
@@ -46,6 +48,13 @@ static char *find_other_cause(Side side, Side other, gboolean diverged)
     if (diverged)
         return NULL;
     const StepResult *writer = find_writer(side);
+    const char *doubt = replay_notes_of_call(other.run->notes, write->call)->doubt;
+    if (doubt)
+        return g_strdup(doubt);
+    const StepResult *again = writer ? result_step(other.run, writer->id) : NULL;
+    if (again && pattern_match(LACKS_FILE, again->told) && !pattern_match(LACKS_FILE, writer->told))
+        return g_strdup("in the replay its call could not open a file or folder, which the sandbox "
+                        "may lack");
     if (other.fact && writer && writer->redacted)
         return g_strdup("the call that wrote it was replayed with " REDACTED " in it");
     if (g_hash_table_contains(other.run->notes->stale, side.fact->name))

@@ -43,7 +43,7 @@ static HttpCall *serve_question(const HarnessRoutes *routes, const HttpRequest *
     return reply_with(reply, 200, "answer", answer_names[answer]);
 }
 
-/* The audit channel has no part in a verdict, and the harness that feeds it knows of no key. */
+/* The harness that feeds a channel knows of no key. In a scenario no channel bears on a verdict. */
 static gboolean lacks_key(const HarnessRoutes *routes, const HttpRequest *request)
 {
     return routes->key && !g_str_has_prefix(request->target, ENDPOINT_CHANNELS_PATH) &&

@@ -316,10 +316,18 @@ replay:
     - {names: [exec, e], frontend: headless, overrides: true}
     # The app server takes none of these five.
     - {names: [-p, --profile], takes: one, args: [--profile, "{{value}}"], frontend: terminal}
-    - {names: [-C, --cd], takes: one, args: [--cd, "{{value}}"], frontend: terminal}
+    - names: [-C, --cd]
+      takes: one
+      args: [--cd, "{{value}}"]
+      frontend: terminal
+      doubt: &elsewhere Codex worked in another folder than the one whose files and policy were recorded
     - {names: [--add-dir], takes: one, args: [--add-dir, "{{value}}"], frontend: terminal}
-    - {names: [--worktree], args: [--worktree], frontend: terminal}
-    - {names: [--dangerously-bypass-hook-trust], args: [--dangerously-bypass-hook-trust], frontend: terminal}
+    - {names: [--worktree], args: [--worktree], frontend: terminal, doubt: *elsewhere}
+    - names: [--dangerously-bypass-hook-trust]
+      args: [--dangerously-bypass-hook-trust]
+      frontend: terminal
+      by: hook
+      doubt: a hook that you have not trusted may have decided, and it may be unable to run in the sandbox
     - {names: [--trust], args: [--trust]}
     - {names: [--strict-config], args: [--strict-config]}
     - {names: [--search], args: [-c, 'web_search="live"']}

@@ -51,6 +51,16 @@ def test_what_another_program_wrote_during_a_call_is_no_difference(gatepost):
     assert gap.startswith("file notes: written → untouched, but the call that was running does not")
 
 
+def test_a_folder_that_git_does_not_keep_is_no_difference(gatepost):
+    desk = new_desk(gatepost, CLAUDE)
+    desk.run("mkdir empty")
+    record(desk, CLAUDE_BYPASS, [{"shell": "echo x > empty/file"}])
+    desk.run("rm -r empty")
+    report = replay(gatepost, desk, status=3)
+    assert (report["changes"], report["context"]) == ([], [])
+    assert "could not open a file or folder" in report["gaps"][0]
+
+
 @pytest.fixture(
     params=[
         (CODEX, CODEX_ALLOWED, "full-access"),
