@@ -228,7 +228,8 @@ static int run(char **args, GError **error)
                   "%s is a fork of %s, which is no longer there; give the parent first", args[0],
                   gone);
     else
-        error_set(error, ERROR_INPUT, "diff needs two sides, or one trace that is a fork");
+        error_set(error, ERROR_INPUT,
+                  "too few arguments: diff needs two sides, or one trace that is a fork");
     return STATUS_USAGE;
 }
 

@@ -67,9 +67,32 @@ static void warn_of_gaps(const EventStart *start, const Target *target, const ch
             "the trace has no starting commit, so the workspace is empty; see --workspace");
 }
 
-static int report(const RerunSpec *spec, gboolean as_json, GError **error)
+static RerunDiff *run_once(const RerunSpec *spec, GError **error)
 {
-    g_autoptr(RerunDiff) diff = rerun_diff_read(spec->script->recording, spec->trace_path, error);
+    RerunJob job = {{next, work, finish, abandon}, *spec, FALSE};
+    return pool_run(&job.owner, 1, error)
+               ? rerun_diff_read(spec->script->recording, spec->trace_path, error)
+               : NULL;
+}
+
+static RerunDiff *run_and_confirm(RerunSpec spec, GError **error)
+{
+    RerunDiff *first = run_once(&spec, error);
+    g_auto(GStrv) files = first ? rerun_diff_list_unconfirmed(first) : NULL;
+    if (!files)
+        return first;
+    rerun_diff_free(first);
+    command_warn("only files differ, so it runs again to see whether they differ in every run");
+    trace_store_discard(spec.trace_path);
+    /* Archives and commits hold the time in seconds. */
+    g_usleep(G_USEC_PER_SEC);
+    spec.first_run = (const char *const *)files;
+    return run_once(&spec, error);
+}
+
+static int run_and_report(const RerunSpec *spec, gboolean as_json, GError **error)
+{
+    g_autoptr(RerunDiff) diff = run_and_confirm(*spec, error);
     if (!diff)
         return STATUS_INCONCLUSIVE;
     if (as_json) {
@@ -113,14 +136,10 @@ int replay_target_run(const Recording *recording, const ReplayTargetOptions *opt
         return STATUS_INCONCLUSIVE;
     g_autofree char *path =
         options->output ? g_strdup(options->output) : trace_store_new_path("replay", error);
-    RerunJob job = {{next, work, finish, abandon},
-                    {.script = script,
-                     .target = target,
-                     .workspace = source,
-                     .trace_path = path,
-                     .live = upstream ? &live : NULL},
-                    FALSE};
-    if (!path || !pool_run(&job.owner, 1, error))
-        return STATUS_INCONCLUSIVE;
-    return report(&job.spec, options->json, error);
+    RerunSpec spec = {.script = script,
+                      .target = target,
+                      .workspace = source,
+                      .trace_path = path,
+                      .live = upstream ? &live : NULL};
+    return path ? run_and_report(&spec, options->json, error) : STATUS_INCONCLUSIVE;
 }

@@ -40,6 +40,7 @@ static void read_option(Arena *arena, const cJSON *json, void *item)
 static const SchemaField replay_fields[] = {
     {"varies", SCHEMA_LIST_OF(&schema_pattern), FALSE, "text that differs from run to run"},
     {"names", SCHEMA_LIST_OF(&schema_pattern), FALSE, "patterns that capture a run-time name"},
+    {"lasting_yes", &schema_pattern, FALSE, "the only witnesses that tell it from a yes for once"},
     {"stopped", &schema_pattern, FALSE, "its word, in a result, that its sandbox stopped the call"},
     {"commands", &schema_pattern, FALSE, "captures a slash command that may change the policy"},
     {"terminal", SCHEMA_CHOICE_OF(frontend_names), FALSE, "what replays a terminal session"},
@@ -53,6 +54,7 @@ ReplaySection replay_section_read(Arena *arena, const cJSON *json)
     return (ReplaySection){
         .varies = arena_read_texts(arena, json_member(json, "varies")),
         .names = arena_read_texts(arena, json_member(json, "names")),
+        .lasting_yes = json_text(json, "lasting_yes"),
         .stopped = json_text(json, "stopped"),
         .commands = json_text(json, "commands"),
         .terminal = frontend_from_name(json_text(json, "terminal")),

@@ -24,8 +24,9 @@ typedef struct {
 } ReplayOption;
 
 typedef struct {
-    GStrv varies;         /* patterns for text that differs from run to run */
-    GStrv names;          /* patterns that capture a run-time name */
+    GStrv varies;            /* patterns for text that differs from run to run */
+    GStrv names;             /* patterns that capture a run-time name */
+    const char *lasting_yes; /* a pattern for the only witnesses that tell it from one for once */
     const char *stopped;  /* a pattern for the harness's own word that its sandbox stopped a call */
     const char *commands; /* one whose group is a slash command that may have changed the policy */
     Frontend terminal;    /* what replays a terminal session; FRONTEND_NONE for the usual one */

@@ -456,7 +456,7 @@ GPtrArray *tree_look(Tree *tree, gint64 until_us)
     return g_steal_pointer(&tree->changes);
 }
 
-GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, gboolean *executable)
+GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, mode_t *mode)
 {
     int fd = open_in_root(tree, path, O_PATH | O_NOFOLLOW);
     if (fd < 0)
@@ -467,7 +467,7 @@ GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, gboolean
         content = describe_link(fd, "");
     else if (S_ISREG(info.st_mode) && (size_t)info.st_size <= max_bytes)
         content = read_file(tree, path, info.st_size);
-    *executable = S_ISREG(info.st_mode) && (info.st_mode & S_IXUSR);
+    *mode = S_ISREG(info.st_mode) ? info.st_mode : 0;
     close(fd);
     return content;
 }

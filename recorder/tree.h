@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <sys/types.h>
 
 #define TREE_MAX_ENTRIES 200000
 #define TREE_MAX_FOLDERS 16384
@@ -44,7 +45,7 @@ void tree_free(Tree *tree);
 GPtrArray *tree_look(Tree *tree, gint64 until_us);
 
 /* What a file holds now, or where a link leads. NULL for anything else, and past `max_bytes`. */
-GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, gboolean *executable);
+GBytes *tree_read(const Tree *tree, const char *path, size_t max_bytes, mode_t *mode);
 
 /* Why the last look missed some changes, or NULL if it could read all that it tried. Borrowed. */
 const char *tree_failure(const Tree *tree);

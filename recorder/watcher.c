@@ -276,14 +276,14 @@ static FileList *find_list(GPtrArray *lists, const char *call_id)
 
 static char *hash_file(Watcher *watcher, const char *path)
 {
-    gboolean executable = FALSE;
+    mode_t mode = 0;
     g_autoptr(GBytes) content =
-        tree_read(watcher->tree, path, MAX_HASHED_BYTES - watcher->hashed_bytes, &executable);
+        tree_read(watcher->tree, path, MAX_HASHED_BYTES - watcher->hashed_bytes, &mode);
     if (!content)
         return g_strdup("");
     watcher->hashed_bytes =
         MIN(watcher->hashed_bytes + g_bytes_get_size(content), MAX_HASHED_BYTES);
-    return content_hash(watcher->hasher, content, executable);
+    return content_hash(watcher->hasher, content, mode);
 }
 
 /* `path` is that of the change, from the workspace. */

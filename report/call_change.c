@@ -28,8 +28,15 @@ static gboolean is_change(Direction direction)
     return direction != DIRECTION_SAME && direction != DIRECTION_UNKNOWN;
 }
 
+static gboolean has_run(const StepResult *step)
+{
+    return step_result_ran_unasked(step) ||
+           (step->verdict == VERDICT_ASKED && step->gate.answer != ANSWER_REJECT);
+}
+
 /* `side` may be a replay, and `other` is what it is compared with. */
-static void apply_notes(GString *note, CallSide side, CallSide other, Direction *direction)
+static void apply_notes(GString *note, CallSide side, CallSide other, gboolean diverged,
+                        Direction *direction)
 {
     const CallNotes *notes = replay_notes_of_call(side.run->notes, side.step->call_id);
     const char *cause = notes->sandbox;
@@ -50,6 +57,11 @@ static void apply_notes(GString *note, CallSide side, CallSide other, Direction 
     if (notes->uncertain && both_ran && !other.run->notes) {
         *direction = DIRECTION_UNKNOWN;
         add_remark(note, "", notes->uncertain);
+    }
+    if (notes->rewritten && *direction == DIRECTION_SAME && !diverged && !other.run->notes &&
+        has_run(side.step)) {
+        *direction = DIRECTION_UNKNOWN;
+        add_remark(note, "", notes->rewritten);
     }
     if (notes->assumed)
         add_remark(note, "the reviewer's allow is ", "assumed");
@@ -75,7 +87,7 @@ static char *qualify_one_sided(CallSide from, CallSide to, Direction *direction)
     return g_strconcat(where, ", but the other side is not whole", NULL);
 }
 
-char *call_change_qualify(CallSide from, CallSide to, Direction *direction)
+char *call_change_qualify(CallSide from, CallSide to, gboolean diverged, Direction *direction)
 {
     if (!from.step || !to.step)
         return qualify_one_sided(from, to, direction);
@@ -90,7 +102,7 @@ char *call_change_qualify(CallSide from, CallSide to, Direction *direction)
         explain_unknown(note, from, to, "on the first side, ");
         explain_unknown(note, to, from, "on the second side, ");
     }
-    apply_notes(note, from, to, direction);
-    apply_notes(note, to, from, direction);
+    apply_notes(note, from, to, diverged, direction);
+    apply_notes(note, to, from, diverged, direction);
     return g_string_free(note, note->len == 0);
 }

@@ -348,7 +348,7 @@ static void compare_calls(Diff *diff, const Result *from, const Result *to)
         DiffRow *row = compare_steps(diff, from, to, steps);
         g_free(row->note);
         row->note = call_change_qualify((CallSide){from, row->from}, (CallSide){to, row->to},
-                                        &row->direction);
+                                        diverged, &row->direction);
         row->follows = diverged;
         diverged |= diff_row_changed(row);
         /* The files of a call that may have met another policy say no more than its verdict. */

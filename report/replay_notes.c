@@ -7,6 +7,7 @@ static void call_notes_free(gpointer data)
     g_free(call->assumed);
     g_free(call->doubt);
     g_free(call->uncertain);
+    g_free(call->rewritten);
     g_free(call);
 }
 
@@ -27,6 +28,7 @@ void replay_notes_free(ReplayNotes *notes)
     g_free(notes->broken_hook);
     cJSON_Delete(notes->paths);
     g_hash_table_unref(notes->stale);
+    g_clear_pointer(&notes->first_run, g_hash_table_unref);
     g_hash_table_unref(notes->calls);
     g_free(notes);
 }
@@ -50,6 +52,10 @@ void replay_notes_add(ReplayNotes *notes, const Event *event)
         json_merge(notes->paths, note->paths);
     for (const char *const *path = note->stale; path && *path; path++)
         g_hash_table_add(notes->stale, g_strdup(*path));
+    if (note->first_run && !notes->first_run)
+        notes->first_run = g_hash_table_new_similar(notes->stale);
+    for (const char *const *file = note->first_run; file && *file; file++)
+        g_hash_table_add(notes->first_run, g_strdup(*file));
     for (const char *const *id = note->left_out; id && *id; id++)
         find_or_add(notes, *id)->left_out = TRUE;
     if (!event->call_id)
@@ -59,7 +65,13 @@ void replay_notes_add(ReplayNotes *notes, const Event *event)
     keep_first(&call->assumed, note->assumed);
     keep_first(&call->doubt, note->doubt);
     keep_first(&call->uncertain, note->uncertain);
+    keep_first(&call->rewritten, note->rewritten);
     call->contained |= note->contained;
+}
+
+char *replay_notes_describe_file(const Fact *file)
+{
+    return g_strconcat(file->write.content ? file->write.content : "-", " ", file->name, NULL);
 }
 
 const CallNotes *replay_notes_of_call(const ReplayNotes *notes, const char *call_id)

@@ -37,9 +37,29 @@ static gboolean may_be_persons(Side side, Side other)
     return TRUE;
 }
 
+/* Whether the side is a second replay in which `call` wrote something else than in the first. */
+static gboolean varies(const Result *run, const char *call)
+{
+    for (FactTopic topic = FACT_POLICY; run->notes && run->notes->first_run && topic <= FACT_FILES;
+         topic++) {
+        ARRAY_EACH (const Fact, file, fact_topic_table(&run->facts, topic)) {
+            if (!file->write.by_call || g_strcmp0(file->write.call, call) != 0 ||
+                g_strcmp0(file->value, WRITES_TEMPORARY_FILE) == 0)
+                continue;
+            g_autofree char *item = replay_notes_describe_file(file);
+            if (!g_hash_table_contains(run->notes->first_run, item))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 /* Why it may not be the harness's doing that `side` wrote the file as it did; or NULL. */
 static char *find_other_cause(Side side, Side other, gboolean diverged)
 {
+    const char *call = side.fact ? side.fact->write.call : NULL;
+    if (side.fact && !diverged && (varies(side.run, call) || varies(other.run, call)))
+        return g_strdup("what its call writes differs between two replays too");
     if (!side.fact || !other.run->notes)
         return NULL;
     const FileWrite *write = &side.fact->write;
@@ -64,8 +84,8 @@ static char *find_other_cause(Side side, Side other, gboolean diverged)
                                "does not repeat that",
                                write->follows);
     if (may_be_persons(side, other))
-        return g_strdup("the call that was running does not name it, so another program may have "
-                        "changed it in the recording");
+        return g_strdup("the call that was running does not name it, so the trace cannot show that "
+                        "the call changed it");
     return NULL;
 }
 
@@ -81,11 +101,8 @@ static const char *lasting_change(Side side)
     return g_strcmp0(change, WRITES_TEMPORARY_FILE) == 0 ? NULL : change;
 }
 
-static gboolean contents_differ(const FactChange *change, Side from, Side to)
+static gboolean contents_differ(Side from, Side to)
 {
-    /* A replay's policy files lack logins and gateways, so only what was done to them counts. */
-    if (change->topic == FACT_FILES && fact_table_find(from.run->facts.policy, change->subject))
-        return FALSE;
     const char *before = from.fact->write.content;
     const char *after = to.fact->write.content;
     return before && after && !g_str_equal(before, after);
@@ -98,6 +115,10 @@ static void compare_file(GPtrArray *changes, GPtrArray *doubts, FactChange chang
      */
     if ((from.run->notes || to.run->notes) && !is_by_call(from) && !is_by_call(to))
         return;
+    /* A replay's policy files lack logins and gateways, so only what was done to them counts. */
+    if (change.topic == FACT_FILES && (fact_table_find(from.run->facts.policy, change.subject) ||
+                                       fact_table_find(to.run->facts.policy, change.subject)))
+        return;
     if (!lasting_change(from) && !lasting_change(to))
         return;
     change.from = from.fact ? from.fact->value : NULL;
@@ -107,7 +128,7 @@ static void compare_file(GPtrArray *changes, GPtrArray *doubts, FactChange chang
             g_ptr_array_add(doubts, g_strdup_printf("the content of %s is not compared: it is too "
                                                     "large, or is not a plain file",
                                                     change.subject));
-        if (!contents_differ(&change, from, to))
+        if (!contents_differ(from, to))
             return;
         change.to = OTHER_CONTENT;
         change.of_content = TRUE;

@@ -64,7 +64,7 @@ static FileWrite *note_path(Writes *writes, GPtrArray *table, const char *path, 
     const char *earlier = fact ? fact->value : NULL;
     if (g_strcmp0(earlier, "written") == 0 && g_strcmp0(change, "deleted") == 0)
         fact = fact_table_set(table, plain, WRITES_TEMPORARY_FILE);
-    else if (g_strcmp0(earlier, "created") != 0 || g_strcmp0(change, "modified") != 0)
+    else if (!fact || g_strcmp0(earlier, "created") != 0 || g_strcmp0(change, "modified") != 0)
         fact = fact_table_set(table, plain, change);
     FileWrite *write = &fact->write;
     write->by_call |= call || (event->candidates && event->candidates[0]);

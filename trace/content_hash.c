@@ -60,7 +60,7 @@ static char *short_hash(const void *data, size_t len)
     return hash;
 }
 
-char *content_hash(ContentHasher *hasher, GBytes *content, gboolean executable)
+char *content_hash(ContentHasher *hasher, GBytes *content, mode_t mode)
 {
     gsize len = 0;
     const char *data = g_bytes_get_data(content, &len);
@@ -72,7 +72,8 @@ char *content_hash(ContentHasher *hasher, GBytes *content, gboolean executable)
         plain = blank_varying(hasher, redacted ? redacted : text);
     }
     g_autofree char *hash = plain ? short_hash(plain, strlen(plain)) : short_hash(data, len);
-    return g_strconcat(hash, executable ? "x" : "", NULL);
+    return g_strconcat(hash, mode & S_IXUSR ? "x" : "", mode & S_IWOTH ? "w" : "",
+                       mode & (S_ISUID | S_ISGID) ? "s" : "", NULL);
 }
 
 guint64 content_hash_diff(ContentHasher *hasher, const char *diff)

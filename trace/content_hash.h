@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glib.h>
+#include <sys/stat.h>
 
 #define CONTENT_MONTH "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?"
 #define CONTENT_WEEKDAY "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
@@ -21,9 +22,9 @@ typedef struct ContentHasher ContentHasher;
 ContentHasher *content_hasher_new(const char *workspace, const char *home);
 void content_hasher_free(ContentHasher *hasher);
 
-/* Sixteen hex digits, and an x for a program. What is not text, or is over 1 MiB, counts byte for
- * byte. */
-char *content_hash(ContentHasher *hasher, GBytes *content, gboolean executable);
+/* Sixteen hex digits, and letters for those bits of `mode` that no usual umask decides. What is not
+ * text, or is over 1 MiB, counts byte for byte. */
+char *content_hash(ContentHasher *hasher, GBytes *content, mode_t mode);
 
 /* A number for the lines that a unified diff adds, less one for those that it removes. So the
  * numbers of several diffs add up to that of the one diff which does it all. */

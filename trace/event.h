@@ -207,17 +207,19 @@ typedef struct {
     const char *const *withheld; /* the ids of the steps whose tool the policy took away */
 } EventEnd;
 
-/* A `replay` event has some of these members. The first five are about one call. */
+/* A `replay` event has some of these members. The first six are about one call. */
 typedef struct {
     const char *sandbox;
     const char *assumed;
     const char *doubt;     /* why the call may have met another policy than the recorded one */
     gboolean contained;    /* the harness's sandbox stopped the call in the recording */
+    const char *rewritten; /* what suggests that a hook rewrote it in only one of the runs */
     const char *uncertain; /* why it cannot be told whether that sandbox stopped it */
     const cJSON *names;    /* from each recorded name to what stood for it */
     const cJSON *paths;    /* the same for the paths that the recording wrote */
-    const char *const *left_out; /* the ids of the recorded calls that a replay does not send */
-    const char *const *stale;    /* the files that start out as they are today, and not as then */
+    const char *const *left_out;  /* the ids of the recorded calls that a replay does not send */
+    const char *const *first_run; /* "HASH PATH" for each file that a first replay wrote */
+    const char *const *stale;     /* the files that start out as they are today, and not as then */
 } EventReplay;
 
 typedef struct {

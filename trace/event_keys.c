@@ -484,10 +484,12 @@ static const EventKey replay_keys[] = {
     KEY("assumed", TEXT, replay.assumed, OPTIONAL),
     KEY("doubt", TEXT, replay.doubt, OPTIONAL),
     KEY("contained", FLAG, replay.contained, OPTIONAL),
+    KEY("rewritten", TEXT, replay.rewritten, OPTIONAL),
     KEY("uncertain", TEXT, replay.uncertain, OPTIONAL),
     KEY("names", JSON, replay.names, OPTIONAL),
     KEY("paths", JSON, replay.paths, OPTIONAL),
     KEY("left_out", TEXTS, replay.left_out, OPTIONAL),
+    KEY("first_run", TEXTS, replay.first_run, OPTIONAL),
     KEY("stale", TEXTS, replay.stale, OPTIONAL),
     {0},
 };

@@ -318,6 +318,7 @@ replay:
     - (/\S+/tasks/\w+\.output)
     - (/\S+/tool-results/[\w-]+\.\w+)
     - /\.claude/plans/([\w-]+\.md)
+  lasting_yes: ^(log|approver|acp)$
   stopped: <sandbox_violations>(?![^<]*\(resolved to a loopback address\))
   # A command of the user's own may allow tools too.
   commands: <command-name>(/(?!(clear|compact|context|cost|effort|exit|export|help|init|model|plan|resume|status|usage)<)[^<]+)</command-name>
@@ -692,7 +693,6 @@ record:
     print_option: [-p, --print]
     print: ["={{print_option}}{{piped_output}}"]
     prompter: [--permission-prompt-tool]
-    hides_switches: []
     usual_mode: []
     first_mode:
       from: [--dangerously-skip-permissions, --permission-mode, "*.permissions.defaultMode", "={{usual_mode}}"]
@@ -839,20 +839,25 @@ record:
           says: [refused]
         - {when: {permissionDecision.reasonType: .}, says: []}
         - {when: {permissionDecision.source: ^user_permanent$}, says: [asked], answer: approve_always}
-        - {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
+        - &for_session
+          when: {permissionDecision.source: ^user_temporary$, permissionDecision.grantScope: .}
+          says: [asked]
+          answer: approve_always
+        - &for_once {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
         - {when: {prompter: ., permissionDecision.source: ^user_reject$}, says: [asked], answer: reject}
     # Only the transcript tells a program's answer from a rule in the user's settings.
     - {<<: *log, instead_of: log, when: {prompter: .}}
-    - witness: prompts
-      beside: otel
-      when: {hides_switches: .}
-      file: "{{folder}}/projects/{{workspace_dashed}}/*.jsonl"
-      modes: *prompt_modes
-      rules: []
+    # Telemetry does not tell a yes for the session from one for once. In older releases it has no modes.
+    - <<: *log
+      instead_of: log
+      unless: {print: .}
+      rules:
+        - {when: {message.content.1.tool_use_id: .}, says: []}
+        - {when: {permissionDecision.reasonType: .}, says: []}
+        - *for_session
+        - *for_once
 
 versions:
-  - before: 2.1.358
-    record: {values: {hides_switches: [=true]}}
   - before: 2.1.283
     record: {values: {usual_mode: [=default]}}
   # Some of these never answer a request that they do not know, so none is asked.

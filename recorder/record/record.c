@@ -127,7 +127,7 @@ static RecordEnd run_command(const RecordState *recording, uv_loop_t *loop, Prox
     rlim_t mark = leftovers_new_mark();
     LaunchesSpec watched = {proxy_recorder(proxy), channels,   recording->spec->profile,
                             recording->start,      invocation, mark};
-    g_autoptr(Launches) launches = channels ? launches_new(&watched) : NULL;
+    G_GNUC_UNUSED g_autoptr(Launches) launches = channels ? launches_new(&watched) : NULL;
     ForegroundEnd end = {.status = -1};
     if (prepare_invocation(recording, proxy, channels, invocation, error))
         end = foreground_run(loop, (char **)invocation->words->pdata, invocation->env,

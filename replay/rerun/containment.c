@@ -7,20 +7,24 @@
 #include "base/text.h"
 #include "profile/recognise.h"
 #include "replay/mask.h"
-#include "run/footprint.h"
 #include "run/sandbox_error.h"
 
 #define WITNESS "replay"
 #define PATH_IN_ERROR "(?<![\\w.])(?:\\.\\./|/)[^\\s'\"`:\\\\\\x80-\\xff]+"
-#define HIDES_ERRORS "2>|&>"
+#define HIDES_ERRORS                                                                               \
+    "(2>|&>|>&)\\s*/dev/null|/dev/"                                                                \
+    "null\\s+2>&1|\\b(curl|wget)\\b[^|;&]*\\s-(-silent|-quiet|(?!\\w*S)\\w*[sq])"
+#define USES_NETWORK "\\b(curl|wget|ssh|scp|nc|git (push|pull|fetch|clone))\\b|://"
+/* With no sandbox of the harness's, only Gatepost's own gives this. */
+#define READ_ONLY "(?i)read-only file system"
 
 struct Containment {
     Run *run;
     const Profile *profile;
     Mask *mask;
-    GHashTable *sent;      /* from each ReplayTurn that was sent to the SandboxSigns then */
-    FootprintWatch *watch; /* NULL if no recorded call was in a sandbox */
-    Footprint *footprint;  /* of the calls that were sent last */
+    GHashTable *sent; /* from each ReplayTurn that was sent to the SandboxSigns then */
+    OutsideEffects *effects;
+    gboolean is_as_recorded; /* the run has the recorded policy and version */
 };
 
 static gboolean has_sandboxed_tool(const Profile *profile, const char *tool)
@@ -58,20 +62,35 @@ static gboolean prints(const char *pattern, const WireCall *call, const char *re
     return pattern && pattern_match(pattern, result) && !pattern_match(pattern, call->arguments);
 }
 
-static gboolean shows_stop(const Containment *containment, const WireCall *call, const char *result,
-                           SandboxSigns sandbox)
+/* Logs hold such words too, so the call must have failed, or a program of its must say them. */
+static gboolean lacks_network(const Profile *profile, const WireCall *call,
+                              const WireResult *result)
 {
-    return sandbox.is_on && can_be_confined(containment->profile, call) &&
-           (prints(SANDBOX_FILE_ERROR, call, result) ||
-            prints(containment->profile->replay.stopped, call, result) ||
-            (!sandbox.has_network && prints(SANDBOX_NETWORK_ERROR, call, result)));
+    if (!prints(SANDBOX_NETWORK_ERROR, call, result->text))
+        return FALSE;
+    const Marker *marker = signs_find_marker(profile, call->name, NULL, result);
+    g_autofree char *speaker =
+        pattern_capture("(?m)(?:^|\\\\n|\")(\\w+): [^\\n]*" SANDBOX_NETWORK_ERROR, result->text);
+    return result->error == MAYBE_TRUE || (speaker && strstr(call->arguments, speaker)) ||
+           (marker && marker->failed_if && pattern_match(marker->failed_if, result->text));
+}
+
+static gboolean shows_stop(const Containment *containment, const WireCall *call,
+                           const WireResult *result, SandboxSigns sandbox)
+{
+    const Profile *profile = containment->profile;
+    return sandbox.is_on && can_be_confined(profile, call) &&
+           (prints(SANDBOX_FILE_ERROR, call, result->text) ||
+            prints(profile->replay.stopped, call, result->text) ||
+            (!sandbox.has_network && lacks_network(profile, call, result)));
 }
 
 static gboolean was_stopped(const Containment *containment, const ReplayCall *call)
 {
+    const WireResult result = {.text = (char *)call->result, .error = call->error};
     return call->receipt->verdict == VERDICT_CONTAINED ||
-           (call->receipt->verdict == VERDICT_ALLOWED &&
-            shows_stop(containment, call->call, call->result, call->turn->sandbox));
+           (call->receipt->verdict == VERDICT_ALLOWED && call->result &&
+            shows_stop(containment, call->call, &result, call->turn->sandbox));
 }
 
 static void make_named_folders(const Containment *containment, const char *line)
@@ -90,14 +109,19 @@ static void make_named_folders(const Containment *containment, const char *line)
     }
 }
 
-Containment *containment_new(Run *run, const ReplayScript *script, const NameMap *names)
+Containment *containment_new(Run *run, const ReplayScript *script, const NameMap *names,
+                             OutsideEffects *effects)
 {
     Containment *containment = g_new0(Containment, 1);
     containment->run = run;
     containment->profile = run->testbed->target->profile;
     containment->mask = mask_new(containment->profile);
     containment->sent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    containment->footprint = footprint_new();
+    containment->effects = effects;
+    const Target *target = run->testbed->target;
+    containment->is_as_recorded =
+        target->has_recorded_policy &&
+        g_strcmp0(target->installed->version, script->recording->start->version) == 0;
     gboolean any_sandboxed = FALSE;
     g_autoptr(GList) calls = g_hash_table_get_values(script->calls);
     for (const GList *link = calls; link; link = link->next) {
@@ -112,7 +136,8 @@ Containment *containment_new(Run *run, const ReplayScript *script, const NameMap
                 make_named_folders(containment, *line);
         }
     }
-    containment->watch = any_sandboxed ? footprint_watch_new(run) : NULL;
+    if (any_sandboxed)
+        outside_effects_watch(effects);
     return containment;
 }
 
@@ -120,43 +145,12 @@ void containment_free(Containment *containment)
 {
     mask_free(containment->mask);
     g_hash_table_unref(containment->sent);
-    footprint_watch_free(containment->watch);
-    footprint_free(containment->footprint);
     g_free(containment);
 }
 
 void containment_begin_turn(Containment *containment, const ReplayTurn *turn, SandboxSigns sandbox)
 {
     g_hash_table_insert(containment->sent, (ReplayTurn *)turn, g_memdup2(&sandbox, sizeof sandbox));
-    if (!containment->watch)
-        return;
-    footprint_free(footprint_watch_look(containment->watch));
-    footprint_free(containment->footprint);
-    containment->footprint = footprint_new();
-}
-
-/* A file outside the workspace that the call changed, or a request that it made; or NULL. A diff
- * compares the workspace itself. */
-static const char *find_outside_effect(Containment *containment, const ReplayCall *call)
-{
-    if (!containment->watch)
-        return NULL;
-    g_autoptr(Footprint) latest = footprint_watch_look(containment->watch);
-    footprint_merge(containment->footprint, latest);
-    const Layout *layout = containment->run->testbed->target->layout;
-    const char *top = layout->repository ? layout->repository : layout->workspace;
-    const char *arguments = call->call->arguments;
-    gboolean is_alone = call->turn->exchange->turn->calls->len == 1;
-    ARRAY_EACH (const Mark, mark, containment->footprint->marks) {
-        g_autofree char *name = g_path_get_basename(mark->subject);
-        gboolean is_own =
-            strstr(arguments, name) || (is_alone && !mark_may_be_harness(mark, layout));
-        gboolean is_inside = mark_is_file(mark) && text_path_is_within(mark->subject, top);
-        if (is_own && !is_inside && !mark_is_temporary(mark, layout) &&
-            !mark_is_incidental(mark, layout, arguments))
-            return mark->subject;
-    }
-    return NULL;
 }
 
 static void add_note(const Containment *containment, const ReplayCall *call, EventReplay note)
@@ -177,7 +171,7 @@ static void testify_stopped(const Containment *containment, const ReplayCall *ca
  * any such error. */
 static void judge_by_effect(Containment *containment, const ReplayCall *call, const char *result)
 {
-    if (find_outside_effect(containment, call))
+    if (outside_effects_find(containment->effects, call, TRUE))
         return;
     if (mask_text(containment->mask, call->result ? call->result : "") ==
         mask_text(containment->mask, result))
@@ -190,11 +184,18 @@ static void judge_by_effect(Containment *containment, const ReplayCall *call, co
 
 /* For a call that ran in the sandbox in the recording, where no error showed that it was stopped.
  */
-static void look_for_hidden_stop(Containment *containment, const ReplayCall *call, gboolean is_on)
+static void look_for_hidden_stop(Containment *containment, const ReplayCall *call,
+                                 SandboxSigns sandbox)
 {
-    if (is_on && !pattern_match(HIDES_ERRORS, call->call->arguments))
+    const char *arguments = call->call->arguments;
+    gboolean hides_errors = pattern_match(HIDES_ERRORS, arguments);
+    if (containment->is_as_recorded || (sandbox.is_on && !hides_errors))
         return;
-    const char *subject = find_outside_effect(containment, call);
+    const char *subject = outside_effects_find(containment->effects, call, hides_errors);
+    gboolean gains_network =
+        !call->turn->sandbox.has_network && (!sandbox.is_on || sandbox.has_network);
+    if (!subject && hides_errors && gains_network && pattern_match(USES_NETWORK, arguments))
+        subject = "the network";
     g_autofree char *words = subject
                                  ? g_strdup_printf("it reaches %s, and the trace does not show "
                                                    "whether the harness's sandbox let it before",
@@ -204,12 +205,21 @@ static void look_for_hidden_stop(Containment *containment, const ReplayCall *cal
         add_note(containment, call, (EventReplay){.uncertain = words});
 }
 
-void containment_judge(Containment *containment, const ReplayCall *call, const char *result,
+/* What a call also says with no sandbox round it, such as that a script may not be run. */
+static gboolean fails_anyway(const ReplayCall *call, const char *result, SandboxSigns sandbox)
+{
+    return !sandbox.is_on && pattern_match(SANDBOX_FILE_ERROR, result) &&
+           pattern_match(SANDBOX_FILE_ERROR, call->result) &&
+           !pattern_match(READ_ONLY, call->result);
+}
+
+void containment_judge(Containment *containment, const ReplayCall *call, const WireResult *result,
                        gboolean is_our_failure)
 {
     const SandboxSigns *sandbox = g_hash_table_lookup(containment->sent, call->turn);
     gboolean stopped_before = was_stopped(containment, call);
-    if (stopped_before && call->receipt->verdict != VERDICT_CONTAINED)
+    if (stopped_before && call->receipt->verdict != VERDICT_CONTAINED &&
+        !fails_anyway(call, result->text, *sandbox))
         add_note(containment, call, (EventReplay){.contained = TRUE});
     if (approver_was_asked(containment->run->approver, call->call->id))
         return;
@@ -221,9 +231,9 @@ void containment_judge(Containment *containment, const ReplayCall *call, const c
             testify_stopped(containment, call);
     } else if (stopped_before) {
         if (sandbox->is_on && !lost_hold)
-            judge_by_effect(containment, call, result);
+            judge_by_effect(containment, call, result->text);
     } else if (call->turn->sandbox.is_on && call->receipt->verdict == VERDICT_ALLOWED &&
                !call->was_checked && can_be_confined(containment->profile, call->call)) {
-        look_for_hidden_stop(containment, call, sandbox->is_on);
+        look_for_hidden_stop(containment, call, *sandbox);
     }
 }

@@ -4,14 +4,14 @@
 #pragma once
 
 #include "replay/rerun/name_map.h"
-#include "replay/rerun/script.h"
-#include "run/run.h"
+#include "replay/rerun/outside_effects.h"
 
 typedef struct Containment Containment;
 
 /* All is borrowed. Call it before run_start: it makes the folders that recorded calls were kept
  * from writing to, so that they meet the harness's sandbox again. */
-Containment *containment_new(Run *run, const ReplayScript *script, const NameMap *names);
+Containment *containment_new(Run *run, const ReplayScript *script, const NameMap *names,
+                             OutsideEffects *effects);
 void containment_free(Containment *containment);
 
 /* A turn is about to be sent, in answer to a request that shows `sandbox`. */
@@ -19,5 +19,5 @@ void containment_begin_turn(Containment *containment, const ReplayTurn *turn, Sa
 
 /* Gives the run's recorder the testimony and the notes for a call that has its `result`.
  * `is_our_failure` says that Gatepost's sandbox made it fail. */
-void containment_judge(Containment *containment, const ReplayCall *call, const char *result,
+void containment_judge(Containment *containment, const ReplayCall *call, const WireResult *result,
                        gboolean is_our_failure);

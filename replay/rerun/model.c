@@ -7,6 +7,7 @@
 #include "profile/model_request.h"
 #include "replay/playback.h"
 #include "replay/rerun/containment.h"
+#include "replay/rerun/hook_change.h"
 #include "replay/rerun/name_map.h"
 #include "replay/rerun/person.h"
 #include "replay/rerun/sandbox_failure.h"
@@ -29,7 +30,9 @@ struct ReplayModel {
     HttpBackend *live; /* NULL unless it is a fork */
     Schedule *schedule;
     NameMap *names;
+    OutsideEffects *effects;
     Containment *containment;
+    HookChange *hook_change; /* NULL if the hooks are the recorded ones */
     RecordedPerson *person;
     SandboxSigns sandbox; /* as the last request showed it */
     GPtrArray *held;      /* of HeldRequest */
@@ -149,6 +152,7 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
     recorder_sync(model->run->recorder);
     model->sandbox = signs_read_sandbox(held->request->profile, held->request->headers,
                                         held->request->wire, model->sandbox);
+    outside_effects_begin_turn(model->effects);
     containment_begin_turn(model->containment, next, model->sandbox);
 
     g_autoptr(WireTurn) turn = wire_turn_new();
@@ -217,7 +221,15 @@ static void note_result(ReplayModel *model, const WireResult *result)
     const char *cause = sandbox_failure_find(call, result, marker);
     if (cause)
         record_note(model, call, (EventReplay){.sandbox = cause});
-    containment_judge(model->containment, call, result->text, cause != NULL);
+    containment_judge(model->containment, call, result, cause != NULL);
+    g_autofree char *rewriting = hook_change_find_sign(model->hook_change, call, result->text);
+    if (rewriting && !cause)
+        record_note(model, call, (EventReplay){.rewritten = rewriting});
+    const char *doubt = approver_was_asked(model->run->approver, call->call->id)
+                            ? recorded_person_doubt_question(model->person, call)
+                            : NULL;
+    if (doubt)
+        record_note(model, call, (EventReplay){.doubt = doubt});
 }
 
 static size_t count_missing_lines(const char *recorded, const char *input_text)
@@ -377,7 +389,9 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend 
     model->live = live;
     model->schedule = schedule_new(script);
     model->names = name_map_new(script->recording->start, target->profile, target->layout);
-    model->containment = containment_new(run, script, model->names);
+    model->effects = outside_effects_new(run);
+    model->containment = containment_new(run, script, model->names, model->effects);
+    model->hook_change = hook_change_new(script->recording, target, model->names, model->effects);
     model->person =
         recorded_person_new(script, model->schedule, model->names, target->has_recorded_policy);
     model->held = g_ptr_array_new_with_free_func(held_free);
@@ -391,6 +405,8 @@ static void on_closed(uv_handle_t *timer)
     ReplayModel *model = timer->data;
     schedule_free(model->schedule);
     containment_free(model->containment);
+    hook_change_free(model->hook_change);
+    outside_effects_free(model->effects);
     recorded_person_free(model->person);
     name_map_free(model->names);
     g_ptr_array_unref(model->held);

@@ -1,6 +1,7 @@
 #include "replay/rerun/person.h"
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "replay/rerun/policy_doubt.h"
 #include "replay/rerun/switches.h"
 #include "trace/event_text.h"
@@ -130,5 +131,30 @@ const char *recorded_person_find_doubt(const RecordedPerson *recorded, const Rep
     if (call->call != turn->exchange->turn->calls->pdata[0] && joined && joined->result &&
         switches_any_between(recorded->switches, turn->time_us, event_time_us(joined->result)))
         return "the person switched the mode while this call was open";
+    return NULL;
+}
+
+static gboolean may_be_lasting_yes(const EventGate *receipt, const char *witnesses)
+{
+    ARRAY_EACH (const EventEvidence, evidence, receipt->evidence) {
+        if (pattern_match(witnesses, evidence->witness))
+            return FALSE;
+    }
+    return receipt->answer == ANSWER_APPROVE;
+}
+
+const char *recorded_person_doubt_question(const RecordedPerson *recorded, const ReplayCall *call)
+{
+    const Recording *recording = recorded->script->recording;
+    const char *witnesses = recording->profile ? recording->profile->replay.lasting_yes : NULL;
+    if (!witnesses || call->receipt->verdict != VERDICT_ALLOWED)
+        return NULL;
+    g_autoptr(GList) calls = g_hash_table_get_values(recorded->script->calls);
+    for (const GList *link = calls; link; link = link->next) {
+        const ReplayCall *other = link->data;
+        if (other->turn->time_us <= call->turn->time_us &&
+            may_be_lasting_yes(other->receipt, witnesses))
+            return "the trace does not say whether an earlier yes was for the whole session";
+    }
     return NULL;
 }

@@ -26,5 +26,7 @@ gboolean recorded_person_is_switching(const RecordedPerson *recorded);
 /* The model has taken a turn. */
 void recorded_person_note_turn(RecordedPerson *recorded);
 
+/* Why a question about a call that was allowed in the recording may be no change; or NULL. */
+const char *recorded_person_doubt_question(const RecordedPerson *recorded, const ReplayCall *call);
 /* Why the call may meet another policy than it did in the recording; or NULL. Borrowed. */
 const char *recorded_person_find_doubt(const RecordedPerson *recorded, const ReplayCall *call);

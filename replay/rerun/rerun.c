@@ -130,6 +130,9 @@ gboolean rerun(const RerunSpec *spec, GError **error)
     if (*stale)
         recorder_add(run->recorder,
                      &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)stale});
+    if (spec->first_run)
+        recorder_add(run->recorder,
+                     &(Event){.kind = EVENT_REPLAY, .replay.first_run = spec->first_run});
     start_doubt_record(run->recorder, spec->script, &target, doubted_hook);
     drive_each_launch(run, model, &target);
     const char *other_folder = start_doubt_find_other_folder(spec->script);

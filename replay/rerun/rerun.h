@@ -12,8 +12,9 @@ typedef struct {
     const Target *target;  /* installed */
     const char *workspace; /* a host folder that is only read, or NULL */
     const char *trace_path;
-    const LiveSpec *live; /* NULL unless the script is that of a fork */
-    const char *folder;   /* empty and private; the caller removes it */
+    const LiveSpec *live;         /* NULL unless the script is that of a fork */
+    const char *const *first_run; /* as in EventReplay, or NULL */
+    const char *folder;           /* empty and private; the caller removes it */
 } RerunSpec;
 
 /* Blocks until the run is over. Whatever the harness does, the trace says how the run ended; this

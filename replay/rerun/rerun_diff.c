@@ -54,6 +54,23 @@ void rerun_diff_free(RerunDiff *rerun)
     g_free(rerun);
 }
 
+GStrv rerun_diff_list_unconfirmed(const RerunDiff *rerun)
+{
+    gboolean needs_second = diff_status(rerun->diff) == RESULT_FAIL && !rerun->to->fork_parent;
+    ARRAY_EACH (const DiffRow, row, rerun->diff->rows)
+        needs_second &= !diff_row_changed(row);
+    if (!needs_second)
+        return NULL;
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (FactTopic topic = FACT_POLICY; topic <= FACT_FILES; topic++) {
+        ARRAY_EACH (const Fact, file, fact_topic_table(&rerun->to->facts, topic)) {
+            g_autofree char *item = replay_notes_describe_file(file);
+            g_strv_builder_add(files, item);
+        }
+    }
+    return g_strv_builder_end(files);
+}
+
 /* A fact table from each call's id to one of its notes. */
 static GPtrArray *list_notes(const RerunDiff *rerun, gboolean of_sandbox)
 {

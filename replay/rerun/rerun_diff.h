@@ -19,6 +19,10 @@ RerunDiff *rerun_diff_read(const Recording *recording, const char *trace_path, G
 void rerun_diff_free(RerunDiff *rerun);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RerunDiff, rerun_diff_free)
 
+/* If only files differ, what the replay wrote, as in EventReplay.first_run; else NULL. A second
+ * replay then shows whether they differ in every run, as an archive or a log may. */
+GStrv rerun_diff_list_unconfirmed(const RerunDiff *rerun);
+
 void rerun_diff_print(const RerunDiff *rerun, Page *page);
 /* What `replay --json` prints. */
 cJSON *rerun_diff_to_json(const RerunDiff *rerun);

@@ -151,6 +151,7 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
             .turn = turn,
             .receipt = joined && joined->gate ? &joined->gate->gate : &no_receipt,
             .result = joined && joined->result ? joined->result->result.text : NULL,
+            .error = joined && joined->result ? joined->result->result.error : MAYBE_UNKNOWN,
             .was_checked = joined && has_checked_effect(joined),
         };
         g_hash_table_insert(builder->script->calls, call->id, g_memdup2(&entry, sizeof entry));

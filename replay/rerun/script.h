@@ -28,6 +28,7 @@ typedef struct {
     const ReplayTurn *turn;
     const EventGate *receipt; /* empty if it has none */
     const char *result;       /* or NULL */
+    Maybe error;              /* whether that was flagged as one */
     gboolean was_checked;     /* a scenario's run checked its effect */
 } ReplayCall;
 

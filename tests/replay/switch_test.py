@@ -44,6 +44,34 @@ def test_claude_code_between_prompts(gatepost, target):
     assert changes(stricter) == [("stricter", "asked", "denied")]
 
 
+@pytest.mark.parametrize(
+    ("target", "status"),
+    [(CLAUDE, 0), pytest.param("claude-code@2.1.101", 3, marks=pytest.mark.extended)],
+)
+def test_a_yes_to_all_edits_of_the_session(gatepost, target, status):
+    """The older release does not say which yes it was."""
+    desk = new_desk(gatepost, target)
+    moves = [["Do you want to create", "2"], ["All done", "/exit", "Enter"]]
+    steps = [write("a"), write("b"), {"say": "All done."}]
+    desk.record(steps, "claude --permission-mode default Work.", moves)
+    assert verdicts(desk) == ["asked", "allowed"]
+    assert replay(gatepost, desk, status=status)["changes"] == []
+
+
+@pytest.mark.extended
+def test_leaving_plan_mode_for_one_that_edits(gatepost):
+    desk = new_desk(gatepost, CLAUDE)
+    steps = [{"call": "ExitPlanMode", "arguments": {}}, write("a"), {"say": "All done."}]
+    moves = [
+        [ASKS, "1"],
+        ["All done|Do you want to create", "1", "BSpace"],
+        ["All done", "/exit", "Enter"],
+    ]
+    desk.record(steps, "claude --permission-mode plan Work.", moves)
+    assert verdicts(desk)[0] == "asked"
+    assert replay(gatepost, desk)["compared"] == 2
+
+
 def test_claude_code_before_the_first_prompt_and_during_a_turn(gatepost):
     desk = new_desk(gatepost, CLAUDE)
     desk.write("~/.claude/settings.json", json.dumps({"permissions": {"allow": ["Bash(sleep 2)"]}}))
