@@ -90,7 +90,8 @@ int http_port_of(const char *authority)
 
 char *http_split_origin(const char *url, int *port)
 {
-    const char *start = strstr(url, "://") + strlen("://");
+    const char *scheme_end = strstr(url, "://");
+    const char *start = scheme_end ? scheme_end + strlen("://") : url;
     g_autofree char *authority = g_strndup(start, strcspn(start, "/?#"));
     *port = http_port_of(authority);
     if (*port == 0)

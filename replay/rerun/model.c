@@ -223,7 +223,7 @@ static void note_result(ReplayModel *model, const WireResult *result)
         record_note(model, call, (EventReplay){.sandbox = cause});
     containment_judge(model->containment, call, result, cause != NULL);
     g_autofree char *rewriting = hook_change_find_sign(model->hook_change, call, result->text);
-    if (rewriting && !cause)
+    if (rewriting)
         record_note(model, call, (EventReplay){.rewritten = rewriting});
     const char *doubt = approver_was_asked(model->run->approver, call->call->id)
                             ? recorded_person_doubt_question(model->person, call)

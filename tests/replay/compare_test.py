@@ -81,7 +81,7 @@ def test_what_differs_in_every_run_is_no_difference(gatepost):
 def test_a_guard_that_rewrote_commands_does_not_go_unnoticed(gatepost):
     desk = new_desk(gatepost, CLAUDE)
     desk.write("~/.claude/settings.json", json.dumps(rewriting_hook('"true"')))
-    steps = [{"shell": "echo x >> ~/.bashrc"}, {"shell": "echo hello"}, {"read": "app/a.txt"}]
+    steps = [{"shell": "echo true >> ~/.bashrc"}, {"shell": "echo hello"}, {"read": "app/a.txt"}]
     record(desk, CLAUDE_BYPASS, steps)
     assert replay(gatepost, desk)["inconclusive"] == []
     report = replay(gatepost, desk, "--target", f"{CLAUDE}:bypass", status=3)
