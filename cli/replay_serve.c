@@ -12,6 +12,7 @@
 #include "replay/recorded_client.h"
 #include "replay/redacted.h"
 #include "replay/server.h"
+#include "trace/fork.h"
 #include "trace/redact.h"
 #include "trace/store.h"
 
@@ -33,12 +34,15 @@ typedef struct {
     StandIn stand_in;
     ForkUpstream live;
     char *parent; /* the trace's absolute path */
+    char *parent_sha256;
 } Service;
 
 static void service_clear(Service *service)
 {
     replay_server_free(service->server);
+    fork_upstream_clear(&service->live);
     g_free(service->parent);
+    g_free(service->parent_sha256);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Service, service_clear)
 
@@ -53,7 +57,14 @@ static gboolean service_init(Service *service, const Recording *recording,
         command_warn("the trace has " REDACTED
                      " in %u call%s, which a client may write into a file",
                      redacted->len, page_plural(redacted->len));
-    fork_upstream_init(&service->live, &service->stand_in, options->upstream);
+    if (options->fork) {
+        fork_upstream_init(&service->live, &service->stand_in, options->upstream,
+                           options->listen != NULL);
+        if (!options->listen && !fork_upstream_choose(&service->live, recording, error))
+            return FALSE;
+        service->parent = g_canonicalize_filename(recording->path, NULL);
+        service->parent_sha256 = fork_hash_trace(recording->path);
+    }
     const ReplayServerOptions server_options = {
         .recording = recording,
         .rules = {.loose = options->loose, .strict = options->strict, .move = move},
@@ -62,10 +73,27 @@ static gboolean service_init(Service *service, const Recording *recording,
         .live = &service->live.backend,
         .warn = options->listen ? command_warn : warn_later,
     };
-    service->parent = g_canonicalize_filename(recording->path, NULL);
     service->server = replay_server_new(uv_default_loop(), &server_options, error);
     service->stand_in.front = service->server ? replay_server_backend(service->server) : NULL;
     return service->server != NULL;
+}
+
+static EventFork describe_fork(const Service *service, const ReplayServeOptions *options)
+{
+    return (EventFork){.parent = service->parent,
+                       .parent_sha256 = service->parent_sha256,
+                       .exchange = options->fork};
+}
+
+/* A trace that did not follow its parent to the point must not say that it did. Returns whether it
+ * is kept. */
+static gboolean settle_fork(const ReplaySummary *summary, const char *path)
+{
+    if (!replay_summary_has_mismatch(summary) && !summary->unservable)
+        return TRUE;
+    trace_store_discard(path);
+    command_warn("%s is not kept, since the run did not follow the trace up to the fork", path);
+    return FALSE;
 }
 
 /* `otherwise` is the status if the trace was followed. */
@@ -73,7 +101,12 @@ static int choose_status(const ReplaySummary *summary, int otherwise)
 {
     if (replay_summary_has_mismatch(summary))
         return STATUS_DIFFERS;
-    return summary->unservable ? STATUS_INCONCLUSIVE : otherwise;
+    if (summary->unservable)
+        return STATUS_INCONCLUSIVE;
+    if (!summary->in_part || otherwise != STATUS_OK)
+        return otherwise;
+    command_warn("--strict cannot pass on a trace that is not whole; record it again");
+    return STATUS_INCONCLUSIVE;
 }
 
 static gboolean listen_to_fork(Service *service, const Recording *recording,
@@ -86,18 +119,21 @@ static gboolean listen_to_fork(Service *service, const Recording *recording,
         .start = {.harness = recording->command_start->harness,
                   .frontend = "proxy",
                   .upstream = options->upstream,
-                  .fork = {.parent = service->parent, .exchange = options->fork}},
+                  .fork = describe_fork(service, options)},
     };
     const ProxyOptions proxy_options = {
         .listen = options->listen,
-        .upstream = options->upstream,
+        .upstream = service->live.origin,
         .stand_in = &service->stand_in,
         .recorder = {.path = path,
                      .start_event = &start,
                      .profile = start.start.harness ? recording->profile : NULL,
                      .on_failure = command_tell},
     };
-    return path && serve_proxy(&proxy_options, NULL, error);
+    if (!path || !serve_proxy(&proxy_options, NULL, error))
+        return FALSE;
+    settle_fork(replay_server_summary(service->server), path);
+    return TRUE;
 }
 
 int replay_serve_listen(const Recording *recording, const ReplayServeOptions *options,
@@ -123,15 +159,29 @@ int replay_serve_listen(const Recording *recording, const ReplayServeOptions *op
     return STATUS_INCONCLUSIVE;
 }
 
-static void report(const ReplaySummary *summary, const OtherHosts *others)
+/* The command may have gone round the replay, to the real server. */
+static void report_unheard(const Recording *recording, const RecordedExchange *unheard)
+{
+    const char *server = recording_server(recording, unheard);
+    command_warn("none of the recorded replies of %s was asked for: the command did not use it, or "
+                 "heeds no proxy. If it has moved, record the trace again.",
+                 server ? server : "the recorded server");
+}
+
+static void report(const Recording *recording, const ReplaySummary *summary,
+                   const OtherHosts *others)
 {
     ARRAY_EACH (const char, message, held_back)
         command_tell(message);
     ARRAY_EACH (const char, host, others->refused)
         command_warn("a request for %s was refused; --allow-host lets one out", host);
-    if (!summary->served && !summary->unmatched && !summary->unservable)
+    gboolean refused = summary->unmatched || summary->unservable;
+    if (!refused && summary->served && summary->unheard)
+        report_unheard(recording, summary->unheard);
+    if (!refused && !summary->served)
         command_warn(
-            "no recorded reply was asked for: the command asked no model, or went another way");
+            "no recorded reply was asked for: the command asked no model, or went another way. "
+            "A client that heeds no proxy needs --listen.");
     g_autofree char *text = replay_summary_describe(summary);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++)
@@ -183,17 +233,18 @@ int replay_serve_command(Recording *recording, char **words, const ReplayServeOp
     if (!service_init(&service, recording, options, move, error))
         return STATUS_USAGE;
     g_auto(OtherHosts) others = {0};
-    other_hosts_init(&others, &service.stand_in, (const char *const *)options->allowed_hosts);
     g_auto(GStrv) servers = list_servers(recording);
     g_autofree char *base_path = recorded_client_base_path(recording);
     spec.stand_in = &service.stand_in;
     spec.routing.servers = (const char *const *)servers;
     if (options->fork) {
         spec.path = path;
-        spec.fork = (EventFork){.parent = service.parent, .exchange = options->fork};
+        spec.provisional = TRUE;
+        spec.fork = describe_fork(&service, options);
+        spec.routing.kept = service.live.kept;
         spec.routing.upstream = options->upstream;
     } else {
-        service.stand_in.others = &others.backend;
+        other_hosts_init(&others, &service.stand_in, (const char *const *)options->allowed_hosts);
         spec.routing.offline = TRUE;
         spec.routing.base_path = base_path;
         /* A client that is not known may heed no proxy, and must not spend a real key then. */
@@ -204,7 +255,12 @@ int replay_serve_command(Recording *recording, char **words, const ReplayServeOp
     RecordEnd end = record_run(&spec, error);
     const ReplaySummary *summary = replay_server_summary(service.server);
     if (end.started)
-        report(summary, &others);
+        report(recording, summary, &others);
     g_clear_pointer(&held_back, g_ptr_array_unref);
-    return end.started ? choose_status(summary, end.status) : end.status;
+    if (!end.started)
+        return end.status;
+    if (options->fork && settle_fork(summary, path))
+        command_warn("recorded in %s", path);
+    gboolean untested = summary->unheard || !(summary->served || summary->live);
+    return choose_status(summary, end.status == 0 && untested ? STATUS_INCONCLUSIVE : end.status);
 }

@@ -12,6 +12,8 @@
 #include "net/websocket.h"
 
 #define HTTP_NOT_A_FORWARD_PROXY "this is not a forward proxy; give its URL as the API's base URL"
+/* The failure of an exchange that its client gave up. To end with it hangs up without a word. */
+#define HTTP_CLIENT_LEFT "the client left"
 
 typedef struct HttpReply HttpReply;
 struct HttpReply {

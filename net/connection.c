@@ -121,7 +121,8 @@ static void reply_end(HttpReply *reply, const char *failure)
     set_body_room(connection, 0);
     /* Any program may have inherited the proxy, and one that waits for a server to come up would
      * take a 502 for that server's answer. */
-    if (connection->phase == PHASE_WAITING && !connection->passing) {
+    if (connection->phase == PHASE_WAITING && !connection->passing &&
+        g_strcmp0(failure, HTTP_CLIENT_LEFT) != 0) {
         http_reply_error(reply, 502, failure ? failure : "there was no response");
         return;
     }
@@ -177,7 +178,8 @@ static void route_connect(Connection *connection, HttpRequest *request)
         return;
     }
     g_autofree char *url = g_strconcat("http://", request->target, NULL);
-    if (strcmp(url, forward->own_url) != 0 && !http_forward_opens(forward->hosts, url)) {
+    if (strcmp(url, forward->own_url) != 0 && !http_forward_opens(forward->hosts, url) &&
+        !(forward->others_read && forward->others_read(forward->others, url))) {
         open_exchange(connection, forward->others, request);
         return;
     }

@@ -13,6 +13,8 @@ typedef struct {
     const char *own_url; /* a client may ask for the server itself through the proxy */
     Authority *authority;
     HttpBackend *others; /* gets CONNECT and plain requests for every other host */
+    /* Whether `others` wants the requests inside a CONNECT to `url` in place of it. May be NULL. */
+    gboolean (*others_read)(HttpBackend *others, const char *url);
 } HttpForward;
 
 /* Whether `hosts`, as in HttpForward, opens the host and port of `url`. */

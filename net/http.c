@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pattern.h"
+
 #include "base/array.h"
 
 static void header_free(gpointer data)
@@ -99,6 +101,13 @@ char *http_split_origin(const char *url, int *port)
     return http_host_of(authority);
 }
 
+const char *const http_local_hosts[] = {"localhost", "127.0.0.1", "::1", "0.0.0.0", NULL};
+
+gboolean http_is_loopback(const char *host)
+{
+    return pattern_match("\\A(localhost|127(\\.\\d{1,3}){3}|::1)\\z", host);
+}
+
 gboolean http_same_origin(const char *left, const char *right)
 {
     if (!strstr(left, "://") || !strstr(right, "://"))
@@ -107,7 +116,9 @@ gboolean http_same_origin(const char *left, const char *right)
     int right_port = 0;
     g_autofree char *left_host = http_split_origin(left, &left_port);
     g_autofree char *right_host = http_split_origin(right, &right_port);
-    return left_port == right_port && strcmp(left_host, right_host) == 0;
+    return left_port == right_port &&
+           (strcmp(left_host, right_host) == 0 || (g_strv_contains(http_local_hosts, left_host) &&
+                                                   g_strv_contains(http_local_hosts, right_host)));
 }
 
 HttpRequest *http_request_new(const char *method, const char *target)

@@ -33,7 +33,11 @@ char *http_host_of(const char *authority);
 int http_port_of(const char *authority);
 /* The host of an http or https URL, as http_host_of gives it, and its port or the scheme's. */
 char *http_split_origin(const char *url, int *port);
-/* Whether two URLs name one host and port. Other texts never do. */
+/* Whether a host, as http_host_of gives it, is on this machine. */
+gboolean http_is_loopback(const char *host);
+/* The usual ways to write the one host that local servers listen on. Ends with NULL. */
+extern const char *const http_local_hosts[];
+/* Whether two URLs name one host and port, in any of those ways. Other texts never do. */
 gboolean http_same_origin(const char *left, const char *right);
 
 /* Immutable once handed to a backend, and counted atomically, so another thread may hold it. */

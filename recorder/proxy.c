@@ -74,8 +74,10 @@ static gboolean prepare_forwarding(Proxy *proxy, const ProxyOptions *options,
         .authority = authority_new(),
         .others = upstream_backend(proxy->upstream),
     };
-    if (options->stand_in && options->stand_in->others)
+    if (options->stand_in && options->stand_in->others) {
         proxy->forward.others = options->stand_in->others;
+        proxy->forward.others_read = options->stand_in->others_read;
+    }
     if (!options->ca_file && !(proxy->folder = temp_folder_new(error)))
         return FALSE;
     g_autofree char *path = options->ca_file

@@ -9,8 +9,9 @@ typedef struct Proxy Proxy;
 
 /* What answers in the upstream's place, as a replay does. */
 typedef struct {
-    HttpBackend *front;    /* gets what would be recorded */
-    HttpBackend *others;   /* gets what would be tunnelled; NULL to tunnel it */
+    HttpBackend *front;  /* gets what would be recorded */
+    HttpBackend *others; /* gets what would be tunnelled; NULL to tunnel it */
+    gboolean (*others_read)(HttpBackend *others, const char *url); /* as in HttpForward */
     HttpBackend *upstream; /* set by proxy_new, for what either of them passes on */
 } StandIn;
 

@@ -167,7 +167,7 @@ static void on_cancel(HttpCall *call)
 {
     TeeExchange *copy = copy_of(call);
     copy->backend->cancel(copy->backend);
-    hand_over(copy, "the client left");
+    hand_over(copy, HTTP_CLIENT_LEFT);
 }
 
 static void on_resume(HttpCall *call)

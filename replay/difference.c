@@ -7,13 +7,13 @@
 #define BYTES_BEFORE 60
 #define BYTES_SHOWN 200
 #define NOTHING "(nothing)"
-#define SETTING_COUNT 6
+#define SETTING_COUNT 7
 
 static guint count_same_settings(const RequestKey *recorded, const RequestKey *live)
 {
     return (recorded->model == live->model) + (recorded->form == live->form) +
            (recorded->tools == live->tools) + (recorded->schemas == live->schemas) +
-           (recorded->settings == live->settings) +
+           (recorded->settings == live->settings) + (recorded->attachments == live->attachments) +
            (recorded->masked_system == live->masked_system);
 }
 
@@ -30,6 +30,13 @@ static guint shared_depth(const ConversationNode *left, const ConversationNode *
     for (; left != right; right = right->parent)
         left = left->parent;
     return left->depth;
+}
+
+gboolean difference_contradicts(const RequestKey *recorded, const RequestKey *live)
+{
+    guint depth = shared_depth(recorded->node, live->node);
+    return live->api != WIRE_API_NONE &&
+           (recorded->node == live->node || (depth > 0 && depth < recorded->node->depth));
 }
 
 static size_t shared_len(const char *left, const char *right)
@@ -113,6 +120,10 @@ static void compare_items(Difference *difference, const RequestKey *recorded,
              found->item.text);
         return;
     }
+    /* In a turn too many, what follows the recorded reply is the news. */
+    while (!expected && depth < live->node->depth &&
+           (found->item.kind == ITEM_ASSISTANT || found->item.kind == ITEM_CALL))
+        found = request_tree_ancestor(live->node, ++depth);
     g_autofree char *position = name_position(live, positions, depth);
     if (!expected || !found || expected->item.kind != found->item.kind ||
         expected->item.id != found->item.id || expected->item.name != found->item.name) {
@@ -162,10 +173,18 @@ Difference *difference_new(gint64 exchange, const RequestKey *recorded, const Re
 {
     Difference *difference = g_new0(Difference, 1);
     difference->exchange = exchange;
+    if (recorded->api != live->api && live->api == WIRE_API_NONE) {
+        g_autofree char *asked =
+            g_strconcat(live->node->parent->item.text, " ", live->node->item.text, NULL);
+        fill(difference, g_strdup("request"), NULL, asked);
+        return difference;
+    }
     if (recorded->api != live->api)
         fill(difference, g_strdup("API"), wire_api_name(recorded->api), wire_api_name(live->api));
     else if (recorded->node != live->node)
         compare_items(difference, recorded, live, positions);
+    else if (recorded->attachments != live->attachments)
+        fill(difference, g_strdup("attachments"), recorded->attachments, live->attachments);
     else if (recorded->model != live->model)
         fill(difference, g_strdup("model"), recorded->model, live->model);
     else if (recorded->tools != live->tools)

@@ -14,6 +14,10 @@ typedef struct {
  * the rules are strict. */
 gboolean difference_none(const RequestKey *recorded, const RequestKey *live);
 
+/* Of two that differ: whether they are of one conversation, and `live` does not just go on with
+ * it. */
+gboolean difference_contradicts(const RequestKey *recorded, const RequestKey *live);
+
 /* Higher for a recorded request that agrees with the live one for longer. */
 guint64 difference_nearness(const RequestKey *recorded, const RequestKey *live);
 

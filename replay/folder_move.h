@@ -7,10 +7,14 @@
 
 typedef struct FolderMove FolderMove;
 
-/* NULL if `start` names no folder, or the same two. */
+/* NULL if `start` names no folder, or the same ones. The workspace is the repository's top where
+ * both runs have one. */
 FolderMove *folder_move_new(const EventStart *start, const char *workspace, const char *home);
 void folder_move_free(FolderMove *move);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FolderMove, folder_move_free)
+
+/* Such as "from /a to /b". Borrowed. */
+const char *folder_move_describe(const FolderMove *move);
 
 /* The text with the same word for a folder's old path and its new one. */
 char *folder_move_mask(const FolderMove *move, const char *text);

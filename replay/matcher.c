@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "net/http.h"
+#include "replay/address.h"
 #include "trace/redact.h"
 
 /* Of the requests that fit equally well, how many are read again to find the closest. */
@@ -39,10 +39,9 @@ static RequestKey compute_key(Matcher *matcher, const LiveRequest *live, Exchang
                    : wire_reader_parse(matcher->reader, api, live->target, live->body, NULL);
     if (*request)
         return request_tree_follow(matcher->tree, *request, positions);
-    g_autoptr(GBytes) body = matcher->rules.loose && kind == EXCHANGE_API
-                                 ? g_bytes_new(NULL, 0)
-                                 : exchange_kind_reduce_body(kind, live->body);
-    return request_tree_follow_other(matcher->tree, live->method, live->target, body);
+    g_autoptr(GBytes) body = exchange_kind_reduce_body(kind, live->body);
+    return request_tree_follow_other(matcher->tree, live->method, live->target, body,
+                                     exchange_kind_is_mcp(kind));
 }
 
 static ExchangeKind kind_of(const Matcher *matcher, const LiveRequest *request)
@@ -85,7 +84,8 @@ static void add_candidate(Matcher *matcher, const RecordedExchange *exchange, GB
     candidate->kind = kind_of(matcher, &recorded);
     candidate->key = compute_key(matcher, &recorded, candidate->kind, &request, NULL);
     candidate->optional =
-        request ? request->warm_up : strcmp(recorded.method, MATCHER_UPGRADE) == 0;
+        (exchange->abandoned && !exchange_kind_is_mcp(candidate->kind)) || exchange->status == 0 ||
+        (request ? request->warm_up : strcmp(recorded.method, MATCHER_UPGRADE) == 0);
     candidate->side = request && exchange->purpose == PURPOSE_SIDE &&
                       find_side_rule(matcher, http->request_headers, request);
     request_tree_note_reply(matcher->tree, &candidate->key, exchange->turn);
@@ -134,7 +134,8 @@ void matcher_free(Matcher *matcher)
 
 static gboolean failed(const RecordedExchange *exchange)
 {
-    return exchange->status >= 400 || exchange->event->http.error;
+    return exchange->status >= 400 || exchange->event->http.error ||
+           (exchange->turn && exchange->turn->error);
 }
 
 static guint count_other_members(const cJSON *object, const cJSON *other)
@@ -186,18 +187,31 @@ static guint64 penalty(const Matcher *matcher, const Candidate *candidate, const
     return (score << 32 | apart) << 1 | candidate->used;
 }
 
-/* Many MCP servers have one path, so they are told apart by their hosts, where those are known. */
-static gboolean is_other_server(const Candidate *candidate, const LiveRequest *live)
+/* NULL if the address is no reason to pass the candidate over. Many MCP servers have one path, so
+ * they are always told apart by their hosts. */
+static Difference *compare_addresses(const Matcher *matcher, const Candidate *candidate,
+                                     const LiveRequest *live)
 {
-    const char *origin = candidate->exchange->event->http.origin;
-    return exchange_kind_is_mcp(candidate->kind) && origin && live->origin &&
-           !http_same_origin(origin, live->origin);
+    const RecordedExchange *exchange = candidate->exchange;
+    gboolean strict = matcher->rules.strict && candidate->kind == EXCHANGE_API;
+    if (!strict && !exchange_kind_is_mcp(candidate->kind))
+        return NULL;
+    Difference *hosts = address_compare_hosts(matcher->recording, exchange, live);
+    return hosts || candidate->key.api == WIRE_API_NONE ? hosts
+                                                        : address_compare_paths(exchange, live);
 }
 
-/* To call a tool once more is no retry: a real server would do the work again. */
-static gboolean is_spent(const Candidate *candidate)
+/* To ask once more for what was answered well is no retry: a real server would do the work again,
+ * and charge for it. A harness counts tokens and makes side calls as often as it likes. */
+static gboolean is_spent(const Matcher *matcher, const Candidate *candidate)
 {
-    return candidate->used && candidate->kind == EXCHANGE_MCP_CALL;
+    const RecordedExchange *exchange = candidate->exchange;
+    if (!candidate->used || candidate->kind != EXCHANGE_API)
+        return candidate->used && candidate->kind == EXCHANGE_MCP_CALL;
+    gboolean costs = exchange->turn || (!matcher->recording->profile &&
+                                        exchange->status != RECORDING_WEBSOCKET_STATUS);
+    return matcher->rules.strict && costs && !failed(exchange) && !candidate->optional &&
+           !candidate->side;
 }
 
 static GPtrArray *find_fitting(const Matcher *matcher, const LiveRequest *live,
@@ -205,13 +219,25 @@ static GPtrArray *find_fitting(const Matcher *matcher, const LiveRequest *live,
 {
     const GPtrArray *at_node = g_hash_table_lookup(matcher->by_node, key->node);
     GPtrArray *fitting = g_ptr_array_new();
+    gboolean spent = FALSE;
     for (gboolean used = FALSE; used <= TRUE; used++) {
         ARRAY_EACH (Candidate, candidate, at_node) {
-            if (candidate->used == used && fitting->len < MAX_COMPARED &&
-                difference_none(&candidate->key, key) && !is_spent(candidate) &&
-                !is_other_server(candidate, live))
+            if (candidate->used != used || fitting->len == MAX_COMPARED ||
+                !difference_none(&candidate->key, key))
+                continue;
+            g_autoptr(Difference) elsewhere = compare_addresses(matcher, candidate, live);
+            if (elsewhere)
+                continue;
+            if (is_spent(matcher, candidate))
+                spent = TRUE;
+            else
                 g_ptr_array_add(fitting, candidate);
         }
+    }
+    /* A failure that a good answer followed is not served again in its place. */
+    for (guint i = fitting->len; spent && i-- > 0;) {
+        if (((const Candidate *)fitting->pdata[i])->used)
+            g_ptr_array_remove_index(fitting, i);
     }
     return fitting;
 }
@@ -278,16 +304,20 @@ static gboolean is_settled(const Matcher *matcher, const Candidate *candidate,
                          same_system(matcher, candidate, key));
 }
 
-static Difference *describe(const Matcher *matcher, const Candidate *nearest,
+static Difference *describe(const Matcher *matcher, const Candidate *nearest, gboolean fits,
                             const LiveRequest *live, const RequestKey *key, const GArray *positions)
 {
     gint64 number = nearest->exchange->number;
-    if (difference_none(&nearest->key, key) && is_other_server(nearest, live))
-        return difference_new_of(number, "server", nearest->exchange->event->http.origin,
-                                 live->origin);
-    if (difference_none(&nearest->key, key) && is_spent(nearest))
-        return difference_new_of(number, "body", "(no further call like this)",
-                                 key->node->item.text);
+    if (!fits && difference_none(&nearest->key, key)) {
+        Difference *elsewhere = compare_addresses(matcher, nearest, live);
+        if (elsewhere)
+            return elsewhere;
+        if (key->api == WIRE_API_NONE)
+            return difference_new_of(number, "body", "(no further call like this)",
+                                     key->node->item.text);
+        return difference_new_of(number, "request", "(no further request like this)",
+                                 "(the same request again)");
+    }
     RequestKey recorded = request_tree_mask_system(matcher->tree, nearest->key);
     RequestKey asked = request_tree_mask_system(matcher->tree, *key);
     return difference_new(number, &recorded, &asked, positions);
@@ -307,11 +337,14 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
         candidate && !matcher->system_reported && !same_system(matcher, candidate, &match.key);
     matcher->system_reported |= reports_system;
     if (!candidate || reports_system)
-        match.difference = describe(matcher, nearest, live, &match.key, positions);
+        match.difference =
+            describe(matcher, nearest, candidate != NULL, live, &match.key, positions);
     /* A main turn that has lost its tools is no side call. */
     if (!candidate && match.request &&
         (nearest->side || nearest->optional || nearest->key.node != match.key.node))
         match.side = find_side_rule(matcher, live->headers, match.request);
+    match.contradicts =
+        !candidate && !nearest->used && difference_contradicts(&nearest->key, &match.key);
     if (!candidate)
         return match;
     match.exchange = candidate->exchange;
@@ -335,7 +368,8 @@ GPtrArray *matcher_unused(const Matcher *matcher)
 {
     GPtrArray *unused = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const Candidate, candidate, matcher->candidates) {
-        const UnusedReply reply = {candidate->exchange, candidate->kind, candidate->side};
+        const UnusedReply reply = {candidate->exchange, candidate->kind, candidate->side,
+                                   candidate->key.node};
         if (!candidate->used && !candidate->optional)
             g_ptr_array_add(unused, g_memdup2(&reply, sizeof reply));
     }

@@ -13,6 +13,7 @@ typedef struct Matcher Matcher;
 typedef struct {
     const RecordedExchange *exchange; /* NULL if none fits */
     gboolean repeated;                /* it was served before */
+    gboolean contradicts;             /* none fits, and one that is unused stands in its place */
     ExchangeKind kind;
     const PurposeRule *side; /* if no exchange fits, what shows it to be a side call; or NULL */
     /* Borrowed until the next match; NULL if it asks for no model turn, or cannot be read. */
@@ -39,8 +40,10 @@ void matcher_note_reply(Matcher *matcher, const Match *match, const WireTurn *tu
 typedef struct {
     const RecordedExchange *exchange;
     ExchangeKind kind;
-    gboolean side; /* it is to a harness's side call */
+    gboolean side;                /* it is to a harness's side call */
+    const ConversationNode *node; /* that its request leads to */
 } UnusedReply;
 
-/* Of UnusedReply: those that nothing has asked for, upgrades and warm-ups apart. */
+/* Of UnusedReply: those that nothing has asked for, but for upgrades, warm-ups and what the client
+ * gave up. */
 GPtrArray *matcher_unused(const Matcher *matcher);

@@ -1,4 +1,6 @@
 sources += files(
+  'address.c',
+  'attachments.c',
   'difference.c',
   'exchange_kind.c',
   'flaw.c',

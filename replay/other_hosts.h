@@ -3,7 +3,8 @@
 
 #include "recorder/proxy.h"
 
-/* Passes on what is for loopback or an allowed host, and refuses the rest. */
+/* Gives a request for a model turn to the replay, wherever it was sent. Passes on what else is for
+ * loopback or an allowed host, and refuses the rest. */
 typedef struct {
     HttpBackend backend;
     const StandIn *stand_in;
@@ -11,7 +12,7 @@ typedef struct {
     GPtrArray *refused;         /* of char *: the first few hosts, each once */
 } OtherHosts;
 
-/* Both arguments are borrowed. */
-void other_hosts_init(OtherHosts *others, const StandIn *stand_in, const char *const *allowed);
+/* Becomes the `others` of `stand_in`. Both arguments are borrowed. */
+void other_hosts_init(OtherHosts *others, StandIn *stand_in, const char *const *allowed);
 void other_hosts_clear(OtherHosts *others);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OtherHosts, other_hosts_clear)

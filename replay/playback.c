@@ -9,6 +9,8 @@
 #include "wire/sse.h"
 
 #define MAX_WAIT_MS (60.0 * 60 * 1000)
+/* A client has twice as long to give up as it took in the recording, and this much more. */
+#define GRACE_MS 2000
 
 typedef struct {
     HttpCall call;
@@ -152,10 +154,12 @@ PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gbo
         add_messages(answer, exchange->response);
     else if (exchange->status == RECORDING_WEBSOCKET_STATUS && !websocket)
         add_messages_as_events(answer, exchange->response);
-    else
+    else if (exchange->status)
         add_body(answer, exchange, paced);
+    const EventTiming *timing = &exchange->event->http.timing;
+    if (exchange->abandoned && !websocket)
+        answer->end_ms = (guint64)CLAMP(2 * timing->total_ms.value, 0, MAX_WAIT_MS) + GRACE_MS;
     if (paced) {
-        const EventTiming *timing = &exchange->event->http.timing;
         answer->first_ms = (guint64)CLAMP(timing->first_byte_ms.value, 0, MAX_WAIT_MS);
         answer->last_ms =
             (guint64)CLAMP(timing->total_ms.value, (double)answer->first_ms, MAX_WAIT_MS);
@@ -201,18 +205,23 @@ static guint64 due_ms(const PlaybackReply *answer, guint piece)
 
 static void on_due(uv_timer_t *timer);
 
+/* If it is not, the timer is set for then. */
+static gboolean is_due(Playback *playback, guint64 at_ms)
+{
+    guint64 elapsed_ms = uv_now(playback->timer.loop) - playback->began_ms;
+    if (at_ms > elapsed_ms)
+        uv_timer_start(&playback->timer, on_due, at_ms - elapsed_ms, 0);
+    return at_ms <= elapsed_ms;
+}
+
 /* Returns FALSE if the rest is not due yet. */
 static gboolean send_due(Playback *playback, const PlaybackReply *answer)
 {
     HttpReply *reply = playback->reply;
     for (; playback->sent < MAX(answer->pieces->len, 1); playback->sent++) {
-        guint64 elapsed_ms = uv_now(playback->timer.loop) - playback->began_ms;
-        if (due_ms(answer, playback->sent) > elapsed_ms) {
-            uv_timer_start(&playback->timer, on_due, due_ms(answer, playback->sent) - elapsed_ms,
-                           0);
+        if (!is_due(playback, due_ms(answer, playback->sent)))
             return FALSE;
-        }
-        if (playback->sent == 0 && !playback->upgrade)
+        if (playback->sent == 0 && !playback->upgrade && answer->status)
             reply->head(reply, answer->status, answer->headers);
         GBytes *piece = answer->pieces->len ? answer->pieces->pdata[playback->sent] : NULL;
         gsize len = 0;
@@ -222,7 +231,7 @@ static gboolean send_due(Playback *playback, const PlaybackReply *answer)
         else if (piece)
             reply->data(reply, data, len);
     }
-    return TRUE;
+    return is_due(playback, answer->end_ms);
 }
 
 /* Returns the call, or NULL once the exchange is over. */

@@ -8,12 +8,13 @@
 
 /* A reply, ready for either transport. */
 typedef struct {
-    int status;
+    int status; /* 0 to send no head */
     GPtrArray *headers;
     GPtrArray *pieces; /* of GBytes: parts of the body, or messages */
     char *failure;     /* if the reply breaks off after them */
     guint64 first_ms;  /* when the first and the last are due */
     guint64 last_ms;
+    guint64 end_ms; /* until when it stays open, for the client to give it up again */
 } PlaybackReply;
 
 PlaybackReply *playback_reply_new_recorded(const RecordedExchange *exchange, gboolean websocket,

@@ -22,13 +22,24 @@ static const struct {
     {"XAI_API_KEY", "authorization", "//api\\.x\\.ai\\b"},
 };
 
+static void add_origin(GPtrArray *origins, const char *url)
+{
+    g_autofree char *origin = pattern_capture("\\A(https?://[\\w.:\\[\\]-]+)(/|\\z)", url);
+    if (origin)
+        array_add_text_once(origins, origin);
+}
+
 GStrv recorded_client_origins(const Recording *recording)
 {
     GPtrArray *origins = g_ptr_array_new();
+    gboolean by_proxy = g_strcmp0(recording->command_start->frontend, "proxy") == 0;
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
-        const char *origin = exchange->event->http.origin;
-        if (pattern_match("\\Ahttps?://[\\w.:\\[\\]-]+\\z", origin))
-            array_add_text_once(origins, origin);
+        const EventHttp *http = &exchange->event->http;
+        add_origin(origins, recording_server(recording, exchange));
+        g_autofree char *proxy =
+            g_strconcat("http://", json_text(http->request_headers, "host"), NULL);
+        if (by_proxy && !http->origin)
+            add_origin(origins, proxy);
     }
     g_ptr_array_add(origins, NULL);
     return (GStrv)g_ptr_array_free(origins, FALSE);

@@ -4,7 +4,7 @@
 
 #include "replay/recording.h"
 
-/* The origins that it asked the recorder for, as its proxy. */
+/* The origins at which it may look for them: their own, and that of `gatepost proxy`. */
 GStrv recorded_client_origins(const Recording *recording);
 
 /* If the recorder was its base URL for every model turn, the path of that URL; else NULL. */

@@ -10,8 +10,9 @@ typedef struct {
     const Event *event;
     gint64 number;
     const char *method;
-    const char *path; /* with its query */
-    int status;
+    const char *path;   /* with its query */
+    int status;         /* 0 if no answer came */
+    gboolean abandoned; /* the client left before the reply was over */
     Purpose purpose;
     WireApi api; /* of its path */
     GBytes *response;

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "net/backend.h"
 #include "profile/identify.h"
 #include "replay/flaw.h"
 #include "trace/event_launch.h"
@@ -19,10 +20,10 @@ static void exchange_free(gpointer data)
     g_free(exchange);
 }
 
-static gboolean was_answered(const EventHttp *http)
+static gboolean can_be_replayed(const EventHttp *http)
 {
     return http->method && http->path &&
-           (http->status == RECORDING_WEBSOCKET_STATUS ||
+           (http->status == RECORDING_WEBSOCKET_STATUS || (http->status == 0 && http->error) ||
             (http->status >= 200 && http->status <= 599));
 }
 
@@ -33,7 +34,7 @@ static void add_event(Recording *recording, Event *event)
     g_ptr_array_add(recording->events, event);
     if (event->kind == EVENT_START && recording->start == &no_start) {
         recording->start = &event->start;
-    } else if (event->kind == EVENT_EXCHANGE && was_answered(&event->http)) {
+    } else if (event->kind == EVENT_EXCHANGE && can_be_replayed(&event->http)) {
         RecordedExchange *exchange = g_new(RecordedExchange, 1);
         *exchange = (RecordedExchange){
             .event = event,
@@ -41,6 +42,8 @@ static void add_event(Recording *recording, Event *event)
             .method = event->http.method,
             .path = event->http.path,
             .status = (int)event->http.status,
+            .abandoned = event->http.status != RECORDING_WEBSOCKET_STATUS &&
+                         g_strcmp0(event->http.error, HTTP_CLIENT_LEFT) == 0,
             .purpose = PURPOSE_MAIN,
             .api = wire_api_for_target(event->http.path),
         };
@@ -67,6 +70,25 @@ static void apply_launches(Recording *recording)
     }
 }
 
+static gboolean has_answer(const Recording *recording)
+{
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        if (exchange->status)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static const char *advise_on_no_traffic(const Recording *recording)
+{
+    ARRAY_EACH (const Event, event, recording->events) {
+        if (event->kind == EVENT_MCP && g_strcmp0(event->mcp.transport, "stdio") == 0)
+            return "an MCP server on stdio runs as usual in a replay, so record the command that "
+                   "starts it with `gatepost record`, and add --mcp URL for a server over HTTP";
+    }
+    return "to run its calls on a harness, make a scenario of them with `gatepost scenario`";
+}
+
 static gboolean check_state(Recording *recording, GError **error)
 {
     const char *problem = trace_reader_problem(recording->reader);
@@ -75,13 +97,11 @@ static gboolean check_state(Recording *recording, GError **error)
         return error_set(error, ERROR_INPUT, "%s; replay it once the recording has ended", problem);
     if (state == TRACE_CORRUPT)
         return error_set(error, ERROR_INPUT, "%s", problem);
-    if (recording->exchanges->len == 0 && problem)
+    if (!has_answer(recording) && problem)
         return error_set(error, ERROR_INPUT, "%s, and holds no reply to replay", problem);
-    if (recording->exchanges->len == 0)
-        return error_set(error, ERROR_INPUT,
-                         "%s holds no model traffic to replay; to run its calls on a harness, "
-                         "make a scenario of them with `gatepost scenario`",
-                         recording->path);
+    if (!has_answer(recording))
+        return error_set(error, ERROR_INPUT, "%s holds no model traffic to replay; %s",
+                         recording->path, advise_on_no_traffic(recording));
     if (problem)
         recording->warning = g_strconcat(problem, "; it is replayed as far as it goes", NULL);
     return TRUE;
@@ -159,6 +179,12 @@ void recording_free(Recording *recording)
     profile_free(recording->profile);
     g_free(recording->warning);
     g_free(recording);
+}
+
+const char *recording_server(const Recording *recording, const RecordedExchange *exchange)
+{
+    const char *origin = exchange->event->http.origin;
+    return origin ? origin : recording->command_start->upstream;
 }
 
 GBytes *recording_request(const Recording *recording, const RecordedExchange *exchange,

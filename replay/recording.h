@@ -12,10 +12,10 @@ typedef struct {
     const EventStart *command_start; /* the `start` event; empty if the trace has none */
     const EventStart *start;         /* the harness's: that, as trace/event_launch.h leaves it */
     GPtrArray *events;               /* of Event, in the order of the file */
-    GPtrArray *exchanges; /* of RecordedExchange, by number; only those that got an answer */
-    Profile *profile;     /* the built-in one for the recorded harness and version, or NULL */
-    char *warning;        /* for a trace that is cut short; else NULL */
-    EventStart launched;  /* private */
+    GPtrArray *exchanges;            /* of RecordedExchange, by number */
+    Profile *profile;    /* the built-in one for the recorded harness and version, or NULL */
+    char *warning;       /* for a trace that is cut short; else NULL */
+    EventStart launched; /* private */
 } Recording;
 
 /* Refuses, with ERROR_INPUT, a trace that is missing, corrupt, too new, still being written or
@@ -23,6 +23,9 @@ typedef struct {
 Recording *recording_load(const char *path, GError **error);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+/* A URL at the host that the exchange went to, or NULL if the trace does not say. */
+const char *recording_server(const Recording *recording, const RecordedExchange *exchange);
 
 GBytes *recording_request(const Recording *recording, const RecordedExchange *exchange,
                           GError **error);

@@ -14,21 +14,11 @@ static const char *const not_settings[] = {
     "metadata", "client_metadata", "labels", "user", "safety_identifier", "project", "session_id",
     "user_prompt_id", "prompt_cache_key", "promptCacheKey", "cache_control", "safeguards", NULL};
 
-/* A number stays as it is: the mask would take a seed for a time. */
 static void add_line(GPtrArray *lines, Mask *mask, const char *name, const cJSON *value)
 {
     g_autofree char *text = json_print(value);
     g_autofree char *label = g_strdelimit(g_strdup(name), "\t\n", ' ');
-    g_ptr_array_add(lines, g_strconcat(label, "\t",
-                                       cJSON_IsNumber(value) ? text : mask_json(mask, text), NULL));
-}
-
-static const char *join_lines(Mask *mask, GPtrArray *lines)
-{
-    g_ptr_array_sort(lines, array_compare_texts);
-    g_ptr_array_add(lines, NULL);
-    g_autofree char *text = g_strjoinv("\n", (char **)lines->pdata);
-    return mask_intern(mask, text);
+    g_ptr_array_add(lines, g_strconcat(label, "\t", mask_exact_json(mask, text), NULL));
 }
 
 const char *request_details_schemas(Mask *mask, const WireRequest *request)
@@ -40,7 +30,7 @@ const char *request_details_schemas(Mask *mask, const WireRequest *request)
         cJSON_DeleteItemFromObjectCaseSensitive(unmarked, "cache_control");
         add_line(lines, mask, tool->name, unmarked ? unmarked : tool->definition);
     }
-    return join_lines(mask, lines);
+    return mask_join_lines(mask, lines);
 }
 
 /* Gemini's own tools, such as its search, have no names, so they count among the settings. */
@@ -60,5 +50,5 @@ const char *request_details_settings(Mask *mask, const WireRequest *request)
     add_settings(lines, mask, request->api, request->json);
     /* Google's Code Assist wraps a request. */
     add_settings(lines, mask, request->api, json_member(request->json, "request"));
-    return join_lines(mask, lines);
+    return mask_join_lines(mask, lines);
 }

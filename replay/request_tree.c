@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "replay/attachments.h"
 #include "replay/request_details.h"
 
 struct RequestTree {
     Mask *mask;
     MatchRules rules;
-    gboolean keeps_system_messages;
+    gboolean minds_all; /* strict, and no harness adds or drops things as it sees fit */
     ConversationNode root;
     GHashTable *nodes;    /* every other ConversationNode, by its parent and item */
     GHashTable *replies;  /* from a turn's id to the RequestKey after it */
@@ -43,9 +44,13 @@ RequestTree *request_tree_new(const Recording *recording, const MatchRules *rule
 {
     RequestTree *tree = g_new0(RequestTree, 1);
     tree->mask = mask_new(recording->profile);
+    const Event *first = recording->events->pdata[0];
+    g_autoptr(GDateTime) began = g_date_time_new_from_iso8601(first->time, NULL);
+    if (began)
+        mask_add_time(tree->mask, g_date_time_to_unix(began));
     mask_set_move(tree->mask, rules->move);
     tree->rules = *rules;
-    tree->keeps_system_messages = rules->strict && !recording->profile;
+    tree->minds_all = rules->strict && !recording->profile;
     tree->items = g_array_new(FALSE, FALSE, sizeof(PlacedItem));
     tree->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
     tree->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -154,7 +159,7 @@ static GArray *list_items(RequestTree *tree, const WireRequest *request)
         const WireMessage *message = request->messages->pdata[position];
         ItemKind kind = message->role == WIRE_ROLE_USER ? ITEM_USER : ITEM_ASSISTANT;
         gboolean is_system = message->role == WIRE_ROLE_SYSTEM;
-        gboolean has_text = !is_system || (tree->keeps_system_messages && items->len > 0);
+        gboolean has_text = !is_system || (tree->minds_all && items->len > 0);
         ARRAY_EACH (const WireResult, result, message->results)
             add_result(tree, items, result, position);
         ARRAY_EACH (const char, text, has_text ? message->texts : NULL)
@@ -227,6 +232,8 @@ RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GA
     GArray *items = list_items(tree, request);
     const char *system = gather_system(tree, request);
     gboolean keeps_tools = start.tools && !request->tools->len;
+    const AttachmentRules counted = {.in_results = !tree->rules.loose,
+                                     .reasoning = tree->minds_all};
     RequestKey key = {
         .node = walk(tree, start.node, items, positions),
         .api = request->api,
@@ -234,6 +241,7 @@ RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GA
         .form = mask_intern(tree->mask, form_of(request)),
         .tools = keeps_tools ? start.tools : name_tools(tree, request),
         .system = start.system && !*system ? start.system : system,
+        .attachments = attachments_list(tree->mask, request, start.attachments, counted),
     };
     if (tree->rules.strict) {
         key.masked_system = mask_text(tree->mask, key.system);
@@ -243,17 +251,28 @@ RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GA
     return key;
 }
 
+/* A request to count tokens, or to compact them, holds a conversation too. */
+static void drop_results(cJSON *value)
+{
+    JSON_EACH (child, value) {
+        if (!attachments_is_result(child))
+            drop_results(child);
+        else
+            cJSON_Delete(g_steal_pointer(&child->child));
+    }
+}
+
 RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
-                                     GBytes *body)
+                                     GBytes *body, gboolean exact)
 {
     g_autofree char *route = g_strconcat(method, " ", target, NULL);
-    gsize len = 0;
-    const char *data = g_bytes_get_data(body, &len);
-    g_autofree char *text = g_utf8_make_valid(len ? data : "", (gssize)len);
+    g_autoptr(cJSON) json = tree->rules.loose && !exact ? json_parse_bytes(body) : NULL;
+    drop_results(json);
+    g_autofree char *text = json ? json_print(json) : attachments_describe_body(body);
+    const char *masked = exact ? mask_exact_json(tree->mask, text) : mask_json(tree->mask, text);
     const ConversationNode *node = child_node(
         tree, &tree->root, item_of(tree, ITEM_ROUTE, NULL, NULL, mask_text(tree->mask, route)));
-    node =
-        child_node(tree, node, item_of(tree, ITEM_BODY, NULL, NULL, mask_json(tree->mask, text)));
+    node = child_node(tree, node, item_of(tree, ITEM_BODY, NULL, NULL, masked));
     const char *none = mask_intern(tree->mask, NULL);
     return (RequestKey){.node = node, .model = none, .form = none, .tools = none, .system = none};
 }

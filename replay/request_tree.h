@@ -35,9 +35,10 @@ typedef struct {
     const ConversationNode *node;
     WireApi api;
     const char *model;
-    const char *form;   /* of the reply that it wants */
-    const char *tools;  /* their names, in order */
-    const char *system; /* the prompt, with any system messages that open the conversation */
+    const char *form;        /* of the reply that it wants */
+    const char *tools;       /* their names, in order */
+    const char *system;      /* the prompt, with any system messages that open the conversation */
+    const char *attachments; /* as attachments_list gives them; NULL if it asks for no turn */
     /* These are NULL unless the rules are strict. */
     const char *masked_system;
     const char *schemas; /* these two are as in request_details.h */
@@ -61,8 +62,9 @@ void request_tree_free(RequestTree *tree);
  * every request that one WireReader parses, in turn. */
 RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request,
                                GArray *positions /* of guint */);
+/* With `exact`, dates, times and ids in the body count. */
 RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
-                                     GBytes *body);
+                                     GBytes *body, gboolean exact);
 
 /* A key's system prompt is long, may be new in each request, and seldom matters, so it is masked
  * only here. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "replay/address.h"
 #include "replay/mcp_playback.h"
 #include "replay/redacted.h"
 #include "trace/redact.h"
@@ -21,7 +22,11 @@ struct ReplayServer {
     ReplayServerOptions options;
     Matcher *matcher;
     McpPlayback *mcp;
-    gboolean forked; /* the point of the fork is passed */
+    gboolean forked;        /* the point of the fork is passed */
+    gboolean has_live_turn; /* one conversation, at least, has passed it */
+    GHashTable *answered;   /* of ConversationNode: where a turn was served or went live */
+    GHashTable *heard;      /* the recorded origins that a reply was asked of; "" for a base URL */
+    gboolean move_reported;
     ReplaySummary summary;
 };
 
@@ -76,6 +81,11 @@ static void report_redacted(ReplayServer *server, const RecordedExchange *exchan
     }
 }
 
+static const char *origin_of(const RecordedExchange *exchange)
+{
+    return exchange->event->http.origin ? exchange->event->http.origin : "";
+}
+
 static void count_served(ReplayServer *server, const Match *match)
 {
     if (match->difference) {
@@ -86,6 +96,8 @@ static void count_served(ReplayServer *server, const Match *match)
     }
     if (!match->repeated)
         report_redacted(server, match->exchange);
+    if (!exchange_kind_is_optional(match->kind))
+        g_hash_table_add(server->heard, (char *)origin_of(match->exchange));
     server->summary.served++;
     server->summary.repeated += match->repeated;
 }
@@ -102,6 +114,35 @@ static PlaybackReply *report_flaw(ReplayServer *server, const LiveRequest *live,
     return refuse(STATUS_MISMATCH, live, signed_message);
 }
 
+static PlaybackReply *report_loss(ReplayServer *server, const LiveRequest *live)
+{
+    const char *message = "the trace is not whole, and holds no reply to a request";
+    if (server->summary.unservable++ == 0)
+        server->options.warn("%s", message);
+    g_autofree char *signed_message = g_strconcat("gatepost replay: ", message, NULL);
+    return refuse(STATUS_MISMATCH, live, signed_message);
+}
+
+static void report_move(ReplayServer *server)
+{
+    if (!server->move_reported)
+        server->options.warn("paths in the replies were changed %s",
+                             folder_move_describe(server->options.rules.move));
+    server->move_reported = TRUE;
+}
+
+/* The exchange's reply, with the paths of this run. */
+static GBytes *move_reply(ReplayServer *server, const RecordedExchange *exchange)
+{
+    const FolderMove *move = server->options.rules.move;
+    if (!move)
+        return g_bytes_ref(exchange->response);
+    GBytes *body = folder_move_body(move, exchange->response);
+    if (!g_bytes_equal(body, exchange->response))
+        report_move(server);
+    return body;
+}
+
 static gboolean say_the_same(const WireTurn *left, const WireTurn *right)
 {
     gboolean same =
@@ -115,8 +156,7 @@ static gboolean say_the_same(const WireTurn *left, const WireTurn *right)
 }
 
 /* Where a stream splits a path that has moved, the turn is written anew. */
-static PlaybackReply *reply_from_trace(const ReplayServer *server, const Match *match,
-                                       gboolean websocket)
+static PlaybackReply *reply_from_trace(ReplayServer *server, const Match *match, gboolean websocket)
 {
     const FolderMove *move = server->options.rules.move;
     RecordedExchange exchange = *match->exchange;
@@ -124,10 +164,12 @@ static PlaybackReply *reply_from_trace(const ReplayServer *server, const Match *
         return playback_reply_new_recorded(&exchange, websocket, server->options.paced);
     g_autoptr(WireTurn) wanted = wire_turn_parse(exchange.api, exchange.response);
     folder_move_turn(move, wanted);
-    g_autoptr(GBytes) body = folder_move_body(move, exchange.response);
+    g_autoptr(GBytes) body = move_reply(server, &exchange);
     g_autoptr(WireTurn) found = wire_turn_parse(exchange.api, body);
-    if (match->request && wanted->complete && !say_the_same(found, wanted))
+    if (match->request && wanted->complete && !say_the_same(found, wanted)) {
+        report_move(server);
         return playback_reply_new_generated(200, wire_reply_new(match->request, wanted), websocket);
+    }
     exchange.response = body;
     return playback_reply_new_recorded(&exchange, websocket, server->options.paced);
 }
@@ -144,9 +186,14 @@ static PlaybackReply *answer(ReplayServer *server, const LiveRequest *live, Matc
     }
     if (websocket && g_bytes_get_size(live->body) == 0)
         return NULL; /* the provider did not speak first */
-    if (match->kind == EXCHANGE_INCIDENTAL)
+    /* A harness probes as it has the time. Any other program wants what it fetches. */
+    gboolean wanted = server->options.rules.strict && !server->options.recording->profile &&
+                      strcmp(live->method, "GET") == 0;
+    if (match->kind == EXCHANGE_INCIDENTAL && !wanted)
         return refuse(404, live, "gatepost replay: the trace has no such request");
     g_autoptr(WireTurn) turn = improvise(match);
+    if (!turn && server->options.recording->warning && !match->contradicts)
+        return report_loss(server, live);
     if (!turn)
         return report_mismatch(server, live, g_steal_pointer(&match->difference));
     server->summary.improvised += !match->request->warm_up;
@@ -169,11 +216,17 @@ static HttpCall *answer_mcp(ReplayServer *server, const LiveRequest *live, Match
     const RecordedExchange *exchange = match->exchange;
     if (!exchange && match->kind == EXCHANGE_MCP_UPKEEP)
         return mcp_playback_improvise(live, reply);
-    if (!exchange || exchange->flaw)
+    gboolean unanswered = exchange && (!exchange->status ||
+                                       (exchange->abandoned && match->kind != EXCHANGE_MCP_UPKEEP &&
+                                        !g_bytes_get_size(exchange->response)));
+    if (!exchange || exchange->flaw || unanswered)
         return playback_answer(server->loop, reply, answer(server, live, match));
     count_served(server, match);
     g_autoptr(GBytes) request = recording_request(server->options.recording, exchange, NULL);
-    return mcp_playback_answer(server->mcp, exchange, request ? request : live->body, live, reply);
+    g_autoptr(GBytes) body = move_reply(server, exchange);
+    RecordedExchange moved = *exchange;
+    moved.response = body;
+    return mcp_playback_answer(server->mcp, &moved, request ? request : live->body, live, reply);
 }
 
 /* Whether the replay is wrong if nothing asks for the reply. A harness makes its side calls only
@@ -188,14 +241,40 @@ static gboolean must_be_served(const ReplayServer *server, const UnusedReply *re
     return !reply->side && (options->rules.strict || (options->fork && exchange->turn));
 }
 
-static gboolean has_reached_fork(const ReplayServer *server)
+/* Whether every turn up to the fork was served, of those that go on from `node`; for NULL, of all.
+ */
+static gboolean has_reached_fork(const ReplayServer *server, const ConversationNode *node)
 {
     g_autoptr(GPtrArray) unused = matcher_unused(server->matcher);
     ARRAY_EACH (const UnusedReply, reply, unused) {
-        if (reply->exchange->turn && must_be_served(server, reply))
+        if (reply->exchange->turn && must_be_served(server, reply) &&
+            (!node || request_tree_ancestor(reply->node, node->depth) == node))
             return FALSE;
     }
     return TRUE;
+}
+
+static gboolean is_recorded_turn(const Recording *recording, const char *id)
+{
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        if (exchange->turn && g_strcmp0(exchange->turn->id, id) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Conversations may run in any order, so one may pass the fork while another has yet to reach it.
+ * Nothing shows which of them a request belongs to that asks for no turn. */
+static gboolean is_past_own_fork(const ReplayServer *server, const Match *match)
+{
+    const WireRequest *request = match->request;
+    if (!request || (request->previous_id &&
+                     !is_recorded_turn(server->options.recording, request->previous_id)))
+        return server->has_live_turn;
+    const ConversationNode *last = match->key.node->parent;
+    while (last && !g_hash_table_contains(server->answered, last))
+        last = last->parent;
+    return last && has_reached_fork(server, last);
 }
 
 /* Before the point of a fork, a request that the trace lacks is a mismatch. An MCP session is the
@@ -207,10 +286,10 @@ static gboolean goes_live(ReplayServer *server, const Match *match)
         return TRUE;
     if (match->exchange && !match->repeated)
         return match->exchange->number > server->options.fork;
-    server->forked = server->forked || has_reached_fork(server);
+    server->forked = server->forked || has_reached_fork(server, NULL);
     if (server->forked || match->exchange)
         return server->forked || match->exchange->number > server->options.fork;
-    return match->side || match->kind == EXCHANGE_INCIDENTAL;
+    return match->side || match->kind == EXCHANGE_INCIDENTAL || is_past_own_fork(server, match);
 }
 
 /* An upgrade is refused only if it was in the recording. */
@@ -243,12 +322,18 @@ static HttpCall *open_exchange(HttpBackend *backend, HttpRequest *request, HttpR
     g_autoptr(GBytes) body =
         wire_decode(json_text(headers, "content-encoding"), request->body, NULL);
     g_autoptr(GBytes) plain = bedrock_unwrap_request(request->target, body ? body : request->body);
-    const LiveRequest live = {request->method, request->origin, request->target, headers, plain};
+    const char *target =
+        address_target_at_proxy(server->options.recording, request->origin, request->target);
+    const LiveRequest live = {request->method, request->origin, target, headers, plain};
     g_auto(Match) match = matcher_match(server->matcher, &live);
     /* An answer goes to whoever asked the question. */
     gboolean awaited =
         match.kind == EXCHANGE_MCP_ANSWER && mcp_playback_note_answer(server->mcp, &live);
-    if (server->options.fork && !awaited && goes_live(server, &match)) {
+    gboolean is_live = server->options.fork && !awaited && goes_live(server, &match);
+    if (match.request && (is_live || match.exchange))
+        g_hash_table_add(server->answered, (ConversationNode *)match.key.node);
+    if (is_live) {
+        server->has_live_turn |= match.request && !match.side;
         server->summary.live++;
         return server->options.live->open(server->options.live, request, reply);
     }
@@ -265,6 +350,11 @@ ReplayServer *replay_server_new(uv_loop_t *loop, const ReplayServerOptions *opti
     server->options = *options;
     server->summary.differences = g_ptr_array_new_with_free_func((GDestroyNotify)difference_free);
     server->summary.redacted = g_ptr_array_new_with_free_func(g_free);
+    server->summary.missed_by = options->rules.strict ? "--strict" : "--fork";
+    server->summary.in_part =
+        options->rules.strict && !options->fork && options->recording->warning;
+    server->answered = g_hash_table_new(NULL, NULL);
+    server->heard = g_hash_table_new(g_str_hash, g_str_equal);
     server->mcp = mcp_playback_new(options->fork != 0);
     server->matcher = matcher_new(options->recording, &options->rules, error);
     return server->matcher ? g_steal_pointer(&server) : NULL;
@@ -276,6 +366,8 @@ void replay_server_free(ReplayServer *server)
         return;
     matcher_free(server->matcher);
     mcp_playback_free(server->mcp);
+    g_hash_table_unref(server->answered);
+    g_hash_table_unref(server->heard);
     g_ptr_array_unref(server->summary.differences);
     g_ptr_array_unref(server->summary.redacted);
     g_clear_pointer(&server->summary.unused, g_ptr_array_unref);
@@ -292,9 +384,14 @@ const ReplaySummary *replay_server_summary(ReplayServer *server)
     g_clear_pointer(&server->summary.unused, g_ptr_array_unref);
     GPtrArray *unused = server->summary.unused = matcher_unused(server->matcher);
     server->summary.missed = 0;
+    server->summary.unheard = NULL;
     for (guint i = unused->len; i-- > 0;) {
         const UnusedReply *reply = unused->pdata[i];
-        server->summary.missed += must_be_served(server, reply);
+        /* A client that was denied a reply cannot be blamed for what it left undone. */
+        server->summary.missed += !server->summary.unservable && must_be_served(server, reply);
+        if (!server->options.fork && !reply->side && !exchange_kind_is_optional(reply->kind) &&
+            !g_hash_table_contains(server->heard, origin_of(reply->exchange)))
+            server->summary.unheard = reply->exchange;
         if (server->options.fork && reply->exchange->number > server->options.fork)
             g_ptr_array_remove_index(unused, i);
     }

@@ -40,7 +40,9 @@ char *replay_summary_describe(const ReplaySummary *summary)
     add_count(text, summary->unservable, "unservable");
     add_count(text, summary->redacted->len, "with " REDACTED);
     add_count(text, unused, "unused");
-    add_count(text, summary->missed, "of which had to be served");
+    if (summary->missed)
+        g_string_append_printf(text, ", %u of which %s requires", summary->missed,
+                               summary->missed_by);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 

@@ -9,6 +9,9 @@
 #define HASH_DIGITS 16
 /* date(1) puts the zone and the year after the time. */
 #define ZONE_AND_YEAR "(?: (?:[A-Z]{3,4}|[+-]\\d{2,4})(?: \\d{4})?\\b)?"
+/* From late 2023 to 2039. Hashes that were made years apart are compared, so the range cannot
+ * follow the clock. */
+#define SECONDS "(?:1[7-9]|2[01])\\d{8}"
 
 struct ContentHasher {
     GString *pattern;
@@ -29,7 +32,7 @@ ContentHasher *content_hasher_new(const char *workspace, const char *home)
     hasher->pattern = g_string_new(NULL);
     add_folder(hasher->pattern, workspace);
     add_folder(hasher->pattern, home);
-    g_string_append(hasher->pattern, CONTENT_VARYING ZONE_AND_YEAR);
+    g_string_append(hasher->pattern, CONTENT_VARYING(SECONDS) ZONE_AND_YEAR);
     return hasher;
 }
 

@@ -6,15 +6,24 @@
 #include <glib.h>
 #include <sys/stat.h>
 
-#define CONTENT_MONTH "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?"
-#define CONTENT_WEEKDAY "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
-#define CONTENT_CLOCK "\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?(?: ?[AP]M|Z|[+-]\\d\\d:?\\d\\d)?"
-/* A pattern for a date, a time, a UUID or a long hex string. */
-#define CONTENT_VARYING                                                                            \
-    "\\b(?:" CONTENT_WEEKDAY "(?:\\d{4}[-/]\\d\\d[-/]\\d\\d(?:T" CONTENT_CLOCK ")?"                \
-    "|\\d\\d?/\\d\\d?/\\d{4}|" CONTENT_MONTH " +\\d\\d?(?:,? \\d{4})?"                             \
-    "|\\d\\d? " CONTENT_MONTH ",? \\d{4})|" CONTENT_CLOCK "|1\\d{9}(?:\\d{3}){0,3}(?:\\.\\d+)?"    \
-    "|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[0-9a-f]{16,})\\b"
+#define CONTENT_MONTH                                                                              \
+    "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"              \
+    "|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\\.?"
+#define CONTENT_WEEKDAY                                                                            \
+    "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day),? +)?"
+#define CONTENT_DAY "(?:[0-2]?\\d|3[01])"
+#define CONTENT_YEAR "(?:19|20)\\d\\d"
+#define CONTENT_CLOCK                                                                              \
+    "(?:[01]?\\d|2[0-3]):[0-5]\\d(?::\\d\\d(?:[.,]\\d+)?)?(?: ?[AP]M|Z|[+-]\\d\\d:?\\d\\d)?"
+/* A pattern for a date, a time, a UUID or a long hex string. `seconds` is the pattern for a count
+ * of seconds since 1970, which finer units may follow. */
+#define CONTENT_VARYING(seconds)                                                                   \
+    "\\b(?:" CONTENT_WEEKDAY "(?:" CONTENT_YEAR "[-/](?:0\\d|1[0-2])[-/][0-3]\\d"                  \
+    "(?:T" CONTENT_CLOCK ")?|" CONTENT_DAY "/" CONTENT_DAY "/" CONTENT_YEAR "|" CONTENT_MONTH      \
+    " +" CONTENT_DAY "(?:,? " CONTENT_YEAR ")?"                                                    \
+    "|" CONTENT_DAY " " CONTENT_MONTH ",? " CONTENT_YEAR ")|" CONTENT_CLOCK "|" seconds            \
+    "(?:\\d{3}){0,3}(?:\\.\\d+)?"                                                                  \
+    "|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|(?=\\d*[a-f])[0-9a-f]{16,})\\b"
 
 typedef struct ContentHasher ContentHasher;
 

@@ -213,6 +213,7 @@ static const EventKey gap_keys[] = {
 #define OWNER EventFork
 static const EventKey fork_keys[] = {
     KEY("parent", TEXT, parent, ALWAYS),
+    KEY("parent_sha256", TEXT, parent_sha256, OPTIONAL),
     KEY("exchange", COUNT, exchange, ALWAYS),
     {0},
 };

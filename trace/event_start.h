@@ -75,8 +75,9 @@ typedef struct {
 /* Where a fork came from. */
 typedef struct {
     const cJSON *stored;
-    const char *parent; /* the absolute path of the trace */
-    gint64 exchange;    /* the last of the parent's exchanges that the fork was served */
+    const char *parent;        /* the absolute path of the trace */
+    const char *parent_sha256; /* of that file */
+    gint64 exchange;           /* the last of the parent's exchanges that the fork was served */
 } EventFork;
 
 typedef struct {
@@ -115,7 +116,7 @@ typedef struct {
     const char *imported_stamp; /* changes whenever the session does */
     const char *session_id;
 
-    /* Of `proxy`, and of a later trace of a recording. */
+    /* Of `proxy` and `record`. The last two are for a later trace of a recording. */
     const char *upstream;
     const char *previous;
     EventGap gap;

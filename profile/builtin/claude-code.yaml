@@ -313,6 +313,7 @@ replay:
     - /plans/[\w-]+\.md
     - 'x-anthropic-billing-header: .*'
     - (?<=The current month is) \w+ \d{4}
+    - (?<=Today's date is) \d{4}-\d\d-\d\d
   names:
     - '(?:with ID|agentId|\(ID): (\w+)'
     - (/\S+/tasks/\w+\.output)

@@ -259,6 +259,7 @@ replay:
   varies:
     - (?s)<env>.*?</env>
     - \bses_\w+
+    - (?<=The current year is) \d{4}
   names:
     - \b(ses_\w+)
     - (/\S+/tool-output/tool_\w+)

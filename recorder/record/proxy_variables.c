@@ -15,8 +15,9 @@ typedef struct {
     const Settings *settings;
     const NetworkRules *rules;
     const char *const *hosts;
-    GStrv env;      /* as the harness will have it */
-    cJSON *changes; /* what that takes */
+    gboolean sealed; /* every host counts as one of them */
+    GStrv env;       /* as the harness will have it */
+    cJSON *changes;  /* what that takes */
 } Plan;
 
 static GStrv list_names(const char *list)
@@ -81,6 +82,8 @@ static gboolean redirect_proxy(Plan *plan, Traffic traffic, GError **error)
 /* Whether the harness would read the entry as covering one of the hosts. */
 static gboolean hides_host(const Plan *plan, const char *entry)
 {
+    if (plan->sealed)
+        return TRUE;
     g_autofree char *named = http_host_of(entry);
     for (const char *const *written = plan->hosts; *written; written++) {
         g_autofree char *pattern = http_host_of(*written);
@@ -183,6 +186,15 @@ static gboolean reach_recorder(Plan *plan, Traffic traffic, GError **error)
     return !goes_to_proxy || redirect_proxy(plan, traffic, error);
 }
 
+/* Programs differ in which spelling they read: curl takes `http_proxy` in lower case alone. */
+static void offer_proxy(Plan *plan, const char *lower, const char *upper)
+{
+    if (settings_can_change(plan->settings, lower))
+        change(plan, lower, PROXY_VARIABLES_RECORDER);
+    if (settings_can_change(plan->settings, upper))
+        change(plan, upper, PROXY_VARIABLES_RECORDER);
+}
+
 static gboolean plan_changes(Plan *plan, const ProxyNeeds *needs, GError **error)
 {
     if (needs->secure &&
@@ -196,10 +208,10 @@ static gboolean plan_changes(Plan *plan, const ProxyNeeds *needs, GError **error
     if (needs->unknown_client && (needs->secure || needs->plain) &&
         !redirect_every_proxy(plan, error))
         return FALSE;
-    if (needs->unknown_client && needs->secure) {
-        change(plan, "https_proxy", PROXY_VARIABLES_RECORDER);
-        change(plan, "HTTPS_PROXY", PROXY_VARIABLES_RECORDER);
-    }
+    if ((needs->unknown_client || needs->sealed) && needs->secure)
+        offer_proxy(plan, "https_proxy", "HTTPS_PROXY");
+    if ((needs->unknown_client || needs->sealed) && needs->plain)
+        offer_proxy(plan, "http_proxy", "HTTP_PROXY");
     if (proxy_variables_any_set(plan->env) && !change_no_proxy(plan, error))
         return FALSE;
     return reach_recorder(plan, TRAFFIC_HTTP, error) &&
@@ -210,8 +222,12 @@ static gboolean plan_changes(Plan *plan, const ProxyNeeds *needs, GError **error
 cJSON *proxy_variables_plan(const Settings *settings, const NetworkRules *rules,
                             const ProxyNeeds *needs, GError **error)
 {
-    Plan plan = {settings, rules, (const char *const *)needs->hosts->pdata,
-                 g_strdupv(settings->env), cJSON_CreateObject()};
+    Plan plan = {settings,
+                 rules,
+                 (const char *const *)needs->hosts->pdata,
+                 needs->sealed,
+                 g_strdupv(settings->env),
+                 cJSON_CreateObject()};
     if (!plan_changes(&plan, needs, error))
         g_clear_pointer(&plan.changes, cJSON_Delete);
     g_strfreev(plan.env);

@@ -13,6 +13,7 @@ typedef struct {
     gboolean secure;         /* one of them is reached with TLS */
     gboolean plain;          /* or without */
     gboolean secure_base;    /* the recorder's own address is given as an https URL */
+    gboolean sealed;         /* it is to be the proxy for every host, loopback too */
     gboolean unknown_client; /* its profile has no `network` */
 } ProxyNeeds;
 

@@ -75,28 +75,32 @@ static gboolean prepare_invocation(const RecordState *recording, Proxy *proxy, C
 }
 
 /* Such a server's traffic is not in the trace, so a replay would leave the client to the real one.
+ * Returns whether there is one.
  */
-static void warn_of_silent_servers(const RecordState *recording)
+static gboolean warn_of_silent_servers(const RecordState *recording)
 {
     const char *const *servers = recording->spec->routing.servers;
     if (!servers || recording->spec->stand_in ||
         !g_file_test(recording->spec->path, G_FILE_TEST_IS_REGULAR))
-        return;
+        return FALSE;
     g_autoptr(TraceReader) reader = trace_reader_open(recording->spec->path, NULL);
     g_autoptr(GPtrArray) origins = g_ptr_array_new_with_free_func(g_free);
     for (Event *event; reader && (event = trace_reader_read(reader)); event_free(event)) {
         if (event->kind == EVENT_EXCHANGE)
             array_add_text_once(origins, event->http.origin);
     }
+    gboolean any = FALSE;
     for (; *servers; servers++) {
         gboolean heard = FALSE;
         ARRAY_EACH (const char, origin, origins)
             heard |= http_same_origin(origin, *servers);
+        any |= !heard;
         if (!heard)
             tell(recording,
                  "nothing was recorded of %s: the command did not use it, or heeds no proxy",
                  *servers);
     }
+    return any;
 }
 
 static void close_trace(const RecordState *recording, Proxy *proxy, ForegroundEnd end)
@@ -134,7 +138,9 @@ static RecordEnd run_command(const RecordState *recording, uv_loop_t *loop, Prox
                              &recording->signals, mark);
     if (end.error)
         tell(recording, "cannot run \"%s\": %s", recording->spec->argv[0], g_strerror(end.error));
-    const RecordEnd result = {end.status, !end.error && end.status >= 0, end.interrupted};
+    RecordEnd result = {.status = end.status,
+                        .started = !end.error && end.status >= 0,
+                        .interrupted = end.interrupted};
     /* What outlives a replay is left with no proxy, so that it reaches no upstream either. */
     if (!result.started || !recording->spec->path) {
         proxy_close(proxy, &(Event){.kind = EVENT_END}, NULL);
@@ -151,7 +157,7 @@ static RecordEnd run_command(const RecordState *recording, uv_loop_t *loop, Prox
         .upstream = recording->routing->upstream,
     };
     close_trace(recording, proxy, end);
-    warn_of_silent_servers(recording);
+    result.server_unheard = warn_of_silent_servers(recording);
     if (leftovers_serve(&leftovers, invocation))
         tell(recording, "processes that the command started are still running. Gatepost passes "
                         "their traffic on, unrecorded, until they end.");
@@ -245,7 +251,7 @@ RecordEnd record_run(const RecordSpec *spec, GError **error)
     g_autoptr(Routing) routing = routing_new(section, settings, &spec->routing, error);
     if (!routing)
         return failed;
-    if (spec->routing.offline && !routing->sealed)
+    if (spec->routing.offline && !routing->needs.sealed)
         spec->tell("the harness's settings choose its proxy, so hosts other than the model's stay "
                    "within its reach");
 
@@ -259,8 +265,10 @@ RecordEnd record_run(const RecordSpec *spec, GError **error)
     StartSpec first = {profile, version, spec->argv, settings,
                        .frontend = program_find_frontend(profile, spec->argv, settings)};
     g_autoptr(Event) start = spec->path ? start_event_new(&first) : NULL;
-    if (start)
+    if (start) {
         start->start.fork = spec->fork;
+        start->start.upstream = routing->upstream;
+    }
     recording.start = start;
     foreground_prepare(&recording.signals);
     return run_with_proxy(&recording, error);

@@ -17,9 +17,10 @@ typedef struct {
 } RecordSpec;
 
 typedef struct {
-    int status;           /* the command's; -1 if the recording could not begin */
-    gboolean started;     /* if not, the status is -1, or a shell's for such a command */
-    gboolean interrupted; /* a signal ended the command, or told it to end */
+    int status;              /* the command's; -1 if the recording could not begin */
+    gboolean started;        /* if not, the status is -1, or a shell's for such a command */
+    gboolean interrupted;    /* a signal ended the command, or told it to end */
+    gboolean server_unheard; /* nothing was recorded of one of the routing's `servers` */
 } RecordEnd;
 
 /* Fails only before the command has been started. */

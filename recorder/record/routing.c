@@ -10,12 +10,12 @@
 #include "net/http.h"
 #include "scenario/template.h"
 
-#define LOOPBACK_URL "(?i)\\Ahttps?://(localhost|127\\.[\\d.]+|\\[::1\\])(:\\d+)?(/|\\z)"
 /* The endpoint of a replay, which the recorder answers for and never connects to. */
 #define NO_UPSTREAM "http://127.0.0.1:1"
 
 typedef struct {
     const char *upstream; /* --upstream, or NULL */
+    const char *const *kept;
     const char *const *servers;
     gboolean offline;
     gboolean sealed;
@@ -66,16 +66,25 @@ static char *fit_path(const char *given, const char *own, const char *usual)
     return unversioned ? unversioned : g_steal_pointer(&path);
 }
 
-/* An origin as a host of HttpForward: with a port, and without a login. */
-static char *forward_host_of(const char *origin)
+/* The host of an origin that may have a login. */
+static char *split_origin(const char *origin, int *port)
 {
     g_autoptr(GString) url = g_string_new(origin);
     const char *authority = strstr(origin, "//") + 2;
     const char *login_end = strrchr(authority, '@');
     if (login_end)
         g_string_erase(url, authority - origin, login_end + 1 - authority);
-    int port = 0;
-    g_autofree char *host = http_split_origin(url->str, &port);
+    return http_split_origin(url->str, port);
+}
+
+/* Takes `host`, which is as in HttpForward. */
+static void list_host(Routing *routing, char *host)
+{
+    g_ptr_array_insert(routing->needs.hosts, (int)routing->needs.hosts->len - 1, host);
+}
+
+static char *with_port(const char *host, int port)
+{
     return g_strdup_printf(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, port);
 }
 
@@ -88,8 +97,25 @@ static void open_host(Routing *routing, const char *written)
         routing->needs.plain = TRUE;
     else
         routing->needs.secure = TRUE;
-    char *host = origin ? forward_host_of(origin) : g_strdup(written);
-    g_ptr_array_insert(routing->needs.hosts, (int)routing->needs.hosts->len - 1, host);
+    int port = 0;
+    g_autofree char *host = origin ? split_origin(origin, &port) : NULL;
+    list_host(routing, host ? with_port(host, port) : g_strdup(written));
+}
+
+/* A client may know a server on this machine by another name than it was given. */
+static void open_server(Routing *routing, const char *url)
+{
+    open_host(routing, url);
+    const char *path = NULL;
+    g_autofree char *origin = routing_split_url(url, &path);
+    int port = 0;
+    g_autofree char *host = split_origin(origin, &port);
+    if (!g_strv_contains(http_local_hosts, host))
+        return;
+    for (const char *const *other = http_local_hosts; *other; other++) {
+        if (strcmp(*other, host) != 0)
+            list_host(routing, with_port(*other, port));
+    }
 }
 
 /* An endpoint that is reached by a replaced base URL needs no opening. */
@@ -121,12 +147,22 @@ static gboolean should_replace(const Routing *routing, const RoutingOptions *opt
     gboolean kept = keep && pattern_match(keep, origin);
     Traffic traffic = network_traffic_of(origin);
     gboolean proxied = *network_proxy_for(routing->network, traffic, origin) != '\0';
+    int port = 0;
+    g_autofree char *host = split_origin(origin, &port);
     if (!routing->needs.unknown_client)
-        return !kept &&
-               (!options->prefers_forward || (pattern_match(LOOPBACK_URL, origin) && !proxied));
+        return !kept && (!options->prefers_forward || (http_is_loopback(host) && !proxied));
     /* A client that is not known may heed no proxy. But where one would see its key in clear text,
      * the choice has to be the client's own. */
     return options->upstream || !(kept || (proxied && traffic == TRAFFIC_HTTP));
+}
+
+static gboolean is_kept(const RoutingOptions *options, const RecordRoute *route)
+{
+    ARRAY_EACH (const NamedText, variable, options->kept ? route->additions.env : NULL) {
+        if (g_strv_contains(options->kept, variable->name))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 static gboolean add_endpoint(Routing *routing, const RoutingOptions *options,
@@ -136,6 +172,11 @@ static gboolean add_endpoint(Routing *routing, const RoutingOptions *options,
     const char *own_path = NULL;
     const char *given_path = NULL;
     g_autofree char *own = routing_split_url(endpoint, &own_path);
+    if (is_kept(options, route)) {
+        if (own)
+            open_host(routing, own);
+        return TRUE;
+    }
     g_autofree char *given = routing_split_url(options->upstream, &given_path);
     const char *origin = given ? given : own;
     if (!origin)
@@ -193,7 +234,8 @@ static Routing *choose_routes(const RecordSection *section, const Settings *sett
             return NULL;
         /* A route with neither an endpoint nor hosts only makes the client heed its proxy. */
         gboolean serves_proxy = !route->endpoint && route->hosts->len == 0;
-        if (!options->upstream || options->offline || (serves_proxy && has_servers))
+        if (!options->upstream || options->offline || options->kept ||
+            (serves_proxy && has_servers))
             add_hosts(routing, route);
     }
     if (!routing->upstream && !routing->needs.secure && !routing->needs.plain) {
@@ -206,8 +248,8 @@ static Routing *choose_routes(const RecordSection *section, const Settings *sett
         return NULL;
     }
     for (const char *const *url = options->servers; url && *url; url++)
-        open_host(routing, *url);
-    routing->sealed = options->sealed;
+        open_server(routing, *url);
+    routing->needs.sealed = options->sealed;
     routing->needs.secure |= options->sealed;
     routing->needs.plain |= options->sealed;
     routing->proxy_env = proxy_variables_plan(settings, &section->network, &routing->needs, error);
@@ -247,8 +289,10 @@ Routing *routing_new(const RecordSection *section, const Settings *settings,
         if (!check_url("--mcp", *url, error))
             return NULL;
     }
-    RoutingOptions options = {
-        .upstream = spec->upstream, .servers = spec->servers, .offline = spec->offline};
+    RoutingOptions options = {.upstream = spec->upstream,
+                              .kept = spec->kept,
+                              .servers = spec->servers,
+                              .offline = spec->offline};
     /* A client that had a base URL gets one again, though this machine may give it none. A known
      * harness keeps the one that it has. */
     g_autoptr(Routing) own = spec->base_path ? choose_way(section, settings, options, NULL) : NULL;

@@ -8,7 +8,6 @@ typedef struct {
     Network *network;  /* the user's own, as the harness reads it */
     char *upstream;    /* the origin that replaced base URLs lead to, or NULL */
     gboolean forwards; /* the recorder has to run in forward mode */
-    gboolean sealed;   /* it is the proxy for every host but loopback */
     ProxyNeeds needs;
     /* The rest is private. */
     const RecordSection *section;
@@ -19,7 +18,8 @@ typedef struct {
 
 /* Each member may be NULL. */
 typedef struct {
-    const char *upstream;       /* replaces the user's endpoint */
+    const char *upstream;    /* replaces the user's endpoint */
+    const char *const *kept; /* the variables of the base URLs that `upstream` does not replace */
     const char *const *servers; /* URLs whose hosts are opened beside the model's */
     /* For a replay. The recorder is the proxy for every host, as far as the settings let it be. */
     gboolean offline;

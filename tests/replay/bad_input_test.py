@@ -81,7 +81,7 @@ def test_a_cut_trace_replays_as_far_as_it_goes(gatepost, trace):
         for path, request, reply in EXCHANGES[:5]:
             assert replay.post(path, request) == reply
         assert refusal(replay.open(*EXCHANGES[-1][:2]))[0] == 400
-        replay.stop(status=1)
+        replay.stop(status=3)
     assert "replayed as far as it goes" in replay.stderr
 
 

@@ -45,8 +45,8 @@ def test_a_mismatch_fails_a_command_that_hides_it(desk):
 def test_an_unused_reply_fails_only_a_strict_replay(desk):
     desk.record_agent()
     assert "unused: exchange 3" in desk.replay(TURNS="2").stderr
-    assert "1 of which had to be served" in desk.replay("--strict", status=1, TURNS="2").stderr
-    assert "no recorded reply was asked for" in desk.replay(command="true").stderr
+    assert "1 of which --strict requires" in desk.replay("--strict", status=1, TURNS="2").stderr
+    assert "no recorded reply was asked for" in desk.replay(command="true", status=3).stderr
     desk.replay("--strict", command="true", status=1)
 
 
@@ -72,7 +72,7 @@ def test_forward_mode_is_replayed_and_nothing_reaches_the_proxy_or_the_model(des
 
 def test_a_real_key_is_kept_from_a_command(desk):
     desk.record_agent()
-    done = desk.replay(command="printenv OPENAI_API_KEY", OPENAI_API_KEY=KEY)
+    done = desk.replay(command="printenv OPENAI_API_KEY", status=3, OPENAI_API_KEY=KEY)
     assert done.stdout == "gatepost-replay-needs-no-key\n"
 
 
@@ -89,14 +89,14 @@ def test_other_hosts_are_refused_unless_they_are_allowed(desk, scheme):
     assert "a request for docs.test was refused" in done.stderr
     assert desk.requests() == reached
     allowed = f"gatepost replay {TRACE} --allow-host docs.test -- {fetch}"
-    assert desk.with_model(reading(), allowed).stdout == "a page"
+    assert desk.with_model(reading(), allowed, status=3).stdout == "a page"
 
 
 def test_loopback_stays_within_reach(desk):
     desk.write(f"{TOP}/served/page", "a page")
     desk.record_agent()
     fetch = "curl -sf --noproxy '' http://127.0.0.1:4000/page"
-    assert desk.with_model(reading(), f"gatepost replay {TRACE} -- {fetch}").stdout == "a page"
+    assert desk.with_model(reading(), f"gatepost replay {TRACE} -- {fetch}", 3).stdout == "a page"
 
 
 def test_what_outlives_a_replay_has_no_way_to_the_upstream(desk):
@@ -114,7 +114,7 @@ def test_an_agent_may_still_report_its_own_events(desk):
     desk.record_agent()
     event = json.dumps({"kind": "prompt", "text": "hi"})
     post = f"""sh -c 'curl -s "$GATEPOST_URL/gatepost/v1/events" -d "$0"' '{event}'"""
-    assert desk.replay(command=post).stdout == '{"accepted":1}'
+    assert desk.replay(command=post, status=3).stdout == '{"accepted":1}'
 
 
 def test_a_command_that_is_not_there(desk):

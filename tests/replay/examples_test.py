@@ -70,6 +70,14 @@ def test_the_examples_pass_until_a_tool_schema_changes(checkout, language):
     assert {path: path.read_bytes() for path in checkout.traces.iterdir()} == traces
 
 
+@LANGUAGES
+def test_in_ci_a_missing_trace_is_not_recorded(gatepost, language):
+    checkout = Checkout(gatepost, language)
+    command, pick, _ = RUNNERS[language]
+    done = checkout.run(f"cd {checkout.folder} && CI=true {command} {pick}claude", status=1)
+    assert "claude.trace.zst: No such file" in done.stdout + done.stderr
+
+
 @pytest.mark.extended
 @LANGUAGES
 def test_the_examples_pass_twenty_times_of_twenty(checkout):

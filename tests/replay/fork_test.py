@@ -1,5 +1,6 @@
 """`replay --fork`, with a command and with --listen."""
 
+import hashlib
 import json
 
 import pytest
@@ -30,7 +31,8 @@ def test_a_fork_is_a_whole_trace_that_names_its_parent(gatepost):
     assert done.stdout == OUTPUT
     assert "1 served, 2 live." in done.stderr
     start = gatepost.events(desk.host_path(FORK), "start")[0]
-    assert start["fork"] == {"parent": TRACE, "exchange": 1}
+    sha256 = hashlib.sha256(desk.trace.read_bytes()).hexdigest()
+    assert start["fork"] == {"parent": TRACE, "parent_sha256": sha256, "exchange": 1}
     assert (
         desk.run(f"gatepost verify {FORK} >&2 && gatepost replay {FORK} --strict -- agent").stdout
         == OUTPUT
@@ -88,13 +90,32 @@ def test_a_fork_listens(gatepost):
     with Upstream(lambda peer, _: peer.stream([saying("live")])) as upstream:
         options = ["--fork", 2, "--upstream", upstream.url, "-o", "fork.trace.zst", "--json"]
         with Replay(gatepost, parent.name, *options) as replay:
-            assert refusal(replay.open(MESSAGES, ask("too early")))[0] == 400
-            assert upstream.connections == 0
             replies = [replay.post(MESSAGES, ask(text)) for text in ("q3", "q1", "q2", "q1", "new")]
             assert replies == [saying(text) for text in ("live", "a1", "a2", "live", "live")]
-            summary = replay.summary(status=1)
-    assert (summary["served"], summary["live"], summary["unmatched"]) == (2, 3, 1)
+            summary = replay.summary()
+    assert (summary["served"], summary["live"], summary["unmatched"]) == (2, 3, 0)
     assert gatepost.events("fork.trace.zst", "start")[0]["fork"]["parent"] == str(parent)
-    assert json.loads(gatepost.run("show", "fork.trace.zst", "--request", 6).stdout) == json.loads(
+    assert json.loads(gatepost.run("show", "fork.trace.zst", "--request", 5).stdout) == json.loads(
         ask("new")
     )
+
+
+def test_a_listening_fork_is_not_kept_after_a_mismatch(gatepost):
+    parent = record(gatepost, [(MESSAGES, ask("q1"), saying("a1"))])
+    with Upstream() as upstream:
+        options = ["--fork", 1, "--upstream", upstream.url, "-o", "fork.trace.zst"]
+        with Replay(gatepost, parent, *options) as replay:
+            assert refusal(replay.open(MESSAGES, ask("too early")))[0] == 400
+            replay.stop(status=1)
+        assert upstream.connections == 0
+    assert not (gatepost.folder / "fork.trace.zst").exists()
+
+
+@pytest.mark.parametrize("path", [MESSAGES, "/messages"])
+def test_the_version_of_the_upstream_is_in_the_path_once(gatepost, path):
+    parent = record(gatepost, [(MESSAGES, ask("q1"), saying("a1"))])
+    with Upstream(lambda peer, request: peer.whole(request.target.encode())) as upstream:
+        options = ["--fork", 1, "--upstream", f"{upstream.url}/v1", "-o", "fork.trace.zst"]
+        with Replay(gatepost, parent, *options) as replay:
+            replay.post(path, ask("q1"))
+            assert replay.post(path, ask("new")) == MESSAGES.encode()

@@ -468,3 +468,84 @@ def test_a_strict_replay_minds_that_a_result_is_now_an_error(gatepost):
             path, request.replace(b'"content": "done"', b'"content": "done", "is_error": true')
         )
         assert "(an error): done" in replay.summary(status=1)["differences"][0]["live"]
+
+
+def test_only_real_dates_times_and_ids_may_differ(gatepost):
+    now = int(time.time())
+    same = [
+        ("Friday, March 5, 2027", "Sat Sept 16 2028"),
+        (f"at {now}", f"at {now + 86400}123"),
+        ("id 0123456789abcdef", "id fedcba9876543210"),
+    ]
+    other = [
+        ("Decision 1 on Market 12", "Decline 99 on Novel 7"),
+        ("order 1234567890", "order 1234567891"),
+        (f"account {now + 10**8}", f"account {now + 10**8 + 1}"),
+        ("card 4111111111111111", "card 5500000000000004"),
+        ("part 1234-56-78", "part 1234-56-79"),
+    ]
+    trace = record(gatepost, [(MESSAGES, ask(old), saying(old)) for old, _ in same + other])
+    with Replay(gatepost, trace) as replay:
+        assert_served(replay, [(MESSAGES, ask(new), saying(old)) for old, new in same])
+        for _, new in other:
+            assert refusal(replay.open(MESSAGES, ask(new)))[0] == 400
+        replay.stop(status=1)
+
+
+def test_a_time_in_a_schema_or_a_setting_counts(gatepost):
+    def asking(opens="09:00", stop="2027-01-01"):
+        return ask(tools=[{"name": "t", "input_schema": {"enum": [opens]}}], stop_sequences=[stop])
+
+    trace = record(gatepost, [(MESSAGES, asking(), saying("hi"))])
+    with Replay(gatepost, trace, "--strict", "--json") as replay:
+        for changed in (asking(opens="17:30"), asking(stop="2028-01-01")):
+            assert refusal(replay.open(MESSAGES, changed))[0] == 400
+        fields = [difference["field"] for difference in replay.summary(status=1)["differences"]]
+    assert fields == ["t (tool schema)", "stop_sequences (setting)"]
+
+
+def test_an_upload_is_compared_without_its_boundary(gatepost):
+    def form(boundary, content):
+        head = b'Content-Disposition: form-data; name="file"\r\n\r\n'
+        return b"--%b\r\n%b%b\r\n--%b--\r\n" % (boundary, head, content, boundary)
+
+    path = "/v1/audio/transcriptions"
+    trace = record(gatepost, [(path, form(b"one", b"\0\xff"), b"heard")])
+    with Replay(gatepost, trace) as replay:
+        assert replay.post(path, form(b"another", b"\0\xff")) == b"heard"
+        assert refusal(replay.open(path, form(b"one", b"\0\xfe")))[0] == 400
+        replay.stop(status=1)
+
+
+def test_loose_lets_nothing_but_results_differ_in_other_requests(gatepost):
+    count, embed = f"{MESSAGES}/count_tokens", "/v1/embeddings"
+    exchanges = [(count, conversation()[2][1], b"7"), (embed, encode({"input": "cat"}), b"[1]")]
+    with Replay(gatepost, record(gatepost, exchanges), "--loose") as replay:
+        assert replay.post(count, conversation(result="other")[2][1]) == b"7"
+        assert refusal(replay.open(embed, encode({"input": "dog"})))[0] == 400
+        replay.stop(status=1)
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "message"),
+    [
+        (MESSAGES, "messages", {"content": [{"type": "document", "source": {"data": "DATA"}}]}),
+        (CHAT, "messages", {"content": [{"type": "image_url", "image_url": {"url": "DATA"}}]}),
+        (RESPONSES, "input", {"content": [{"type": "input_file", "file_data": "DATA"}]}),
+        (GEMINI, "contents", {"parts": [{"inlineData": {"data": "DATA"}}]}),
+    ],
+)
+def test_an_attachment_is_compared(gatepost, path, key, message):
+    request = encode({"model": "m", key: [{"role": "user"} | message]})
+    with Replay(gatepost, record(gatepost, [(path, request, b"seen")]), "--json") as replay:
+        assert refusal(replay.open(path, request.replace(b"DATA", b"ELSE")))[0] == 400
+        assert replay.post(path, request) == b"seen"
+        assert replay.summary(status=1)["differences"][0]["field"] == "attachments"
+
+
+def test_a_strict_replay_serves_a_retry_of_a_failure_but_no_repeat(gatepost):
+    busy = (MESSAGES, ask(), lambda peer: peer.whole(b"{}", 529))
+    trace = record(gatepost, [busy, (MESSAGES, ask(), saying("hi"))])
+    with Replay(gatepost, trace, "--strict") as replay:
+        assert [replay.open(MESSAGES, ask()).status for _ in range(3)] == [529, 200, 400]
+        replay.stop(status=1)

@@ -1,4 +1,4 @@
-// Runs each agent from its trace, with no key and no network. A missing trace is recorded.
+// Runs each agent from its trace, with no key and no network. Outside CI, a missing trace is recorded.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -6,10 +6,11 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const options = process.env.CI ? ["--strict"] : ["--strict", "--or-record"];
 
 function runAgent(name, prompt) {
   const agent = [process.execPath, here(`${name}_agent.js`), prompt];
-  const args = ["replay", here(`traces/${name}.trace.zst`), "--strict", "--or-record", "--", ...agent];
+  const args = ["replay", here(`traces/${name}.trace.zst`), ...options, "--", ...agent];
   return JSON.parse(execFileSync("gatepost", args, { stdio: ["ignore", "pipe", "inherit"] }));
 }
 

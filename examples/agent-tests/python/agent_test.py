@@ -1,6 +1,8 @@
-"""Runs each agent from its trace, with no key and no network. A missing trace is recorded."""
+"""Runs each agent from its trace, with no key and no network. Outside CI, a missing trace is
+recorded."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +10,13 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+OPTIONS = ["--strict"] if os.environ.get("CI") else ["--strict", "--or-record"]
 
 
 def run_agent(name: str, prompt: str) -> dict:
     trace = HERE / "traces" / f"{name}.trace.zst"
     agent = [sys.executable, HERE / f"{name}_agent.py", prompt]
-    command = ["gatepost", "replay", trace, "--strict", "--or-record", "--", *agent]
+    command = ["gatepost", "replay", trace, *OPTIONS, "--", *agent]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
