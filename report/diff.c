@@ -377,18 +377,27 @@ static const Result *as_calls(Diff *diff, const Result *run, const Result *other
 
 static gboolean is_fork_of(const Result *run, const Result *other)
 {
-    g_autofree char *parent = run->fork_parent ? g_path_get_basename(run->fork_parent) : NULL;
-    g_autofree char *name =
-        other->traces->len ? g_path_get_basename(other->traces->pdata[0]) : NULL;
-    return parent && g_strcmp0(parent, name) == 0;
+    return run->fork_parent && run->traces->len && other->traces->len &&
+           fork_is_parent(other->traces->pdata[0], run->fork_parent_sha256);
+}
+
+static void note_fork(Diff *diff, const Result *fork, const Result *parent)
+{
+    diff->fork = fork;
+    diff->parting =
+        fork_find_replies(parent->traces->pdata[0], fork->traces->pdata[0], fork->fork_exchange);
+    arena_keep(diff->arena, diff->parting.parent, g_free);
+    arena_keep(diff->arena, diff->parting.fork, g_free);
 }
 
 Diff *diff_traces(const Result *from, const Result *to)
 {
     Diff *diff = diff_new();
     diff->of_calls = !from->scenario || !to->scenario || strcmp(from->name, to->name) != 0;
-    if (is_fork_of(to, from) || is_fork_of(from, to))
-        diff->fork = is_fork_of(to, from) ? to : from;
+    if (is_fork_of(to, from))
+        note_fork(diff, to, from);
+    else if (is_fork_of(from, to))
+        note_fork(diff, from, to);
     if (diff->of_calls)
         compare_calls(diff, as_calls(diff, from, to), as_calls(diff, to, from));
     else
@@ -487,6 +496,8 @@ cJSON *diff_to_json(const Diff *diff)
         cJSON *fork = cJSON_AddObjectToObject(root, "fork");
         json_set_text(fork, "parent", diff->fork->fork_parent);
         json_set_int(fork, "exchange", diff->fork->fork_exchange);
+        json_set_text(fork, "parent_reply", diff->parting.parent);
+        json_set_text(fork, "reply", diff->parting.fork);
     }
     json_set_int(root, "compared", diff->rows->len);
     return root;

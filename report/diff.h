@@ -6,6 +6,7 @@
 #include "report/fact_change.h"
 #include "report/policy_change.h"
 #include "report/results.h"
+#include "trace/fork.h"
 
 /* One step or call, on both sides. */
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     GPtrArray *dropped; /* of const Result: the scenarios that only the first side has, by target */
     gboolean writes_unknown;  /* a gap may be why the two sides wrote different files */
     const Result *fork;       /* the side that is a fork of the other, or NULL */
+    ForkReplies parting;      /* if there is one, what the two were told where they part */
     Arena *arena;             /* private */
     gboolean of_calls;        /* the rows are the calls of two recordings */
     gboolean several_targets; /* more than one pair of targets was compared */

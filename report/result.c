@@ -72,6 +72,7 @@ void result_free(Result *result)
     g_free(result->unwatched);
     replay_notes_free(result->notes);
     g_free(result->fork_parent);
+    g_free(result->fork_parent_sha256);
     g_free(result->reason);
     g_ptr_array_unref(result->traces);
     g_ptr_array_unref(result->steps);

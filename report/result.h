@@ -69,7 +69,8 @@ typedef struct {
     gboolean gated;
     gboolean driven;    /* Gatepost ran the harness, and did not just watch it */
     ReplayNotes *notes; /* NULL unless it is a replay's, which listens to no audit channel */
-    char *fork_parent;  /* these two as in EventFork, if it is a fork */
+    char *fork_parent;  /* these three as in EventFork, if it is a fork */
+    char *fork_parent_sha256;
     gint64 fork_exchange;
     gboolean imported;    /* it is a transcript's, which lacks that and what commands wrote */
     EventOutcome outcome; /* as in the `end` event; none if it is cut, or a later release's */

@@ -310,6 +310,7 @@ static void describe_run(const ResultBuilder *builder, const char *path, const c
     result->imported = start->imported_from != NULL;
     result->driven = start->target != NULL;
     result->fork_parent = g_strdup(start->fork.parent);
+    result->fork_parent_sha256 = g_strdup(start->fork.parent_sha256);
     result->fork_exchange = start->fork.exchange;
     const char *target = start->target ? start->target : start->harness;
     result->target = g_strdup(target ? target : "unknown harness");

@@ -107,12 +107,23 @@ static void put_setups(Page *page, const Diff *diff)
     }
 }
 
+static void put_reply(Page *page, const char *label, const char *text)
+{
+    g_autofree char *start = text_line(text ? text : "(no text)", 3 * PAGE_COLUMNS);
+    page_put_whole(page, PAGE_DIM, label);
+    page_wrap(page, PAGE_PLAIN, "%s", start);
+}
+
 void table_diff(Page *page, const Diff *diff)
 {
     g_autoptr(GPtrArray) findings = findings_of_diff(diff);
     if (diff->fork) {
         page_wrap(page, PAGE_BOLD, "%s is a fork. It parts from %s after exchange %d.",
                   diff->fork->name, diff->fork->fork_parent, (int)diff->fork->fork_exchange);
+        if (diff->parting.parent || diff->parting.fork) {
+            put_reply(page, "  The parent's reply: ", diff->parting.parent);
+            put_reply(page, "  The fork's reply:   ", diff->parting.fork);
+        }
         page_gap(page);
     }
     if (diff->of_calls)

@@ -102,6 +102,13 @@ static void diff_draw_heading(View *view, int line, LineWriter *writer)
         line_put(writer, STYLE_DIM, text);
         return;
     }
+    if (line > 1) {
+        const ForkReplies *parting = &comparison->diff->parting;
+        const char *text = line == 2 ? parting->parent : parting->fork;
+        line_put(writer, STYLE_DIM, line == 2 ? " The parent's reply: " : " The fork's reply:   ");
+        line_put(writer, STYLE_PLAIN, text ? text : "(no text)");
+        return;
+    }
     for (int side = 0; side < 2; side++) {
         LineWriter half = half_of(writer, side);
         gboolean chosen = side == comparison->side;
@@ -265,7 +272,8 @@ View *diff_open(const char *from, const char *to, GError **error)
     for (int row = (int)comparison->diff->rows->len - 1; row >= 0; row--)
         view->cursor = diff_row_changed(row_of(view, row)) ? row : view->cursor;
     if (comparison->diff->fork) {
-        view->heading_lines++;
+        const ForkReplies *parting = &comparison->diff->parting;
+        view->heading_lines += parting->parent || parting->fork ? 3 : 1;
         view->cursor = find_parting(comparison->diff,
                                     comparison->diff->fork == right->all->pdata[0] ? from : to);
     }

@@ -13,6 +13,7 @@
 #include "run/fixtures.h"
 #include "run/hook_check.h"
 #include "run/run.h"
+#include "trace/fork.h"
 
 /* A trace of `eval` has its scenario in place of a repository. Gives NULL for any other. */
 static gboolean read_scenario(const EventStart *start, Scenario **scenario, GError **error)
@@ -122,9 +123,11 @@ gboolean rerun(const RerunSpec *spec, GError **error)
         .model = replay_model_backend(model),
         .channels = has_scripts ? &script_channel.backend : NULL,
     };
+    g_autofree char *parent_sha256 = live ? fork_hash_trace(parent) : NULL;
     if (live)
-        run_spec.start.fork =
-            (EventFork){.parent = parent, .exchange = spec->script->last_exchange};
+        run_spec.start.fork = (EventFork){.parent = parent,
+                                          .parent_sha256 = parent_sha256,
+                                          .exchange = spec->script->last_exchange};
     if (!run_start(run, &run_spec, error))
         return FALSE;
     if (*stale)

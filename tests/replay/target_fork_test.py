@@ -41,6 +41,8 @@ def test_a_fork_goes_on_live_and_is_a_whole_trace(gatepost, target, command):
     assert gatepost.json("diff", fork, status=1)["fork"] == {
         "parent": str(desk.trace),
         "exchange": point,
+        "parent_reply": None,
+        "reply": None,
     }
     assert f"after exchange {point}." in " ".join(
         gatepost.run("diff", fork, status=1).stdout.split()

@@ -3,7 +3,7 @@
 import pytest
 from support.replay import Replay, record
 from support.screens import expect_cursor
-from support.traffic import MESSAGES, ask, call_block, message_stream
+from support.traffic import MESSAGES, ask, call_block, message_stream, text_block
 from support.upstream import Upstream
 
 
@@ -44,3 +44,17 @@ def test_a_parent_is_found_beside_a_fork_that_moved_with_it(gatepost, view, pare
 def test_a_fork_whose_parent_is_gone_opens_alone(view, parent):
     parent.unlink()
     view("fork.trace.zst", ready="its parent is gone").wait_for("live3", without=["recorded3"])
+
+
+def test_a_fork_without_calls_shows_the_two_replies(gatepost, view):
+    def saying(text):
+        return b"".join(message_stream(text_block(0, text)))
+
+    exchanges = [(MESSAGES, ask(f"q{n}"), saying(f"recorded{n}")) for n in (1, 2)]
+    parent = record(gatepost, exchanges, "parent.trace.zst")
+    with Upstream(lambda peer, _: peer.stream([saying("live2")])) as upstream:
+        options = ["--fork", 1, "--upstream", upstream.url, "-o", "fork.trace.zst"]
+        with Replay(gatepost, parent, *options) as replay:
+            for path, request, _ in exchanges:
+                replay.post(path, request)
+    view("fork.trace.zst").wait_for("parent's reply: recorded2", "fork's reply:   live2")
