@@ -235,6 +235,7 @@ int replay_serve_command(Recording *recording, char **words, const ReplayServeOp
     g_auto(OtherHosts) others = {0};
     g_auto(GStrv) servers = list_servers(recording);
     g_autofree char *base_path = recorded_client_base_path(recording);
+    g_auto(GStrv) kept = base_path ? recorded_client_kept_variables(recording) : NULL;
     spec.stand_in = &service.stand_in;
     spec.routing.servers = (const char *const *)servers;
     if (options->fork) {
@@ -247,6 +248,7 @@ int replay_serve_command(Recording *recording, char **words, const ReplayServeOp
         other_hosts_init(&others, &service.stand_in, (const char *const *)options->allowed_hosts);
         spec.routing.offline = TRUE;
         spec.routing.base_path = base_path;
+        spec.routing.kept = (const char *const *)kept;
         /* A client that is not known may heed no proxy, and must not spend a real key then. */
         recorded_client_set_keys(recording, home, profile == NULL);
     }

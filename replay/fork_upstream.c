@@ -4,16 +4,9 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "recorder/record/routing.h"
-#include "wire/turn.h"
+#include "replay/recorded_client.h"
 
 #define FROM_VERSION "(/v1(?:beta)?/.*)"
-
-static const char *const base_variables[] = {
-    [WIRE_API_MESSAGES] = "ANTHROPIC_BASE_URL",
-    [WIRE_API_RESPONSES] = "OPENAI_BASE_URL",
-    [WIRE_API_CHAT] = "OPENAI_BASE_URL",
-    [WIRE_API_GEMINI] = "GOOGLE_GEMINI_BASE_URL",
-};
 
 /* A base URL may end in the API's version or not, and a path may have a gateway's part before it.
  */
@@ -78,7 +71,7 @@ static gboolean leads_to_replaced(const ForkUpstream *upstream, const Recording 
 {
     gboolean leads = FALSE;
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
-        if (g_strcmp0(base_variables[exchange->api], variable) != 0)
+        if (g_strcmp0(recorded_client_variable(exchange->api), variable) != 0)
             continue;
         if (same_server(recording_server(recording, exchange), upstream->replaced))
             leads = TRUE;
@@ -112,10 +105,11 @@ gboolean fork_upstream_choose(ForkUpstream *upstream, const Recording *recording
                          recording_server(recording, first), second);
     upstream->replaced = recording_server(recording, chosen ? chosen : first);
     size_t count = 0;
-    for (size_t api = WIRE_API_MESSAGES; api < G_N_ELEMENTS(base_variables); api++) {
-        if (!g_strv_contains(upstream->kept, base_variables[api]) &&
-            !leads_to_replaced(upstream, recording, base_variables[api]))
-            upstream->kept[count++] = base_variables[api];
+    for (WireApi api = WIRE_API_MESSAGES; api <= WIRE_API_GEMINI; api++) {
+        const char *variable = recorded_client_variable(api);
+        if (!g_strv_contains(upstream->kept, variable) &&
+            !leads_to_replaced(upstream, recording, variable))
+            upstream->kept[count++] = variable;
     }
     return TRUE;
 }

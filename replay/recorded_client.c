@@ -45,13 +45,43 @@ GStrv recorded_client_origins(const Recording *recording)
     return (GStrv)g_ptr_array_free(origins, FALSE);
 }
 
+const char *recorded_client_variable(WireApi api)
+{
+    static const char *const variables[] = {
+        [WIRE_API_MESSAGES] = "ANTHROPIC_BASE_URL",
+        [WIRE_API_RESPONSES] = "OPENAI_BASE_URL",
+        [WIRE_API_CHAT] = "OPENAI_BASE_URL",
+        [WIRE_API_GEMINI] = "GOOGLE_GEMINI_BASE_URL",
+    };
+    return variables[api];
+}
+
+GStrv recorded_client_kept_variables(const Recording *recording)
+{
+    g_autoptr(GHashTable) replaced = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        if (exchange->api != WIRE_API_NONE && !exchange->event->http.origin)
+            g_hash_table_add(replaced, (char *)recorded_client_variable(exchange->api));
+    }
+    GPtrArray *kept = g_ptr_array_new();
+    ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
+        const char *variable = recorded_client_variable(exchange->api);
+        if (variable && !g_hash_table_contains(replaced, variable))
+            array_add_text_once(kept, variable);
+    }
+    g_ptr_array_add(kept, NULL);
+    return (GStrv)g_ptr_array_free(kept, kept->len == 1);
+}
+
 char *recorded_client_base_path(const Recording *recording)
 {
     const char *path = NULL;
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
-        if (exchange->api != WIRE_API_NONE && exchange->event->http.origin)
+        gboolean own_host = exchange->event->http.origin != NULL;
+        /* A harness finds its providers by its own settings, once it has several. */
+        if (exchange->api != WIRE_API_NONE && own_host && recording->command_start->harness)
             return NULL;
-        if (exchange->api != WIRE_API_NONE && !path)
+        if (exchange->api != WIRE_API_NONE && !own_host && !path)
             path = exchange->path;
     }
     if (!path)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from support.program import RECENT_NODE
 from support.sandbox import TOP, WORKSPACE, Sandbox
 
 MODEL = "http://127.0.0.1:9001/v1"
@@ -20,8 +19,7 @@ class Echoes(Sandbox):
     """`ask` is echo_client.py. Servers are started only where `live` asks for them."""
 
     def __init__(self, gatepost):
-        super().__init__(gatepost, mounts=[RECENT_NODE.parent] if RECENT_NODE.exists() else [])
-        self.path.append(str(RECENT_NODE))
+        super().__init__(gatepost)
         for name, source in [("ask", "echo_client.py"), ("echo-server", "echo_server.py")]:
             self.write(f"{TOP}/bin/{name}", Path(__file__).with_name(source).read_text())
 
@@ -203,6 +201,12 @@ def test_a_trace_of_a_tap_says_what_to_do(box):
     server = box.script(f"read call; echo '{answer}'")
     box.run(f"gatepost tap mcp -o {TRACE} -- {server}", input=f"{CALL}\n")
     assert "on stdio runs as usual" in box.replay("true", status=2).stderr
+
+
+def test_a_client_of_two_providers_gets_its_base_url_again(box):
+    text = f"ask hi; URL={OTHER}/v1/chat/completions ask x"
+    recorded = box.record(text, f"--mcp {OTHER}").stdout
+    assert box.replay(text, "--strict").stdout == recorded == "9001 re: hi\n9002 re: x\n"
 
 
 def test_a_fork_leaves_a_second_provider_its_key(box):
