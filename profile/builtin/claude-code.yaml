@@ -841,7 +841,7 @@ record:
         - {when: {permissionDecision.reasonType: .}, says: []}
         - {when: {permissionDecision.source: ^user_permanent$}, says: [asked], answer: approve_always}
         - &for_session
-          when: {permissionDecision.source: ^user_temporary$, permissionDecision.grantScope: .}
+          when: {permissionDecision.source: ^user_temporary$, permissionDecision.grantScope: ^session$}
           says: [asked]
           answer: approve_always
         - &for_once {when: {permissionDecision.source: ^user_temporary$}, says: [asked], answer: approve}
