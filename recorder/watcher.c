@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "base/unified.h"
+#include "recorder/package_folders.h"
 #include "recorder/tracked_call.h"
 #include "recorder/tree.h"
 #include "trace/content_hash.h"
@@ -16,7 +17,7 @@
     " folders, so changes in the deepest are not recorded"
 
 /* Folders that tools churn through. Only their coming and going is noted. */
-static const char *const opaque_folders[] = {"node_modules", "__pycache__", ".venv", NULL};
+static const char *const opaque_folders[] = {PACKAGE_FOLDERS, "__pycache__", NULL};
 /* Files that many harnesses read. */
 static const MemoryGlob common_memory[] = {
     {"**/AGENTS.md", MEMORY_TIER_RULES},
