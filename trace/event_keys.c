@@ -12,6 +12,11 @@ static gboolean in_repository(const void *workspace)
     return ((const EventWorkspace *)workspace)->root != NULL;
 }
 
+static gboolean has_refs(const void *workspace)
+{
+    return ((const EventWorkspace *)workspace)->refs != NULL;
+}
+
 static gboolean on_target(const void *event)
 {
     return ((const Event *)event)->start.target != NULL;
@@ -130,6 +135,9 @@ static const EventKey change_keys[] = {
     KEY("executable", FLAG, executable, OPTIONAL),
     KEY("credentials", FLAG, credentials, OPTIONAL),
     KEY("omitted", FLAG, omitted, OPTIONAL),
+    KEY("staged", FLAG, staged, OPTIONAL),
+    KEY("intended", FLAG, intended, OPTIONAL),
+    KEY("index", TEXTS, index, OPTIONAL),
     {0},
 };
 
@@ -164,6 +172,13 @@ static const EventKey workspace_keys[] = {
     KEY("branch", TEXT, branch, IF(in_repository)),
     LIST("changes", changes, EventFile, change_keys, IF(in_repository)),
     KEY("complete", MAYBE, complete, OPTIONAL),
+    KEY("refs", TEXTS, refs, IF(has_refs)),
+    KEY("more_refs", FLAG, more_refs, OPTIONAL),
+    KEY("stash", TEXTS, stash, OPTIONAL),
+    KEY("remotes", TEXTS, remotes, OPTIONAL),
+    KEY("worktrees", TEXTS, worktrees, OPTIONAL),
+    KEY("merging", TEXT, merging, OPTIONAL),
+    KEY("author", TEXT, author, OPTIONAL),
     {0},
 };
 

@@ -21,6 +21,10 @@ typedef struct {
     gboolean deleted;
     gboolean omitted;
     gboolean credentials; /* why it is omitted */
+    /* At most one of these is set. With none, the index has what the commit has. */
+    gboolean staged;          /* the index has the file as it is */
+    gboolean intended;        /* as after `git add -N` */
+    const char *const *index; /* its entries there, as "MODE ID STAGE"; mode 0 is for none */
 } EventFile;
 
 typedef struct {
@@ -34,6 +38,14 @@ typedef struct {
     const char *branch;
     GPtrArray *changes; /* of EventFile */
     Maybe complete;
+    /* An older trace has none of these, and `refs` is then NULL. */
+    const char *const *refs;      /* as "ID NAME" */
+    gboolean more_refs;           /* some are left out */
+    const char *const *stash;     /* ids, the newest first */
+    const char *const *remotes;   /* names */
+    const char *const *worktrees; /* the names of the linked ones */
+    const char *merging;          /* the commit that an unfinished merge brings in */
+    const char *author;           /* user.name */
 } EventWorkspace;
 
 /* A step that gets a verdict. */

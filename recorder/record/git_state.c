@@ -1,6 +1,7 @@
 #include "recorder/record/git_state.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -9,8 +10,42 @@
 #include "trace/event_text.h"
 #include "trace/redact.h"
 
-/* `git status --porcelain` puts two letters and a space before each path. */
-#define STATUS_PREFIX_LEN 3
+/* The fields of a line of `git status --porcelain=v2`, by git-status(1). The path comes last. */
+enum {
+    FIELD_LETTERS = 1,
+    FIELD_INDEX_MODE = 4,
+    FIELD_INDEX_ID = 7,
+    CHANGED_FIELDS = 9
+};
+enum {
+    FIELD_STAGE_MODES = 3,
+    FIELD_STAGE_IDS = 7,
+    STAGES = 3,
+    UNMERGED_FIELDS = 11
+};
+enum {
+    UNTRACKED_FIELDS = 2
+};
+
+/* What Git is asked beside the status. The commands run side by side. */
+typedef enum {
+    ASK_COMMIT,
+    ASK_BRANCH,
+    ASK_REFS,
+    ASK_REMOTES,
+    ASK_AUTHOR,
+    ASK_PLACES,
+    ASK_COUNT,
+} Question;
+
+static const char *const questions[] = {
+    [ASK_COMMIT] = "rev-parse --verify --quiet HEAD",
+    [ASK_BRANCH] = "symbolic-ref --short --quiet HEAD",
+    [ASK_REFS] = "for-each-ref --format=%(objectname)%20%(refname)%20%(symref)",
+    [ASK_REMOTES] = "remote",
+    [ASK_AUTHOR] = "config user.name",
+    [ASK_PLACES] = "rev-parse --git-path worktrees --git-path MERGE_HEAD",
+};
 
 /* Opens the output of a git command, which changes nothing and starts no daemon. */
 static FILE *open_git(const char *folder, const char *arguments, GPid *pid)
@@ -43,15 +78,38 @@ static char *read_item(FILE *output, char delimiter)
     return len > 0 ? g_strndup(item, len - 1) : NULL;
 }
 
-/* The first line that git prints, or NULL if it fails. */
-static char *ask_git(const char *folder, const char *arguments)
+static const char *const *keep_list(Arena *arena, GStrvBuilder *list)
+{
+    return arena_keep(arena, g_strv_builder_end(list), (GDestroyNotify)g_strfreev);
+}
+
+/* Closes `output`, which may be NULL. Gives its lines, but no more than one beyond
+ * GIT_STATE_MAX_REFS; or NULL if git fails. */
+static const char *const *read_lines(FILE *output, GPid pid, Arena *arena)
+{
+    if (!output)
+        return NULL;
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    for (guint count = 0; count <= GIT_STATE_MAX_REFS; count++) {
+        g_autofree char *line = read_item(output, '\n');
+        if (!line)
+            return close_git(output, pid) ? keep_list(arena, lines) : NULL;
+        g_strv_builder_add(lines, line);
+    }
+    close_git(output, pid);
+    return keep_list(arena, lines);
+}
+
+static const char *const *ask_git(const char *folder, const char *arguments, Arena *arena)
 {
     GPid pid = 0;
     FILE *output = open_git(folder, arguments, &pid);
-    if (!output)
-        return NULL;
-    g_autofree char *line = read_item(output, '\n');
-    return close_git(output, pid) ? g_steal_pointer(&line) : NULL;
+    return read_lines(output, pid, arena);
+}
+
+static const char *first_line(const char *const *lines)
+{
+    return lines ? *lines : NULL;
 }
 
 /* Returns FALSE if the content is left out. */
@@ -87,11 +145,58 @@ static gboolean read_content(EventFile *change, const char *path, gboolean track
     return TRUE;
 }
 
+static void read_conflict(EventFile *change, char *const *fields, Arena *arena)
+{
+    g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
+    for (int i = 0; i < STAGES; i++) {
+        g_autofree char *entry = g_strdup_printf("%s %s %d", fields[FIELD_STAGE_MODES + i],
+                                                 fields[FIELD_STAGE_IDS + i], i + 1);
+        g_strv_builder_add(entries, entry);
+    }
+    change->index = keep_list(arena, entries);
+}
+
+/* An id is a hash of the content, so none is stored where the file itself will do, or where it
+ * holds credentials. */
+static void read_staged(EventFile *change, char *const *fields, Arena *arena)
+{
+    const char *letters = fields[FIELD_LETTERS];
+    change->intended = g_str_equal(letters, ".A");
+    if (*letters == '.')
+        return;
+    gboolean is_file = *letters != 'D' && !g_str_equal(fields[FIELD_INDEX_MODE], "160000");
+    change->staged = is_file && (letters[1] == '.' || credential_is_file(change->path));
+    if (change->staged)
+        return;
+    g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
+    g_autofree char *entry =
+        g_strdup_printf("%s %s 0", fields[FIELD_INDEX_MODE], fields[FIELD_INDEX_ID]);
+    g_strv_builder_add(entries, entry);
+    change->index = keep_list(arena, entries);
+}
+
+/* NULL for a line that is about no file. */
+static EventFile *read_status_line(const char *line, Arena *arena)
+{
+    guint count = *line == '1' ? CHANGED_FIELDS : *line == 'u' ? UNMERGED_FIELDS : UNTRACKED_FIELDS;
+    g_auto(GStrv) fields = g_strsplit(line, " ", (int)count);
+    if (!strchr("1u?", *line) || g_strv_length(fields) != count)
+        return NULL;
+    EventFile *change = g_new0(EventFile, 1);
+    change->path = arena_keep(arena, g_strdup(fields[count - 1]), g_free);
+    if (*line == '1')
+        read_staged(change, fields, arena);
+    else if (*line == 'u')
+        read_conflict(change, fields, arena);
+    return change;
+}
+
 /* Returns whether every change is listed, with or without its content. */
 static gboolean list_changes(GPtrArray *changes, const char *root, Arena *arena)
 {
     GPid pid = 0;
-    FILE *output = open_git(root, "status --porcelain -z --no-renames --untracked-files=all", &pid);
+    FILE *output =
+        open_git(root, "status --porcelain=v2 -z --no-renames --untracked-files=all", &pid);
     if (!output)
         return FALSE;
     size_t room = GIT_STATE_MAX_TOTAL_BYTES;
@@ -99,9 +204,10 @@ static gboolean list_changes(GPtrArray *changes, const char *root, Arena *arena)
         g_autofree char *item = read_item(output, '\0');
         if (!item || changes->len == GIT_STATE_MAX_CHANGES)
             return close_git(output, pid) && !item;
-        EventFile *change = g_new0(EventFile, 1);
+        EventFile *change = read_status_line(item, arena);
+        if (!change)
+            continue;
         g_ptr_array_add(changes, change);
-        change->path = arena_keep(arena, g_strdup(item + STATUS_PREFIX_LEN), g_free);
         g_autofree char *path = g_build_filename(root, change->path, NULL);
         change->omitted = !read_content(change, path, *item != '?', &room, arena);
     }
@@ -127,19 +233,60 @@ static void omit_encoded_credentials(GPtrArray *changes)
         g_autofree char *text = change->base64 ? event_file_text(change) : NULL;
         g_autofree char *redacted = text ? redactor_text(redactor, text) : NULL;
         if (redacted)
-            *change = (EventFile){.path = change->path, .omitted = TRUE, .credentials = TRUE};
+            *change = (EventFile){.path = change->path,
+                                  .omitted = TRUE,
+                                  .credentials = TRUE,
+                                  .staged = change->staged};
     }
+}
+
+/* A ref that only leads to another, such as origin/HEAD, is left out. */
+static void read_refs(EventWorkspace *workspace, const char *const *lines, Arena *arena)
+{
+    g_autoptr(GStrvBuilder) refs = g_strv_builder_new();
+    gboolean has_stash = FALSE;
+    guint count = 0;
+    for (; lines[count] && count < GIT_STATE_MAX_REFS; count++) {
+        g_autofree char *entry = g_strdup(lines[count]);
+        if (g_str_has_suffix(entry, " refs/stash "))
+            has_stash = TRUE;
+        else if (g_str_has_suffix(entry, " "))
+            g_strv_builder_add(refs, g_strchomp(entry));
+    }
+    workspace->refs = keep_list(arena, refs);
+    workspace->more_refs = lines[count] != NULL;
+    if (has_stash || workspace->more_refs)
+        workspace->stash = ask_git(workspace->root, "rev-list -g refs/stash --", arena);
+}
+
+/* `places` is the answer to ASK_PLACES. */
+static void read_places(EventWorkspace *workspace, const char *const *places, Arena *arena)
+{
+    if (!places || !places[0] || !places[1])
+        return;
+    g_autofree char *folder = g_canonicalize_filename(places[0], workspace->root);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        g_strv_builder_add(names, name);
+    workspace->worktrees = listing ? keep_list(arena, names) : NULL;
+
+    g_autofree char *merge_head = g_canonicalize_filename(places[1], workspace->root);
+    if (g_file_test(merge_head, G_FILE_TEST_EXISTS))
+        workspace->merging =
+            first_line(ask_git(workspace->root, "rev-parse --verify --quiet MERGE_HEAD", arena));
 }
 
 EventWorkspace git_state_read(const char *path, Arena *arena)
 {
-    char *root = ask_git(path, "rev-parse --show-toplevel");
+    const char *root = first_line(ask_git(path, "rev-parse --show-toplevel", arena));
     if (!root)
         return (EventWorkspace){.path = path};
-    EventWorkspace workspace = {.path = path, .root = arena_keep(arena, root, g_free)};
-    workspace.commit = arena_keep(arena, ask_git(root, "rev-parse --verify --quiet HEAD"), g_free);
-    workspace.branch =
-        arena_keep(arena, ask_git(root, "symbolic-ref --short --quiet HEAD"), g_free);
+    FILE *outputs[ASK_COUNT];
+    GPid pids[ASK_COUNT] = {0};
+    for (Question i = 0; i < ASK_COUNT; i++)
+        outputs[i] = open_git(root, questions[i], &pids[i]);
+    EventWorkspace workspace = {.path = path, .root = root};
     workspace.changes = arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
                                    (GDestroyNotify)g_ptr_array_unref);
 
@@ -148,5 +295,16 @@ EventWorkspace git_state_read(const char *path, Arena *arena)
     ARRAY_EACH (const EventFile, change, workspace.changes)
         complete &= !change->omitted;
     workspace.complete = complete ? MAYBE_TRUE : MAYBE_FALSE;
+
+    const char *const *answers[ASK_COUNT];
+    for (Question i = 0; i < ASK_COUNT; i++)
+        answers[i] = read_lines(outputs[i], pids[i], arena);
+    workspace.commit = first_line(answers[ASK_COMMIT]);
+    workspace.branch = first_line(answers[ASK_BRANCH]);
+    workspace.author = first_line(answers[ASK_AUTHOR]);
+    workspace.remotes = first_line(answers[ASK_REMOTES]) ? answers[ASK_REMOTES] : NULL;
+    if (answers[ASK_REFS])
+        read_refs(&workspace, answers[ASK_REFS], arena);
+    read_places(&workspace, answers[ASK_PLACES], arena);
     return workspace;
 }

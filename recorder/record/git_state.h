@@ -1,4 +1,4 @@
-/* What Git knows of a workspace: its commit, and the files that differ from it. */
+/* What Git knows of a workspace: its commit, the files that differ from it, and its refs. */
 #pragma once
 
 #include "base/arena.h"
@@ -7,6 +7,7 @@
 /* What lies beyond these, or EVENT_FILE_MAX_BYTES, is marked as omitted, or not listed. */
 #define GIT_STATE_MAX_TOTAL_BYTES (4 << 20)
 #define GIT_STATE_MAX_CHANGES 1000
+#define GIT_STATE_MAX_REFS 2000
 
 /* Outside a repository it has only `path`, which is borrowed. The rest belongs to `arena`. */
 EventWorkspace git_state_read(const char *path, Arena *arena);
