@@ -48,6 +48,7 @@ Observation *observation_read(const RecordChannel *channel, const cJSON *values,
         .channel_rule = rule,
         .witness = channel->witness,
         .time_us = time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us,
+        .is_unattended = frontend_from_name(json_text(values, "frontend")) == FRONTEND_HEADLESS,
         .call_id = read_text(record, rule->fields.call_id),
         .tool = read_text(record, rule->fields.tool),
         .arguments = read_arguments(record, rule->fields.arguments),
@@ -131,6 +132,9 @@ void observation_apply(const Observation *observation, const GPtrArray *found)
                 tracked_call_testify(call, &testimony);
             else if (testimony.claim == CLAIM_ASKED)
                 tracked_call_mark_maybe_asked(call);
+            else if (testimony.claim == CLAIM_UNASKED && observation->is_unattended &&
+                     cJSON_Compare(observation->arguments, call->arguments, TRUE))
+                tracked_call_testify(call, &testimony);
         }
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     const ChannelRule *channel_rule; /* borrowed: the rule that the channel's record fits */
     const char *witness;             /* borrowed */
     gint64 time_us;                  /* real time, at which the call was under way */
+    gboolean is_unattended;          /* the harness has nobody to ask */
     /* What the record holds. Each is owned, and may be NULL. */
     char *call_id;
     char *tool;
@@ -29,5 +30,6 @@ void observation_free(Observation *observation);
 GPtrArray *observation_find_calls(const Observation *observation, const GPtrArray *calls);
 
 /* Gives the testimony to the only call in `found`. If there are more and the observation is of a
- * question, none of them can be said to have gone unasked. */
+ * question, none of them can be said to have gone unasked. Where nobody can be asked, that
+ * one went unasked holds for all that are like it. */
 void observation_apply(const Observation *observation, const GPtrArray *found);
