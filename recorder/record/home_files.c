@@ -1,14 +1,24 @@
 #include "recorder/record/home_files.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "harness/hook_files.h"
 #include "harness/target.h"
 #include "trace/credential.h"
+
+/* What defines a skill, an agent or a command, by its name. Gemini CLI's commands are TOML. */
+#define DEFINITION_PATTERN                                                                         \
+    "(?i)(\\.(mdx?|markdown|sh|bash|zsh|py|[cm]?[jt]s|rb|pl|lua|jq|awk)|/commands/.*\\.toml)\\z"
+/* Inside a skill, these folders hold what it gathered or installed, whatever the files' names. */
+#define DATA_FOLDER_PATTERN                                                                        \
+    "(?i)/skills?/[^/]+/(.*/)?(\\.[^/"                                                             \
+    "]+|data|cache|logs?|state|memory|outputs?|tmp|venv|node_modules)/"
 
 /* A list of EventFile in the making. */
 typedef struct {
@@ -39,6 +49,40 @@ static void add_file(FileList *list, const char *path)
     file->executable = (status.st_mode & S_IXUSR) != 0;
     list->bytes += status.st_size;
     g_ptr_array_add(list->files, file);
+}
+
+static gboolean has_shebang(const char *path)
+{
+    char start[2] = {0};
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return FALSE;
+    size_t len = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return len == sizeof start && memcmp(start, "#!", sizeof start) == 0;
+}
+
+static gboolean is_definition(const char *path)
+{
+    return !pattern_match(DATA_FOLDER_PATTERN, path) &&
+           (pattern_match(DEFINITION_PATTERN, path) || has_shebang(path));
+}
+
+gboolean home_files_is_skill_data(const GPtrArray *policy, const FoundFile *file)
+{
+    if (file->kind != POLICY_KIND_SUPPORT || !file->plugin || !strstr(file->path, "/skills/") ||
+        is_definition(file->path))
+        return FALSE;
+    const char *name = strrchr(file->path, '/') + 1;
+    ARRAY_EACH (const FoundFile, other, policy) {
+        if (!other->content || strstr(other->path, "/skills/") ||
+            g_str_has_suffix(other->path, ".md"))
+            continue;
+        Slice text = slice_of_bytes(other->content);
+        if (text.len > 0 && memmem(text.data, text.len, name, strlen(name)))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 /* Where the harness keeps its notes on this project, if it has a folder for each; or NULL. */
@@ -79,16 +123,17 @@ static GPtrArray *read_memory(const Profile *profile, const Search *search, cons
                               const GPtrArray *policy, Arena *arena)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    gboolean is_by_project = target_has_memory_folders(profile);
     ARRAY_EACH (const MemoryGlob, glob, profile->memory) {
         if (glob->tier == MEMORY_TIER_POLICY || !strchr("~/", *glob->path))
             continue;
         g_autoptr(GPtrArray) matches =
             search_find_from(search, NULL, (char *[]){(char *)glob->path, NULL}, NULL);
         ARRAY_EACH (const Location, match, matches) {
-            gboolean is_others = glob->tier == MEMORY_TIER_MEMORY && is_by_project &&
-                                 !(folder && folders_below(folder, match->path));
-            if (!is_others && !is_in_plugin(policy, match->path))
+            /* Memory that is not kept by project may be about any. */
+            gboolean is_others =
+                glob->tier == MEMORY_TIER_MEMORY && !(folder && folders_below(folder, match->path));
+            gboolean is_data = glob->tier == MEMORY_TIER_SKILL && !is_definition(match->path);
+            if (!is_others && !is_data && !is_in_plugin(policy, match->path))
                 g_ptr_array_add(paths, g_strdup(match->path));
         }
     }

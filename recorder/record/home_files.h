@@ -14,3 +14,7 @@
  * FoundFile. `start` has its command, which may hold settings. */
 void home_files_read(EventStart *start, const Profile *profile, const Settings *settings,
                      const GPtrArray *policy, Arena *arena);
+
+/* Whether `file`, one of `policy`, is data of a plugin's skill that no hook or script outside the
+ * skills names. */
+gboolean home_files_is_skill_data(const GPtrArray *policy, const FoundFile *file);

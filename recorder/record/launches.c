@@ -91,8 +91,9 @@ static void add_process(Launches *launches, Profile *profile, const char *versio
     Settings *settings = read_settings(profile, process);
     Frontend frontend = frontend_from_name(json_text(settings->values, "frontend"));
     g_hash_table_insert(launches->known, g_strdup(process->id), GINT_TO_POINTER(frontend));
-    StartSpec start = {profile,  version,  process->argv,
-                       settings, frontend, .policy_only = launches->has_calls};
+    StartSpec start = {profile,          version,  process->argv,
+                       settings,         frontend, .policy_only = launches->has_calls,
+                       .is_launch = TRUE};
     Event *event = start_event_new(&start);
     event->start.overlaps = overlaps;
     channels_follow(launches->spec.channels, profile->record, settings->values);
@@ -147,7 +148,8 @@ static void check_policy(Launches *launches)
                        launches->process->argv,
                        settings,
                        frontend_from_name(last->frontend),
-                       .workspace = &last->workspace};
+                       .workspace = &last->workspace,
+                       .is_launch = TRUE};
     if (!start_event_has_policy(last, &start))
         write_event(launches, start_event_new(&start));
 }

@@ -14,6 +14,7 @@ typedef struct {
     Frontend frontend;               /* FRONTEND_NONE unless `argv` is the harness's own */
     const EventWorkspace *workspace; /* as it was read earlier; NULL to read it now */
     gboolean policy_only;            /* leave out the workspace's files and the home's */
+    gboolean is_launch; /* nobody typed `argv`, so only what a replay uses of it is stored */
 } StartSpec;
 
 /* For the caller to free. */

@@ -110,7 +110,7 @@ def test_a_program_that_answers_the_questions(gatepost, options):
     (start,), (launch,) = desk.events("start"), desk.events("launch")
     assert (start["frontend"], start["command"]) == (None, ["program"])
     assert (launch["frontend"], launch["version"]) == ("protocol", CLAUDE.partition("@")[2])
-    assert launch["command"][-len(args) :] == args
+    assert launch["command"][-6:] == [PROMPTER[0], "", *args[2:]]
     replays_the_same(desk)
 
 
