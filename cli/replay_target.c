@@ -71,7 +71,7 @@ static RerunDiff *run_once(const RerunSpec *spec, GError **error)
 {
     RerunJob job = {{next, work, finish, abandon}, *spec, FALSE};
     return pool_run(&job.owner, 1, error)
-               ? rerun_diff_read(spec->script->recording, spec->trace_path, error)
+               ? rerun_diff_read(spec->script->recording, spec->target, spec->trace_path, error)
                : NULL;
 }
 

@@ -9,6 +9,7 @@
 #include "harness/target_load.h"
 #include "policy/sanitise.h"
 #include "policy/search.h"
+#include "replay/redacted.h"
 #include "replay/rerun/name_map.h"
 #include "scenario/template.h"
 
@@ -108,6 +109,34 @@ char *recorded_script_in_repository(const EventStart *start, const EventFile *fi
     const char *top = start->workspace.root ? start->workspace.root : start->workspace.path;
     gboolean holds_home = top && start->home && text_path_is_within(start->home, top);
     return file->path && !holds_home ? find_path_from_top(start, file) : NULL;
+}
+
+/* `path` is that of a file which the trace has with it. */
+static gboolean keeps_placeholder(const Target *target, const EventStart *start, const char *path)
+{
+    ARRAY_EACH (const EventFile, file, start->policy_files) {
+        if (!file->text || g_strcmp0(file->path, path) != 0)
+            continue;
+        g_autofree char *text = recorded_policy_text(target, start, file);
+        return (target->has_recorded_policy || is_projects(file)) && redacted_in(text);
+    }
+    /* A script of the repository's comes from Git instead. */
+    ARRAY_EACH (const EventFile, file, start->hook_files) {
+        g_autofree char *inside = recorded_script_in_repository(start, file);
+        if (inside && g_str_equal(file->path, path))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+GPtrArray *recorded_redacted_files(const Target *target, const EventStart *start)
+{
+    GPtrArray *paths = redacted_files(start);
+    for (guint i = paths->len; i-- > 0;) {
+        if (!keeps_placeholder(target, start, paths->pdata[i]))
+            g_ptr_array_remove_index(paths, i);
+    }
+    return paths;
 }
 
 /* Adds a file where the run has its place, unless the target has something of its own there. */

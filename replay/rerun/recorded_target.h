@@ -28,3 +28,7 @@ void recorded_target_add_repository(Target *target, const EventStart *start, gbo
 
 /* What the target's harness takes in place of the options of the recorded command. */
 GStrv recorded_arguments(const Target *target, const EventStart *start);
+
+/* Of `const char *`, borrowed: the recorded files that hold redaction's placeholder as they are put
+ * back on the target. */
+GPtrArray *recorded_redacted_files(const Target *target, const EventStart *start);

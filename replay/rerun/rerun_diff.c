@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "replay/redacted.h"
+#include "replay/rerun/recorded_target.h"
 #include "report/table.h"
 #include "trace/redact.h"
 
@@ -26,11 +27,12 @@ static GPtrArray *list_omitted(const EventStart *start)
     return paths;
 }
 
-RerunDiff *rerun_diff_read(const Recording *recording, const char *trace_path, GError **error)
+RerunDiff *rerun_diff_read(const Recording *recording, const Target *target, const char *trace_path,
+                           GError **error)
 {
     g_autoptr(RerunDiff) rerun = g_new0(RerunDiff, 1);
     rerun->redacted_calls = redacted_calls(recording);
-    rerun->redacted_files = redacted_files(recording->start);
+    rerun->redacted_files = recorded_redacted_files(target, recording->start);
     rerun->omitted_files = list_omitted(recording->start);
     rerun->from = result_read(recording->path, error);
     rerun->to = rerun->from ? result_read(trace_path, error) : NULL;

@@ -1,6 +1,7 @@
 /* What a replay shows: the diff of its two traces, and lists of where it could not be exact. */
 #pragma once
 
+#include "harness/target.h"
 #include "replay/recording.h"
 #include "report/diff.h"
 #include "report/page.h"
@@ -14,8 +15,9 @@ typedef struct {
     GPtrArray *omitted_files;  /* the changes whose content it lacks */
 } RerunDiff;
 
-/* `trace_path` is the replay's own trace. */
-RerunDiff *rerun_diff_read(const Recording *recording, const char *trace_path, GError **error);
+/* `trace_path` is the replay's own trace, and `target` what it ran on. */
+RerunDiff *rerun_diff_read(const Recording *recording, const Target *target, const char *trace_path,
+                           GError **error);
 void rerun_diff_free(RerunDiff *rerun);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RerunDiff, rerun_diff_free)
 
