@@ -40,3 +40,9 @@ sources += files(
   'server.c',
   'summary.c',
 )
+
+sources += custom_target(
+  input: 'rerun/scripts/rebuild.sh',
+  output: 'builtin_rerun_scripts.c',
+  command: [embed, 'builtin_rerun_scripts', '@OUTPUT@', '@INPUT@'],
+)

@@ -1,6 +1,9 @@
 #include "replay/rerun/sandbox_failure.h"
 
+#include <string.h>
+
 #include "base/pattern.h"
+#include "recorder/package_folders.h"
 
 /* What a result says when our own sandbox is why a call failed. */
 static const struct {
@@ -20,10 +23,22 @@ static const struct {
     {"/(usr|etc|opt|var|srv)/.*Read-only file system|Read-only file system: "
      "'/(usr|etc|opt|var|srv)/",
      "the system's folders are read-only in it"},
-    {"(node_modules|\\.venv)\\W*: Device or resource busy|EBUSY.*(node_modules|\\.venv)",
-     "a folder of packages is a mount in it"},
+    {"/(skills?|memories)/.*(No such file|does not exist)|(No such "
+     "file|ENOENT).*/(skills?|memories)/",
+     "the trace leaves out a skill's data, and memory that projects share"},
     {"not a git repository", "it has no Git repository there"},
 };
+
+static gboolean finds_packages_busy(const char *text)
+{
+    static const char *const folders[] = {PACKAGE_FOLDERS};
+    g_autofree char *line = pattern_capture("(?m)^(.*(?:Device or resource busy|EBUSY).*)", text);
+    for (size_t i = 0; line && i < G_N_ELEMENTS(folders); i++) {
+        if (strstr(line, folders[i]))
+            return TRUE;
+    }
+    return FALSE;
+}
 
 const char *sandbox_failure_find(const ReplayCall *call, const WireResult *result,
                                  const Marker *marker)
@@ -39,6 +54,8 @@ const char *sandbox_failure_find(const ReplayCall *call, const WireResult *resul
     if (is_mcp && marker && marker->claim == CLAIM_UNAVAILABLE &&
         call->receipt->verdict != VERDICT_UNAVAILABLE)
         return "an MCP server is missing from it";
+    if (finds_packages_busy(result->text) && !finds_packages_busy(call->result))
+        return "a folder of packages is a mount in it";
     for (size_t i = 0; i < G_N_ELEMENTS(sandbox_failures); i++) {
         if (pattern_match(sandbox_failures[i].pattern, result->text) &&
             !pattern_match(sandbox_failures[i].pattern, call->result))

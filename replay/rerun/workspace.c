@@ -1,12 +1,13 @@
 /* The target's own files are moved out of the way, and the user's folder is copied to its place.
- * One script then takes that copy back to the recorded state, by steps that it reads from files,
- * and lays the target's files over it. */
+ * Then scripts/rebuild.sh takes that copy back to the recorded state, by a plan that is written in
+ * front of it, and lays the target's files over it. */
 #include "replay/rerun/workspace.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/builtin.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "policy/checkout.h"
@@ -15,87 +16,38 @@
 #include "replay/rerun/recorded_target.h"
 #include "replay/rerun/workspace_copy.h"
 #include "run/repository.h"
+#include "trace/event_text.h"
 
 #define PARTS LAYOUT_OUTSIDE "/.replay"
 #define TARGETS_FILES PARTS "/target"
 #define REBUILD_TIMEOUT_S 600
 #define NO_SUCH_COMMIT 64
-#define EXIT_NO_SUCH_COMMIT "exit " G_STRINGIFY(NO_SUCH_COMMIT)
-/* The script prints this and the number of a step, for a file that is not as it was. */
+#define SCRIPT PARTS "/rebuild.sh"
+#define SYSTEM_GIT_CONFIG "/etc/gitconfig"
+/* How the lines that the script prints begin. */
 #define STALE "stale "
+#define LACKS "lacks"
 
-static const char rebuild_script[] =
-    "commit=$1 branch=$2 cleans=$3 top=$4 store=$5 worktree=$6\n"
-    "mkdir -p \"$top\" && cd \"$top\"\n"
-    "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false \"$@\"; }\n"
-    /* The history becomes that of the copied checkout alone, and is then linked to if the layout
-     * has a worktree. */
-    "[ -z \"$store\" ] || rm -rf " TARGETS_FILES "/.git \"$store/index.lock\"\n"
-    "for name in ${worktree:+HEAD index}; do\n"
-    "  [ ! -f \"$store/worktrees/$worktree/$name\" ] ||\n"
-    "    mv \"$store/worktrees/$worktree/$name\" \"$store\"\n"
-    "done\n"
-    "[ -z \"$worktree\" ] || rm -rf \"$store/worktrees\"\n"
-    "if [ -n \"$store\" ] && [ \"$store\" != \"$top/.git\" ]; then\n"
-    "  own=$store/worktrees/${top##*/}\n"
-    "  rm -rf \"$store/worktrees\" && mkdir -p \"$own\"\n"
-    "  mv \"$store/HEAD\" \"$own\" && echo 'ref: refs/heads/trunk' > \"$store/HEAD\"\n"
-    "  [ ! -f \"$store/index\" ] || mv \"$store/index\" \"$own\"\n"
-    "  echo ../.. > \"$own/commondir\" && echo \"$top/.git\" > \"$own/gitdir\"\n"
-    "  echo \"gitdir: $own\" > .git\n"
-    "fi\n"
-    "xargs -0r rm -rf -- < " PARTS "/created\n"
-    "xargs -0r rmdir -- < " PARTS "/emptied 2>/dev/null || true\n"
-    "while IFS= read -rd '' path && IFS= read -rd '' aside; do\n"
-    "  if [ -f \"$path\" ] || [ -L \"$path\" ]; then mv -- \"$path\" \"$aside\"; fi\n"
-    "done < " PARTS "/omitted\n"
-    "if [ -n \"$commit\" ]; then\n"
-    "  git cat-file -e \"$commit^{commit}\" 2>/dev/null || " EXIT_NO_SUCH_COMMIT "\n"
-    "  git checkout -qf --detach \"$commit\"\n"
-    "  git reset -q --hard\n"
-    "  [ -z \"$branch\" ] || git checkout -q --ignore-other-worktrees -B \"$branch\"\n"
-    "fi\n"
-    "mapfile -d '' spared < " PARTS "/spared\n"
-    "[ -z \"$cleans\" ] || git clean -qfd \"${spared[@]}\"\n"
-    "while IFS= read -rd '' step && IFS= read -rd '' path && IFS= read -rd '' value; do\n"
-    "  case $step in\n"
-    "  delete) rm -rf -- \"$path\" ;;\n"
-    "  untrack) git ls-files -zoi --exclude-standard -- \":(glob)$path\" 2>/dev/null |\n"
-    "    xargs -0r rm -f -- ;;\n"
-    "  folder) mkdir -p -- \"$path\" 2>/dev/null || true ;;\n"
-    "  expect) if [ ! -e \"$path\" ] && [ ! -L \"$path\" ]; then\n"
-    "      { mkdir -p -- \"$(dirname -- \"$path\")\" && : > \"$path\"; } 2>/dev/null || true\n"
-    "    elif git cat-file -e \"$commit:$path\" 2>/dev/null && [ -n \"$commit\" ]; then continue\n"
-    "    fi; echo \"" STALE "$value\" ;;\n"
-    "  restore) [ -f \"$value\" ] || [ -L \"$value\" ] || continue ;;&\n"
-    "  *) rm -rf -- \"$path\" && mkdir -p -- \"$(dirname -- \"$path\")\" ;;&\n"
-    "  link) ln -s -- \"$value\" \"$path\" ;;\n"
-    "  put | restore) mv -- \"$value\" \"$path\" ;;\n"
-    "  esac\n"
-    "done < " PARTS "/steps\n"
-    /* That link is for scenarios, and would be a new file of the repository. */
-    "find " TARGETS_FILES " -lname " LAYOUT_OUTSIDE " -delete\n"
-    "cp -a --remove-destination " TARGETS_FILES "/. .\n"
-    "rm -rf " PARTS "\n";
+extern const Builtin builtin_rerun_scripts[];
 
-/* The files that the script reads. Each item in them ends with a zero byte. */
+/* The script's arrays, which it describes. */
 typedef enum {
-    LIST_CREATED, /* what the recording made */
-    LIST_EMPTIED, /* the folders that it may have made for those, the deepest first */
-    LIST_OMITTED, /* each such path, and where its file waits while Git resets the rest */
-    LIST_SPARED,  /* the options that keep `git clean` from those, which may be folders */
-    LIST_STEPS,   /* each step, its path and its value */
+    LIST_CREATED,
+    LIST_EMPTIED,
+    LIST_KEPT,
+    LIST_SPARED,
+    LIST_STEPS,
     LIST_COUNT,
 } PlanList;
 
-static const char *const list_names[] = {"created", "emptied", "omitted", "spared", "steps"};
+static const char *const list_names[] = {"created", "emptied", "kept", "spared", "steps"};
 
 /* Its paths are from the top of the repository, or from the workspace if there was none. */
 typedef struct {
     Testbed *testbed;
     const EventStart *start;
-    const char *subfolder; /* the workspace; "" if it is the top */
-    GString *lists[LIST_COUNT];
+    const char *subfolder;      /* the workspace; "" if it is the top */
+    GString *lists[LIST_COUNT]; /* as words of the shell */
     GHashTable
         *recorded; /* for each path that the trace describes, whether it is put back exactly */
     guint parts;
@@ -131,9 +83,15 @@ gboolean workspace_choose(const EventStart *start, const char *named, char **sou
                             commit, folder, place ? place : "an unknown folder");
 }
 
+static void add_word(GString *words, const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(words, " %s", quoted);
+}
+
 static void add_item(RebuildPlan *plan, PlanList list, const char *item)
 {
-    g_string_append_len(plan->lists[list], item, (gssize)strlen(item) + 1);
+    add_word(plan->lists[list], item);
 }
 
 static void add_step(RebuildPlan *plan, const char *step, const char *path, const char *value)
@@ -154,6 +112,7 @@ static gboolean add_file(RebuildPlan *plan, const char *path, GBytes *content, g
 {
     g_autoptr(GBytes) bytes = content;
     g_autofree char *part = g_strdup_printf(PARTS "/%u", plan->parts++);
+    add_item(plan, LIST_KEPT, path);
     add_step(plan, "put", path, part);
     return rootfs_write(plan->testbed->rootfs, part, bytes, executable ? 0755 : 0644, error);
 }
@@ -162,13 +121,11 @@ static gboolean add_file(RebuildPlan *plan, const char *path, GBytes *content, g
  */
 static void keep_as_it_is(RebuildPlan *plan, const char *path)
 {
-    g_autofree char *aside = g_strdup_printf(PARTS "/%u", plan->parts++);
     g_autofree char *pattern = g_regex_escape_string(path, -1);
     g_autofree char *option = g_strconcat("--exclude=/", pattern, NULL);
-    add_item(plan, LIST_OMITTED, path);
-    add_item(plan, LIST_OMITTED, aside);
+    add_item(plan, LIST_KEPT, path);
     add_item(plan, LIST_SPARED, option);
-    add_step(plan, "restore", path, aside);
+    add_step(plan, "restore", path, "");
 }
 
 static gboolean plan_change(RebuildPlan *plan, const EventFile *change, GError **error)
@@ -232,41 +189,31 @@ static gboolean plan_policy(RebuildPlan *plan, GError **error)
     return TRUE;
 }
 
-/* A folder keeps its age when it is renamed. `inside` is a new file's path below it, with a slash
- * in front. */
-static gboolean may_be_renamed(const WrittenPaths *written, const char *inside)
+static void plan_removals(RebuildPlan *plan, const WorkspaceCopySpec *spec, GHashTable *older)
 {
-    ARRAY_EACH (const char, path, written->deleted) {
-        if (g_str_has_suffix(path, inside))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* A trace does not say whether the folder of a new file was new too, so its age today decides.
- * `older` may be NULL. */
-static void plan_removals(RebuildPlan *plan, const WrittenPaths *written, GHashTable *older)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) emptied = g_ptr_array_new_with_free_func(g_free);
-    ARRAY_EACH (const char, created, written->created) {
+    ARRAY_EACH (const char, created, spec->written->created) {
         g_autofree char *path = g_build_filename(plan->subfolder, created, NULL);
         if (g_str_has_suffix(path, "/"))
             path[strlen(path) - 1] = '\0';
         add_item(plan, LIST_CREATED, path);
-        for (const char *slash = path + strlen(plan->subfolder);
-             (slash = strchr(slash + 1, '/'));) {
-            g_autofree char *folder = g_strndup(path, slash - path);
-            if (!g_hash_table_add(seen, g_strdup(folder)))
-                continue;
-            if (older && g_hash_table_contains(older, folder) && !may_be_renamed(written, slash))
-                add_step(plan, "folder", folder, "");
-            else
-                g_ptr_array_add(emptied, g_steal_pointer(&folder));
-        }
     }
-    for (guint i = emptied->len; i-- > 0;)
-        add_item(plan, LIST_EMPTIED, emptied->pdata[i]);
+    g_auto(WrittenFolders) folders =
+        written_folders_find(spec->recording, spec->written, plan->subfolder, older);
+    ARRAY_EACH (const char, folder, folders.old)
+        add_step(plan, "folder", folder, "");
+    ARRAY_EACH (const char, folder, folders.made)
+        add_item(plan, LIST_EMPTIED, folder);
+}
+
+static void plan_index(RebuildPlan *plan)
+{
+    ARRAY_EACH (const EventFile, change, plan->start->workspace.changes) {
+        g_autofree char *entries = change->index ? g_strjoinv("\n", (GStrv)change->index) : NULL;
+        if (entries)
+            add_step(plan, "index", change->path, entries);
+        else if (change->staged || change->intended)
+            add_step(plan, change->staged ? "stage" : "intend", change->path, "");
+    }
 }
 
 /* Whether the trace names every file that differed from the commit, so that any other came later.
@@ -274,7 +221,7 @@ static void plan_removals(RebuildPlan *plan, const WrittenPaths *written, GHashT
 static gboolean lists_every_change(const RebuildPlan *plan)
 {
     const EventWorkspace *workspace = &plan->start->workspace;
-    gboolean omits_any = plan->lists[LIST_OMITTED]->len > 0;
+    gboolean omits_any = plan->lists[LIST_SPARED]->len > 0;
     return workspace->commit && (workspace->complete == MAYBE_TRUE ||
                                  (omits_any && workspace->changes->len < GIT_STATE_MAX_CHANGES));
 }
@@ -288,24 +235,81 @@ static void plan_expected(RebuildPlan *plan, const WrittenPaths *written, GHashT
         g_autofree char *number = g_strdup_printf("%u", changed_at);
         gpointer is_exact = NULL;
         gboolean is_recorded = g_hash_table_lookup_extended(plan->recorded, path, NULL, &is_exact);
-        if (is_exact)
-            continue;
         gboolean is_folder = g_str_has_suffix(path, "/");
-        add_step(plan, is_folder ? "folder" : "expect", path, number);
-        if (!is_folder && (is_recorded || !lists_every_change(plan)))
+        if (!is_exact)
+            add_step(plan, is_folder ? "folder" : "expect", path, number);
+        if (is_folder)
+            continue;
+        add_step(plan, "outdate", path, number);
+        if (!is_exact && (is_recorded || !lists_every_change(plan)))
             g_hash_table_add(stale, changed);
     }
 }
 
-static gboolean write_lists(const RebuildPlan *plan, GError **error)
+/* `value` may be NULL. */
+static void assign(GString *script, const char *name, const char *value)
 {
-    for (PlanList list = 0; list < LIST_COUNT; list++) {
-        g_autofree char *path = g_build_filename(PARTS, list_names[list], NULL);
-        g_autoptr(GBytes) bytes = g_bytes_new(plan->lists[list]->str, plan->lists[list]->len);
-        if (!rootfs_write(plan->testbed->rootfs, path, bytes, 0644, error))
-            return FALSE;
-    }
-    return TRUE;
+    g_autofree char *quoted = g_shell_quote(value ? value : "");
+    g_string_append_printf(script, "%s=%s\n", name, quoted);
+}
+
+static void assign_list(GString *script, const char *name, const char *const *words)
+{
+    g_string_append_printf(script, "%s=(", name);
+    for (; words && *words; words++)
+        add_word(script, *words);
+    g_string_append(script, ")\n");
+}
+
+static void assign_git_state(GString *script, const EventWorkspace *recorded)
+{
+    assign(script, "commit", recorded->commit);
+    assign(script, "branch", recorded->branch);
+    assign(script, "merging", recorded->merging);
+    assign(script, "author", recorded->author);
+    assign(script, "knows_git", recorded->refs ? "yes" : NULL);
+    assign(script, "knows_all_refs", recorded->refs && !recorded->more_refs ? "yes" : NULL);
+    assign_list(script, "refs", recorded->refs);
+    assign_list(script, "stash", recorded->stash);
+    assign_list(script, "remotes", recorded->remotes);
+    assign_list(script, "worktrees", recorded->worktrees);
+}
+
+static gboolean write_script(const RebuildPlan *plan, const WorkspaceCopySpec *copy, GError **error)
+{
+    g_autofree char *worktree = NULL;
+    g_autofree char *git = copy->source ? workspace_copy_find_git(copy->source, &worktree) : NULL;
+    GString *script = g_string_new(NULL);
+    g_string_printf(script, "no_such_commit=%d started=%" G_GINT64_FORMAT "\n", NO_SUCH_COMMIT,
+                    event_time_us(copy->recording->events->pdata[0]) / G_USEC_PER_SEC);
+    assign(script, "top", copy->top);
+    assign(script, "parts", PARTS);
+    assign(script, "outside", LAYOUT_OUTSIDE);
+    assign(script, "store", git ? copy->git : NULL);
+    assign(script, "worktree", worktree);
+    assign(script, "cleans", lists_every_change(plan) ? "yes" : NULL);
+    assign_git_state(script, &plan->start->workspace);
+    for (PlanList list = 0; list < LIST_COUNT; list++)
+        g_string_append_printf(script, "%s=(%s)\n", list_names[list], plan->lists[list]->str);
+    g_string_append(script, builtin_find(builtin_rerun_scripts, "rebuild.sh")->data);
+    g_autoptr(GBytes) content = g_string_free_to_bytes(script);
+    return rootfs_write(plan->testbed->rootfs, SCRIPT, content, 0644, error);
+}
+
+/* The name goes into the system's settings, since the repository's and the home's are compared. */
+static gboolean name_author(Rootfs *rootfs, const char *author, GError **error)
+{
+    g_autoptr(GBytes) usual = author ? rootfs_read(rootfs, SYSTEM_GIT_CONFIG) : NULL;
+    if (!usual)
+        return TRUE;
+    g_autoptr(GString) name = g_string_new(author);
+    g_string_replace(name, "\\", "\\\\", 0);
+    g_string_replace(name, "\"", "\\\"", 0);
+    g_string_replace(name, "\n", "\\n", 0);
+    g_autofree char *before = text_copy_bytes(usual);
+    char *text = g_strdup_printf("%s\n[user]\nname = \"%s\"\n", before, name->str);
+    g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
+    return rootfs_write(rootfs, SYSTEM_GIT_CONFIG, content, 0644, error);
 }
 
 static void plan_clear(RebuildPlan *plan)
@@ -316,12 +320,15 @@ static void plan_clear(RebuildPlan *plan)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RebuildPlan, plan_clear)
 
-static gboolean plan_changes(RebuildPlan *plan, GError **error)
+static gboolean plan_changes(RebuildPlan *plan, gboolean has_source, GError **error)
 {
     ARRAY_EACH (const EventFile, change, plan->start->workspace.changes) {
         if (!plan_change(plan, change, error))
             return FALSE;
     }
+    /* The index is to have a policy file as it was recorded, not as it is moved to the sandbox. */
+    if (has_source)
+        plan_index(plan);
     return plan_policy(plan, error);
 }
 
@@ -329,19 +336,7 @@ static gboolean plan_changes(RebuildPlan *plan, GError **error)
 static char *run_script(const RebuildPlan *plan, const WorkspaceCopySpec *copy, GError **error)
 {
     const EventWorkspace *recorded = &plan->start->workspace;
-    g_autofree char *worktree = NULL;
-    g_autofree char *git = copy->source ? workspace_copy_find_git(copy->source, &worktree) : NULL;
-    const char *const argv[] = {"bash",
-                                "-ec",
-                                rebuild_script,
-                                "rebuild",
-                                recorded->commit ? recorded->commit : "",
-                                recorded->branch ? recorded->branch : "",
-                                lists_every_change(plan) ? "clean" : "",
-                                copy->top,
-                                git ? copy->git : "",
-                                worktree ? worktree : "",
-                                NULL};
+    const char *const argv[] = {"bash", SCRIPT, NULL};
     g_autoptr(GPtrArray) mounts = g_ptr_array_new();
     ARRAY_EACH (SandboxMount, mount, plan->testbed->mounts) {
         if (!text_path_is_within(mount->destination, copy->top))
@@ -361,22 +356,38 @@ static char *run_script(const RebuildPlan *plan, const WorkspaceCopySpec *copy, 
     return status == 0 ? g_steal_pointer(&output) : NULL;
 }
 
-/* Those in `stale`, and those that the script named. */
-static GStrv list_stale(const WrittenPaths *written, GHashTable *stale, const char *output)
+/* Whether a recorded call may have needed what this line of the script's says that Git lacks. */
+static gboolean misses_part_of_git(const Recording *recording, const char *line)
 {
+    if (!g_str_has_prefix(line, LACKS))
+        return FALSE;
+    g_autofree char *word = g_strstrip(g_strdup(line + strlen(LACKS)));
+    g_autofree char *literal = g_regex_escape_string(word, -1);
+    g_autofree char *pattern = g_strdup_printf("(\\b|\\\\n)git\\s[^;&|]*\\b%s\\b", literal);
+    return written_paths_has_call(recording, pattern);
+}
+
+/* Those in `stale`, and those that the script named; or all, if Git lacks what a call needs. */
+static GStrv list_stale(const WorkspaceCopySpec *spec, GHashTable *stale, const char *output)
+{
+    const WrittenPaths *written = spec->written;
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    gboolean doubts_all = FALSE;
     for (char **line = lines; *line; line++) {
         guint64 at = 0;
         if (g_str_has_prefix(*line, STALE) &&
             g_ascii_string_to_unsigned(*line + strlen(STALE), 10, 0, G_MAXUINT, &at, NULL) &&
             at < written->changed->len)
             g_hash_table_add(stale, written->changed->pdata[at]);
+        doubts_all = doubts_all || misses_part_of_git(spec->recording, *line);
     }
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     ARRAY_EACH (const char, path, written->changed) {
-        if (g_hash_table_contains(stale, path))
+        if (doubts_all || g_hash_table_contains(stale, path))
             g_strv_builder_add(paths, path);
     }
+    ARRAY_EACH (const char, path, doubts_all ? written->created : NULL)
+        g_strv_builder_add(paths, path);
     return g_strv_builder_end(paths);
 }
 
@@ -415,15 +426,17 @@ GStrv workspace_rebuild(Testbed *testbed, const Recording *recording, const char
                                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (PlanList list = 0; list < LIST_COUNT; list++)
         plan.lists[list] = g_string_new(NULL);
-    if (!plan_changes(&plan, error))
+    if (!plan_changes(&plan, source != NULL, error) ||
+        !name_author(testbed->rootfs, start->workspace.author, error))
         return NULL;
     g_autoptr(GHashTable) stale = g_hash_table_new(g_str_hash, g_str_equal);
-    plan_removals(&plan, &written, copy ? copy->older : NULL);
+    plan_removals(&plan, &spec, copy ? copy->older : NULL);
     plan_expected(&plan, &written, stale);
-    g_autofree char *output = write_lists(&plan, error) ? run_script(&plan, &spec, error) : NULL;
+    g_autofree char *output =
+        write_script(&plan, &spec, error) ? run_script(&plan, &spec, error) : NULL;
     if (!output || (start->workspace.root && !repository_make(testbed->rootfs, error)))
         return NULL;
     if (copy)
         workspace_copy_mount(copy, testbed);
-    return list_stale(&written, stale, output);
+    return list_stale(&spec, stale, output);
 }

@@ -12,6 +12,7 @@ gboolean workspace_choose(const EventStart *start, const char *named, char **sou
                           GError **error);
 
 /* What the testbed already has in its repository is the target's, and stays on top. Returns the
- * paths, from the workspace, that the recording changed and that do not start out as they did. */
+ * paths, from the workspace, that the recording wrote and that do not start out as they did, or may
+ * have come from a part of Git's history that is lost. */
 GStrv workspace_rebuild(Testbed *testbed, const Recording *recording, const char *source,
                         GError **error);

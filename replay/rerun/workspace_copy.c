@@ -6,16 +6,15 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "base/pattern.h"
 #include "harness/own_files.h"
 #include "policy/checkout.h"
+#include "recorder/package_folders.h"
 #include "trace/event_text.h"
 
 /* A folder of packages with fewer entries is copied sooner than it is mounted. */
 #define LARGE_ENTRIES 1000
 
-/* What changes inside these is not compared, so the watcher need not see through a mount. */
-static const char *const package_folders[] = {"node_modules", ".venv", NULL};
+static const char *const package_folders[] = {PACKAGE_FOLDERS, NULL};
 
 typedef struct {
     const WorkspaceCopySpec *spec;
@@ -68,13 +67,8 @@ static gboolean may_be_removed(const Survey *survey, const char *path, const cha
     g_autofree char *literal = g_regex_escape_string(name, -1);
     g_autofree char *removal =
         g_strdup_printf("\\b(rm|rmdir|rimraf|mv)\\s[^;&|]*%s/?(?![\\w/.*-])", literal);
-    ARRAY_EACH (const RecordedExchange, exchange, survey->spec->recording->exchanges) {
-        ARRAY_EACH (const WireCall, call, exchange->turn ? exchange->turn->calls : NULL) {
-            if (pattern_match(removal, call->arguments))
-                return TRUE;
-        }
-    }
-    return is_listed(survey, survey->spec->written->deleted, path);
+    return written_paths_has_call(survey->spec->recording, removal) ||
+           is_listed(survey, survey->spec->written->deleted, path);
 }
 
 static void survey_packages(Survey *survey, const char *path, const char *name)

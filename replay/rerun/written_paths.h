@@ -18,3 +18,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WrittenPaths, written_paths_clear)
 /* Whether a relative path from a trace stays below the folder that it starts from. It may be NULL.
  */
 gboolean written_path_stays_inside(const char *path);
+
+/* Whether the arguments of any of the recording's calls match the pattern. */
+gboolean written_paths_has_call(const Recording *recording, const char *pattern);
+
+/* The folders that lead to the created paths, from the top; the workspace is `subfolder` there. */
+typedef struct {
+    GPtrArray *old;  /* they were there at the start */
+    GPtrArray *made; /* the recording may have made them; a folder comes after those in it */
+} WrittenFolders;
+
+/* `older`, which may be NULL, has today's folders that are older than the recording. */
+WrittenFolders written_folders_find(const Recording *recording, const WrittenPaths *written,
+                                    const char *subfolder, GHashTable *older);
+void written_folders_clear(WrittenFolders *folders);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WrittenFolders, written_folders_clear)
