@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "replay/rerun/name_map.h"
 
 static gboolean is_memory(const Target *target, const char *path)
@@ -29,4 +30,30 @@ void recorded_home_write(Testbed *testbed, const EventStart *start)
         /* This fails only where the target has a file or a link in the way. */
         rootfs_write(testbed->rootfs, path, content, file->executable ? 0755 : 0644, NULL);
     }
+}
+
+static gboolean is_at_home(const EventStart *start, const char *path)
+{
+    return g_path_is_absolute(path) &&
+           !(start->workspace.path && text_path_is_within(path, start->workspace.path) &&
+             g_strcmp0(start->workspace.path, start->home) != 0);
+}
+
+GStrv recorded_home_list_stale(const Recording *recording)
+{
+    const EventStart *start = recording->start;
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const EventFile, file, start->memory_files) {
+        if (file->path)
+            g_hash_table_add(known, (char *)file->path);
+    }
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    ARRAY_EACH (const Event, event, start->target ? NULL : recording->events) {
+        const EventMemoryWrite *write = &event->memory_write;
+        if (event->kind == EVENT_MEMORY_WRITE && write->path && write->tier != MEMORY_TIER_POLICY &&
+            is_at_home(start, write->path) && g_hash_table_add(known, (char *)write->path) &&
+            write->change != EVENT_CHANGE_CREATED)
+            g_strv_builder_add(paths, write->path);
+    }
+    return g_strv_builder_end(paths);
 }

@@ -85,6 +85,13 @@ static void drive_each_launch(Run *run, ReplayModel *model, Target *target)
     }
 }
 
+static void record_stale(const Run *run, GStrv paths)
+{
+    if (*paths)
+        recorder_add(run->recorder,
+                     &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)paths});
+}
+
 gboolean rerun(const RerunSpec *spec, GError **error)
 {
     const EventStart *start = spec->script->recording->start;
@@ -130,9 +137,9 @@ gboolean rerun(const RerunSpec *spec, GError **error)
                                           .exchange = spec->script->last_exchange};
     if (!run_start(run, &run_spec, error))
         return FALSE;
-    if (*stale)
-        recorder_add(run->recorder,
-                     &(Event){.kind = EVENT_REPLAY, .replay.stale = (const char *const *)stale});
+    g_auto(GStrv) stale_at_home = recorded_home_list_stale(spec->script->recording);
+    record_stale(run, stale);
+    record_stale(run, stale_at_home);
     if (spec->first_run)
         recorder_add(run->recorder,
                      &(Event){.kind = EVENT_REPLAY, .replay.first_run = spec->first_run});
