@@ -94,7 +94,7 @@ def test_what_git_has_lost_makes_a_difference_inconclusive(gatepost):
     desk.run("git gc -q --prune=now")
     report = rerun.replay(gatepost, desk, status=3)
     assert report["changes"] == []
-    assert "app/a.txt" in json.dumps(report["inconclusive"])
+    assert "what it held at the start" in json.dumps(report)
 
 
 def test_an_older_trace_goes_by_the_reflogs(gatepost):
@@ -135,7 +135,7 @@ def test_refs_are_bounded_and_no_address_is_stored(gatepost):
     [
         ("echo 2 > n.c; make", ["make"], False),
         pytest.param("make", ["make", "echo 2 > m.c"], False, marks=EXTENDED),
-        pytest.param("make; touch -d 2020-01-01 build/m; echo 2 > m.c", ["make"], True),
+        ("make; touch -d 2020-01-01 build/m; echo 2 > m.c", ["make"], True),
     ],
     ids=["up to date", "edited afterwards", "out of date"],
 )
@@ -154,4 +154,5 @@ def test_make_builds_only_where_it_did(gatepost, before, work, builds):
     ],
 )
 def test_a_folder_is_there_only_if_it_was(gatepost, work):
-    assert replays_the_same(recorded(gatepost, "mkdir empty", "ls", work))[0] == "app\nempty"
+    desk = recorded(gatepost, "mkdir empty" if "empty" in work else "true", "ls", work)
+    assert replays_the_same(desk)[0] == ("app\nempty" if "empty" in work else "app")

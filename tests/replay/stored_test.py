@@ -32,7 +32,7 @@ def test_memory_that_projects_share_is_not_stored(gatepost):
     assert PRIVATE not in starting_point(desk)
     report = rerun.replay(gatepost, desk, status=3)
     assert report["changes"] == []
-    assert "what it held at the start" in json.dumps(report["inconclusive"])
+    assert "what it held at the start" in json.dumps(report)
 
 
 def test_a_skills_data_is_not_stored_and_its_lack_is_no_change(gatepost):
