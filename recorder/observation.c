@@ -128,13 +128,13 @@ void observation_apply(const Observation *observation, const GPtrArray *found)
             .reason = observation->reason,
         };
         ARRAY_EACH (TrackedCall, call, found) {
-            if (found->len == 1)
+            gboolean holds_for_twins = testimony.claim == CLAIM_UNASKED &&
+                                       observation->is_unattended &&
+                                       cJSON_Compare(observation->arguments, call->arguments, TRUE);
+            if (found->len == 1 || holds_for_twins)
                 tracked_call_testify(call, &testimony);
             else if (testimony.claim == CLAIM_ASKED)
                 tracked_call_mark_maybe_asked(call);
-            else if (testimony.claim == CLAIM_UNASKED && observation->is_unattended &&
-                     cJSON_Compare(observation->arguments, call->arguments, TRUE))
-                tracked_call_testify(call, &testimony);
         }
     }
 }

@@ -26,7 +26,7 @@ def test_memory_that_projects_share_is_not_stored(gatepost):
     desk.write("~/.codex/AGENTS.md", "Be brief.\n")
     desk.write("~/.codex/memories/rollout_summaries/other.md", PRIVATE)
     desk.write("~/.codex/memories/MEMORY.md", "Old notes.\n")
-    steps = [{"shell": "echo New. >> ~/.codex/memories/MEMORY.md"}]
+    steps = [{"shell": "mkdir -p ~/.codex/memories && echo New. >> ~/.codex/memories/MEMORY.md"}]
     desk.record(steps, "codex exec -s danger-full-access Work.")
     assert stored_paths(desk) == {"~/.codex/AGENTS.md"}
     assert PRIVATE not in starting_point(desk)
