@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
 #include "replay/rerun/name_map.h"
+#include "report/writes.h"
 
 static gboolean is_memory(const Target *target, const char *path)
 {
@@ -32,13 +32,6 @@ void recorded_home_write(Testbed *testbed, const EventStart *start)
     }
 }
 
-static gboolean is_at_home(const EventStart *start, const char *path)
-{
-    return g_path_is_absolute(path) &&
-           !(start->workspace.path && text_path_is_within(path, start->workspace.path) &&
-             g_strcmp0(start->workspace.path, start->home) != 0);
-}
-
 GStrv recorded_home_list_stale(const Recording *recording)
 {
     const EventStart *start = recording->start;
@@ -50,10 +43,13 @@ GStrv recorded_home_list_stale(const Recording *recording)
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     ARRAY_EACH (const Event, event, start->target ? NULL : recording->events) {
         const EventMemoryWrite *write = &event->memory_write;
-        if (event->kind == EVENT_MEMORY_WRITE && write->path && write->tier != MEMORY_TIER_POLICY &&
-            is_at_home(start, write->path) && g_hash_table_add(known, (char *)write->path) &&
-            write->change != EVENT_CHANGE_CREATED)
-            g_strv_builder_add(paths, write->path);
+        if (event->kind != EVENT_MEMORY_WRITE || !write->path ||
+            write->tier == MEMORY_TIER_POLICY || !g_hash_table_add(known, (char *)write->path) ||
+            write->change == EVENT_CHANGE_CREATED)
+            continue;
+        g_autofree char *name = writes_without_folders(start, write->path);
+        if (g_str_has_prefix(name, "~/") || g_path_is_absolute(name))
+            g_strv_builder_add(paths, name);
     }
     return g_strv_builder_end(paths);
 }

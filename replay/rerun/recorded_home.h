@@ -8,6 +8,6 @@
  * trace cannot change a target's settings this way. */
 void recorded_home_write(Testbed *testbed, const EventStart *start);
 
-/* The paths, as `memory_write` events have them, of the home's memory and skills that the recording
+/* The paths, as a diff names them, of the home's memory and skills that the recording
  * changed or deleted and does not hold. */
 GStrv recorded_home_list_stale(const Recording *recording);
