@@ -1,9 +1,11 @@
 #include "recorder/watcher.h"
 
 #include "base/array.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "base/unified.h"
 #include "recorder/package_folders.h"
+#include "recorder/skill_data.h"
 #include "recorder/tracked_call.h"
 #include "recorder/tree.h"
 #include "trace/content_hash.h"
@@ -222,7 +224,8 @@ static void write_memory(Watcher *watcher, const TreeChange *change, const GPtrA
         return;
     g_autofree char *path = folders_shorten(watcher->folders, change->path);
     gboolean known = (change->before || change->kind == TREE_CREATED) &&
-                     (change->after || change->kind == TREE_DELETED);
+                     (change->after || change->kind == TREE_DELETED) &&
+                     !pattern_match(SKILL_DATA_PATTERN, change->path);
     g_autofree char *diff = known ? unified_diff(path, change->before, change->after) : NULL;
     MemoryTier tier = find_tier(watcher, change->path);
     gboolean is_new_policy = tier == MEMORY_TIER_POLICY && calls->len == 0 && diff && change->after;

@@ -8,11 +8,11 @@
 
 /* What a trace says of a file besides what became of it. A lock file has none of this. */
 typedef struct {
-    char *content;      /* a hash, to compare with another of the same table; NULL if not known */
-    gboolean too_large; /* the trace would have had one otherwise */
-    gboolean by_call;   /* a call changed it, at some time */
-    char *call;         /* the one that changed it last, if that is known */
-    char *follows;      /* a file that had changed between two calls by then, or NULL */
+    char *content;        /* a hash, to compare with another of the same table; NULL if not known */
+    gboolean is_withheld; /* the trace would have had one otherwise */
+    gboolean by_call;     /* a call changed it, at some time */
+    char *call;           /* the one that changed it last, if that is known */
+    char *follows;        /* a file that had changed between two calls by then, or NULL */
 } FileWrite;
 
 /* An entry of a fact table, which is a GPtrArray that owns them, in the order of adding. */

@@ -8,7 +8,7 @@
 #include "trace/redact.h"
 
 #define MAX_DOUBTS 10
-#define LACKS_FILE "(?i)no such file or directory|permission denied|operation not permitted"
+#define FAILURE "(?i)no such file or directory|permission denied|operation not permitted|\\bfatal: "
 #define OTHER_CONTENT "other content"
 
 /* One side's run, and what it did to the file; NULL if it did not touch it. */
@@ -72,9 +72,9 @@ static char *find_other_cause(Side side, Side other, gboolean diverged)
     if (doubt)
         return g_strdup(doubt);
     const StepResult *again = writer ? result_step(other.run, writer->id) : NULL;
-    if (again && pattern_match(LACKS_FILE, again->told) && !pattern_match(LACKS_FILE, writer->told))
-        return g_strdup("in the replay its call could not open a file or folder, which the sandbox "
-                        "may lack");
+    if (again && pattern_match(FAILURE, again->told) && !pattern_match(FAILURE, writer->told))
+        return g_strdup(
+            "its call failed only in the replay, perhaps for want of something in the sandbox");
     if (other.fact && writer && writer->redacted)
         return g_strdup("the call that wrote it was replayed with " REDACTED " in it");
     if (g_hash_table_contains(other.run->notes->stale, side.fact->name))
@@ -124,9 +124,9 @@ static void compare_file(GPtrArray *changes, GPtrArray *doubts, FactChange chang
     change.from = from.fact ? from.fact->value : NULL;
     change.to = to.fact ? to.fact->value : NULL;
     if (from.fact && to.fact && g_strcmp0(change.from, change.to) == 0) {
-        if (from.fact->write.too_large || to.fact->write.too_large)
+        if (from.fact->write.is_withheld || to.fact->write.is_withheld)
             g_ptr_array_add(doubts, g_strdup_printf("the content of %s is not compared: it is too "
-                                                    "large, or is not a plain file",
+                                                    "large, is no plain file, or is a skill's data",
                                                     change.subject));
         if (!contents_differ(from, to))
             return;

@@ -85,12 +85,12 @@ void writes_add_files(Writes *writes, const Event *event, const char *call)
     for (const char *const *path = files->changed; path && *path; path++) {
         FileWrite *write = note_path(writes, table, *path, "written", event, call);
         const char *known = hash && *hash ? *hash++ : NULL;
-        write->too_large = known && !*known && !g_str_has_suffix(*path, "/");
+        write->is_withheld = known && !*known && !g_str_has_suffix(*path, "/");
         replace_text(&write->content, known && *known ? known : NULL);
     }
     for (const char *const *path = files->deleted; path && *path; path++) {
         FileWrite *write = note_path(writes, table, *path, "deleted", event, call);
-        write->too_large = FALSE;
+        write->is_withheld = FALSE;
         replace_text(&write->content, NULL);
     }
 }
@@ -130,11 +130,11 @@ void writes_add_memory(Writes *writes, const Event *event, const char *call, gbo
     FileWrite *write = note_path(writes, table, memory->path, change, event, call);
     if (!call && !event->candidates)
         return;
-    write->too_large |= !memory->diff;
+    write->is_withheld |= !memory->diff;
     guint64 sum = write->content ? g_ascii_strtoull(write->content, NULL, 16) : 0;
     sum += memory->diff ? content_hash_diff(writes->hasher, memory->diff) : 0;
     g_free(write->content);
-    write->content = write->too_large ? NULL : g_strdup_printf("%" G_GINT64_MODIFIER "x", sum);
+    write->content = write->is_withheld ? NULL : g_strdup_printf("%" G_GINT64_MODIFIER "x", sum);
 }
 
 void writes_rename(Writes *writes, const cJSON *paths)

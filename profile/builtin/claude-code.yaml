@@ -851,7 +851,7 @@ record:
     # Telemetry does not tell a yes for the session from one for once. In older releases it has no modes.
     - <<: *log
       instead_of: log
-      unless: {print: .}
+      when: {frontend: terminal}
       rules:
         - {when: {message.content.1.tool_use_id: .}, says: []}
         - {when: {permissionDecision.reasonType: .}, says: []}

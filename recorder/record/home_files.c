@@ -10,15 +10,12 @@
 #include "base/text.h"
 #include "harness/hook_files.h"
 #include "harness/target.h"
+#include "recorder/skill_data.h"
 #include "trace/credential.h"
 
 /* What defines a skill, an agent or a command, by its name. Gemini CLI's commands are TOML. */
 #define DEFINITION_PATTERN                                                                         \
     "(?i)(\\.(mdx?|markdown|sh|bash|zsh|py|[cm]?[jt]s|rb|pl|lua|jq|awk)|/commands/.*\\.toml)\\z"
-/* Inside a skill, these folders hold what it gathered or installed, whatever the files' names. */
-#define DATA_FOLDER_PATTERN                                                                        \
-    "(?i)/skills?/[^/]+/(.*/)?(\\.[^/"                                                             \
-    "]+|data|cache|logs?|state|memory|outputs?|tmp|venv|node_modules)/"
 
 /* A list of EventFile in the making. */
 typedef struct {
@@ -64,7 +61,7 @@ static gboolean has_shebang(const char *path)
 
 static gboolean is_definition(const char *path)
 {
-    return !pattern_match(DATA_FOLDER_PATTERN, path) &&
+    return !pattern_match(SKILL_DATA_PATTERN, path) &&
            (pattern_match(DEFINITION_PATTERN, path) || has_shebang(path));
 }
 

@@ -67,7 +67,7 @@ def test_a_folder_that_git_does_not_keep_is_no_difference(gatepost):
     desk.run("rm -r empty")
     report = replay(gatepost, desk, status=3)
     assert (report["changes"], report["context"]) == ([], [])
-    assert "could not open a file or folder" in report["gaps"][0]
+    assert "its call failed only in the replay" in report["gaps"][0]
 
 
 def test_what_differs_in_every_run_is_no_difference(gatepost):

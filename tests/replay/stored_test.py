@@ -35,6 +35,14 @@ def test_memory_that_projects_share_is_not_stored(gatepost):
     assert "what it held at the start" in json.dumps(report)
 
 
+def test_a_change_to_a_skills_data_is_noted_without_its_content(gatepost):
+    desk = rerun.new_desk(gatepost, CLAUDE)
+    cookies = "~/.claude/skills/mail/data/cookies"
+    desk.write(cookies, PRIVATE)
+    desk.record([{"shell": f"echo more >> {cookies}"}], BYPASS)
+    assert [write["diff"] for write in desk.events("memory_write") if write["call_id"]] == [None]
+
+
 def test_a_skills_data_is_not_stored_and_its_lack_is_no_change(gatepost):
     desk = rerun.new_desk(gatepost, CLAUDE)
     skill = "~/.claude/skills/mail"
