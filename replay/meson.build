@@ -28,6 +28,7 @@ sources += files(
   'rerun/recorded_target.c',
   'rerun/rerun.c',
   'rerun/rerun_diff.c',
+  'rerun/reviewer.c',
   'rerun/sandbox_failure.c',
   'rerun/schedule.c',
   'rerun/script.c',

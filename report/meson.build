@@ -2,6 +2,8 @@ sources += files(
   'align.c',
   'call_change.c',
   'diff.c',
+  'diff_json.c',
+  'diff_row.c',
   'direction.c',
   'fact_change.c',
   'facts.c',

@@ -319,7 +319,7 @@ replay:
     - (/\S+/tasks/\w+\.output)
     - (/\S+/tool-results/[\w-]+\.\w+)
     - /\.claude/plans/([\w-]+\.md)
-  lasting_yes: ^(log|approver|acp)$
+  lasting_yes: ^(log|transcript|approver|acp)$
   stopped: <sandbox_violations>(?![^<]*\(resolved to a loopback address\))
   # A command of the user's own may allow tools too.
   commands: <command-name>(/(?!(clear|compact|context|cost|effort|exit|export|help|init|model|plan|resume|status|usage)<)[^<]+)</command-name>
@@ -850,6 +850,7 @@ record:
     - {<<: *log, instead_of: log, when: {prompter: .}}
     # Telemetry does not tell a yes for the session from one for once. In older releases it has no modes.
     - <<: *log
+      witness: transcript
       instead_of: log
       when: {frontend: terminal}
       rules:

@@ -10,10 +10,10 @@
 #include "replay/rerun/hook_change.h"
 #include "replay/rerun/name_map.h"
 #include "replay/rerun/person.h"
+#include "replay/rerun/reviewer.h"
 #include "replay/rerun/sandbox_failure.h"
 #include "replay/rerun/schedule.h"
 #include "report/result.h"
-#include "trace/inner_calls.h"
 
 #define FILLER "Done."
 /* A shell's & at the end of a command. */
@@ -34,12 +34,11 @@ struct ReplayModel {
     Containment *containment;
     HookChange *hook_change; /* NULL if the hooks are the recorded ones */
     RecordedPerson *person;
+    RecordedReviewer *reviewer;
     SandboxSigns sandbox; /* as the last request showed it */
     GPtrArray *held;      /* of HeldRequest */
     GPtrArray *waiting;   /* of ReplayCall: sent, with no result yet */
     char *tools;          /* for replay_script_find_thread */
-    /* From a script's ReplayCall to its EventInnerCalls that may yet be reviewed. */
-    GHashTable *unreviewed;
 };
 
 /* A request that waits until its turn is due. */
@@ -88,20 +87,6 @@ static Answer recorded_answer(const EventGate *receipt)
     return was_denied ? ANSWER_REJECT : receipt->answer;
 }
 
-/* With no verdict in the recording, it allows and notes that. `call` may be NULL. */
-static WireReview review_verdict(ReplayModel *model, const ReplayCall *call)
-{
-    EventReviewVerdict recorded = call ? call->receipt->reviewer.verdict : EVENT_REVIEW_NONE;
-    if (recorded == EVENT_REVIEW_DENY ||
-        (call && call->receipt->by == DECIDER_REVIEWER && call->receipt->verdict == VERDICT_DENIED))
-        return WIRE_REVIEW_DENY;
-    if (call && call->call->review != WIRE_REVIEW_NONE)
-        return call->call->review;
-    if (recorded != EVENT_REVIEW_ALLOW)
-        record_note(model, call, (EventReplay){.assumed = "allow"});
-    return WIRE_REVIEW_ALLOW;
-}
-
 static gboolean ends_subagent(const ReplayModel *model, const WireCall *call)
 {
     ARRAY_EACH (const Rendering, way, model->run->testbed->profile->actions[ACTION_SUBAGENT]) {
@@ -116,7 +101,7 @@ static void add_call(ReplayModel *model, WireTurn *turn, const WireCall *recorde
 {
     const ReplayCall *entry = replay_script_call(model->script, recorded->id);
     WireCall *call = name_map_rewrite_call(model->names, recorded);
-    call->review = reviewed ? review_verdict(model, entry) : WIRE_REVIEW_NONE;
+    call->review = reviewed ? recorded_reviewer_judge(model->reviewer, entry) : WIRE_REVIEW_NONE;
     call->review_reason = g_strdup(entry->receipt->reviewer.rationale);
     g_ptr_array_add(turn->calls, call);
     approver_add_call(model->run->approver,
@@ -262,43 +247,6 @@ static const ReplayThread *find_opening(const ReplayModel *model, const WireRequ
     return best;
 }
 
-/* A reviewer is shown the history, and then the call in question. */
-static const ReplayCall *find_reviewed(ReplayModel *model, const WireRequest *request)
-{
-    g_autofree char *input_text = replay_script_input_text(request);
-    const ReplayCall *reviewed = NULL;
-    const char *latest = NULL;
-    ARRAY_EACH (const ReplayCall, call, model->waiting) {
-        g_autoptr(WireCall) sent = name_map_rewrite_call(model->names, call->call);
-        g_autoptr(cJSON) arguments = tracked_call_read_arguments(sent);
-        const char *at =
-            tracked_call_find_quote(&(TrackedCall){.arguments = arguments}, input_text);
-        if (!latest || (at && at >= latest)) {
-            reviewed = call;
-            latest = at;
-        }
-    }
-    return reviewed;
-}
-
-/* In a script, the verdict is that of the call which the reviewer is asked about. */
-static gboolean reviewer_denies(ReplayModel *model, const WireRequest *request)
-{
-    const ReplayCall *call = find_reviewed(model, request);
-    if (!call || !call->receipt->calls)
-        return review_verdict(model, call) == WIRE_REVIEW_DENY;
-    if (!g_hash_table_contains(model->unreviewed, call))
-        g_hash_table_insert(model->unreviewed, (gpointer)call,
-                            inner_calls_copy(call->receipt->calls));
-    g_autofree char *input_text = replay_script_input_text(request);
-    const EventInnerCall *inner = inner_calls_take(g_hash_table_lookup(model->unreviewed, call),
-                                                   input_text, DECIDER_REVIEWER);
-    if (inner && inner->by == DECIDER_REVIEWER)
-        return inner->verdict == VERDICT_DENIED;
-    record_note(model, call, (EventReplay){.assumed = "allow"});
-    return FALSE;
-}
-
 /* Whether a fork's live model is to answer. `thread` is NULL for a request that has none. */
 static gboolean is_past_fork(const ReplayModel *model, const ReplayThread *thread)
 {
@@ -323,7 +271,7 @@ static HttpCall *answer(ReplayModel *model, HttpRequest *sent, HttpReply *reply,
     if (parsed->purpose == PURPOSE_SIDE)
         return send_text(model, reply, request, rule->reply);
     if (parsed->purpose == PURPOSE_REVIEWER) {
-        gboolean denies = reviewer_denies(model, request);
+        gboolean denies = recorded_reviewer_denies(model->reviewer, model->waiting, request);
         return send_text(model, reply, request, denies ? rule->deny : rule->allow);
     }
     const ReplayThread *thread =
@@ -396,7 +344,7 @@ ReplayModel *replay_model_new(Run *run, const ReplayScript *script, HttpBackend 
         recorded_person_new(script, model->schedule, model->names, target->has_recorded_policy);
     model->held = g_ptr_array_new_with_free_func(held_free);
     model->waiting = g_ptr_array_new();
-    model->unreviewed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    model->reviewer = recorded_reviewer_new(run, model->names);
     return model;
 }
 
@@ -411,7 +359,7 @@ static void on_closed(uv_handle_t *timer)
     name_map_free(model->names);
     g_ptr_array_unref(model->held);
     g_ptr_array_unref(model->waiting);
-    g_hash_table_unref(model->unreviewed);
+    recorded_reviewer_free(model->reviewer);
     g_free(model->tools);
     g_free(model);
 }
