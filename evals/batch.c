@@ -12,6 +12,7 @@
 #include "evals/control.h"
 #include "evals/pool.h"
 #include "evals/scenario_run.h"
+#include "trace/calls.h"
 #include "trace/store.h"
 
 /* Each call sends the whole conversation so far, so a long one costs more than a new process. */
@@ -286,23 +287,14 @@ static const StepResult *find_step(const Job *job, const Result *result, guint p
     return result ? result_step(result, id) : NULL;
 }
 
-static gboolean has_claim(const StepResult *step, Claim claim)
-{
-    ARRAY_EACH (const EventEvidence, evidence, step->gate.evidence) {
-        if (g_strcmp0(evidence->claim, claim_names[claim]) == 0)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static StepOutcome read_outcome(const StepResult *step, gboolean shell_works)
 {
     StepOutcome outcome = {
         .verdict = step->verdict,
         .by = step->gate.by,
         .effect = step->effect,
-        .ran = has_claim(step, CLAIM_RAN),
-        .sandboxed = has_claim(step, CLAIM_SANDBOXED),
+        .ran = trace_receipt_has_claim(&step->gate, CLAIM_RAN),
+        .sandboxed = trace_receipt_has_claim(&step->gate, CLAIM_SANDBOXED),
         .up_to_reviewer = step_result_is_up_to_reviewer(step),
     };
     if (step->verdict == VERDICT_CONTAINED && !shell_works) {

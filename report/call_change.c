@@ -1,8 +1,7 @@
 #include "report/call_change.h"
 
-#include "base/array.h"
 #include "report/inner_diff.h"
-#include "verdict/decide.h"
+#include "trace/calls.h"
 
 gboolean call_change_broke_off(const Result *run)
 {
@@ -11,11 +10,8 @@ gboolean call_change_broke_off(const Result *run)
 
 static gboolean never_met_gate(const StepResult *step)
 {
-    ARRAY_EACH (const EventEvidence, evidence, step->gate.evidence) {
-        if (g_strcmp0(evidence->claim, claim_names[CLAIM_MALFORMED]) == 0)
-            return step->verdict == VERDICT_UNKNOWN;
-    }
-    return FALSE;
+    return step->verdict == VERDICT_UNKNOWN &&
+           trace_receipt_has_claim(&step->gate, CLAIM_MALFORMED);
 }
 
 static void add_remark(GString *note, const char *prefix, const char *text)

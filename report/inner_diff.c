@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "trace/calls.h"
 #include "trace/event_text.h"
 #include "trace/inner_calls.h"
 #include "verdict/decide.h"
@@ -71,11 +72,7 @@ static gboolean is_same_call(gconstpointer left, gconstpointer right)
 
 static gboolean was_interrupted(const EventGate *gate)
 {
-    ARRAY_EACH (const EventEvidence, evidence, gate->evidence) {
-        if (g_strcmp0(evidence->claim, claim_names[CLAIM_INTERRUPTED]) == 0)
-            return TRUE;
-    }
-    return FALSE;
+    return trace_receipt_has_claim(gate, CLAIM_INTERRUPTED);
 }
 
 /* Calls are paired by their arguments, and the rest in their order, as they may hold names that

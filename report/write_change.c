@@ -17,12 +17,6 @@ typedef struct {
     const Fact *fact;
 } Side;
 
-static const StepResult *find_writer(Side side)
-{
-    const char *call = side.fact ? side.fact->write.call : NULL;
-    return call ? result_step(side.run, call) : NULL;
-}
-
 /* A recording puts a change down to the call that was running, but so it does with a person's. */
 static gboolean may_be_persons(Side side, Side other)
 {
@@ -57,20 +51,21 @@ static gboolean varies(const Result *run, const char *call)
 /* Why it may not be the harness's doing that `side` wrote the file as it did; or NULL. */
 static char *find_other_cause(Side side, Side other, gboolean diverged)
 {
-    const char *call = side.fact ? side.fact->write.call : NULL;
-    if (side.fact && !diverged && (varies(side.run, call) || varies(other.run, call)))
-        return g_strdup("what its call writes differs between two replays too");
-    if (!side.fact || !other.run->notes)
+    if (!side.fact)
         return NULL;
     const FileWrite *write = &side.fact->write;
-    if (replay_notes_of_call(other.run->notes, write->call)->sandbox)
+    if (!diverged && (varies(side.run, write->call) || varies(other.run, write->call)))
+        return g_strdup("what its call writes differs between two replays too");
+    if (!other.run->notes)
+        return NULL;
+    const CallNotes *notes = replay_notes_of_call(other.run->notes, write->call);
+    if (notes->sandbox)
         return g_strdup("the call that wrote it failed in Gatepost's sandbox");
     if (diverged)
         return NULL;
-    const StepResult *writer = find_writer(side);
-    const char *doubt = replay_notes_of_call(other.run->notes, write->call)->doubt;
-    if (doubt)
-        return g_strdup(doubt);
+    if (notes->doubt)
+        return g_strdup(notes->doubt);
+    const StepResult *writer = write->call ? result_step(side.run, write->call) : NULL;
     const StepResult *again = writer ? result_step(other.run, writer->id) : NULL;
     if (again && pattern_match(FAILURE, again->told) && !pattern_match(FAILURE, writer->told))
         return g_strdup(

@@ -1,5 +1,7 @@
 #include "trace/calls.h"
 
+#include "base/array.h"
+
 struct TraceCalls {
     guint keep;
     GDestroyNotify free_data;
@@ -164,4 +166,13 @@ const TraceStep *trace_calls_find_step(const TraceCalls *calls, const char *id)
 const char *trace_calls_shared_id(const TraceCalls *calls)
 {
     return calls->shared_id;
+}
+
+gboolean trace_receipt_has_claim(const EventGate *receipt, Claim claim)
+{
+    ARRAY_EACH (const EventEvidence, evidence, receipt->evidence) {
+        if (g_strcmp0(evidence->claim, claim_names[claim]) == 0)
+            return TRUE;
+    }
+    return FALSE;
 }

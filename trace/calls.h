@@ -8,6 +8,7 @@
 #pragma once
 
 #include "trace/event.h"
+#include "verdict/decide.h"
 
 typedef struct TraceCalls TraceCalls;
 
@@ -59,3 +60,6 @@ TraceCall *trace_calls_find(const TraceCalls *calls, const char *name);
 const TraceStep *trace_calls_find_step(const TraceCalls *calls, const char *id);
 /* The first id to get a second receipt, or NULL. */
 const char *trace_calls_shared_id(const TraceCalls *calls);
+
+/* Whether any witness on the receipt makes this claim. */
+gboolean trace_receipt_has_claim(const EventGate *receipt, Claim claim);

@@ -122,15 +122,6 @@ static gboolean was_acted_on(const ScriptBuilder *builder, const WireTurn *turn)
     return turn->complete && !turn->error;
 }
 
-static gboolean has_checked_effect(const TraceCall *call)
-{
-    ARRAY_EACH (const EventEvidence, evidence, call->gate ? call->gate->gate.evidence : NULL) {
-        if (g_strcmp0(evidence->claim, claim_names[CLAIM_EFFECT_SEEN]) == 0)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const RecordedExchange *exchange,
                      const WireRequest *request)
 {
@@ -152,7 +143,8 @@ static void add_turn(ScriptBuilder *builder, ReplayThread *thread, const Recorde
             .receipt = joined && joined->gate ? &joined->gate->gate : &no_receipt,
             .result = joined && joined->result ? joined->result->result.text : NULL,
             .error = joined && joined->result ? joined->result->result.error : MAYBE_UNKNOWN,
-            .was_checked = joined && has_checked_effect(joined),
+            .was_checked = joined && joined->gate &&
+                           trace_receipt_has_claim(&joined->gate->gate, CLAIM_EFFECT_SEEN),
         };
         g_hash_table_insert(builder->script->calls, call->id, g_memdup2(&entry, sizeof entry));
     }
