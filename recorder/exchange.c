@@ -189,6 +189,7 @@ static void write_turn(RecorderState *state, const Exchange *exchange, const Wir
         .tokens.input = token_count(turn->usage.input),
         .tokens.output = token_count(turn->usage.output),
         .tokens.cached = token_count(turn->usage.cached),
+        .tokens.cache_write = token_count(turn->usage.cache_write),
         .tokens.reasoning = token_count(turn->usage.reasoning),
         .complete = turn->complete ? MAYBE_TRUE : MAYBE_FALSE,
         .error = turn->error,

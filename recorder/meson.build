@@ -1,6 +1,7 @@
 sources += files(
   'call_tracker.c',
   'carried_events.c',
+  'context_event.c',
   'endpoint.c',
   'exchange.c',
   'import/claude_code.c',

@@ -75,9 +75,10 @@ typedef struct {
 
 typedef struct {
     const cJSON *stored;
-    EventInt input;
-    EventInt output;
+    EventInt input;  /* `cached` and `cache_write` are parts of it */
+    EventInt output; /* `reasoning` is a part of it */
     EventInt cached;
+    EventInt cache_write;
     EventInt reasoning;
 } EventTokens;
 

@@ -252,11 +252,9 @@ static const EventKey tool_keys[] = {
 #undef OWNER
 #define OWNER EventTokens
 static const EventKey token_keys[] = {
-    KEY("input", INT, input, ALWAYS),
-    KEY("output", INT, output, ALWAYS),
-    KEY("cached", INT, cached, ALWAYS),
-    KEY("reasoning", INT, reasoning, ALWAYS),
-    {0},
+    KEY("input", INT, input, ALWAYS),         KEY("output", INT, output, ALWAYS),
+    KEY("cached", INT, cached, ALWAYS),       KEY("cache_write", INT, cache_write, ALWAYS),
+    KEY("reasoning", INT, reasoning, ALWAYS), {0},
 };
 
 #undef OWNER

@@ -24,5 +24,8 @@ extern const Dialect dialect_responses;
 extern const Dialect dialect_chat;
 extern const Dialect dialect_gemini;
 
+/* NULL for WIRE_API_NONE. */
+const Dialect *dialect_of(WireApi api);
+
 /* Both of OpenAI's APIs fail alike. */
 cJSON *chat_error_body(int status, const char *message);

@@ -12,6 +12,7 @@ sources += files(
   'mcp.c',
   'messages.c',
   'output.c',
+  'request_reader.c',
   'responses.c',
   'sse.c',
   'turn.c',

@@ -128,7 +128,8 @@ WireTurn *wire_turn_new(void)
 {
     WireTurn *turn = g_new0(WireTurn, 1);
     turn->calls = calls_new();
-    turn->usage = (WireUsage){.input = -1, .output = -1, .cached = -1, .reasoning = -1};
+    turn->usage =
+        (WireUsage){.input = -1, .output = -1, .cached = -1, .cache_write = -1, .reasoning = -1};
     return turn;
 }
 

@@ -87,7 +87,8 @@ typedef struct {
 typedef struct {
     gint64 input; /* cached tokens included */
     gint64 output;
-    gint64 cached;
+    gint64 cached;      /* read from the cache */
+    gint64 cache_write; /* written to it */
     gint64 reasoning;
 } WireUsage;
 
