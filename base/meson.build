@@ -1,6 +1,7 @@
 sources += files(
   'arena.c',
   'builtin.c',
+  'delta.c',
   'document.c',
   'error.c',
   'json.c',

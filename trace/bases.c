@@ -3,8 +3,8 @@
 #include "trace/bases.h"
 
 #include "base/array.h"
+#include "base/delta.h"
 #include "trace/body.h"
-#include "trace/delta.h"
 
 #define MAX_BASES 16
 #define MAX_KEPT_BYTES (6 << 20) /* besides the newest base */

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "trace/delta.h"
+#include "base/delta.h"
 
 /* Each stand-in is this byte and one more, in UTF-8. */
 #define STAND_IN '\xc2'

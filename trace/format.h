@@ -1,7 +1,7 @@
 /* What the writer and the reader agree on. docs/traces.md describes the format. */
 #pragma once
 
-#include <glib.h>
+#include "base/slice.h"
 
 #define TRACE_FORMAT 1
 
@@ -36,16 +36,3 @@
 
 /* The message of the warning that stands where the recorder had to drop exchanges. */
 #define TRACE_DROPPED_TRAFFIC "traffic is missing here: it came faster than it could be written"
-
-/* Borrowed bytes. */
-typedef struct {
-    const char *data;
-    size_t len;
-} Slice;
-
-static inline Slice slice_of_bytes(GBytes *bytes)
-{
-    gsize len = 0;
-    const char *data = bytes ? g_bytes_get_data(bytes, &len) : NULL;
-    return (Slice){data ? data : "", len};
-}

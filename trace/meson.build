@@ -16,7 +16,6 @@ sources += files(
   'credential_text.c',
   'credential_token.c',
   'credential_value.c',
-  'delta.c',
   'event_json.c',
   'event_keys.c',
   'event_launch.c',

@@ -1,7 +1,7 @@
 /* Finds what a body shares with an earlier one. */
 #pragma once
 
-#include "trace/format.h"
+#include "base/slice.h"
 
 /* `len` bytes at `to` in the new body are those at `from` in the base. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The common prefix and suffix are cut first. Between them, blocks of the base are indexed by their
  * ends and looked up at each position of the body, so that a nonce or a cache marker that moves
  * costs a few bytes. Short runs are left to zstd, which codes them better. */
-#include "trace/delta.h"
+#include "base/delta.h"
 
 #include <string.h>
 
