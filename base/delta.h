@@ -1,4 +1,4 @@
-/* Finds what a body shares with an earlier one. */
+/* Finds what a body shares with an earlier one, its base. */
 #pragma once
 
 #include "base/slice.h"
@@ -13,5 +13,9 @@ typedef struct {
 /* The long shared runs, as Copy, in order of `to` and without overlap. */
 GArray *delta_find(Slice base, Slice body);
 
-/* The length of the common prefix and suffix: a quick guess at how alike two bodies are. */
+/* The first of `copies` that ends after `offset` in the new body, or NULL. */
+const Copy *delta_copy_from(const GArray *copies, size_t offset);
+
+/* About how many bytes the two have in common at their starts and ends, if small edits are passed
+ * over. It reads only samples, and takes about the same time for any length. */
 size_t delta_likeness(Slice base, Slice body);

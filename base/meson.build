@@ -9,6 +9,7 @@ sources += files(
   'output.c',
   'pattern.c',
   'purpose.c',
+  'recent.c',
   'schema.c',
   'temp_folder.c',
   'text.c',

@@ -5,6 +5,7 @@ standard library, so it compresses as real work does. Like a real harness, each 
 everything, moves its cache marker to the newest message, and has a new nonce in its system prompt.
 """
 
+import base64
 import itertools
 import json
 import random
@@ -119,8 +120,17 @@ def reply_events(message_id: str, text: str, call: Json, input_tokens: int) -> I
     yield event("message_stop")
 
 
-def conversation(turns: int = 40, seed: int = 0) -> Iterator[Turn]:
-    """The same turns for the same seed; conversations of different seeds share only their tools."""
+def picture(size: int, material: Material) -> Json:
+    """A real one is compressed already, and so is as good as random."""
+    data = base64.b64encode(material.random.randbytes(size)).decode()
+    return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}
+
+
+def conversation(turns: int = 40, seed: int = 0, picture_bytes: int = 0) -> Iterator[Turn]:
+    """The same turns for the same seed; conversations of different seeds share only their tools.
+
+    With `picture_bytes`, each tool result is a screenshot of that size.
+    """
     material = Material(seed)
     tools = [tool(name, material) for name in TOOL_NAMES]
     instructions = {"type": "text", "text": material.prose(16_000)} | CACHE_MARKER
@@ -145,6 +155,8 @@ def conversation(turns: int = 40, seed: int = 0) -> Iterator[Turn]:
         spread = material.random.uniform(-0.4, 0.4) if number not in (0, turns - 1) else 0
         wanted = FIRST_BYTES + int((number + spread) * GROWTH_BYTES)
         newest[key] = material.source(max(wanted - len(request(newest)), 200))
+        if picture_bytes and number:
+            newest[key] = [picture(picture_bytes, material)]
         body = request(newest)
 
         text = material.prose(material.random.randint(100, 500))

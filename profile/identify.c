@@ -12,10 +12,15 @@ static gpointer load_profiles(gpointer unused)
     return profiles;
 }
 
-const Profile *identify_harness(const cJSON *headers, const WireRequest *request)
+const GPtrArray *identify_profiles(void)
 {
     static GOnce once = G_ONCE_INIT;
-    const GPtrArray *profiles = g_once(&once, load_profiles, NULL);
+    return g_once(&once, load_profiles, NULL);
+}
+
+const Profile *identify_harness(const cJSON *headers, const WireRequest *request)
+{
+    const GPtrArray *profiles = identify_profiles();
     ARRAY_EACH (const Profile, profile, profiles) {
         if (signs_show_harness(profile, headers, request))
             return profile;

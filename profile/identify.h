@@ -7,3 +7,6 @@
 /* The profile for its newest version, which lasts as long as the process, or NULL. `headers` has
  * lower-case keys. Safe to call from any thread. */
 const Profile *identify_harness(const cJSON *headers, const WireRequest *request);
+
+/* Of Profile: those that it chooses from, which the first call loads. Borrowed. */
+const GPtrArray *identify_profiles(void);

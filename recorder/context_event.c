@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "wire/tool_hash.h"
 
 /* System messages further on are reminders, which differ from turn to turn. */
 static char *hash_system(const WireRequest *request)
@@ -22,41 +23,11 @@ static void tool_free(gpointer data)
     g_free(data);
 }
 
-/* The lists `enum` and `required` of a JSON Schema are sets, which a harness may fill in another
- * order each time that it starts. */
-static void append_definition(GString *out, const cJSON *value)
-{
-    if (value && value->string)
-        json_append_text(out, value->string, strlen(value->string));
-    if (!value || !value->child) {
-        json_append(out, value);
-        return;
-    }
-    g_string_append_c(out, cJSON_IsArray(value) ? '[' : '{');
-    if (cJSON_IsArray(value) &&
-        text_index((const char *const[]){"enum", "required", NULL}, value->string) >= 0) {
-        g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
-        JSON_EACH (item, value)
-            g_ptr_array_add(items, json_print(item));
-        g_ptr_array_sort(items, array_compare_texts);
-        ARRAY_EACH (const char, item, items)
-            g_string_append_c(g_string_append(out, item), ',');
-    } else {
-        JSON_EACH (child, value) {
-            append_definition(out, child);
-            g_string_append_c(out, ',');
-        }
-    }
-    g_string_append_c(out, ')');
-}
-
 static GPtrArray *hash_tools(const WireRequest *request)
 {
     GPtrArray *tools = g_ptr_array_new_with_free_func(tool_free);
-    g_autoptr(GString) definition = g_string_new(NULL);
     ARRAY_EACH (const WireTool, tool, request->tools) {
-        append_definition(g_string_truncate(definition, 0), tool->definition);
-        EventTool hashed = {tool->name, text_sha256(definition->str, definition->len)};
+        EventTool hashed = {tool->name, tool_hash(tool)};
         g_ptr_array_add(tools, g_memdup2(&hashed, sizeof hashed));
     }
     return tools;

@@ -1,5 +1,6 @@
 #include "recorder/recorder.h"
 
+#include "profile/identify.h"
 #include "recorder/state.h"
 #include "recorder/tee.h"
 #include "recorder/tracked_call.h"
@@ -31,6 +32,12 @@ static gint64 work_when_idle(void *context)
         return due_us;
     recorder_state_at(state, g_get_real_time());
     return MIN(due_us, g_get_monotonic_time() + CLOCK_CHECK_US);
+}
+
+/* Now, while nothing else is to be written, so that the first request need not wait for them. */
+static void load_profiles(void *context, void *data, gint64 time_us)
+{
+    identify_profiles();
 }
 
 Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError **error)
@@ -65,6 +72,10 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
     recorder->state.mcp = mcp_http_new(recorder->state.tracker);
     recorder->worker = worker_new(loop, work_when_idle, &recorder->state);
     tee_init(&recorder->tee, options->backend, recorder->worker);
+    if (options->backend && !options->profile) {
+        worker_push(recorder->worker, load_profiles, NULL, 0);
+        worker_wake(recorder->worker);
+    }
     return recorder;
 }
 

@@ -1,15 +1,16 @@
-/* The latest exchange of each recent conversation. The next one may be stored as a difference from
- * it. */
+/* Redacts the bodies of each exchange, and writes them as differences from those of an earlier one:
+ * the last of the same conversation. What they repeat of it is neither scanned nor stored again. */
 #pragma once
 
-#include "trace/format.h"
+#include "trace/redact.h"
 
 typedef struct Bases Bases;
 
-Bases *bases_new(void);
+/* `redactor` is borrowed. */
+Bases *bases_new(Redactor *redactor);
 void bases_free(Bases *bases);
 
-/* Appends the link and body parts of an exchange's line, and remembers the exchange. `frame` counts
- * the frames written so far. */
-void bases_encode(Bases *bases, GString *line, gint64 exchange, guint frame, GBytes *request,
-                  GBytes *response);
+/* Appends the link and body parts of an exchange's line, and remembers the exchange. A body may be
+ * NULL. Returns FALSE if one was over the size limit, and has been cut. */
+gboolean bases_encode(Bases *bases, GString *line, gint64 exchange, GBytes *request,
+                      GBytes *response);

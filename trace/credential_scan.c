@@ -1,4 +1,4 @@
-/* Every request is scanned whole, so the inner loop only looks three bytes up in a table of cues,
+/* The inner loop only looks three bytes up in a table of cues,
  * and the rules run where one stands.
  *
  * The scan is linear because few rules read any one byte. Cues inside what was found are passed
@@ -60,11 +60,6 @@ static void apply_rules(Slice text, gboolean is_cut, size_t at, guint cues, GArr
         credential_by_command(text, at, found);
 }
 
-static Span last_span(const GArray *spans)
-{
-    return spans->len ? g_array_index(spans, Span, spans->len - 1) : (Span){0};
-}
-
 /* The window doubles for as long as a credential fills it. That one stays the last found, even if
  * a wider window shows less, so that the cues in it are passed over. */
 static void apply_rules_in_window(Slice text, Span window, size_t run_end, guint cues,
@@ -105,13 +100,14 @@ static void apply_rules_in_run(Slice text, size_t at, guint cues, TextRun *run, 
 
 /* Notes the cues of a block without a branch, since one that is seldom taken costs more than the
  * look-up. No credential is so short that its cue is the last thing in a text. */
-void credential_scan(const CredentialScanner *scanner, Slice text, GArray *found)
+void credential_scan(const CredentialScanner *scanner, Slice text, Span part, GArray *found)
 {
     const guint8 *cues = scanner->cues;
     guint16 places[BLOCK_LEN] = {0};
     TextRun run = {0};
-    for (size_t block = 0; block + CUE_LEN < text.len; block += BLOCK_LEN) {
-        size_t len = MIN(BLOCK_LEN, text.len - CUE_LEN - block);
+    size_t end = MIN(part.end, text.len - MIN(text.len, CUE_LEN));
+    for (size_t block = part.start; block < end; block += BLOCK_LEN) {
+        size_t len = MIN(BLOCK_LEN, end - block);
 
         size_t count = 0;
 #pragma GCC unroll 8

@@ -8,5 +8,5 @@ typedef struct CredentialScanner CredentialScanner;
 /* Free with g_free. */
 CredentialScanner *credential_scanner_new(void);
 
-/* Adds what the rules find to `found`, as Span. */
-void credential_scan(const CredentialScanner *scanner, Slice text, GArray *found);
+/* Adds to `found`, as Span, what the rules find from the cues in one part of `text`. */
+void credential_scan(const CredentialScanner *scanner, Slice text, Span part, GArray *found);

@@ -3,7 +3,6 @@
 #include "trace/credential_text.h"
 #include "trace/credential_value.h"
 
-#define MAX_KEY_LEN 65536
 #define MAX_GAP_LEN 400
 #define MIN_KEY_LINE_LEN 60
 #define MAX_LOGIN_LEN 2048
@@ -215,7 +214,7 @@ static void find_key_body(Slice text, size_t start, GArray *found)
 {
     Span key = {start, start};
     size_t letters = 0;
-    while (key.end - start < MAX_KEY_LEN && !has_at(text, key.end, "-----")) {
+    while (key.end - start < CREDENTIAL_MAX_KEY_LEN && !has_at(text, key.end, "-----")) {
         Character next = character_at(text, key.end);
         if (!is_word(next.byte) && !is_one_of(next.byte, "+/=:, \t\r\n"))
             break;
@@ -228,7 +227,7 @@ static void find_key_body(Slice text, size_t start, GArray *found)
         return;
     size_t at = start;
     size_t stop = start;
-    for (Span line; at - start < MAX_KEY_LEN && find_key_line(text, at, &line, &stop);
+    for (Span line; at - start < CREDENTIAL_MAX_KEY_LEN && find_key_line(text, at, &line, &stop);
          at = line.end)
         add_span(found, (Span){holds_quote(text, at, line.start) ? line.start : at, line.end});
     if (at > start && has_at(text, stop, "-----END ") && !holds_quote(text, at, stop))

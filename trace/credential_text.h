@@ -101,6 +101,16 @@ static inline size_t count_bytes(Slice value, GAsciiType type)
     return count;
 }
 
+static inline GArray *spans_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(Span));
+}
+
+static inline Span last_span(const GArray *spans)
+{
+    return spans->len ? g_array_index(spans, Span, spans->len - 1) : (Span){0};
+}
+
 static inline void add_span(GArray *found, Span span)
 {
     g_array_append_val(found, span);

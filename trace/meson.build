@@ -30,6 +30,7 @@ sources += files(
   'policy_entry.c',
   'reader.c',
   'redact.c',
+  'rescan.c',
   'store.c',
   'stream_text.c',
   'writer.c',

@@ -8,6 +8,7 @@
 #include "trace/credential_set.h"
 #include "trace/credential_text.h"
 #include "trace/credential_value.h"
+#include "trace/rescan.h"
 #include "trace/stream_text.h"
 
 /* Dummy keys such as "not-needed" are ordinary words elsewhere; long ones are not. */
@@ -20,6 +21,13 @@ struct Redactor {
     CredentialSet *known;
     guint learned;   /* counts additions to `known` */
     guint encodings; /* how many layers of base64 the scan is in */
+};
+
+struct BodyScan {
+    size_t len;
+    GArray *by_rules; /* of Span, in order */
+    GArray *known;    /* likewise, where remembered values stand */
+    guint learned;    /* Redactor.learned when all of it was last searched for those */
 };
 
 typedef struct {
@@ -140,16 +148,12 @@ gboolean redactor_learn_header(Redactor *redactor, const char *name, const char 
     return TRUE;
 }
 
-static GArray *spans_new(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(Span));
-}
-
 static GArray *scan(Redactor *redactor, Slice text);
 
-static void find_encoded(Redactor *redactor, Slice text, GArray *found)
+static void find_encoded(Redactor *redactor, Slice text, Span part, GArray *found)
 {
-    for (Span run = {0}; base64_find_text(text, run.end, &run);) {
+    for (Span run = {part.start, part.start};
+         base64_find_text(within(text, part.end), run.end, &run);) {
         g_autofree char *decoded = base64_decode_text(slice_of_span(text, run));
         if (!decoded || credential_is_opaque(text, run.start))
             continue;
@@ -161,17 +165,27 @@ static void find_encoded(Redactor *redactor, Slice text, GArray *found)
     }
 }
 
-/* What the rules find in `text`, as Span. */
-static GArray *find_by_rules(Redactor *redactor, Slice text)
+static void learn_all(Redactor *redactor, Slice text, const GArray *found)
+{
+    for (guint i = 0; i < found->len; i++)
+        learn_if_distinctive(redactor, slice_of_span(text, g_array_index(found, Span, i)));
+}
+
+/* What the rules find from one part of `text`, as Span. */
+static GArray *find_in_part(Redactor *redactor, Slice text, Span part)
 {
     GArray *found = spans_new();
     if (redactor->scanner)
-        credential_scan(redactor->scanner, text, found);
+        credential_scan(redactor->scanner, text, part, found);
     if (redactor->encodings < MAX_ENCODINGS)
-        find_encoded(redactor, text, found);
-    for (guint i = 0; i < found->len; i++)
-        learn_if_distinctive(redactor, slice_of_span(text, g_array_index(found, Span, i)));
+        find_encoded(redactor, text, part, found);
+    learn_all(redactor, text, found);
     return found;
+}
+
+static GArray *find_by_rules(Redactor *redactor, Slice text)
+{
+    return find_in_part(redactor, text, (Span){0, text.len});
 }
 
 /* Of two Span, or of two Cut. */
@@ -197,15 +211,21 @@ static GArray *merge(GArray *spans)
     return g_array_set_size(spans, kept);
 }
 
-/* Completes what the rules `found` in `text` with what is remembered, and returns it in order. */
-static GArray *add_known(Redactor *redactor, Slice text, GArray *found)
+/* Makes whole escapes and one ordered list of what was `found`. */
+static GArray *tidy(Slice text, GArray *found)
 {
-    credential_set_find(redactor->known, text, found);
     for (guint i = 0; i < found->len; i++) {
         Span *span = &g_array_index(found, Span, i);
         span->start = start_of_escape(text, span->start);
     }
     return merge(found);
+}
+
+/* Completes what the rules `found` in `text` with what is remembered, and returns it in order. */
+static GArray *add_known(Redactor *redactor, Slice text, GArray *found)
+{
+    credential_set_find(redactor->known, text, found);
+    return tidy(text, found);
 }
 
 /* The credentials in `text`, as Span, in order. */
@@ -313,22 +333,117 @@ static void drop_misread(Slice body, const GPtrArray *texts, GArray *found)
     }
 }
 
-GBytes *redactor_body(Redactor *redactor, GBytes *body)
+void body_scan_free(BodyScan *scan)
+{
+    if (!scan)
+        return;
+    g_array_unref(scan->by_rules);
+    g_array_unref(scan->known);
+    g_free(scan);
+}
+
+static GArray *append_spans(GArray *spans, const GArray *more)
+{
+    return g_array_append_vals(spans, more->data, more->len);
+}
+
+static int compare_spans(gconstpointer a, gconstpointer b)
+{
+    const Span *first = a;
+    const Span *second = b;
+    return first->start != second->start ? compare_starts(a, b)
+                                         : (first->end > second->end) - (first->end < second->end);
+}
+
+/* Puts the spans in order, and keeps one of those that are equal. */
+static void sort_distinct(GArray *spans)
+{
+    g_array_sort(spans, compare_spans);
+    Span *all = (Span *)spans->data;
+    guint kept = 0;
+    for (guint i = 0; i < spans->len; i++) {
+        if (!kept || compare_spans(&all[i], &all[kept - 1]) != 0)
+            all[kept++] = all[i];
+    }
+    g_array_set_size(spans, kept);
+}
+
+/* Begins the scan of `body` with what it repeats of the earlier one's. `*parts` gets what is left
+ * to search. */
+static BodyScan *carry_scan(const Redactor *redactor, Slice body, const BodyScan *earlier,
+                            const GArray *copies, GArray **parts)
+{
+    BodyScan *scan = g_new(BodyScan, 1);
+    if (!earlier || copies->len == 0) {
+        *scan = (BodyScan){body.len, spans_new(), spans_new(), redactor->learned};
+        add_span(*parts = spans_new(), (Span){0, body.len});
+        return scan;
+    }
+    g_autoptr(Rescan) rescan = rescan_new(body, earlier->len, copies);
+    *scan = (BodyScan){body.len, rescan_carry(rescan, earlier->by_rules),
+                       rescan_carry(rescan, earlier->known), earlier->learned};
+    *parts = rescan_parts(rescan, scan->by_rules);
+    return scan;
+}
+
+/* A credential that has been met since the earlier body may stand anywhere in what this one
+ * repeats, bare or in base64. And to make room for it, some that this one names may have been
+ * forgotten. */
+static void find_known(Redactor *redactor, Slice body, const GArray *parts, BodyScan *scan)
+{
+    if (scan->learned != redactor->learned) {
+        learn_all(redactor, body, scan->by_rules);
+        scan->learned = redactor->learned;
+        find_encoded(redactor, body, (Span){0, body.len}, scan->by_rules);
+        credential_set_find(redactor->known, body, scan->known);
+        return;
+    }
+    for (guint i = 0; i < parts->len; i++) {
+        Span part = g_array_index(parts, Span, i);
+        guint first = scan->known->len;
+        credential_set_find(redactor->known, slice_of_span(body, part), scan->known);
+        for (guint at = first; at < scan->known->len; at++) {
+            Span *span = &g_array_index(scan->known, Span, at);
+            *span = (Span){part.start + span->start, part.start + span->end};
+        }
+    }
+}
+
+GBytes *redactor_next_body(Redactor *redactor, GBytes *body, const BodyScan *earlier,
+                           const GArray *copies, BodyScan **scan_out)
 {
     Slice whole = slice_of_bytes(body);
+    g_autoptr(GArray) parts = NULL;
+    BodyScan *scan = *scan_out = carry_scan(redactor, whole, earlier, copies, &parts);
+    for (guint i = 0; i < parts->len; i++) {
+        g_autoptr(GArray) found = find_in_part(redactor, whole, g_array_index(parts, Span, i));
+        append_spans(scan->by_rules, found);
+    }
     g_autoptr(GPtrArray) texts = stream_texts(whole);
-    g_autoptr(GArray) found = find_by_rules(redactor, whole);
     g_autoptr(GPtrArray) spread = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     ARRAY_EACH (const StreamText, text, texts)
         g_ptr_array_add(spread, find_by_rules(redactor, joined_text(text)));
+    find_known(redactor, whole, parts, scan);
+    sort_distinct(scan->by_rules);
+    sort_distinct(scan->known);
+
+    g_autoptr(GArray) found = g_array_copy(scan->by_rules);
     drop_misread(whole, texts, found);
     g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(Cut));
     ARRAY_EACH (const StreamText, text, texts)
         cut_fragments(text, add_known(redactor, joined_text(text), spread->pdata[text_at]), cuts);
-    g_array_sort(add_cuts(cuts, add_known(redactor, whole, found)), compare_starts);
+    g_array_sort(add_cuts(cuts, tidy(whole, append_spans(found, scan->known))), compare_starts);
     if (cuts->len)
         return g_string_free_to_bytes(apply_cuts(whole, cuts));
     return body ? g_bytes_ref(body) : g_bytes_new(NULL, 0);
+}
+
+GBytes *redactor_body(Redactor *redactor, GBytes *body)
+{
+    BodyScan *scan = NULL;
+    GBytes *redacted = redactor_next_body(redactor, body, NULL, NULL, &scan);
+    body_scan_free(scan);
+    return redacted;
 }
 
 static gboolean replace_string(cJSON *string, const char *text)

@@ -30,6 +30,17 @@ guint redactor_count_known(const Redactor *redactor);
  * spreads over several deltas is found. Never returns NULL. */
 GBytes *redactor_body(Redactor *redactor, GBytes *body);
 
+/* Where the credentials of one body are. */
+typedef struct BodyScan BodyScan;
+void body_scan_free(BodyScan *scan);
+
+/* The same for a body that repeats much of an earlier one, whose scan is `earlier` or else NULL.
+ * `copies` is as from delta_find for the two. It searches only around what is new, and the rest
+ * only for credentials that it has met since. `*scan` is for the next body. Gives `body` itself if
+ * that holds no credential. */
+GBytes *redactor_next_body(Redactor *redactor, GBytes *body, const BodyScan *earlier,
+                           const GArray *copies, BodyScan **scan);
+
 /* An event's fields, in place; returns whether anything changed. An object whose key ends in
  * "headers" holds HTTP headers. */
 gboolean redactor_json(Redactor *redactor, cJSON *fields);

@@ -31,7 +31,6 @@ typedef struct {
     GHashTable *exchanges; /* the later numbers that are stored */
     gint64 highest_exchange;
     gint64 seq;
-    guint frames;     /* finished ones */
     size_t frame_len; /* text in the open frame */
     GError *failure;
 } TraceFile;
@@ -70,7 +69,7 @@ gboolean trace_writer_begin_file(TraceWriter *writer, const char *path, GError *
     writer->file = (TraceFile){
         .path = g_strdup(path),
         .fd = fd,
-        .bases = bases_new(),
+        .bases = bases_new(writer->redactor),
         .exchanges = g_hash_table_new(NULL, NULL),
     };
     return TRUE;
@@ -79,12 +78,13 @@ gboolean trace_writer_begin_file(TraceWriter *writer, const char *path, GError *
 TraceWriter *trace_writer_new(const char *path, GError **error)
 {
     TraceWriter *writer = g_new0(TraceWriter, 1);
+    writer->redactor = redactor_new();
     if (!trace_writer_begin_file(writer, path, error)) {
+        redactor_free(writer->redactor);
         g_free(writer);
         return NULL;
     }
     writer->zstd = ZSTD_createCCtx();
-    writer->redactor = redactor_new();
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_windowLog, TRACE_FRAME_LOG);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, HASH_LOG);
@@ -232,7 +232,6 @@ static void finish_line(TraceWriter *writer, GString *line)
     if (!full)
         return;
     compress_text(writer, (Slice){0}, ZSTD_e_end);
-    writer->file.frames++;
     writer->file.frame_len = 0;
 }
 
@@ -265,15 +264,6 @@ gboolean trace_writer_write(TraceWriter *writer, const Event *event, gint64 time
     return still_sound(writer, error);
 }
 
-/* Redaction comes first, because the cut could leave part of a credential unrecognisable. */
-static GBytes *prepare_body(TraceWriter *writer, GBytes *body, gboolean *cut)
-{
-    g_autoptr(GBytes) redacted = redactor_body(writer->redactor, body);
-    size_t len = g_bytes_get_size(redacted);
-    *cut |= len > TRACE_MAX_BODY_BYTES;
-    return g_bytes_new_from_bytes(redacted, 0, MIN(len, TRACE_MAX_BODY_BYTES));
-}
-
 static gboolean claim_number(TraceWriter *writer, gint64 exchange)
 {
     if (exchange <= writer->file.stored_up_to ||
@@ -298,14 +288,10 @@ gboolean trace_writer_write_exchange(TraceWriter *writer, const Event *event, gi
     if (!fits(writer, line, kind_of(event), time_us))
         return still_sound(writer, error);
 
-    gboolean cut = FALSE;
-    g_autoptr(GBytes) stored_request = prepare_body(writer, request, &cut);
-    g_autoptr(GBytes) stored_response = prepare_body(writer, response, &cut);
-    bases_encode(writer->file.bases, line, exchange, writer->file.frames, stored_request,
-                 stored_response);
+    gboolean is_whole = bases_encode(writer->file.bases, line, exchange, request, response);
     writer->file.highest_exchange = MAX(writer->file.highest_exchange, exchange);
     finish_line(writer, line);
-    if (cut)
+    if (!is_whole)
         warn_of_loss(writer, time_us,
                      g_strdup_printf("a body of exchange %" G_GINT64_FORMAT " was cut at %d MiB",
                                      exchange, TRACE_MAX_BODY_BYTES >> 20));

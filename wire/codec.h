@@ -10,8 +10,8 @@ WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, G
 /* The member of a request that holds its messages. `api` is not WIRE_API_NONE. */
 const char *wire_conversation_key(WireApi api);
 
-/* Parses a series of requests as wire_request_parse does, several times faster where one repeats
- * most of the one before it, as those of a conversation do. */
+/* Parses a series of requests as wire_request_parse does, but of each only what it adds to the last
+ * one of its conversation. Several conversations may take turns. */
 typedef struct WireReader WireReader;
 WireReader *wire_reader_new(void);
 void wire_reader_free(WireReader *reader);

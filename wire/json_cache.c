@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "base/delta.h"
+
+#define MAX_MEMBERS 64
+
 /* A value and where its bytes are, counted from the start of its parent. */
 typedef struct {
     size_t offset;
@@ -11,14 +15,19 @@ typedef struct {
 } Span;
 
 struct JsonCache {
-    GBytes *text;
     Span root;
 };
 
-/* A span of the last text, which may be NULL, and its bytes. */
+typedef struct {
+    const char *start;
+    const char *end;
+    const GArray *copies;
+} Text;
+
+/* A span of the last text, which may be NULL, and its offset there. */
 typedef struct {
     Span *span;
-    const char *start;
+    size_t offset;
 } Earlier;
 
 static void clear_parts(gpointer data)
@@ -40,7 +49,6 @@ JsonCache *json_cache_new(void)
 void json_cache_free(JsonCache *cache)
 {
     clear_span(&cache->root);
-    g_bytes_unref(cache->text);
     g_free(cache);
 }
 
@@ -88,39 +96,58 @@ static gboolean skip_mark(const char **at, const char *end, char mark)
     return TRUE;
 }
 
-static Earlier earlier_part(Earlier parent, guint index)
+static int compare_with_span(const void *offset, const void *span)
 {
-    if (!parent.span || !parent.span->parts || index >= parent.span->parts->len)
-        return (Earlier){0};
-    Span *part = &g_array_index(parent.span->parts, Span, index);
-    return (Earlier){part, parent.start + part->offset};
+    size_t wanted = *(const size_t *)offset;
+    return (wanted > ((const Span *)span)->offset) - (wanted < ((const Span *)span)->offset);
 }
 
-/* A number that begins with the same bytes may go on, so only what closes itself can repeat. */
-static gboolean repeats(Earlier earlier, const char *at, const char *end)
+/* The part of `parent` that the text repeats at `at`, or NULL. A number that begins with the same
+ * bytes may go on, so only what closes itself can repeat. */
+static Span *find_repeated(const Text *text, const char *at, Earlier parent)
 {
-    return earlier.span && !cJSON_IsNumber(earlier.span->node) &&
-           earlier.span->len <= (size_t)(end - at) &&
-           memcmp(earlier.start, at, earlier.span->len) == 0;
+    size_t offset = at - text->start;
+    const GArray *parts = parent.span ? parent.span->parts : NULL;
+    const Copy *copy = parts && parts->len ? delta_copy_from(text->copies, offset) : NULL;
+    if (!copy || copy->to > offset)
+        return NULL;
+    size_t wanted = offset - copy->to + copy->from - parent.offset;
+    Span *part = bsearch(&wanted, parts->data, parts->len, sizeof(Span), compare_with_span);
+    gboolean repeats = part && part->node && !cJSON_IsNumber(part->node) &&
+                       offset + part->len <= copy->to + copy->len;
+    return repeats ? part : NULL;
 }
 
-static gboolean read_container(const char *start, const char *end, Earlier earlier, Span *span);
+/* Only the first members are tried, so that an object with very many takes linear time. */
+static Earlier earlier_member(Earlier object, const char *key)
+{
+    const GArray *parts = object.span ? object.span->parts : NULL;
+    for (guint i = 0; parts && i < MIN(parts->len, MAX_MEMBERS); i++) {
+        Span *part = &g_array_index(parts, Span, i);
+        if (cJSON_IsArray(part->node) && strcmp(part->node->string, key) == 0)
+            return (Earlier){part, object.offset + part->offset};
+    }
+    return (Earlier){0};
+}
 
-static gboolean read_part(const char *at, const char *end, Earlier parent, Span *container,
+static gboolean read_container(const Text *text, const char *start, Earlier earlier, Span *span);
+
+/* `key` is NULL for an element. */
+static gboolean read_part(const Text *text, const char *at, const char *key, Earlier parent,
                           Span *part)
 {
-    Earlier earlier = earlier_part(parent, container->parts->len);
-    if (repeats(earlier, at, end)) {
-        part->len = earlier.span->len;
-        part->node = cJSON_DetachItemViaPointer(parent.span->node, earlier.span->node);
-        part->parts = g_steal_pointer(&earlier.span->parts);
+    Span *earlier = find_repeated(text, at, parent);
+    if (earlier) {
+        part->len = earlier->len;
+        part->node = cJSON_DetachItemViaPointer(parent.span->node, g_steal_pointer(&earlier->node));
+        part->parts = g_steal_pointer(&earlier->parts);
         return TRUE;
     }
-    if (cJSON_IsObject(container->node) && at < end && *at == '[')
-        return read_container(at, end, earlier, part);
-    if (at < end && *at == '\xef')
+    if (key && at < text->end && *at == '[')
+        return read_container(text, at, earlier_member(parent, key), part);
+    if (at < text->end && *at == '\xef')
         return FALSE; /* a byte order mark, which only a whole text may start with */
-    part->len = json_cache_skip_value(at, end) - at;
+    part->len = json_cache_skip_value(at, text->end) - at;
     part->node = json_parse(at, part->len);
     return part->node != NULL;
 }
@@ -136,8 +163,9 @@ static cJSON *read_key(const char **at, const char *end)
 }
 
 /* Whether or not it succeeds, `span` is the caller's to clear. */
-static gboolean read_container(const char *start, const char *end, Earlier earlier, Span *span)
+static gboolean read_container(const Text *text, const char *start, Earlier earlier, Span *span)
 {
+    const char *end = text->end;
     gboolean object = *start == '{';
     char closer = object ? '}' : ']';
     span->node = object ? cJSON_CreateObject() : cJSON_CreateArray();
@@ -148,7 +176,7 @@ static gboolean read_container(const char *start, const char *end, Earlier earli
     for (gboolean more = at == end || *at != closer; more; more = skip_mark(&at, end, ',')) {
         g_autoptr(cJSON) key = object ? read_key(&at, end) : NULL;
         Span part = {.offset = at - start};
-        if ((object && !key) || !read_part(at, end, earlier, span, &part)) {
+        if ((object && !key) || !read_part(text, at, cJSON_GetStringValue(key), earlier, &part)) {
             clear_span(&part);
             return FALSE;
         }
@@ -163,34 +191,27 @@ static gboolean read_container(const char *start, const char *end, Earlier earli
     return at < end && *at == closer;
 }
 
-static gboolean read_root(JsonCache *cache, const char *text, size_t len, Span *root)
+static gboolean read_root(JsonCache *cache, const Text *text, Span *root)
 {
-    const char *end = text + len;
-    const char *at = len >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
-    skip_space(&at, end);
-    root->offset = at - text;
-    Earlier earlier = {0};
-    if (cache->root.node)
-        earlier = (Earlier){&cache->root,
-                            (const char *)g_bytes_get_data(cache->text, NULL) + cache->root.offset};
-    if (at == end || *at != '{' || !read_container(at, end, earlier, root))
+    const char *at = text->start;
+    if (text->end - at >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0)
+        at += 3;
+    skip_space(&at, text->end);
+    root->offset = at - text->start;
+    Earlier earlier = {&cache->root, cache->root.offset};
+    if (at == text->end || *at != '{' || !read_container(text, at, earlier, root))
         return FALSE;
     at += root->len;
-    skip_space(&at, end);
-    return at == end;
+    skip_space(&at, text->end);
+    return at == text->end;
 }
 
-cJSON *json_cache_parse(JsonCache *cache, GBytes *text)
+cJSON *json_cache_parse(JsonCache *cache, Slice text, const GArray *copies)
 {
-    gsize len = 0;
-    const char *data = g_bytes_get_data(text, &len);
     Span root = {0};
-    if (len == 0 || !read_root(cache, data, len, &root))
+    if (!read_root(cache, &(Text){text.data, text.data + text.len, copies}, &root))
         clear_span(&root);
     clear_span(&cache->root);
     cache->root = root;
-    g_bytes_ref(text);
-    g_bytes_unref(cache->text);
-    cache->text = text;
     return root.node;
 }

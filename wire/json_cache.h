@@ -1,17 +1,19 @@
-/* Parses a series of JSON objects, each much like the last. It remembers the bytes of every member,
- * and of every element of a member that is an array; where the next text has the same bytes in the
- * same position, their nodes move over to the new tree unparsed. Private to wire/. */
+/* Parses a series of JSON objects, each much like the last. It remembers where every member is,
+ * and every element of a member that is an array; where the next text repeats one, its nodes move
+ * over to the new tree unparsed. Private to wire/. */
 #pragma once
 
 #include "base/json.h"
+#include "base/slice.h"
 
 typedef struct JsonCache JsonCache;
 
 JsonCache *json_cache_new(void);
 void json_cache_free(JsonCache *cache);
 
-/* NULL unless `text` is one object. The tree is borrowed until the next call. */
-cJSON *json_cache_parse(JsonCache *cache, GBytes *text);
+/* NULL unless `text` is one object. `copies` is as from delta_find for the last text and this one.
+ * The tree is borrowed until the next call. */
+cJSON *json_cache_parse(JsonCache *cache, Slice text, const GArray *copies);
 
 /* Just past the value that starts at `at`, or `end` if it is cut. It does not check the value. */
 const char *json_cache_skip_value(const char *at, const char *end);

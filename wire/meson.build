@@ -15,5 +15,6 @@ sources += files(
   'request_reader.c',
   'responses.c',
   'sse.c',
+  'tool_hash.c',
   'turn.c',
 )

@@ -1,14 +1,23 @@
 /* The part of codec.h that reads requests. */
+#include "base/array.h"
 #include "base/error.h"
+#include "base/recent.h"
 #include "wire/codec.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
 #include "wire/json_cache.h"
+#include "wire/tool_hash.h"
 
-struct WireReader {
+/* What is kept of the last request of one conversation. */
+typedef struct {
     JsonCache *cache;
     WireRequest *request; /* its `json` is the cache's */
     GPtrArray *items;     /* the nodes that its messages came from, only to be compared */
+} Parsed;
+
+struct WireReader {
+    Recent *recent;     /* of Parsed */
+    const Parsed *last; /* the newest of them, or NULL */
 };
 
 /* The array for the dialect's `read_message`, or NULL. */
@@ -55,44 +64,58 @@ const char *wire_conversation_key(WireApi api)
     return dialect_of(api)->conversation_key;
 }
 
+/* Its tree is the cache's. */
+static void free_request(WireRequest *request)
+{
+    if (request)
+        request->json = NULL;
+    wire_request_free(request);
+}
+
+static Parsed *parsed_new(void)
+{
+    Parsed *parsed = g_new(Parsed, 1);
+    *parsed = (Parsed){.cache = json_cache_new(), .items = g_ptr_array_new()};
+    return parsed;
+}
+
+static void parsed_free(gpointer data)
+{
+    Parsed *parsed = data;
+    free_request(parsed->request);
+    json_cache_free(parsed->cache);
+    g_ptr_array_unref(parsed->items);
+    g_free(parsed);
+}
+
 WireReader *wire_reader_new(void)
 {
     WireReader *reader = g_new0(WireReader, 1);
-    reader->cache = json_cache_new();
-    reader->items = g_ptr_array_new();
+    reader->recent = recent_new(parsed_free);
     return reader;
-}
-
-static void drop_request(WireReader *reader)
-{
-    if (reader->request)
-        reader->request->json = NULL;
-    g_clear_pointer(&reader->request, wire_request_free);
 }
 
 void wire_reader_free(WireReader *reader)
 {
     if (!reader)
         return;
-    drop_request(reader);
-    json_cache_free(reader->cache);
-    g_ptr_array_unref(reader->items);
+    recent_free(reader->recent);
     g_free(reader);
 }
 
 /* The cache makes the new tree before it frees the old, so a node at the same address is the same
  * node, and its message need not be read again. */
-static void take_over_messages(WireReader *reader, WireRequest *request)
+static void take_over_messages(Parsed *parsed, WireRequest *request)
 {
-    WireRequest *earlier = reader->request;
-    guint known = earlier && earlier->api == request->api ? reader->items->len : 0;
+    WireRequest *earlier = parsed->request;
+    guint known = earlier && earlier->api == request->api ? parsed->items->len : 0;
     const cJSON *item = json_first(list_items(request));
-    for (; request->repeated < known && item == reader->items->pdata[request->repeated];
+    for (; request->repeated < known && item == parsed->items->pdata[request->repeated];
          item = item->next)
         request->repeated++;
-    g_ptr_array_set_size(reader->items, (int)request->repeated);
+    g_ptr_array_set_size(parsed->items, (int)request->repeated);
     for (; item; item = item->next)
-        g_ptr_array_add(reader->items, (cJSON *)item);
+        g_ptr_array_add(parsed->items, (cJSON *)item);
     if (known == 0)
         return;
     GPtrArray *none = request->messages;
@@ -101,13 +124,34 @@ static void take_over_messages(WireReader *reader, WireRequest *request)
     g_ptr_array_set_size(request->messages, (int)request->repeated);
 }
 
+/* For the same reason, a tool's hash need not be made again. */
+static void hash_tools(WireRequest *request, const WireRequest *earlier)
+{
+    ARRAY_EACH (WireTool, tool, request->tools) {
+        WireTool *same =
+            earlier && tool_at < earlier->tools->len ? earlier->tools->pdata[tool_at] : NULL;
+        tool->sha256 = same && same->definition == tool->definition ? g_steal_pointer(&same->sha256)
+                                                                    : tool_hash(tool);
+    }
+}
+
 const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char *target,
                                      GBytes *body, GError **error)
 {
+    RecentMatch match = recent_find(reader->recent, body);
+    Parsed *parsed = match.continues ? match.state : parsed_new();
     WireRequest *request = wire_request_new(api);
-    request->json = json_cache_parse(reader->cache, body);
-    take_over_messages(reader, request);
-    drop_request(reader);
-    reader->request = request;
-    return read_request(request, target, body, error) ? request : NULL;
+    request->json = json_cache_parse(parsed->cache, slice_of_bytes(body), match.copies);
+    take_over_messages(parsed, request);
+    gboolean is_read = read_request(request, target, body, error);
+    hash_tools(request, parsed->request);
+    if (parsed != reader->last)
+        request->repeated = 0;
+    if (!is_read)
+        g_ptr_array_set_size(parsed->items, 0);
+    free_request(parsed->request);
+    parsed->request = request;
+    reader->last = parsed;
+    recent_add(reader->recent, &match, body, parsed);
+    return is_read ? request : NULL;
 }

@@ -99,6 +99,7 @@ static void tool_free(gpointer data)
     WireTool *tool = data;
     g_free(tool->name);
     g_free(tool->group);
+    g_free(tool->sha256);
     g_free(tool);
 }
 

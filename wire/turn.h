@@ -64,6 +64,7 @@ typedef struct {
     char *group;
     gboolean freeform;
     const cJSON *definition; /* borrowed from the request's `json` */
+    char *sha256;            /* what tool_hash gives, if a WireReader has worked it out */
 } WireTool;
 
 typedef struct {
