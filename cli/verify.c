@@ -17,10 +17,8 @@ typedef struct {
 
 static gboolean check_bodies(TraceReader *reader, gint64 exchange, GError **error)
 {
-    g_autoptr(GBytes) request = trace_reader_body(reader, exchange, TRACE_REQUEST, error);
-    g_autoptr(GBytes) response =
-        request ? trace_reader_body(reader, exchange, TRACE_RESPONSE, error) : NULL;
-    return response != NULL;
+    return trace_reader_check_body(reader, exchange, TRACE_REQUEST, error) &&
+           trace_reader_check_body(reader, exchange, TRACE_RESPONSE, error);
 }
 
 static Verification read_all(TraceReader *reader)
@@ -95,9 +93,9 @@ const Command command_verify = {
     .arguments = "TRACE... [--json]",
     .summary = "check that traces are whole",
     .description =
-        "Checks every event's checksum and rebuilds every body. Exits with 0 if all are\n"
-        "whole, 1 if one is incomplete, cut short or corrupt, 2 if one is missing, no\n"
-        "trace or too new, and 3 if one is still being written.",
+        "Checks every event's checksum, and that every body can be rebuilt. Exits with 0\n"
+        "if all are whole, 1 if one is incomplete, cut short or corrupt, 2 if one is\n"
+        "missing, no trace or too new, and 3 if one is still being written.",
     .example = "gatepost verify run.trace.zst",
     .options =
         (const GOptionEntry[]){

@@ -12,8 +12,8 @@
 #include <zstd.h>
 
 #include "base/error.h"
-#include "trace/body.h"
 #include "trace/frame.h"
+#include "trace/rebuilder.h"
 
 typedef struct {
     gint64 start;
@@ -37,6 +37,7 @@ struct TraceReader {
     Frame *aside;
     GArray *frames;        /* of FrameEntry, from the first */
     GHashTable *exchanges; /* number to TraceMark */
+    Rebuilder *bodies[2];  /* by TraceSide; made when first needed */
 };
 
 const char *const trace_state_names[] = {
@@ -125,6 +126,8 @@ void trace_reader_free(TraceReader *reader)
 {
     if (!reader)
         return;
+    rebuilder_free(reader->bodies[TRACE_REQUEST]);
+    rebuilder_free(reader->bodies[TRACE_RESPONSE]);
     g_hash_table_unref(reader->exchanges);
     g_array_unref(reader->frames);
     frame_free(reader->aside);
@@ -321,34 +324,63 @@ static const TraceMark *scan_frames(TraceReader *reader, gint64 exchange)
     return mark;
 }
 
-static gboolean find_exchange(TraceReader *reader, gint64 exchange, Line *line)
+static const TraceMark *find_exchange(TraceReader *reader, gint64 exchange)
 {
     const TraceMark *mark = g_hash_table_lookup(reader->exchanges, GSIZE_TO_POINTER(exchange));
     if (!mark && exchange > 0 && !(mark = scan_frames(reader, exchange))) {
         list_frames(reader);
         mark = scan_frames(reader, exchange);
     }
+    return mark;
+}
+
+static gboolean fetch_line(gpointer data, gint64 exchange, Line *line, TraceMark *place)
+{
+    TraceReader *reader = data;
+    const TraceMark *mark = find_exchange(reader, exchange);
+    if (mark)
+        *place = *mark;
     return mark && line_at(reader, *mark, line);
+}
+
+static Rebuilder *bodies_of(TraceReader *reader, TraceSide side)
+{
+    if (!reader->bodies[side])
+        reader->bodies[side] = rebuilder_new(side, fetch_line, reader);
+    return reader->bodies[side];
+}
+
+static gboolean fail_on_body(TraceReader *reader, gint64 exchange, TraceSide side, GError **error)
+{
+    if (!find_exchange(reader, exchange))
+        return error_set(error, ERROR_INPUT, "%s has no exchange %" G_GINT64_FORMAT, reader->path,
+                         exchange);
+    return error_set(error, ERROR_INPUT,
+                     "%s is corrupt: the %s of exchange %" G_GINT64_FORMAT " cannot be rebuilt",
+                     reader->path, side == TRACE_REQUEST ? "request" : "response", exchange);
 }
 
 GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, GError **error)
 {
-    Line line;
-    if (!find_exchange(reader, exchange, &line)) {
-        error_set(error, ERROR_INPUT, "%s has no exchange %" G_GINT64_FORMAT, reader->path,
-                  exchange);
-        return NULL;
-    }
-    g_autoptr(BodyBuilder) builder = body_builder_new();
-    for (int depth = 0; body_builder_feed(builder, line.bodies[side]); depth++) {
-        GBytes *body = body_builder_take(builder);
-        if (body)
-            return body;
-        if (depth == TRACE_MAX_CHAIN || !find_exchange(reader, line.base, &line))
-            break;
-    }
-    error_set(error, ERROR_INPUT,
-              "%s is corrupt: the %s of exchange %" G_GINT64_FORMAT " cannot be rebuilt",
-              reader->path, side == TRACE_REQUEST ? "request" : "response", exchange);
-    return NULL;
+    GBytes *body = rebuilder_build(bodies_of(reader, side), exchange, (ByteRange){0});
+    if (!body)
+        fail_on_body(reader, exchange, side, error);
+    return body;
+}
+
+gboolean trace_reader_check_body(TraceReader *reader, gint64 exchange, TraceSide side,
+                                 GError **error)
+{
+    return rebuilder_check(bodies_of(reader, side), exchange) ||
+           fail_on_body(reader, exchange, side, error);
+}
+
+GBytes *trace_reader_request_without(TraceReader *reader, gint64 exchange, ByteRange gap)
+{
+    return rebuilder_build(bodies_of(reader, TRACE_REQUEST), exchange, gap);
+}
+
+GArray *trace_reader_request_copies(TraceReader *reader, gint64 exchange, gint64 *base)
+{
+    return rebuilder_list_copies(bodies_of(reader, TRACE_REQUEST), exchange, base);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/event.h"
+#include "trace/place.h"
 
 typedef struct TraceReader TraceReader;
 
@@ -15,11 +16,6 @@ typedef enum {
 
 /* Indexed by TraceState. */
 extern const char *const trace_state_names[];
-
-typedef enum {
-    TRACE_REQUEST,
-    TRACE_RESPONSE,
-} TraceSide;
 
 /* Fails with ERROR_INPUT if the file is missing, is no trace, or is too new. */
 TraceReader *trace_reader_open(const char *path, GError **error);
@@ -40,12 +36,16 @@ const char *trace_reader_problem(const TraceReader *reader);
 
 /* The body of any exchange, wherever trace_reader_read has got to. */
 GBytes *trace_reader_body(TraceReader *reader, gint64 exchange, TraceSide side, GError **error);
+/* Whether trace_reader_body would succeed. In the order of the file, this costs only what is
+ * stored of the body. */
+gboolean trace_reader_check_body(TraceReader *reader, gint64 exchange, TraceSide side,
+                                 GError **error);
 
-/* Where an event is in the file, so that it need not be kept in memory. */
-typedef struct {
-    gint64 frame;
-    guint32 offset;
-} TraceMark;
+/* For a caller that need not see again what a request repeats. Both give NULL on any failure. */
+/* Of Copy (base/delta.h): what the request is stored as sharing with that of exchange `*base`. */
+GArray *trace_reader_request_copies(TraceReader *reader, gint64 exchange, gint64 *base);
+/* The bytes before and after `gap`, joined. */
+GBytes *trace_reader_request_without(TraceReader *reader, gint64 exchange, ByteRange gap);
 
 /* Of the event that trace_reader_read last returned. */
 TraceMark trace_reader_mark(const TraceReader *reader);

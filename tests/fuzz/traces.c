@@ -21,8 +21,11 @@ static void read_event(TraceReader *reader, const Event *event)
     g_free(event_format_time(event_time(event), "%F %T"));
     if (event->kind != EVENT_EXCHANGE)
         return;
-    for (TraceSide side = TRACE_REQUEST; side <= TRACE_RESPONSE; side++)
-        g_bytes_unref(trace_reader_body(reader, event->exchange, side, NULL));
+    for (TraceSide side = TRACE_REQUEST; side <= TRACE_RESPONSE; side++) {
+        gboolean sound = trace_reader_check_body(reader, event->exchange, side, NULL);
+        g_autoptr(GBytes) body = trace_reader_body(reader, event->exchange, side, NULL);
+        g_assert_true(sound == (body != NULL));
+    }
 }
 
 gboolean fuzz_read_trace(const char *path)

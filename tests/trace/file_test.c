@@ -217,7 +217,7 @@ static char *conversation_request(char *const histories[3], int turn)
 static void long_interleaved_conversations_are_small_and_reachable_in_any_order(void **state)
 {
     enum {
-        TURNS = 3 * (TRACE_MAX_CHAIN + 20),
+        TURNS = 3 * 220,
         REPLY_LEN = 20000
     };
     char *histories[] = {sample_words(1, 40000), sample_words(2, 40000), sample_words(3, 40000),
