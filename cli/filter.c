@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/progress.h"
 #include "recorder/import/locate.h"
 #include "trace/store.h"
 #include "verdict/verdict.h"
@@ -76,6 +77,7 @@ gboolean filter_read(IndexFilter *filter, GError **error)
     const char *folder = filter->folder ? filter->folder : given.folder;
     *filter = given;
     filter->folder = folder;
+    filter->progress = progress_show;
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         return error_set(error, ERROR_INPUT, "%s is not a folder", folder);
     if (given.limit < 0)

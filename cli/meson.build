@@ -24,6 +24,7 @@ cli_sources = files(
   'live.c',
   'ls.c',
   'model.c',
+  'progress.c',
   'proxy.c',
   'prune.c',
   'record.c',

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/filter.h"
+#include "cli/progress.h"
 #include "report/folder.h"
 #include "report/page.h"
 #include "trace/store.h"
@@ -45,7 +46,7 @@ static int run(char **args, GError **error)
                          "%s is in the future, so every trace would go; give a past date, or an "
                          "age such as 90d",
                          older_than);
-    if (!trace_store_prune(&spec, error) || (!dry_run && !index_tidy(error)))
+    if (!trace_store_prune(&spec, error) || (!dry_run && !index_tidy(progress_show, error)))
         return STATUS_INCONCLUSIVE;
     fflush(stdout);
     command_warn("%s %u trace%s, %.1f MB", dry_run ? "would delete" : "deleted", total.count,

@@ -1,17 +1,16 @@
 #include "cli/running.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "base/text.h"
+#include "cli/progress.h"
 #include "evals/open_target.h"
 #include "evals/selection.h"
 #include "report/folder.h"
 #include "trace/store.h"
 
 /* Off a terminal, progress is a line now and then, which shows a CI job to be alive. */
-#define QUIET_PROGRESS_US (10 * G_USEC_PER_SEC)
 
 RunningOptions running;
 
@@ -26,22 +25,6 @@ gboolean running_read_count(const char *flag, const char *text, guint max, guint
     return TRUE;
 }
 
-static void show_progress(guint done, guint total, const char *name)
-{
-    static gint64 last_us;
-    g_autofree char *line = text_line(name ? name : "", PAGE_COLUMNS - 20);
-    if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0) {
-        fputs("\r\x1b[K", stderr);
-        if (name)
-            fprintf(stderr, "[%u/%u] %s", done, total, line);
-    } else if (last_us == 0) {
-        last_us = g_get_monotonic_time();
-    } else if (name && g_get_monotonic_time() - last_us > QUIET_PROGRESS_US) {
-        last_us = g_get_monotonic_time();
-        fprintf(stderr, "[%u/%u] %s\n", done, total, line);
-    }
-}
-
 static gboolean read_jobs(guint *jobs, GError **error)
 {
     /* A harness spends about half of its time waiting. */
@@ -52,13 +35,13 @@ static gboolean read_jobs(guint *jobs, GError **error)
 Scheduler *running_scheduler(GError **error)
 {
     guint jobs = 0;
-    return read_jobs(&jobs, error) ? scheduler_new(jobs, show_progress) : NULL;
+    return read_jobs(&jobs, error) ? scheduler_new(jobs, progress_show) : NULL;
 }
 
 Batcher *running_batcher(gboolean shows_progress, const LiveSpec *live, GError **error)
 {
     guint jobs = 0;
-    return read_jobs(&jobs, error) ? batcher_new(jobs, shows_progress ? show_progress : NULL, live)
+    return read_jobs(&jobs, error) ? batcher_new(jobs, shows_progress ? progress_show : NULL, live)
                                    : NULL;
 }
 

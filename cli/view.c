@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/filter.h"
+#include "cli/progress.h"
 #include "trace/fork.h"
 #include "viewer/viewer.h"
 #include "viewer/views.h"
@@ -17,7 +18,7 @@ static View *open_first(char **args, char **gone, GError **error)
     if (args[0] && results_are_in(args[0]))
         return results_open(args[0], error);
     if (!args[0] || g_file_test(args[0], G_FILE_TEST_IS_DIR))
-        return runs_open(args[0], filter_find_import_hint(args[0]), error);
+        return runs_open(args[0], filter_find_import_hint(args[0]), progress_show, error);
     g_autofree char *parent = event || follow ? NULL : fork_find_parent(args[0], gone);
     if (parent)
         return diff_open(parent, args[0], error);

@@ -1,5 +1,4 @@
-/* The queries. What the user typed only ever reaches SQLite as a bound value, and the full-text
- * index only as quoted trigrams. */
+/* The queries. What the user typed only ever reaches SQLite as a bound value. */
 #include "trace/index.h"
 
 #include <string.h>
@@ -8,12 +7,12 @@
 #include "base/error.h"
 #include "trace/event_text.h"
 #include "trace/index_db.h"
+#include "trace/index_trigrams.h"
 
-#define MAX_TRIGRAMS 24
 #define EXCERPT_CHARS_BEFORE 60
 #define EXCERPT_CHARS_AFTER 200
 
-/* ?1 harness, ?2 verdict, ?3 tool, ?4 path, ?5 since, ?6 until, ?7 trigrams. */
+/* ?1 harness, ?2 verdict, ?3 tool, ?4 path, ?5 since, ?6 until. */
 #define TRACE_FITS "t.id IN scope AND (?1 IS NULL OR t.harness = ?1)"
 #define CALL_FITS "(?2 IS NULL OR c.verdict = ?2) AND (?3 IS NULL OR c.tool = ?3 COLLATE NOCASE)"
 #define PATH_FITS                                                                                  \
@@ -47,8 +46,9 @@ static const char list_sql[] = "SELECT summary, path AS trace, " UTC(
 #define EVERY_ENTRY "traces t CROSS JOIN entries e ON e.trace = t.id"
 
 static const char search_by_trigrams_sql[] =
-    SEARCH("words CROSS JOIN entries e ON e.id = words.rowid CROSS JOIN traces t ON t.id = e.trace",
-           "words MATCH ?7");
+    SEARCH("candidates CROSS JOIN entries e ON e.id = candidates.entry"
+           " CROSS JOIN traces t ON t.id = e.trace",
+           "1");
 /* For words shorter than a trigram. */
 static const char search_everything_sql[] = SEARCH(EVERY_ENTRY, "1");
 /* A change that no one call caused has to stand for itself. */
@@ -59,15 +59,13 @@ static const char search_calls_sql[] =
 typedef struct {
     const IndexFilter *filter;
     GPtrArray *patterns; /* of GRegex */
-    char *trigrams;      /* an FTS5 query, or empty */
+    GArray *trigrams;    /* of all the words, as from trigrams_hash */
 } Search;
 
-static sqlite3_stmt *query_filtered(Db *db, const char *sql, const IndexFilter *filter,
-                                    const char *trigrams)
+static sqlite3_stmt *query_filtered(Db *db, const char *sql, const IndexFilter *filter)
 {
-    return db_query(db, sql, trigrams ? "ttttiit" : "ttttii", filter->harness, filter->verdict,
-                    filter->tool, filter->path, filter->since,
-                    filter->until ? filter->until : G_MAXINT64, trigrams);
+    return db_query(db, sql, "ttttii", filter->harness, filter->verdict, filter->tool, filter->path,
+                    filter->since, filter->until ? filter->until : G_MAXINT64);
 }
 
 static char *copy_column(sqlite3_stmt *row, int column)
@@ -155,9 +153,9 @@ cJSON *index_trace_to_json(const IndexTrace *trace)
 static GPtrArray *list_traces(Db *db, gconstpointer data)
 {
     const IndexFilter *filter = data;
-    db_refresh(db, filter->folder, filter->skipped);
+    db_refresh(db, filter);
     GPtrArray *list = g_ptr_array_new_with_free_func(index_trace_free);
-    sqlite3_stmt *row = query_filtered(db, list_sql, filter, NULL);
+    sqlite3_stmt *row = query_filtered(db, list_sql, filter);
     for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row); count++)
         g_ptr_array_add(list, read_trace_row(db, row));
     return list;
@@ -184,7 +182,7 @@ static char *excerpt(const char *text, int start, int end)
 /* NULL unless the entry holds every word. */
 static char *match_entry(Db *db, const Search *search, gint64 id)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT text FROM entries WHERE id = ?1", "i", id);
+    sqlite3_stmt *row = db_query(db, "SELECT text FROM texts WHERE entry = ?1", "i", id);
     const char *text = db_next(db, row) ? (const char *)sqlite3_column_text(row, 0) : NULL;
     if (!text || !g_utf8_validate(text, -1, NULL)) {
         db->status = db->status ? db->status : SQLITE_CORRUPT;
@@ -260,22 +258,36 @@ cJSON *index_match_to_json(const IndexMatch *match)
     return entry;
 }
 
+/* Leaves the entries that may hold the words in the table `candidates`. */
+static void list_candidates(Db *db, const GArray *trigrams)
+{
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(gint64));
+    sqlite3_stmt *row = db_query(db, "SELECT filters FROM trigrams WHERE trace IN scope", "");
+    while (db_next(db, row)) {
+        Slice filters = {.data = sqlite3_column_blob(row, 0)};
+        filters.len = sqlite3_column_bytes(row, 0);
+        if (!trigrams_find(filters, trigrams, ids))
+            db->status = SQLITE_CORRUPT;
+    }
+    db_run(db, "CREATE TEMP TABLE candidates (entry INTEGER PRIMARY KEY)", "");
+    for (guint i = 0; i < ids->len; i++)
+        db_run(db, "INSERT INTO candidates VALUES (?1)", "i", g_array_index(ids, gint64, i));
+}
+
 static GPtrArray *search_entries(Db *db, gconstpointer data)
 {
     const Search *search = data;
     const IndexFilter *filter = search->filter;
-    db_refresh(db, filter->folder, filter->skipped);
+    db_refresh(db, filter);
     note_unread_traces(db, filter->skipped);
-    sqlite3_stmt *row = NULL;
-    if (*search->trigrams) {
-        db_index_words(db);
-        /* Most pages are read once, and reusing a small cache costs less than growing one. */
-        db_run(db, "PRAGMA cache_size = -1000", "");
-        row = query_filtered(db, search_by_trigrams_sql, filter, search->trigrams);
-    } else {
-        row = query_filtered(db, search->patterns->len ? search_everything_sql : search_calls_sql,
-                             filter, NULL);
+    /* Most pages are read once, and reusing a small cache costs less than growing one. */
+    db_run(db, "PRAGMA cache_size = -1000", "");
+    const char *sql = search->patterns->len ? search_everything_sql : search_calls_sql;
+    if (search->trigrams->len) {
+        list_candidates(db, search->trigrams);
+        sql = search_by_trigrams_sql;
     }
+    sqlite3_stmt *row = query_filtered(db, sql, filter);
     GPtrArray *list = g_ptr_array_new_with_free_func(index_match_free);
     for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row);) {
         g_autofree char *text = match_entry(db, search, sqlite3_column_int64(row, 0));
@@ -287,23 +299,10 @@ static GPtrArray *search_entries(Db *db, gconstpointer data)
     return list;
 }
 
-/* A sample of them is enough, since candidates are checked. */
-static void add_trigrams(GString *query, const char *word)
-{
-    g_autofree char *valid = g_utf8_make_valid(word, -1);
-    glong count = g_utf8_strlen(valid, -1) - 2;
-    for (glong at = 0; at < count; at += count / MAX_TRIGRAMS + 1) {
-        g_autofree char *letters = g_utf8_substring(valid, at, at + 3);
-        g_autoptr(GString) trigram = g_string_new(letters);
-        g_string_replace(trigram, "\"", "\"\"", 0);
-        g_string_append_printf(query, "\"%s\" ", trigram->str);
-    }
-}
-
 GPtrArray *index_search(const IndexFilter *filter, const char *const *words, GError **error)
 {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
-    g_autoptr(GString) trigrams = g_string_new(NULL);
+    g_autoptr(GArray) trigrams = g_array_new(FALSE, FALSE, sizeof(guint32));
     size_t bytes = 0;
     for (; *words; words++) {
         if ((bytes += strlen(*words)) > INDEX_MAX_WORD_BYTES) {
@@ -312,20 +311,20 @@ GPtrArray *index_search(const IndexFilter *filter, const char *const *words, GEr
             return NULL;
         }
         g_ptr_array_add(patterns, event_search_pattern(*words));
-        add_trigrams(trigrams, *words);
+        g_autofree char *valid = g_utf8_make_valid(*words, -1);
+        trigrams_hash(trigrams, valid);
     }
-    return db_with_index(search_entries, &(Search){filter, patterns, trigrams->str}, error);
+    return db_with_index(search_entries, &(Search){filter, patterns, trigrams}, error);
 }
 
 static GPtrArray *tidy(Db *db, gconstpointer data)
 {
-    db_refresh(db, NULL, NULL);
-    db_run(db, "INSERT INTO words (words) VALUES ('optimize')", "");
+    db_refresh(db, data);
     return g_ptr_array_new();
 }
 
-gboolean index_tidy(GError **error)
+gboolean index_tidy(IndexProgress progress, GError **error)
 {
-    g_autoptr(GPtrArray) done = db_with_index(tidy, NULL, error);
+    g_autoptr(GPtrArray) done = db_with_index(tidy, &(IndexFilter){.progress = progress}, error);
     return done != NULL;
 }

@@ -7,6 +7,9 @@
 
 #define INDEX_MAX_WORD_BYTES 4096
 
+/* Is told before each trace that has to be read, and then once with a NULL `name`. */
+typedef void (*IndexProgress)(guint done, guint total, const char *name);
+
 /* NULL and 0 stand for any. One call must fit `verdict`, `tool` and `path` together. */
 typedef struct {
     const char *folder; /* the traces below this, rather than those that trace_store_list knows */
@@ -18,6 +21,7 @@ typedef struct {
     gint64 until;     /* the first second that is too late */
     int limit;
     GPtrArray *skipped; /* is filled with a char *, "PATH: why", for each place that was not read */
+    IndexProgress progress;
 } IndexFilter;
 
 /* A trace in a list. It owns its texts, and any but `path` may be NULL. */
@@ -68,4 +72,4 @@ GPtrArray *index_search(const IndexFilter *filter, const char *const *words, GEr
 cJSON *index_match_to_json(const IndexMatch *match);
 
 /* Drops what the index holds of traces that are gone. */
-gboolean index_tidy(GError **error);
+gboolean index_tidy(IndexProgress progress, GError **error);

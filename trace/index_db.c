@@ -10,28 +10,27 @@
 #include "base/error.h"
 #include "trace/store.h"
 
-#define SCHEMA_VERSION 4
+#define SCHEMA_VERSION 5
 /* SQLite's name for a private database that is gone once it is closed. */
 #define TEMPORARY_INDEX ""
 
-/* Trigrams find any part of a word, as grep does. Positions are left out to keep the index small,
- * so a search checks its candidates against `entries`. `call` is a TraceCall.name. The last three
+/* A search goes through `trigrams`, which has lists of index_trigrams.h with a filter for each
+ * entry, and reads the `texts` of those that pass. `call` is a TraceCall.name. The last three
  * tables are described in history/cache.h. */
 static const char schema[] =
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, origin TEXT,"
     "  state TEXT, started INTEGER, ended INTEGER, harness TEXT, workspace TEXT, events INTEGER,"
     "  summary TEXT, started_ms INTEGER);"
-    "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, trace INTEGER, seq INTEGER,"
-    "  time INTEGER, kind TEXT, call_id TEXT, call TEXT, text TEXT);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, trace INTEGER, seq INTEGER,"
+    "  time INTEGER, kind TEXT, call_id TEXT, call TEXT);"
+    "CREATE TABLE texts (entry INTEGER PRIMARY KEY, text TEXT);"
     "CREATE INDEX entries_of_trace ON entries (trace, kind, call, seq, time, call_id);"
+    "CREATE TABLE trigrams (trace INTEGER, filters BLOB);"
+    "CREATE INDEX trigrams_of_trace ON trigrams (trace);"
     "CREATE TABLE calls (trace INTEGER, call TEXT, tool TEXT, verdict TEXT DEFAULT 'unknown',"
     "  PRIMARY KEY (trace, call)) WITHOUT ROWID;"
     "CREATE TABLE paths (trace INTEGER, call TEXT, seq INTEGER, path TEXT,"
     "  PRIMARY KEY (trace, call, seq, path)) WITHOUT ROWID;"
-    "CREATE VIRTUAL TABLE words USING fts5 (text, content = entries, content_rowid = id,"
-    "  tokenize = trigram, detail = none, columnsize = 0);"
-    "CREATE TABLE progress (last_entry_in_words INTEGER);"
-    "INSERT INTO progress VALUES (0);"
     "CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT, session TEXT, stamp TEXT,"
     "  cursor TEXT, problems TEXT, unfinished TEXT, "
     "  harness TEXT, workspace TEXT, home TEXT,"
@@ -74,10 +73,14 @@ sqlite3_stmt *db_query(Db *db, const char *sql, const char *types, ...)
     va_list args;
     va_start(args, types);
     for (int i = 0; types[i]; i++) {
-        if (types[i] == 'i')
+        if (types[i] == 'i') {
             sqlite3_bind_int64(statement, i + 1, va_arg(args, gint64));
-        else
+        } else if (types[i] == 'b') {
+            const GByteArray *bytes = va_arg(args, const GByteArray *);
+            sqlite3_bind_blob64(statement, i + 1, bytes->data, bytes->len, SQLITE_TRANSIENT);
+        } else {
             sqlite3_bind_text(statement, i + 1, va_arg(args, const char *), -1, SQLITE_TRANSIENT);
+        }
     }
     va_end(args);
     return statement;
@@ -87,6 +90,11 @@ gboolean db_next(Db *db, sqlite3_stmt *statement)
 {
     int status = db->status ? SQLITE_DONE : sqlite3_step(statement);
     return check(db, status) && status == SQLITE_ROW;
+}
+
+void db_commit(Db *db)
+{
+    execute(db, "COMMIT; BEGIN");
 }
 
 static void finalize(gpointer statement)

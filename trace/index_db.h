@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "base/json.h"
+#include "trace/index.h"
 
 typedef struct {
     sqlite3 *sqlite;
@@ -13,22 +13,23 @@ typedef struct {
     char *message;
 } Db;
 
-/* Runs `work` in one transaction, with other processes locked out. If the index proves damaged, it
+/* Runs `work` in a transaction, with other processes locked out. If the index proves damaged, it
  * is deleted and `work` runs again on an empty one. Where it cannot be written, `work` gets a
  * temporary one. Returns the rows that `work` made. */
 GPtrArray *db_with_index(GPtrArray *(*work)(Db *db, gconstpointer data), gconstpointer data,
                          GError **error);
 
-/* `types` has a letter for each parameter, ?1 first: `t` for a text or NULL, `i` for a gint64.
- * `sql` must outlive the Db. Step the statement with db_next. */
+/* `types` has a letter for each parameter, ?1 first: `t` for a text or NULL, `i` for a gint64,
+ * `b` for a GByteArray. `sql` must outlive the Db. Step the statement with db_next. */
 sqlite3_stmt *db_query(Db *db, const char *sql, const char *types, ...);
 gboolean db_next(Db *db, sqlite3_stmt *statement);
 #define db_run(db, ...) db_next(db, db_query(db, __VA_ARGS__))
+/* Keeps what has been done so far, even if the process is then killed. */
+void db_commit(Db *db);
 
 /* Makes the index agree with the files, and leaves the ids of the traces that trace_store_list
- * gives for `folder` in the table `scope`. Empties `skipped`, and has that function fill it. */
-void db_refresh(Db *db, const char *folder, GPtrArray *skipped);
+ * gives for `filter->folder` in the table `scope`. Empties `filter->skipped`, and has that function
+ * fill it. */
+void db_refresh(Db *db, const IndexFilter *filter);
 /* Drops what history/ has kept of files that are gone. */
 void db_forget_sources(Db *db);
-/* Adds the entries so far to the full-text index, which only a search needs. */
-void db_index_words(Db *db);

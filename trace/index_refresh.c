@@ -9,10 +9,14 @@
 #include "trace/event_text.h"
 #include "trace/index.h"
 #include "trace/index_db.h"
+#include "trace/index_trigrams.h"
 #include "trace/reader.h"
 #include "trace/store.h"
 
 #define MAX_PROMPT_CHARS 300
+#define FILTER_ROW_BYTES (256 << 10)
+/* The most work that an interruption undoes, besides the trace that was being read. */
+#define COMMIT_INTERVAL_US (G_USEC_PER_SEC / 2)
 
 typedef struct {
     gint64 id;
@@ -26,6 +30,7 @@ typedef struct {
 typedef struct {
     Db *db;
     gint64 id;
+    GByteArray *filters; /* of the entries since the last row of `trigrams` */
     Event *start;
     char *prompt;
     char *outcome;
@@ -64,11 +69,10 @@ static GHashTable *load_indexed(Db *db)
 
 static void remove_trace(Db *db, gint64 id)
 {
-    db_run(db,
-           "INSERT INTO words (words, rowid, text) SELECT 'delete', id, text FROM entries"
-           " WHERE trace = ?1 AND id <= (SELECT last_entry_in_words FROM progress) ORDER BY id",
-           "i", id);
+    db_run(db, "DELETE FROM texts WHERE entry IN (SELECT id FROM entries WHERE trace = ?1)", "i",
+           id);
     db_run(db, "DELETE FROM entries WHERE trace = ?1", "i", id);
+    db_run(db, "DELETE FROM trigrams WHERE trace = ?1", "i", id);
     db_run(db, "DELETE FROM calls WHERE trace = ?1", "i", id);
     db_run(db, "DELETE FROM paths WHERE trace = ?1", "i", id);
     db_run(db, "DELETE FROM traces WHERE id = ?1", "i", id);
@@ -107,15 +111,32 @@ static void add_paths(Indexer *indexer, const char *call, const char *const *pat
                indexer->id, call ? call : "", indexer->events, *paths);
 }
 
+static void store_filters(Indexer *indexer)
+{
+    if (indexer->filters->len > 0)
+        db_run(indexer->db, "INSERT INTO trigrams VALUES (?1, ?2)", "ib", indexer->id,
+               indexer->filters);
+    g_byte_array_set_size(indexer->filters, 0);
+}
+
+static void add_entry(Indexer *indexer, const Event *event, const char *call, const char *text)
+{
+    db_run(indexer->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)", "iiittt",
+           indexer->id, indexer->events, event_time(event), event->kind_word, event->call_id, call);
+    gint64 entry = sqlite3_last_insert_rowid(indexer->db->sqlite);
+    db_run(indexer->db, "INSERT INTO texts VALUES (?1, ?2)", "it", entry, text);
+    trigrams_add_filter(indexer->filters, entry, text);
+    if (indexer->filters->len >= FILTER_ROW_BYTES)
+        store_filters(indexer);
+}
+
 /* `owner` is the call that the event belongs to, or NULL. */
 static void add_event(Indexer *indexer, const Event *event, const TraceCall *owner)
 {
     const char *call = owner ? owner->name : NULL;
     g_autofree char *text = event->kind == EVENT_EXCHANGE ? NULL : event_search_text(event);
     if (text && *text)
-        db_run(indexer->db, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-               "iiitttt", indexer->id, indexer->events, event_time(event), event->kind_word,
-               event->call_id, call, text);
+        add_entry(indexer, event, call, text);
     if (trace_call_is_made_by(owner, event))
         db_run(indexer->db,
                "INSERT INTO calls (trace, call, tool) VALUES (?1, ?2, ?3)"
@@ -160,7 +181,13 @@ static void store_summary(const Indexer *indexer, const char *stamp, const char 
            start.harness, start.workspace.path, indexer->events, printed);
 }
 
-static gint64 read_trace(Db *db, const char *path, const struct stat *status, const char *stamp,
+static char *stamp_of(const struct stat *status)
+{
+    return g_strdup_printf("%jd %jd.%ld", (intmax_t)status->st_size, (intmax_t)status->st_ctime,
+                           status->st_ctim.tv_nsec);
+}
+
+static gint64 read_trace(Db *db, const char *path, const struct stat *status,
                          const IndexedTrace *indexed)
 {
     g_autoptr(TraceReader) reader = trace_reader_open(path, NULL);
@@ -172,7 +199,9 @@ static gint64 read_trace(Db *db, const char *path, const struct stat *status, co
         remove_trace(db, indexed->id);
     if (!grew)
         db_run(db, "INSERT INTO traces (path) VALUES (?1)", "t", path);
+    g_autoptr(GByteArray) filters = g_byte_array_new();
     Indexer indexer = {.db = db,
+                       .filters = filters,
                        .id = grew ? indexed->id : sqlite3_last_insert_rowid(db->sqlite),
                        .started_ms = status->st_mtime * 1000,
                        .ended = status->st_mtime};
@@ -183,6 +212,8 @@ static gint64 read_trace(Db *db, const char *path, const struct stat *status, co
         if (!grew || indexer.events > indexed->events)
             add_event(&indexer, event, call);
     }
+    store_filters(&indexer);
+    g_autofree char *stamp = stamp_of(status);
     store_summary(&indexer, stamp, origin,
                   reader ? trace_state_names[trace_reader_state(reader)] : "unreadable");
     event_free(indexer.start);
@@ -198,31 +229,60 @@ static gboolean was_abandoned(const char *path, const IndexedTrace *indexed)
     return indexed->open && !(reader && trace_reader_is_live(reader));
 }
 
-static void refresh_trace(Db *db, const char *path, GHashTable *all)
+static void add_to_scope(Db *db, gint64 id)
 {
-    IndexedTrace *indexed = g_hash_table_lookup(all, path);
-    struct stat status;
-    if (db->status || (indexed && indexed->listed) || stat(path, &status) != 0)
-        return;
-    g_autofree char *stamp = g_strdup_printf("%jd %jd.%ld", (intmax_t)status.st_size,
-                                             (intmax_t)status.st_ctime, status.st_ctim.tv_nsec);
-    gboolean current =
-        indexed && strcmp(indexed->stamp, stamp) == 0 && !was_abandoned(path, indexed);
-    gint64 id = current ? indexed->id : read_trace(db, path, &status, stamp, indexed);
     db_run(db, "INSERT OR IGNORE INTO scope VALUES (?1)", "i", id);
-    g_hash_table_replace(all, g_strdup(path),
-                         g_memdup2(&(IndexedTrace){.listed = TRUE}, sizeof(IndexedTrace)));
 }
 
-void db_refresh(Db *db, const char *folder, GPtrArray *skipped)
+/* Puts the traces that are current in the scope, and returns the other paths, borrowed. */
+static GPtrArray *list_stale(Db *db, const GPtrArray *paths, GHashTable *all)
 {
-    if (skipped)
-        g_ptr_array_set_size(skipped, 0);
+    GPtrArray *stale = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (char, path, paths) {
+        struct stat status;
+        if (!g_hash_table_add(seen, path) || stat(path, &status) != 0)
+            continue;
+        IndexedTrace *indexed = g_hash_table_lookup(all, path);
+        g_autofree char *stamp = stamp_of(&status);
+        if (indexed)
+            indexed->listed = TRUE;
+        if (indexed && strcmp(indexed->stamp, stamp) == 0 && !was_abandoned(path, indexed))
+            add_to_scope(db, indexed->id);
+        else
+            g_ptr_array_add(stale, path);
+    }
+    return stale;
+}
+
+static void read_stale(Db *db, const GPtrArray *stale, GHashTable *all, IndexProgress progress)
+{
+    gint64 committed_us = g_get_monotonic_time();
+    for (guint i = 0; i < stale->len && !db->status; i++) {
+        const char *path = stale->pdata[i];
+        if (progress)
+            progress(i, stale->len, "indexing traces");
+        struct stat status;
+        if (stat(path, &status) == 0)
+            add_to_scope(db, read_trace(db, path, &status, g_hash_table_lookup(all, path)));
+        if (g_get_monotonic_time() - committed_us > COMMIT_INTERVAL_US) {
+            db_commit(db);
+            committed_us = g_get_monotonic_time();
+        }
+    }
+    if (progress && stale->len > 0)
+        progress(stale->len, stale->len, NULL);
+}
+
+void db_refresh(Db *db, const IndexFilter *filter)
+{
+    if (filter->skipped)
+        g_ptr_array_set_size(filter->skipped, 0);
     db_run(db, "CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)", "");
     g_autoptr(GHashTable) all = load_indexed(db);
-    g_autoptr(GPtrArray) paths = trace_store_list(folder, skipped);
-    ARRAY_EACH (const char, path, paths)
-        refresh_trace(db, path, all);
+    g_autoptr(GPtrArray) paths = trace_store_list(filter->folder, filter->skipped);
+    g_autoptr(GPtrArray) stale = list_stale(db, paths, all);
+    read_stale(db, stale, all, filter->progress);
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, all);
@@ -244,16 +304,4 @@ void db_forget_sources(Db *db)
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
             db_run(db, "DELETE FROM sources WHERE path = ?1", "t", path);
     }
-}
-
-void db_index_words(Db *db)
-{
-    db_run(db,
-           "INSERT INTO words (rowid, text) SELECT id, text FROM entries"
-           " WHERE id > (SELECT last_entry_in_words FROM progress)",
-           "");
-    db_run(db,
-           "UPDATE progress SET last_entry_in_words = (SELECT max(id) FROM entries)"
-           " WHERE last_entry_in_words < (SELECT max(id) FROM entries)",
-           "");
 }

@@ -26,6 +26,7 @@ sources += files(
   'index.c',
   'index_db.c',
   'index_refresh.c',
+  'index_trigrams.c',
   'inner_calls.c',
   'pieces.c',
   'policy_entry.c',

@@ -62,11 +62,12 @@ static void arrange(Runs *runs)
                                                             : runs->when_empty;
 }
 
-static gboolean reload(Runs *runs, GError **error)
+static gboolean reload(Runs *runs, IndexProgress progress, GError **error)
 {
-    GPtrArray *entries = index_list(
-        &(IndexFilter){.folder = runs->folder, .verdict = verdict_filters[runs->verdict_filter]},
-        error);
+    GPtrArray *entries = index_list(&(IndexFilter){.folder = runs->folder,
+                                                   .verdict = verdict_filters[runs->verdict_filter],
+                                                   .progress = progress},
+                                    error);
     if (!entries)
         return FALSE;
     g_clear_pointer(&runs->entries, g_ptr_array_unref);
@@ -150,7 +151,7 @@ static gboolean runs_request(View *view, Request request)
     default:
         return request == REQUEST_RUNS && !runs->folder;
     }
-    if (!reload(runs, &error))
+    if (!reload(runs, NULL, &error))
         status_say(view->status, "%s", error->message);
     for (int row = 0; kept && row < runs_count(view); row++) {
         if (g_strcmp0(run_of(view, row)->path, kept) == 0)
@@ -185,7 +186,7 @@ static void runs_clear(View *view)
     g_free(runs->folder);
 }
 
-View *runs_open(const char *folder, const char *when_empty, GError **error)
+View *runs_open(const char *folder, const char *when_empty, IndexProgress progress, GError **error)
 {
     static const ViewOps ops = {
         .hints = "Enter open  1 details  s sort  f,v filter  c compare  E results  ? help  q back",
@@ -208,7 +209,7 @@ View *runs_open(const char *folder, const char *when_empty, GError **error)
         when_empty ? when_empty : "No traces yet. gatepost record and gatepost eval make them.";
     runs->rows = g_ptr_array_new();
     runs->sorted_by = RUN_COLUMN_TIME;
-    if (reload(runs, error))
+    if (reload(runs, progress, error))
         return &runs->view;
     view_free(&runs->view);
     return NULL;

@@ -295,7 +295,7 @@ static gboolean handle_common_request(Viewer *viewer, Request request)
         status_ask(&viewer->status, "/", search_for_text, viewer);
         return TRUE;
     case REQUEST_RUNS: {
-        View *runs = runs_open(NULL, NULL, &error);
+        View *runs = runs_open(NULL, NULL, NULL, &error);
         push_view(viewer, runs, error);
         return TRUE;
     }

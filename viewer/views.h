@@ -1,12 +1,14 @@
 /* The views. Those that read a file fail with ERROR_INPUT if they cannot. */
 #pragma once
 
+#include "trace/index.h"
 #include "viewer/view.h"
 
 View *timeline_open(TracePlace place, gboolean follow, GError **error);
 View *memory_open(TracePlace place, GError **error);
-/* `folder` is NULL for every indexed trace. `when_empty` is static, or NULL for the usual words. */
-View *runs_open(const char *folder, const char *when_empty, GError **error);
+/* `folder` is NULL for every indexed trace. `when_empty` is static, or NULL for the usual words.
+ * `progress` hears of the traces that are indexed before it returns, and may be NULL. */
+View *runs_open(const char *folder, const char *when_empty, IndexProgress progress, GError **error);
 /* Whether the folder or file holds the results of an eval. */
 gboolean results_are_in(const char *path);
 View *results_open(const char *path, GError **error);

@@ -1,10 +1,14 @@
 """The index keeps itself current, and pruning leaves nothing of a trace in it."""
 
 import contextlib
+import json
 import os
+import pty
 import random
+import re
 import sqlite3
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -108,6 +112,59 @@ def test_recorders_and_searches_at_once_lose_nothing(gatepost):
     with Upstream(lambda peer, _: peer.stream(reply)) as upstream, ThreadPoolExecutor(4) as pool:
         list(pool.map(record, range(4)))
     assert (count(gatepost, "tangerine"), states(gatepost)) == (20, ["whole"] * 4)
+
+
+def read_counts(terminal):
+    """Each [done/total] that comes on the terminal, which is left with a clear line."""
+    pending = b""
+    with contextlib.suppress(OSError):
+        while more := os.read(terminal, 64):
+            *lines, pending = (pending + more).split(b"\r\x1b[K")
+            for line in filter(None, lines):
+                yield tuple(
+                    map(int, re.fullmatch(rb"\[(\d+)/(\d+)] indexing traces", line).groups())
+                )
+    assert pending == b""
+
+
+@contextlib.contextmanager
+def on_terminal(gatepost, *args):
+    """The process, with only its standard error on a terminal, and the counts that it shows."""
+    terminal, other = pty.openpty()
+    with gatepost.start(*args, env={"TERM": "xterm"}, stderr=other) as process:
+        os.close(other)
+        try:
+            yield process, read_counts(terminal)
+        finally:
+            process.kill()
+            os.close(terminal)
+
+
+@pytest.mark.parametrize("command", [("ls",), ("search", "rm -rf")])
+def test_a_terminal_shows_progress_while_traces_are_indexed(gatepost, store, command):
+    for expected in ([(0, 3), (1, 3), (2, 3)], []):
+        with on_terminal(gatepost, *command, "--json") as (process, counts):
+            assert list(counts) == expected
+            assert json.load(process.stdout) == gatepost.json(*command)
+
+
+def test_a_short_first_search_writes_nothing_to_a_log(gatepost, store):
+    assert gatepost.run("search", "rm -rf").stderr == ""
+
+
+def test_an_interrupted_search_keeps_what_it_has_indexed(gatepost, store):
+    """Its progress is more than a terminal holds, so it cannot end while nobody reads that."""
+    total = 8000
+    for number in range(total - 3):
+        os.link(store / "first.trace.zst", store / f"{number}.trace.zst")
+    with on_terminal(gatepost, "search", "rm -rf") as (_, counts):
+        next(counts)
+        time.sleep(1)  # longer than it goes without a commit
+        next(done for done, _ in counts if done > total // 2)
+    with on_terminal(gatepost, "search", "rm -rf", "-n", 1) as (_, counts):
+        [(_, left), *_] = counts
+    assert 0 < left < total
+    assert count(gatepost, "rm -rf") == total - 1
 
 
 def age(*paths):
