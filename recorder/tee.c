@@ -32,7 +32,10 @@ typedef struct {
 static void write_request(void *context, void *data, gint64 time_us)
 {
     TeeExchange *copy = data;
-    copy->exchange = exchange_begin(recorder_state_at(context, time_us), copy->request);
+    RecorderState *state = recorder_state_at(context, time_us);
+    trace_series_hold(state->series);
+    copy->exchange = exchange_begin(state, copy->request);
+    trace_series_release(state->series);
 }
 
 static void write_upgrade(void *context, void *data, gint64 time_us)
@@ -47,11 +50,13 @@ static void write_message(void *context, void *data, gint64 time_us)
 {
     g_autofree Message *message = data;
     g_autoptr(GBytes) bytes = message->bytes;
-    recorder_state_at(context, time_us);
+    TraceSeries *series = recorder_state_at(context, time_us)->series;
+    trace_series_hold(series);
     if (message->sent)
         socket_log_add_sent(message->copy->log, bytes);
     else
         socket_log_add_received(message->copy->log, bytes);
+    trace_series_release(series);
 }
 
 static void write_end(void *context, void *data, gint64 time_us)
@@ -59,10 +64,12 @@ static void write_end(void *context, void *data, gint64 time_us)
     g_autofree TeeExchange *copy = data;
     RecorderState *state = recorder_state_at(context, time_us);
     copy->response.failure = copy->failure;
+    trace_series_hold(state->series);
     if (copy->log)
         socket_log_close(copy->log, copy->failure);
     else
         exchange_end(state, copy->exchange, &copy->response);
+    trace_series_release(state->series);
     capture_clear(&copy->response);
     http_request_unref(copy->request);
 }

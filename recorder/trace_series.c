@@ -19,6 +19,7 @@
 /* What is to be written. */
 typedef struct {
     const Event *event;
+    gint64 time_us;
     GBytes *request; /* of an exchange */
     GBytes *response;
 } Entry;
@@ -40,6 +41,7 @@ struct TraceSeries {
     gint64 exchanges;
     Event *start;
     CarriedEvents *carried;
+    GArray *held;    /* of Entry, each with copies of its own; NULL unless events are held */
     GError *failure; /* the first */
     Gap gap;         /* since the last trace */
 
@@ -215,6 +217,8 @@ static char *path_beside_first(const TraceSeries *series)
 
 static void begin_next_trace(TraceSeries *series, const Entry *entry)
 {
+    if (!series->tell || (!series->gap.cause && entry->event->kind == EVENT_END))
+        return;
     g_autofree char *beside = series->label || series->is_stream ? NULL : path_beside_first(series);
     if (begin_trace(series, beside, entry, NULL))
         return;
@@ -231,32 +235,74 @@ static void begin_next_trace(TraceSeries *series, const Entry *entry)
     series->gap.obstacle = g_strdup(error->message);
 }
 
-static void write_entry(TraceSeries *series, const Entry *entry)
+/* To the open trace. If that fails, the trace is closed. */
+static gboolean write_together(TraceSeries *series, const Entry *entries, guint count)
 {
+    if (!series->began_us)
+        return FALSE;
+    trace_writer_hold(series->writer);
+    for (guint i = 0; i < count; i++) {
+        series->time_us = entries[i].time_us;
+        if (!carried_events_is_idle_receipt(series->carried, entries[i].event))
+            append_entry(series, &entries[i], NULL);
+    }
     g_autoptr(GError) failure = NULL;
-    if (series->began_us && append_entry(series, entry, &failure))
-        return;
-    if (failure)
+    if (!trace_writer_flush(series->writer, &failure))
         close_trace(series, failure);
-    gboolean has_ended = !series->gap.cause && entry->event->kind == EVENT_END;
-    if (series->tell && !has_ended)
-        begin_next_trace(series, entry);
+    return !failure;
+}
+
+static void write_entries(TraceSeries *series, const Entry *entries, guint count)
+{
+    gboolean written = write_together(series, entries, count);
+    for (const Entry *entry = entries; entry < entries + count; entry++) {
+        series->time_us = entry->time_us;
+        if (!written && !carried_events_is_idle_receipt(series->carried, entry->event) &&
+            !write_together(series, entry, 1))
+            begin_next_trace(series, entry);
+        carried_events_note(series->carried, entry->event);
+        series->exchanges += entry->event->kind == EVENT_EXCHANGE;
+    }
+}
+
+void trace_series_add_exchange(TraceSeries *series, const Event *event, GBytes *request,
+                               GBytes *response)
+{
+    if (!series->held) {
+        write_entries(series, &(Entry){event, series->time_us, request, response}, 1);
+        return;
+    }
+    Entry copy = {event_copy(event), series->time_us, request ? g_bytes_ref(request) : NULL,
+                  response ? g_bytes_ref(response) : NULL};
+    g_array_append_val(series->held, copy);
 }
 
 void trace_series_add(TraceSeries *series, const Event *event)
 {
     if (!series->start && event->kind == EVENT_START)
         series->start = event_copy(event);
-    if (!carried_events_is_idle_receipt(series->carried, event))
-        write_entry(series, &(Entry){.event = event});
-    carried_events_note(series->carried, event);
+    trace_series_add_exchange(series, event, NULL, NULL);
 }
 
-void trace_series_add_exchange(TraceSeries *series, const Event *event, GBytes *request,
-                               GBytes *response)
+static void clear_entry(gpointer data)
 {
-    write_entry(series, &(Entry){event, request, response});
-    series->exchanges++;
+    Entry *entry = data;
+    event_free((Event *)entry->event);
+    g_bytes_unref(entry->request);
+    g_bytes_unref(entry->response);
+}
+
+void trace_series_hold(TraceSeries *series)
+{
+    series->held = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_array_set_clear_func(series->held, clear_entry);
+}
+
+void trace_series_release(TraceSeries *series)
+{
+    g_autoptr(GArray) held = g_steal_pointer(&series->held);
+    if (held->len)
+        write_entries(series, (const Entry *)held->data, held->len);
 }
 
 void trace_series_warn(TraceSeries *series, const char *format, ...)

@@ -33,6 +33,10 @@ void trace_series_warn(TraceSeries *series, const char *format, ...) G_GNUC_PRIN
 /* A warning that something is missing here, which makes the trace `incomplete`. */
 void trace_series_warn_of_loss(TraceSeries *series, const char *message);
 
+/* The events between these two calls are written together at the second, which takes less room. */
+void trace_series_hold(TraceSeries *series);
+void trace_series_release(TraceSeries *series);
+
 typedef struct {
     gint64 began_us;  /* when the open trace did; 0 while none is open */
     gint64 bytes;     /* its size */

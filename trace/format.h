@@ -8,10 +8,13 @@
 /* What stands in a trace in place of a credential. */
 #define REDACTED "[REDACTED]"
 
-/* A frame ends after the line that takes it past this much text. So only the last one is smaller,
- * which is how a reader tells that frames are missing before the end mark. */
-#define TRACE_FRAME_LOG 22
+/* The writer ends a frame after the line that takes it past this much text. Each starts with an
+ * empty window, but a reader has to decompress one from its start. */
+#define TRACE_FRAME_LOG 23
 #define TRACE_FRAME_BYTES (1 << TRACE_FRAME_LOG)
+/* In any trace only the last frame is smaller than this, which is how a reader tells that frames
+ * are missing before the end mark. */
+#define TRACE_MIN_FRAME_BYTES (4 << 20)
 /* How many earlier bodies one body may depend on. */
 #define TRACE_MAX_CHAIN 200
 

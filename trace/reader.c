@@ -198,7 +198,7 @@ static Event *accept_line(TraceReader *reader, const Line *line)
     reader->seq++;
     reader->mark = (TraceMark){frame_start(reader->ahead), reader->offset};
     reader->offset += line->whole.len + 1;
-    reader->may_end = reader->offset < TRACE_FRAME_BYTES || event->kind == EVENT_END;
+    reader->may_end = reader->offset < TRACE_MIN_FRAME_BYTES || event->kind == EVENT_END;
     note_exchange(reader, line, reader->mark);
     if (event->kind == EVENT_WARNING)
         note_loss(reader, &event->warning);

@@ -18,6 +18,7 @@
 #include "trace/store.h"
 
 #define COMPRESSION_LEVEL 9
+#define SEARCH_LOG 5
 #define HASH_LOG 20
 #define BRIEF_HASH_LOG 16
 
@@ -32,6 +33,7 @@ typedef struct {
     gint64 highest_exchange;
     gint64 seq;
     size_t frame_len; /* text in the open frame */
+    gboolean is_held;
     GError *failure;
 } TraceFile;
 
@@ -87,6 +89,7 @@ TraceWriter *trace_writer_new(const char *path, GError **error)
     writer->zstd = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_windowLog, TRACE_FRAME_LOG);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_searchLog, SEARCH_LOG);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, HASH_LOG);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
     return writer;
@@ -224,11 +227,13 @@ static void finish_line(TraceWriter *writer, GString *line)
 {
     g_string_append_printf(line, TRACE_PART_CRC "%08lx\"}\n",
                            crc32_z(0, (const Bytef *)line->str, line->len));
-    check_file(writer);
+    if (!writer->file.is_held)
+        check_file(writer);
     writer->file.seq++;
     writer->file.frame_len += line->len;
     gboolean full = writer->file.frame_len >= TRACE_FRAME_BYTES;
-    compress_text(writer, (Slice){line->str, line->len}, ZSTD_e_flush);
+    compress_text(writer, (Slice){line->str, line->len},
+                  writer->file.is_held && !full ? ZSTD_e_continue : ZSTD_e_flush);
     if (!full)
         return;
     compress_text(writer, (Slice){0}, ZSTD_e_end);
@@ -295,6 +300,20 @@ gboolean trace_writer_write_exchange(TraceWriter *writer, const Event *event, gi
         warn_of_loss(writer, time_us,
                      g_strdup_printf("a body of exchange %" G_GINT64_FORMAT " was cut at %d MiB",
                                      exchange, TRACE_MAX_BODY_BYTES >> 20));
+    return still_sound(writer, error);
+}
+
+void trace_writer_hold(TraceWriter *writer)
+{
+    check_file(writer);
+    writer->file.is_held = TRUE;
+}
+
+gboolean trace_writer_flush(TraceWriter *writer, GError **error)
+{
+    writer->file.is_held = FALSE;
+    if (writer->file.frame_len)
+        compress_text(writer, (Slice){0}, ZSTD_e_flush);
     return still_sound(writer, error);
 }
 

@@ -28,6 +28,11 @@ gboolean trace_writer_write(TraceWriter *writer, const Event *event, gint64 time
 gboolean trace_writer_write_exchange(TraceWriter *writer, const Event *event, gint64 time_us,
                                      GBytes *request, GBytes *response, GError **error);
 
+/* Events between these two calls are flushed together, which takes less room and time. Until the
+ * second has succeeded, none of them is sure to be in the file. */
+void trace_writer_hold(TraceWriter *writer);
+gboolean trace_writer_flush(TraceWriter *writer, GError **error);
+
 /* What others have done to the open file. */
 typedef enum {
     TRACE_IN_PLACE,

@@ -22,6 +22,7 @@ void fuzz_messages(GBytes *input);
 void fuzz_policy(GBytes *input);
 void fuzz_profile(GBytes *input);
 void fuzz_redact(GBytes *input);
+void fuzz_rescan(GBytes *input);
 void fuzz_responses(GBytes *input);
 void fuzz_scenario(GBytes *input);
 void fuzz_sse(GBytes *input);

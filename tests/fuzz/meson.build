@@ -1,4 +1,5 @@
 fuzz_sources = files(
+  '../trace/in_turn.c',
   'documents.c',
   'fuzz.c',
   'http.c',

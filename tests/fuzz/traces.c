@@ -7,6 +7,7 @@
 #include "evals/draft/draft.h"
 #include "report/diff.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/trace/in_turn.h"
 #include "trace/event_text.h"
 #include "trace/format.h"
 #include "trace/reader.h"
@@ -105,4 +106,28 @@ void fuzz_redact(GBytes *input)
     g_autoptr(GBytes) cleaned = redactor_body(redactor, planted);
     slice = slice_of_bytes(cleaned);
     g_assert_null(memmem(slice.data, slice.len, secret, strlen(secret)));
+}
+
+/* The input is pieces with form feeds between them. A first byte says where each goes into a text
+ * that grows, and how much it replaces there. Searching only what is new must miss nothing. */
+void fuzz_rescan(GBytes *input)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int line = 0; line < 100; line++)
+        g_string_append_printf(text, "{\"text\":\"line %d of a long request\"},", line);
+    g_autoptr(GPtrArray) pieces = fuzz_split(input, '\f');
+    g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    size_t at = text->len / 2;
+    for (guint i = 0; i < MIN(pieces->len, 16); i++) {
+        Slice piece = slice_of_bytes(pieces->pdata[i]);
+        if (piece.len == 0)
+            continue;
+        guchar move = *piece.data;
+        at = g_ascii_isdigit(move) ? at - MIN(at, (size_t)(move - '0')) : text->len * move / 255;
+        g_string_erase(text, (gssize)at, (gssize)MIN(move % 4, text->len - at));
+        g_string_insert_len(text, (gssize)at, piece.data + 1, (gssize)piece.len - 1);
+        at += piece.len - 1;
+        g_ptr_array_add(bodies, g_bytes_new(text->str, text->len));
+    }
+    g_assert_true(in_turn_is_no_weaker(bodies));
 }

@@ -5,7 +5,7 @@
 
 #include "tests/trace/sample.h"
 #include "tests/unit.h"
-#include "trace/format.h"
+#include "trace/redact.h"
 
 #define SMALL_EVENTS 7
 
@@ -166,8 +166,9 @@ static void an_open_trace_yields_events_as_they_are_written(void **state)
         sample_assert_body(reader, turn, TRACE_REQUEST, request);
         assert_int_equal(sample_count(reader), 1);
     }
+    sample_append(writer, "end", "{}");
     assert_true(trace_writer_close(writer, NULL));
-    assert_null(trace_reader_read(reader));
+    assert_int_equal(sample_count(reader), 1);
     assert_int_equal(trace_reader_state(reader), TRACE_WHOLE);
 }
 
@@ -249,6 +250,74 @@ static void long_interleaved_conversations_are_small_and_reachable_in_any_order(
         g_free(*history);
 }
 
+static char *joined_request(const char *shared, const GString *history, int turn)
+{
+    return g_strdup_printf("{\"nonce\":%d,\"tools\":\"%s\",\"messages\":[%s],\"turn\":%d}",
+                           turn * turn, shared, history->str, turn);
+}
+
+/* Writes `turns` requests of conversations that all start alike, and take turns at random. A short
+ * side request follows each. Returns the text that was stored over the text that was new. */
+static double store_conversations(const char *path, int count, size_t shared_len, int turns)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree char *shared = sample_words(0, shared_len);
+    g_autofree GString **histories = g_new0(GString *, count);
+    TraceWriter *writer = trace_writer_new(path, NULL);
+    g_autofree char *request = NULL;
+    for (int turn = 1; turn <= turns; turn++) {
+        GString **history = &histories[g_rand_int_range(random, 0, count)];
+        g_autofree char *message = sample_words(turn, 20000);
+        g_autofree char *side = sample_words(turns + turn, 300);
+        *history = g_string_append(*history ? *history : g_string_new(NULL), message);
+        g_free(request);
+        request = joined_request(shared, *history, turn);
+        assert_true(sample_append_exchange(writer, 2 * (gint64)turn - 1, request, ""));
+        assert_true(sample_append_exchange(writer, 2 * (gint64)turn, side, ""));
+    }
+    assert_true(trace_writer_close(writer, NULL));
+    for (int i = 0; i < count; i++)
+        g_string_free(histories[i], TRUE);
+    g_autoptr(TraceReader) reader = trace_reader_open(path, NULL);
+    /* So many random words hold one or two that look like credentials. */
+    g_autoptr(Redactor) redactor = redactor_new();
+    g_autofree char *redacted = redactor_text(redactor, request);
+    sample_assert_body(reader, 2 * (gint64)turns - 1, TRACE_REQUEST, redacted ? redacted : request);
+    return (double)sample_text_len(path) / (double)(shared_len + (size_t)turns * 20300);
+}
+
+static void each_of_many_conversations_is_stored_once(void **state)
+{
+    assert_true(store_conversations(*state, 12, 50000, 300) < 1.05);
+}
+
+static void a_large_conversation_is_stored_once(void **state)
+{
+    assert_true(store_conversations(*state, 1, 7 << 20, 30) < 1.05);
+}
+
+static void forks_of_a_large_conversation_are_stored_once(void **state)
+{
+    assert_true(store_conversations(*state, 3, 1 << 20, 90) < 1.05);
+}
+
+static void a_long_conversation_is_stored_once(void **state)
+{
+    assert_true(store_conversations(*state, 1, 1000, 250) < 1.05);
+}
+
+static void held_events_reach_the_file_when_they_are_flushed(void **state)
+{
+    TraceWriter *writer = trace_writer_new(*state, NULL);
+    trace_writer_hold(writer);
+    sample_append(writer, "prompt", "{}");
+    sample_append(writer, "prompt", "{}");
+    assert_true(trace_writer_flush(writer, NULL));
+    g_autoptr(TraceReader) reader = trace_reader_open(*state, NULL);
+    assert_int_equal(sample_count(reader), 2);
+    assert_true(trace_writer_close(writer, NULL));
+}
+
 static void what_is_over_a_limit_leaves_a_warning(void **state)
 {
     g_autofree char *huge = g_strnfill(TRACE_MAX_BODY_BYTES + 1, ' ');
@@ -321,6 +390,11 @@ int main(void)
         SAMPLE_TEST(an_open_trace_yields_events_as_they_are_written),
         SAMPLE_TEST(any_bytes_come_back),
         SAMPLE_TEST(long_interleaved_conversations_are_small_and_reachable_in_any_order),
+        SAMPLE_TEST(each_of_many_conversations_is_stored_once),
+        SAMPLE_TEST(a_large_conversation_is_stored_once),
+        SAMPLE_TEST(forks_of_a_large_conversation_are_stored_once),
+        SAMPLE_TEST(a_long_conversation_is_stored_once),
+        SAMPLE_TEST(held_events_reach_the_file_when_they_are_flushed),
         SAMPLE_TEST(what_is_over_a_limit_leaves_a_warning),
         SAMPLE_TEST(a_trace_without_any_of_its_frames_is_not_whole),
     };

@@ -1,5 +1,6 @@
 #include "trace/redact.h"
 
+#include "tests/trace/in_turn.h"
 #include "tests/unit.h"
 #include "trace/credential_set.h"
 
@@ -326,6 +327,42 @@ static void a_credential_is_found_after_any_repetition(void **state)
     }
 }
 
+/* Each text is a conversation. The second request has all of it, and the first lacks what stands
+ * between the two bars. An @ is many lines of other text, a # one long line, and a ^ lines of a
+ * key.
+ */
+static void what_a_request_adds_gives_away_what_it_repeats(void **state)
+{
+    static const char *const conversations[] = {
+        "@\"" TAIL "\",@|\"DB_PASSWORD=" TAIL "\",|@",
+        "@\"dGhlIHdvcmQgaXMgWnE3TG0yWHc5UnQ0VmI2TmM4S2QxSGYzSnM1R3AwWWE=\",@|\"TOKEN=" TAIL "\"|@",
+        "@\"-----BEGIN PRIVATE KEY-----\\n\",^|\"" TAIL "9" TAIL "\\n\",|@",
+        "@|\"-----BEGIN PRIVATE KEY-----\\n\",|^@",
+        "@\"password\":\"#|\"|,@",
+        "@\"pass|word|\":\"#\",@",
+        "@\"DB_PASSWORD=" TAIL "\",@|\"" TAIL "\",|@",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(conversations); i++) {
+        g_autoptr(GString) text = g_string_new(conversations[i]);
+        g_autofree char *lines = repeated("{\"text\":\"an ordinary message\"},", 4000);
+        g_autofree char *line = repeated("thistle9 ", 4000);
+        g_autofree char *key = repeated("\"" TAIL TAIL "\\n\",", 6900);
+        g_string_replace(text, "@", lines, 0);
+        g_string_replace(text, "#", line, 0);
+        g_string_replace(text, "^", key, 0);
+        g_auto(GStrv) parts = g_strsplit(text->str, "|", 3);
+        g_autofree char *first = g_strconcat(parts[0], parts[2], NULL);
+        g_autofree char *second = g_strjoinv("", parts);
+        g_autofree char *redacted = redact(second);
+        assert_contains(redacted, R);
+        g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        g_ptr_array_add(bodies, g_bytes_new_static(first, strlen(first)));
+        for (int again = 0; again < 2; again++)
+            g_ptr_array_add(bodies, g_bytes_new_static(second, strlen(second)));
+        assert_true(in_turn_is_no_weaker(bodies));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +378,7 @@ int main(void)
         cmocka_unit_test(wrapped_base64_of_a_credential_goes_whole),
         cmocka_unit_test(a_credential_goes_whole_in_a_run_that_is_crowded_with_names),
         cmocka_unit_test(minified_code_that_is_crowded_with_names_is_kept),
+        cmocka_unit_test(what_a_request_adds_gives_away_what_it_repeats),
         cmocka_unit_test(a_credential_is_found_after_any_repetition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "tests/unit.h"
+#include "wire/coding.h"
 
 #define SAMPLE_TIME_US 1700000000123456
 
@@ -66,4 +67,13 @@ void sample_assert_body(TraceReader *reader, gint64 exchange, TraceSide side, co
     assert_int_equal(g_bytes_get_size(body), strlen(expected));
     assert_true(!*expected ||
                 memcmp(g_bytes_get_data(body, NULL), expected, strlen(expected)) == 0);
+}
+
+size_t sample_text_len(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GBytes) packed = g_mapped_file_get_bytes(file);
+    g_autoptr(GBytes) text = wire_decode("zstd", packed, NULL);
+    assert_non_null(text);
+    return g_bytes_get_size(text);
 }

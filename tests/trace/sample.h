@@ -16,4 +16,6 @@ gboolean sample_append_exchange(TraceWriter *writer, gint64 number, const char *
                                 const char *response);
 /* Reads to the end, and returns how many events there were. */
 int sample_count(TraceReader *reader);
+/* The length of the lines of a finished trace, decompressed. */
+size_t sample_text_len(const char *path);
 void sample_assert_body(TraceReader *reader, gint64 exchange, TraceSide side, const char *expected);

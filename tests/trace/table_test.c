@@ -12,11 +12,14 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "tests/trace/in_turn.h"
 #include "tests/unit.h"
+#include "trace/credential.h"
 #include "trace/format.h"
 #include "trace/redact.h"
 
 #define ALPHANUMERIC G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS
+#define PADDING_LINES 50
 #define LEAK_LEN 6
 #define DEFAULT_DRAWS 2
 
@@ -212,6 +215,37 @@ static gboolean leaks(const char *text, const GPtrArray *secrets)
     return FALSE;
 }
 
+static void add_padded(GPtrArray *bodies, Slice start, Slice end)
+{
+    GString *body = g_string_new(NULL);
+    for (int line = 0; line < 2 * PADDING_LINES; line++) {
+        if (line == PADDING_LINES) {
+            g_string_append_len(body, start.data, (gssize)start.len);
+            g_string_append_c(g_string_append_len(body, end.data, (gssize)end.len), '\n');
+        }
+        g_string_append_printf(body, ": \"line %d of the rest of a long request\"\n", line);
+    }
+    g_ptr_array_add(bodies, g_string_free_to_bytes(body));
+}
+
+/* Amid other text, and after a request that lacked its start, its end or a part of its middle. */
+static gboolean is_found_when_it_grows(const char *body, GRand *random)
+{
+    size_t len = strlen(body);
+    size_t first = g_rand_int(random) % (len + 1);
+    size_t second = first + g_rand_int(random) % (len - first + 1);
+    const Span lacking[] = {{0, first}, {first, len}, {first, second}};
+    gboolean found = TRUE;
+    for (const Span *gap = lacking; gap < lacking + G_N_ELEMENTS(lacking); gap++) {
+        g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        add_padded(bodies, (Slice){body, gap->start}, (Slice){body + gap->end, len - gap->end});
+        add_padded(bodies, (Slice){body, len}, (Slice){"", 0});
+        add_padded(bodies, (Slice){body, len}, (Slice){"\n: more", strlen("\n: more")});
+        found &= in_turn_is_no_weaker(bodies);
+    }
+    return found;
+}
+
 /* What the row became in the first form that is wrong, or NULL if all are right. */
 static char *find_fault(const char *row, guint32 draw)
 {
@@ -225,6 +259,8 @@ static char *find_fault(const char *row, guint32 draw)
         g_autofree char *read = forms[i].read(redacted);
         if (secrets->len ? leaks(read, secrets) : strcmp(body, redacted) != 0)
             return g_strdup_printf("form %zu: %.400s", i, redacted);
+        if (secrets->len && !is_found_when_it_grows(body, random))
+            return g_strdup_printf("form %zu, after a request with a part of it", i);
         g_autofree char *again = redact(redacted);
         if (strcmp(again, redacted) != 0)
             return g_strdup_printf("form %zu, redacted twice: %.400s", i, again);
