@@ -3,7 +3,7 @@
 
 Each turn goes through every contender in a shuffled order, and once straight to the upstream, so
 that whatever else the machine does hits all alike. Added time is the median of the differences from
-that direct exchange. Exits with 1 if a required figure is missed.
+that direct exchange. Exits with 1 if a figure is over its limit.
 """
 
 import argparse
@@ -247,26 +247,23 @@ def print_figures(contenders: list[Contender], best: int) -> None:
 
 
 def judge(ours: Contender, plain: Contender, recorder: Contender, best: int) -> bool:
-    """Prints each figure beside what is required of it and its goal. True if all that is holds."""
+    """Prints each figure beside its limit. True if all are within them."""
 
     def ratio(left: list[float], right: list[float]) -> float:
         return statistics.median(left) / statistics.median(right)
 
     figures = [
-        ("Time added to first byte, over nginx's", ratio(ours.first_ms, plain.first_ms), 1.5, 1),
-        ("CPU, over mitmproxy's", ratio(ours.cpu_ms, recorder.cpu_ms), 1 / 3, None),
-        ("Peak memory in MB", max(ours.memory) / 1e6, 32, None),
-        ("Trace size, over zstd -19 --long", max(ours.stored) / best, 1.3, 1.1),
+        ("Time added to first byte, over nginx's", ratio(ours.first_ms, plain.first_ms), 1.3),
+        ("CPU, over mitmproxy's", ratio(ours.cpu_ms, recorder.cpu_ms), 1 / 3),
+        ("CPU, over nginx's", ratio(ours.cpu_ms, plain.cpu_ms), 2),
+        ("Peak memory in MB", max(ours.memory) / 1e6, 32),
+        ("Trace size, over zstd -19 --long", max(ours.stored) / best, 1.2),
     ]
-
-    def outcome(value: float, bound: float | None) -> str:
-        return f"{bound:.2g}: {'met' if value <= bound else 'MISSED'}" if bound else ""
-
     print_table(
-        ["", "Measured", "Required", "Goal"],
-        [[name, f"{value:.2f}", *(outcome(value, b) for b in bs)] for name, value, *bs in figures],
+        ["", "Measured", "Limit"],
+        [[name, f"{value:.2f}", f"{limit:.2g}"] for name, value, limit in figures],
     )
-    return all(value <= required for _, value, required, _ in figures)
+    return all(value <= limit for _, value, limit in figures)
 
 
 def main() -> int:
