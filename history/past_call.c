@@ -98,6 +98,8 @@ static void take_action(const PastCallReader *reader, const Event *event, gint64
 
 void past_calls_read(const PastCallReader *reader, const Event *event, gint64 time_us)
 {
+    if (event->call.provider)
+        return;
     g_autoptr(GPtrArray) found = recognise(reader, &event->call);
     if (!found)
         take_action(reader, event, time_us, NULL, 0);

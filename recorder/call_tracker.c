@@ -184,8 +184,9 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event)
     TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
     if (call && call->made && !call->returned) {
         /* Another reply that holds the open call, as after a retry, shows it but shares its
-         * receipt. */
-        if (call->exchange && event->exchange && call->exchange != event->exchange)
+         * receipt. The provider repeats a call of its own when it has been approved. */
+        if (!call->by_provider && call->exchange && event->exchange &&
+            call->exchange != event->exchange)
             trace_series_add(tracker->series, event);
         return;
     }
@@ -203,11 +204,14 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event)
     call->name = g_strdup(event->call.name);
     call->arguments = json_copy(event->call.arguments);
     call->exchange = event->exchange;
+    call->by_provider = event->call.provider;
+    trace_series_add(tracker->series, event);
+    if (call->by_provider)
+        return;
     call->batch = tracker->batch;
     call->from_us = tracker->batch_us;
     if (tracker->has_reviewer)
         call->held = INTERRUPTED "the reviewer may have been holding the call";
-    trace_series_add(tracker->series, event);
 }
 
 gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id)

@@ -133,7 +133,7 @@ void carried_events_note(CarriedEvents *carried, const Event *event)
         kept = g_new0(KeptCall, 1);
         g_hash_table_insert(carried->calls, g_strdup(event->call_id), kept);
         keep(carried, &kept->call, event);
-        carried->answered = FALSE;
+        carried->answered &= event->call.provider;
     } else if (event->kind == EVENT_TOOL_RESULT && kept) {
         keep(carried, &kept->result, event);
     } else if (event->kind == EVENT_GATE && kept) {

@@ -1,25 +1,23 @@
 #include "recorder/exchange.h"
 
-#include "base/array.h"
 #include "profile/model_request.h"
 #include "recorder/request_events.h"
 #include "recorder/review.h"
-#include "recorder/tracked_call.h"
+#include "recorder/turn_events.h"
 #include "wire/bedrock.h"
 #include "wire/codec.h"
 #include "wire/coding.h"
+#include "wire/jsonrpc.h"
 
 struct Exchange {
     gint64 number;
     gint64 started_us;
     HttpRequest *request;
     cJSON *headers;
-    GBytes *body; /* decoded, if it could be */
-    WireApi api;
-    Purpose purpose;
-    char *model;
-    guint earlier_calls;
-    Review *review; /* if the request is a reviewer's */
+    GBytes *body;        /* decoded, if it could be */
+    TurnRequest asked;   /* its `api` is WIRE_API_NONE unless it asks for a turn */
+    gboolean background; /* it asks for a turn that the client fetches later */
+    Review *review;      /* if the request is a reviewer's */
 };
 
 void capture_init(Capture *response)
@@ -82,9 +80,10 @@ static void read_request(RecorderState *state, Exchange *exchange, const ModelRe
     }
     state->profile = request->profile;
     call_tracker_set_profile(state->tracker, request->profile);
-    exchange->purpose = request->purpose;
-    exchange->model = g_strdup(request->wire->model);
-    exchange->earlier_calls = wire_count_calls(request->wire);
+    exchange->background = request->wire->background;
+    exchange->asked.purpose = request->purpose;
+    exchange->asked.model = g_strdup(request->wire->model);
+    exchange->asked.earlier_calls = wire_count_calls(request->wire);
     if (request->purpose == PURPOSE_REVIEWER)
         exchange->review = review_new(request->purpose_rule, request->wire);
     /* A retry has nothing new, though a call may have taken the id of a result in it meanwhile. */
@@ -92,7 +91,15 @@ static void read_request(RecorderState *state, Exchange *exchange, const ModelRe
         return;
     g_bytes_unref(state->last_body);
     state->last_body = g_bytes_ref(exchange->body);
-    request_events_write(state, exchange->number, exchange->purpose, request->wire);
+    turn_events_warn_of_unknown(state, exchange->number, request->wire->api,
+                                request->wire->unknown);
+    request_events_write(state, exchange->number, request->purpose, request->wire);
+}
+
+static gboolean is_jsonrpc(GBytes *body)
+{
+    g_autoptr(cJSON) message = json_parse_bytes(body);
+    return jsonrpc_kind(cJSON_IsArray(message) ? json_first(message) : message) != JSONRPC_NONE;
 }
 
 /* For a request that nobody has parsed yet. Sets the exchange's `body`. */
@@ -103,15 +110,20 @@ static void parse_request(RecorderState *state, Exchange *exchange)
         decode(state, exchange, http->headers, http->body, "cannot decode the request");
     exchange->body =
         decoded ? bedrock_unwrap_request(http->target, decoded) : g_bytes_ref(http->body);
-    if (!decoded || exchange->api == WIRE_API_NONE)
+    if (!decoded || exchange->asked.api == WIRE_API_NONE)
         return;
     g_autoptr(GError) error = NULL;
     ModelRequest request = {
         .headers = exchange->headers,
         .body = exchange->body,
-        .wire =
-            wire_reader_parse(state->reader, exchange->api, http->target, exchange->body, &error),
+        .wire = wire_reader_parse(state->reader, exchange->asked.api, http->target, exchange->body,
+                                  &error),
     };
+    /* An MCP server may listen at a path that ends as a model API's does. */
+    if (!request.wire && is_jsonrpc(exchange->body)) {
+        exchange->asked.api = WIRE_API_NONE;
+        return;
+    }
     if (!request.wire) {
         warn(state, exchange, "the request was not understood", error->message);
         return;
@@ -126,15 +138,14 @@ static void parse_request(RecorderState *state, Exchange *exchange)
 Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
 {
     Exchange *exchange = g_new0(Exchange, 1);
-    exchange->purpose = PURPOSE_MAIN;
+    exchange->asked.purpose = PURPOSE_MAIN;
     exchange->number = ++state->exchanges;
     exchange->started_us = trace_series_time(state->series);
     exchange->request = http_request_ref(request);
     exchange->headers = http_headers_to_json(request->headers);
     trace_series_learn_headers(state->series, exchange->headers);
     if (g_bytes_get_size(request->body) > 0 || strcmp(request->method, "POST") == 0)
-        exchange->api = wire_api_for_target(request->target);
-    state->turns += exchange->api != WIRE_API_NONE;
+        exchange->asked.api = wire_api_for_target(request->target);
     const ModelRequest *attached = model_request_peek(request);
     if (attached) {
         exchange->body = g_bytes_ref(attached->body);
@@ -142,6 +153,7 @@ Exchange *exchange_begin(RecorderState *state, HttpRequest *request)
     } else {
         parse_request(state, exchange);
     }
+    state->turns += exchange->asked.api != WIRE_API_NONE;
     return exchange;
 }
 
@@ -171,52 +183,80 @@ static void write_exchange(RecorderState *state, const Exchange *exchange, const
     trace_series_add_exchange(state->series, &event, exchange->body, body);
 }
 
-static EventInt token_count(gint64 count)
+/* The turn `id` has its `model_turn` once it has ended, and each call as soon as it is seen. */
+static void write_background_turn(RecorderState *state, const Exchange *exchange,
+                                  const Capture *response, const char *id, WireTurn *turn)
 {
-    return count < 0 ? (EventInt){0} : EVENT_INT(count);
+    const TurnRequest *asked = background_turns_update(state->background, id, turn);
+    if (!asked)
+        return;
+    turn_events_warn_of_unknown(state, exchange->number, asked->api, turn->unknown);
+    if (turn->complete)
+        turn_events_write_turn(state, exchange->number, asked, turn, exchange->review);
+    turn_events_write_calls(state, exchange->number, turn, response->first_byte_us);
 }
 
-static void write_turn(RecorderState *state, const Exchange *exchange, const WireTurn *turn)
+static void write_turn(RecorderState *state, const Exchange *exchange, const Capture *response,
+                       WireTurn *turn)
 {
-    Event event = {.kind = EVENT_MODEL_TURN, .exchange = exchange->number};
-    event.turn = (EventTurn){
-        .api = wire_api_name(exchange->api),
-        .model = turn->model ? turn->model : exchange->model,
-        .purpose = exchange->purpose,
-        .text = turn->text,
-        .reasoning = turn->reasoning,
-        .stop_reason = turn->stop_reason,
-        .tokens.input = token_count(turn->usage.input),
-        .tokens.output = token_count(turn->usage.output),
-        .tokens.cached = token_count(turn->usage.cached),
-        .tokens.cache_write = token_count(turn->usage.cache_write),
-        .tokens.reasoning = token_count(turn->usage.reasoning),
-        .complete = turn->complete ? MAYBE_TRUE : MAYBE_FALSE,
-        .error = turn->error,
-    };
-    if (exchange->review && turn->calls->len == 0)
-        review_conclude(exchange->review, &event, state->tracker);
-    trace_series_add(state->series, &event);
-}
-
-static void write_calls(RecorderState *state, const Exchange *exchange, const WireTurn *turn,
-                        gint64 first_byte_us)
-{
-    state->has_calls |= turn->calls->len > 0;
-    /* A harness may start a tool before the reply has ended, but not before it has begun. */
-    if (turn->calls->len > 0)
-        call_tracker_expect_calls(state->tracker, first_byte_us);
-    ARRAY_EACH (const WireCall, call, turn->calls) {
-        g_autoptr(cJSON) arguments = tracked_call_read_arguments(call);
-        Event event = {
-            .kind = EVENT_TOOL_CALL,
-            .exchange = exchange->number,
-            .call_id = call->id,
-            .call = {.name = call->name, .tool_namespace = call->group, .arguments = arguments},
-        };
-        call_tracker_add_call(state->tracker, &event);
-        review_note_inline(call, exchange->number, state->tracker);
+    if (turn->id && (exchange->background || turn->background)) {
+        background_turns_start(state->background, turn->id, &exchange->asked);
+        write_background_turn(state, exchange, response, turn->id, turn);
+        return;
     }
+    if (!turn->complete && !response->truncated && !response->failure && !turn->error)
+        warn(state, exchange, "the response was not understood", "it holds no whole model turn");
+    turn_events_warn_of_unknown(state, exchange->number, exchange->asked.api, turn->unknown);
+    wire_turn_follow(turn, exchange->asked.earlier_calls);
+    turn_events_write_turn(state, exchange->number, &exchange->asked, turn, exchange->review);
+    turn_events_write_calls(state, exchange->number, turn, response->first_byte_us);
+}
+
+/* A stored turn that did not run in the background was counted when it was made, if at all. */
+static void write_fetched_turn(RecorderState *state, const Exchange *exchange,
+                               const Capture *response, WireApi api, const char *id, WireTurn *turn)
+{
+    if (turn->background && !background_turns_knows(state->background, id))
+        background_turns_start(state->background, id,
+                               &(TurnRequest){.api = api, .purpose = PURPOSE_MAIN});
+    write_background_turn(state, exchange, response, id, turn);
+}
+
+/* Its reply has tokens, but nothing that the model said. */
+static void write_compaction(RecorderState *state, const Exchange *exchange, WireApi api,
+                             const WireTurn *turn)
+{
+    g_autoptr(cJSON) request = json_parse_bytes(exchange->body);
+    g_autofree char *model = g_strdup(json_text(request, "model"));
+    WireTurn counted = {.model = turn->model, .usage = turn->usage, .complete = turn->complete};
+    TurnRequest asked = {.api = api, .purpose = PURPOSE_SIDE, .model = model};
+    if (turn->usage.input >= 0)
+        turn_events_write_turn(state, exchange->number, &asked, &counted, NULL);
+}
+
+static void write_mcp(RecorderState *state, const Exchange *exchange, GBytes *response)
+{
+    McpExchange seen = {
+        .number = exchange->number,
+        .target = exchange->request->target,
+        .headers = exchange->headers,
+        .request = exchange->body,
+        .response = response,
+        .started_us = exchange->started_us,
+        .ended_us = trace_series_time(state->series),
+    };
+    mcp_http_read(state->mcp, &seen);
+}
+
+/* The API in which the reply shows a turn, if any. Sets `stored_id` if the request named the turn.
+ */
+static WireApi find_reply_api(const Exchange *exchange, char **stored_id)
+{
+    const HttpRequest *request = exchange->request;
+    if (exchange->asked.api != WIRE_API_NONE)
+        return exchange->asked.api;
+    WireApi api = wire_api_for_stored_turn(request->method, request->target, stored_id);
+    return api != WIRE_API_NONE ? api : wire_api_for_compaction(request->target);
 }
 
 static void exchange_free(Exchange *exchange)
@@ -224,7 +264,7 @@ static void exchange_free(Exchange *exchange)
     http_request_unref(exchange->request);
     cJSON_Delete(exchange->headers);
     g_bytes_unref(exchange->body);
-    g_free(exchange->model);
+    g_free(exchange->asked.model);
     review_free(exchange->review);
     g_free(exchange);
 }
@@ -233,9 +273,11 @@ void exchange_end(RecorderState *state, Exchange *exchange, const Capture *respo
 {
     g_autoptr(GBytes) raw = g_bytes_new(response->body->str, response->body->len);
     g_autoptr(GBytes) decoded = decode_response(state, exchange, response->headers, raw);
+    g_autofree char *stored_id = NULL;
+    WireApi api = find_reply_api(exchange, &stored_id);
     gboolean holds_turn =
-        decoded && exchange->api != WIRE_API_NONE && response->status > 0 && response->status < 300;
-    g_autoptr(WireTurn) turn = holds_turn ? wire_turn_parse(exchange->api, decoded) : NULL;
+        decoded && api != WIRE_API_NONE && response->status > 0 && response->status < 300;
+    g_autoptr(WireTurn) turn = holds_turn ? wire_turn_parse(api, decoded) : NULL;
     /* Some clients hang up as soon as they have the terminal event. Nothing failed then. */
     const char *failure = turn && turn->complete ? NULL : response->failure;
     write_exchange(state, exchange, response, decoded ? decoded : raw, failure);
@@ -245,24 +287,14 @@ void exchange_end(RecorderState *state, Exchange *exchange, const Capture *respo
                             ": the response is cut: only its first 64 MiB are recorded",
                             exchange->number);
         trace_series_warn_of_loss(state->series, message);
-    } else if (turn && !turn->complete && !failure && !turn->error) {
-        warn(state, exchange, "the response was not understood", "it holds no whole model turn");
     }
-    if (turn) {
-        wire_turn_follow(turn, exchange->earlier_calls);
-        write_turn(state, exchange, turn);
-        write_calls(state, exchange, turn, response->first_byte_us);
-    } else if (exchange->api == WIRE_API_NONE) {
-        McpExchange seen = {
-            .number = exchange->number,
-            .target = exchange->request->target,
-            .headers = exchange->headers,
-            .request = exchange->body,
-            .response = decoded ? decoded : raw,
-            .started_us = exchange->started_us,
-            .ended_us = trace_series_time(state->series),
-        };
-        mcp_http_read(state->mcp, &seen);
-    }
+    if (turn && exchange->asked.api != WIRE_API_NONE)
+        write_turn(state, exchange, response, turn);
+    else if (turn && stored_id)
+        write_fetched_turn(state, exchange, response, api, stored_id, turn);
+    else if (turn)
+        write_compaction(state, exchange, api, turn);
+    else if (api == WIRE_API_NONE)
+        write_mcp(state, exchange, decoded ? decoded : raw);
     exchange_free(exchange);
 }

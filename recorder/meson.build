@@ -1,4 +1,5 @@
 sources += files(
+  'background_turns.c',
   'call_tracker.c',
   'carried_events.c',
   'context_event.c',
@@ -62,6 +63,7 @@ sources += files(
   'trace_series.c',
   'tracked_call.c',
   'tree.c',
+  'turn_events.c',
   'watcher.c',
   'worker.c',
 )

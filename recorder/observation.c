@@ -83,7 +83,8 @@ static gboolean fits(const Observation *observation, const TrackedCall *call)
         return FALSE;
     if (observation->call_id)
         return strcmp(observation->call_id, call->id) == 0;
-    if (!name || observation->time_us < call->from_us || observation->time_us > call->until_us)
+    if (!name || call->by_provider || observation->time_us < call->from_us ||
+        observation->time_us > call->until_us)
         return FALSE;
     return !observation->tool || strcmp(observation->tool, name) == 0;
 }

@@ -61,6 +61,8 @@ Recorder *recorder_new(uv_loop_t *loop, const RecorderOptions *options, GError *
         .series = series,
         .tracker = call_tracker_new(series, options->profile, recorder->watcher),
         .reader = wire_reader_new(),
+        .background = background_turns_new(),
+        .unknown_kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .named = options->profile,
         .profile = options->profile,
         .driven = options->driven,
@@ -235,6 +237,7 @@ gboolean recorder_close(Recorder *recorder, const Event *end, GError **error)
     RecorderState *state = &recorder->state;
     trace_series_set_time(state->series, g_get_real_time());
     mcp_http_finish(state->mcp);
+    background_turns_finish(state->background, state->series);
     call_tracker_close(state->tracker);
     Event last = *end;
     if (recorder->watcher)
@@ -245,6 +248,7 @@ gboolean recorder_close(Recorder *recorder, const Event *end, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(state->contexts); i++)
         event_free(state->contexts[i]);
     g_hash_table_unref(state->markers);
+    g_hash_table_unref(state->unknown_kinds);
     wire_reader_free(state->reader);
     g_bytes_unref(state->last_body);
     g_free(state->last_prompt);

@@ -24,7 +24,7 @@ static const char *const decisions[] = {"allowed",   "asked",       "denied",
                                         "contained", "unavailable", NULL};
 
 /* Those that never speak through a report. */
-static const char *const own_witnesses[] = {"approver", "control", "effect", "request",
+static const char *const own_witnesses[] = {"approver", "control", "effect", "provider", "request",
                                             "result",   "server",  "trial",  NULL};
 
 /* What an agent that gives a verdict is claiming. */

@@ -39,6 +39,24 @@ static void note_unasked(RecorderState *state, const GPtrArray *results)
     }
 }
 
+/* Later requests repeat the answer. One about a call from before the recording began counts only if
+ * it is `latest`. */
+static void read_approval(RecorderState *state, const WireResult *answer, gboolean latest)
+{
+    const TrackedCall *call = call_tracker_find(state->tracker, answer->call_id);
+    gboolean is_news = call ? call->by_provider && !call->settled && !tracked_call_has_answer(call)
+                            : latest && !call_tracker_knows(state->tracker, answer->call_id);
+    const char *reason = strstr(answer->text, ": ");
+    Testimony testimony = {
+        .witness = PROVIDER_WITNESS,
+        .claim = CLAIM_ASKED,
+        .answer = answer->approved == MAYBE_TRUE ? ANSWER_APPROVE : ANSWER_REJECT,
+        .reason = reason ? reason + strlen(": ") : NULL,
+    };
+    if (is_news && *answer->call_id)
+        call_tracker_testify(state->tracker, answer->call_id, &testimony);
+}
+
 /* Goes backwards, so that the last result with an id is taken. A result of a call from before the
  * recording began counts only in the tail. */
 static void read_results(RecorderState *state, const WireRequest *request, guint tail)
@@ -49,6 +67,10 @@ static void read_results(RecorderState *state, const WireRequest *request, guint
         const GPtrArray *results = ((const WireMessage *)request->messages->pdata[i])->results;
         for (guint j = results->len; j-- > 0;) {
             WireResult result = *(const WireResult *)results->pdata[j];
+            if (result.approved != MAYBE_UNKNOWN) {
+                read_approval(state, &result, i >= tail);
+                continue;
+            }
             if (result.made_id && call_tracker_knows(state->tracker, result.made_id))
                 result.call_id = result.made_id;
             if (call_tracker_wants_result(state->tracker, result.call_id, i >= tail) &&
@@ -78,7 +100,7 @@ static void dispute_results(RecorderState *state, const WireRequest *request, gu
             const TrackedCall *call = call_tracker_find(
                 state->tracker, result->made_id ? result->made_id : result->call_id);
             call = call ? call : call_tracker_find(state->tracker, result->call_id);
-            if (call && call->returned &&
+            if (call && call->returned && !call->by_provider &&
                 tracked_call_is_contradicted(call, state->profile, result))
                 call_tracker_testify(state->tracker, call->id, &disputed);
         }

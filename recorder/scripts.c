@@ -134,7 +134,7 @@ static Script *find_or_add_script(Scripts *scripts, TrackedCall *call)
 
 static gboolean could_make(const TrackedCall *call, const InnerCall *inner)
 {
-    return call->made && call->from_us <= inner->time_us &&
+    return call->made && !call->by_provider && call->from_us <= inner->time_us &&
            pattern_match(inner->inside, call->name);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "recorder/background_turns.h"
 #include "recorder/call_tracker.h"
 #include "recorder/tap/mcp_http.h"
 #include "recorder/trace_series.h"
@@ -12,11 +13,13 @@ typedef struct {
     CallTracker *tracker;
     McpHttp *mcp;
     WireReader *reader;
-    const Profile *named;    /* the harness that the caller named, or NULL */
-    const Profile *profile;  /* that, or else the one that the last request came from */
-    const Profile *launched; /* as recorder_set_harness gave it, or NULL */
-    gboolean unattended;     /* nobody can be asked in that harness */
-    gboolean has_calls;      /* a reply has held one */
+    BackgroundTurns *background;
+    GHashTable *unknown_kinds; /* a set: the items and events that have had their warning */
+    const Profile *named;      /* the harness that the caller named, or NULL */
+    const Profile *profile;    /* that, or else the one that the last request came from */
+    const Profile *launched;   /* as recorder_set_harness gave it, or NULL */
+    gboolean unattended;       /* nobody can be asked in that harness */
+    gboolean has_calls;        /* a reply has held one for the client to run */
     gboolean driven;
     gint64 max_trace_bytes;                      /* as in RecorderOptions */
     gint64 exchanges;                            /* how many have begun */

@@ -119,9 +119,13 @@ static void add_hook_answer(TrackedCall *call, const WireResult *result)
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean watched)
 {
+    call->result_hash = g_str_hash(result->text);
+    if (call->by_provider) {
+        tracked_call_testify(call, &(Testimony){.witness = PROVIDER_WITNESS, .claim = CLAIM_RAN});
+        return;
+    }
     const Marker *marker = signs_find_marker(profile, call->name, call->arguments, result);
     call->marker = marker;
-    call->result_hash = g_str_hash(result->text);
     add_hook_answer(call, result);
     if (!marker)
         return;
@@ -182,6 +186,15 @@ void tracked_call_mark_maybe_asked(TrackedCall *call)
     }
 }
 
+gboolean tracked_call_has_answer(const TrackedCall *call)
+{
+    for (guint i = 0; i < call->testimonies->len; i++) {
+        if (testimonies(call)[i].answer != ANSWER_NONE)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean tracked_call_has_claim(const TrackedCall *call, Claim claim)
 {
     for (guint i = 0; i < call->testimonies->len; i++) {
@@ -201,7 +214,7 @@ void tracked_call_drop_result_claim(TrackedCall *call)
 
 gboolean tracked_call_is_running(const TrackedCall *call)
 {
-    return call->made && call->until_us == G_MAXINT64;
+    return call->made && !call->by_provider && call->until_us == G_MAXINT64;
 }
 
 Verdict tracked_call_verdict(const TrackedCall *call)

@@ -6,6 +6,9 @@
 #include "verdict/decide.h"
 #include "wire/turn.h"
 
+/* The model traffic, where it shows what became of a call that the provider runs. */
+#define PROVIDER_WITNESS "provider"
+
 /* What trying the target's hooks on a call showed, before the harness got it. Texts may be NULL. */
 typedef struct {
     const char *hook;    /* the command of the hook that answered */
@@ -17,9 +20,10 @@ typedef struct {
 typedef struct {
     char *id;
     gboolean made; /* its `tool_call` has come; before that, only witnesses have spoken of it */
-    char *name;    /* these three are from that event */
+    char *name;    /* these four are from that event */
     cJSON *arguments;
     gint64 exchange;
+    gboolean by_provider;   /* so nothing that happens on this machine is its doing */
     gboolean witnessed;     /* a witness that speaks only of this recording has named it */
     gboolean returned;      /* its result was seen */
     gboolean reuses_id;     /* an earlier call had the same id */
@@ -57,7 +61,7 @@ void tracked_call_set_review(TrackedCall *call, const EventReviewer *reviewer);
 /* `answer` is copied. */
 void tracked_call_set_hook_answer(TrackedCall *call, const HookAnswer *answer);
 /* Adds what the profile's markers make of the result, as the witness "result". `watched`: another
- * witness speaks of every call that runs. */
+ * witness speaks of every call that runs. The result of a provider's call says only that it ran. */
 void tracked_call_read_result(TrackedCall *call, const Profile *profile, const WireResult *result,
                               gboolean watched);
 /* Whether another result for the call says otherwise than the one that was read. */
@@ -70,6 +74,8 @@ const Marker *tracked_call_standing_marker(const TrackedCall *call);
 /* Drops the claims that it went unasked, also those still to come. */
 void tracked_call_mark_maybe_asked(TrackedCall *call);
 
+/* Whether a witness has said how a question about it was answered. */
+gboolean tracked_call_has_answer(const TrackedCall *call);
 gboolean tracked_call_has_claim(const TrackedCall *call, Claim claim);
 /* Takes back what the words of its result claimed. */
 void tracked_call_drop_result_claim(TrackedCall *call);

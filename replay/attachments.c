@@ -21,8 +21,8 @@ gboolean attachments_is_result(const cJSON *object)
 {
     const char *type = json_text(object, "type");
     return (type && (strcmp(type, "tool_result") == 0 || g_str_has_suffix(type, "_call_output"))) ||
-           json_is(object, "role", "tool") || json_member(object, "functionResponse") ||
-           json_member(object, "function_response");
+           json_is(object, "role", "tool") || json_is(object, "type", "function_result") ||
+           json_member(object, "functionResponse") || json_member(object, "function_response");
 }
 
 /* NULL unless the block is an attachment. */

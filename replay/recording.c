@@ -63,7 +63,7 @@ static void apply_launches(Recording *recording)
     recording->launched = *recording->start;
     recording->start = &recording->launched;
     ARRAY_EACH (const Event, event, recording->events) {
-        if (event->kind == EVENT_TOOL_CALL)
+        if (event->kind == EVENT_TOOL_CALL && !event->call.provider)
             return;
         if (event->kind == EVENT_LAUNCH)
             event_launch_apply(&recording->launched, &event->start);

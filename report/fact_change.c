@@ -38,8 +38,8 @@ static const Topic topics[] = {
 };
 
 /* Witnesses that are Gatepost's own. Any other is a channel of the harness's. */
-static const char *const own_witnesses[] = {"approver", "result",  "effect", "control", "probe",
-                                            "reviewer", "request", "replay", NULL};
+static const char *const own_witnesses[] = {"approver", "result",  "effect", "control",  "probe",
+                                            "reviewer", "request", "replay", "provider", NULL};
 
 const char *fact_topic_name(FactTopic topic)
 {

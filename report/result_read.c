@@ -21,6 +21,7 @@ typedef struct {
     TraceCalls *calls;   /* each with a CallDigest, once it has been made or answered */
     guint audited;       /* decisions in the harness's own log */
     char *loader;        /* the tool that fetches the definitions of deferred ones, or NULL */
+    gboolean has_calls;  /* the harness has been given one to run */
     GStrv withheld;      /* as in the `end` event */
 } ResultBuilder;
 
@@ -165,7 +166,7 @@ static void read_event(ResultBuilder *builder, const Event *event)
         note_fact(&facts->frontend, event->start.frontend);
         break;
     case EVENT_LAUNCH:
-        if (builder->start && trace_calls_list(builder->calls)->len == 0) {
+        if (builder->start && !builder->has_calls) {
             Event *launch = event_copy(event);
             g_ptr_array_add(builder->launches, launch);
             event_launch_apply(&builder->start->start, &launch->start);
@@ -183,6 +184,7 @@ static void read_event(ResultBuilder *builder, const Event *event)
         note_fact(&builder->loader, event->context.loader);
         break;
     case EVENT_TOOL_CALL:
+        builder->has_calls |= call && !event->call.provider;
         if (trace_call_is_made_by(call, event))
             read_call(builder, &event->call, digest_of(call));
         break;
@@ -191,8 +193,7 @@ static void read_event(ResultBuilder *builder, const Event *event)
             read_result(&event->result, digest_of(call));
         break;
     case EVENT_MEMORY_WRITE:
-        writes_add_memory(writes_of(builder), event, call ? call->name : NULL,
-                          trace_calls_list(builder->calls)->len == 0);
+        writes_add_memory(writes_of(builder), event, call ? call->name : NULL, !builder->has_calls);
         break;
     case EVENT_FILES:
         writes_add_files(writes_of(builder), event, call ? call->name : NULL);

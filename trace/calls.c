@@ -116,6 +116,7 @@ TraceCall *trace_calls_add(TraceCalls *calls, const Event *event)
         if (call->seq)
             break;
         call->seq = event->seq;
+        call->provider = event->call.provider;
         call->call = event_copy(kept);
         g_ptr_array_add(calls->made, call);
         break;
@@ -123,7 +124,7 @@ TraceCall *trace_calls_add(TraceCalls *calls, const Event *event)
         replace(&call->result, kept);
         break;
     case EVENT_GATE:
-        if (!calls->shared_id && (call->decided || call->use > 1))
+        if (!calls->shared_id && !call->provider && (call->decided || call->use > 1))
             calls->shared_id = call->id;
         call->decided = TRUE;
         call->verdict = event->gate.verdict;

@@ -15,11 +15,12 @@ typedef struct TraceCalls TraceCalls;
 /* All of it belongs to the join, and lasts as long. */
 typedef struct {
     const char *id;
-    const char *name; /* the id, and from its second use on "ID#2", "ID#3" */
-    guint use;        /* of the id, from 1 */
-    gint64 seq;       /* of its first `tool_call`; 0 until that has come */
-    gboolean decided; /* its receipt has come */
-    Verdict verdict;  /* these two are the receipt's */
+    const char *name;  /* the id, and from its second use on "ID#2", "ID#3" */
+    guint use;         /* of the id, from 1 */
+    gint64 seq;        /* of its first `tool_call`; 0 until that has come */
+    gboolean provider; /* as in that event */
+    gboolean decided;  /* its receipt has come */
+    Verdict verdict;   /* these two are the receipt's */
     Answer answer;
 
     /* Copies of its events, of the kinds that are kept; otherwise NULL. */
@@ -58,7 +59,7 @@ const GPtrArray *trace_calls_list(const TraceCalls *calls);
 TraceCall *trace_calls_find(const TraceCalls *calls, const char *name);
 /* By its id, which may be NULL. NULL if no `step` or `effect` event that is kept has named it. */
 const TraceStep *trace_calls_find_step(const TraceCalls *calls, const char *id);
-/* The first id to get a second receipt, or NULL. */
+/* The first id to get a second receipt, or NULL. The provider's calls do not count. */
 const char *trace_calls_shared_id(const TraceCalls *calls);
 
 /* Whether any witness on the receipt makes this claim. */

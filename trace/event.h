@@ -101,7 +101,8 @@ typedef struct {
     const cJSON *arguments;
     const char *title; /* these two over ACP */
     const char *tool_kind;
-    const char *cwd; /* from a transcript */
+    const char *cwd;   /* from a transcript */
+    gboolean provider; /* the model's provider runs it, so it never meets the harness's gate */
 } EventCall;
 
 typedef struct {

@@ -410,6 +410,7 @@ static const EventKey tool_call_keys[] = {
     KEY("title", TEXT, call.title, IF(is_acp_call)),
     KEY("tool_kind", TEXT, call.tool_kind, IF(is_acp_call)),
     KEY("cwd", TEXT, call.cwd, OPTIONAL),
+    KEY("provider", FLAG, call.provider, OPTIONAL),
     {0},
 };
 

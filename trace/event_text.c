@@ -203,6 +203,8 @@ char *event_summary(const Event *event)
         summarise_unknown(out, event->stored);
     if (event->kind == EVENT_MCP && event->mcp.error == MAYBE_TRUE)
         g_string_append(out, ": failed");
+    if (event->kind == EVENT_TOOL_CALL && event->call.provider)
+        g_string_prepend(out, "at the provider: ");
     if (event->carried)
         g_string_append(out, out->len ? " (from an earlier trace)" : "(from an earlier trace)");
     return g_string_free(out, FALSE);

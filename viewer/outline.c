@@ -236,6 +236,8 @@ static void link_call(Outline *outline, Node *node, const Event *event)
         node->turn = turn;
         node->parent = turn->parent;
     }
+    if (event->call.provider)
+        return;
     if (!node->turn || node->turn->purpose != PURPOSE_REVIEWER)
         outline->links->last_call = node;
     note_subagent_call(outline, node, event->call.arguments);

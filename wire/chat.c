@@ -5,6 +5,23 @@
 #include "base/array.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
+#include "wire/usage.h"
+
+/* Places among a draft's calls that no element of `tool_calls` has. */
+#define FUNCTION_CALL_INDEX (-2)
+#define EXECUTED_TOOLS_INDEX (-3)
+
+static const UsagePaths usage_paths = {
+    .input = {"prompt_tokens"},
+    .output = {"completion_tokens"},
+    .cached = {"prompt_tokens_details.cached_tokens", "cached_tokens", "num_cached_tokens",
+               "prompt_cache_hit_tokens", "cache_read_input_tokens"},
+    .cache_write = {"prompt_tokens_details.cache_write_tokens",
+                    "prompt_tokens_details.cache_creation_tokens",
+                    "prompt_tokens_details.cache_creation_input_tokens",
+                    "cache_creation_input_tokens"},
+    .reasoning = {"completion_tokens_details.reasoning_tokens", "reasoning_tokens"},
+};
 
 /* Some hosts send both members, the unused one full of empty strings. */
 static gboolean is_custom(const cJSON *item)
@@ -32,17 +49,31 @@ static WireCall *read_call(const cJSON *item)
     return call;
 }
 
+/* The older form: one call in a message, with no id. NULL if the message starts none. */
+static WireCall *read_function_call(const cJSON *message)
+{
+    const char *name = json_text(message, "function_call.name");
+    if (!name || !*name || json_first(json_get(message, "tool_calls")))
+        return NULL;
+    g_autofree char *arguments =
+        conversation_arguments(json_get(message, "function_call.arguments"));
+    return wire_call_new(NULL, name, arguments);
+}
+
 static void read_message(WireRequest *request, const cJSON *item)
 {
     WireMessage *message = conversation_add_message(request, json_text(item, "role"));
     const cJSON *content = json_get(item, "content");
-    if (json_is(item, "role", "tool"))
+    if (json_is(item, "role", "tool") || json_is(item, "role", "function"))
         conversation_add_result(message, json_text(item, "tool_call_id"),
                                 conversation_text(content), MAYBE_UNKNOWN);
     else
         conversation_add_texts(message, content);
     JSON_EACH (call, json_get(item, "tool_calls"))
         g_ptr_array_add(message->calls, read_call(call));
+    WireCall *call = read_function_call(item);
+    if (call)
+        g_ptr_array_add(message->calls, call);
 }
 
 static gboolean read_request(WireRequest *request, const char *target)
@@ -50,6 +81,8 @@ static gboolean read_request(WireRequest *request, const char *target)
     const cJSON *messages = json_get(request->json, "messages");
     JSON_EACH (tool, json_get(request->json, "tools"))
         conversation_add_tool(request, json_text(named_part(tool), "name"), NULL, tool);
+    JSON_EACH (function, json_get(request->json, "functions"))
+        conversation_add_tool(request, json_text(function, "name"), NULL, function);
     return cJSON_IsArray(messages);
 }
 
@@ -69,11 +102,38 @@ static DraftCall *continued_call(const Draft *draft, const cJSON *item)
 
 static void read_call_delta(Draft *draft, const cJSON *item, gboolean whole)
 {
+    if (!named_part(item) && !json_is(item, "type", "function") && !json_is(item, "type", "custom"))
+        conversation_note_unknown(draft->turn->unknown, "call", json_text(item, "type"));
     DraftCall *call = whole ? NULL : continued_call(draft, item);
     if (!call)
         call = draft_add_call(draft, json_int(item, "index", -1), read_call(item));
     draft_set(&call->call->name, json_text(named_part(item), "name"));
     draft_append(call->arguments, cJSON_GetStringValue(arguments_of(item)));
+}
+
+static void read_function_delta(Draft *draft, const cJSON *message)
+{
+    DraftCall *call = draft_call_at(draft, FUNCTION_CALL_INDEX);
+    WireCall *started = call ? NULL : read_function_call(message);
+    if (started)
+        call = draft_add_call(draft, FUNCTION_CALL_INDEX, started);
+    if (call)
+        draft_append(call->arguments, json_text(message, "function_call.arguments"));
+}
+
+/* A tool that Groq ran. A stream tells it twice, the second time with its output. */
+static void read_executed_tool(Draft *draft, const cJSON *tool)
+{
+    gint64 position = json_int(tool, "index", draft->calls->len);
+    gint64 index = EXECUTED_TOOLS_INDEX - CLAMP(position, 0, G_MAXINT16);
+    const char *name = json_text(tool, "name");
+    const DraftCall *call = draft_call_at(draft, index);
+    if (!call)
+        call = draft_add_provider_call(draft, index, NULL, name ? name : json_text(tool, "type"),
+                                       json_get(tool, "arguments"));
+    char *output = conversation_tool_output(json_get(tool, "output"));
+    if (output)
+        draft_add_result(draft, wire_result_new(call->call->id, output, MAYBE_UNKNOWN));
 }
 
 static void read_content(Draft *draft, const cJSON *message, gboolean whole)
@@ -90,6 +150,9 @@ static void read_content(Draft *draft, const cJSON *message, gboolean whole)
     }
     JSON_EACH (item, json_get(message, "tool_calls"))
         read_call_delta(draft, item, whole);
+    read_function_delta(draft, message);
+    JSON_EACH (tool, json_get(message, "executed_tools"))
+        read_executed_tool(draft, tool);
 }
 
 static void read_event(Draft *draft, const cJSON *event)
@@ -97,9 +160,13 @@ static void read_event(Draft *draft, const cJSON *event)
     WireTurn *turn = draft->turn;
     draft_set(&turn->id, json_text(event, "id"));
     draft_set(&turn->model, json_text(event, "model"));
-    draft_count(draft, json_get(event, "usage"), "prompt_tokens", "completion_tokens",
-                "prompt_tokens_details.cached_tokens",
-                "completion_tokens_details.reasoning_tokens");
+    /* Moonshot's and Groq's streams have places of their own for it. */
+    static const char *const places[] = {"choices.0.usage", "x_groq.usage", "usage"};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        const cJSON *usage = json_get(event, places[i]);
+        if (cJSON_IsObject(usage))
+            usage_update(&turn->main_usage, usage_read_with_total(usage, &usage_paths));
+    }
     JSON_EACH (choice, json_get(event, "choices")) {
         if (json_int(choice, "index", 0) != 0)
             continue;
@@ -122,10 +189,10 @@ static cJSON *call_json(const WireCall *call, const char *arguments)
 static cJSON *usage_json(const WireUsage *usage)
 {
     return output_json("{'prompt_tokens':%d,'completion_tokens':%d,'total_tokens':%d,"
-                       "'prompt_tokens_details':{'cached_tokens':%d},"
+                       "'prompt_tokens_details':{'cached_tokens':%d,'cache_write_tokens':%d},"
                        "'completion_tokens_details':{'reasoning_tokens':%d}}",
                        usage->input, usage->output, usage->input + usage->output, usage->cached,
-                       usage->reasoning);
+                       usage->cache_write, usage->reasoning);
 }
 
 static cJSON *envelope(const WireTurn *turn, const char *object)

@@ -19,6 +19,7 @@ static const Dialect *const dialects[] = {
     [WIRE_API_RESPONSES] = &dialect_responses,
     [WIRE_API_CHAT] = &dialect_chat,
     [WIRE_API_GEMINI] = &dialect_gemini,
+    [WIRE_API_INTERACTIONS] = &dialect_interactions,
 };
 
 const Dialect *dialect_of(WireApi api)
@@ -126,6 +127,7 @@ static WireUsage fill_usage(const WireRequest *request, const WireTurn *turn)
     if (usage.input < 0)
         usage.input = request->body_len / BYTES_PER_TOKEN + 1;
     usage.cached = CLAMP(usage.cached, 0, usage.input);
+    usage.cache_write = CLAMP(usage.cache_write, 0, usage.input - usage.cached);
     if (usage.reasoning < 0)
         usage.reasoning = count_tokens(turn->reasoning);
     if (usage.output >= 0)

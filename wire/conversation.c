@@ -5,6 +5,9 @@
 #include "base/array.h"
 #include "base/text.h"
 
+#define MAX_UNKNOWN 16
+#define MAX_TYPE_COLUMNS 80
+
 WireMessage *conversation_add_message(WireRequest *request, const char *role)
 {
     static const char *const system[] = {"system", "developer", NULL};
@@ -51,11 +54,7 @@ void conversation_add_texts(WireMessage *message, const cJSON *content)
 
 void conversation_add_result(WireMessage *message, const char *call_id, char *text, Maybe error)
 {
-    WireResult *result = g_new0(WireResult, 1);
-    result->call_id = g_strdup(call_id ? call_id : "");
-    result->text = text ? text : g_strdup("");
-    result->error = error;
-    g_ptr_array_add(message->results, result);
+    g_ptr_array_add(message->results, wire_result_new(call_id, text, error));
 }
 
 char *conversation_text(const cJSON *content)
@@ -73,6 +72,53 @@ char *conversation_arguments(const cJSON *value)
     if (!value || cJSON_IsNull(value))
         return g_strdup("{}");
     return cJSON_IsString(value) ? g_strdup(value->valuestring) : json_print(value);
+}
+
+static gboolean is_opaque(const cJSON *object, const cJSON *member)
+{
+    const char *key = member->string;
+    const char *text = cJSON_GetStringValue(member);
+    if (!key || !text)
+        return FALSE;
+    if (strcmp(key, "data") == 0)
+        return json_is(object, "type", "base64") || json_member(object, "mime_type") ||
+               json_member(object, "mimeType");
+    return g_str_has_prefix(key, "encrypted_") || strcmp(key, "signature") == 0 ||
+           (g_str_has_suffix(key, "url") && g_str_has_prefix(text, "data:"));
+}
+
+static void drop_opaque(cJSON *value)
+{
+    for (cJSON *child = json_first(value), *next; child; child = next) {
+        next = child->next;
+        if (is_opaque(value, child))
+            cJSON_Delete(cJSON_DetachItemViaPointer(value, child));
+        else
+            drop_opaque(child);
+    }
+}
+
+char *conversation_tool_output(const cJSON *value)
+{
+    if (!value || cJSON_IsNull(value))
+        return NULL;
+    gboolean only_text = cJSON_IsString(value) || cJSON_IsArray(value);
+    JSON_EACH (block, value)
+        only_text &= json_is(block, "type", "text");
+    if (only_text)
+        return conversation_text(value);
+    g_autoptr(cJSON) readable = json_copy(value);
+    drop_opaque(readable);
+    return json_print(readable);
+}
+
+void conversation_note_unknown(GPtrArray *unknown, const char *what, const char *type)
+{
+    if (!type || unknown->len >= MAX_UNKNOWN)
+        return;
+    g_autofree char *line = text_line(type, MAX_TYPE_COLUMNS);
+    g_autofree char *kind = g_strdup_printf("%s \"%s\"", what, line);
+    array_add_text_once(unknown, kind);
 }
 
 /* A client that echoes arguments may reorder their keys and respell their numbers. */

@@ -1,4 +1,5 @@
-/* Builds up a WireRequest, for the dialects. Private to wire/. */
+/* Builds up a WireRequest, and reads the content that requests and replies share. Private to wire/.
+ */
 #pragma once
 
 #include "wire/turn.h"
@@ -16,6 +17,13 @@ void conversation_add_result(WireMessage *message, const char *call_id, char *te
 char *conversation_text(const cJSON *content);
 /* A string as it is, any other value as JSON, and no value as an empty object. */
 char *conversation_arguments(const cJSON *value);
+/* What one of an API's own tools gave: its text, if it is only that, or else its JSON without the
+ * encrypted and binary data. NULL for no value. */
+char *conversation_tool_output(const cJSON *value);
+
+/* Adds to the `unknown` of a request or a turn. `what` is such as "item"; a NULL `type` adds
+ * nothing. */
+void conversation_note_unknown(GPtrArray *unknown, const char *what, const char *type);
 
 /* Gives an id to each call that has none, and each result the id of its call. */
 void conversation_pair(WireRequest *request);

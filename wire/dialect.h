@@ -8,8 +8,8 @@ typedef struct {
     /* Fills in `request` from its `json`. FALSE if that holds no conversation. */
     gboolean (*read_request)(WireRequest *request, const char *target);
     const char *conversation_key;
-    /* Where each element under that key is one message, this adds it, and `read_request` does not.
-     * Otherwise NULL. */
+    /* Each element of an array under that key is exactly one message: this adds it, and
+     * `read_request` does not. A conversation in any other form or place is for `read_request`. */
     void (*read_message)(WireRequest *request, const cJSON *item);
     /* Takes in one event of a stream, or a whole reply. */
     void (*read_event)(Draft *draft, const cJSON *event);
@@ -23,9 +23,12 @@ extern const Dialect dialect_messages;
 extern const Dialect dialect_responses;
 extern const Dialect dialect_chat;
 extern const Dialect dialect_gemini;
+extern const Dialect dialect_interactions;
 
 /* NULL for WIRE_API_NONE. */
 const Dialect *dialect_of(WireApi api);
 
 /* Both of OpenAI's APIs fail alike. */
 cJSON *chat_error_body(int status, const char *message);
+/* So do both of Google's. */
+cJSON *gemini_error_body(int status, const char *message);

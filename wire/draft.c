@@ -1,6 +1,9 @@
 #include "wire/draft.h"
 
 #include "base/array.h"
+#include "wire/conversation.h"
+#include "wire/partial_args.h"
+#include "wire/usage.h"
 
 Draft draft_begin(void)
 {
@@ -10,7 +13,7 @@ Draft draft_begin(void)
         .reasoning = g_string_new(NULL),
         .calls = g_ptr_array_new_with_free_func(g_free),
         .streams = g_hash_table_new(NULL, NULL),
-        .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .marks = g_hash_table_new(NULL, NULL),
     };
 }
 
@@ -19,6 +22,11 @@ static void finish_call(DraftCall *draft, WireTurn *turn)
     g_autoptr(WireCall) call = draft->call;
     draft_set(&call->arguments, draft->arguments->str);
     g_string_free(draft->arguments, TRUE);
+    if (draft->partial_args) {
+        g_free(call->arguments);
+        call->arguments = partial_args_join(draft->partial_args);
+        cJSON_Delete(draft->partial_args);
+    }
     if (!draft->finished && !turn->complete)
         return;
     if (!call->arguments || !*call->arguments) {
@@ -27,7 +35,8 @@ static void finish_call(DraftCall *draft, WireTurn *turn)
     }
     call->name = call->name ? call->name : g_strdup("");
     call->id_made = !call->id || !*call->id;
-    g_ptr_array_add(turn->calls, g_steal_pointer(&call));
+    GPtrArray *calls = call->by_provider ? turn->provider_calls : turn->calls;
+    g_ptr_array_add(calls, g_steal_pointer(&call));
 }
 
 WireTurn *draft_finish(Draft *draft)
@@ -37,6 +46,9 @@ WireTurn *draft_finish(Draft *draft)
     turn->reasoning = g_string_free(draft->reasoning, draft->reasoning->len == 0);
     ARRAY_EACH (DraftCall, call, draft->calls)
         finish_call(call, turn);
+    WireUsage usage = turn->main_usage;
+    usage_update(&usage, turn->usage);
+    turn->usage = usage;
     g_ptr_array_unref(draft->calls);
     g_hash_table_unref(draft->streams);
     g_hash_table_unref(draft->marks);
@@ -45,7 +57,7 @@ WireTurn *draft_finish(Draft *draft)
 
 void draft_set(char **member, const char *text)
 {
-    if (!text || !*text)
+    if (!text || !*text || g_strcmp0(*member, text) == 0)
         return;
     g_free(*member);
     *member = g_strdup(text);
@@ -57,23 +69,30 @@ void draft_append(GString *to, const char *text)
         g_string_append(to, text);
 }
 
-void draft_count(Draft *draft, const cJSON *usage, const char *input, const char *output,
-                 const char *cached, const char *reasoning)
-{
-    WireUsage *counts = &draft->turn->usage;
-    counts->input = json_int(usage, input, counts->input);
-    counts->output = json_int(usage, output, counts->output);
-    counts->cached = json_int(usage, cached, counts->cached);
-    counts->reasoning = json_int(usage, reasoning, counts->reasoning);
-}
-
 DraftCall *draft_add_call(Draft *draft, gint64 index, WireCall *call)
 {
+    if (call->by_provider && (!call->id || !*call->id)) {
+        const char *turn_id = draft->turn->id;
+        g_free(call->id);
+        call->id = g_strdup_printf("provider-%08x-%u", turn_id ? g_str_hash(turn_id) : 0,
+                                   draft->calls->len + 1);
+    }
     DraftCall *added = g_new0(DraftCall, 1);
     added->call = call;
     added->arguments = g_string_new(NULL);
     g_ptr_array_add(draft->calls, added);
     g_hash_table_insert(draft->streams, GINT_TO_POINTER(index), added);
+    return added;
+}
+
+DraftCall *draft_add_provider_call(Draft *draft, gint64 index, const char *id, const char *name,
+                                   const cJSON *arguments)
+{
+    g_autofree char *text = conversation_arguments(arguments);
+    WireCall *call = wire_call_new(id, name, text);
+    call->by_provider = TRUE;
+    DraftCall *added = draft_add_call(draft, index, call);
+    added->finished = TRUE;
     return added;
 }
 
@@ -91,18 +110,30 @@ DraftCall *draft_call_named(const Draft *draft, const char *id)
     return NULL;
 }
 
-static char *mark_new(const char *kind, gint64 index)
+void draft_add_result(Draft *draft, WireResult *result)
 {
-    return g_strdup_printf("%s %" G_GINT64_FORMAT, kind, index);
+    DraftCall *call = draft_call_named(draft, result->call_id);
+    if (call)
+        call->call->by_provider = TRUE;
+    GPtrArray *results = draft->turn->provider_results;
+    for (guint i = results->len; i-- > 0;) {
+        if (g_str_equal(((const WireResult *)results->pdata[i])->call_id, result->call_id))
+            g_ptr_array_remove_index(results, i);
+    }
+    g_ptr_array_add(results, result);
 }
 
-void draft_mark(Draft *draft, const char *kind, gint64 index)
+static gpointer mark_of(DraftText kind, gint64 index)
 {
-    g_hash_table_add(draft->marks, mark_new(kind, index));
+    return GSIZE_TO_POINTER((gsize)index * 2 + kind);
 }
 
-gboolean draft_take_mark(Draft *draft, const char *kind, gint64 index)
+void draft_mark(Draft *draft, DraftText kind, gint64 index)
 {
-    g_autofree char *mark = mark_new(kind, index);
-    return g_hash_table_remove(draft->marks, mark);
+    g_hash_table_add(draft->marks, mark_of(kind, index));
+}
+
+gboolean draft_take_mark(Draft *draft, DraftText kind, gint64 index)
+{
+    return g_hash_table_remove(draft->marks, mark_of(kind, index));
 }

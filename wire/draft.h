@@ -5,12 +5,20 @@
 
 typedef struct {
     WireCall *call;
-    GString *arguments; /* the deltas so far; if there are any, they replace the call's own */
+    GString *arguments;  /* the deltas so far; if there are any, they replace the call's own */
+    cJSON *partial_args; /* the same for Vertex AI's pieces; owned, and NULL if there are none */
     gboolean finished;
 } DraftCall;
 
+/* What an item that is being streamed adds to. */
+typedef enum {
+    DRAFT_TEXT,
+    DRAFT_REASONING,
+} DraftText;
+
 typedef struct {
-    WireTurn *turn;
+    WireTurn
+        *turn; /* a dialect sets its `main_usage`, and of `usage` only what differs from that */
     GString *text;
     GString *reasoning;
     GPtrArray *calls;    /* of DraftCall */
@@ -25,16 +33,20 @@ WireTurn *draft_finish(Draft *draft);
 /* Replaces a member of the turn, unless `text` is NULL or empty. */
 void draft_set(char **member, const char *text);
 void draft_append(GString *to, const char *text);
-/* Replaces the counts that `usage` has, at the paths given in the order of WireUsage. */
-void draft_count(Draft *draft, const cJSON *usage, const char *input, const char *output,
-                 const char *cached, const char *reasoning);
 
-/* Starts a call, to which later deltas at `index` belong. `call` is taken. */
+/* Starts a call, to which later deltas at `index` belong. `call` is taken. One that the provider
+ * runs gets an id now if it has none. */
 DraftCall *draft_add_call(Draft *draft, gint64 index, WireCall *call);
+/* The same, for a whole call that the provider runs. `id` may be NULL. */
+DraftCall *draft_add_provider_call(Draft *draft, gint64 index, const char *id, const char *name,
+                                   const cJSON *arguments);
 DraftCall *draft_call_at(const Draft *draft, gint64 index);
 DraftCall *draft_call_named(const Draft *draft, const char *id);
+/* What a tool that the provider ran gave. If the call is in this turn, that makes it the
+ * provider's. `result` is taken, and replaces an earlier one of that call. */
+void draft_add_result(Draft *draft, WireResult *result);
 
 /* Notes that an item came in deltas, so that it is not counted again when it comes whole. */
-void draft_mark(Draft *draft, const char *kind, gint64 index);
+void draft_mark(Draft *draft, DraftText kind, gint64 index);
 /* Whether the item was marked. It no longer is. */
-gboolean draft_take_mark(Draft *draft, const char *kind, gint64 index);
+gboolean draft_take_mark(Draft *draft, DraftText kind, gint64 index);

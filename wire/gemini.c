@@ -1,10 +1,22 @@
 /* Google's Gemini API. Each chunk of a stream is a whole response with the next parts, and calls
- * arrive whole. Code Assist wraps both directions, in `request` and `response`. */
+ * arrive whole unless Vertex AI was asked to stream their arguments. Code Assist wraps both
+ * directions, in `request` and `response`. */
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
+#include "wire/usage.h"
+
+/* A draft keeps the latest call of each of these kinds at hand. */
+typedef enum {
+    LATEST_FUNCTION,
+    LATEST_CODE,
+    LATEST_TOOL,
+    LATEST_GROUNDING,
+    LATEST_URL_CONTEXT,
+} LatestCall;
 
 /* Requests may spell a key as protobuf does. */
 static const cJSON *either(const cJSON *object, const char *key, const char *other)
@@ -63,7 +75,7 @@ static void read_target(WireRequest *request, const char *target)
 static gboolean read_request(WireRequest *request, const char *target)
 {
     const cJSON *wrapped = json_get(request->json, "request");
-    const cJSON *body = wrapped ? wrapped : request->json;
+    const cJSON *body = wrapped && !json_get(request->json, "contents") ? wrapped : request->json;
     const cJSON *contents = json_get(body, "contents");
     read_target(request, target);
     request->system = conversation_text(
@@ -76,19 +88,142 @@ static gboolean read_request(WireRequest *request, const char *target)
         read_content(request, contents);
         return TRUE;
     }
-    JSON_EACH (content, contents)
+    JSON_EACH (content, body == wrapped ? contents : NULL)
         read_content(request, content);
     return cJSON_IsArray(contents);
 }
 
-/* Here the count of output leaves out the thoughts. */
-static void read_usage(Draft *draft, const cJSON *usage)
+/* Here the output leaves out the thoughts, and the prompt what the provider's tools added to it. */
+static void read_usage(WireTurn *turn, const cJSON *usage)
 {
-    WireUsage *counts = &draft->turn->usage;
-    draft_count(draft, usage, "promptTokenCount", "candidatesTokenCount", "cachedContentTokenCount",
-                "thoughtsTokenCount");
-    if (json_int(usage, "candidatesTokenCount", -1) >= 0 && counts->reasoning > 0)
-        counts->output = (gint64)((guint64)counts->output + counts->reasoning);
+    static const UsagePaths paths = {
+        .input = {"promptTokenCount"},
+        .output = {"candidatesTokenCount"},
+        .cached = {"cachedContentTokenCount"},
+        .reasoning = {"thoughtsTokenCount"},
+    };
+    WireUsage counts = usage_read(usage, &paths);
+    usage_update(&turn->main_usage, counts);
+    if (counts.output >= 0 || counts.reasoning >= 0)
+        turn->main_usage.output = usage_sum(counts.output, turn->main_usage.reasoning);
+    gint64 from_tools = usage_count(usage, "toolUsePromptTokenCount");
+    if (from_tools >= 0)
+        turn->usage.input = usage_sum(turn->main_usage.input, from_tools);
+}
+
+/* While a call has `willContinue`, the parts that follow with no name of their own are more of it.
+ */
+static void read_function_call(Draft *draft, const cJSON *part)
+{
+    const cJSON *piece = either(part, "functionCall", "function_call");
+    const char *name = json_text(piece, "name");
+    DraftCall *call = draft_call_at(draft, LATEST_FUNCTION);
+    if (name && *name)
+        call = draft_add_call(draft, LATEST_FUNCTION, read_call(part));
+    else if (!call || call->finished)
+        return;
+    JSON_EACH (value, json_get(piece, "partialArgs")) {
+        call->partial_args = call->partial_args ? call->partial_args : cJSON_CreateArray();
+        cJSON_AddItemToArray(call->partial_args, json_copy(value));
+    }
+    call->finished = !json_true(piece, "willContinue");
+}
+
+/* A result with no id is of the latest call of its kind. */
+static void add_provider_result(Draft *draft, LatestCall kind, const cJSON *result, const char *key,
+                                Maybe error)
+{
+    const DraftCall *latest = draft_call_at(draft, kind);
+    const char *id = json_text(result, "id");
+    id = id || !latest ? id : latest->call->id;
+    if (id)
+        draft_add_result(
+            draft, wire_result_new(id, conversation_tool_output(json_get(result, key)), error));
+}
+
+static void read_code(Draft *draft, const cJSON *code)
+{
+    g_autoptr(cJSON) arguments = json_copy(code);
+    cJSON_DeleteItemFromObjectCaseSensitive(arguments, "id");
+    draft_add_provider_call(draft, LATEST_CODE, json_text(code, "id"), "code_execution", arguments);
+}
+
+static void read_tool_call(Draft *draft, const cJSON *call)
+{
+    const char *type = json_text(call, "toolType");
+    const char *name = json_text(call, "toolName");
+    g_autofree char *kind = g_ascii_strdown(type ? type : "", -1);
+    draft_add_provider_call(draft, LATEST_TOOL, json_text(call, "id"), name ? name : kind,
+                            json_get(call, "args"));
+}
+
+/* A part has no type: its key says what it holds. */
+static void read_part(Draft *draft, const cJSON *part)
+{
+    static const char *const plain_keys[] = {
+        "thought",         "thoughtSignature", "inlineData",         "fileData", "functionResponse",
+        "mediaResolution", "mediaProcessing",  "audioTranscription", NULL};
+    JSON_EACH (member, cJSON_IsObject(part) ? part : NULL) {
+        const char *key = member->string;
+        if (cJSON_IsNull(member))
+            continue;
+        if (strcmp(key, "text") == 0)
+            draft_append(json_true(part, "thought") ? draft->reasoning : draft->text,
+                         cJSON_GetStringValue(member));
+        else if (member == either(part, "functionCall", "function_call"))
+            read_function_call(draft, part);
+        else if (strcmp(key, "executableCode") == 0)
+            read_code(draft, member);
+        else if (strcmp(key, "codeExecutionResult") == 0)
+            add_provider_result(draft, LATEST_CODE, member, "output",
+                                json_is(member, "outcome", "OUTCOME_OK") ? MAYBE_FALSE
+                                                                         : MAYBE_TRUE);
+        else if (strcmp(key, "toolCall") == 0)
+            read_tool_call(draft, member);
+        else if (strcmp(key, "toolResponse") == 0)
+            add_provider_result(draft, LATEST_TOOL, member, "response", MAYBE_UNKNOWN);
+        else if (text_index(plain_keys, key) < 0 && !g_str_has_suffix(key, "Metadata"))
+            conversation_note_unknown(draft->turn->unknown, "part", key);
+    }
+}
+
+/* A stream may tell it again, with more. `arguments` is taken. */
+static void add_reported_call(Draft *draft, LatestCall kind, const char *name, cJSON *arguments,
+                              const cJSON *output)
+{
+    g_autoptr(cJSON) owned = arguments;
+    DraftCall *call = draft_call_at(draft, kind);
+    if (!call) {
+        call = draft_add_provider_call(draft, kind, NULL, name, owned);
+    } else if (json_first(owned)) {
+        draft_set(&call->call->name, name);
+        json_append(g_string_truncate(call->arguments, 0), owned);
+    }
+    draft_add_result(
+        draft, wire_result_new(call->call->id, conversation_tool_output(output), MAYBE_UNKNOWN));
+}
+
+/* Unless the client asked for `toolCall` parts, only these show that the provider searched or
+ * fetched. */
+static void read_metadata(Draft *draft, const cJSON *candidate)
+{
+    if (draft_call_at(draft, LATEST_TOOL))
+        return;
+    const cJSON *searches = json_get(candidate, "groundingMetadata.webSearchQueries");
+    const cJSON *found = json_get(candidate, "groundingMetadata.groundingChunks");
+    const cJSON *fetched = json_get(candidate, "urlContextMetadata.urlMetadata");
+    if (json_first(fetched)) {
+        cJSON *urls = cJSON_CreateArray();
+        JSON_EACH (page, fetched)
+            cJSON_AddItemToArray(urls, output_json("%s", json_text(page, "retrievedUrl")));
+        add_reported_call(draft, LATEST_URL_CONTEXT, "url_context",
+                          output_json("{'urls':%J}", urls), fetched);
+    }
+    if (json_first(searches))
+        add_reported_call(draft, LATEST_GROUNDING, "google_search",
+                          output_json("{'queries':%j}", searches), found);
+    else if (json_first(found) && !draft_call_at(draft, LATEST_URL_CONTEXT))
+        add_reported_call(draft, LATEST_GROUNDING, "retrieval", NULL, found);
 }
 
 static void read_event(Draft *draft, const cJSON *event)
@@ -98,15 +233,12 @@ static void read_event(Draft *draft, const cJSON *event)
     WireTurn *turn = draft->turn;
     draft_set(&turn->id, json_text(response, "responseId"));
     draft_set(&turn->model, json_text(response, "modelVersion"));
-    read_usage(draft, json_get(response, "usageMetadata"));
-    JSON_EACH (part, json_get(response, "candidates.0.content.parts")) {
-        draft_append(json_true(part, "thought") ? draft->reasoning : draft->text,
-                     json_text(part, "text"));
-        WireCall *call = read_call(part);
-        if (call)
-            draft_add_call(draft, 0, call)->finished = TRUE;
-    }
-    draft_set(&turn->stop_reason, json_text(response, "candidates.0.finishReason"));
+    read_usage(turn, json_get(response, "usageMetadata"));
+    const cJSON *candidate = json_get(response, "candidates.0");
+    JSON_EACH (part, json_get(candidate, "content.parts"))
+        read_part(draft, part);
+    read_metadata(draft, candidate);
+    draft_set(&turn->stop_reason, json_text(candidate, "finishReason"));
     draft_set(&turn->stop_reason, json_text(response, "promptFeedback.blockReason"));
     turn->complete = turn->stop_reason != NULL;
 }
@@ -195,7 +327,7 @@ static const char *status_name(int status)
     }
 }
 
-static cJSON *error_body(int status, const char *message)
+cJSON *gemini_error_body(int status, const char *message)
 {
     return output_json("{'error':{'code':%d,'message':%s,'status':%s}}", (gint64)status, message,
                        status_name(status));
@@ -204,8 +336,9 @@ static cJSON *error_body(int status, const char *message)
 const Dialect dialect_gemini = {
     .read_request = read_request,
     .conversation_key = "contents",
+    .read_message = read_content,
     .read_event = read_event,
     .write_reply = write_reply,
     .id_prefix = "",
-    .error_body = error_body,
+    .error_body = gemini_error_body,
 };

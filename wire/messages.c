@@ -3,12 +3,68 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "wire/bedrock.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
+#include "wire/usage.h"
 
 #define SAFEGUARD "dangerous_tool_use"
 #define VERTEX_MODELS "/publishers/anthropic/models/"
+
+/* The blocks and deltas that give no call and no result. An `incomplete_` one was cut short, and is
+ * not to be run. */
+static const char *const plain_blocks[] = {"text_delta",
+                                           "input_json_delta",
+                                           "thinking_delta",
+                                           "signature_delta",
+                                           "citations_delta",
+                                           "compaction_delta",
+                                           "text",
+                                           "thinking",
+                                           "redacted_thinking",
+                                           "image",
+                                           "document",
+                                           "search_result",
+                                           "compaction",
+                                           "fallback",
+                                           "container_upload",
+                                           "mcp_tool_listing",
+                                           "tool_addition",
+                                           "tool_removal",
+                                           "tool_reference",
+                                           "incomplete_text",
+                                           "incomplete_thinking",
+                                           "incomplete_tool_use",
+                                           "incomplete_server_tool_use",
+                                           "incomplete_mcp_tool_use",
+                                           NULL};
+
+typedef enum {
+    BLOCK_PLAIN,
+    BLOCK_CALL,
+    BLOCK_RESULT,
+    BLOCK_PROVIDER_CALL,
+    BLOCK_PROVIDER_RESULT,
+} BlockKind;
+
+/* A type that is new to us is added to `unknown`. */
+static BlockKind classify_block(const cJSON *block, GPtrArray *unknown)
+{
+    const char *type = json_text(block, "type");
+    if (!type || text_index(plain_blocks, type) >= 0)
+        return BLOCK_PLAIN;
+    if (strcmp(type, "tool_use") == 0)
+        return BLOCK_CALL;
+    if (strcmp(type, "tool_result") == 0)
+        return BLOCK_RESULT;
+    if (strcmp(type, "server_tool_use") == 0 || strcmp(type, "mcp_tool_use") == 0)
+        return BLOCK_PROVIDER_CALL;
+    if (g_str_has_suffix(type, "_tool_result"))
+        return BLOCK_PROVIDER_RESULT;
+    conversation_note_unknown(unknown, "block", type);
+    return BLOCK_PLAIN;
+}
 
 static WireCall *read_call(const cJSON *block)
 {
@@ -22,9 +78,10 @@ static void read_message(WireRequest *request, const cJSON *item)
     const cJSON *content = json_get(item, "content");
     conversation_add_texts(message, content);
     JSON_EACH (block, content) {
-        if (json_is(block, "type", "tool_use"))
+        BlockKind kind = classify_block(block, request->unknown);
+        if (kind == BLOCK_CALL)
             g_ptr_array_add(message->calls, read_call(block));
-        else if (json_is(block, "type", "tool_result"))
+        else if (kind == BLOCK_RESULT)
             conversation_add_result(message, json_text(block, "tool_use_id"),
                                     conversation_text(json_get(block, "content")),
                                     json_true(block, "is_error") ? MAYBE_TRUE : MAYBE_FALSE);
@@ -60,18 +117,43 @@ static gboolean read_request(WireRequest *request, const char *target)
     return cJSON_IsArray(messages);
 }
 
-/* Here `input_tokens` leaves out what was read from the cache or written to it. */
+/* Here `input_tokens` leaves out what was read from the cache or written to it. A later event may
+ * repeat only some of the three. */
+static void update_counts(WireUsage *counts, const cJSON *usage)
+{
+    static const UsagePaths paths = {
+        .input = {"input_tokens"},
+        .output = {"output_tokens"},
+        .cached = {"cache_read_input_tokens"},
+        .cache_write = {"cache_creation_input_tokens"},
+        .reasoning = {"output_tokens_details.thinking_tokens"},
+    };
+    WireUsage earlier = *counts;
+    WireUsage newer = usage_read(usage, &paths);
+    usage_update(counts, newer);
+    counts->cached = MAX(counts->cached, earlier.cached);
+    counts->cache_write = MAX(counts->cache_write, earlier.cache_write);
+    if (newer.input < 0)
+        return;
+    gint64 total = usage_sum(newer.input, usage_sum(counts->cached, counts->cache_write));
+    counts->input = MAX(earlier.input, total);
+}
+
+/* Only `iterations` has the tokens of a compaction, an advisor or a model that declined. */
 static void read_usage(Draft *draft, const cJSON *usage)
 {
-    WireUsage *counts = &draft->turn->usage;
-    gint64 earlier = counts->input;
-    draft_count(draft, usage, "input_tokens", "output_tokens", "cache_read_input_tokens",
-                "output_tokens_details.thinking_tokens");
-    if (json_int(usage, "input_tokens", -1) < 0)
-        return;
-    guint64 total = (guint64)counts->input + MAX(counts->cached, 0) +
-                    json_int(usage, "cache_creation_input_tokens", 0);
-    counts->input = MAX(earlier, (gint64)total);
+    WireTurn *turn = draft->turn;
+    update_counts(&turn->main_usage, usage);
+    WireUsage total = WIRE_NO_USAGE;
+    JSON_EACH (iteration, json_get(usage, "iterations")) {
+        WireUsage counts = WIRE_NO_USAGE;
+        update_counts(&counts, iteration);
+        usage_add(&total, counts);
+        if (json_is(iteration, "type", "fallback_message"))
+            draft_set(&turn->model, json_text(iteration, "model"));
+    }
+    if (total.input >= 0)
+        turn->usage = total;
 }
 
 static void read_reviews(Draft *draft, const cJSON *results)
@@ -90,13 +172,32 @@ static void read_reviews(Draft *draft, const cJSON *results)
     }
 }
 
+static WireResult *read_provider_result(const cJSON *block)
+{
+    const char *type = json_text(block, "content.type");
+    gboolean failed = json_true(block, "is_error") || (type && g_str_has_suffix(type, "_error")) ||
+                      json_int(block, "content.return_code", 0) != 0;
+    return wire_result_new(json_text(block, "tool_use_id"),
+                           conversation_tool_output(json_get(block, "content")),
+                           failed ? MAYBE_TRUE : MAYBE_FALSE);
+}
+
 /* A block and a delta name their text alike. */
 static void read_block(Draft *draft, gint64 index, const cJSON *block)
 {
     draft_append(draft->text, json_text(block, "text"));
     draft_append(draft->reasoning, json_text(block, "thinking"));
-    if (json_is(block, "type", "tool_use"))
-        draft_add_call(draft, index, read_call(block));
+    BlockKind kind = classify_block(block, draft->turn->unknown);
+    if (kind == BLOCK_CALL || kind == BLOCK_PROVIDER_CALL) {
+        WireCall *started = read_call(block);
+        started->by_provider = kind == BLOCK_PROVIDER_CALL;
+        started->group = g_strdup(started->by_provider ? json_text(block, "server_name") : NULL);
+        draft_add_call(draft, index, started);
+    } else if (kind == BLOCK_PROVIDER_RESULT) {
+        draft_add_result(draft, read_provider_result(block));
+    } else if (json_is(block, "type", "fallback")) {
+        draft_set(&draft->turn->model, json_text(block, "to.model"));
+    }
     DraftCall *call = draft_call_at(draft, index);
     if (call)
         draft_append(call->arguments, json_text(block, "partial_json"));
@@ -120,33 +221,39 @@ static void read_whole(Draft *draft, const cJSON *message)
 
 static void read_event(Draft *draft, const cJSON *event)
 {
+    const char *type = json_text(event, "type");
     gint64 index = json_int(event, "index", 0);
-    if (json_is(event, "type", "message_start")) {
-        read_whole(draft, json_get(event, "message"));
-    } else if (json_is(event, "type", "content_block_start")) {
-        read_block(draft, index, json_get(event, "content_block"));
-    } else if (json_is(event, "type", "content_block_delta")) {
+    if (g_strcmp0(type, "content_block_delta") == 0) {
         read_block(draft, index, json_get(event, "delta"));
-    } else if (json_is(event, "type", "content_block_stop") && draft_call_at(draft, index)) {
-        draft_call_at(draft, index)->finished = TRUE;
-    } else if (json_is(event, "type", "message_delta")) {
+    } else if (g_strcmp0(type, "content_block_start") == 0) {
+        read_block(draft, index, json_get(event, "content_block"));
+    } else if (g_strcmp0(type, "content_block_stop") == 0) {
+        DraftCall *call = draft_call_at(draft, index);
+        if (call)
+            call->finished = TRUE;
+    } else if (g_strcmp0(type, "message_start") == 0) {
+        read_whole(draft, json_get(event, "message"));
+    } else if (g_strcmp0(type, "message_delta") == 0) {
         read_ending(draft, json_get(event, "delta"));
         read_usage(draft, json_get(event, "usage"));
         /* Clients do without `message_stop`, and may leave before it. */
         draft->turn->complete |= draft->turn->stop_reason != NULL;
-    } else if (json_is(event, "type", "message_stop")) {
+    } else if (g_strcmp0(type, "message_stop") == 0) {
         draft->turn->complete = TRUE;
     } else if (cJSON_IsArray(json_get(event, "content"))) {
         read_whole(draft, event);
         draft->turn->complete = TRUE;
+    } else if (g_strcmp0(type, "ping") != 0 && g_strcmp0(type, "error") != 0) {
+        conversation_note_unknown(draft->turn->unknown, "event", type);
     }
 }
 
 static cJSON *usage_json(const WireUsage *usage, gint64 output)
 {
-    return output_json("{'input_tokens':%d,'cache_creation_input_tokens':0,"
+    return output_json("{'input_tokens':%d,'cache_creation_input_tokens':%d,"
                        "'cache_read_input_tokens':%d,'output_tokens':%d}",
-                       usage->input - usage->cached, usage->cached, output);
+                       usage->input - usage->cached - usage->cache_write, usage->cache_write,
+                       usage->cached, output);
 }
 
 static cJSON *reviews_json(const WireTurn *turn)

@@ -63,6 +63,12 @@ void output_event(Output *out, cJSON *event)
         add_piece(out, "data: ", event, "\n\n");
 }
 
+void output_event_as(Output *out, const char *name, cJSON *event)
+{
+    g_autofree char *head = g_strdup_printf("event: %s\ndata: ", name);
+    add_piece(out, head, event, "\n\n");
+}
+
 void output_named_event(Output *out, cJSON *event)
 {
     if (out->as_chunks) {
@@ -71,8 +77,7 @@ void output_named_event(Output *out, cJSON *event)
         cJSON_Delete(event);
         return;
     }
-    g_autofree char *head = g_strdup_printf("event: %s\ndata: ", json_text(event, "type"));
-    add_piece(out, head, event, "\n\n");
+    output_event_as(out, json_text(event, "type"), event);
 }
 
 void output_text(Output *out, const char *text)

@@ -17,6 +17,7 @@ cJSON *output_json(const char *pattern, ...);
 void output_whole(Output *out, cJSON *body);
 void output_event(Output *out, cJSON *event);
 void output_named_event(Output *out, cJSON *event);
+void output_event_as(Output *out, const char *name, cJSON *event);
 /* A piece that is not JSON. */
 void output_text(Output *out, const char *text);
 

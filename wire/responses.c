@@ -3,41 +3,14 @@
  */
 #include <string.h>
 
-#include "base/array.h"
 #include "base/text.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
+#include "wire/responses_item.h"
+#include "wire/responses_reply.h"
+#include "wire/usage.h"
 
-typedef struct {
-    const char *type;
-    const char *arguments_key;
-    const char *name; /* for the built-in tools, whose items have none */
-} CallKind;
-
-static const CallKind call_kinds[] = {
-    {"function_call", "arguments", NULL},          {"custom_tool_call", "input", NULL},
-    {"local_shell_call", "action", "local_shell"}, {"apply_patch_call", "operation", "apply_patch"},
-    {"computer_call", "action", "computer"},       {"tool_search_call", "arguments", "tool_search"},
-};
-
-/* NULL unless the item is a call for the client to run. */
-static WireCall *read_call(const cJSON *item)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(call_kinds); i++) {
-        const CallKind *kind = &call_kinds[i];
-        if (!json_is(item, "type", kind->type) || json_is(item, "execution", "server"))
-            continue;
-        g_autofree char *arguments = conversation_arguments(json_get(item, kind->arguments_key));
-        WireCall *call =
-            wire_call_new(json_text(item, "call_id"),
-                          kind->name ? kind->name : json_text(item, "name"), arguments);
-        call->group = g_strdup(json_text(item, "namespace"));
-        call->freeform = json_is(item, "type", "custom_tool_call");
-        call->builtin = kind->name != NULL;
-        return call;
-    }
-    return NULL;
-}
+#define EVENT_PREFIX "response."
 
 static void read_tools(WireRequest *request, const cJSON *tools, const char *group)
 {
@@ -59,28 +32,30 @@ static void read_agent_message(WireMessage *message, const cJSON *parts)
         conversation_add_texts(message, json_member(part, "encrypted_content"));
 }
 
-static void read_input_item(WireRequest *request, const cJSON *item)
+/* What the provider ran is the model's side of the conversation, and has its events from the reply.
+ */
+static void read_message(WireRequest *request, const cJSON *item)
 {
-    const char *type = json_text(item, "type");
-    const char *role = json_text(item, "role");
-    read_tools(request, json_is(item, "type", "mcp_list_tools") ? NULL : json_get(item, "tools"),
-               NULL);
-    if (json_is(item, "type", "additional_tools"))
+    responses_item_check(item, request->unknown);
+    WireResult *result =
+        json_is(item, "execution", "server") ? NULL : responses_item_read_result(item);
+    if (result) {
+        g_ptr_array_add(conversation_add_message(request, "user")->results, result);
         return;
-    if (type && g_str_has_suffix(type, "_output")) {
-        conversation_add_result(conversation_add_message(request, "user"),
-                                json_text(item, "call_id"),
-                                conversation_text(json_get(item, "output")), MAYBE_UNKNOWN);
+    }
+    if (json_is(item, "type", "additional_tools")) {
+        conversation_add_message(request, "system");
         return;
     }
     if (json_is(item, "type", "agent_message")) {
         read_agent_message(conversation_add_message(request, "user"), json_get(item, "content"));
         return;
     }
+    const char *role = json_text(item, "role");
     WireMessage *message = conversation_add_message(request, role ? role : "assistant");
-    WireCall *call = read_call(item);
-    if (call)
-        g_ptr_array_add(message->calls, call);
+    g_autoptr(WireCall) call = responses_item_read_call(item);
+    if (call && !call->by_provider)
+        g_ptr_array_add(message->calls, g_steal_pointer(&call));
     else if (!json_is(item, "type", "reasoning"))
         conversation_add_texts(message, json_get(item, "content"));
 }
@@ -90,13 +65,17 @@ static gboolean read_request(WireRequest *request, const char *target)
     const cJSON *input = json_get(request->json, "input");
     request->stream |= json_is(request->json, "type", "response.create");
     request->warm_up = json_maybe(request->json, "generate") == MAYBE_FALSE;
+    request->background = json_true(request->json, "background");
     request->previous_id = g_strdup(json_text(request->json, "previous_response_id"));
     request->system = conversation_text(json_get(request->json, "instructions"));
     read_tools(request, json_get(request->json, "tools"), NULL);
     if (cJSON_IsString(input))
         conversation_add_texts(conversation_add_message(request, "user"), input);
-    JSON_EACH (item, input)
-        read_input_item(request, item);
+    JSON_EACH (item, input) {
+        const cJSON *tools = json_get(item, "tools");
+        if (tools && !json_is(item, "type", "mcp_list_tools"))
+            read_tools(request, tools, NULL);
+    }
     return input || request->previous_id || request->warm_up || json_get(request->json, "prompt");
 }
 
@@ -108,21 +87,47 @@ static void append_parts(GString *to, const cJSON *parts)
     }
 }
 
+/* Takes `call`. */
+static void add_call(Draft *draft, gint64 index, const cJSON *item, WireCall *call)
+{
+    g_autoptr(WireCall) owned = call;
+    DraftCall *added = draft_call_named(draft, owned->id);
+    if (!added)
+        added = draft_add_call(draft, index, g_steal_pointer(&owned));
+    added->finished = TRUE;
+    WireResult *outcome = responses_item_read_outcome(item, added->call);
+    if (outcome)
+        draft_add_result(draft, outcome);
+}
+
+/* The provider's own search for tools has no `call_id`. Its result follows it. */
+static void add_result(Draft *draft, const cJSON *item, WireResult *result)
+{
+    GPtrArray *calls = draft->calls;
+    const DraftCall *last = calls->len ? calls->pdata[calls->len - 1] : NULL;
+    if (!*result->call_id && last && last->call->by_provider)
+        draft_set(&result->call_id, last->call->id);
+    g_autofree char *tools = conversation_tool_output(json_get(item, "tools"));
+    draft_set(&result->text, tools);
+    draft_add_result(draft, result);
+}
+
 /* `index` is negative where a stream does not number its items. */
 static void read_output_item(Draft *draft, gint64 index, const cJSON *item)
 {
-    g_autoptr(WireCall) call = read_call(item);
+    responses_item_check(item, draft->turn->unknown);
+    WireCall *call = responses_item_read_call(item);
+    WireResult *result = call ? NULL : responses_item_read_result(item);
     if (call) {
-        if (!draft_call_named(draft, call->id))
-            draft_add_call(draft, index, g_steal_pointer(&call))->finished = TRUE;
-        return;
-    }
-    const char *type = json_text(item, "type");
-    if (!type || draft_take_mark(draft, type, index))
-        return;
-    if (strcmp(type, "message") == 0) {
+        add_call(draft, index, item, call);
+    } else if (result && result->approved == MAYBE_UNKNOWN) {
+        add_result(draft, item, result);
+    } else if (result) {
+        wire_result_free(result);
+    } else if (json_is(item, "type", "message") && !draft_take_mark(draft, DRAFT_TEXT, index)) {
         append_parts(draft->text, json_get(item, "content"));
-    } else if (strcmp(type, "reasoning") == 0) {
+    } else if (json_is(item, "type", "reasoning") &&
+               !draft_take_mark(draft, DRAFT_REASONING, index)) {
         append_parts(draft->reasoning, json_get(item, "summary"));
         append_parts(draft->reasoning, json_get(item, "content"));
     }
@@ -130,10 +135,25 @@ static void read_output_item(Draft *draft, gint64 index, const cJSON *item)
 
 static void read_final(Draft *draft, const cJSON *response)
 {
+    static const UsagePaths usage_paths = {
+        .input = {"input_tokens"},
+        .output = {"output_tokens"},
+        .cached = {"input_tokens_details.cached_tokens"},
+        .cache_write = {"input_tokens_details.cache_write_tokens"},
+        .reasoning = {"output_tokens_details.reasoning_tokens"},
+    };
     WireTurn *turn = draft->turn;
+    /* A compaction gives back the conversation, in which nothing is new. */
+    const cJSON *items =
+        json_is(response, "object", "response.compaction") ? NULL : json_get(response, "output");
+    /* A stream that was resumed lacks its start, and so its first deltas. */
+    if (!turn->id && json_true(response, "background") && json_first(items)) {
+        g_string_truncate(draft->text, 0);
+        g_string_truncate(draft->reasoning, 0);
+    }
     gboolean has_text = draft->text->len > 0;
     gboolean has_reasoning = draft->reasoning->len > 0;
-    JSON_EACH (item, json_get(response, "output")) {
+    JSON_EACH (item, items) {
         if (!(has_text && json_is(item, "type", "message")) &&
             !(has_reasoning && json_is(item, "type", "reasoning")))
             read_output_item(draft, -1, item);
@@ -141,226 +161,128 @@ static void read_final(Draft *draft, const cJSON *response)
     draft_set(&turn->stop_reason, json_text(response, "status"));
     draft_set(&turn->stop_reason, json_text(response, "incomplete_details.reason"));
     draft_set(&turn->error, json_text(response, "error.message"));
-    draft_count(draft, json_get(response, "usage"), "input_tokens", "output_tokens",
-                "input_tokens_details.cached_tokens", "output_tokens_details.reasoning_tokens");
+    turn->main_usage = usage_read_with_total(json_get(response, "usage"), &usage_paths);
     turn->complete = TRUE;
 }
 
-static gboolean is_final(const cJSON *event)
+static gboolean is_final(const char *type)
 {
     static const char *const types[] = {"response.completed", "response.incomplete",
-                                        "response.failed", "response.done", NULL};
-    return text_index(types, json_text(event, "type")) >= 0;
+                                        "response.failed",    "response.cancelled",
+                                        "response.done",      NULL};
+    return text_index(types, type) >= 0;
 }
 
 gboolean wire_event_ends_turn(GBytes *message)
 {
     g_autoptr(cJSON) event = json_parse_bytes(message);
-    return is_final(event) || json_is(event, "type", "error");
+    return is_final(json_text(event, "type")) || json_is(event, "type", "error");
 }
 
-static void read_delta(Draft *draft, const cJSON *event, const char *item_type, GString *to)
+/* Whether the event tells of progress, or tells in pieces what its item will hold when it is done.
+ */
+static gboolean is_known_event(const char *type)
 {
-    draft_mark(draft, item_type, json_int(event, "output_index", -1));
-    draft_append(to, json_text(event, "delta"));
+    static const char *const subjects[] = {"function_call_arguments",
+                                           "custom_tool_call_input",
+                                           "output_item",
+                                           "content_part",
+                                           "output_text",
+                                           "refusal",
+                                           "reasoning_summary_part",
+                                           "reasoning_summary_text",
+                                           "reasoning_text",
+                                           "created",
+                                           "in_progress",
+                                           "queued",
+                                           "metadata",
+                                           "audio",
+                                           "compaction",
+                                           "steer",
+                                           "mcp_list_tools",
+                                           "mcp_call",
+                                           "mcp_call_arguments",
+                                           "web_search_call",
+                                           "file_search_call",
+                                           "image_generation_call",
+                                           "code_interpreter_call",
+                                           "code_interpreter_call_code",
+                                           "shell_call_command",
+                                           "shell_call_output_content",
+                                           "apply_patch_call_operation_diff",
+                                           NULL};
+    static const char *const others[] = {"error", "ping", "keepalive", NULL};
+    if (!g_str_has_prefix(type, EVENT_PREFIX))
+        return text_index(others, type) >= 0 || g_str_has_prefix(type, "codex.") ||
+               g_str_has_prefix(type, "responsesapi.") ||
+               g_str_has_prefix(type, "content_part_buffer.");
+    const char *subject = type + strlen(EVENT_PREFIX);
+    size_t len = strcspn(subject, ".");
+    for (const char *const *known = subjects; *known; known++) {
+        if (strncmp(*known, subject, len) == 0 && !(*known)[len])
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void read_delta(Draft *draft, const cJSON *event, DraftText kind)
+{
+    draft_mark(draft, kind, json_int(event, "output_index", -1));
+    draft_append(kind == DRAFT_TEXT ? draft->text : draft->reasoning, json_text(event, "delta"));
+}
+
+static void read_header(WireTurn *turn, const cJSON *response)
+{
+    draft_set(&turn->id, json_text(response, "id"));
+    draft_set(&turn->model, json_text(response, "model"));
+    turn->background |= json_true(response, "background");
+}
+
+/* One that is still under way holds nothing that is final. */
+static void read_whole(Draft *draft, const cJSON *response)
+{
+    read_header(draft->turn, response);
+    gboolean is_counted = cJSON_IsObject(json_get(response, "usage"));
+    if (json_is(response, "status", "queued") ||
+        (json_is(response, "status", "in_progress") && (draft->turn->background || !is_counted)))
+        draft->turn->background = TRUE;
+    else
+        read_final(draft, response);
 }
 
 static void read_event(Draft *draft, const cJSON *event)
 {
+    const char *type = json_text(event, "type");
     if (draft->turn->complete)
         return;
-    gboolean whole = cJSON_IsArray(json_get(event, "output"));
-    const cJSON *response = whole ? event : json_get(event, "response");
-    draft_set(&draft->turn->id, json_text(response, "id"));
-    draft_set(&draft->turn->model, json_text(response, "model"));
-    if (whole || is_final(event)) {
-        read_final(draft, response);
-    } else if (json_is(event, "type", "response.output_item.done")) {
-        read_output_item(draft, json_int(event, "output_index", -1), json_get(event, "item"));
-    } else if (json_is(event, "type", "response.output_text.delta") ||
-               json_is(event, "type", "response.refusal.delta")) {
-        read_delta(draft, event, "message", draft->text);
-    } else if (json_is(event, "type", "response.reasoning_summary_text.delta") ||
-               json_is(event, "type", "response.reasoning_text.delta")) {
-        read_delta(draft, event, "reasoning", draft->reasoning);
-    }
-}
-
-static const CallKind *kind_of(const WireCall *call)
-{
-    for (size_t i = 0; call->builtin && i < G_N_ELEMENTS(call_kinds); i++) {
-        if (g_strcmp0(call_kinds[i].name, call->name) == 0)
-            return &call_kinds[i];
-    }
-    return &call_kinds[call->freeform ? 1 : 0];
-}
-
-static cJSON *call_json(const WireCall *call)
-{
-    const CallKind *kind = kind_of(call);
-    g_autofree char *id = output_id(call->freeform ? "ctc_" : "fc_");
-    cJSON *item = output_json("{'id':%s,'type':%s,'status':'completed','call_id':%s}", id,
-                              kind->type, call->id);
-    if (kind->name) {
-        json_set_text(item, "execution", "client");
-        json_set(item, kind->arguments_key, output_arguments(call));
-        return item;
-    }
-    json_set_text(item, "name", call->name);
-    json_set_text(item, kind->arguments_key, call->arguments);
-    if (call->group)
-        json_set_text(item, "namespace", call->group);
-    return item;
-}
-
-static cJSON *output_items(const WireTurn *turn)
-{
-    cJSON *items = cJSON_CreateArray();
-    g_autofree char *reasoning_id = output_id("rs_");
-    g_autofree char *sealed = output_id("");
-    g_autofree char *message_id = output_id("msg_");
-    if (turn->reasoning)
-        cJSON_AddItemToArray(items,
-                             output_json("{'id':%s,'type':'reasoning','encrypted_content':%s,"
-                                         "'summary':[{'type':'summary_text','text':%s}]}",
-                                         reasoning_id, sealed, turn->reasoning));
-    if (turn->text)
-        cJSON_AddItemToArray(
-            items, output_json("{'id':%s,'type':'message','status':'completed','role':'assistant',"
-                               "'content':[{'type':'output_text','annotations':[],'text':%s}]}",
-                               message_id, turn->text));
-    ARRAY_EACH (const WireCall, call, turn->calls)
-        cJSON_AddItemToArray(items, call_json(call));
-    return items;
-}
-
-/* With no `items`, the response has only begun. */
-static cJSON *response_json(const WireTurn *turn, const cJSON *items)
-{
-    cJSON *response = output_json(
-        "{'id':%s,'object':'response','created_at':%d,'status':'in_progress','error':null,"
-        "'incomplete_details':null,'model':%s,'output':[],'parallel_tool_calls':true,"
-        "'tool_choice':'auto','tools':[],'usage':null}",
-        turn->id, g_get_real_time() / G_USEC_PER_SEC, turn->model);
-    if (!items)
-        return response;
-    const WireUsage *usage = &turn->usage;
-    json_set_text(response, "status", "completed");
-    json_set(response, "output", json_copy(items));
-    json_set(response, "usage",
-             output_json("{'input_tokens':%d,'input_tokens_details':{'cached_tokens':%d},"
-                         "'output_tokens':%d,'output_tokens_details':{'reasoning_tokens':%d},"
-                         "'total_tokens':%d}",
-                         usage->input, usage->cached, usage->output, usage->reasoning,
-                         usage->input + usage->output));
-    return response;
-}
-
-/* Sends `response.STEM.STAGE`, with the members of `place`, if any, and of `body`, which is taken.
- */
-static void write_event(Output *out, const char *stem, const char *stage, const cJSON *place,
-                        cJSON *body)
-{
-    g_autofree char *type = g_strjoin(".", "response", stem, stage, NULL);
-    cJSON *event =
-        output_json("{'type':%s,'sequence_number':%d}", type, (gint64)out->reply->pieces->len);
-    json_merge(event, place);
-    json_merge(event, body);
-    cJSON_Delete(body);
-    output_named_event(out, event);
-}
-
-/* How the text of each type of item is streamed. */
-typedef struct {
-    const char *type;
-    const char *list; /* the item's list of parts, if its text is in one */
-    const char *part_stem;
-    const char *text_stem;
-    const char *key;
-} ItemStream;
-
-static const ItemStream item_streams[] = {
-    {"reasoning", "summary", "reasoning_summary_part", "reasoning_summary_text", "text"},
-    {"message", "content", "content_part", "output_text", "text"},
-    {"function_call", NULL, NULL, "function_call_arguments", "arguments"},
-    {"custom_tool_call", NULL, NULL, "custom_tool_call_input", "input"},
-};
-
-static void write_text(Output *out, const ItemStream *stream, const cJSON *place, const char *text)
-{
-    g_autoptr(GPtrArray) deltas = output_deltas(text);
-    ARRAY_EACH (const char, delta, deltas)
-        write_event(out, stream->text_stem, "delta", place, output_json("{'delta':%s}", delta));
-    write_event(out, stream->text_stem, "done", place, output_json("{%s:%s}", stream->key, text));
-}
-
-static void write_part(Output *out, const ItemStream *stream, cJSON *place, const cJSON *part)
-{
-    g_autofree char *index_key = g_strconcat(stream->list, "_index", NULL);
-    json_set_int(place, index_key, 0);
-    cJSON *empty = json_copy(part);
-    json_set_text(empty, stream->key, "");
-    write_event(out, stream->part_stem, "added", place, output_json("{'part':%J}", empty));
-    write_text(out, stream, place, json_text(part, stream->key));
-    write_event(out, stream->part_stem, "done", place, output_json("{'part':%j}", part));
-}
-
-/* NULL for an item that is only ever sent whole. */
-static const ItemStream *stream_of(const cJSON *item)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(item_streams); i++) {
-        if (json_is(item, "type", item_streams[i].type))
-            return &item_streams[i];
-    }
-    return NULL;
-}
-
-static void write_item(Output *out, gint64 index, const cJSON *item)
-{
-    const ItemStream *stream = stream_of(item);
-    cJSON *empty = json_copy(item);
-    if (stream && stream->list)
-        json_set(empty, stream->list, cJSON_CreateArray());
-    else if (stream)
-        json_set_text(empty, stream->key, "");
-    if (json_get(empty, "status"))
-        json_set_text(empty, "status", "in_progress");
-    const char *whole = "{'output_index':%d,'item':%J}";
-    write_event(out, "output_item", "added", NULL, output_json(whole, index, empty));
-    g_autoptr(cJSON) place =
-        output_json("{'item_id':%s,'output_index':%d}", json_text(item, "id"), index);
-    if (stream && stream->list)
-        write_part(out, stream, place, json_first(json_get(item, stream->list)));
-    else if (stream)
-        write_text(out, stream, place, json_text(item, stream->key));
-    write_event(out, "output_item", "done", NULL, output_json(whole, index, json_copy(item)));
-}
-
-static void write_stage(Output *out, const char *stage, const WireTurn *turn, const cJSON *items)
-{
-    write_event(out, stage, NULL, NULL, output_json("{'response':%J}", response_json(turn, items)));
-}
-
-static void write_reply(Output *out, const WireRequest *request, const WireTurn *turn)
-{
-    g_autoptr(cJSON) items = output_items(turn);
-    if (!request->stream) {
-        output_whole(out, response_json(turn, items));
+    if (!type || strcmp(type, "response") == 0) {
+        if (cJSON_IsArray(json_get(event, "output")) || json_is(event, "object", "response"))
+            read_whole(draft, event);
         return;
     }
-    write_stage(out, "created", turn, NULL);
-    write_stage(out, "in_progress", turn, NULL);
-    gint64 index = 0;
-    JSON_EACH (item, items)
-        write_item(out, index++, item);
-    write_stage(out, "completed", turn, items);
+    if (strcmp(type, "response.output_text.delta") == 0 ||
+        strcmp(type, "response.refusal.delta") == 0)
+        read_delta(draft, event, DRAFT_TEXT);
+    else if (strcmp(type, "response.reasoning_summary_text.delta") == 0 ||
+             strcmp(type, "response.reasoning_text.delta") == 0)
+        read_delta(draft, event, DRAFT_REASONING);
+    else if (strcmp(type, "response.output_item.done") == 0)
+        read_output_item(draft, json_int(event, "output_index", -1), json_get(event, "item"));
+    else if (is_final(type))
+        read_final(draft, json_get(event, "response"));
+    else if (!is_known_event(type))
+        conversation_note_unknown(draft->turn->unknown, "event", type);
+    const cJSON *response = json_get(event, "response");
+    if (response)
+        read_header(draft->turn, response);
 }
 
 const Dialect dialect_responses = {
     .read_request = read_request,
     .conversation_key = "input",
+    .read_message = read_message,
     .read_event = read_event,
-    .write_reply = write_reply,
+    .write_reply = responses_reply_write,
     .id_prefix = "resp_",
     .error_body = chat_error_body,
 };

@@ -91,21 +91,33 @@ static void add_turn(Draft *draft, const EventTurn *turn)
     draft->last_said = path_map_text(&draft->builder.map, turn->text);
 }
 
-/* A call is named by its id, or by the number that `show` and `search` print. */
+/* A call is named by its id, or by the number that `show` and `search` print. `named` may be NULL.
+ */
+static gboolean is_named(const char *named, const char *id, gint64 seq)
+{
+    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, seq);
+    return named && (strcmp(id, named) == 0 || strcmp(number, named) == 0);
+}
+
 static gboolean is_wanted(const Draft *draft, const Event *event)
 {
     const char *named = draft->options->call_id;
     if (!named)
         return draft->purpose != PURPOSE_REVIEWER && draft->purpose != PURPOSE_SIDE;
-    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, event->seq);
-    return !json_first(draft->steps) &&
-           (strcmp(event->call_id, named) == 0 || strcmp(number, named) == 0);
+    return !json_first(draft->steps) && is_named(named, event->call_id, event->seq);
 }
 
 static void add_call(Draft *draft, TraceCall *call, const Event *event)
 {
     if (call->data || !is_wanted(draft, event))
         return;
+    if (event->call.provider) {
+        g_autofree char *note = g_strdup_printf(
+            "calls to %s have no step: the model's provider runs that tool, and no harness does",
+            event->call.name ? event->call.name : "a tool");
+        array_add_text_once(draft->builder.notes, note);
+        return;
+    }
     gboolean nested = draft->subagent && draft->purpose == PURPOSE_SUBAGENT;
     call->data = g_ptr_array_new();
     g_autoptr(cJSON) steps = steps_from_call(&draft->builder, &event->call);
@@ -169,7 +181,17 @@ static gboolean check_found(Draft *draft, GError **error)
 {
     const DraftOptions *options = draft->options;
     const GPtrArray *calls = trace_calls_list(draft->calls);
-    if (calls->len == 0 && (options->call_id || !draft->last_said))
+    gboolean has_calls = FALSE;
+    ARRAY_EACH (const TraceCall, call, calls) {
+        has_calls |= !call->provider;
+        if (call->provider && !json_first(draft->steps) &&
+            is_named(options->call_id, call->id, call->seq))
+            return error_set(error, ERROR_INPUT,
+                             "call \"%s\" of %s cannot be a step: the model's provider runs it, "
+                             "and no harness does",
+                             options->call_id, options->trace);
+    }
+    if (!has_calls && (options->call_id || !draft->last_said))
         return error_set(error, ERROR_INPUT, "%s holds no tool call to make a scenario of",
                          options->trace);
     if (!options->call_id || json_first(draft->steps))

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "base/pattern.h"
 #include "recorder/tap/mcp_log.h"
 #include "wire/sse.h"
 
 /* Of the client's answers that wait for their questions. */
 #define MAX_EARLY 256
+#define ENDPOINT_EVENT "event: endpoint"
 
 struct McpHttp {
     TrackerSink sink;
@@ -82,12 +84,28 @@ static void read_body(McpHttp *http, const McpOrigin *origin, GBytes *body)
         read_messages(http, origin, data->str, data->len);
 }
 
+/* In the old HTTP+SSE transport, one stream has all that the server says. Its first event gives the
+ * address, with a session, to which the client posts. NULL if the exchange is of neither kind. */
+static char *find_old_session(const McpExchange *exchange)
+{
+    gsize len = 0;
+    const char *text = g_bytes_get_data(exchange->response, &len);
+    g_autoptr(GString) address = g_string_new(exchange->target);
+    if (len > strlen(ENDPOINT_EVENT) && memcmp(text, ENDPOINT_EVENT, strlen(ENDPOINT_EVENT)) == 0) {
+        SseReader reader = sse_reader(text, len);
+        sse_next(&reader, address);
+    }
+    return pattern_capture("[?&]session(?:_id|Id)=([^&]+)", address->str);
+}
+
 void mcp_http_read(McpHttp *http, const McpExchange *exchange)
 {
-    if (!mcp_http_is_request(exchange->headers))
+    g_autofree char *old_session = find_old_session(exchange);
+    if (!old_session && !mcp_http_is_request(exchange->headers))
         return;
     /* Without a session, ids mean nothing outside their own exchange. */
     const char *session = json_text(exchange->headers, "mcp-session-id");
+    session = session ? session : old_session;
     g_autofree char *alone = g_strdup_printf("\n%" G_GINT64_FORMAT, exchange->number);
     g_autofree char *server = g_strndup(exchange->target, strcspn(exchange->target, "?"));
     McpOrigin origin = {
@@ -99,7 +117,7 @@ void mcp_http_read(McpHttp *http, const McpExchange *exchange)
     };
     read_body(http, &origin, exchange->request);
     origin.sender = JSONRPC_SERVER;
-    origin.time_us = exchange->ended_us;
+    origin.time_us = g_bytes_get_size(exchange->request) || !old_session ? exchange->ended_us : 0;
     read_body(http, &origin, exchange->response);
 }
 

@@ -1,4 +1,4 @@
-/* Reads MCP's Streamable HTTP transport from the exchanges of a recording, on its writer thread. */
+/* Reads MCP's HTTP transports from the exchanges of a recording, on its writer thread. */
 #pragma once
 
 #include "recorder/tap/sink.h"

@@ -144,7 +144,8 @@ static void report_answer(McpLog *log, const Call *call, const cJSON *response, 
     event.mcp.error = failed ? MAYBE_TRUE : MAYBE_FALSE;
     event.mcp.text = is_tool_call(call) || !result ? text : NULL;
     event.mcp.result = result ? result : json_member(response, "error");
-    event.mcp.duration_ms = EVENT_INT((time_us - call->start_us) / 1000);
+    if (time_us)
+        event.mcp.duration_ms = EVENT_INT((time_us - call->start_us) / 1000);
     log->sink->event(log->sink, &event);
     if (is_tool_call(call) && !failed)
         report_memory_write(log, call);

@@ -12,7 +12,7 @@ typedef struct {
     const char *channel; /* the scope of request ids: a session, or one HTTP exchange */
     const char *version; /* the revision, if the transport names it; may be NULL */
     JsonRpcPeer sender;
-    gint64 time_us;
+    gint64 time_us; /* 0 for an answer that came at no known time */
 } McpOrigin;
 
 /* `transport` is static, and `sink` is borrowed. */

@@ -141,7 +141,7 @@ static void send_next_turn(ReplayModel *model, const HeldRequest *held)
     containment_begin_turn(model->containment, next, model->sandbox);
 
     g_autoptr(WireTurn) turn = wire_turn_new();
-    turn->usage = recorded->usage;
+    turn->usage = recorded->main_usage;
     turn->reasoning = g_strdup(recorded->reasoning);
     if (recorded->text || recorded->calls->len == 0)
         turn->text = name_map_rewrite(model->names, recorded->text ? recorded->text : FILLER);
@@ -408,6 +408,11 @@ void replay_model_record_names(ReplayModel *model)
             event->exchange <= model->script->last_exchange &&
             !is_compared(model, replay_script_call(model->script, event->call_id)))
             g_ptr_array_add(left_out, (char *)event->call_id);
+    }
+    /* Only the provider's calls can share an id here, and the later ones go by other names. */
+    ARRAY_EACH (const TraceCall, call, trace_calls_list(model->script->joined)) {
+        if (call->provider && call->use > 1)
+            g_ptr_array_add(left_out, (char *)call->name);
     }
     record_note(model, NULL,
                 (EventReplay){.names = names,

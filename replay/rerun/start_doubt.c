@@ -114,7 +114,7 @@ const char *start_doubt_find_other_folder(const ReplayScript *script)
 {
     gboolean has_calls = FALSE;
     ARRAY_EACH (const Event, event, script->recording->events) {
-        has_calls |= event->kind == EVENT_TOOL_CALL;
+        has_calls |= event->kind == EVENT_TOOL_CALL && !event->call.provider;
         if (event->kind == EVENT_LAUNCH && (has_calls || event->start.overlaps) &&
             !have_same_folders(script->recording->start, &event->start))
             return OTHER_FOLDER;

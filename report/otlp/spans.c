@@ -45,8 +45,11 @@ static const struct {
     const char *provider;
     const char *operation;
 } apis[] = {
-    {"messages", "anthropic", "chat"}, {"responses", "openai", "chat"},
-    {"chat", "openai", "chat"},        {"gemini", "gcp.gen_ai", "generate_content"},
+    {"messages", "anthropic", "chat"},
+    {"responses", "openai", "chat"},
+    {"chat", "openai", "chat"},
+    {"gemini", "gcp.gen_ai", "generate_content"},
+    {"interactions", "gcp.gen_ai", "generate_content"},
     {NULL, "unknown", "chat"},
 };
 

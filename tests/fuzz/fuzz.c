@@ -5,12 +5,25 @@
 #include <string.h>
 
 const FuzzTarget fuzz_targets[] = {
-    {"bedrock", fuzz_bedrock},   {"chat", fuzz_chat},     {"gemini", fuzz_gemini},
-    {"http", fuzz_http},         {"import", fuzz_import}, {"lock", fuzz_lock},
-    {"messages", fuzz_messages}, {"policy", fuzz_policy}, {"profile", fuzz_profile},
-    {"redact", fuzz_redact},     {"rescan", fuzz_rescan}, {"responses", fuzz_responses},
-    {"scenario", fuzz_scenario}, {"sse", fuzz_sse},       {"tap", fuzz_tap},
-    {"target", fuzz_target},     {"trace", fuzz_trace},   {0},
+    {"bedrock", fuzz_bedrock},
+    {"chat", fuzz_chat},
+    {"gemini", fuzz_gemini},
+    {"http", fuzz_http},
+    {"import", fuzz_import},
+    {"interactions", fuzz_interactions},
+    {"lock", fuzz_lock},
+    {"messages", fuzz_messages},
+    {"policy", fuzz_policy},
+    {"profile", fuzz_profile},
+    {"redact", fuzz_redact},
+    {"rescan", fuzz_rescan},
+    {"responses", fuzz_responses},
+    {"scenario", fuzz_scenario},
+    {"sse", fuzz_sse},
+    {"tap", fuzz_tap},
+    {"target", fuzz_target},
+    {"trace", fuzz_trace},
+    {0},
 };
 
 static char *folder;

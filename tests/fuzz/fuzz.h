@@ -17,6 +17,7 @@ void fuzz_chat(GBytes *input);
 void fuzz_gemini(GBytes *input);
 void fuzz_http(GBytes *input);
 void fuzz_import(GBytes *input);
+void fuzz_interactions(GBytes *input);
 void fuzz_lock(GBytes *input);
 void fuzz_messages(GBytes *input);
 void fuzz_policy(GBytes *input);

@@ -1,4 +1,4 @@
-/* Targets for server-sent events, Bedrock's event stream and the four model APIs. */
+/* Targets for server-sent events, Bedrock's event stream and the model APIs. */
 #include <string.h>
 #include <zlib.h>
 
@@ -49,6 +49,8 @@ static void check_same_request(const WireRequest *fresh, const WireRequest *reus
     g_assert_cmpstr(left, ==, right);
     g_assert_cmpuint(fresh->messages->len, ==, reused->messages->len);
     g_assert_cmpuint(fresh->tools->len, ==, reused->tools->len);
+    g_assert_cmpuint(wire_count_calls(fresh), ==, wire_count_calls(reused));
+    g_assert_cmpuint(wire_find_tail(fresh), ==, wire_find_tail(reused));
 }
 
 static GBytes *join(const GPtrArray *pieces)
@@ -82,7 +84,9 @@ static void fuzz_api(GBytes *input, const char *target)
         wire_event_ends_turn(body);
         wire_turn_follow(turn, wire_count_calls(earlier));
         ARRAY_EACH (const WireCall, call, turn->calls)
-            g_assert_nonnull(call->id);
+            g_assert_true(call->id && !call->by_provider);
+        ARRAY_EACH (const WireCall, call, turn->provider_calls)
+            g_assert_true(call->id && call->name && call->arguments);
         if (earlier)
             check_answer(earlier, turn);
         WireRequest *request = wire_request_parse(api, target, body, NULL);
@@ -145,6 +149,11 @@ void fuzz_chat(GBytes *input)
 void fuzz_gemini(GBytes *input)
 {
     fuzz_api(input, "/v1beta/models/m:streamGenerateContent?alt=sse");
+}
+
+void fuzz_interactions(GBytes *input)
+{
+    fuzz_api(input, "/v1beta/interactions");
 }
 
 void fuzz_messages(GBytes *input)

@@ -277,8 +277,9 @@ def pass_through(proxy, upstream, corpus, split):
 def assert_calls_listed(proxy, corpus):
     found = [[] for _ in corpus]
     for call in proxy.events("tool_call"):
-        # The corpus lists only calls with JSON arguments.
-        if call.get("exchange") and not isinstance(call["arguments"], str):
+        # The corpus lists only calls for the client with JSON arguments.
+        listed = not call.get("provider") and not isinstance(call["arguments"], str)
+        if call.get("exchange") and listed:
             found[call["exchange"] - 1].append({key: call[key] for key in ("name", "arguments")})
     differing = {
         entry["source"]: (got, entry["tool_calls"])

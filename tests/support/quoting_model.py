@@ -3,6 +3,7 @@
 The file has `steps` and `quotes`, a pattern by name. In the steps @NAME@ stands for the text that
 the pattern last captured in the request, and "#NAME#" for the same as a number. `gatepost model`
 keeps no position of its own, so a new one, with the quotations filled in, answers each request.
+`inserted` has text to put into each reply, by the name of the event that it goes before.
 """
 
 import json
@@ -37,6 +38,10 @@ class Handler(BaseHTTPRequestHandler):
             content = reply.read()
             connection.close()
             model.terminate()
+        for name, text in SCRIPT.get("inserted", {}).items():
+            content = content.replace(
+                f"event: {name}\n".encode(), f"{text}event: {name}\n".encode()
+            )
         self.send_response(reply.status)
         self.send_header("Content-Type", reply.headers["Content-Type"])
         self.send_header("Content-Length", len(content))

@@ -19,9 +19,10 @@ def new_desk(gatepost, target):
     return desk
 
 
-def record(desk, command, steps, quotes=None, first="true"):
+def record(desk, command, steps, quotes=None, first="true", inserted=None):
     desk.write(f"{TOP}/model.py", (Path(__file__).parent / "quoting_model.py").read_text())
-    desk.write(f"{TOP}/model.json", json.dumps({"steps": steps, "quotes": quotes or {}}))
+    script = {"steps": steps, "quotes": quotes or {}, "inserted": inserted or {}}
+    desk.write(f"{TOP}/model.json", json.dumps(script))
     model = f"exec 3< <(python3 {TOP}/model.py {TOP}/model.json); read -r <&3"
     desk.run(f"{first}; {model}; gatepost record -o {TRACE} -- {command}", env=desk.env)
     return desk

@@ -87,8 +87,33 @@ static void every_reply_yields_its_listed_calls(void **state)
         if (json_int(exchange, "status", 0) != 200)
             check(turn->error != NULL, exchange, "the error was not read");
         else if (!strstr(json_text(exchange, "source"), "test_invalid_response"))
-            check(turn->complete || turn->error, exchange, "not complete");
+            check(turn->complete || turn->error || turn->background, exchange, "not complete");
     }
+}
+
+static gboolean has_result(const WireTurn *turn, const char *id)
+{
+    ARRAY_EACH (const WireResult, result, turn->provider_results) {
+        if (strcmp(result->call_id, id) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void every_item_is_known_and_the_providers_calls_have_results(void **state)
+{
+    guint calls[WIRE_API_INTERACTIONS + 1] = {0};
+    JSON_EACH (exchange, corpus(state)) {
+        g_autoptr(GBytes) body = response_of(exchange);
+        g_autoptr(WireTurn) turn = wire_turn_parse(api_of(exchange), body);
+        ARRAY_EACH (const char, kind, turn->unknown)
+            check(FALSE, exchange, kind);
+        ARRAY_EACH (const WireCall, call, turn->provider_calls)
+            check(*call->name && has_result(turn, call->id), exchange, call->id);
+        calls[api_of(exchange)] += turn->provider_calls->len;
+    }
+    for (WireApi api = WIRE_API_MESSAGES; api <= WIRE_API_GEMINI; api++)
+        assert_true(calls[api] > 0);
 }
 
 static gboolean has_call(const WireRequest *request, const char *id)
@@ -113,6 +138,8 @@ static void every_result_in_a_request_pairs_with_a_call(void **state)
         g_autoptr(WireRequest) request =
             wire_request_parse(api_of(exchange), json_text(exchange, "path"), body, NULL);
         check(request != NULL, exchange, "the request was not read");
+        ARRAY_EACH (const char, kind, request ? request->unknown : NULL)
+            check(FALSE, exchange, kind);
         gboolean whole =
             request && !request->previous_id && !json_get(request->json, "conversation");
         ARRAY_EACH (const WireMessage, message, whole ? request->messages : NULL) {
@@ -139,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_reply_yields_its_listed_calls),
+        cmocka_unit_test(every_item_is_known_and_the_providers_calls_have_results),
         cmocka_unit_test(every_result_in_a_request_pairs_with_a_call),
         cmocka_unit_test(a_reply_cut_early_is_never_complete),
     };

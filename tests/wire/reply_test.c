@@ -22,6 +22,8 @@ static const struct {
     {"/v1beta/models/m:streamGenerateContent?alt=sse", "{'contents':[]}"},
     {"/v1beta/models/m:streamGenerateContent", "{'contents':[]}"},
     {"/v1beta/models/m:generateContent", "{'contents':[]}"},
+    {"/v1beta/interactions", "{'model':'m','input':'hi','stream':true}"},
+    {"/v1beta/interactions", "{'model':'m','input':'hi'}"},
 };
 
 static WireTurn *sample_turn(void)
@@ -128,8 +130,8 @@ static void errors_have_each_apis_shape_and_are_read_back(void **state)
 {
     static const char *const words[] = {"rate_limit_exceeded", "rate_limit_error",
                                         "rate_limit_exceeded", "rate_limit_exceeded",
-                                        "RESOURCE_EXHAUSTED"};
-    for (WireApi api = WIRE_API_NONE; api <= WIRE_API_GEMINI; api++) {
+                                        "RESOURCE_EXHAUSTED",  "RESOURCE_EXHAUSTED"};
+    for (WireApi api = WIRE_API_NONE; api <= WIRE_API_INTERACTIONS; api++) {
         g_autoptr(WireReply) reply = wire_reply_new_error(api, 429, "slow \"down\"");
         assert_contains(g_bytes_get_data(reply->pieces->pdata[0], NULL), words[api]);
         g_autoptr(WireTurn) turn = wire_turn_parse(api, reply->pieces->pdata[0]);

@@ -26,6 +26,10 @@ static void only_paths_that_ask_for_a_turn_have_an_api(void **state)
     assert_int_equal(wire_api_for_target("/v1/models?next=/responses"), WIRE_API_NONE);
     assert_int_equal(wire_api_for_target("/v1beta/models/g:countTokens"), WIRE_API_NONE);
     assert_int_equal(wire_api_for_target(""), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target("/messages/?session_id=1"), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target("/mcp/messages?a=b&sessionId=1"), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target("/v1/threads/t/messages"), WIRE_API_NONE);
+    assert_int_equal(wire_api_for_target("/v1/messages?session_id=1"), WIRE_API_MESSAGES);
 }
 
 static void a_body_that_is_no_request_says_why(void **state)
@@ -67,7 +71,7 @@ static void tools_are_found_in_input_items_and_namespaces(void **state)
     assert_string_equal(tool->group, "n");
     assert_true(tool->freeform && request->warm_up && request->stream);
     assert_string_equal(request->previous_id, "r");
-    assert_string_equal(result_at(request, 0, 0)->text, "a\nb");
+    assert_string_equal(result_at(request, 1, 0)->text, "a\nb");
 }
 
 static void calls_without_ids_pair_with_their_results(void **state)
