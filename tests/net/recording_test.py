@@ -287,6 +287,7 @@ def assert_calls_listed(proxy, corpus):
         if got != entry["tool_calls"]
     }
     assert differing == {}
+    assert [event for event in proxy.events("warning") if "not known" in event["message"]] == []
 
 
 def assert_bodies_shown(proxy, corpus, numbers):

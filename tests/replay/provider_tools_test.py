@@ -32,9 +32,6 @@ def test_the_providers_calls_never_reach_the_gate(gatepost, target):
     (own,) = [call for call in desk.events("tool_call") if not call.get("provider")]
     assert [files["call_id"] for files in desk.events("files")] == [own["call_id"]]
 
-    history = ["check", "--history", "--in", desk.trace, "--target", target, "--no-rules"]
-    assert gatepost.json(*history)["history"]["calls"] == 1
-
     report = replay(gatepost, desk)
     assert report["changes"] == []
     sent = gatepost.events(report["trace"], "tool_call")

@@ -5,6 +5,7 @@ import json
 import pytest
 from support.proxy import Proxy
 from support.replay import Replay, record
+from support.runs import CLAUDE
 from support.traffic import MESSAGES, RESPONSES, ask, block, encode, message_stream, sse
 from support.upstream import Upstream
 
@@ -80,6 +81,18 @@ def test_a_providers_call_with_no_result_is_unknown(gatepost):
     started = {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}}
     trace = record(gatepost, [(MESSAGES, ask(), b"".join(message_stream(block(0, started))))])
     assert receipts(gatepost, trace) == [("s1", "unknown", None)]
+
+
+def test_a_history_has_only_the_calls_that_met_a_gate(gatepost):
+    def shell(kind, command):
+        return {"type": kind, "id": command, "name": "Bash", "input": {"command": command}}
+
+    reply = encode({"content": [shell("mcp_tool_use", "ls"), shell("tool_use", "pwd")]})
+    stored = gatepost.write("sent/run.trace.zst", "")
+    stored.write_bytes(record(gatepost, [(MESSAGES, ask(), reply)]).read_bytes())
+    options = ["--in", "sent", "--target", f"{CLAUDE}:default", "--no-rules"]
+    report = gatepost.json("check", "--history", *options)
+    assert [check["input"] for check in report["checks"]] == ["pwd"]
 
 
 def approval(approve, **more):
