@@ -9,8 +9,9 @@
 #define MIN_COPY 256
 #define BLOCK 64
 #define LONG_BLOCK 2048
-/* Of the part of the base that has changed, and of all of it, where a file that is read again or a
- * picture that is sent again may be. */
+/* Blocks are taken from the part of the base that has changed. A long addition may be a file that
+ * is read again, or a picture that is sent again, so for that some are taken from all of it. */
+#define LONG_ADDITION (16 << 10)
 #define CHANGED_BLOCKS 1024
 #define OTHER_BLOCKS 256
 #define INDEX_BITS 12
@@ -115,11 +116,13 @@ static void add_copy(GArray *copies, Copy copy)
 static void find_between(GArray *copies, Slice base, Slice body, size_t prefix, size_t suffix)
 {
     size_t end = body.len - suffix;
-    if (base.len < MIN_COPY || end - prefix < MIN_COPY)
+    gboolean is_long = end - prefix >= LONG_ADDITION;
+    if (end - prefix < MIN_COPY || base.len - (is_long ? 0 : prefix + suffix) < MIN_COPY)
         return;
     Slot slots[1 << INDEX_BITS] = {0};
     index_blocks(slots, base, prefix, base.len - suffix, CHANGED_BLOCKS);
-    index_blocks(slots, base, 0, base.len, OTHER_BLOCKS);
+    if (is_long)
+        index_blocks(slots, base, 0, base.len, OTHER_BLOCKS);
 
     size_t done = prefix;
     for (size_t at = prefix; at + BLOCK <= end; at++) {

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <openssl/crypto.h>
 #include <openssl/sha.h>
 #include <string.h>
 
@@ -190,10 +191,9 @@ char *text_sha256(const void *data, size_t len)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256(data, len, digest);
-    GString *hex = g_string_sized_new(2 * sizeof digest);
-    for (size_t i = 0; i < sizeof digest; i++)
-        g_string_append_printf(hex, "%02x", digest[i]);
-    return g_string_free(hex, FALSE);
+    char hex[2 * sizeof digest + 1];
+    OPENSSL_buf2hexstr_ex(hex, sizeof hex, NULL, digest, sizeof digest, '\0');
+    return g_ascii_strdown(hex, -1);
 }
 
 char *text_copy_bytes(GBytes *bytes)

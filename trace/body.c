@@ -22,13 +22,17 @@ static size_t escape_len(const char *at, const char *end)
     return 6;
 }
 
-/* How many bytes at `at` a literal holds unchanged; 0 if the first needs a stand-in. */
-static size_t plain_len(const char *at, const char *end)
+static gboolean is_plain(guchar byte)
 {
-    if (*at == '\\')
-        return escape_len(at, end);
+    return byte >= 0x20 && byte < 0x7f && byte != '"' && byte != '\\';
+}
+
+/* How many bytes at `at`, where no plain one is, a literal holds unchanged; 0 if the first needs a
+ * stand-in. */
+static size_t kept_len(const char *at, const char *end)
+{
     if ((guchar)*at < 0x80)
-        return *at >= 0x20 && *at != '"' && *at != 0x7f;
+        return *at == '\\' ? escape_len(at, end) : 0;
     gunichar character = g_utf8_get_char_validated(at, end - at);
     if (character < 0xa0 || character > 0x10ffff || character == L'¨' || character == L'¶' ||
         character == L'¤')
@@ -36,28 +40,35 @@ static size_t plain_len(const char *at, const char *end)
     return g_utf8_next_char(at) - at;
 }
 
-/* Gives up, returning FALSE, once `out` is longer than `limit`. */
-static gboolean append_text(GString *out, Slice text, size_t limit)
+/* Returns the position after it. */
+static char *write_stand_in(char *to, guchar byte)
 {
     static const char hex[] = "0123456789abcdef";
+    if (byte == '"' || byte == '\n')
+        return mempcpy(to, byte == '"' ? FOR_QUOTE : FOR_NEWLINE, 2);
+    return mempcpy(to, (char[]){STAND_IN, FOR_BYTE[1], hex[byte >> 4], hex[byte & 15]}, 4);
+}
+
+/* Gives up, returning FALSE, once the stand-ins have added more than `spare` bytes. */
+static gboolean append_text(GString *out, Slice text, size_t spare)
+{
+    size_t start = out->len;
+    g_string_set_size(out, start + text.len + spare + strlen(FOR_BYTE "00"));
+    char *to = out->str + start;
     const char *end = text.data + text.len;
-    const char *run = text.data;
-    for (const char *at = run; at < end && out->len <= limit;) {
-        size_t len = plain_len(at, end);
-        at += len;
-        if (len)
+    for (const char *at = text.data; at < end;) {
+        if (G_LIKELY(is_plain(*at))) {
+            *to++ = *at++;
             continue;
-        g_string_append_len(out, run, at - run);
-        guchar byte = *at++;
-        if (byte == '"' || byte == '\n')
-            g_string_append_len(out, byte == '"' ? FOR_QUOTE : FOR_NEWLINE, 2);
-        else
-            g_string_append_len(out,
-                                (char[]){STAND_IN, FOR_BYTE[1], hex[byte >> 4], hex[byte & 15]}, 4);
-        run = at;
+        }
+        size_t len = kept_len(at, end);
+        to = len ? mempcpy(to, at, len) : write_stand_in(to, *at);
+        at += MAX(len, 1);
+        if ((size_t)(to - out->str) - start > (size_t)(at - text.data) + spare)
+            return FALSE;
     }
-    g_string_append_len(out, run, end - run);
-    return out->len <= limit;
+    g_string_truncate(out, to - out->str);
+    return TRUE;
 }
 
 static void append_literal(GString *out, Slice literal)
@@ -66,7 +77,7 @@ static void append_literal(GString *out, Slice literal)
         return;
     size_t start = out->len;
     g_string_append_c(out, '"');
-    if (append_text(out, literal, start + literal.len * 3 / 2 + 64)) {
+    if (append_text(out, literal, literal.len / 2 + 64)) {
         g_string_append(out, "\",");
         return;
     }
