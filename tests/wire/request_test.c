@@ -1,6 +1,8 @@
 #include "tests/unit.h"
 
+#include "base/array.h"
 #include "tests/wire/quoted.h"
+#include "wire/tool_hash.h"
 
 #define GEMINI "/v1beta/models/g:generateContent"
 #define LOOK "{'functionCall':{'name':'look','args':{'a':1,'b':'x'}}}"
@@ -138,10 +140,82 @@ static void a_reader_gives_what_a_fresh_parse_gives(void **state)
     }
 }
 
+static char *long_text(GRand *random)
+{
+    GString *text = g_string_new(NULL);
+    for (int words = g_rand_int_range(random, 1, 150); words; words--)
+        g_string_append_printf(text, "%x ", g_rand_int(random));
+    return g_string_free(text, FALSE);
+}
+
+/* Adds a message, or else drops, repeats or replaces one, or changes a tool. */
+static void edit_conversation(cJSON *body, GRand *random)
+{
+    g_autofree char *text = long_text(random);
+    cJSON *messages = json_member(body, "messages");
+    int at = g_rand_int_range(random, 0, cJSON_GetArraySize(messages) + 1);
+    cJSON *message = cJSON_GetArrayItem(messages, at);
+    int edit = message ? g_rand_int_range(random, 0, 10) : -1;
+    if (edit == 0)
+        cJSON_DeleteItemFromArray(messages, at);
+    else if (edit == 1)
+        cJSON_AddItemToArray(messages, json_copy(message));
+    else if (edit == 2)
+        json_set_text(message, "content", text);
+    else if (edit == 3)
+        json_set_text(json_get(body, "tools.1"), "description", text);
+    else
+        json_set_text(json_push_object(messages), "content", text);
+    json_set_int(body, "nonce", g_rand_int_range(random, 0, 200));
+}
+
+static void assert_same_request(const WireRequest *read, const WireRequest *fresh)
+{
+    assert_true(cJSON_Compare(read->json, fresh->json, TRUE));
+    assert_int_equal(read->messages->len, fresh->messages->len);
+    ARRAY_EACH (const WireMessage, each, fresh->messages)
+        assert_string_equal(message_at(read, each_at)->texts->pdata[0], each->texts->pdata[0]);
+    ARRAY_EACH (const WireTool, tool, fresh->tools) {
+        g_autofree char *expected = tool_hash(tool);
+        g_autofree char *found = tool_hash(read->tools->pdata[tool_at]);
+        assert_string_equal(found, expected);
+    }
+}
+
+static void a_reader_follows_conversations_that_take_turns(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GBytes) start =
+        quoted("{'nonce':0,'messages':[],'tools':[{'name':'a'},{'name':'b'}]}");
+    g_autoptr(cJSON) bodies = cJSON_CreateArray();
+    for (int i = 0; i < 3; i++)
+        cJSON_AddItemToArray(bodies, json_parse_bytes(start));
+    g_autoptr(WireReader) reader = wire_reader_new();
+    g_autoptr(cJSON) last = NULL;
+    guint repeated = 0;
+    for (int turn = 0; turn < 300; turn++) {
+        cJSON *json = cJSON_GetArrayItem(bodies, g_rand_int_range(random, 0, 3));
+        edit_conversation(json, random);
+        char *text = json_print(json);
+        g_autoptr(GBytes) body = g_bytes_new_take(text, strlen(text));
+        g_autoptr(WireRequest) fresh = wire_request_parse(WIRE_API_MESSAGES, "", body, NULL);
+        const WireRequest *read = wire_reader_parse(reader, WIRE_API_MESSAGES, "", body, NULL);
+        assert_same_request(read, fresh);
+        for (guint i = 0; i < read->repeated; i++, repeated++)
+            assert_true(cJSON_Compare(cJSON_GetArrayItem(json_member(last, "messages"), (int)i),
+                                      cJSON_GetArrayItem(json_member(json, "messages"), (int)i),
+                                      TRUE));
+        cJSON_Delete(last);
+        last = json_copy(json);
+    }
+    assert_true(repeated > 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reader_gives_what_a_fresh_parse_gives),
+        cmocka_unit_test(a_reader_follows_conversations_that_take_turns),
         cmocka_unit_test(only_paths_that_ask_for_a_turn_have_an_api),
         cmocka_unit_test(a_body_that_is_no_request_says_why),
         cmocka_unit_test(results_are_kept_apart_from_text),
