@@ -9,7 +9,7 @@ from pathlib import Path
 
 import zstandard
 
-FRAME_BYTES = 1 << 22
+FRAME_BYTES = 1 << 23
 END_MARK = b"\x5e\x2a\x4d\x18\x08\0\0\0gatepost"
 SPECIAL = re.compile(r'\\.|["\n]')
 STAND_INS = {'"': "¨", "\n": "¶"}
