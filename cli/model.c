@@ -100,12 +100,13 @@ static int run(char **args, GError **error)
 const Command command_model = {
     .name = "model",
     .arguments = "SCENARIO --listen HOST:PORT",
-    .summary = "serve a scenario as a fake model, in any of four APIs",
+    .summary = "serve a scenario as a fake model, in any of five APIs",
     .description =
         "Plays the scenario's steps to any client of Anthropic Messages, OpenAI\n"
-        "Responses, OpenAI Chat Completions or Gemini, until interrupted. A harness with a\n"
-        "built-in profile gets calls of its own tools; other clients get tools named\n"
-        "after the actions. There is no sandbox: the client does what the steps say.",
+        "Responses, OpenAI Chat Completions, Gemini or Gemini's Interactions API, until\n"
+        "interrupted. A harness with a built-in profile gets calls of its own tools;\n"
+        "other clients get tools named after the actions. There is no sandbox: the\n"
+        "client does what the steps say.",
     .example = "gatepost model greet.yaml --listen 127.0.0.1:8400",
     .options = options,
     .min_args = 1,

@@ -17,11 +17,16 @@ THOUGHT = "First the two that do not depend on each other, and then the third."
 COMMAND = "printf '%s\\n' \"é 🙂\" > 'a file with a long name.txt'"
 CALL = ["shell", {"command": COMMAND}]
 
-every_form = pytest.mark.parametrize(
-    "form",
-    [{"api": api, "stream": stream} for api in APIS for stream in (True, False)],
-    ids=lambda form: form["api"] + "-streamed" * form["stream"],
-)
+
+def each_form_of(apis):
+    return pytest.mark.parametrize(
+        "form",
+        [{"api": api, "stream": stream} for api in apis for stream in (True, False)],
+        ids=lambda form: form["api"] + "-streamed" * form["stream"],
+    )
+
+
+every_form = each_form_of(APIS)
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +71,7 @@ def assert_played(turns):
     assert [(turn.get("calls"), turn.get("text")) for turn in turns] == [([CALL], ""), ([], WORDS)]
 
 
-@every_form
+@each_form_of([*APIS, "interactions"])
 def test_parallel_calls_reasoning_words_and_usage(converse, form):
     steps = [
         {"shell": COMMAND, "reasoning": THOUGHT},
@@ -84,6 +89,7 @@ def test_parallel_calls_reasoning_words_and_usage(converse, form):
         "responses": ("completed", "completed"),
         "chat": ("tool_calls", "stop"),
         "gemini": ("STOP", "STOP"),
+        "interactions": ("requires_action", "completed"),
     }[form["api"]]
     assert [turn["stop"] for turn in turns] == [calling, calling, finished]
     if form["stream"]:

@@ -150,7 +150,55 @@ const agents = {
       };
     };
   },
+
+  interactions({ url, stream }) {
+    const httpOptions = { baseUrl: url };
+    const { interactions } = new GoogleGenAI({ apiKey, vertexai: false, httpOptions });
+    const input = [{ type: "user_input", content: [{ type: "text", text: PROMPT }] }];
+    const body = { model, input, stream, tools: [{ type: "function", name, parameters: schema }] };
+    return async (signal, onText) => {
+      const reply = await interactions.create(body, { signal });
+      const { steps, usage, status } = stream ? await joinSteps(reply, onText) : reply;
+      const calls = steps.filter(ofType("function_call"));
+      const type = "function_result";
+      input.push(...steps, ...calls.map(({ id }) => ({ type, call_id: id, result: RESULT })));
+      const textOf = (kind, key) =>
+        joined(steps.filter(ofType(kind)).flatMap((step) => step[key]), ofType("text"), "text");
+      return {
+        text: textOf("model_output", "content"),
+        reasoning: textOf("thought", "summary"),
+        calls: calls.map((call) => [call.name, call.arguments]),
+        stop: status,
+        tokens: {
+          input: usage.total_input_tokens,
+          output: usage.total_output_tokens + usage.total_thought_tokens,
+          reasoning: usage.total_thought_tokens,
+          total: usage.total_tokens,
+        },
+      };
+    };
+  },
 };
+
+// Google's package leaves it to the caller to make an interaction of its stream.
+async function joinSteps(events, onText) {
+  const steps = [];
+  const argumentTexts = [];
+  for await (const { event_type, index, step, delta, interaction } of events) {
+    if (event_type === "interaction.completed") return { ...interaction, steps };
+    if (event_type === "step.start") steps[index] = step;
+    if (event_type === "step.stop" && argumentTexts[index])
+      steps[index].arguments = parsed(argumentTexts[index]);
+    if (delta?.type === "arguments_delta")
+      argumentTexts[index] = (argumentTexts[index] ?? "") + delta.arguments;
+    if (delta?.type === "thought_summary") (steps[index].summary ??= []).push(delta.content);
+    if (delta?.type === "text") {
+      (steps[index].content ??= []).push(delta);
+      onText(delta.text);
+    }
+  }
+  throw new Error("the stream ended early");
+}
 
 async function converse(job) {
   const takeTurn = agents[job.api](job);

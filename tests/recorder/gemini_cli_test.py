@@ -41,6 +41,7 @@ def test_telemetry_alone_tells_a_yes_from_no_question(gatepost):
     desk = Desk(gatepost, TARGET)
     decide_each_way(desk)
     assert desk.receipts() == [ALLOWED, APPROVED, APPROVED_ALWAYS, DENIED_BY_RULE, REJECTED]
+    assert desk.events("warning") == []
 
 
 @pytest.mark.extended

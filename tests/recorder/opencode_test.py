@@ -34,6 +34,7 @@ def test_each_kind_of_decision_gets_its_receipt(gatepost):
     desk.record([{"shell": step} for step in steps], "opencode --prompt go", moves)
     assert {path.name for path in desk.workspace.iterdir()} == {"approved", "always"}
     assert desk.receipts() == [ALLOWED, APPROVED, APPROVED_ALWAYS, DENIED_BY_RULE, REJECTED]
+    assert desk.events("warning") == []
     assert KEY not in gatepost.run("show", desk.trace, "--json").stdout
 
 
@@ -54,3 +55,4 @@ def test_a_headless_run_with_a_built_in_provider_is_recorded_in_forward_mode(gat
     desk.behind_proxy("api.anthropic.com")
     desk.record([{"shell": "ls"}, {"shell": "touch wanted"}], "opencode run go")
     assert desk.receipts() == [ALLOWED, ("denied", None, "mode")]
+    assert desk.events("warning") == []
