@@ -62,18 +62,27 @@ static void collect(GPtrArray *lines, Mask *mask, const cJSON *value, Attachment
     g_ptr_array_add(lines, name_by_hash(kind, masked, strlen(masked)));
 }
 
-const char *attachments_list(Mask *mask, const WireRequest *request, const char *earlier,
-                             AttachmentRules rules)
+const char *attachments_add(Mask *mask, const cJSON *value, const char *earlier,
+                            AttachmentRules rules)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    collect(lines, mask, value, rules);
+    if (earlier && lines->len == 0)
+        return earlier;
     g_auto(GStrv) inherited = g_strsplit(earlier ? earlier : "", "\n", -1);
     for (char **line = inherited; *line; line++)
         g_ptr_array_add(lines, g_strdup(*line));
+    return mask_join_lines(mask, lines);
+}
+
+const char *attachments_list(Mask *mask, const WireRequest *request, const char *earlier,
+                             AttachmentRules rules)
+{
     /* Google's Code Assist wraps a request. */
     const cJSON *wrapped = json_member(request->json, "request");
     const cJSON *body = wrapped ? wrapped : request->json;
-    collect(lines, mask, json_member(body, wire_conversation_key(request->api)), rules);
-    return mask_join_lines(mask, lines);
+    return attachments_add(mask, json_member(body, wire_conversation_key(request->api)), earlier,
+                           rules);
 }
 
 static void append_bytes(GString *out, const char *data, size_t len)

@@ -15,6 +15,10 @@ typedef struct {
 const char *attachments_list(Mask *mask, const WireRequest *request, const char *earlier,
                              AttachmentRules rules);
 
+/* The same for one part of a conversation. */
+const char *attachments_add(Mask *mask, const cJSON *value, const char *earlier,
+                            AttachmentRules rules);
+
 /* Any body as text. A form loses its boundary, and what is not text gives way to its hash. */
 char *attachments_describe_body(GBytes *body);
 

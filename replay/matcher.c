@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "replay/address.h"
+#include "replay/recorded_keys.h"
 #include "trace/redact.h"
 
 /* Of the requests that fit equally well, how many are read again to find the closest. */
@@ -30,6 +31,13 @@ struct Matcher {
     gboolean system_reported;
 };
 
+static RequestKey follow_other(Matcher *matcher, const LiveRequest *live, ExchangeKind kind)
+{
+    g_autoptr(GBytes) body = exchange_kind_reduce_body(kind, live->body);
+    return request_tree_follow_other(matcher->tree, live->method, live->target, body,
+                                     exchange_kind_is_mcp(kind));
+}
+
 static RequestKey compute_key(Matcher *matcher, const LiveRequest *live, ExchangeKind kind,
                               const WireRequest **request, GArray *positions)
 {
@@ -37,11 +45,8 @@ static RequestKey compute_key(Matcher *matcher, const LiveRequest *live, Exchang
     *request = api == WIRE_API_NONE
                    ? NULL
                    : wire_reader_parse(matcher->reader, api, live->target, live->body, NULL);
-    if (*request)
-        return request_tree_follow(matcher->tree, *request, positions);
-    g_autoptr(GBytes) body = exchange_kind_reduce_body(kind, live->body);
-    return request_tree_follow_other(matcher->tree, live->method, live->target, body,
-                                     exchange_kind_is_mcp(kind));
+    return *request ? request_tree_follow(matcher->tree, *request, positions)
+                    : follow_other(matcher, live, kind);
 }
 
 static ExchangeKind kind_of(const Matcher *matcher, const LiveRequest *request)
@@ -73,21 +78,33 @@ static const PurposeRule *find_side_rule(const Matcher *matcher, const cJSON *he
     return distinct || matcher->main_turns_have_tools ? rule : NULL;
 }
 
-static void add_candidate(Matcher *matcher, const RecordedExchange *exchange, GBytes *body)
+/* The signs of a side call may be in any message, so it is read whole. */
+static gboolean is_side_call(const Matcher *matcher, const RecordedExchange *exchange,
+                             WireReader *reader)
+{
+    if (exchange->purpose != PURPOSE_SIDE)
+        return FALSE;
+    g_autoptr(GBytes) body = recording_request(matcher->recording, exchange, NULL);
+    const WireRequest *request =
+        body ? wire_reader_parse(reader, exchange->api, exchange->path, body, NULL) : NULL;
+    return request && find_side_rule(matcher, exchange->event->http.request_headers, request);
+}
+
+static void add_candidate(Matcher *matcher, const RecordedExchange *exchange,
+                          const KeyedRequest *read, gboolean side)
 {
     const EventHttp *http = &exchange->event->http;
-    LiveRequest recorded = {recorded_method(exchange, body), http->origin, exchange->path,
-                            http->request_headers, body};
-    const WireRequest *request = NULL;
+    LiveRequest recorded = {recorded_method(exchange, read->body), http->origin, exchange->path,
+                            http->request_headers, read->body};
+    const WireRequest *request = read->request;
     Candidate *candidate = g_new0(Candidate, 1);
     candidate->exchange = exchange;
     candidate->kind = kind_of(matcher, &recorded);
-    candidate->key = compute_key(matcher, &recorded, candidate->kind, &request, NULL);
+    candidate->key = request ? read->key : follow_other(matcher, &recorded, candidate->kind);
     candidate->optional =
         (exchange->abandoned && !exchange_kind_is_mcp(candidate->kind)) || exchange->status == 0 ||
         (request ? request->warm_up : strcmp(recorded.method, MATCHER_UPGRADE) == 0);
-    candidate->side = request && exchange->purpose == PURPOSE_SIDE &&
-                      find_side_rule(matcher, http->request_headers, request);
+    candidate->side = side;
     request_tree_note_reply(matcher->tree, &candidate->key, exchange->turn);
     g_ptr_array_add(matcher->candidates, candidate);
     GPtrArray *at_node = g_hash_table_lookup(matcher->by_node, candidate->key.node);
@@ -111,11 +128,15 @@ Matcher *matcher_new(const Recording *recording, const MatchRules *rules, GError
     gboolean own_program = recording->command_start->command && !recording->command_start->harness;
     ARRAY_EACH (const RecordedExchange, exchange, own_program ? NULL : recording->exchanges)
         matcher->main_turns_have_tools |= exchange->turn && exchange->purpose != PURPOSE_SIDE;
+    g_autoptr(RecordedKeys) keys = recorded_keys_new(recording, matcher->tree);
+    g_autoptr(WireReader) side_reader = wire_reader_new();
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
-        g_autoptr(GBytes) body = recording_request(recording, exchange, error);
-        if (!body)
+        KeyedRequest read;
+        if (!recorded_keys_read(keys, exchange, &read, error))
             return NULL;
-        add_candidate(matcher, exchange, body);
+        add_candidate(matcher, exchange, &read,
+                      read.request && is_side_call(matcher, exchange, side_reader));
+        g_bytes_unref(read.body);
     }
     return g_steal_pointer(&matcher);
 }

@@ -27,7 +27,7 @@ typedef struct {
 void match_clear(Match *match);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Match, match_clear)
 
-/* Reads every recorded request. `recording` is borrowed. */
+/* Reads what is new in each recorded request. `recording` is borrowed. */
 Matcher *matcher_new(const Recording *recording, const MatchRules *rules, GError **error);
 void matcher_free(Matcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matcher, matcher_free)

@@ -12,6 +12,7 @@ sources += files(
   'other_hosts.c',
   'playback.c',
   'recorded_client.c',
+  'recorded_keys.c',
   'recording.c',
   'redacted.c',
   'request_details.c',

@@ -15,7 +15,9 @@ struct RequestTree {
     GHashTable *replies;  /* from a turn's id to the RequestKey after it */
     GHashTable *issued;   /* the ids that the provider gave to calls */
     gboolean ids_missing; /* it left some calls without, so the client may have made theirs up */
-    GArray *items;        /* of PlacedItem: those of the last request */
+    gboolean issued_like_made; /* one of `issued` could be taken for an id that was made */
+    AttachmentRules counted;
+    GArray *items; /* of PlacedItem: those of the last request */
 };
 
 typedef struct {
@@ -51,6 +53,7 @@ RequestTree *request_tree_new(const Recording *recording, const MatchRules *rule
     mask_set_move(tree->mask, rules->move);
     tree->rules = *rules;
     tree->minds_all = rules->strict && !recording->profile;
+    tree->counted = (AttachmentRules){.in_results = !rules->loose, .reasoning = tree->minds_all};
     tree->items = g_array_new(FALSE, FALSE, sizeof(PlacedItem));
     tree->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
     tree->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -58,6 +61,7 @@ RequestTree *request_tree_new(const Recording *recording, const MatchRules *rule
     ARRAY_EACH (const RecordedExchange, exchange, recording->exchanges) {
         ARRAY_EACH (const WireCall, call, exchange->turn ? exchange->turn->calls : NULL) {
             tree->ids_missing |= call->id_made;
+            tree->issued_like_made |= !call->id_made && g_str_has_prefix(call->id, "call-");
             if (!call->id_made)
                 g_hash_table_add(tree->issued, (char *)mask_intern(tree->mask, call->id));
         }
@@ -151,11 +155,10 @@ static guint keep_repeated(GArray *items, const WireRequest *request)
 }
 
 /* A harness's system messages further on are reminders, which come and go with the clock. */
-static GArray *list_items(RequestTree *tree, const WireRequest *request)
+static void list_items(RequestTree *tree, const WireRequest *request, guint position)
 {
     GArray *items = tree->items;
-    for (guint position = keep_repeated(items, request); position < request->messages->len;
-         position++) {
+    for (; position < request->messages->len; position++) {
         const WireMessage *message = request->messages->pdata[position];
         ItemKind kind = message->role == WIRE_ROLE_USER ? ITEM_USER : ITEM_ASSISTANT;
         gboolean is_system = message->role == WIRE_ROLE_SYSTEM;
@@ -166,7 +169,6 @@ static GArray *list_items(RequestTree *tree, const WireRequest *request)
             add_text(tree, items, is_system ? ITEM_SYSTEM : kind, text, position);
         add_calls(tree, items, message->calls, position);
     }
-    return items;
 }
 
 static const ConversationNode *walk(RequestTree *tree, const ConversationNode *node, GArray *items,
@@ -226,22 +228,20 @@ static RequestKey find_start(RequestTree *tree, const WireRequest *request)
         .node = child_node(tree, &tree->root, item_of(tree, ITEM_ASSISTANT, NULL, NULL, id))};
 }
 
-RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GArray *positions)
+/* The items are those of `request` that follow `start`. */
+static RequestKey make_key(RequestTree *tree, const WireRequest *request, RequestKey start,
+                           GArray *positions)
 {
-    RequestKey start = find_start(tree, request);
-    GArray *items = list_items(tree, request);
     const char *system = gather_system(tree, request);
     gboolean keeps_tools = start.tools && !request->tools->len;
-    const AttachmentRules counted = {.in_results = !tree->rules.loose,
-                                     .reasoning = tree->minds_all};
     RequestKey key = {
-        .node = walk(tree, start.node, items, positions),
+        .node = walk(tree, start.node, tree->items, positions),
         .api = request->api,
         .model = mask_intern(tree->mask, request->model),
         .form = mask_intern(tree->mask, form_of(request)),
         .tools = keeps_tools ? start.tools : name_tools(tree, request),
         .system = start.system && !*system ? start.system : system,
-        .attachments = attachments_list(tree->mask, request, start.attachments, counted),
+        .attachments = attachments_list(tree->mask, request, start.attachments, tree->counted),
     };
     if (tree->rules.strict) {
         key.masked_system = mask_text(tree->mask, key.system);
@@ -249,6 +249,43 @@ RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GA
         key.settings = request_details_settings(tree->mask, request);
     }
     return key;
+}
+
+RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request, GArray *positions)
+{
+    list_items(tree, request, keep_repeated(tree->items, request));
+    return make_key(tree, request, find_start(tree, request), positions);
+}
+
+gboolean request_tree_can_resume(const RequestTree *tree, const WireRequest *request)
+{
+    if (tree->ids_missing && !tree->issued_like_made)
+        return TRUE;
+    ARRAY_EACH (const WireMessage, message, request->messages) {
+        ARRAY_EACH (const WireCall, call, message->calls) {
+            if (call->id_made)
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+RequestKey request_tree_resume(RequestTree *tree, const WireRequest *request, RequestStart start,
+                               GArray *positions)
+{
+    g_array_set_size(tree->items, 0);
+    list_items(tree, request, start.message);
+    RequestKey key =
+        make_key(tree, request, (RequestKey){.node = start.node, .attachments = start.attachments},
+                 positions);
+    g_array_set_size(tree->items, 0);
+    return key;
+}
+
+const char *request_tree_add_attachments(RequestTree *tree, const char *attachments,
+                                         const cJSON *message)
+{
+    return attachments_add(tree->mask, message, attachments, tree->counted);
 }
 
 /* A request to count tokens, or to compact them, holds a conversation too. */

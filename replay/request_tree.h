@@ -62,6 +62,23 @@ void request_tree_free(RequestTree *tree);
  * every request that one WireReader parses, in turn. */
 RequestKey request_tree_follow(RequestTree *tree, const WireRequest *request,
                                GArray *positions /* of guint */);
+
+/* What the messages amount to that have been taken out of a request. */
+typedef struct {
+    const ConversationNode *node;
+    const char *attachments; /* as from request_tree_add_attachments */
+    guint message;           /* the position of the first that goes on from `node` */
+} RequestStart;
+
+/* FALSE if the request has a call whose id was made from its place, and such an id may count. */
+gboolean request_tree_can_resume(const RequestTree *tree, const WireRequest *request);
+/* request_tree_follow for such a request. */
+RequestKey request_tree_resume(RequestTree *tree, const WireRequest *request, RequestStart start,
+                               GArray *positions);
+/* `attachments`, which may be NULL, with those of one more message. */
+const char *request_tree_add_attachments(RequestTree *tree, const char *attachments,
+                                         const cJSON *message);
+
 /* With `exact`, dates, times and ids in the body count. */
 RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
                                      GBytes *body, gboolean exact);

@@ -15,8 +15,6 @@
 /* In any trace only the last frame is smaller than this, which is how a reader tells that frames
  * are missing before the end mark. */
 #define TRACE_MIN_FRAME_BYTES (4 << 20)
-/* How many earlier bodies one body may depend on. */
-#define TRACE_MAX_CHAIN 200
 
 #define TRACE_MAX_BODY_BYTES (128 << 20)
 #define TRACE_MAX_EVENT_BYTES (64 << 20)

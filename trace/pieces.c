@@ -109,10 +109,10 @@ void pieces_free(Pieces *pieces)
     g_free(pieces);
 }
 
-const Piece *pieces_find(const Pieces *pieces, size_t offset)
+const Piece *pieces_find(const GArray *list, size_t offset)
 {
-    const Piece *first = (const Piece *)pieces->list->data;
-    for (size_t count = pieces->list->len; count > 1; count -= count / 2) {
+    const Piece *first = (const Piece *)list->data;
+    for (size_t count = list->len; count > 1; count -= count / 2) {
         if (first[count / 2].range.to <= offset)
             first += count / 2;
     }

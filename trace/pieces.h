@@ -27,5 +27,5 @@ Pieces *pieces_parse(Slice encoded);
 void pieces_free(Pieces *pieces);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pieces, pieces_free)
 
-/* The piece that holds the byte at `offset`, which is less than `pieces->len`. */
-const Piece *pieces_find(const Pieces *pieces, size_t offset);
+/* The piece of a `list` that holds the byte at `offset`, which is within the body. */
+const Piece *pieces_find(const GArray *list, size_t offset);

@@ -2,14 +2,16 @@
  * list of the ranges that are still missing, so each byte is copied once however long the chain is.
  *
  * Two things are kept, each within a limit. The newest bodies end a walk at its first step when
- * bodies are read in order. Parsed pieces spare a later walk the decompression. */
+ * bodies are read in order. Parsed pieces spare a later walk the decompression, and their ranges
+ * outlast their literals, since a walk passes most links by. */
 #include "trace/rebuilder.h"
 
 #include <string.h>
 
 #include "trace/pieces.h"
 
-#define MAX_PIECES_BYTES (16 << 20)
+#define MAX_KEPT_PIECES (1 << 20)
+#define MAX_LITERAL_BYTES (32 << 20)
 #define MAX_RECENT_BYTES (16 << 20) /* besides the newest body */
 #define MAX_RECENT_BODIES 64
 /* A hostile chain can cut a body into single bytes. Past these limits a walk gives way to making
@@ -21,14 +23,17 @@
 typedef struct Link Link;
 struct Link {
     gint64 exchange;
+    gboolean was_read; /* it has the members from here to `literal_len` */
     TraceMark place;
     gint64 base_exchange;
     Link *base; /* NULL until it is needed */
     size_t len;
     size_t base_len; /* as in Pieces */
-    gboolean sound;  /* the whole body is known to be there */
-    Pieces *pieces;  /* NULL unless it is in Rebuilder.parsed */
-    GBytes *body;    /* without `gap`; NULL unless it is in Rebuilder.recent */
+    size_t literal_len;
+    gboolean sound;   /* the whole body is known to be there */
+    GArray *pieces;   /* NULL unless it is in Rebuilder.with_pieces */
+    GBytes *literals; /* NULL unless it is in Rebuilder.with_literals */
+    GBytes *body;     /* without `gap`; NULL unless it is in Rebuilder.recent */
     ByteRange gap;
 };
 
@@ -36,9 +41,11 @@ struct Rebuilder {
     TraceSide side;
     FetchLine fetch;
     gpointer data;
-    GHashTable *links; /* by exchange */
-    GPtrArray *parsed; /* of Link */
-    size_t parsed_bytes;
+    GHashTable *links;      /* by exchange */
+    GPtrArray *with_pieces; /* of Link */
+    size_t piece_count;
+    GQueue with_literals; /* of Link, oldest first */
+    size_t literal_bytes;
     GPtrArray *recent; /* of Link, oldest first */
 };
 
@@ -56,7 +63,7 @@ typedef struct {
 
 static void drop_pieces(gpointer data)
 {
-    g_clear_pointer(&((Link *)data)->pieces, pieces_free);
+    g_clear_pointer(&((Link *)data)->pieces, g_array_unref);
 }
 
 static void drop_body(gpointer data)
@@ -72,48 +79,71 @@ Rebuilder *rebuilder_new(TraceSide side, FetchLine fetch, gpointer data)
         .fetch = fetch,
         .data = data,
         .links = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .parsed = g_ptr_array_new_with_free_func(drop_pieces),
+        .with_pieces = g_ptr_array_new_with_free_func(drop_pieces),
         .recent = g_ptr_array_new_with_free_func(drop_body),
     };
     return rebuilder;
+}
+
+static void drop_literals(Rebuilder *rebuilder, size_t most_bytes)
+{
+    while (rebuilder->literal_bytes > most_bytes) {
+        Link *link = g_queue_pop_head(&rebuilder->with_literals);
+        rebuilder->literal_bytes -= g_bytes_get_size(link->literals);
+        g_clear_pointer(&link->literals, g_bytes_unref);
+    }
 }
 
 void rebuilder_free(Rebuilder *rebuilder)
 {
     if (!rebuilder)
         return;
-    g_ptr_array_unref(rebuilder->parsed);
+    drop_literals(rebuilder, 0);
+    g_ptr_array_unref(rebuilder->with_pieces);
     g_ptr_array_unref(rebuilder->recent);
     g_hash_table_unref(rebuilder->links);
     g_free(rebuilder);
 }
 
-static void forget_pieces(Rebuilder *rebuilder)
+static void keep_pieces(Rebuilder *rebuilder, Link *link, const Pieces *pieces)
 {
-    g_ptr_array_set_size(rebuilder->parsed, 0);
-    rebuilder->parsed_bytes = 0;
+    if (!link->pieces) {
+        if (rebuilder->piece_count > MAX_KEPT_PIECES) {
+            g_ptr_array_set_size(rebuilder->with_pieces, 0);
+            rebuilder->piece_count = 0;
+        }
+        link->pieces = g_array_ref(pieces->list);
+        rebuilder->piece_count += pieces->list->len;
+        g_ptr_array_add(rebuilder->with_pieces, link);
+    }
+    if (!link->literals && pieces->literals->len > 0) {
+        drop_literals(rebuilder, MAX_LITERAL_BYTES);
+        link->literals = g_bytes_new(pieces->literals->str, pieces->literals->len);
+        rebuilder->literal_bytes += pieces->literals->len;
+        g_queue_push_tail(&rebuilder->with_literals, link);
+    }
 }
 
-/* Borrowed until those of another link are read. */
-static const Pieces *read_pieces(Rebuilder *rebuilder, Link *link)
+/* Gives the link its pieces and literals, at least until another link is read. */
+static gboolean read_link(Rebuilder *rebuilder, Link *link)
 {
-    if (link->pieces)
-        return link->pieces;
     Line line;
     if (!rebuilder->fetch(rebuilder->data, link->exchange, &line, &link->place))
-        return NULL;
+        return FALSE;
     g_autoptr(Pieces) pieces = pieces_parse(line.bodies[rebuilder->side]);
+    if (!pieces)
+        return FALSE;
     /* A file that was written over may give another body the second time. */
-    if (!pieces || (link->len && (pieces->len != link->len || pieces->base_len != link->base_len)))
-        return NULL;
-    if (rebuilder->parsed_bytes > MAX_PIECES_BYTES)
-        forget_pieces(rebuilder);
-    rebuilder->parsed_bytes += pieces->literals->allocated_len + pieces->list->len * sizeof(Piece);
-    g_ptr_array_add(rebuilder->parsed, link);
+    if (link->was_read && (pieces->len != link->len || pieces->base_len != link->base_len ||
+                           pieces->literals->len != link->literal_len))
+        return FALSE;
+    link->was_read = TRUE;
     link->base_exchange = line.base;
     link->len = pieces->len;
     link->base_len = pieces->base_len;
-    return link->pieces = g_steal_pointer(&pieces);
+    link->literal_len = pieces->literals->len;
+    keep_pieces(rebuilder, link, pieces);
+    return TRUE;
 }
 
 static Link *find_link(Rebuilder *rebuilder, gint64 exchange)
@@ -123,7 +153,7 @@ static Link *find_link(Rebuilder *rebuilder, gint64 exchange)
         return link;
     link = g_new0(Link, 1);
     link->exchange = exchange;
-    if (!read_pieces(rebuilder, link)) {
+    if (!read_link(rebuilder, link)) {
         g_free(link);
         return NULL;
     }
@@ -159,19 +189,24 @@ static const char *find_kept(const Link *link, Copy wanted)
 }
 
 /* Copies the literals within `wanted`, and adds the rest of it to what is missing. */
-static void fill_from_pieces(Walk *walk, const Pieces *pieces, Copy wanted)
+static gboolean fill_from_pieces(Rebuilder *rebuilder, Walk *walk, Link *link, Copy wanted)
 {
-    for (const Piece *piece = pieces_find(pieces, wanted.from); wanted.len; piece++) {
+    if (!link->pieces && !read_link(rebuilder, link))
+        return FALSE;
+    for (const Piece *piece = pieces_find(link->pieces, wanted.from); wanted.len; piece++) {
         size_t skipped = wanted.from - piece->range.to;
         Copy part = {wanted.to, piece->range.from + skipped,
                      MIN(wanted.len, piece->range.len - skipped)};
-        if (piece->literal)
-            memcpy(walk->out + part.to, pieces->literals->str + part.from, part.len);
-        else
+        if (!piece->literal)
             g_array_append_val(walk->missing, part);
+        else if (link->literals || read_link(rebuilder, link))
+            memcpy(walk->out + part.to, slice_of_bytes(link->literals).data + part.from, part.len);
+        else
+            return FALSE;
         wanted = (Copy){wanted.to + part.len, wanted.from + part.len, wanted.len - part.len};
         walk->steps++;
     }
+    return TRUE;
 }
 
 /* Each range of `wanted` is within the body of `link`. */
@@ -186,10 +221,8 @@ static WalkResult fill_from_link(Rebuilder *rebuilder, Walk *walk, Link *link, c
         }
         if (walk->missing->len > MAX_MISSING_RANGES || walk->steps > MAX_WALK_STEPS)
             return WALK_TOO_LONG;
-        const Pieces *pieces = read_pieces(rebuilder, link);
-        if (!pieces)
+        if (!fill_from_pieces(rebuilder, walk, link, range))
             return WALK_BROKEN;
-        fill_from_pieces(walk, pieces, range);
     }
     return WALK_OK;
 }
@@ -276,7 +309,9 @@ GBytes *rebuilder_build(Rebuilder *rebuilder, gint64 exchange, ByteRange gap)
 /* If the base is sound and long enough, so is the body, and its bytes need not be made. */
 gboolean rebuilder_check(Rebuilder *rebuilder, gint64 exchange)
 {
-    forget_pieces(rebuilder);
+    /* One who only checks bodies has no use for literals. */
+    if (rebuilder->recent->len == 0)
+        drop_literals(rebuilder, 0);
     Link *link = find_link(rebuilder, exchange);
     if (!link)
         return FALSE;
@@ -290,12 +325,11 @@ gboolean rebuilder_check(Rebuilder *rebuilder, gint64 exchange)
 GArray *rebuilder_list_copies(Rebuilder *rebuilder, gint64 exchange, gint64 *base)
 {
     Link *link = find_link(rebuilder, exchange);
-    const Pieces *pieces = link ? read_pieces(rebuilder, link) : NULL;
-    if (!pieces)
+    if (!link || (!link->pieces && !read_link(rebuilder, link)))
         return NULL;
     GArray *copies = g_array_new(FALSE, FALSE, sizeof(Copy));
-    for (guint i = 0; i < pieces->list->len; i++) {
-        const Piece *piece = &g_array_index(pieces->list, Piece, i);
+    for (guint i = 0; i < link->pieces->len; i++) {
+        const Piece *piece = &g_array_index(link->pieces, Piece, i);
         if (!piece->literal)
             g_array_append_val(copies, piece->range);
     }

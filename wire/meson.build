@@ -12,6 +12,7 @@ sources += files(
   'json_cache.c',
   'jsonrpc.c',
   'mcp.c',
+  'message_places.c',
   'messages.c',
   'output.c',
   'partial_args.c',
