@@ -39,7 +39,8 @@ typedef struct {
 struct RecordedKeys {
     const Recording *recording;
     RequestTree *tree;
-    WireReader *reader;
+    WireReader *reader;      /* for whole requests */
+    WireRequest *shortened;  /* the last that was not, or NULL */
     GHashTable *by_exchange; /* number to Checkpoints */
     GPtrArray *owned;        /* every Checkpoint, and its `kept` */
 };
@@ -70,6 +71,7 @@ void recorded_keys_free(RecordedKeys *keys)
     if (!keys)
         return;
     wire_reader_free(keys->reader);
+    wire_request_free(keys->shortened);
     g_hash_table_unref(keys->by_exchange);
     g_ptr_array_unref(keys->owned);
     g_free(keys);
@@ -220,11 +222,8 @@ static guint count_opening(const WireRequest *request)
 }
 
 /* NULL for a request that cannot be shortened. One that names an earlier turn starts from there. */
-static GArray *parse_with_places(RecordedKeys *keys, const RecordedExchange *exchange,
-                                 KeyedRequest *read)
+static GArray *find_places(const KeyedRequest *read)
 {
-    read->request =
-        wire_reader_parse(keys->reader, exchange->api, exchange->path, read->body, NULL);
     return read->request && !read->request->previous_id
                ? message_places_find(read->request, slice_of_bytes(read->body))
                : NULL;
@@ -247,7 +246,11 @@ static gboolean read_shortened(RecordedKeys *keys, const RecordedExchange *excha
                                Checkpoints *checkpoints, KeyedRequest *read)
 {
     read->body = shorten(keys, exchange->number, checkpoints);
-    g_autoptr(GArray) places = read->body ? parse_with_places(keys, exchange, read) : NULL;
+    g_clear_pointer(&keys->shortened, wire_request_free);
+    if (read->body)
+        keys->shortened = wire_request_parse(exchange->api, exchange->path, read->body, NULL);
+    read->request = keys->shortened;
+    g_autoptr(GArray) places = find_places(read);
     if (!places)
         return FALSE;
     guint opening = 0;
@@ -269,7 +272,9 @@ static gboolean read_shortened(RecordedKeys *keys, const RecordedExchange *excha
 static void read_whole(RecordedKeys *keys, const RecordedExchange *exchange,
                        Checkpoints *checkpoints, KeyedRequest *read)
 {
-    g_autoptr(GArray) places = parse_with_places(keys, exchange, read);
+    read->request =
+        wire_reader_parse(keys->reader, exchange->api, exchange->path, read->body, NULL);
+    g_autoptr(GArray) places = find_places(read);
     *checkpoints = (Checkpoints){.api = exchange->api};
     if (!read->request)
         return;
