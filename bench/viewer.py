@@ -6,6 +6,7 @@ The viewer runs on a pseudo-terminal of 120 by 40. A key's time is from writing 
 of the screen that answers it.
 """
 
+import argparse
 import fcntl
 import os
 import pty
@@ -189,7 +190,12 @@ def measure_search(gatepost: Gatepost, work: Work) -> None:
             work.conversation(trace)
             if number == TRACES // 2:
                 trace.call("touch one_of_a_kind")
-    building = seconds_of([BINARY, "search", "rm -rf"], gatepost.env)
+    index = home / "index.sqlite"
+    firsts = []
+    for _ in range(REPEATS):
+        index.unlink(missing_ok=True)
+        grep = seconds_of(["zstdgrep", "-iF", "--", "rm -rf", *paths])
+        firsts.append((grep, seconds_of([BINARY, "search", "rm -rf"], gatepost.env)))
     rows = []
     for query in ("one_of_a_kind", "rm -rf", "raise ValueError"):
         grep = ["zstdgrep", "-iF", "--", query, *paths]
@@ -203,15 +209,21 @@ def measure_search(gatepost: Gatepost, work: Work) -> None:
         rows.append((f"`{query}`", f"{matches:,}", ms(ours), ms(peer), f"{peer / ours:.0f} ×"))
     print_table(("Query", "Matches", "`search`", "`zstdgrep -iF`", "Faster by"), rows)
     traces_mb = sum(path.stat().st_size for path in paths) / 1e6
-    index_mb = (home / "index.sqlite").stat().st_size / 1e6
-    print(f"Indexing {traces_mb:.0f} MB of traces took {building:.1f} s and {index_mb:.0f} MB.\n")
+    peer, ours = (statistics.median(times) for times in zip(*firsts, strict=True))
+    print(f"The first search took {ms(ours)}, {ours / peer:.1f} × the {ms(peer)} of one zstdgrep.")
+    index_mb = index.stat().st_size / 1e6
+    print(f"It made an index of {index_mb:.0f} MB for {traces_mb:.0f} MB of traces.\n")
 
 
 def main() -> None:
-    work = Work()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["viewer", "search"], help="run one half")
+    only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder:
-        measure_viewer(Gatepost(folder), work)
-        measure_search(Gatepost(folder), work)
+        if only != "search":
+            measure_viewer(Gatepost(folder), Work())
+        if only != "viewer":
+            measure_search(Gatepost(folder), Work())
 
 
 if __name__ == "__main__":
