@@ -42,7 +42,7 @@ def side_requests() -> Iterator[Turn]:
 
 
 def record(turns: Iterable[Turn], folder: Path) -> tuple[int, int, int]:
-    """Sends the turns through a proxy and to zstd. Gives the bytes of each, and the proxy's memory."""
+    """Sends the turns through a proxy and to zstd. Gives the size of each, and peak memory."""
     replies: list[bytes] = []
     trace, best, port = folder / "run.trace.zst", folder / "best.zst", free_port()
     with (

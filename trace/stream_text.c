@@ -1,5 +1,5 @@
 /* Fragments belong together if they have the same key and their lines have the same indexes, which
- * keeps parallel tool calls apart in all four model APIs. */
+ * keeps parallel tool calls apart in all model APIs. */
 #include "trace/stream_text.h"
 
 #include <string.h>
@@ -8,6 +8,7 @@ static const char *const delta_keys[] = {
     "text",      "delta",    "content",   "partial_json",
     "arguments", "thinking", "reasoning", "reasoning_content",
     "refusal",   "response", "input",     "stringValue",
+    "stdout",    "stderr",
 };
 
 typedef struct {

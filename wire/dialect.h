@@ -8,8 +8,9 @@ typedef struct {
     /* Fills in `request` from its `json`. FALSE if that holds no conversation. */
     gboolean (*read_request)(WireRequest *request, const char *target);
     const char *conversation_key;
+    const char *wrapper_key; /* of an object that may hold the request instead, or NULL */
     /* Each element of an array under that key is exactly one message: this adds it, and
-     * `read_request` does not. A conversation in any other form or place is for `read_request`. */
+     * `read_request` does not. A conversation in any other form is for `read_request`. */
     void (*read_message)(WireRequest *request, const cJSON *item);
     /* Takes in one event of a stream, or a whole reply. */
     void (*read_event)(Draft *draft, const cJSON *event);

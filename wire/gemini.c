@@ -88,8 +88,6 @@ static gboolean read_request(WireRequest *request, const char *target)
         read_content(request, contents);
         return TRUE;
     }
-    JSON_EACH (content, body == wrapped ? contents : NULL)
-        read_content(request, content);
     return cJSON_IsArray(contents);
 }
 
@@ -336,6 +334,7 @@ cJSON *gemini_error_body(int status, const char *message)
 const Dialect dialect_gemini = {
     .read_request = read_request,
     .conversation_key = "contents",
+    .wrapper_key = "request",
     .read_message = read_content,
     .read_event = read_event,
     .write_reply = write_reply,

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Span *span;
     size_t offset;
+    gboolean is_root; /* even if there is no span */
 } Earlier;
 
 static void clear_parts(gpointer data)
@@ -124,8 +125,8 @@ static Earlier earlier_member(Earlier object, const char *key)
     const GArray *parts = object.span ? object.span->parts : NULL;
     for (guint i = 0; parts && i < MIN(parts->len, MAX_MEMBERS); i++) {
         Span *part = &g_array_index(parts, Span, i);
-        if (cJSON_IsArray(part->node) && strcmp(part->node->string, key) == 0)
-            return (Earlier){part, object.offset + part->offset};
+        if (part->parts && strcmp(part->node->string, key) == 0)
+            return (Earlier){part, object.offset + part->offset, FALSE};
     }
     return (Earlier){0};
 }
@@ -143,7 +144,7 @@ static gboolean read_part(const Text *text, const char *at, const char *key, Ear
         part->parts = g_steal_pointer(&earlier->parts);
         return TRUE;
     }
-    if (key && at < text->end && *at == '[')
+    if (key && at < text->end && (*at == '[' || (*at == '{' && parent.is_root)))
         return read_container(text, at, earlier_member(parent, key), part);
     if (at < text->end && *at == '\xef')
         return FALSE; /* a byte order mark, which only a whole text may start with */
@@ -198,7 +199,7 @@ static gboolean read_root(JsonCache *cache, const Text *text, Span *root)
         at += 3;
     skip_space(&at, text->end);
     root->offset = at - text->start;
-    Earlier earlier = {&cache->root, cache->root.offset};
+    Earlier earlier = {&cache->root, cache->root.offset, TRUE};
     if (at == text->end || *at != '{' || !read_container(text, at, earlier, root))
         return FALSE;
     at += root->len;

@@ -1,6 +1,6 @@
 /* Parses a series of JSON objects, each much like the last. It remembers where every member is,
- * and every element of a member that is an array; where the next text repeats one, its nodes move
- * over to the new tree unparsed. Private to wire/. */
+ * also in a member that is an object, and every element of those that are arrays; where the next
+ * text repeats one, its nodes move over to the new tree unparsed. Private to wire/. */
 #pragma once
 
 #include "base/json.h"

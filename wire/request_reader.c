@@ -24,9 +24,12 @@ struct WireReader {
 static const cJSON *list_items(const WireRequest *request)
 {
     const Dialect *dialect = dialect_of(request->api);
-    const cJSON *items = dialect && dialect->read_message
-                             ? json_member(request->json, dialect->conversation_key)
-                             : NULL;
+    if (!dialect)
+        return NULL;
+    const cJSON *items = json_member(request->json, dialect->conversation_key);
+    if (!items && dialect->wrapper_key)
+        items = json_member(json_member(request->json, dialect->wrapper_key),
+                            dialect->conversation_key);
     return cJSON_IsArray(items) ? items : NULL;
 }
 

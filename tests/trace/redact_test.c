@@ -159,6 +159,7 @@ static const char *const streams[][2] = {
     {"{\"type\":\"response.output_text.delta\",\"delta\":\"", "\"}\n"},
     {"data: {\"tool_calls\":[{\"function\":{\"arguments\":\"",
      "\"},\"index\":1}]}\n\ndata: {\"tool_calls\":[{\"index\":2,\"arguments\":\" x \"}]}\n\n"},
+    {"data: {\"output_index\":1,\"delta\":{\"stdout\":\"", "\",\"stderr\":\"\"}}\n\n"},
     {"[{\"parts\": [\n {\n  \"text\": \"", "\"\n }]}]\n"},
 };
 

@@ -211,11 +211,28 @@ static void a_reader_follows_conversations_that_take_turns(void **state)
     assert_true(repeated > 1000);
 }
 
+static void a_wrapped_request_is_read_only_where_it_is_new(void **state)
+{
+    g_autofree char *text = g_strnfill(1000, 'x');
+    g_autoptr(WireReader) reader = wire_reader_new();
+    for (guint turn = 0; turn < 2; turn++) {
+        g_autofree char *json =
+            g_strdup_printf("{'request':{'contents':[{'parts':[{'text':'%s'}]}%s]},'model':'m'}",
+                            text, turn ? ",{'role':'model','parts':[" LOOK "]}" : "");
+        g_autoptr(GBytes) body = quoted(json);
+        const WireRequest *request = wire_reader_parse(reader, WIRE_API_GEMINI, GEMINI, body, NULL);
+        assert_int_equal(request->repeated, turn);
+        assert_int_equal(wire_count_calls(request), turn);
+        assert_string_equal(message_at(request, 0)->texts->pdata[0], text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reader_gives_what_a_fresh_parse_gives),
         cmocka_unit_test(a_reader_follows_conversations_that_take_turns),
+        cmocka_unit_test(a_wrapped_request_is_read_only_where_it_is_new),
         cmocka_unit_test(only_paths_that_ask_for_a_turn_have_an_api),
         cmocka_unit_test(a_body_that_is_no_request_says_why),
         cmocka_unit_test(results_are_kept_apart_from_text),

@@ -1,8 +1,8 @@
 /* What the scan finds is remembered first and looked for afterwards, since a credential may stand
  * bare before it is named. */
+#include "trace/redactor.h"
 #include "trace/credential_base64.h"
 #include "trace/credential_value.h"
-#include "trace/redactor.h"
 #include "trace/spans.h"
 
 /* Dummy keys such as "not-needed" are ordinary words elsewhere; long ones are not. */
