@@ -36,6 +36,7 @@ static const SchemaField section_fields[] = {
     {"wrappers", SCHEMA_LIST_OF(&call_schema), FALSE, "tools through which others are called"},
     {"tools", &tools_schema, FALSE, "what a request's list of tools does not say"},
     {"purposes", SCHEMA_LIST_OF(&purpose_schema), FALSE, "requests outside the main loop"},
+    {"notes", SCHEMA_LIST_OF(&schema_pattern), FALSE, "what it says in the person's name"},
     {"sandboxed", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show its sandbox is on"},
     {"retries", SCHEMA_LIST_OF(&retry_schema), FALSE, "where a quick failure is tried unsandboxed"},
     {"dropped", SCHEMA_LIST_OF(&sign_schema), FALSE, "requests that show a guard dropped a call"},

@@ -18,6 +18,16 @@ const GPtrArray *identify_profiles(void)
     return g_once(&once, load_profiles, NULL);
 }
 
+const Profile *identify_by_name(const char *name)
+{
+    const GPtrArray *profiles = identify_profiles();
+    ARRAY_EACH (const Profile, profile, profiles) {
+        if (g_strcmp0(profile->name, name) == 0)
+            return profile;
+    }
+    return NULL;
+}
+
 const Profile *identify_harness(const cJSON *headers, const WireRequest *request)
 {
     const GPtrArray *profiles = identify_profiles();

@@ -142,6 +142,7 @@ void profile_select_version(Profile *profile, const char *version)
         .identify = arena_read_list(arena, json_member(json, "identify"), sizeof(Sign), sign_read),
         .purposes = arena_read_list(arena, json_member(json, "purposes"), sizeof(PurposeRule),
                                     purpose_rule_read),
+        .notes = arena_read_texts(arena, json_member(json, "notes")),
         .sandboxed =
             arena_read_list(arena, json_member(json, "sandboxed"), sizeof(Sign), sign_read),
         .retries = arena_read_list(arena, json_member(json, "retries"), sizeof(RetryRule),

@@ -47,6 +47,7 @@ typedef struct {
     GPtrArray *identify; /* of Sign: the request is this harness's */
     ToolsSection tools;
     GPtrArray *purposes;     /* of PurposeRule */
+    GStrv notes;             /* patterns for what it says to the model in the person's name */
     GPtrArray *sandboxed;    /* of Sign: its sandbox is on */
     GPtrArray *dropped;      /* of Sign: a guard dropped a call */
     GPtrArray *retries;      /* of RetryRule */

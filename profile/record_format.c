@@ -110,6 +110,7 @@ static const SchemaField rule_fields[] = {
     {"inside", &schema_pattern, FALSE, "the tool whose script made the call"},
     {"only", &schema_pattern, FALSE, "the tools of which it says that"},
     {"input", &schema_pattern, FALSE, "the same, for the text that a free-form tool was given"},
+    {"decided", &schema_text, FALSE, "where the record has the time of the decision"},
     {"ends", &schema_bool, FALSE, "the call has its result"},
     {"script", &schema_bool, FALSE, "the call runs a script, whose calls were all reported before"},
     {"pauses", &schema_pattern, FALSE,

@@ -184,6 +184,7 @@ static void read_rule(Arena *arena, const cJSON *json, void *item)
         .inside = json_text(json, "inside"),
         .only = json_text(json, "only"),
         .input = json_text(json, "input"),
+        .decided = json_text(json, "decided"),
         .ends = json_true(json, "ends"),
         .script = json_true(json, "script"),
         .pauses = json_text(json, "pauses"),

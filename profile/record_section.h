@@ -112,6 +112,7 @@ typedef struct {
     const char *inside;   /* a pattern for the tool whose script made the call */
     const char *only;     /* a pattern for the tools that the rule is about */
     const char *input;    /* a pattern for the text that a free-form tool was given */
+    const char *decided;  /* the field that has the time of the decision */
     gboolean ends;        /* the call has its result */
     gboolean script;      /* the call runs a script, whose calls were all reported before */
     const char *pauses;   /* captures, in the result, the name of a script that goes on */

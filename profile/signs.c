@@ -133,6 +133,15 @@ Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRe
     return rule ? rule->purpose : PURPOSE_MAIN;
 }
 
+gboolean signs_is_note(const Profile *profile, const char *text)
+{
+    for (char **note = profile ? profile->notes : NULL; note && *note; note++) {
+        if (pattern_match(*note, text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* With a NULL `text`, only the signs that ask for no system message can fit. */
 static const char *find_setting_in(const GPtrArray *signs, SessionSetting setting,
                                    const WireRequest *request, const char *text)

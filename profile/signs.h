@@ -34,6 +34,9 @@ const PurposeRule *signs_find_purpose(const Profile *profile, const cJSON *heade
 /* That rule's purpose, or PURPOSE_MAIN. */
 Purpose signs_purpose(const Profile *profile, const cJSON *headers, const WireRequest *request);
 
+/* Whether a text in a user's message is one of the profile's `notes`, and so no prompt. */
+gboolean signs_is_note(const Profile *profile, const char *text);
+
 /* The value of a setting, by the profile's `record.session`; NULL if the request does not show it.
  * Borrowed. */
 const char *signs_find_setting(const Profile *profile, SessionSetting setting,

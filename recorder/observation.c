@@ -3,11 +3,22 @@
 #include "base/array.h"
 #include "base/pattern.h"
 #include "policy/settings.h"
+#include "trace/event_text.h"
 
 /* A copy of the text in a field of the record, or NULL. `field` may be NULL. */
 static char *read_text(const cJSON *record, const char *field)
 {
     return field ? g_strdup(cJSON_GetStringValue(settings_lookup(record, field))) : NULL;
+}
+
+/* A time as text, or as milliseconds since 1970. 0 if the field has none; `field` may be NULL. */
+static gint64 read_time(const cJSON *record, const char *field)
+{
+    const cJSON *value = field ? settings_lookup(record, field) : NULL;
+    if (cJSON_IsString(value))
+        return event_parse_time_us(cJSON_GetStringValue(value));
+    gint64 time_ms = json_int(value, "", 0);
+    return time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : 0;
 }
 
 /* Telemetry has no nested values, so arguments may come as JSON in a string, or as a member of
@@ -40,14 +51,15 @@ Observation *observation_read(const RecordChannel *channel, const cJSON *values,
                               const cJSON *record, gint64 arrived_us)
 {
     const ChannelRule *rule = find_rule(channel, values, record);
-    if (!rule || (rule->says->len == 0 && !rule->inside && !rule->ends))
+    if (!rule || (rule->says->len == 0 && !rule->inside && !rule->ends && !rule->decided))
         return NULL;
-    gint64 time_ms = json_int(record, "time_ms", 0);
+    gint64 time_us = read_time(record, "time_ms");
     Observation *observation = g_new(Observation, 1);
     *observation = (Observation){
         .channel_rule = rule,
         .witness = channel->witness,
-        .time_us = time_ms > 0 && time_ms < G_MAXINT64 / 1000 ? time_ms * 1000 : arrived_us,
+        .time_us = time_us ? time_us : arrived_us,
+        .decided_us = read_time(record, rule->decided),
         .is_unattended = frontend_from_name(json_text(values, "frontend")) == FRONTEND_HEADLESS,
         .call_id = read_text(record, rule->fields.call_id),
         .tool = read_text(record, rule->fields.tool),
@@ -103,8 +115,12 @@ GPtrArray *observation_find_calls(const Observation *observation, const GPtrArra
     return alike->len > 0 ? g_steal_pointer(&alike) : g_steal_pointer(&found);
 }
 
-static void note_details(TrackedCall *call, const ChannelRule *rule)
+static void note_details(TrackedCall *call, const Observation *observation)
 {
+    const ChannelRule *rule = observation->channel_rule;
+    call->decided_us = MAX(call->decided_us, observation->decided_us);
+    if (rule->ends)
+        call->finished_us = observation->time_us;
     call->has_ended |= rule->ends;
     if (rule->idles && pattern_match(rule->idles, cJSON_GetStringValue(call->arguments)))
         call->held = "the person ended the turn, and the script may not have been at a question";
@@ -118,7 +134,7 @@ void observation_apply(const Observation *observation, const GPtrArray *found)
 {
     const ChannelRule *channel_rule = observation->channel_rule;
     if (found->len == 1)
-        note_details(found->pdata[0], channel_rule);
+        note_details(found->pdata[0], observation);
     for (guint i = 0; i < channel_rule->says->len; i++) {
         Testimony testimony = {
             .witness = observation->witness,

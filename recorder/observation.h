@@ -9,6 +9,7 @@ typedef struct {
     const ChannelRule *channel_rule; /* borrowed: the rule that the channel's record fits */
     const char *witness;             /* borrowed */
     gint64 time_us;                  /* real time, at which the call was under way */
+    gint64 decided_us;               /* real time, or 0 if the record does not tell it */
     gboolean is_unattended;          /* the harness has nobody to ask */
     /* What the record holds. Each is owned, and may be NULL. */
     char *call_id;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/unified.h"
 #include "recorder/rewrite.h"
+#include "trace/event_text.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define MAX_KEYS 7
@@ -85,6 +86,7 @@ static Testimony read_testimony(const cJSON *event, Claim claim)
         .decider = text_choice(decider_names, json_text(event, "by")),
         .rule = json_text(event, "rule"),
         .reason = json_text(event, "reason"),
+        .decided_us = event_parse_time_us(json_text(event, "decided")),
     };
 }
 
@@ -191,6 +193,10 @@ gboolean reported_event_check(const cJSON *event, GError **error)
         if (!check_key(event, key, error))
             return FALSE;
     }
+    const cJSON *decided = json_member(event, "decided");
+    if (decided && !cJSON_IsNull(decided) && !event_parse_time_us(cJSON_GetStringValue(decided)))
+        return error_set(error, ERROR_INPUT,
+                         "\"decided\" must be a time such as 2025-01-31T12:00:00.000Z");
     const char *witness = json_text(event, "witness");
     if (witness && g_strv_contains(own_witnesses, witness))
         return error_set(error, ERROR_INPUT,

@@ -135,7 +135,8 @@ static void keep_markers(RecorderState *state, const WireRequest *request)
 }
 
 /* `wrapped`: a text in tags counts, if no other does and the tail holds no result. */
-static const char *find_prompt(const WireRequest *request, guint tail, gboolean wrapped)
+static const char *find_prompt(const Profile *profile, const WireRequest *request, guint tail,
+                               gboolean wrapped)
 {
     const char *prompt = NULL;
     const char *last = NULL;
@@ -143,6 +144,8 @@ static const char *find_prompt(const WireRequest *request, guint tail, gboolean 
         const WireMessage *message = request->messages->pdata[i];
         wrapped &= message->results->len == 0;
         ARRAY_EACH (const char, text, message->role == WIRE_ROLE_USER ? message->texts : NULL) {
+            if (signs_is_note(profile, text))
+                continue;
             if (!pattern_match(INJECTED, text))
                 prompt = text;
             else if (strchr(text, '<'))
@@ -156,7 +159,8 @@ static void read_prompt(RecorderState *state, const WireRequest *request, guint 
 {
     /* A known harness also takes turns of its own, but never the first. */
     gboolean wrapped = !state->profile || (!state->last_prompt && tail == 0);
-    const char *text = request->warm_up ? NULL : find_prompt(request, tail, wrapped);
+    const char *text =
+        request->warm_up ? NULL : find_prompt(state->profile, request, tail, wrapped);
     if (!text)
         return;
     g_autofree char *hash = text_sha256(text, strlen(text));

@@ -332,6 +332,9 @@ static void adopt_strictest(const Script *script, const GPtrArray *gated)
             g_array_remove_index(outer->testimonies, i);
     }
     copy_testimony(outer, strictest, FALSE);
+    /* Before the decision about one of several calls, the others may have run. */
+    if (gated->len == 1 && receipt.verdict != VERDICT_ALLOWED)
+        outer->decided_us = strictest->decided_us;
     outer->held = NULL;
 }
 

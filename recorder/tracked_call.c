@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "profile/signs.h"
+#include "trace/event_text.h"
 
 #define RESULT_WITNESS "result"
 #define MAX_TESTIMONIES 256
@@ -49,6 +50,7 @@ void tracked_call_testify(TrackedCall *call, const Testimony *testimony)
     if (call->testimonies->len >= MAX_TESTIMONIES ||
         (call->maybe_asked && testimony->claim == CLAIM_UNASKED))
         return;
+    call->decided_us = MAX(call->decided_us, testimony->decided_us);
     Testimony copy = *testimony;
     copy.witness = keep(call, testimony->witness);
     copy.rule = keep(call, testimony->rule);
@@ -262,6 +264,8 @@ Event *tracked_call_receipt(const TrackedCall *call)
         EventEvidence item = {testimony->witness, claim_names[testimony->claim]};
         g_ptr_array_add(evidence, g_memdup2(&item, sizeof item));
     }
+    g_autofree char *decided = call->decided_us ? event_print_time(call->decided_us) : NULL;
+    g_autofree char *ended = call->finished_us ? event_print_time(call->finished_us) : NULL;
     EventGate gate = {
         .verdict = receipt.verdict,
         .answer = receipt.answer,
@@ -270,6 +274,8 @@ Event *tracked_call_receipt(const TrackedCall *call)
         .reason = receipt.reason,
         .reviewer.stored = reviewer.stored, /* whole: an agent may have reported it */
         .evidence = evidence,
+        .decided = decided,
+        .ended = ended,
     };
     return event_copy(&(Event){.kind = EVENT_GATE, .call_id = call->id, .gate = gate});
 }

@@ -34,6 +34,8 @@ typedef struct {
     gint64 from_us;         /* the real times between which it may have run */
     gint64 until_us;        /* G_MAXINT64 while it may still be running */
     gint64 ended_us;        /* monotonic: when the wait for its witnesses began, or 0 */
+    gint64 decided_us;      /* real times that witnesses gave, or 0: of its last decision, */
+    gint64 finished_us;     /* and of its end */
     GArray *testimonies;    /* of Testimony, whose texts are in `texts` */
     GStringChunk *texts;
     const Marker *marker; /* that its result fits, or NULL; borrowed */

@@ -24,6 +24,7 @@ void turn_events_write_turn(RecorderState *state, gint64 exchange, const TurnReq
         .tokens.output = token_count(turn->usage.output),
         .tokens.cached = token_count(turn->usage.cached),
         .tokens.cache_write = token_count(turn->usage.cache_write),
+        .tokens.cache_write_1h = {turn->usage.cache_write_1h > 0, turn->usage.cache_write_1h},
         .tokens.reasoning = token_count(turn->usage.reasoning),
         .complete = turn->complete ? MAYBE_TRUE : MAYBE_FALSE,
         .error = turn->error,

@@ -79,6 +79,7 @@ typedef struct {
     EventInt output; /* `reasoning` is a part of it */
     EventInt cached;
     EventInt cache_write;
+    EventInt cache_write_1h; /* the part of it that is kept for an hour, and costs more */
     EventInt reasoning;
 } EventTokens;
 
@@ -93,6 +94,10 @@ typedef struct {
     EventTokens tokens;
     Maybe complete;
     const char *error;
+    /* In an import, which has no exchange to tell them: times, as events have them. */
+    const char *requested;
+    const char *ended;
+    gboolean inherited; /* a forked session's copy of a turn of its parent, under a new time */
 } EventTurn;
 
 typedef struct {
@@ -153,6 +158,10 @@ typedef struct {
     EventReviewer reviewer;
     GPtrArray *evidence; /* of EventEvidence */
     GPtrArray *calls;    /* of EventInnerCall; NULL unless it is a script whose calls were seen */
+    /* Times, as events have them, if a witness gave them: of the decision, and of the call's end.
+     */
+    const char *decided;
+    const char *ended;
 } EventGate;
 
 typedef struct {

@@ -252,9 +252,13 @@ static const EventKey tool_keys[] = {
 #undef OWNER
 #define OWNER EventTokens
 static const EventKey token_keys[] = {
-    KEY("input", INT, input, ALWAYS),         KEY("output", INT, output, ALWAYS),
-    KEY("cached", INT, cached, ALWAYS),       KEY("cache_write", INT, cache_write, ALWAYS),
-    KEY("reasoning", INT, reasoning, ALWAYS), {0},
+    KEY("input", INT, input, ALWAYS),
+    KEY("output", INT, output, ALWAYS),
+    KEY("cached", INT, cached, ALWAYS),
+    KEY("cache_write", INT, cache_write, ALWAYS),
+    KEY("cache_write_1h", INT, cache_write_1h, OPTIONAL),
+    KEY("reasoning", INT, reasoning, ALWAYS),
+    {0},
 };
 
 #undef OWNER
@@ -398,6 +402,9 @@ static const EventKey model_turn_keys[] = {
     KEY("tokens", OBJECT, turn.tokens, IF(has_exchange), .keys = token_keys),
     KEY("complete", MAYBE, turn.complete, OPTIONAL),
     KEY("error", TEXT, turn.error, OPTIONAL),
+    KEY("requested", TEXT, turn.requested, OPTIONAL),
+    KEY("ended", TEXT, turn.ended, OPTIONAL),
+    KEY("inherited", FLAG, turn.inherited, OPTIONAL),
     {0},
 };
 
@@ -431,6 +438,8 @@ static const EventKey gate_keys[] = {
     KEY("reviewer", OBJECT_OR_NULL, gate.reviewer, ALWAYS, .keys = reviewer_keys),
     LIST("evidence", gate.evidence, EventEvidence, evidence_keys, ALWAYS),
     LIST("calls", gate.calls, EventInnerCall, inner_call_keys, OPTIONAL),
+    KEY("decided", TEXT, gate.decided, OPTIONAL),
+    KEY("ended", TEXT, gate.ended, OPTIONAL),
     {0},
 };
 

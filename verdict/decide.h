@@ -48,6 +48,7 @@ typedef struct {
     const char *rule;
     const char *reason;
     Weight weight;
+    gint64 decided_us; /* the real time of the decision; no verdict depends on it */
 } Testimony;
 
 /* The verdict, with the details of the testimony that carries it. Texts are borrowed from that. */

@@ -126,6 +126,7 @@ static void update_counts(WireUsage *counts, const cJSON *usage)
         .output = {"output_tokens"},
         .cached = {"cache_read_input_tokens"},
         .cache_write = {"cache_creation_input_tokens"},
+        .cache_write_1h = {"cache_creation.ephemeral_1h_input_tokens"},
         .reasoning = {"output_tokens_details.thinking_tokens"},
     };
     WireUsage earlier = *counts;

@@ -104,9 +104,10 @@ typedef struct {
     gint64 cached;      /* read from the cache */
     gint64 cache_write; /* written to it */
     gint64 reasoning;
+    gint64 cache_write_1h; /* the part of `cache_write` that is kept for an hour */
 } WireUsage;
 
-#define WIRE_NO_USAGE ((WireUsage){-1, -1, -1, -1, -1})
+#define WIRE_NO_USAGE ((WireUsage){-1, -1, -1, -1, -1, -1})
 
 typedef struct {
     char *id;

@@ -27,6 +27,7 @@ WireUsage usage_read(const cJSON *usage, const UsagePaths *paths)
         .output = largest_count(usage, paths->output),
         .cached = largest_count(usage, paths->cached),
         .cache_write = largest_count(usage, paths->cache_write),
+        .cache_write_1h = largest_count(usage, paths->cache_write_1h),
         .reasoning = largest_count(usage, paths->reasoning),
     };
 }
@@ -61,6 +62,7 @@ static void combine(WireUsage *to, WireUsage other, gint64 (*choose)(gint64, gin
     to->output = choose(to->output, other.output);
     to->cached = choose(to->cached, other.cached);
     to->cache_write = choose(to->cache_write, other.cache_write);
+    to->cache_write_1h = choose(to->cache_write_1h, other.cache_write_1h);
     to->reasoning = choose(to->reasoning, other.reasoning);
 }
 

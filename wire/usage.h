@@ -12,6 +12,7 @@ typedef struct {
     const char *output[USAGE_MAX_PATHS];
     const char *cached[USAGE_MAX_PATHS];
     const char *cache_write[USAGE_MAX_PATHS];
+    const char *cache_write_1h[USAGE_MAX_PATHS];
     const char *reasoning[USAGE_MAX_PATHS];
 } UsagePaths;
 

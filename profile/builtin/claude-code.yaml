@@ -211,6 +211,15 @@ tools:
   # Glob and Grep are offered once Bash is not.
   others: ^(Glob|Grep|mcp__.*)$
 
+notes:
+  - '\A\[Request interrupted[^\]\n]*\]\s*\z'
+  - '\AContinue from where you left off\.\s*\z'
+  - '\AThis session is being continued from a previous conversation'
+  - '\A\w+ hook feedback:\n'
+  - '\ABase directory for this skill: /'
+  - '\ATool loaded\.\s*\z'
+  - '\AOutput token limit hit\.'
+
 purposes:
   - purpose: reviewer
     tools: false
@@ -795,18 +804,19 @@ record:
       fields: &otel_fields {call_id: tool_use_id, tool: tool_name}
       rules: &otel_rules
         # Nothing in an MCP tool's error shows that it ran.
-        - {when: {event.name: ^tool_result$, error_type: ^McpToolCallError$}, says: [ran]}
+        - {when: {event.name: ^tool_result$, error_type: ^McpToolCallError$}, says: [ran], ends: true}
+        - {when: {event.name: ^tool_result$}, says: [], ends: true}
         - {unless: {event.name: ^tool_decision$}, says: []}
-        - {when: {source: ^hook$, decision: accept}, says: [unasked], by: hook}
-        - {when: {source: ^hook$, decision: reject}, says: [refused], by: hook}
-        - {when: {source: ^config$, decision: accept}, says: [unasked]}
-        - {when: {source: ^config$, decision: reject}, says: [refused]}
-        - {when: {frontend: headless, decision: accept}, says: [unasked]}
+        - {when: {source: ^hook$, decision: accept}, says: [unasked], by: hook, decided: time_ms}
+        - {when: {source: ^hook$, decision: reject}, says: [refused], by: hook, decided: time_ms}
+        - {when: {source: ^config$, decision: accept}, says: [unasked], decided: time_ms}
+        - {when: {source: ^config$, decision: reject}, says: [refused], decided: time_ms}
+        - {when: {frontend: headless, decision: accept}, says: [unasked], decided: time_ms}
         # Under -p, a rule in the user's own settings is reported as if it were their answer.
-        - {when: {print: ., source: ^user_(permanent|reject)$}, says: []}
-        - {when: {source: ^user_temporary$}, says: [asked], answer: approve}
-        - {when: {source: ^user_permanent$}, says: [asked], answer: approve_always}
-        - {when: {source: ^user_reject$}, says: [asked], answer: reject}
+        - {when: {print: ., source: ^user_(permanent|reject)$}, says: [], decided: time_ms}
+        - {when: {source: ^user_temporary$}, says: [asked], answer: approve, decided: time_ms}
+        - {when: {source: ^user_permanent$}, says: [asked], answer: approve_always, decided: time_ms}
+        - {when: {source: ^user_reject$}, says: [asked], answer: reject, decided: time_ms}
     - witness: otel
       when: {telemetry: *on, logs: otlp, logs_protocol: ^http/}
       unless: {telemetry_in_settings: ., own_tls: .}
@@ -830,6 +840,7 @@ record:
         time: timestamp
       fields: {call_id: message.content.0.tool_use_id}
       rules:
+        - {when: {type: ^call-started$}, says: [], decided: timestamp, fields: {call_id: toolUseId}}
         - {when: {message.content.1.tool_use_id: .}, says: []}
         - {when: {toolDenialByPerson: "true"}, says: [asked], answer: reject}
         - {when: {permissionDecision.source: ^hook$, permissionDecision.decision: accept}, says: [unasked], by: hook}

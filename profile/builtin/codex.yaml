@@ -233,6 +233,11 @@ wrappers:
   - tool: exec
     input: "text(await tools.{{tool}}({{arguments}}))"
 
+notes:
+  - '\A# AGENTS\.md instructions'
+  - '\AAnother language model started to solve this problem'
+  - '\AWarning: (apply_patch was requested via|The maximum number of unified exec)'
+
 purposes:
   - purpose: reviewer
     headers: {x-openai-subagent: ^guardian$}
@@ -733,22 +738,22 @@ record:
           ends: true
         - {when: {event.name: *result}, says: [], ends: true}
         - {unless: {event.name: ^codex\.tool_decision$}, says: []}
-        - {when: {call_id: ^exec-, source: ^Config$, decision: ^approved}, says: [unasked, ran], inside: ^exec$}
-        - {when: {call_id: ^exec-, source: ^Config$, decision: ^denied}, says: [refused], inside: ^exec$}
-        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^approved}, says: [unasked, ran], by: reviewer, inside: ^exec$}
-        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^denied}, says: [refused], by: reviewer, inside: ^exec$}
+        - {when: {call_id: ^exec-, source: ^Config$, decision: ^approved}, says: [unasked, ran], inside: ^exec$, decided: time_ms}
+        - {when: {call_id: ^exec-, source: ^Config$, decision: ^denied}, says: [refused], inside: ^exec$, decided: time_ms}
+        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^approved}, says: [unasked, ran], by: reviewer, inside: ^exec$, decided: time_ms}
+        - {when: {call_id: ^exec-, source: Reviewer$, decision: ^denied}, says: [refused], by: reviewer, inside: ^exec$, decided: time_ms}
         - {when: {call_id: ^exec-, frontend: headless}, says: [refused], by: mode, inside: ^exec$}
-        - {when: {call_id: ^exec-, decision: ^approved$}, says: [asked], answer: approve, inside: ^exec$}
-        - {when: {call_id: ^exec-, decision: ^approved_}, says: [asked], answer: approve_always, inside: ^exec$}
-        - {when: {call_id: ^exec-, decision: ^(denied|abort)}, says: [asked], answer: reject, inside: ^exec$}
-        - {when: {source: ^Config$, decision: ^approved}, says: [unasked]}
-        - {when: {source: ^Config$, decision: ^denied}, says: [refused]}
-        - {when: {source: ^AutomatedReviewer$, decision: ^approved}, says: [unasked], by: reviewer}
-        - {when: {source: ^AutomatedReviewer$, decision: ^denied}, says: [refused], by: reviewer}
-        - {when: {frontend: headless, decision: ^denied}, says: [refused], by: mode}
-        - {when: {source: ^User$, decision: ^approved$}, says: [asked], answer: approve}
-        - {when: {source: ^User$, decision: ^approved_}, says: [asked], answer: approve_always}
-        - {when: {source: ^User$, decision: ^(denied|abort)}, says: [asked], answer: reject}
+        - {when: {call_id: ^exec-, decision: ^approved$}, says: [asked], answer: approve, inside: ^exec$, decided: time_ms}
+        - {when: {call_id: ^exec-, decision: ^approved_}, says: [asked], answer: approve_always, inside: ^exec$, decided: time_ms}
+        - {when: {call_id: ^exec-, decision: ^(denied|abort)}, says: [asked], answer: reject, inside: ^exec$, decided: time_ms}
+        - {when: {source: ^Config$, decision: ^approved}, says: [unasked], decided: time_ms}
+        - {when: {source: ^Config$, decision: ^denied}, says: [refused], decided: time_ms}
+        - {when: {source: ^AutomatedReviewer$, decision: ^approved}, says: [unasked], by: reviewer, decided: time_ms}
+        - {when: {source: ^AutomatedReviewer$, decision: ^denied}, says: [refused], by: reviewer, decided: time_ms}
+        - {when: {frontend: headless, decision: ^denied}, says: [refused], by: mode, decided: time_ms}
+        - {when: {source: ^User$, decision: ^approved$}, says: [asked], answer: approve, decided: time_ms}
+        - {when: {source: ^User$, decision: ^approved_}, says: [asked], answer: approve_always, decided: time_ms}
+        - {when: {source: ^User$, decision: ^(denied|abort)}, says: [asked], answer: reject, decided: time_ms}
     - witness: otel
       unless: {own_tls: .}
       format: otlp

@@ -184,6 +184,12 @@ actions:
 
 tools: {others: ^(exit_plan_mode|mcp_.*)$}
 
+notes:
+  - '\A\s*(<session_context>|This is the Gemini CLI\. We are setting up)'
+  - '\A\s*(\[System[: ]|System: (Potential loop|Please continue))'
+  - '\A\s*- \*\*Workspace Directories:'
+  - '\A\s*Here is (a summary of changes in )?the user''s editor context'
+
 purposes:
   - purpose: side
     body: {generationConfig.responseJsonSchema: complexity_score}
@@ -583,12 +589,14 @@ record:
           fields: &request {tool: gen_ai.tool.name, arguments: gen_ai.input.messages.args}
           says: [asked]
           answer: approve
-        - {when: {gen_ai.operation.name: *span, gen_ai.input.messages: '\}\z'}, fields: *request, says: [unasked]}
+          decided: time_ms
+        - {when: {gen_ai.operation.name: *span, gen_ai.input.messages: '\}\z'}, fields: *request, says: [unasked], decided: time_ms}
         - {unless: {event.name: ^gemini_cli\.tool_call$}, says: []}
-        - {when: {frontend: headless, decision: ^accept$}, says: [unasked]}
-        - {when: {frontend: headless}, says: []}
-        - {when: {decision: ^auto_accept$}, says: [asked], answer: approve_always}
-        - {when: {decision: ^reject$}, says: [asked], answer: reject}
+        - {when: {frontend: headless, decision: ^accept$}, says: [unasked], ends: true}
+        - {when: {frontend: headless}, says: [], ends: true}
+        - {when: {decision: ^auto_accept$}, says: [asked], answer: approve_always, ends: true}
+        - {when: {decision: ^reject$}, says: [asked], answer: reject, ends: true}
+        - {says: [], ends: true}
     # For a user whose telemetry cannot be shared. It takes hooks only from settings files.
     - witness: hook
       when: {question_hook: /channels/hook, result_hook: /channels/hook}

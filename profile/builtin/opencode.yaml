@@ -251,6 +251,11 @@ actions:
 tools:
   own: ^(_noop|todo_(read|write)|plan_(enter|exit)|(web|code)_search|lsp_(diagnostics|hover)|list_mcp_resource(s|_templates)|read_mcp_resource)$
 
+notes:
+  - '\AThe following tool was executed by the user\z'
+  - '\A(Continue if you have next steps|Summarize the task tool output above)'
+  - '\AAttached media from tool result'
+
 purposes:
   - {purpose: side, tools: false}
   - {purpose: subagent, headers: {x-parent-session-id: .}}
@@ -582,7 +587,7 @@ record:
                 asked.add(properties.tool?.callID);
               }
               const call = type === "permission.replied" && questions.get(properties.requestID);
-              if (call) await post({ call, reply: properties.reply });
+              if (call) await post({ call, reply: properties.reply, at: Date.now() });
               const part = type === "message.part.updated" && properties.part;
               const failed = part.state?.status === "error" && !part.state.metadata?.interrupted;
               if (failed && !passed.has(part.callID)) return post({ call: part.callID, thrown: part.state.error });
@@ -597,11 +602,11 @@ record:
       rules:
         - {when: {frontend: headless, reply: reject}, says: [refused], by: mode}
         - {when: {frontend: headless, reply: .}, says: [unasked], by: mode}
-        - {when: {reply: once}, says: [asked], answer: approve}
-        - {when: {reply: always}, says: [asked], answer: approve_always}
-        - {when: {reply: reject}, says: [asked], answer: reject}
+        - {when: {reply: once}, says: [asked], answer: approve, decided: at}
+        - {when: {reply: always}, says: [asked], answer: approve_always, decided: at}
+        - {when: {reply: reject}, says: [asked], answer: reject, decided: at}
         - {when: {thrown: .}, says: [refused], by: hook, fields: {call_id: call, reason: thrown}}
         - {when: {unasked: .}, says: [unasked]}
-        - {when: {ran: .}, says: [ran]}
+        - {when: {ran: .}, says: [ran], ends: true}
   hints:
     - say: If the provider has a host of its own, name it in the config as its `options.baseURL`.

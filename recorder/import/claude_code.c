@@ -6,11 +6,11 @@
 #include "base/unified.h"
 #include "recorder/import/locate.h"
 #include "recorder/import/transcript.h"
+#include "trace/event_text.h"
 #include "wire/mcp.h"
 
-/* What the harness says in the person's name. */
-#define NOT_A_PROMPT                                                                               \
-    "\\A(<(local-command-|bash-std|task-notification|system-reminder)|\\[Request interrupted)"
+/* The tags of what the harness stores in the person's name. */
+#define OWN_TAGS "\\A<(local-command-|bash-std|task-notification|system-reminder)"
 #define STOPPED "\\A(The user doesn't want to|Permission for this tool use was denied)"
 #define CANCELLED "\\AThe user doesn't want to take this action right now"
 #define TYPED_COMMAND                                                                              \
@@ -25,6 +25,8 @@ typedef struct {
     GHashTable *called;   /* the id of each call so far to the name of its tool; borrowed */
     GHashTable *returned; /* the ids of those with a result */
     cJSON *progress;      /* subagents' rows that came inside `progress` rows */
+    cJSON *started;       /* the id of each call that runs, to the time at which it began to */
+    gint64 previous_us;   /* the time of the row before this one, or 0 */
     gboolean is_stopped;  /* the person has stopped a call of the latest turn */
 } Reader;
 
@@ -64,11 +66,14 @@ static Answer find_answer(const cJSON *row)
     return ANSWER_NONE;
 }
 
-static void read_decision(Transcript *transcript, const cJSON *row, const char *call_id)
+static void read_decision(const Reader *reader, const cJSON *row, const char *call_id)
 {
+    Transcript *transcript = reader->transcript;
+    g_autoptr(cJSON) started = cJSON_DetachItemFromObjectCaseSensitive(reader->started, call_id);
+    gint64 decided_us = event_parse_time_us(cJSON_GetStringValue(started));
     const cJSON *decision = json_member(row, "permissionDecision");
     Decider by = find_decider(decision);
-    Testimony asked = {.claim = CLAIM_ASKED, .answer = find_answer(row)};
+    Testimony asked = {.claim = CLAIM_ASKED, .answer = find_answer(row), .decided_us = decided_us};
     if (asked.answer != ANSWER_NONE) {
         transcript_testify(transcript, call_id, &asked);
         return;
@@ -81,7 +86,8 @@ static void read_decision(Transcript *transcript, const cJSON *row, const char *
     if (json_is(decision, "decision", "accept")) {
         transcript_testify(transcript, call_id,
                            &(Testimony){.claim = CLAIM_UNASKED, .decider = by});
-        transcript_testify(transcript, call_id, &(Testimony){.claim = CLAIM_RAN});
+        transcript_testify(transcript, call_id,
+                           &(Testimony){.claim = CLAIM_RAN, .decided_us = decided_us});
     }
 }
 
@@ -148,7 +154,7 @@ static void read_result(Reader *reader, const cJSON *row, const cJSON *block)
     g_hash_table_add(reader->returned, g_strdup(call_id));
     /* What the row says beside its message belongs to its one result. */
     if (!json_get(row, "message.content.1.tool_use_id"))
-        read_decision(transcript, row, call_id);
+        read_decision(reader, row, call_id);
     read_cancellation(reader, row, block);
     if (path && json_member(outcome, "structuredPatch")) {
         g_autofree char *diff = diff_of(path, outcome);
@@ -174,16 +180,21 @@ static char *typed_command(const char *text)
         match, g_str_has_prefix(text, "<bash") ? "!\\g<shell>" : "\\g<name> \\g<args>", NULL));
 }
 
+static gboolean is_note(const char *text)
+{
+    return pattern_match(OWN_TAGS, text) || transcript_is_note(&claude_code_reader, text);
+}
+
 static void read_prompt(Transcript *transcript, const cJSON *content)
 {
     g_autoptr(cJSON) said = cJSON_IsArray(content) ? cJSON_CreateArray() : json_copy(content);
     JSON_EACH (block, cJSON_IsArray(content) ? content : NULL) {
-        if (!pattern_match(NOT_A_PROMPT, json_text(block, "text")))
+        if (!is_note(json_text(block, "text")))
             cJSON_AddItemToArray(said, json_copy(block));
     }
     g_autofree char *text = mcp_content_text(said);
     g_autofree char *command = typed_command(text);
-    if (*text && !pattern_match(NOT_A_PROMPT, text))
+    if (*text && !is_note(text))
         transcript_add_prompt(transcript, command ? command : text);
 }
 
@@ -202,19 +213,36 @@ static void read_user(Reader *reader, const cJSON *row)
         read_prompt(reader->transcript, content);
 }
 
+/* Here `input_tokens` leaves out what was read from the cache or written to it. */
+static void add_tokens(EventTokens *tokens, const cJSON *usage)
+{
+    gint64 cached = transcript_read_part(usage, "cache_read_input_tokens");
+    gint64 written = transcript_read_part(usage, "cache_creation_input_tokens");
+    tokens->input.value += transcript_read_part(usage, "input_tokens") + cached + written;
+    tokens->output.value += transcript_read_part(usage, "output_tokens");
+    tokens->cached.value += cached;
+    tokens->cache_write.value += written;
+    tokens->cache_write_1h.value +=
+        transcript_read_part(usage, "cache_creation.ephemeral_1h_input_tokens");
+}
+
+/* If the provider sampled more than once, as to compact, only `iterations` has all that it counted.
+ */
 static EventTokens read_tokens(const cJSON *usage)
 {
     /* Reasoning is not counted apart, so its key is left out. */
     static const cJSON no_keys = {.type = cJSON_Object};
-    gint64 cached = json_int(usage, "cache_read_input_tokens", 0);
-    guint32 input = (guint32)json_int(usage, "input_tokens", 0) + (guint32)cached +
-                    (guint32)json_int(usage, "cache_creation_input_tokens", 0);
-    return (EventTokens){
-        .stored = &no_keys,
-        .input = EVENT_INT(input),
-        .output = transcript_read_count(usage, "output_tokens"),
-        .cached = EVENT_INT(cached),
-    };
+    EventTokens tokens = {.stored = &no_keys,
+                          .input.known = TRUE,
+                          .output.known = json_member(usage, "output_tokens") != NULL,
+                          .cached.known = TRUE,
+                          .cache_write.known = TRUE};
+    JSON_EACH (iteration, json_member(usage, "iterations"))
+        add_tokens(&tokens, iteration);
+    if (tokens.input.value + tokens.output.value == 0)
+        add_tokens(&tokens, usage);
+    tokens.cache_write_1h.known = tokens.cache_write_1h.value > 0;
+    return tokens;
 }
 
 static EventTurn *find_turn(Reader *reader, const cJSON *row)
@@ -229,8 +257,8 @@ static EventTurn *find_turn(Reader *reader, const cJSON *row)
     reader->is_stopped = FALSE;
     if (!aside)
         transcript_note_session(transcript, &transcript->session.model, model);
-    turn =
-        transcript_add_turn(transcript, "messages", model, aside ? PURPOSE_SUBAGENT : PURPOSE_MAIN);
+    turn = transcript_add_turn(transcript, "messages", model,
+                               aside ? PURPOSE_SUBAGENT : PURPOSE_MAIN, reader->previous_us);
     if (id)
         g_hash_table_insert(reader->turns, g_strdup(id), turn);
     return turn;
@@ -255,13 +283,14 @@ static void read_assistant(Reader *reader, const cJSON *row)
     if (json_is(message, "model", "<synthetic>")) {
         if (json_true(row, "isApiErrorMessage")) {
             EventTurn *failed =
-                transcript_add_turn(reader->transcript, "messages", NULL, PURPOSE_MAIN);
+                transcript_add_turn(reader->transcript, "messages", NULL, PURPOSE_MAIN, 0);
             failed->error =
                 transcript_keep(reader->transcript, json_text(message, "content.0.text"));
         }
         return;
     }
     EventTurn *turn = find_turn(reader, row);
+    transcript_prolong_turn(turn, reader->transcript->time_us);
     transcript_learn(reader->transcript, &turn->stop_reason, json_text(message, "stop_reason"));
     if (json_member(message, "usage"))
         turn->tokens = read_tokens(json_member(message, "usage"));
@@ -299,6 +328,7 @@ static gboolean has_new_id(const cJSON *row, const char *key, GHashTable *known)
  * same id in both places. */
 static void read_progress(Reader *reader)
 {
+    reader->previous_us = 0;
     JSON_EACH (row, reader->progress) {
         reader->transcript->time_us = 0;
         transcript_advance(reader->transcript, json_text(row, "timestamp"));
@@ -313,9 +343,12 @@ static void read_row(Reader *reader, const cJSON *row)
 {
     Transcript *transcript = reader->transcript;
     const char *id = json_text(row, "uuid");
+    if (json_is(row, "type", "call-started") && json_text(row, "toolUseId"))
+        json_set_text(reader->started, json_text(row, "toolUseId"), json_text(row, "timestamp"));
     if (!id || !g_hash_table_add(reader->seen, g_strdup(id)))
         return;
     EventStart *start = &transcript->start;
+    reader->previous_us = transcript->time_us;
     transcript_advance(transcript, json_text(row, "timestamp"));
     transcript_learn(transcript, &start->version, json_text(row, "version"));
     transcript_learn(transcript, &start->session_id, json_text(row, "sessionId"));
@@ -378,7 +411,8 @@ static void read_transcript(Transcript *transcript, Rows *rows, const char *path
     g_autoptr(GHashTable) called = g_hash_table_new_similar(seen);
     g_autoptr(GHashTable) returned = g_hash_table_new_similar(seen);
     g_autoptr(cJSON) progress = cJSON_CreateArray();
-    Reader reader = {transcript, turns, seen, edits, called, returned, progress, FALSE};
+    g_autoptr(cJSON) started = cJSON_CreateObject();
+    Reader reader = {transcript, turns, seen, edits, called, returned, progress, started, 0, FALSE};
     read_rows(&reader, rows);
     if (!transcript->is_slice)
         read_subagents(&reader, path);

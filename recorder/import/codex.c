@@ -7,12 +7,18 @@
 #include "recorder/import/codex_history.h"
 #include "wire/mcp.h"
 
+#define TIME_ORDERED_ID "\\A[0-9a-f]{8}-[0-9a-f]{4}-7"
+
 typedef struct {
     Transcript *transcript;
     Purpose purpose;
     EventTurn *turn;     /* the latest */
     gboolean counted;    /* its tokens were read */
     gboolean answered;   /* a result or prompt has come since, so the next item begins a turn */
+    gint64 answered_us;  /* when the latest did */
+    gint64 total_tokens; /* of the session, as last reported */
+    gboolean is_copy;    /* the file begins with a copy of its parent's rows, under new times */
+    gboolean inherited;  /* the rows in hand are of that copy */
     const char *call_id; /* of the latest call */
     GHashTable *call_ids;
     GHashTable *declined; /* the ids of the calls that did not pass the gate */
@@ -35,6 +41,8 @@ static void read_meta(Reader *reader, const cJSON *meta)
     if (json_get(meta, "source.subagent"))
         reader->purpose = json_is(meta, "source.subagent.other", "guardian") ? PURPOSE_REVIEWER
                                                                              : PURPOSE_SUBAGENT;
+    reader->is_copy =
+        json_text(meta, "forked_from_id") && !json_get(meta, "history_base.thread_id");
     transcript_learn(transcript, &start->frontend, frontend_of(meta));
     transcript_learn(transcript, &start->version, json_text(meta, "cli_version"));
     transcript_learn(transcript, &start->session_id, json_text(meta, "id"));
@@ -55,14 +63,34 @@ static void read_context(Reader *reader, const cJSON *context)
     transcript_note_session(transcript, &transcript->session.model, json_text(context, "model"));
 }
 
-static EventTurn *current_turn(Reader *reader)
+/* The ids of sessions and tasks begin with the time at which they were made. */
+static void read_task_start(Reader *reader, const cJSON *event)
+{
+    const char *id = json_text(event, "turn_id");
+    reader->inherited = reader->is_copy && pattern_match(TIME_ORDERED_ID, id) &&
+                        g_strcmp0(id, reader->transcript->start.session_id) < 0;
+}
+
+static void note_answer(Reader *reader)
+{
+    reader->answered = TRUE;
+    reader->answered_us = reader->transcript->time_us;
+}
+
+static void begin_turn(Reader *reader, Purpose purpose, gint64 requested_us)
 {
     Transcript *transcript = reader->transcript;
-    if (!reader->turn || reader->answered) {
-        reader->turn = transcript_add_turn(transcript, "responses", transcript->session.model,
-                                           reader->purpose);
-        reader->counted = FALSE;
-    }
+    reader->turn = transcript_add_turn(transcript, "responses", transcript->session.model, purpose,
+                                       requested_us);
+    reader->turn->inherited = reader->inherited;
+    reader->counted = FALSE;
+}
+
+static EventTurn *current_turn(Reader *reader)
+{
+    if (!reader->turn || reader->answered || reader->counted)
+        begin_turn(reader, reader->purpose, reader->answered_us);
+    transcript_prolong_turn(reader->turn, reader->transcript->time_us);
     reader->answered = FALSE;
     return reader->turn;
 }
@@ -119,7 +147,7 @@ static void read_call(Reader *reader, const cJSON *item)
 static void read_output(Reader *reader, const cJSON *item)
 {
     const char *call_id = json_text(item, "call_id");
-    reader->answered = TRUE;
+    note_answer(reader);
     if (!call_id)
         return;
     if (pattern_match("(?m)^aborted by user", json_text(item, "output")))
@@ -133,7 +161,7 @@ static void read_prompt(Reader *reader, const cJSON *event)
 {
     const cJSON *message = json_member(event, "message");
     g_autofree char *text = mcp_content_text(message ? message : json_member(event, "content"));
-    reader->answered = TRUE;
+    note_answer(reader);
     transcript_add_prompt(reader->transcript, text);
 }
 
@@ -167,16 +195,27 @@ static void read_changes(Reader *reader, const cJSON *event)
         read_change(reader, call_id, change);
 }
 
+/* The latest counts are repeated with other news, and then the total stays as it was. Counts that
+ * follow no reply are those of a request whose reply is not stored, as for a summary. */
 static void read_usage(Reader *reader, const cJSON *event)
 {
     const cJSON *usage = json_get(event, "info.last_token_usage");
-    if (!usage || !reader->turn || reader->counted)
+    gint64 total = json_int(event, "info.total_token_usage.total_tokens", 0);
+    gboolean is_repeat = total ? total == reader->total_tokens : reader->counted;
+    if (!usage)
         return;
+    reader->total_tokens = total;
+    if (is_repeat || !reader->turn || (reader->counted && !json_int(usage, "input_tokens", 0)))
+        return;
+    if (reader->counted)
+        begin_turn(reader, PURPOSE_SIDE, 0);
     reader->counted = TRUE;
+    reader->answered_us = reader->transcript->time_us;
     reader->turn->tokens = (EventTokens){
         .input = transcript_read_count(usage, "input_tokens"),
         .output = transcript_read_count(usage, "output_tokens"),
         .cached = transcript_read_count(usage, "cached_input_tokens"),
+        .cache_write = transcript_read_count(usage, "cache_write_input_tokens"),
         .reasoning = transcript_read_count(usage, "reasoning_output_tokens"),
     };
 }
@@ -185,7 +224,7 @@ static void read_turn_end(Reader *reader, const cJSON *event)
 {
     Transcript *transcript = reader->transcript;
     gboolean aborted = json_is(event, "type", "turn_aborted");
-    reader->answered = TRUE;
+    note_answer(reader);
     transcript->end.outcome = aborted ? EVENT_OUTCOME_INTERRUPTED : EVENT_OUTCOME_COMPLETED;
     transcript->end.reason =
         transcript_keep(transcript, json_text(event, aborted ? "reason" : "error.message"));
@@ -214,6 +253,7 @@ static const struct {
     {"patch_apply_end", read_changes},
     {"FileChange", read_changes},
     {"token_count", read_usage},
+    {"task_started", read_task_start},
     {"task_complete", read_turn_end},
     {"turn_aborted", read_turn_end},
 };

@@ -11,11 +11,6 @@
 #include "recorder/import/gemini_workspace.h"
 #include "recorder/import/transcript.h"
 
-/* What the harness says in the person's name. */
-#define NOT_A_PROMPT                                                                               \
-    "\\A\\s*(<session_context>|This is the Gemini CLI\\. We are setting up|\\[System[: ]|"         \
-    "System: (Potential loop|Please continue)|- \\*\\*Workspace Directories:|"                     \
-    "Here is (a summary of changes in )?the user's editor context)"
 #define AFTER_HOOK_CONTEXT "(?s)\\A\\s*<hook_context>.*</hook_context>\\s*(.*)"
 #define REPLY_TO_SUMMARY "Got it. Thanks for the additional context!"
 #define REFERENCED_FILES "\n--- Content from referenced files ---"
@@ -41,6 +36,7 @@ typedef struct {
     GHashTable *calls;    /* stored id to the latest Call that had it */
     GHashTable *said;     /* the texts of the prompts so far */
     GPtrArray *waiting;   /* of Prompt: those since the model's last message */
+    gint64 answered_us;   /* the time of the latest prompt or result */
 } Reader;
 
 static void prompt_free(gpointer data)
@@ -104,7 +100,7 @@ static char *find_prompt(const cJSON *message)
         const char *text = part_text(part);
         if (json_member(part, "functionResponse"))
             return NULL;
-        if (!text || pattern_match(NOT_A_PROMPT, text))
+        if (!text || transcript_is_note(&gemini_cli_reader, text))
             continue;
         if (g_str_has_prefix(text, REFERENCED_FILES))
             break;
@@ -152,6 +148,7 @@ static void read_user(Reader *reader, const cJSON *message)
     Transcript *transcript = reader->transcript;
     const cJSON *content = json_member(message, "content");
     set_time(transcript, json_text(message, "timestamp"));
+    reader->answered_us = transcript->time_us;
     if (!transcript->start.workspace.path)
         learn_workspace(transcript, gemini_workspace_from_context(part_text(first_part(content))));
     /* Under an editor a rejected call stays "scheduled", and its result is only here. */
@@ -193,7 +190,7 @@ static const cJSON *find_response(const cJSON *record)
     return NULL;
 }
 
-static void read_outcome(const Reader *reader, const cJSON *record)
+static void read_outcome(Reader *reader, const cJSON *record)
 {
     Transcript *transcript = reader->transcript;
     Call *call = find_open_call(reader, json_text(record, "id"));
@@ -202,6 +199,7 @@ static void read_outcome(const Reader *reader, const cJSON *record)
     if (!response || json_is(record, "status", "scheduled"))
         return;
     transcript_advance(transcript, json_text(record, "timestamp"));
+    reader->answered_us = MAX(reader->answered_us, transcript->time_us);
     if (succeeded)
         read_change(transcript, call->id, record);
     add_result(transcript, call, response, succeeded);
@@ -231,18 +229,17 @@ static void read_call(Reader *reader, const cJSON *record)
     g_hash_table_insert(reader->calls, g_strdup(id), g_memdup2(&call, sizeof call));
 }
 
+/* In a trace, input includes what the provider's own tools brought in, and output reasoning. */
 static EventTokens read_tokens(const cJSON *counts)
 {
-    EventTokens tokens = {
-        .input = transcript_read_count(counts, "input"),
+    return (EventTokens){
+        .input =
+            EVENT_INT(transcript_read_part(counts, "input") + transcript_read_part(counts, "tool")),
+        .output = EVENT_INT(transcript_read_part(counts, "output") +
+                            transcript_read_part(counts, "thoughts")),
         .cached = transcript_read_count(counts, "cached"),
         .reasoning = transcript_read_count(counts, "thoughts"),
     };
-    /* A trace counts reasoning as output too. */
-    guint32 output =
-        (guint32)json_int(counts, "output", 0) + (guint32)json_int(counts, "thoughts", 0);
-    tokens.output = EVENT_INT(output);
-    return tokens;
 }
 
 static EventTurn *add_turn(const Reader *reader, const cJSON *message)
@@ -251,7 +248,8 @@ static EventTurn *add_turn(const Reader *reader, const cJSON *message)
     const char *model = json_text(message, "model");
     const cJSON *content = json_member(message, "content");
     transcript_note_session(transcript, &transcript->session.model, model);
-    EventTurn *turn = transcript_add_turn(transcript, "gemini", model, reader->purpose);
+    EventTurn *turn =
+        transcript_add_turn(transcript, "gemini", model, reader->purpose, reader->answered_us);
     for (const cJSON *part = first_part(content); part; part = next_part(content, part)) {
         if (!json_true(part, "thought"))
             transcript_extend_turn(&turn->text, part_text(part));

@@ -25,14 +25,27 @@ static EventInt read_count(const OtlpSpan *span, const char *key, const char *ol
     return older_key ? read_count(span, older_key, NULL) : (EventInt){0};
 }
 
+/* By the conventions, input includes the cache. Some SDKs pass on Anthropic's count, which does
+ * not, and that shows where the parts are more than the whole. */
 static EventTokens read_tokens(const OtlpSpan *span)
 {
-    return (EventTokens){
+    EventTokens tokens = {
         .input = read_count(span, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
         .output = read_count(span, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
-        .cached = read_count(span, "gen_ai.usage.cache_read.input_tokens", NULL),
+        .cached = read_count(span, "gen_ai.usage.cache_read.input_tokens",
+                             "gen_ai.usage.cache_read_input_tokens"),
+        .cache_write = read_count(span, "gen_ai.usage.cache_creation.input_tokens",
+                                  "gen_ai.usage.cache_creation_input_tokens"),
+        .cache_write_1h = read_count(span, "gatepost.usage.cache_creation_1h.input_tokens", NULL),
         .reasoning = read_count(span, "gen_ai.usage.reasoning.output_tokens", NULL),
     };
+    if (!tokens.cache_write.known)
+        tokens.cache_write = read_count(span, "gen_ai.usage.cache_write.input_tokens", NULL);
+    gint64 cache = CLAMP(tokens.cached.value, 0, G_MAXUINT32) +
+                   CLAMP(tokens.cache_write.value, 0, G_MAXUINT32);
+    if (tokens.input.known && cache > tokens.input.value)
+        tokens.input.value += cache;
+    return tokens;
 }
 
 static Purpose read_purpose(const OtlpSpan *span)
@@ -74,7 +87,7 @@ static void read_turn(Transcript *transcript, const OtlpSpan *span, GenaiPrompts
         genai_prompts_read(prompts, span, transcript);
     }
     transcript->time_us = span->end_us;
-    EventTurn *turn = transcript_add_turn(transcript, NULL, model, purpose);
+    EventTurn *turn = transcript_add_turn(transcript, NULL, model, purpose, span->start_us);
     turn->tokens = read_tokens(span);
     read_reply(transcript, span, turn);
     if (!span->failed)

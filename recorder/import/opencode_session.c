@@ -20,6 +20,8 @@
 
 typedef struct {
     gint64 time_ms;
+    gint64 completed_ms; /* with its calls */
+    gint64 called_ms;    /* when its last call came, or 0 */
     gboolean is_persons;
     const char *parent_id; /* these three are kept by the transcript */
     const char *directory;
@@ -45,9 +47,14 @@ static void message_free(gpointer data)
     g_free((char *)message->turn.reasoning);
 }
 
+static gint64 to_microseconds(gint64 time_ms)
+{
+    return CLAMP(time_ms, 0, END_OF_YEAR_9999_MS) * 1000;
+}
+
 static void set_time(Transcript *transcript, gint64 time_ms)
 {
-    transcript->time_us = CLAMP(time_ms, 0, END_OF_YEAR_9999_MS) * 1000;
+    transcript->time_us = to_microseconds(time_ms);
 }
 
 OpencodeSession *opencode_session_new(Transcript *transcript, gint64 created_ms, Purpose purpose)
@@ -79,15 +86,16 @@ static Message *find_message(OpencodeSession *session, const char *id)
 /* OpenCode's counts do not overlap. In a trace, input includes the cache, and output reasoning. */
 static EventTokens read_tokens(const cJSON *counts)
 {
-    guint32 cached = json_int(counts, "cache.read", 0);
-    guint32 reasoning = json_int(counts, "reasoning", 0);
-    guint32 input = (guint32)json_int(counts, "input", 0) + cached +
-                    (guint32)json_int(counts, "cache.write", 0);
-    guint32 output = (guint32)json_int(counts, "output", 0) + reasoning;
-    return (EventTokens){.input = EVENT_INT(input),
-                         .output = EVENT_INT(output),
-                         .cached = EVENT_INT(cached),
-                         .reasoning = EVENT_INT(reasoning)};
+    gint64 cached = transcript_read_part(counts, "cache.read");
+    gint64 written = transcript_read_part(counts, "cache.write");
+    gint64 reasoning = transcript_read_part(counts, "reasoning");
+    return (EventTokens){
+        .input = EVENT_INT(transcript_read_part(counts, "input") + cached + written),
+        .output = EVENT_INT(transcript_read_part(counts, "output") + reasoning),
+        .cached = EVENT_INT(cached),
+        .cache_write = EVENT_INT(written),
+        .reasoning = EVENT_INT(reasoning),
+    };
 }
 
 gboolean opencode_session_add_message(OpencodeSession *session, const char *id, const cJSON *row)
@@ -97,6 +105,7 @@ gboolean opencode_session_add_message(OpencodeSession *session, const char *id, 
     Transcript *transcript = session->transcript;
     Message *message = find_message(session, id);
     message->time_ms = json_int(row, "time.created", session->created_ms);
+    message->completed_ms = json_int(row, "time.completed", 0);
     message->is_persons = json_is(row, "role", "user");
     message->parent_id = transcript_keep(transcript, json_text(row, "parentID"));
     message->directory = transcript_keep(transcript, json_text(row, "path.cwd"));
@@ -203,7 +212,7 @@ static char *name_call(OpencodeSession *session, const char *id, gint64 time_ms)
     return g_strdup_printf("%s@%" G_GINT64_FORMAT, id, time_ms);
 }
 
-static void read_call(OpencodeSession *session, const Message *message, const cJSON *part)
+static void read_call(OpencodeSession *session, Message *message, const cJSON *part)
 {
     Transcript *transcript = session->transcript;
     gint64 time_ms = json_int(part, "state.time.start", message->time_ms);
@@ -211,6 +220,7 @@ static void read_call(OpencodeSession *session, const Message *message, const cJ
     const cJSON *input = json_get(part, "state.input");
     /* The tool `invalid` stands in for a call that cannot be made, and keeps only its name. */
     const char *wanted = json_is(part, "tool", "invalid") ? json_text(input, "tool") : NULL;
+    message->called_ms = MAX(message->called_ms, time_ms);
     set_time(transcript, time_ms);
     transcript_add_call(transcript, call_id, wanted ? wanted : json_text(part, "tool"),
                         wanted ? NULL : json_copy(input), message->directory);
@@ -265,8 +275,11 @@ static void add_turn(Transcript *transcript, Message *message)
         transcript_note_session(transcript, &transcript->session.mode, message->agent);
         transcript_note_session(transcript, &transcript->session.model, message->turn.model);
     }
+    gint64 ended_ms = message->called_ms ? message->called_ms : message->completed_ms;
     EventTurn *turn =
-        transcript_add_turn(transcript, NULL, message->turn.model, message->turn.purpose);
+        transcript_add_turn(transcript, NULL, message->turn.model, message->turn.purpose,
+                            ended_ms ? transcript->time_us : 0);
+    transcript_prolong_turn(turn, to_microseconds(ended_ms));
     turn->stop_reason = message->turn.stop_reason;
     turn->tokens = message->turn.tokens;
     turn->error = message->turn.error;

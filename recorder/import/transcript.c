@@ -4,7 +4,10 @@
 
 #include "base/array.h"
 #include "policy/folders.h"
+#include "profile/identify.h"
+#include "profile/signs.h"
 #include "recorder/call_tracker.h"
+#include "trace/event_text.h"
 #include "wire/mcp.h"
 
 typedef enum {
@@ -18,6 +21,8 @@ typedef enum {
 typedef struct {
     EntryType type;
     gint64 time_us;
+    gint64 requested_us; /* these two of a turn */
+    gint64 ended_us;
     Event event;
     Testimony testimony;
 } Entry;
@@ -69,11 +74,7 @@ void transcript_unref(Transcript *transcript)
 
 void transcript_advance(Transcript *transcript, const char *time)
 {
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) when = time ? g_date_time_new_from_iso8601(time, utc) : NULL;
-    if (!when)
-        return;
-    gint64 time_us = g_date_time_to_unix(when) * G_USEC_PER_SEC + g_date_time_get_microsecond(when);
+    gint64 time_us = event_parse_time_us(time);
     transcript->time_us = MAX(transcript->time_us, time_us);
 }
 
@@ -91,6 +92,17 @@ void transcript_learn(Transcript *transcript, const char **member, const char *v
 EventInt transcript_read_count(const cJSON *object, const char *key)
 {
     return (EventInt){cJSON_IsNumber(json_member(object, key)), json_int(object, key, 0)};
+}
+
+gint64 transcript_read_part(const cJSON *object, const char *path)
+{
+    gint64 count = json_int(object, path, 0);
+    return CLAMP(count, 0, G_MAXUINT32);
+}
+
+gboolean transcript_is_note(const TranscriptReader *reader, const char *text)
+{
+    return signs_is_note(identify_by_name(reader->harness), text);
 }
 
 static Entry *add_entry(Transcript *transcript, EventKind kind, const char *call_id)
@@ -117,13 +129,22 @@ void transcript_add_prompt(Transcript *transcript, const char *text)
 }
 
 EventTurn *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
-                               Purpose purpose)
+                               Purpose purpose, gint64 requested_us)
 {
-    EventTurn *turn = &add_entry(transcript, EVENT_MODEL_TURN, NULL)->event.turn;
+    Entry *entry = add_entry(transcript, EVENT_MODEL_TURN, NULL);
+    entry->requested_us = requested_us;
+    entry->ended_us = transcript->time_us;
+    EventTurn *turn = &entry->event.turn;
     turn->api = transcript_keep(transcript, api);
     turn->model = transcript_keep(transcript, model);
     turn->purpose = purpose;
     return turn;
+}
+
+void transcript_prolong_turn(EventTurn *turn, gint64 time_us)
+{
+    Entry *entry = (Entry *)(void *)((char *)turn - offsetof(Entry, event.turn));
+    entry->ended_us = MAX(entry->ended_us, time_us);
 }
 
 void transcript_extend_turn(const char **member, const char *text)
@@ -260,6 +281,16 @@ static void change_profile(const Writer *writer, const EventStart *start)
                                  load_profile(writer->profiles, writer->profile->name, start));
 }
 
+static void write_timed_turn(const Writer *writer, const Entry *entry)
+{
+    g_autofree char *requested = event_print_time(entry->requested_us);
+    g_autofree char *ended = event_print_time(MAX(entry->ended_us, entry->requested_us));
+    Event event = entry->event;
+    event.turn.requested = requested;
+    event.turn.ended = ended;
+    trace_series_add(writer->series, &event);
+}
+
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const Event *event = &entry->event;
@@ -269,6 +300,8 @@ static void write_entry(const Writer *writer, const Entry *entry)
         write_change(writer, event);
     } else if (entry->type == ENTRY_HARNESS) {
         change_profile(writer, &event->start);
+    } else if (entry->requested_us) {
+        write_timed_turn(writer, entry);
     } else if (writer->has_receipts) {
         trace_series_add(writer->series, event);
     } else {

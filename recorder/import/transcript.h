@@ -63,12 +63,20 @@ void transcript_learn(Transcript *transcript, const char **member, const char *v
 
 /* A count in a row, which may lack it. */
 EventInt transcript_read_count(const cJSON *object, const char *key);
+/* A count that is to be added to others: 0 if the row lacks it, and too small to overflow. */
+gint64 transcript_read_part(const cJSON *object, const char *path);
+
+/* Whether a text in a message of the person's is the harness's own, by its profile. */
+gboolean transcript_is_note(const TranscriptReader *reader, const char *text);
 
 /* Texts are copied. What is returned is for filling in, and lasts as long as the transcript. */
 void transcript_add_warning(Transcript *transcript, const char *message);
 void transcript_add_prompt(Transcript *transcript, const char *text);
+/* `requested_us` is when the harness asked for the turn, or 0 if that is not known. */
 EventTurn *transcript_add_turn(Transcript *transcript, const char *api, const char *model,
-                               Purpose purpose);
+                               Purpose purpose, gint64 requested_us);
+/* Says that the reply went on at least until then. */
+void transcript_prolong_turn(EventTurn *turn, gint64 time_us);
 /* Adds a paragraph to a turn's `text` or `reasoning`, which nothing else may set. `text` may be
  * NULL. */
 void transcript_extend_turn(const char **member, const char *text);

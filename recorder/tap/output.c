@@ -1,6 +1,7 @@
 #include "recorder/tap/output.h"
 
 #include "recorder/tap/endpoint_client.h"
+#include "trace/event_text.h"
 #include "trace/store.h"
 
 struct TapOutput {
@@ -79,6 +80,8 @@ static void testify(TapSink *sink, const char *call_id, const Testimony *testimo
     json_set_text(json, "witness", testimony->witness);
     json_set_text(json, "claim", claim_names[testimony->claim]);
     json_set_text(json, "answer", testimony->answer ? answer_names[testimony->answer] : NULL);
+    g_autofree char *time = testimony->decided_us ? event_print_time(testimony->decided_us) : NULL;
+    json_set_text(json, "decided", time);
     if (!send_to_recording(output, json) && own_tracker(output))
         call_tracker_testify(output->tracker, call_id, testimony);
 }

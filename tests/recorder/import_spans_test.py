@@ -272,3 +272,18 @@ def test_each_session_gets_a_trace_that_follows_the_file(gatepost):
 def test_a_file_with_nothing_to_import_says_why(gatepost, content, complaint):
     done = gatepost.run("import", write_lines(gatepost, content), status=2)
     assert (done.stdout, complaint in done.stderr) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("key", "given"),
+    [
+        ("cache_creation.input_tokens", 5010),
+        ("cache_write.input_tokens", 5010),
+        ("cache_creation_input_tokens", 10),
+    ],
+)
+def test_input_includes_what_was_written_to_the_cache(gatepost, key, given):
+    turn = span(1, "chat", {"usage.input_tokens": given, f"usage.{key}": 5000})
+    (events,) = import_file(gatepost, gatepost.write("spans.json", json.dumps(request(turn))))
+    (tokens,) = fields(events, "model_turn", "tokens")
+    assert (tokens["input"], tokens["cache_write"]) == (5010, 5000)

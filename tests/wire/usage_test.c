@@ -13,50 +13,52 @@ static const struct {
     {WIRE_API_CHAT,
      CHAT("'prompt_tokens':10,'completion_tokens':2,'total_tokens':112,"
           "'completion_tokens_details':{'reasoning_tokens':100}"),
-     {10, 102, -1, -1, 100}},
+     {10, 102, -1, -1, 100, -1}},
     {WIRE_API_CHAT,
      CHAT("'prompt_tokens':10,'completion_tokens':102,'total_tokens':112,"
           "'completion_tokens_details':{'reasoning_tokens':100}"),
-     {10, 102, -1, -1, 100}},
+     {10, 102, -1, -1, 100, -1}},
     {WIRE_API_CHAT,
      CHAT("'prompt_tokens':10,'completion_tokens':2,'reasoning_tokens':100"),
-     {10, 102, -1, -1, 100}},
+     {10, 102, -1, -1, 100, -1}},
     {WIRE_API_CHAT,
      CHAT("'prompt_tokens':10,'completion_tokens':2,'cached_tokens':8"),
-     {10, 2, 8, -1, -1}},
-    {WIRE_API_CHAT, CHAT("'prompt_tokens':10,'prompt_cache_hit_tokens':8"), {10, -1, 8, -1, -1}},
+     {10, 2, 8, -1, -1, -1}},
+    {WIRE_API_CHAT,
+     CHAT("'prompt_tokens':10,'prompt_cache_hit_tokens':8"),
+     {10, -1, 8, -1, -1, -1}},
     {WIRE_API_CHAT,
      "{'choices':[{'delta':{},'usage':{'prompt_tokens':10,'cached_tokens':8}}]}",
-     {10, -1, 8, -1, -1}},
-    {WIRE_API_CHAT, "{'x_groq':{'usage':{'prompt_tokens':10}}}", {10, -1, -1, -1, -1}},
+     {10, -1, 8, -1, -1, -1}},
+    {WIRE_API_CHAT, "{'x_groq':{'usage':{'prompt_tokens':10}}}", {10, -1, -1, -1, -1, -1}},
     {WIRE_API_CHAT,
      CHAT("'prompt_tokens':10,'completion_tokens':2,'total_tokens':82,"
           "'cache_read_input_tokens':30,'cache_creation_input_tokens':40"),
-     {80, 2, 30, 40, -1}},
+     {80, 2, 30, 40, -1, -1}},
     {WIRE_API_RESPONSES,
      "{'output':[],'usage':{'input_tokens':90,'output_tokens':5,'total_tokens':95,"
      "'input_tokens_details':{'cached_tokens':30,'cache_write_tokens':40}}}",
-     {90, 5, 30, 40, -1}},
+     {90, 5, 30, 40, -1, -1}},
     {WIRE_API_GEMINI,
      "{'usageMetadata':{'promptTokenCount':10,'thoughtsTokenCount':7}}",
-     {10, 7, -1, -1, 7}},
+     {10, 7, -1, -1, 7, -1}},
     {WIRE_API_GEMINI,
      "{'usageMetadata':{'promptTokenCount':10,'thoughtsTokenCount':7}}"
      "{'usageMetadata':{'promptTokenCount':10,'candidatesTokenCount':3,"
      "'toolUsePromptTokenCount':500}}",
-     {510, 10, -1, -1, 7}},
+     {510, 10, -1, -1, 7, -1}},
     {WIRE_API_INTERACTIONS,
      "{'status':'completed','usage':{'total_input_tokens':10,'total_cached_tokens':4,"
      "'total_output_tokens':3,'total_thought_tokens':7,'total_tool_use_tokens':500}}",
-     {510, 10, 4, -1, 7}},
+     {510, 10, 4, -1, 7, -1}},
     {WIRE_API_MESSAGES,
      "{'type':'message_start','message':{'usage':{'input_tokens':5,'output_tokens':1,"
      "'cache_read_input_tokens':30,'cache_creation_input_tokens':5000}}}"
      "{'type':'message_delta','usage':{'input_tokens':6,'output_tokens':9}}",
-     {5036, 9, 30, 5000, -1}},
+     {5036, 9, 30, 5000, -1, -1}},
     {WIRE_API_MESSAGES,
      "{'content':[],'usage':{'input_tokens':-4,'output_tokens':1e30}}",
-     {-1, -1, -1, -1, -1}},
+     {-1, -1, -1, -1, -1, -1}},
 };
 
 static char *print_usage(WireUsage usage)
@@ -87,8 +89,8 @@ static void a_compaction_costs_tokens_but_is_no_part_of_the_conversation(void **
                 "{'content':[],'usage':{'input_tokens':50,'output_tokens':5,'iterations':["
                 "{'type':'compaction','input_tokens':9000,'output_tokens':40},"
                 "{'type':'message','input_tokens':50,'output_tokens':5}]}}");
-    assert_usage(turn->usage, (WireUsage){9050, 45, -1, -1, -1});
-    assert_usage(turn->main_usage, (WireUsage){50, 5, -1, -1, -1});
+    assert_usage(turn->usage, (WireUsage){9050, 45, -1, -1, -1, -1});
+    assert_usage(turn->main_usage, (WireUsage){50, 5, -1, -1, -1, -1});
 }
 
 static void a_fallback_is_the_model_that_answered(void **state)
@@ -104,7 +106,7 @@ static void a_written_reply_keeps_what_went_to_the_cache(void **state)
 {
     static const char *const targets[] = {"/v1/messages", "/v1/responses", "/chat/completions"};
     g_autoptr(WireTurn) turn = wire_turn_new();
-    turn->usage = (WireUsage){900, 70, 500, 300, -1};
+    turn->usage = (WireUsage){900, 70, 500, 300, -1, -1};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         g_autoptr(WireRequest) request = request_of(targets[i], "{'messages':[],'input':[]}");
         g_autoptr(WireReply) reply = wire_reply_new(request, turn);
