@@ -23,6 +23,13 @@ enum {
     STATUS_CODE_ERROR = 2
 };
 
+/* The model that the requests of one purpose name, from an exchange on. */
+typedef struct {
+    gint64 exchange;
+    Purpose purpose;
+    char *model;
+} AskedFor;
+
 typedef struct {
     gboolean with_content;
     char *trace_id;
@@ -32,6 +39,7 @@ typedef struct {
     cJSON *root;
     TraceCalls *calls; /* each with its span, which `spans` owns */
     Event *exchange;   /* the latest: a turn follows its own */
+    GArray *asked_for; /* of AskedFor, in order */
     cJSON *prompts;    /* since the last turn of the main conversation */
     gint64 now_us;     /* of the event in hand */
     gint64 first_us;
@@ -195,6 +203,39 @@ static void add_messages(Export *export, const EventTurn *turn, cJSON *span)
     export->prompts = cJSON_CreateArray();
 }
 
+static void asked_for_clear(gpointer data)
+{
+    g_free(((AskedFor *)data)->model);
+}
+
+static void note_context(Export *export, const Event *event)
+{
+    AskedFor asked = {event->exchange, event->context.purpose, g_strdup(event->context.model)};
+    g_array_append_val(export->asked_for, asked);
+}
+
+/* A later request may have begun before this turn ended. An import knows only one name. */
+static const char *find_requested_model(const Export *export, const Event *turn)
+{
+    for (guint i = export->asked_for->len; i-- > 0;) {
+        const AskedFor *asked = &g_array_index(export->asked_for, AskedFor, i);
+        if (asked->purpose == turn->turn.purpose && asked->exchange <= turn->exchange)
+            return asked->model;
+    }
+    return turn->turn.model;
+}
+
+static void set_usage(cJSON *span, const EventTokens *tokens)
+{
+    attributes_set_int(span, "gen_ai.usage.input_tokens", tokens->input);
+    attributes_set_int(span, "gen_ai.usage.output_tokens", tokens->output);
+    attributes_set_int(span, "gen_ai.usage.cache_read.input_tokens", tokens->cached);
+    attributes_set_int(span, "gen_ai.usage.cache_creation.input_tokens", tokens->cache_write);
+    attributes_set_int(span, "gatepost.usage.cache_creation_1h.input_tokens",
+                       tokens->cache_write_1h);
+    attributes_set_int(span, "gen_ai.usage.reasoning.output_tokens", tokens->reasoning);
+}
+
 static void export_turn(Export *export, const Event *event, cJSON *parent)
 {
     const EventTurn *turn = &event->turn;
@@ -207,15 +248,14 @@ static void export_turn(Export *export, const Event *event, cJSON *parent)
     size_t api = 0;
     while (apis[api].api && g_strcmp0(turn->api, apis[api].api) != 0)
         api++;
-    set_operation(span, apis[api].operation, turn->model);
+    const char *requested = find_requested_model(export, event);
+    set_operation(span, apis[api].operation, requested ? requested : turn->model);
     attributes_set_text(span, "gen_ai.provider.name", apis[api].provider);
     if (turn->purpose == PURPOSE_MAIN)
         attributes_set_text(export->root, "gen_ai.provider.name", apis[api].provider);
-    attributes_set_text(span, "gen_ai.request.model", turn->model);
-    attributes_set_int(span, "gen_ai.usage.input_tokens", turn->tokens.input);
-    attributes_set_int(span, "gen_ai.usage.output_tokens", turn->tokens.output);
-    attributes_set_int(span, "gen_ai.usage.cache_read.input_tokens", turn->tokens.cached);
-    attributes_set_int(span, "gen_ai.usage.reasoning.output_tokens", turn->tokens.reasoning);
+    attributes_set_text(span, "gen_ai.request.model", requested);
+    attributes_set_text(span, "gen_ai.response.model", turn->model);
+    set_usage(span, &turn->tokens);
     attributes_set_text(span, "gatepost.purpose", turn->purpose_word);
     set_exchange(span, event->exchange);
     g_autoptr(cJSON) reasons =
@@ -313,6 +353,9 @@ static void export_event(Export *export, const Event *event)
         event_free(export->exchange);
         export->exchange = event_copy(event);
         break;
+    case EVENT_CONTEXT:
+        note_context(export, event);
+        break;
     case EVENT_MODEL_TURN:
         export_turn(export, event, span_of(export, call));
         break;
@@ -385,11 +428,14 @@ cJSON *spans_from_trace(TraceReader *reader, gboolean with_content)
     json_set_text(scope, "name", "gatepost");
     json_set_text(scope, "version", GATEPOST_VERSION);
     g_autoptr(TraceCalls) calls = trace_calls_new(0, NULL);
+    g_autoptr(GArray) asked_for = g_array_new(FALSE, FALSE, sizeof(AskedFor));
+    g_array_set_clear_func(asked_for, asked_for_clear);
     Export export = {
         .with_content = with_content,
         .resource = resource,
         .spans = cJSON_AddArrayToObject(of_scope, "spans"),
         .calls = calls,
+        .asked_for = asked_for,
         .prompts = cJSON_CreateArray(),
         .first_us = G_MAXINT64,
     };

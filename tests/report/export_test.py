@@ -121,3 +121,23 @@ def test_bad_input_is_refused(gatepost):
     junk = gatepost.write("junk", "not a trace")
     assert "junk" in gatepost.run("export", junk, status=2).stderr
     assert 'did you mean "otlp"' in gatepost.run("export", junk, "-f", "oltp", status=2).stderr
+
+
+def test_a_turn_has_the_model_that_was_asked_the_one_that_answered_and_its_cache(gatepost):
+    tokens = {"input": 9000, "output": 5, "cached": 3000, "cache_write": 5000, "cache_write_1h": 7}
+    with TraceFile(gatepost.folder / "run.trace.zst") as trace:
+        trace.add("start")
+        for number, model in (1, "big"), (2, "small"):
+            trace.add("context", exchange=number, purpose="main", model=model)
+        for number, model in (2, "small-1"), (1, "big-1"):
+            turn = {"api": "messages", "purpose": "main", "model": model, "tokens": tokens}
+            trace.add("model_turn", exchange=number, **turn)
+    _, *spans = export(gatepost, trace.path)
+    assert [span.name for span in spans] == ["chat small", "chat big"]
+    last = attributes(spans[-1])
+    assert (last["gen_ai.request.model"], last["gen_ai.response.model"]) == ("big", "big-1")
+    assert last["gen_ai.usage.cache_creation.input_tokens"] == 5000
+
+    file = gatepost.write("spans.json", gatepost.run("export", trace.path).stdout)
+    turn = gatepost.events(gatepost.run("import", file).stdout.strip(), "model_turn")[-1]
+    assert (turn["model"], turn["tokens"]) == ("big-1", tokens | {"reasoning": None})
