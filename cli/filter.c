@@ -118,13 +118,19 @@ const char *filter_find_import_hint(const char *folder)
                : NULL;
 }
 
+cJSON *filter_list_skipped(const GPtrArray *skipped)
+{
+    cJSON *places = cJSON_CreateArray();
+    ARRAY_EACH (const char, place, skipped)
+        cJSON_AddItemToArray(places, cJSON_CreateString(place));
+    return places;
+}
+
 void filter_print_json(const char *key, cJSON *list, const GPtrArray *skipped)
 {
     g_autoptr(cJSON) document = cJSON_CreateObject();
     json_set_int(document, "format", 1);
     json_set(document, key, list);
-    cJSON *places = cJSON_AddArrayToObject(document, "skipped");
-    ARRAY_EACH (const char, place, skipped)
-        cJSON_AddItemToArray(places, cJSON_CreateString(place));
+    json_set(document, "skipped", filter_list_skipped(skipped));
     command_print_json(document);
 }

@@ -12,6 +12,8 @@ gboolean filter_narrows(const IndexFilter *filter);
 gboolean filter_wants_json(void);
 /* Warns of the first few of an IndexFilter's `skipped`. */
 void filter_tell_skipped(const GPtrArray *skipped);
+/* All of them, as a JSON list. */
+cJSON *filter_list_skipped(const GPtrArray *skipped);
 /* What to tell a user who has no traces, but has transcripts to import; or NULL. */
 const char *filter_find_import_hint(const char *folder);
 /* Prints {"format":1,KEY:list,"skipped":skipped}. */

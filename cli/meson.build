@@ -38,6 +38,7 @@ cli_sources = files(
   'search.c',
   'serve.c',
   'show.c',
+  'stats.c',
   'suggest.c',
   'tap.c',
   'update.c',

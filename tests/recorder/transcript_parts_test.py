@@ -225,3 +225,63 @@ def test_the_first_call_that_is_cancelled_was_rejected(gatepost, tool, receipt):
     result["message"]["content"][0] |= {"content": words, "is_error": True}
     of = import_file(gatepost, write_rows(gatepost, "s.jsonl", [call, result]))
     assert of("gate", "answer") == [receipt]
+
+
+def test_every_iteration_of_a_reply_is_counted_once(gatepost):
+    last = {"input_tokens": 50, "output_tokens": 5, "cache_read_input_tokens": 100}
+    compaction = {"input_tokens": 9000, "output_tokens": 40, "cache_creation_input_tokens": 300}
+    compaction["cache_creation"] = {"ephemeral_1h_input_tokens": 200}
+    rows = [claude_row(1, "user", {"type": "text", "text": "go"})]
+    for second in 3, 6:
+        rows += [claude_row(second, "assistant", {"type": "text", "text": "A block."})]
+        rows[-1]["message"] |= {"id": "one", "usage": last | {"iterations": [compaction, last]}}
+    of = import_file(gatepost, write_rows(gatepost, "s.jsonl", rows))
+    assert of("model_turn", "tokens") == [
+        {"input": 9450, "output": 45, "cached": 100, "cache_write": 300, "cache_write_1h": 200}
+    ]
+    times = of("model_turn", "requested") + of("model_turn", "ended")
+    assert times == ["2026-01-01T00:00:01.000Z", "2026-01-01T00:00:06.000Z"]
+
+
+def test_codex_counts_that_repeat_are_dropped_and_a_summary_s_are_kept(gatepost):
+    def count(last, total):
+        info = {"last_token_usage": {"input_tokens": last}}
+        return {
+            "type": "token_count",
+            "info": info | {"total_token_usage": {"total_tokens": total}},
+        }
+
+    first, second = codex_call("a"), codex_call("b")
+    items = [*first, count(1, 1), second[0], count(1, 1), second[1], count(20, 21), count(300, 321)]
+    of = import_file(gatepost, write_rollout(gatepost, "s", items))
+    assert [tokens["input"] for tokens in of("model_turn", "tokens")] == [1, 20, 300]
+    assert of("model_turn", "purpose") == ["main", "main", "side"]
+
+
+def test_a_codex_fork_s_copy_of_its_parent_is_not_counted(gatepost):
+    def task(turn_id, count):
+        usage = {"type": "token_count", "info": {"last_token_usage": {"input_tokens": count}}}
+        return [{"type": "task_started", "turn_id": turn_id}, *codex_call(turn_id), usage]
+
+    items = [*task("00000001-0000-7", 1), *task("00000003-0000-7", 20)]
+    file = write_rollout(gatepost, "00000002-0000-7", items)
+    file.write_text(file.read_text().replace('"cwd"', '"forked_from_id": "parent", "cwd"'))
+    stats = gatepost.json("stats", gatepost.run("import", file).stdout.strip())
+    assert (stats["tokens"]["input"], stats["calls"]) == (20, 1)
+
+
+def test_what_gemini_s_own_tools_bring_in_is_input(gatepost):
+    tokens = {"input": 100, "tool": 20, "output": 3, "thoughts": 4, "cached": 50}
+    row = {"id": "m", "timestamp": "2026-01-01T00:00:00Z", "type": "gemini", "tokens": tokens}
+    (counted,) = import_file(gatepost, write_rows(gatepost, "s.jsonl", [row]))(
+        "model_turn", "tokens"
+    )
+    assert (counted["input"], counted["output"]) == (120, 7)
+
+
+def test_a_note_of_the_harness_is_no_prompt_but_a_question_about_it_is(gatepost):
+    texts = ["[Request interrupted by user]", "[Request interrupted by user] Why this?"]
+    rows = [claude_row(at, "user", {"type": "text", "text": text}) for at, text in enumerate(texts)]
+    assert (
+        import_file(gatepost, write_rows(gatepost, "s.jsonl", rows))("prompt", "text") == texts[1:]
+    )
