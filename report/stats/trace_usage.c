@@ -45,7 +45,8 @@ static void read_start(Reading *reading, const EventStart *start)
     usage->workspace = g_intern_string(start->workspace.path);
     usage->is_imported = start->imported_from != NULL;
     usage->is_unattended = is_on_target || g_strcmp0(start->frontend, "headless") == 0;
-    usage->is_scripted = is_on_target && g_strcmp0(start->live.role, "model") != 0;
+    usage->is_scripted =
+        is_on_target && !start->fork.exchange && g_strcmp0(start->live.role, "model") != 0;
     reading->has_live_reviewer = g_strcmp0(start->live.role, "reviewer") == 0;
 }
 
@@ -245,6 +246,15 @@ static void mark_served_turns(TraceUsage *fork, const char *path, gint64 forked_
             mark_served(fork, original);
     }
     trace_usage_free(parent);
+    /* On a harness, side requests and reviews get scripted answers until then, with other counts.
+     */
+    gboolean is_before_fork = FALSE;
+    for (guint i = fork->turns->len; i-- > 0;) {
+        UsageTurn *turn = fork->turns->pdata[i];
+        is_before_fork |= turn->is_scripted;
+        if (turn->purpose == PURPOSE_SIDE || turn->purpose == PURPOSE_REVIEWER)
+            turn->is_scripted = is_before_fork;
+    }
 }
 
 TraceUsage *trace_usage_read(TraceReader *reader, const char *path)

@@ -50,7 +50,7 @@ typedef struct {
     const char *workspace;
     gboolean is_imported;
     gboolean is_unattended; /* no person could be asked */
-    gboolean is_scripted;   /* of a scenario with no live model, or of a replay */
+    gboolean is_scripted;   /* of a scenario with no live model, or of a replay that is no fork */
     Interval life;          /* from its first event to its last */
     GPtrArray *turns;       /* of UsageTurn */
     GPtrArray *calls;       /* of UsageCall */

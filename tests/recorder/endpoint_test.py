@@ -66,6 +66,7 @@ def test_a_memory_write_gets_its_diff_and_cannot_pass_for_an_observed_one(proxy)
         (DECISION, '"verdict" is missing'),
         (DECISION | {"verdict": "denyed"}, '"denied"'),
         (CALL | {"call_id": 1}, '"call_id" must be a string'),
+        (DECISION | {"verdict": "asked", "decided": "soon"}, '"decided" must be a time'),
         (3, "not a JSON object"),
     ],
 )

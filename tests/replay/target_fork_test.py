@@ -37,6 +37,8 @@ def test_a_fork_goes_on_live_and_is_a_whole_trace(gatepost, target, command):
     assert [files["changed"] for files in gatepost.events(fork, "files")] == [["first"], ["live"]]
     assert KEY not in json.dumps(gatepost.events(fork))
     gatepost.run("verify", fork)
+    stats = gatepost.json("stats", fork)
+    assert (stats["turns"], stats["left_out"]["scripted"]) == (2, 1)
 
     assert gatepost.json("diff", fork, status=1)["fork"] == {
         "parent": str(desk.trace),

@@ -207,13 +207,15 @@ def test_the_live_part_of_a_scenario_is_paid_for(gatepost, role, paid):
     assert gatepost.json("stats", run.path)["tokens"]["input"] == paid
 
 
-def test_a_fork_does_not_pay_for_what_its_parent_served(gatepost):
+@pytest.mark.parametrize("start", [{}, {"target": "codex", "replay_of": "parent.trace.zst"}])
+def test_a_fork_does_not_pay_for_what_its_parent_served(gatepost, start):
     with Run(gatepost, "parent") as parent:
         for count in 1, 20, 300:
             parent.turn(count, count + 1, input=count)
     link = {"parent": str(parent.path), "exchange": 2}
     link["parent_sha256"] = hashlib.sha256(parent.path.read_bytes()).hexdigest()
-    with Run(gatepost, "fork", fork=link) as fork:
+    with Run(gatepost, "fork", fork=link, **start) as fork:
+        fork.turn(900, 901, purpose="side")
         for count in 20, 4000, 50000:
             fork.turn(1000 + count, 1001 + count, input=count)
     assert gatepost.json("stats", fork.path)["tokens"]["input"] == 54000
