@@ -14,6 +14,7 @@
 #define MAX_LITERAL_BYTES (32 << 20)
 #define MAX_RECENT_BYTES (16 << 20) /* besides the newest body */
 #define MAX_RECENT_BODIES 64
+#define LARGE_BODY_BYTES (256 << 10)
 /* A hostile chain can cut a body into single bytes. Past these limits a walk gives way to making
  * each body of the chain in turn, and that has a limit too. */
 #define MAX_MISSING_RANGES (1 << 20)
@@ -252,7 +253,9 @@ static void keep_body(Rebuilder *rebuilder, Link *link, GBytes *body, ByteRange 
 static WalkResult walk_chain(Rebuilder *rebuilder, Link *top, ByteRange gap)
 {
     size_t len = top->len - gap.len;
-    g_autofree char *out = g_malloc(len + 1);
+    /* With a size that is new each time, malloc would map fresh pages for every large body. */
+    g_autofree char *out =
+        g_malloc(len < LARGE_BODY_BYTES ? len + 1 : (len | (LARGE_BODY_BYTES - 1)) + 1);
     out[len] = '\0';
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(Copy));
     g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(Copy));
