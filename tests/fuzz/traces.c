@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "evals/draft/draft.h"
+#include "replay/matcher.h"
 #include "report/diff.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/trace/in_turn.h"
@@ -12,6 +13,18 @@
 #include "trace/format.h"
 #include "trace/reader.h"
 #include "trace/redact.h"
+
+/* A request without its middle is the rest of the whole. */
+static void read_with_gap(TraceReader *reader, gint64 exchange, Slice whole)
+{
+    ByteRange gap = {whole.len / 4, whole.len / 2};
+    g_autoptr(GBytes) bytes = trace_reader_request_without(reader, exchange, gap);
+    Slice rest = slice_of_bytes(bytes);
+    g_assert_true(bytes && rest.len == whole.len - gap.len);
+    g_assert_true(memcmp(rest.data, whole.data, gap.start) == 0);
+    g_assert_true(
+        memcmp(rest.data + gap.start, whole.data + gap.start + gap.len, rest.len - gap.start) == 0);
+}
 
 static void read_event(TraceReader *reader, const Event *event)
 {
@@ -26,6 +39,8 @@ static void read_event(TraceReader *reader, const Event *event)
         gboolean sound = trace_reader_check_body(reader, event->exchange, side, NULL);
         g_autoptr(GBytes) body = trace_reader_body(reader, event->exchange, side, NULL);
         g_assert_true(sound == (body != NULL));
+        if (body && side == TRACE_REQUEST)
+            read_with_gap(reader, event->exchange, slice_of_bytes(body));
     }
 }
 
@@ -83,6 +98,9 @@ void fuzz_trace(GBytes *input)
     }
     g_autofree char *path = fuzz_write("fuzz.trace.zst", content);
     fuzz_read_trace(path);
+    g_autoptr(Recording) recording = recording_load(path, NULL);
+    if (recording)
+        matcher_free(matcher_new(recording, &(MatchRules){.strict = TRUE}, NULL));
 }
 
 /* JSON stays JSON, and a credential that is known never gets through, whatever surrounds it. */
