@@ -153,7 +153,7 @@ cJSON *index_trace_to_json(const IndexTrace *trace)
 static GPtrArray *list_traces(Db *db, gconstpointer data)
 {
     const IndexFilter *filter = data;
-    db_refresh(db, filter);
+    db_refresh(db, filter->folder, filter->skipped, filter->progress);
     GPtrArray *list = g_ptr_array_new_with_free_func(index_trace_free);
     sqlite3_stmt *row = query_filtered(db, list_sql, filter);
     for (int count = 0; (!filter->limit || count < filter->limit) && db_next(db, row); count++)
@@ -278,7 +278,7 @@ static GPtrArray *search_entries(Db *db, gconstpointer data)
 {
     const Search *search = data;
     const IndexFilter *filter = search->filter;
-    db_refresh(db, filter);
+    db_refresh(db, filter->folder, filter->skipped, filter->progress);
     note_unread_traces(db, filter->skipped);
     /* Most pages are read once, and reusing a small cache costs less than growing one. */
     db_run(db, "PRAGMA cache_size = -1000", "");
@@ -319,7 +319,8 @@ GPtrArray *index_search(const IndexFilter *filter, const char *const *words, GEr
 
 static GPtrArray *tidy(Db *db, gconstpointer data)
 {
-    db_refresh(db, data);
+    const IndexFilter *filter = data;
+    db_refresh(db, NULL, NULL, filter->progress);
     return g_ptr_array_new();
 }
 

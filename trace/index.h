@@ -4,11 +4,9 @@
 #pragma once
 
 #include "trace/event.h"
+#include "trace/index_progress.h"
 
 #define INDEX_MAX_WORD_BYTES 4096
-
-/* Is told before each trace that has to be read, and then once with a NULL `name`. */
-typedef void (*IndexProgress)(guint done, guint total, const char *name);
 
 /* NULL and 0 stand for any. One call must fit `verdict`, `tool` and `path` together. */
 typedef struct {

@@ -4,7 +4,8 @@
 
 #include <sqlite3.h>
 
-#include "trace/index.h"
+#include "base/json.h"
+#include "trace/index_progress.h"
 
 typedef struct {
     sqlite3 *sqlite;
@@ -28,8 +29,8 @@ gboolean db_next(Db *db, sqlite3_stmt *statement);
 void db_commit(Db *db);
 
 /* Makes the index agree with the files, and leaves the ids of the traces that trace_store_list
- * gives for `filter->folder` in the table `scope`. Empties `filter->skipped`, and has that function
- * fill it. */
-void db_refresh(Db *db, const IndexFilter *filter);
+ * gives for `folder` in the table `scope`. Empties `skipped`, and has that function fill it.
+ * `progress` may be NULL. */
+void db_refresh(Db *db, const char *folder, GPtrArray *skipped, IndexProgress progress);
 /* Drops what history/ has kept of files that are gone. */
 void db_forget_sources(Db *db);

@@ -7,7 +7,6 @@
 #include "base/array.h"
 #include "trace/calls.h"
 #include "trace/event_text.h"
-#include "trace/index.h"
 #include "trace/index_db.h"
 #include "trace/index_trigrams.h"
 #include "trace/reader.h"
@@ -274,15 +273,15 @@ static void read_stale(Db *db, const GPtrArray *stale, GHashTable *all, IndexPro
         progress(stale->len, stale->len, NULL);
 }
 
-void db_refresh(Db *db, const IndexFilter *filter)
+void db_refresh(Db *db, const char *folder, GPtrArray *skipped, IndexProgress progress)
 {
-    if (filter->skipped)
-        g_ptr_array_set_size(filter->skipped, 0);
+    if (skipped)
+        g_ptr_array_set_size(skipped, 0);
     db_run(db, "CREATE TEMP TABLE scope (id INTEGER PRIMARY KEY)", "");
     g_autoptr(GHashTable) all = load_indexed(db);
-    g_autoptr(GPtrArray) paths = trace_store_list(filter->folder, filter->skipped);
+    g_autoptr(GPtrArray) paths = trace_store_list(folder, skipped);
     g_autoptr(GPtrArray) stale = list_stale(db, paths, all);
-    read_stale(db, stale, all, filter->progress);
+    read_stale(db, stale, all, progress);
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, all);

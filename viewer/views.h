@@ -1,7 +1,7 @@
 /* The views. Those that read a file fail with ERROR_INPUT if they cannot. */
 #pragma once
 
-#include "trace/index.h"
+#include "trace/index_progress.h"
 #include "viewer/view.h"
 
 View *timeline_open(TracePlace place, gboolean follow, GError **error);
