@@ -1,7 +1,6 @@
 /* The common prefix and suffix are cut first. Then a fixed number of the base's blocks are indexed,
  * and looked up at each position of the body that is left. So a shared byte is compared once, and a
- * nonce or a cache marker that moves costs a few bytes. Short runs are left to zstd, which codes
- * them better. */
+ * nonce or a cache marker that moves costs a few bytes. */
 #include "base/delta.h"
 
 #include <string.h>

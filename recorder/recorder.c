@@ -7,6 +7,8 @@
 
 /* How often an idle recorder looks whether the day has ended. The clock may be set meanwhile. */
 #define CLOCK_CHECK_US (30 * G_USEC_PER_SEC)
+/* How long a receipt that is due waits for other events to be written with. */
+#define RECEIPT_WAIT_US (G_USEC_PER_SEC / 2)
 
 struct Recorder {
     RecorderState state;
@@ -27,7 +29,11 @@ static gint64 work_when_idle(void *context)
     if (state->driven)
         return G_MAXINT64;
     trace_series_set_time(state->series, g_get_real_time());
+    trace_series_hold(state->series);
     gint64 due_us = call_tracker_settle_due(state->tracker);
+    trace_series_release(state->series);
+    if (due_us != G_MAXINT64)
+        due_us += RECEIPT_WAIT_US;
     if (!state->max_trace_bytes)
         return due_us;
     recorder_state_at(state, g_get_real_time());
@@ -238,7 +244,9 @@ gboolean recorder_close(Recorder *recorder, const Event *end, GError **error)
     trace_series_set_time(state->series, g_get_real_time());
     mcp_http_finish(state->mcp);
     background_turns_finish(state->background, state->series);
+    trace_series_hold(state->series);
     call_tracker_close(state->tracker);
+    trace_series_release(state->series);
     Event last = *end;
     if (recorder->watcher)
         last.end.unwatched = watcher_why_incomplete(recorder->watcher);

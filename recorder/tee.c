@@ -29,13 +29,28 @@ typedef struct {
     gboolean sent;
 } Message;
 
+/* The events of one task are written together. */
+static RecorderState *begin_task(void *context, gint64 time_us)
+{
+    RecorderState *state = recorder_state_at(context, time_us);
+    trace_series_hold(state->series);
+    return state;
+}
+
+/* The receipts that are due go with them, unless a waiting task may have more to say of a call. */
+static void end_task(RecorderState *state, const TeeExchange *copy)
+{
+    if (!state->driven && !worker_has_more(copy->tee->worker))
+        call_tracker_settle_due(state->tracker);
+    trace_series_release(state->series);
+}
+
 static void write_request(void *context, void *data, gint64 time_us)
 {
     TeeExchange *copy = data;
-    RecorderState *state = recorder_state_at(context, time_us);
-    trace_series_hold(state->series);
+    RecorderState *state = begin_task(context, time_us);
     copy->exchange = exchange_begin(state, copy->request);
-    trace_series_release(state->series);
+    end_task(state, copy);
 }
 
 static void write_upgrade(void *context, void *data, gint64 time_us)
@@ -50,26 +65,24 @@ static void write_message(void *context, void *data, gint64 time_us)
 {
     g_autofree Message *message = data;
     g_autoptr(GBytes) bytes = message->bytes;
-    TraceSeries *series = recorder_state_at(context, time_us)->series;
-    trace_series_hold(series);
+    RecorderState *state = begin_task(context, time_us);
     if (message->sent)
         socket_log_add_sent(message->copy->log, bytes);
     else
         socket_log_add_received(message->copy->log, bytes);
-    trace_series_release(series);
+    end_task(state, message->copy);
 }
 
 static void write_end(void *context, void *data, gint64 time_us)
 {
     g_autofree TeeExchange *copy = data;
-    RecorderState *state = recorder_state_at(context, time_us);
+    RecorderState *state = begin_task(context, time_us);
     copy->response.failure = copy->failure;
-    trace_series_hold(state->series);
     if (copy->log)
         socket_log_close(copy->log, copy->failure);
     else
         exchange_end(state, copy->exchange, &copy->response);
-    trace_series_release(state->series);
+    end_task(state, copy);
     capture_clear(&copy->response);
     http_request_unref(copy->request);
 }

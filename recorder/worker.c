@@ -95,6 +95,12 @@ gboolean worker_is_full(Worker *worker)
     return worker->bytes >= WORKER_MAX_QUEUED_BYTES;
 }
 
+gboolean worker_has_more(Worker *worker)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
+    return worker->jobs.length > 1;
+}
+
 void worker_drain(Worker *worker)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);

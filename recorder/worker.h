@@ -26,6 +26,9 @@ void worker_wake(Worker *worker);
 /* Whether the queue holds WORKER_MAX_QUEUED_BYTES. Traffic must then go unrecorded. */
 gboolean worker_is_full(Worker *worker);
 
+/* Whether a task waits behind the one that is running. This alone is for the writer thread. */
+gboolean worker_has_more(Worker *worker);
+
 /* Blocks until every task has run. */
 void worker_drain(Worker *worker);
 /* Runs what is left and ends the thread. The worker frees itself as the loop runs on. */

@@ -8,6 +8,9 @@
 #include "base/delta.h"
 #include "trace/pieces.h"
 
+/* A shorter run takes less room as text, which zstd finds again. */
+#define MIN_RANGE 1024
+
 /* Parsers disagree about NUL and surrogates, so those escapes are not left standing. */
 static size_t escape_len(const char *at, const char *end)
 {
@@ -92,6 +95,8 @@ void body_encode(GString *out, Slice body, const GArray *copies)
     g_string_append_c(out, '[');
     for (guint i = 0; i < copies->len; i++) {
         Copy copy = g_array_index(copies, Copy, i);
+        if (copy.len < MIN_RANGE)
+            continue;
         append_literal(out, (Slice){body.data + done, copy.to - done});
         g_string_append_printf(out, "[%zu,%zu],", copy.from, copy.len);
         done = copy.to + copy.len;

@@ -3,5 +3,5 @@
 
 #include "trace/format.h"
 
-/* `copies` is as from delta_find. */
+/* `copies` is as from delta_find. Short ones are written out all the same. */
 void body_encode(GString *out, Slice body, const GArray *copies);
