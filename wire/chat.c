@@ -12,8 +12,8 @@
 #define EXECUTED_TOOLS_INDEX (-3)
 
 static const UsagePaths usage_paths = {
-    .input = {"prompt_tokens"},
-    .output = {"completion_tokens"},
+    .input = {"prompt_tokens", "input_tokens"},
+    .output = {"completion_tokens", "output_tokens"},
     .cached = {"prompt_tokens_details.cached_tokens", "cached_tokens", "num_cached_tokens",
                "prompt_cache_hit_tokens", "cache_read_input_tokens"},
     .cache_write = {"prompt_tokens_details.cache_write_tokens",

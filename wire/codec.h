@@ -22,7 +22,7 @@ const WireRequest *wire_reader_parse(WireReader *reader, WireApi api, const char
 
 /* Reads a whole reply in any of its forms: JSON, SSE, a JSON array, Bedrock's event stream, or
  * WebSocket messages one after another. A cut or damaged reply gives what could be read, less any
- * unfinished call, with `complete` unset. Never NULL. */
+ * unfinished call of the client's, with `complete` unset. Never NULL. */
 WireTurn *wire_turn_parse(WireApi api, GBytes *body);
 /* Renumbers the calls whose ids were made, so that they are those that later requests of the
  * conversation give them. `position` is the count of calls in the request that it answers. */

@@ -27,7 +27,7 @@ static void finish_call(DraftCall *draft, WireTurn *turn)
         call->arguments = partial_args_join(draft->partial_args);
         cJSON_Delete(draft->partial_args);
     }
-    if (!draft->finished && !turn->complete)
+    if (!draft->finished && !draft->outlives_cut && !turn->complete)
         return;
     if (!call->arguments || !*call->arguments) {
         g_free(call->arguments);
@@ -136,4 +136,9 @@ void draft_mark(Draft *draft, DraftText kind, gint64 index)
 gboolean draft_take_mark(Draft *draft, DraftText kind, gint64 index)
 {
     return g_hash_table_remove(draft->marks, mark_of(kind, index));
+}
+
+void draft_clear_marks(Draft *draft)
+{
+    g_hash_table_remove_all(draft->marks);
 }

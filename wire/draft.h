@@ -8,6 +8,7 @@ typedef struct {
     GString *arguments;  /* the deltas so far; if there are any, they replace the call's own */
     cJSON *partial_args; /* the same for Vertex AI's pieces; owned, and NULL if there are none */
     gboolean finished;
+    gboolean outlives_cut; /* it counts even if neither it nor its turn is finished */
 } DraftCall;
 
 /* What an item that is being streamed adds to. */
@@ -17,8 +18,8 @@ typedef enum {
 } DraftText;
 
 typedef struct {
-    WireTurn
-        *turn; /* a dialect sets its `main_usage`, and of `usage` only what differs from that */
+    /* A dialect sets its `main_usage`, and of `usage` only what differs from that. */
+    WireTurn *turn;
     GString *text;
     GString *reasoning;
     GPtrArray *calls;    /* of DraftCall */
@@ -50,3 +51,4 @@ void draft_add_result(Draft *draft, WireResult *result);
 void draft_mark(Draft *draft, DraftText kind, gint64 index);
 /* Whether the item was marked. It no longer is. */
 gboolean draft_take_mark(Draft *draft, DraftText kind, gint64 index);
+void draft_clear_marks(Draft *draft);

@@ -109,16 +109,21 @@ static void read_usage(WireTurn *turn, const cJSON *usage)
         turn->usage.input = usage_sum(turn->main_usage.input, from_tools);
 }
 
-/* While a call has `willContinue`, the parts that follow with no name of their own are more of it.
- */
+/* While a call has `willContinue`, the parts that follow with its id, or with no name of their own,
+ * are more of it. */
 static void read_function_call(Draft *draft, const cJSON *part)
 {
     const cJSON *piece = either(part, "functionCall", "function_call");
     const char *name = json_text(piece, "name");
     DraftCall *call = draft_call_at(draft, LATEST_FUNCTION);
-    if (name && *name)
+    gboolean is_open = call && !call->finished;
+    const char *id = is_open ? call->call->id : NULL;
+    gboolean starts = name && *name && !(id && *id && json_is(piece, "id", id));
+    gboolean has_arguments =
+        json_first(json_get(piece, "args")) || json_first(json_get(piece, "partialArgs"));
+    if (starts || (!is_open && has_arguments))
         call = draft_add_call(draft, LATEST_FUNCTION, read_call(part));
-    else if (!call || call->finished)
+    else if (!is_open)
         return;
     JSON_EACH (value, json_get(piece, "partialArgs")) {
         call->partial_args = call->partial_args ? call->partial_args : cJSON_CreateArray();

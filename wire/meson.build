@@ -14,6 +14,7 @@ sources += files(
   'mcp.c',
   'message_places.c',
   'messages.c',
+  'messages_block.c',
   'output.c',
   'partial_args.c',
   'request_reader.c',

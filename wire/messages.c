@@ -3,74 +3,14 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
 #include "wire/bedrock.h"
 #include "wire/conversation.h"
 #include "wire/dialect.h"
+#include "wire/messages_block.h"
 #include "wire/usage.h"
 
 #define SAFEGUARD "dangerous_tool_use"
 #define VERTEX_MODELS "/publishers/anthropic/models/"
-
-/* The blocks and deltas that give no call and no result. An `incomplete_` one was cut short, and is
- * not to be run. */
-static const char *const plain_blocks[] = {"text_delta",
-                                           "input_json_delta",
-                                           "thinking_delta",
-                                           "signature_delta",
-                                           "citations_delta",
-                                           "compaction_delta",
-                                           "text",
-                                           "thinking",
-                                           "redacted_thinking",
-                                           "image",
-                                           "document",
-                                           "search_result",
-                                           "compaction",
-                                           "fallback",
-                                           "container_upload",
-                                           "mcp_tool_listing",
-                                           "tool_addition",
-                                           "tool_removal",
-                                           "tool_reference",
-                                           "incomplete_text",
-                                           "incomplete_thinking",
-                                           "incomplete_tool_use",
-                                           "incomplete_server_tool_use",
-                                           "incomplete_mcp_tool_use",
-                                           NULL};
-
-typedef enum {
-    BLOCK_PLAIN,
-    BLOCK_CALL,
-    BLOCK_RESULT,
-    BLOCK_PROVIDER_CALL,
-    BLOCK_PROVIDER_RESULT,
-} BlockKind;
-
-/* A type that is new to us is added to `unknown`. */
-static BlockKind classify_block(const cJSON *block, GPtrArray *unknown)
-{
-    const char *type = json_text(block, "type");
-    if (!type || text_index(plain_blocks, type) >= 0)
-        return BLOCK_PLAIN;
-    if (strcmp(type, "tool_use") == 0)
-        return BLOCK_CALL;
-    if (strcmp(type, "tool_result") == 0)
-        return BLOCK_RESULT;
-    if (strcmp(type, "server_tool_use") == 0 || strcmp(type, "mcp_tool_use") == 0)
-        return BLOCK_PROVIDER_CALL;
-    if (g_str_has_suffix(type, "_tool_result"))
-        return BLOCK_PROVIDER_RESULT;
-    conversation_note_unknown(unknown, "block", type);
-    return BLOCK_PLAIN;
-}
-
-static WireCall *read_call(const cJSON *block)
-{
-    g_autofree char *arguments = conversation_arguments(json_get(block, "input"));
-    return wire_call_new(json_text(block, "id"), json_text(block, "name"), arguments);
-}
 
 static void read_message(WireRequest *request, const cJSON *item)
 {
@@ -78,9 +18,9 @@ static void read_message(WireRequest *request, const cJSON *item)
     const cJSON *content = json_get(item, "content");
     conversation_add_texts(message, content);
     JSON_EACH (block, content) {
-        BlockKind kind = classify_block(block, request->unknown);
+        BlockKind kind = messages_block_classify(block, request->unknown);
         if (kind == BLOCK_CALL)
-            g_ptr_array_add(message->calls, read_call(block));
+            g_ptr_array_add(message->calls, messages_block_read_call(block));
         else if (kind == BLOCK_RESULT)
             conversation_add_result(message, json_text(block, "tool_use_id"),
                                     conversation_text(json_get(block, "content")),
@@ -131,12 +71,16 @@ static void update_counts(WireUsage *counts, const cJSON *usage)
     };
     WireUsage earlier = *counts;
     WireUsage newer = usage_read(usage, &paths);
+    if (newer.cache_write < 0)
+        newer.cache_write = usage_sum(
+            usage_count(usage, "cache_creation.ephemeral_5m_input_tokens"), newer.cache_write_1h);
     usage_update(counts, newer);
     counts->cached = MAX(counts->cached, earlier.cached);
     counts->cache_write = MAX(counts->cache_write, earlier.cache_write);
-    if (newer.input < 0)
-        return;
-    gint64 total = usage_sum(newer.input, usage_sum(counts->cached, counts->cache_write));
+    gint64 plain = newer.input;
+    if (plain < 0)
+        plain = earlier.input - MAX(earlier.cached, 0) - MAX(earlier.cache_write, 0);
+    gint64 total = usage_sum(plain, usage_sum(counts->cached, counts->cache_write));
     counts->input = MAX(earlier.input, total);
 }
 
@@ -173,29 +117,17 @@ static void read_reviews(Draft *draft, const cJSON *results)
     }
 }
 
-static WireResult *read_provider_result(const cJSON *block)
-{
-    const char *type = json_text(block, "content.type");
-    gboolean failed = json_true(block, "is_error") || (type && g_str_has_suffix(type, "_error")) ||
-                      json_int(block, "content.return_code", 0) != 0;
-    return wire_result_new(json_text(block, "tool_use_id"),
-                           conversation_tool_output(json_get(block, "content")),
-                           failed ? MAYBE_TRUE : MAYBE_FALSE);
-}
-
 /* A block and a delta name their text alike. */
 static void read_block(Draft *draft, gint64 index, const cJSON *block)
 {
     draft_append(draft->text, json_text(block, "text"));
     draft_append(draft->reasoning, json_text(block, "thinking"));
-    BlockKind kind = classify_block(block, draft->turn->unknown);
+    BlockKind kind = messages_block_classify(block, draft->turn->unknown);
     if (kind == BLOCK_CALL || kind == BLOCK_PROVIDER_CALL) {
-        WireCall *started = read_call(block);
-        started->by_provider = kind == BLOCK_PROVIDER_CALL;
-        started->group = g_strdup(started->by_provider ? json_text(block, "server_name") : NULL);
-        draft_add_call(draft, index, started);
-    } else if (kind == BLOCK_PROVIDER_RESULT) {
-        draft_add_result(draft, read_provider_result(block));
+        draft_add_call(draft, index, messages_block_read_call(block));
+    } else if (kind == BLOCK_PROVIDER_RESULT || kind == BLOCK_RESULT) {
+        /* Some hosts give what their own tools found as a plain `tool_result`. */
+        draft_add_result(draft, messages_block_read_provider_result(block));
     } else if (json_is(block, "type", "fallback")) {
         draft_set(&draft->turn->model, json_text(block, "to.model"));
     }
@@ -241,7 +173,8 @@ static void read_event(Draft *draft, const cJSON *event)
         draft->turn->complete |= draft->turn->stop_reason != NULL;
     } else if (g_strcmp0(type, "message_stop") == 0) {
         draft->turn->complete = TRUE;
-    } else if (cJSON_IsArray(json_get(event, "content"))) {
+    } else if ((!type || strcmp(type, "message") == 0) &&
+               cJSON_IsArray(json_get(event, "content"))) {
         read_whole(draft, event);
         draft->turn->complete = TRUE;
     } else if (g_strcmp0(type, "ping") != 0 && g_strcmp0(type, "error") != 0) {

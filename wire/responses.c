@@ -87,28 +87,63 @@ static void append_parts(GString *to, const cJSON *parts)
     }
 }
 
-/* Takes `call`. */
-static void add_call(Draft *draft, gint64 index, const cJSON *item, WireCall *call)
+/* The call as an earlier event told it. One with no id is known by its place. */
+static DraftCall *find_told(const Draft *draft, gint64 index, const WireCall *call)
+{
+    if (call->id && *call->id)
+        return draft_call_named(draft, call->id);
+    DraftCall *told = index < 0 ? NULL : draft_call_at(draft, index);
+    return told && g_strcmp0(told->call->name, call->name) == 0 ? told : NULL;
+}
+
+/* The provider may run its tool though the stream is cut before the item is done. A background
+ * turn will tell the call again, and whole. */
+static void start_call(Draft *draft, gint64 index, const cJSON *item)
+{
+    g_autoptr(WireCall) call = responses_item_read_call(item);
+    if (!call || !call->by_provider || call->needs_approval || index < 0 ||
+        draft->turn->background || find_told(draft, index, call))
+        return;
+    draft_add_call(draft, index, g_steal_pointer(&call))->outlives_cut = TRUE;
+}
+
+/* Takes `call`. What was told at its start gives way, since that may lack even its real id. */
+static void finish_call(Draft *draft, gint64 index, const cJSON *item, WireCall *call)
 {
     g_autoptr(WireCall) owned = call;
-    DraftCall *added = draft_call_named(draft, owned->id);
-    if (!added)
-        added = draft_add_call(draft, index, g_steal_pointer(&owned));
-    added->finished = TRUE;
-    WireResult *outcome = responses_item_read_outcome(item, added->call);
+    DraftCall *told = find_told(draft, index, call);
+    DraftCall *begun = draft_call_at(draft, index);
+    if (!told && begun && !begun->finished && g_strcmp0(begun->call->name, call->name) == 0)
+        told = begun;
+    if (!told) {
+        told = draft_add_call(draft, index, g_steal_pointer(&owned));
+    } else if (!told->finished) {
+        if (!call->id || !*call->id)
+            draft_set(&call->id, told->call->id);
+        owned = told->call;
+        told->call = call;
+    }
+    told->finished = TRUE;
+    WireResult *outcome = responses_item_read_outcome(item, told->call);
     if (outcome)
         draft_add_result(draft, outcome);
+}
+
+static void read_arguments(const Draft *draft, const cJSON *event)
+{
+    const DraftCall *call = draft_call_at(draft, json_int(event, "output_index", -1));
+    if (call && !call->finished)
+        draft_set(&call->call->arguments, json_text(event, "arguments"));
 }
 
 /* The provider's own search for tools has no `call_id`. Its result follows it. */
 static void add_result(Draft *draft, const cJSON *item, WireResult *result)
 {
     GPtrArray *calls = draft->calls;
-    const DraftCall *last = calls->len ? calls->pdata[calls->len - 1] : NULL;
-    if (!*result->call_id && last && last->call->by_provider)
-        draft_set(&result->call_id, last->call->id);
-    g_autofree char *tools = conversation_tool_output(json_get(item, "tools"));
-    draft_set(&result->text, tools);
+    const WireCall *last = calls->len ? ((DraftCall *)calls->pdata[calls->len - 1])->call : NULL;
+    if (!*result->call_id && last && last->by_provider && last->builtin &&
+        g_str_has_prefix(json_text(item, "type"), last->name))
+        draft_set(&result->call_id, last->id);
     draft_add_result(draft, result);
 }
 
@@ -119,7 +154,7 @@ static void read_output_item(Draft *draft, gint64 index, const cJSON *item)
     WireCall *call = responses_item_read_call(item);
     WireResult *result = call ? NULL : responses_item_read_result(item);
     if (call) {
-        add_call(draft, index, item, call);
+        finish_call(draft, index, item, call);
     } else if (result && result->approved == MAYBE_UNKNOWN) {
         add_result(draft, item, result);
     } else if (result) {
@@ -153,14 +188,21 @@ static void read_final(Draft *draft, const cJSON *response)
     }
     gboolean has_text = draft->text->len > 0;
     gboolean has_reasoning = draft->reasoning->len > 0;
+    draft_clear_marks(draft);
+    gint64 index = 0;
     JSON_EACH (item, items) {
         if (!(has_text && json_is(item, "type", "message")) &&
             !(has_reasoning && json_is(item, "type", "reasoning")))
-            read_output_item(draft, -1, item);
+            read_output_item(draft, index, item);
+        index++;
     }
     draft_set(&turn->stop_reason, json_text(response, "status"));
     draft_set(&turn->stop_reason, json_text(response, "incomplete_details.reason"));
     draft_set(&turn->error, json_text(response, "error.message"));
+    gint64 began_s = json_int(response, "created_at", 0);
+    gint64 ended_s = json_int(response, "completed_at", 0);
+    if (began_s > 0 && ended_s >= began_s)
+        turn->took_s = ended_s - began_s;
     turn->main_usage = usage_read_with_total(json_get(response, "usage"), &usage_paths);
     turn->complete = TRUE;
 }
@@ -268,6 +310,10 @@ static void read_event(Draft *draft, const cJSON *event)
         read_delta(draft, event, DRAFT_REASONING);
     else if (strcmp(type, "response.output_item.done") == 0)
         read_output_item(draft, json_int(event, "output_index", -1), json_get(event, "item"));
+    else if (strcmp(type, "response.output_item.added") == 0)
+        start_call(draft, json_int(event, "output_index", -1), json_get(event, "item"));
+    else if (strcmp(type, "response.mcp_call_arguments.done") == 0)
+        read_arguments(draft, event);
     else if (is_final(type))
         read_final(draft, json_get(event, "response"));
     else if (!is_known_event(type))

@@ -63,12 +63,17 @@ static const CallKind *find_kind(const char *type)
     return NULL;
 }
 
-/* The result of a tool that is new to us is read as any other. */
+/* The results that name no call by a `call_id`, or need not. */
+static const char *const unnamed_results[] = {"mcp_approval_response", "tool_search_output",
+                                              "local_shell_call_output", NULL};
+
+/* The result of a tool that is new to us is read as any other, if it names its call. */
 void responses_item_check(const cJSON *item, GPtrArray *unknown)
 {
     const char *type = json_text(item, "type");
     if (type && text_index(plain_types, type) < 0 && !find_kind(type) &&
-        !g_str_has_suffix(type, "_output") && strcmp(type, "mcp_approval_response") != 0)
+        text_index(unnamed_results, type) < 0 &&
+        !(g_str_has_suffix(type, "_output") && json_member(item, "call_id")))
         conversation_note_unknown(unknown, "item", type);
 }
 
@@ -186,6 +191,9 @@ WireResult *responses_item_read_result(const cJSON *item)
     const cJSON *output = json_get(item, strcmp(type, "program_output") == 0 ? "result" : "output");
     if (strcmp(type, "shell_call_output") == 0 && cJSON_IsArray(output))
         return read_shell_result(call_id, output);
+    if (json_member(item, "tools") && (!call_id || json_is(item, "execution", "server")))
+        return wire_result_new(call_id, conversation_tool_output(json_member(item, "tools")),
+                               MAYBE_UNKNOWN);
     char *text =
         cJSON_IsObject(output) ? conversation_tool_output(output) : conversation_text(output);
     return wire_result_new(call_id, text,

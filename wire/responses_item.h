@@ -1,5 +1,5 @@
 /* The Responses API's items that are calls and results. Each of the API's own tools has a type
- * `NAME_call`. Its result is in the same item, or in a `NAME_call_output`. Private to wire/. */
+ * `NAME_call`. Its result is in the same item, or in a `NAME_call_output`. */
 #pragma once
 
 #include "wire/turn.h"

@@ -181,6 +181,7 @@ WireTurn *wire_turn_new(void)
     turn->provider_results = g_ptr_array_new_with_free_func((GDestroyNotify)wire_result_free);
     turn->unknown = g_ptr_array_new_with_free_func(g_free);
     turn->usage = turn->main_usage = WIRE_NO_USAGE;
+    turn->took_s = -1;
     return turn;
 }
 

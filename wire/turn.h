@@ -124,6 +124,7 @@ typedef struct {
     WireUsage main_usage;
     gboolean complete;   /* the terminal event was seen */
     gboolean background; /* the reply says that the turn runs, or ran, without the client */
+    gint64 took_s;       /* by the provider's clock; negative if it does not say */
     char *error;         /* the provider's error message */
     GPtrArray *unknown;  /* of char *: each kind of item or event that is new to us: `item "foo"` */
 } WireTurn;
@@ -139,6 +140,7 @@ WireTurn *wire_turn_new(void);
 void wire_turn_free(WireTurn *turn);
 void wire_request_free(WireRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireCall, wire_call_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireResult, wire_result_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireTurn, wire_turn_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WireRequest, wire_request_free)
 

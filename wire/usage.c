@@ -33,20 +33,23 @@ WireUsage usage_read(const cJSON *usage, const UsagePaths *paths)
 }
 
 /* xAI and Google leave reasoning out of the output. Gateways to Anthropic may leave the cache out
- * of the input. */
+ * of the input, and of the total too. Some hosts give a total of 0 for none. */
 WireUsage usage_read_with_total(const cJSON *usage, const UsagePaths *paths)
 {
     WireUsage counts = usage_read(usage, paths);
-    if (counts.input < 0 || counts.output < 0)
+    if (counts.input < 0)
         return counts;
     gint64 total = usage_count(usage, "total_tokens");
-    gint64 rest = total - counts.input - counts.output;
-    if (rest > 0 && rest != counts.reasoning &&
-        rest == usage_sum(counts.cached, counts.cache_write))
-        counts.input += rest;
-    else if (rest > 0)
-        counts.output += rest;
-    else if (total < 0 && counts.reasoning > counts.output)
+    gint64 cache = usage_sum(counts.cached, counts.cache_write);
+    gint64 rest = total - counts.input - MAX(counts.output, 0);
+    if (MAX(counts.cached, counts.cache_write) > counts.input ||
+        (rest > 0 && rest == cache && rest != counts.reasoning)) {
+        counts.input = usage_sum(counts.input, cache);
+        rest -= rest >= cache ? cache : 0;
+    }
+    if (rest > 0)
+        counts.output = usage_sum(counts.output, rest);
+    else if (total <= 0 && counts.reasoning > counts.output)
         counts.output = usage_sum(counts.output, counts.reasoning);
     return counts;
 }

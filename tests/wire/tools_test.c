@@ -220,6 +220,59 @@ static void what_is_unknown_is_named_and_hides_nothing(void **state)
                 "client a  {}; unknown call 'gadget'; complete");
 }
 
+static void what_is_unknown_does_not_pass_for_what_is_known(void **state)
+{
+    assert_turn(
+        WIRE_API_RESPONSES,
+        RESPONSE("{'type':'mcp_call','id':'a','name':'look','error':'down'},"
+                 "{'type':'gadget_output','output':'fine'}"),
+        "provider a look {}; failed a down; gave  fine; unknown item 'gadget_output'; complete");
+    assert_turn(WIRE_API_MESSAGES, "{'type':'gizmo','content':[{'type':'text','text':'hi'}]}",
+                "unknown event 'gizmo'; cut");
+}
+
+static void a_call_in_a_hosts_own_form_is_not_lost(void **state)
+{
+    assert_turn(WIRE_API_MESSAGES,
+                MESSAGE("{'type':'gadget_tool_use','id':'g','name':'spin','input':{}},"
+                        "{'type':'tool_result','tool_use_id':'g','content':'spun'}"),
+                "provider g spin {}; gave g spun; unknown block 'gadget_tool_use'; complete");
+    const char *named_twice =
+        "{'candidates':[{'finishReason':'STOP','content':{'parts':["
+        "{'functionCall':{'id':'i','name':'f','willContinue':true}},"
+        "{'functionCall':{'id':'i','name':'f','partialArgs':[{'jsonPath':'$.a','numberValue':1}]}},"
+        "{'functionCall':{'args':{'b':2}}}]}}]}";
+    assert_turn(WIRE_API_GEMINI, named_twice, "client i f {'a':1}; client *  {'b':2}; complete");
+}
+
+#define AT_0(stage, item)                                                                          \
+    "{'type':'response.output_item." stage "','output_index':0,'item':" item "}"
+#define COMPLETED(items) "{'type':'response.completed','response':" RESPONSE(items) "}"
+
+static void a_call_that_the_provider_has_begun_outlives_its_stream(void **state)
+{
+#define BEGUN AT_0("added", "{'type':'mcp_call','id':'m','name':'pay','arguments':''}")
+#define PAID "{'type':'mcp_call','id':'m','name':'pay','arguments':'[5]','output':'paid'}"
+    assert_turn(WIRE_API_RESPONSES,
+                BEGUN
+                "{'type':'response.mcp_call_arguments.done','output_index':0,'arguments':'[5]'}",
+                "provider m pay [5]; cut");
+    assert_turn(WIRE_API_RESPONSES, BEGUN AT_0("done", PAID) COMPLETED(PAID),
+                "provider m pay [5]; gave m paid; complete");
+    assert_turn(WIRE_API_RESPONSES, BEGUN COMPLETED(PAID),
+                "provider m pay [5]; gave m paid; complete");
+    assert_turn(WIRE_API_RESPONSES,
+                AT_0("added", "{'type':'function_call','call_id':'f','name':'n'}"), "cut");
+}
+
+static void a_streamed_call_with_no_id_counts_once(void **state)
+{
+#define SEARCH "{'type':'web_search_call','status':'completed','action':{'query':'q'}}"
+    assert_turn(WIRE_API_RESPONSES,
+                AT_0("added", "{'type':'web_search_call'}") AT_0("done", SEARCH) COMPLETED(SEARCH),
+                "provider * web_search {'query':'q'}; gave * ; complete");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +288,10 @@ int main(void)
         cmocka_unit_test(vertex_partial_args_make_one_call),
         cmocka_unit_test(geminis_own_tools_are_the_providers),
         cmocka_unit_test(what_is_unknown_is_named_and_hides_nothing),
+        cmocka_unit_test(what_is_unknown_does_not_pass_for_what_is_known),
+        cmocka_unit_test(a_call_in_a_hosts_own_form_is_not_lost),
+        cmocka_unit_test(a_call_that_the_provider_has_begun_outlives_its_stream),
+        cmocka_unit_test(a_streamed_call_with_no_id_counts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

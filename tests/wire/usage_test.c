@@ -35,6 +35,27 @@ static const struct {
      CHAT("'prompt_tokens':10,'completion_tokens':2,'total_tokens':82,"
           "'cache_read_input_tokens':30,'cache_creation_input_tokens':40"),
      {80, 2, 30, 40, -1, -1}},
+    {WIRE_API_CHAT,
+     CHAT("'prompt_tokens':10,'completion_tokens':2,'total_tokens':12,"
+          "'cache_read_input_tokens':500"),
+     {510, 2, 500, -1, -1, -1}},
+    {WIRE_API_CHAT,
+     CHAT("'prompt_tokens':10,'completion_tokens':2,'total_tokens':612,"
+          "'cache_read_input_tokens':500,'reasoning_tokens':100"),
+     {510, 102, 500, -1, 100, -1}},
+    {WIRE_API_CHAT,
+     CHAT("'prompt_tokens':10,'completion_tokens':2,'total_tokens':0,'reasoning_tokens':100"),
+     {10, 102, -1, -1, 100, -1}},
+    {WIRE_API_CHAT, CHAT("'prompt_tokens':10,'total_tokens':15"), {10, 5, -1, -1, -1, -1}},
+    {WIRE_API_CHAT, CHAT("'input_tokens':10,'output_tokens':3"), {10, 3, -1, -1, -1, -1}},
+    {WIRE_API_MESSAGES,
+     "{'content':[],'usage':{'input_tokens':5,'cache_creation':"
+     "{'ephemeral_5m_input_tokens':100,'ephemeral_1h_input_tokens':50}}}",
+     {155, -1, -1, 150, -1, 50}},
+    {WIRE_API_MESSAGES,
+     "{'type':'message_start','message':{'usage':{'input_tokens':5}}}"
+     "{'type':'message_delta','usage':{'cache_read_input_tokens':900,'output_tokens':9}}",
+     {905, 9, 900, -1, -1, -1}},
     {WIRE_API_RESPONSES,
      "{'output':[],'usage':{'input_tokens':90,'output_tokens':5,'total_tokens':95,"
      "'input_tokens_details':{'cached_tokens':30,'cache_write_tokens':40}}}",
