@@ -8,6 +8,7 @@
 #include "recorder/import/transcript.h"
 #include "trace/event_text.h"
 #include "wire/mcp.h"
+#include "wire/messages_block.h"
 
 /* The tags of what the harness stores in the person's name. */
 #define OWN_TAGS "\\A<(local-command-|bash-std|task-notification|system-reminder)"
@@ -276,6 +277,20 @@ static void read_call(const Reader *reader, const cJSON *row, const cJSON *block
         g_hash_table_insert(reader->edits, g_strdup(id), (cJSON *)event->call.arguments);
 }
 
+static void read_provider_call(const Reader *reader, const cJSON *block)
+{
+    g_autoptr(WireCall) call = messages_block_read_call(block);
+    const Event *event = transcript_add_provider_call(reader->transcript, call->id, call);
+    g_hash_table_insert(reader->called, g_strdup(call->id), (char *)event->call.name);
+}
+
+static void read_provider_result(const Reader *reader, const cJSON *block)
+{
+    g_autoptr(WireResult) result = messages_block_read_provider_result(block);
+    if (*result->call_id && g_hash_table_add(reader->returned, g_strdup(result->call_id)))
+        transcript_add_provider_result(reader->transcript, result->call_id, result);
+}
+
 static void read_assistant(Reader *reader, const cJSON *row)
 {
     const cJSON *message = json_member(row, "message");
@@ -297,8 +312,13 @@ static void read_assistant(Reader *reader, const cJSON *row)
     JSON_EACH (block, json_member(message, "content")) {
         transcript_extend_turn(&turn->text, json_text(block, "text"));
         transcript_extend_turn(&turn->reasoning, json_text(block, "thinking"));
-        if (json_is(block, "type", "tool_use") && json_text(block, "id"))
+        BlockKind kind = messages_block_classify(block, NULL);
+        if (kind == BLOCK_CALL && json_text(block, "id"))
             read_call(reader, row, block);
+        else if (kind == BLOCK_PROVIDER_CALL && json_text(block, "id"))
+            read_provider_call(reader, block);
+        else if (kind == BLOCK_PROVIDER_RESULT || kind == BLOCK_RESULT)
+            read_provider_result(reader, block);
     }
 }
 
@@ -332,9 +352,11 @@ static void read_progress(Reader *reader)
     JSON_EACH (row, reader->progress) {
         reader->transcript->time_us = 0;
         transcript_advance(reader->transcript, json_text(row, "timestamp"));
-        if (has_new_id(row, "id", reader->called))
+        gboolean has_result = has_new_id(row, "tool_use_id", reader->returned);
+        if (has_new_id(row, "id", reader->called) ||
+            (has_result && json_is(row, "type", "assistant")))
             read_assistant(reader, row);
-        else if (has_new_id(row, "tool_use_id", reader->returned))
+        else if (has_result)
             read_user(reader, row);
     }
 }

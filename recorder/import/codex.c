@@ -6,6 +6,7 @@
 #include "base/unified.h"
 #include "recorder/import/codex_history.h"
 #include "wire/mcp.h"
+#include "wire/responses_item.h"
 
 #define TIME_ORDERED_ID "\\A[0-9a-f]{8}-[0-9a-f]{4}-7"
 
@@ -20,6 +21,7 @@ typedef struct {
     gboolean is_copy;    /* the file begins with a copy of its parent's rows, under new times */
     gboolean inherited;  /* the rows in hand are of that copy */
     const char *call_id; /* of the latest call */
+    const char *provider_call_id; /* of the latest that the provider ran */
     GHashTable *call_ids;
     GHashTable *declined; /* the ids of the calls that did not pass the gate */
 } Reader;
@@ -130,6 +132,16 @@ static char *call_id_of(const Reader *reader, const cJSON *item)
                            g_str_hash(printed));
 }
 
+static void read_provider_call(Reader *reader, const cJSON *item, const char *call_id,
+                               const WireCall *call)
+{
+    reader->provider_call_id =
+        transcript_add_provider_call(reader->transcript, call_id, call)->call_id;
+    g_autoptr(WireResult) outcome = responses_item_read_outcome(item, call);
+    if (outcome)
+        transcript_add_provider_result(reader->transcript, call_id, outcome);
+}
+
 /* The API's own tools are named by the type of their items, as in a recording. */
 static void read_call(Reader *reader, const cJSON *item)
 {
@@ -137,6 +149,11 @@ static void read_call(Reader *reader, const cJSON *item)
     g_autofree char *built_in = pattern_capture("\\A(.*)_call\\z", json_text(item, "type"));
     const char *name = json_text(item, "name");
     current_turn(reader);
+    g_autoptr(WireCall) call = responses_item_read_call(item);
+    if (call && call->by_provider) {
+        read_provider_call(reader, item, call_id, call);
+        return;
+    }
     Event *event = transcript_add_call(reader->transcript, call_id, name ? name : built_in,
                                        call_arguments(item), reader->transcript->directory);
     transcript_learn(reader->transcript, &event->call.tool_namespace, json_text(item, "namespace"));
@@ -154,6 +171,18 @@ static void read_output(Reader *reader, const cJSON *item)
         transcript_testify(reader->transcript, call_id,
                            &(Testimony){.claim = CLAIM_ASKED, .answer = ANSWER_REJECT});
     transcript_add_result(reader->transcript, call_id, json_member(item, "output"), MAYBE_UNKNOWN);
+}
+
+/* If the provider searched, the result is part of its reply, and names no call. */
+static void read_found_tools(Reader *reader, const cJSON *item)
+{
+    if (!json_is(item, "execution", "server")) {
+        read_output(reader, item);
+        return;
+    }
+    g_autoptr(WireResult) result = responses_item_read_result(item);
+    if (result && reader->provider_call_id)
+        transcript_add_provider_result(reader->transcript, reader->provider_call_id, result);
 }
 
 /* The user messages among the response items also hold what the harness adds. These do not. */
@@ -245,7 +274,7 @@ static const struct {
     {"web_search_call", read_call},
     {"tool_search_call", read_call},
     {"image_generation_call", read_call},
-    {"tool_search_output", read_output},
+    {"tool_search_output", read_found_tools},
     {"function_call_output", read_output},
     {"custom_tool_call_output", read_output},
     {"user_message", read_prompt},

@@ -68,6 +68,8 @@ static void read_call_part(const Join *join, const OtlpSpan *span, const cJSON *
     if (!call || call->reply || call->turn + 1 < join->turns)
         call = add_call(join, span, id);
     call->reply = span;
+    /* The second is Pydantic AI's way to say the first. */
+    call->by_provider = json_is(part, "type", "server_tool_call") || json_true(part, "builtin");
     learn(join, call, json_text(part, "name"), arguments);
 }
 
@@ -108,7 +110,8 @@ static GenaiCall *find_waiting(const Join *join, gboolean run_has_id, const char
         GenaiCall *call = join->calls->pdata[i];
         if (found && call->reply != found->reply)
             break;
-        if (!call->run && !(run_has_id && call->has_own_id) && may_be(call, name, arguments))
+        if (!call->run && !call->by_provider && !(run_has_id && call->has_own_id) &&
+            may_be(call, name, arguments))
             found = call;
     }
     return found;
@@ -143,6 +146,7 @@ static void read_run(const Join *join, const OtlpSpan *span)
     if (!call || !is_run_of(join, call, name, arguments))
         call = add_call(join, span, id);
     call->run = span;
+    call->by_provider |= cJSON_IsTrue(json_member(span->attributes, "gatepost.tool.provider"));
     learn(join, call, name, arguments);
 }
 

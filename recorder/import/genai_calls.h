@@ -6,8 +6,9 @@
 
 typedef struct {
     char *id;
-    gboolean has_own_id; /* else it was made up from that of a span */
-    char *name;          /* these three may be NULL */
+    gboolean has_own_id;  /* else it was made up from that of a span */
+    gboolean by_provider; /* the model's provider runs it */
+    char *name;           /* these three may be NULL */
     cJSON *arguments;
     cJSON *response;        /* what the model was told */
     const OtlpSpan *origin; /* the first span that tells of it */

@@ -132,6 +132,7 @@ static void add_call(Transcript *transcript, const GenaiCall *call)
     transcript->time_us = call->reply ? call->reply->end_us : call->origin->start_us;
     Event *event =
         transcript_add_call(transcript, call->id, call->name, json_copy(call->arguments), NULL);
+    event->call.provider = call->by_provider;
     if (run)
         event->call.tool_namespace =
             transcript_keep(transcript, otlp_span_text(run, "gatepost.tool.namespace"));

@@ -222,8 +222,10 @@ static void read_call(OpencodeSession *session, Message *message, const cJSON *p
     const char *wanted = json_is(part, "tool", "invalid") ? json_text(input, "tool") : NULL;
     message->called_ms = MAX(message->called_ms, time_ms);
     set_time(transcript, time_ms);
-    transcript_add_call(transcript, call_id, wanted ? wanted : json_text(part, "tool"),
-                        wanted ? NULL : json_copy(input), message->directory);
+    Event *event =
+        transcript_add_call(transcript, call_id, wanted ? wanted : json_text(part, "tool"),
+                            wanted ? NULL : json_copy(input), message->directory);
+    event->call.provider = json_true(part, "metadata.providerExecuted");
     read_outcome(transcript, call_id, part);
 }
 

@@ -175,6 +175,23 @@ void transcript_add_result(Transcript *transcript, const char *call_id, const cJ
     entry->event.result = (EventResult){.text = transcript_keep(transcript, text), .error = error};
 }
 
+Event *transcript_add_provider_call(Transcript *transcript, const char *call_id,
+                                    const WireCall *call)
+{
+    Event *event = transcript_add_call(transcript, call_id, call->name,
+                                       tracked_call_read_arguments(call), NULL);
+    event->call.tool_namespace = transcript_keep(transcript, call->group);
+    event->call.provider = TRUE;
+    return event;
+}
+
+void transcript_add_provider_result(Transcript *transcript, const char *call_id,
+                                    const WireResult *result)
+{
+    add_entry(transcript, EVENT_TOOL_RESULT, call_id)->event.result =
+        (EventResult){.text = transcript_keep(transcript, result->text), .error = result->error};
+}
+
 Event *transcript_add_event(Transcript *transcript, EventKind kind, const char *call_id)
 {
     return &add_entry(transcript, kind, call_id)->event;
@@ -291,6 +308,15 @@ static void write_timed_turn(const Writer *writer, const Entry *entry)
     trace_series_add(writer->series, &event);
 }
 
+/* None of these harnesses answers a provider's request for approval. */
+static void write_tracked_event(const Writer *writer, const Event *event)
+{
+    static const Testimony unasked = {.witness = PROVIDER_WITNESS, .claim = CLAIM_UNASKED};
+    call_tracker_add_event(writer->tracker, event);
+    if (event->kind == EVENT_TOOL_CALL && event->call.provider)
+        call_tracker_testify(writer->tracker, event->call_id, &unasked);
+}
+
 static void write_entry(const Writer *writer, const Entry *entry)
 {
     const Event *event = &entry->event;
@@ -305,7 +331,7 @@ static void write_entry(const Writer *writer, const Entry *entry)
     } else if (writer->has_receipts) {
         trace_series_add(writer->series, event);
     } else {
-        call_tracker_add_event(writer->tracker, event);
+        write_tracked_event(writer, event);
     }
     if (event->kind == EVENT_TOOL_RESULT)
         call_tracker_settle(writer->tracker, event->call_id);

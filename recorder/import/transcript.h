@@ -6,6 +6,7 @@
 #include "recorder/import/rows.h"
 #include "trace/event.h"
 #include "verdict/decide.h"
+#include "wire/turn.h"
 
 typedef struct {
     /* The texts of these three are static, or from transcript_keep. */
@@ -86,6 +87,11 @@ Event *transcript_add_call(Transcript *transcript, const char *call_id, const ch
 /* `content` is text or a list of blocks. */
 void transcript_add_result(Transcript *transcript, const char *call_id, const cJSON *content,
                            Maybe error);
+/* A call that the model's provider runs, and what it gave. */
+Event *transcript_add_provider_call(Transcript *transcript, const char *call_id,
+                                    const WireCall *call);
+void transcript_add_provider_result(Transcript *transcript, const char *call_id,
+                                    const WireResult *result);
 /* An empty result or receipt, whose texts are to be static or from transcript_keep. */
 Event *transcript_add_event(Transcript *transcript, EventKind kind, const char *call_id);
 /* Before the call's result. The strings of `testimony` are static. */

@@ -201,6 +201,14 @@ def test_a_rejection_that_no_person_had_time_for_is_unknown(gatepost, database):
     assert import_files(gatepost, database)[1].receipts() == [UNKNOWN, REJECTED]
 
 
+def test_a_call_that_the_provider_ran_is_marked(gatepost, database):
+    part = json.loads(shell_part("ls", output="")) | {"metadata": {"providerExecuted": True}}
+    change(database, add_session("b", json.dumps(part)))
+    traces = gatepost.run("import", database).stdout.splitlines()
+    calls = [gatepost.events(trace, "tool_call")[0] for trace in traces]
+    assert [call.get("provider") for call in calls] == [None, True]
+
+
 def test_damage_to_a_session_costs_only_what_is_damaged(gatepost, database):
     whole = shell_part("pwd", output="")
     long = shell_part("cat big", output="x" * 40_000)

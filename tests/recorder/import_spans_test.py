@@ -287,3 +287,14 @@ def test_input_includes_what_was_written_to_the_cache(gatepost, key, given):
     (events,) = import_file(gatepost, gatepost.write("spans.json", json.dumps(request(turn))))
     (tokens,) = fields(events, "model_turn", "tokens")
     assert (tokens["input"], tokens["cache_write"]) == (5010, 5000)
+
+
+def test_a_call_that_the_provider_runs_is_marked(gatepost):
+    search = {"type": "server_tool_call", "id": "s", "name": "search", "server_tool_call": {"q": 1}}
+    found = {"type": "server_tool_call_response", "id": "s", "server_tool_call_response": "tides"}
+    reply = chat(
+        1, [message("user", "go")], search, found, call("b") | {"builtin": True}, call("c")
+    )
+    (events,) = import_file(gatepost, write_lines(gatepost, request(reply)))
+    assert fields(events, "tool_call", "provider") == [True, True, None]
+    assert fields(events, "tool_result", "call_id", "text") == [("s", "tides")]

@@ -23,7 +23,7 @@ def import_file(gatepost, file):
     trace.unlink(missing_ok=True)
     gatepost.run("import", file, "-o", trace)
     events = gatepost.events(trace)
-    return lambda kind, key: [event[key] for event in events if event["kind"] == kind]
+    return lambda kind, key: [event.get(key) for event in events if event["kind"] == kind]
 
 
 def claude_row(second, role, block, **more):
@@ -201,7 +201,48 @@ def test_the_apis_own_tools_are_calls(gatepost):
     of = import_file(gatepost, write_rollout(gatepost, "r", items))
     assert of("tool_call", "name") == ["web_search", "web_search", "local_shell", "tool_search"]
     assert of("tool_call", "arguments")[:2] == actions
-    assert set(of("gate", "verdict")) == {"unknown"}
+    assert of("tool_call", "provider") == [True, True, None, None]
+    assert of("gate", "verdict") == ["allowed", "allowed", "unknown", "unknown"]
+
+
+def test_the_provider_s_search_for_tools_is_part_of_its_turn(gatepost):
+    items = [
+        {"type": "tool_search_call", "execution": "server", "arguments": {"query": "db"}},
+        {"type": "tool_search_output", "execution": "server", "tools": [{"name": "query"}]},
+        *codex_call("c", "rows"),
+    ]
+    of = import_file(gatepost, write_rollout(gatepost, "r", items))
+    assert of("tool_result", "text") == ['[{"name":"query"}]', "rows"]
+    assert of("model_turn", "purpose") == ["main"]
+
+
+def test_what_the_provider_ran_is_marked_and_is_no_part_of_a_history(gatepost):
+    found = [{"type": "web_search_result", "url": "u", "encrypted_content": "AA"}]
+    blocks = [
+        {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {"query": "q"}},
+        {"type": "web_search_tool_result", "tool_use_id": "s", "content": found},
+        {
+            "type": "mcp_tool_use",
+            "id": "m",
+            "server_name": "box",
+            "name": "Bash",
+            "input": {"command": "pwd"},
+        },
+    ]
+    rows = [claude_row(at, "assistant", block) for at, block in enumerate(blocks)]
+    of = import_file(gatepost, write_rows(gatepost, "sent/s.jsonl", rows + claude_call(5, "own")))
+    assert of("tool_call", "provider") == [True, True, None]
+    assert of("tool_call", "namespace") == [None, "box", None]
+    assert of("tool_result", "text") == ['[{"type":"web_search_result","url":"u"}]', "of own"]
+    verdicts = dict(zip(of("gate", "call_id"), of("gate", "verdict"), strict=True))
+    assert verdicts == {"s": "allowed", "m": "unknown", "own": "unknown"}
+
+    search = write_rollout(gatepost, "r", [{"type": "web_search_call", "action": {"query": "q"}}])
+    search.rename(gatepost.folder / "sent" / search.name)
+    options = ["--in", "sent", "--target", "claude-code@2.1.358:default", "--no-rules"]
+    done = gatepost.run("check", "--history", *options, "--json")
+    assert [check["input"] for check in json.loads(done.stdout)["checks"]] == ["ls"]
+    assert "web_search" not in done.stdout + done.stderr
 
 
 def test_a_scenario_keeps_a_harness_s_own_tools_apart_from_a_server_s(gatepost):
