@@ -12,6 +12,7 @@ typedef struct {
     Purpose purpose;
     char *model; /* owned; may be NULL */
     guint earlier_calls;
+    gint64 started_us; /* of a background turn; 0 if that was before the recording */
 } TurnRequest;
 
 typedef struct BackgroundTurns BackgroundTurns;

@@ -182,7 +182,7 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event)
 {
     const char *id = event->call_id;
     TrackedCall *call = g_hash_table_lookup(tracker->by_id, id);
-    if (call && call->made && !call->returned) {
+    if (call && call->made && !call->returned && !(call->by_provider && call->settled)) {
         /* Another reply that holds the open call, as after a retry, shows it but shares its
          * receipt. The provider repeats a call of its own when it has been approved. */
         if (!call->by_provider && call->exchange && event->exchange &&
@@ -222,6 +222,18 @@ gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id)
 const TrackedCall *call_tracker_find(const CallTracker *tracker, const char *call_id)
 {
     return g_hash_table_lookup(tracker->by_id, call_id);
+}
+
+const TrackedCall *call_tracker_find_approved(const CallTracker *tracker, const char *name,
+                                              const cJSON *arguments)
+{
+    ARRAY_EACH (const TrackedCall, call, tracker->calls) {
+        if (call->by_provider && !call->returned && g_strcmp0(call->name, name) == 0 &&
+            tracked_call_decide(call).answer == ANSWER_APPROVE &&
+            cJSON_Compare(call->arguments, arguments, TRUE))
+            return call;
+    }
+    return NULL;
 }
 
 gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier)

@@ -32,6 +32,9 @@ void call_tracker_add_call(CallTracker *tracker, const Event *event);
 gboolean call_tracker_knows(const CallTracker *tracker, const char *call_id);
 /* NULL if it has not been heard of, or only long ago. Borrowed. */
 const TrackedCall *call_tracker_find(const CallTracker *tracker, const char *call_id);
+/* The provider's oldest such call that the client has approved, and that has no result; or NULL. */
+const TrackedCall *call_tracker_find_approved(const CallTracker *tracker, const char *name,
+                                              const cJSON *arguments);
 /* Whether a call in a request's history has since passed its id on to one with other arguments. */
 gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *earlier);
 /* Whether a result in a request is news. `latest`: it comes after the model's last message. */

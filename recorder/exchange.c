@@ -200,7 +200,9 @@ static void write_turn(RecorderState *state, const Exchange *exchange, const Cap
                        WireTurn *turn)
 {
     if (turn->id && (exchange->background || turn->background)) {
-        background_turns_start(state->background, turn->id, &exchange->asked);
+        TurnRequest asked = exchange->asked;
+        asked.started_us = exchange->started_us;
+        background_turns_start(state->background, turn->id, &asked);
         write_background_turn(state, exchange, response, turn->id, turn);
         return;
     }

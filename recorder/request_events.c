@@ -52,6 +52,7 @@ static void read_approval(RecorderState *state, const WireResult *answer, gboole
         .claim = CLAIM_ASKED,
         .answer = answer->approved == MAYBE_TRUE ? ANSWER_APPROVE : ANSWER_REJECT,
         .reason = reason ? reason + strlen(": ") : NULL,
+        .decided_us = trace_series_time(state->series),
     };
     if (is_news && *answer->call_id)
         call_tracker_testify(state->tracker, answer->call_id, &testimony);

@@ -1,6 +1,7 @@
 #include "recorder/turn_events.h"
 
 #include "base/array.h"
+#include "trace/event_text.h"
 
 #define MAX_UNKNOWN_KINDS 64
 
@@ -9,9 +10,22 @@ static EventInt token_count(gint64 count)
     return count < 0 ? (EventInt){0} : EVENT_INT(count);
 }
 
+/* A client may fetch a background turn long after its end. The provider's clock counts whole
+ * seconds. */
+static gint64 find_end_us(const RecorderState *state, gint64 started_us, const WireTurn *turn)
+{
+    gint64 now_us = trace_series_time(state->series);
+    gboolean is_late = turn->took_s >= 0 && turn->took_s < (now_us - started_us) / G_USEC_PER_SEC;
+    return is_late ? started_us + turn->took_s * G_USEC_PER_SEC : now_us;
+}
+
 void turn_events_write_turn(RecorderState *state, gint64 exchange, const TurnRequest *request,
                             const WireTurn *turn, const Review *review)
 {
+    gint64 started_us = request->started_us;
+    g_autofree char *requested = started_us ? event_print_time(started_us) : NULL;
+    g_autofree char *ended =
+        started_us ? event_print_time(find_end_us(state, started_us, turn)) : NULL;
     Event event = {.kind = EVENT_MODEL_TURN, .exchange = exchange};
     event.turn = (EventTurn){
         .api = wire_api_name(request->api),
@@ -28,6 +42,8 @@ void turn_events_write_turn(RecorderState *state, gint64 exchange, const TurnReq
         .tokens.reasoning = token_count(turn->usage.reasoning),
         .complete = turn->complete ? MAYBE_TRUE : MAYBE_FALSE,
         .error = turn->error,
+        .requested = requested,
+        .ended = ended,
     };
     if (review && turn->calls->len == 0)
         review_conclude(review, &event, state->tracker);
@@ -57,10 +73,47 @@ static gboolean is_open_at_client(const RecorderState *state, const char *call_i
     return call && call->made && !call->returned && !call->by_provider;
 }
 
-/* The provider has no other way to ask than in its reply, so the traffic shows every question. */
-static void write_provider_calls(RecorderState *state, gint64 exchange, const WireTurn *turn)
+/* Some hosts do not say which request for approval a call follows. It then gets the id of one that
+ * was approved for just this call, unless that is among the `linked`. */
+static void link_to_approval(const RecorderState *state, WireCall *call, WireResult *result,
+                             GPtrArray *linked)
 {
-    ARRAY_EACH (const WireCall, call, turn->provider_calls) {
+    g_autoptr(cJSON) arguments = tracked_call_read_arguments(call);
+    const TrackedCall *approved = call_tracker_find_approved(state->tracker, call->name, arguments);
+    if (!approved || g_ptr_array_find(linked, approved, NULL))
+        return;
+    g_ptr_array_add(linked, (gpointer)approved);
+    g_free(call->id);
+    call->id = g_strdup(approved->id);
+    call->needs_approval = TRUE;
+    if (!result)
+        return;
+    g_free(result->call_id);
+    result->call_id = g_strdup(approved->id);
+}
+
+static WireResult *find_result(const WireTurn *turn, const char *call_id)
+{
+    ARRAY_EACH (WireResult, result, turn->provider_results) {
+        if (g_str_equal(result->call_id, call_id))
+            return result;
+    }
+    return NULL;
+}
+
+/* The provider has no other way to ask than in its reply, so the traffic shows every question. */
+static void write_provider_calls(RecorderState *state, gint64 exchange, WireTurn *turn)
+{
+    g_autoptr(GPtrArray) linked = g_ptr_array_new();
+    ARRAY_EACH (WireCall, call, turn->provider_calls) {
+        WireResult *result = find_result(turn, call->id);
+        if (!call->needs_approval && call->group)
+            link_to_approval(state, call, result, linked);
+        /* A client may go back to a question that it rejected, and approve it. */
+        const TrackedCall *earlier = call_tracker_find(state->tracker, call->id);
+        if (earlier && earlier->by_provider && tracked_call_was_stopped(earlier) && result &&
+            result->error != MAYBE_TRUE)
+            call_tracker_settle(state->tracker, call->id);
         write_call(state, exchange, call);
         Testimony testimony = {.witness = PROVIDER_WITNESS,
                                .claim = call->needs_approval ? CLAIM_ASKED : CLAIM_UNASKED};
@@ -76,7 +129,7 @@ static void write_provider_calls(RecorderState *state, gint64 exchange, const Wi
     call_tracker_add_results(state->tracker, fresh);
 }
 
-void turn_events_write_calls(RecorderState *state, gint64 exchange, const WireTurn *turn,
+void turn_events_write_calls(RecorderState *state, gint64 exchange, WireTurn *turn,
                              gint64 first_byte_us)
 {
     write_provider_calls(state, exchange, turn);
@@ -85,8 +138,17 @@ void turn_events_write_calls(RecorderState *state, gint64 exchange, const WireTu
     state->has_calls = TRUE;
     /* A harness may start a tool before the reply has ended, but not before it has begun. */
     call_tracker_expect_calls(state->tracker, first_byte_us);
-    ARRAY_EACH (const WireCall, call, turn->calls)
-        write_call(state, exchange, call);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH (const WireCall, call, turn->calls) {
+        if (g_hash_table_add(ids, call->id))
+            write_call(state, exchange, call);
+        else
+            trace_series_warn(state->series,
+                              "exchange %" G_GINT64_FORMAT
+                              ": a call to %s has the id of another in the same reply, so it has "
+                              "no events; the exchange has all of it",
+                              exchange, call->name);
+    }
 }
 
 void turn_events_warn_of_unknown(RecorderState *state, gint64 exchange, WireApi api,

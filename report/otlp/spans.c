@@ -236,6 +236,19 @@ static void set_usage(cJSON *span, const EventTokens *tokens)
     attributes_set_int(span, "gen_ai.usage.reasoning.output_tokens", tokens->reasoning);
 }
 
+/* An imported turn has no exchange, and a background turn lasts longer than its last one. */
+static void set_stated_times(Export *export, cJSON *span, const EventTurn *turn)
+{
+    gint64 from_us = event_parse_time_us(turn->requested);
+    gint64 to_us = event_parse_time_us(turn->ended);
+    if (from_us <= 0 || to_us < from_us)
+        return;
+    export->first_us = MIN(export->first_us, from_us);
+    export->last_us = MAX(export->last_us, to_us);
+    set_time(span, "startTimeUnixNano", from_us);
+    set_time(span, "endTimeUnixNano", to_us);
+}
+
 static void export_turn(Export *export, const Event *event, cJSON *parent)
 {
     const EventTurn *turn = &event->turn;
@@ -245,6 +258,7 @@ static void export_turn(Export *export, const Event *event, cJSON *parent)
     double total_ms = http.timing.total_ms.value;
     cJSON *span =
         add_span(export, parent, KIND_CLIENT, fabs(total_ms) < 0x1p63 ? (gint64)total_ms : 0);
+    set_stated_times(export, span, turn);
     size_t api = 0;
     while (apis[api].api && g_strcmp0(turn->api, apis[api].api) != 0)
         api++;
@@ -272,6 +286,8 @@ static void export_call(Export *export, const Event *event, cJSON *span)
 {
     set_tool(export, span, event->call.name, event->call.arguments);
     attributes_set_text(span, "gatepost.tool.namespace", event->call.tool_namespace);
+    attributes_set_maybe(span, "gatepost.tool.provider",
+                         event->call.provider ? MAYBE_TRUE : MAYBE_UNKNOWN);
     set_exchange(span, event->exchange);
     if (span != export->root)
         set_operation(span, "execute_tool", event->call.name);

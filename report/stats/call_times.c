@@ -24,9 +24,12 @@ static gint64 find_wait_start(const TraceUsage *usage, guint position, gint64 an
 CallTimes call_times_find(const TraceUsage *usage, guint position)
 {
     const UsageCall *call = usage->calls->pdata[position];
-    if (call->is_providers)
-        return (CallTimes){0};
     gboolean was_asked = call->verdict == VERDICT_ASKED && !usage->is_unattended;
+    /* The provider runs its tools in the model's time, but waits for an approval outside it. */
+    if (call->is_providers && was_asked && call->decided_us)
+        return (CallTimes){.wait = {call->made_us, MAX(call->made_us, call->decided_us)}};
+    if (call->is_providers)
+        return (CallTimes){.may_hold_wait = was_asked};
     gboolean was_stopped = call->is_rejected || call->verdict == VERDICT_DENIED ||
                            call->verdict == VERDICT_UNAVAILABLE;
     gint64 decided_us = call->decided_us || !call->is_rejected ? call->decided_us : call->ended_us;

@@ -290,6 +290,11 @@ gboolean model_price_has_cache_rate(const ModelPrice *price)
     return find_rate(price, RATE_CACHED, G_MAXINT64) != NULL;
 }
 
+gboolean model_price_has_cache_write_rate(const ModelPrice *price)
+{
+    return find_rate(price, RATE_CACHE_WRITE, G_MAXINT64) != NULL;
+}
+
 double model_price_apply(const ModelPrice *price, const TokenCounts *tokens)
 {
     const gint64 counts[] = {

@@ -25,5 +25,6 @@ gboolean prices_find(Prices *prices, const char *model, const ModelPrice **price
 /* The key of its entry. */
 const char *model_price_name(const ModelPrice *price);
 gboolean model_price_has_cache_rate(const ModelPrice *price);
+gboolean model_price_has_cache_write_rate(const ModelPrice *price);
 /* Dollars for one request. */
 double model_price_apply(const ModelPrice *price, const TokenCounts *tokens);

@@ -192,6 +192,11 @@ static void put_prices(Page *page, const Stats *stats, const char *path)
                       "The entry %s has no cache_read_input_token_cost, so what was read from the "
                       "cache is priced as plain input.",
                       entry);
+        if (row->tokens.cache_write && !model_price_has_cache_write_rate(row->price))
+            page_wrap(page, PAGE_YELLOW,
+                      "The entry %s has no cache_creation_input_token_cost, so what was written to "
+                      "the cache is priced as plain input.",
+                      entry);
     }
     if (lacking->len == 0)
         return;

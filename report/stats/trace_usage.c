@@ -19,6 +19,7 @@ typedef struct {
     EventReal exchange_ms;
     gint64 prompt_us;    /* of the latest */
     GPtrArray *returned; /* of UsageCall: those whose results came since the last turn */
+    GPtrArray *orphans;  /* of UsageCall: those of an exchange that had no turn */
 } Reading;
 
 static gint64 clamp_count(EventInt count, gint64 most)
@@ -67,6 +68,21 @@ static UsageTurn *add_turn(Reading *reading, const char *model, Purpose purpose,
     return turn;
 }
 
+/* A background turn may show calls in replies before the one that ends it. */
+static void adopt_calls(Reading *reading, UsageTurn *turn, gint64 requested_us)
+{
+    GPtrArray *orphans = reading->orphans;
+    guint first = orphans->len;
+    while (first > 0 && ((const UsageCall *)orphans->pdata[first - 1])->made_us >= requested_us)
+        first--;
+    for (guint i = first; i < orphans->len; i++) {
+        UsageCall *call = orphans->pdata[i];
+        call->turn = turn;
+        call->position = turn->calls++;
+    }
+    g_ptr_array_set_size(orphans, (gint)first);
+}
+
 static void read_turn(Reading *reading, const Event *event, gint64 time_us)
 {
     const EventTurn *said = &event->turn;
@@ -81,6 +97,8 @@ static void read_turn(Reading *reading, const Event *event, gint64 time_us)
         turn->request = stated;
     else if (event->exchange && event->exchange == reading->exchange && reading->exchange_ms.known)
         turn->request = (Interval){time_us - (gint64)(took_ms * 1000), time_us};
+    if (stated.from_us > 0)
+        adopt_calls(reading, turn, stated.from_us);
     g_ptr_array_set_size(reading->returned, 0);
 }
 
@@ -95,8 +113,9 @@ static UsageTurn *find_turn(const TraceUsage *usage, gint64 exchange)
     return NULL;
 }
 
-static UsageCall *add_call(TraceUsage *usage, const Event *event, gint64 time_us)
+static UsageCall *add_call(Reading *reading, const Event *event, gint64 time_us)
 {
+    TraceUsage *usage = reading->usage;
     const char *name = event->call.name ? event->call.name : "unnamed";
     const char *group = event->call.tool_namespace;
     g_autofree char *tool = group ? g_strconcat(group, ".", name, NULL) : g_strdup(name);
@@ -108,6 +127,8 @@ static UsageCall *add_call(TraceUsage *usage, const Event *event, gint64 time_us
                         .made_us = time_us};
     if (call->turn)
         call->position = call->turn->calls++;
+    else if (event->exchange)
+        g_ptr_array_add(reading->orphans, call);
     g_ptr_array_add(usage->calls, call);
     return call;
 }
@@ -185,7 +206,7 @@ static void read_event(Reading *reading, const Event *event)
     } else if (event->kind == EVENT_MODEL_TURN) {
         read_turn(reading, event, time_us);
     } else if (joined && trace_call_is_made_by(joined, event)) {
-        joined->data = add_call(reading->usage, event, time_us);
+        joined->data = add_call(reading, event, time_us);
     } else if (call && event->kind == EVENT_TOOL_RESULT) {
         read_result(reading, call, time_us);
     } else if (call && event->kind == EVENT_GATE) {
@@ -198,7 +219,8 @@ static gint64 read_events(TraceUsage *usage, TraceReader *reader)
 {
     g_autoptr(TraceCalls) calls = trace_calls_new(0, NULL);
     g_autoptr(GPtrArray) returned = g_ptr_array_new();
-    Reading reading = {.usage = usage, .calls = calls, .returned = returned};
+    g_autoptr(GPtrArray) orphans = g_ptr_array_new();
+    Reading reading = {.usage = usage, .calls = calls, .returned = returned, .orphans = orphans};
     gint64 forked_at = 0;
     for (Event *event; (event = trace_reader_read(reader)); event_free(event)) {
         if (event->kind == EVENT_START)

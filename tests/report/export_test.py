@@ -141,3 +141,19 @@ def test_a_turn_has_the_model_that_was_asked_the_one_that_answered_and_its_cache
     file = gatepost.write("spans.json", gatepost.run("export", trace.path).stdout)
     turn = gatepost.events(gatepost.run("import", file).stdout.strip(), "model_turn")[-1]
     assert (turn["model"], turn["tokens"]) == ("big-1", tokens | {"reasoning": None})
+
+
+def test_a_provider_s_call_and_a_turn_s_own_times_survive_an_export(gatepost):
+    times = {"requested": "2026-01-01T00:00:01.000Z", "ended": "2026-01-01T00:00:04.000Z"}
+    with TraceFile(gatepost.folder / "run.trace.zst") as trace:
+        trace.add("start")
+        trace.add("model_turn", purpose="main", **times)
+        trace.add("tool_call", call_id="w", name="web_search", provider=True)
+        trace.add("tool_call", call_id="c", name="shell")
+    _, turn, *calls = export(gatepost, trace.path)
+    assert turn.end_time_unix_nano - turn.start_time_unix_nano == 3 * 10**9
+    assert [attributes(span).get("gatepost.tool.provider") for span in calls] == [True, None]
+
+    file = gatepost.write("spans.json", gatepost.run("export", trace.path).stdout)
+    calls = gatepost.events(gatepost.run("import", file).stdout.strip(), "tool_call")
+    assert {call["call_id"]: call.get("provider") for call in calls} == {"w": True, "c": None}

@@ -69,6 +69,21 @@ def seconds(row):
     return tuple(None if ms is None else ms / 1000 for ms in times.values())
 
 
+def test_a_provider_s_call_waits_for_its_approval_but_takes_no_time_of_its_own(gatepost):
+    with Run(gatepost) as run:
+        run.turn(0, 2)
+        run.made(2, "q", provider=True)
+        run.turn(9, 12)
+        run.returned(12, "q", "asked", "approve", decided=9)
+    assert seconds(gatepost.json("stats", run.path)) == (5, 0, 7)
+
+
+def test_cache_writes_with_no_price_of_their_own_get_a_note(gatepost):
+    file = gatepost.write("prices.json", json.dumps({"m": PRICE}))
+    text = gatepost.run("stats", one_turn(gatepost, cache_write=5), "--prices", file).stdout
+    assert "The entry m has no cache_creation_input_token_cost" in text
+
+
 def test_a_reviewed_and_an_approved_call_by_model_purpose_and_tool(gatepost):
     with Run(gatepost) as run:
         run.turn(0, 2, cached=600, cache_write=300)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from support.evals import touch, write_scenario
 from support.screens import expect_cursor, expect_screen
+from support.trace_file import TraceFile
 
 
 @pytest.fixture
@@ -223,3 +224,14 @@ def test_help_lists_the_keys(timeline):
     expect_screen(timeline, "help")
     timeline.press("q")
     timeline.wait_for("Timeline")
+
+
+def test_a_call_that_the_provider_runs_is_marked_and_has_its_receipt(gatepost, view):
+    with TraceFile(gatepost.folder / "run.trace.zst") as trace:
+        trace.add("start", harness="test")
+        trace.add("model_turn", purpose="main")
+        trace.add("tool_call", call_id="q", name="pay", arguments={"to": "shop"}, provider=True)
+        trace.add("gate", call_id="q", verdict="asked", answer="reject", by="user")
+    terminal = view(trace.path)
+    terminal.press("a")
+    expect_cursor(terminal, "? asked: no", "at the provider: pay")

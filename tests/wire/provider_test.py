@@ -123,6 +123,39 @@ def test_a_rejected_call_has_the_reason_and_no_result(gatepost):
     assert gatepost.events(trace, "tool_result") == []
 
 
+def test_an_approved_call_that_does_not_name_its_question_is_still_one_call(gatepost):
+    again, other = PAID | {"id": "m2"}, PAID | {"id": "m0", "arguments": '{"sum":6}'}
+    reply = encode(response(other, PAID, again))
+    trace = record(
+        gatepost, [approval(True)[0], (RESPONSES, request(QUESTION, answer(True)), reply)]
+    )
+    assert values(gatepost, trace, "tool_result", "call_id") == [("m0",), ("q1",), ("m2",)]
+    assert receipts(gatepost, trace) == [
+        ("q1", "asked", "approve"),
+        ("m0", "allowed", None),
+        ("m2", "allowed", None),
+    ]
+
+
+def test_a_call_that_ran_after_all_is_not_left_as_rejected(gatepost):
+    trace = record(gatepost, approval(False)[:2] + approval(True)[1:])
+    assert receipts(gatepost, trace) == [("q1", "asked", "reject"), ("q1", "asked", "approve")]
+    assert values(gatepost, trace, "tool_result", "text") == [("paid",)]
+
+
+def test_the_wait_for_an_approval_is_the_persons_time(gatepost):
+    answered = gatepost.json("stats", record(gatepost, approval(True), trace="answered.trace.zst"))
+    assert (answered["time_ms"]["person"] is None, answered["unknown"]["wait"]) == (False, 0)
+    assert gatepost.json("stats", record(gatepost, approval(True)[:1]))["time_ms"]["person"] is None
+
+
+def test_a_second_call_with_one_id_in_a_reply_gives_a_warning(gatepost):
+    calls = [{"type": "tool_use", "id": "c", "name": name, "input": {}} for name in ("ls", "rm")]
+    trace = record(gatepost, [(MESSAGES, ask(), encode({"content": calls}))])
+    (warning,) = gatepost.events(trace, "warning")
+    assert "a call to rm has the id of another" in warning["message"]
+
+
 def test_an_approval_of_a_call_from_before_the_recording_counts(gatepost):
     trace = record(gatepost, approval(True)[1:])
     assert receipts(gatepost, trace) == [("q1", "asked", "approve")]
@@ -201,6 +234,15 @@ def test_a_resumed_stream_gives_the_whole_turn_once(gatepost):
     )
     assert values(gatepost, trace, "model_turn", "text", "complete") == [("Hello", True)]
     assert values(gatepost, trace, "tool_call", "exchange") == [(1,)]
+    stats = gatepost.json("stats", trace)
+    assert (list(stats["by_model"]), stats["by_tool"]["run"]["tokens"]["input"]) == (["m"], 10)
+
+
+def test_a_background_turn_lasts_from_its_request_to_its_end(gatepost):
+    trace = converse(gatepost, polls(True))
+    (turn,) = gatepost.events(trace, "model_turn")
+    first, _, last, _ = gatepost.events(trace, "exchange")
+    assert turn["requested"] <= first["time"] <= last["time"] == turn["ended"]
 
 
 def test_a_background_turn_that_is_never_fetched_gives_a_warning(gatepost):
