@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "trace/event_text.h"
 #include "wire/mcp.h"
 
 #define WITNESS "acp"
@@ -99,7 +100,8 @@ static void report_call(AcpLog *log, cJSON *call)
         return;
     json_set_bool(call, "reported", TRUE);
     g_autofree char *name = tool_name(call);
-    Event event = {.kind = EVENT_TOOL_CALL, .call_id = own_id(call)};
+    g_autofree char *began = log->alone ? event_print_time(json_int(call, "began_us", 0)) : NULL;
+    Event event = {.kind = EVENT_TOOL_CALL, .time = began, .call_id = own_id(call)};
     event.call = (EventCall){
         .name = name ? name : "unnamed",
         .arguments = json_member(call, "rawInput"),
@@ -191,6 +193,13 @@ static void report_rejected(AcpLog *log, const cJSON *calls)
     }
 }
 
+/* A call's event has the time from which it waited for the person or, with no question, ran. */
+static void note_beginning(cJSON *call)
+{
+    if (!json_true(call, "asked"))
+        json_set_int(call, "began_us", g_get_real_time());
+}
+
 /* Lays `update` over the call that it names, and returns that call; NULL if it names none. */
 static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
 {
@@ -203,6 +212,9 @@ static cJSON *update_call(AcpLog *log, cJSON *session, const cJSON *update)
         report_turn(log, session, NULL);
     }
     cJSON *call = member_or_new(calls, id, cJSON_CreateObject);
+    if (!json_member(call, "began_us") ||
+        (json_is(update, "status", "in_progress") && !json_is(call, "status", "in_progress")))
+        note_beginning(call);
     if (json_is(update, "sessionUpdate", "tool_call_content_chunk")) {
         json_set_text(call, "toolCallId", id);
         if (!cJSON_IsArray(json_member(call, "content")))
@@ -348,7 +360,9 @@ static void on_question(AcpLog *log, const cJSON *params, const cJSON *result)
         json_set(update, "rawInput", NULL);
     else if (command)
         json_set_text(member_or_new(update, "rawInput", cJSON_CreateObject), "command", command);
-    json_set_bool(update_call(log, session, update), "asked", TRUE);
+    cJSON *call = update_call(log, session, update);
+    note_beginning(call);
+    json_set_bool(call, "asked", TRUE);
 }
 
 static Answer find_answer(const cJSON *params, const cJSON *result)

@@ -8,7 +8,9 @@
 
 /* Of the client's answers that wait for their questions. */
 #define MAX_EARLY 256
-#define ENDPOINT_EVENT "event: endpoint"
+/* Comments and other fields may come before the name of a stream's first event. */
+#define STARTS_WITH_ENDPOINT "\\A(?:(?::|id:|retry:)[^\\r\\n]*+|[\\r\\n])*+event: ?endpoint[\\r\\n]"
+#define MAX_STREAM_START_BYTES 1024
 
 struct McpHttp {
     TrackerSink sink;
@@ -91,7 +93,8 @@ static char *find_old_session(const McpExchange *exchange)
     gsize len = 0;
     const char *text = g_bytes_get_data(exchange->response, &len);
     g_autoptr(GString) address = g_string_new(exchange->target);
-    if (len > strlen(ENDPOINT_EVENT) && memcmp(text, ENDPOINT_EVENT, strlen(ENDPOINT_EVENT)) == 0) {
+    g_autofree char *start = g_strndup(text, MIN(len, MAX_STREAM_START_BYTES));
+    if (pattern_match(STARTS_WITH_ENDPOINT, start)) {
         SseReader reader = sse_reader(text, len);
         sse_next(&reader, address);
     }

@@ -67,8 +67,11 @@ static void add_event(TapSink *sink, const Event *event)
 {
     TapOutput *output = (TapOutput *)sink;
     g_autoptr(cJSON) json = output->client ? event_to_json(event) : NULL;
-    if (!send_to_recording(output, json) && own_tracker(output))
-        call_tracker_add_event(output->tracker, event);
+    if (send_to_recording(output, json) || !own_tracker(output))
+        return;
+    if (event->time)
+        trace_series_set_time(output->series, event_parse_time_us(event->time));
+    call_tracker_add_event(output->tracker, event);
 }
 
 static void testify(TapSink *sink, const char *call_id, const Testimony *testimony)

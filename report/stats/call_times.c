@@ -35,6 +35,9 @@ CallTimes call_times_find(const TraceUsage *usage, guint position)
     gint64 decided_us = call->decided_us || !call->is_rejected ? call->decided_us : call->ended_us;
     if (call->ended_us)
         decided_us = MIN(decided_us, call->ended_us);
+    /* Told of only after its answer, a call does not show when the wait began. */
+    if (was_asked && call->is_reported && decided_us < call->made_us)
+        decided_us = 0;
     CallTimes times = {
         .may_hold_wait =
             was_asked ? !decided_us : call->verdict == VERDICT_UNKNOWN && !usage->is_unattended,

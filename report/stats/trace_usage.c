@@ -124,6 +124,7 @@ static UsageCall *add_call(Reading *reading, const Event *event, gint64 time_us)
                         .turn = find_turn(usage, event->exchange),
                         .id_hash = g_str_hash(event->call_id),
                         .is_providers = event->call.provider,
+                        .is_reported = !event->exchange && !usage->is_imported,
                         .made_us = time_us};
     if (call->turn)
         call->position = call->turn->calls++;

@@ -37,6 +37,7 @@ typedef struct {
     Verdict verdict;
     gboolean is_repeat;
     gboolean is_providers; /* the provider runs it, within a turn */
+    gboolean is_reported;  /* a tap or the agent told of it, maybe long after it was made */
     gboolean is_rejected;
     gboolean is_reviewed_inline; /* the provider reviewed it within its turn */
     gint64 made_us;

@@ -1,17 +1,21 @@
 """Says one side's lines of a written ACP conversation: acp_speaker.py MESSAGES.json [COMMAND...]
 
 With a command it is the editor, and starts the agent. Without one it is the agent.
+The line ["pause", SECONDS] holds both up.
 """
 
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 
 def speak(side, heard, said):
     for sender, message in json.loads(Path(sys.argv[1]).read_text()):
-        if sender == side:
+        if sender == "pause":
+            time.sleep(message)
+        elif sender == side:
             print(json.dumps({"jsonrpc": "2.0"} | message), file=said, flush=True)
         else:
             assert heard.readline()

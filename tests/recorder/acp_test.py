@@ -176,3 +176,14 @@ def test_a_turn_in_version_2_lasts_until_the_agent_is_idle(gatepost):
     assert events("tool_result", "text") == [("one\ntwo",)]
     assert events("model_turn", "text", "stop_reason") == [("Done.", "end_turn")]
     assert events("start", "harness", "version") == [("agent", "2.0")]
+
+
+def test_a_tap_alone_times_the_wait_and_the_run(gatepost):
+    asked, answered = question("allow_once", toolCall={"toolCallId": "c"})
+    pause = ("pause", 0.2)
+    tap(
+        gatepost,
+        *in_version_2(call("c", "pending"), asked, pause, answered, pause, call("c", "completed")),
+    )
+    times = gatepost.json("stats", gatepost.folder / "tap.trace.zst")["time_ms"]
+    assert min(times["person"], times["tools"]) > 50

@@ -78,6 +78,13 @@ def test_a_provider_s_call_waits_for_its_approval_but_takes_no_time_of_its_own(g
     assert seconds(gatepost.json("stats", run.path)) == (5, 0, 7)
 
 
+def test_the_wait_of_a_call_that_is_reported_after_its_answer_is_not_known(gatepost):
+    with Run(gatepost) as run:
+        run.add("tool_call", time=at(9), call_id="c", name="shell")
+        run.returned(10, "c", "asked", "approve", decided=8)
+    assert gatepost.json("stats", run.path)["time_ms"]["person"] is None
+
+
 def test_cache_writes_with_no_price_of_their_own_get_a_note(gatepost):
     file = gatepost.write("prices.json", json.dumps({"m": PRICE}))
     text = gatepost.run("stats", one_turn(gatepost, cache_write=5), "--prices", file).stdout

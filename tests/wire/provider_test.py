@@ -281,11 +281,17 @@ def test_an_unknown_item_is_warned_of_once(gatepost):
     assert values(gatepost, trace, "model_turn", "text") == [("Hi.",), ("Hi.",)]
 
 
-@pytest.mark.parametrize("path", ["/messages/?session_id=1", "/v1/messages?sessionId=1"])
-def test_a_message_of_mcps_old_transport_is_mcp(gatepost, path):
+@pytest.mark.parametrize(
+    ("path", "opening"),
+    [
+        ("/messages/?session_id=1", "event: "),
+        ("/v1/messages?sessionId=1", ": ping\n\nid:1\nevent:"),
+    ],
+)
+def test_a_message_of_mcps_old_transport_is_mcp(gatepost, path, opening):
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "add"}}
     result = {"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": "3"}]}}
-    stream = f"event: endpoint\r\ndata: {path}\r\n\r\n".encode() + sse(result)
+    stream = f"{opening}endpoint\r\ndata: {path}\r\n\r\n".encode() + sse(result)
     trace = converse(
         gatepost, [("POST", path, encode(call), b"Accepted"), ("GET", "/sse", b"", stream)]
     )
