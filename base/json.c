@@ -16,7 +16,7 @@ typedef struct {
     const char *text;
     const char *end;
     char *repaired;  /* a copy of text, made at the first repair */
-    GArray *numbers; /* of Span, in document order */
+    GArray *numbers; /* of Span, in document order; NULL until there is one */
 } Scan;
 
 /* The code unit of the \uXXXX escape at `at`, or -1. */
@@ -77,6 +77,8 @@ static const char *scan_number(Scan *scan, const char *at)
     while (at < scan->end && (g_ascii_isdigit(*at) || strchr("+-.eE", *at)))
         at++;
     number.len = at - number.start;
+    if (!scan->numbers)
+        scan->numbers = g_array_new(FALSE, FALSE, sizeof(Span));
     g_array_append_val(scan->numbers, number);
     return at;
 }
@@ -123,9 +125,9 @@ cJSON *json_parse(const char *text, size_t len)
 {
     if (len == 0 || memchr(text, '\0', len))
         return NULL;
-    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(Span));
-    Scan scan = {.text = text, .end = text + len, .numbers = numbers};
+    Scan scan = {.text = text, .end = text + len};
     gboolean sound = scan_document(&scan);
+    g_autoptr(GArray) numbers = scan.numbers;
     g_autofree char *repaired = scan.repaired;
     if (!sound)
         return NULL;
@@ -140,7 +142,8 @@ cJSON *json_parse(const char *text, size_t len)
             return NULL;
     }
     guint next = 0;
-    keep_spellings(value, numbers, &next);
+    if (numbers)
+        keep_spellings(value, numbers, &next);
     return g_steal_pointer(&value);
 }
 

@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
 """Races `gatepost proxy` against nginx, mitmproxy and claude-tap on one 40-turn conversation.
 
-Each turn goes through every contender in a shuffled order, and once straight to the upstream, so
-that whatever else the machine does hits all alike. Added time is the median of the differences from
-that direct exchange. The race is run with replies that come event by event, where every proxy
-spends most on being woken for each, and with replies that come in two pieces. Exits with 1 if a figure is over its limit.
+The race is run at two paces. At a model's, a reply comes event by event, and each turn goes through
+every contender in a shuffled order, so that whatever else the machine does hits all alike. At the
+quick one, a reply comes in two pieces, and each contender gets its turns one after another.
+
+Each turn also goes straight to the upstream. Added time is the median of the differences from that
+direct exchange. Exits with 1 if a figure is over its limit.
 """
 
 import argparse
@@ -29,8 +31,6 @@ from measure import cpu_seconds, free_port, peak_memory_bytes, print_table, serv
 
 GATEPOST = os.environ["GATEPOST_BINARY"]
 EVENT_GAP_SECONDS = 0.001
-# A harness runs a tool between turns. A recorder may use that time, and is charged for it.
-TURN_GAP_SECONDS = 0.01
 STREAM_HEAD = (
     b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 )
@@ -108,6 +108,22 @@ class Contender:
     stored: list[int] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Pace:
+    title: str
+    turns: list[Turn]
+    # A harness runs a tool between turns. A recorder may use that time, and is charged for it.
+    gap_seconds: float
+    is_shuffled: bool
+
+    def order(self, clients: int) -> list[tuple[int, int]]:
+        """Each exchange, as the number of its turn and that of its client."""
+        turns, everyone = range(len(self.turns)), range(clients)
+        if self.is_shuffled:
+            return [(turn, client) for turn in turns for client in random.sample(everyone, clients)]
+        return [(turn, client) for client in random.sample(everyone, clients) for turn in turns]
+
+
 def chunk(data: bytes) -> bytes:
     return b"%x\r\n%s\r\n" % (len(data), data)
 
@@ -178,27 +194,25 @@ def exchange(client: socket.socket, turn: Turn, upstream: Upstream) -> tuple[flo
             first = now
     if unchunk(response) != turn.response:
         raise SystemExit(f"the response changed on its way: {response!r}")
-    time.sleep(TURN_GAP_SECONDS)
     return (first - began) * 1000, (now - upstream.ended.value) * 1000
 
 
-def converse(
-    contenders: list[Contender], ports: list[int], turns: list[Turn], upstream: Upstream
-) -> None:
+def converse(contenders: list[Contender], ports: list[int], pace: Pace, upstream: Upstream) -> None:
     clients = [connect(port) for port in (upstream.port, *ports)]
-    for number, turn in enumerate(turns):
-        upstream.number.value = number
-        shuffled = random.sample(clients, len(clients))
-        times = {client: exchange(client, turn, upstream) for client in shuffled}
-        direct = times[clients[0]]
-        for contender, client in zip(contenders, clients[1:], strict=True):
-            contender.first_ms.append(times[client][0] - direct[0])
-            contender.last_ms.append(times[client][1] - direct[1])
+    times = {}
+    for turn, client in pace.order(len(clients)):
+        upstream.number.value = turn
+        times[turn, client] = exchange(clients[client], pace.turns[turn], upstream)
+        time.sleep(pace.gap_seconds)
+    for (turn, client), (first, last) in times.items():
+        if client:
+            contenders[client - 1].first_ms.append(first - times[turn, 0][0])
+            contenders[client - 1].last_ms.append(last - times[turn, 0][1])
     for client in clients:
         client.close()
 
 
-def race(contenders: list[Contender], turns: list[Turn], upstream: Upstream, top: Path) -> None:
+def race(contenders: list[Contender], pace: Pace, upstream: Upstream, top: Path) -> None:
     """One round: fresh processes, whose start is not counted, and the whole conversation."""
     ports, pids = [], []
     with contextlib.ExitStack() as running:
@@ -209,7 +223,7 @@ def race(contenders: list[Contender], turns: list[Turn], upstream: Upstream, top
             command = contender.command(folder, ports[-1], upstream.port)
             pids.append(running.enter_context(server(command, ports[-1], folder)))
         before = [cpu_seconds(pid) for pid in pids]
-        converse(contenders, ports, turns, upstream)
+        converse(contenders, ports, pace, upstream)
         time.sleep(0.2)
         for contender, pid, start in zip(contenders, pids, before, strict=True):
             contender.cpu_ms.append((cpu_seconds(pid) - start) * 1000)
@@ -270,7 +284,9 @@ def in_two_pieces(turn: Turn) -> Turn:
     return replace(turn, events=(turn.events[0], b"".join(turn.events[1:])))
 
 
-def compare(turns: list[Turn], rounds: int) -> bool:
+def compare(pace: Pace, rounds: int) -> bool:
+    print(f"{pace.title}:\n")
+    turns = pace.turns
     upstream = Upstream(turns)
     contenders = [
         Contender("Gatepost", gatepost, "run.trace.zst"),
@@ -280,7 +296,7 @@ def compare(turns: list[Turn], rounds: int) -> bool:
     ]
     for _ in range(rounds):
         with tempfile.TemporaryDirectory() as top:
-            race(contenders, turns, upstream, Path(top))
+            race(contenders, pace, upstream, Path(top))
             check_trace(Path(top, "Gatepost", "run.trace.zst"), turns)
     best = best_size(turns)
     print_figures(contenders, best)
@@ -292,11 +308,12 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5, help="conversations (default: 5)")
     rounds = parser.parse_args().rounds
     turns = list(conversation())
-    print("Replies that come event by event, a millisecond apart:\n")
-    paced = compare(turns, rounds)
-    print("Replies that come in two pieces:\n")
-    quick = compare([in_two_pieces(turn) for turn in turns], rounds)
-    return 0 if paced and quick else 1
+    paces = [
+        Pace("At a model's pace", turns, 0.01, is_shuffled=True),
+        Pace("At a quick pace", [in_two_pieces(turn) for turn in turns], 0.005, is_shuffled=False),
+    ]
+    within = [compare(pace, rounds) for pace in paces]
+    return 0 if all(within) else 1
 
 
 if __name__ == "__main__":
