@@ -8,7 +8,7 @@ static const char *const delta_keys[] = {
     "text",      "delta",    "content",   "partial_json",
     "arguments", "thinking", "reasoning", "reasoning_content",
     "refusal",   "response", "input",     "stringValue",
-    "stdout",    "stderr",
+    "stdout",    "stderr",   "result",
 };
 
 typedef struct {
@@ -67,7 +67,8 @@ static void end_line(StreamReader *reader)
 {
     for (guint i = 0; !reader->repeats && i < reader->fragments->len; i++) {
         Fragment fragment = g_array_index(reader->fragments, Fragment, i);
-        StreamText *text = text_of_channel(reader, reader->indexes * 16 + fragment.key);
+        StreamText *text =
+            text_of_channel(reader, reader->indexes * G_N_ELEMENTS(delta_keys) + fragment.key);
         g_string_append_len(text->joined, reader->body.data + fragment.span.start,
                             (gssize)(fragment.span.end - fragment.span.start));
         g_array_append_val(text->fragments, fragment.span);

@@ -160,6 +160,7 @@ static const char *const streams[][2] = {
     {"data: {\"tool_calls\":[{\"function\":{\"arguments\":\"",
      "\"},\"index\":1}]}\n\ndata: {\"tool_calls\":[{\"index\":2,\"arguments\":\" x \"}]}\n\n"},
     {"data: {\"output_index\":1,\"delta\":{\"stdout\":\"", "\",\"stderr\":\"\"}}\n\n"},
+    {"data: {\"index\":1,\"delta\":{\"type\":\"code_execution_result\",\"result\":\"", "\"}}\n\n"},
     {"[{\"parts\": [\n {\n  \"text\": \"", "\"\n }]}]\n"},
 };
 
