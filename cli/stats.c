@@ -26,6 +26,7 @@ typedef struct {
     GHashTable *paths;  /* those that have been read, made absolute */
     GPtrArray *usages;  /* of TraceUsage */
     GPtrArray *skipped; /* of char *: "PATH: why" */
+    GPtrArray *partial; /* of char *: likewise, for those that were read but are not whole */
     gboolean is_damaged;
 } Gathering;
 
@@ -38,8 +39,10 @@ static gboolean read_trace(Gathering *gathering, const char *path, GError **erro
         return FALSE;
     g_ptr_array_add(gathering->usages, trace_usage_read(reader, path));
     TraceState state = trace_reader_state(reader);
-    if (state != TRACE_WHOLE && state != TRACE_OPEN)
+    if (state != TRACE_WHOLE && state != TRACE_OPEN) {
         command_warn("%s", trace_reader_problem(reader));
+        g_ptr_array_add(gathering->partial, g_strdup(trace_reader_problem(reader)));
+    }
     gathering->is_damaged |= state == TRACE_CORRUPT;
     return TRUE;
 }
@@ -76,7 +79,7 @@ static gboolean gather(Gathering *gathering, char **args, GError **error)
     return TRUE;
 }
 
-static void print_stats(const Stats *stats, const GPtrArray *skipped, const char *prices_path)
+static void print_stats(const Stats *stats, const Gathering *gathering, const char *prices_path)
 {
     if (!as_json) {
         g_autofree char *table =
@@ -85,7 +88,8 @@ static void print_stats(const Stats *stats, const GPtrArray *skipped, const char
         return;
     }
     g_autoptr(cJSON) document = stats_to_json(stats);
-    json_set(document, "skipped", filter_list_skipped(skipped));
+    json_set(document, "skipped", filter_list_skipped(gathering->skipped));
+    json_set(document, "partial", filter_list_skipped(gathering->partial));
     command_print_json(document);
 }
 
@@ -94,7 +98,9 @@ static int run(char **args, GError **error)
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) usages = g_ptr_array_new_with_free_func((GDestroyNotify)trace_usage_free);
     g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
-    Gathering gathering = {.paths = paths, .usages = usages, .skipped = skipped};
+    g_autoptr(GPtrArray) partial = g_ptr_array_new_with_free_func(g_free);
+    Gathering gathering = {
+        .paths = paths, .usages = usages, .skipped = skipped, .partial = partial};
     if (since && !filter_read_time("--since", since, FALSE, &gathering.since, error))
         return STATUS_USAGE;
     g_autofree char *prices_path = prices_option ? g_strdup(prices_option) : prices_default_path();
@@ -108,7 +114,7 @@ static int run(char **args, GError **error)
     g_autoptr(Stats) stats = stats_new(usages, &spec, error);
     if (!stats)
         return STATUS_USAGE;
-    print_stats(stats, skipped, prices_path);
+    print_stats(stats, &gathering, prices_path);
     return *args && gathering.is_damaged ? STATUS_USAGE : STATUS_OK;
 }
 

@@ -379,6 +379,7 @@ def test_a_cut_or_damaged_trace_counts_as_far_as_it_goes(gatepost):
     stats = json.loads(done.stdout)
     assert (stats["turns"], len(stats["skipped"])) == (1, 1)
     assert "cut.trace.zst" in done.stderr
+    assert ["cut.trace.zst" in each for each in json.loads(done.stdout)["partial"]] == [True]
     run.path.write_bytes(run.path.read_bytes() + b"\xff" * 100)
     assert gatepost.json("stats", run.path, status=2)["turns"] == 1
 
