@@ -108,7 +108,10 @@ static void index_blocks(Slot *slots, Slice base, size_t start, size_t end, size
 
 static void add_copy(GArray *copies, Copy copy)
 {
-    if (copy.len >= MIN_COPY)
+    Copy *last = copies->len ? &g_array_index(copies, Copy, copies->len - 1) : NULL;
+    if (last && last->to + last->len == copy.to && last->from + last->len == copy.from)
+        last->len += copy.len;
+    else if (copy.len >= MIN_COPY)
         g_array_append_val(copies, copy);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     size_t len;
 } Copy;
 
-/* The long shared runs, as Copy, in order of `to` and without overlap. */
+/* The long shared runs, as Copy, in order of `to` and without overlap. None goes on where the one
+ * before it ends in both bodies, so each boundary is a change. */
 GArray *delta_find(Slice base, Slice body);
 
 /* The first of `copies` that ends after `offset` in the new body, or NULL. */

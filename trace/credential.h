@@ -11,8 +11,8 @@ typedef struct {
     size_t end;
 } Span;
 
-/* No rule reads further than this from its cue, but to the end of a value that starts within that,
- * or of a private key. trace/rescan.c relies on it. */
+/* No rule reads further than this from its cue, not counting white space, but to the end of a value
+ * that starts within that, or of a private key. trace/rescan.c relies on it. */
 #define CREDENTIAL_REACH 1280
 #define CREDENTIAL_MAX_KEY_LEN 65536
 

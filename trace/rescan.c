@@ -9,7 +9,7 @@
 #include "trace/credential_text.h"
 
 struct Rescan {
-    size_t len;
+    Slice body;
     const GArray *copies;
     GArray *changed; /* of Span, in order: whole strings */
 };
@@ -49,7 +49,7 @@ static void add_change(Rescan *rescan, Slice body, Span change)
 Rescan *rescan_new(Slice body, size_t earlier_len, const GArray *copies)
 {
     Rescan *rescan = g_new(Rescan, 1);
-    *rescan = (Rescan){body.len, copies, spans_new()};
+    *rescan = (Rescan){body, copies, spans_new()};
     Copy last = {0};
     for (guint i = 0; i <= copies->len; i++) {
         Copy next =
@@ -104,6 +104,16 @@ GArray *rescan_carry(const Rescan *rescan, const GArray *found)
     return carried;
 }
 
+/* `part` and the reach of a rule on each side, as far as `bounds` allow. */
+static Span add_margins(Slice body, Span part, Span bounds)
+{
+    for (size_t left = CREDENTIAL_REACH; left > 0 && part.start > bounds.start; part.start--)
+        left -= !g_ascii_isspace(body.data[part.start - 1]);
+    for (size_t left = CREDENTIAL_REACH; left > 0 && part.end < bounds.end; part.end++)
+        left -= !g_ascii_isspace(body.data[part.end]);
+    return part;
+}
+
 GArray *rescan_parts(const Rescan *rescan, const GArray *carried)
 {
     GArray *parts = spans_new();
@@ -118,8 +128,10 @@ GArray *rescan_parts(const Rescan *rescan, const GArray *carried)
             else if (before.start < limit)
                 break;
         }
-        part.start -= MIN(part.start, CREDENTIAL_REACH);
-        part.end = MIN(part.end + CREDENTIAL_REACH, rescan->len);
+        size_t next = i + 1 < rescan->changed->len
+                          ? g_array_index(rescan->changed, Span, i + 1).start
+                          : rescan->body.len;
+        part = add_margins(rescan->body, part, (Span){done, next});
         if (parts->len && part.start <= done)
             g_array_index(parts, Span, parts->len - 1).end = part.end;
         else

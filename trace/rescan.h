@@ -6,7 +6,8 @@
 
 typedef struct Rescan Rescan;
 
-/* `copies` is as from delta_find, for an earlier body of `earlier_len` bytes. It is borrowed. */
+/* `copies` is as from delta_find, for an earlier body of `earlier_len` bytes. It and `body` are
+ * borrowed. */
 Rescan *rescan_new(Slice body, size_t earlier_len, const GArray *copies);
 void rescan_free(Rescan *rescan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rescan, rescan_free)

@@ -342,16 +342,19 @@ static void what_a_request_adds_gives_away_what_it_repeats(void **state)
         "@|\"-----BEGIN PRIVATE KEY-----\\n\",|^@",
         "@\"password\":\"#|\"|,@",
         "@\"pass|word|\":\"#\",@",
+        "@\nhtpasswd~-bnBC 10 \"\" |" TAIL "|\n@",
         "@\"DB_PASSWORD=" TAIL "\",@|\"" TAIL "\",|@",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(conversations); i++) {
         g_autoptr(GString) text = g_string_new(conversations[i]);
         g_autofree char *lines = repeated("{\"text\":\"an ordinary message\"},", 4000);
         g_autofree char *line = repeated("thistle9 ", 4000);
+        g_autofree char *blanks = repeated(" ", 4000);
         g_autofree char *key = repeated("\"" TAIL TAIL "\\n\",", 6900);
         g_string_replace(text, "@", lines, 0);
         g_string_replace(text, "#", line, 0);
         g_string_replace(text, "^", key, 0);
+        g_string_replace(text, "~", blanks, 0);
         g_auto(GStrv) parts = g_strsplit(text->str, "|", 3);
         g_autofree char *first = g_strconcat(parts[0], parts[2], NULL);
         g_autofree char *second = g_strjoinv("", parts);
@@ -363,6 +366,23 @@ static void what_a_request_adds_gives_away_what_it_repeats(void **state)
             g_ptr_array_add(bodies, g_bytes_new_static(second, strlen(second)));
         assert_true(in_turn_is_no_weaker(bodies));
     }
+}
+
+/* The bodies part ways inside the token, and the second has it further on, amid the same text. */
+static void a_credential_that_moves_is_still_found(void **state)
+{
+    g_autoptr(GString) before = g_string_new(NULL);
+    for (int i = 0; i < 200; i++)
+        g_string_append_printf(before, "\"message %d\",", i);
+    g_autofree char *added = repeated("\"something new\",", 20000);
+    g_autofree char *after = repeated("\"the rest\",", 4000);
+    char *first = g_strdup_printf("{%s\"PASSWORD=hunter\",%s}", before->str, after);
+    char *second = g_strdup_printf("{%s\"PASSWORD=hunting\",%s%s\"PASSWORD=hunter\",%s}",
+                                   before->str, added, before->str, after);
+    g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_ptr_array_add(bodies, g_bytes_new_take(first, strlen(first)));
+    g_ptr_array_add(bodies, g_bytes_new_take(second, strlen(second)));
+    assert_true(in_turn_is_no_weaker(bodies));
 }
 
 int main(void)
@@ -382,6 +402,7 @@ int main(void)
         cmocka_unit_test(minified_code_that_is_crowded_with_names_is_kept),
         cmocka_unit_test(what_a_request_adds_gives_away_what_it_repeats),
         cmocka_unit_test(a_credential_is_found_after_any_repetition),
+        cmocka_unit_test(a_credential_that_moves_is_still_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
