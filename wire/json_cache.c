@@ -11,7 +11,8 @@ typedef struct {
     size_t offset;
     size_t len;
     cJSON *node;
-    GArray *parts; /* of Span; NULL if it was parsed whole */
+    GArray *parts;           /* of Span; NULL if it was parsed whole */
+    gboolean is_taken_apart; /* the next text may have some of its parts */
 } Span;
 
 struct JsonCache {
@@ -114,7 +115,7 @@ static Span *find_repeated(const Text *text, const char *at, Earlier parent)
         return NULL;
     size_t wanted = offset - copy->to + copy->from - parent.offset;
     Span *part = bsearch(&wanted, parts->data, parts->len, sizeof(Span), compare_with_span);
-    gboolean repeats = part && part->node && !cJSON_IsNumber(part->node) &&
+    gboolean repeats = part && part->node && !part->is_taken_apart && !cJSON_IsNumber(part->node) &&
                        offset + part->len <= copy->to + copy->len;
     return repeats ? part : NULL;
 }
@@ -125,8 +126,10 @@ static Earlier earlier_member(Earlier object, const char *key)
     const GArray *parts = object.span ? object.span->parts : NULL;
     for (guint i = 0; parts && i < MIN(parts->len, MAX_MEMBERS); i++) {
         Span *part = &g_array_index(parts, Span, i);
-        if (part->parts && strcmp(part->node->string, key) == 0)
-            return (Earlier){part, object.offset + part->offset, FALSE};
+        if (!part->parts || strcmp(part->node->string, key) != 0)
+            continue;
+        part->is_taken_apart = TRUE;
+        return (Earlier){part, object.offset + part->offset, FALSE};
     }
     return (Earlier){0};
 }

@@ -211,6 +211,25 @@ static void a_reader_follows_conversations_that_take_turns(void **state)
     assert_true(repeated > 1000);
 }
 
+static void a_list_that_is_both_continued_and_copied_is_whole_in_both_places(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) list = g_string_new("{'content':'first'}");
+    while (list->len < 20000) {
+        g_autofree char *text = long_text(random);
+        g_string_append_printf(list, ",{'content':'%s'}", text);
+    }
+    g_autofree char *first = g_strdup_printf("{'messages':[%s]}", list->str);
+    g_autofree char *second = g_strdup_printf(
+        "{'messages':[%s,{'content':'new'}],'copy':[%s],'n':1}", list->str, list->str);
+    g_autoptr(WireReader) reader = wire_reader_new();
+    g_autoptr(GBytes) earlier = quoted(first);
+    g_autoptr(GBytes) body = quoted(second);
+    g_autoptr(WireRequest) fresh = wire_request_parse(WIRE_API_MESSAGES, "", body, NULL);
+    assert_non_null(wire_reader_parse(reader, WIRE_API_MESSAGES, "", earlier, NULL));
+    assert_same_request(wire_reader_parse(reader, WIRE_API_MESSAGES, "", body, NULL), fresh);
+}
+
 static void a_wrapped_request_is_read_only_where_it_is_new(void **state)
 {
     g_autofree char *text = g_strnfill(1000, 'x');
@@ -239,6 +258,7 @@ int main(void)
         cmocka_unit_test(tools_are_found_in_input_items_and_namespaces),
         cmocka_unit_test(calls_without_ids_pair_with_their_results),
         cmocka_unit_test(an_id_that_the_client_made_up_leads_back_to_the_reply),
+        cmocka_unit_test(a_list_that_is_both_continued_and_copied_is_whole_in_both_places),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
