@@ -5,6 +5,7 @@ sources += files(
   'document.c',
   'error.c',
   'json.c',
+  'json_equal.c',
   'memory_tier.c',
   'output.c',
   'pattern.c',

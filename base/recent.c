@@ -2,9 +2,11 @@
  * more other traffic has to pass before it is forgotten. */
 #include "base/recent.h"
 
+#include <string.h>
+
 #include "base/array.h"
 
-#define MAX_ENTRIES 32
+#define MAX_ENTRIES 64
 #define MAX_BYTES (256 << 20)
 /* Beyond this many bytes in all, a request is kept until the new bytes since it are this many times
  * its size. Each later request counts as some new bytes, however few it has. */
@@ -13,6 +15,8 @@
 #define MIN_NEW_BYTES (32 << 10)
 /* What a request may drop of the one before it, as a reminder or a cache marker. */
 #define MAX_DROPPED_BYTES (4 << 10)
+/* How much of what a request added is looked for in the next one. */
+#define SAMPLE_BYTES 256
 
 typedef struct {
     GBytes *request;
@@ -86,12 +90,55 @@ static gboolean is_continued(const Entry *entry, const GArray *copies)
     return copied + MIN(len / 10, MAX_DROPPED_BYTES) >= len || (has_newest && copied >= len / 2);
 }
 
+/* The bytes of a request that are not among its copies. */
+typedef struct {
+    size_t total;
+    Slice longest; /* run of them */
+} NewBytes;
+
+static NewBytes measure_new(Slice request, const GArray *copies)
+{
+    NewBytes added = {0};
+    size_t start = 0;
+    for (guint i = 0; i <= copies->len; i++) {
+        Copy next = i < copies->len ? g_array_index(copies, Copy, i) : (Copy){.to = request.len};
+        added.total += next.to - start;
+        if (next.to - start > added.longest.len)
+            added.longest = (Slice){request.data + start, next.to - start};
+        start = next.to + next.len;
+    }
+    return added;
+}
+
+/* Whether `text` holds a sample of what the entry added. */
+static gboolean holds_newest(Slice text, const Entry *entry)
+{
+    Slice earlier = slice_of_bytes(entry->request);
+    return text.len >= SAMPLE_BYTES && entry->newest < earlier.len &&
+           earlier.len - entry->newest >= SAMPLE_BYTES &&
+           memmem(text.data, text.len, earlier.data + entry->newest, SAMPLE_BYTES);
+}
+
+/* Conversations that drop their oldest messages may all start and end alike. So if the likeliest
+ * is not continued, what it leaves over is searched for what each of the others added last. */
 RecentMatch recent_find(const Recent *recent, GBytes *request)
 {
     Slice body = slice_of_bytes(request);
-    const Entry *entry = most_alike(recent, body);
-    GArray *copies = delta_find(slice_of_bytes(entry ? entry->request : NULL), body);
-    return (RecentMatch){entry ? entry->state : NULL, copies, entry && is_continued(entry, copies)};
+    const Entry *likeliest = most_alike(recent, body);
+    GArray *copies = delta_find(slice_of_bytes(likeliest ? likeliest->request : NULL), body);
+    RecentMatch match = {likeliest ? likeliest->state : NULL, copies,
+                         likeliest && is_continued(likeliest, copies)};
+    NewBytes added = measure_new(body, copies);
+    ARRAY_EACH (const Entry, entry, match.continues ? NULL : recent->entries) {
+        if (entry == likeliest || !holds_newest(added.longest, entry))
+            continue;
+        g_autoptr(GArray) other = delta_find(slice_of_bytes(entry->request), body);
+        if (measure_new(body, other).total >= added.total)
+            break;
+        g_array_unref(copies);
+        return (RecentMatch){entry->state, g_array_ref(other), is_continued(entry, other)};
+    }
+    return match;
 }
 
 static double age_of(const Recent *recent, guint index)
@@ -114,24 +161,6 @@ static void forget_oldest(Recent *recent)
     }
 }
 
-/* Returns how many of the `len` bytes are not among the copies. */
-static size_t measure_new(const GArray *copies, size_t len, size_t *newest)
-{
-    size_t total = 0;
-    size_t longest = 0;
-    size_t start = 0;
-    for (guint i = 0; i <= copies->len; i++) {
-        Copy next = i < copies->len ? g_array_index(copies, Copy, i) : (Copy){.to = len};
-        total += next.to - start;
-        if (next.to - start > longest) {
-            longest = next.to - start;
-            *newest = start + longest / 2;
-        }
-        start = next.to + next.len;
-    }
-    return total;
-}
-
 void recent_add(Recent *recent, RecentMatch *match, GBytes *request, void *state)
 {
     g_autoptr(GArray) copies = g_steal_pointer(&match->copies);
@@ -142,11 +171,14 @@ void recent_add(Recent *recent, RecentMatch *match, GBytes *request, void *state
             recent->free_state(match->state);
         break;
     }
+    Slice body = slice_of_bytes(request);
+    NewBytes added = measure_new(body, copies);
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){.request = g_bytes_ref(request), .state = state, .newest = G_MAXSIZE};
-    size_t new_bytes = measure_new(copies, g_bytes_get_size(request), &entry->newest);
-    entry->seen_at = recent->new_bytes += MAX(new_bytes, MIN_NEW_BYTES);
-    recent->bytes += g_bytes_get_size(request);
+    if (added.total > 0)
+        entry->newest = added.longest.data - body.data + added.longest.len / 2;
+    entry->seen_at = recent->new_bytes += MAX(added.total, MIN_NEW_BYTES);
+    recent->bytes += body.len;
     g_ptr_array_insert(recent->entries, 0, entry);
     forget_oldest(recent);
 }
