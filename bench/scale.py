@@ -113,6 +113,14 @@ def time_replay(
         server.communicate()
 
 
+def time_strict_start(gatepost: Gatepost, trace: Path, times: list[float]) -> None:
+    with timed(times):
+        server = gatepost.start("replay", trace, "--listen", "127.0.0.1:0", "--strict")
+        server.stdout.readline()
+    server.terminate()
+    server.communicate()
+
+
 def measure_long(gatepost: Gatepost) -> None:
     """The commands take turns, so that a busy moment on the machine slows them all."""
     conversations = {
@@ -135,6 +143,7 @@ def measure_long(gatepost: Gatepost) -> None:
             if not shown.endswith(last.request[-1000:]):
                 raise SystemExit("show printed another request")
             memory = max(memory, time_replay(gatepost, trace, last, times))
+            time_strict_start(gatepost, trace, times["Start with `--strict`"])
         unit = statistics.median(peer)
         rows["`zstdcat`, piped to `jq .kind`"].append(f"{unit * 1000:,.0f} ms")
         for what, each in times.items():

@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "wire/codec.h"
 
 /* RFC 2046, 5.1.1, with the two dashes before it and the line's end. */
 #define MAX_BOUNDARY_LINE 74
@@ -73,16 +72,6 @@ const char *attachments_add(Mask *mask, const cJSON *value, const char *earlier,
     for (char **line = inherited; *line; line++)
         g_ptr_array_add(lines, g_strdup(*line));
     return mask_join_lines(mask, lines);
-}
-
-const char *attachments_list(Mask *mask, const WireRequest *request, const char *earlier,
-                             AttachmentRules rules)
-{
-    /* Google's Code Assist wraps a request. */
-    const cJSON *wrapped = json_member(request->json, "request");
-    const cJSON *body = wrapped ? wrapped : request->json;
-    return attachments_add(mask, json_member(body, wire_conversation_key(request->api)), earlier,
-                           rules);
 }
 
 static void append_bytes(GString *out, const char *data, size_t len)

@@ -3,19 +3,14 @@
 #pragma once
 
 #include "replay/mask.h"
-#include "wire/turn.h"
 
 typedef struct {
     gboolean in_results; /* those that tools returned count too */
     gboolean reasoning;  /* and so does the model's reasoning, where it is sent back */
 } AttachmentRules;
 
-/* A sorted line for each attachment of the conversation, with the lines of `earlier`, which may be
- * NULL. The text belongs to the mask. */
-const char *attachments_list(Mask *mask, const WireRequest *request, const char *earlier,
-                             AttachmentRules rules);
-
-/* The same for one part of a conversation. */
+/* A sorted line for each attachment in `value`, a conversation or a part of one, with the lines of
+ * `earlier`, which may be NULL. The text belongs to the mask. */
 const char *attachments_add(Mask *mask, const cJSON *value, const char *earlier,
                             AttachmentRules rules);
 

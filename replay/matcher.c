@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "replay/address.h"
+#include "replay/live_redactor.h"
 #include "replay/recorded_keys.h"
-#include "trace/redact.h"
 
 /* Of the requests that fit equally well, how many are read again to find the closest. */
 #define MAX_COMPARED 256
@@ -24,7 +25,7 @@ struct Matcher {
     MatchRules rules;
     RequestTree *tree;
     WireReader *reader;
-    Redactor *redactor;
+    LiveRedactor *redactor;
     GPtrArray *candidates; /* of Candidate, by number */
     GHashTable *by_node;   /* to a GPtrArray of the candidates that lead there */
     gboolean main_turns_have_tools;
@@ -122,7 +123,7 @@ Matcher *matcher_new(const Recording *recording, const MatchRules *rules, GError
     matcher->rules = *rules;
     matcher->tree = request_tree_new(recording, rules);
     matcher->reader = wire_reader_new();
-    matcher->redactor = redactor_new();
+    matcher->redactor = live_redactor_new();
     matcher->candidates = g_ptr_array_new_with_free_func(g_free);
     matcher->by_node = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     gboolean own_program = recording->command_start->command && !recording->command_start->harness;
@@ -147,7 +148,7 @@ void matcher_free(Matcher *matcher)
         return;
     request_tree_free(matcher->tree);
     wire_reader_free(matcher->reader);
-    redactor_free(matcher->redactor);
+    live_redactor_free(matcher->redactor);
     g_ptr_array_unref(matcher->candidates);
     g_hash_table_unref(matcher->by_node);
     g_free(matcher);
@@ -163,7 +164,7 @@ static guint count_other_members(const cJSON *object, const cJSON *other)
 {
     guint count = 0;
     JSON_EACH (member, object)
-        count += !cJSON_Compare(member, json_member(other, member->string), TRUE);
+        count += !json_equal(member, json_member(other, member->string));
     return count;
 }
 
@@ -243,6 +244,7 @@ static GPtrArray *find_fitting(const Matcher *matcher, const LiveRequest *live,
     gboolean spent = FALSE;
     for (gboolean used = FALSE; used <= TRUE; used++) {
         ARRAY_EACH (Candidate, candidate, at_node) {
+            request_tree_complete(matcher->tree, &candidate->key);
             if (candidate->used != used || fitting->len == MAX_COMPARED ||
                 !difference_none(&candidate->key, key))
                 continue;
@@ -268,6 +270,7 @@ static Candidate *find(Matcher *matcher, const LiveRequest *live, Match *match, 
 {
     match->key =
         compute_key(matcher, live, match->kind, &match->request, g_array_set_size(positions, 0));
+    request_tree_complete(matcher->tree, &match->key);
     g_autoptr(GPtrArray) fitting = find_fitting(matcher, live, &match->key);
     if (fitting->len <= 1)
         return fitting->len ? fitting->pdata[0] : NULL;
@@ -292,7 +295,8 @@ static const Candidate *find_nearest(const Matcher *matcher, const RequestKey *k
 {
     const Candidate *nearest = NULL;
     guint64 most = 0;
-    ARRAY_EACH (const Candidate, candidate, matcher->candidates) {
+    ARRAY_EACH (Candidate, candidate, matcher->candidates) {
+        request_tree_complete(matcher->tree, &candidate->key);
         guint64 nearness = difference_nearness(&candidate->key, key) << 1 | !candidate->used;
         if (!nearest || nearness > most) {
             nearest = candidate;
@@ -302,20 +306,6 @@ static const Candidate *find_nearest(const Matcher *matcher, const RequestKey *k
     return nearest;
 }
 
-/* The trace has placeholders where the live request has credentials. Most requests hold none, so
- * they are looked for only after a miss. That also keeps them out of the report. */
-static Candidate *find_redacted(Matcher *matcher, const LiveRequest *live, Match *match,
-                                GArray *positions)
-{
-    JSON_EACH (header, live->headers)
-        redactor_learn_header(matcher->redactor, header->string, header->valuestring);
-    g_autofree char *target = redactor_text(matcher->redactor, live->target);
-    g_autoptr(GBytes) body = redactor_body(matcher->redactor, live->body);
-    LiveRequest redacted = {live->method, live->origin, target ? target : live->target,
-                            live->headers, body};
-    return find(matcher, &redacted, match, positions);
-}
-
 /* Another system prompt matters for choosing among several requests, and for the one report. */
 static gboolean is_settled(const Matcher *matcher, const Candidate *candidate,
                            const RequestKey *key)
@@ -323,6 +313,22 @@ static gboolean is_settled(const Matcher *matcher, const Candidate *candidate,
     const GPtrArray *at_node = g_hash_table_lookup(matcher->by_node, key->node);
     return candidate && ((matcher->system_reported && at_node->len == 1) ||
                          same_system(matcher, candidate, key));
+}
+
+/* The trace has placeholders where the live request has credentials, unless its recorder did not
+ * know one for what it is. A miss leaves the redacted request in `match`, for the report. */
+static Candidate *find_in_either_form(Matcher *matcher, const LiveRequest *live, Match *match,
+                                      GArray *positions)
+{
+    const LiveRequest *redacted = live_redactor_next(matcher->redactor, live);
+    Candidate *candidate = find(matcher, redacted, match, positions);
+    if (redacted == live || is_settled(matcher, candidate, &match->key))
+        return candidate;
+    Candidate *as_sent = find(matcher, live, match, positions);
+    if (is_settled(matcher, as_sent, &match->key))
+        return as_sent;
+    find(matcher, redacted, match, positions);
+    return candidate ? candidate : as_sent;
 }
 
 static Difference *describe(const Matcher *matcher, const Candidate *nearest, gboolean fits,
@@ -348,11 +354,7 @@ Match matcher_match(Matcher *matcher, const LiveRequest *live)
 {
     Match match = {.kind = kind_of(matcher, live)};
     g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
-    Candidate *candidate = find(matcher, live, &match, positions);
-    if (!is_settled(matcher, candidate, &match.key)) {
-        Candidate *redacted = find_redacted(matcher, live, &match, positions);
-        candidate = redacted ? redacted : candidate;
-    }
+    Candidate *candidate = find_in_either_form(matcher, live, &match, positions);
     const Candidate *nearest = candidate ? candidate : find_nearest(matcher, &match.key);
     gboolean reports_system =
         candidate && !matcher->system_reported && !same_system(matcher, candidate, &match.key);

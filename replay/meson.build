@@ -6,6 +6,7 @@ sources += files(
   'flaw.c',
   'folder_move.c',
   'fork_upstream.c',
+  'live_redactor.c',
   'mask.c',
   'matcher.c',
   'mcp_playback.c',

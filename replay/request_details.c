@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/text.h"
 #include "wire/codec.h"
 
@@ -21,16 +22,33 @@ static void add_line(GPtrArray *lines, Mask *mask, const char *name, const cJSON
     g_ptr_array_add(lines, g_strconcat(label, "\t", mask_exact_json(mask, text), NULL));
 }
 
-const char *request_details_schemas(Mask *mask, const WireRequest *request)
+static gboolean offers_the_same(const WireRequest *request, const cJSON *tools)
 {
+    const cJSON *known = json_first(tools);
+    ARRAY_EACH (const WireTool, tool, request->tools) {
+        if (!known || strcmp(known->string, tool->name) != 0 ||
+            !json_equal(known, tool->definition))
+            return FALSE;
+        known = known->next;
+    }
+    return tools && !known;
+}
+
+const char *request_details_schemas(Mask *mask, const WireRequest *request, LastSchemas *last)
+{
+    if (offers_the_same(request, last->tools))
+        return last->text;
+    cJSON_Delete(last->tools);
+    last->tools = cJSON_CreateObject();
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     ARRAY_EACH (const WireTool, tool, request->tools) {
+        cJSON_AddItemToObject(last->tools, tool->name, json_copy(tool->definition));
         g_autoptr(cJSON) unmarked =
             json_member(tool->definition, "cache_control") ? json_copy(tool->definition) : NULL;
         cJSON_DeleteItemFromObjectCaseSensitive(unmarked, "cache_control");
         add_line(lines, mask, tool->name, unmarked ? unmarked : tool->definition);
     }
-    return mask_join_lines(mask, lines);
+    return last->text = mask_join_lines(mask, lines);
 }
 
 /* Gemini's own tools, such as its search, have no names, so they count among the settings. */

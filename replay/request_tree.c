@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "replay/attachments.h"
 #include "replay/request_details.h"
+#include "wire/codec.h"
 
 struct RequestTree {
     Mask *mask;
@@ -17,7 +18,9 @@ struct RequestTree {
     gboolean ids_missing; /* it left some calls without, so the client may have made theirs up */
     gboolean issued_like_made; /* one of `issued` could be taken for an id that was made */
     AttachmentRules counted;
-    GArray *items; /* of PlacedItem: those of the last request */
+    LastSchemas schemas;
+    GArray *items;          /* of PlacedItem: those of the last request */
+    GPtrArray *attachments; /* for each of its messages, those up to there; or empty */
 };
 
 typedef struct {
@@ -55,6 +58,7 @@ RequestTree *request_tree_new(const Recording *recording, const MatchRules *rule
     tree->minds_all = rules->strict && !recording->profile;
     tree->counted = (AttachmentRules){.in_results = !rules->loose, .reasoning = tree->minds_all};
     tree->items = g_array_new(FALSE, FALSE, sizeof(PlacedItem));
+    tree->attachments = g_ptr_array_new();
     tree->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
     tree->replies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     tree->issued = g_hash_table_new(NULL, NULL);
@@ -72,7 +76,9 @@ RequestTree *request_tree_new(const Recording *recording, const MatchRules *rule
 void request_tree_free(RequestTree *tree)
 {
     mask_free(tree->mask);
+    cJSON_Delete(tree->schemas.tools);
     g_array_unref(tree->items);
+    g_ptr_array_unref(tree->attachments);
     g_hash_table_unref(tree->nodes);
     g_hash_table_unref(tree->replies);
     g_hash_table_unref(tree->issued);
@@ -228,6 +234,27 @@ static RequestKey find_start(RequestTree *tree, const WireRequest *request)
         .node = child_node(tree, &tree->root, item_of(tree, ITEM_ASSISTANT, NULL, NULL, id))};
 }
 
+/* The messages that the request repeats are not searched again, unless there are `earlier` ones. */
+static const char *list_attachments(RequestTree *tree, const WireRequest *request,
+                                    const char *earlier)
+{
+    const cJSON *messages = wire_conversation(request);
+    GPtrArray *known = tree->attachments;
+    if (earlier || !cJSON_IsArray(messages) || !messages->child) {
+        g_ptr_array_set_size(known, 0);
+        return request_tree_add_attachments(tree, earlier, messages);
+    }
+    g_ptr_array_set_size(known, (int)MIN(known->len, request->repeated));
+    const char *all = NULL;
+    guint position = 0;
+    JSON_EACH (message, messages) {
+        if (position == known->len)
+            g_ptr_array_add(known, (char *)request_tree_add_attachments(tree, all, message));
+        all = known->pdata[position++];
+    }
+    return all;
+}
+
 /* The items are those of `request` that follow `start`. */
 static RequestKey make_key(RequestTree *tree, const WireRequest *request, RequestKey start,
                            GArray *positions)
@@ -241,11 +268,11 @@ static RequestKey make_key(RequestTree *tree, const WireRequest *request, Reques
         .form = mask_intern(tree->mask, form_of(request)),
         .tools = keeps_tools ? start.tools : name_tools(tree, request),
         .system = start.system && !*system ? start.system : system,
-        .attachments = attachments_list(tree->mask, request, start.attachments, tree->counted),
+        .attachments = list_attachments(tree, request, start.attachments),
     };
     if (tree->rules.strict) {
-        key.masked_system = mask_text(tree->mask, key.system);
-        key.schemas = keeps_tools ? start.schemas : request_details_schemas(tree->mask, request);
+        key.schemas = keeps_tools ? start.schemas
+                                  : request_details_schemas(tree->mask, request, &tree->schemas);
         key.settings = request_details_settings(tree->mask, request);
     }
     return key;
@@ -279,6 +306,7 @@ RequestKey request_tree_resume(RequestTree *tree, const WireRequest *request, Re
         make_key(tree, request, (RequestKey){.node = start.node, .attachments = start.attachments},
                  positions);
     g_array_set_size(tree->items, 0);
+    g_ptr_array_set_size(tree->attachments, 0);
     return key;
 }
 
@@ -312,6 +340,12 @@ RequestKey request_tree_follow_other(RequestTree *tree, const char *method, cons
     node = child_node(tree, node, item_of(tree, ITEM_BODY, NULL, NULL, masked));
     const char *none = mask_intern(tree->mask, NULL);
     return (RequestKey){.node = node, .model = none, .form = none, .tools = none, .system = none};
+}
+
+void request_tree_complete(RequestTree *tree, RequestKey *key)
+{
+    if (tree->rules.strict && key->api != WIRE_API_NONE && !key->masked_system)
+        key->masked_system = mask_text(tree->mask, key->system);
 }
 
 RequestKey request_tree_mask_system(RequestTree *tree, RequestKey key)

@@ -38,10 +38,10 @@ typedef struct {
     const char *form;        /* of the reply that it wants */
     const char *tools;       /* their names, in order */
     const char *system;      /* the prompt, with any system messages that open the conversation */
-    const char *attachments; /* as attachments_list gives them; NULL if it asks for no turn */
+    const char *attachments; /* as attachments_add gives them; NULL if it asks for no turn */
     /* These are NULL unless the rules are strict. */
-    const char *masked_system;
-    const char *schemas; /* these two are as in request_details.h */
+    const char *masked_system; /* and this one until request_tree_complete */
+    const char *schemas;       /* these two are as in request_details.h */
     const char *settings;
 } RequestKey;
 
@@ -83,8 +83,10 @@ const char *request_tree_add_attachments(RequestTree *tree, const char *attachme
 RequestKey request_tree_follow_other(RequestTree *tree, const char *method, const char *target,
                                      GBytes *body, gboolean exact);
 
-/* A key's system prompt is long, may be new in each request, and seldom matters, so it is masked
- * only here. */
+/* A key's system prompt is long and may be new in each request, so it is masked only when it is
+ * needed. Call this before the key is compared. */
+void request_tree_complete(RequestTree *tree, RequestKey *key);
+/* The key with `system` itself masked, whether or not the rules are strict. */
 RequestKey request_tree_mask_system(RequestTree *tree, RequestKey key);
 
 /* Notes that `turn` answered at `key`, for a request that names it in place of its history. */

@@ -9,6 +9,8 @@ WireRequest *wire_request_parse(WireApi api, const char *target, GBytes *body, G
 
 /* The member of a request that holds its messages. `api` is not WIRE_API_NONE. */
 const char *wire_conversation_key(WireApi api);
+/* That member's value, also in a request that is wrapped; NULL if there is none. */
+const cJSON *wire_conversation(const WireRequest *request);
 
 /* Parses a series of requests as wire_request_parse does, but of each only what it adds to the last
  * one of its conversation. Several conversations may take turns. */

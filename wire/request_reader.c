@@ -20,16 +20,21 @@ struct WireReader {
     const Parsed *last; /* the newest of them, or NULL */
 };
 
-/* The array for the dialect's `read_message`, or NULL. */
-static const cJSON *list_items(const WireRequest *request)
+const cJSON *wire_conversation(const WireRequest *request)
 {
     const Dialect *dialect = dialect_of(request->api);
     if (!dialect)
         return NULL;
     const cJSON *items = json_member(request->json, dialect->conversation_key);
-    if (!items && dialect->wrapper_key)
-        items = json_member(json_member(request->json, dialect->wrapper_key),
-                            dialect->conversation_key);
+    if (items || !dialect->wrapper_key)
+        return items;
+    return json_member(json_member(request->json, dialect->wrapper_key), dialect->conversation_key);
+}
+
+/* The array for the dialect's `read_message`, or NULL. */
+static const cJSON *list_items(const WireRequest *request)
+{
+    const cJSON *items = wire_conversation(request);
     return cJSON_IsArray(items) ? items : NULL;
 }
 

@@ -3,9 +3,11 @@
 import json
 
 from support.desk import Desk
+from support.proxy import JSON, Proxy
 from support.replay import Replay, record
 from support.runs import CLAUDE
 from support.traffic import MESSAGES, ask, call_block, message_stream, text_block
+from support.upstream import Upstream
 
 SECRET = "DB_PASS=made-up-0123456789\n"
 CODE = 'apiKey: process.env.OPENAI_API_KEY,\n"Authorization": "Bearer " + token\n'
@@ -28,6 +30,23 @@ def test_listen_warns_before_it_serves_and_names_each_reply(gatepost):
     assert summary["redacted"] == [{"exchange": 2, "call_id": "b", "tool": "run"}, {"exchange": 3}]
     assert "the trace has [REDACTED] in 1 call" in replay.stderr.splitlines()[0]
     assert replay.stderr.count("a call to run of exchange 2 holds [REDACTED]") == 1
+
+
+def test_a_credential_that_only_an_earlier_header_names_is_no_mismatch(gatepost):
+    key = "Zq7Lm2Xw9Rt4Vb6Nc8Kd1Hf3"
+    requests = [
+        (ask(f"before: {key}"), JSON),
+        (ask("log in"), JSON | {"x-api-key": key}),
+        (ask(f"after: {key}"), JSON),
+    ]
+    with Upstream() as upstream, Proxy(gatepost, "--upstream", upstream.url) as proxy:
+        replies = []
+        for number, request in enumerate(requests):
+            upstream.answer = lambda peer, _, n=number: peer.stream([writing(f"c{n}", "")])
+            replies.append(proxy.post(MESSAGES, *request))
+    with Replay(gatepost, proxy.trace) as replay:
+        assert [replay.post(MESSAGES, *request) for request in requests] == replies
+        assert replay.post(MESSAGES, *requests[0]) == replies[0]
 
 
 def test_on_a_harness_the_calls_and_files_are_listed(gatepost):
