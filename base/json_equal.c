@@ -30,8 +30,6 @@ static gboolean equal_in_any_order(const cJSON *first_left, const cJSON *first_r
 
 gboolean json_equal(const cJSON *left, const cJSON *right)
 {
-    if (cJSON_IsNumber(left) && cJSON_IsNumber(right) && left->valuestring && right->valuestring)
-        return strcmp(left->valuestring, right->valuestring) == 0;
     if (!json_first(left) || !json_first(right))
         return cJSON_Compare(left, right, TRUE);
     gboolean is_object = cJSON_IsObject(left);

@@ -3,6 +3,6 @@
 
 #include "base/json.h"
 
-/* Whether the two are the same value, whatever the order of their members. Parsed numbers have to
- * be spelled alike. FALSE if one is NULL. */
+/* Whether the two are the same value, whatever the order of their members and the spelling of
+ * their numbers. FALSE if one is NULL. */
 gboolean json_equal(const cJSON *left, const cJSON *right);

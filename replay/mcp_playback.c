@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "wire/jsonrpc.h"
 #include "wire/sse.h"
 
@@ -56,8 +57,7 @@ static gboolean renumber(const McpStream *stream, cJSON *object, const char *key
 {
     const cJSON *old = json_get(stream->recorded, path);
     const cJSON *new = json_get(stream->live, path);
-    if (!new || !cJSON_Compare(json_member(object, key), old, TRUE) ||
-        cJSON_Compare(old, new, TRUE))
+    if (!new || !json_equal(json_member(object, key), old) || json_equal(old, new))
         return FALSE;
     json_set(object, key, json_copy(new));
     return TRUE;
@@ -152,7 +152,7 @@ gboolean mcp_playback_note_answer(McpPlayback *playback, const LiveRequest *live
     g_autoptr(cJSON) answer = json_parse_bytes(live->body);
     for (GList *link = playback->open.head; link; link = link->next) {
         McpStream *stream = link->data;
-        if (cJSON_Compare(json_member(stream->question, "id"), json_member(answer, "id"), TRUE)) {
+        if (json_equal(json_member(stream->question, "id"), json_member(answer, "id"))) {
             g_clear_pointer(&stream->question, cJSON_Delete);
             play(stream);
             return TRUE;

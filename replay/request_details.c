@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/json_equal.h"
 #include "base/text.h"
 #include "wire/codec.h"
 
@@ -22,12 +21,26 @@ static void add_line(GPtrArray *lines, Mask *mask, const char *name, const cJSON
     g_ptr_array_add(lines, g_strconcat(label, "\t", mask_exact_json(mask, text), NULL));
 }
 
+/* A parsed number may have its spelling in `valuestring`. */
+static gboolean prints_alike(const cJSON *left, const cJSON *right)
+{
+    if (!left || !right || left->type != right->type || left->valuedouble != right->valuedouble ||
+        g_strcmp0(left->valuestring, right->valuestring) != 0)
+        return FALSE;
+    for (left = left->child, right = right->child; left && right;
+         left = left->next, right = right->next) {
+        if (g_strcmp0(left->string, right->string) != 0 || !prints_alike(left, right))
+            return FALSE;
+    }
+    return left == right;
+}
+
 static gboolean offers_the_same(const WireRequest *request, const cJSON *tools)
 {
     const cJSON *known = json_first(tools);
     ARRAY_EACH (const WireTool, tool, request->tools) {
         if (!known || strcmp(known->string, tool->name) != 0 ||
-            !json_equal(known, tool->definition))
+            !prints_alike(known, tool->definition))
             return FALSE;
         known = known->next;
     }

@@ -2,7 +2,6 @@
 
 #include "tests/unit.h"
 
-#define MAX_AGENTS 64
 #define SHARED_BYTES 40000
 #define MESSAGE_BYTES 6000
 #define ROUNDS 10
@@ -20,13 +19,13 @@ static void take_turns(int agents, size_t kept)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GString) shared = g_string_new(NULL);
     append_noise(shared, random, SHARED_BYTES);
-    GString *histories[MAX_AGENTS];
+    g_autoptr(GPtrArray) histories = g_ptr_array_new();
+    for (int agent = 0; agent < agents; agent++)
+        g_ptr_array_add(histories, g_string_new(NULL));
     Recent *recent = recent_new(g_free);
     for (int turn = 0; turn < agents * ROUNDS; turn++) {
         int agent = turn % agents;
-        if (turn < agents)
-            histories[agent] = g_string_new(NULL);
-        GString *history = histories[agent];
+        GString *history = histories->pdata[agent];
         append_noise(history, random, MESSAGE_BYTES);
         if (history->len > kept * MESSAGE_BYTES)
             g_string_erase(history, 0, MESSAGE_BYTES);
@@ -41,7 +40,7 @@ static void take_turns(int agents, size_t kept)
     }
     recent_free(recent);
     for (int agent = 0; agent < agents; agent++)
-        g_string_free(histories[agent], TRUE);
+        g_string_free(histories->pdata[agent], TRUE);
 }
 
 static void forty_conversations_are_told_apart(void **state)
