@@ -14,6 +14,7 @@
 #include "audit/calls.h"
 #include "audit/new_rule.h"
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/pattern.h"
 #include "evals/rule_example.h"
 #include "harness/target_policy.h"
@@ -50,8 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixer, fixer_clear)
 static void add_edit(Fixer *fixer, Edit edit)
 {
     ARRAY_EACH (const Edit, other, fixer->edits) {
-        if (edit.removed ? other->removed == edit.removed
-                         : cJSON_Compare(other->added, edit.added, TRUE))
+        if (edit.removed ? other->removed == edit.removed : json_equal(other->added, edit.added))
             return;
     }
     g_ptr_array_add(fixer->edits, g_memdup2(&edit, sizeof edit));

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/pattern.h"
 #include "profile/patch.h"
 #include "profile/recognise_form.h"
@@ -79,7 +80,7 @@ static const char *main_form(const Rendering *rendering, const Call *call, const
 static gboolean asks_to_escalate(const Rendering *rendering, const Call *call)
 {
     JSON_EACH (flag, rendering->escalate) {
-        if (cJSON_Compare(flag, json_member(call->arguments, flag->string), TRUE))
+        if (json_equal(flag, json_member(call->arguments, flag->string)))
             return TRUE;
     }
     return FALSE;

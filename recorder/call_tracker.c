@@ -4,6 +4,7 @@
 #include "recorder/call_tracker.h"
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "recorder/scripts.h"
 
 #define SETTLE_US (2 * G_USEC_PER_SEC)
@@ -230,7 +231,7 @@ const TrackedCall *call_tracker_find_approved(const CallTracker *tracker, const 
     ARRAY_EACH (const TrackedCall, call, tracker->calls) {
         if (call->by_provider && !call->returned && g_strcmp0(call->name, name) == 0 &&
             tracked_call_decide(call).answer == ANSWER_APPROVE &&
-            cJSON_Compare(call->arguments, arguments, TRUE))
+            json_equal(call->arguments, arguments))
             return call;
     }
     return NULL;
@@ -242,7 +243,7 @@ gboolean call_tracker_has_replaced(const CallTracker *tracker, const WireCall *e
     if (!call || !call->reuses_id)
         return FALSE;
     g_autoptr(cJSON) arguments = tracked_call_read_arguments(earlier);
-    return !cJSON_Compare(arguments, call->arguments, TRUE);
+    return !json_equal(arguments, call->arguments);
 }
 
 gboolean call_tracker_wants_result(const CallTracker *tracker, const char *call_id, gboolean latest)
@@ -307,7 +308,7 @@ static gboolean is_duplicate(const CallTracker *tracker, const Event *event)
     if (!call || !call->made)
         return find_past(tracker, event->call_id) != 0;
     return !call->returned || call->exchange || !event->call.arguments ||
-           cJSON_Compare(event->call.arguments, call->arguments, TRUE);
+           json_equal(event->call.arguments, call->arguments);
 }
 
 void call_tracker_add_event(CallTracker *tracker, const Event *event)

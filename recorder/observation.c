@@ -1,6 +1,7 @@
 #include "recorder/observation.h"
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/pattern.h"
 #include "policy/settings.h"
 #include "trace/event_text.h"
@@ -109,7 +110,7 @@ GPtrArray *observation_find_calls(const Observation *observation, const GPtrArra
         if (!fits(observation, call))
             continue;
         g_ptr_array_add(found, call);
-        if (cJSON_Compare(observation->arguments, call->arguments, TRUE))
+        if (json_equal(observation->arguments, call->arguments))
             g_ptr_array_add(alike, call);
     }
     return alike->len > 0 ? g_steal_pointer(&alike) : g_steal_pointer(&found);
@@ -147,7 +148,7 @@ void observation_apply(const Observation *observation, const GPtrArray *found)
         ARRAY_EACH (TrackedCall, call, found) {
             gboolean holds_for_twins = testimony.claim == CLAIM_UNASKED &&
                                        observation->is_unattended &&
-                                       cJSON_Compare(observation->arguments, call->arguments, TRUE);
+                                       json_equal(observation->arguments, call->arguments);
             if (found->len == 1 || holds_for_twins)
                 tracked_call_testify(call, &testimony);
             else if (testimony.claim == CLAIM_ASKED)

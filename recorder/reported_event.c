@@ -1,6 +1,7 @@
 #include "recorder/reported_event.h"
 
 #include "base/error.h"
+#include "base/json_equal.h"
 #include "base/text.h"
 #include "base/unified.h"
 #include "recorder/rewrite.h"
@@ -102,7 +103,7 @@ static void testify_if_rewritten(CallTracker *tracker, void *data, gint64 time_u
     g_autoptr(cJSON) event = data;
     const TrackedCall *call = call_tracker_find(tracker, json_text(event, "call_id"));
     const cJSON *given = json_member(event, "arguments");
-    if (!call || !call->made || cJSON_Compare(call->arguments, given, TRUE))
+    if (!call || !call->made || json_equal(call->arguments, given))
         return;
     Testimony testimony = read_testimony(event, rewrite_classify(call->arguments, given));
     call_tracker_testify(tracker, call->id, &testimony);

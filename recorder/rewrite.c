@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_equal.h"
 #include "base/pattern.h"
 
 /* Plain words with no shell syntax, none of which is known to ignore the words after it. */
@@ -24,7 +25,7 @@ Claim rewrite_classify(const cJSON *before, const cJSON *after)
         const cJSON *sent = json_member(before, given->string);
         if (!sent)
             continue;
-        if (!cJSON_Compare(sent, given, TRUE) &&
+        if (!json_equal(sent, given) &&
             !(g_str_equal(given->string, "command") && is_wrapped(sent, given)))
             return CLAIM_REWRITTEN;
         keeps_any = TRUE;

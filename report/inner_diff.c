@@ -1,6 +1,7 @@
 #include "report/inner_diff.h"
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/text.h"
 #include "trace/calls.h"
 #include "trace/event_text.h"
@@ -66,8 +67,8 @@ static void add_pair(Findings *findings, const EventInnerCall *from, const Event
 
 static gboolean is_same_call(gconstpointer left, gconstpointer right)
 {
-    return cJSON_Compare(((const EventInnerCall *)left)->arguments,
-                         ((const EventInnerCall *)right)->arguments, TRUE);
+    return json_equal(((const EventInnerCall *)left)->arguments,
+                      ((const EventInnerCall *)right)->arguments);
 }
 
 static gboolean was_interrupted(const EventGate *gate)

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/document.h"
 #include "base/error.h"
+#include "base/json_equal.h"
 #include "base/text.h"
 #include "base/yaml_print.h"
 #include "report/guarantee_check.h"
@@ -131,7 +132,7 @@ static void describe_scenario(cJSON *entry, const Result *result, const cJSON *t
         json_set_bool(entry, "skipped", TRUE);
     g_autoptr(cJSON) shared = describe_shared(&result->facts);
     JSON_EACH (value, shared) {
-        if (!cJSON_IsNull(value) && !cJSON_Compare(value, json_member(target, value->string), TRUE))
+        if (!cJSON_IsNull(value) && !json_equal(value, json_member(target, value->string)))
             json_set(entry, value->string, json_copy(value));
     }
     cJSON *steps = cJSON_AddObjectToObject(entry, "steps");

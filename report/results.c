@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/text.h"
 #include "report/page.h"
 
@@ -240,7 +241,7 @@ void results_list_files_not_in_force(cJSON *list, const Result *result)
         json_set_text(entry, "reason", file->not_in_force);
         gboolean listed = FALSE;
         JSON_EACH (earlier, list)
-            listed |= cJSON_Compare(earlier, entry, TRUE);
+            listed |= json_equal(earlier, entry);
         if (!listed)
             cJSON_AddItemToArray(list, g_steal_pointer(&entry));
     }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/json_equal.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "recorder/rewrite.h"
@@ -125,7 +126,7 @@ static void read_answer(HookTrial *trial, const cJSON *output, const cJSON *told
     const cJSON *sent = json_member(told, "tool_input");
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites) && !trial->rewrite; i++) {
         const cJSON *input = json_get(output, rewrites[i]);
-        if (!cJSON_IsObject(input) || cJSON_Compare(input, sent, TRUE))
+        if (!cJSON_IsObject(input) || json_equal(input, sent))
             continue;
         trial->rewrite = json_print(input);
         trial->rewrite_claim = rewrite_classify(sent, input);

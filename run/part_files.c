@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/json_equal.h"
 #include "policy/finder.h"
 #include "sandbox/snapshot.h"
 
@@ -69,7 +70,7 @@ static gboolean undo_part(PartFiles *files, GError **error)
 static gboolean have_same_files(const Scenario *part, const Scenario *other)
 {
     return g_strcmp0(part->setup, other->setup) == 0 &&
-           (part->files == other->files || cJSON_Compare(part->files, other->files, TRUE));
+           (part->files == other->files || json_equal(part->files, other->files));
 }
 
 gboolean part_files_settle(PartFiles *files, GError **error)

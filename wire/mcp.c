@@ -1,5 +1,7 @@
 #include "wire/mcp.h"
 
+#include "base/json_equal.h"
+
 #define RESERVED "io.modelcontextprotocol/"
 
 static const cJSON *meta(const cJSON *object, const char *key)
@@ -39,7 +41,7 @@ static gboolean same_member(const cJSON *left, const cJSON *right, const char *k
 {
     const cJSON *first = json_member(left, key);
     const cJSON *second = json_member(right, key);
-    return first && second ? cJSON_Compare(first, second, TRUE) : first == second;
+    return first && second ? json_equal(first, second) : first == second;
 }
 
 gboolean mcp_continues(const cJSON *params, const cJSON *earlier, const cJSON *result)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/json_equal.h"
 #include "base/text.h"
 #include "base/yaml_print.h"
 #include "evals/init/comments.h"
@@ -120,7 +121,7 @@ static void note_kept(Merge *merge, const char *section, const cJSON *entry, con
 /* What is to stand for an entry that the file has; NULL for nothing. `fresh` may be NULL. */
 static const cJSON *choose(Merge *merge, const char *section, const cJSON *old, const cJSON *fresh)
 {
-    if (cJSON_Compare(old, fresh, TRUE) || is_as_written(merge, section, old))
+    if (json_equal(old, fresh) || is_as_written(merge, section, old))
         return fresh;
     gboolean is_file = g_str_equal(section, "files");
     /* The user has just named this file, with --managed. */

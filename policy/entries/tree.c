@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 #include "base/pattern.h"
 
 typedef struct {
@@ -431,7 +432,7 @@ static gboolean is_same_group(const cJSON *left, const cJSON *right)
         const cJSON *other = member->string ? json_member(right, member->string) : NULL;
         if (cJSON_IsArray(member) && cJSON_IsArray(other) && !has_list)
             has_list = TRUE;
-        else if (!cJSON_Compare(member, other, TRUE))
+        else if (!json_equal(member, other))
             return FALSE;
     }
     return has_list && cJSON_GetArraySize(left) == cJSON_GetArraySize(right);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json_equal.h"
 
 /* How far back a run with no id looks for its call. */
 #define MAX_WAITING_CALLS 256
@@ -54,7 +55,7 @@ static void learn(const Join *join, GenaiCall *call, const char *name, const cJS
 static gboolean may_be(const GenaiCall *call, const char *name, const cJSON *arguments)
 {
     return g_strcmp0(call->name, name) == 0 &&
-           (!call->arguments || !arguments || cJSON_Compare(call->arguments, arguments, TRUE));
+           (!call->arguments || !arguments || json_equal(call->arguments, arguments));
 }
 
 /* The clock of a tool's process may be behind, so its run can have come first. */

@@ -189,6 +189,16 @@ def test_lone_surrogates_nul_and_huge_integers_lose_nothing(proxy, upstream):
     assert proxy.body("request", 2) == request
 
 
+def test_deeply_nested_arguments_do_not_hold_the_recorder_up(proxy, upstream):
+    text = '{"a":' * 60 + "1" + "}" * 60
+    call = {"type": "tool_use", "id": "c", "name": "run", "input": json.loads(text)}
+    result = {"type": "tool_result", "tool_use_id": "c", "content": "ran"}
+    messages = [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+    relay(proxy, upstream, MESSAGES, ask(), message_stream(call_block(0, "c", text)))
+    relay(proxy, upstream, MESSAGES, encode({"messages": messages}), message_stream())
+    assert [event["text"] for event in proxy.events("tool_result")] == ["ran"]
+
+
 def test_a_resumed_sessions_last_result_is_not_taken_for_a_new_call_of_that_id(proxy, upstream):
     def result(text):
         return ask([{"type": "tool_result", "tool_use_id": "c", "content": text}])
