@@ -153,6 +153,14 @@ static size_t find_ending_at(const Generation *generation, Slice text, size_t en
     return longest;
 }
 
+/* Past each further repeat of the `period` bytes before `at`. */
+static size_t skip_repeats(Slice text, size_t at, size_t period)
+{
+    while (text.len - at >= period && memcmp(text.data + at, text.data + at - period, period) == 0)
+        at += period;
+    return at;
+}
+
 void credential_set_find(CredentialSet *set, Slice text, GArray *found)
 {
     const guint64 *filter = set->filter;
@@ -171,13 +179,16 @@ void credential_set_find(CredentialSet *set, Slice text, GArray *found)
                 credential_set_add(set, (Slice){text.data + span.start, older});
             if (span.start == end)
                 continue;
-            g_array_append_val(found, span);
             /* A long value that overlaps itself would be compared again at each of its periods. */
             size_t len = end - span.start;
-            gboolean overlaps_itself = span.start < last.end && len == last.end - last.start;
-            last = span;
-            if (overlaps_itself && len > HASHED_LEN) {
-                at += len / 2;
+            gboolean overlaps_itself =
+                len > HASHED_LEN && span.start < last.end && len == last.end - last.start;
+            if (overlaps_itself)
+                span.end = skip_repeats(text, end, end - last.end);
+            g_array_append_val(found, span);
+            last = (Span){span.end - len, span.end};
+            if (span.end > end) {
+                at = span.end + 1 - STRIDE;
                 break;
             }
         }

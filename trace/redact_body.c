@@ -99,7 +99,10 @@ static void find_known(Redactor *redactor, Slice body, const GArray *parts, Body
     if (scan->learned != redactor->learned) {
         redactor_learn_spans(redactor, body, scan->by_rules);
         scan->learned = redactor->learned;
-        redactor_find_encoded(redactor, body, (Span){0, body.len}, scan->by_rules);
+        g_autoptr(GArray) encoded = spans_new();
+        redactor_find_encoded(redactor, body, (Span){0, body.len}, encoded);
+        redactor_learn_spans(redactor, body, encoded);
+        spans_append(scan->by_rules, encoded);
         credential_set_find(redactor->known, body, scan->known);
         return;
     }
