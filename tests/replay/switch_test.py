@@ -64,7 +64,8 @@ def test_leaving_plan_mode_for_one_that_edits(gatepost):
     steps = [{"call": "ExitPlanMode", "arguments": {}}, write("a"), {"say": "All done."}]
     moves = [
         [ASKS, "1"],
-        ["All done|Do you want to create", "1", "BSpace"],
+        # A dialog ignores keys while it is new, and F9 only lets time pass.
+        ["All done|Do you want to create", *["F9"] * 4, "1", "BSpace"],
         ["All done", "/exit", "Enter"],
     ]
     desk.record(steps, "claude --permission-mode plan Work.", moves)
