@@ -192,12 +192,13 @@ def test_the_wait_for_an_approval_is_not_the_tool_s_time(
     desk = Desk(gatepost, target)
     if target == OPENCODE:
         desk.write(OPENCODE_FILE, json.dumps(OPENCODE_CONFIG | {"permission": {"bash": "ask"}}))
-    step = {"shell": "touch made; sleep 1"} | ({"escalate": True} if target == CODEX else {})
-    desk.record([step], command, [[question, *HESITATION, yes], [r"Done\.", *QUIT]])
+    step = {"shell": "touch made; sleep 0.5"} | ({"escalate": True} if target == CODEX else {})
+    # Not the model's usual last word, which OpenCode also gets as its title.
+    moves = [[question, *HESITATION, yes], ["All finished", *QUIT]]
+    desk.record([step, {"say": "All finished."}], command, moves)
     desk.run("gatepost import")
     recorded = stats(desk, TRACE)["time_ms"]
     assert recorded["person"] > 2100
-    # A busy harness may note the answer some time after the command has begun.
     assert 500 <= recorded["tools"] < recorded["person"]
     from_transcript = stats(desk, f"{HOME}/.local/share/gatepost/traces")
     if imported:
