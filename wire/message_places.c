@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "wire/codec.h"
+#include "wire/dialect.h"
 #include "wire/json_cache.h"
 
 /* Past the bracket, comma or colon that comes next, and the space after it. */
@@ -32,16 +33,16 @@ static const char *skip_to_member(const char *at, const char *end, const cJSON *
 
 GArray *message_places_find(const WireRequest *request, Slice body)
 {
-    const char *key = wire_conversation_key(request->api);
-    /* Google's Code Assist wraps a request. */
-    const cJSON *wrapped = json_member(request->json, "request");
-    const cJSON *holder = wrapped ? wrapped : request->json;
-    const cJSON *array = json_member(holder, key);
-    if (!cJSON_IsArray(array) || (wrapped && json_member(request->json, key)) ||
-        (guint)cJSON_GetArraySize(array) != request->messages->len)
+    const cJSON *array = wire_conversation(request);
+    if (!cJSON_IsArray(array) || (guint)cJSON_GetArraySize(array) != request->messages->len)
         return NULL;
     const char *end = body.data + body.len;
-    const char *at = wrapped ? skip_to_member(body.data, end, request->json, wrapped) : body.data;
+    const char *at = body.data;
+    const cJSON *holder = request->json;
+    if (json_member(holder, array->string) != array) {
+        holder = json_member(holder, dialect_of(request->api)->wrapper_key);
+        at = skip_to_member(at, end, request->json, holder);
+    }
     at = skip_to_member(at, end, holder, array);
     GArray *places = g_array_sized_new(FALSE, FALSE, sizeof(MessagePlace), request->messages->len);
     JSON_EACH (element, array) {
