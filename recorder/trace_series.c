@@ -240,14 +240,14 @@ static gboolean write_together(TraceSeries *series, const Entry *entries, guint 
 {
     if (!series->began_us)
         return FALSE;
+    g_autoptr(GError) failure = NULL;
     trace_writer_hold(series->writer);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count && !failure; i++) {
         series->time_us = entries[i].time_us;
         if (!carried_events_is_idle_receipt(series->carried, entries[i].event))
-            append_entry(series, &entries[i], NULL);
+            append_entry(series, &entries[i], &failure);
     }
-    g_autoptr(GError) failure = NULL;
-    if (!trace_writer_flush(series->writer, &failure))
+    if (failure || !trace_writer_flush(series->writer, &failure))
         close_trace(series, failure);
     return !failure;
 }
